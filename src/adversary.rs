@@ -1,0 +1,41 @@
+//! The one idea under every objective: an adversary reweights a state's outcomes.
+//!
+//! In state s each outcome is worth z = c + γ V(s′). The adversary replaces the outcomes'
+//! probabilities p = π(a|s) P(s′|s,a) by *weights* q, and V(s) = C(s) + Σ q z. Evaluation,
+//! occupancy, gradient and optimum are written once over this trait.
+
+use crate::mdp::Stage;
+
+/// Every slice covers one state: `policy` and `slopes` by choice, the rest by outcome. A terminal
+/// state is never asked about. Implementations own their scratch space.
+pub(crate) trait Adversary {
+    /// Writes the weights that are worst for `policy`, and returns the state's value without C(s).
+    ///
+    /// For actions that `policy` never plays, `worth` may be stale and `weights` is not read.
+    fn respond(&mut self, stage: Stage, policy: &[f64], worth: &[f64], weights: &mut [f64]) -> f64;
+
+    /// Writes the policy for which [`respond`](Self::respond) is least.
+    fn best_policy(&mut self, stage: Stage, worth: &[f64], policy: &mut [f64]);
+
+    /// Responds to `policy` at every outcome, with the derivatives that the gradient needs.
+    fn explain(&mut self, stage: Stage, policy: &[f64], worth: &[f64], out: Explanation)
+    -> Verdict;
+}
+
+/// Where [`Adversary::explain`] writes.
+pub(crate) struct Explanation<'a> {
+    /// q, which sums to 1 over the state.
+    pub(crate) weights: &'a mut [f64],
+    /// ξ = q / p.
+    pub(crate) reweighting: &'a mut [f64],
+    /// h(s,a), the derivative of the state's value in π(a|s), up to a constant.
+    pub(crate) slopes: &'a mut [f64],
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Verdict {
+    /// Whether the slopes are one-sided here.
+    pub(crate) kink: bool,
+    /// λ, the worth at which the tail begins, for objectives that have one.
+    pub(crate) threshold: Option<f64>,
+}

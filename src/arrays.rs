@@ -1,0 +1,81 @@
+//! The arrays that results are made of, and small helpers over slices.
+
+use std::ops::{Deref, Range};
+use std::sync::Arc;
+
+use ndarray::Array2;
+
+/// A number for each state, outcome or episode. JavaScript sees a `Float64Array`.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Vector(pub(crate) Vec<f64>);
+
+impl Deref for Vector {
+    type Target = [f64];
+
+    fn deref(&self) -> &[f64] {
+        &self.0
+    }
+}
+
+/// A row for each state and a column for each action. JavaScript sees a `number[][]`.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Matrix(pub(crate) Array2<f64>);
+
+impl Matrix {
+    /// The rows, in the form that policies are passed in.
+    pub fn to_rows(&self) -> Vec<Vec<f64>> {
+        self.0.rows().into_iter().map(|row| row.to_vec()).collect()
+    }
+}
+
+impl std::ops::Index<[usize; 2]> for Matrix {
+    type Output = f64;
+
+    fn index(&self, at: [usize; 2]) -> &f64 {
+        &self.0[at]
+    }
+}
+
+/// Consecutive ranges of a flat array, held as their boundaries.
+#[derive(Debug, Clone)]
+pub(crate) struct Ranges(pub(crate) Arc<[u32]>);
+
+impl Ranges {
+    pub(crate) fn get(&self, index: usize) -> Range<usize> {
+        self.0[index] as usize..self.0[index + 1] as usize
+    }
+
+    /// The index of the range that holds `entry`.
+    pub(crate) fn containing(&self, entry: usize) -> usize {
+        self.0.partition_point(|&boundary| boundary as usize <= entry) - 1
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = Range<usize>> {
+        self.0.windows(2).map(|pair| pair[0] as usize..pair[1] as usize)
+    }
+}
+
+pub(crate) fn dot(left: &[f64], right: &[f64]) -> f64 {
+    left.iter().zip(right).fold(0.0, |sum, (a, b)| sum + a * b)
+}
+
+/// A product in which 0 · ∞ is 0.
+pub(crate) fn times(weight: f64, value: f64) -> f64 {
+    if weight == 0.0 || value == 0.0 { 0.0 } else { weight * value }
+}
+
+/// A weighted sum in which 0 · ∞ is 0.
+pub(crate) fn expectation(weights: &[f64], values: &[f64]) -> f64 {
+    weights.iter().zip(values).fold(0.0, |sum, (&weight, &value)| sum + times(weight, value))
+}
+
+pub(crate) fn largest_magnitude(values: &[f64]) -> f64 {
+    values.iter().fold(0.0, |most, value| if value.abs() > most { value.abs() } else { most })
+}
+
+/// Fills `order` with the indices of `values`, largest value first and ties by index.
+pub(crate) fn order_descending(values: &[f64], order: &mut Vec<usize>) {
+    order.clear();
+    order.extend(0..values.len());
+    order.sort_by(|&a, &b| values[b].total_cmp(&values[a]));
+}

@@ -1,0 +1,82 @@
+//! What can go wrong. Every message names the field, state, action or line, and the value found.
+
+use serde::Serialize;
+use tsify::Tsify;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, Clone, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A model that was read but breaks the rules, in one place or several.
+    #[error("{}", summarise(.0))]
+    Model(Vec<Fault>),
+    /// Text that is not in the format it was read as.
+    #[error("{0}")]
+    Format(String),
+    /// A bad objective, policy or option.
+    #[error("{0}")]
+    Argument(String),
+    /// A size past one of the stated limits.
+    #[error("{0}")]
+    Limit(String),
+}
+
+/// One thing wrong with a model, and where it is.
+#[derive(Debug, Clone, Serialize, Tsify)]
+pub struct Fault {
+    pub(crate) message: String,
+    pub(crate) state: Option<String>,
+    pub(crate) action: Option<String>,
+    /// Whether scaling the probabilities to sum to 1 would mend it.
+    pub(crate) normalisable: bool,
+}
+
+impl Fault {
+    pub(crate) fn new(message: String) -> Self {
+        Self { message, state: None, action: None, normalisable: false }
+    }
+}
+
+impl std::fmt::Display for Fault {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(&self.message)
+    }
+}
+
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        Self::Model(vec![fault])
+    }
+}
+
+fn summarise(faults: &[Fault]) -> String {
+    match faults {
+        [] => "the model is not valid".into(),
+        [only] => only.message.clone(),
+        [first, ..] => format!("{first} (and there are more faults)"),
+    }
+}
+
+/// The start of a user's text, short enough for a message.
+pub(crate) fn excerpt(text: &str) -> String {
+    match text.char_indices().nth(80) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.into(),
+    }
+}
+
+/// A user's text in quotation marks.
+pub(crate) fn quoted(text: &str) -> String {
+    format!("\"{}\"", excerpt(text))
+}
+
+/// A number as a person would write it: a sum of 1.8 is not shown as 1.7999999999999998.
+pub(crate) fn readable(number: f64) -> String {
+    let rounded: f64 = format!("{number:.11e}").parse().unwrap_or(number);
+    if rounded == 0.0 || (1e-6..1e15).contains(&rounded.abs()) {
+        rounded.to_string()
+    } else {
+        format!("{rounded:e}")
+    }
+}

@@ -1,0 +1,47 @@
+//! The two one-step models of Huang et al.
+
+use super::{Example, entry};
+use crate::error::Result;
+use crate::mdp::{Builder, Names};
+use crate::settings::Settings;
+
+pub(super) fn register_two_armed() -> Example {
+    let summary =
+        "A sure cost of 0.5, or a 20% chance of 1. Under CVaR each arm is a local minimum.";
+    Example { entry: entry("bandit", "Two-armed bandit", summary, 0.9, vec![]), build: two_armed }
+}
+
+/// §5.1. The risky arm costs 1 with probability 0.2: with the text's 0.8 there is only one minimum.
+fn two_armed(settings: &Settings) -> Result<Builder> {
+    let states = Names::declare("states", ["choose", "free", "half", "full"])?;
+    let actions = Names::declare("actions", ["risky", "safe"])?;
+    let ([choose, free, half, full], [risky, safe]) = ([0, 1, 2, 3], [0, 1]);
+    let mut model = Builder::new(settings.number("discount"), states, actions);
+    model.start[choose] = 1.0;
+    model.state_cost[half] = 0.5;
+    model.state_cost[full] = 1.0;
+    model.add(choose, risky, free, 0.8, 0.0);
+    model.add(choose, risky, full, 0.2, 0.0);
+    model.add(choose, safe, half, 1.0, 0.0);
+    Ok(model)
+}
+
+pub(super) fn register_tight_bound() -> Example {
+    let summary =
+        "Theorem 5.4's model. One arm is never better, yet from θ = 4/9 up the slope is 0.";
+    Example { entry: entry("tight-bound", "Tight bound", summary, 0.9, vec![]), build: tight_bound }
+}
+
+/// Appendix B.2. Its absorbing last state costs nothing, so here s1 and s2 are terminal instead.
+fn tight_bound(settings: &Settings) -> Result<Builder> {
+    let states = Names::declare("states", ["s0", "s1", "s2"])?;
+    let actions = Names::declare("actions", ["a1", "a2"])?;
+    let ([first, good, bad], [doomed, hopeful]) = ([0, 1, 2], [0, 1]);
+    let mut model = Builder::new(settings.number("discount"), states, actions);
+    model.start[first] = 1.0;
+    model.state_cost[bad] = 1.0;
+    model.add(first, doomed, bad, 1.0, 0.0);
+    model.add(first, hopeful, good, 0.9, 0.0);
+    model.add(first, hopeful, bad, 0.1, 0.0);
+    Ok(model)
+}

@@ -1,0 +1,70 @@
+//! A Garnet: a random model of any size.
+//!
+//! Each action leads to `branching` distinct states, with probabilities drawn uniformly from the
+//! simplex, at one cost drawn uniformly from [0, 1). The start is uniform.
+
+use rand::RngExt;
+use rand_distr::Exp1;
+
+use super::{Example, entry};
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::mdp::{Builder, Names, seeded};
+use crate::settings::{Domain, Parameter, Settings};
+
+pub(super) fn register() -> Example {
+    let size = Domain::integer(1, limits::STATES.most);
+    let parameters = vec![
+        Parameter::new("states", size.clone(), "The number of states.").default(12),
+        Parameter::new("actions", size.clone(), "The number of actions.").default(3),
+        Parameter::new(
+            "branching",
+            size,
+            "The successors of each action. By default 3, or all if there are fewer.",
+        ),
+        Parameter::new("seed", Domain::integer(0, u32::MAX as usize), "Which model to draw.")
+            .default(1),
+    ];
+    let summary = "A random model, the usual test bed for solvers.";
+    Example { entry: entry("garnet", "Garnet", summary, 0.95, parameters), build }
+}
+
+fn build(settings: &Settings) -> Result<Builder> {
+    let (states, actions) = (settings.count("states"), settings.count("actions"));
+    let branching =
+        settings.optional_number("branching").map_or(states.min(3), |given| given as usize);
+    if branching > states {
+        let message =
+            format!("branching must be at most the {states} states, but found {branching}");
+        return Err(Error::Argument(message));
+    }
+    limits::OUTCOMES.check(&[states, actions, branching])?;
+    let names =
+        |what, prefix, count| Names::declare(what, (0..count).map(|at| format!("{prefix}{at}")));
+    let mut model = Builder::new(
+        settings.number("discount"),
+        names("states", "s", states)?,
+        names("actions", "a", actions)?,
+    );
+    model.start.fill(1.0 / states as f64);
+    model.outcomes.reserve_exact(states * actions * branching);
+
+    let mut random = seeded(settings.seed()?);
+    // Shuffling the first few entries afresh draws successors without replacement.
+    let mut deck: Vec<usize> = (0..states).collect();
+    let mut masses = vec![0.0; branching];
+    for state in 0..states {
+        for action in 0..actions {
+            let cost = random.random();
+            for (at, mass) in masses.iter_mut().enumerate() {
+                deck.swap(at, random.random_range(at as u32..states as u32) as usize);
+                *mass = random.sample(Exp1);
+            }
+            let total: f64 = masses.iter().sum();
+            for (&to, mass) in deck.iter().zip(&masses) {
+                model.add(state, action, to, mass / total, cost);
+            }
+        }
+    }
+    Ok(model)
+}

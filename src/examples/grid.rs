@@ -1,0 +1,82 @@
+//! A grid world as a model.
+
+use crate::error::{Error, Result, readable};
+use crate::mdp::{Builder, Grid, Layout, Names, Terrain};
+
+const MOST_CELLS: usize = 250_000;
+const MOVES: [(&str, isize, isize); 4] =
+    [("up", -1, 0), ("right", 0, 1), ("down", 1, 0), ("left", 0, -1)];
+const DOWN: usize = 2;
+
+impl Grid {
+    pub(super) fn check_size(cells: usize) -> Result<()> {
+        if cells > MOST_CELLS {
+            return Err(Error::Limit(format!(
+                "too many grid cells: {cells}, and the limit is {MOST_CELLS}"
+            )));
+        }
+        Ok(())
+    }
+
+    fn check(&self) -> Result<()> {
+        let (cells, columns) = (self.cells.len(), self.columns);
+        Self::check_size(cells)?;
+        let cause = if columns == 0 || !cells.is_multiple_of(columns) {
+            format!("{cells} cells do not fill rows of {columns} columns")
+        } else if !self.is_open(self.start) {
+            format!("start must be a cell that is not a wall, but found {}", self.start)
+        } else if !(0.0..=1.0).contains(&self.slip) {
+            format!("slip must be in [0, 1], but found {}", readable(self.slip))
+        } else {
+            return Ok(());
+        };
+        Err(Error::Argument(format!("grid: {cause}")))
+    }
+
+    fn is_open(&self, cell: usize) -> bool {
+        self.cells.get(cell).is_some_and(|cell| cell.terrain != Terrain::Wall)
+    }
+
+    /// Where a move from `cell` ends. A wall or the edge leaves the walker where it was.
+    fn destination(&self, cell: usize, action: usize) -> usize {
+        let (_, down, right) = MOVES[action];
+        let row = (cell / self.columns).checked_add_signed(down);
+        let column =
+            (cell % self.columns).checked_add_signed(right).filter(|&at| at < self.columns);
+        let target = row.zip(column).map(|(row, column)| row * self.columns + column);
+        target.filter(|&target| self.is_open(target)).unwrap_or(cell)
+    }
+
+    pub(crate) fn compile(self, discount: f64) -> Result<Builder> {
+        self.check()?;
+        let open: Vec<usize> = (0..self.cells.len()).filter(|&cell| self.is_open(cell)).collect();
+        let state_of = |cell: usize| open.partition_point(|&other| other < cell);
+        let name = |cell: &usize| format!("{},{}", cell / self.columns, cell % self.columns);
+        let states = Names::declare("states", open.iter().map(name))?;
+        let actions = Names::declare("actions", MOVES.map(|(name, ..)| name))?;
+
+        let mut model = Builder::new(discount, states, actions);
+        model.start[state_of(self.start)] = 1.0;
+        for (state, &cell) in open.iter().enumerate() {
+            model.state_cost[state] = self.cells[cell].cost;
+            for action in 0..MOVES.len() {
+                let mut go = |to: usize, probability: f64| {
+                    if probability > 0.0 {
+                        model.add(state, action, state_of(to), probability, 0.0);
+                    }
+                };
+                match self.cells[cell].terrain {
+                    Terrain::Goal | Terrain::Wall => {}
+                    Terrain::Cliff => go(self.start, 1.0),
+                    Terrain::Open => go(self.destination(cell, action), 1.0),
+                    Terrain::Slippery => {
+                        go(self.destination(cell, action), 1.0 - self.slip);
+                        go(self.destination(cell, DOWN), self.slip);
+                    }
+                }
+            }
+        }
+        model.layout = Some(Layout { grid: Some(self), ..Layout::default() });
+        Ok(model)
+    }
+}

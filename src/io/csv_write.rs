@@ -1,0 +1,46 @@
+//! A model as CSV, one outcome to a row.
+
+use super::cell::escape;
+use crate::mdp::Model;
+
+impl Model {
+    /// The outcomes and state costs. The discount and the start are not part of the file.
+    pub fn to_csv(&self) -> String {
+        let mut out = csv::Writer::from_writer(Vec::new());
+        self.write_rows(&mut out).expect("memory can be written to");
+        let bytes = out.into_inner().expect("memory can be written to");
+        String::from_utf8(bytes).expect("every cell is text")
+    }
+
+    /// The reader numbers names as it meets them, so the rows are arranged to keep both orders.
+    fn write_rows(&self, out: &mut csv::Writer<Vec<u8>>) -> csv::Result<()> {
+        out.write_record(["from", "action", "to", "probability", "cost"])?;
+        let declare = |out: &mut csv::Writer<_>, state: usize| {
+            out.serialize((escape(&self.states[state]), "", "", "", self.state_cost[state]))
+        };
+        let list = |out: &mut csv::Writer<_>, state: usize, choice: usize| {
+            let (from, action) = (escape(&self.states[state]), escape(self.action_name(choice)));
+            self.outcomes.get(choice).try_for_each(|at| {
+                let to = escape(&self.states[self.to[at] as usize]);
+                out.serialize((&from, &action, to, self.probability[at], self.cost[at]))
+            })
+        };
+
+        let first_seen: indexmap::IndexSet<u32> = self.action.iter().copied().collect();
+        if first_seen.iter().is_sorted() {
+            for (state, mut choices) in self.choices.iter().enumerate() {
+                if choices.is_empty() || self.state_cost[state] != 0.0 {
+                    declare(out, state)?;
+                }
+                choices.try_for_each(|choice| list(out, state, choice))?;
+            }
+            return Ok(());
+        }
+        (0..self.states.len()).try_for_each(|state| declare(out, state))?;
+        let mut choices: Vec<usize> = (0..self.action.len()).collect();
+        choices.sort_by_key(|&choice| self.action[choice]);
+        choices
+            .into_iter()
+            .try_for_each(|choice| list(out, self.choices.containing(choice), choice))
+    }
+}

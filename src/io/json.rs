@@ -1,0 +1,203 @@
+//! The model format, version 1.
+
+use std::borrow::Cow;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::Value;
+use serde_json::value::RawValue;
+use tsify::Tsify;
+
+use super::{Pairs, REPORT_EVERY, Report, accept, parse_json};
+use crate::error::{Error, Fault, Result, quoted};
+use crate::limits;
+use crate::mdp::{Builder, Layout, Model, Names, Outcome};
+use crate::settings::mismatch;
+
+const FORMAT: &str = "riskgrad-model";
+const VERSION: u64 = 1;
+
+/// A model as JSON.
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+struct ModelDocument<'a> {
+    #[tsify(type = "\"riskgrad-model\"")]
+    format: &'a str,
+    #[tsify(type = "1")]
+    version: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<&'a str>,
+    discount: f64,
+    states: &'a [String],
+    actions: &'a [String],
+    #[tsify(type = "Record<string, number>")]
+    start: IndexMap<&'a str, f64>,
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    #[tsify(type = "Record<string, number>", optional)]
+    state_costs: IndexMap<&'a str, f64>,
+    #[serde(serialize_with = "write_transitions")]
+    #[tsify(type = "Transition[]")]
+    transitions: &'a Model,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    layout: Option<&'a Layout>,
+}
+
+/// One outcome of an action.
+#[derive(Serialize, Deserialize, Tsify)]
+#[serde(deny_unknown_fields, expecting = "an object with from, action, to and probability")]
+pub(crate) struct Transition<'a> {
+    #[serde(borrow)]
+    from: Cow<'a, str>,
+    #[serde(borrow)]
+    action: Cow<'a, str>,
+    #[serde(borrow)]
+    to: Cow<'a, str>,
+    probability: f64,
+    #[serde(default)]
+    cost: f64,
+}
+
+/// What every version of the format starts with.
+#[derive(Deserialize)]
+#[serde(expecting = "an object")]
+struct Header {
+    #[serde(default)]
+    format: Value,
+    #[serde(default)]
+    version: Value,
+}
+
+/// A document as read. Its transitions stay as text until their names can be resolved.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "camelCase", expecting = "an object")]
+struct Incoming<'a> {
+    format: Value,
+    version: Value,
+    name: Option<String>,
+    discount: f64,
+    states: Vec<String>,
+    actions: Vec<String>,
+    start: Pairs<f64>,
+    #[serde(default)]
+    state_costs: Pairs<f64>,
+    #[serde(borrow)]
+    transitions: Vec<&'a RawValue>,
+    layout: Option<Layout>,
+}
+
+fn check_header(format: &Value, version: &Value) -> Result<()> {
+    if format != FORMAT {
+        return Err(mismatch("format", &quoted(FORMAT), format));
+    }
+    match version.as_f64() {
+        Some(version) if version == VERSION as f64 => Ok(()),
+        Some(newer) if newer > VERSION as f64 => Err(Error::Format(format!(
+            "this model has format version {newer}, which is newer than this release reads \
+             (version {VERSION}); update riskgrad to open it"
+        ))),
+        _ => Err(mismatch("version", &VERSION.to_string(), version)),
+    }
+}
+
+impl Model {
+    pub fn from_json(text: &str) -> Result<Self> {
+        Self::read_json(text, &mut |_| {})
+    }
+
+    pub(crate) fn read_json(text: &str, report: Report) -> Result<Self> {
+        let text = accept(text)?;
+        let document: Incoming = parse_json("model", text).or_else(|error| {
+            // In another format or a newer version, that is the cause, whatever else is amiss.
+            let header: Header = parse_json("model", text)?;
+            check_header(&header.format, &header.version).and(Err(error))
+        })?;
+        check_header(&document.format, &document.version)?;
+        limits::STATES.check(&[document.states.len()])?;
+        limits::OUTCOMES.check(&[document.transitions.len()])?;
+
+        let states = Names::declare("states", document.states)?;
+        let actions = Names::declare("actions", document.actions)?;
+        let mut model = Builder::new(document.discount, states, actions);
+        (model.name, model.layout) = (document.name, document.layout);
+        for (name, probability) in document.start.0 {
+            let state = model.state("start", &name)?;
+            model.start[state] = probability;
+        }
+        for (name, cost) in document.state_costs.0 {
+            let state = model.state("stateCosts", &name)?;
+            model.state_cost[state] = cost;
+        }
+        let count = document.transitions.len();
+        model.outcomes.reserve_exact(count);
+        for (at, text) in document.transitions.into_iter().enumerate() {
+            if at % REPORT_EVERY == 0 {
+                report(at as f64 / count as f64);
+            }
+            model.outcomes.push(read_transition(&model, at, text.get())?);
+        }
+        model.build()
+    }
+
+    pub fn to_json(&self) -> String {
+        let by_name = |numbers: &[f64]| {
+            let pairs = self.states.iter().map(String::as_str).zip(numbers.iter().copied());
+            pairs.filter(|&(_, number)| number != 0.0).collect()
+        };
+        let document = ModelDocument {
+            format: FORMAT,
+            version: VERSION,
+            name: self.name.as_deref(),
+            discount: self.discount,
+            states: &self.states,
+            actions: &self.actions,
+            start: by_name(&self.start),
+            state_costs: by_name(&self.state_cost),
+            transitions: self,
+            layout: self.layout.as_deref(),
+        };
+        serde_json::to_string(&document).expect("every key is a string")
+    }
+
+    /// The outcomes in order, from the one at index `first`.
+    pub(crate) fn transitions(&self, first: usize) -> impl Iterator<Item = Transition<'_>> {
+        (first..self.to.len()).map(|outcome| {
+            let choice = self.outcomes.containing(outcome);
+            Transition {
+                from: self.states[self.choices.containing(choice)].as_str().into(),
+                action: self.action_name(choice).into(),
+                to: self.states[self.to[outcome] as usize].as_str().into(),
+                probability: self.probability[outcome],
+                cost: self.cost[outcome],
+            }
+        })
+    }
+}
+
+fn write_transitions<S: Serializer>(
+    model: &&Model,
+    out: S,
+) -> std::result::Result<S::Ok, S::Error> {
+    out.collect_seq(model.transitions(0))
+}
+
+fn read_transition(model: &Builder, at: usize, text: &str) -> Result<Outcome> {
+    let Transition { from, action, to, probability, cost } =
+        parse_json(format_args!("transitions[{at}]"), text).map_err(super::without_position)?;
+    let resolve = |field: &str, name: &str, list: &str, names: &Names| {
+        names.find(name).ok_or_else(|| Fault {
+            state: Some(from.to_string()),
+            action: Some(action.to_string()),
+            ..Fault::new(format!(
+                "transitions[{at}].{field} is {}, which is not in {list}",
+                quoted(name)
+            ))
+        })
+    };
+    Ok(Outcome {
+        from: resolve("from", &from, "states", &model.states)?,
+        action: resolve("action", &action, "actions", &model.actions)?,
+        to: resolve("to", &to, "states", &model.states)?,
+        probability,
+        cost,
+    })
+}

@@ -1,0 +1,153 @@
+//! Readers and writers. Each reader resolves names and hands its numbers to the builder to check.
+
+mod cell;
+mod csv_header;
+mod csv_read;
+mod csv_write;
+mod gymnasium;
+mod json;
+mod numbers;
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde_json::Value;
+
+pub(crate) use self::numbers::parse_typed;
+use crate::error::{Error, Result, quoted};
+use crate::limits;
+use crate::mdp::Builder;
+use crate::settings::{self, Domain, Entry, Parameter, Settings};
+
+/// Told now and then what fraction of a long read is done.
+pub(crate) type Report<'a> = &'a mut dyn FnMut(f64);
+
+/// How many rows pass between reports.
+const REPORT_EVERY: usize = 1 << 16;
+
+/// A model read from a table, and what the reader had to assume about it.
+pub(crate) struct Import {
+    pub(crate) model: crate::mdp::Model,
+    /// Whether the file gave rewards, which were negated.
+    pub(crate) rewards: bool,
+}
+
+/// What a CSV or Gymnasium file does not say.
+pub(crate) fn import_options() -> Entry {
+    let start = Domain::Data { typescript: "string | Record<string, number>" };
+    let help = "A state's name, or a distribution. By default, uniform over the file's states.";
+    Entry {
+        name: "import",
+        label: "Import",
+        summary: "Reads a table of outcomes.",
+        parameters: vec![
+            Parameter::new("discount", Domain::DISCOUNT, "The discount γ.").required(0.9),
+            Parameter::new("start", start, help),
+        ],
+    }
+}
+
+/// Sets the start from the import options. The file's own states are the first `listed`.
+fn set_start(model: &mut Builder, settings: &Settings, listed: usize) -> Result<()> {
+    let mut set = |name: &str, probability: f64| {
+        let state = model.state("start", name)?;
+        model.start[state] = probability;
+        Ok(())
+    };
+    match settings.get("start") {
+        None => {
+            model.start[..listed].fill(1.0 / listed as f64);
+            Ok(())
+        }
+        Some(Value::String(name)) => set(name, 1.0),
+        Some(shares @ Value::Object(_)) => {
+            let Pairs(shares) = settings::read_data("start", shares)?;
+            shares.into_iter().try_for_each(|(name, probability)| set(&name, probability))
+        }
+        Some(other) => {
+            Err(settings::mismatch("start", "a state's name in quotes, or a distribution", other))
+        }
+    }
+}
+
+/// Refuses text that is too long or empty, and drops a byte-order mark.
+fn accept(text: &str) -> Result<&str> {
+    limits::FILE_BYTES.check(&[text.len()])?;
+    let text = text.trim_start_matches('\u{feff}');
+    if text.trim_start().is_empty() {
+        return Err(Error::Format("the file is empty".into()));
+    }
+    Ok(text)
+}
+
+/// Parses JSON. An error gives the path, from `name`, to the part that is wrong.
+pub(crate) fn parse_json<'a, T: Deserialize<'a>>(
+    name: impl fmt::Display,
+    text: &'a str,
+) -> Result<T> {
+    serde_json::from_str(text).map_err(|cause| {
+        // Tracking the path is slow, so it is done only after a failure.
+        let tracked =
+            serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text));
+        Error::Format(match tracked.map(|_: T| ()) {
+            Err(error) if cause.is_data() => settings::explain(&name.to_string(), &error),
+            _ => format!("{name} is not valid JSON: {cause}"),
+        })
+    })
+}
+
+/// A JSON object's entries in order. A repeated key is an error, since one value would be lost.
+struct Pairs<T>(Vec<(String, T)>);
+
+impl<T> Default for Pairs<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Pairs<T> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> std::result::Result<Self, D::Error> {
+        struct Collector<T>(PhantomData<T>);
+
+        impl<'de, T: Deserialize<'de>> Visitor<'de> for Collector<T> {
+            type Value = Pairs<T>;
+
+            fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+                out.write_str("an object")
+            }
+
+            fn visit_map<A: MapAccess<'de>>(
+                self,
+                mut map: A,
+            ) -> std::result::Result<Pairs<T>, A::Error> {
+                let mut pairs = indexmap::IndexMap::<String, T>::new();
+                while let Some((key, value)) = map.next_entry::<String, T>()? {
+                    if pairs.contains_key(&key) {
+                        return Err(serde::de::Error::custom(format!(
+                            "{} is given twice",
+                            quoted(&key)
+                        )));
+                    }
+                    pairs.insert(key, value);
+                }
+                Ok(Pairs(pairs.into_iter().collect()))
+            }
+        }
+
+        input.deserialize_map(Collector(PhantomData))
+    }
+}
+
+/// Sorts named items by number, if every name is an integer.
+fn order_if_integers<T>(items: &mut [T], name: impl Fn(&T) -> &str) {
+    if items.iter().all(|item| name(item).parse::<i128>().is_ok()) {
+        items.sort_by_cached_key(|item| name(item).parse::<i128>().ok());
+    }
+}
+
+/// Drops the line and column from an error in a fragment, since they do not count from the file's start.
+pub(crate) fn without_position(error: Error) -> Error {
+    let message = error.to_string();
+    Error::Format(message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause).into())
+}

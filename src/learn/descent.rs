@@ -1,0 +1,176 @@
+//! Descent on the exact gradient, and its step size.
+//!
+//! With `stepSize` every step is θ ← θ − η · direction, as printed. Without it η is chosen afresh
+//! each step, so that no probability moves by more than a *reach* of at most 0.02. The reach is
+//! halved whenever the value would rise and grows back otherwise. That follows the gradient flow
+//! closely, on costs of any scale, and does not jump over ridges.
+
+use super::{Algorithm, Learner, Method, Progress, logits};
+use crate::arrays::Ranges;
+use crate::mdp::{project_onto_simplex, softmax};
+use crate::settings::{Domain, Parameter, Settings};
+use crate::solve::{Gradient, Surface};
+
+const LONGEST_REACH: f64 = 0.02;
+const SHORTEST_REACH: f64 = 1e-10;
+/// After this many halvings in one step, the step is taken anyway: it may cross a kink.
+const HALVINGS: usize = 6;
+/// How far a logit may rise in one step, as a multiple of the reach.
+const LOGIT_REACH: f64 = 25.0;
+
+pub(crate) trait Rule: Send + Sync {
+    /// Whether θ is softmax logits. Otherwise it is the probabilities themselves.
+    fn in_log_space(&self) -> bool;
+
+    /// The direction of ascent in θ. An entry of +∞ means "stay out".
+    fn direction(&self, rows: &Ranges, point: &[f64], gradient: &Gradient) -> Vec<f64>;
+}
+
+pub(super) fn register(
+    name: &'static str,
+    label: &'static str,
+    summary: &'static str,
+    rule: &'static dyn Rule,
+) -> Algorithm {
+    let help =
+        "The step size η. By default it adapts, so that no probability moves more than 0.02.";
+    let step_size = Parameter::new("stepSize", Domain::positive([1e-4, 100.0]), help).label("Step");
+    Algorithm {
+        entry: super::entry(name, label, summary, vec![step_size]),
+        build: Method::Descent(rule),
+    }
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Iterate {
+    /// θ.
+    parameters: Vec<f64>,
+    pub(super) point: Vec<f64>,
+    pub(super) gradient: Gradient,
+}
+
+pub(super) struct Descent<S> {
+    pub(super) surface: S,
+    pub(super) current: Iterate,
+    /// Whether no further step will change anything.
+    pub(super) stationary: bool,
+    rule: &'static dyn Rule,
+    step_size: Option<f64>,
+    reach: f64,
+    trial: Iterate,
+}
+
+impl<S: Surface> Descent<S> {
+    pub(super) fn new(
+        mut surface: S,
+        rule: &'static dyn Rule,
+        settings: &Settings,
+        point: Vec<f64>,
+    ) -> Self {
+        let mut current = Iterate { parameters: point.clone(), point, ..Iterate::default() };
+        if rule.in_log_space() {
+            current.parameters = logits(surface.rows(), &current.point);
+            for row in surface.rows().iter() {
+                softmax(&mut current.parameters[row.clone()], &mut current.point[row]);
+            }
+        }
+        surface.probe(&current.point, &mut current.gradient);
+        let step_size = settings.optional_number("stepSize");
+        Self {
+            surface,
+            trial: current.clone(),
+            current,
+            stationary: false,
+            rule,
+            step_size,
+            reach: LONGEST_REACH,
+        }
+    }
+
+    /// The direction, set to 0 in each row where what it could gain is only rounding.
+    fn direction(&self) -> Vec<f64> {
+        let (rows, Iterate { point, gradient, .. }) = (self.surface.rows(), &self.current);
+        let mut direction = self.rule.direction(rows, point, gradient);
+        let advantages = gradient.advantages(rows, point);
+        for row in rows.iter() {
+            if advantages[row.clone()].iter().all(|&advantage| -advantage <= gradient.noise()) {
+                direction[row].fill(0.0);
+            }
+        }
+        direction
+    }
+
+    /// The most that a step of size 1 moves any probability, to first order.
+    fn speed(&self, direction: &[f64]) -> f64 {
+        let point = &self.current.point;
+        let row_speed = |row: std::ops::Range<usize>| {
+            let least = direction[row.clone()].iter().copied().fold(f64::INFINITY, f64::min);
+            let speed = |at: usize| match self.rule.in_log_space() {
+                true => (point[at] * direction[at].abs()).max(-direction[at] / LOGIT_REACH),
+                false if point[at] > 0.0 => direction[at] - least,
+                false => 0.0,
+            };
+            row.map(speed).filter(|speed| speed.is_finite()).fold(0.0, f64::max)
+        };
+        self.surface.rows().iter().map(row_speed).fold(0.0, f64::max)
+    }
+
+    fn try_step(&mut self, direction: &[f64], size: f64) {
+        let Iterate { parameters, point, gradient } = &mut self.trial;
+        parameters.copy_from_slice(&self.current.parameters);
+        point.copy_from_slice(&self.current.point);
+        for row in self.surface.rows().iter() {
+            if direction[row.clone()].iter().all(|&slope| slope == 0.0) {
+                continue;
+            }
+            for at in row.clone() {
+                parameters[at] = (parameters[at] - size * direction[at]).clamp(-1e300, 1e300);
+            }
+            if self.rule.in_log_space() {
+                softmax(&mut parameters[row.clone()], &mut point[row]);
+            } else {
+                project_onto_simplex(&mut parameters[row.clone()]);
+                point[row.clone()].copy_from_slice(&parameters[row]);
+            }
+        }
+        self.surface.probe(point, gradient);
+    }
+}
+
+impl<S: Surface> Learner for Descent<S> {
+    fn step(&mut self) {
+        if self.stationary {
+            return;
+        }
+        let direction = self.direction();
+        let speed = self.speed(&direction);
+        if speed < f64::MIN_POSITIVE {
+            self.stationary = true;
+            return;
+        }
+        if let Some(size) = self.step_size {
+            self.try_step(&direction, size);
+        } else {
+            let Gradient { value, scale, .. } = self.current.gradient;
+            for _ in 0..HALVINGS {
+                self.try_step(&direction, self.reach / speed);
+                let rose = self.trial.gradient.value > value + 1e-14 * scale;
+                self.reach = (self.reach * if rose { 0.5 } else { 1.5 })
+                    .clamp(SHORTEST_REACH, LONGEST_REACH);
+                if !rose {
+                    break;
+                }
+            }
+        }
+        self.stationary = self.trial.parameters == self.current.parameters;
+        std::mem::swap(&mut self.current, &mut self.trial);
+    }
+
+    fn policy(&self) -> &[f64] {
+        &self.current.point
+    }
+
+    fn report(&self, progress: &mut Progress) {
+        progress.stationary = self.stationary;
+    }
+}

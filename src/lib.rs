@@ -1,0 +1,56 @@
+//! Exact values, gradients and optima for risk-averse Markov decision processes, and the policy
+//! gradient methods that descend them.
+//!
+//! Costs are minimised. Objectives and options are JSON values with the same fields as in the
+//! JavaScript API, so one reference covers both.
+//!
+//! ```
+//! use riskgrad::{Model, Objective, json};
+//!
+//! let bandit = Model::example("bandit", &json!({}))?;
+//! let cvar = Objective::new(&json!({ "kind": "cvar", "alpha": 0.5 }))?;
+//!
+//! let optimum = bandit.solve(&cvar, &json!({}))?;
+//! assert!((optimum.value - 0.36).abs() < 1e-9);
+//!
+//! // From the uniform policy, descent falls into the other minimum.
+//! let mut run = bandit.train(&cvar, &json!({ "algorithm": "projected-gradient" }))?;
+//! assert!((run.step(100)?.value - 0.45).abs() < 1e-9);
+//! # Ok::<(), riskgrad::Error>(())
+//! ```
+
+// From the bottom layer up: a module imports only those above it in this list.
+mod error;
+
+mod arrays;
+mod limits;
+mod settings;
+
+mod mdp;
+
+mod adversary;
+
+mod risk;
+mod robust;
+
+mod objective;
+
+mod solve;
+
+mod learn;
+
+mod examples;
+mod io;
+
+mod catalogue;
+
+mod wasm;
+
+pub use arrays::{Matrix, Vector};
+pub use error::{Error, Fault, Result};
+pub use learn::{Game, Progress, Run};
+pub use mdp::{Model, Simulation};
+pub use objective::{Objective, risk};
+pub use risk::Risk;
+pub use serde_json::json;
+pub use solve::{Evaluation, Landscape, Solution};

@@ -1,0 +1,33 @@
+//! The stated limits on every size that costs memory or time. `docs/formats.md` lists them.
+
+use crate::error::{Error, Result, readable};
+
+pub(crate) struct Limit {
+    what: &'static str,
+    pub(crate) most: usize,
+}
+
+pub(crate) const FILE_BYTES: Limit = Limit { what: "bytes of text", most: 500_000_000 };
+pub(crate) const STATES: Limit = Limit { what: "states", most: 2_000_000 };
+pub(crate) const OUTCOMES: Limit = Limit { what: "outcomes", most: 8_000_000 };
+pub(crate) const POLICY_ENTRIES: Limit = Limit { what: "states × actions", most: 20_000_000 };
+pub(crate) const LANDSCAPE_CELLS: Limit = Limit { what: "landscape cells", most: 251_001 };
+pub(crate) const LANDSCAPE_WORK: Limit =
+    Limit { what: "landscape cells × outcomes", most: 500_000_000 };
+pub(crate) const SIMULATED_STEPS: Limit = Limit { what: "episodes × horizon", most: 500_000_000 };
+pub(crate) const ITERATIONS: Limit = Limit { what: "iterations in one call", most: 1_000_000 };
+
+/// Costs up to this size can be summed over any horizon and squared without overflow.
+pub(crate) const LARGEST_COST: f64 = 1e100;
+
+impl Limit {
+    /// Refuses the product of `factors` if it is past the limit.
+    pub(crate) fn check(&self, factors: &[usize]) -> Result<()> {
+        let size: f64 = factors.iter().map(|&factor| factor as f64).product();
+        if size <= self.most as f64 {
+            return Ok(());
+        }
+        let (what, most) = (self.what, self.most);
+        Err(Error::Limit(format!("too many {what}: {}, and the limit is {most}", readable(size))))
+    }
+}

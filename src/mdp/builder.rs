@@ -1,0 +1,238 @@
+//! The one way to make a model: every reader and example goes through these checks.
+
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+
+use super::distribution::{NotADistribution, normalise};
+use super::{Layout, Model};
+use crate::arrays::Ranges;
+use crate::error::{Error, Fault, Result, quoted, readable};
+use crate::limits::{self, LARGEST_COST};
+
+/// Enough faults to mark in an editor, without listing one for each row of a huge file.
+const MOST_FAULTS: usize = 200;
+
+/// Names, numbered in the order they were first seen.
+#[derive(Default)]
+pub(crate) struct Names(IndexSet<String>);
+
+impl Names {
+    /// A declared list of `what`, in which each name must be present and unique.
+    pub(crate) fn declare(
+        what: &str,
+        names: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Result<Self> {
+        let mut set = IndexSet::new();
+        for name in names.into_iter().map(Into::into) {
+            if name.is_empty() {
+                return Err(Fault::new(format!("{what}[{}] is an empty name", set.len())).into());
+            }
+            if let Some(twin) = set.replace(name) {
+                return Err(Fault::new(format!("{what} lists {} twice", quoted(&twin))).into());
+            }
+        }
+        Ok(Self(set))
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub(crate) fn name(&self, index: u32) -> &str {
+        &self.0[index as usize]
+    }
+
+    pub(crate) fn find(&self, name: &str) -> Option<u32> {
+        self.0.get_index_of(name).map(|index| index as u32)
+    }
+
+    pub(crate) fn intern(&mut self, name: &str) -> u32 {
+        self.find(name).unwrap_or_else(|| self.0.insert_full(name.into()).0 as u32)
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Outcome {
+    pub(crate) from: u32,
+    pub(crate) action: u32,
+    pub(crate) to: u32,
+    pub(crate) probability: f64,
+    pub(crate) cost: f64,
+}
+
+/// A model whose names are resolved but whose numbers are not yet checked.
+pub(crate) struct Builder {
+    pub(crate) name: Option<String>,
+    pub(crate) layout: Option<Layout>,
+    pub(crate) discount: f64,
+    pub(crate) states: Names,
+    pub(crate) actions: Names,
+    pub(crate) start: Vec<f64>,
+    pub(crate) state_cost: Vec<f64>,
+    pub(crate) outcomes: Vec<Outcome>,
+}
+
+impl Builder {
+    pub(crate) fn new(discount: f64, states: Names, actions: Names) -> Self {
+        let (start, state_cost) = (vec![0.0; states.len()], vec![0.0; states.len()]);
+        let outcomes = Vec::new();
+        Self { name: None, layout: None, discount, states, actions, start, state_cost, outcomes }
+    }
+
+    pub(crate) fn add(
+        &mut self,
+        from: usize,
+        action: usize,
+        to: usize,
+        probability: f64,
+        cost: f64,
+    ) {
+        let (from, action, to) = (from as u32, action as u32, to as u32);
+        self.outcomes.push(Outcome { from, action, to, probability, cost });
+    }
+
+    /// The number of the state that `field` names.
+    pub(crate) fn state(&self, field: &str, name: &str) -> Result<usize> {
+        self.states.find(name).map(|state| state as usize).ok_or_else(|| {
+            Fault::new(format!("{field} names {}, which is not a state", quoted(name))).into()
+        })
+    }
+
+    pub(crate) fn build(mut self) -> Result<Model> {
+        limits::STATES.check(&[self.states.len()])?;
+        limits::OUTCOMES.check(&[self.outcomes.len()])?;
+        limits::POLICY_ENTRIES.check(&[self.states.len(), self.actions.len()])?;
+        let mut faults = self.check_states();
+
+        let mut outcomes = std::mem::take(&mut self.outcomes);
+        if !outcomes.is_sorted_by_key(|outcome| (outcome.from, outcome.action)) {
+            outcomes.sort_by_key(|outcome| (outcome.from, outcome.action));
+        }
+        let mut choice_ends = vec![0; self.states.len() + 1];
+        let (mut action, mut outcome_ends) = (Vec::new(), vec![0]);
+        let mut probability = Vec::with_capacity(outcomes.len());
+        let mut order = Vec::new();
+        for row in outcomes.chunk_by_mut(|a, b| (a.from, a.action) == (b.from, b.action)) {
+            let first = probability.len();
+            let checked = check_outcomes(row).and_then(|()| {
+                merge_twins(row, &mut order);
+                probability.extend(row.iter().filter(is_kept).map(|outcome| outcome.probability));
+                normalise(&mut probability[first..]).map_err(RowFault::Probabilities)
+            });
+            if let Err(cause) = checked
+                && faults.len() < MOST_FAULTS
+            {
+                faults.push(self.row_fault(&row[0], &cause));
+            }
+            choice_ends[row[0].from as usize + 1] += 1;
+            action.push(row[0].action);
+            outcome_ends.push(probability.len() as u32);
+        }
+        if !faults.is_empty() {
+            return Err(Error::Model(faults));
+        }
+        for state in 0..self.states.len() {
+            choice_ends[state + 1] += choice_ends[state];
+        }
+        outcomes.retain(|outcome| is_kept(&outcome));
+
+        Ok(Model {
+            name: self.name,
+            layout: self.layout.map(Arc::new),
+            discount: self.discount,
+            states: self.states.0.into_iter().collect(),
+            actions: self.actions.0.into_iter().collect(),
+            start: self.start.into(),
+            state_cost: self.state_cost.into(),
+            choices: Ranges(choice_ends.into()),
+            action: action.into(),
+            outcomes: Ranges(outcome_ends.into()),
+            probability: probability.into(),
+            to: outcomes.iter().map(|outcome| outcome.to).collect(),
+            cost: outcomes.iter().map(|outcome| outcome.cost).collect(),
+        })
+    }
+
+    fn check_states(&mut self) -> Vec<Fault> {
+        let mut faults = Vec::new();
+        if !(0.0..1.0).contains(&self.discount) {
+            let found = readable(self.discount);
+            faults.push(Fault::new(format!("discount must be in [0, 1), but found {found}")));
+        }
+        if self.states.len() == 0 {
+            faults.push(Fault::new("states is empty; a model needs at least one".into()));
+        } else if let Err(cause) = normalise(&mut self.start) {
+            let fault = Fault::new(format!("the start probabilities {cause}"));
+            faults.push(Fault { normalisable: can_normalise(&cause), ..fault });
+        }
+        let costs = self.states.0.iter().zip(&self.state_cost);
+        for (state, &cost) in costs.filter(|&(_, &cost)| !is_cost(cost)).take(MOST_FAULTS) {
+            let fault = Fault::new(format!("state {}: {}", quoted(state), RowFault::Cost(cost)));
+            faults.push(Fault { state: Some(state.clone()), ..fault });
+        }
+        faults
+    }
+
+    fn row_fault(&self, outcome: &Outcome, cause: &RowFault) -> Fault {
+        let (state, action) = (self.states.name(outcome.from), self.actions.name(outcome.action));
+        Fault {
+            message: format!("state {}, action {}: {cause}", quoted(state), quoted(action)),
+            state: Some(state.into()),
+            action: Some(action.into()),
+            normalisable: matches!(cause, RowFault::Probabilities(cause) if can_normalise(cause)),
+        }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+enum RowFault {
+    #[error("the probabilities {0}")]
+    Probabilities(NotADistribution),
+    #[error("a cost must be within ±{LARGEST_COST:e}, but found {}", readable(*.0))]
+    Cost(f64),
+}
+
+fn can_normalise(cause: &NotADistribution) -> bool {
+    matches!(cause, NotADistribution::Sum(sum) if sum.is_normal())
+}
+
+fn is_cost(cost: f64) -> bool {
+    cost.abs() <= LARGEST_COST
+}
+
+/// Checked before merging, so that a twin cannot hide a negative probability.
+fn check_outcomes(row: &[Outcome]) -> std::result::Result<(), RowFault> {
+    for &Outcome { probability, cost, .. } in row {
+        if !(0.0..f64::INFINITY).contains(&probability) {
+            return Err(RowFault::Probabilities(NotADistribution::Entry(probability)));
+        }
+        if !is_cost(cost) {
+            return Err(RowFault::Cost(cost));
+        }
+    }
+    Ok(())
+}
+
+/// The successor of an outcome that has been merged into an earlier one.
+const MERGED: u32 = u32::MAX;
+
+fn is_kept(outcome: &&Outcome) -> bool {
+    outcome.to != MERGED
+}
+
+/// Adds each outcome to the first one with the same successor and cost.
+fn merge_twins(row: &mut [Outcome], order: &mut Vec<(u32, u64, usize)>) {
+    order.clear();
+    // Adding 0 turns −0 into 0.
+    order.extend(
+        row.iter().enumerate().map(|(at, each)| (each.to, (each.cost + 0.0).to_bits(), at)),
+    );
+    order.sort_unstable();
+    for twins in order.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+        for &(_, _, later) in &twins[1..] {
+            row[twins[0].2].probability += row[later].probability;
+            row[later].to = MERGED;
+        }
+    }
+}

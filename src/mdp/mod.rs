@@ -1,0 +1,19 @@
+//! The validated sparse model, its policies and its simulator.
+
+mod builder;
+mod distribution;
+mod layout;
+mod model;
+mod policy;
+mod simulate;
+mod simulator;
+
+pub(crate) use builder::{Builder, Names, Outcome};
+pub(crate) use distribution::{normalise, project_onto_simplex, softmax};
+pub(crate) use layout::{Cell, Grid, Layout, Terrain};
+pub use model::Model;
+pub(crate) use model::Stage;
+pub(crate) use policy::{policy_parameter, uniform_policy};
+pub use simulate::Simulation;
+pub(crate) use simulate::simulate_options;
+pub(crate) use simulator::{Random, Sampler, Simulator, seeded};

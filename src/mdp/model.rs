@@ -1,0 +1,146 @@
+//! The model as flat arrays.
+//!
+//! A *choice* is an action that a state has. A state owns a range of choices, and a choice owns a
+//! range of outcomes. Inside the core a policy is a probability for each choice.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::Layout;
+use crate::arrays::Ranges;
+use crate::error::{Error, Result, quoted};
+
+/// A finite, discounted Markov decision process with costs. A clone shares the arrays.
+#[derive(Debug, Clone)]
+pub struct Model {
+    pub(crate) name: Option<String>,
+    pub(crate) layout: Option<Arc<Layout>>,
+    pub(crate) discount: f64,
+    pub(crate) states: Arc<[String]>,
+    pub(crate) actions: Arc<[String]>,
+
+    // By state.
+    pub(crate) start: Arc<[f64]>,
+    pub(crate) state_cost: Arc<[f64]>,
+    pub(crate) choices: Ranges,
+
+    // By choice.
+    pub(crate) action: Arc<[u32]>,
+    pub(crate) outcomes: Ranges,
+
+    // By outcome.
+    pub(crate) to: Arc<[u32]>,
+    pub(crate) probability: Arc<[f64]>,
+    pub(crate) cost: Arc<[f64]>,
+}
+
+impl Model {
+    pub fn states(&self) -> &[String] {
+        &self.states
+    }
+
+    pub fn actions(&self) -> &[String] {
+        &self.actions
+    }
+
+    pub(crate) fn is_terminal(&self, state: usize) -> bool {
+        self.choices.get(state).is_empty()
+    }
+
+    /// The outcomes of all of a state's choices.
+    pub(crate) fn state_outcomes(&self, state: usize) -> Range<usize> {
+        let choices = self.choices.get(state);
+        self.outcomes.0[choices.start] as usize..self.outcomes.0[choices.end] as usize
+    }
+
+    /// The most outcomes that any state has: the size of scratch space for one state.
+    pub(crate) fn widest_state(&self) -> usize {
+        (0..self.states.len()).map(|state| self.state_outcomes(state).len()).max().unwrap_or(0)
+    }
+
+    pub(crate) fn stage(&self, state: usize) -> Stage<'_> {
+        let choices = self.choices.get(state);
+        let outcomes = self.state_outcomes(state);
+        Stage {
+            boundaries: &self.outcomes.0[choices.start..=choices.end],
+            to: &self.to[outcomes.clone()],
+            cost: &self.cost[outcomes.clone()],
+            probability: &self.probability[outcomes],
+        }
+    }
+
+    pub(crate) fn action_name(&self, choice: usize) -> &str {
+        &self.actions[self.action[choice] as usize]
+    }
+
+    pub(crate) fn find_state(&self, name: &str) -> Result<usize> {
+        self.states
+            .iter()
+            .position(|state| state == name)
+            .ok_or_else(|| Error::Argument(format!("the model has no state {}", quoted(name))))
+    }
+
+    pub(crate) fn find_choice(&self, state: usize, action: &str) -> Result<usize> {
+        self.choices.get(state).find(|&choice| self.action_name(choice) == action).ok_or_else(
+            || {
+                let state = quoted(&self.states[state]);
+                Error::Argument(format!("state {state} has no action {}", quoted(action)))
+            },
+        )
+    }
+}
+
+/// One state's choices and outcomes, each numbered from 0.
+#[derive(Clone, Copy)]
+pub(crate) struct Stage<'a> {
+    boundaries: &'a [u32],
+    pub(crate) to: &'a [u32],
+    pub(crate) cost: &'a [f64],
+    /// P(s′|s,a), which sums to 1 within each choice.
+    pub(crate) probability: &'a [f64],
+}
+
+impl Stage<'_> {
+    pub(crate) fn choice_count(&self) -> usize {
+        self.boundaries.len() - 1
+    }
+
+    pub(crate) fn outcomes(&self, choice: usize) -> Range<usize> {
+        let first = self.boundaries[0];
+        (self.boundaries[choice] - first) as usize..(self.boundaries[choice + 1] - first) as usize
+    }
+
+    /// The outcomes of each choice in turn.
+    pub(crate) fn rows(&self) -> impl Iterator<Item = Range<usize>> {
+        (0..self.choice_count()).map(|choice| self.outcomes(choice))
+    }
+
+    /// The outcomes of each choice that `policy` gives some probability.
+    pub(crate) fn played(&self, policy: &[f64]) -> impl Iterator<Item = Range<usize>> {
+        self.rows().zip(policy).filter(|&(_, &share)| share > 0.0).map(|(row, _)| row)
+    }
+
+    /// Writes p = π(a|s) P(s′|s,a). Subnormal products become 0, so that 1/p is finite.
+    pub(crate) fn joint(&self, policy: &[f64], joint: &mut [f64]) {
+        for (row, share) in self.rows().zip(policy) {
+            for (p, probability) in joint[row.clone()].iter_mut().zip(&self.probability[row]) {
+                let product = share * probability;
+                *p = if product < f64::MIN_POSITIVE { 0.0 } else { product };
+            }
+        }
+    }
+
+    /// Writes z = c + γ V(s′) for the outcomes in `row`.
+    pub(crate) fn price(
+        &self,
+        row: Range<usize>,
+        discount: f64,
+        values: &[f64],
+        worth: &mut [f64],
+    ) {
+        let outcomes = self.cost[row.clone()].iter().zip(&self.to[row.clone()]);
+        for (z, (cost, &to)) in worth[row].iter_mut().zip(outcomes) {
+            *z = cost + discount * values[to as usize];
+        }
+    }
+}

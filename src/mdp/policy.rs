@@ -1,0 +1,86 @@
+//! Between a caller's states × actions table and the core's number for each choice.
+
+use ndarray::Array2;
+
+use super::{Model, normalise};
+use crate::arrays::{Matrix, Ranges};
+use crate::error::{Error, Result, quoted, readable};
+use crate::settings::{Domain, Parameter, Settings};
+
+pub(crate) fn uniform_policy(choices: &Ranges) -> Vec<f64> {
+    choices.iter().flat_map(|row| std::iter::repeat_n(1.0 / row.len() as f64, row.len())).collect()
+}
+
+/// The option that [`Model::policy_or_uniform`] reads.
+pub(crate) fn policy_parameter(help: &'static str) -> Parameter {
+    Parameter::new("policy", Domain::Data { typescript: "Policy" }, help)
+}
+
+impl Model {
+    /// Checks a policy and keeps the entries of the actions that exist.
+    pub(crate) fn read_policy(&self, rows: &[Vec<f64>]) -> Result<Vec<f64>> {
+        if rows.len() != self.states.len() {
+            let (states, found) = (self.states.len(), rows.len());
+            let message =
+                format!("policy needs a row for each of {states} states, but has {found}");
+            return Err(Error::Argument(message));
+        }
+        let mut policy = vec![0.0; self.action.len()];
+        for (state, row) in rows.iter().enumerate() {
+            self.read_row(state, row, &mut policy).map_err(|cause| {
+                Error::Argument(format!("policy, state {}: {cause}", quoted(&self.states[state])))
+            })?;
+        }
+        Ok(policy)
+    }
+
+    fn read_row(
+        &self,
+        state: usize,
+        row: &[f64],
+        policy: &mut [f64],
+    ) -> std::result::Result<(), String> {
+        if row.len() != self.actions.len() {
+            let (actions, found) = (self.actions.len(), row.len());
+            return Err(format!(
+                "it needs an entry for each of {actions} actions, but has {found}"
+            ));
+        }
+        let mut choices = self.choices.get(state).peekable();
+        for (action, &share) in row.iter().enumerate() {
+            match choices.next_if(|&choice| self.action[choice] as usize == action) {
+                Some(choice) => policy[choice] = share,
+                None if share == 0.0 => {}
+                None => {
+                    let (action, share) = (quoted(&self.actions[action]), readable(share));
+                    return Err(format!(
+                        "it has no action {action}, but the policy gives it {share}"
+                    ));
+                }
+            }
+        }
+        if self.is_terminal(state) {
+            return Ok(());
+        }
+        normalise(&mut policy[self.choices.get(state)])
+            .map_err(|cause| format!("the probabilities {cause}"))
+    }
+
+    pub(crate) fn policy_or_uniform(&self, settings: &Settings) -> Result<Vec<f64>> {
+        match settings.data::<Vec<Vec<f64>>>("policy")? {
+            Some(rows) => self.read_policy(&rows),
+            None => Ok(uniform_policy(&self.choices)),
+        }
+    }
+
+    /// Spreads a number for each choice over states × actions, with 0 for a missing action.
+    pub(crate) fn tabulate(&self, by_choice: &[f64]) -> Matrix {
+        let mut table = Array2::zeros((self.states.len(), self.actions.len()));
+        for (state, choices) in self.choices.iter().enumerate() {
+            for choice in choices {
+                table[[state, self.action[choice] as usize]] = by_choice[choice];
+            }
+        }
+        Matrix(table)
+    }
+}

@@ -1,0 +1,74 @@
+//! A risk measure as an adversary. It acts on the policy's dice and the model's together.
+
+use std::sync::Arc;
+
+use super::{Action, Assessment, Measure};
+use crate::adversary::{Adversary, Explanation, Verdict};
+use crate::mdp::Stage;
+
+pub(crate) struct RiskAdversary {
+    measure: Arc<dyn Measure>,
+    found: Assessment,
+}
+
+impl RiskAdversary {
+    pub(crate) fn new(measure: Arc<dyn Measure>) -> Self {
+        Self { measure, found: Assessment::default() }
+    }
+
+    /// Turns the probabilities in `weights` into q = p ξ, and returns the risk.
+    fn reweight(&mut self, worth: &[f64], weights: &mut [f64]) -> f64 {
+        let value = self.found.run(self.measure.as_ref(), weights, worth);
+        weights.iter_mut().zip(&self.found.reweighting).for_each(|(weight, xi)| *weight *= xi);
+        value
+    }
+}
+
+impl Adversary for RiskAdversary {
+    fn respond(&mut self, stage: Stage, policy: &[f64], worth: &[f64], weights: &mut [f64]) -> f64 {
+        let mut played = stage.played(policy);
+        if let (Some(only), None) = (played.next(), played.next()) {
+            weights[only.clone()].copy_from_slice(&stage.probability[only.clone()]);
+            return self.reweight(&worth[only.clone()], &mut weights[only]);
+        }
+        stage.joint(policy, weights);
+        self.reweight(worth, weights)
+    }
+
+    fn best_policy(&mut self, stage: Stage, worth: &[f64], policy: &mut [f64]) {
+        let (mut best, mut least) = (0, f64::INFINITY);
+        for (choice, row) in stage.rows().enumerate() {
+            let probability = &stage.probability[row.clone()];
+            let value = self.measure.value(probability, &worth[row], &mut self.found);
+            if value < least {
+                (best, least) = (choice, value);
+            }
+        }
+        policy.fill(0.0);
+        match self.measure.better_mix(stage, worth, least) {
+            Some(mix) => (policy[mix.first], policy[mix.second]) = (1.0 - mix.share, mix.share),
+            None => policy[best] = 1.0,
+        }
+    }
+
+    fn explain(
+        &mut self,
+        stage: Stage,
+        policy: &[f64],
+        worth: &[f64],
+        out: Explanation,
+    ) -> Verdict {
+        stage.joint(policy, out.weights);
+        let value = self.reweight(worth, out.weights);
+        out.reweighting.copy_from_slice(&self.found.reweighting);
+        for (slope, row) in out.slopes.iter_mut().zip(stage.rows()) {
+            let action = Action {
+                probability: &stage.probability[row.clone()],
+                worth: &worth[row.clone()],
+                slope: &self.found.slope[row],
+            };
+            *slope = self.measure.action_slope(action, value, &self.found);
+        }
+        self.found.verdict
+    }
+}

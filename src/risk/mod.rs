@@ -1,0 +1,162 @@
+//! Coherent risk measures, one to a file.
+//!
+//! A measure maps probabilities p and worths z to the risk ρ, the maximiser ξ = (∂ρ/∂z)/p of its
+//! envelope, and the slope g = ∂ρ/∂p. To add one, write its file and list it in [`measures`].
+
+mod adversary;
+mod cvar;
+pub(crate) mod evar;
+mod mean;
+mod mean_cvar;
+mod polynomial;
+mod semideviation;
+mod semideviation_mix;
+mod spectral;
+mod worst_case;
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use tsify::Tsify;
+
+pub(crate) use self::adversary::RiskAdversary;
+use crate::adversary::Verdict;
+use crate::arrays::{Vector, expectation};
+use crate::error::{Error, Result, readable};
+use crate::limits::{self, LARGEST_COST};
+use crate::mdp::{Stage, normalise};
+use crate::settings::{Domain, Parameter, Registered, Settings};
+
+pub(crate) type Registration = Registered<fn(&Settings) -> Result<Arc<dyn Measure>>>;
+
+pub(crate) fn measures() -> Vec<Registration> {
+    vec![
+        mean::register(),
+        cvar::register(),
+        mean_cvar::register(),
+        spectral::register(),
+        semideviation::register(),
+        evar::register(),
+        worst_case::register(),
+    ]
+}
+
+pub(crate) trait Measure: Send + Sync {
+    /// Returns ρ, and adds ξ and g into `out`, which arrives zeroed.
+    ///
+    /// `probability` sums to 1. An outcome of probability 0 changes neither ρ nor the others' ξ,
+    /// but has a slope, which may be +∞.
+    fn assess(&self, probability: &[f64], worth: &[f64], out: &mut Assessment) -> f64;
+
+    /// ρ alone, for measures that can find it with less work.
+    fn value(&self, probability: &[f64], worth: &[f64], scratch: &mut Assessment) -> f64 {
+        scratch.run(self, probability, worth)
+    }
+
+    /// The slope h toward one action, given its outcomes and the assessment of the whole state.
+    fn action_slope(&self, action: Action, _value: f64, _state: &Assessment) -> f64 {
+        expectation(action.probability, action.slope)
+    }
+
+    /// A mix of two actions with less risk than `to_beat`, the risk of the best single action.
+    ///
+    /// There is none if ρ is concave in p.
+    fn better_mix(&self, _stage: Stage, _worth: &[f64], _to_beat: f64) -> Option<Mix> {
+        None
+    }
+}
+
+/// One action's outcomes.
+pub(crate) struct Action<'a> {
+    pub(crate) probability: &'a [f64],
+    pub(crate) worth: &'a [f64],
+    pub(crate) slope: &'a [f64],
+}
+
+/// Play `second` with probability `share`, and otherwise `first`.
+pub(crate) struct Mix {
+    pub(crate) first: usize,
+    pub(crate) second: usize,
+    pub(crate) share: f64,
+}
+
+/// A measure's findings about one distribution. It is reused, so that assessing never allocates.
+#[derive(Default)]
+pub(crate) struct Assessment {
+    /// ξ.
+    pub(crate) reweighting: Vec<f64>,
+    /// g, up to a constant.
+    pub(crate) slope: Vec<f64>,
+    pub(crate) verdict: Verdict,
+    /// Scratch space for measures that sort: (worth, probability).
+    sorted: Vec<(f64, f64)>,
+}
+
+impl Assessment {
+    /// Assesses a distribution afresh, and returns its risk.
+    pub(crate) fn run(
+        &mut self,
+        measure: &(impl Measure + ?Sized),
+        probability: &[f64],
+        worth: &[f64],
+    ) -> f64 {
+        for buffer in [&mut self.reweighting, &mut self.slope] {
+            buffer.clear();
+            buffer.resize(worth.len(), 0.0);
+        }
+        self.verdict = Verdict::default();
+        measure.assess(probability, worth, self)
+    }
+}
+
+/// The outcomes that can happen, as (worth, probability).
+fn support(probability: &[f64], worth: &[f64]) -> impl Iterator<Item = (f64, f64)> + Clone {
+    worth.iter().copied().zip(probability.iter().copied()).filter(|&(_, p)| p > 0.0)
+}
+
+/// The least and the greatest worth that can happen.
+fn extremes(probability: &[f64], worth: &[f64]) -> (f64, f64) {
+    support(probability, worth)
+        .fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), (z, _)| (low.min(z), high.max(z)))
+}
+
+fn alpha_parameter() -> Parameter {
+    let help = "The tail mass: 1 is the mean, 0.05 the worst 5%.";
+    Parameter::new("alpha", Domain::TAIL_MASS, help).label("α").required(0.5)
+}
+
+/// The risk of one distribution.
+#[derive(Debug, Clone, Serialize, Tsify)]
+#[non_exhaustive]
+pub struct Risk {
+    pub value: f64,
+    /// ξ: the factor by which the adversary multiplies each probability.
+    pub reweighting: Vector,
+    /// The derivative of `value` in each probability, up to a constant. It may be +∞.
+    pub slope: Vector,
+    /// Whether `slope` is one-sided here.
+    pub kink: bool,
+}
+
+impl Risk {
+    pub(crate) fn of(measure: &dyn Measure, probabilities: &[f64], costs: &[f64]) -> Result<Self> {
+        limits::OUTCOMES.check(&[costs.len()])?;
+        let mut probability = probabilities.to_vec();
+        normalise(&mut probability)
+            .map_err(|cause| Error::Argument(format!("the probabilities {cause}")))?;
+        if let Some(at) = costs.iter().position(|cost| !(0.0..=LARGEST_COST).contains(&cost.abs()))
+        {
+            let found = readable(costs[at]);
+            let message =
+                format!("costs[{at}] must be within ±{LARGEST_COST:e}, but found {found}");
+            return Err(Error::Argument(message));
+        }
+        let mut found = Assessment::default();
+        Ok(Self {
+            value: found.run(measure, &probability, costs),
+            reweighting: Vector(found.reweighting),
+            slope: Vector(found.slope),
+            kink: found.verdict.kink,
+        })
+    }
+}

@@ -1,0 +1,73 @@
+//! Spectral risk: a weighted sum of CVaRs. So are its ξ and g.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::cvar::{add_cvar, sort_support};
+use super::{Assessment, Measure, Registration};
+use crate::error::{Error, Result};
+use crate::mdp::normalise;
+use crate::settings::{Domain, Entry, Parameter, Settings};
+
+const MOST_LEVELS: usize = 1000;
+
+pub(super) fn register() -> Registration {
+    let levels = Domain::Data { typescript: "{ alpha: number; weight: number }[]" };
+    let suggestion = json!([{ "alpha": 0.1, "weight": 0.5 }, { "alpha": 0.6, "weight": 0.5 }]);
+    let entry = Entry {
+        name: "spectral",
+        label: "Spectral",
+        summary: "A weighted sum of CVaRs at several tail masses.",
+        parameters: vec![
+            Parameter::new("levels", levels, "Tail masses, with weights that sum to 1.")
+                .label("Levels")
+                .required(suggestion),
+        ],
+    };
+    Registration { entry, build }
+}
+
+fn build(settings: &Settings) -> Result<Arc<dyn Measure>> {
+    let levels: Vec<Level> = settings.data("levels")?.unwrap_or_default();
+    if !(1..=MOST_LEVELS).contains(&levels.len()) {
+        let message = format!("levels needs 1 to {MOST_LEVELS} entries, but has {}", levels.len());
+        return Err(Error::Argument(message));
+    }
+    for (at, level) in levels.iter().enumerate() {
+        Domain::TAIL_MASS.check(&format!("levels[{at}].alpha"), &json!(level.alpha))?;
+    }
+    let mut weights: Vec<f64> = levels.iter().map(|level| level.weight).collect();
+    normalise(&mut weights)
+        .map_err(|cause| Error::Argument(format!("the weights of levels {cause}")))?;
+    let levels = levels.iter().zip(weights).map(|(level, weight)| Level { weight, ..*level });
+    Ok(Arc::new(Spectral::new(levels)))
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object with alpha and weight")]
+pub(super) struct Level {
+    pub(super) alpha: f64,
+    pub(super) weight: f64,
+}
+
+pub(super) struct Spectral(Vec<Level>);
+
+impl Spectral {
+    pub(super) fn new(levels: impl IntoIterator<Item = Level>) -> Self {
+        Self(levels.into_iter().filter(|level| level.weight > 0.0).collect())
+    }
+}
+
+impl Measure for Spectral {
+    fn assess(&self, probability: &[f64], worth: &[f64], out: &mut Assessment) -> f64 {
+        sort_support(probability, worth, out);
+        let add = |level: &Level| add_cvar(level.alpha, level.weight, probability, worth, out);
+        let value = self.0.iter().map(add).sum();
+        if self.0.iter().filter(|level| level.alpha < 1.0).count() > 1 {
+            out.verdict.threshold = None;
+        }
+        value
+    }
+}

@@ -1,0 +1,1 @@
+//! Ambiguity sets, one to a file.

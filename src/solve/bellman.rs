@@ -1,0 +1,198 @@
+//! The Bellman operator T of eq. 4, and Newton's method for its fixed point.
+//!
+//! A sweep finds the residual T V − V and the adversary's weights q. Holding q fixed makes T
+//! linear, and solving that system is one Newton step. T is convex in V, so the steps converge
+//! from any start, and their number hardly depends on the discount.
+
+use super::chain::{Chain, Linear};
+use crate::adversary::Adversary;
+use crate::mdp::Model;
+use crate::objective::Objective;
+
+/// Past this many Newton steps the result is returned with the error bound that it has.
+pub(super) const MOST_ROUNDS: usize = 5000;
+
+/// A model and an objective, with the current values and all scratch space.
+pub(crate) struct Bellman {
+    pub(super) model: Model,
+    pub(super) adversary: Box<dyn Adversary>,
+    /// V. Each solve starts from what the last one left here.
+    pub(crate) values: Vec<f64>,
+    /// γ q, from the last sweep.
+    pub(super) chain: Chain,
+    pub(super) linear: Linear,
+    residual: Vec<f64>,
+    // For one state at a time.
+    pub(super) worth: Vec<f64>,
+    pub(super) weights: Vec<f64>,
+}
+
+/// What a sweep found.
+#[derive(Clone, Copy)]
+pub(super) struct Residual {
+    /// The largest |T V − V|.
+    pub(super) largest: f64,
+    /// The largest term that went into any state's value.
+    pub(super) magnitude: f64,
+    /// Whether each state's residual is at the rounding level of its own terms.
+    exact: bool,
+}
+
+/// Notices when rounding is all that is left of a residual.
+pub(super) struct Stall {
+    least: f64,
+    idle_rounds: usize,
+}
+
+impl Stall {
+    pub(super) fn new() -> Self {
+        Self { least: f64::INFINITY, idle_rounds: 0 }
+    }
+
+    pub(super) fn reached(&mut self, residual: Residual) -> bool {
+        let idle = residual.largest >= 0.5 * self.least;
+        let tiny = residual.largest <= 1e-12 * residual.magnitude;
+        self.idle_rounds = if idle && tiny { self.idle_rounds + 1 } else { 0 };
+        self.least = self.least.min(residual.largest);
+        residual.exact || self.idle_rounds >= 3
+    }
+}
+
+impl Bellman {
+    pub(crate) fn new(model: &Model, objective: &Objective) -> Self {
+        let (states, widest) = (model.states.len(), model.widest_state());
+        Self {
+            model: model.clone(),
+            adversary: objective.adversary(),
+            values: vec![0.0; states],
+            chain: Chain::default(),
+            linear: Linear::default(),
+            residual: vec![0.0; states],
+            worth: vec![0.0; widest],
+            weights: vec![0.0; widest],
+        }
+    }
+
+    /// Finds the values of `policy` to rounding, and returns the objective.
+    pub(crate) fn evaluate(&mut self, policy: &[f64]) -> f64 {
+        let residual = self.sweep(policy);
+        self.settle(policy, residual, 0.0);
+        self.objective()
+    }
+
+    pub(super) fn objective(&self) -> f64 {
+        crate::arrays::dot(&self.model.start, &self.values)
+    }
+
+    /// Takes Newton steps, from the sweep that gave `residual`, until it is within `tolerance`.
+    pub(super) fn settle(
+        &mut self,
+        policy: &[f64],
+        mut residual: Residual,
+        tolerance: f64,
+    ) -> Residual {
+        let (mut stall, mut accuracy) = (Stall::new(), 1.0_f64);
+        for _ in 0..MOST_ROUNDS {
+            if residual.largest <= tolerance || stall.reached(residual) {
+                break;
+            }
+            // While the adversary is still changing its mind, a rough solve is enough.
+            accuracy *= 1e-3;
+            let needed = tolerance.max(f64::EPSILON * residual.magnitude) / residual.largest;
+            self.linear.solve(&self.chain, &mut self.residual, accuracy.max(0.3 * needed).min(0.1));
+            self.values.iter_mut().zip(&self.residual).for_each(|(value, step)| *value += step);
+            residual = self.sweep(policy);
+        }
+        residual
+    }
+
+    pub(super) fn sweep(&mut self, policy: &[f64]) -> Residual {
+        let mut found = self.begin_sweep();
+        for state in 0..self.values.len() {
+            let (stage, policy) = (self.model.stage(state), &policy[self.model.choices.get(state)]);
+            for row in stage.played(policy) {
+                stage.price(row, self.model.discount, &self.values, &mut self.worth);
+            }
+            self.back_up(state, policy, &mut found);
+        }
+        found
+    }
+
+    /// A sweep that also replaces `policy` by the best one for the current values.
+    pub(super) fn improve(&mut self, policy: &mut [f64]) -> Residual {
+        let mut found = self.begin_sweep();
+        for state in 0..self.values.len() {
+            let policy = &mut policy[self.model.choices.get(state)];
+            if !policy.is_empty() {
+                let width = self.price_all(state);
+                self.adversary.best_policy(self.model.stage(state), &self.worth[..width], policy);
+            }
+            self.back_up(state, policy, &mut found);
+        }
+        found
+    }
+
+    /// Writes the worth of each of a state's outcomes, and returns how many there are.
+    pub(super) fn price_all(&mut self, state: usize) -> usize {
+        let stage = self.model.stage(state);
+        stage.price(0..stage.to.len(), self.model.discount, &self.values, &mut self.worth);
+        stage.to.len()
+    }
+
+    fn begin_sweep(&mut self) -> Residual {
+        self.chain.clear();
+        Residual { largest: 0.0, magnitude: 0.0, exact: true }
+    }
+
+    fn back_up(&mut self, state: usize, policy: &[f64], found: &mut Residual) {
+        let mut value = self.model.state_cost[state];
+        let mut magnitude = value.abs().max(self.values[state].abs());
+        if !policy.is_empty() {
+            let stage = self.model.stage(state);
+            let (worth, weights) =
+                (&self.worth[..stage.to.len()], &mut self.weights[..stage.to.len()]);
+            value += self.adversary.respond(stage, policy, worth, weights);
+            let mut terms = 0.0;
+            for outcome in stage.played(policy).flatten() {
+                self.chain.push(stage.to[outcome], self.model.discount * weights[outcome]);
+                terms += weights[outcome] * worth[outcome].abs();
+            }
+            magnitude = magnitude.max(terms);
+        }
+        self.chain.end_row();
+        self.residual[state] = value - self.values[state];
+        let size = self.residual[state].abs();
+        found.largest = found.largest.max(size);
+        found.magnitude = found.magnitude.max(magnitude);
+        found.exact &= size <= 4.0 * f64::EPSILON * magnitude;
+    }
+
+    /// A bound on the sup-norm error of the values, given the last sweep's residual.
+    ///
+    /// T is a γ-contraction, so the error is at most |T V − V| / (1 − γ). The computed residual is
+    /// itself rounded: summing n terms errs by at most n half-ulps of the largest, the row's
+    /// probabilities sum to 1 within as much again, and a few more operations follow. An action
+    /// that is not played, and whose every outcome is worse than the state's value, cannot matter.
+    pub(super) fn error_bound(&mut self, policy: &[f64], residual: Residual) -> f64 {
+        let mut rounding: f64 = 0.0;
+        for state in 0..self.values.len() {
+            self.price_all(state);
+            let (stage, policy) = (self.model.stage(state), &policy[self.model.choices.get(state)]);
+            let (value, own_cost) = (self.values[state], self.model.state_cost[state]);
+            let (mut played, mut widest, mut magnitude) = (0, 0, value.abs().max(own_cost.abs()));
+            for (row, &share) in stage.rows().zip(policy) {
+                let (mut least, mut size) = (f64::INFINITY, 0.0_f64);
+                for (&z, cost) in self.worth[row.clone()].iter().zip(&stage.cost[row.clone()]) {
+                    least = least.min(z);
+                    size = size.max(z.abs()).max((z - cost).abs());
+                }
+                if share > 0.0 || own_cost + least <= value + residual.largest {
+                    played += if share > 0.0 { row.len() } else { 0 };
+                    (widest, magnitude) = (widest.max(row.len()), magnitude.max(size));
+                }
+            }
+            rounding = rounding.max((played.max(widest) + 4) as f64 * f64::EPSILON * magnitude);
+        }
+        (residual.largest + rounding) / (1.0 - self.model.discount)
+    }
+}

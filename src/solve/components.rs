@@ -1,0 +1,82 @@
+//! Strongly connected components, by Tarjan's algorithm without recursion.
+
+use super::chain::Chain;
+
+const UNSEEN: u32 = 0;
+const PLACED: u32 = u32::MAX;
+
+#[derive(Default)]
+pub(super) struct Components {
+    /// The states, component by component. A component comes after all those that it leads to.
+    order: Vec<u32>,
+    ends: Vec<u32>,
+    position: Vec<u32>,
+    /// The least depth in `pending` that each state is known to reach, counted from 1.
+    reach: Vec<u32>,
+    pending: Vec<u32>,
+    path: Vec<Visit>,
+}
+
+struct Visit {
+    state: u32,
+    depth: u32,
+    explored: usize,
+}
+
+impl Components {
+    pub(super) fn find(&mut self, chain: &Chain) {
+        self.order.clear();
+        self.ends.clear();
+        self.ends.push(0);
+        self.position.resize(chain.len(), 0);
+        self.reach.clear();
+        self.reach.resize(chain.len(), UNSEEN);
+        for root in 0..chain.len() {
+            if self.reach[root] == UNSEEN {
+                self.enter(root as u32);
+                self.explore(chain);
+            }
+        }
+    }
+
+    fn enter(&mut self, state: u32) {
+        self.pending.push(state);
+        let depth = self.pending.len() as u32;
+        self.reach[state as usize] = depth;
+        self.path.push(Visit { state, depth, explored: 0 });
+    }
+
+    fn explore(&mut self, chain: &Chain) {
+        'path: while let Some(visit) = self.path.last_mut() {
+            let (state, depth) = (visit.state as usize, visit.depth);
+            for &to in &chain.successors(state)[visit.explored..] {
+                if self.reach[to as usize] == UNSEEN {
+                    // This edge is looked at again on the way back.
+                    self.enter(to);
+                    continue 'path;
+                }
+                self.reach[state] = self.reach[state].min(self.reach[to as usize]);
+                visit.explored += 1;
+            }
+            self.path.pop();
+            if self.reach[state] == depth {
+                for member in self.pending.drain(depth as usize - 1..).rev() {
+                    self.reach[member as usize] = PLACED;
+                    self.position[member as usize] = self.order.len() as u32;
+                    self.order.push(member);
+                }
+                self.ends.push(self.order.len() as u32);
+            }
+        }
+    }
+
+    /// Each component's first position and its members.
+    pub(super) fn iter(&self) -> impl Iterator<Item = (usize, &[u32])> {
+        let ranges = self.ends.windows(2).map(|ends| ends[0] as usize..ends[1] as usize);
+        ranges.map(|range| (range.start, &self.order[range]))
+    }
+
+    pub(super) fn position(&self, state: usize) -> usize {
+        self.position[state] as usize
+    }
+}

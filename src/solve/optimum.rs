@@ -1,0 +1,99 @@
+//! The optimal values and a policy that attains them, by partial policy iteration.
+//!
+//! Each round improves the policy and then evaluates it against the adversary, only as finely as
+//! the residual warrants. The evaluation's tolerance at least halves every round, so the method
+//! turns into exact policy iteration, which cannot cycle.
+
+use serde::Serialize;
+use serde_json::Value;
+use tsify::Tsify;
+
+use super::bellman::{Bellman, MOST_ROUNDS, Stall};
+use crate::arrays::{Matrix, Vector};
+use crate::error::Result;
+use crate::mdp::Model;
+use crate::objective::Objective;
+use crate::settings::{Domain, Entry, Parameter};
+
+#[derive(Debug, Clone, Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Solution {
+    /// The optimal objective: the start distribution's mean of `values`.
+    pub value: f64,
+    pub values: Vector,
+    /// A policy whose own values are within `errorBound` of `values`.
+    pub policy: Matrix,
+    /// A proven bound on the largest error in `values`.
+    pub error_bound: f64,
+}
+
+pub(crate) fn solve_options() -> Entry {
+    let help = "The largest error allowed in any state's value.";
+    Entry {
+        name: "solve",
+        label: "Solve",
+        summary: "Finds the optimum.",
+        parameters: vec![
+            Parameter::new("tolerance", Domain::positive([1e-12, 1e-2]), help).default(1e-8),
+        ],
+    }
+}
+
+impl Model {
+    /// The optimum. The only option is `tolerance`.
+    pub fn solve(&self, objective: &Objective, options: &Value) -> Result<Solution> {
+        self.solve_reporting(objective, options, &mut |_| {})
+    }
+
+    /// As [`solve`](Self::solve), and tells `progress` the error that remains after each round.
+    pub(crate) fn solve_reporting(
+        &self,
+        objective: &Objective,
+        options: &Value,
+        progress: &mut dyn FnMut(f64),
+    ) -> Result<Solution> {
+        let tolerance = solve_options().read(options)?.number("tolerance");
+        let mut bellman = Bellman::new(self, objective);
+        let (policy, error_bound) = bellman.optimise(tolerance, progress);
+        Ok(Solution {
+            value: bellman.objective(),
+            values: Vector(bellman.values),
+            policy: self.tabulate(&policy),
+            error_bound,
+        })
+    }
+}
+
+impl Bellman {
+    /// Leaves the optimal values in `self`, and returns an optimal policy and the error bound.
+    pub(crate) fn optimise(
+        &mut self,
+        tolerance: f64,
+        progress: &mut dyn FnMut(f64),
+    ) -> (Vec<f64>, f64) {
+        let margin = 1.0 - self.model.discount;
+        let mut policy = vec![0.0; self.model.action.len()];
+        let (mut stall, mut slack) = (Stall::new(), f64::INFINITY);
+        let mut residual = self.improve(&mut policy);
+        for _ in 0..MOST_ROUNDS {
+            progress(residual.largest / margin);
+            // A model whose values are all far below 1 is solved to the same relative accuracy.
+            let goal = 0.5 * tolerance * margin * residual.magnitude.min(1.0);
+            if stall.reached(residual) {
+                break;
+            }
+            if residual.largest <= goal {
+                let bound = self.error_bound(&policy, residual);
+                if bound <= tolerance {
+                    return (policy, bound);
+                }
+            }
+            slack = (0.5 * slack).min(0.02 * residual.largest);
+            self.settle(&policy, residual, slack);
+            residual = self.improve(&mut policy);
+        }
+        let bound = self.error_bound(&policy, residual);
+        (policy, bound)
+    }
+}

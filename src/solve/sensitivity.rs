@@ -1,0 +1,130 @@
+//! The parts of Theorem 4.1's gradient: ∂V/∂π(a|s) = D(s) h(s,a).
+//!
+//! h is the slope of one state's value, and D = startᵀ (I − γ q)⁻¹ is the occupancy under the
+//! adversary's weights.
+
+use super::bellman::Bellman;
+use super::surface::Gradient;
+use crate::adversary::{Explanation, Verdict};
+use crate::arrays::order_descending;
+
+/// Worths this close, relative to their size, differ only by the rounding of the solve.
+const TIE_TOLERANCE: f64 = 1e-12;
+
+/// Everything about one state that [`Bellman::differentiate`] has just worked out.
+pub(crate) struct Explained<'a> {
+    pub(crate) state: usize,
+    pub(crate) worth: &'a [f64],
+    pub(crate) weights: &'a [f64],
+    pub(crate) reweighting: &'a [f64],
+    pub(crate) slopes: &'a [f64],
+    pub(crate) verdict: Verdict,
+}
+
+/// Scratch space for explaining one state.
+#[derive(Default)]
+pub(super) struct Scratch {
+    reweighting: Vec<f64>,
+    slopes: Vec<f64>,
+    order: Vec<usize>,
+}
+
+impl Bellman {
+    /// The gradient at `policy`, whose values must be current. `visit` sees each state on the way.
+    pub(crate) fn differentiate(
+        &mut self,
+        policy: &[f64],
+        gradient: &mut Gradient,
+        visit: &mut dyn FnMut(&Explained),
+    ) {
+        let (model, mut scratch) = (self.model.clone(), Scratch::default());
+        let mut chain = std::mem::take(&mut self.chain);
+        chain.clear();
+        gradient.slopes.clear();
+        for (state, choices) in model.choices.iter().enumerate() {
+            if !choices.is_empty() {
+                let found = self.explain(state, &policy[choices], &mut scratch);
+                gradient.slopes.extend(found.slopes);
+                for (&to, weight) in model.stage(state).to.iter().zip(found.weights) {
+                    chain.push(to, model.discount * weight);
+                }
+                visit(&found);
+            }
+            chain.end_row();
+        }
+        gradient.value = self.objective();
+        gradient.scale = crate::arrays::largest_magnitude(&self.values);
+        gradient.occupancy.resize(model.states.len(), 0.0);
+        self.linear.occupancy(&chain, &model.start, &mut gradient.occupancy);
+        self.chain = chain;
+    }
+
+    /// The adversary's answer in one state that has actions, at the current values.
+    pub(super) fn explain<'a>(
+        &'a mut self,
+        state: usize,
+        policy: &[f64],
+        scratch: &'a mut Scratch,
+    ) -> Explained<'a> {
+        let width = self.price_all(state);
+        let Scratch { reweighting, slopes, order } = scratch;
+        reweighting.resize(width, 0.0);
+        slopes.resize(policy.len(), 0.0);
+        let (worth, weights) = (&mut self.worth[..width], &mut self.weights[..width]);
+        restore_ties(worth, order);
+        let out = Explanation { weights, reweighting, slopes };
+        let verdict = self.adversary.explain(self.model.stage(state), policy, worth, out);
+        Explained { state, worth, weights, reweighting, slopes, verdict }
+    }
+
+    /// The states where the adversary is torn between tied outcomes that lead to different states.
+    ///
+    /// The value has a kink there too, since a change of policy further on breaks the tie one way
+    /// or the other. It is found by breaking the tie both ways and seeing whether the weights jump.
+    pub(super) fn torn_states(&mut self, policy: &[f64]) -> Vec<usize> {
+        let (model, mut order) = (self.model.clone(), Vec::new());
+        let (mut nudged, mut other) = (Vec::new(), Vec::new());
+        let is_torn = |&state: &usize| {
+            let (stage, policy) = (model.stage(state), &policy[model.choices.get(state)]);
+            let width = self.price_all(state);
+            let (worth, weights) = (&mut self.worth[..width], &mut self.weights[..width]);
+            restore_ties(worth, &mut order);
+            // A terminal state's value is fixed, so all such successors count as one.
+            let successor = |outcome: usize| {
+                let to = stage.to[outcome] as usize;
+                if model.is_terminal(to) { 0 } else { to + 1 }
+            };
+            let nudge = 1e-9 * crate::arrays::largest_magnitude(worth).max(1e-200);
+            nudged.clear();
+            nudged.extend_from_slice(worth);
+            for tied in order.chunk_by_mut(|&a, &b| worth[a] == worth[b]) {
+                tied.sort_by_key(|&outcome| successor(outcome));
+                for (rank, twins) in
+                    tied.chunk_by(|&a, &b| successor(a) == successor(b)).enumerate()
+                {
+                    twins.iter().for_each(|&outcome| nudged[outcome] += nudge * rank as f64);
+                }
+            }
+            if nudged == worth {
+                return false;
+            }
+            self.adversary.respond(stage, policy, &nudged, weights);
+            nudged.iter_mut().zip(&*worth).for_each(|(up, z)| *up = z - (*up - z));
+            other.resize(width, 0.0);
+            self.adversary.respond(stage, policy, &nudged, &mut other);
+            stage.played(policy).flatten().any(|at| (weights[at] - other[at]).abs() > 1e-4)
+        };
+        (0..model.states.len()).filter(is_torn).collect()
+    }
+}
+
+/// Makes nearly equal worths equal, so that symmetric outcomes are treated alike.
+fn restore_ties(worth: &mut [f64], order: &mut Vec<usize>) {
+    order_descending(worth, order);
+    for pair in order.windows(2) {
+        let (above, below) = (worth[pair[0]], worth[pair[1]]);
+        if above - below <= TIE_TOLERANCE * above.abs() {
+            worth[pair[1]] = above;
+        }
+    }
+}

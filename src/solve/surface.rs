@@ -1,0 +1,84 @@
+//! The objective as a function over a product of simplices: all of policy space, or a slice of it.
+
+use super::Bellman;
+use crate::arrays::{Ranges, expectation, times};
+use crate::mdp::Model;
+use crate::objective::Objective;
+
+/// The objective and its gradient D(s) h(s,a) at one point.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Gradient {
+    pub(crate) value: f64,
+    /// The largest |V(s)|, which sets the level of rounding in the slopes.
+    pub(crate) scale: f64,
+    /// D, by row.
+    pub(crate) occupancy: Vec<f64>,
+    /// h, by entry. It is finite wherever the probability is positive.
+    pub(crate) slopes: Vec<f64>,
+}
+
+impl Gradient {
+    /// ∂V/∂π(a|s) = D(s) h(s,a).
+    pub(crate) fn direct(&self, rows: &Ranges) -> Vec<f64> {
+        let row = |(row, &weight): (std::ops::Range<usize>, &f64)| {
+            self.slopes[row].iter().map(move |&slope| times(weight, slope))
+        };
+        rows.iter().zip(&self.occupancy).flat_map(row).collect()
+    }
+
+    /// h(s,a) − Σ_b π(b|s) h(s,b).
+    pub(crate) fn advantages(&self, rows: &Ranges, point: &[f64]) -> Vec<f64> {
+        let mut advantages = self.slopes.clone();
+        for row in rows.iter() {
+            let mean = expectation(&point[row.clone()], &self.slopes[row.clone()]);
+            // An overflowing mean means that a played action's slope has overflowed.
+            let mean = mean.min(f64::MAX);
+            advantages[row].iter_mut().for_each(|slope| *slope -= mean);
+        }
+        advantages
+    }
+
+    /// ∂V/∂θ(s,a) = D(s) π(a|s) times the advantage, for softmax logits θ.
+    pub(crate) fn softmax(&self, rows: &Ranges, point: &[f64]) -> Vec<f64> {
+        let mut gradient = self.advantages(rows, point);
+        for (row, occupancy) in rows.iter().zip(&self.occupancy) {
+            for entry in row {
+                gradient[entry] = times(occupancy * point[entry], gradient[entry]);
+            }
+        }
+        gradient
+    }
+
+    /// Differences between slopes that are smaller than this are rounding.
+    pub(crate) fn noise(&self) -> f64 {
+        1e-11 * self.scale
+    }
+}
+
+pub(crate) trait Surface {
+    /// Which entries of a point make up each simplex.
+    fn rows(&self) -> &Ranges;
+
+    /// Evaluates `point`, starting from the values of the last point probed.
+    fn probe(&mut self, point: &[f64], gradient: &mut Gradient);
+}
+
+/// Every policy of a model: a row is a state, and an entry is a choice.
+pub(crate) struct PolicySpace(Bellman);
+
+impl PolicySpace {
+    pub(crate) fn new(model: &Model, objective: &Objective) -> Self {
+        Self(Bellman::new(model, objective))
+    }
+}
+
+impl Surface for PolicySpace {
+    fn rows(&self) -> &Ranges {
+        &self.0.model.choices
+    }
+
+    fn probe(&mut self, policy: &[f64], gradient: &mut Gradient) {
+        self.0.evaluate(policy);
+        self.0.differentiate(policy, gradient, &mut |_| {});
+    }
+}

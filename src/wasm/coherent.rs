@@ -1,0 +1,1 @@
+//! Bindings for certificates and gradient estimates.

@@ -1,0 +1,1 @@
+//! Bindings for the views of robust objectives.
