@@ -1,0 +1,90 @@
+// Builds the core into pkg/, and from that the page, the element and the API into dist/.
+
+import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { gzipSync } from "node:zlib";
+import { optionTypes } from "./option-types.js";
+import { TARGET } from "./setup.js";
+import { isStale, root, run, which } from "./shell.js";
+
+const pkg = join(root, "pkg");
+const dist = join(root, "dist");
+
+export async function buildCore() {
+  run("cargo", ["build", "--release", "--lib", "--target", TARGET]);
+  const compiled = resolve(
+    root,
+    process.env.CARGO_TARGET_DIR ?? "target",
+    TARGET,
+    "release",
+    "riskgrad.wasm",
+  );
+  const packed = join(pkg, "riskgrad.wasm.gz");
+  if (!isStale(packed, compiled)) return;
+
+  rmSync(pkg, { recursive: true, force: true });
+  run("wasm-bindgen", [
+    compiled,
+    "--target",
+    "web",
+    "--out-dir",
+    pkg,
+    "--remove-name-section",
+    "--omit-default-module-path",
+  ]);
+  const wasm = join(pkg, "riskgrad_bg.wasm");
+  if (which("wasm-opt"))
+    run("wasm-opt", [
+      "-O2",
+      "--all-features",
+      "--disable-gc",
+      "--strip-debug",
+      wasm,
+      "--output",
+      wasm,
+    ]);
+
+  const core = await import(pathToFileURL(join(pkg, "riskgrad.js")).href);
+  core.initSync({ module: readFileSync(wasm) });
+  writeFileSync(join(pkg, "options.d.ts"), optionTypes(core.catalogue()));
+  // Base64 compresses badly, so the module is compressed before it is inlined.
+  writeFileSync(packed, gzipSync(readFileSync(wasm), { level: 9 }));
+}
+
+function writePages() {
+  const page = readFileSync(join(root, "www", "app", "index.html"), "utf8");
+  // Inside a script element, these two sequences would end it or change how it is parsed.
+  const script = readFileSync(join(dist, "riskgrad-lab.js"), "utf8").replace(
+    /<(?=\/script|!--)/gi,
+    "\\x3c",
+  );
+  writeFileSync(join(dist, "index.html"), page);
+  writeFileSync(
+    join(dist, "riskgrad.html"),
+    page.replace('<script src="riskgrad-lab.js">', () => `<script>${script}`),
+  );
+}
+
+function writeTypes() {
+  run("tsc", ["--project", join("www", "api")]);
+  mkdirSync(join(dist, "types", "pkg"), { recursive: true });
+  cpSync(join(pkg, "options.d.ts"), join(dist, "types", "pkg", "options.d.ts"));
+  // The bindings' classes name a symbol that users' TypeScript settings may not know.
+  const bindings = readFileSync(join(pkg, "riskgrad.d.ts"), "utf8").replace(
+    /^.*\[Symbol\.dispose\].*\n/gm,
+    "",
+  );
+  writeFileSync(
+    join(dist, "types", "pkg", "riskgrad.d.ts"),
+    bindings.replace(/^export type InitInput[\s\S]*/m, ""),
+  );
+}
+
+export async function build() {
+  await buildCore();
+  rmSync(dist, { recursive: true, force: true });
+  run("webpack", []);
+  if (existsSync(join(dist, "riskgrad-lab.js"))) writePages();
+  writeTypes();
+}

@@ -1,0 +1,48 @@
+// The TypeScript types of objectives and options, written from the core's catalogue.
+
+/** @import { Catalogue, Domain, Entry } from "../pkg/riskgrad.js" */
+
+/**
+ * @param {Domain} domain
+ * @returns {string}
+ */
+function typeOf(domain) {
+  if ("options" in domain)
+    return domain.options.map((option) => JSON.stringify(option)).join(" | ");
+  if ("typescript" in domain) return domain.typescript;
+  return "bounds" in domain ? "number" : "boolean";
+}
+
+/**
+ * @param {Entry} entry
+ * @param {string} [tag] The field that holds the entry's name.
+ * @returns {string}
+ */
+function objectType({ name, summary, parameters }, tag) {
+  const fields = parameters.map(({ name, help, domain, initial, required }) => {
+    const fallback =
+      required || initial === undefined ? "" : ` Default ${JSON.stringify(initial)}.`;
+    return `  /** ${help}${fallback} */\n  ${name}${required ? "" : "?"}: ${typeOf(domain)};\n`;
+  });
+  return `{\n${tag ? `  /** ${summary} */\n  ${tag}: "${name}";\n` : ""}${fields.join("")}}`;
+}
+
+/**
+ * @param {Catalogue} catalogue
+ * @returns {string}
+ */
+export function optionTypes({ objectives, algorithms, examples, methods }) {
+  const capitalised = (/** @type {string} */ name) =>
+    name.replace(/^./, (first) => first.toUpperCase());
+  return [
+    "/** A row for each state and a column for each action. */",
+    "export type Policy = readonly ArrayLike<number>[];",
+    `export type Objective = ${objectives.map((entry) => objectType(entry, "kind")).join(" | ")};`,
+    `export type TrainOptions = ${algorithms.map((entry) => objectType(entry, "algorithm")).join(" | ")};`,
+    `export interface ExampleOptions {\n${examples.map((entry) => `"${entry.name}": ${objectType(entry)};\n`).join("")}}`,
+    ...methods.map(
+      (entry) => `export interface ${capitalised(entry.name)}Options ${objectType(entry)}`,
+    ),
+    "",
+  ].join("\n");
+}

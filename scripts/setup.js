@@ -1,0 +1,100 @@
+// Finds or installs what the build and the tests need, and puts it on this process's PATH.
+// Tools are kept in the user's cache folder, so that every checkout shares them.
+
+import { existsSync, readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { addToPath, fail, isStale, output, root, run, which } from "./shell.js";
+
+export const TARGET = "wasm32-unknown-unknown";
+const CONDA_PACKAGES = [
+  "rust=1.96.0",
+  `rust-std-${TARGET}=1.96.0`,
+  "wasm-pack=0.14.0",
+  "binaryen=121",
+  "geckodriver=0.37.1",
+];
+const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "riskgrad");
+
+/** @returns {boolean} */
+function hasWasmTarget() {
+  return existsSync(output("rustc", ["--print", "target-libdir", "--target", TARGET]));
+}
+
+function setUpRust() {
+  if (hasWasmTarget()) return;
+  const conda = join(cache, "conda");
+  if (!existsSync(join(conda, "lib", "rustlib", TARGET))) {
+    output("rustup", ["target", "add", TARGET]);
+    if (hasWasmTarget()) return;
+    if (!which("micromamba")) {
+      fail(
+        `the build needs Rust with the ${TARGET} target. Install rustup (https://rustup.rs) and try again.`,
+      );
+    }
+    run("micromamba", [
+      "create",
+      "--yes",
+      "--prefix",
+      conda,
+      "--channel",
+      "conda-forge",
+      ...CONDA_PACKAGES,
+    ]);
+  }
+  addToPath(join(conda, "bin"));
+}
+
+/**
+ * Builds a program from its crate, unless that is done already.
+ * @param {string} program
+ * @param {string} crate
+ * @param {string} version
+ */
+function installCrate(program, crate, version) {
+  const folder = join(cache, `${program}-${version}`);
+  addToPath(join(folder, "bin"));
+  if (output(program, ["--version"]).includes(version)) return;
+  console.error(`Building ${crate} ${version}. This takes a few minutes, once.`);
+  run("cargo", ["install", crate, "--version", version, "--root", folder]);
+}
+
+export function setUpBuild() {
+  if (isStale(join(root, "node_modules", ".package-lock.json"), join(root, "package-lock.json"))) {
+    run("npm", ["ci", "--ignore-scripts", "--include=dev", "--global=false", "--dry-run=false"]);
+  }
+  addToPath(join(root, "node_modules", ".bin"));
+  setUpRust();
+  // The program must be the very version of the crate.
+  const pinned = /^wasm-bindgen = "=(.+)"/m.exec(readFileSync(join(root, "Cargo.toml"), "utf8"));
+  installCrate(
+    "wasm-bindgen",
+    "wasm-bindgen-cli",
+    pinned?.[1] ?? fail("Cargo.toml does not pin wasm-bindgen"),
+  );
+}
+
+/** @returns {string | undefined} */
+export function findChromium() {
+  return process.env.CHROMIUM || which("chromium", "chromium-browser", "google-chrome");
+}
+
+export function setUpTests() {
+  if (!which("wasm-pack")) installCrate("wasm-pack", "wasm-pack", "0.14.0");
+  if (!which("geckodriver")) installCrate("geckodriver", "geckodriver", "0.37.1");
+  const hasBrowsers = () =>
+    findChromium() && which("chromedriver") && which("firefox", "firefox-esr");
+  if (!hasBrowsers() && which("apt-get") && process.getuid?.() === 0) {
+    run("apt-get", ["update"]);
+    run(
+      "apt-get",
+      ["install", "--yes", "chromium", "chromium-driver", "firefox-esr", "fonts-dejavu-core"],
+      { DEBIAN_FRONTEND: "noninteractive" },
+    );
+  }
+  if (!hasBrowsers()) {
+    fail(
+      "the tests need Chromium, chromedriver and Firefox on PATH. On Debian: sudo apt-get install chromium chromium-driver firefox-esr",
+    );
+  }
+}

@@ -1,0 +1,74 @@
+// What `npm run <task>` does. Each task first installs whatever it lacks.
+
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { build, buildCore } from "./build.js";
+import { setUpBuild, setUpTests, TARGET } from "./setup.js";
+import { fail, root, run } from "./shell.js";
+
+const [name = "", ...rest] = process.argv.slice(2);
+
+/** @type {Record<string, () => void | Promise<void>>} */
+const suites = {
+  rust: () => run("cargo", ["test"]),
+  wasm() {
+    setUpTests();
+    for (const browser of ["--chrome", "--firefox"]) {
+      run("wasm-pack", ["test", "--mode", "no-install", "--headless", browser, "--test", "wasm"]);
+    }
+  },
+  api() {
+    const files = readdirSync(join(root, "tests", "api")).filter((file) =>
+      file.endsWith(".test.js"),
+    );
+    run("node", ["--test", ...files.map((file) => join("tests", "api", file))]);
+  },
+  page() {
+    setUpTests();
+    run("playwright", ["test", "--config", join("tests", "page")]);
+  },
+};
+
+/** @type {Record<string, () => void | Promise<void>>} */
+const tasks = {
+  build,
+  async start() {
+    await build();
+    run("node", [join("dist", "cli.js"), "serve", ...rest]);
+  },
+  async test() {
+    await build();
+    for (const suite of rest.length > 0 ? rest : Object.keys(suites)) {
+      await (
+        suites[suite] ??
+        fail(`there is no suite "${suite}"; choose from ${Object.keys(suites).join(", ")}`)
+      )();
+    }
+  },
+  async lint() {
+    run("cargo", ["fmt", "--check"]);
+    run("cargo", ["clippy", "--all-targets", "--", "--deny", "warnings"]);
+    run("cargo", [
+      "clippy",
+      "--target",
+      TARGET,
+      "--lib",
+      "--test",
+      "wasm",
+      "--",
+      "--deny",
+      "warnings",
+    ]);
+    run("biome", ["ci", "--error-on-warnings"]);
+    await buildCore();
+    run("tsc", []);
+  },
+  format() {
+    run("cargo", ["fmt"]);
+    run("biome", ["check", "--write"]);
+  },
+};
+
+const task = tasks[name] ?? fail(`there is no task "${name}"`);
+setUpBuild();
+await task();

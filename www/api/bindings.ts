@@ -1,0 +1,46 @@
+// The raw bindings and how to call them. The lab uses these directly; users get `index.ts`.
+
+import instantiate, { reserve } from "../../pkg/riskgrad.js";
+
+export type * from "../../pkg/riskgrad.js";
+export { catalogue, parseNumber, RawModel, risk as rawRisk } from "../../pkg/riskgrad.js";
+
+let started = false;
+
+export async function start(module: WebAssembly.Module): Promise<void> {
+  await instantiate({ module_or_path: module });
+  started = true;
+}
+
+/** Text that is about to be passed to the core, once it is known that there is room to read it. */
+export function admit(text: string): string {
+  if (!started) throw new Error("riskgrad is not loaded yet: call `await init()` first");
+  reserve(1e6 + 4 * text.length);
+  return text;
+}
+
+/** Keeps what JSON would silently lose or mangle, so that the core can refuse it by name. */
+function faithful(_key: string, value: unknown): unknown {
+  switch (typeof value) {
+    case "number":
+      return Number.isFinite(value) ? value : String(value);
+    case "bigint":
+      return `${value}n`;
+    case "function":
+    case "symbol":
+      return `a ${typeof value}`;
+  }
+  if (value instanceof Map) return Object.fromEntries(value);
+  return ArrayBuffer.isView(value) ? Array.from(value as Float64Array) : value;
+}
+
+/** An argument as the JSON text that the core takes. */
+export function json(value: unknown): string {
+  let text: string | undefined;
+  try {
+    text = JSON.stringify(value, faithful);
+  } catch (cause) {
+    throw new Error(`an argument is not plain data: ${(cause as Error).message}`, { cause });
+  }
+  return admit(text ?? "null");
+}

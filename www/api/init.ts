@@ -1,0 +1,22 @@
+import packed from "../../pkg/riskgrad.wasm.gz";
+import { start } from "./bindings.js";
+
+let loading: Promise<WebAssembly.Module> | undefined;
+
+/** @internal Starts the inlined core, and gives its compiled module for workers to share. */
+export function load(): Promise<WebAssembly.Module> {
+  loading ??= (async () => {
+    const characters = atob(packed);
+    const bytes = new Uint8Array(characters.length).map((_, at) => characters.charCodeAt(at));
+    const unpacked = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+    const module = await WebAssembly.compile(await new Response(unpacked).arrayBuffer());
+    await start(module);
+    return module;
+  })();
+  return loading;
+}
+
+/** Loads the core. Await it once before anything else; more calls do no harm. */
+export async function init(): Promise<void> {
+  await load();
+}

@@ -1,0 +1,16 @@
+// Files that webpack inlines as text.
+
+declare module "*.wasm.gz" {
+  const base64: string;
+  export default base64;
+}
+
+declare module "*.css" {
+  const source: string;
+  export default source;
+}
+
+declare module "*/worker.bundle.js" {
+  const source: string;
+  export default source;
+}
