@@ -37,6 +37,10 @@ impl Measure for Cvar {
         sort_support(probability, worth, scratch);
         tail_mean(self.0, &scratch.sorted)
     }
+
+    fn tail_mass(&self) -> Option<f64> {
+        Some(self.0)
+    }
 }
 
 /// Lists the possible outcomes in `out`, worst first.

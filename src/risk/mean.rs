@@ -22,6 +22,10 @@ impl Measure for Mean {
     fn value(&self, probability: &[f64], worth: &[f64], _: &mut Assessment) -> f64 {
         dot(probability, worth)
     }
+
+    fn tail_mass(&self) -> Option<f64> {
+        Some(1.0)
+    }
 }
 
 /// Adds `weight` times the mean's ξ and g to `out`, and returns that share of its value.

@@ -53,6 +53,11 @@ pub(crate) trait Measure: Send + Sync {
         scratch.run(self, probability, worth)
     }
 
+    /// α, if the measure is a CVaR.
+    fn tail_mass(&self) -> Option<f64> {
+        None
+    }
+
     /// The slope h toward one action, given its outcomes and the assessment of the whole state.
     fn action_slope(&self, action: Action, _value: f64, _state: &Assessment) -> f64 {
         expectation(action.probability, action.slope)
