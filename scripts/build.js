@@ -34,7 +34,8 @@ export async function buildCore() {
     "--omit-default-module-path",
   ]);
   const wasm = join(pkg, "riskgrad_bg.wasm");
-  if (which("wasm-opt"))
+  // RISKGRAD_QUICK skips the slowest step, for work on the core.
+  if (which("wasm-opt") && !process.env.RISKGRAD_QUICK)
     run("wasm-opt", [
       "-O2",
       "--all-features",

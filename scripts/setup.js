@@ -7,13 +7,6 @@ import { join } from "node:path";
 import { addToPath, fail, isStale, output, root, run, which } from "./shell.js";
 
 export const TARGET = "wasm32-unknown-unknown";
-const CONDA_PACKAGES = [
-  "rust=1.96.0",
-  `rust-std-${TARGET}=1.96.0`,
-  "wasm-pack=0.14.0",
-  "binaryen=121",
-  "geckodriver=0.37.1",
-];
 const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "riskgrad");
 
 /** @returns {boolean} */
@@ -21,28 +14,38 @@ function hasWasmTarget() {
   return existsSync(output("rustc", ["--print", "target-libdir", "--target", TARGET]));
 }
 
-function setUpRust() {
-  if (hasWasmTarget()) return;
-  const conda = join(cache, "conda");
-  if (!existsSync(join(conda, "lib", "rustlib", TARGET))) {
-    output("rustup", ["target", "add", TARGET]);
-    if (hasWasmTarget()) return;
-    if (!which("micromamba")) {
-      fail(
-        `the build needs Rust with the ${TARGET} target. Install rustup (https://rustup.rs) and try again.`,
-      );
-    }
+/**
+ * Installs packages from conda-forge, unless that is done already. Returns whether they are there.
+ * @param {string} program One of the programs that they bring.
+ * @param {string[]} packages
+ * @returns {boolean}
+ */
+function installConda(program, packages) {
+  const prefix = join(cache, `conda-${program}`);
+  if (!existsSync(join(prefix, "bin", program))) {
+    if (!which("micromamba")) return false;
     run("micromamba", [
       "create",
       "--yes",
       "--prefix",
-      conda,
+      prefix,
       "--channel",
       "conda-forge",
-      ...CONDA_PACKAGES,
+      ...packages,
     ]);
   }
-  addToPath(join(conda, "bin"));
+  addToPath(join(prefix, "bin"));
+  return true;
+}
+
+function setUpRust() {
+  if (hasWasmTarget()) return;
+  if (!existsSync(join(cache, "conda-rustc"))) output("rustup", ["target", "add", TARGET]);
+  if (hasWasmTarget() || installConda("rustc", ["rust=1.96.0", `rust-std-${TARGET}=1.96.0`]))
+    return;
+  fail(
+    `the build needs Rust with the ${TARGET} target. Install rustup (https://rustup.rs) and try again.`,
+  );
 }
 
 /**
@@ -65,6 +68,8 @@ export function setUpBuild() {
   }
   addToPath(join(root, "node_modules", ".bin"));
   setUpRust();
+  // The build does without wasm-opt if it must, and the module is then a little larger.
+  if (!which("wasm-opt")) installConda("wasm-opt", ["binaryen=121"]);
   // The program must be the very version of the crate.
   const pinned = /^wasm-bindgen = "=(.+)"/m.exec(readFileSync(join(root, "Cargo.toml"), "utf8"));
   installCrate(
@@ -80,8 +85,10 @@ export function findChromium() {
 }
 
 export function setUpTests() {
-  if (!which("wasm-pack")) installCrate("wasm-pack", "wasm-pack", "0.14.0");
-  if (!which("geckodriver")) installCrate("geckodriver", "geckodriver", "0.37.1");
+  for (const [tool, version] of Object.entries({ "wasm-pack": "0.14.0", geckodriver: "0.37.1" })) {
+    if (!which(tool) && !installConda(tool, [`${tool}=${version}`]))
+      installCrate(tool, tool, version);
+  }
   const hasBrowsers = () =>
     findChromium() && which("chromedriver") && which("firefox", "firefox-esr");
   if (!hasBrowsers() && which("apt-get") && process.getuid?.() === 0) {
