@@ -6,7 +6,7 @@
 
 use std::borrow::Cow;
 
-pub(super) fn escape(name: &str) -> Cow<'_, str> {
+pub(crate) fn escape(name: &str) -> Cow<'_, str> {
     let padded_end = name.ends_with(char::is_whitespace);
     if !padded_end
         && !name.starts_with(|first: char| "=+-@'".contains(first) || first.is_whitespace())

@@ -14,6 +14,7 @@ use std::marker::PhantomData;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::Value;
 
+pub(crate) use self::cell::escape as escape_cell;
 pub(crate) use self::numbers::parse_typed;
 use crate::error::{Error, Result, quoted};
 use crate::limits;

@@ -7,7 +7,7 @@ use tsify::Tsify;
 use super::basins::{self, Lattice};
 use super::{Axis, Gradient, Slice, Surface};
 use crate::arrays::Vector;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::limits;
 use crate::mdp::{Model, policy_parameter};
 use crate::objective::Objective;
@@ -54,19 +54,19 @@ impl Model {
     /// Surveys a slice. The options are `axes`, `policy` and `resolution`.
     pub fn landscape(&self, objective: &Objective, options: &Value) -> Result<Landscape> {
         let mut survey = Survey::new(self, objective, options)?;
-        while survey.advance() {}
-        Ok(survey.finish())
+        let samples: Vec<f64> = (0..survey.tiles()).flat_map(|tile| survey.tile(tile)).collect();
+        survey.assemble(&samples)
     }
 }
 
-/// A landscape in the making, so that the caller can pause between cells.
+/// Roughly how many outcomes are evaluated for one tile.
+const TILE_EFFORT: usize = 100_000;
+
+/// A landscape cut into tiles. Each starts cold, so they can be shared out in any way.
 pub(crate) struct Survey {
     slice: Slice,
     lattice: Lattice,
-    gradient: Gradient,
-    coordinates: Vec<Vector>,
-    values: Vec<f64>,
-    slopes: Vec<Vector>,
+    cells_per_tile: usize,
 }
 
 impl Survey {
@@ -83,36 +83,47 @@ impl Survey {
         Ok(Self {
             lattice: Lattice::new(columns, rows, slice.is_triangle()),
             slice,
-            gradient: Gradient::default(),
-            coordinates: vec![Vector::default(); axes.len()],
-            values: Vec::new(),
-            slopes: vec![Vector::default(); axes.len()],
+            cells_per_tile: (TILE_EFFORT / model.to.len()).clamp(2, 256),
         })
     }
 
-    /// Evaluates the next cell, or returns false if none is left.
-    pub(crate) fn advance(&mut self) -> bool {
-        let Some(cell) = self.lattice.cells.get(self.values.len()) else { return false };
-        let at = cell.map(|step| step as f64 / (self.lattice.columns - 1) as f64);
-        self.slice.probe(&self.slice.point(&at), &mut self.gradient);
-        self.values.push(self.gradient.value);
-        for (axis, slope) in self.slice.derivatives(&self.gradient).into_iter().enumerate() {
-            self.coordinates[axis].0.push(at[axis]);
-            self.slopes[axis].0.push(slope);
-        }
-        true
+    pub(crate) fn tiles(&self) -> usize {
+        self.lattice.cells.len().div_ceil(self.cells_per_tile)
     }
 
-    pub(crate) fn finish(&self) -> Landscape {
-        let level = |cell: usize| self.slopes.iter().all(|slopes| slopes[cell] == 0.0);
-        let (minima, basins) = basins::find(&self.lattice, &self.values, level);
-        Landscape {
+    /// For each of the tile's cells, the value and then the slope along each axis.
+    pub(crate) fn tile(&mut self, tile: usize) -> Vec<f64> {
+        let (mut samples, mut gradient) = (Vec::new(), Gradient::default());
+        self.slice.forget();
+        for cell in self.lattice.cells.chunks(self.cells_per_tile).nth(tile).unwrap_or_default() {
+            let at = cell.map(|step| self.lattice.coordinate(step));
+            self.slice.probe(&self.slice.point(&at), &mut gradient);
+            samples.push(gradient.value);
+            samples.extend(self.slice.derivatives(&gradient));
+        }
+        samples
+    }
+
+    /// The landscape, from all of its tiles in order.
+    pub(crate) fn assemble(&self, samples: &[f64]) -> Result<Landscape> {
+        let (axes, cells) = (self.slice.dimensions(), &self.lattice.cells);
+        if samples.len() != cells.len() * (axes + 1) {
+            return Err(Error::Argument("the tiles are not those of this landscape".into()));
+        }
+        let column = |at: usize| Vector(samples.chunks(axes + 1).map(|cell| cell[at]).collect());
+        let (values, slopes): (_, Vec<_>) = (column(0), (1..=axes).map(column).collect());
+        let level = |cell: usize| slopes.iter().all(|slopes| slopes[cell] == 0.0);
+        let (minima, basins) = basins::find(&self.lattice, &values, level);
+        let along = |axis: usize| {
+            Vector(cells.iter().map(|cell| self.lattice.coordinate(cell[axis])).collect())
+        };
+        Ok(Landscape {
             resolution: self.lattice.columns,
-            coordinates: self.coordinates.clone(),
-            values: Vector(self.values.clone()),
-            slopes: self.slopes.clone(),
+            coordinates: (0..axes).map(along).collect(),
+            values,
+            slopes,
             minima,
             basins: Vector(basins),
-        }
+        })
     }
 }

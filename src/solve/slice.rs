@@ -83,6 +83,11 @@ impl Slice {
         Ok(Self { space, policy, states, rows, bundles, axes, whole: Gradient::default() })
     }
 
+    /// Makes the next probe independent of the earlier ones.
+    pub(super) fn forget(&mut self) {
+        self.space.0.values.fill(0.0);
+    }
+
     pub(crate) fn dimensions(&self) -> usize {
         self.axes.len()
     }

@@ -64,7 +64,7 @@ pub(crate) trait Surface {
 }
 
 /// Every policy of a model: a row is a state, and an entry is a choice.
-pub(crate) struct PolicySpace(Bellman);
+pub(crate) struct PolicySpace(pub(super) Bellman);
 
 impl PolicySpace {
     pub(crate) fn new(model: &Model, objective: &Objective) -> Self {

@@ -31,3 +31,9 @@ pub fn catalogue() -> Returned {
 pub fn parse_number(text: &str) -> Option<f64> {
     crate::io::parse_typed(text)
 }
+
+/// Text as a CSV cell that no spreadsheet runs as a formula.
+#[wasm_bindgen(js_name = escapeCell)]
+pub fn escape_cell(text: &str) -> String {
+    crate::io::escape_cell(text).into()
+}

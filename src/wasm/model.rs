@@ -125,6 +125,11 @@ impl RawModel {
         send(&self.ready()?.simulate(&policy_from(policy)?, &options_from(options)?)?)
     }
 
+    #[wasm_bindgen(unchecked_return_type = "Landscape")]
+    pub fn landscape(&self, objective: &str, options: &str) -> Returned {
+        send(&self.ready()?.landscape(&objective_from(objective)?, &options_from(options)?)?)
+    }
+
     pub fn survey(&self, objective: &str, options: &str) -> Returned<RawSurvey> {
         Ok(Survey::new(self.ready()?, &objective_from(objective)?, &options_from(options)?)?.into())
     }

@@ -1,4 +1,4 @@
-//! Work that can be paused: runs and landscapes.
+//! Work that is done a piece at a time: runs and landscapes.
 
 use serde_json::Value;
 use wasm_bindgen::prelude::*;
@@ -59,15 +59,16 @@ impl From<Survey> for RawSurvey {
 
 #[wasm_bindgen]
 impl RawSurvey {
-    /// Evaluates cells for about this long. Returns the landscape once all are done.
-    #[wasm_bindgen(unchecked_return_type = "Landscape | undefined")]
-    pub fn advance(&mut self, milliseconds: f64) -> Returned {
-        let mut time_left = time_left(milliseconds);
-        while self.0.advance() {
-            if !time_left() {
-                return Ok(JsValue::UNDEFINED);
-            }
-        }
-        send(&self.0.finish())
+    pub fn tiles(&self) -> usize {
+        self.0.tiles()
+    }
+
+    pub fn tile(&mut self, tile: usize) -> Vec<f64> {
+        self.0.tile(tile)
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Landscape")]
+    pub fn assemble(&self, samples: &[f64]) -> Returned {
+        send(&self.0.assemble(samples)?)
     }
 }

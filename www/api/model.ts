@@ -89,12 +89,7 @@ export class Model {
 
   /** The objective over a one- or two-dimensional slice of policy space. */
   landscape(objective: Objective, slice: LandscapeOptions): Landscape {
-    const survey = this.#handle.raw.survey(json(objective), json(slice));
-    try {
-      return survey.advance(Infinity) as Landscape;
-    } finally {
-      survey.free();
-    }
+    return this.#handle.raw.landscape(json(objective), json(slice));
   }
 
   /** The discounted total cost of sampled episodes. */

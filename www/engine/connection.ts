@@ -1,0 +1,41 @@
+// Starting a worker, or standing in for one where the host forbids them.
+
+import { proxy, wrap } from "comlink";
+import code from "../../pkg/worker.bundle.js";
+import { load } from "../api/init.js";
+import { Service } from "./service.js";
+import type { Connect } from "./worker.js";
+
+type Later<Method> = Method extends (...input: infer Input) => infer Output
+  ? (...input: Input) => Output | Promise<Awaited<Output>>
+  : never;
+
+export interface Connection {
+  service: { [Name in keyof Service]: Later<Service[Name]> };
+  /** False if the work is done on the page's own thread. */
+  threaded: boolean;
+  close(): void;
+}
+
+let address: string | undefined;
+
+/** `onDeath` is called if the worker fails after it has started. */
+export async function connect(
+  report: (amount: number) => void,
+  onDeath: () => void,
+): Promise<Connection> {
+  const module = await load();
+  try {
+    address ??= URL.createObjectURL(new Blob([code], { type: "text/javascript" }));
+    // A classic worker is the only kind that starts from file:// and in a sandbox.
+    const worker = new Worker(address);
+    const service = await new Promise<Connection["service"]>((resolve, reject) => {
+      worker.onerror = reject;
+      wrap<Connect>(worker)(module, proxy(report)).then(resolve, reject);
+    });
+    worker.onerror = onDeath;
+    return { service, threaded: true, close: () => worker.terminate() };
+  } catch {
+    return { service: new Service(report), threaded: false, close() {} };
+  }
+}

@@ -1,0 +1,22 @@
+// Everything that a worker can be asked. A job is a function of the bench and one argument.
+// A long one is a generator, and what it yields is shown until it returns.
+
+import * as live from "./live.js";
+import * as runs from "./runs.js";
+import * as surveys from "./surveys.js";
+
+/** The jobs of each kind have a worker to themselves, so that a drag never waits for a run. */
+export const JOBS = {
+  live: { ...live },
+  runs: { ...runs },
+  pool: { ...surveys },
+};
+
+export const ALL_JOBS = { ...JOBS.live, ...JOBS.runs, ...JOBS.pool };
+
+export type JobName = keyof typeof ALL_JOBS;
+export type JobInput<Name extends JobName> = Parameters<(typeof ALL_JOBS)[Name]>[1];
+export type JobOutput<Name extends JobName> =
+  ReturnType<(typeof ALL_JOBS)[Name]> extends Generator<unknown, infer Output>
+    ? Output
+    : ReturnType<(typeof ALL_JOBS)[Name]>;

@@ -1,0 +1,87 @@
+// Independent work, which any worker of the pool may take.
+
+import { bin, extent, mean } from "d3-array";
+import {
+  type Axis,
+  json,
+  type Landscape,
+  type Objective,
+  type RawSurvey,
+  rawRisk,
+  type Solution,
+} from "../../api/bindings.js";
+import type { Bench } from "../bench.js";
+import type { Table } from "../trace.js";
+import type { AtPolicy } from "./live.js";
+
+export { train as replay } from "./runs.js";
+export { sweep } from "./sweep.js";
+
+export function solve({ model, report }: Bench, objective: Objective): Solution {
+  return model.solve(json(objective), "{}", report);
+}
+
+export function suggestAxes({ model }: Bench, { objective, policy }: AtPolicy): Axis[] {
+  return model.suggestAxes(json(objective), json(policy));
+}
+
+export function write({ model }: Bench, format: "json" | "csv"): string {
+  return format === "json" ? model.toJson() : model.toCsv();
+}
+
+export interface Slice {
+  objective: Objective;
+  axes: Axis[];
+  policy: Table;
+  resolution: number;
+}
+
+function onSurvey<Output>(bench: Bench, slice: Slice, use: (raw: RawSurvey) => Output): Output {
+  const { objective, ...options } = slice;
+  const raw = bench.model.survey(json(objective), json(options));
+  try {
+    return use(raw);
+  } finally {
+    raw.free();
+  }
+}
+
+export function countTiles(bench: Bench, slice: Slice): number {
+  return onSurvey(bench, slice, (raw) => raw.tiles());
+}
+
+export function tile(bench: Bench, { slice, index }: { slice: Slice; index: number }): Float64Array {
+  return onSurvey(bench, slice, (raw) => raw.tile(index));
+}
+
+export function assemble(bench: Bench, input: { slice: Slice; tiles: Float64Array[] }): Landscape {
+  const samples = Float64Array.from(input.tiles.flatMap((samples) => [...samples]));
+  return onSurvey(bench, input.slice, (raw) => raw.assemble(samples));
+}
+
+export interface Histogram {
+  bars: { from: number; to: number; share: number }[];
+  episodes: number;
+  mean: number;
+  /** The objective's risk measure, applied once to the total. */
+  risk: number | undefined;
+}
+
+export function histogram({ model }: Bench, input: AtPolicy & { seed: number }): Histogram {
+  const episodes = model.discount() > 0.97 ? 500 : 4000;
+  const { costs } = model.simulate(json(input.policy), json({ episodes, seed: input.seed }));
+  const [least = 0, most = 0] = extent(costs);
+  const size = Math.max(Math.abs(least), Math.abs(most)) || 1;
+  const width = most - least > 1e-4 * size ? (most - least) / 30 : size / 100;
+  const edges = Array.from({ length: 32 }, (_, at) => least + (at - 0.5) * width);
+  const bins = bin().domain([least - width, least + 32 * width]).thresholds(edges)(costs);
+  const shares = json(Array.from(costs, () => 1 / episodes));
+  return {
+    bars: bins
+      .filter((each) => each.length > 0)
+      .map((each) => ({ from: each.x0 ?? 0, to: each.x1 ?? 0, share: each.length / episodes })),
+    episodes,
+    mean: mean(costs) ?? 0,
+    risk: rawRisk(json(input.objective), shares, json(costs)).value,
+  };
+}

@@ -1,0 +1,90 @@
+// The worker's side: it holds one model and takes jobs a step at a time.
+
+import { Bench } from "./bench.js";
+import { ALL_JOBS, type JobName } from "./jobs/index.js";
+import { type FileKind, kindOf, type ModelFile, parseModel, readText, type Source } from "./source.js";
+import type { Table } from "./trace.js";
+
+/** Above this many outcomes a model is read-only, and stays in the worker. */
+export const MOST_EDITABLE_OUTCOMES = 100_000;
+
+export interface Outline {
+  states: string[];
+  actions: string[];
+  discount: number;
+  outcomeCount: number;
+  /** The uniform policy, which also shows the actions that each state has. */
+  uniform: Table;
+}
+
+/** A file's contents: as JSON text, or in outline if it is too large to edit. */
+export interface Contents {
+  kind: FileKind;
+  rewards: boolean;
+  body: string | Outline;
+}
+
+export function outlineOf(model: Bench["model"]): Outline {
+  return {
+    states: model.states(),
+    actions: model.actions(),
+    discount: model.discount(),
+    outcomeCount: model.outcomeCount(),
+    uniform: model.uniformPolicy(),
+  };
+}
+
+type Step = IteratorResult<unknown, unknown>;
+
+export class Service {
+  #bench: Bench | undefined;
+  readonly #jobs = new Map<number, Generator>();
+  readonly #report: (amount: number) => void;
+
+  constructor(report: (amount: number) => void) {
+    this.#report = report;
+  }
+
+  ping(): void {}
+
+  #replace(text: string, options: Partial<ModelFile["options"]>): Bench {
+    this.#jobs.clear();
+    this.#bench?.free();
+    this.#bench = undefined;
+    this.#bench = new Bench(parseModel(text, options, this.#report), this.#report);
+    return this.#bench;
+  }
+
+  async load(source: Source): Promise<void> {
+    if (typeof source === "string") this.#replace(source, {});
+    else this.#replace(await readText(source.file), source.options);
+  }
+
+  /** Loads a file of any kind. */
+  async open({ file, options }: ModelFile): Promise<Contents> {
+    const text = await readText(file);
+    const kind = kindOf(text);
+    if (kind === "experiment") return { kind, rewards: false, body: text };
+    const { model } = this.#replace(text, options);
+    const large = model.outcomeCount() > MOST_EDITABLE_OUTCOMES;
+    return { kind, rewards: model.rewards, body: large ? outlineOf(model) : model.toJson() };
+  }
+
+  /** Takes a job's next step. A job that was lost with its model or its worker starts again. */
+  step(id: number, name: JobName, input: unknown): Step {
+    let job = this.#jobs.get(id);
+    if (!job) {
+      const value = ALL_JOBS[name](this.#bench as Bench, input as never);
+      if (Object.prototype.toString.call(value) !== "[object Generator]") return { done: true, value };
+      job = value as Generator;
+    }
+    this.#jobs.delete(id);
+    const step = job.next();
+    if (!step.done) this.#jobs.set(id, job);
+    return step;
+  }
+
+  drop(id: number): void {
+    this.#jobs.delete(id);
+  }
+}

@@ -1,0 +1,50 @@
+// From a user's file, or a model's text, to a model in the core.
+
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { admit, type ImportOptions, json, RawModel } from "../api/bindings.js";
+
+/** A file with what it does not say itself, if it is a table. */
+export interface ModelFile {
+  file: Blob;
+  options: ImportOptions;
+}
+
+/** A model as JSON text, or as the file that it came from. */
+export type Source = string | ModelFile;
+
+export type FileKind = "experiment" | "model" | "gymnasium" | "csv";
+
+const MOST_BYTES = 500e6;
+
+export async function readText(file: Blob): Promise<string> {
+  if (file.size > MOST_BYTES) {
+    throw new Error(`the file has ${file.size} bytes, and the limit is ${MOST_BYTES}`);
+  }
+  const text = legacyHookDecode(new Uint8Array(await file.arrayBuffer()), "utf-8");
+  const lost = text.indexOf("\ufffd");
+  if (lost < 0) return text;
+  const line = text.slice(0, lost).split("\n").length;
+  throw new Error(`line ${line} is not UTF-8 text; save the file as CSV or JSON in UTF-8`);
+}
+
+export function kindOf(text: string): FileKind {
+  if (!/^\s*(\{|\[\s*[[{\]])/.test(text)) return "csv";
+  if (/"format"\s*:\s*"riskgrad-experiment"/.test(text)) return "experiment";
+  return /"(format|transitions)"\s*:/.test(text) ? "model" : "gymnasium";
+}
+
+/** `report` is told the fraction that has been read. */
+export function parseModel(
+  text: string,
+  options: Partial<ImportOptions>,
+  report?: (fraction: number) => void,
+): RawModel {
+  switch (kindOf(text)) {
+    case "csv":
+      return RawModel.fromCsv(admit(text), json(options), report);
+    case "gymnasium":
+      return RawModel.fromGymnasium(admit(text), json(options), report);
+    default:
+      return RawModel.fromJson(admit(text), report);
+  }
+}

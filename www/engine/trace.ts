@@ -1,0 +1,84 @@
+// A run that remembers where it has been, in bounded memory.
+
+import { json, type Objective, type Progress, type RawModel, type RawRun } from "../api/bindings.js";
+
+export type Table = number[][];
+
+/** All that decides a run's course. */
+export interface RunSpec {
+  objective: Objective;
+  algorithm: string;
+  settings: Record<string, unknown>;
+  seed: number;
+  /** Where it starts. Absent for the uniform policy. */
+  policy?: Table | undefined;
+}
+
+/** A run's numbers at one iteration, without its arrays. */
+export type Mark = Pick<Progress, "iteration" | "value" | "nashGap" | "game">;
+
+export interface Trained {
+  progress: Progress;
+  history: Mark[];
+}
+
+const MOST_MARKS = 200;
+/** Up to this many outcomes, whole policies are kept along the way. */
+export const MOST_DETAILED_OUTCOMES = 5000;
+const SLICE_MILLISECONDS = 40;
+
+export function trainOptions({ algorithm, settings, seed, policy }: RunSpec): object {
+  return { algorithm, ...settings, seed, policy };
+}
+
+function markOf({ iteration, value, nashGap, game }: Progress): Mark {
+  return { iteration, value, nashGap, game };
+}
+
+export class Trace {
+  /** Evenly spaced, and empty for a large model. */
+  snapshots: Progress[] = [];
+  latest: Progress;
+  #marks: Mark[] = [];
+  #stride = 1;
+  readonly #raw: RawRun;
+  readonly #detailed: boolean;
+
+  constructor(model: RawModel, spec: RunSpec) {
+    this.#raw = model.train(json(spec.objective), json(trainOptions(spec)));
+    this.#detailed = model.outcomeCount() <= MOST_DETAILED_OUTCOMES;
+    this.latest = this.#raw.progress();
+    this.#record();
+  }
+
+  /** Moves toward `target` for a short while. Which iterations are marked never depends on the time. */
+  advance(target: number): void {
+    const deadline = performance.now() + SLICE_MILLISECONDS;
+    while (this.latest.iteration < target && performance.now() < deadline) {
+      const { iteration } = this.latest;
+      const count = Math.min(target - iteration, this.#stride - (iteration % this.#stride));
+      this.#raw.advance(json(count), SLICE_MILLISECONDS);
+      this.latest = this.#raw.progress();
+      if (this.latest.iteration % this.#stride === 0) this.#record();
+    }
+  }
+
+  #record(): void {
+    this.#marks.push(markOf(this.latest));
+    if (this.#detailed) this.snapshots.push(this.latest);
+    if (this.#marks.length <= MOST_MARKS) return;
+    this.#stride *= 2;
+    const isKept = ({ iteration }: Mark): boolean => iteration % this.#stride === 0;
+    this.#marks = this.#marks.filter(isKept);
+    this.snapshots = this.snapshots.filter(isKept);
+  }
+
+  get trained(): Trained {
+    const earlier = this.#marks.filter(({ iteration }) => iteration < this.latest.iteration);
+    return { progress: this.latest, history: [...earlier, markOf(this.latest)] };
+  }
+
+  free(): void {
+    this.#raw.free();
+  }
+}

@@ -1,0 +1,14 @@
+// The worker's entry point. It is bundled first, and the page starts it from a blob.
+
+import { expose, proxy } from "comlink";
+import { start } from "../api/bindings.js";
+import { Service } from "./service.js";
+
+async function connect(module: WebAssembly.Module, report: (amount: number) => void): Promise<Service> {
+  await start(module);
+  return proxy(new Service(report));
+}
+
+export type Connect = typeof connect;
+
+expose(connect);

@@ -1,0 +1,179 @@
+// The experiment: the one document that everything on screen is a function of.
+
+import * as v from "valibot";
+import manifest from "../../package.json" with { type: "json" };
+import type { Axis, ModelDocument } from "../api/bindings.js";
+import type { Outline } from "../engine/service.js";
+import type { ModelFile } from "../engine/source.js";
+import type { RunSpec } from "../engine/trace.js";
+import { entry } from "./catalogue.js";
+
+export const RELEASE: string = manifest.version;
+const FORMAT = "riskgrad-experiment";
+const VERSION = 1;
+export const MOST_ITERATIONS = 1_000_000;
+export const MOST_RUNS = 9;
+export const LOCKS = ["model", "objective", "algorithm", "seed", "policy"] as const;
+
+export type Lock = (typeof LOCKS)[number];
+
+/** A model that has the right shape, but may break the rules. */
+export type Draft = ModelDocument;
+
+/** A model too large to edit. It stays in its file. */
+export interface LargeModel {
+  name: string;
+  source: ModelFile;
+  outline: Outline;
+  /** Whether the discount and the start come from `source.options`. */
+  isTable: boolean;
+}
+
+export interface Run extends RunSpec {
+  iterations: number;
+  /** What the run gave when it was saved. */
+  result?: { value: number } | undefined;
+}
+
+export interface View {
+  panels: string[];
+  editor?: "graph" | "grid" | "table" | undefined;
+  /** The selected state. */
+  state?: string | undefined;
+  axes?: Axis[] | undefined;
+  /** Whether the slice passes through the optimum, and not the current policy. */
+  throughOptimum?: boolean | undefined;
+  lock?: Lock[] | undefined;
+}
+
+export interface Experiment<Model = Draft> {
+  model: Model;
+  /** The active run, then the pinned ones. */
+  runs: [Run, ...Run[]];
+  view: View;
+}
+
+export function isLarge(model: Draft | LargeModel): model is LargeModel {
+  return "outline" in model;
+}
+
+export function specOf({ objective, algorithm, settings, seed, policy }: RunSpec): RunSpec {
+  return { objective, algorithm, settings, seed, policy };
+}
+
+export function writeExperiment({ model, runs, view }: Experiment): string {
+  return JSON.stringify({ format: FORMAT, version: VERSION, release: RELEASE, model, runs, view });
+}
+
+const finite = v.pipe(v.number(), v.finite());
+const whole = (most: number): v.GenericSchema<number> =>
+  v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(most));
+/** Valibot's own records skip keys such as `__proto__`, which are names like any other here. */
+const byName = (value: v.GenericSchema): v.GenericSchema =>
+  v.pipe(
+    v.custom<object>((input) => input instanceof Object && !Array.isArray(input), "expected an object"),
+    v.transform(Object.values),
+    v.array(value),
+  );
+
+const grid = v.strictObject({
+  columns: v.pipe(whole(250_000), v.minValue(1)),
+  cells: v.array(
+    v.strictObject({ terrain: v.picklist(["open", "wall", "cliff", "slippery", "goal"]), cost: finite }),
+  ),
+  start: whole(250_000),
+  slip: finite,
+});
+
+const draft = v.strictObject({
+  format: v.literal("riskgrad-model"),
+  version: v.literal(1),
+  name: v.optional(v.string()),
+  discount: finite,
+  states: v.pipe(v.array(v.string()), v.maxLength(200_000)),
+  actions: v.pipe(v.array(v.string()), v.maxLength(100_000)),
+  start: byName(finite),
+  stateCosts: v.optional(byName(finite)),
+  transitions: v.pipe(
+    v.array(v.unknown()),
+    v.maxLength(100_000),
+    v.array(
+      v.strictObject({
+        from: v.string(),
+        action: v.string(),
+        to: v.string(),
+        probability: finite,
+        cost: v.optional(finite),
+      }),
+    ),
+  ),
+  layout: v.optional(
+    v.strictObject({
+      positions: v.optional(byName(v.strictTuple([finite, finite]))),
+      grid: v.optional(grid),
+    }),
+  ),
+});
+
+const run = v.strictObject({
+  objective: v.looseObject({ kind: v.string() }),
+  algorithm: v.string(),
+  settings: byName(v.unknown()),
+  seed: whole(2 ** 32 - 1),
+  policy: v.optional(v.array(v.array(finite))),
+  iterations: whole(MOST_ITERATIONS),
+  result: v.optional(v.strictObject({ value: finite })),
+});
+
+const schema = v.strictObject({
+  format: v.literal(FORMAT),
+  version: v.literal(VERSION),
+  release: v.string(),
+  model: draft,
+  runs: v.pipe(v.array(run), v.minLength(1), v.maxLength(MOST_RUNS)),
+  view: v.strictObject({
+    panels: v.pipe(v.array(v.string()), v.maxLength(100)),
+    editor: v.optional(v.picklist(["graph", "grid", "table"])),
+    state: v.optional(v.string()),
+    axes: v.optional(
+      v.pipe(v.array(v.strictObject({ state: v.string(), action: v.string() })), v.maxLength(2)),
+    ),
+    throughOptimum: v.optional(v.boolean()),
+    lock: v.optional(v.array(v.picklist(LOCKS))),
+  }),
+});
+
+/** Throws an error that gives the path to the first part of `input` that does not fit. */
+export function assertShape(name: string, shape: v.GenericSchema, input: unknown): void {
+  const [issue] = v.safeParse(shape, input, { abortEarly: true }).issues ?? [];
+  if (!issue) return;
+  const path = [name, v.getDotPath(issue)].filter(Boolean).join(".");
+  const unknown = issue.expected === "never";
+  throw new Error(`${path}: ${unknown ? "there is no such field" : issue.message.slice(0, 200)}`);
+}
+
+export function parseJson(name: string, text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (cause) {
+    throw new Error(`${name} is not valid JSON: ${(cause as Error).message}`, { cause });
+  }
+}
+
+/** Checks the document's shape. The core checks its numbers when they are used. */
+export function readExperiment(text: string): Experiment & { release: string } {
+  const input = parseJson("the experiment", text) as { version?: unknown } | null;
+  if (typeof input?.version === "number" && input.version > VERSION) {
+    throw new Error(
+      `this experiment has format version ${input.version}, which is newer than this release ` +
+        `reads (version ${VERSION}); update riskgrad to open it`,
+    );
+  }
+  assertShape("experiment", schema, input);
+  const { model, runs, view, release } = input as Experiment & { release: string };
+  for (const { objective, algorithm } of runs) {
+    entry("objectives", objective.kind);
+    entry("algorithms", algorithm);
+  }
+  return { model, runs, view, release };
+}

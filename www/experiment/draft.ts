@@ -1,0 +1,178 @@
+// Edits to a draft model. Each returns a new draft, which may break the rules.
+
+import { sum } from "d3-array";
+import type { Fault, Transition } from "../api/bindings.js";
+import type { Draft } from "./document.js";
+
+export type Point = [x: number, y: number];
+/** An action in one state. */
+export type Choice = Pick<Transition, "from" | "action">;
+
+/** A record's own entry, even under a name such as `constructor`. */
+export function own<Value>(record: Record<string, Value> | undefined, name: string): Value | undefined {
+  return record && Object.hasOwn(record, name) ? record[name] : undefined;
+}
+
+function rekey<Value>(record: Record<string, Value> = {}, old: string, name?: string): Record<string, Value> {
+  const pairs = Object.entries(record).map(([key, value]) => [key === old ? name : key, value]);
+  return Object.fromEntries(pairs.filter(([key]) => key !== undefined));
+}
+
+export function isOf(choice: Choice): (outcome: Choice) => boolean {
+  return ({ from, action }) => from === choice.from && action === choice.action;
+}
+
+export function actionsOf(draft: Draft, state: string): string[] {
+  const present = new Set(draft.transitions.filter(({ from }) => from === state).map(({ action }) => action));
+  return draft.actions.filter((action) => present.has(action));
+}
+
+export function blankDraft(): Draft {
+  return {
+    format: "riskgrad-model",
+    version: 1,
+    name: "My model",
+    discount: 0.9,
+    states: ["s1"],
+    actions: [],
+    start: { s1: 1 },
+    transitions: [],
+    layout: { positions: { s1: [0.1, 0.5] } },
+  };
+}
+
+export function freshName(prefix: string, taken: string[]): string {
+  const names = new Set(taken);
+  let number = 1;
+  while (names.has(`${prefix}${number}`)) number++;
+  return `${prefix}${number}`;
+}
+
+/** A grid no longer describes a model that is edited by other means, so only its positions stay. */
+function freed(draft: Draft): Draft {
+  const grid = draft.layout?.grid;
+  if (!grid) return draft;
+  const rows = grid.cells.length / grid.columns;
+  const place = (name: string): [string, Point] => {
+    const [row = 0, column = 0] = name.split(",").map(Number);
+    return [name, [(column + 0.5) / grid.columns || 0, (row + 0.5) / rows || 0]];
+  };
+  return { ...draft, layout: { positions: Object.fromEntries(draft.states.map(place)) } };
+}
+
+/** Replaces the outcomes. New names become states and actions, and actions that nothing uses go. */
+export function withOutcomes(draft: Draft, transitions: Transition[]): Draft {
+  const states = new Set([...draft.states, ...transitions.flatMap(({ from, to }) => [from, to])]);
+  const used = new Set(transitions.map(({ action }) => action));
+  const actions = new Set([...draft.actions.filter((action) => used.has(action)), ...used]);
+  return { ...freed(draft), states: [...states], actions: [...actions], transitions };
+}
+
+export function withPositions(draft: Draft, positions: Iterable<[string, Point]>): Draft {
+  return { ...draft, layout: { ...draft.layout, positions: Object.fromEntries(positions) } };
+}
+
+export function addState(draft: Draft, name: string): Draft {
+  return { ...freed(draft), states: [...draft.states, name] };
+}
+
+/** Renames a state, or without a new name deletes it with every outcome that touches it. */
+export function replaceState(draft: Draft, old: string, name?: string): Draft {
+  const swap = (state: string): string => (state === old ? (name ?? old) : state);
+  const stays = (state: string): boolean => name !== undefined || state !== old;
+  const renamed: Draft = {
+    ...draft,
+    states: draft.states.filter(stays).map(swap),
+    start: rekey(draft.start, old, name),
+    stateCosts: rekey(draft.stateCosts, old, name),
+    layout: { positions: rekey(freed(draft).layout?.positions, old, name) },
+  };
+  const kept = draft.transitions.filter(({ from, to }) => stays(from) && stays(to));
+  return withOutcomes(renamed, kept.map((each) => ({ ...each, from: swap(each.from), to: swap(each.to) })));
+}
+
+export function setStateNumber(draft: Draft, field: "start" | "stateCosts", state: string, value: number): Draft {
+  const numbers = value === 0 ? rekey(draft[field], state) : { ...draft[field], [state]: value };
+  return { ...freed(draft), [field]: numbers };
+}
+
+/** Starts in one state, or without one in all states evenly. */
+export function startIn(draft: Draft, state?: string): Draft {
+  const states = state === undefined ? draft.states : [state];
+  return { ...freed(draft), start: Object.fromEntries(states.map((name) => [name, 1 / states.length])) };
+}
+
+/** A new outcome takes an even share, and the choice's other outcomes make room for it. */
+export function addOutcome(draft: Draft, choice: Choice, to: string): Draft {
+  const share = 1 / (draft.transitions.filter(isOf(choice)).length + 1);
+  const others = scale(draft.transitions, choice, 1 - share);
+  const after = others.findLastIndex(isOf(choice)) + 1 || others.length;
+  const added = { from: choice.from, action: choice.action, to, probability: share, cost: 0 };
+  return withOutcomes(draft, others.toSpliced(after, 0, added));
+}
+
+export function addAction(draft: Draft, from: string, to: string): Draft {
+  return addOutcome(draft, { from, action: freshName("a", actionsOf(draft, from)) }, to);
+}
+
+/** Renames an action in one state, or without a new name deletes it there. */
+export function replaceAction(draft: Draft, choice: Choice, action?: string): Draft {
+  const replace = (each: Transition): Transition[] => {
+    if (!isOf(choice)(each)) return [each];
+    return action === undefined ? [] : [{ ...each, action }];
+  };
+  return withOutcomes(draft, draft.transitions.flatMap(replace));
+}
+
+export function editOutcome(draft: Draft, at: number, change: Partial<Transition>): Draft {
+  const old = draft.transitions[at];
+  if (!old) return draft;
+  let next = withOutcomes(draft, draft.transitions.with(at, { ...old, ...change }));
+  // A state that existed only because its name was typed here goes when the name is corrected.
+  for (const state of [old.from, old.to]) {
+    const isUsed = next.transitions.some(({ from, to }) => from === state || to === state);
+    const isSet = own(next.start, state) || own(next.stateCosts, state) || own(next.layout?.positions, state);
+    if (!isUsed && !isSet) next = replaceState(next, state);
+  }
+  return next;
+}
+
+/** Sets a probability, and scales the choice's other outcomes so that it still sums to 1. */
+export function balanceOutcome(draft: Draft, at: number, probability: number): Draft {
+  const outcome = draft.transitions[at];
+  if (!outcome) return draft;
+  const others = draft.transitions.toSpliced(at, 1);
+  const scaled = fill(others, outcome, 1 - probability);
+  return withOutcomes(draft, scaled.toSpliced(at, 0, { ...outcome, probability }));
+}
+
+export function deleteOutcome(draft: Draft, at: number): Draft {
+  return withOutcomes(draft, draft.transitions.toSpliced(at, 1));
+}
+
+function scale(transitions: Transition[], choice: Choice, factor: number): Transition[] {
+  return transitions.map((each) => (isOf(choice)(each) ? { ...each, probability: each.probability * factor } : each));
+}
+
+/** Makes a choice's outcomes sum to `total`, in their proportions, or evenly if they have none. */
+function fill(transitions: Transition[], choice: Choice, total: number): Transition[] {
+  const row = transitions.filter(isOf(choice));
+  const mass = sum(row, ({ probability }) => probability);
+  if (mass > 0) return scale(transitions, choice, total / mass);
+  return transitions.map((each) => (isOf(choice)(each) ? { ...each, probability: total / row.length } : each));
+}
+
+/** Mends each fault that is only a wrong sum. One with no state is the start's. */
+export function normalise(draft: Draft, faults: Fault[]): Draft {
+  let { transitions, start } = draft;
+  for (const { state, action, normalisable } of faults) {
+    if (!normalisable) continue;
+    if (state !== undefined && action !== undefined) {
+      transitions = fill(transitions, { from: state, action }, 1);
+    } else {
+      const mass = sum(Object.values(start));
+      start = Object.fromEntries(Object.entries(start).map(([name, share]) => [name, share / mass]));
+    }
+  }
+  return { ...draft, transitions, start };
+}

@@ -1,0 +1,62 @@
+// Edits to a grid world. The core turns the grid into states and outcomes.
+
+import { type Cell, type Grid, json, RawModel } from "../api/bindings.js";
+import type { Draft } from "./document.js";
+
+export const LONGEST_SIDE = 40;
+
+/** Takes a model's document and frees the model. */
+export function draftOf(model: RawModel): Draft {
+  try {
+    return JSON.parse(model.toJson());
+  } finally {
+    model.free();
+  }
+}
+
+export function withGrid({ name, discount }: Pick<Draft, "name" | "discount">, grid: Grid): Draft {
+  // The discount may be at fault just now, and plays no part in the outcomes.
+  return { ...draftOf(RawModel.fromGrid(json(grid), 0)), name, discount };
+}
+
+export function cellName({ columns }: Grid, cell: number): string {
+  return `${Math.floor(cell / columns)},${cell % columns}`;
+}
+
+export function cellOf(grid: Grid, state: string | undefined): number {
+  return grid.cells.findIndex((_, cell) => cellName(grid, cell) === state);
+}
+
+export function blankGrid(): Draft {
+  const cells = Array.from({ length: 24 }, (_, at): Cell =>
+    at === 5 ? { terrain: "goal", cost: 0 } : { terrain: "open", cost: 1 },
+  );
+  return withGrid({ name: "My grid", discount: 0.95 }, { columns: 6, cells, start: 18, slip: 0.1 });
+}
+
+/** The start cannot be a wall, so painting one there does nothing. */
+export function paint(grid: Grid, cell: number, change: Partial<Cell>): Grid {
+  const old = grid.cells[cell];
+  if (!old || (cell === grid.start && change.terrain === "wall")) return grid;
+  const next = { ...old, ...change };
+  if (next.terrain === old.terrain && next.cost === old.cost) return grid;
+  return { ...grid, cells: grid.cells.with(cell, next) };
+}
+
+export function moveStart(grid: Grid, start: number): Grid {
+  if (start === grid.start || !grid.cells[start]) return grid;
+  const isWall = grid.cells[start].terrain === "wall";
+  return { ...(isWall ? paint(grid, start, { terrain: "open" }) : grid), start };
+}
+
+/** Keeps the top left. A start that falls outside moves to the nearest cell. */
+export function resize(grid: Grid, rows: number, columns: number): Grid {
+  const cells = Array.from({ length: rows * columns }, (_, at): Cell => {
+    const [row, column] = [Math.floor(at / columns), at % columns];
+    const old = column < grid.columns ? grid.cells[row * grid.columns + column] : undefined;
+    return old ?? { terrain: "open", cost: 1 };
+  });
+  const row = Math.min(Math.floor(grid.start / grid.columns), rows - 1);
+  const column = Math.min(grid.start % grid.columns, columns - 1);
+  return moveStart({ ...grid, columns, cells, start: -1 }, row * columns + column);
+}

@@ -1,0 +1,89 @@
+// Edits to a policy, and carrying one over to an edited model.
+
+import { sum } from "d3-array";
+import type { Axis } from "../api/bindings.js";
+import type { Outline } from "../engine/service.js";
+import type { Table } from "../engine/trace.js";
+import type { Draft } from "./document.js";
+
+export type Shape = Pick<Outline, "states" | "actions" | "uniform">;
+
+export function indexOf(names: string[]): Map<string, number> {
+  return new Map(names.map((name, at) => [name, at]));
+}
+
+/** Past this a draft's table of states × actions is not made, and the core refuses the model. */
+const MOST_ENTRIES = 20e6;
+const shapes = new WeakMap<Draft["transitions"], Shape>();
+
+/** Works for a draft that breaks the rules too. */
+export function shapeOf({ states, actions, transitions }: Draft): Shape {
+  const known = shapes.get(transitions);
+  if (known?.states === states && known.actions === actions) return known;
+  const [rowOf, columnOf] = [indexOf(states), indexOf(actions)];
+  const present = states.length * actions.length > MOST_ENTRIES ? [] : states.map(() => actions.map(() => 0));
+  for (const { from, action } of transitions) {
+    const [row, column] = [present[rowOf.get(from) ?? -1], columnOf.get(action)];
+    if (row && column !== undefined) row[column] = 1;
+  }
+  const shape = { states, actions, uniform: present.map(normalised) };
+  shapes.set(transitions, shape);
+  return shape;
+}
+
+function normalised(row: number[]): number[] {
+  const total = sum(row);
+  return total > 0 ? row.map((share) => share / total) : row;
+}
+
+/**
+ * Sets some entries of a row. The others that `even` allows share the rest, in their proportions,
+ * or evenly if they have none.
+ */
+export function reshare(row: number[], even: number[], fixed: Map<number, number>): number[] {
+  const others = (shares: number[]): number[] => shares.map((share, at) => (fixed.has(at) ? 0 : share));
+  const weights = normalised(sum(others(row)) > 0 ? others(row) : others(even));
+  if (sum(weights) === 0) return fixed.size === 1 ? even : row;
+  const rest = 1 - sum(fixed.values());
+  return weights.map((weight, at) => fixed.get(at) ?? (rest < 1e-15 ? 0 : weight * rest));
+}
+
+/** The policy with each axis set to its coordinate. */
+export function moveTo(shape: Shape, policy: Table, axes: Axis[], coordinates: number[]): Table {
+  const moved = [...policy];
+  for (const state of new Set(axes.map((axis) => axis.state))) {
+    const row = shape.states.indexOf(state);
+    const fixed = axes.flatMap((axis, at): [number, number][] =>
+      axis.state === state ? [[shape.actions.indexOf(axis.action), coordinates[at] ?? 0]] : [],
+    );
+    moved[row] = reshare(policy[row] ?? [], shape.uniform[row] ?? [], new Map(fixed));
+  }
+  return moved;
+}
+
+export function shareOf(shape: Shape, policy: Table, { state, action }: Axis): number {
+  return policy[shape.states.indexOf(state)]?.[shape.actions.indexOf(action)] ?? 0;
+}
+
+/** A policy for `to` that keeps what it can of one for `from`, across renames too. */
+export function refit(policy: Table, from: Shape, to: Shape): Table {
+  const [rowOf, columnOf, kept] = [indexOf(from.states), indexOf(from.actions), new Set(to.states)];
+  return to.uniform.map((even, at) => {
+    const renamed = from.states.length === to.states.length && !kept.has(from.states[at] ?? "");
+    const old = rowOf.get(to.states[at] ?? "") ?? (renamed ? at : -1);
+    const [shares, had] = [policy[old], from.uniform[old]];
+    if (!shares || !had) return even;
+    const carried = to.actions.map((action, column) => {
+      const before = columnOf.get(action) ?? -1;
+      if (!even[column]) return 0;
+      return had[before] ? (shares[before] ?? 0) : undefined;
+    });
+    const added = carried.filter((share) => share === undefined).length;
+    const count = (row: number[]): number => row.filter(Boolean).length;
+    // If one action went and one came, it was renamed, and it keeps its share.
+    const share = added === 1 && count(even) === count(had) ? Math.max(0, 1 - sum(carried)) : 1 / (count(had) || 1);
+    const row = carried.map((each) => each ?? share);
+    if (Math.abs(sum(row) - 1) < 1e-12) return row;
+    return sum(row) > 0 ? normalised(row) : even;
+  });
+}

@@ -1,0 +1,81 @@
+// The results that every panel shares, kept in step with the experiment.
+
+import { computed, effect, type ReadonlySignal } from "@preact/signals";
+import type { Evaluation, Objective, Solution } from "../api/bindings.js";
+import type { Engine } from "../engine/engine.js";
+import { type About, isSame, Task } from "../engine/task.js";
+import type { RunSpec, Table, Trained } from "../engine/trace.js";
+import { specOf } from "./document.js";
+import type { Checked, Store } from "./store.js";
+
+export interface Problem {
+  model: Checked;
+  objective: Objective;
+}
+
+/** A problem, and the policy that the active run is at. */
+export interface Position extends Problem {
+  policy: Table;
+}
+
+/** A computed object that keeps its identity while its fields do. */
+function stable<Value extends object>(compute: () => Value | undefined): ReadonlySignal<Value | undefined> {
+  let last: Value | undefined;
+  return computed(() => {
+    const next = compute();
+    if (!isSame(next, last)) last = next;
+    return last;
+  });
+}
+
+export class Results {
+  readonly run: ReadonlySignal<RunSpec | undefined>;
+  readonly problem: ReadonlySignal<Problem | undefined>;
+  readonly position: ReadonlySignal<Position | undefined>;
+  /** The active run as far as it has got, and never an earlier run. */
+  readonly trained: ReadonlySignal<Trained | undefined>;
+  readonly training: Task<{ model: Checked; run: RunSpec; iterations: number }, Trained>;
+  readonly evaluation: Task<Position, Evaluation>;
+  readonly optimum: Task<Problem, Solution>;
+  readonly #stops: (() => void)[] = [];
+
+  constructor({ valid }: Store, engine: Engine) {
+    this.run = stable(() => valid.value && specOf(valid.value.runs[0]));
+    this.problem = stable(() => valid.value && { model: valid.value.model, objective: valid.value.runs[0].objective });
+    this.training = new Task(engine, (solver, { run, iterations }, partial) =>
+      solver.run("train", { run, iterations }, { partial }),
+    );
+    this.evaluation = new Task(engine, (solver, { objective, policy }) => solver.run("evaluate", { objective, policy }));
+    this.optimum = new Task(engine, (solver, { objective }) => solver.run("solve", objective));
+
+    this.trained = computed(() => {
+      const { input, output } = this.training.answer.value ?? {};
+      const isActive = input?.run === this.run.value && input?.model === valid.value?.model;
+      const isAhead = (output?.progress.iteration ?? 0) > (valid.value?.runs[0].iterations ?? 0);
+      return isActive && !isAhead ? output : undefined;
+    });
+    this.position = stable(() => {
+      const [problem, progress] = [this.problem.value, this.trained.value?.progress];
+      const policy = progress?.iteration ? progress.policy : this.run.value?.policy;
+      return problem && { ...problem, policy: policy ?? problem.model.uniform };
+    });
+
+    this.#follow(this.evaluation, () => this.position.value);
+    this.#follow(this.optimum, () => this.problem.value);
+    this.#follow(this.training, () => {
+      const [experiment, run] = [valid.value, this.run.value];
+      return experiment && run && { model: experiment.model, run, iterations: experiment.runs[0].iterations };
+    });
+  }
+
+  #follow<Input extends About, Output>(task: Task<Input, Output>, input: () => Input | undefined): void {
+    this.#stops.push(
+      effect(() => task.request(input())),
+      () => task.request(undefined),
+    );
+  }
+
+  close(): void {
+    for (const stop of this.#stops) stop();
+  }
+}

@@ -1,0 +1,115 @@
+// The current experiment, its undo history, and the last version of it that was valid.
+
+import { batch, computed, type ReadonlySignal, signal } from "@preact/signals";
+import { admit, type Fault, RawModel, type Transition } from "../api/bindings.js";
+import { type Outline, outlineOf } from "../engine/service.js";
+import type { Source } from "../engine/source.js";
+import { MOST_DETAILED_OUTCOMES } from "../engine/trace.js";
+import { type Draft, type Experiment, isLarge, type LargeModel } from "./document.js";
+
+export type Work = Experiment<Draft | LargeModel>;
+
+/** A model that the core has accepted. */
+export interface Checked extends Outline {
+  source: Source;
+  /** In the order of the core's arrays. Absent for a model too large to draw. */
+  transitions?: Transition[] | undefined;
+}
+
+const MOST_UNDOS = 500;
+
+/** What the solvers need of a draft. Moving a node changes it only if a learner reads positions. */
+function textOf({ name: _, layout, ...draft }: Draft, withPositions: boolean): string {
+  return JSON.stringify({ ...draft, layout: withPositions ? layout : { grid: layout?.grid } });
+}
+
+function check(source: string): Checked | Fault[] {
+  let raw: RawModel | undefined;
+  try {
+    raw = RawModel.fromJson(admit(source));
+    const count = raw.outcomeCount();
+    const transitions = count <= MOST_DETAILED_OUTCOMES ? raw.transitions(0, count) : undefined;
+    return { ...outlineOf(raw), source, transitions };
+  } catch (error) {
+    const { message, faults } = error as Error & { faults?: Fault[] };
+    return faults ?? [{ message, state: undefined, action: undefined, normalisable: false }];
+  } finally {
+    raw?.free();
+  }
+}
+
+export class Store {
+  readonly work;
+  readonly past = signal<Work[]>([]);
+  readonly future = signal<Work[]>([]);
+  readonly faults: ReadonlySignal<Fault[]>;
+  /** What results are computed from. While the draft has faults, it lags behind `work`. */
+  readonly valid: ReadonlySignal<Experiment<Checked> | undefined>;
+  /** Counts the experiments that have been opened. */
+  readonly opened = signal(0);
+  #gesture: unknown;
+
+  constructor(first: Work) {
+    this.work = signal(first);
+    const model = computed(() => this.work.value.model);
+    const readsPositions = computed(() =>
+      this.work.value.runs.some(({ settings }) => settings.features === "coordinates"),
+    );
+    const source = computed(() => (isLarge(model.value) ? model.value : textOf(model.value, readsPositions.value)));
+    const checked = computed(() => {
+      const { value } = source;
+      return typeof value === "string" ? check(value) : { ...value.outline, source: value.source };
+    });
+    const none: Fault[] = [];
+    this.faults = computed(() => (Array.isArray(checked.value) ? checked.value : none));
+    let last: { opened: number; experiment: Experiment<Checked> } | undefined;
+    this.valid = computed(() => {
+      const opened = this.opened.value;
+      if (!Array.isArray(checked.value)) last = { opened, experiment: { ...this.work.value, model: checked.value } };
+      return last?.opened === opened ? last.experiment : undefined;
+    });
+  }
+
+  /** A change that can be undone. Consecutive changes with one `gesture` are undone together. */
+  edit(next: Work, gesture?: unknown): void {
+    const current = this.work.peek();
+    const continues = gesture !== undefined && gesture === this.#gesture;
+    this.#gesture = gesture;
+    batch(() => {
+      if (!continues && !isLarge(current.model)) this.past.value = [...this.past.value, current].slice(-MOST_UNDOS);
+      this.future.value = [];
+      this.work.value = next;
+    });
+  }
+
+  /** A change that is no step of its own, such as a selection. */
+  adjust(next: Work): void {
+    this.work.value = next;
+  }
+
+  open(next: Work): void {
+    batch(() => {
+      this.edit(next);
+      this.opened.value++;
+    });
+  }
+
+  undo(): void {
+    this.#travel(this.past, this.future);
+  }
+
+  redo(): void {
+    this.#travel(this.future, this.past);
+  }
+
+  #travel(from: Store["past"], to: Store["past"]): void {
+    const [current, next] = [this.work.peek(), from.peek().at(-1)];
+    if (!next) return;
+    this.#gesture = undefined;
+    batch(() => {
+      from.value = from.value.slice(0, -1);
+      if (!isLarge(current.model)) to.value = [...to.value, current];
+      this.work.value = next;
+    });
+  }
+}

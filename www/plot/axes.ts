@@ -1,0 +1,78 @@
+// A pair of scales, and the axes that show them.
+
+import { extent, max } from "d3-array";
+import { type ScaleContinuousNumeric, scaleLinear, scaleLog } from "d3-scale";
+import { show } from "../widgets/format.js";
+import { type Box, type Frame, label, line, rectangle, type Shape, textWidth, type XY } from "./shapes.js";
+
+export interface AxisSpec {
+  label: string;
+  domain: readonly [number, number];
+  logarithmic?: boolean | undefined;
+  whole?: boolean | undefined;
+}
+
+type Scale = ScaleContinuousNumeric<number, number>;
+
+export interface Chart {
+  box: Box;
+  /** The box as a path. */
+  clip: string;
+  x: Scale;
+  y: Scale;
+  place(point: XY): XY;
+  /** The grid and the axes, to go under the data. */
+  axes: Shape[];
+}
+
+/** The span of the finite values, with some room at each end. It is never empty. */
+export function spanOf(values: Iterable<number>, room = 0.06, logarithmic = false): [number, number] {
+  if (logarithmic) {
+    const [least, most] = spanOf([...values].map(Math.log10), room);
+    return [10 ** Math.min(least, most - 1), 10 ** most];
+  }
+  const [least = 0, most = 0] = extent([...values].filter(Number.isFinite));
+  const size = Math.max(Math.abs(least), Math.abs(most));
+  if (most - least <= 1e-9 * size) return [least - (0.1 * size || 1), most + (0.1 * size || 1)];
+  return [least - room * (most - least), most + room * (most - least)];
+}
+
+function ticksOf({ domain, logarithmic, whole }: AxisSpec, wanted: number): [number, string][] {
+  const count = Math.max(2, Math.round(wanted));
+  if (logarithmic) {
+    const powers = scaleLinear(domain.map(Math.log10), [0, 1]).ticks(count).filter(Number.isInteger);
+    return powers.map((power) => [10 ** power, show(10 ** power, 1)]);
+  }
+  const ticks = scaleLinear(domain, [0, 1]).ticks(count);
+  return ticks.filter((tick) => !whole || Number.isInteger(tick)).map((tick) => [tick, show(tick, 12)]);
+}
+
+export function chart(frame: Frame, across: AxisSpec, up: AxisSpec, room: { right?: number; top?: number } = {}): Chart {
+  const { width, height, em, colours } = frame;
+  const rows = up.label ? ticksOf(up, height / (4.5 * em)) : [];
+  const gutter = max(rows, ([, text]) => textWidth(text, 0.92 * em)) ?? 0;
+  const box = {
+    left: up.label ? 2.3 * em + Math.ceil(gutter / em) * em : 1.2 * em,
+    top: room.top ?? 0.9 * em,
+    right: width - Math.max(room.right ?? 0, 1.3 * em),
+    bottom: height - 3.2 * em,
+  };
+  const scale = ({ domain, logarithmic }: AxisSpec, range: number[]): Scale =>
+    logarithmic ? scaleLog(domain, range) : scaleLinear(domain, range);
+  const [x, y] = [scale(across, [box.left, box.right]), scale(up, [box.bottom, box.top])];
+  const size = 0.92 * em;
+  const axes = [
+    ...rows.flatMap(([tick, text]) => [
+      { d: line([[box.left, y(tick)], [box.right, y(tick)]]), stroke: colours.rule, opacity: 0.7 },
+      label(frame, text, [box.left - 0.5 * em, y(tick)], { anchor: "end", size }),
+    ]),
+    ...ticksOf(across, (box.right - box.left) / (7 * em)).flatMap(([tick, text]) => [
+      { d: line([[x(tick), box.bottom], [x(tick), box.bottom + 4]]), stroke: colours.faint },
+      label(frame, text, [x(tick), box.bottom + 1.05 * em], { size }),
+    ]),
+    { d: line([[box.left, box.bottom], [box.right, box.bottom]]), stroke: colours.faint },
+    label(frame, across.label, [(box.left + box.right) / 2, height - 0.75 * em]),
+    label(frame, up.label, [0.75 * em, (box.top + box.bottom) / 2], { upright: true }),
+  ];
+  return { box, clip: rectangle(box), x, y, place: (point) => [x(point[0]), y(point[1])], axes };
+}

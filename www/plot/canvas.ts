@@ -1,0 +1,50 @@
+// Shapes on a canvas.
+
+import { type Frame, fontOf, type Label, type Path, type Shape } from "./shapes.js";
+
+function paintPath(context: CanvasRenderingContext2D, shape: Path): void {
+  const path = new Path2D(shape.d);
+  if (shape.clip) context.clip(new Path2D(shape.clip));
+  if (shape.fill) {
+    context.fillStyle = shape.fill;
+    context.fill(path, "evenodd");
+  }
+  if (shape.stroke) {
+    context.strokeStyle = shape.stroke;
+    context.lineWidth = shape.width ?? 1;
+    context.setLineDash(shape.dash ?? []);
+    context.stroke(path);
+  }
+}
+
+function paintLabel(context: CanvasRenderingContext2D, shape: Label): void {
+  context.translate(...shape.at);
+  if (shape.upright) context.rotate(-Math.PI / 2);
+  context.font = fontOf(shape);
+  context.textAlign = shape.anchor === "middle" ? "center" : (shape.anchor ?? "start");
+  if (shape.halo) {
+    context.strokeStyle = shape.halo;
+    context.lineWidth = 3.5;
+    context.strokeText(shape.text, 0, 0.35 * shape.size);
+  }
+  context.fillStyle = shape.fill;
+  context.fillText(shape.text, 0, 0.35 * shape.size);
+}
+
+/** `density` is the number of the canvas's pixels to one of the frame's. */
+export function paint(canvas: HTMLCanvasElement, frame: Frame, density: number, shapes: Shape[]): void {
+  const [width, height] = [Math.round(frame.width * density), Math.round(frame.height * density)];
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  const context = canvas.getContext("2d");
+  if (!context) return;
+  context.setTransform(density, 0, 0, density, 0, 0);
+  context.clearRect(0, 0, frame.width + 1, frame.height + 1);
+  context.lineJoin = context.lineCap = "round";
+  for (const shape of shapes) {
+    context.save();
+    context.globalAlpha = shape.opacity ?? 1;
+    if ("d" in shape) paintPath(context, shape);
+    else paintLabel(context, shape);
+    context.restore();
+  }
+}

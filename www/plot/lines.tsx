@@ -1,0 +1,121 @@
+// Lines against one axis, each labelled at its end.
+
+import { least, max } from "d3-array";
+import type { ComponentChildren, JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { Rows } from "../widgets/files.js";
+import { clamp, shorten, show } from "../widgets/format.js";
+import type { Colour } from "../widgets/theme.js";
+import { type AxisSpec, type Chart, chart, spanOf } from "./axes.js";
+import { Plot, type PlotProps } from "./plot.js";
+import { circle, type Frame, label, line, polygon, type Shape, spread, textWidth, type XY } from "./shapes.js";
+
+export interface Series {
+  name: string;
+  colour: Colour;
+  points: XY[];
+  dashed?: boolean;
+  /** Whether to leave its name off the plot. */
+  unnamed?: boolean;
+  /** A range around the line. */
+  band?: [x: number, low: number, high: number][];
+}
+
+/** A horizontal line. */
+export interface Level extends Pick<Series, "name" | "colour"> {
+  value: number;
+}
+
+type LooseAxis = Omit<AxisSpec, "domain"> & Partial<AxisSpec>;
+
+interface Props extends Pick<PlotProps, "name" | "lines"> {
+  x: LooseAxis;
+  y: LooseAxis;
+  series: Series[];
+  levels?: Level[];
+  /** More marks, under the lines. */
+  decorate?(chart: Chart, frame: Frame): Shape[];
+  onPick?: ((x: number, gesture: unknown) => void) | undefined;
+  children: ComponentChildren;
+}
+
+function arrange(frame: Frame, { x, y, series, levels = [] }: Props): { plot: Chart; all: Series[]; names: string[] } {
+  const points = series.flatMap((each) => each.points);
+  const across = x.domain ?? spanOf(points.map(([at]) => at), 0, x.logarithmic);
+  const flat = levels.map(({ value, ...level }): Series => ({ ...level, dashed: true, points: across.map((at) => [at, value]) }));
+  const all = [...flat, ...series];
+  const heights = all.flatMap((each) => [...each.points.map(([, value]) => value), ...(each.band ?? []).flatMap(([, ...ends]) => ends)]);
+  const longest = Math.max(9, Math.floor(frame.width / (1.9 * frame.em)));
+  const names = all.map((each) => (each.unnamed ? "" : shorten(each.name, longest)));
+  const right = (max(names, (name) => textWidth(name, frame.em, true)) ?? 0) + 0.9 * frame.em;
+  const up = y.domain ?? spanOf(heights, 0.06, y.logarithmic);
+  return { plot: chart(frame, { ...x, domain: across }, { ...y, domain: up }, { right }), all, names };
+}
+
+function drawLines(frame: Frame, props: Props, hovered: number | undefined): Shape[] {
+  const { em, colours } = frame;
+  const { plot, all, names } = arrange(frame, props);
+  const { box } = plot;
+  const place = ([at, value]: XY): XY => [plot.x(at), clamp(plot.y(value) || (value > 0 ? 0 : Infinity), box.top - 2, box.bottom)];
+  const shapes = [...plot.axes, ...(props.decorate?.(plot, frame) ?? [])];
+  for (const { colour, points, dashed, band } of all) {
+    const [stroke, last] = [colours[colour], points.at(-1)];
+    const edges = band && [...band.map(([at, low]) => place([at, low])), ...band.map(([at, , high]) => place([at, high])).reverse()];
+    if (edges) shapes.push({ d: polygon(edges), fill: stroke, opacity: 0.18 });
+    shapes.push({ d: line(points.map(place)), stroke, width: (dashed ? 0.12 : 0.18) * em, dash: dashed ? [0.4 * em, 0.4 * em] : undefined });
+    if (last && !dashed) shapes.push({ d: circle(place(last), 0.27 * em), fill: stroke });
+  }
+  const named = all.flatMap((each, at) => (names[at] && each.points.length > 0 ? [{ ...each, name: names[at] }] : []));
+  const ends = named.map(({ points }) => place(points.at(-1) as XY)[1]);
+  spread(ends, 1.15 * em, box.top, box.bottom).forEach((y, at) => {
+    const { name, colour } = named[at] as Series;
+    shapes.push(label(frame, name, [box.right + 0.6 * em, y], { anchor: "start", fill: colours[colour], bold: true }));
+  });
+  if (hovered === undefined || frame.isExport) return shapes;
+  const anchor = hovered > (box.left + box.right) / 2 ? "end" : "start";
+  const nearest = props.series.flatMap(({ points, colour }) => {
+    const point = least(points, ([at]) => Math.abs(plot.x(at) - hovered));
+    return point ? [{ at: place(point), value: point[1], fill: colours[colour] }] : [];
+  });
+  spread(nearest.map(({ at }) => at[1] - em), 1.15 * em, box.top, box.bottom).forEach((y, index) => {
+    const { at, value, fill } = nearest[index] as (typeof nearest)[0];
+    shapes.push({ d: circle(at, 0.3 * em), fill, stroke: colours.paper });
+    shapes.push(label(frame, show(value, 5), [at[0] + (anchor === "end" ? -0.5 : 0.5) * em, y], { anchor, fill, halo: colours.paper, bold: true }));
+  });
+  return shapes;
+}
+
+function tabulate({ x, y, series, levels = [] }: Props): Rows {
+  const banded = series.some(({ band }) => band);
+  return [
+    ["series", x.label, y.label, ...(banded ? ["low", "high"] : [])],
+    ...levels.map(({ name, value }) => [name, undefined, value]),
+    ...series.flatMap(({ name, points, band }) => points.map((point, at) => [name, ...point, ...(band?.[at]?.slice(1) ?? [])])),
+  ];
+}
+
+export function LinePlot(props: Props): JSX.Element {
+  const [hovered, setHovered] = useState<number>();
+  const { onPick } = props;
+  const press: PlotProps["onPress"] = (first, frame) => {
+    const gesture = Symbol();
+    const move = ([x]: XY): void => onPick?.(arrange(frame, props).plot.x.clamp(true).invert(x), gesture);
+    move(first);
+    return { move };
+  };
+  return (
+    <Plot
+      name={props.name}
+      lines={props.lines}
+      draw={(frame) => drawLines(frame, props, hovered)}
+      data={() => tabulate(props)}
+      onPress={onPick && press}
+      onHover={(at) => {
+        setHovered(at?.[0]);
+        return onPick && "ew-resize";
+      }}
+    >
+      {props.children}
+    </Plot>
+  );
+}

@@ -1,0 +1,161 @@
+// A drawing is a list of shapes, which is painted on a canvas or written as SVG.
+
+import type { Palette } from "../widgets/theme.js";
+
+export type XY = readonly [x: number, y: number];
+
+export interface Style {
+  stroke?: string | undefined;
+  fill?: string | undefined;
+  width?: number | undefined;
+  dash?: number[] | undefined;
+  opacity?: number | undefined;
+  /** SVG path data for the region that the shape is confined to. */
+  clip?: string | undefined;
+}
+
+export interface Path extends Style {
+  /** SVG path data. */
+  d: string;
+}
+
+export interface Label {
+  text: string;
+  /** The middle of the line, at its anchor. */
+  at: XY;
+  fill: string;
+  size: number;
+  anchor?: "start" | "middle" | "end";
+  bold?: boolean;
+  /** An outline that keeps the text legible over other marks. */
+  halo?: string;
+  /** Whether it reads upward. */
+  upright?: boolean;
+  opacity?: number;
+}
+
+export type Shape = Path | Label;
+
+export interface Frame {
+  width: number;
+  height: number;
+  colours: Palette;
+  /** The size of a label, which sets the size of every mark. */
+  em: number;
+  /** Whether this is for a file, which leaves out the handles for editing. */
+  isExport?: boolean;
+}
+
+export interface Box {
+  left: number;
+  top: number;
+  right: number;
+  bottom: number;
+}
+
+export const FONT = 'Inter, system-ui, -apple-system, "Segoe UI", Roboto, sans-serif';
+
+/** Far off the frame is far enough, and browsers cannot draw to infinity. */
+const coordinate = (value: number): number => Math.round(Math.max(-1e5, Math.min(value || 0, 1e5)) * 100) / 100;
+
+export function pair([x, y]: XY): string {
+  return `${coordinate(x)},${coordinate(y)}`;
+}
+
+export function line(points: readonly XY[]): string {
+  return points.length > 0 ? `M${points.map(pair).join("L")}` : "";
+}
+
+export function polygon(points: readonly XY[]): string {
+  return points.length > 0 ? `${line(points)}Z` : "";
+}
+
+export function rectangle({ left, top, right, bottom }: Box): string {
+  return polygon([[left, top], [right, top], [right, bottom], [left, bottom]]);
+}
+
+/** A rectangle around `centre` whose corners have the given radius. */
+export function lozenge([x, y]: XY, halfWidth: number, halfHeight: number, radius = halfHeight): string {
+  const [wide, high] = [halfWidth - radius, halfHeight - radius];
+  const corner = (to: XY): string => `A${pair([radius, radius])} 0 0 1 ${pair(to)}`;
+  return (
+    `M${pair([x + wide, y - halfHeight])}${corner([x + halfWidth, y - high])}` +
+    `L${pair([x + halfWidth, y + high])}${corner([x + wide, y + halfHeight])}` +
+    `L${pair([x - wide, y + halfHeight])}${corner([x - halfWidth, y + high])}` +
+    `L${pair([x - halfWidth, y - high])}${corner([x - wide, y - halfHeight])}Z`
+  );
+}
+
+export function circle(centre: XY, radius: number): string {
+  return lozenge(centre, radius, radius);
+}
+
+export function diamond([x, y]: XY, radius: number): string {
+  return polygon([[x, y - radius], [x + radius, y], [x, y + radius], [x - radius, y]]);
+}
+
+export function step([x, y]: XY, angle: number, length: number): XY {
+  return [x + length * Math.cos(angle), y + length * Math.sin(angle)];
+}
+
+export function heading(from: XY, to: XY): number {
+  return Math.atan2(to[1] - from[1], to[0] - from[0]);
+}
+
+export function distance(from: XY, to: XY): number {
+  return Math.hypot(to[0] - from[0], to[1] - from[1]);
+}
+
+export function arrowhead(tip: XY, angle: number, size: number): string {
+  return polygon([tip, step(tip, angle + 2.7, size), step(tip, angle - 2.7, size)]);
+}
+
+export function arrow(from: XY, to: XY, colour: string, width: number, opacity = 1): Path[] {
+  const [angle, size] = [heading(from, to), Math.min(3 + 2 * width, distance(from, to))];
+  return [
+    { d: line([from, step(to, angle, -0.8 * size)]), stroke: colour, width, opacity },
+    { d: arrowhead(to, angle, size), fill: colour, opacity },
+  ];
+}
+
+/** The handle that the user drags. */
+export function handle({ colours, em }: Frame, at: XY, colour: string): Path[] {
+  return [
+    { d: circle(at, 1.15 * em), fill: colour, opacity: 0.16 },
+    { d: circle(at, 0.58 * em), fill: colour, stroke: colours.paper, width: 2 },
+  ];
+}
+
+export function label({ colours, em }: Frame, text: string, at: XY, style: Partial<Label> = {}): Label {
+  return { text, at, fill: colours.muted, size: em, anchor: "middle", ...style };
+}
+
+export function fontOf({ bold, size }: Pick<Label, "bold" | "size">): string {
+  return `${bold ? 600 : 400} ${size}px ${FONT}`;
+}
+
+let ruler: CanvasRenderingContext2D | null | undefined;
+
+export function textWidth(text: string, size: number, bold = false): number {
+  ruler ??= document.createElement("canvas").getContext("2d");
+  if (!ruler) return 0.6 * size * text.length;
+  ruler.font = fontOf({ size, bold });
+  return ruler.measureText(text).width;
+}
+
+/** Moves positions apart until they are `gap` apart and within the limits. The order is kept. */
+export function spread(positions: number[], gap: number, least: number, most: number): number[] {
+  const order = positions.map((_, at) => at).sort((a, b) => (positions[a] ?? 0) - (positions[b] ?? 0));
+  const placed = [...positions];
+  let limit = least;
+  for (const at of order) {
+    placed[at] = Math.max(placed[at] ?? 0, limit);
+    limit = placed[at] + gap;
+  }
+  limit = most;
+  for (const at of order.reverse()) {
+    placed[at] = Math.min(placed[at] ?? 0, limit);
+    limit = placed[at] - gap;
+  }
+  return placed;
+}

@@ -1,0 +1,221 @@
+// Fields for typing, dragging and choosing. Bad text stays in its field, with the reason.
+
+import type { ComponentChildren, JSX } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { parseNumber } from "../api/bindings.js";
+import type { ChoiceProps } from "./buttons.js";
+import { clamp, show } from "./format.js";
+
+interface TextProps {
+  label: string;
+  value: string;
+  /** Returns the reason if the text is refused. */
+  onCommit(text: string): string | undefined;
+  class?: string | undefined;
+  placeholder?: string | undefined;
+  list?: string | undefined;
+  disabled?: boolean | undefined;
+  /** Marks a value that is accepted but at fault. */
+  faulty?: boolean | undefined;
+  extra?: JSX.IntrinsicElements["input"];
+}
+
+/** Commits on Enter or on leaving, and Escape takes the typing back. */
+export function TextField({ label, value, onCommit, faulty, extra, ...rest }: TextProps): JSX.Element {
+  const input = useRef<HTMLInputElement>(null);
+  const [typed, setTyped] = useState<string>();
+  const settle = (): void => {
+    setTyped(undefined);
+    input.current?.setCustomValidity("");
+  };
+  useLayoutEffect(settle, [value]);
+  const commit = (field: HTMLInputElement, explain: boolean): void => {
+    const reason = field.value === value ? undefined : onCommit(field.value);
+    if (reason === undefined) settle();
+    field.setCustomValidity(reason ?? "");
+    field.title = reason ?? "";
+    if (reason && explain) field.reportValidity();
+  };
+  return (
+    <input
+      {...(extra as object)}
+      {...rest}
+      ref={input}
+      aria-label={label}
+      aria-invalid={faulty || undefined}
+      autocomplete="off"
+      spellcheck={false}
+      value={typed ?? value}
+      onInput={(event) => setTyped(event.currentTarget.value)}
+      onBlur={(event) => typed !== undefined && commit(event.currentTarget, false)}
+      onKeyDown={(event) => {
+        if (event.key === "Enter") commit(event.currentTarget, true);
+        if (event.key === "Escape") settle();
+        extra?.onKeyDown?.call(undefined as never, event);
+      }}
+    />
+  );
+}
+
+export interface Bounds {
+  bounds?: readonly [number, number] | undefined;
+  /** Which of the two bounds are excluded. */
+  open?: readonly [boolean, boolean] | undefined;
+  whole?: boolean | undefined;
+}
+
+interface NumberProps extends Bounds, Pick<TextProps, "label" | "placeholder" | "disabled" | "faulty"> {
+  value: number | undefined;
+  /** All the changes of one drag have one `gesture`. */
+  onChange(value: number, gesture?: unknown): void;
+  /** Lets the field be emptied. */
+  onClear?: (() => void) | undefined;
+  /** Lets the number be dragged sideways, by this much for every few pixels. */
+  step?: number;
+  digits?: number;
+}
+
+function refusal(value: number | undefined, { bounds, open, whole }: Bounds): string | undefined {
+  if (value === undefined) return "Type a number, such as 0.25, 1/4 or 25%.";
+  if (whole && !Number.isInteger(value)) return "Type a whole number.";
+  const [least, most] = bounds ?? [-Infinity, Infinity];
+  if (open?.[0] ? value <= least : value < least) return `It must be ${open?.[0] ? "above" : "at least"} ${least}.`;
+  if (open?.[1] ? value >= most : value > most) return `It must be ${open?.[1] ? "below" : "at most"} ${most}.`;
+  return undefined;
+}
+
+export function NumberField(props: NumberProps): JSX.Element {
+  const { label, value, onChange, onClear, step, digits = 6, placeholder, disabled, faulty } = props;
+  const drag = useRef<{ x: number; from: number; moved: boolean }>(undefined);
+  const nudge = (from: number, steps: number, gesture: unknown): void => {
+    const [least, most] = props.bounds ?? [-Infinity, Infinity];
+    const next = clamp(Number((from + steps * (step ?? 0)).toPrecision(12)), least, most);
+    if (next !== value && !refusal(next, props)) onChange(next, gesture);
+  };
+  const dragging: TextProps["extra"] = {
+    onPointerDown(event) {
+      const field = event.currentTarget;
+      if (field.matches(":focus") || value === undefined) return;
+      drag.current = { x: event.clientX, from: value, moved: false };
+      field.setPointerCapture(event.pointerId);
+      event.preventDefault();
+    },
+    onPointerMove(event) {
+      const held = drag.current;
+      const steps = held ? Math.trunc((event.clientX - held.x) / 4) : 0;
+      if (!held || (steps === 0 && !held.moved)) return;
+      held.moved = true;
+      nudge(held.from, steps, held);
+    },
+    onPointerUp({ currentTarget: field }) {
+      if (drag.current?.moved !== false) return;
+      field.focus();
+      field.select();
+    },
+    onLostPointerCapture() {
+      drag.current = undefined;
+    },
+    onKeyDown(event) {
+      if (event.key !== "ArrowUp" && event.key !== "ArrowDown") return;
+      event.preventDefault();
+      nudge(value ?? 0, event.key === "ArrowUp" ? 1 : -1, undefined);
+    },
+  };
+  return (
+    <TextField
+      {...{ label, placeholder, disabled, faulty }}
+      class={step ? "number draggable" : "number"}
+      value={value === undefined ? "" : show(value, props.whole ? 16 : digits).replaceAll("−", "-")}
+      extra={step ? dragging : undefined}
+      onCommit={(text) => {
+        if (onClear && text.trim() === "") return void onClear();
+        const typed = parseNumber(text);
+        const reason = refusal(typed, props);
+        if (reason === undefined) onChange(typed as number);
+        return reason;
+      }}
+    />
+  );
+}
+
+interface SliderProps extends NumberProps {
+  span: readonly [number, number];
+  logarithmic?: boolean;
+}
+
+export function Slider({ span, logarithmic, ...field }: SliderProps): JSX.Element {
+  const gesture = useRef<unknown>(undefined);
+  const warp = (value: number): number => (logarithmic ? Math.log10(value) : value);
+  const [least, most] = [warp(span[0]), warp(span[1])];
+  const position = field.value === undefined ? least : clamp(warp(field.value), least, most);
+  return (
+    <span class="slider">
+      <input
+        type="range"
+        aria-label={`${field.label} slider`}
+        aria-valuetext={field.value === undefined ? field.placeholder : show(field.value)}
+        min={least}
+        max={most}
+        step={logarithmic ? 0.05 : 10 ** Math.round(Math.log10((most - least) / 100))}
+        value={position}
+        disabled={field.disabled}
+        onInput={(event) => {
+          const at = event.currentTarget.valueAsNumber;
+          gesture.current ??= Symbol();
+          field.onChange(logarithmic ? Number((10 ** at).toPrecision(2)) : at, gesture.current);
+        }}
+        onChange={() => {
+          gesture.current = undefined;
+        }}
+      />
+      <NumberField digits={4} {...field} />
+    </span>
+  );
+}
+
+export function Select<Value>(props: ChoiceProps<Value> & { disabled?: boolean }): JSX.Element {
+  const { label, value, options, onChange, disabled } = props;
+  return (
+    <select
+      aria-label={label}
+      disabled={disabled}
+      value={options.findIndex(([each]) => each === value)}
+      onChange={(event) => onChange((options[Number(event.currentTarget.value)] as (typeof options)[0])[0])}
+    >
+      {options.map(([, text], at) => (
+        <option key={at} value={at}>
+          {text}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+/** A control with its caption. The control names itself to a screen reader. */
+export function Field(props: { caption: ComponentChildren; help?: string; children: ComponentChildren }): JSX.Element {
+  return (
+    <span class="field" title={props.help}>
+      <span class="caption">{props.caption}</span>
+      {props.children}
+    </span>
+  );
+}
+
+export function Check(props: {
+  checked: boolean;
+  disabled?: boolean;
+  onChange(checked: boolean): void;
+  children: ComponentChildren;
+}): JSX.Element {
+  return (
+    <label class="check">
+      <input
+        type="checkbox"
+        checked={props.checked}
+        disabled={props.disabled}
+        onChange={(event) => props.onChange(event.currentTarget.checked)}
+      />
+      {props.children}
+    </label>
+  );
+}

@@ -1,0 +1,31 @@
+// Files for the user to keep.
+
+import { csvFormatRows } from "d3-dsv";
+import { escapeCell } from "../api/bindings.js";
+
+export type Rows = (string | number | undefined)[][];
+
+export function textFile(text: string, type = "text/plain"): Blob {
+  return new Blob([text], { type: `${type};charset=utf-8` });
+}
+
+/** The byte-order mark makes Excel read it as UTF-8. */
+export function csvFile(text: string): Blob {
+  return textFile(`\ufeff${text}`, "text/csv");
+}
+
+export function tableFile(rows: Rows): Blob {
+  const cell = (value: Rows[0][0]): string => (typeof value === "string" ? escapeCell(value) : String(value ?? ""));
+  return csvFile(`${csvFormatRows(rows.map((row) => row.map(cell)))}\n`);
+}
+
+export function fileName(title: string, extension: string): string {
+  const stem = title.replace(/\.(csv|tsv|json|txt)$/i, "").toLowerCase().match(/[\p{L}\p{N}]+/gu)?.join("-");
+  return `${stem?.slice(0, 60) ?? "riskgrad"}.${extension}`;
+}
+
+export function download(name: string, contents: Blob): void {
+  const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(contents), download: name });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}

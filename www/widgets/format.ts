@@ -1,0 +1,33 @@
+// Numbers as the page writes them.
+
+/** To `digits` significant digits, with a true minus sign. */
+export function show(value: number, digits = 4): string {
+  if (!Number.isFinite(value)) return value < 0 ? "−∞" : "∞";
+  const rounded = Number(value.toPrecision(digits));
+  const size = Math.abs(rounded);
+  const isPlain = size === 0 || (size >= 1e-4 && size < 1e7);
+  const text = isPlain ? String(size >= 10 ** digits ? Math.round(value) : rounded) : rounded.toExponential();
+  return text.replace("e+", "e").replaceAll("-", "−");
+}
+
+/** A difference between numbers of about the size `scale`. What is only their rounding is 0. */
+export function showGap(gap: number, scale: number, digits = 3): string {
+  return show(Math.abs(gap) <= 1e-10 * Math.abs(scale) ? 0 : gap, digits);
+}
+
+export function percent(share: number): string {
+  return `${show(100 * share, 3)}%`;
+}
+
+export function count(number: number, noun: string): string {
+  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+export function shorten(text: string, length: number): string {
+  const characters = [...text.slice(0, 2 * length + 2)];
+  return characters.length > length ? `${characters.slice(0, length - 1).join("")}…` : text;
+}
+
+export function clamp(value: number, least: number, most: number): number {
+  return Math.min(Math.max(value, least), most);
+}

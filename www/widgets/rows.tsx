@@ -1,0 +1,121 @@
+// A table that makes only the rows in view, so that any number of them scrolls smoothly.
+
+import type { ComponentChildren, JSX } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+
+const ROW_HEIGHT = 30;
+const ROWS_MADE = 36;
+const ROWS_ABOVE = 8;
+/** Browsers cap an element's height. Past this, a pixel of scrolling covers more of the table. */
+const TALLEST = 8e6;
+
+interface Props {
+  label: string;
+  columns: string[];
+  count: number;
+  /** The cells of one row. */
+  row(index: number): ComponentChildren;
+  rowClass?(index: number): string | undefined;
+  /** Told which rows are made. */
+  onWindow?(first: number, count: number): void;
+  onPaste?(event: ClipboardEvent): void;
+  /** A row to scroll to, whenever this object changes. With `focus`, its first field takes the focus. */
+  reveal?: { index: number; focus?: boolean } | undefined;
+}
+
+/** The arrow keys move along a column of fields. */
+function moveFocus(event: KeyboardEvent): void {
+  const cell = (event.target as HTMLElement).closest("td");
+  const row = cell?.parentElement;
+  const next = { ArrowDown: row?.nextElementSibling, ArrowUp: row?.previousElementSibling }[event.key];
+  const field = cell && next?.children[cell.cellIndex]?.querySelector("input");
+  if (!field) return;
+  event.preventDefault();
+  field.focus();
+  field.select();
+}
+
+export function LongTable({ label, columns, count, row, rowClass, onWindow, onPaste, reveal }: Props): JSX.Element {
+  const box = useRef<HTMLElement>(null);
+  const [top, setTop] = useState(0);
+  const height = Math.min(count * ROW_HEIGHT, TALLEST);
+  const pitch = count * ROW_HEIGHT > TALLEST ? (height - ROWS_MADE * ROW_HEIGHT) / count : ROW_HEIGHT;
+  const first = Math.max(0, Math.min(Math.floor(top / pitch) - ROWS_ABOVE, count - ROWS_MADE));
+  const made = Math.min(ROWS_MADE, count - first);
+  const above = first === count - made ? height - made * ROW_HEIGHT : first * pitch;
+  useLayoutEffect(() => onWindow?.(first, made), [first, made]);
+
+  const unfocused = useRef<number>(undefined);
+  useLayoutEffect(() => {
+    if (!reveal || !box.current) return;
+    box.current.scrollTop = (reveal.index - 2) * pitch;
+    setTop(box.current.scrollTop);
+    unfocused.current = reveal.focus ? reveal.index : undefined;
+  }, [reveal]);
+  useLayoutEffect(() => {
+    const field = box.current?.querySelector<HTMLInputElement>(`[data-row="${unfocused.current}"] input`);
+    if (!field) return;
+    unfocused.current = undefined;
+    field.focus();
+    field.select();
+  });
+
+  const spacer = (key: string, size: number): ComponentChildren =>
+    size > 0 && (
+      <tr key={key} class="spacer">
+        <td colSpan={columns.length} style={{ height: `${size}px` }} />
+      </tr>
+    );
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a scrolling region must take the keyboard's focus
+    <section ref={box} class="long-table" aria-label={label} tabIndex={0} onScroll={(event) => setTop(event.currentTarget.scrollTop)}>
+      <table aria-rowcount={count + 1} onKeyDown={moveFocus} onPaste={onPaste}>
+        <thead>
+          <tr aria-rowindex={1}>
+            {columns.map((column) => (
+              <th key={column} scope="col" class={column === "Delete" ? "tool" : undefined}>
+                <span>{column}</span>
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {spacer("above", above)}
+          {Array.from({ length: made }, (_, at) => first + at).map((index) => (
+            <tr key={index} data-row={index} aria-rowindex={index + 2} class={rowClass?.(index)} style={{ height: `${ROW_HEIGHT}px` }}>
+              {row(index)}
+            </tr>
+          ))}
+          {spacer("below", height - above - made * ROW_HEIGHT)}
+        </tbody>
+      </table>
+    </section>
+  );
+}
+
+/** A short table. The first cell of each row is its heading. */
+export function ShortTable({ columns, rows }: { columns: string[]; rows: ComponentChildren[][] }): JSX.Element {
+  return (
+    <table class="short-table">
+      <thead>
+        <tr>
+          {columns.map((column) => (
+            <th key={column} scope="col">
+              {column}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {rows.map(([heading, ...cells], at) => (
+          <tr key={at}>
+            <th scope="row">{heading}</th>
+            {cells.map((cell, column) => (
+              <td key={column}>{cell}</td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
