@@ -14,6 +14,7 @@ function bundle(name, own) {
     mode: "production",
     stats: "errors-warnings",
     performance: false,
+    cache: { type: "filesystem", name },
     resolve: { extensionAlias: { ".js": [".ts", ".tsx", ".js"] } },
     module: {
       parser: { javascript: { url: false } },
@@ -32,7 +33,7 @@ function bundle(name, own) {
           type: "asset/inline",
           generator: { dataUrl: (/** @type {Buffer} */ bytes) => bytes.toString("base64") },
         },
-        { test: /(\.css|worker\.bundle\.js)$/, type: "asset/source" },
+        { test: /(\.css|\.html|worker\.bundle\.js)$/, type: "asset/source" },
       ],
     },
     ...own,
@@ -41,6 +42,15 @@ function bundle(name, own) {
 }
 
 export default [
+  bundle("worker", {
+    entry: "./www/engine/worker.ts",
+    target: "webworker",
+    output: { path: inProject("pkg"), filename: "worker.bundle.js" },
+  }),
+  bundle("pages", {
+    dependencies: ["worker"],
+    entry: { "riskgrad-lab": "./www/app/index.tsx", "riskgrad-embed": "./www/embed/index.tsx" },
+  }),
   bundle("api", {
     entry: { riskgrad: "./www/api/index.ts" },
     experiments: { outputModule: true },

@@ -54,7 +54,7 @@ export async function buildCore() {
 }
 
 function writePages() {
-  const page = readFileSync(join(root, "www", "app", "index.html"), "utf8");
+  const page = readFileSync(join(root, "www", "lessons", "page.html"), "utf8");
   // Inside a script element, these two sequences would end it or change how it is parsed.
   const script = readFileSync(join(dist, "riskgrad-lab.js"), "utf8").replace(
     /<(?=\/script|!--)/gi,

@@ -5,6 +5,11 @@ declare module "*.wasm.gz" {
   export default base64;
 }
 
+declare module "*.html" {
+  const source: string;
+  export default source;
+}
+
 declare module "*.css" {
   const source: string;
   export default source;

@@ -1,15 +1,27 @@
 // The core's list of objectives, algorithms and examples, and what the page reads from it.
 
 import { type Catalogue, catalogue, type Entry, type Objective, type Parameter } from "../api/bindings.js";
+import type { RunSpec } from "../engine/trace.js";
 
 let cached: Catalogue | undefined;
 
-export function entries(group: keyof Catalogue): Entry[] {
+type Group = Exclude<keyof Catalogue, "suited">;
+
+function all(): Catalogue {
   cached ??= catalogue();
-  return cached[group];
+  return cached;
 }
 
-export function entry(group: keyof Catalogue, name: string): Entry {
+export function entries(group: Group): Entry[] {
+  return all()[group];
+}
+
+/** The algorithms that work with a kind of objective. The first is the one to start with. */
+export function algorithmsFor(kind: string): string[] {
+  return all().suited.find(([name]) => name === kind)?.[1] ?? [];
+}
+
+export function entry(group: Group, name: string): Entry {
   const found = entries(group).find((each) => each.name === name);
   if (found) return found;
   const names = entries(group).map((each) => each.name);
@@ -26,11 +38,17 @@ export function fieldOf(objective: Objective, name: string): unknown {
   return (objective as Record<string, unknown>)[name];
 }
 
-/** An objective of another kind, which keeps the parameters that the two share. */
-export function asKind(objective: Objective, kind: string): Objective {
+type Method = Pick<RunSpec, "objective" | "algorithm" | "settings">;
+
+/** Another kind of objective. It keeps the parameters that the two share, and if it can the algorithm. */
+export function withKind({ objective, algorithm, settings }: Method, kind: string): Method {
   const fields = Object.entries(defaults(entry("objectives", kind)));
   const kept = fields.map(([name, initial]) => [name, fieldOf(objective, name) ?? initial]);
-  return { kind, ...Object.fromEntries(kept) } as Objective;
+  const next = { kind, ...Object.fromEntries(kept) } as Objective;
+  const suited = algorithmsFor(kind);
+  const [first = algorithm] = suited;
+  if (suited.includes(algorithm) && first === algorithmsFor(objective.kind)[0]) return { objective: next, algorithm, settings };
+  return { objective: next, algorithm: first, settings: defaults(entry("algorithms", first)) };
 }
 
 /** The parameter that sets how cautious an objective is: the one to sweep. */

@@ -38,6 +38,8 @@ export interface Run extends RunSpec {
 export interface View {
   panels: string[];
   editor?: "graph" | "grid" | "table" | undefined;
+  /** Whether the editor's tools are out. */
+  editing?: boolean | undefined;
   /** The selected state. */
   state?: string | undefined;
   axes?: Axis[] | undefined;
@@ -134,6 +136,7 @@ const schema = v.strictObject({
   view: v.strictObject({
     panels: v.pipe(v.array(v.string()), v.maxLength(100)),
     editor: v.optional(v.picklist(["graph", "grid", "table"])),
+    editing: v.optional(v.boolean()),
     state: v.optional(v.string()),
     axes: v.optional(
       v.pipe(v.array(v.strictObject({ state: v.string(), action: v.string() })), v.maxLength(2)),

@@ -49,7 +49,7 @@ export function freshName(prefix: string, taken: string[]): string {
 }
 
 /** A grid no longer describes a model that is edited by other means, so only its positions stay. */
-function freed(draft: Draft): Draft {
+export function freed(draft: Draft): Draft {
   const grid = draft.layout?.grid;
   if (!grid) return draft;
   const rows = grid.cells.length / grid.columns;

@@ -65,9 +65,9 @@ export class Player {
     this.#advance(1);
   }
 
-  rewind(): void {
+  seek(iteration: number): void {
     this.pause();
-    this.#setIterations(0, undefined);
+    this.#setIterations(iteration, undefined);
   }
 
   /** Ends a long replay where it has got to. */

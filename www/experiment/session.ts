@@ -1,11 +1,13 @@
 // One lab's state, and the changes that its controls can make. Two labs share none of it.
 
 import { batch, computed, effect, signal } from "@preact/signals";
+import type { Axis } from "../api/bindings.js";
 import { Engine } from "../engine/engine.js";
 import type { RunSpec, Table } from "../engine/trace.js";
 import { type Draft, type Experiment, isLarge, type Lock, MOST_RUNS, RELEASE, type Run, type View } from "./document.js";
+import { replaceState } from "./draft.js";
 import { Player } from "./player.js";
-import { refit, shapeOf } from "./policy.js";
+import { moveTo, refit, shapeOf } from "./policy.js";
 import { Results } from "./results.js";
 import { Store, type Work } from "./store.js";
 
@@ -25,6 +27,13 @@ export class Session {
   readonly notices = signal<Notice[]>([]);
   readonly model = computed(() => this.store.work.value.model);
   readonly view = computed(() => this.store.work.value.view);
+  readonly isRobust = computed(() => this.store.work.value.runs[0].objective.kind === "robust");
+  /** The policy that the active run is at, in the shape of the current draft. Absent if uniform. */
+  readonly policy = computed((): Table | undefined => {
+    const [run] = this.store.work.value.runs;
+    const progress = this.results.trained.value?.progress;
+    return run.iterations > 0 && progress?.iteration ? progress.policy : run.policy;
+  });
   /** The experiment as it is saved, with the active run's result. A large model cannot be saved. */
   readonly document = computed((): Experiment | undefined => {
     const { model, runs: [run, ...pinned], view } = this.store.work.value;
@@ -88,18 +97,18 @@ export class Session {
     });
   }
 
-  /** The policy that the active run is at, in the shape of the current draft. Absent if uniform. */
-  #currentPolicy(): Table | undefined {
-    const [run] = this.store.work.peek().runs;
-    const progress = this.results.trained.peek()?.progress;
-    return run.iterations > 0 && progress?.iteration ? progress.policy : run.policy;
-  }
-
   /** Starts a new run from the current policy, unless `change` gives another. */
   restart(change: Partial<RunSpec>, gesture?: unknown): void {
     const { runs: [run, ...pinned], ...rest } = this.store.work.peek();
-    const next = { ...run, policy: this.#currentPolicy(), ...change, iterations: 0, result: undefined };
+    const next = { ...run, policy: this.policy.peek(), ...change, iterations: 0, result: undefined };
     this.store.edit({ ...rest, runs: [next, ...pinned] }, gesture);
+  }
+
+  /** Sets one action's probability. The state's other actions share the rest. */
+  setShare(axis: Axis, share: number, gesture?: unknown): void {
+    const model = this.model.peek();
+    const shape = isLarge(model) ? model.outline : shapeOf(model);
+    if (!this.isLocked("policy")) this.restart({ policy: moveTo(shape, this.policy.peek() ?? shape.uniform, [axis], [share]) }, gesture);
   }
 
   /** While paused, a change of method goes back to the run's start, so that methods can be compared. */
@@ -122,8 +131,17 @@ export class Session {
       policy: each.policy && refit(each.policy, shapeOf(model), shapeOf(next)),
       result: undefined,
     });
-    const active = carry({ ...run, policy: this.#currentPolicy(), iterations: 0 });
+    const active = carry({ ...run, policy: this.policy.peek(), iterations: 0 });
     this.store.edit({ model: next, runs: [active, ...pinned.map(carry)], view }, gesture);
+  }
+
+  /** The selection and the slice follow the state to its new name. */
+  renameState(old: string, name: string): void {
+    const { state, axes } = this.view.peek();
+    batch(() => {
+      this.editModel((draft) => replaceState(draft, old, name));
+      this.look({ state: state === old ? name : state, axes: axes?.map((axis) => (axis.state === old ? { ...axis, state: name } : axis)) });
+    });
   }
 
   look(change: Partial<View>): void {

@@ -27,7 +27,7 @@ export interface PlotProps {
   data(): Rows;
   /** The least height, in lines of text. */
   lines?: number;
-  onPress?(at: XY, frame: Frame): Drag | undefined;
+  onPress?: ((at: XY, frame: Frame) => Drag | undefined) | undefined;
   /** Returns the cursor to show. The position is absent once the pointer has left. */
   onHover?(at: XY | undefined, frame: Frame): string | undefined;
   onDoubleClick?(at: XY, frame: Frame): void;
@@ -35,6 +35,8 @@ export interface PlotProps {
   onKey?(event: KeyboardEvent): boolean;
   /** The role and value of a drawing that takes keys. */
   aria?: JSX.IntrinsicElements["div"];
+  /** Laid over the drawing. */
+  overlay?: ComponentChildren;
   /** What the drawing shows, in words. */
   children: ComponentChildren;
 }
@@ -122,6 +124,7 @@ export function Plot(props: PlotProps): JSX.Element {
       <div {...handlers} {...(semantics as object)} ref={stage} class={onPress ? "stage handled" : "stage"} tabIndex={onKey ? 0 : undefined} style={{ minHeight: `${lines}em` }}>
         {background && <Layer frame={frame} draw={background} />}
         <Layer frame={frame} draw={draw} />
+        {props.overlay}
       </div>
       <figcaption>
         <div id={caption}>{props.children}</div>

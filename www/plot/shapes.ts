@@ -1,5 +1,6 @@
 // A drawing is a list of shapes, which is painted on a canvas or written as SVG.
 
+import { shorten } from "../widgets/format.js";
 import type { Palette } from "../widgets/theme.js";
 
 export type XY = readonly [x: number, y: number];
@@ -141,6 +142,13 @@ export function textWidth(text: string, size: number, bold = false): number {
   if (!ruler) return 0.6 * size * text.length;
   ruler.font = fontOf({ size, bold });
   return ruler.measureText(text).width;
+}
+
+/** As much of the text as fits in `width`. */
+export function fit(text: string, size: number, width: number, bold = false): string {
+  let length = Math.min(text.length, 60);
+  while (length > 2 && textWidth(shorten(text, length), size, bold) > width) length--;
+  return shorten(text, length);
 }
 
 /** Moves positions apart until they are `gap` apart and within the limits. The order is kept. */

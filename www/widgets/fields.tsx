@@ -43,6 +43,7 @@ export function TextField({ label, value, onCommit, faulty, extra, ...rest }: Te
       ref={input}
       aria-label={label}
       aria-invalid={faulty || undefined}
+      data-typing={typed === undefined ? undefined : ""}
       autocomplete="off"
       spellcheck={false}
       value={typed ?? value}
@@ -71,7 +72,7 @@ interface NumberProps extends Bounds, Pick<TextProps, "label" | "placeholder" | 
   /** Lets the field be emptied. */
   onClear?: (() => void) | undefined;
   /** Lets the number be dragged sideways, by this much for every few pixels. */
-  step?: number;
+  step?: number | undefined;
   digits?: number;
 }
 
@@ -118,7 +119,7 @@ export function NumberField(props: NumberProps): JSX.Element {
     onKeyDown(event) {
       if (event.key !== "ArrowUp" && event.key !== "ArrowDown") return;
       event.preventDefault();
-      nudge(value ?? 0, event.key === "ArrowUp" ? 1 : -1, undefined);
+      nudge(value ?? 0, event.key === "ArrowUp" ? 1 : -1, Symbol());
     },
   };
   return (
@@ -189,6 +190,15 @@ export function Select<Value>(props: ChoiceProps<Value> & { disabled?: boolean }
       ))}
     </select>
   );
+}
+
+const MOST_LISTED = 300;
+
+/** One of `names`: from a list, or typed if there are too many to list. */
+export function NameField(props: { label: string; value: string; names: string[]; disabled?: boolean; onChange(name: string): void }): JSX.Element {
+  const { names, onChange, ...rest } = props;
+  if (names.length <= MOST_LISTED) return <Select {...rest} options={names.map((name) => [name, name])} onChange={onChange} />;
+  return <TextField {...rest} onCommit={(name) => (names.includes(name) ? void onChange(name) : "There is no such state to choose.")} />;
 }
 
 /** A control with its caption. The control names itself to a screen reader. */

@@ -9,18 +9,21 @@ const ROWS_ABOVE = 8;
 /** Browsers cap an element's height. Past this, a pixel of scrolling covers more of the table. */
 const TALLEST = 8e6;
 
+/** A row to scroll to, whenever this object changes. With `focus`, its first field takes the focus. */
+export interface Reveal {
+  index: number;
+  focus?: boolean;
+}
+
 interface Props {
   label: string;
   columns: string[];
   count: number;
   /** The cells of one row. */
   row(index: number): ComponentChildren;
-  rowClass?(index: number): string | undefined;
   /** Told which rows are made. */
   onWindow?(first: number, count: number): void;
-  onPaste?(event: ClipboardEvent): void;
-  /** A row to scroll to, whenever this object changes. With `focus`, its first field takes the focus. */
-  reveal?: { index: number; focus?: boolean } | undefined;
+  reveal?: Reveal | undefined;
 }
 
 /** The arrow keys move along a column of fields. */
@@ -35,7 +38,7 @@ function moveFocus(event: KeyboardEvent): void {
   field.select();
 }
 
-export function LongTable({ label, columns, count, row, rowClass, onWindow, onPaste, reveal }: Props): JSX.Element {
+export function LongTable({ label, columns, count, row, onWindow, reveal }: Props): JSX.Element {
   const box = useRef<HTMLElement>(null);
   const [top, setTop] = useState(0);
   const height = Math.min(count * ROW_HEIGHT, TALLEST);
@@ -69,7 +72,7 @@ export function LongTable({ label, columns, count, row, rowClass, onWindow, onPa
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: a scrolling region must take the keyboard's focus
     <section ref={box} class="long-table" aria-label={label} tabIndex={0} onScroll={(event) => setTop(event.currentTarget.scrollTop)}>
-      <table aria-rowcount={count + 1} onKeyDown={moveFocus} onPaste={onPaste}>
+      <table aria-rowcount={count + 1} onKeyDown={moveFocus}>
         <thead>
           <tr aria-rowindex={1}>
             {columns.map((column) => (
@@ -82,7 +85,7 @@ export function LongTable({ label, columns, count, row, rowClass, onWindow, onPa
         <tbody>
           {spacer("above", above)}
           {Array.from({ length: made }, (_, at) => first + at).map((index) => (
-            <tr key={index} data-row={index} aria-rowindex={index + 2} class={rowClass?.(index)} style={{ height: `${ROW_HEIGHT}px` }}>
+            <tr key={index} data-row={index} aria-rowindex={index + 2} style={{ height: `${ROW_HEIGHT}px` }}>
               {row(index)}
             </tr>
           ))}

@@ -4,6 +4,7 @@ import {
   type Axis,
   type Evaluation,
   json,
+  type Landscape,
   type Objective,
   type SlicePath,
   type StateDetail,
@@ -15,6 +16,15 @@ import { type RunSpec, type Table, trainOptions } from "../trace.js";
 export interface AtPolicy {
   objective: Objective;
   policy: Table;
+}
+
+export interface Slice extends AtPolicy {
+  axes: Axis[];
+  resolution: number;
+}
+
+export function landscape({ model }: Bench, { objective, ...options }: Slice): Landscape {
+  return model.landscape(json(objective), json(options));
 }
 
 export function evaluate({ model }: Bench, { objective, policy }: AtPolicy): Evaluation {

@@ -11,10 +11,10 @@ import {
   type Solution,
 } from "../../api/bindings.js";
 import type { Bench } from "../bench.js";
-import type { Table } from "../trace.js";
-import type { AtPolicy } from "./live.js";
+import type { AtPolicy, Slice } from "./live.js";
 
 export { train as replay } from "./runs.js";
+export { landscape as backdrop } from "./live.js";
 export { sweep } from "./sweep.js";
 
 export function solve({ model, report }: Bench, objective: Objective): Solution {
@@ -27,13 +27,6 @@ export function suggestAxes({ model }: Bench, { objective, policy }: AtPolicy): 
 
 export function write({ model }: Bench, format: "json" | "csv"): string {
   return format === "json" ? model.toJson() : model.toCsv();
-}
-
-export interface Slice {
-  objective: Objective;
-  axes: Axis[];
-  policy: Table;
-  resolution: number;
 }
 
 function onSurvey<Output>(bench: Bench, slice: Slice, use: (raw: RawSurvey) => Output): Output {
@@ -82,6 +75,6 @@ export function histogram({ model }: Bench, input: AtPolicy & { seed: number }):
       .map((each) => ({ from: each.x0 ?? 0, to: each.x1 ?? 0, share: each.length / episodes })),
     episodes,
     mean: mean(costs) ?? 0,
-    risk: rawRisk(json(input.objective), shares, json(costs)).value,
+    risk: input.objective.kind === "robust" ? undefined : rawRisk(json(input.objective), shares, json(costs)).value,
   };
 }

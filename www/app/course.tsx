@@ -1,0 +1,2 @@
+export const ownLesson = undefined;
+export function Course() { return null; }

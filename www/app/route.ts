@@ -1,0 +1,21 @@
+// What the address asks the page to show.
+
+import { signal } from "@preact/signals";
+
+/** Text that a saved page or a built lesson carries inside itself. */
+export function carried(id: "fragment" | "lesson"): string | undefined {
+  const text = document.getElementById(`riskgrad-${id}`)?.textContent;
+  return text ? JSON.parse(text) : undefined;
+}
+
+const read = (): URLSearchParams => new URLSearchParams(location.hash.slice(1) || carried("fragment"));
+
+export const route = signal(read());
+
+addEventListener("hashchange", () => {
+  route.value = read();
+});
+
+export function pageAddress(): string {
+  return location.href.replace(/#.*/, "");
+}

@@ -1,0 +1,13 @@
+// The lab as one HTML file, which may carry an experiment or a lesson.
+
+import template from "./page.html";
+
+/** Inside a script element, these two sequences would end it or change how it is parsed. */
+const inScript = (code: string): string => code.replace(/<(?=\/script|!--)/gi, "\\x3c");
+
+export function assemblePage(code: string, cargo: Record<string, unknown> = {}): string {
+  const data = Object.entries(cargo).map(
+    ([id, value]) => `<script type="application/json" id="riskgrad-${id}">${JSON.stringify(value).replaceAll("<", "\\u003c")}</script>`,
+  );
+  return template.replace("<!-- data -->", () => data.join("")).replace('<script src="riskgrad-lab.js">', () => `<script>${inScript(code)}`);
+}

@@ -1,0 +1,85 @@
+// The bar that chooses the objective and the algorithm.
+
+import type { ComponentChildren, JSX } from "preact";
+import type { Objective } from "../../api/bindings.js";
+import { algorithmsFor, defaults, entries, entry, fieldOf, withKind } from "../../experiment/catalogue.js";
+import { Field, NumberField, Select } from "../../widgets/fields.js";
+import { Menu } from "../../widgets/overlays.js";
+import { useSession } from "../frame/context.js";
+import { ParameterControl } from "./parameters.js";
+import { Transport } from "./transport.js";
+
+function ObjectiveControls(): JSX.Element {
+  const session = useSession();
+  const [run] = session.store.work.value.runs;
+  const { objective } = run;
+  const { summary, parameters } = entry("objectives", objective.kind);
+  const disabled = session.isLocked("objective");
+  const choose = (kind: string): void => {
+    const { objective, ...method } = withKind(run, kind);
+    session.changeMethod(session.isLocked("algorithm") ? { objective } : { objective, ...method });
+  };
+  return (
+    <div class="group">
+      <Field caption="Objective" help={summary}>
+        <Select<string> label="Objective" value={objective.kind} disabled={disabled} options={entries("objectives").map(({ name, label }) => [name, label])} onChange={choose} />
+      </Field>
+      {parameters.filter(({ label }) => label).map((parameter) => (
+        <ParameterControl
+          key={parameter.name}
+          {...{ parameter, disabled }}
+          value={fieldOf(objective, parameter.name)}
+          onChange={(value, gesture) => session.changeMethod({ objective: { ...objective, [parameter.name]: value } as Objective }, gesture)}
+        />
+      ))}
+    </div>
+  );
+}
+
+function AlgorithmControls(): JSX.Element {
+  const session = useSession();
+  const [{ objective, algorithm, settings, seed }] = session.store.work.value.runs;
+  const { summary, parameters } = entry("algorithms", algorithm);
+  const disabled = session.isLocked("algorithm");
+  const offered = entries("algorithms").filter(({ name }) => name === algorithm || algorithmsFor(objective.kind).includes(name));
+  return (
+    <div class="group">
+      <Field caption="Algorithm" help={summary}>
+        <Select
+          label="Algorithm"
+          value={algorithm}
+          disabled={disabled}
+          options={offered.map(({ name, label }) => [name, label])}
+          onChange={(algorithm) => session.changeMethod({ algorithm, settings: defaults(entry("algorithms", algorithm)) })}
+        />
+      </Field>
+      <Menu label="Step size and settings" icon="sliders">
+        <div class="form">
+          <p>{summary}</p>
+          {parameters.filter(({ label }) => label).map((parameter) => (
+            <ParameterControl
+              key={parameter.name}
+              {...{ parameter, disabled }}
+              value={settings[parameter.name]}
+              onChange={(value, gesture) => session.changeMethod({ settings: { ...settings, [parameter.name]: value } }, gesture)}
+            />
+          ))}
+          <Field caption="Seed" help="Seeds the learner's samples and the simulated episodes.">
+            <NumberField label="Seed" value={seed} whole bounds={[0, 2 ** 32 - 1]} disabled={session.isLocked("seed")} onChange={(seed) => session.changeMethod({ seed })} />
+          </Field>
+        </div>
+      </Menu>
+    </div>
+  );
+}
+
+export function Controls({ children }: { children?: ComponentChildren }): JSX.Element {
+  return (
+    <section class="controls" aria-label="Controls">
+      <ObjectiveControls />
+      <AlgorithmControls />
+      <Transport />
+      {children}
+    </section>
+  );
+}

@@ -1,0 +1,90 @@
+// A control for each parameter in the core's catalogue.
+
+import { sum } from "d3-array";
+import type { JSX } from "preact";
+import type { Parameter } from "../../api/bindings.js";
+import { reshare } from "../../experiment/policy.js";
+import { Button } from "../../widgets/buttons.js";
+import { Check, Field, NumberField, Select, Slider } from "../../widgets/fields.js";
+import { Menu } from "../../widgets/overlays.js";
+
+interface Props<Value = unknown> {
+  parameter: Parameter;
+  value: Value;
+  disabled: boolean;
+  onChange(value: Value, gesture?: unknown): void;
+}
+
+interface Level {
+  alpha: number;
+  weight: number;
+}
+
+/** The weights always sum to 1: changing one moves the others. */
+function Levels({ value: levels, disabled, onChange }: Props<Level[]>): JSX.Element {
+  const weigh = (all: Level[], at: number, weight: number): Level[] => {
+    const shares = reshare(all.map((level) => level.weight), all.map(() => 1 / all.length), new Map([[at, weight]]));
+    return all.map(({ alpha }, index) => ({ alpha, weight: shares[index] ?? 0 }));
+  };
+  const remove = (at: number): void => onChange(weigh(levels, at, 0).toSpliced(at, 1));
+  const add = (): void => {
+    const alpha = Number((sum(levels, (level) => level.alpha) / levels.length / 2).toPrecision(2));
+    onChange(weigh([...levels, { alpha, weight: 0 }], levels.length, 1 / (levels.length + 1)));
+  };
+  return (
+    <Menu label="Levels">
+      <fieldset class="form" disabled={disabled}>
+        {levels.map(({ alpha, weight }, at) => (
+          <div class="row" key={at}>
+            <Field caption="α">
+              <NumberField label={`α of level ${at + 1}`} value={alpha} bounds={[0, 1]} open={[true, false]} step={0.01} onChange={(alpha, gesture) => onChange(levels.with(at, { alpha, weight }), gesture)} />
+            </Field>
+            <Field caption="Weight">
+              <NumberField label={`Weight of level ${at + 1}`} value={weight} bounds={[0, 1]} step={0.01} digits={3} onChange={(weight, gesture) => onChange(weigh(levels, at, weight), gesture)} />
+            </Field>
+            <Button look="quiet" icon="close" label={`Delete level ${at + 1}`} disabled={levels.length === 1} onClick={() => remove(at)} />
+          </div>
+        ))}
+        <Button icon="plus" onClick={add}>Level</Button>
+      </fieldset>
+    </Menu>
+  );
+}
+
+export function ParameterControl(props: Props): JSX.Element | null {
+  const { parameter, value, disabled, onChange } = props;
+  const { label, help, domain, initial } = parameter;
+  const number = {
+    label,
+    disabled,
+    onChange,
+    value: typeof value === "number" ? value : undefined,
+    placeholder: initial === undefined ? "auto" : undefined,
+    onClear: initial === undefined ? () => onChange(undefined) : undefined,
+  };
+  const captioned = (control: JSX.Element): JSX.Element => (
+    <Field caption={label} help={help}>
+      {control}
+    </Field>
+  );
+  switch (domain.type) {
+    case "number":
+      return captioned(<Slider {...number} bounds={domain.bounds} open={domain.open} span={domain.slider} logarithmic={domain.logarithmic} />);
+    case "integer":
+      return captioned(<NumberField {...number} bounds={domain.bounds} whole />);
+    case "choice":
+      return captioned(<Select {...{ label, value, disabled, onChange }} options={domain.options.map((option) => [option, String(option)])} />);
+    case "flag":
+      return (
+        <span title={help}>
+          <Check checked={value === true} {...{ disabled, onChange }}>
+            {label}
+          </Check>
+        </span>
+      );
+    default: {
+      const isLevels = Array.isArray(value) && value.every((level) => typeof level?.alpha === "number" && typeof level.weight === "number");
+      return isLevels ? <Levels {...props} value={value} /> : null;
+    }
+  }
+}

@@ -1,0 +1,73 @@
+// The discounted total cost of simulated episodes, beside the nested value that is not its risk.
+
+import { max } from "d3-array";
+import type { JSX } from "preact";
+import type { Histogram } from "../../engine/jobs/surveys.js";
+import { entry } from "../../experiment/catalogue.js";
+import { chart, spanOf } from "../../plot/axes.js";
+import { Plot } from "../../plot/plot.js";
+import { type Frame, label, line, rectangle, type Shape, textWidth } from "../../plot/shapes.js";
+import { Tint } from "../../widgets/buttons.js";
+import { clamp, count, show } from "../../widgets/format.js";
+import type { Colour } from "../../widgets/theme.js";
+import { useSession, useWork } from "../frame/context.js";
+import { Panel } from "../frame/panel.js";
+
+type Marker = [name: string, value: number, colour: Colour];
+
+function draw(frame: Frame, { bars }: Histogram, markers: Marker[]): Shape[] {
+  const { em, colours } = frame;
+  const across = spanOf([...bars.flatMap(({ from, to }) => [from, to]), ...markers.map(([, value]) => value)], 0.03);
+  const up = { label: "share", domain: [0, 1.05 * (max(bars, ({ share }) => share) ?? 1)] } as const;
+  const { x, y, box, axes } = chart(frame, { label: "total cost of an episode", domain: across }, up, { top: (0.4 + 1.2 * markers.length) * em });
+  return [
+    ...axes,
+    ...bars.map(({ from, to, share }) => ({
+      d: rectangle({ left: x(from) + 0.5, right: Math.max(x(to) - 0.5, x(from) + 2), top: Math.min(y(share), box.bottom - 1.5), bottom: box.bottom }),
+      fill: colours.faint,
+    })),
+    ...markers.map(([, value, colour], at) => ({ d: line([[x(value), (1.2 + 1.2 * at) * em], [x(value), box.bottom]]), stroke: colours[colour], width: 1.5, dash: [4, 3] })),
+    ...markers.map(([name, value, colour], at) => {
+      const half = textWidth(name, em, true) / 2;
+      return label(frame, name, [clamp(x(value), half, frame.width - half), (0.6 + 1.2 * at) * em], { fill: colours[colour], bold: true, halo: colours.paper });
+    }),
+  ];
+}
+
+export function CostPanel(): JSX.Element {
+  const { position, evaluation, run } = useSession().results;
+  const task = useWork(position.value && { ...position.value, seed: run.value?.seed ?? 0 }, (solver, { objective, policy, seed }) =>
+    solver.run("histogram", { objective, policy, seed }),
+  );
+  const value = evaluation.answer.value?.output.value;
+  if (!task.answer.value || value === undefined) return <Panel tasks={[task]} />;
+
+  const { input, output: histogram } = task.answer.value;
+  const { kind } = input.objective;
+  const measure = entry("objectives", kind).label;
+  const { risk, mean, episodes } = histogram;
+  const isNested = risk !== undefined && kind !== "mean";
+  const markers: Marker[] = [
+    [isNested ? `nested ${measure}` : "value", value, "policy"],
+    isNested ? [`${measure} of the total`, risk, "violet"] : ["sample mean", mean, "violet"],
+  ];
+  return (
+    <Panel tasks={[task]}>
+      <Plot
+        name="Total cost"
+        lines={10}
+        draw={(frame) => draw(frame, histogram, markers)}
+        data={() => [["from", "to", "share"], ...histogram.bars.map(({ from, to, share }) => [from, to, share])]}
+      >
+        {count(episodes, "episode")} of the model as written, with mean {show(mean, 3)}.{" "}
+        {isNested ? (
+          <>
+            The <Tint colour="policy">nested risk, {show(value)}</Tint>, acts at every step. It is not <Tint colour="violet">this histogram's {measure}, {show(risk, 3)}</Tint>, though over one step they agree.
+          </>
+        ) : (
+          <>The exact <Tint colour="policy">value is {show(value)}</Tint>{kind === "robust" && ", under the adversary's model"}.</>
+        )}
+      </Plot>
+    </Panel>
+  );
+}

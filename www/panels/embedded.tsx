@@ -1,0 +1,27 @@
+// A lab inside something else: a frame, the element, a lesson.
+
+import type { JSX } from "preact";
+import { UndoButtons } from "./controls/transport.js";
+import { useSession } from "./frame/context.js";
+import { handleUndoKeys } from "./frame/surround.js";
+import { Lab } from "./lab.js";
+import { ShareButton } from "./share/link.js";
+
+/** With `page`, the address of a full lab, the reader can hand in a link. */
+export function EmbeddedLab({ page }: { page?: string | undefined }): JSX.Element {
+  const session = useSession();
+  const isEditable = session.view.value.panels.includes("model") && !session.isLocked("model");
+  return (
+    // biome-ignore lint/a11y/noStaticElementInteractions: it only hears keys pressed in the controls inside
+    <div onKeyDown={(event) => handleUndoKeys(session, event)}>
+      <Lab>
+        {(isEditable || page) && (
+          <div class="row">
+            {isEditable && <UndoButtons />}
+            {page && <ShareButton page={page} />}
+          </div>
+        )}
+      </Lab>
+    </div>
+  );
+}

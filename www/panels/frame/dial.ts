@@ -1,0 +1,35 @@
+// For panels that vary the objective's main parameter themselves, and so need not follow it.
+
+import type { Objective } from "../../api/bindings.js";
+import { type Dial, dialOf, fieldOf } from "../../experiment/catalogue.js";
+import type { Checked } from "../../experiment/store.js";
+import type { Chart } from "../../plot/axes.js";
+import { type Frame, line, type Shape } from "../../plot/shapes.js";
+import { useSession, useSteady } from "./context.js";
+
+export interface Dialled {
+  /** The problem, which stays the same while only the dial moves. */
+  family: { model: Checked; objective: Objective; dial: Dial } | undefined;
+  /** Where the dial is. */
+  at: number;
+  /** Moves the dial, unless it is locked. */
+  turn: ((to: number, gesture: unknown) => void) | undefined;
+  /** A line at the dial's setting. */
+  mark(chart: Chart, frame: Frame): Shape[];
+}
+
+export function useDial(): Dialled {
+  const session = useSession();
+  const problem = session.results.problem.value;
+  const dial = useSteady(problem && dialOf(problem.objective));
+  const objective = useSteady(problem && dial && ({ ...problem.objective, [dial.name]: dial.span[1] } as Objective));
+  const at = problem && dial ? Number(fieldOf(problem.objective, dial.name)) : 0;
+  const turn = (to: number, gesture: unknown): void =>
+    session.changeMethod({ objective: { ...objective, [dial?.name ?? ""]: Number(to.toFixed(2)) } as Objective }, gesture);
+  return {
+    family: problem && dial && objective && { model: problem.model, objective, dial },
+    at,
+    turn: session.isLocked("objective") ? undefined : turn,
+    mark: ({ x, box, clip }, { colours }) => [{ d: line([[x(at), box.top], [x(at), box.bottom]]), stroke: colours.ink, width: 1.5, opacity: 0.55, clip }],
+  };
+}

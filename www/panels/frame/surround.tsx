@@ -1,0 +1,65 @@
+// What surrounds a lab: its colours, its way to hand over files, and its undo keys.
+
+import type { ReadonlySignal } from "@preact/signals";
+import type { ComponentChildren, JSX } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import type { Session } from "../../experiment/session.js";
+import { download } from "../../widgets/files.js";
+import { HostContext, isSandboxed } from "../../widgets/host.js";
+import { Copyable, Dialog } from "../../widgets/overlays.js";
+import { cssVariables, type Scheme } from "../../widgets/theme.js";
+import { SessionContext } from "./context.js";
+
+interface Withheld {
+  name: string;
+  contents: Blob;
+  text: string;
+}
+
+/** A sandbox drops downloads without a word, so there the file is shown as well. */
+function WithheldFile({ name, contents, text, onClose }: Withheld & { onClose(): void }): JSX.Element {
+  const image = useMemo(() => (contents.type === "image/png" ? URL.createObjectURL(contents) : undefined), [contents]);
+  return (
+    <Dialog title={name} onClose={onClose}>
+      <p>The page around this lab may not allow downloads. If no file arrived, copy it from here.</p>
+      {image ? <img src={image} alt={name} /> : <Copyable label="Contents" text={text} rows={8} />}
+    </Dialog>
+  );
+}
+
+/** In a field that is being typed in, the keys keep their usual meaning. */
+export function handleUndoKeys({ store, player }: Session, event: KeyboardEvent): void {
+  const key = event.key.toLowerCase();
+  const isTyping = (event.composedPath()[0] as Element).matches?.("[data-typing], textarea");
+  if (!(event.ctrlKey || event.metaKey) || !["z", "y"].includes(key) || isTyping) return;
+  event.preventDefault();
+  player.pause();
+  if (key === "y" || event.shiftKey) store.redo();
+  else store.undo();
+}
+
+interface Props {
+  session?: Session | undefined;
+  scheme: ReadonlySignal<Scheme>;
+  class?: string;
+  children: ComponentChildren;
+}
+
+export function Surround({ session, scheme, class: extra = "", children }: Props): JSX.Element {
+  const [withheld, withhold] = useState<Withheld>();
+  const host = useMemo(() => {
+    const deliver = async (name: string, contents: Blob): Promise<void> => {
+      download(name, contents);
+      if (isSandboxed()) withhold({ name, contents, text: await contents.text() });
+    };
+    return { scheme, deliver };
+  }, [scheme]);
+  return (
+    <div class={`riskgrad ${extra}`} style={cssVariables(scheme.value)}>
+      <HostContext.Provider value={host}>
+        <SessionContext.Provider value={session}>{children}</SessionContext.Provider>
+        {withheld && <WithheldFile {...withheld} onClose={() => withhold(undefined)} />}
+      </HostContext.Provider>
+    </div>
+  );
+}

@@ -1,0 +1,62 @@
+// The fields that the inspector and the table share.
+
+import type { JSX } from "preact";
+import type { Draft } from "../../experiment/document.js";
+import { type Choice, own, replaceState, setStateNumber } from "../../experiment/draft.js";
+import { NumberField, TextField } from "../../widgets/fields.js";
+import { useSession } from "../frame/context.js";
+
+/** The reason that a typed name cannot be used, if there is one. */
+export function refuseName(name: string, taken: string[] = []): string | undefined {
+  if (name === "") return "A name cannot be empty.";
+  return taken.includes(name) ? "That name is taken." : undefined;
+}
+
+interface StateProps {
+  draft: Draft;
+  state: string;
+  label: string;
+}
+
+export function StateName({ draft, state, label }: StateProps): JSX.Element {
+  const session = useSession();
+  const rename = (typed: string): string | undefined => {
+    const name = typed.trim();
+    const reason = name === state ? undefined : refuseName(name, draft.states);
+    if (reason === undefined && name !== state) session.renameState(state, name);
+    return reason;
+  };
+  return <TextField label={label} value={state} disabled={session.isLocked("model")} onCommit={rename} />;
+}
+
+export function StateNumber({ draft, state, label, field, step }: StateProps & { field: "start" | "stateCosts"; step?: number }): JSX.Element {
+  const session = useSession();
+  return (
+    <NumberField
+      {...{ label, step }}
+      value={own(draft[field], state) ?? 0}
+      disabled={session.isLocked("model")}
+      onChange={(value, gesture) => session.editModel((old) => setStateNumber(old, field, state, value), gesture)}
+    />
+  );
+}
+
+export function deleteState(state: string): (draft: Draft) => Draft {
+  return (draft) => replaceState(draft, state);
+}
+
+export function ShareField({ choice, share, label, step }: { choice: Choice; share: number; label?: string; step?: number }): JSX.Element {
+  const session = useSession();
+  const { from: state, action } = choice;
+  return (
+    <NumberField
+      label={label ?? `Policy for ${action}`}
+      value={share}
+      bounds={[0, 1]}
+      digits={3}
+      step={step}
+      disabled={session.isLocked("policy")}
+      onChange={(to, gesture) => session.setShare({ state, action }, to, gesture)}
+    />
+  );
+}

@@ -1,0 +1,122 @@
+// The model as a graph, where states are moved and actions and outcomes are dragged out.
+
+import type { JSX } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import type { Draft } from "../../../experiment/document.js";
+import { addAction, addOutcome, addState, type Choice, freshName, type Point, replaceState, withPositions } from "../../../experiment/draft.js";
+import { type Drag, Plot } from "../../../plot/plot.js";
+import { arrow, distance, type Frame, type XY } from "../../../plot/shapes.js";
+import { Tint } from "../../../widgets/buttons.js";
+import { count } from "../../../widgets/format.js";
+import { useSession } from "../../frame/context.js";
+import { EquationTip } from "../../frame/equation.js";
+import { outcomeRows } from "../../share/exports.js";
+import { useReading } from "../reading.js";
+import { drawGraph, hubBox, type Picture, sproutOf } from "./draw.js";
+import { type Arrangement, arrange, contains, type Node, positionsOf } from "./layout.js";
+
+/** A new state at `at`. The others stay where they are drawn. */
+export function withStateAt(draft: Draft, name: string, at: Point): Draft {
+  return withPositions(addState(draft, name), [...positionsOf(draft), [name, at]]);
+}
+
+export function GraphView({ draft, selected, editing }: Omit<Picture, "reading">): JSX.Element {
+  const session = useSession();
+  const picture = { draft, selected, editing, reading: useReading() };
+  const [hovered, setHovered] = useState<string>();
+  const [thread, setThread] = useState<[XY, XY]>();
+  const positions = useMemo(() => positionsOf(draft), [draft.states, draft.transitions.length, draft.layout]);
+  const arranged = useMemo(() => new WeakMap<Frame, Arrangement>(), [positions, draft.transitions]);
+  const layOut = (frame: Frame): Arrangement => {
+    if (!arranged.has(frame)) arranged.set(frame, arrange(frame, draft, positions));
+    return arranged.get(frame) as Arrangement;
+  };
+  const nodeAt = (at: XY, frame: Frame): Node | undefined => [...layOut(frame).nodes.values()].findLast((node) => contains(node, at, 3));
+  /** What a drag from here would grow: a new action of a state, or a new outcome of an action. */
+  const budAt = (at: XY, frame: Frame): (Partial<Choice> & { from: string; at: XY }) | undefined => {
+    const arrangement = layOut(frame);
+    if (!editing) return undefined;
+    const node = [...arrangement.nodes.values()].find((node) => contains(sproutOf(node, frame.em), at, 3));
+    return node ? { from: node.name, at: node.at } : arrangement.hubs.find((hub) => contains(hubBox(hub, frame.em, arrangement, picture), at, 3));
+  };
+
+  const grow = (bud: NonNullable<ReturnType<typeof budAt>>, first: XY): Drag => {
+    let moved = false;
+    return {
+      move(to) {
+        moved ||= distance(first, to) > 6;
+        if (moved) setThread([bud.at, to]);
+      },
+      end(at, frame) {
+        setThread(undefined);
+        if (!moved) return;
+        const { from, action } = bud;
+        const to = nodeAt(at, frame)?.name ?? freshName("s", draft.states);
+        session.editModel((old) => {
+          const next = positions.has(to) ? withPositions(old, positions) : withStateAt(old, to, layOut(frame).toUnit(at));
+          return action === undefined ? addAction(next, from, to) : addOutcome(next, { from, action }, to);
+        });
+      },
+    };
+  };
+  const press = (first: XY, frame: Frame): Drag | undefined => {
+    const [bud, node] = [budAt(first, frame), nodeAt(first, frame)];
+    const state = bud?.from ?? node?.name;
+    if (state !== undefined) session.look({ state });
+    setHovered(undefined);
+    if (bud || !node) return bud && grow(bud, first);
+    let gesture: symbol | undefined;
+    return {
+      move([x, y]) {
+        if (distance(first, [x, y]) > 4) gesture ??= Symbol();
+        const place = layOut(frame).toUnit([node.at[0] + x - first[0], node.at[1] + y - first[1]]);
+        if (gesture) session.editModel((old) => withPositions(old, new Map(positions).set(node.name, place)), gesture);
+      },
+    };
+  };
+  const onKey = ({ key, shiftKey }: KeyboardEvent): boolean => {
+    const [right, down] = { ArrowRight: [1, 0], ArrowLeft: [-1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[key] ?? [];
+    const [x = 0, y = 0] = positions.get(selected ?? "") ?? [];
+    if (selected === undefined) return false;
+    if (key === "Delete" && editing) session.editModel((old) => replaceState(old, selected));
+    else if (right === undefined || down === undefined) return false;
+    else if (shiftKey) session.editModel((old) => withPositions(old, new Map(positions).set(selected, [x + 0.04 * right, y + 0.04 * down])), "keys");
+    else {
+      const state = draft.states.at((draft.states.indexOf(selected) + right + down) % draft.states.length);
+      session.look({ state });
+      setHovered(state);
+    }
+    return true;
+  };
+  return (
+    <Plot
+      name="Model graph"
+      lines={17}
+      draw={(frame) => [...drawGraph(frame, layOut(frame), picture), ...(thread ? arrow(...thread, frame.colours.policy, 2) : [])]}
+      data={() => outcomeRows(draft.transitions, picture.reading)}
+      onPress={press}
+      onKey={onKey}
+      onHover={(at, frame) => {
+        const node = at && nodeAt(at, frame);
+        setHovered(node?.name);
+        return at && budAt(at, frame) ? "crosshair" : node && "pointer";
+      }}
+      onDoubleClick={(at, frame) => {
+        if (!editing || nodeAt(at, frame)) return;
+        const state = freshName("s", draft.states);
+        session.editModel((old) => withStateAt(old, state, layOut(frame).toUnit(at)));
+        session.look({ state });
+      }}
+      overlay={<EquationTip state={hovered} />}
+    >
+      {editing ? (
+        <>Drag from a state's <Tint colour="policy">+</Tint> for a new action, and from an action for another outcome. Drop on a state, or on empty space to make one.</>
+      ) : (
+        <>Width is probability. The adversary makes outcomes <Tint colour="adversary">more</Tint> or <Tint colour="policy">less</Tint> likely.</>
+      )}
+      <span class="unseen">
+        {count(draft.states.length, "state")} and {count(draft.transitions.length, "outcome")}; {selected} is selected. The arrow keys select a state, and with Shift move it. The table view lists everything.
+      </span>
+    </Plot>
+  );
+}

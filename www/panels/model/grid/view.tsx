@@ -1,0 +1,136 @@
+// The model as a grid, painted with the pointer or the keys.
+
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { Cell, Grid } from "../../../api/bindings.js";
+import type { Draft } from "../../../experiment/document.js";
+import { cellName, cellOf, LONGEST_SIDE, moveStart, paint, resize, withGrid } from "../../../experiment/grid.js";
+import { type Drag, Plot } from "../../../plot/plot.js";
+import { type Frame, heading, type XY } from "../../../plot/shapes.js";
+import { Segments, Tint } from "../../../widgets/buttons.js";
+import { Field, NumberField } from "../../../widgets/fields.js";
+import { clamp, show } from "../../../widgets/format.js";
+import { useSession } from "../../frame/context.js";
+import { EquationTip } from "../../frame/equation.js";
+import { ShareField } from "../fields.js";
+import { useReading } from "../reading.js";
+import { boardOf, drawGrid, MOVES } from "./draw.js";
+
+const TERRAINS = {
+  Open: { terrain: "open", cost: 1 },
+  Wall: { terrain: "wall", cost: 1 },
+  Cliff: { terrain: "cliff", cost: 100 },
+  Slippery: { terrain: "slippery", cost: 1 },
+  Goal: { terrain: "goal", cost: 0 },
+} satisfies Record<string, Cell>;
+const BRUSHES = ["Wall", "Cliff", "Slippery", "Goal", "Start", "Open", "Cost", "Policy"] as const;
+
+export function GridView({ grid, selected, editing }: { grid: Grid; selected: string | undefined; editing: boolean }): JSX.Element {
+  const session = useSession();
+  const reading = useReading();
+  const [brush, setBrush] = useState<(typeof BRUSHES)[number]>("Wall");
+  const [cost, setCost] = useState(5);
+  const [hovered, setHovered] = useState<string>();
+  // A wall is no state, so the keys' place is kept here while it is on one.
+  const [wall, setWall] = useState<number>();
+  const cursor = wall ?? cellOf(grid, selected);
+  const { columns, cells } = grid;
+  const rows = cells.length / columns;
+
+  const change = (edit: (grid: Grid) => Grid, gesture?: unknown): void =>
+    session.editModel((old: Draft) => {
+      const next = old.layout?.grid && edit(old.layout.grid);
+      return next && next !== old.layout?.grid ? withGrid(old, next) : old;
+    }, gesture);
+  const apply = (cell: number, gesture?: unknown): void => {
+    if (brush === "Policy") return;
+    change((old) => (brush === "Start" ? moveStart(old, cell) : paint(old, cell, brush === "Cost" ? { cost } : TERRAINS[brush])), gesture);
+  };
+  const select = (cell: number): void => {
+    setWall(cell);
+    if (cells[cell]?.terrain !== "wall") session.look({ state: cellName(grid, cell) });
+  };
+  const press = (first: XY, frame: Frame): Drag | undefined => {
+    const [board, gesture] = [boardOf(frame, grid), Symbol()];
+    let last = board.cellAt(first);
+    if (last === undefined) return undefined;
+    select(last);
+    if (!editing) return undefined;
+    const point = (cell: number, toward: XY): void => {
+      const action = MOVES.at((Math.round(heading(board.centre(cell), toward) / (Math.PI / 2)) + 1) % 4) as string;
+      if (!["wall", "goal"].includes(cells[cell]?.terrain ?? "wall")) session.setShare({ state: cellName(grid, cell), action }, 1, gesture);
+    };
+    if (brush === "Policy") point(last, first);
+    apply(last, gesture);
+    return {
+      move(at) {
+        const cell = board.cellAt(at);
+        if (cell === undefined || cell === last) return;
+        if (brush === "Policy") point(last as number, board.centre(cell));
+        apply(cell, gesture);
+        last = cell;
+      },
+    };
+  };
+  const onKey = ({ key }: KeyboardEvent): boolean => {
+    const [right, down] = { ArrowRight: [1, 0], ArrowLeft: [-1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[key] ?? [];
+    if (editing && [" ", "Enter"].includes(key)) apply(cursor);
+    else if (right === undefined || down === undefined) return false;
+    else {
+      const cell = clamp(Math.floor(cursor / columns) + down, 0, rows - 1) * columns + clamp((cursor % columns) + right, 0, columns - 1);
+      select(cell);
+      setHovered(cellName(grid, cell));
+    }
+    return true;
+  };
+  const side = { whole: true, bounds: [1, LONGEST_SIDE] } as const;
+  const here = cells[cursor];
+  const state = cellName(grid, cursor);
+  return (
+    <>
+      <Plot
+        name="Grid"
+        lines={12}
+        draw={(frame) => drawGrid(frame, grid, reading, cursor)}
+        data={() => [["state", "terrain", "cost", "value", ...MOVES], ...cells.map((each, cell) => {
+          const from = cellName(grid, cell);
+          return [from, each.terrain, each.cost, reading.value(from), ...MOVES.map((action) => reading.share({ from, action }))];
+        })]}
+        onPress={press}
+        onKey={onKey}
+        onHover={(at, frame) => {
+          const cell = at && boardOf(frame, grid).cellAt(at);
+          setHovered(cell === undefined || editing ? undefined : cellName(grid, cell));
+          return cell === undefined ? undefined : editing ? "crosshair" : "pointer";
+        }}
+        overlay={<EquationTip state={hovered} />}
+      >
+        Arrows are the policy, and a deeper colour is a higher V. A move from a <Tint colour="adversary">slippery</Tint> cell goes down instead with probability {show(grid.slip)}.
+        <span class="unseen" aria-live="polite">Cell {state}: {here?.terrain}, cost {here?.cost}. The arrow keys move, and while editing Space paints.</span>
+      </Plot>
+      {editing && (
+        <div class="inspector">
+          <div class="row">
+            <Segments label="Brush" value={brush} options={BRUSHES.map((name) => [name, name])} onChange={setBrush} />
+            {brush === "Cost" && <NumberField label="Cost to paint" value={cost} step={0.5} onChange={setCost} />}
+          </div>
+          <div class="row">
+            <Field caption="Rows"><NumberField label="Rows" value={rows} {...side} onChange={(to) => change((old) => resize(old, to, columns))} /></Field>
+            <Field caption="Columns"><NumberField label="Columns" value={columns} {...side} onChange={(to) => change((old) => resize(old, rows, to))} /></Field>
+            <Field caption="Slip"><NumberField label="Slip" value={grid.slip} bounds={[0, 1]} step={0.0005} onChange={(slip, gesture) => change((old) => ({ ...old, slip }), gesture)} /></Field>
+          </div>
+          {brush === "Policy" && here && !["wall", "goal"].includes(here.terrain) && (
+            <div class="row">
+              <span class="caption">Drag a route, or set {state}:</span>
+              {MOVES.map((action) => (
+                <Field key={action} caption={action}>
+                  <ShareField choice={{ from: state, action }} share={reading.share({ from: state, action })} step={0.01} />
+                </Field>
+              ))}
+            </div>
+          )}
+        </div>
+      )}
+    </>
+  );
+}

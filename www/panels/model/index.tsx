@@ -1,0 +1,57 @@
+// Three views of the one model.
+
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { Fault } from "../../api/bindings.js";
+import { isLarge, type View } from "../../experiment/document.js";
+import { LONGEST_SIDE } from "../../experiment/grid.js";
+import { Button, Segments } from "../../widgets/buttons.js";
+import { shorten } from "../../widgets/format.js";
+import type { Reveal } from "../../widgets/rows.js";
+import { useSelectedState, useSession } from "../frame/context.js";
+import { Panel } from "../frame/panel.js";
+import { Faults, ModelFooter } from "./footer.js";
+import { isDrawable } from "./graph/layout.js";
+import { GraphView } from "./graph/view.js";
+import { GridView } from "./grid/view.js";
+import { Inspector } from "./inspector.js";
+import { TableView } from "./table/view.js";
+
+const TITLES = { grid: "Grid", graph: "Graph", table: "Table" };
+
+export function ModelPanel(): JSX.Element {
+  const session = useSession();
+  const [model, view] = [session.model.value, session.view.value];
+  const draft = isLarge(model) ? undefined : model;
+  const [sought, seek] = useState<Reveal>();
+  const fallback = useSelectedState();
+  const selected = [view.state, fallback, draft?.states[0]].find((state) => draft?.states.includes(state as string));
+  const editing = (view.editing ?? false) && !session.isLocked("model");
+
+  const grid = draft?.layout?.grid;
+  const hasGrid = grid && grid.cells.length <= 4 * LONGEST_SIDE ** 2 && grid.cells.length % grid.columns === 0;
+  const offered = [hasGrid && "grid", draft && isDrawable(draft) && "graph", "table"].filter(Boolean) as NonNullable<View["editor"]>[];
+  const editor = offered.find((each) => each === view.editor) ?? offered[0];
+  const onSeek = ({ state, action }: Fault): void => {
+    session.look({ state, editing: true });
+    seek({ index: draft?.transitions.findIndex((each) => each.from === state && each.action === action) ?? 0, focus: true });
+  };
+  const tools = (
+    <>
+      {editor !== "table" && !session.isLocked("model") && (
+        <Button icon="edit" pressed={editing} onClick={() => session.look({ editing: !editing })}>Edit</Button>
+      )}
+      {offered.length > 1 && <Segments label="View of the model" value={editor} options={offered.map((each) => [each, TITLES[each]])} onChange={(editor) => session.look({ editor })} />}
+    </>
+  );
+  return (
+    <Panel isEditor subject={model.name && shorten(model.name, 40)} tools={tools}>
+      {editor === "grid" && grid && <GridView {...{ grid, selected, editing }} />}
+      {editor === "graph" && draft && <GraphView {...{ draft, selected, editing }} />}
+      {editor === "graph" && draft && editing && <Inspector draft={draft} state={selected} />}
+      {editor === "table" && <TableView {...{ model, sought }} />}
+      <Faults onSeek={onSeek} />
+      <ModelFooter {...{ model, editing }} />
+    </Panel>
+  );
+}

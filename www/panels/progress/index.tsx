@@ -1,0 +1,80 @@
+// The run's exact value against the optimum, beside the runs that are pinned.
+
+import type { JSX } from "preact";
+import type { Trained } from "../../engine/trace.js";
+import { describeObjective, entry } from "../../experiment/catalogue.js";
+import { type Run, specOf } from "../../experiment/document.js";
+import { LinePlot, type Series } from "../../plot/lines.js";
+import type { XY } from "../../plot/shapes.js";
+import { Button, Tint } from "../../widgets/buttons.js";
+import { show, showGap } from "../../widgets/format.js";
+import { seriesColour } from "../../widgets/theme.js";
+import { useSession, useSteady, useWork } from "../frame/context.js";
+import { Figure, Panel } from "../frame/panel.js";
+
+const NONE: Run[] = [];
+
+const pointsOf = ({ history }: Trained): XY[] => history.map(({ iteration, value }) => [iteration, value]);
+const letter = (at: number): string => String.fromCharCode(65 + at);
+const areSame = (old: Run[], next: Run[]): boolean => old.length === next.length && old.every((run, at) => run === next[at]);
+
+export function ProgressPanel(): JSX.Element {
+  const session = useSession();
+  const { training, optimum, problem } = session.results;
+  const model = problem.value?.model;
+  const pinned = useSteady(session.store.valid.value?.runs.slice(1) ?? NONE, areSame);
+  // A pinned run that no longer suits the model is left out, and the others are still drawn.
+  const replays = useWork(model && { model, pinned }, (solver, { pinned }) =>
+    Promise.all(pinned.map((run) => solver.run("replay", { run: specOf(run), iterations: run.iterations }).catch(() => undefined))),
+  );
+  const trained = training.answer.value?.output;
+  const best = optimum.answer.value?.output.value;
+  if (!trained) return <Panel tasks={[training]} />;
+
+  const { value, iteration, stationary } = trained.progress;
+  const replayed = replays.answer.value?.input.pinned === pinned ? replays.answer.value.output : [];
+  const series: Series[] = [
+    ...replayed.flatMap((each, at) => (each ? [{ name: letter(at), colour: seriesColour(at), points: pointsOf(each) }] : [])),
+    { name: "this run", colour: "policy", points: pointsOf(trained) },
+  ];
+  const last = Math.max(10, iteration, ...pinned.map((run) => run.iterations));
+  const gap = best === undefined ? undefined : showGap(value - best, 100 * best);
+  return (
+    <Panel
+      tasks={[training, optimum, replays]}
+      tools={<Button look="quiet" icon="pin" label="Pin this run" disabled={iteration === 0} onClick={() => session.pin()} />}
+    >
+      <div class="figures">
+        <Figure name="Value" colour="policy">{show(value, 6)}</Figure>
+        <Figure name="Optimum" colour="optimum">{best === undefined ? "…" : show(best, 6)}</Figure>
+        <Figure name="Gap">{gap ?? "…"}</Figure>
+      </div>
+      <LinePlot
+        name="Progress"
+        lines={8}
+        x={{ label: "iteration", domain: [0, last], whole: true }}
+        y={{ label: "value" }}
+        series={series}
+        levels={best === undefined ? [] : [{ name: "optimum", colour: "optimum", value: best }]}
+      >
+        {iteration === 0 && "Press Play to start from here."}
+        {iteration > 0 && !stationary && "Each value is exact, even when the learner only samples."}
+        {iteration > 0 && stationary && (gap === "0" ? "The run has come to rest at the optimum." : "The run has come to rest, short of the optimum.")}
+      </LinePlot>
+      {pinned.length > 0 && (
+        <ul class="pins">
+          {pinned.map((run, at) => (
+            <li key={at}>
+              <Tint colour={seriesColour(at)}>{letter(at)}</Tint>
+              <span>
+                {entry("algorithms", run.algorithm).label}; {describeObjective(run.objective)}; seed {run.seed}
+                {replayed[at] && `: ${show(replayed[at].progress.value, 6)}`}
+              </span>
+              <Button look="quiet" icon="close" label={`Unpin run ${letter(at)}`} onClick={() => session.unpin(run)} />
+            </li>
+          ))}
+        </ul>
+      )}
+    </Panel>
+  );
+}

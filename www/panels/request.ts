@@ -1,0 +1,28 @@
+// What a link's fragment or the element's attributes ask for. One table serves both.
+
+import { type Experiment, LOCKS, type Lock, readExperiment } from "../experiment/document.js";
+import { unpack } from "../experiment/link.js";
+import { fromPreset } from "../experiment/presets.js";
+import { parsePanels } from "./registry.js";
+
+export const REQUEST_FIELDS = ["example", "experiment", "panels", "lock"] as const;
+
+/** Gives a field's text, or null if it is absent. */
+export type Request = (field: (typeof REQUEST_FIELDS)[number]) => string | null;
+
+/** Reads a list such as "model, objective". An empty one locks all but the policy. */
+function parseLocks(list: string): Lock[] {
+  const names = list.split(/[\s,]+/).filter(Boolean);
+  const unknown = names.find((name) => !LOCKS.includes(name as Lock));
+  if (unknown !== undefined) throw new Error(`lock has no "${unknown}"; choose from ${LOCKS.join(", ")}`);
+  return names.length > 0 ? (names as Lock[]) : LOCKS.filter((name) => name !== "policy");
+}
+
+/** `panels` are shown for an example that names none. */
+export function requested(get: Request, panels?: string[]): Experiment & { release?: string } {
+  const [given, listed, lock] = [get("experiment")?.trim(), get("panels"), get("lock")];
+  const experiment = given
+    ? (given.startsWith("{") ? readExperiment : unpack)(given)
+    : fromPreset({ example: get("example") ?? "bandit", view: panels && { panels } });
+  return { ...experiment, view: { ...experiment.view, ...(listed && { panels: parsePanels(listed) }), ...(lock !== null && { lock: parseLocks(lock) }) } };
+}

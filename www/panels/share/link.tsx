@@ -1,0 +1,48 @@
+// A link that holds the whole experiment.
+
+import type { JSX } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import { LONGEST_LINK, pack } from "../../experiment/link.js";
+import { Button } from "../../widgets/buttons.js";
+import { count } from "../../widgets/format.js";
+import { useHost } from "../../widgets/host.js";
+import { Copyable, Dialog } from "../../widgets/overlays.js";
+import { useSession } from "../frame/context.js";
+import { saveExperiment } from "./menu.js";
+
+function ShareDialog({ page, onClose }: { page: string; onClose(): void }): JSX.Element {
+  const [session, host] = [useSession(), useHost()];
+  const experiment = session.document.value;
+  const link = useMemo(() => experiment && `${page}#experiment=${pack(experiment)}`, [experiment]);
+  const isLocal = /^(file:|https?:\/\/(localhost|127\.0\.0\.1)[:/])/.test(page);
+  return (
+    <Dialog title="Share" onClose={onClose}>
+      {link && link.length <= LONGEST_LINK ? (
+        <>
+          <p>The link holds the model, the runs and the view. Nothing is uploaded.</p>
+          <Copyable label="Link" text={link} />
+          {isLocal && <p class="caption">This lab runs on your own computer. On another, paste the link into any riskgrad page, or send the file.</p>}
+        </>
+      ) : (
+        <p>{link ? `A link would have ${count(link.length, "character")}, and mail and course sites cut links that long.` : "This model is too large for a link."} Send the file instead.</p>
+      )}
+      <Button icon="download" onClick={() => saveExperiment(session, host)}>Save as a file</Button>
+    </Dialog>
+  );
+}
+
+/** `page` is the address of a lab that opens links. */
+export function ShareButton({ page }: { page: string }): JSX.Element {
+  const [open, setOpen] = useState(false);
+  const { player } = useSession();
+  const share = (): void => {
+    player.pause();
+    setOpen(true);
+  };
+  return (
+    <>
+      <Button onClick={share}>Share</Button>
+      {open && <ShareDialog page={page} onClose={() => setOpen(false)} />}
+    </>
+  );
+}

@@ -1,0 +1,86 @@
+// The selected state: each outcome's worth and probability, and the weight that the adversary gives it.
+
+import { max, sort } from "d3-array";
+import type { JSX } from "preact";
+import type { OutcomeDetail, StateDetail } from "../../api/bindings.js";
+import { Plot } from "../../plot/plot.js";
+import { type Frame, fit, label, lozenge, rectangle, type Shape } from "../../plot/shapes.js";
+import { Tint } from "../../widgets/buttons.js";
+import { count, shorten, show } from "../../widgets/format.js";
+import { useSelectedState } from "../frame/context.js";
+import { Equation, useDetail } from "../frame/equation.js";
+import { Panel } from "../frame/panel.js";
+
+const MOST_ROWS = 8;
+
+/** The outcomes that matter most, worst first. */
+function rowsOf({ outcomes }: StateDetail): OutcomeDetail[] {
+  const heaviest = sort(outcomes, ({ weight, probability }) => -(weight + probability)).slice(0, MOST_ROWS);
+  return sort(heaviest, ({ worth }) => -worth);
+}
+
+function draw(frame: Frame, detail: StateDetail): Shape[] {
+  const { width, height, em, colours } = frame;
+  const rows = rowsOf(detail);
+  const pitch = Math.min(3 * em, (height - 1.8 * em) / rows.length);
+  const [worthEnd, barsEnd] = [0.52 * width, width - 3.8 * em];
+  const barsStart = worthEnd + 0.9 * em;
+  const longest = max(rows, ({ weight, probability }) => Math.max(weight, probability)) || 1;
+  const heading = { size: 0.92 * em };
+  const shapes: Shape[] = [
+    label(frame, "outcome", [0.5 * em, 0.7 * em], { ...heading, anchor: "start" }),
+    label(frame, "worth", [worthEnd, 0.7 * em], { ...heading, anchor: "end" }),
+    label(frame, "odds", [barsStart, 0.7 * em], { ...heading, anchor: "start", fill: colours.policy, bold: true }),
+    label(frame, "weight", [barsStart + 3 * em, 0.7 * em], { ...heading, anchor: "start", fill: colours.adversary, bold: true }),
+    label(frame, "ξ", [width - 0.5 * em, 0.7 * em], { ...heading, anchor: "end" }),
+  ];
+  rows.forEach(({ action, to, worth, probability, weight, reweighting }, at) => {
+    const y = 1.7 * em + (at + 0.5) * pitch;
+    const isTail = detail.threshold !== undefined && worth >= detail.threshold && weight > 0;
+    const fill = weight + probability > 0 ? colours.ink : colours.muted;
+    const bar = (share: number, top: number, colour: string): Shape => ({
+      d: rectangle({ left: barsStart, right: barsStart + Math.max(((barsEnd - barsStart) * share) / longest, 0.5), top, bottom: top + 0.25 * pitch }),
+      fill: colour,
+    });
+    if (isTail) shapes.push({ d: lozenge([width / 2, y], width / 2, pitch / 2 - 1, 4), fill: colours.adversary, opacity: 0.09 });
+    shapes.push(
+      label(frame, fit(`${action} → ${to}`, em, worthEnd - 4.2 * em), [0.5 * em, y], { anchor: "start", fill }),
+      label(frame, show(worth), [worthEnd, y], { anchor: "end", fill }),
+      bar(probability, y - 0.25 * pitch - 1, colours.policy),
+      bar(weight, y + 1, colours.adversary),
+      label(frame, `×${show(reweighting, 3)}`, [width - 0.5 * em, y], { anchor: "end", fill: reweighting > 1 + 1e-9 ? colours.adversary : colours.muted }),
+    );
+  });
+  return shapes;
+}
+
+export function StatePanel(): JSX.Element {
+  const task = useDetail(useSelectedState());
+  const detail = task.answer.value?.output;
+  if (!detail) return <Panel tasks={[task]} />;
+  const { state, outcomes, threshold, kink, mean, risk } = detail;
+  const hidden = outcomes.length - MOST_ROWS;
+  return (
+    <Panel subject={shorten(state, 24)} tasks={[task]}>
+      {outcomes.length === 0 ? (
+        <p class="empty"><Equation detail={detail} /></p>
+      ) : (
+        <Plot
+          name="Outcomes"
+          lines={2 + 1.5 * Math.max(Math.min(outcomes.length, MOST_ROWS), 4)}
+          draw={(frame) => draw(frame, detail)}
+          data={() => [
+            ["action", "to", "cost", "worth", "probability", "weight", "reweighting"],
+            ...outcomes.map((each) => [each.action, each.to, each.cost, each.worth, each.probability, each.weight, each.reweighting]),
+          ]}
+        >
+          <Equation detail={detail} />
+          {threshold !== undefined && "The shaded tail takes the weight. "}
+          The <Tint colour="adversary">adversary</Tint> lifts the mean worth from {show(mean)} to {show(risk)}.
+          {kink && " This is a kink, so slopes are one-sided."}
+          {hidden > 0 && ` Not drawn: ${count(hidden, "lighter outcome")}.`}
+        </Plot>
+      )}
+    </Panel>
+  );
+}
