@@ -19,9 +19,8 @@ function typeOf(domain) {
  * @returns {string}
  */
 function objectType({ name, summary, parameters }, tag) {
-  const fields = parameters.map(({ name, help, domain, initial, required }) => {
-    const fallback =
-      required || initial === undefined ? "" : ` Default ${JSON.stringify(initial)}.`;
+  const fields = parameters.map(({ name, help, domain, initial, defaults, required }) => {
+    const fallback = defaults ? ` Default ${JSON.stringify(initial)}.` : "";
     return `  /** ${help}${fallback} */\n  ${name}${required ? "" : "?"}: ${typeOf(domain)};\n`;
   });
   return `{\n${tag ? `  /** ${summary} */\n  ${tag}: "${name}";\n` : ""}${fields.join("")}}`;

@@ -1,8 +1,8 @@
 //! The one idea under every objective: an adversary reweights a state's outcomes.
 //!
 //! In state s each outcome is worth z = c + γ V(s′). The adversary replaces the outcomes'
-//! probabilities p = π(a|s) P(s′|s,a) by *weights* q, and V(s) = C(s) + Σ q z. Evaluation,
-//! occupancy, gradient and optimum are written once over this trait.
+//! probabilities p = π(a|s) P(s′|s,a) by *weights* q, and V(s) = C(s) + Σ q z, plus
+//! any entropy term. Evaluation, occupancy, gradient and optimum are written once over this trait.
 
 use crate::mdp::Stage;
 
@@ -20,6 +20,11 @@ pub(crate) trait Adversary {
     /// Responds to `policy` at every outcome, with the derivatives that the gradient needs.
     fn explain(&mut self, stage: Stage, policy: &[f64], worth: &[f64], out: Explanation)
     -> Verdict;
+
+    /// How far a state's value may be off, relative to its terms, beyond the rounding of a sum.
+    fn accuracy(&self) -> f64 {
+        0.0
+    }
 }
 
 /// Where [`Adversary::explain`] writes.
@@ -30,6 +35,8 @@ pub(crate) struct Explanation<'a> {
     pub(crate) reweighting: &'a mut [f64],
     /// h(s,a), the derivative of the state's value in π(a|s), up to a constant.
     pub(crate) slopes: &'a mut [f64],
+    /// The adversary's own P(s′|s,a), if it chooses one. Otherwise it is left empty.
+    pub(crate) kernel: &'a mut Vec<f64>,
 }
 
 #[derive(Debug, Clone, Copy, Default)]

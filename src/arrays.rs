@@ -79,3 +79,39 @@ pub(crate) fn order_descending(values: &[f64], order: &mut Vec<usize>) {
     order.extend(0..values.len());
     order.sort_by(|&a, &b| values[b].total_cmp(&values[a]));
 }
+
+/// The first place of the least of `values`, which is not empty.
+pub(crate) fn position_of_least(values: &[f64]) -> usize {
+    (1..values.len()).fold(0, |least, at| if values[at] < values[least] { at } else { least })
+}
+
+/// Hands `items` to `take`, largest key first, for as long as it returns true.
+///
+/// Few are usually wanted, so the first ones are picked out and only then are the rest sorted.
+pub(crate) fn take_largest<T: Copy>(items: &mut [(f64, T)], mut take: impl FnMut(f64, T) -> bool) {
+    const PICKED: usize = 8;
+    for at in 0..items.len() {
+        let rest = &mut items[at..];
+        if at < PICKED {
+            let (mut largest, mut key) = (0, rest[0].0);
+            for (other, item) in rest.iter().enumerate() {
+                (largest, key) = if item.0 > key { (other, item.0) } else { (largest, key) };
+            }
+            rest.swap(0, largest);
+        } else if at == PICKED {
+            rest.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+        }
+        if !take(rest[0].0, rest[0].1) {
+            return;
+        }
+    }
+}
+
+pub(crate) fn distance(left: &[f64], right: &[f64]) -> f64 {
+    left.iter().zip(right).fold(0.0, |sum, (a, b)| sum + (a - b) * (a - b)).sqrt()
+}
+
+/// A quotient that is 0 where the divisor is.
+pub(crate) fn ratio(top: f64, bottom: f64) -> f64 {
+    if bottom > 0.0 { top / bottom } else { 0.0 }
+}

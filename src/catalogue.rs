@@ -12,8 +12,15 @@ pub(crate) struct Catalogue {
     objectives: Vec<Entry>,
     algorithms: Vec<Entry>,
     examples: Vec<Entry>,
+    /// For each kind of objective, the algorithms that take it. The first is the one to offer.
+    suited: Vec<(&'static str, Vec<&'static str>)>,
     /// The options of each method that takes some.
     methods: Vec<Entry>,
+}
+
+fn suited(entry: &Entry) -> Option<(&'static str, Vec<&'static str>)> {
+    let objective = objective::Objective::new(&entry.suggestion("kind")).ok()?;
+    Some((entry.name, learn::suited_to(&objective)))
 }
 
 pub(crate) fn catalogue() -> Catalogue {
@@ -24,11 +31,15 @@ pub(crate) fn catalogue() -> Catalogue {
         objectives: entries(&objective::OBJECTIVES),
         algorithms: entries(&learn::ALGORITHMS),
         examples: entries(&examples::EXAMPLES),
+        suited: objective::OBJECTIVES.iter().filter_map(|member| suited(&member.entry)).collect(),
         methods: vec![
             io::import_options(),
             solve::solve_options(),
             solve::landscape_options(),
             mdp::simulate_options(),
+            solve::certify_options(),
+            learn::estimate_options(),
+            learn::trap_options(),
         ],
     }
 }

@@ -1,4 +1,4 @@
-//! Exact values, gradients and optima for risk-averse Markov decision processes, and the policy
+//! Exact values, gradients and optima for risk-averse and robust Markov decision processes, and the policy
 //! gradient methods that descend them.
 //!
 //! Costs are minimised. Objectives and options are JSON values with the same fields as in the
@@ -48,9 +48,9 @@ mod wasm;
 
 pub use arrays::{Matrix, Vector};
 pub use error::{Error, Fault, Result};
-pub use learn::{Game, Progress, Run};
+pub use learn::{Errors, Estimate, Game, Progress, Run, Trap, Traps};
 pub use mdp::{Model, Simulation};
 pub use objective::{Objective, risk};
 pub use risk::Risk;
 pub use serde_json::json;
-pub use solve::{Evaluation, Landscape, Solution};
+pub use solve::{Certificate, Evaluation, Landscape, Solution};

@@ -15,6 +15,16 @@ pub(crate) const LANDSCAPE_CELLS: Limit = Limit { what: "landscape cells", most:
 pub(crate) const LANDSCAPE_WORK: Limit =
     Limit { what: "landscape cells × outcomes", most: 500_000_000 };
 pub(crate) const SIMULATED_STEPS: Limit = Limit { what: "episodes × horizon", most: 500_000_000 };
+pub(crate) const BASIS_KERNELS: Limit = Limit { what: "basis kernels", most: 1000 };
+pub(crate) const BASIS_ENTRIES: Limit =
+    Limit { what: "basis kernels × outcomes", most: 40_000_000 };
+pub(crate) const BASIS_ACTIONS: Limit =
+    Limit { what: "actions in a state for an s-rectangular basis", most: 32 };
+pub(crate) const FEATURE_ENTRIES: Limit =
+    Limit { what: "features × state-action pairs", most: 40_000_000 };
+pub(crate) const NEURAL_STATES: Limit = Limit { what: "states for the networks", most: 20_000 };
+pub(crate) const SEARCH_WORK: Limit =
+    Limit { what: "starts × iterations × outcomes", most: 2_000_000_000 };
 pub(crate) const ITERATIONS: Limit = Limit { what: "iterations in one call", most: 1_000_000 };
 
 /// Costs up to this size can be summed over any horizon and squared without overflow.

@@ -6,21 +6,38 @@ use serde_json::Value;
 
 use crate::adversary::Adversary;
 use crate::error::{Error, Result};
+use crate::mdp::Model;
 use crate::risk::{self, Measure, Risk, RiskAdversary};
+use crate::robust::{self, Ambiguity, Robust};
 use crate::settings::{self, Registered, Settings};
 
-/// A nested risk measure, such as `{"kind": "cvar", "alpha": 0.25}`.
+/// A nested risk measure, such as `{"kind": "cvar", "alpha": 0.25}`, or a robust objective, such
+/// as `{"kind": "robust", "distance": "l1", "rectangular": "s", "radius": 0.2}`.
 #[derive(Clone)]
-pub struct Objective(Arc<dyn Measure>);
+pub struct Objective {
+    kind: Kind,
+    description: Arc<Value>,
+}
 
-type Build = Box<dyn Fn(&Settings) -> Result<Objective> + Send + Sync>;
+#[derive(Clone)]
+pub(crate) enum Kind {
+    Risk(Arc<dyn Measure>),
+    Robust(Robust),
+}
+
+type Build = Box<dyn Fn(&Settings) -> Result<Kind> + Send + Sync>;
 
 pub(crate) static OBJECTIVES: LazyLock<Vec<Registered<Build>>> = LazyLock::new(|| {
     let nest = |Registered { entry, build }: risk::Registration| {
-        let build: Build = Box::new(move |settings| build(settings).map(Objective));
+        let build: Build = Box::new(move |settings| build(settings).map(Kind::Risk));
         Registered { entry, build }
     };
-    risk::measures().into_iter().map(nest).collect()
+    let build: Build = Box::new(|settings| Robust::new(settings).map(Kind::Robust));
+    risk::measures()
+        .into_iter()
+        .map(nest)
+        .chain([Registered { entry: robust::entry(), build }])
+        .collect()
 });
 
 impl Objective {
@@ -30,16 +47,62 @@ impl Objective {
             return Err(settings::mismatch("objective", example, description));
         }
         let (member, settings) = settings::select(&OBJECTIVES, "kind", description)?;
-        (member.build)(&settings)
+        Ok(Self { kind: (member.build)(&settings)?, description: Arc::new(description.clone()) })
+    }
+
+    /// One of the numbers that the objective was described with.
+    pub(crate) fn number(&self, name: &str) -> Option<f64> {
+        self.description[name].as_f64()
+    }
+
+    /// The same objective with one of its numbers changed.
+    pub(crate) fn with(&self, name: &str, number: f64) -> Result<Self> {
+        let mut description = Value::clone(&self.description);
+        description[name] = number.into();
+        Self::new(&description)
+    }
+
+    /// The error for `user`, which was given this objective but needs what is `wanted`.
+    pub(crate) fn unsuited(&self, user: &str, wanted: &str) -> Error {
+        let kind = &self.description["kind"];
+        Error::Argument(format!("{user} cannot work with the kind {kind}: choose {wanted}"))
     }
 
     /// The risk measure, for `user`, which works with no other kind of objective.
-    pub(crate) fn measure(&self, _user: &str) -> Result<&Arc<dyn Measure>> {
-        Ok(&self.0)
+    pub(crate) fn measure(&self, user: &str) -> Result<&Arc<dyn Measure>> {
+        match &self.kind {
+            Kind::Risk(measure) => Ok(measure),
+            Kind::Robust(_) => Err(self.unsuited(user, r#"a risk measure, such as "cvar""#)),
+        }
     }
 
-    pub(crate) fn adversary(&self) -> Box<dyn Adversary> {
-        Box::new(RiskAdversary::new(self.0.clone()))
+    /// The ambiguity set, for `user`, which works with no other kind of objective.
+    pub(crate) fn robust(&self, user: &str) -> Result<&Robust> {
+        match &self.kind {
+            Kind::Robust(robust) => Ok(robust),
+            Kind::Risk(_) => Err(self.unsuited(user, r#"the kind "robust""#)),
+        }
+    }
+
+    pub(crate) fn is_robust(&self) -> bool {
+        matches!(self.kind, Kind::Robust(_))
+    }
+
+    /// α, if the objective is a CVaR or the mean.
+    pub(crate) fn tail_mass(&self) -> Option<f64> {
+        self.measure("").ok()?.tail_mass()
+    }
+
+    /// τ, the weight on entropy.
+    pub(crate) fn tau(&self) -> f64 {
+        self.number("tau").unwrap_or(0.0)
+    }
+
+    pub(crate) fn adversary(&self, model: &Model) -> Result<Box<dyn Adversary>> {
+        Ok(match &self.kind {
+            Kind::Risk(measure) => Box::new(RiskAdversary::new(measure.clone())),
+            Kind::Robust(robust) => Box::new(Ambiguity::new(robust, model)?),
+        })
     }
 }
 

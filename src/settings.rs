@@ -26,9 +26,11 @@ pub(crate) struct Parameter {
     label: &'static str,
     help: &'static str,
     domain: Domain,
-    /// The default, or for a required parameter the value that its control starts at.
+    /// The value that its control starts at.
     #[tsify(type = "unknown")]
     initial: Option<Value>,
+    /// Whether `initial` is also what a caller gets by leaving the parameter out.
+    defaults: bool,
     required: bool,
 }
 
@@ -119,7 +121,7 @@ impl Domain {
 impl Parameter {
     /// An optional parameter with no default: its owner decides what its absence means.
     pub(crate) fn new(name: &'static str, domain: Domain, help: &'static str) -> Self {
-        Self { name, label: "", help, domain, initial: None, required: false }
+        Self { name, label: "", help, domain, initial: None, defaults: false, required: false }
     }
 
     /// Gives the parameter a control on the page.
@@ -128,12 +130,17 @@ impl Parameter {
     }
 
     pub(crate) fn default(self, value: impl Into<Value>) -> Self {
+        Self { defaults: true, ..self.suggest(value) }
+    }
+
+    /// Starts the parameter's control at `value`, without making that the default.
+    pub(crate) fn suggest(self, value: impl Into<Value>) -> Self {
         Self { initial: Some(value.into()), ..self }
     }
 
     /// Callers must give the parameter; its control starts at `suggestion`.
     pub(crate) fn required(self, suggestion: impl Into<Value>) -> Self {
-        Self { required: true, ..self.default(suggestion) }
+        Self { required: true, ..self.suggest(suggestion) }
     }
 
     pub(crate) fn seed() -> Self {
@@ -143,6 +150,14 @@ impl Parameter {
 }
 
 impl Entry {
+    /// The options that the entry's controls start at, with its name under `tag`.
+    pub(crate) fn suggestion(&self, tag: &str) -> Value {
+        let initial =
+            |parameter: &Parameter| Some((parameter.name.into(), parameter.initial.clone()?));
+        let named = [(tag.to_owned(), self.name.into())];
+        Value::Object(named.into_iter().chain(self.parameters.iter().filter_map(initial)).collect())
+    }
+
     /// Checks `options` against the parameters and fills in the defaults.
     pub(crate) fn read(&self, options: &Value) -> Result<Settings> {
         self.read_apart_from(options, "")
@@ -161,7 +176,7 @@ impl Entry {
             return Err(Error::Argument(format!("{owner} has no option {key}; it takes {takes}")));
         }
         let mut settings = Map::new();
-        for Parameter { name, domain, initial, required, .. } in &self.parameters {
+        for Parameter { name, domain, initial, defaults, required, .. } in &self.parameters {
             if let Some(value) = given.get(*name) {
                 domain.check(name, value)?;
                 settings.insert((*name).into(), value.clone());
@@ -170,7 +185,7 @@ impl Entry {
                     "{owner} needs {name}, {}",
                     domain.describe()
                 )));
-            } else if let Some(value) = initial {
+            } else if let (true, Some(value)) = (defaults, initial) {
                 settings.insert((*name).into(), value.clone());
             }
         }
@@ -223,6 +238,10 @@ impl Settings {
 
     pub(crate) fn number(&self, name: &str) -> f64 {
         self.optional_number(name).expect("a declared number with a default")
+    }
+
+    pub(crate) fn optional_count(&self, name: &str) -> Option<usize> {
+        self.optional_number(name).map(|count| count as usize)
     }
 
     pub(crate) fn count(&self, name: &str) -> usize {

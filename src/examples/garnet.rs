@@ -6,10 +6,10 @@
 use rand::RngExt;
 use rand_distr::Exp1;
 
-use super::{Example, entry};
+use super::{Example, entry, numbered};
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::mdp::{Builder, Names, seeded};
+use crate::mdp::{Builder, seeded};
 use crate::settings::{Domain, Parameter, Settings};
 
 pub(super) fn register() -> Example {
@@ -31,22 +31,14 @@ pub(super) fn register() -> Example {
 
 fn build(settings: &Settings) -> Result<Builder> {
     let (states, actions) = (settings.count("states"), settings.count("actions"));
-    let branching =
-        settings.optional_number("branching").map_or(states.min(3), |given| given as usize);
+    let branching = settings.optional_count("branching").unwrap_or(states.min(3));
     if branching > states {
         let message =
             format!("branching must be at most the {states} states, but found {branching}");
         return Err(Error::Argument(message));
     }
     limits::OUTCOMES.check(&[states, actions, branching])?;
-    let names =
-        |what, prefix, count| Names::declare(what, (0..count).map(|at| format!("{prefix}{at}")));
-    let mut model = Builder::new(
-        settings.number("discount"),
-        names("states", "s", states)?,
-        names("actions", "a", actions)?,
-    );
-    model.start.fill(1.0 / states as f64);
+    let mut model = numbered(settings, states, actions)?;
     model.outcomes.reserve_exact(states * actions * branching);
 
     let mut random = seeded(settings.seed()?);

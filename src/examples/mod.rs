@@ -1,19 +1,21 @@
 //! Built-in models. To add one, write its file and list it in [`EXAMPLES`].
 
 mod bandits;
+mod chen_huang;
 mod cliffwalk;
 mod garnet;
 mod grid;
 mod inventory;
 mod machine;
 mod portfolio;
+mod routes;
 
 use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
 use crate::error::Result;
-use crate::mdp::{Builder, Model};
+use crate::mdp::{Builder, Model, Names};
 use crate::settings::{self, Domain, Entry, Parameter, Registered, Settings};
 
 type Example = Registered<fn(&Settings) -> Result<Builder>>;
@@ -27,6 +29,9 @@ pub(crate) static EXAMPLES: LazyLock<Vec<Example>> = LazyLock::new(|| {
         inventory::register(),
         cliffwalk::register(),
         garnet::register(),
+        routes::register(),
+        chen_huang::register_small(),
+        chen_huang::register_large(),
     ]
 });
 
@@ -41,6 +46,17 @@ fn entry(
     parameters
         .push(Parameter::new("discount", Domain::DISCOUNT, "The discount γ.").default(discount));
     Entry { name, label, summary, parameters }
+}
+
+/// An empty model with the states s0, s1, … and actions a0, a1, …, and a uniform start.
+fn numbered(settings: &Settings, states: usize, actions: usize) -> Result<Builder> {
+    let names =
+        |what, prefix, count| Names::declare(what, (0..count).map(|at| format!("{prefix}{at}")));
+    let (state_names, action_names) =
+        (names("states", "s", states)?, names("actions", "a", actions)?);
+    let mut model = Builder::new(settings.number("discount"), state_names, action_names);
+    model.start.fill(1.0 / states as f64);
+    Ok(model)
 }
 
 impl Model {

@@ -5,11 +5,14 @@
 //! halved whenever the value would rise and grows back otherwise. That follows the gradient flow
 //! closely, on costs of any scale, and does not jump over ridges.
 
-use super::{Algorithm, Learner, Method, Progress, logits};
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::{Algorithm, Learner, Method, Progress, escape, logits, play};
 use crate::arrays::Ranges;
 use crate::mdp::{project_onto_simplex, softmax};
-use crate::settings::{Domain, Parameter, Settings};
-use crate::solve::{Gradient, Surface};
+use crate::risk::{Measure, RiskAdversary, blend};
+use crate::solve::{Gradient, PolicySpace, Surface};
 
 const LONGEST_REACH: f64 = 0.02;
 const SHORTEST_REACH: f64 = 1e-10;
@@ -34,9 +37,10 @@ pub(super) fn register(
 ) -> Algorithm {
     let help =
         "The step size η. By default it adapts, so that no probability moves more than 0.02.";
-    let step_size = Parameter::new("stepSize", Domain::positive([1e-4, 100.0]), help).label("Step");
+    let mut parameters = vec![super::step_size(help)];
+    parameters.extend(escape::parameters(&["mix", "anneal", "restart"]));
     Algorithm {
-        entry: super::entry(name, label, summary, vec![step_size]),
+        entry: super::entry(name, label, summary, parameters),
         build: Method::Descent(rule),
     }
 }
@@ -49,6 +53,18 @@ pub(super) struct Iterate {
     pub(super) gradient: Gradient,
 }
 
+impl Iterate {
+    fn at(point: Vec<f64>, surface: &mut impl Surface, rule: &dyn Rule) -> Self {
+        let mut current = Self { parameters: point.clone(), point, ..Self::default() };
+        if rule.in_log_space() {
+            current.parameters = logits(surface.rows(), &current.point);
+            play(surface.rows(), &mut current.parameters, &mut current.point);
+        }
+        surface.probe(&current.point, &mut current.gradient);
+        current
+    }
+}
+
 pub(super) struct Descent<S> {
     pub(super) surface: S,
     pub(super) current: Iterate,
@@ -56,6 +72,7 @@ pub(super) struct Descent<S> {
     pub(super) stationary: bool,
     rule: &'static dyn Rule,
     step_size: Option<f64>,
+    pub(super) longest_reach: f64,
     reach: f64,
     trial: Iterate,
 }
@@ -64,18 +81,10 @@ impl<S: Surface> Descent<S> {
     pub(super) fn new(
         mut surface: S,
         rule: &'static dyn Rule,
-        settings: &Settings,
+        step_size: Option<f64>,
         point: Vec<f64>,
     ) -> Self {
-        let mut current = Iterate { parameters: point.clone(), point, ..Iterate::default() };
-        if rule.in_log_space() {
-            current.parameters = logits(surface.rows(), &current.point);
-            for row in surface.rows().iter() {
-                softmax(&mut current.parameters[row.clone()], &mut current.point[row]);
-            }
-        }
-        surface.probe(&current.point, &mut current.gradient);
-        let step_size = settings.optional_number("stepSize");
+        let current = Iterate::at(point, &mut surface, rule);
         Self {
             surface,
             trial: current.clone(),
@@ -83,6 +92,7 @@ impl<S: Surface> Descent<S> {
             stationary: false,
             rule,
             step_size,
+            longest_reach: LONGEST_REACH,
             reach: LONGEST_REACH,
         }
     }
@@ -135,10 +145,8 @@ impl<S: Surface> Descent<S> {
         }
         self.surface.probe(point, gradient);
     }
-}
 
-impl<S: Surface> Learner for Descent<S> {
-    fn step(&mut self) {
+    pub(super) fn descend(&mut self) {
         if self.stationary {
             return;
         }
@@ -156,7 +164,7 @@ impl<S: Surface> Learner for Descent<S> {
                 self.try_step(&direction, self.reach / speed);
                 let rose = self.trial.gradient.value > value + 1e-14 * scale;
                 self.reach = (self.reach * if rose { 0.5 } else { 1.5 })
-                    .clamp(SHORTEST_REACH, LONGEST_REACH);
+                    .clamp(SHORTEST_REACH, self.longest_reach);
                 if !rose {
                     break;
                 }
@@ -166,11 +174,29 @@ impl<S: Surface> Learner for Descent<S> {
         std::mem::swap(&mut self.current, &mut self.trial);
     }
 
-    fn policy(&self) -> &[f64] {
-        &self.current.point
+    /// Starts again from `point`.
+    pub(super) fn restart(&mut self, point: Vec<f64>) {
+        self.current = Iterate::at(point, &mut self.surface, self.rule);
+        (self.stationary, self.reach) = (false, self.longest_reach);
+    }
+}
+
+impl Learner for Descent<PolicySpace> {
+    fn step(&mut self) {
+        self.descend();
+    }
+
+    fn policy(&self) -> Cow<'_, [f64]> {
+        Cow::from(&self.current.point)
     }
 
     fn report(&self, progress: &mut Progress) {
         progress.stationary = self.stationary;
+    }
+
+    fn retarget(&mut self, measure: Arc<dyn Measure>, mean_weight: f64) {
+        self.surface.0.adversary = Box::new(RiskAdversary::new(blend(measure, mean_weight)));
+        self.surface.probe(&self.current.point, &mut self.current.gradient);
+        self.stationary = false;
     }
 }

@@ -4,46 +4,99 @@
 
 mod adam;
 mod descent;
+mod escape;
+mod guarantee;
+mod mirror_descent;
 mod natural_gradient;
 mod neural;
 mod path;
 mod projected_gradient;
+mod restarts;
 mod robust;
 mod run;
+mod sampled;
 mod softmax_gradient;
+mod traps;
 
-use std::sync::LazyLock;
+use std::borrow::Cow;
+use std::sync::{Arc, LazyLock};
 
 pub use robust::Game;
-pub use run::{Progress, Run};
+pub use run::{Errors, Progress, Run};
+pub use sampled::Estimate;
+pub(crate) use sampled::estimate_options;
+pub(crate) use traps::trap_options;
+pub use traps::{Trap, Traps};
 
+use crate::arrays::Ranges;
 use crate::error::Result;
-use crate::mdp::{Model, Random, policy_parameter};
+use crate::mdp::{Model, Random, policy_parameter, softmax};
 use crate::objective::Objective;
-use crate::settings::{Entry, Parameter, Registered, Settings};
+use crate::risk::Measure;
+use crate::settings::{Domain, Entry, Parameter, Registered, Settings};
 
 pub(crate) static ALGORITHMS: LazyLock<Vec<Algorithm>> = LazyLock::new(|| {
-    let mut all = vec![
+    vec![
+        robust::npg::register(),
+        robust::sampled::register(),
+        robust::linear::register(),
+        robust::double_loop::register(),
         projected_gradient::register(),
         softmax_gradient::register(),
         natural_gradient::register(),
-    ];
-    all.extend(neural::algorithms());
-    all.extend(robust::algorithms());
-    all
+        mirror_descent::register(),
+        sampled::importance_sampling::register(),
+        sampled::reweighted::register(),
+        neural::register(),
+    ]
 });
 
 pub(crate) type Algorithm = Registered<Method>;
 
 pub(crate) enum Method {
-    /// A rule for following the exact gradient, which also works within a slice.
+    /// A rule for following the exact gradient of any objective, which also works within a slice.
     Descent(&'static dyn descent::Rule),
     /// Any other learner.
-    Learner(fn(Setup) -> Result<Box<dyn Learner>>),
+    Learner(Needs, fn(Setup) -> Result<Box<dyn Learner>>),
+}
+
+/// The objectives that a learner works with.
+#[derive(Clone, Copy)]
+pub(crate) enum Needs {
+    Risk,
+    Cvar,
+    Robust,
+}
+
+impl Method {
+    /// Refuses an objective that the algorithm called `name` cannot work with.
+    fn admit(&self, name: &str, objective: &Objective) -> Result<()> {
+        let wanted = match self {
+            Self::Learner(Needs::Risk, _) if objective.is_robust() => {
+                r#"a risk measure such as "cvar", or the algorithm robust-npg"#
+            }
+            Self::Learner(Needs::Cvar, _) if objective.tail_mass().is_none() => {
+                r#""cvar" or "mean""#
+            }
+            Self::Learner(Needs::Robust, _) if !objective.is_robust() => {
+                r#"the kind "robust", or an algorithm such as projected-gradient"#
+            }
+            _ => return Ok(()),
+        };
+        Err(objective.unsuited(name, wanted))
+    }
+}
+
+/// The names of the algorithms that take `objective`.
+pub(crate) fn suited_to(objective: &Objective) -> Vec<&'static str> {
+    let suited = ALGORITHMS.iter().filter(|algorithm| algorithm.build.admit("", objective).is_ok());
+    suited.map(|algorithm| algorithm.entry.name).collect()
 }
 
 /// What a learner starts from.
 pub(crate) struct Setup<'a> {
+    /// The algorithm's name, for messages.
+    name: &'static str,
     model: &'a Model,
     objective: &'a Objective,
     settings: &'a Settings,
@@ -57,10 +110,29 @@ pub(crate) trait Learner {
     fn step(&mut self);
 
     /// By choice.
-    fn policy(&self) -> &[f64];
+    fn policy(&self) -> Cow<'_, [f64]>;
 
     /// Fills in what only this learner knows.
     fn report(&self, _progress: &mut Progress) {}
+
+    /// What a learner that samples believes about its policy.
+    fn beliefs(&self) -> Option<&Beliefs> {
+        None
+    }
+
+    /// From now on, minimises `mean_weight` · mean + (1 − `mean_weight`) · `measure` instead.
+    fn retarget(&mut self, _measure: Arc<dyn Measure>, _mean_weight: f64) {}
+}
+
+/// Estimates of the parts of the gradient.
+#[derive(Default)]
+pub(crate) struct Beliefs {
+    /// w, by state.
+    correction: Vec<f64>,
+    /// ξ, by outcome.
+    reweighting: Vec<f64>,
+    /// h less its mean in the state, by choice.
+    advantages: Vec<f64>,
 }
 
 /// An algorithm's entry: its own `parameters`, and those that every algorithm takes.
@@ -76,11 +148,21 @@ fn entry(
 }
 
 /// The logits of a policy. A row with a zero, which has no logit, is first mixed with 1e-6 of uniform.
-fn logits(rows: &crate::arrays::Ranges, policy: &[f64]) -> Vec<f64> {
+fn logits(rows: &Ranges, policy: &[f64]) -> Vec<f64> {
     let row_logits = |row: std::ops::Range<usize>| {
         let mix = if policy[row.clone()].contains(&0.0) { 1e-6 } else { 0.0 };
         let even = 1.0 / row.len() as f64;
         policy[row].iter().map(move |share| ((1.0 - mix) * share + mix * even).ln())
     };
     rows.iter().flat_map(row_logits).collect()
+}
+
+/// Writes the softmax policy of `logits`, and shifts each row of them so that its largest is 0.
+fn play(rows: &Ranges, logits: &mut [f64], policy: &mut [f64]) {
+    rows.iter().for_each(|row| softmax(&mut logits[row.clone()], &mut policy[row]));
+}
+
+/// A step size that is set by hand, in place of the default that `help` describes.
+fn step_size(help: &'static str) -> Parameter {
+    Parameter::new("stepSize", Domain::positive([1e-4, 100.0]), help).label("Step")
 }

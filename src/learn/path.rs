@@ -5,7 +5,7 @@ use serde_json::Value;
 use tsify::Tsify;
 
 use super::descent::Descent;
-use super::{ALGORITHMS, Learner, Method};
+use super::{ALGORITHMS, Method};
 use crate::error::Result;
 use crate::mdp::Model;
 use crate::objective::Objective;
@@ -47,9 +47,10 @@ impl Model {
         let mut points = vec![PathPoint { at: slice.coordinates(&start), value: gradient.value }];
 
         if let Method::Descent(rule) = algorithm.build {
-            let mut descent = Descent::new(slice, rule, &settings, start);
+            let mut descent =
+                Descent::new(slice, rule, settings.optional_number("stepSize"), start);
             for _ in 0..MOST_STEPS.min(EFFORT / self.to.len()) {
-                descent.step();
+                descent.descend();
                 if descent.stationary {
                     break;
                 }

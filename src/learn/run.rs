@@ -5,15 +5,16 @@ use serde_json::Value;
 use tsify::Tsify;
 
 use super::descent::Descent;
+use super::restarts::Restarts;
 use super::robust::Game;
-use super::{ALGORITHMS, Learner, Method, Setup};
-use crate::arrays::{Matrix, Vector};
+use super::{ALGORITHMS, Beliefs, Learner, Method, Setup, escape};
+use crate::arrays::{Matrix, Vector, dot, ratio, times};
 use crate::error::Result;
 use crate::limits;
 use crate::mdp::{Model, seeded};
 use crate::objective::Objective;
 use crate::settings;
-use crate::solve::{Bellman, PolicySpace};
+use crate::solve::{Bellman, Gradient, PolicySpace};
 
 /// Where a run has got to.
 #[derive(Debug, Clone, Serialize, Tsify)]
@@ -27,12 +28,18 @@ pub struct Progress {
     /// Whether the run has come to rest, so that further steps change nothing.
     pub stationary: bool,
     pub seed: u32,
+    /// For mirror descent: the policy that plays only the actions it rates best.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub greedy_policy: Option<Matrix>,
     /// For learners that estimate w: their estimate for each state.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub correction: Option<Vector>,
     /// For learners that estimate ξ: their estimate for each outcome.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reweighting: Option<Vector>,
+    /// For learners that estimate w: how wrong they are.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub errors: Option<Errors>,
     /// For robust algorithms: max over kernels minus min over policies, at the current pair.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub nash_gap: Option<f64>,
@@ -44,10 +51,25 @@ pub struct Progress {
     pub game: Option<Game>,
 }
 
+/// What Theorem 6.3 is about: the true gradient, and how wrong a learner's estimates are.
+///
+/// The errors are mean squares under the policy's own normalised occupancy.
+#[derive(Debug, Clone, Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Errors {
+    /// The squared norm of the exact softmax gradient.
+    pub gradient_norm: f64,
+    /// ε_w².
+    pub correction: f64,
+    /// ε_h².
+    pub slope: f64,
+}
+
 /// An algorithm at work on one model and objective.
 pub struct Run {
-    model: Model,
-    objective: Objective,
+    /// Finds exact values for the reports. The learner never sees them.
+    judge: Bellman,
     learner: Box<dyn Learner>,
     iteration: usize,
     seed: u32,
@@ -57,18 +79,27 @@ impl Model {
     /// Starts a run. The options are `algorithm`, `policy`, `seed` and the algorithm's own.
     pub fn train(&self, objective: &Objective, options: &Value) -> Result<Run> {
         let (algorithm, settings) = settings::select(&ALGORITHMS, "algorithm", options)?;
-        let seed = settings.seed()?;
-        let policy = self.policy_or_uniform(&settings)?;
-        let setup =
-            Setup { model: self, objective, settings: &settings, policy, random: seeded(seed) };
-        let learner = match algorithm.build {
+        let (name, seed) = (algorithm.entry.name, settings.seed()?);
+        algorithm.build.admit(name, objective)?;
+        let (policy, random) = (self.policy_or_uniform(&settings)?, seeded(seed));
+        let learner: Box<dyn Learner> = match algorithm.build {
             Method::Descent(rule) => {
-                let space = PolicySpace::new(setup.model, setup.objective);
-                Box::new(Descent::new(space, rule, setup.settings, setup.policy))
+                let space = PolicySpace(Bellman::new(self, objective)?);
+                let descent =
+                    Descent::new(space, rule, settings.optional_number("stepSize"), policy);
+                match settings.word("escape") {
+                    "restart" => {
+                        Box::new(Restarts::new(descent, settings.count("escapeSteps"), random))
+                    }
+                    _ => Box::new(descent),
+                }
             }
-            Method::Learner(start) => start(setup)?,
+            Method::Learner(_, start) => {
+                start(Setup { name, model: self, objective, settings: &settings, policy, random })?
+            }
         };
-        Ok(Run { model: self.clone(), objective: objective.clone(), learner, iteration: 0, seed })
+        let learner = escape::apply(learner, objective, &settings)?;
+        Ok(Run { judge: Bellman::new(self, objective)?, learner, iteration: 0, seed })
     }
 }
 
@@ -97,20 +128,22 @@ impl Run {
     }
 
     pub(crate) fn model(&self) -> &Model {
-        &self.model
+        &self.judge.model
     }
 
-    pub(crate) fn progress(&self) -> Progress {
+    pub(crate) fn progress(&mut self) -> Progress {
         let policy = self.learner.policy();
+        let beliefs = self.learner.beliefs();
         let mut progress = Progress {
             iteration: self.iteration,
-            // From a cold start, so that the value does not depend on when it was last asked for.
-            value: Bellman::new(&self.model, &self.objective).evaluate(policy),
-            policy: self.model.tabulate(policy),
+            value: self.judge.evaluate_afresh(&policy),
+            policy: self.judge.model.tabulate(&policy),
             stationary: false,
             seed: self.seed,
-            correction: None,
-            reweighting: None,
+            greedy_policy: None,
+            correction: beliefs.map(|beliefs| Vector(beliefs.correction.clone())),
+            reweighting: beliefs.map(|beliefs| Vector(beliefs.reweighting.clone())),
+            errors: beliefs.map(|beliefs| errors(&mut self.judge, &policy, beliefs)),
             nash_gap: None,
             kernel: None,
             game: None,
@@ -118,4 +151,23 @@ impl Run {
         self.learner.report(&mut progress);
         progress
     }
+}
+
+/// `judge` has just evaluated `policy`.
+fn errors(judge: &mut Bellman, policy: &[f64], beliefs: &Beliefs) -> Errors {
+    let (rows, mut gradient) = (judge.model.choices.clone(), Gradient::default());
+    judge.differentiate(policy, &mut gradient, &mut |_| {});
+    let (visits, advantages) =
+        (judge.nominal_occupancy(policy), gradient.advantages(&rows, policy));
+    let (total, softmax) = (visits.iter().sum::<f64>(), gradient.softmax(&rows, policy));
+    let mut errors = Errors { gradient_norm: dot(&softmax, &softmax), correction: 0.0, slope: 0.0 };
+    for (state, choices) in rows.iter().enumerate() {
+        let miss = beliefs.correction[state] - ratio(gradient.occupancy[state], visits[state]);
+        errors.correction += times(visits[state] / total, miss * miss);
+        for choice in choices {
+            let miss = beliefs.advantages[choice] - advantages[choice];
+            errors.slope += times(visits[state] / total * policy[choice], miss * miss);
+        }
+    }
+    errors
 }

@@ -2,6 +2,8 @@
 
 mod builder;
 mod distribution;
+mod episodes;
+mod experience;
 mod layout;
 mod model;
 mod policy;
@@ -10,10 +12,11 @@ mod simulator;
 
 pub(crate) use builder::{Builder, Names, Outcome};
 pub(crate) use distribution::{normalise, project_onto_simplex, softmax};
+pub(crate) use experience::Experience;
 pub(crate) use layout::{Cell, Grid, Layout, Terrain};
 pub use model::Model;
 pub(crate) use model::Stage;
-pub(crate) use policy::{policy_parameter, uniform_policy};
+pub(crate) use policy::{policy_parameter, random_policy, uniform_policy};
 pub use simulate::Simulation;
 pub(crate) use simulate::simulate_options;
-pub(crate) use simulator::{Random, Sampler, Simulator, seeded};
+pub(crate) use simulator::{Random, Sampler, Simulator, draw, fade, seeded};

@@ -6,7 +6,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::Layout;
+use super::{Layout, normalise};
 use crate::arrays::Ranges;
 use crate::error::{Error, Result, quoted};
 
@@ -69,6 +69,32 @@ impl Model {
         }
     }
 
+    /// The same model with another probability for each outcome.
+    pub(crate) fn with_kernel(&self, kernel: &[f64]) -> Self {
+        Self { probability: kernel.into(), ..self.clone() }
+    }
+
+    /// Checks the argument `name`: a probability for each outcome.
+    pub(crate) fn read_kernel(&self, name: &str, given: &[f64]) -> Result<Vec<f64>> {
+        if given.len() != self.to.len() {
+            let (outcomes, found) = (self.to.len(), given.len());
+            let message =
+                format!("{name} needs an entry for each of {outcomes} outcomes, but has {found}");
+            return Err(Error::Argument(message));
+        }
+        let mut kernel = given.to_vec();
+        for (choice, row) in self.outcomes.iter().enumerate() {
+            normalise(&mut kernel[row]).map_err(|cause| {
+                let state = quoted(&self.states[self.choices.containing(choice)]);
+                let action = quoted(self.action_name(choice));
+                Error::Argument(format!(
+                    "{name}, state {state}, action {action}: the probabilities {cause}"
+                ))
+            })?;
+        }
+        Ok(kernel)
+    }
+
     pub(crate) fn action_name(&self, choice: usize) -> &str {
         &self.actions[self.action[choice] as usize]
     }
@@ -93,7 +119,8 @@ impl Model {
 /// One state's choices and outcomes, each numbered from 0.
 #[derive(Clone, Copy)]
 pub(crate) struct Stage<'a> {
-    boundaries: &'a [u32],
+    /// Where each choice's outcomes begin among the model's, and the last one's end.
+    pub(crate) boundaries: &'a [u32],
     pub(crate) to: &'a [u32],
     pub(crate) cost: &'a [f64],
     /// P(s′|s,a), which sums to 1 within each choice.
@@ -101,6 +128,10 @@ pub(crate) struct Stage<'a> {
 }
 
 impl Stage<'_> {
+    pub(crate) fn first_outcome(&self) -> usize {
+        self.boundaries[0] as usize
+    }
+
     pub(crate) fn choice_count(&self) -> usize {
         self.boundaries.len() - 1
     }

@@ -1,14 +1,27 @@
 //! Between a caller's states × actions table and the core's number for each choice.
 
 use ndarray::Array2;
+use rand::RngExt;
+use rand_distr::Exp1;
 
-use super::{Model, normalise};
+use super::{Model, Random, normalise};
 use crate::arrays::{Matrix, Ranges};
 use crate::error::{Error, Result, quoted, readable};
 use crate::settings::{Domain, Parameter, Settings};
 
 pub(crate) fn uniform_policy(choices: &Ranges) -> Vec<f64> {
     choices.iter().flat_map(|row| std::iter::repeat_n(1.0 / row.len() as f64, row.len())).collect()
+}
+
+/// A policy drawn uniformly from all of them.
+pub(crate) fn random_policy(choices: &Ranges, random: &mut Random) -> Vec<f64> {
+    let mut policy = Vec::new();
+    for row in choices.iter() {
+        policy.extend(row.clone().map(|_| random.sample::<f64, _>(Exp1) + f64::MIN_POSITIVE));
+        let total: f64 = policy[row.clone()].iter().sum();
+        policy[row].iter_mut().for_each(|share| *share /= total);
+    }
+    policy
 }
 
 /// The option that [`Model::policy_or_uniform`] reads.

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 use tsify::Tsify;
 
-use super::{Model, Sampler, Simulator, seeded};
+use super::{Model, Sampler, Simulator, fade, seeded};
 use crate::arrays::Vector;
 use crate::error::Result;
 use crate::limits;
@@ -24,6 +24,8 @@ pub struct Simulation {
 pub(crate) fn simulate_options() -> Entry {
     let horizon = "The most states an episode visits. By default, enough for the discount to fall \
                    to 1e-6, and at most 10,000.";
+    let kernel = "A probability for each outcome to use in place of the model's, such as the \
+                  worst-case `kernel` from `evaluate`.";
     Entry {
         name: "simulate",
         label: "Simulate",
@@ -32,37 +34,42 @@ pub(crate) fn simulate_options() -> Entry {
             Parameter::new("episodes", Domain::integer(1, 10_000_000), "How many to sample.")
                 .default(1000),
             Parameter::new("horizon", Domain::integer(1, limits::SIMULATED_STEPS.most), horizon),
+            Parameter::new("kernel", Domain::Data { typescript: "ArrayLike<number>" }, kernel),
             Parameter::seed(),
         ],
     }
 }
 
 impl Model {
-    /// Samples episodes under `policy`. The options are `episodes`, `horizon` and `seed`.
+    /// Samples episodes under `policy`. The options are `episodes`, `horizon`, `kernel` and `seed`.
     pub fn simulate(&self, policy: &[Vec<f64>], options: &Value) -> Result<Simulation> {
         let settings = simulate_options().read(options)?;
         let episodes = settings.count("episodes");
-        let horizon = settings.optional_number("horizon").map_or(self.horizon(), |h| h as usize);
+        let horizon = settings.optional_count("horizon").unwrap_or(self.horizon());
         limits::SIMULATED_STEPS.check(&[episodes, horizon])?;
         let actor = Sampler::new(&self.choices, &self.read_policy(policy)?);
-        let simulator = Simulator::new(self);
+        let simulator = match settings.data::<Vec<f64>>("kernel")? {
+            Some(kernel) => {
+                Simulator::new(&self.with_kernel(&self.read_kernel("kernel", &kernel)?))
+            }
+            None => Simulator::new(self),
+        };
         let seed = settings.seed()?;
         let mut random = seeded(seed);
 
         let mut truncated = 0;
         let mut episode = || {
-            let (mut state, mut total, mut weight) = (simulator.reset(&mut random), 0.0, 1.0);
-            for _ in 0..horizon {
-                total += weight * simulator.state_cost(state);
-                if self.is_terminal(state) {
-                    return total;
-                }
-                let step = simulator.step(actor.draw(state, &mut random), &mut random);
-                total += weight * step.cost;
-                weight = if weight < 1e-290 { 0.0 } else { weight * self.discount };
-                state = step.to;
+            let (mut total, mut weight) = (0.0, 1.0);
+            let (_, last) = simulator.walk(&actor, horizon - 1, &mut random, |step| {
+                total += weight * (self.state_cost[step.from] + step.cost);
+                weight = fade(weight, self.discount);
+            });
+            // The last state visited pays its own cost, and for its move if it has one.
+            total += weight * self.state_cost[last];
+            if !self.is_terminal(last) {
+                total += weight * simulator.step(last, &actor, &mut random).cost;
+                truncated += 1;
             }
-            truncated += 1;
             total
         };
         let costs = Vector((0..episodes).map(|_| episode()).collect());

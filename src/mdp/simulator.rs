@@ -33,6 +33,11 @@ impl Sampler {
         Self { rows: rows.clone(), cumulative }
     }
 
+    /// Just one row, numbered 0. Its entries need only be in proportion to probabilities.
+    pub(crate) fn single(masses: &[f64]) -> Self {
+        Self::new(&Ranges([0, masses.len() as u32].into()), masses)
+    }
+
     /// An entry of `row`, as an index into the whole array.
     pub(crate) fn draw(&self, row: usize, random: &mut Random) -> usize {
         let entries = self.rows.get(row);
@@ -44,8 +49,27 @@ impl Sampler {
     }
 }
 
-/// What followed a choice.
+/// An entry of one row of probabilities, for rows that change too often to prepare.
+pub(crate) fn draw(probabilities: &[f64], random: &mut Random) -> usize {
+    let (mut left, mut chosen): (f64, _) = (random.random(), 0);
+    for (at, &probability) in probabilities.iter().enumerate().filter(|&(_, &p)| p > 0.0) {
+        (left, chosen) = (left - probability, at);
+        if left < 0.0 {
+            break;
+        }
+    }
+    chosen
+}
+
+/// `weight` one step later. It ends at 0, since arithmetic on subnormal numbers is slow.
+pub(crate) fn fade(weight: f64, discount: f64) -> f64 {
+    if weight < 1e-290 { 0.0 } else { weight * discount }
+}
+
+/// One move.
 pub(crate) struct Transition {
+    pub(crate) from: usize,
+    pub(crate) choice: usize,
     /// Which of the model's outcomes it was: a label to count by.
     pub(crate) outcome: usize,
     pub(crate) to: usize,
@@ -60,47 +84,52 @@ pub(crate) struct Simulator {
 
 impl Simulator {
     pub(crate) fn new(model: &Model) -> Self {
-        let one_row = Ranges([0, model.states.len() as u32].into());
         Self {
-            start: Sampler::new(&one_row, &model.start),
+            start: Sampler::single(&model.start),
             outcomes: Sampler::new(&model.outcomes, &model.probability),
             model: model.clone(),
         }
     }
 
-    pub(crate) fn state_count(&self) -> usize {
-        self.model.states.len()
+    /// What a learner is told: the states with their own costs, their choices, the labels of each
+    /// choice's outcomes and the discount. The start and every outcome are blanked out.
+    pub(crate) fn outline(&self) -> Model {
+        let (states, outcomes) = (self.model.states.len(), self.model.to.len());
+        let zeros: std::sync::Arc<[f64]> = vec![0.0; outcomes].into();
+        Model {
+            start: vec![0.0; states].into(),
+            to: vec![0; outcomes].into(),
+            probability: zeros.clone(),
+            cost: zeros,
+            ..self.model.clone()
+        }
     }
 
-    /// How many outcome labels there are.
-    pub(crate) fn outcome_count(&self) -> usize {
-        self.model.to.len()
-    }
-
-    /// The choices of each state. A terminal state has none.
-    pub(crate) fn choices(&self) -> &Ranges {
-        &self.model.choices
-    }
-
-    /// The action that a choice takes, as its column in a policy.
-    pub(crate) fn action(&self, choice: usize) -> usize {
-        self.model.action[choice] as usize
-    }
-
-    pub(crate) fn state_cost(&self, state: usize) -> f64 {
-        self.model.state_cost[state]
-    }
-
-    pub(crate) fn discount(&self) -> f64 {
-        self.model.discount
-    }
-
-    pub(crate) fn reset(&self, random: &mut Random) -> usize {
-        self.start.draw(0, random)
-    }
-
-    pub(crate) fn step(&self, choice: usize, random: &mut Random) -> Transition {
+    pub(super) fn step(&self, from: usize, actor: &Sampler, random: &mut Random) -> Transition {
+        let choice = actor.draw(from, random);
         let outcome = self.outcomes.draw(choice, random);
-        Transition { outcome, to: self.model.to[outcome] as usize, cost: self.model.cost[outcome] }
+        let (to, cost) = (self.model.to[outcome] as usize, self.model.cost[outcome]);
+        Transition { from, choice, outcome, to, cost }
+    }
+
+    /// Samples one episode of at most `moves` moves. Returns its first state and its last.
+    pub(crate) fn walk(
+        &self,
+        actor: &Sampler,
+        moves: usize,
+        random: &mut Random,
+        mut visit: impl FnMut(&Transition),
+    ) -> (usize, usize) {
+        let first = self.start.draw(0, random);
+        let mut state = first;
+        for _ in 0..moves {
+            if self.model.is_terminal(state) {
+                break;
+            }
+            let step = self.step(state, actor, random);
+            visit(&step);
+            state = step.to;
+        }
+        (first, state)
     }
 }

@@ -21,7 +21,7 @@ pub(super) fn register() -> Registration {
     Registration { entry, build: |settings| Ok(Arc::new(Evar(settings.number("alpha")))) }
 }
 
-pub(crate) struct Evar(pub(crate) f64);
+struct Evar(f64);
 
 impl Measure for Evar {
     fn assess(&self, probability: &[f64], worth: &[f64], out: &mut Assessment) -> f64 {

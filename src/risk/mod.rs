@@ -4,10 +4,12 @@
 //! envelope, and the slope g = ∂ρ/∂p. To add one, write its file and list it in [`measures`].
 
 mod adversary;
+mod blend;
 mod cvar;
-pub(crate) mod evar;
+mod evar;
 mod mean;
 mod mean_cvar;
+mod per_action;
 mod polynomial;
 mod semideviation;
 mod semideviation_mix;
@@ -20,6 +22,8 @@ use serde::Serialize;
 use tsify::Tsify;
 
 pub(crate) use self::adversary::RiskAdversary;
+pub(crate) use self::blend::blend;
+pub(crate) use self::per_action::PerAction;
 use crate::adversary::Verdict;
 use crate::arrays::{Vector, expectation};
 use crate::error::{Error, Result, readable};

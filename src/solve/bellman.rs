@@ -6,6 +6,7 @@
 
 use super::chain::{Chain, Linear};
 use crate::adversary::Adversary;
+use crate::error::Result;
 use crate::mdp::Model;
 use crate::objective::Objective;
 
@@ -14,14 +15,16 @@ pub(super) const MOST_ROUNDS: usize = 5000;
 
 /// A model and an objective, with the current values and all scratch space.
 pub(crate) struct Bellman {
-    pub(super) model: Model,
-    pub(super) adversary: Box<dyn Adversary>,
+    /// It may be replaced by one with the same states, choices and number of outcomes.
+    pub(crate) model: Model,
+    pub(crate) adversary: Box<dyn Adversary>,
     /// V. Each solve starts from what the last one left here.
     pub(crate) values: Vec<f64>,
     /// γ q, from the last sweep.
     pub(super) chain: Chain,
     pub(super) linear: Linear,
-    residual: Vec<f64>,
+    /// T V − V, from the last sweep.
+    pub(super) residual: Vec<f64>,
     // For one state at a time.
     pub(super) worth: Vec<f64>,
     pub(super) weights: Vec<f64>,
@@ -59,11 +62,15 @@ impl Stall {
 }
 
 impl Bellman {
-    pub(crate) fn new(model: &Model, objective: &Objective) -> Self {
+    pub(crate) fn new(model: &Model, objective: &Objective) -> Result<Self> {
+        Ok(Self::against(model, objective.adversary(model)?))
+    }
+
+    pub(crate) fn against(model: &Model, adversary: Box<dyn Adversary>) -> Self {
         let (states, widest) = (model.states.len(), model.widest_state());
         Self {
             model: model.clone(),
-            adversary: objective.adversary(),
+            adversary,
             values: vec![0.0; states],
             chain: Chain::default(),
             linear: Linear::default(),
@@ -80,7 +87,13 @@ impl Bellman {
         self.objective()
     }
 
-    pub(super) fn objective(&self) -> f64 {
+    /// As [`evaluate`](Self::evaluate), with a result that no earlier call can have touched.
+    pub(crate) fn evaluate_afresh(&mut self, policy: &[f64]) -> f64 {
+        self.values.fill(0.0);
+        self.evaluate(policy)
+    }
+
+    pub(crate) fn objective(&self) -> f64 {
         crate::arrays::dot(&self.model.start, &self.values)
     }
 
@@ -191,7 +204,9 @@ impl Bellman {
                     (widest, magnitude) = (widest.max(row.len()), magnitude.max(size));
                 }
             }
-            rounding = rounding.max((played.max(widest) + 4) as f64 * f64::EPSILON * magnitude);
+            let relative =
+                (played.max(widest) + 4) as f64 * f64::EPSILON + self.adversary.accuracy();
+            rounding = rounding.max(relative * magnitude);
         }
         (residual.largest + rounding) / (1.0 - self.model.discount)
     }

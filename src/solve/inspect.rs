@@ -8,8 +8,9 @@ use super::sensitivity::Scratch;
 use crate::error::Result;
 use crate::mdp::Model;
 use crate::objective::Objective;
+use crate::robust::entropy;
 
-/// V(s) = `stateCost` + Σ `weight` · `worth` over `outcomes`.
+/// V(s) = `stateCost` + Σ `weight` · `worth` over `outcomes` + `entropy`.
 #[derive(Serialize, Tsify)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct StateDetail {
@@ -21,6 +22,8 @@ pub(crate) struct StateDetail {
     mean: f64,
     /// The mean worth under the adversary's weights.
     risk: f64,
+    /// τ Σ π ln π.
+    entropy: f64,
     /// λ, the worth at which the tail begins.
     threshold: Option<f64>,
     kink: bool,
@@ -53,7 +56,7 @@ impl Model {
         state: &str,
     ) -> Result<StateDetail> {
         let (index, policy) = (self.find_state(state)?, self.read_policy(policy)?);
-        let mut bellman = Bellman::new(self, objective);
+        let mut bellman = Bellman::new(self, objective)?;
         bellman.evaluate(&policy);
         let values = bellman.values.clone();
         let mut detail = StateDetail {
@@ -63,6 +66,7 @@ impl Model {
             discount: self.discount,
             mean: 0.0,
             risk: 0.0,
+            entropy: entropy(objective.tau(), &policy[self.choices.get(index)]),
             threshold: None,
             kink: false,
             outcomes: Vec::new(),

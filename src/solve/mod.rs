@@ -2,12 +2,17 @@
 
 mod basins;
 mod bellman;
+mod certificate;
 mod chain;
+mod check;
 mod components;
+mod duel;
 mod evaluate;
 mod inspect;
+mod iteration;
 mod krylov;
 mod landscape;
+mod moments;
 mod optimum;
 mod sensitivity;
 mod slice;
@@ -15,7 +20,9 @@ mod suggest;
 mod surface;
 
 pub(crate) use bellman::Bellman;
-pub(crate) use chain::{Chain, Linear};
+pub use certificate::Certificate;
+pub(crate) use certificate::{Certifier, certify_options};
+pub(crate) use duel::DuelOptions;
 pub use evaluate::Evaluation;
 pub use landscape::Landscape;
 pub(crate) use landscape::{Survey, landscape_options};

@@ -54,7 +54,7 @@ impl Model {
         progress: &mut dyn FnMut(f64),
     ) -> Result<Solution> {
         let tolerance = solve_options().read(options)?.number("tolerance");
-        let mut bellman = Bellman::new(self, objective);
+        let mut bellman = Bellman::new(self, objective)?;
         let (policy, error_bound) = bellman.optimise(tolerance, progress);
         Ok(Solution {
             value: bellman.objective(),

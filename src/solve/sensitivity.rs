@@ -6,7 +6,7 @@
 use super::bellman::Bellman;
 use super::surface::Gradient;
 use crate::adversary::{Explanation, Verdict};
-use crate::arrays::order_descending;
+use crate::arrays::{order_descending, ratio};
 
 /// Worths this close, relative to their size, differ only by the rounding of the solve.
 const TIE_TOLERANCE: f64 = 1e-12;
@@ -18,6 +18,7 @@ pub(crate) struct Explained<'a> {
     pub(crate) weights: &'a [f64],
     pub(crate) reweighting: &'a [f64],
     pub(crate) slopes: &'a [f64],
+    pub(crate) kernel: &'a [f64],
     pub(crate) verdict: Verdict,
 }
 
@@ -26,6 +27,7 @@ pub(crate) struct Explained<'a> {
 pub(super) struct Scratch {
     reweighting: Vec<f64>,
     slopes: Vec<f64>,
+    kernel: Vec<f64>,
     order: Vec<usize>,
 }
 
@@ -67,14 +69,42 @@ impl Bellman {
         scratch: &'a mut Scratch,
     ) -> Explained<'a> {
         let width = self.price_all(state);
-        let Scratch { reweighting, slopes, order } = scratch;
+        let Scratch { reweighting, slopes, kernel, order } = scratch;
         reweighting.resize(width, 0.0);
         slopes.resize(policy.len(), 0.0);
         let (worth, weights) = (&mut self.worth[..width], &mut self.weights[..width]);
         restore_ties(worth, order);
-        let out = Explanation { weights, reweighting, slopes };
+        let out = Explanation { weights, reweighting, slopes, kernel };
         let verdict = self.adversary.explain(self.model.stage(state), policy, worth, out);
-        Explained { state, worth, weights, reweighting, slopes, verdict }
+        Explained { state, worth, weights, reweighting, slopes, kernel, verdict }
+    }
+
+    /// The discounted visits to each state when there is no adversary.
+    pub(crate) fn nominal_occupancy(&mut self, policy: &[f64]) -> Vec<f64> {
+        let Self { model, chain, linear, .. } = self;
+        chain.clear();
+        for choices in model.choices.iter() {
+            for choice in choices {
+                for outcome in model.outcomes.get(choice) {
+                    let weight = model.discount * (policy[choice] * model.probability[outcome]);
+                    chain.push(model.to[outcome], weight);
+                }
+            }
+            chain.end_row();
+        }
+        let mut occupancy = vec![0.0; model.states.len()];
+        linear.occupancy(chain, &model.start, &mut occupancy);
+        occupancy
+    }
+
+    /// w: `occupancy` over the occupancy without an adversary.
+    pub(crate) fn correction(&mut self, policy: &[f64], occupancy: &[f64]) -> Vec<f64> {
+        let nominal = self.nominal_occupancy(policy);
+        occupancy
+            .iter()
+            .zip(nominal)
+            .map(|(&reweighted, nominal)| ratio(reweighted, nominal))
+            .collect()
     }
 
     /// The states where the adversary is torn between tied outcomes that lead to different states.

@@ -8,6 +8,7 @@
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
+use super::Bellman;
 use super::surface::{Gradient, PolicySpace, Surface};
 use crate::arrays::{Ranges, times};
 use crate::error::{Error, Result, quoted};
@@ -79,7 +80,7 @@ impl Slice {
             states.push(state);
             ends.push(bundles.len() as u32);
         }
-        let (space, rows) = (PolicySpace::new(model, objective), Ranges(ends.into()));
+        let (space, rows) = (PolicySpace(Bellman::new(model, objective)?), Ranges(ends.into()));
         Ok(Self { space, policy, states, rows, bundles, axes, whole: Gradient::default() })
     }
 

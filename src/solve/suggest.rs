@@ -18,7 +18,7 @@ impl Model {
         policy: &[Vec<f64>],
     ) -> Result<Vec<Axis>> {
         let policy = self.read_policy(policy)?;
-        let (mut bellman, mut gradient) = (Bellman::new(self, objective), Gradient::default());
+        let (mut bellman, mut gradient) = (Bellman::new(self, objective)?, Gradient::default());
         let value = bellman.evaluate(&policy);
         bellman.differentiate(&policy, &mut gradient, &mut |_| {});
 

@@ -2,8 +2,6 @@
 
 use super::Bellman;
 use crate::arrays::{Ranges, expectation, times};
-use crate::mdp::Model;
-use crate::objective::Objective;
 
 /// The objective and its gradient D(s) h(s,a) at one point.
 #[derive(Debug, Clone, Default)]
@@ -49,6 +47,13 @@ impl Gradient {
         gradient
     }
 
+    /// Gives each unplayed action the slope that an entropy term truly has there.
+    pub(crate) fn apply_entropy(&mut self, tau: f64, point: &[f64]) {
+        let unplayed =
+            self.slopes.iter_mut().zip(point).filter(|&(_, &share)| tau > 0.0 && share == 0.0);
+        unplayed.for_each(|(slope, _)| *slope = f64::NEG_INFINITY);
+    }
+
     /// Differences between slopes that are smaller than this are rounding.
     pub(crate) fn noise(&self) -> f64 {
         1e-11 * self.scale
@@ -64,13 +69,7 @@ pub(crate) trait Surface {
 }
 
 /// Every policy of a model: a row is a state, and an entry is a choice.
-pub(crate) struct PolicySpace(pub(super) Bellman);
-
-impl PolicySpace {
-    pub(crate) fn new(model: &Model, objective: &Objective) -> Self {
-        Self(Bellman::new(model, objective))
-    }
-}
+pub(crate) struct PolicySpace(pub(crate) Bellman);
 
 impl Surface for PolicySpace {
     fn rows(&self) -> &Ranges {

@@ -43,7 +43,7 @@ impl RawRun {
     }
 
     #[wasm_bindgen(unchecked_return_type = "Progress")]
-    pub fn progress(&self) -> Returned {
+    pub fn progress(&mut self) -> Returned {
         send(&self.0.progress())
     }
 }

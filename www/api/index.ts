@@ -6,6 +6,8 @@ import { json, rawRisk } from "./bindings.js";
 
 export type * from "../../pkg/options.js";
 export type {
+  Certificate,
+  Estimate,
   Evaluation,
   Landscape,
   ModelDocument,
@@ -13,6 +15,7 @@ export type {
   Risk,
   Simulation,
   Solution,
+  Traps,
 } from "../../pkg/riskgrad.js";
 export { init } from "./init.js";
 export { Model } from "./model.js";

@@ -1,5 +1,8 @@
 import type {
+  CertifyOptions,
+  EstimateGradientOptions,
   ExampleOptions,
+  FindTrapsOptions,
   ImportOptions,
   LandscapeOptions,
   Objective,
@@ -9,11 +12,14 @@ import type {
   TrainOptions,
 } from "../../pkg/options.js";
 import type {
+  Certificate,
+  Estimate,
   Evaluation,
   Landscape,
   ModelDocument,
   Simulation,
   Solution,
+  Traps,
 } from "../../pkg/riskgrad.js";
 import { admit, json, RawModel } from "./bindings.js";
 import { Handle } from "./handle.js";
@@ -90,6 +96,21 @@ export class Model {
   /** The objective over a one- or two-dimensional slice of policy space. */
   landscape(objective: Objective, slice: LandscapeOptions): Landscape {
     return this.#handle.raw.landscape(json(objective), json(slice));
+  }
+
+  /** How far a policy can be from optimal, and why descent would stop there (Lemma 5.3). */
+  certify(objective: Objective, policy: Policy, options: CertifyOptions = {}): Certificate {
+    return this.#handle.raw.certify(json(objective), json(policy), json(options));
+  }
+
+  /** The softmax gradient, estimated from episodes alone. */
+  estimateGradient(objective: Objective, policy: Policy, options: EstimateGradientOptions = {}): Estimate {
+    return this.#handle.raw.estimateGradient(json(objective), json(policy), json(options));
+  }
+
+  /** Where projected gradient descent ends, from many random starts. */
+  findTraps(objective: Objective, options: FindTrapsOptions = {}): Traps {
+    return this.#handle.raw.findTraps(json(objective), json(options));
   }
 
   /** The discounted total cost of sampled episodes. */

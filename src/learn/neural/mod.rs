@@ -1,7 +1,248 @@
-//! Algorithms 3 and 4 of Huang et al.
+//! Algorithms 3 and 4 of Huang et al.: an actor-critic for CVaR with five small networks.
+//!
+//! It needs only a simulator. Each iteration samples a batch. Minibatches of it then train w, the
+//! critic, ξ and λ, and the actor takes one step. The paper reports no experiment with it, so the
+//! step sizes and everything that `losses.rs` adds to keep it stable are this project's.
 
-use super::Algorithm;
+mod inputs;
+mod losses;
+mod minibatch;
+mod network;
+#[cfg(test)]
+mod tests;
 
-pub(super) fn algorithms() -> Vec<Algorithm> {
-    vec![]
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use ndarray::Array2;
+
+use self::inputs::Inputs;
+use self::losses::{Frame, ROLES, Reading, Role, rbf_kernel};
+use self::minibatch::Minibatch;
+use self::network::{Network, Pass};
+use super::sampled::{Batches, batch_parameters};
+use super::{Algorithm, Beliefs, Learner, Method, Needs, Setup, escape, logits, play};
+use crate::arrays::ratio;
+use crate::error::Result;
+use crate::limits;
+use crate::mdp::Sampler;
+use crate::risk::Measure;
+use crate::settings::{Domain, Parameter};
+
+/// The step sizes of the critic, w, ξ and λ.
+const STEP_SIZES: [f64; 4] = [0.003, 0.003, 0.01, 0.003];
+
+pub(super) fn register() -> Algorithm {
+    let count = |name, most, help| Parameter::new(name, Domain::integer(1, most), help);
+    let features = "What the networks see of a state: its identity, or its place in the layout.";
+    let mut parameters = vec![
+        super::step_size("The actor's step size.").default(0.003),
+        Parameter::new("features", Domain::choice(["one-hot", "coordinates"]), features)
+            .label("Features")
+            .default("one-hot"),
+        Parameter::new("kernel", Domain::choice(["delta", "rbf"]), "The kernel in the loss for w.")
+            .label("Kernel")
+            .default("delta"),
+        count("hidden", 256, "The hidden units in each network.").label("Hidden units").default(32),
+        count("minibatch", 512, "The moves in each half of a minibatch.")
+            .label("Minibatch")
+            .default(128),
+        count("updates", 1000, "The minibatches for each step of the actor.")
+            .label("Updates")
+            .default(10),
+    ];
+    parameters.extend(batch_parameters());
+    parameters.extend(escape::parameters(&["mix", "anneal"]));
+    let summary =
+        "Algorithms 3 and 4 of Huang et al.: networks for the actor, the critic, w, ξ and λ.";
+    let entry = super::entry("neural-actor-critic", "Neural actor-critic", summary, parameters);
+    Algorithm {
+        entry,
+        build: Method::Learner(Needs::Cvar, |setup| Ok(Box::new(Neural::new(setup)?))),
+    }
+}
+
+struct Neural {
+    batches: Batches,
+    inputs: Inputs,
+    /// In the order of [`ROLES`].
+    networks: [Network; 5],
+    frame: Frame,
+    rbf: bool,
+    minibatch: usize,
+    updates: usize,
+    actor_step: f64,
+    /// The actor's outputs are added to these, so that it can start from any policy.
+    first_logits: Vec<f64>,
+    policy: Vec<f64>,
+    beliefs: Beliefs,
+}
+
+impl Neural {
+    fn new(setup: Setup) -> Result<Self> {
+        let Setup { model, objective, settings, policy, mut random, .. } = setup;
+        limits::NEURAL_STATES.check(&[model.states.len().max(model.actions.len())])?;
+        let inputs = match settings.word("features") {
+            "one-hot" => Inputs::one_hot(model),
+            _ => Inputs::coordinates(model)?,
+        };
+        let (alpha, hidden) =
+            (objective.tail_mass().unwrap_or(1.0).max(1e-50), settings.count("hidden"));
+        // w and ξ start at 1, and the critic, λ and the actor at 0.
+        let networks = ROLES.map(|role| {
+            let (shape, bias) = match role {
+                Role::Actor => ([inputs.width, hidden, model.actions.len()], 0.0),
+                Role::Correction => ([inputs.width, hidden, 1], 1f64.exp_m1().ln()),
+                Role::Reweighting => {
+                    ([2 * inputs.width + 1, hidden, 1], (alpha / (1.001 - alpha)).ln())
+                }
+                Role::Critic | Role::Threshold => ([inputs.width, hidden, 1], 0.0),
+            };
+            Network::new(shape, bias, &mut random)
+        });
+        let mut learner = Self {
+            batches: Batches::new(model, settings, random)?,
+            inputs,
+            networks,
+            frame: Frame { alpha, mean_weight: 0.0, unit: 1.0 },
+            rbf: settings.word("kernel") == "rbf",
+            minibatch: settings.count("minibatch"),
+            updates: settings.count("updates"),
+            actor_step: settings.number("stepSize"),
+            first_logits: logits(&model.choices, &policy),
+            policy,
+            beliefs: Beliefs::default(),
+        };
+        learner.play_and_sample();
+        learner.frame.unit = learner.typical_cost();
+        learner.believe();
+        Ok(learner)
+    }
+
+    /// The median size of the costs seen, leaving out zeros.
+    fn typical_cost(&self) -> f64 {
+        let seen = &self.batches.seen;
+        let sizes = seen.cost.iter().chain(&*seen.outline().state_cost).map(|cost| cost.abs());
+        let mut sizes: Vec<f64> = sizes.filter(|&size| size > 1e-50).collect();
+        sizes.sort_by(f64::total_cmp);
+        sizes.get(sizes.len() / 2).copied().unwrap_or(1.0)
+    }
+
+    fn play_and_sample(&mut self) {
+        let outline = self.batches.seen.outline();
+        let states: Vec<usize> = (0..self.batches.seen.starts.len()).collect();
+        let outputs =
+            self.networks[Role::Actor as usize].forward(&self.inputs.states(&states)).outputs;
+        let mut logits = self.first_logits.clone();
+        for state in states {
+            outline
+                .choices
+                .get(state)
+                .for_each(|at| logits[at] += outputs[[state, outline.action[at] as usize]]);
+        }
+        play(&outline.choices, &mut logits, &mut self.policy);
+        self.batches.renew(&self.policy);
+    }
+
+    fn batch(&self, drawn: &[(usize, [f64; 2])]) -> Minibatch {
+        Minibatch::new(&self.batches.seen, &self.inputs, self.frame.unit, drawn)
+    }
+
+    fn forward<'a>(&self, batch: &'a Minibatch) -> [Pass<'a>; 5] {
+        ROLES.map(|role| {
+            let inputs =
+                if role == Role::Reweighting { &batch.move_inputs } else { &batch.state_inputs };
+            self.networks[role as usize].forward(inputs)
+        })
+    }
+
+    fn read<'a>(&'a self, batch: &'a Minibatch, passes: &'a [Pass; 5]) -> Reading<'a> {
+        let outputs = passes.each_ref().map(|pass| &pass.outputs);
+        Reading { outline: self.batches.seen.outline(), batch, frame: self.frame, outputs }
+    }
+
+    /// The gradient of each role's loss in its network's weights.
+    fn gradients(&self, batch: &Minibatch, roles: &[Role]) -> Vec<Array2<f64>> {
+        let passes = self.forward(batch);
+        let reading = self.read(batch, &passes);
+        let gradient = |&role: &Role| {
+            let slopes = match role {
+                Role::Actor => reading.actor_slopes(&self.first_logits),
+                Role::Critic => reading.critic_slopes(),
+                Role::Correction => reading.correction_slopes(
+                    self.rbf.then(|| rbf_kernel(&self.inputs, &batch.states)).as_ref(),
+                ),
+                Role::Reweighting => reading.reweighting_slopes(),
+                Role::Threshold => reading.threshold_slopes(),
+            };
+            let bounded =
+                slopes.mapv(|slope| if slope.is_nan() { 0.0 } else { slope.clamp(-1e100, 1e100) });
+            self.networks[role as usize].backward(&passes[role as usize], bounded.view())
+        };
+        roles.iter().map(gradient).collect()
+    }
+
+    /// Notes what the networks say about the current batch.
+    fn believe(&mut self) {
+        let seen = &self.batches.seen;
+        let batch = self.batch(&Minibatch::everything(seen));
+        let passes = self.forward(&batch);
+        let reading = self.read(&batch, &passes);
+        let mut beliefs = Beliefs {
+            correction: vec![0.0; seen.starts.len()],
+            reweighting: vec![0.0; seen.counts.len()],
+            advantages: vec![0.0; self.policy.len()],
+        };
+        for (place, &state) in batch.states.iter().enumerate() {
+            beliefs.correction[state] = reading.correction(place);
+        }
+        let means = reading.state_means(|at| reading.slope(at));
+        for (at, step) in batch.moves.iter().enumerate() {
+            beliefs.reweighting[step.outcome] = reading.reweighting(at);
+            let share = ratio(seen.counts[step.outcome], seen.tries(step.choice));
+            beliefs.advantages[step.choice] +=
+                share * self.frame.unit * (reading.slope(at) - means[step.from]);
+        }
+        self.beliefs = beliefs;
+    }
+}
+
+impl Learner for Neural {
+    fn step(&mut self) {
+        if self.batches.seen.discounted.iter().any(|&weight| weight > 0.0) {
+            let sampler = Sampler::single(&self.batches.seen.discounted);
+            for _ in 0..self.updates {
+                let drawn = Minibatch::draw(
+                    &self.batches.seen,
+                    &sampler,
+                    self.minibatch,
+                    &mut self.batches.random,
+                );
+                let gradients = self.gradients(&self.batch(&drawn), &ROLES[1..]);
+                for ((network, gradient), size) in
+                    self.networks[1..].iter_mut().zip(&gradients).zip(STEP_SIZES)
+                {
+                    network.descend(gradient, size);
+                }
+            }
+            let gradients = self
+                .gradients(&self.batch(&Minibatch::everything(&self.batches.seen)), &[Role::Actor]);
+            self.networks[Role::Actor as usize].descend(&gradients[0], self.actor_step);
+        }
+        self.play_and_sample();
+        self.believe();
+    }
+
+    fn policy(&self) -> Cow<'_, [f64]> {
+        Cow::from(&self.policy)
+    }
+
+    fn beliefs(&self) -> Option<&Beliefs> {
+        Some(&self.beliefs)
+    }
+
+    fn retarget(&mut self, measure: Arc<dyn Measure>, mean_weight: f64) {
+        self.frame.alpha = measure.tail_mass().unwrap_or(1.0).max(1e-50);
+        self.frame.mean_weight = mean_weight;
+    }
 }

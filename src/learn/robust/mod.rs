@@ -1,15 +1,59 @@
-//! The algorithms of Chen and Huang.
+//! The algorithms of Chen and Huang, in which a policy and a kernel play against each other.
+
+mod critic;
+pub(super) mod double_loop;
+mod features;
+mod kernel;
+pub(super) mod linear;
+pub(super) mod npg;
+pub(super) mod sampled;
 
 use serde::Serialize;
 use tsify::Tsify;
 
-use super::Algorithm;
-
-pub(super) fn algorithms() -> Vec<Algorithm> {
-    vec![]
-}
+use super::Setup;
+use crate::error::{Error, Result};
+use crate::settings::{Domain, Parameter};
 
 /// How the game between the policy and the adversary stands.
 #[derive(Debug, Clone, Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
-pub struct Game {}
+pub struct Game {
+    /// J of the current policy under the current kernel. The run's `value` is its most over kernels.
+    pub current: f64,
+    /// The least J over policies under the current kernel, which the optimum is at least.
+    pub lower: f64,
+    /// Proposition 1's bound on how far the policy is from optimal at τ = 0.
+    pub distance_bound: f64,
+    /// Exact evaluations of J so far, or for a learner that samples, transitions drawn.
+    pub work: f64,
+}
+
+/// τ, for an algorithm whose steps divide by it.
+fn positive_tau(setup: &Setup) -> Result<f64> {
+    match setup.objective.tau() {
+        0.0 => Err(Error::Argument(format!(
+            "{} needs tau above 0, but found 0: choose a tau such as 0.1, or the algorithm double-loop",
+            setup.name
+        ))),
+        tau => Ok(tau),
+    }
+}
+
+/// The options of Algorithms 1 to 3, with the defaults for the policy's step and its inner loop.
+fn loop_parameters(policy_step: f64, inner_steps: usize) -> Vec<Parameter> {
+    let fraction = Domain::interval([0.0, 1.0], [true, false], [0.01, 1.0]);
+    let help = "The policy's step f = ητ/(1−γ). With 1 it is soft policy iteration.";
+    vec![
+        super::step_size("The adversary's step β. By default each state finds its own."),
+        Parameter::new("policyStep", fraction, help).label("Policy step").default(policy_step),
+        Parameter::new(
+            "innerSteps",
+            Domain::integer(1, 10_000),
+            "The policy's steps for each of the adversary's.",
+        )
+        .label("Inner steps")
+        .default(inner_steps),
+    ]
+}

@@ -1,0 +1,146 @@
+//! Mirror descent on each action's own risk: π ← π exp(−η Q), with Q(s,a) = C(s) + ρ(P(·|s,a), z).
+//!
+//! Risk applies to the environment and not to the policy's dice, so there is no plateau. For
+//! measures that are concave in the probabilities the optimum is the nested risk's own.
+//!
+//! By default η starts where no logit moves by more than ½ and grows geometrically, so the method
+//! turns into policy iteration. With `sampled`, P is the frequencies of all episodes so far, and an
+//! untried action has Q = C(s). A share of the episodes seek out the least-tried actions, since a
+//! path that looked bad by chance would otherwise never be tried again.
+
+use std::borrow::Cow;
+
+use super::sampled::{Batches, Explorer, batch_parameters};
+use super::{Algorithm, Learner, Method, Needs, Progress, Setup, logits, play};
+use crate::arrays::{largest_magnitude, position_of_least};
+use crate::error::Result;
+use crate::mdp::Model;
+use crate::risk::PerAction;
+use crate::settings::{Domain, Parameter};
+use crate::solve::{Bellman, Gradient};
+
+const EXACT_GROWTH: f64 = 1.5;
+const SAMPLED_GROWTH: f64 = 1.03;
+/// The default step stops growing at this multiple of its first size.
+const MOST_GROWTH: f64 = 1e14;
+/// Smaller probabilities are played as 0, since EVaR and the worst case punish any at all.
+const NEGLIGIBLE: f64 = 1e-30;
+
+pub(super) fn register() -> Algorithm {
+    let exploration =
+        "With `sampled`, the share of episodes that seek out the least-tried actions.";
+    let mut parameters = vec![
+        super::step_size("The step size η. By default it starts small and grows."),
+        Parameter::new("sampled", Domain::Flag, "Whether to learn from episodes alone.")
+            .label("From samples")
+            .default(false),
+        Parameter::new("exploration", Domain::FRACTION, exploration)
+            .label("Exploration")
+            .default(0.1),
+    ];
+    parameters.extend(batch_parameters());
+    let summary = "Descends each action's own risk, which has no plateaus.";
+    let entry = super::entry("mirror-descent", "Mirror descent", summary, parameters);
+    Algorithm { entry, build: Method::Learner(Needs::Risk, start) }
+}
+
+struct MirrorDescent {
+    /// For the shape of a policy only.
+    outline: Model,
+    critic: Bellman,
+    explorer: Option<Explorer>,
+    logits: Vec<f64>,
+    policy: Vec<f64>,
+    /// Its slopes are Q − C.
+    gradient: Gradient,
+    step_size: Option<f64>,
+    /// The default step's unit, once Q has told actions apart, and its growth since.
+    unit: Option<f64>,
+    growth: f64,
+    stationary: bool,
+}
+
+fn start(setup: Setup) -> Result<Box<dyn Learner>> {
+    let Setup { name, model, objective, settings, policy, random } = setup;
+    let adversary = Box::new(PerAction::new(objective.measure(name)?.clone()));
+    let explorer = match settings.flag("sampled") {
+        true => Some(Explorer::new(
+            Batches::new(model, settings, random)?,
+            settings.number("exploration"),
+        )),
+        false => None,
+    };
+    let known = explorer.as_ref().map_or(model.clone(), Explorer::model);
+    let mut learner = MirrorDescent {
+        outline: model.clone(),
+        critic: Bellman::against(&known, adversary),
+        explorer,
+        logits: logits(&model.choices, &policy),
+        policy,
+        gradient: Gradient::default(),
+        step_size: settings.optional_number("stepSize"),
+        unit: None,
+        growth: 1.0,
+        stationary: false,
+    };
+    learner.play_and_rate();
+    Ok(Box::new(learner))
+}
+
+impl MirrorDescent {
+    fn play_and_rate(&mut self) {
+        play(&self.outline.choices, &mut self.logits, &mut self.policy);
+        self.policy.iter_mut().filter(|share| **share < NEGLIGIBLE).for_each(|share| *share = 0.0);
+        if let Some(explorer) = &mut self.explorer {
+            explorer.gather(&self.policy);
+            self.critic.model = explorer.model();
+        }
+        self.critic.evaluate(&self.policy);
+        self.critic.differentiate(&self.policy, &mut self.gradient, &mut |_| {});
+    }
+
+    /// Q less its least in the state, with what is only rounding set to 0.
+    fn regrets(&self) -> Vec<f64> {
+        let mut regrets = self.gradient.slopes.clone();
+        for row in self.outline.choices.iter() {
+            let least = regrets[row.clone()].iter().copied().fold(f64::INFINITY, f64::min);
+            for regret in &mut regrets[row] {
+                *regret =
+                    if *regret - least > self.gradient.noise() { *regret - least } else { 0.0 };
+            }
+        }
+        regrets
+    }
+}
+
+impl Learner for MirrorDescent {
+    fn step(&mut self) {
+        let regrets = self.regrets();
+        let is_content = |(regret, share): (&f64, &f64)| *regret == 0.0 || *share == 0.0;
+        self.stationary =
+            self.explorer.is_none() && regrets.iter().zip(&self.policy).all(is_content);
+        if self.stationary {
+            return;
+        }
+        self.unit =
+            self.unit.or(Some(0.5 / largest_magnitude(&regrets)).filter(|unit| unit.is_finite()));
+        let size = self.step_size.or(self.unit.map(|unit| unit * self.growth)).unwrap_or(0.0);
+        let growth = if self.explorer.is_some() { SAMPLED_GROWTH } else { EXACT_GROWTH };
+        self.growth = (self.growth * growth).min(MOST_GROWTH);
+        self.logits.iter_mut().zip(regrets).for_each(|(logit, regret)| *logit -= size * regret);
+        self.play_and_rate();
+    }
+
+    fn policy(&self) -> Cow<'_, [f64]> {
+        Cow::from(&self.policy)
+    }
+
+    fn report(&self, progress: &mut Progress) {
+        let mut greedy = vec![0.0; self.policy.len()];
+        for row in self.outline.choices.iter().filter(|row| !row.is_empty()) {
+            greedy[row.start + position_of_least(&self.gradient.slopes[row])] = 1.0;
+        }
+        progress.greedy_policy = Some(self.outline.tabulate(&greedy));
+        progress.stationary = self.stationary;
+    }
+}

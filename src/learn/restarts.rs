@@ -1,0 +1,43 @@
+//! Descent that starts again from a random policy whenever it stops, and keeps the best so far.
+
+use std::borrow::Cow;
+
+use super::Learner;
+use super::descent::Descent;
+use crate::mdp::{Random, random_policy};
+use crate::solve::{PolicySpace, Surface};
+
+pub(super) struct Restarts {
+    descent: Descent<PolicySpace>,
+    /// The most steps that one start gets.
+    patience: usize,
+    taken: usize,
+    best: (f64, Vec<f64>),
+    random: Random,
+}
+
+impl Restarts {
+    pub(super) fn new(descent: Descent<PolicySpace>, patience: usize, random: Random) -> Self {
+        let best = (descent.current.gradient.value, descent.current.point.clone());
+        Self { descent, patience, taken: 0, best, random }
+    }
+}
+
+impl Learner for Restarts {
+    fn step(&mut self) {
+        if self.descent.stationary || self.taken == self.patience {
+            self.descent.restart(random_policy(self.descent.surface.rows(), &mut self.random));
+            self.taken = 0;
+        }
+        self.descent.descend();
+        self.taken += 1;
+        let current = &self.descent.current;
+        if current.gradient.value < self.best.0 {
+            self.best = (current.gradient.value, current.point.clone());
+        }
+    }
+
+    fn policy(&self) -> Cow<'_, [f64]> {
+        Cow::from(&self.best.1)
+    }
+}

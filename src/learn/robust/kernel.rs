@@ -1,0 +1,190 @@
+//! The adversary of a gradient method: a kernel that climbs within its ambiguity set.
+//!
+//! The gradient is ∇_p J(s,a,s′) = D(s) π(a|s) z. The set is a product over states, so each state
+//! may have its own step size without changing where the climb ends. By default it does: the size
+//! is halved if the policy's answer would undo half of the gain, and otherwise grows.
+
+use super::Game;
+use crate::arrays::{Vector, dot};
+use crate::error::Result;
+use crate::learn::Progress;
+use crate::mdp::{Model, Random, draw};
+use crate::robust::{Ambiguity, Robust, soft_minimum};
+use crate::solve::Bellman;
+
+/// The first default step, as a share of the way across the set.
+const FIRST_REACH: f64 = 0.25;
+const GROWTH: f64 = 1.5;
+const HALVINGS: usize = 30;
+
+pub(super) struct Kernel {
+    /// With the nominal probabilities.
+    pub(super) model: Model,
+    objective: Robust,
+    pub(super) set: Ambiguity,
+    parameters: Vec<f64>,
+    /// p, by outcome.
+    pub(super) probability: Vec<f64>,
+    /// β, if it is fixed.
+    step_size: Option<f64>,
+    /// By state: what its default step has learnt so far, or 0.
+    memory: Vec<f64>,
+    // For one state at a time.
+    gradient: Vec<f64>,
+    before: [Vec<f64>; 2],
+    by_choice: [Vec<f64>; 2],
+}
+
+impl Kernel {
+    pub(super) fn new(model: &Model, objective: &Robust, step_size: Option<f64>) -> Result<Self> {
+        let set = Ambiguity::new(objective, model)?;
+        let mut kernel = Self {
+            model: model.clone(),
+            objective: objective.clone(),
+            parameters: set.nominal_parameters(model),
+            set,
+            probability: vec![0.0; model.to.len()],
+            step_size,
+            memory: vec![0.0; model.states.len()],
+            gradient: Vec::new(),
+            before: Default::default(),
+            by_choice: Default::default(),
+        };
+        (0..model.states.len()).for_each(|state| kernel.refresh(state));
+        Ok(kernel)
+    }
+
+    fn refresh(&mut self, state: usize) {
+        let parameters = &self.parameters[self.set.parameters(&self.model, state)];
+        let probability = &mut self.probability[self.model.state_outcomes(state)];
+        self.set.kernel(self.model.stage(state), parameters, probability);
+    }
+
+    /// An outcome of `choice`.
+    pub(super) fn draw(&self, choice: usize, random: &mut Random) -> usize {
+        let row = self.model.outcomes.get(choice);
+        row.start + draw(&self.probability[row], random)
+    }
+
+    /// A solver for J under the current kernel.
+    pub(super) fn solver(&self) -> Bellman {
+        let model = self.model.with_kernel(&self.probability);
+        Bellman::against(&model, Box::new(Ambiguity::absent(&self.objective)))
+    }
+
+    /// Steps along `self.gradient`. `size` is given the state's memory and the gradient's length.
+    fn ascend(&mut self, state: usize, size: impl FnOnce(&mut f64, f64) -> f64) {
+        let parameters = &mut self.parameters[self.set.parameters(&self.model, state)];
+        let size = |length| size(&mut self.memory[state], length);
+        self.set.ascend(self.model.stage(state), &self.gradient, size, parameters);
+        self.refresh(state);
+    }
+
+    /// One step in `state`, which has the given occupancy, policy and worths. If the policy
+    /// `answers` the step, a default step allows for that.
+    pub(super) fn climb(
+        &mut self,
+        state: usize,
+        occupancy: f64,
+        policy: &[f64],
+        worth: &[f64],
+        answers: bool,
+    ) {
+        // An action with its own ball has its own step size too, which cancels its π.
+        let weighted = self.step_size.is_some() || self.set.is_shared();
+        self.gradient.clear();
+        for (row, &share) in self.model.stage(state).rows().zip(policy) {
+            self.gradient.extend(worth[row].iter().map(|z| if weighted { share * z } else { *z }));
+        }
+        if let Some(size) = self.step_size {
+            return self.ascend(state, |_, _| size * occupancy);
+        }
+        let (parameters, outcomes) =
+            (self.set.parameters(&self.model, state), self.model.state_outcomes(state));
+        self.before[0].clear();
+        self.before[0].extend(&self.parameters[parameters.clone()]);
+        self.before[1].clear();
+        self.before[1].extend(&self.probability[outcomes]);
+        let first = FIRST_REACH * self.set.stride();
+        for _ in 0..HALVINGS {
+            self.ascend(state, |size, length| {
+                *size = if *size > 0.0 { size.min(1e3 / length) } else { first / length };
+                *size
+            });
+            if !(answers && self.set.is_shared() && self.is_undone(state, policy, worth)) {
+                self.memory[state] *= GROWTH;
+                return;
+            }
+            self.memory[state] *= 0.5;
+            self.parameters[parameters.clone()].copy_from_slice(&self.before[0]);
+            self.refresh(state);
+        }
+    }
+
+    /// Whether the policy's best answer to the last step would take back half of what it gained.
+    fn is_undone(&mut self, state: usize, policy: &[f64], worth: &[f64]) -> bool {
+        let (stage, tau) = (self.model.stage(state), self.set.tau);
+        let (before, after) =
+            (&self.before[1], &self.probability[self.model.state_outcomes(state)]);
+        let [worths, answer] = &mut self.by_choice;
+        worths.clear();
+        worths.extend(stage.rows().map(|row| dot(&before[row.clone()], &worth[row])));
+        answer.resize(worths.len(), 0.0);
+        soft_minimum(tau, worths, answer);
+        for (mean, row) in worths.iter_mut().zip(stage.rows()) {
+            *mean = row.map(|at| (after[at] - before[at]) * (worth[at] - *mean)).sum();
+        }
+        let (rises, mean_rise) = (&*worths, dot(answer, worths));
+        let regained = |(share, rise): (&f64, &f64)| {
+            share.max(1e-300) * ((mean_rise - rise) / tau).min(700.0).exp_m1()
+        };
+        let undone = tau * answer.iter().zip(rises).map(regained).sum::<f64>().ln_1p();
+        undone > 0.5 * dot(policy, rises).abs() + 1e-15 * tau
+    }
+
+    /// One step in `state` along a noisy `gradient` in its outcomes' probabilities. The default
+    /// size is AdaGrad's: the way across the set, over the root of the sum of squared lengths.
+    pub(super) fn stumble(&mut self, state: usize, gradient: &[f64]) {
+        self.gradient.clear();
+        self.gradient.extend(gradient);
+        let (fixed, stride) = (self.step_size, self.set.stride());
+        self.ascend(state, |total, length| {
+            *total = total.hypot(length);
+            fixed.unwrap_or(stride / *total)
+        });
+    }
+
+    /// Adds the state of the game to a report on `policy`.
+    pub(super) fn report(&self, policy: &[f64], work: f64, progress: &mut Progress) {
+        let mut solver = self.solver();
+        let current = solver.evaluate(policy);
+        solver.optimise(0.0, &mut |_| {});
+        let lower = solver.objective();
+        let slack = (current - lower).max(progress.value - current).max(0.0);
+        let actions =
+            self.model.choices.iter().map(|choices| choices.len()).max().unwrap_or(0).max(1);
+        let bias = self.set.tau * (actions as f64).ln() / (1.0 - self.model.discount);
+        progress.nash_gap = Some((progress.value - lower).max(0.0));
+        progress.kernel = Some(Vector(self.probability.clone()));
+        progress.game = Some(Game { current, lower, distance_bound: 2.0 * slack + bias, work });
+    }
+
+    /// One step in every state against `policy`, which `solver` has evaluated under this kernel.
+    /// Afterwards `solver` has the new kernel.
+    pub(super) fn climb_everywhere(&mut self, solver: &mut Bellman, policy: &[f64], answers: bool) {
+        let model = self.model.clone();
+        let occupancy = match self.step_size {
+            Some(_) => solver.nominal_occupancy(policy),
+            None => vec![1.0; model.states.len()],
+        };
+        let mut worth = vec![0.0; model.widest_state()];
+        for (state, choices) in
+            model.choices.iter().enumerate().filter(|(_, choices)| !choices.is_empty())
+        {
+            let (stage, width) = (model.stage(state), model.state_outcomes(state).len());
+            stage.price(0..width, model.discount, &solver.values, &mut worth);
+            self.climb(state, occupancy[state], &policy[choices], &worth[..width], answers);
+        }
+        solver.model = model.with_kernel(&self.probability);
+    }
+}

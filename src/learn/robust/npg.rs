@@ -1,0 +1,126 @@
+//! Algorithm 1 of Chen and Huang: natural policy gradient inside projected ascent on the kernel.
+//!
+//! It needs the model and τ > 0. The inner step π ← π exp(−η Q/(1−γ)) is, in logits,
+//! θ ← (1 − f) θ − f (Q − τ ln π)/τ. Entropy makes F(p) = min_π J(π, p) smooth, and the outer step
+//! p ← Proj(p + β ∇_p J) climbs it.
+
+use std::borrow::Cow;
+
+use super::kernel::Kernel;
+use crate::arrays::dot;
+use crate::error::{Error, Result};
+use crate::learn::{self, Algorithm, Learner, Method, Needs, Progress, Setup, logits, play};
+use crate::mdp::softmax;
+use crate::settings::{Domain, Parameter};
+use crate::solve::Bellman;
+
+/// The inner loop ends early once no probability moves by more than this.
+const SETTLED: f64 = 1e-9;
+
+pub(in crate::learn) fn register() -> Algorithm {
+    let turns = "Who moves in each of the first iterations: p for one step of the policy, a for one \
+                 of the adversary, b for both as usual.";
+    let mut parameters = super::loop_parameters(1.0, 3);
+    parameters.push(Parameter::new("turns", Domain::Data { typescript: "string" }, turns));
+    let summary = "Algorithm 1 of Chen and Huang: the policy answers, and the adversary climbs.";
+    let entry = learn::entry("robust-npg", "Robust natural gradient", summary, parameters);
+    Algorithm { entry, build: Method::Learner(Needs::Robust, start) }
+}
+
+struct Npg {
+    kernel: Kernel,
+    /// It has always evaluated the current policy under the current kernel.
+    solver: Bellman,
+    logits: Vec<f64>,
+    policy: Vec<f64>,
+    policy_step: f64,
+    inner_steps: usize,
+    turns: std::vec::IntoIter<u8>,
+    evaluations: f64,
+}
+
+fn start(setup: Setup) -> Result<Box<dyn Learner>> {
+    super::positive_tau(&setup)?;
+    let Setup { name, model, objective, settings, mut policy, .. } = setup;
+    let turns: String = settings.data("turns")?.unwrap_or_default();
+    if let Some(other) = turns.chars().find(|turn| !"pab".contains(*turn)) {
+        return Err(Error::Argument(format!(
+            "turns must hold only p, a and b, but found {other:?}"
+        )));
+    }
+    let kernel = Kernel::new(model, objective.robust(name)?, settings.optional_number("stepSize"))?;
+    let (mut logits, mut solver) = (logits(&model.choices, &policy), kernel.solver());
+    play(&model.choices, &mut logits, &mut policy);
+    solver.evaluate(&policy);
+    Ok(Box::new(Npg {
+        kernel,
+        solver,
+        logits,
+        policy,
+        policy_step: settings.number("policyStep"),
+        inner_steps: settings.count("innerSteps"),
+        turns: turns.into_bytes().into_iter(),
+        evaluations: 1.0,
+    }))
+}
+
+impl Npg {
+    fn evaluate(&mut self) {
+        self.solver.evaluate(&self.policy);
+        self.evaluations += 1.0;
+    }
+
+    /// One inner step. Returns whether the policy moved.
+    fn improve_policy(&mut self) -> bool {
+        let (model, tau, step) = (&self.solver.model, self.kernel.set.tau, self.policy_step);
+        let (before, mut worth, mut worths) =
+            (self.policy.clone(), vec![0.0; model.widest_state()], Vec::new());
+        for (state, choices) in model.choices.iter().enumerate() {
+            let stage = model.stage(state);
+            stage.price(0..stage.to.len(), model.discount, &self.solver.values, &mut worth);
+            worths.clear();
+            worths
+                .extend(stage.rows().map(|row| dot(&stage.probability[row.clone()], &worth[row])));
+            let least = worths.iter().copied().fold(f64::INFINITY, f64::min);
+            for (logit, worth) in self.logits[choices.clone()].iter_mut().zip(&worths) {
+                *logit = (1.0 - step) * *logit - step * (worth - least) / tau;
+            }
+            softmax(&mut self.logits[choices.clone()], &mut self.policy[choices]);
+        }
+        let moved =
+            self.policy.iter().zip(before).any(|(now, before)| (now - before).abs() > SETTLED);
+        // Near its best answer, a policy's values change only to second order.
+        if moved {
+            self.evaluate();
+        }
+        moved
+    }
+}
+
+impl Learner for Npg {
+    fn step(&mut self) {
+        let turn = self.turns.next().unwrap_or(b'b');
+        let inner_steps = match turn {
+            b'a' => 0,
+            b'p' => 1,
+            _ => self.inner_steps,
+        };
+        for _ in 0..inner_steps {
+            if !self.improve_policy() {
+                break;
+            }
+        }
+        if turn != b'p' {
+            self.kernel.climb_everywhere(&mut self.solver, &self.policy, true);
+            self.evaluate();
+        }
+    }
+
+    fn policy(&self) -> Cow<'_, [f64]> {
+        Cow::from(&self.policy)
+    }
+
+    fn report(&self, progress: &mut Progress) {
+        self.kernel.report(&self.policy, self.evaluations, progress);
+    }
+}

@@ -1,0 +1,74 @@
+//! A risk measure applied to each action's outcomes, and not to the policy's own dice.
+//!
+//! V = Σ_a π(a|s) ρ(P(·|s,a), z) is linear in the policy. It is an (s,a)-rectangular robust MDP
+//! whose sets are the measure's envelopes, so it has no bad local minima.
+
+use std::sync::Arc;
+
+use super::{Assessment, Measure};
+use crate::adversary::{Adversary, Explanation, Verdict};
+use crate::arrays::position_of_least;
+use crate::mdp::Stage;
+
+pub(crate) struct PerAction {
+    measure: Arc<dyn Measure>,
+    found: Assessment,
+}
+
+impl PerAction {
+    pub(crate) fn new(measure: Arc<dyn Measure>) -> Self {
+        Self { measure, found: Assessment::default() }
+    }
+
+    /// Writes one action's share of the weights, and returns its risk.
+    fn reweight(
+        &mut self,
+        probability: &[f64],
+        share: f64,
+        worth: &[f64],
+        weights: &mut [f64],
+    ) -> f64 {
+        let value = self.found.run(self.measure.as_ref(), probability, worth);
+        for ((weight, p), xi) in weights.iter_mut().zip(probability).zip(&self.found.reweighting) {
+            *weight = share * (p * xi);
+        }
+        value
+    }
+}
+
+impl Adversary for PerAction {
+    fn respond(&mut self, stage: Stage, policy: &[f64], worth: &[f64], weights: &mut [f64]) -> f64 {
+        let mut value = 0.0;
+        for (row, &share) in stage.rows().zip(policy).filter(|&(_, &share)| share > 0.0) {
+            let (probability, worth) = (&stage.probability[row.clone()], &worth[row.clone()]);
+            value += share * self.reweight(probability, share, worth, &mut weights[row]);
+        }
+        value
+    }
+
+    fn best_policy(&mut self, stage: Stage, worth: &[f64], policy: &mut [f64]) {
+        for (risk, row) in policy.iter_mut().zip(stage.rows()) {
+            *risk =
+                self.measure.value(&stage.probability[row.clone()], &worth[row], &mut self.found);
+        }
+        let best = position_of_least(policy);
+        policy.fill(0.0);
+        policy[best] = 1.0;
+    }
+
+    /// The slope toward an action is its risk, Q(s,a) − C(s).
+    fn explain(
+        &mut self,
+        stage: Stage,
+        policy: &[f64],
+        worth: &[f64],
+        out: Explanation,
+    ) -> Verdict {
+        for ((row, &share), slope) in stage.rows().zip(policy).zip(out.slopes) {
+            let (probability, worth) = (&stage.probability[row.clone()], &worth[row.clone()]);
+            *slope = self.reweight(probability, share, worth, &mut out.weights[row.clone()]);
+            out.reweighting[row].copy_from_slice(&self.found.reweighting);
+        }
+        Verdict::default()
+    }
+}

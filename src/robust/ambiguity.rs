@@ -1,0 +1,269 @@
+//! An ambiguity set on one model, as an adversary who always answers best.
+
+use super::basis::Basis;
+use super::{Ball, Distance, Response, Robust, equilibrium, saddle};
+use crate::adversary::{Adversary, Explanation, Verdict};
+use crate::arrays::{dot, position_of_least};
+use crate::error::Result;
+use crate::limits;
+use crate::mdp::{Model, Stage};
+
+/// Entropy's slope is −∞ at an unplayed action. Descent is given its slope at this share instead.
+const LEAST_SHARE: f64 = 1e-9;
+
+pub(crate) struct Ambiguity {
+    pub(super) distance: Box<dyn Distance>,
+    pub(super) shared: bool,
+    pub(super) radius: f64,
+    pub(crate) tau: f64,
+    pub(super) basis: Option<Basis>,
+    // Scratch space for one state.
+    by_choice: Vec<f64>,
+    pub(super) by_outcome: Vec<f64>,
+    by_kernel: [Vec<f64>; 3],
+    contenders: Vec<usize>,
+}
+
+/// τ Σ π ln π, which is at most 0.
+pub(crate) fn entropy(tau: f64, policy: &[f64]) -> f64 {
+    let played = policy.iter().filter(|&&share| share > 0.0 && tau > 0.0);
+    played.fold(0.0, |sum, share| sum + tau * share * share.ln())
+}
+
+/// Writes the policy that minimises π · worths + τ Σ π ln π, and returns that minimum.
+pub(crate) fn soft_minimum(tau: f64, worths: &[f64], policy: &mut [f64]) -> f64 {
+    let best = position_of_least(worths);
+    if tau == 0.0 {
+        policy.fill(0.0);
+        policy[best] = 1.0;
+        return worths[best];
+    }
+    for (share, worth) in policy.iter_mut().zip(worths) {
+        *share = ((worths[best] - worth) / tau).exp();
+    }
+    let total: f64 = policy.iter().sum();
+    policy.iter_mut().for_each(|share| *share /= total);
+    worths[best] - tau * total.ln()
+}
+
+pub(super) fn zeroed(scratch: &mut Vec<f64>, size: usize) -> &mut [f64] {
+    scratch.clear();
+    scratch.resize(size, 0.0);
+    scratch
+}
+
+impl Ambiguity {
+    pub(crate) fn new(objective: &Robust, model: &Model) -> Result<Self> {
+        let basis = objective.basis.as_ref().map(|recipe| Basis::new(recipe, model)).transpose()?;
+        if basis.is_some() && objective.shared {
+            let most = model.choices.iter().map(|choices| choices.len()).max().unwrap_or(0);
+            limits::BASIS_ACTIONS.check(&[most])?;
+        }
+        Ok(Self::with_basis(objective, basis))
+    }
+
+    /// No adversary at all: the expected cost, with the objective's weight on entropy.
+    pub(crate) fn absent(objective: &Robust) -> Self {
+        Self::with_basis(&Robust { radius: 0.0, basis: None, ..*objective }, None)
+    }
+
+    fn with_basis(objective: &Robust, basis: Option<Basis>) -> Self {
+        let mut distance = (objective.distance)();
+        let compete = basis.is_some() || (objective.radius > 0.0 && distance.frontier().is_some());
+        Self {
+            distance,
+            shared: objective.shared && compete,
+            radius: objective.radius,
+            tau: objective.tau,
+            basis,
+            by_choice: Vec::new(),
+            by_outcome: Vec::new(),
+            by_kernel: Default::default(),
+            contenders: Vec::new(),
+        }
+    }
+
+    /// Whether a state's actions share one ball, so that the adversary must weigh them.
+    pub(crate) fn is_shared(&self) -> bool {
+        self.shared
+    }
+
+    pub(super) fn ball<'a>(&self, stage: Stage<'a>) -> Ball<'a> {
+        Ball { boundaries: stage.boundaries, nominal: stage.probability, radius: self.radius }
+    }
+
+    /// Writes the worst kernel for `policy`. An unplayed action with its own ball is skipped.
+    pub(crate) fn worst(
+        &mut self,
+        stage: Stage,
+        policy: &[f64],
+        worth: &[f64],
+        kernel: &mut [f64],
+    ) -> Response {
+        if self.shared && self.basis.is_none() {
+            return self.distance.worst(self.ball(stage), policy, worth, kernel);
+        }
+        if let (true, Some(basis)) = (self.shared, &self.basis) {
+            let [payoff, weights, _] = &mut self.by_kernel;
+            let payoff = zeroed(payoff, basis.weights.len());
+            for (row, &share) in stage.rows().zip(policy).filter(|&(_, &share)| share > 0.0) {
+                basis.gather(stage.first_outcome() + row.start, share, &worth[row], payoff);
+            }
+            worst_weights(&mut *self.distance, basis, self.radius, payoff, weights);
+            basis.mix(stage.first_outcome(), weights, kernel);
+        } else {
+            for choice in (0..policy.len()).filter(|&choice| policy[choice] > 0.0) {
+                self.worst_row(stage, choice, self.radius, worth, kernel);
+            }
+        }
+        Response::default()
+    }
+
+    /// Writes one action's worst row within its own `radius`, and returns its mean worth.
+    fn worst_row(
+        &mut self,
+        stage: Stage,
+        choice: usize,
+        radius: f64,
+        worth: &[f64],
+        kernel: &mut [f64],
+    ) -> f64 {
+        let (row, ball) =
+            (stage.outcomes(choice), Ball { radius, ..self.ball(stage).only(choice) });
+        let (first, worth, kernel) =
+            (stage.first_outcome() + row.start, &worth[row.clone()], &mut kernel[row]);
+        if let Some(basis) = &self.basis {
+            let [payoff, weights, _] = &mut self.by_kernel;
+            basis.gather(first, 1.0, worth, zeroed(payoff, basis.weights.len()));
+            worst_weights(&mut *self.distance, basis, radius, payoff, weights);
+            basis.mix(first, weights, kernel);
+        } else if radius > 0.0 {
+            self.distance.worst(ball, &[1.0], worth, kernel);
+        } else {
+            kernel.copy_from_slice(ball.nominal);
+        }
+        dot(kernel, worth)
+    }
+
+    /// The best policy when each action has its own ball.
+    fn best_apart(&mut self, stage: Stage, worth: &[f64], policy: &mut [f64]) {
+        let (mut worths, mut kernel) =
+            (std::mem::take(&mut self.by_choice), std::mem::take(&mut self.by_outcome));
+        kernel.resize(worth.len(), 0.0);
+        worths.clear();
+        worths.extend(stage.rows().map(|row| dot(&stage.probability[row.clone()], &worth[row])));
+        // The adversary only raises a worth, so an action that starts above the best is out.
+        let (leader, prune) = (position_of_least(&worths), self.tau == 0.0 && self.basis.is_none());
+        let mut least = f64::INFINITY;
+        for choice in (leader..worths.len()).chain(0..leader) {
+            worths[choice] = match prune && worths[choice] >= least {
+                true => f64::INFINITY,
+                false => self.worst_row(stage, choice, self.radius, worth, &mut kernel),
+            };
+            least = least.min(worths[choice]);
+        }
+        soft_minimum(self.tau, &worths, policy);
+        (self.by_choice, self.by_outcome) = (worths, kernel);
+    }
+}
+
+pub(super) fn weight_ball<'a>(
+    basis: &'a Basis,
+    boundaries: &'a mut [u32; 2],
+    radius: f64,
+) -> Ball<'a> {
+    *boundaries = [0, basis.weights.len() as u32];
+    Ball { boundaries, nominal: &basis.weights, radius }
+}
+
+fn worst_weights(
+    distance: &mut dyn Distance,
+    basis: &Basis,
+    radius: f64,
+    payoff: &[f64],
+    weights: &mut Vec<f64>,
+) {
+    weights.clone_from(&basis.weights);
+    if radius > 0.0 {
+        distance.worst(weight_ball(basis, &mut [0; 2], radius), &[1.0], payoff, weights);
+    }
+}
+
+impl Adversary for Ambiguity {
+    fn respond(&mut self, stage: Stage, policy: &[f64], worth: &[f64], weights: &mut [f64]) -> f64 {
+        self.worst(stage, policy, worth, weights);
+        let mut value = entropy(self.tau, policy);
+        for (row, &share) in stage.rows().zip(policy).filter(|&(_, &share)| share > 0.0) {
+            value += share * dot(&weights[row.clone()], &worth[row.clone()]);
+            weights[row].iter_mut().for_each(|weight| *weight *= share);
+        }
+        value
+    }
+
+    fn best_policy(&mut self, stage: Stage, worth: &[f64], policy: &mut [f64]) {
+        let ball = self.ball(stage);
+        if let (true, Some(basis)) = (self.shared, &self.basis) {
+            let [payoff, weights, entries] = &mut self.by_kernel;
+            let payoffs = basis.payoffs(stage, worth, entries);
+            saddle::best_policy(self.tau, policy, |policy, worths| {
+                payoff.clear();
+                payoff.extend(
+                    payoffs
+                        .columns()
+                        .into_iter()
+                        .map(|column| column.dot(&ndarray::aview1(policy))),
+                );
+                worst_weights(&mut *self.distance, basis, self.radius, payoff, weights);
+                for (worth, row) in worths.iter_mut().zip(payoffs.rows()) {
+                    *worth = row.dot(&ndarray::aview1(weights));
+                }
+            });
+        } else if let (true, Some(frontier)) = (self.shared, self.distance.frontier()) {
+            equilibrium::best_policy(
+                frontier,
+                (ball, worth),
+                self.tau,
+                &mut self.contenders,
+                policy,
+            );
+        } else {
+            self.best_apart(stage, worth, policy);
+        }
+    }
+
+    fn explain(
+        &mut self,
+        stage: Stage,
+        policy: &[f64],
+        worth: &[f64],
+        out: Explanation,
+    ) -> Verdict {
+        let kernel = zeroed(out.kernel, worth.len());
+        let Response { spare, torn } = self.worst(stage, policy, worth, kernel);
+        let mut unplayed = 0;
+        for (choice, row) in stage.rows().enumerate() {
+            let share = policy[choice];
+            let mean = if share == 0.0 && !self.shared {
+                self.worst_row(stage, choice, self.radius, worth, kernel)
+            } else if share == 0.0 && spare > 0.0 {
+                // Whichever action is taken up next meets all that is left of the radius.
+                unplayed += 1;
+                self.worst_row(stage, choice, spare, worth, out.weights)
+            } else {
+                dot(&kernel[row.clone()], &worth[row.clone()])
+            };
+            out.slopes[choice] =
+                mean + self.tau * if share > 0.0 { share } else { LEAST_SHARE }.ln();
+            for at in row {
+                out.weights[at] = share * kernel[at];
+                out.reweighting[at] =
+                    if kernel[at] > 0.0 { kernel[at] / stage.probability[at] } else { 0.0 };
+            }
+        }
+        Verdict { kink: torn || unplayed > 1, threshold: None }
+    }
+
+    fn accuracy(&self) -> f64 {
+        if self.radius > 0.0 { 2e-14 } else { 0.0 }
+    }
+}
