@@ -37,6 +37,7 @@ use crate::settings::{Domain, Entry, Parameter, Registered, Settings};
 
 pub(crate) static ALGORITHMS: LazyLock<Vec<Algorithm>> = LazyLock::new(|| {
     vec![
+        // For each objective, the page offers the first that suits it.
         robust::npg::register(),
         robust::sampled::register(),
         robust::linear::register(),

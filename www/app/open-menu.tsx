@@ -8,6 +8,7 @@ import type { Experiment } from "../experiment/document.js";
 import { blankDraft } from "../experiment/draft.js";
 import { blankGrid } from "../experiment/grid.js";
 import { fromPreset } from "../experiment/presets.js";
+import { SCENES } from "../experiment/scenes.js";
 import type { Session } from "../experiment/session.js";
 import { useSession } from "../panels/frame/context.js";
 import { Button } from "../widgets/buttons.js";
@@ -52,14 +53,18 @@ export function OpenMenus(): JSX.Element {
   const session = useSession();
   const [browsing, browse] = useState(false);
   const view = { editing: true };
+  const item = ({ name, label, summary }: { name: string; label: string; summary: string }): JSX.Element => (
+    <MenuItem key={name} hint={summary} onClick={() => tryOpening(session, label, () => fromPreset({ example: name }))}>
+      {label}
+    </MenuItem>
+  );
   return (
     <>
       <Menu label="Examples">
-        {entries("examples").map(({ name, label, summary }) => (
-          <MenuItem key={name} hint={summary} onClick={() => tryOpening(session, label, () => fromPreset({ example: name }))}>
-            {label}
-          </MenuItem>
-        ))}
+        <div class="columns">
+          <div><h2>Models</h2>{entries("examples").map(item)}</div>
+          <div><h2>From the papers</h2>{Object.entries(SCENES).map(([name, scene]) => item({ name, ...scene }))}</div>
+        </div>
       </Menu>
       <Menu label="New">
         <MenuItem hint="Draw states and actions." onClick={() => session.open(fromPreset({ model: blankDraft(), view }))}>Blank graph</MenuItem>

@@ -20,7 +20,7 @@ export interface Solver {
     input: JobInput<Name>,
     listeners?: Listeners<JobOutput<Name>>,
   ): Promise<JobOutput<Name>>;
-  /** Spreads jobs over the pool. `partial` gets those that are done, and the order is kept. */
+  /** Spreads jobs over the pool. `partial` gets the first so many outputs, as they come. */
   map<Name extends JobName>(
     name: Name,
     inputs: JobInput<Name>[],
@@ -90,7 +90,8 @@ export class Engine {
       const share = async (): Promise<void> => {
         for (const [at, input] of remaining) {
           outputs[at] = await run(name, input);
-          partial?.(outputs.filter(() => true));
+          const gap = inputs.findIndex((_, index) => !(index in outputs));
+          if (gap > 0) partial?.(outputs.slice(0, gap));
         }
       };
       await Promise.all(this.#pool.map(share));

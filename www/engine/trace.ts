@@ -15,7 +15,7 @@ export interface RunSpec {
 }
 
 /** A run's numbers at one iteration, without its arrays. */
-export type Mark = Pick<Progress, "iteration" | "value" | "nashGap" | "game">;
+export type Mark = Pick<Progress, "iteration" | "value" | "nashGap" | "game" | "errors">;
 
 export interface Trained {
   progress: Progress;
@@ -31,14 +31,16 @@ export function trainOptions({ algorithm, settings, seed, policy }: RunSpec): ob
   return { algorithm, ...settings, seed, policy };
 }
 
-function markOf({ iteration, value, nashGap, game }: Progress): Mark {
-  return { iteration, value, nashGap, game };
+function markOf({ iteration, value, nashGap, game, errors }: Progress): Mark {
+  return { iteration, value, nashGap, game, errors };
 }
 
 export class Trace {
   /** Evenly spaced, and empty for a large model. */
   snapshots: Progress[] = [];
   latest: Progress;
+  /** What jobs have worked out about each snapshot, by name. */
+  readonly measured = new WeakMap<Progress, Record<string, unknown>>();
   #marks: Mark[] = [];
   #stride = 1;
   readonly #raw: RawRun;

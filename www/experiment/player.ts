@@ -65,6 +65,15 @@ export class Player {
     this.#advance(1);
   }
 
+  /** One more iteration, in which only the policy (p) or the adversary (a) moves. */
+  turn(player: "p" | "a"): void {
+    this.pause();
+    const { runs: [run, ...pinned], ...rest } = this.#store.work.peek();
+    const turns = String(run.settings.turns ?? "").slice(0, run.iterations).padEnd(run.iterations, "b") + player;
+    const next = { ...run, settings: { ...run.settings, turns }, iterations: Math.min(turns.length, MOST_ITERATIONS), result: undefined };
+    this.#store.edit({ ...rest, runs: [next, ...pinned] });
+  }
+
   seek(iteration: number): void {
     this.pause();
     this.#setIterations(iteration, undefined);

@@ -100,7 +100,9 @@ export class Session {
   /** Starts a new run from the current policy, unless `change` gives another. */
   restart(change: Partial<RunSpec>, gesture?: unknown): void {
     const { runs: [run, ...pinned], ...rest } = this.store.work.peek();
-    const next = { ...run, policy: this.policy.peek(), ...change, iterations: 0, result: undefined };
+    // The turns that were taken by hand belong to the old run.
+    const { turns: _, ...settings } = change.settings ?? run.settings;
+    const next = { ...run, policy: this.policy.peek(), ...change, settings, iterations: 0, result: undefined };
     this.store.edit({ ...rest, runs: [next, ...pinned] }, gesture);
   }
 

@@ -72,7 +72,7 @@ function Panels({ arrangeable }: { arrangeable: boolean }): JSX.Element {
         <nav class="more" aria-label="Add a view">
           <span class="caption">Add a view</span>
           {others.map(({ id, title, summary }) => (
-            <Button key={id} look="chip" icon="plus" title={summary} onClick={() => session.look({ panels: [...panels, id] })}>
+            <Button key={id} look="chip" title={summary} onClick={() => session.look({ panels: [...panels, id] })}>
               {title}
             </Button>
           ))}
@@ -84,9 +84,11 @@ function Panels({ arrangeable }: { arrangeable: boolean }): JSX.Element {
 
 /** `children` go at the end of the controls. */
 export function Lab({ arrangeable = false, children }: { arrangeable?: boolean; children?: ComponentChildren }): JSX.Element {
+  const { panels } = useSession().view.value;
+  const still = !arrangeable && PANELS.every((listing) => listing.still || !panels.includes(listing.id));
   return (
     <div class="lab">
-      <Controls>{children}</Controls>
+      <Controls still={still}>{children}</Controls>
       <Notices />
       <Panels arrangeable={arrangeable} />
     </div>

@@ -10,6 +10,7 @@ export interface AxisSpec {
   domain: readonly [number, number];
   logarithmic?: boolean | undefined;
   whole?: boolean | undefined;
+  unticked?: boolean;
 }
 
 type Scale = ScaleContinuousNumeric<number, number>;
@@ -37,7 +38,8 @@ export function spanOf(values: Iterable<number>, room = 0.06, logarithmic = fals
   return [least - room * (most - least), most + room * (most - least)];
 }
 
-function ticksOf({ domain, logarithmic, whole }: AxisSpec, wanted: number): [number, string][] {
+function ticksOf({ domain, logarithmic, whole, unticked }: AxisSpec, wanted: number): [number, string][] {
+  if (unticked) return [];
   const count = Math.max(2, Math.round(wanted));
   if (logarithmic) {
     const powers = scaleLinear(domain.map(Math.log10), [0, 1]).ticks(count).filter(Number.isInteger);

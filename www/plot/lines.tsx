@@ -15,6 +15,8 @@ export interface Series {
   colour: Colour;
   points: XY[];
   dashed?: boolean;
+  /** Thin, and without a dot at its end. */
+  faint?: boolean;
   /** Whether to leave its name off the plot. */
   unnamed?: boolean;
   /** A range around the line. */
@@ -58,12 +60,12 @@ function drawLines(frame: Frame, props: Props, hovered: number | undefined): Sha
   const { box } = plot;
   const place = ([at, value]: XY): XY => [plot.x(at), clamp(plot.y(value) || (value > 0 ? 0 : Infinity), box.top - 2, box.bottom)];
   const shapes = [...plot.axes, ...(props.decorate?.(plot, frame) ?? [])];
-  for (const { colour, points, dashed, band } of all) {
+  for (const { colour, points, dashed, faint, band } of all) {
     const [stroke, last] = [colours[colour], points.at(-1)];
     const edges = band && [...band.map(([at, low]) => place([at, low])), ...band.map(([at, , high]) => place([at, high])).reverse()];
     if (edges) shapes.push({ d: polygon(edges), fill: stroke, opacity: 0.18 });
-    shapes.push({ d: line(points.map(place)), stroke, width: (dashed ? 0.12 : 0.18) * em, dash: dashed ? [0.4 * em, 0.4 * em] : undefined });
-    if (last && !dashed) shapes.push({ d: circle(place(last), 0.27 * em), fill: stroke });
+    shapes.push({ d: line(points.map(place)), stroke, width: (faint ? 0.08 : dashed ? 0.12 : 0.18) * em, opacity: faint ? 0.7 : 1, dash: dashed ? [0.4 * em, 0.4 * em] : undefined });
+    if (last && !dashed && !faint) shapes.push({ d: circle(place(last), 0.27 * em), fill: stroke });
   }
   const named = all.flatMap((each, at) => (names[at] && each.points.length > 0 ? [{ ...each, name: names[at] }] : []));
   const ends = named.map(({ points }) => place(points.at(-1) as XY)[1]);

@@ -11,9 +11,9 @@ use super::minibatch::{Minibatch, Move};
 use crate::mdp::{Model, softmax};
 
 /// Pulls ξ's logits toward 0. Without it the sigmoid saturates, and ξ cannot follow a change of z.
-const LOGIT_DECAY: f64 = 0.002;
+pub(super) const LOGIT_DECAY: f64 = 0.002;
 /// Added to w where it weights ξ and λ, so that they also learn in states the adversary avoids.
-const LEAST_WEIGHT: f64 = 0.2;
+pub(super) const LEAST_WEIGHT: f64 = 0.2;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
@@ -49,12 +49,12 @@ pub(super) fn sigmoid(x: f64) -> f64 {
 }
 
 impl Reading<'_> {
-    fn output(&self, role: Role, row: usize) -> f64 {
+    pub(super) fn output(&self, role: Role, row: usize) -> f64 {
         self.outputs[role as usize][[row, 0]].clamp(-200.0, 200.0)
     }
 
     /// V, in units.
-    fn value(&self, place: usize) -> f64 {
+    pub(super) fn value(&self, place: usize) -> f64 {
         match self.batch.states[place] {
             state if self.outline.is_terminal(state) => {
                 self.outline.state_cost[state] / self.frame.unit

@@ -1,6 +1,9 @@
 // Everything that a worker can be asked. A job is a function of the bench and one argument.
 // A long one is a generator, and what it yields is shown until it returns.
 
+import * as coherent from "./coherent.js";
+import * as journeys from "./journeys.js";
+import * as robust from "./robust.js";
 import * as live from "./live.js";
 import * as runs from "./runs.js";
 import * as surveys from "./surveys.js";
@@ -8,8 +11,8 @@ import * as surveys from "./surveys.js";
 /** The jobs of each kind have a worker to themselves, so that a drag never waits for a run. */
 export const JOBS = {
   live: { ...live },
-  runs: { ...runs },
-  pool: { ...surveys },
+  runs: { ...runs, ...journeys },
+  pool: { ...surveys, ...coherent, ...robust, replayFates: journeys.fates },
 };
 
 export const ALL_JOBS = { ...JOBS.live, ...JOBS.runs, ...JOBS.pool };

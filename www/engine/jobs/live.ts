@@ -2,6 +2,10 @@
 
 import {
   type Axis,
+  type Certificate,
+  type Duel,
+  type DuelOptions,
+  type Episodes,
   type Evaluation,
   json,
   type Landscape,
@@ -33,6 +37,25 @@ export function evaluate({ model }: Bench, { objective, policy }: AtPolicy): Eva
 
 export function inspect({ model }: Bench, input: AtPolicy & { state: string }): StateDetail {
   return model.inspect(json(input.objective), json(input.policy), input.state);
+}
+
+/** At a kink, a second certificate takes λ at the upper end of its interval. */
+export function certify({ model }: Bench, { objective, policy }: AtPolicy): Certificate[] {
+  const read = (kink: string): Certificate => model.certify(json(objective), json(policy), json({ kink }));
+  const lower = read("lower");
+  return lower.kink ? [lower, read("upper")] : [lower];
+}
+
+export function iterate({ model }: Bench, input: AtPolicy & { sweeps: number }): Float64Array[] {
+  return model.iterate(json(input.objective), json(input.policy), input.sweeps);
+}
+
+export function episodes({ model }: Bench, input: { policy: Table; walks: number; seed: number }): Episodes {
+  return model.episodes(json(input.policy), input.walks, input.seed);
+}
+
+export function duel({ model }: Bench, { objective, policy, ...options }: AtPolicy & DuelOptions): Duel {
+  return model.duel(json(objective), json(policy), json(options));
 }
 
 export function path({ model }: Bench, { run, axes }: { run: RunSpec; axes: Axis[] }): SlicePath {

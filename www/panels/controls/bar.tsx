@@ -3,6 +3,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import type { Objective } from "../../api/bindings.js";
 import { algorithmsFor, defaults, entries, entry, fieldOf, withKind } from "../../experiment/catalogue.js";
+import { FIRST_PANELS, ROBUST_PANELS } from "../../experiment/scenes.js";
 import { Field, NumberField, Select } from "../../widgets/fields.js";
 import { Menu } from "../../widgets/overlays.js";
 import { useSession } from "../frame/context.js";
@@ -18,6 +19,9 @@ function ObjectiveControls(): JSX.Element {
   const choose = (kind: string): void => {
     const { objective, ...method } = withKind(run, kind);
     session.changeMethod(session.isLocked("algorithm") ? { objective } : { objective, ...method });
+    // The first views of a robust problem make room for its adversary.
+    const [{ panels }, isRobust] = [session.view.peek(), kind === "robust"];
+    if (panels.join() === (isRobust ? FIRST_PANELS : ROBUST_PANELS).join()) session.look({ panels: isRobust ? ROBUST_PANELS : FIRST_PANELS });
   };
   return (
     <div class="group">
@@ -73,12 +77,13 @@ function AlgorithmControls(): JSX.Element {
   );
 }
 
-export function Controls({ children }: { children?: ComponentChildren }): JSX.Element {
+/** With `still`, there is no run to control. */
+export function Controls({ still, children }: { still: boolean; children?: ComponentChildren }): JSX.Element {
   return (
     <section class="controls" aria-label="Controls">
       <ObjectiveControls />
-      <AlgorithmControls />
-      <Transport />
+      {!still && <AlgorithmControls />}
+      {!still && <Transport />}
       {children}
     </section>
   );

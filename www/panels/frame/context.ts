@@ -11,11 +11,16 @@ export function useSession(): Session {
   return useContext(SessionContext) as Session;
 }
 
-/** Does `work` again whenever a field of `input` changes. `work` must depend on nothing else. */
-export function useWork<Input extends About, Output>(input: Input | undefined, work: Work<Input, Output>): Task<Input, Output> {
+/**
+ * Does `work` again whenever a field of `input` changes. `work` must depend on nothing else.
+ * With `keep`, the last answer stays while there is no input.
+ */
+export function useWork<Input extends About, Output>(input: Input | undefined, work: Work<Input, Output>, { keep = false } = {}): Task<Input, Output> {
   const { engine } = useSession();
   const task = useMemo(() => new Task(engine, work), [engine]);
-  useLayoutEffect(() => task.request(input));
+  useLayoutEffect(() => {
+    if (input || !keep) task.request(input);
+  });
   useLayoutEffect(() => () => task.request(undefined), [task]);
   return task;
 }

@@ -3,26 +3,23 @@
 import type { JSX } from "preact";
 import type { Trained } from "../../engine/trace.js";
 import { describeObjective, entry } from "../../experiment/catalogue.js";
-import { type Run, specOf } from "../../experiment/document.js";
+import { specOf } from "../../experiment/document.js";
 import { LinePlot, type Series } from "../../plot/lines.js";
 import type { XY } from "../../plot/shapes.js";
 import { Button, Tint } from "../../widgets/buttons.js";
 import { show, showGap } from "../../widgets/format.js";
 import { seriesColour } from "../../widgets/theme.js";
-import { useSession, useSteady, useWork } from "../frame/context.js";
+import { useSession, useWork } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
-
-const NONE: Run[] = [];
+import { letter, usePinned } from "../frame/runs.js";
 
 const pointsOf = ({ history }: Trained): XY[] => history.map(({ iteration, value }) => [iteration, value]);
-const letter = (at: number): string => String.fromCharCode(65 + at);
-const areSame = (old: Run[], next: Run[]): boolean => old.length === next.length && old.every((run, at) => run === next[at]);
 
 export function ProgressPanel(): JSX.Element {
   const session = useSession();
   const { training, optimum, problem } = session.results;
   const model = problem.value?.model;
-  const pinned = useSteady(session.store.valid.value?.runs.slice(1) ?? NONE, areSame);
+  const pinned = usePinned();
   // A pinned run that no longer suits the model is left out, and the others are still drawn.
   const replays = useWork(model && { model, pinned }, (solver, { pinned }) =>
     Promise.all(pinned.map((run) => solver.run("replay", { run: specOf(run), iterations: run.iterations }).catch(() => undefined))),

@@ -1,0 +1,14 @@
+//! The core through its public interface, against truth that it does not share.
+#![cfg(not(target_arch = "wasm32"))]
+
+mod axioms;
+mod certificate;
+mod common;
+mod corners;
+mod descent;
+mod gradient;
+mod optimum;
+mod readers;
+mod reference;
+mod robust;
+mod sampling;

@@ -1,0 +1,122 @@
+// Ready-made experiments: what each example opens with, and the papers' figures and theorems.
+// Their names are written in links and in the `example` attribute, so they never change.
+
+import type { Objective } from "../api/bindings.js";
+import type { Draft, View } from "./document.js";
+import type { Point } from "./draft.js";
+
+export interface Method {
+  objective?: Objective;
+  algorithm?: string;
+  settings?: Record<string, unknown>;
+  seed?: number;
+  iterations?: number;
+}
+
+/** A short way to write an experiment. */
+export interface Preset extends Method {
+  /** An example or a scene, whose own preset fills in whatever is not given here. */
+  example?: string;
+  options?: object;
+  model?: Draft;
+  positions?: Record<string, Point>;
+  /** Probabilities by state and action. The other actions share the rest. */
+  policy?: Record<string, Record<string, number>>;
+  /** Pinned runs, each by how it differs from the active one. */
+  pins?: Method[];
+  view?: Partial<View>;
+}
+
+export const FIRST_PANELS = ["model", "landscape", "state", "progress", "cost"];
+export const ROBUST_PANELS = ["model", "landscape", "adversary", "game"];
+
+const cvar = (alpha: number): Objective => ({ kind: "cvar", alpha });
+const ball = (distance: "l1" | "l2", radius: number, tau: number): Objective => ({ kind: "robust", radius, distance, rectangular: "s", tau });
+const slice = (...axes: [string, string][]): Partial<View> => ({
+  axes: axes.map(([state, action]) => ({ state, action })),
+  state: axes[0]?.[0],
+});
+
+export const EXAMPLES: Record<string, Preset> = {
+  bandit: {
+    policy: { choose: { risky: 0.55 } },
+    view: slice(["choose", "risky"]),
+    positions: { choose: [0.05, 0.5], free: [0.92, 0.04], full: [0.92, 0.5], half: [0.92, 0.96] },
+  },
+  "tight-bound": {
+    policy: { s0: { a1: 4 / 9 } },
+    view: slice(["s0", "a1"]),
+    positions: { s0: [0.05, 0.5], s1: [0.92, 0.1], s2: [0.92, 0.9] },
+  },
+  portfolio: {
+    objective: cvar(0.6),
+    view: slice(["invest", "stocks"], ["invest", "bonds"]),
+    positions: { invest: [0.04, 0.5], boom: [0.94, 0], crash: [0.94, 0.25], gain: [0.94, 0.5], dip: [0.94, 0.75], flat: [0.94, 1] },
+  },
+  machine: {
+    view: slice(["worn", "service"], ["failing", "service"]),
+    positions: { new: [0.06, 0.3], worn: [0.52, 0.12], failing: [0.94, 0.5], broken: [0.4, 0.95] },
+  },
+  inventory: { objective: cvar(0.3), view: slice(["stock 0", "order 3"], ["stock 1", "order 0"]) },
+  cliffwalk: { objective: cvar(0.25), algorithm: "mirror-descent", view: slice(["3,0", "up"]) },
+  "two-roads": {
+    objective: ball("l1", 0.4, 0.05),
+    policy: { depot: { coast: 0.95 } },
+    view: slice(["depot", "coast"]),
+    positions: { depot: [0.05, 0.5], "on time": [0.92, 0.04], late: [0.92, 0.5], stranded: [0.92, 0.96] },
+  },
+  "robust-small": { objective: ball("l2", 0.03, 0.001), settings: { stepSize: 0.001 } },
+  "robust-large": {
+    objective: { ...ball("l2", 0.004, 0.1), basis: { count: 10 } } as Objective,
+    algorithm: "robust-npg-linear",
+    view: { panels: ["game", "features", "model", "landscape"] },
+  },
+};
+
+const FIGURE_2: Preset = {
+  example: "cliffwalk",
+  algorithm: "mirror-descent",
+  settings: { sampled: true },
+  pins: [{ objective: cvar(1), iterations: 400 }],
+  view: { panels: ["episodes", "progress"] },
+};
+const SMALL_CLIFF: Preset = {
+  example: "cliffwalk",
+  options: { rows: 2, columns: 4, slip: 0.02, discount: 0.9 },
+  objective: cvar(0.8),
+  algorithm: "reweighted-actor-critic",
+};
+
+const scene = (label: string, summary: string, preset: Preset): { label: string; summary: string; preset: Preset } => ({ label, summary, preset });
+
+export const SCENES = {
+  traps: scene("Traps in the bandit", "Figure 1, and how often descent ends in the wrong minimum.", { example: "bandit", view: { panels: ["landscape", "traps"] } }),
+  certificate: scene("A bound that is tight", "Lemma 5.3, Theorem 5.4 and Proposition 5.6.", { example: "tight-bound", view: { panels: ["landscape", "certificate", "guarantee"] } }),
+  "cliffwalk-slip": scene("Cliffwalk from samples", "Figure 2: α = 0.25 beside α = 1, by mirror descent.", FIGURE_2),
+  "cliffwalk-dry": scene("Cliffwalk without slip", "With nothing to fear, both take the short path.", { ...FIGURE_2, options: { slip: 0 } }),
+  "cliffwalk-stall": scene("Algorithm 2 as printed", "It stalls on Cliffwalk. The ways out are beside it.", {
+    example: "cliffwalk",
+    algorithm: "reweighted-actor-critic",
+    settings: { optimizer: "plain" },
+    view: { panels: ["episodes", "escapes"] },
+  }),
+  "cliffwalk-small": scene("The 2 × 4 Cliffwalk", "Algorithm 1 beside Algorithm 2.", {
+    ...SMALL_CLIFF,
+    pins: [{ algorithm: "importance-sampling", iterations: 300 }],
+    view: { ...slice(["1,0", "up"]), panels: ["episodes", "progress", "estimators"] },
+  }),
+  weights: scene("Learning w and ξ", "Figures 4 and 5, and Theorem 6.3.", { ...SMALL_CLIFF, view: { ...slice(["0,2", "right"]), panels: ["weights", "errors", "model", "progress"] } }),
+  networks: scene("Five small networks", "Algorithms 3 and 4 on the bandit.", {
+    example: "bandit",
+    algorithm: "neural-actor-critic",
+    policy: { choose: { risky: 0.8 } },
+    view: { panels: ["landscape", "progress", "weights", "errors"] },
+  }),
+  "robust-game": scene("The robust game", "Why the policy tosses a coin, and what entropy does.", { example: "two-roads", view: { panels: ["adversary", "game", "rectangularity", "smoothing", "price"] } }),
+  "robust-race": scene("Algorithm 1 against the double loop", "Per evaluation, on a random model.", {
+    example: "garnet",
+    options: { states: 6, discount: 0.9 },
+    objective: ball("l1", 0.2, 0.1),
+    view: { panels: ["race", "game", "adversary"] },
+  }),
+};
