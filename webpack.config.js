@@ -1,4 +1,5 @@
 import { fileURLToPath } from "node:url";
+import webpack from "webpack";
 
 const inProject = (/** @type {string} */ path) => fileURLToPath(new URL(path, import.meta.url));
 
@@ -17,7 +18,7 @@ function bundle(name, own) {
     cache: { type: "filesystem", name },
     resolve: { extensionAlias: { ".js": [".ts", ".tsx", ".js"] } },
     module: {
-      parser: { javascript: { url: false } },
+      parser: { javascript: { url: false, importMeta: false } },
       rules: [
         {
           test: /\.tsx?$/,
@@ -33,6 +34,7 @@ function bundle(name, own) {
           type: "asset/inline",
           generator: { dataUrl: (/** @type {Buffer} */ bytes) => bytes.toString("base64") },
         },
+        { test: /\.md$/, loader: inProject("pkg/lessons.cjs") },
         { test: /(\.css|\.html|worker\.bundle\.js)$/, type: "asset/source" },
       ],
     },
@@ -47,8 +49,22 @@ export default [
     target: "webworker",
     output: { path: inProject("pkg"), filename: "worker.bundle.js" },
   }),
+  bundle("lessons", {
+    entry: "./www/lessons/tools.ts",
+    target: "node20",
+    output: { path: inProject("pkg"), filename: "lessons.cjs", library: { type: "commonjs2" } },
+    optimization: { minimize: false },
+  }),
+  bundle("cli", {
+    entry: { cli: "./www/cli/index.ts" },
+    target: "node20",
+    experiments: { outputModule: true },
+    output: { filename: "[name].js", module: true },
+    optimization: { minimize: false },
+    plugins: [new webpack.BannerPlugin({ banner: "#!/usr/bin/env node", raw: true })],
+  }),
   bundle("pages", {
-    dependencies: ["worker"],
+    dependencies: ["worker", "lessons"],
     entry: { "riskgrad-lab": "./www/app/index.tsx", "riskgrad-embed": "./www/embed/index.tsx" },
   }),
   bundle("api", {

@@ -1,6 +1,7 @@
 // Builds the core into pkg/, and from that the page, the element and the API into dist/.
 
-import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
@@ -54,17 +55,9 @@ export async function buildCore() {
 }
 
 function writePages() {
-  const page = readFileSync(join(root, "www", "lessons", "page.html"), "utf8");
-  // Inside a script element, these two sequences would end it or change how it is parsed.
-  const script = readFileSync(join(dist, "riskgrad-lab.js"), "utf8").replace(
-    /<(?=\/script|!--)/gi,
-    "\\x3c",
-  );
-  writeFileSync(join(dist, "index.html"), page);
-  writeFileSync(
-    join(dist, "riskgrad.html"),
-    page.replace('<script src="riskgrad-lab.js">', () => `<script>${script}`),
-  );
+  const { assemblePage } = createRequire(import.meta.url)(join(pkg, "lessons.cjs"));
+  cpSync(join(root, "www", "lessons", "page.html"), join(dist, "index.html"));
+  writeFileSync(join(dist, "riskgrad.html"), assemblePage(readFileSync(join(dist, "riskgrad-lab.js"), "utf8")));
 }
 
 function writeTypes() {
@@ -86,6 +79,7 @@ export async function build() {
   await buildCore();
   rmSync(dist, { recursive: true, force: true });
   run("webpack", []);
-  if (existsSync(join(dist, "riskgrad-lab.js"))) writePages();
+  writePages();
+  chmodSync(join(dist, "cli.js"), 0o755);
   writeTypes();
 }

@@ -19,3 +19,8 @@ declare module "*/worker.bundle.js" {
   const source: string;
   export default source;
 }
+
+declare module "*.md" {
+  const lesson: import("./lessons/lesson.js").Lesson;
+  export default lesson;
+}

@@ -1,2 +1,73 @@
-export const ownLesson = undefined;
-export function Course() { return null; }
+// The lessons: their list, or one of them. A page built by `riskgrad lesson` has its own instead.
+
+import type { JSX } from "preact";
+import { useLayoutEffect } from "preact/hooks";
+import { Prose } from "../lessons/blocks.js";
+import type { Lesson } from "../lessons/lesson.js";
+import risk from "../lessons/texts/1-risk.md";
+import nested from "../lessons/texts/2-nested.md";
+import landscape from "../lessons/texts/3-landscape.md";
+import certificate from "../lessons/texts/4-certificate.md";
+import samples from "../lessons/texts/5-samples.md";
+import cliffwalk from "../lessons/texts/6-cliffwalk.md";
+import robust from "../lessons/texts/7-robust.md";
+import bridge from "../lessons/texts/8-bridge.md";
+import { LessonView } from "../lessons/view.js";
+import { carried, pageAddress, route } from "./route.js";
+
+/** The names are written in links, so they never change. */
+const LESSONS = Object.entries({ risk, nested, landscape, certificate, samples, cliffwalk, robust, bridge });
+
+export const ownLesson = carried<Lesson>("lesson");
+
+function Contents(): JSX.Element {
+  return (
+    <>
+      <h1>Lessons</h1>
+      <p class="lead">Eight short lessons for anyone who knows MDPs and is new to risk. Each asks you to predict, lets you try, and ends with an exercise.</p>
+      <ol class="contents">
+        {LESSONS.map(([name, { title, summary }]) => (
+          <li key={name}>
+            <a href={`#lesson=${name}`}>{title}</a>
+            <Prose html={summary} />
+          </li>
+        ))}
+      </ol>
+    </>
+  );
+}
+
+function Neighbour({ at, label }: { at: number; label: string }): JSX.Element {
+  const [name, lesson] = LESSONS[at] ?? [];
+  return (
+    <a href={name ? `#lesson=${name}` : "#lessons"}>
+      <small>{label}</small>
+      {lesson?.title ?? "All lessons"}
+    </a>
+  );
+}
+
+export function Course(): JSX.Element {
+  const asked = route.value.get("lesson");
+  const at = LESSONS.findIndex(([name], index) => name === asked || `${index + 1}` === asked);
+  const lesson = LESSONS[at]?.[1] ?? ownLesson;
+  useLayoutEffect(() => {
+    scrollTo(0, 0);
+    document.title = `${lesson?.title ?? "Lessons"} · riskgrad`;
+    return () => {
+      document.title = "riskgrad";
+    };
+  }, [lesson]);
+  return (
+    <article class="lesson" key={at}>
+      {at >= 0 && <p class="kicker">Lesson {at + 1} of {LESSONS.length}</p>}
+      {lesson ? <LessonView lesson={lesson} page={pageAddress()} /> : <Contents />}
+      {at >= 0 && (
+        <nav class="onward" aria-label="Lessons">
+          <Neighbour at={at - 1} label="Back" />
+          <Neighbour at={at + 1} label="Next" />
+        </nav>
+      )}
+    </article>
+  );
+}

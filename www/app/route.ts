@@ -3,7 +3,7 @@
 import { signal } from "@preact/signals";
 
 /** Text that a saved page or a built lesson carries inside itself. */
-export function carried(id: "fragment" | "lesson"): string | undefined {
+export function carried<Cargo = string>(id: "fragment" | "lesson"): Cargo | undefined {
   const text = document.getElementById(`riskgrad-${id}`)?.textContent;
   return text ? JSON.parse(text) : undefined;
 }

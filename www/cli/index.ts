@@ -1,0 +1,48 @@
+// The command line: picks a command, and turns what it throws into a message and an exit code.
+
+import { RELEASE } from "../experiment/document.js";
+import { lesson } from "./lesson.js";
+import { run } from "./run.js";
+import { serve } from "./serve.js";
+import { solve } from "./solve.js";
+import { plain, UsageError } from "./terminal.js";
+
+const HELP = `riskgrad ${RELEASE}: risk-averse and robust Markov decision processes
+
+riskgrad [serve] [--port N]
+    Serves the lab on loopback and prints its address. The port is 8080, or else any free one.
+
+riskgrad solve FILE [--discount G] [--start STATE] [--objective JSON] [--tolerance T] [--json]
+    Finds the optimal policy of a model: riskgrad JSON, CSV or a Gymnasium table.
+    CSV and Gymnasium files need --discount. The objective is the mean unless given, as in
+    --objective '{"kind": "cvar", "alpha": 0.1}'
+
+riskgrad run EXPERIMENT.json|LINK|FOLDER... [--against ASSIGNMENT] [--timeout SECONDS] [--json]
+    Replays experiments into one table. A text or CSV file may hold links, one on a line.
+    --against flags changes to the fields that the assignment locks.
+    Each replay may take --timeout seconds, 60 by default.
+
+riskgrad lesson FILE.md [--output FILE.html]
+    Writes a lesson as one offline HTML file, by default beside its source.
+
+Exit codes: 0 done, 1 an input could not be used, 2 the command was mistyped.`;
+
+const COMMANDS: Record<string, (args: string[]) => Promise<void>> = { serve, solve, run, lesson };
+
+async function main(args: string[]): Promise<void> {
+  const [first = "serve"] = args;
+  if (first === "help" || args.some((arg) => arg === "--help" || arg === "-h")) return console.log(HELP);
+  if (first === "--version") return console.log(RELEASE);
+  if (first.startsWith("-")) return serve(args);
+  const command = Object.hasOwn(COMMANDS, first) ? COMMANDS[first] : undefined;
+  if (!command) throw new UsageError(`there is no command "${first}"`);
+  await command(args.slice(1));
+}
+
+// A reader such as `head` may close the pipe early.
+process.stdout.on("error", () => process.exit());
+main(process.argv.slice(2)).catch((error: NodeJS.ErrnoException) => {
+  const isUsage = error instanceof UsageError || error.code?.startsWith("ERR_PARSE_ARGS");
+  console.error(`riskgrad: ${plain(error.message)}${isUsage ? "\nSee riskgrad --help." : ""}`);
+  process.exitCode = isUsage ? 2 : 1;
+});

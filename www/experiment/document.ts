@@ -63,6 +63,11 @@ export function specOf({ objective, algorithm, settings, seed, policy }: RunSpec
   return { objective, algorithm, settings, seed, policy };
 }
 
+/** Whether a replay gives what was saved, but for rounding. */
+export function agrees(saved: number, value: number): boolean {
+  return Math.abs(saved - value) <= 1e-9 * Math.max(Math.abs(saved), Math.abs(value));
+}
+
 export function writeExperiment({ model, runs, view }: Experiment): string {
   return JSON.stringify({ format: FORMAT, version: VERSION, release: RELEASE, model, runs, view });
 }

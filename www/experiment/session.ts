@@ -4,7 +4,7 @@ import { batch, computed, effect, signal } from "@preact/signals";
 import type { Axis } from "../api/bindings.js";
 import { Engine } from "../engine/engine.js";
 import type { RunSpec, Table } from "../engine/trace.js";
-import { type Draft, type Experiment, isLarge, type Lock, MOST_RUNS, RELEASE, type Run, type View } from "./document.js";
+import { agrees, type Draft, type Experiment, isLarge, type Lock, MOST_RUNS, RELEASE, type Run, type View } from "./document.js";
 import { replaceState } from "./draft.js";
 import { Player } from "./player.js";
 import { moveTo, refit, shapeOf } from "./policy.js";
@@ -169,9 +169,4 @@ export class Session {
     this.results.close();
     this.engine.close();
   }
-}
-
-/** Whether a replay gives what was saved, but for rounding. */
-export function agrees(saved: number, value: number): boolean {
-  return Math.abs(saved - value) <= 1e-9 * Math.max(Math.abs(saved), Math.abs(value));
 }

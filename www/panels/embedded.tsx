@@ -1,6 +1,6 @@
 // A lab inside something else: a frame, the element, a lesson.
 
-import type { JSX } from "preact";
+import type { ComponentChildren, JSX } from "preact";
 import { UndoButtons } from "./controls/transport.js";
 import { useSession } from "./frame/context.js";
 import { handleUndoKeys } from "./frame/surround.js";
@@ -8,7 +8,7 @@ import { Lab } from "./lab.js";
 import { ShareButton } from "./share/link.js";
 
 /** With `page`, the address of a full lab, the reader can hand in a link. */
-export function EmbeddedLab({ page }: { page?: string | undefined }): JSX.Element {
+export function EmbeddedLab({ page, children }: { page?: string | undefined; children?: ComponentChildren }): JSX.Element {
   const session = useSession();
   const isEditable = session.view.value.panels.includes("model") && !session.isLocked("model");
   return (
@@ -17,6 +17,7 @@ export function EmbeddedLab({ page }: { page?: string | undefined }): JSX.Elemen
       <Lab>
         {(isEditable || page) && (
           <div class="row">
+            {children}
             {isEditable && <UndoButtons />}
             {page && <ShareButton page={page} />}
           </div>

@@ -5,6 +5,7 @@ import * as coherent from "./coherent.js";
 import * as journeys from "./journeys.js";
 import * as robust from "./robust.js";
 import * as live from "./live.js";
+import { measure } from "./measure.js";
 import * as runs from "./runs.js";
 import * as surveys from "./surveys.js";
 
@@ -12,7 +13,7 @@ import * as surveys from "./surveys.js";
 export const JOBS = {
   live: { ...live },
   runs: { ...runs, ...journeys },
-  pool: { ...surveys, ...coherent, ...robust, replayFates: journeys.fates },
+  pool: { ...surveys, ...coherent, ...robust, measure, replayFates: journeys.fates },
 };
 
 export const ALL_JOBS = { ...JOBS.live, ...JOBS.runs, ...JOBS.pool };

@@ -1,0 +1,40 @@
+// `riskgrad lesson`: a Markdown lesson as one offline page.
+
+import { readFileSync, writeFileSync } from "node:fs";
+import { dirname, extname, join, resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { lookup } from "mrmime";
+import { init } from "../api/init.js";
+import { fromPreset, overlay } from "../experiment/presets.js";
+import { compile } from "../lessons/compile.js";
+import type { Part } from "../lessons/lesson.js";
+import { assemblePage } from "../lessons/page.js";
+import { parsePanels } from "../panels/registry.js";
+import { replay } from "./replay.js";
+import { BUILT } from "./serve.js";
+import { onlyFile, readFile, UsageError } from "./terminal.js";
+
+/** Starts each of the part's runs, so that the author meets any error before the class does. */
+function check({ preset = {}, cases }: Part): void {
+  for (const variation of [{}, ...Object.values(cases)]) {
+    const experiment = fromPreset(overlay(preset, variation));
+    parsePanels(experiment.view.panels.join());
+    replay({ ...experiment, runs: [{ ...experiment.runs[0], iterations: 0 }] }, Infinity, () => {});
+  }
+}
+
+export async function lesson(args: string[]): Promise<void> {
+  const { values, positionals } = parseArgs({ args, allowPositionals: true, options: { output: { type: "string", short: "o" } } });
+  const file = onlyFile("lesson", positionals);
+  const output = values.output ?? `${file.slice(0, file.length - extname(file).length)}.html`;
+  if (resolve(output) === resolve(file)) throw new UsageError(`the page would replace its source, ${file}; give another --output`);
+  const image = (path: string): string => {
+    const type = lookup(path);
+    if (!type?.startsWith("image/")) throw new Error(`${path} is not an image file`);
+    return `data:${type};base64,${readFileSync(resolve(dirname(file), path), "base64")}`;
+  };
+  await init();
+  const compiled = compile(await readFile(file), image, check);
+  writeFileSync(output, assemblePage(readFileSync(join(BUILT, "riskgrad-lab.js"), "utf8"), { lesson: compiled }));
+  console.log(`Wrote ${output}`);
+}
