@@ -15,6 +15,7 @@ function bundle(name, own) {
     mode: "production",
     stats: "errors-warnings",
     performance: false,
+    optimization: { minimize: !process.env.RISKGRAD_QUICK },
     cache: { type: "filesystem", name },
     resolve: { extensionAlias: { ".js": [".ts", ".tsx", ".js"] } },
     module: {
@@ -58,7 +59,6 @@ export default [
   bundle("cli", {
     entry: { cli: "./www/cli/index.ts" },
     target: "node20",
-    experiments: { outputModule: true },
     output: { filename: "[name].js", module: true },
     optimization: { minimize: false },
     plugins: [new webpack.BannerPlugin({ banner: "#!/usr/bin/env node", raw: true })],
@@ -69,8 +69,7 @@ export default [
   }),
   bundle("api", {
     entry: { riskgrad: "./www/api/index.ts" },
-    experiments: { outputModule: true },
-    output: { filename: "[name].js", library: { type: "module" } },
+    output: { filename: "[name].js", module: true, library: { type: "module" } },
     optimization: { minimize: false },
   }),
 ];

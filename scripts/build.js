@@ -35,7 +35,7 @@ export async function buildCore() {
     "--omit-default-module-path",
   ]);
   const wasm = join(pkg, "riskgrad_bg.wasm");
-  // RISKGRAD_QUICK skips the slowest step, for work on the core.
+  // RISKGRAD_QUICK skips this and the minifier, for work on the code.
   if (which("wasm-opt") && !process.env.RISKGRAD_QUICK)
     run("wasm-opt", [
       "-O2",
@@ -57,7 +57,10 @@ export async function buildCore() {
 function writePages() {
   const { assemblePage } = createRequire(import.meta.url)(join(pkg, "lessons.cjs"));
   cpSync(join(root, "www", "lessons", "page.html"), join(dist, "index.html"));
-  writeFileSync(join(dist, "riskgrad.html"), assemblePage(readFileSync(join(dist, "riskgrad-lab.js"), "utf8")));
+  writeFileSync(
+    join(dist, "riskgrad.html"),
+    assemblePage(readFileSync(join(dist, "riskgrad-lab.js"), "utf8")),
+  );
 }
 
 function writeTypes() {

@@ -15,7 +15,7 @@ declare module "*.css" {
   export default source;
 }
 
-declare module "*/worker.bundle.js" {
+declare module "*/worker.bundle.js?text" {
   const source: string;
   export default source;
 }

@@ -1,7 +1,9 @@
 //! Best responses, projections and best policies against a conic solver.
 
 use clarabel::algebra::CscMatrix;
-use clarabel::solver::SupportedConeT::{self, ExponentialConeT, NonnegativeConeT, SecondOrderConeT, ZeroConeT};
+use clarabel::solver::SupportedConeT::{
+    self, ExponentialConeT, NonnegativeConeT, SecondOrderConeT, ZeroConeT,
+};
 use clarabel::solver::{DefaultSettings, DefaultSolver, IPSolver, SolverStatus};
 use rand::RngExt;
 
@@ -19,7 +21,8 @@ struct Case {
 }
 
 fn sparse_distribution(size: usize, random: &mut Random) -> Vec<f64> {
-    let mass = |at| if at > 0 && random.random_bool(0.2) { 0.0 } else { 0.05 + random.random::<f64>() };
+    let mass =
+        |at| if at > 0 && random.random_bool(0.2) { 0.0 } else { 0.05 + random.random::<f64>() };
     let masses: Vec<f64> = (0..size).map(mass).collect();
     masses.iter().map(|mass| mass / masses.iter().sum::<f64>()).collect()
 }
@@ -46,7 +49,11 @@ impl Case {
 
     /// The gradient of Σ_a share_a x_a · worth.
     fn payoff(&self, shares: &[f64]) -> Vec<f64> {
-        self.ball().rows().zip(shares).flat_map(|(row, share)| self.worth[row].iter().map(move |z| share * z)).collect()
+        self.ball()
+            .rows()
+            .zip(shares)
+            .flat_map(|(row, share)| self.worth[row].iter().map(move |z| share * z))
+            .collect()
     }
 
     fn assert_inside(&self, name: &str, point: &[f64]) {
@@ -57,7 +64,10 @@ impl Case {
             "linf" => gaps().fold(0.0, f64::max),
             _ => divergence(point, &self.nominal),
         };
-        assert!(distance <= self.radius + 1e-9 && point.iter().all(|&x| x >= 0.0), "{name}: {point:?}");
+        assert!(
+            distance <= self.radius + 1e-9 && point.iter().all(|&x| x >= 0.0),
+            "{name}: {point:?}"
+        );
         assert!(self.ball().rows().all(|row| (point[row].iter().sum::<f64>() - 1.0).abs() < 1e-9));
     }
 }
@@ -99,8 +109,12 @@ impl Programme {
         for (at, &p) in ball.nominal.iter().enumerate() {
             programme.at_least_zero(0.0, [(at, 1.0)]);
             match name {
-                "l1" => [1.0, -1.0].into_iter().for_each(|sign| programme.at_least_zero(sign * p, [(at, -sign), (size + at, 1.0)])),
-                "linf" => [1.0, -1.0].into_iter().for_each(|sign| programme.at_least_zero(ball.radius + sign * p, [(at, -sign)])),
+                "l1" => [1.0, -1.0].into_iter().for_each(|sign| {
+                    programme.at_least_zero(sign * p, [(at, -sign), (size + at, 1.0)])
+                }),
+                "linf" => [1.0, -1.0].into_iter().for_each(|sign| {
+                    programme.at_least_zero(ball.radius + sign * p, [(at, -sign)])
+                }),
                 "kl" if p > 0.0 => {
                     programme.row(0.0, [(size + at, -1.0)]);
                     programme.row(0.0, [(at, 1.0)]);
@@ -128,12 +142,26 @@ impl Programme {
     fn minimum(&self, curvature: f64, mut linear: Vec<f64>) -> f64 {
         let count = 2 * self.size + 1;
         linear.resize(count, 0.0);
-        let square = |row: usize| (0..count).map(|at| if at == row && at < self.size { curvature } else { 0.0 }).collect();
+        let square = |row: usize| {
+            (0..count).map(|at| if at == row && at < self.size { curvature } else { 0.0 }).collect()
+        };
         let squares: Vec<Vec<f64>> = (0..count).map(square).collect();
         let settings = DefaultSettings { verbose: false, ..DefaultSettings::default() };
-        let mut solver = DefaultSolver::new(&CscMatrix::from(&squares), &linear, &CscMatrix::from(&self.rows), &self.constants, &self.cones, settings).unwrap();
+        let mut solver = DefaultSolver::new(
+            &CscMatrix::from(&squares),
+            &linear,
+            &CscMatrix::from(&self.rows),
+            &self.constants,
+            &self.cones,
+            settings,
+        )
+        .unwrap();
         solver.solve();
-        assert!([SolverStatus::Solved, SolverStatus::AlmostSolved].contains(&solver.solution.status), "{:?}", solver.solution.status);
+        assert!(
+            [SolverStatus::Solved, SolverStatus::AlmostSolved].contains(&solver.solution.status),
+            "{:?}",
+            solver.solution.status
+        );
         solver.solution.obj_val
     }
 }
@@ -155,7 +183,10 @@ fn best_responses_are_optimal() {
         let (mut point, payoff) = (case.nominal.clone(), case.payoff(&case.shares));
         distance.worst(case.ball(), &case.shares, &case.worth, &mut point);
         case.assert_inside(name, &point);
-        let (found, truth) = (dot(&payoff, &point), -Programme::over(name, case.ball()).minimum(0.0, negated(&payoff)));
+        let (found, truth) = (
+            dot(&payoff, &point),
+            -Programme::over(name, case.ball()).minimum(0.0, negated(&payoff)),
+        );
         assert!((found - truth).abs() < 1e-6, "{name}: {found} is not {truth}");
     });
 }
@@ -172,8 +203,12 @@ fn projections_are_nearest() {
             let linear = [negated(&step), vec![1.0; step.len()]].concat();
             (divergence(&point, &case.nominal) - dot(&step, &point), programme.minimum(0.0, linear))
         } else {
-            let target: Vec<f64> = case.nominal.iter().zip(&step).map(|(p, step)| p + step).collect();
-            (0.5 * dot(&point, &point) - dot(&target, &point), programme.minimum(1.0, negated(&target)))
+            let target: Vec<f64> =
+                case.nominal.iter().zip(&step).map(|(p, step)| p + step).collect();
+            (
+                0.5 * dot(&point, &point) - dot(&target, &point),
+                programme.minimum(1.0, negated(&target)),
+            )
         };
         assert!((found - truth).abs() < 1e-6, "{name}: {found} is not {truth}");
     });
@@ -182,14 +217,22 @@ fn projections_are_nearest() {
 #[test]
 fn best_policies_attain_the_value_of_the_game() {
     for_each_case(|name, distance, case| {
-        let (mut policy, mut point, size) = (case.shares.clone(), case.nominal.clone(), case.nominal.len());
+        let (mut policy, mut point, size) =
+            (case.shares.clone(), case.nominal.clone(), case.nominal.len());
         let Some(frontier) = distance.frontier() else { return };
-        equilibrium::best_policy(frontier, (case.ball(), &case.worth), 0.0, &mut Vec::new(), &mut policy);
+        equilibrium::best_policy(
+            frontier,
+            (case.ball(), &case.worth),
+            0.0,
+            &mut Vec::new(),
+            &mut policy,
+        );
         distance.worst(case.ball(), &policy, &case.worth, &mut point);
 
         let mut programme = Programme::over(name, case.ball());
         for row in case.ball().rows() {
-            programme.at_least_zero(0.0, row.map(|at| (at, case.worth[at])).chain([(2 * size, -1.0)]));
+            programme
+                .at_least_zero(0.0, row.map(|at| (at, case.worth[at])).chain([(2 * size, -1.0)]));
         }
         let truth = -programme.minimum(0.0, [vec![0.0; 2 * size], vec![-1.0]].concat());
         let found = dot(&case.payoff(&policy), &point);

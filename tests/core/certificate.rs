@@ -13,7 +13,11 @@ fn the_bounds_hold_on_thousands_of_models() {
         // Every other policy is deterministic, where the terms are most often at an edge.
         let policy = match trial % 2 {
             0 => random_policy(&model, random),
-            _ => model.solve(&cvar(random.random_range(0.05..1.0)), &json!({})).unwrap().policy.to_rows(),
+            _ => model
+                .solve(&cvar(random.random_range(0.05..1.0)), &json!({}))
+                .unwrap()
+                .policy
+                .to_rows(),
         };
         for name in measures(random.random_range(0.05..1.0)) {
             let found = model.certify(&objective(&name), &policy, &json!({})).unwrap();
@@ -31,7 +35,8 @@ fn the_bounds_hold_on_thousands_of_models() {
 fn theorem_5_4_is_tight_under_both_readings() {
     let policy = vec![vec![4.0 / 9.0, 5.0 / 9.0], vec![0.0; 2], vec![0.0; 2]];
     for (kink, split) in [("lower", [0.72, 0.0]), ("upper", [0.0, 0.72])] {
-        let found = example("tight-bound").certify(&cvar(0.5), &policy, &json!({ "kink": kink })).unwrap();
+        let found =
+            example("tight-bound").certify(&cvar(0.5), &policy, &json!({ "kink": kink })).unwrap();
         assert!(found.kink);
         assert!(distance(&[found.gap, found.bound], &[0.72; 2]) < 1e-12, "{found:?}");
         assert!(distance(&[found.first_order, found.policy_residual], &split) < 1e-12, "{found:?}");

@@ -131,12 +131,18 @@ pub fn distance(left: &[f64], right: &[f64]) -> f64 {
 #[track_caller]
 pub fn assert_close(found: f64, expected: f64, tolerance: f64, case: impl std::fmt::Display) {
     let allowed = tolerance * expected.abs().max(1.0);
-    assert!((found - expected).abs() <= allowed, "{case}: found {found}, expected {expected} ± {allowed:e}");
+    assert!(
+        (found - expected).abs() <= allowed,
+        "{case}: found {found}, expected {expected} ± {allowed:e}"
+    );
 }
 
 #[track_caller]
 pub fn assert_refused<T>(result: riskgrad::Result<T>, mentions: &[&str]) {
     let Err(error) = result else { panic!("accepted, but should mention {mentions:?}") };
     let message = error.to_string();
-    assert!(mentions.iter().all(|word| message.contains(word)), "{message:?} should mention {mentions:?}");
+    assert!(
+        mentions.iter().all(|word| message.contains(word)),
+        "{message:?} should mention {mentions:?}"
+    );
 }

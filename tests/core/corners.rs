@@ -10,16 +10,47 @@ fn exercise(model: &Model, name: &serde_json::Value) -> f64 {
     let best = model.solve(&objective, &json!({})).unwrap();
     let mut text = format!("{best:?}");
     for policy in [&policy, &best.policy.to_rows()] {
-        text += &format!("{:?}", (model.evaluate(&objective, policy).unwrap(), model.certify(&objective, policy, &json!({})).unwrap()));
+        text += &format!(
+            "{:?}",
+            (
+                model.evaluate(&objective, policy).unwrap(),
+                model.certify(&objective, policy, &json!({})).unwrap()
+            )
+        );
     }
-    for algorithm in ["projected-gradient", "softmax-gradient", "natural-gradient", "mirror-descent", "robust-npg", "double-loop"] {
-        text += &format!("{:?}", model.train(&objective, &json!({ "algorithm": algorithm })).and_then(|mut run| run.step(3)));
+    for algorithm in [
+        "projected-gradient",
+        "softmax-gradient",
+        "natural-gradient",
+        "mirror-descent",
+        "robust-npg",
+        "double-loop",
+    ] {
+        text += &format!(
+            "{:?}",
+            model
+                .train(&objective, &json!({ "algorithm": algorithm }))
+                .and_then(|mut run| run.step(3))
+        );
     }
     for algorithm in ["importance-sampling", "reweighted-actor-critic", "neural-actor-critic"] {
-        text += &format!("{:?}", model.train(&objective, &json!({ "algorithm": algorithm, "trajectories": 5, "seed": 1 })).and_then(|mut run| run.step(2)));
+        text += &format!(
+            "{:?}",
+            model
+                .train(&objective, &json!({ "algorithm": algorithm, "trajectories": 5, "seed": 1 }))
+                .and_then(|mut run| run.step(2))
+        );
     }
     for algorithm in ["robust-npg-sampled", "robust-npg-linear"] {
-        text += &format!("{:?}", model.train(&objective, &json!({ "algorithm": algorithm, "tdSteps": 50, "samples": 3, "seed": 1 })).and_then(|mut run| run.step(2)));
+        text += &format!(
+            "{:?}",
+            model
+                .train(
+                    &objective,
+                    &json!({ "algorithm": algorithm, "tdSteps": 50, "samples": 3, "seed": 1 })
+                )
+                .and_then(|mut run| run.step(2))
+        );
     }
     assert!(!text.contains("NaN"), "{name}: {text}");
     best.value
@@ -27,35 +58,68 @@ fn exercise(model: &Model, name: &serde_json::Value) -> f64 {
 
 #[test]
 fn tied_outcomes_at_any_scale_and_discount() {
-    for (discount, cost) in [(0.0, 1.0), (0.9999, 1.0), (0.9, 1e12), (0.9, -1e12), (0.9, 1e-12), (0.9, 0.0)] {
-        let model = listed(discount, &[
-            ("x", "a", "x", 0.3, cost), ("x", "a", "y", 0.7, cost), ("x", "b", "y", 1.0, cost),
-            ("y", "a", "x", 1.0, cost), ("unreachable", "a", "x", 1.0, cost),
-        ]);
+    for (discount, cost) in
+        [(0.0, 1.0), (0.9999, 1.0), (0.9, 1e12), (0.9, -1e12), (0.9, 1e-12), (0.9, 0.0)]
+    {
+        let model = listed(
+            discount,
+            &[
+                ("x", "a", "x", 0.3, cost),
+                ("x", "a", "y", 0.7, cost),
+                ("x", "b", "y", 1.0, cost),
+                ("y", "a", "x", 1.0, cost),
+                ("unreachable", "a", "x", 1.0, cost),
+            ],
+        );
         for name in all_objectives(1e-9, 0.3) {
             let (value, truth) = (exercise(&model, &name), cost / (1.0 - discount));
-            assert!(name["tau"] == 0.1 || (value - truth).abs() <= 1e-8 * truth.abs(), "{name}: {value} is not {truth}");
+            assert!(
+                name["tau"] == 0.1 || (value - truth).abs() <= 1e-8 * truth.abs(),
+                "{name}: {value} is not {truth}"
+            );
         }
     }
 }
 
 #[test]
 fn values_scale_with_the_costs() {
-    let scaled = |unit: f64| listed(0.999, &[
-        ("x", "a", "x", 0.3, unit), ("x", "a", "y", 0.7, 3.0 * unit), ("x", "b", "y", 0.5, 2.5 * unit),
-        ("x", "b", "x", 0.5, 2.0 * unit), ("y", "a", "x", 0.9, -unit), ("y", "a", "y", 0.1, 4.0 * unit),
-    ]);
+    let scaled = |unit: f64| {
+        listed(
+            0.999,
+            &[
+                ("x", "a", "x", 0.3, unit),
+                ("x", "a", "y", 0.7, 3.0 * unit),
+                ("x", "b", "y", 0.5, 2.5 * unit),
+                ("x", "b", "x", 0.5, 2.0 * unit),
+                ("y", "a", "x", 0.9, -unit),
+                ("y", "a", "y", 0.1, 4.0 * unit),
+            ],
+        )
+    };
     for name in [measures(0.4), sets(0.2, 0.0)].concat() {
         for unit in [1e-12, 1e12] {
-            assert_close(exercise(&scaled(unit), &name) / unit, exercise(&scaled(1.0), &name), 1e-8, &name);
+            assert_close(
+                exercise(&scaled(unit), &name) / unit,
+                exercise(&scaled(1.0), &name),
+                1e-8,
+                &name,
+            );
         }
     }
 }
 
 #[test]
 fn a_probability_of_1e_300_counts_only_in_the_worst_case() {
-    let model = listed(0.5, &[("s", "a", "end", 1.0, 1.0), ("s", "a", "end", 1e-300, 9.0), ("s", "b", "end", 1.0, 20.0)]);
-    let values: Vec<f64> = all_objectives(1e-9, 0.2).iter().map(|name| exercise(&model, name)).collect();
+    let model = listed(
+        0.5,
+        &[
+            ("s", "a", "end", 1.0, 1.0),
+            ("s", "a", "end", 1e-300, 9.0),
+            ("s", "b", "end", 1.0, 20.0),
+        ],
+    );
+    let values: Vec<f64> =
+        all_objectives(1e-9, 0.2).iter().map(|name| exercise(&model, name)).collect();
     assert!(distance(&values[..7], &[1.0, 9.0, 1.0, 1.0, 1.0, 1.0, 1.0]) < 1e-9, "{values:?}");
     assert!(values[7] > 1.0 && values[7] < 9.0);
 }
@@ -76,5 +140,8 @@ fn a_single_state() {
 fn an_unreachable_tolerance_is_reported_and_not_claimed() {
     let model = listed(0.9999, &[("s", "a", "s", 0.5, 1e12), ("s", "a", "s", 0.5, 3e12)]);
     let found = model.solve(&cvar(1.0), &json!({})).unwrap();
-    assert!(found.error_bound > 1e-8 && (found.value - 2e12 / (1.0 - 0.9999)).abs() <= found.error_bound);
+    assert!(
+        found.error_bound > 1e-8
+            && (found.value - 2e12 / (1.0 - 0.9999)).abs() <= found.error_bound
+    );
 }

@@ -13,10 +13,15 @@ fn bandit_policy(theta: f64) -> Table {
 #[test]
 fn the_bandit_has_two_basins_and_a_plateau() {
     for algorithm in EXACT {
-        for (alpha, from, to, value) in [(0.5, 0.55, 0.0, 0.45), (0.5, 0.7, 1.0, 0.36), (0.1, 0.8, 0.8, 0.9)] {
+        for (alpha, from, to, value) in
+            [(0.5, 0.55, 0.0, 0.45), (0.5, 0.7, 1.0, 0.36), (0.1, 0.8, 0.8, 0.9)]
+        {
             let options = json!({ "algorithm": algorithm, "policy": bandit_policy(from) });
             let end = train(&example("bandit"), &cvar(alpha), options, 300);
-            assert!(distance(&[end.policy[[0, 0]], end.value], &[to, value]) < 1e-6, "{algorithm} from {from}");
+            assert!(
+                distance(&[end.policy[[0, 0]], end.value], &[to, value]) < 1e-6,
+                "{algorithm} from {from}"
+            );
         }
     }
 }
@@ -24,38 +29,69 @@ fn the_bandit_has_two_basins_and_a_plateau() {
 #[test]
 fn a_fixed_step_is_equation_10() {
     // Left of the peak the slope in θ is 0.18, and the projection shares it between two actions.
-    let options = json!({ "algorithm": "projected-gradient", "policy": bandit_policy(0.55), "stepSize": 1 });
-    assert_close(train(&example("bandit"), &cvar(0.5), options, 1).policy[[0, 0]], 0.46, 1e-12, "θ");
+    let options =
+        json!({ "algorithm": "projected-gradient", "policy": bandit_policy(0.55), "stepSize": 1 });
+    assert_close(
+        train(&example("bandit"), &cvar(0.5), options, 1).policy[[0, 0]],
+        0.46,
+        1e-12,
+        "θ",
+    );
 }
 
 #[test]
 fn the_bandit_needs_a_rare_loss_for_two_minima() {
     let minima = |loss: f64| {
-        let model = listed(0.9, &[("s", "risky", "end", 1.0 - loss, 0.0), ("s", "risky", "end", loss, 1.0), ("s", "safe", "end", 1.0, 0.5)]);
-        model.landscape(&cvar(0.5), &json!({ "axes": [{ "state": "s", "action": "risky" }] })).unwrap().minima
+        let model = listed(
+            0.9,
+            &[
+                ("s", "risky", "end", 1.0 - loss, 0.0),
+                ("s", "risky", "end", loss, 1.0),
+                ("s", "safe", "end", 1.0, 0.5),
+            ],
+        );
+        model
+            .landscape(&cvar(0.5), &json!({ "axes": [{ "state": "s", "action": "risky" }] }))
+            .unwrap()
+            .minima
     };
     assert_eq!((minima(0.2), minima(0.8)), (vec![200, 0], vec![0]));
 }
 
 #[test]
 fn a_landscape_is_the_objective_at_each_cell() {
-    let (model, axes) = (example("portfolio"), json!([{ "state": "invest", "action": "stocks" }, { "state": "invest", "action": "bonds" }]));
+    let (model, axes) = (
+        example("portfolio"),
+        json!([{ "state": "invest", "action": "stocks" }, { "state": "invest", "action": "bonds" }]),
+    );
     for name in all_objectives(0.6, 0.2) {
-        let found = model.landscape(&objective(&name), &json!({ "axes": axes, "resolution": 6 })).unwrap();
+        let found =
+            model.landscape(&objective(&name), &json!({ "axes": axes, "resolution": 6 })).unwrap();
         assert_eq!(found.values.len(), 21);
         for cell in 0..21 {
-            let (mut policy, [x, y]) = (uniform(&model), [0, 1].map(|axis| found.coordinates[axis][cell]));
+            let (mut policy, [x, y]) =
+                (uniform(&model), [0, 1].map(|axis| found.coordinates[axis][cell]));
             policy[0] = vec![x, y, ((1.0 - x - y) * 5.0).round().abs() / 5.0];
-            assert_close(found.values[cell], model.evaluate(&objective(&name), &policy).unwrap().value, 1e-10, &name);
+            assert_close(
+                found.values[cell],
+                model.evaluate(&objective(&name), &policy).unwrap().value,
+                1e-10,
+                &name,
+            );
         }
     }
 }
 
 #[test]
 fn the_trap_finder_measures_the_basins() {
-    let find = |alpha| example("bandit").find_traps(&cvar(alpha), &json!({ "starts": 1000, "seed": 1 })).unwrap();
+    let find = |alpha| {
+        example("bandit").find_traps(&cvar(alpha), &json!({ "starts": 1000, "seed": 1 })).unwrap()
+    };
     let traps = find(0.5);
-    assert!(distance(&traps.groups.iter().map(|group| group.value).collect::<Vec<_>>(), &[0.36, 0.45]) < 1e-9);
+    assert!(
+        distance(&traps.groups.iter().map(|group| group.value).collect::<Vec<_>>(), &[0.36, 0.45])
+            < 1e-9
+    );
     assert_close(traps.suboptimal, 0.625, 0.04, "the share left of the peak");
     assert_eq!(find(1.0).suboptimal, 0.0);
 }
@@ -63,11 +99,21 @@ fn the_trap_finder_measures_the_basins() {
 #[test]
 fn cliffwalk_stalls_and_each_escape_leaves_the_plateau() {
     let end = |algorithm: &str, escape: &str| {
-        train(&example("cliffwalk"), &cvar(0.25), json!({ "algorithm": algorithm, "escape": escape, "seed": 1 }), 1500).value
+        train(
+            &example("cliffwalk"),
+            &cvar(0.25),
+            json!({ "algorithm": algorithm, "escape": escape, "seed": 1 }),
+            1500,
+        )
+        .value
     };
     assert!(end("projected-gradient", "none") > 90.0);
     for escape in ["mix", "anneal"] {
-        assert!(end("natural-gradient", escape) < 16.0, "{escape}: {}", end("natural-gradient", escape));
+        assert!(
+            end("natural-gradient", escape) < 16.0,
+            "{escape}: {}",
+            end("natural-gradient", escape)
+        );
     }
     let options = json!({ "algorithm": "projected-gradient", "escape": "restart", "seed": 1 });
     assert_close(train(&example("bandit"), &cvar(0.5), options, 500).value, 0.36, 1e-9, "restarts");
@@ -76,12 +122,22 @@ fn cliffwalk_stalls_and_each_escape_leaves_the_plateau() {
 #[test]
 fn mirror_descent_has_no_bad_minima() {
     let random = &mut seeded(7);
-    let models: Vec<Model> = (0..25).map(|_| random_model(random)).chain([example("cliffwalk")]).collect();
-    for (model, name) in models.iter().flat_map(|model| measures(0.25).into_iter().map(move |name| (model, name))) {
+    let models: Vec<Model> =
+        (0..25).map(|_| random_model(random)).chain([example("cliffwalk")]).collect();
+    for (model, name) in
+        models.iter().flat_map(|model| measures(0.25).into_iter().map(move |name| (model, name)))
+    {
         if name["kind"] != "semideviation" {
             let objective = objective(&name);
-            let greedy = train(model, &objective, json!({ "algorithm": "mirror-descent" }), 100).greedy_policy.unwrap();
-            assert_close(model.evaluate(&objective, &greedy.to_rows()).unwrap().value, optimum(model, &objective), 1e-7, name);
+            let greedy = train(model, &objective, json!({ "algorithm": "mirror-descent" }), 100)
+                .greedy_policy
+                .unwrap();
+            assert_close(
+                model.evaluate(&objective, &greedy.to_rows()).unwrap().value,
+                optimum(model, &objective),
+                1e-7,
+                name,
+            );
         }
     }
 }
@@ -89,7 +145,8 @@ fn mirror_descent_has_no_bad_minima() {
 #[test]
 fn a_run_depends_only_on_its_arguments() {
     let (model, set) = (example("machine"), objective(&robust("l2", "s", 0.1, 0.1)));
-    let coherent = ["mirror-descent", "importance-sampling", "reweighted-actor-critic", "neural-actor-critic"];
+    let coherent =
+        ["mirror-descent", "importance-sampling", "reweighted-actor-critic", "neural-actor-critic"];
     let games = ["robust-npg", "robust-npg-sampled", "robust-npg-linear", "double-loop"];
     for algorithm in [&EXACT[..], &coherent, &games].concat() {
         let objective = if games.contains(&algorithm) { set.clone() } else { cvar(0.5) };
@@ -97,6 +154,10 @@ fn a_run_depends_only_on_its_arguments() {
         let mut split = model.train(&objective, &options).unwrap();
         let last = [2, 0, 1, 3].map(|count| split.step(count).unwrap())[3].clone();
         assert_eq!(json!(last), json!(train(&model, &objective, options, 6)), "{algorithm}");
-        assert_eq!(last.value, model.evaluate(&objective, &last.policy.to_rows()).unwrap().value, "{algorithm}");
+        assert_eq!(
+            last.value,
+            model.evaluate(&objective, &last.policy.to_rows()).unwrap().value,
+            "{algorithm}"
+        );
     }
 }

@@ -24,7 +24,12 @@ fn check(model: &Model, name: &Value, policy: &Table) -> (usize, usize) {
                 smooth += 1;
                 let slope = 0.5 * (ahead + behind);
                 assert_close(slopes[action] - dot(row, &slopes), slope, 1e-6, name);
-                assert_close(found.softmax_gradient[[state, action]], row[action] * slope, 1e-6, name);
+                assert_close(
+                    found.softmax_gradient[[state, action]],
+                    row[action] * slope,
+                    1e-6,
+                    name,
+                );
             }
         }
     }
@@ -36,7 +41,8 @@ fn matches_finite_differences() {
     let (random, mut smooth, mut all) = (&mut seeded(3), 0, 0);
     for _ in 0..25 {
         let model = random_model(random);
-        let mut names = all_objectives(random.random_range(0.05..1.0), random.random_range(0.01..0.8));
+        let mut names =
+            all_objectives(random.random_range(0.05..1.0), random.random_range(0.01..0.8));
         names.extend(sets(0.1, 0.05).into_iter().map(|mut set| {
             set["basis"] = json!({ "count": 3 });
             set
@@ -62,11 +68,16 @@ fn slopes_into_a_deterministic_policy_are_one_sided_differences() {
                 let mut moved = policy.clone();
                 moved[0].iter_mut().for_each(|share| *share *= 1.0 - 1e-8);
                 moved[0][action] += 1e-8;
-                let rise = (model.evaluate(&objective(&name), &moved).unwrap().value - found.value) / 1e-8;
+                let rise =
+                    (model.evaluate(&objective(&name), &moved).unwrap().value - found.value) / 1e-8;
                 match slopes[action] - dot(&policy[0], slopes) {
                     f64::INFINITY => assert!(rise > 100.0, "{name}: {rise} is not steep"),
                     // Order 2, EVaR and KL approach their slopes too slowly for a difference.
-                    slope if slope.abs() < 50.0 && name["order"] != 2 && name["distance"] != "kl" => assert_close(slope, rise, 2e-3, &name),
+                    slope
+                        if slope.abs() < 50.0 && name["order"] != 2 && name["distance"] != "kl" =>
+                    {
+                        assert_close(slope, rise, 2e-3, &name)
+                    }
                     slope => assert!(!slope.is_nan()),
                 }
             }

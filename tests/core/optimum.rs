@@ -11,7 +11,8 @@ fn no_policy_beats_it_and_its_own_attains_it() {
     let random = &mut seeded(5);
     for _ in 0..40 {
         let model = random_model(random);
-        let mut names = all_objectives(random.random_range(0.05..1.0), random.random_range(0.01..1.5));
+        let mut names =
+            all_objectives(random.random_range(0.05..1.0), random.random_range(0.01..1.5));
         names.extend([sets(0.2, 0.0), sets(0.2, 0.05)].concat().into_iter().map(|mut set| {
             set["basis"] = json!({ "count": 4 });
             set
@@ -21,14 +22,23 @@ fn no_policy_beats_it_and_its_own_attains_it() {
             let best = model.solve(&objective, &json!({})).unwrap();
             assert!(best.error_bound <= 1e-8, "{name}: the bound is {}", best.error_bound);
             let own = best.policy.to_rows();
-            assert!(distance(&model.evaluate(&objective, &own).unwrap().values, &best.values) < 3e-8, "{name}");
+            assert!(
+                distance(&model.evaluate(&objective, &own).unwrap().values, &best.values) < 3e-8,
+                "{name}"
+            );
             for share in [1.0, 0.3, 0.03, 1e-3] {
                 let mut rival = random_policy(&model, random);
                 for (entry, own) in rival.iter_mut().flatten().zip(own.iter().flatten()) {
                     *entry = share * *entry + (1.0 - share) * own;
                 }
                 let values = model.evaluate(&objective, &rival).unwrap().values;
-                assert!(values.iter().zip(best.values.iter()).all(|(rival, best)| *rival >= best - 2e-8), "{name}");
+                assert!(
+                    values
+                        .iter()
+                        .zip(best.values.iter())
+                        .all(|(rival, best)| *rival >= best - 2e-8),
+                    "{name}"
+                );
             }
         }
     }
@@ -52,24 +62,37 @@ fn value_iteration(model: &Model, name: &Value) -> Vec<f64> {
     let (document, measure) = (document(model), objective(name));
     let index = |state: &Value| model.states().iter().position(|name| state == name).unwrap();
     let number = |value: &Value| value.as_f64().unwrap_or(0.0);
-    let rows = document["transitions"].as_array().unwrap().chunk_by(|a, b| a["from"] == b["from"] && a["action"] == b["action"]);
-    let rows: Vec<(usize, Vec<f64>, Vec<_>)> = rows.map(|row| (
-        index(&row[0]["from"]),
-        row.iter().map(|each| number(&each["probability"])).collect(),
-        row.iter().map(|each| (index(&each["to"]), number(&each["cost"]))).collect(),
-    )).collect();
-    let costs: Vec<f64> = model.states().iter().map(|state| number(&document["stateCosts"][state])).collect();
+    let rows = document["transitions"]
+        .as_array()
+        .unwrap()
+        .chunk_by(|a, b| a["from"] == b["from"] && a["action"] == b["action"]);
+    let rows: Vec<(usize, Vec<f64>, Vec<_>)> = rows
+        .map(|row| {
+            (
+                index(&row[0]["from"]),
+                row.iter().map(|each| number(&each["probability"])).collect(),
+                row.iter().map(|each| (index(&each["to"]), number(&each["cost"]))).collect(),
+            )
+        })
+        .collect();
+    let costs: Vec<f64> =
+        model.states().iter().map(|state| number(&document["stateCosts"][state])).collect();
     let (discount, mut values) = (number(&document["discount"]), costs.clone());
     for _ in 0..(-30.0 / discount.ln()) as usize {
         let mut best = vec![f64::NAN; values.len()];
         for (from, odds, ends) in &rows {
-            let worths: Vec<f64> = ends.iter().map(|&(to, cost)| cost + discount * values[to]).collect();
+            let worths: Vec<f64> =
+                ends.iter().map(|&(to, cost)| cost + discount * values[to]).collect();
             best[*from] = best[*from].min(match name["radius"].as_f64() {
                 Some(radius) => worst_in_l1(odds, &worths, radius),
                 None => risk(&measure, odds, &worths).unwrap().value,
             });
         }
-        values = costs.iter().zip(best).map(|(cost, best)| cost + if best.is_nan() { 0.0 } else { best }).collect();
+        values = costs
+            .iter()
+            .zip(best)
+            .map(|(cost, best)| cost + if best.is_nan() { 0.0 } else { best })
+            .collect();
     }
     values
 }
@@ -80,7 +103,13 @@ fn ring(states: usize, random: &mut Random) -> Model {
     for (from, action) in (0..states).flat_map(|from| [(from, "a"), (from, "b")]) {
         for (ahead, probability) in distribution(3, random).into_iter().enumerate() {
             let to = &names[(from + states - 1 + ahead) % states];
-            outcomes.push((names[from].as_str(), action, to.as_str(), probability, random.random()));
+            outcomes.push((
+                names[from].as_str(),
+                action,
+                to.as_str(),
+                probability,
+                random.random(),
+            ));
         }
     }
     listed(0.97, &outcomes)
@@ -89,19 +118,35 @@ fn ring(states: usize, random: &mut Random) -> Model {
 #[test]
 fn its_error_bound_holds_against_plain_value_iteration() {
     let random = &mut seeded(6);
-    let wide = Model::example("garnet", &json!({ "states": 150, "branching": 20, "discount": 0.8 })).unwrap();
-    let grid = Model::example("cliffwalk", &json!({ "rows": 10, "slip": 0.05, "discount": 0.9 })).unwrap();
+    let wide =
+        Model::example("garnet", &json!({ "states": 150, "branching": 20, "discount": 0.8 }))
+            .unwrap();
+    let grid =
+        Model::example("cliffwalk", &json!({ "rows": 10, "slip": 0.05, "discount": 0.9 })).unwrap();
     let small: Vec<Model> = (0..20).map(|_| random_model(random)).collect();
     for model in [garnet(300, 1), ring(200, random), wide, grid].iter().chain(&small) {
         for name in measures(0.4)[..4].iter().chain([&robust("l1", "sa", 0.3, 0.0)]) {
             let truth = value_iteration(model, name);
             for tolerance in [1e-2, 1e-6, 1e-9] {
-                let found = model.solve(&objective(name), &json!({ "tolerance": tolerance })).unwrap();
+                let found =
+                    model.solve(&objective(name), &json!({ "tolerance": tolerance })).unwrap();
                 let attained = model.evaluate(&objective(name), &found.policy.to_rows()).unwrap();
-                assert!(found.error_bound <= tolerance, "{name}: {} > {tolerance}", found.error_bound);
-                for ((value, truth), attained) in found.values.iter().zip(&truth).zip(attained.values.iter()) {
-                    assert!((value - truth).abs() <= found.error_bound + 1e-10, "{name}: {value} is not {truth}");
-                    assert!((value - attained).abs() <= found.error_bound + 1e-10, "{name}: {attained} is not {value}");
+                assert!(
+                    found.error_bound <= tolerance,
+                    "{name}: {} > {tolerance}",
+                    found.error_bound
+                );
+                for ((value, truth), attained) in
+                    found.values.iter().zip(&truth).zip(attained.values.iter())
+                {
+                    assert!(
+                        (value - truth).abs() <= found.error_bound + 1e-10,
+                        "{name}: {value} is not {truth}"
+                    );
+                    assert!(
+                        (value - attained).abs() <= found.error_bound + 1e-10,
+                        "{name}: {attained} is not {value}"
+                    );
                 }
             }
         }
@@ -110,20 +155,33 @@ fn its_error_bound_holds_against_plain_value_iteration() {
 
 #[test]
 fn semideviation_can_need_a_mix() {
-    let model = listed(0.9, &[
-        ("s", "a", "end", 0.8, 3.0), ("s", "a", "end", 0.2, 4.0),
-        ("s", "b", "end", 0.2, 0.0), ("s", "b", "end", 0.4, 3.0), ("s", "b", "end", 0.4, 4.0),
-    ]);
+    let model = listed(
+        0.9,
+        &[
+            ("s", "a", "end", 0.8, 3.0),
+            ("s", "a", "end", 0.2, 4.0),
+            ("s", "b", "end", 0.2, 0.0),
+            ("s", "b", "end", 0.4, 3.0),
+            ("s", "b", "end", 0.4, 4.0),
+        ],
+    );
     let measure = objective(&json!({ "kind": "semideviation", "order": 1, "weight": 1 }));
-    let at = |share: f64| model.evaluate(&measure, &[vec![share, 1.0 - share], vec![0.0; 2]]).unwrap().value;
+    let at = |share: f64| {
+        model.evaluate(&measure, &[vec![share, 1.0 - share], vec![0.0; 2]]).unwrap().value
+    };
     assert!(distance(&[at(0.0), at(0.5), at(1.0)], &[3.36, 3.3, 3.36]) < 1e-12);
     assert_close(optimum(&model, &measure), 3.3, 1e-9, "the optimum");
 }
 
 #[test]
 fn cliffwalk_has_the_known_optima() {
-    for (slip, neutral, cautious) in [(0.0, 12.2479, 12.2479), (0.0015, 13.7434, 13.9942), (0.002, 13.9942, 13.9942)] {
+    for (slip, neutral, cautious) in
+        [(0.0, 12.2479, 12.2479), (0.0015, 13.7434, 13.9942), (0.002, 13.9942, 13.9942)]
+    {
         let model = Model::example("cliffwalk", &json!({ "slip": slip })).unwrap();
-        assert!(distance(&[1.0, 0.25].map(|alpha| optimum(&model, &cvar(alpha))), &[neutral, cautious]) < 1e-4);
+        assert!(
+            distance(&[1.0, 0.25].map(|alpha| optimum(&model, &cvar(alpha))), &[neutral, cautious])
+                < 1e-4
+        );
     }
 }

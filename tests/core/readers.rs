@@ -14,7 +14,10 @@ fn csv(text: &str) -> riskgrad::Result<Model> {
 }
 
 fn values(model: &Model) -> Vec<Vec<f64>> {
-    all_objectives(0.3, 0.2).iter().map(|name| model.solve(&objective(name), &json!({})).unwrap().values.to_vec()).collect()
+    all_objectives(0.3, 0.2)
+        .iter()
+        .map(|name| model.solve(&objective(name), &json!({})).unwrap().values.to_vec())
+        .collect()
 }
 
 #[test]
@@ -49,15 +52,26 @@ fn a_bad_csv_names_the_cause() {
     assert_refused(csv(&CLEAN.replace("0.75", "0.5")), &["\"1\"", "\"go\"", "0.75"]);
     assert_refused(csv(&CLEAN.replace("probability", "odds")), &["probability"]);
     assert_refused(csv("from;action;to;probability;cost\na;go;b;1;1,234\n"), &["line 2", "1,234"]);
-    assert_refused(csv("idstatefrom,idaction,idoutcome,idstateto,probability,reward\n0,0,0,1,1,0\n0,0,1,1,1,0\n"), &["idoutcome"]);
+    assert_refused(
+        csv(
+            "idstatefrom,idaction,idoutcome,idstateto,probability,reward\n0,0,0,1,1,0\n0,0,1,1,1,0\n",
+        ),
+        &["idoutcome"],
+    );
     assert_refused(Model::from_csv(CLEAN, &json!({})), &["discount"]);
-    assert_refused(Model::from_csv(CLEAN, &json!({ "discount": 0.9, "start": "7" })), &["start", "7"]);
+    assert_refused(
+        Model::from_csv(CLEAN, &json!({ "discount": 0.9, "start": "7" })),
+        &["start", "7"],
+    );
 }
 
 #[test]
 fn names_survive_both_formats() {
     let names = ["<b>x</b>", "=1+1", "a,\"b\"", "50%_$", "__proto__", "状态", "'=x", "-1", "@a\nb"];
-    let outcomes: Vec<_> = (1..).zip(names.windows(2)).map(|(cost, pair)| (pair[0], pair[1], pair[1], 1.0, f64::from(cost))).collect();
+    let outcomes: Vec<_> = (1..)
+        .zip(names.windows(2))
+        .map(|(cost, pair)| (pair[0], pair[1], pair[1], 1.0, f64::from(cost)))
+        .collect();
     let mut written = document(&listed(0.9, &outcomes));
     written["stateCosts"] = json!({ "状态": 2.5 });
     let original = model(&written);
@@ -84,14 +98,46 @@ fn a_bad_model_names_the_cause() {
     };
     assert_refused(changed("/version", json!(2)), &["version", "newer"]);
     assert_refused(changed("/transitions/0/to", json!("nowhere")), &["nowhere"]);
-    assert_refused(changed("/transitions/0/probability", json!(-0.8)), &["choose", "risky", "-0.8"]);
-    assert_refused(changed("/transitions/1/probability", json!("much")), &["transitions[1]", "much"]);
+    assert_refused(
+        changed("/transitions/0/probability", json!(-0.8)),
+        &["choose", "risky", "-0.8"],
+    );
+    assert_refused(
+        changed("/transitions/1/probability", json!("much")),
+        &["transitions[1]", "much"],
+    );
     assert_refused(changed("/states/1", json!("choose")), &["choose", "twice"]);
     assert_refused(changed("/start", json!({ "choose": 0.5 })), &["start", "0.5"]);
-    assert_refused(Model::example("garnet", &json!({ "states": 1_000_000, "branching": 100 })), &["limit"]);
+    assert_refused(
+        Model::example("garnet", &json!({ "states": 1_000_000, "branching": 100 })),
+        &["limit"],
+    );
 }
 
-const SCRAPS: [&str; 22] = ["", ",", ";", "\"", "\n", "\t", "-", ".", "e308", "e-320", "0", "999999999999", "NaN", "null", "[", "]", "{", "}", "é", "%", "/", "'"];
+const SCRAPS: [&str; 22] = [
+    "",
+    ",",
+    ";",
+    "\"",
+    "\n",
+    "\t",
+    "-",
+    ".",
+    "e308",
+    "e-320",
+    "0",
+    "999999999999",
+    "NaN",
+    "null",
+    "[",
+    "]",
+    "{",
+    "}",
+    "é",
+    "%",
+    "/",
+    "'",
+];
 
 proptest! {
     #![proptest_config(Config { cases: 6000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]

@@ -16,7 +16,12 @@ fn the_small_experiment_has_their_numbers() {
 
 #[test]
 fn only_a_shared_budget_needs_a_random_policy() {
-    let share = |rectangular| example("two-roads").solve(&objective(&robust("l1", rectangular, 0.4, 0.0)), &json!({})).unwrap().policy[[0, 0]];
+    let share = |rectangular| {
+        example("two-roads")
+            .solve(&objective(&robust("l1", rectangular, 0.4, 0.0)), &json!({}))
+            .unwrap()
+            .policy[[0, 0]]
+    };
     assert!((0.1..0.9).contains(&share("s")) && [0.0, 1.0].contains(&share("sa")));
 }
 
@@ -26,16 +31,30 @@ fn algorithm_1_closes_the_nash_gap() {
     for seed in 0..8 {
         let model = if seed % 2 == 0 { garnet(6, seed) } else { random_model(random) };
         for name in sets([0.1, 0.3, 0.05, 0.8][seed as usize / 2], 0.1) {
-            let (best, mut run) = (optimum(&model, &objective(&name)), model.train(&objective(&name), &json!({ "algorithm": "robust-npg" })).unwrap());
+            let (best, mut run) = (
+                optimum(&model, &objective(&name)),
+                model.train(&objective(&name), &json!({ "algorithm": "robust-npg" })).unwrap(),
+            );
             let mut plain = name.clone();
             plain["tau"] = json!(0);
             for steps in [0, 3, 997] {
                 let now = run.step(steps).unwrap();
                 let game = now.game.unwrap();
-                assert!(game.lower <= best + 1e-7 && best <= now.value + 1e-7, "{name}: the optimum is not bracketed");
-                let unregularised = model.evaluate(&objective(&plain), &now.policy.to_rows()).unwrap().value;
-                assert!(unregularised - optimum(&model, &objective(&plain)) <= game.distance_bound, "{name}: Proposition 1");
-                assert!(steps < 997 || now.nash_gap.unwrap() < 1e-4, "seed {seed}, {name}: {:?}", now.nash_gap);
+                assert!(
+                    game.lower <= best + 1e-7 && best <= now.value + 1e-7,
+                    "{name}: the optimum is not bracketed"
+                );
+                let unregularised =
+                    model.evaluate(&objective(&plain), &now.policy.to_rows()).unwrap().value;
+                assert!(
+                    unregularised - optimum(&model, &objective(&plain)) <= game.distance_bound,
+                    "{name}: Proposition 1"
+                );
+                assert!(
+                    steps < 997 || now.nash_gap.unwrap() < 1e-4,
+                    "seed {seed}, {name}: {:?}",
+                    now.nash_gap
+                );
             }
         }
     }
@@ -46,8 +65,14 @@ fn the_other_algorithms_come_within_two_percent() {
     for (seed, name) in (0..).zip(sets(0.2, 0.1)) {
         let (model, objective) = (garnet(6, seed), objective(&name));
         for algorithm in ["robust-npg-sampled", "robust-npg-linear", "double-loop"] {
-            let end = train(&model, &objective, json!({ "algorithm": algorithm, "seed": seed }), 200);
-            assert_close(end.value / optimum(&model, &objective), 1.0, 0.02, format!("{algorithm}, {name}"));
+            let end =
+                train(&model, &objective, json!({ "algorithm": algorithm, "seed": seed }), 200);
+            assert_close(
+                end.value / optimum(&model, &objective),
+                1.0,
+                0.02,
+                format!("{algorithm}, {name}"),
+            );
         }
     }
 }
@@ -58,16 +83,31 @@ fn too_few_features_leave_a_floor() {
     name["basis"] = json!({ "count": 10 });
     let best = optimum(&model, &objective(&name));
     let gaps = [5, 75, 150].map(|features| {
-        train(&model, &objective(&name), json!({ "algorithm": "robust-npg-linear", "features": features, "seed": 1 }), 40).value - best
+        train(
+            &model,
+            &objective(&name),
+            json!({ "algorithm": "robust-npg-linear", "features": features, "seed": 1 }),
+            40,
+        )
+        .value
+            - best
     });
     assert!(gaps[0] > 1.0 && gaps[0] > gaps[1] && gaps[1] > gaps[2] && gaps[2] < 0.01, "{gaps:?}");
 }
 
 #[test]
 fn a_wrong_objective_says_what_to_choose() {
-    let start = |objective, algorithm: &str| example("machine").train(&objective, &json!({ "algorithm": algorithm }));
+    let start = |objective, algorithm: &str| {
+        example("machine").train(&objective, &json!({ "algorithm": algorithm }))
+    };
     assert_refused(start(cvar(0.5), "robust-npg"), &["robust-npg", "cvar", "choose"]);
-    assert_refused(start(objective(&robust("l1", "s", 0.1, 0.0)), "robust-npg"), &["tau", "double-loop"]);
-    assert_refused(start(objective(&robust("l1", "s", 0.1, 0.1)), "mirror-descent"), &["robust-npg"]);
+    assert_refused(
+        start(objective(&robust("l1", "s", 0.1, 0.0)), "robust-npg"),
+        &["tau", "double-loop"],
+    );
+    assert_refused(
+        start(objective(&robust("l1", "s", 0.1, 0.1)), "mirror-descent"),
+        &["robust-npg"],
+    );
     assert_refused(start(objective(&measures(0.5)[7]), "neural-actor-critic"), &["evar", "cvar"]);
 }

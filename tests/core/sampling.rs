@@ -10,7 +10,10 @@ fn simulated_costs_average_to_the_value() {
     let policy = random_policy(&model, random);
     let worst = model.evaluate(&objective(&robust("l1", "s", 0.3, 0.0)), &policy).unwrap();
     let plain = model.evaluate(&cvar(1.0), &policy).unwrap().value;
-    for (options, value) in [(json!({ "episodes": 20_000, "seed": 1 }), plain), (json!({ "episodes": 20_000, "seed": 1, "kernel": worst.kernel }), worst.value)] {
+    for (options, value) in [
+        (json!({ "episodes": 20_000, "seed": 1 }), plain),
+        (json!({ "episodes": 20_000, "seed": 1, "kernel": worst.kernel }), worst.value),
+    ] {
         let costs = model.simulate(&policy, &options).unwrap().costs;
         assert_close(costs.iter().sum::<f64>() / 20_000.0, value, 0.015, "the mean");
     }
@@ -18,7 +21,8 @@ fn simulated_costs_average_to_the_value() {
 
 #[test]
 fn errors_fall_as_the_root_of_the_batch() {
-    let model = Model::example("garnet", &json!({ "states": 4, "actions": 2, "discount": 0.6 })).unwrap();
+    let model =
+        Model::example("garnet", &json!({ "states": 4, "actions": 2, "discount": 0.6 })).unwrap();
     let policy = random_policy(&model, &mut seeded(11));
     for name in measures(0.7).into_iter().filter(|name| name["kind"] != "worst-case") {
         let exact = model.evaluate(&objective(&name), &policy).unwrap();
@@ -33,7 +37,10 @@ fn errors_fall_as_the_root_of_the_batch() {
                     ]
                 })
             });
-            assert!((3.0..9.0).contains(&(few[0] / many[0])), "{name}, {estimator}: {few:?} then {many:?}");
+            assert!(
+                (3.0..9.0).contains(&(few[0] / many[0])),
+                "{name}, {estimator}: {few:?} then {many:?}"
+            );
             assert!(many[1] <= 0.4 * few[1] + 1e-9, "{name}, {estimator}: {few:?} then {many:?}");
         }
     }
@@ -42,12 +49,24 @@ fn errors_fall_as_the_root_of_the_batch() {
 #[test]
 fn both_actors_learn_the_bandit_under_every_measure() {
     let policy = vec![vec![0.9, 0.1], vec![0.0; 2], vec![0.0; 2], vec![0.0; 2]];
-    for name in measures(0.8).into_iter().filter(|name| !["worst-case", "evar"].contains(&name["kind"].as_str().unwrap())) {
-        for (algorithm, optimizer) in [("importance-sampling", "adam"), ("reweighted-actor-critic", "adam"), ("reweighted-actor-critic", "plain")] {
+    for name in measures(0.8)
+        .into_iter()
+        .filter(|name| !["worst-case", "evar"].contains(&name["kind"].as_str().unwrap()))
+    {
+        for (algorithm, optimizer) in [
+            ("importance-sampling", "adam"),
+            ("reweighted-actor-critic", "adam"),
+            ("reweighted-actor-critic", "plain"),
+        ] {
             let mut options = json!({ "algorithm": algorithm, "optimizer": optimizer, "policy": policy, "seed": 1 });
             options["stepSize"] = json!(if optimizer == "plain" { 3.0 } else { 0.1 });
             let end = train(&example("bandit"), &objective(&name), options, 300);
-            assert_close(end.value, optimum(&example("bandit"), &objective(&name)), 0.01, format!("{name} {algorithm}"));
+            assert_close(
+                end.value,
+                optimum(&example("bandit"), &objective(&name)),
+                0.01,
+                format!("{name} {algorithm}"),
+            );
         }
     }
 }
@@ -63,8 +82,14 @@ fn sampled_mirror_descent_finds_both_paths_on_cliffwalk() {
     let model = example("cliffwalk");
     for (alpha, best) in [(1.0, 13.7434), (0.25, 13.9942)] {
         let succeeds = |seed: &u32| {
-            let end = train(&model, &cvar(alpha), json!({ "algorithm": "mirror-descent", "sampled": true, "seed": seed }), 1000);
-            let greedy = model.evaluate(&cvar(alpha), &end.greedy_policy.unwrap().to_rows()).unwrap();
+            let end = train(
+                &model,
+                &cvar(alpha),
+                json!({ "algorithm": "mirror-descent", "sampled": true, "seed": seed }),
+                1000,
+            );
+            let greedy =
+                model.evaluate(&cvar(alpha), &end.greedy_policy.unwrap().to_rows()).unwrap();
             (end.value - best).abs() < 0.2 && (greedy.value - best).abs() < 1e-3
         };
         assert!((0..10).filter(succeeds).count() >= 9, "α = {alpha}");
@@ -84,9 +109,15 @@ fn the_networks_reach_the_good_basin_of_the_bandit() {
 
 #[test]
 fn the_networks_solve_a_small_grid() {
-    let model = Model::example("cliffwalk", &json!({ "rows": 2, "columns": 4, "discount": 0.9 })).unwrap();
+    let model =
+        Model::example("cliffwalk", &json!({ "rows": 2, "columns": 4, "discount": 0.9 })).unwrap();
     for features in ["one-hot", "coordinates"] {
         let options = json!({ "algorithm": "neural-actor-critic", "features": features, "escape": "mix", "seed": 1 });
-        assert_close(train(&model, &cvar(0.8), options, 1000).value, optimum(&model, &cvar(0.8)), 0.03, features);
+        assert_close(
+            train(&model, &cvar(0.8), options, 1000).value,
+            optimum(&model, &cvar(0.8)),
+            0.03,
+            features,
+        );
     }
 }

@@ -4,7 +4,13 @@ import instantiate, { reserve } from "../../pkg/riskgrad.js";
 
 export type * from "../../pkg/options.js";
 export type * from "../../pkg/riskgrad.js";
-export { catalogue, escapeCell, parseNumber, RawModel, risk as rawRisk } from "../../pkg/riskgrad.js";
+export {
+  catalogue,
+  escapeCell,
+  parseNumber,
+  RawModel,
+  risk as rawRisk,
+} from "../../pkg/riskgrad.js";
 
 let started = false;
 

@@ -104,7 +104,11 @@ export class Model {
   }
 
   /** The softmax gradient, estimated from episodes alone. */
-  estimateGradient(objective: Objective, policy: Policy, options: EstimateGradientOptions = {}): Estimate {
+  estimateGradient(
+    objective: Objective,
+    policy: Policy,
+    options: EstimateGradientOptions = {},
+  ): Estimate {
     return this.#handle.raw.estimateGradient(json(objective), json(policy), json(options));
   }
 

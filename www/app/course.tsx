@@ -16,7 +16,16 @@ import { LessonView } from "../lessons/view.js";
 import { carried, pageAddress, route } from "./route.js";
 
 /** The names are written in links, so they never change. */
-const LESSONS = Object.entries({ risk, nested, landscape, certificate, samples, cliffwalk, robust, bridge });
+const LESSONS = Object.entries({
+  risk,
+  nested,
+  landscape,
+  certificate,
+  samples,
+  cliffwalk,
+  robust,
+  bridge,
+});
 
 export const ownLesson = carried<Lesson>("lesson");
 
@@ -24,7 +33,10 @@ function Contents(): JSX.Element {
   return (
     <>
       <h1>Lessons</h1>
-      <p class="lead">Eight short lessons for anyone who knows MDPs and is new to risk. Each asks you to predict, lets you try, and ends with an exercise.</p>
+      <p class="lead">
+        Eight short lessons for anyone who knows MDPs and is new to risk. Each asks you to predict,
+        lets you try, and ends with an exercise.
+      </p>
       <ol class="contents">
         {LESSONS.map(([name, { title, summary }]) => (
           <li key={name}>
@@ -60,7 +72,11 @@ export function Course(): JSX.Element {
   }, [lesson]);
   return (
     <article class="lesson" key={at}>
-      {at >= 0 && <p class="kicker">Lesson {at + 1} of {LESSONS.length}</p>}
+      {at >= 0 && (
+        <p class="kicker">
+          Lesson {at + 1} of {LESSONS.length}
+        </p>
+      )}
       {lesson ? <LessonView lesson={lesson} page={pageAddress()} /> : <Contents />}
       {at >= 0 && (
         <nav class="onward" aria-label="Lessons">

@@ -5,6 +5,7 @@ import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import { type Experiment, LOCKS, type Lock } from "../experiment/document.js";
 import { LONGEST_LINK, pack } from "../experiment/link.js";
 import { Session } from "../experiment/session.js";
+import { assemblePage } from "../lessons/page.js";
 import { EmbeddedLab } from "../panels/embedded.js";
 import { SessionContext, useSession } from "../panels/frame/context.js";
 import { applies, PANELS } from "../panels/registry.js";
@@ -13,11 +14,14 @@ import { Check } from "../widgets/fields.js";
 import { fileName, textFile } from "../widgets/files.js";
 import { useHost } from "../widgets/host.js";
 import { Copyable, Dialog } from "../widgets/overlays.js";
-import { assemblePage } from "../lessons/page.js";
 import { pageAddress } from "./route.js";
 
 const script = document.currentScript as HTMLScriptElement;
-const WAYS = [["iframe", "iframe"], ["element", "Element"], ["file", "One HTML file"]] as const;
+const WAYS = [
+  ["iframe", "iframe"],
+  ["element", "Element"],
+  ["file", "One HTML file"],
+] as const;
 
 function toggled<Item>(list: Item[], item: Item, on: boolean): Item[] {
   return on ? [...list, item] : list.filter((each) => each !== item);
@@ -29,29 +33,48 @@ function Preview({ experiment }: { experiment: Experiment }): JSX.Element {
   useLayoutEffect(() => session.look(experiment.view), [experiment.view]);
   return (
     <section class="preview" aria-label="Preview">
-      <SessionContext.Provider value={session}><EmbeddedLab /></SessionContext.Provider>
+      <SessionContext.Provider value={session}>
+        <EmbeddedLab />
+      </SessionContext.Provider>
     </section>
   );
 }
 
-function EmbedDialog({ original, onClose }: { original: Experiment; onClose(): void }): JSX.Element {
+function EmbedDialog({
+  original,
+  onClose,
+}: {
+  original: Experiment;
+  onClose(): void;
+}): JSX.Element {
   const [session, { deliver }] = [useSession(), useHost()];
   const offered = PANELS.filter((listing) => applies(listing, session));
-  const [panels, setPanels] = useState(original.view.panels.filter((id) => offered.some((listing) => listing.id === id)).slice(0, 2));
+  const [panels, setPanels] = useState(
+    original.view.panels.filter((id) => offered.some((listing) => listing.id === id)).slice(0, 2),
+  );
   const [lock, setLock] = useState<Lock[]>(original.view.lock ?? []);
   const [way, setWay] = useState<(typeof WAYS)[number][0]>("iframe");
   const [failure, setFailure] = useState<string>();
-  const experiment = useMemo(() => ({ ...original, view: { ...original.view, editing: undefined, panels, lock } }), [panels, lock]);
+  const experiment = useMemo(
+    () => ({ ...original, view: { ...original.view, editing: undefined, panels, lock } }),
+    [panels, lock],
+  );
   const packed = useMemo(() => pack(experiment), [experiment]);
   const fragment = `experiment=${packed}&panels=${panels.join(",")}`;
-  const beside = (file: string): string => (script.src ? new URL(file, script.src).href : file === "riskgrad.html" ? pageAddress() : file);
+  const beside = (file: string): string =>
+    script.src ? new URL(file, script.src).href : file === "riskgrad.html" ? pageAddress() : file;
   const height = 130 + 410 * Math.ceil(panels.length / 2);
   const save = async (): Promise<void> => {
     try {
       const code = script.text || (await (await fetch(script.src)).text());
-      deliver(fileName(original.model.name ?? "", "html"), textFile(assemblePage(code, { fragment }), "text/html"));
+      deliver(
+        fileName(original.model.name ?? "", "html"),
+        textFile(assemblePage(code, { fragment }), "text/html"),
+      );
     } catch {
-      setFailure("From file://, only riskgrad.html can copy itself. Open that file, or serve the lab.");
+      setFailure(
+        "From file://, only riskgrad.html can copy itself. Open that file, or serve the lab.",
+      );
     }
   };
   return (
@@ -59,28 +82,65 @@ function EmbedDialog({ original, onClose }: { original: Experiment; onClose(): v
       <fieldset class="row" aria-label="Panels">
         <b>Show</b>
         {offered.map(({ id, title }) => (
-          <Check key={id} checked={panels.includes(id)} disabled={panels.join() === id} onChange={(on) => setPanels(toggled(panels, id, on))}>{title}</Check>
+          <Check
+            key={id}
+            checked={panels.includes(id)}
+            disabled={panels.join() === id}
+            onChange={(on) => setPanels(toggled(panels, id, on))}
+          >
+            {title}
+          </Check>
         ))}
       </fieldset>
       <fieldset class="row" aria-label="Locks">
         <b>Lock</b>
         {LOCKS.map((name) => (
-          <Check key={name} checked={lock.includes(name)} onChange={(on) => setLock(toggled(lock, name, on))}>the {name}</Check>
+          <Check
+            key={name}
+            checked={lock.includes(name)}
+            onChange={(on) => setLock(toggled(lock, name, on))}
+          >
+            the {name}
+          </Check>
         ))}
       </fieldset>
       <Preview experiment={experiment} />
       <div class="row">
         <Segments label="Way to embed" value={way} options={[...WAYS]} onChange={setWay} />
         <span class="caption">
-          {way === "iframe" && (packed.length > LONGEST_LINK ? "This address is too long for many sites. Use the file instead." : "For course sites and slides. The address must be one that your readers can reach.")}
-          {way === "element" && "For pages that allow scripts. It fits its container. To work offline, copy the script beside the page."}
+          {way === "iframe" &&
+            (packed.length > LONGEST_LINK
+              ? "This address is too long for many sites. Use the file instead."
+              : "For course sites and slides. The address must be one that your readers can reach.")}
+          {way === "element" &&
+            "For pages that allow scripts. It fits its container. To work offline, copy the script beside the page."}
           {way === "file" && "Works with no network. Open it, or point an iframe at it."}
         </span>
       </div>
-      {way === "iframe" && <Copyable label="Snippet" rows={2} text={`<iframe src="${beside("riskgrad.html")}#${fragment.replace("&", "&amp;")}" title="riskgrad lab" width="100%" height="${height}" style="border:0" allow="clipboard-write" data-external="1"></iframe>`} />}
-      {way === "element" && <Copyable label="Snippet" rows={2} text={`<script src="${beside("riskgrad-embed.js")}"></script>\n<riskgrad-lab experiment="${packed}"></riskgrad-lab>`} />}
-      {way === "file" && <Button look="primary" icon="download" onClick={save}>Download the file</Button>}
-      {failure && <p class="error" role="alert">{failure}</p>}
+      {way === "iframe" && (
+        <Copyable
+          label="Snippet"
+          rows={2}
+          text={`<iframe src="${beside("riskgrad.html")}#${fragment.replace("&", "&amp;")}" title="riskgrad lab" width="100%" height="${height}" style="border:0" allow="clipboard-write" data-external="1"></iframe>`}
+        />
+      )}
+      {way === "element" && (
+        <Copyable
+          label="Snippet"
+          rows={2}
+          text={`<script src="${beside("riskgrad-embed.js")}"></script>\n<riskgrad-lab experiment="${packed}"></riskgrad-lab>`}
+        />
+      )}
+      {way === "file" && (
+        <Button look="primary" icon="download" onClick={save}>
+          Download the file
+        </Button>
+      )}
+      {failure && (
+        <p class="error" role="alert">
+          {failure}
+        </p>
+      )}
     </Dialog>
   );
 }
@@ -94,7 +154,9 @@ export function EmbedButton(): JSX.Element {
   };
   return (
     <>
-      <Button disabled={!session.document.value} onClick={open}>Embed</Button>
+      <Button disabled={!session.document.value} onClick={open}>
+        Embed
+      </Button>
       {original && <EmbedDialog original={original} onClose={() => setOriginal(undefined)} />}
     </>
   );

@@ -12,6 +12,7 @@ import { requested } from "../panels/request.js";
 import { adoptStyles } from "../styles/index.js";
 import lessonStyle from "../styles/lesson.css";
 import pageStyle from "../styles/page.css";
+import proseStyle from "../styles/prose.css";
 import { Button } from "../widgets/buttons.js";
 import type { Scheme } from "../widgets/theme.js";
 import { Course, ownLesson } from "./course.js";
@@ -30,14 +31,22 @@ const scheme = computed((): Scheme => {
 });
 const presenting = signal(route.value.has("present"));
 const isFramed = computed(() => route.value.has("panels"));
-const isCourse = computed(() => route.value.has("lesson") || route.value.has("lessons") || (ownLesson !== undefined && route.value.size === 0));
+const isCourse = computed(
+  () =>
+    route.value.has("lesson") ||
+    route.value.has("lessons") ||
+    (ownLesson !== undefined && route.value.size === 0),
+);
 
 function Page({ session }: { session: Session }): JSX.Element {
   const look = `page ${presenting.value ? "presenting" : ""}`;
   if (isFramed.value) {
     return (
       <Surround {...{ session, scheme }} class={`${look} framed`}>
-        <main><h1 class="unseen">riskgrad</h1><EmbeddedLab page={pageAddress()} /></main>
+        <main>
+          <h1 class="unseen">riskgrad</h1>
+          <EmbeddedLab page={pageAddress()} />
+        </main>
       </Surround>
     );
   }
@@ -47,19 +56,49 @@ function Page({ session }: { session: Session }): JSX.Element {
       <header class="top">
         <Brand class="brand">
           <svg class="mark" viewBox="0 0 24 24" aria-hidden="true">
-            <path d="M2 15L13 5l9 16" fill="none" stroke="currentColor" stroke-width="2.2" stroke-linecap="round" stroke-linejoin="round" />
-            <circle cx="7.5" cy="10" r="4" fill="var(--policy)" stroke="var(--page)" stroke-width="1.2" />
+            <path
+              d="M2 15L13 5l9 16"
+              fill="none"
+              stroke="currentColor"
+              stroke-width="2.2"
+              stroke-linecap="round"
+              stroke-linejoin="round"
+            />
+            <circle
+              cx="7.5"
+              cy="10"
+              r="4"
+              fill="var(--policy)"
+              stroke="var(--page)"
+              stroke-width="1.2"
+            />
           </svg>
           riskgrad
         </Brand>
         <nav aria-label="Sections">
-          <a href="#lab" aria-current={!isCourse.value && "page"}>Lab</a>
-          <a href="#lessons" aria-current={isCourse.value && "page"}>{ownLesson ? "Lesson" : "Lessons"}</a>
+          <a href="#lab" aria-current={!isCourse.value && "page"}>
+            Lab
+          </a>
+          <a href="#lessons" aria-current={isCourse.value && "page"}>
+            {ownLesson ? "Lesson" : "Lessons"}
+          </a>
         </nav>
         {!isCourse.value && <Workbench />}
         <span class="row roomy">
-          <Button look="quiet" icon="moon" label="Dark colours" pressed={scheme.value === "dark"} onClick={() => (chosen.value = scheme.value === "dark" ? "light" : "dark")} />
-          <Button look="quiet" icon="present" label="Large type, for presenting" pressed={presenting.value} onClick={() => (presenting.value = !presenting.value)} />
+          <Button
+            look="quiet"
+            icon="moon"
+            label="Dark colours"
+            pressed={scheme.value === "dark"}
+            onClick={() => (chosen.value = scheme.value === "dark" ? "light" : "dark")}
+          />
+          <Button
+            look="quiet"
+            icon="present"
+            label="Large type, for presenting"
+            pressed={presenting.value}
+            onClick={() => (presenting.value = !presenting.value)}
+          />
         </span>
       </header>
       <main>{isCourse.value ? <Course /> : <Lab arrangeable />}</main>
@@ -86,7 +125,7 @@ function start(): Session {
   return session;
 }
 
-adoptStyles(document, pageStyle, lessonStyle);
+adoptStyles(document, pageStyle, proseStyle, lessonStyle);
 const root = document.body.appendChild(document.createElement("div"));
 init().then(
   () => render(<Page session={start()} />, root),

@@ -37,7 +37,9 @@ export function keep(session: Session, isResumed: boolean): void {
     try {
       const slot = autosave.save(experiment);
       // Once it is changed, the work is no longer the link that it came from.
-      const address = /[#&](experiment|example)=/.test(location.hash) ? location.href.replace(/#.*/, "") : undefined;
+      const address = /[#&](experiment|example)=/.test(location.hash)
+        ? location.href.replace(/#.*/, "")
+        : undefined;
       if (slot !== slotOfTab() || address) history.replaceState({ slot }, "", address);
       session.dismiss("storage");
       warned = false;

@@ -20,7 +20,11 @@ export function tryOpening(session: Session, what: string, make: () => Experimen
   try {
     session.open(make());
   } catch (error) {
-    session.tell({ topic: "file", text: `${what} was not opened: ${(error as Error).message}`, isError: true });
+    session.tell({
+      topic: "file",
+      text: `${what} was not opened: ${(error as Error).message}`,
+      isError: true,
+    });
   }
 }
 
@@ -53,8 +57,20 @@ export function OpenMenus(): JSX.Element {
   const session = useSession();
   const [browsing, browse] = useState(false);
   const view = { editing: true };
-  const item = ({ name, label, summary }: { name: string; label: string; summary: string }): JSX.Element => (
-    <MenuItem key={name} hint={summary} onClick={() => tryOpening(session, label, () => fromPreset({ example: name }))}>
+  const item = ({
+    name,
+    label,
+    summary,
+  }: {
+    name: string;
+    label: string;
+    summary: string;
+  }): JSX.Element => (
+    <MenuItem
+      key={name}
+      hint={summary}
+      onClick={() => tryOpening(session, label, () => fromPreset({ example: name }))}
+    >
       {label}
     </MenuItem>
   );
@@ -62,15 +78,42 @@ export function OpenMenus(): JSX.Element {
     <>
       <Menu label="Examples">
         <div class="columns">
-          <div><h2>Models</h2>{entries("examples").map(item)}</div>
-          <div><h2>From the papers</h2>{Object.entries(SCENES).map(([name, scene]) => item({ name, ...scene }))}</div>
+          <div>
+            <h2>Models</h2>
+            {entries("examples").map(item)}
+          </div>
+          <div>
+            <h2>From the papers</h2>
+            {Object.entries(SCENES).map(([name, scene]) => item({ name, ...scene }))}
+          </div>
         </div>
       </Menu>
       <Menu label="New">
-        <MenuItem hint="Draw states and actions." onClick={() => session.open(fromPreset({ model: blankDraft(), view }))}>Blank graph</MenuItem>
-        <MenuItem hint="Paint walls, cliffs and goals." onClick={() => session.open(fromPreset({ model: blankGrid(), objective: { kind: "cvar", alpha: 0.9 }, algorithm: "mirror-descent", view }))}>Blank grid</MenuItem>
+        <MenuItem
+          hint="Draw states and actions."
+          onClick={() => session.open(fromPreset({ model: blankDraft(), view }))}
+        >
+          Blank graph
+        </MenuItem>
+        <MenuItem
+          hint="Paint walls, cliffs and goals."
+          onClick={() =>
+            session.open(
+              fromPreset({
+                model: blankGrid(),
+                objective: { kind: "cvar", alpha: 0.9 },
+                algorithm: "mirror-descent",
+                view,
+              }),
+            )
+          }
+        >
+          Blank grid
+        </MenuItem>
         <hr />
-        <MenuItem hint="Go back to something from earlier." onClick={() => browse(true)}>Autosaved work</MenuItem>
+        <MenuItem hint="Go back to something from earlier." onClick={() => browse(true)}>
+          Autosaved work
+        </MenuItem>
       </Menu>
       {browsing && <Autosaves onClose={() => browse(false)} />}
     </>

@@ -8,7 +8,8 @@ export function carried<Cargo = string>(id: "fragment" | "lesson"): Cargo | unde
   return text ? JSON.parse(text) : undefined;
 }
 
-const read = (): URLSearchParams => new URLSearchParams(location.hash.slice(1) || carried("fragment"));
+const read = (): URLSearchParams =>
+  new URLSearchParams(location.hash.slice(1) || carried("fragment"));
 
 export const route = signal(read());
 

@@ -18,26 +18,41 @@ import { pageAddress } from "./route.js";
 
 /** Takes files dropped, links pasted and undo keys pressed anywhere on the page. */
 function listen(session: Session, signal: AbortSignal): void {
-  const mark = (on: boolean): void => void document.querySelector(".page")?.classList.toggle("dropping", on);
-  const hasFiles = (event: DragEvent): boolean => event.dataTransfer?.types.includes("Files") ?? false;
+  const mark = (on: boolean): void =>
+    void document.querySelector(".page")?.classList.toggle("dropping", on);
+  const hasFiles = (event: DragEvent): boolean =>
+    event.dataTransfer?.types.includes("Files") ?? false;
   addEventListener("keydown", (event) => handleUndoKeys(session, event), { signal });
   addEventListener("dragleave", (event) => event.relatedTarget || mark(false), { signal });
-  addEventListener("dragover", (event) => {
-    if (hasFiles(event)) event.preventDefault();
-    mark(hasFiles(event));
-  }, { signal });
-  addEventListener("drop", (event) => {
-    const file = event.dataTransfer?.files[0];
-    mark(false);
-    if (!file) return;
-    event.preventDefault();
-    void importFile(session, file);
-  }, { signal });
-  addEventListener("paste", (event) => {
-    const text = event.clipboardData?.getData("text/plain") ?? "";
-    const isTyping = (event.target as Element).matches?.("input, textarea");
-    if (!isTyping && text.includes("#experiment=")) tryOpening(session, "The link", () => unpack(text));
-  }, { signal });
+  addEventListener(
+    "dragover",
+    (event) => {
+      if (hasFiles(event)) event.preventDefault();
+      mark(hasFiles(event));
+    },
+    { signal },
+  );
+  addEventListener(
+    "drop",
+    (event) => {
+      const file = event.dataTransfer?.files[0];
+      mark(false);
+      if (!file) return;
+      event.preventDefault();
+      void importFile(session, file);
+    },
+    { signal },
+  );
+  addEventListener(
+    "paste",
+    (event) => {
+      const text = event.clipboardData?.getData("text/plain") ?? "";
+      const isTyping = (event.target as Element).matches?.("input, textarea");
+      if (!isTyping && text.includes("#experiment="))
+        tryOpening(session, "The link", () => unpack(text));
+    },
+    { signal },
+  );
 }
 
 export function Workbench(): JSX.Element {
@@ -55,14 +70,25 @@ export function Workbench(): JSX.Element {
   };
   return (
     <>
-      <div class="row"><UndoButtons /></div>
+      <div class="row">
+        <UndoButtons />
+      </div>
       <div class="row">
         <OpenMenus />
-        <Button title="Open a CSV, a Gymnasium table, a model or an experiment" onClick={() => picker.current?.click()}>Import</Button>
+        <Button
+          title="Open a CSV, a Gymnasium table, a model or an experiment"
+          onClick={() => picker.current?.click()}
+        >
+          Import
+        </Button>
         <input ref={picker} type="file" hidden aria-label="File to import" onChange={take} />
-        <Menu label="Export"><ExportItems /></Menu>
+        <Menu label="Export">
+          <ExportItems />
+        </Menu>
         <ShareButton page={pageAddress()} />
-        <span class="roomy"><EmbedButton /></span>
+        <span class="roomy">
+          <EmbedButton />
+        </span>
       </div>
     </>
   );

@@ -31,7 +31,8 @@ const COMMANDS: Record<string, (args: string[]) => Promise<void>> = { serve, sol
 
 async function main(args: string[]): Promise<void> {
   const [first = "serve"] = args;
-  if (first === "help" || args.some((arg) => arg === "--help" || arg === "-h")) return console.log(HELP);
+  if (first === "help" || args.some((arg) => arg === "--help" || arg === "-h"))
+    return console.log(HELP);
   if (first === "--version") return console.log(RELEASE);
   if (first.startsWith("-")) return serve(args);
   const command = Object.hasOwn(COMMANDS, first) ? COMMANDS[first] : undefined;

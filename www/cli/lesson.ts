@@ -24,10 +24,15 @@ function check({ preset = {}, cases }: Part): void {
 }
 
 export async function lesson(args: string[]): Promise<void> {
-  const { values, positionals } = parseArgs({ args, allowPositionals: true, options: { output: { type: "string", short: "o" } } });
+  const { values, positionals } = parseArgs({
+    args,
+    allowPositionals: true,
+    options: { output: { type: "string", short: "o" } },
+  });
   const file = onlyFile("lesson", positionals);
   const output = values.output ?? `${file.slice(0, file.length - extname(file).length)}.html`;
-  if (resolve(output) === resolve(file)) throw new UsageError(`the page would replace its source, ${file}; give another --output`);
+  if (resolve(output) === resolve(file))
+    throw new UsageError(`the page would replace its source, ${file}; give another --output`);
   const image = (path: string): string => {
     const type = lookup(path);
     if (!type?.startsWith("image/")) throw new Error(`${path} is not an image file`);
@@ -35,6 +40,9 @@ export async function lesson(args: string[]): Promise<void> {
   };
   await init();
   const compiled = compile(await readFile(file), image, check);
-  writeFileSync(output, assemblePage(readFileSync(join(BUILT, "riskgrad-lab.js"), "utf8"), { lesson: compiled }));
+  writeFileSync(
+    output,
+    assemblePage(readFileSync(join(BUILT, "riskgrad-lab.js"), "utf8"), { lesson: compiled }),
+  );
   console.log(`Wrote ${output}`);
 }

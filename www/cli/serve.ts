@@ -24,7 +24,8 @@ export async function serve(args: string[]): Promise<void> {
   try {
     await once(server.listen(port ?? 8080, HOST), "listening");
   } catch (cause) {
-    if (port !== undefined) throw new Error(`cannot listen on port ${port}: ${(cause as Error).message}`, { cause });
+    if (port !== undefined)
+      throw new Error(`cannot listen on port ${port}: ${(cause as Error).message}`, { cause });
     await once(server.listen(0, HOST), "listening");
   }
   console.log(`The lab is at http://${HOST}:${(server.address() as AddressInfo).port}/`);

@@ -7,7 +7,15 @@ import { kindOf, parseModel } from "../engine/source.js";
 import { describeObjective } from "../experiment/catalogue.js";
 import { parseJson, readExperiment } from "../experiment/document.js";
 import { percent, show } from "../widgets/format.js";
-import { numberOption, onlyFile, printJson, printTable, progress, readFile, UsageError } from "./terminal.js";
+import {
+  numberOption,
+  onlyFile,
+  printJson,
+  printTable,
+  progress,
+  readFile,
+  UsageError,
+} from "./terminal.js";
 
 interface Given {
   discount: number | undefined;
@@ -19,13 +27,19 @@ function open(text: string, { discount, start }: Given): [RawModel, Objective?] 
   const kind = kindOf(text);
   const report = (fraction: number): void => progress(`Reading: ${percent(fraction)}`);
   if (kind === "csv" || kind === "gymnasium") {
-    if (discount === undefined) throw new UsageError("this file has no discount, so give one, as in --discount 0.95");
+    if (discount === undefined)
+      throw new UsageError("this file has no discount, so give one, as in --discount 0.95");
     return [parseModel(text, { discount, start }, report)];
   }
   const experiment = kind === "experiment" ? readExperiment(text) : undefined;
-  if (!experiment && discount === undefined && start === undefined) return [parseModel(text, {}, report)];
+  if (!experiment && discount === undefined && start === undefined)
+    return [parseModel(text, {}, report)];
   const model = experiment?.model ?? (parseJson("the model", text) as object);
-  const changed = { ...model, ...(discount !== undefined && { discount }), ...(start !== undefined && { start: { [start]: 1 } }) };
+  const changed = {
+    ...model,
+    ...(discount !== undefined && { discount }),
+    ...(start !== undefined && { start: { [start]: 1 } }),
+  };
   return [RawModel.fromJson(json(changed), report), experiment?.runs[0].objective];
 }
 
@@ -34,24 +48,48 @@ export async function solve(args: string[]): Promise<void> {
   const { values: flags, positionals } = parseArgs({
     args,
     allowPositionals: true,
-    options: { discount: text, start: text, objective: text, tolerance: text, json: { type: "boolean" } },
+    options: {
+      discount: text,
+      start: text,
+      objective: text,
+      tolerance: text,
+      json: { type: "boolean" },
+    },
   });
   const file = onlyFile("solve", positionals);
   const given = { discount: numberOption("discount", flags.discount), start: flags.start };
   const options = { tolerance: numberOption("tolerance", flags.tolerance) };
-  const asked = flags.objective === undefined ? undefined : (parseJson("--objective", flags.objective) as Objective);
+  const asked =
+    flags.objective === undefined
+      ? undefined
+      : (parseJson("--objective", flags.objective) as Objective);
   await init();
   const [model, saved = { kind: "mean" }] = open(await readFile(file), given);
   const objective = asked === undefined ? saved : asked;
-  const { value, values, policy, errorBound } = model.solve(json(objective), json(options), (bound: number) =>
-    progress(`Solving: the error is at most ${show(bound, 2)}`),
+  const { value, values, policy, errorBound } = model.solve(
+    json(objective),
+    json(options),
+    (bound: number) => progress(`Solving: the error is at most ${show(bound, 2)}`),
   );
   const [states, actions] = [model.states(), model.actions()];
   if (flags.json) return printJson({ value, values, policy, errorBound, states, actions });
 
   const choice = (row: number[]): string =>
-    row.flatMap((share, at) => (share === 0 ? [] : share === 1 ? actions[at] : `${actions[at]} ${percent(share)}`)).join(", ");
+    row
+      .flatMap((share, at) =>
+        share === 0 ? [] : share === 1 ? actions[at] : `${actions[at]} ${percent(share)}`,
+      )
+      .join(", ");
   const digits = (number: number): string => String(Number(number.toPrecision(10)));
-  console.log(`${describeObjective(objective)}: optimal cost ${digits(value)}, with an error of at most ${errorBound.toExponential(1)}\n`);
-  printTable([["state", "value", "policy"], ...states.map((state, at) => [state, digits(values[at] ?? 0), choice(policy[at] ?? []) || "(terminal)"])]);
+  console.log(
+    `${describeObjective(objective)}: optimal cost ${digits(value)}, with an error of at most ${errorBound.toExponential(1)}\n`,
+  );
+  printTable([
+    ["state", "value", "policy"],
+    ...states.map((state, at) => [
+      state,
+      digits(values[at] ?? 0),
+      choice(policy[at] ?? []) || "(terminal)",
+    ]),
+  ]);
 }

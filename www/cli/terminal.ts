@@ -20,7 +20,8 @@ export function onlyFile(command: string, positionals: string[]): string {
 
 export async function readFile(path: string): Promise<string> {
   const found = await stat(path).catch(() => undefined);
-  if (!found?.isFile()) throw new Error(found ? `${path} is not a file` : `there is no file ${path}`);
+  if (!found?.isFile())
+    throw new Error(found ? `${path} is not a file` : `there is no file ${path}`);
   return readText(await openAsBlob(path));
 }
 
@@ -31,8 +32,20 @@ export function plain(text: string): string {
 
 export function printTable(rows: string[][]): void {
   const cells = rows.map((row) => row.map(plain));
-  const widths = cells.reduce<number[]>((most, row) => row.map((cell, at) => Math.max(most[at] ?? 0, cell.length)), []);
-  console.log(cells.map((row) => row.map((cell, at) => cell.padEnd(widths[at] ?? 0)).join("  ").trimEnd()).join("\n"));
+  const widths = cells.reduce<number[]>(
+    (most, row) => row.map((cell, at) => Math.max(most[at] ?? 0, cell.length)),
+    [],
+  );
+  console.log(
+    cells
+      .map((row) =>
+        row
+          .map((cell, at) => cell.padEnd(widths[at] ?? 0))
+          .join("  ")
+          .trimEnd(),
+      )
+      .join("\n"),
+  );
 }
 
 export function printJson(value: unknown): void {

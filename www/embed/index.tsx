@@ -22,7 +22,9 @@ const HOST_STYLE = `
 
 /** Links open in the full lab that is published beside this script. */
 const source = (document.currentScript as HTMLScriptElement | null)?.src ?? "";
-const page = URL.canParse("riskgrad.html", source) ? new URL("riskgrad.html", source).href : location.href.replace(/#.*/, "");
+const page = URL.canParse("riskgrad.html", source)
+  ? new URL("riskgrad.html", source).href
+  : location.href.replace(/#.*/, "");
 
 class LabElement extends HTMLElement {
   static readonly observedAttributes = REQUEST_FIELDS;
@@ -40,7 +42,11 @@ class LabElement extends HTMLElement {
     this.#root.className = "reset";
     shadow.append(this.#root);
     // The host's own shortcuts must not act on what is typed here, nor its listeners on inner fields.
-    this.#root.addEventListener("keydown", (event) => (event.target as Element).matches("input, select, textarea") && event.stopPropagation());
+    this.#root.addEventListener(
+      "keydown",
+      (event) =>
+        (event.target as Element).matches("input, select, textarea") && event.stopPropagation(),
+    );
     this.#root.addEventListener("keypress", (event) => event.stopPropagation());
   }
 
@@ -53,7 +59,11 @@ class LabElement extends HTMLElement {
         await init();
         if (!signal.aborted && !this.#session) this.#start(signal);
       } catch (error) {
-        this.#show(<p class="notice error" role="alert">This lab cannot start: {(error as Error).message}</p>);
+        this.#show(
+          <p class="notice error" role="alert">
+            This lab cannot start: {(error as Error).message}
+          </p>,
+        );
       }
     });
     observer.observe(this);
@@ -63,20 +73,36 @@ class LabElement extends HTMLElement {
 
   #show(content: preact.ComponentChildren): void {
     this.#scheme.value = schemeAround(this);
-    render(<Surround session={this.#session} scheme={this.#scheme}>{content}</Surround>, this.#root);
+    render(
+      <Surround session={this.#session} scheme={this.#scheme}>
+        {content}
+      </Surround>,
+      this.#root,
+    );
   }
 
   #start(signal: AbortSignal): void {
-    const session = new Session(this.#kept ?? requested((field) => this.getAttribute(field), ["landscape"]));
+    const session = new Session(
+      this.#kept ?? requested((field) => this.getAttribute(field), ["landscape"]),
+    );
     this.#session = session;
     this.#show(<EmbeddedLab page={page} />);
     let told = session.store.work.peek().runs;
     const stop = effect(() => {
-      const [experiment, progress, { runs }] = [session.document.value, session.results.trained.value?.progress, session.store.work.value];
-      const isSettled = session.store.faults.value.length > 0 || progress?.iteration === runs[0].iterations;
+      const [experiment, progress, { runs }] = [
+        session.document.value,
+        session.results.trained.value?.progress,
+        session.store.work.value,
+      ];
+      const isSettled =
+        session.store.faults.value.length > 0 || progress?.iteration === runs[0].iterations;
       if (!experiment || !isSettled || runs === told) return;
       told = runs;
-      const detail = { experiment: writeExperiment(experiment), iteration: runs[0].iterations, value: experiment.runs[0].result?.value };
+      const detail = {
+        experiment: writeExperiment(experiment),
+        iteration: runs[0].iterations,
+        value: experiment.runs[0].result?.value,
+      };
       untracked(() => this.dispatchEvent(new CustomEvent("change", { detail, bubbles: true })));
     });
     signal.addEventListener("abort", stop);

@@ -18,9 +18,11 @@ export function schemeAround(element: Element): Scheme {
 /** Calls `listener` when the page's theme may have changed, until `signal` is aborted. */
 export function watchTheme(element: Element, listener: () => void, signal: AbortSignal): void {
   const observer = new MutationObserver(listener);
-  for (let above: Element | null = element; above; above = above.parentElement) observer.observe(above, { attributes: true });
+  for (let above: Element | null = element; above; above = above.parentElement)
+    observer.observe(above, { attributes: true });
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", listener, { signal });
   // Some hosts swap a style sheet, or fade from one colour to the other.
-  for (const type of ["load", "transitionend"]) document.addEventListener(type, listener, { signal, capture: true });
+  for (const type of ["load", "transitionend"])
+    document.addEventListener(type, listener, { signal, capture: true });
   signal.addEventListener("abort", () => observer.disconnect());
 }

@@ -1,7 +1,7 @@
 // Starting a worker, or standing in for one where the host forbids them.
 
 import { proxy, wrap } from "comlink";
-import code from "../../pkg/worker.bundle.js";
+import code from "../../pkg/worker.bundle.js?text";
 import { load } from "../api/init.js";
 import { Service } from "./service.js";
 import type { Connect } from "./worker.js";

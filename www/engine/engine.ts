@@ -50,7 +50,11 @@ export class Engine {
     return name in JOBS.runs ? this.#runs : this.#live;
   }
 
-  open(file: ModelFile, signal: AbortSignal, report: (fraction: number) => void): Promise<Contents> {
+  open(
+    file: ModelFile,
+    signal: AbortSignal,
+    report: (fraction: number) => void,
+  ): Promise<Contents> {
     return this.#reader.run({
       signal,
       report,

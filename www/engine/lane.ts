@@ -47,7 +47,8 @@ export class Lane {
         } catch (error) {
           if (!(error instanceof Lost) && (error as Error).name !== "RuntimeError") throw error;
           this.close();
-          if (attempt === ATTEMPTS) throw new Error("the solver keeps stopping; memory may be short");
+          if (attempt === ATTEMPTS)
+            throw new Error("the solver keeps stopping; memory may be short");
         }
       }
     });

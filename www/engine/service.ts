@@ -2,7 +2,14 @@
 
 import { Bench } from "./bench.js";
 import { ALL_JOBS, type JobName } from "./jobs/index.js";
-import { type FileKind, kindOf, type ModelFile, parseModel, readText, type Source } from "./source.js";
+import {
+  type FileKind,
+  kindOf,
+  type ModelFile,
+  parseModel,
+  readText,
+  type Source,
+} from "./source.js";
 import type { Table } from "./trace.js";
 
 /** Above this many outcomes a model is read-only, and stays in the worker. */
@@ -75,7 +82,8 @@ export class Service {
     let job = this.#jobs.get(id);
     if (!job) {
       const value = ALL_JOBS[name](this.#bench as Bench, input as never);
-      if (Object.prototype.toString.call(value) !== "[object Generator]") return { done: true, value };
+      if (Object.prototype.toString.call(value) !== "[object Generator]")
+        return { done: true, value };
       job = value as Generator;
     }
     this.#jobs.delete(id);

@@ -1,6 +1,12 @@
 // A run that remembers where it has been, in bounded memory.
 
-import { json, type Objective, type Progress, type RawModel, type RawRun } from "../api/bindings.js";
+import {
+  json,
+  type Objective,
+  type Progress,
+  type RawModel,
+  type RawRun,
+} from "../api/bindings.js";
 
 export type Table = number[][];
 

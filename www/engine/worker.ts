@@ -4,7 +4,10 @@ import { expose, proxy } from "comlink";
 import { start } from "../api/bindings.js";
 import { Service } from "./service.js";
 
-async function connect(module: WebAssembly.Module, report: (amount: number) => void): Promise<Service> {
+async function connect(
+  module: WebAssembly.Module,
+  report: (amount: number) => void,
+): Promise<Service> {
   await start(module);
   return proxy(new Service(report));
 }

@@ -1,6 +1,12 @@
 // The core's list of objectives, algorithms and examples, and what the page reads from it.
 
-import { type Catalogue, catalogue, type Entry, type Objective, type Parameter } from "../api/bindings.js";
+import {
+  type Catalogue,
+  catalogue,
+  type Entry,
+  type Objective,
+  type Parameter,
+} from "../api/bindings.js";
 import type { RunSpec } from "../engine/trace.js";
 
 let cached: Catalogue | undefined;
@@ -47,7 +53,8 @@ export function withKind({ objective, algorithm, settings }: Method, kind: strin
   const next = { kind, ...Object.fromEntries(kept) } as Objective;
   const suited = algorithmsFor(kind);
   const [first = algorithm] = suited;
-  if (suited.includes(algorithm) && first === algorithmsFor(objective.kind)[0]) return { objective: next, algorithm, settings };
+  if (suited.includes(algorithm) && first === algorithmsFor(objective.kind)[0])
+    return { objective: next, algorithm, settings };
   return { objective: next, algorithm: first, settings: defaults(entry("algorithms", first)) };
 }
 

@@ -78,7 +78,10 @@ const whole = (most: number): v.GenericSchema<number> =>
 /** Valibot's own records skip keys such as `__proto__`, which are names like any other here. */
 const byName = (value: v.GenericSchema): v.GenericSchema =>
   v.pipe(
-    v.custom<object>((input) => input instanceof Object && !Array.isArray(input), "expected an object"),
+    v.custom<object>(
+      (input) => input instanceof Object && !Array.isArray(input),
+      "expected an object",
+    ),
     v.transform(Object.values),
     v.array(value),
   );
@@ -86,7 +89,10 @@ const byName = (value: v.GenericSchema): v.GenericSchema =>
 const grid = v.strictObject({
   columns: v.pipe(whole(250_000), v.minValue(1)),
   cells: v.array(
-    v.strictObject({ terrain: v.picklist(["open", "wall", "cliff", "slippery", "goal"]), cost: finite }),
+    v.strictObject({
+      terrain: v.picklist(["open", "wall", "cliff", "slippery", "goal"]),
+      cost: finite,
+    }),
   ),
   start: whole(250_000),
   slip: finite,

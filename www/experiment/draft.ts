@@ -9,11 +9,18 @@ export type Point = [x: number, y: number];
 export type Choice = Pick<Transition, "from" | "action">;
 
 /** A record's own entry, even under a name such as `constructor`. */
-export function own<Value>(record: Record<string, Value> | undefined, name: string): Value | undefined {
+export function own<Value>(
+  record: Record<string, Value> | undefined,
+  name: string,
+): Value | undefined {
   return record && Object.hasOwn(record, name) ? record[name] : undefined;
 }
 
-function rekey<Value>(record: Record<string, Value> = {}, old: string, name?: string): Record<string, Value> {
+function rekey<Value>(
+  record: Record<string, Value> = {},
+  old: string,
+  name?: string,
+): Record<string, Value> {
   const pairs = Object.entries(record).map(([key, value]) => [key === old ? name : key, value]);
   return Object.fromEntries(pairs.filter(([key]) => key !== undefined));
 }
@@ -23,7 +30,9 @@ export function isOf(choice: Choice): (outcome: Choice) => boolean {
 }
 
 export function actionsOf(draft: Draft, state: string): string[] {
-  const present = new Set(draft.transitions.filter(({ from }) => from === state).map(({ action }) => action));
+  const present = new Set(
+    draft.transitions.filter(({ from }) => from === state).map(({ action }) => action),
+  );
   return draft.actions.filter((action) => present.has(action));
 }
 
@@ -88,10 +97,18 @@ export function replaceState(draft: Draft, old: string, name?: string): Draft {
     layout: { positions: rekey(freed(draft).layout?.positions, old, name) },
   };
   const kept = draft.transitions.filter(({ from, to }) => stays(from) && stays(to));
-  return withOutcomes(renamed, kept.map((each) => ({ ...each, from: swap(each.from), to: swap(each.to) })));
+  return withOutcomes(
+    renamed,
+    kept.map((each) => ({ ...each, from: swap(each.from), to: swap(each.to) })),
+  );
 }
 
-export function setStateNumber(draft: Draft, field: "start" | "stateCosts", state: string, value: number): Draft {
+export function setStateNumber(
+  draft: Draft,
+  field: "start" | "stateCosts",
+  state: string,
+  value: number,
+): Draft {
   const numbers = value === 0 ? rekey(draft[field], state) : { ...draft[field], [state]: value };
   return { ...freed(draft), [field]: numbers };
 }
@@ -99,7 +116,10 @@ export function setStateNumber(draft: Draft, field: "start" | "stateCosts", stat
 /** Starts in one state, or without one in all states evenly. */
 export function startIn(draft: Draft, state?: string): Draft {
   const states = state === undefined ? draft.states : [state];
-  return { ...freed(draft), start: Object.fromEntries(states.map((name) => [name, 1 / states.length])) };
+  return {
+    ...freed(draft),
+    start: Object.fromEntries(states.map((name) => [name, 1 / states.length])),
+  };
 }
 
 /** A new outcome takes an even share, and the choice's other outcomes make room for it. */
@@ -131,7 +151,8 @@ export function editOutcome(draft: Draft, at: number, change: Partial<Transition
   // A state that existed only because its name was typed here goes when the name is corrected.
   for (const state of [old.from, old.to]) {
     const isUsed = next.transitions.some(({ from, to }) => from === state || to === state);
-    const isSet = own(next.start, state) || own(next.stateCosts, state) || own(next.layout?.positions, state);
+    const isSet =
+      own(next.start, state) || own(next.stateCosts, state) || own(next.layout?.positions, state);
     if (!isUsed && !isSet) next = replaceState(next, state);
   }
   return next;
@@ -151,7 +172,9 @@ export function deleteOutcome(draft: Draft, at: number): Draft {
 }
 
 function scale(transitions: Transition[], choice: Choice, factor: number): Transition[] {
-  return transitions.map((each) => (isOf(choice)(each) ? { ...each, probability: each.probability * factor } : each));
+  return transitions.map((each) =>
+    isOf(choice)(each) ? { ...each, probability: each.probability * factor } : each,
+  );
 }
 
 /** Makes a choice's outcomes sum to `total`, in their proportions, or evenly if they have none. */
@@ -159,7 +182,9 @@ function fill(transitions: Transition[], choice: Choice, total: number): Transit
   const row = transitions.filter(isOf(choice));
   const mass = sum(row, ({ probability }) => probability);
   if (mass > 0) return scale(transitions, choice, total / mass);
-  return transitions.map((each) => (isOf(choice)(each) ? { ...each, probability: total / row.length } : each));
+  return transitions.map((each) =>
+    isOf(choice)(each) ? { ...each, probability: total / row.length } : each,
+  );
 }
 
 /** Mends each fault that is only a wrong sum. One with no state is the start's. */
@@ -171,7 +196,9 @@ export function normalise(draft: Draft, faults: Fault[]): Draft {
       transitions = fill(transitions, { from: state, action }, 1);
     } else {
       const mass = sum(Object.values(start));
-      start = Object.fromEntries(Object.entries(start).map(([name, share]) => [name, share / mass]));
+      start = Object.fromEntries(
+        Object.entries(start).map(([name, share]) => [name, share / mass]),
+      );
     }
   }
   return { ...draft, transitions, start };

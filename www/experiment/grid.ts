@@ -28,8 +28,9 @@ export function cellOf(grid: Grid, state: string | undefined): number {
 }
 
 export function blankGrid(): Draft {
-  const cells = Array.from({ length: 24 }, (_, at): Cell =>
-    at === 5 ? { terrain: "goal", cost: 0 } : { terrain: "open", cost: 1 },
+  const cells = Array.from(
+    { length: 24 },
+    (_, at): Cell => (at === 5 ? { terrain: "goal", cost: 0 } : { terrain: "open", cost: 1 }),
   );
   return withGrid({ name: "My grid", discount: 0.95 }, { columns: 6, cells, start: 18, slip: 0.1 });
 }

@@ -11,24 +11,44 @@ const reads = new WeakMap<Session, AbortController>();
 
 /** A model takes over the active run's method and the panels, and gains the table of its optimum. */
 function openModel(session: Session, model: Draft | LargeModel): void {
-  const { runs: [run], view } = session.store.work.peek();
+  const {
+    runs: [run],
+    view,
+  } = session.store.work.peek();
   const { objective, algorithm, settings, seed } = run;
-  const panels = view.panels.includes("policy") ? view.panels : view.panels.toSpliced(2, 0, "policy");
-  session.open({ model, runs: [{ objective, algorithm, settings, seed, iterations: 0 }], view: { panels } });
+  const panels = view.panels.includes("policy")
+    ? view.panels
+    : view.panels.toSpliced(2, 0, "policy");
+  session.open({
+    model,
+    runs: [{ objective, algorithm, settings, seed, iterations: 0 }],
+    view: { panels },
+  });
 }
 
-function adopt(session: Session, name: string, source: ModelFile, { kind, rewards, body }: Contents): void {
+function adopt(
+  session: Session,
+  name: string,
+  source: ModelFile,
+  { kind, rewards, body }: Contents,
+): void {
   if (kind === "experiment") {
     session.open(readExperiment(body as string));
     return;
   }
   const isTable = kind !== "model";
-  openModel(session, typeof body === "string" ? { name, ...JSON.parse(body) } : { name, source, outline: body, isTable });
+  openModel(
+    session,
+    typeof body === "string"
+      ? { name, ...JSON.parse(body) }
+      : { name, source, outline: body, isTable },
+  );
   const remarks = [
     rewards && "Its rewards were read as negative costs.",
     isTable && "The file gives no discount or start, so check both under the model.",
   ].filter(Boolean);
-  if (remarks.length > 0) session.tell({ topic: "file", text: `Opened ${name}. ${remarks.join(" ")}` });
+  if (remarks.length > 0)
+    session.tell({ topic: "file", text: `Opened ${name}. ${remarks.join(" ")}` });
 }
 
 async function read(session: Session, name: string, source: ModelFile): Promise<void> {
@@ -41,7 +61,8 @@ async function read(session: Session, name: string, source: ModelFile): Promise<
   };
   const report = (fraction: number): void => {
     const text = `Reading ${name}… ${Math.round(100 * fraction)}%`;
-    if (!reading.signal.aborted) session.tell({ topic: "file", text, action: { label: "Cancel", act: cancel } });
+    if (!reading.signal.aborted)
+      session.tell({ topic: "file", text, action: { label: "Cancel", act: cancel } });
   };
   report(0);
   try {
@@ -62,5 +83,8 @@ export function importFile(session: Session, file: File): Promise<void> {
 export async function reimport(session: Session, change: Partial<ImportOptions>): Promise<void> {
   const model = session.model.peek();
   if (!isLarge(model)) return;
-  await read(session, model.name, { ...model.source, options: { ...model.source.options, ...change } });
+  await read(session, model.name, {
+    ...model.source,
+    options: { ...model.source.options, ...change },
+  });
 }

@@ -11,7 +11,9 @@ const MOST_UNPACKED_BYTES = 20e6;
 const PIECE = 2048;
 
 export function pack(experiment: Experiment): string {
-  return toBase64url(deflateSync(new TextEncoder().encode(writeExperiment(experiment)), { level: 9 }));
+  return toBase64url(
+    deflateSync(new TextEncoder().encode(writeExperiment(experiment)), { level: 9 }),
+  );
 }
 
 function inflate(packed: string): string {
@@ -33,7 +35,9 @@ export function unpack(link: string): ReturnType<typeof readExperiment> {
   try {
     text = inflate(new URLSearchParams(fragment).get("experiment") ?? fragment);
   } catch (cause) {
-    throw new Error("the link is damaged or was cut short; ask for it again, or for the file", { cause });
+    throw new Error("the link is damaged or was cut short; ask for it again, or for the file", {
+      cause,
+    });
   }
   if (text.length > MOST_UNPACKED_BYTES) {
     throw new Error(`the link unpacks to more than the limit of ${MOST_UNPACKED_BYTES / 1e6} MB`);

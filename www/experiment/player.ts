@@ -40,8 +40,14 @@ export class Player {
   }
 
   #setIterations(iterations: number, gesture: unknown): void {
-    const { runs: [run, ...pinned], ...rest } = this.#store.work.peek();
-    this.#store.edit({ ...rest, runs: [{ ...run, iterations, result: undefined }, ...pinned] }, gesture);
+    const {
+      runs: [run, ...pinned],
+      ...rest
+    } = this.#store.work.peek();
+    this.#store.edit(
+      { ...rest, runs: [{ ...run, iterations, result: undefined }, ...pinned] },
+      gesture,
+    );
   }
 
   #advance(count: number): void {
@@ -68,9 +74,20 @@ export class Player {
   /** One more iteration, in which only the policy (p) or the adversary (a) moves. */
   turn(player: "p" | "a"): void {
     this.pause();
-    const { runs: [run, ...pinned], ...rest } = this.#store.work.peek();
-    const turns = String(run.settings.turns ?? "").slice(0, run.iterations).padEnd(run.iterations, "b") + player;
-    const next = { ...run, settings: { ...run.settings, turns }, iterations: Math.min(turns.length, MOST_ITERATIONS), result: undefined };
+    const {
+      runs: [run, ...pinned],
+      ...rest
+    } = this.#store.work.peek();
+    const turns =
+      String(run.settings.turns ?? "")
+        .slice(0, run.iterations)
+        .padEnd(run.iterations, "b") + player;
+    const next = {
+      ...run,
+      settings: { ...run.settings, turns },
+      iterations: Math.min(turns.length, MOST_ITERATIONS),
+      result: undefined,
+    };
     this.#store.edit({ ...rest, runs: [next, ...pinned] });
   }
 
@@ -86,7 +103,9 @@ export class Player {
     if (!experiment || !run) return;
     this.#results.training.stop();
     const solver = this.#engine.solver(experiment.model.source, new AbortController().signal);
-    const reached = await solver.run("reached", { run, iterations: experiment.runs[0].iterations }).catch(() => 0);
+    const reached = await solver
+      .run("reached", { run, iterations: experiment.runs[0].iterations })
+      .catch(() => 0);
     if (run === this.#results.run.peek()) this.#setIterations(reached, undefined);
   }
 }

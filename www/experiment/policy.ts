@@ -21,7 +21,8 @@ export function shapeOf({ states, actions, transitions }: Draft): Shape {
   const known = shapes.get(transitions);
   if (known?.states === states && known.actions === actions) return known;
   const [rowOf, columnOf] = [indexOf(states), indexOf(actions)];
-  const present = states.length * actions.length > MOST_ENTRIES ? [] : states.map(() => actions.map(() => 0));
+  const present =
+    states.length * actions.length > MOST_ENTRIES ? [] : states.map(() => actions.map(() => 0));
   for (const { from, action } of transitions) {
     const [row, column] = [present[rowOf.get(from) ?? -1], columnOf.get(action)];
     if (row && column !== undefined) row[column] = 1;
@@ -41,7 +42,8 @@ function normalised(row: number[]): number[] {
  * or evenly if they have none.
  */
 export function reshare(row: number[], even: number[], fixed: Map<number, number>): number[] {
-  const others = (shares: number[]): number[] => shares.map((share, at) => (fixed.has(at) ? 0 : share));
+  const others = (shares: number[]): number[] =>
+    shares.map((share, at) => (fixed.has(at) ? 0 : share));
   const weights = normalised(sum(others(row)) > 0 ? others(row) : others(even));
   if (sum(weights) === 0) return fixed.size === 1 ? even : row;
   const rest = 1 - sum(fixed.values());
@@ -81,7 +83,10 @@ export function refit(policy: Table, from: Shape, to: Shape): Table {
     const added = carried.filter((share) => share === undefined).length;
     const count = (row: number[]): number => row.filter(Boolean).length;
     // If one action went and one came, it was renamed, and it keeps its share.
-    const share = added === 1 && count(even) === count(had) ? Math.max(0, 1 - sum(carried)) : 1 / (count(had) || 1);
+    const share =
+      added === 1 && count(even) === count(had)
+        ? Math.max(0, 1 - sum(carried))
+        : 1 / (count(had) || 1);
     const row = carried.map((each) => each ?? share);
     if (Math.abs(sum(row) - 1) < 1e-12) return row;
     return sum(row) > 0 ? normalised(row) : even;

@@ -3,14 +3,42 @@
 import * as v from "valibot";
 import { json, RawModel } from "../api/bindings.js";
 import { algorithmsFor, defaults, entry } from "./catalogue.js";
-import { assertShape, type Experiment, type Run, readExperiment, writeExperiment } from "./document.js";
+import {
+  assertShape,
+  type Experiment,
+  type Run,
+  readExperiment,
+  writeExperiment,
+} from "./document.js";
 import { own } from "./draft.js";
 import { draftOf } from "./grid.js";
 import { moveTo, shapeOf, shareOf } from "./policy.js";
-import { EXAMPLES, FIRST_PANELS, type Method, type Preset, ROBUST_PANELS, SCENES } from "./scenes.js";
+import {
+  EXAMPLES,
+  FIRST_PANELS,
+  type Method,
+  type Preset,
+  ROBUST_PANELS,
+  SCENES,
+} from "./scenes.js";
 
-const FIELDS = ["example", "options", "model", "positions", "objective", "algorithm", "settings", "seed", "policy", "iterations", "pins", "view"];
-const shape = v.strictObject(Object.fromEntries(FIELDS.map((name) => [name, v.optional(v.unknown())])));
+const FIELDS = [
+  "example",
+  "options",
+  "model",
+  "positions",
+  "objective",
+  "algorithm",
+  "settings",
+  "seed",
+  "policy",
+  "iterations",
+  "pins",
+  "view",
+];
+const shape = v.strictObject(
+  Object.fromEntries(FIELDS.map((name) => [name, v.optional(v.unknown())])),
+);
 
 /** What `top` leaves out comes from `base`. An algorithm and its settings go together. */
 export function overlay(base: Preset, top: Preset): Preset {
@@ -18,9 +46,21 @@ export function overlay(base: Preset, top: Preset): Preset {
   return { ...base, ...method, ...top, view: { ...base.view, ...top.view } };
 }
 
-function runOf({ objective = { kind: "cvar", alpha: 0.5 }, seed = 1, iterations = 0, ...method }: Method): Run {
-  const algorithm = method.algorithm ?? algorithmsFor(entry("objectives", objective.kind).name)[0] ?? "";
-  return { objective, algorithm, settings: { ...defaults(entry("algorithms", algorithm)), ...method.settings }, seed, iterations };
+function runOf({
+  objective = { kind: "cvar", alpha: 0.5 },
+  seed = 1,
+  iterations = 0,
+  ...method
+}: Method): Run {
+  const algorithm =
+    method.algorithm ?? algorithmsFor(entry("objectives", objective.kind).name)[0] ?? "";
+  return {
+    objective,
+    algorithm,
+    settings: { ...defaults(entry("algorithms", algorithm)), ...method.settings },
+    seed,
+    iterations,
+  };
 }
 
 export function fromPreset(given: Preset): Experiment {
@@ -34,15 +74,20 @@ export function fromPreset(given: Preset): Experiment {
     writeExperiment({
       model: preset.positions ? { ...made, layout: { positions: preset.positions } } : made,
       runs: [runOf(preset), ...(preset.pins ?? []).map((pin) => runOf(overlay(preset, pin)))],
-      view: { panels: preset.objective?.kind === "robust" ? ROBUST_PANELS : FIRST_PANELS, ...preset.view },
+      view: {
+        panels: preset.objective?.kind === "robust" ? ROBUST_PANELS : FIRST_PANELS,
+        ...preset.view,
+      },
     }),
   );
   const outline = shapeOf(model);
   for (const [state, shares] of Object.entries(preset.policy ?? {})) {
     const axes = Object.keys(shares).map((action) => ({ state, action }));
     const missing = axes.find((axis) => !shareOf(outline, outline.uniform, axis));
-    if (missing) throw new Error(`preset.policy: state "${state}" has no action "${missing.action}"`);
-    for (const run of runs) run.policy = moveTo(outline, run.policy ?? outline.uniform, axes, Object.values(shares));
+    if (missing)
+      throw new Error(`preset.policy: state "${state}" has no action "${missing.action}"`);
+    for (const run of runs)
+      run.policy = moveTo(outline, run.policy ?? outline.uniform, axes, Object.values(shares));
   }
   return { model, runs, view };
 }

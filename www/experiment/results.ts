@@ -19,7 +19,9 @@ export interface Position extends Problem {
 }
 
 /** A computed object that keeps its identity while its fields do. */
-function stable<Value extends object>(compute: () => Value | undefined): ReadonlySignal<Value | undefined> {
+function stable<Value extends object>(
+  compute: () => Value | undefined,
+): ReadonlySignal<Value | undefined> {
   let last: Value | undefined;
   return computed(() => {
     const next = compute();
@@ -41,11 +43,15 @@ export class Results {
 
   constructor({ valid }: Store, engine: Engine) {
     this.run = stable(() => valid.value && specOf(valid.value.runs[0]));
-    this.problem = stable(() => valid.value && { model: valid.value.model, objective: valid.value.runs[0].objective });
+    this.problem = stable(
+      () => valid.value && { model: valid.value.model, objective: valid.value.runs[0].objective },
+    );
     this.training = new Task(engine, (solver, { run, iterations }, partial) =>
       solver.run("train", { run, iterations }, { partial }),
     );
-    this.evaluation = new Task(engine, (solver, { objective, policy }) => solver.run("evaluate", { objective, policy }));
+    this.evaluation = new Task(engine, (solver, { objective, policy }) =>
+      solver.run("evaluate", { objective, policy }),
+    );
     this.optimum = new Task(engine, (solver, { objective }) => solver.run("solve", objective));
 
     this.trained = computed(() => {
@@ -64,11 +70,17 @@ export class Results {
     this.#follow(this.optimum, () => this.problem.value);
     this.#follow(this.training, () => {
       const [experiment, run] = [valid.value, this.run.value];
-      return experiment && run && { model: experiment.model, run, iterations: experiment.runs[0].iterations };
+      return (
+        experiment &&
+        run && { model: experiment.model, run, iterations: experiment.runs[0].iterations }
+      );
     });
   }
 
-  #follow<Input extends About, Output>(task: Task<Input, Output>, input: () => Input | undefined): void {
+  #follow<Input extends About, Output>(
+    task: Task<Input, Output>,
+    input: () => Input | undefined,
+  ): void {
     this.#stops.push(
       effect(() => task.request(input())),
       () => task.request(undefined),

@@ -31,7 +31,13 @@ export const FIRST_PANELS = ["model", "landscape", "state", "progress", "cost"];
 export const ROBUST_PANELS = ["model", "landscape", "adversary", "game"];
 
 const cvar = (alpha: number): Objective => ({ kind: "cvar", alpha });
-const ball = (distance: "l1" | "l2", radius: number, tau: number): Objective => ({ kind: "robust", radius, distance, rectangular: "s", tau });
+const ball = (distance: "l1" | "l2", radius: number, tau: number): Objective => ({
+  kind: "robust",
+  radius,
+  distance,
+  rectangular: "s",
+  tau,
+});
 const slice = (...axes: [string, string][]): Partial<View> => ({
   axes: axes.map(([state, action]) => ({ state, action })),
   state: axes[0]?.[0],
@@ -51,7 +57,14 @@ export const EXAMPLES: Record<string, Preset> = {
   portfolio: {
     objective: cvar(0.6),
     view: slice(["invest", "stocks"], ["invest", "bonds"]),
-    positions: { invest: [0.04, 0.5], boom: [0.94, 0], crash: [0.94, 0.25], gain: [0.94, 0.5], dip: [0.94, 0.75], flat: [0.94, 1] },
+    positions: {
+      invest: [0.04, 0.5],
+      boom: [0.94, 0],
+      crash: [0.94, 0.25],
+      gain: [0.94, 0.5],
+      dip: [0.94, 0.75],
+      flat: [0.94, 1],
+    },
   },
   machine: {
     view: slice(["worn", "service"], ["failing", "service"]),
@@ -63,7 +76,12 @@ export const EXAMPLES: Record<string, Preset> = {
     objective: ball("l1", 0.4, 0.05),
     policy: { depot: { coast: 0.95 } },
     view: slice(["depot", "coast"]),
-    positions: { depot: [0.05, 0.5], "on time": [0.92, 0.04], late: [0.92, 0.5], stranded: [0.92, 0.96] },
+    positions: {
+      depot: [0.05, 0.5],
+      "on time": [0.92, 0.04],
+      late: [0.92, 0.5],
+      stranded: [0.92, 0.96],
+    },
   },
   "robust-small": { objective: ball("l2", 0.03, 0.001), settings: { stepSize: 0.001 } },
   "robust-large": {
@@ -87,36 +105,69 @@ const SMALL_CLIFF: Preset = {
   algorithm: "reweighted-actor-critic",
 };
 
-const scene = (label: string, summary: string, preset: Preset): { label: string; summary: string; preset: Preset } => ({ label, summary, preset });
+const scene = (
+  label: string,
+  summary: string,
+  preset: Preset,
+): { label: string; summary: string; preset: Preset } => ({ label, summary, preset });
 
 export const SCENES = {
-  traps: scene("Traps in the bandit", "Figure 1, and how often descent ends in the wrong minimum.", { example: "bandit", view: { panels: ["landscape", "traps"] } }),
-  certificate: scene("A bound that is tight", "Lemma 5.3, Theorem 5.4 and Proposition 5.6.", { example: "tight-bound", view: { panels: ["landscape", "certificate", "guarantee"] } }),
-  "cliffwalk-slip": scene("Cliffwalk from samples", "Figure 2: α = 0.25 beside α = 1, by mirror descent.", FIGURE_2),
-  "cliffwalk-dry": scene("Cliffwalk without slip", "With nothing to fear, both take the short path.", { ...FIGURE_2, options: { slip: 0 } }),
-  "cliffwalk-stall": scene("Algorithm 2 as printed", "It stalls on Cliffwalk. The ways out are beside it.", {
-    example: "cliffwalk",
-    algorithm: "reweighted-actor-critic",
-    settings: { optimizer: "plain" },
-    view: { panels: ["episodes", "escapes"] },
+  traps: scene(
+    "Traps in the bandit",
+    "Figure 1, and how often descent ends in the wrong minimum.",
+    { example: "bandit", view: { panels: ["landscape", "traps"] } },
+  ),
+  certificate: scene("A bound that is tight", "Lemma 5.3, Theorem 5.4 and Proposition 5.6.", {
+    example: "tight-bound",
+    view: { panels: ["landscape", "certificate", "guarantee"] },
   }),
+  "cliffwalk-slip": scene(
+    "Cliffwalk from samples",
+    "Figure 2: α = 0.25 beside α = 1, by mirror descent.",
+    FIGURE_2,
+  ),
+  "cliffwalk-dry": scene(
+    "Cliffwalk without slip",
+    "With nothing to fear, both take the short path.",
+    { ...FIGURE_2, options: { slip: 0 } },
+  ),
+  "cliffwalk-stall": scene(
+    "Algorithm 2 as printed",
+    "It stalls on Cliffwalk. The ways out are beside it.",
+    {
+      example: "cliffwalk",
+      algorithm: "reweighted-actor-critic",
+      settings: { optimizer: "plain" },
+      view: { panels: ["episodes", "escapes"] },
+    },
+  ),
   "cliffwalk-small": scene("The 2 × 4 Cliffwalk", "Algorithm 1 beside Algorithm 2.", {
     ...SMALL_CLIFF,
     pins: [{ algorithm: "importance-sampling", iterations: 300 }],
     view: { ...slice(["1,0", "up"]), panels: ["episodes", "progress", "estimators"] },
   }),
-  weights: scene("Learning w and ξ", "Figures 4 and 5, and Theorem 6.3.", { ...SMALL_CLIFF, view: { ...slice(["0,2", "right"]), panels: ["weights", "errors", "model", "progress"] } }),
+  weights: scene("Learning w and ξ", "Figures 4 and 5, and Theorem 6.3.", {
+    ...SMALL_CLIFF,
+    view: { ...slice(["0,2", "right"]), panels: ["weights", "errors", "model", "progress"] },
+  }),
   networks: scene("Five small networks", "Algorithms 3 and 4 on the bandit.", {
     example: "bandit",
     algorithm: "neural-actor-critic",
     policy: { choose: { risky: 0.8 } },
     view: { panels: ["landscape", "progress", "weights", "errors"] },
   }),
-  "robust-game": scene("The robust game", "Why the policy tosses a coin, and what entropy does.", { example: "two-roads", view: { panels: ["adversary", "game", "rectangularity", "smoothing", "price"] } }),
-  "robust-race": scene("Algorithm 1 against the double loop", "Per evaluation, on a random model.", {
-    example: "garnet",
-    options: { states: 6, discount: 0.9 },
-    objective: ball("l1", 0.2, 0.1),
-    view: { panels: ["race", "game", "adversary"] },
+  "robust-game": scene("The robust game", "Why the policy tosses a coin, and what entropy does.", {
+    example: "two-roads",
+    view: { panels: ["adversary", "game", "rectangularity", "smoothing", "price"] },
   }),
+  "robust-race": scene(
+    "Algorithm 1 against the double loop",
+    "Per evaluation, on a random model.",
+    {
+      example: "garnet",
+      options: { states: 6, discount: 0.9 },
+      objective: ball("l1", 0.2, 0.1),
+      view: { panels: ["race", "game", "adversary"] },
+    },
+  ),
 };

@@ -4,7 +4,17 @@ import { batch, computed, effect, signal } from "@preact/signals";
 import type { Axis } from "../api/bindings.js";
 import { Engine } from "../engine/engine.js";
 import type { RunSpec, Table } from "../engine/trace.js";
-import { agrees, type Draft, type Experiment, isLarge, type Lock, MOST_RUNS, RELEASE, type Run, type View } from "./document.js";
+import {
+  agrees,
+  type Draft,
+  type Experiment,
+  isLarge,
+  type Lock,
+  MOST_RUNS,
+  RELEASE,
+  type Run,
+  type View,
+} from "./document.js";
 import { replaceState } from "./draft.js";
 import { Player } from "./player.js";
 import { moveTo, refit, shapeOf } from "./policy.js";
@@ -36,7 +46,11 @@ export class Session {
   });
   /** The experiment as it is saved, with the active run's result. A large model cannot be saved. */
   readonly document = computed((): Experiment | undefined => {
-    const { model, runs: [run, ...pinned], view } = this.store.work.value;
+    const {
+      model,
+      runs: [run, ...pinned],
+      view,
+    } = this.store.work.value;
     return isLarge(model) ? undefined : { model, runs: [this.#withResult(run), ...pinned], view };
   });
   #release = RELEASE;
@@ -77,7 +91,10 @@ export class Session {
   }
 
   tell(notice: Notice): void {
-    this.notices.value = [...this.notices.peek().filter(({ topic }) => topic !== notice.topic), notice];
+    this.notices.value = [
+      ...this.notices.peek().filter(({ topic }) => topic !== notice.topic),
+      notice,
+    ];
   }
 
   dismiss(topic: string): void {
@@ -99,10 +116,20 @@ export class Session {
 
   /** Starts a new run from the current policy, unless `change` gives another. */
   restart(change: Partial<RunSpec>, gesture?: unknown): void {
-    const { runs: [run, ...pinned], ...rest } = this.store.work.peek();
+    const {
+      runs: [run, ...pinned],
+      ...rest
+    } = this.store.work.peek();
     // The turns that were taken by hand belong to the old run.
     const { turns: _, ...settings } = change.settings ?? run.settings;
-    const next = { ...run, policy: this.policy.peek(), ...change, settings, iterations: 0, result: undefined };
+    const next = {
+      ...run,
+      policy: this.policy.peek(),
+      ...change,
+      settings,
+      iterations: 0,
+      result: undefined,
+    };
     this.store.edit({ ...rest, runs: [next, ...pinned] }, gesture);
   }
 
@@ -110,7 +137,11 @@ export class Session {
   setShare(axis: Axis, share: number, gesture?: unknown): void {
     const model = this.model.peek();
     const shape = isLarge(model) ? model.outline : shapeOf(model);
-    if (!this.isLocked("policy")) this.restart({ policy: moveTo(shape, this.policy.peek() ?? shape.uniform, [axis], [share]) }, gesture);
+    if (!this.isLocked("policy"))
+      this.restart(
+        { policy: moveTo(shape, this.policy.peek() ?? shape.uniform, [axis], [share]) },
+        gesture,
+      );
   }
 
   /** While paused, a change of method goes back to the run's start, so that methods can be compared. */
@@ -120,7 +151,11 @@ export class Session {
   }
 
   editModel(change: (draft: Draft) => Draft, gesture?: unknown): void {
-    const { model, runs: [run, ...pinned], view } = this.store.work.peek();
+    const {
+      model,
+      runs: [run, ...pinned],
+      view,
+    } = this.store.work.peek();
     if (isLarge(model) || this.isLocked("model")) return;
     const next = change(model);
     const fields = ["discount", "states", "start", "stateCosts", "transitions"] as const;
@@ -142,7 +177,10 @@ export class Session {
     const { state, axes } = this.view.peek();
     batch(() => {
       this.editModel((draft) => replaceState(draft, old, name));
-      this.look({ state: state === old ? name : state, axes: axes?.map((axis) => (axis.state === old ? { ...axis, state: name } : axis)) });
+      this.look({
+        state: state === old ? name : state,
+        axes: axes?.map((axis) => (axis.state === old ? { ...axis, state: name } : axis)),
+      });
     });
   }
 
@@ -153,13 +191,21 @@ export class Session {
 
   /** Keeps a copy of the active run, or of the given ones. The oldest make room. */
   pin(...added: Run[]): void {
-    const { runs: [run, ...pinned], ...rest } = this.store.work.peek();
-    const kept = [...pinned, ...(added.length > 0 ? added : [this.#withResult(run)])].slice(1 - MOST_RUNS);
+    const {
+      runs: [run, ...pinned],
+      ...rest
+    } = this.store.work.peek();
+    const kept = [...pinned, ...(added.length > 0 ? added : [this.#withResult(run)])].slice(
+      1 - MOST_RUNS,
+    );
     this.store.edit({ ...rest, runs: [run, ...kept] });
   }
 
   unpin(run: Run): void {
-    const { runs: [active, ...pinned], ...rest } = this.store.work.peek();
+    const {
+      runs: [active, ...pinned],
+      ...rest
+    } = this.store.work.peek();
     this.store.edit({ ...rest, runs: [active, ...pinned.filter((each) => each !== run)] });
   }
 

@@ -6,7 +6,9 @@ import type { Experiment } from "./document.js";
 /** JSON as a JavaScript expression that is also safe inside a script element. */
 function literal(value: unknown): string {
   // In an object literal this key would set the prototype, unless it is computed.
-  return JSON.stringify(value).replaceAll("<", "\\u003c").replace(/(?<=[{,])"__proto__":/g, '["__proto__"]:');
+  return JSON.stringify(value)
+    .replaceAll("<", "\\u003c")
+    .replace(/(?<=[{,])"__proto__":/g, '["__proto__"]:');
 }
 
 export function snippet({ model, runs: [run] }: Experiment): string {

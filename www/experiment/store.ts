@@ -55,7 +55,9 @@ export class Store {
     const readsPositions = computed(() =>
       this.work.value.runs.some(({ settings }) => settings.features === "coordinates"),
     );
-    const source = computed(() => (isLarge(model.value) ? model.value : textOf(model.value, readsPositions.value)));
+    const source = computed(() =>
+      isLarge(model.value) ? model.value : textOf(model.value, readsPositions.value),
+    );
     const checked = computed(() => {
       const { value } = source;
       return typeof value === "string" ? check(value) : { ...value.outline, source: value.source };
@@ -65,7 +67,8 @@ export class Store {
     let last: { opened: number; experiment: Experiment<Checked> } | undefined;
     this.valid = computed(() => {
       const opened = this.opened.value;
-      if (!Array.isArray(checked.value)) last = { opened, experiment: { ...this.work.value, model: checked.value } };
+      if (!Array.isArray(checked.value))
+        last = { opened, experiment: { ...this.work.value, model: checked.value } };
       return last?.opened === opened ? last.experiment : undefined;
     });
   }
@@ -76,7 +79,8 @@ export class Store {
     const continues = gesture !== undefined && gesture === this.#gesture;
     this.#gesture = gesture;
     batch(() => {
-      if (!continues && !isLarge(current.model)) this.past.value = [...this.past.value, current].slice(-MOST_UNDOS);
+      if (!continues && !isLarge(current.model))
+        this.past.value = [...this.past.value, current].slice(-MOST_UNDOS);
       this.future.value = [];
       this.work.value = next;
     });

@@ -10,17 +10,24 @@ import { type Exercise, isMet, type Prediction } from "./lesson.js";
 export const FactsContext = createContext<Facts | undefined>(undefined);
 
 /** The HTML comes from `markdown.ts`, which lets no markup of the author's through. */
-export function Prose({ html, as: Tag = "div" }: { html: string; as?: "div" | "span" }): JSX.Element {
+export function Prose({
+  html,
+  as: Tag = "div",
+}: {
+  html: string;
+  as?: "div" | "span";
+}): JSX.Element {
   const holder = useRef<HTMLDivElement>(null);
   const values = useContext(FactsContext)?.values.value;
   useLayoutEffect(() => {
     for (const span of holder.current?.querySelectorAll<HTMLElement>("[data-fact]") ?? []) {
       const value = values?.[span.dataset.fact ?? ""];
       if (value === undefined) span.textContent = "…";
-      else span.textContent = "percent" in span.dataset ? percent(Number(value.toFixed(4))) : showGap(value, 1, 4);
+      else
+        span.textContent =
+          "percent" in span.dataset ? percent(Number(value.toFixed(4))) : showGap(value, 1, 4);
     }
   });
-  // biome-ignore lint/security/noDangerouslySetInnerHtml: see above
   return <Tag ref={holder} class="prose" dangerouslySetInnerHTML={{ __html: html }} />;
 }
 
@@ -34,21 +41,36 @@ export function Predict({ html, choices, explanation }: Prediction): JSX.Element
         <legend>Predict</legend>
         <Prose html={html} />
         {choices.map(({ html, isRight }, at) => (
-          // biome-ignore lint/a11y/noLabelWithoutControl: the text is in the Prose
           <label key={html} class={`choice ${isShown && isRight ? "right" : ""}`}>
-            <input type="radio" name={name} checked={chosen === at} disabled={isShown} onChange={() => choose(at)} />
+            <input
+              type="radio"
+              name={name}
+              checked={chosen === at}
+              disabled={isShown}
+              onChange={() => choose(at)}
+            />
             <Prose as="span" html={html} />
           </label>
         ))}
       </fieldset>
       <div class="row">
-        <button type="button" class="button" disabled={chosen === undefined} aria-expanded={isShown} onClick={() => reveal(!isShown)}>
+        <button
+          type="button"
+          class="button"
+          disabled={chosen === undefined}
+          aria-expanded={isShown}
+          onClick={() => reveal(!isShown)}
+        >
           {isShown ? "Hide the answer" : "Show the answer"}
         </button>
-        {!isShown && <span class="caption">Choose one, then try it in the lab before you look.</span>}
+        {!isShown && (
+          <span class="caption">Choose one, then try it in the lab before you look.</span>
+        )}
       </div>
       <div role="status">
-        {isShown && <b class="verdict">{choices[chosen ?? -1]?.isRight ? "You were right." : "Not quite."}</b>}
+        {isShown && (
+          <b class="verdict">{choices[chosen ?? -1]?.isRight ? "You were right." : "Not quite."}</b>
+        )}
         {isShown && <Prose html={explanation} />}
       </div>
     </div>
@@ -64,24 +86,51 @@ export function Check({ html, requirements }: Exercise): JSX.Element {
   useLayoutEffect(() => {
     if (verdict !== "asked" || !isSettled) return;
     const answer = parseNumber(typed);
-    const unmet = requirements.find((requirement) => !isMet(requirement, { ...facts?.values.peek(), answer }));
+    const unmet = requirements.find(
+      (requirement) => !isMet(requirement, { ...facts?.values.peek(), answer }),
+    );
     const isBlank = unmet?.left === "answer" && answer === undefined;
-    setVerdict({ isSolved: !unmet, html: isBlank ? "Type a number, such as 0.25." : (unmet?.hint ?? "") });
+    setVerdict({
+      isSolved: !unmet,
+      html: isBlank ? "Type a number, such as 0.25." : (unmet?.hint ?? ""),
+    });
   });
   return (
-    <form
-      class="task exercise"
-      onSubmit={(event) => event.preventDefault()}
-    >
+    <form class="task exercise" onSubmit={(event) => event.preventDefault()}>
       <h2>Exercise</h2>
       <Prose html={html} />
       <div class="row">
-        {isAsking && <input aria-label="Your answer" placeholder="Your answer" inputMode="decimal" value={typed} onInput={(event) => setTyped(event.currentTarget.value)} />}
-        <button type="submit" class="button primary" onClick={(event) => { event.preventDefault(); setVerdict("asked"); }}>Check</button>
+        {isAsking && (
+          <input
+            type="text"
+            aria-label="Your answer"
+            placeholder="Your answer"
+            inputMode="decimal"
+            value={typed}
+            onInput={(event) => setTyped(event.currentTarget.value)}
+          />
+        )}
+        <button
+          type="submit"
+          class="button primary"
+          onClick={(event) => {
+            event.preventDefault();
+            setVerdict("asked");
+          }}
+        >
+          Check
+        </button>
       </div>
       <div role="status">
         {verdict === "asked" && "Checking…"}
-        {typeof verdict === "object" && <><b class={`verdict ${verdict.isSolved ? "solved" : ""}`}>{verdict.isSolved ? "Solved." : "Not yet."}</b> <Prose as="span" html={verdict.html} /></>}
+        {typeof verdict === "object" && (
+          <>
+            <b class={`verdict ${verdict.isSolved ? "solved" : ""}`}>
+              {verdict.isSolved ? "Solved." : "Not yet."}
+            </b>{" "}
+            <Prose as="span" html={verdict.html} />
+          </>
+        )}
       </div>
     </form>
   );

@@ -1,12 +1,24 @@
 // From a lesson's Markdown file to its parts. It runs at build time and in `riskgrad lesson`.
 
 import type { Marked, Tokens } from "marked";
-import { type Exercise, type Lesson, MEASURED, type Part, type Prediction, type Requirement, SET, splitFact, type Term } from "./lesson.js";
+import {
+  type Exercise,
+  type Lesson,
+  MEASURED,
+  type Part,
+  type Prediction,
+  type Requirement,
+  SET,
+  splitFact,
+  type Term,
+} from "./lesson.js";
 import { type Hooks, markdownWith } from "./markdown.js";
 
 const TERM = String.raw`(-?[\d.]+(?:e-?\d+)?|[a-zA-Z][\w.-]*)`;
 const TOLERANCE = String.raw`(?:\s*(?:±|\+-|\+/-)\s*([\d.]+(?:e-?\d+)?))?`;
-const REQUIREMENT = new RegExp(String.raw`^${TERM}(?:\s+-\s+${TERM})?\s*(<=|>=|<|>|=)\s*${TERM}${TOLERANCE}$`);
+const REQUIREMENT = new RegExp(
+  String.raw`^${TERM}(?:\s+-\s+${TERM})?\s*(<=|>=|<|>|=)\s*${TERM}${TOLERANCE}$`,
+);
 const QUANTITIES: readonly string[] = [...MEASURED, ...SET];
 
 const toHtml = (markdown: Marked, text: string): string => markdown.parse(text, { async: false });
@@ -21,7 +33,10 @@ function readPrediction(markdown: Marked, text: string): Prediction {
   return {
     type: "predict",
     html: markdown.parser(tokens.slice(0, at)),
-    choices: items.map(({ text, checked }) => ({ html: markdown.parseInline(text, { async: false }), isRight: checked === true })),
+    choices: items.map(({ text, checked }) => ({
+      html: markdown.parseInline(text, { async: false }),
+      isRight: checked === true,
+    })),
     explanation: markdown.parser(tokens.slice(at + 1)),
   };
 }
@@ -33,21 +48,28 @@ function readExercise(markdown: Marked, text: string, fact: Hooks["fact"]): Exer
     return word;
   };
   const requirements: Requirement[] = [];
-  const prose = text.replace(/^(require|answer):([^|\n]*)\|?(.*)$/gm, (_, kind: string, rule: string, hint: string) => {
-    const match = REQUIREMENT.exec(`${kind === "answer" ? "answer = " : ""}${rule.trim()}`);
-    if (!match) throw new Error(`cannot read "${kind}:${rule.trimEnd()}"; write, say, "require: gap < 0.01" or "answer: bound ± 0.01"`);
-    const [, left = "", less = "0", relation, right = "", tolerance = "1e-9"] = match;
-    requirements.push({
-      left: term(left),
-      less: term(less),
-      relation: relation as Requirement["relation"],
-      right: term(right),
-      tolerance: Number(tolerance),
-      hint: markdown.parseInline(hint.trim(), { async: false }),
-    });
-    return "";
-  });
-  if (requirements.length === 0) throw new Error('an exercise needs a "require:" or an "answer:" line');
+  const prose = text.replace(
+    /^(require|answer):([^|\n]*)\|?(.*)$/gm,
+    (_, kind: string, rule: string, hint: string) => {
+      const match = REQUIREMENT.exec(`${kind === "answer" ? "answer = " : ""}${rule.trim()}`);
+      if (!match)
+        throw new Error(
+          `cannot read "${kind}:${rule.trimEnd()}"; write, say, "require: gap < 0.01" or "answer: bound ± 0.01"`,
+        );
+      const [, left = "", less = "0", relation, right = "", tolerance = "1e-9"] = match;
+      requirements.push({
+        left: term(left),
+        less: term(less),
+        relation: relation as Requirement["relation"],
+        right: term(right),
+        tolerance: Number(tolerance),
+        hint: markdown.parseInline(hint.trim(), { async: false }),
+      });
+      return "";
+    },
+  );
+  if (requirements.length === 0)
+    throw new Error('an exercise needs a "require:" or an "answer:" line');
   return { type: "exercise", html: toHtml(markdown, prose), requirements };
 }
 
@@ -59,12 +81,18 @@ function readLab(text: string): Pick<Part, "preset" | "cases"> {
 function checkFact(part: Part, fact: string): void {
   const [name, quantity] = splitFact(fact);
   if (!part.preset) throw new Error(`"${fact}" needs an experiment, and the lesson has none`);
-  if (!QUANTITIES.includes(quantity)) throw new Error(`there is no quantity "${quantity}"; choose from ${QUANTITIES.join(", ")}`);
-  if (name && !Object.hasOwn(part.cases, name)) throw new Error(`the experiment above has no case "${name}"`);
+  if (!QUANTITIES.includes(quantity))
+    throw new Error(`there is no quantity "${quantity}"; choose from ${QUANTITIES.join(", ")}`);
+  if (name && !Object.hasOwn(part.cases, name))
+    throw new Error(`the experiment above has no case "${name}"`);
 }
 
 /** `check` may throw for a part whose experiment cannot run. Errors give their line. */
-export function compile(source: string, image: Hooks["image"], check?: (part: Part) => void): Lesson {
+export function compile(
+  source: string,
+  image: Hooks["image"],
+  check?: (part: Part) => void,
+): Lesson {
   let part: Part = { cases: {}, facts: [], blocks: [] };
   const lesson: Lesson = { title: "", summary: "", parts: [part] };
   let line = 1;
@@ -79,8 +107,10 @@ export function compile(source: string, image: Hooks["image"], check?: (part: Pa
       line = text.slice(0, offset).split("\n").length;
       const fence = token.type === "code" ? token.lang : undefined;
       if (token.type === "heading" && token.depth === 1 && !lesson.title) lesson.title = token.text;
-      else if (fence === "predict") part.blocks.push(readPrediction(markdown, (token as Tokens.Code).text));
-      else if (fence === "exercise") part.blocks.push(readExercise(markdown, (token as Tokens.Code).text, fact));
+      else if (fence === "predict")
+        part.blocks.push(readPrediction(markdown, (token as Tokens.Code).text));
+      else if (fence === "exercise")
+        part.blocks.push(readExercise(markdown, (token as Tokens.Code).text, fact));
       else if (fence === "experiment") {
         if (part.preset) lesson.parts.push({ cases: {}, facts: [], blocks: [] });
         part = Object.assign(lesson.parts.at(-1) as Part, readLab((token as Tokens.Code).text));

@@ -21,14 +21,25 @@ interface Scene {
   axis: Axis | undefined;
 }
 
-async function read(solver: Solver, { shape, run, progress, axis }: Scene, wanted: string[]): Promise<Values> {
+async function read(
+  solver: Solver,
+  { shape, run, progress, axis }: Scene,
+  wanted: string[],
+): Promise<Values> {
   const { objective } = run;
   const start = run.policy ?? shape.uniform;
   const policy = progress.iteration > 0 ? progress.policy : start;
   const names = MEASURED.filter((name) => wanted.includes(name));
-  const optimal = wanted.includes("optimalTheta") ? (await solver.run("solve", objective)).policy : undefined;
+  const optimal = wanted.includes("optimalTheta")
+    ? (await solver.run("solve", objective)).policy
+    : undefined;
   return {
-    ...Object.fromEntries(["alpha", "weight", "radius", "tau"].map((name) => [name, fieldOf(objective, name) as number | undefined])),
+    ...Object.fromEntries(
+      ["alpha", "weight", "radius", "tau"].map((name) => [
+        name,
+        fieldOf(objective, name) as number | undefined,
+      ]),
+    ),
     iteration: progress.iteration,
     nashGap: progress.nashGap,
     theta: axis && shareOf(shape, policy, axis),
@@ -49,12 +60,21 @@ export class Facts {
 
   constructor(session: Session, part: Part) {
     const wanted = group(part.facts.map(splitFact), ([name]) => name);
-    const quantities = (name: string): string[] => wanted.get(name)?.map(([, quantity]) => quantity) ?? [];
-    const live = new Task<Scene & About, Values>(session.engine, (solver, scene) => read(solver, scene, quantities("")));
+    const quantities = (name: string): string[] =>
+      wanted.get(name)?.map(([, quantity]) => quantity) ?? [];
+    const live = new Task<Scene & About, Values>(session.engine, (solver, scene) =>
+      read(solver, scene, quantities("")),
+    );
     const stop = effect(() => {
-      const [experiment, progress] = [session.store.valid.value, session.results.trained.value?.progress];
+      const [experiment, progress] = [
+        session.store.valid.value,
+        session.results.trained.value?.progress,
+      ];
       if (!experiment || !progress || !wanted.has("")) return;
-      const { model, runs: [run] } = experiment;
+      const {
+        model,
+        runs: [run],
+      } = experiment;
       live.request({ model, shape: model, run, progress, axis: session.view.value.axes?.[0] });
     });
     this.#closing.signal.addEventListener("abort", () => {
@@ -62,22 +82,46 @@ export class Facts {
       live.request(undefined);
     });
     this.values = computed(() => ({ ...this.#fixed.value, ...live.answer.value?.output }));
-    this.isSettled = computed(() => !live.busy.value && !session.results.training.busy.value && this.#pending.value === 0);
+    this.isSettled = computed(
+      () => !live.busy.value && !session.results.training.busy.value && this.#pending.value === 0,
+    );
     for (const name of wanted.keys()) {
       if (name) void this.#replay(session, part, name, quantities(name));
     }
   }
 
-  async #replay({ engine }: Session, { preset = {}, cases }: Part, name: string, quantities: string[]): Promise<void> {
+  async #replay(
+    { engine }: Session,
+    { preset = {}, cases }: Part,
+    name: string,
+    quantities: string[],
+  ): Promise<void> {
     this.#pending.value++;
     try {
-      const { model, runs: [run], view } = fromPreset(overlay(preset, cases[name] ?? {}));
+      const {
+        model,
+        runs: [run],
+        view,
+      } = fromPreset(overlay(preset, cases[name] ?? {}));
       const solver = engine.solver(JSON.stringify(model), this.#closing.signal);
-      const { progress } = await solver.run("replay", { run: specOf(run), iterations: run.iterations });
-      const values = await read(solver, { shape: shapeOf(model), run, progress, axis: view.axes?.[0] }, quantities);
-      this.#fixed.value = { ...this.#fixed.value, ...Object.fromEntries(quantities.map((quantity) => [`${name}.${quantity}`, values[quantity]])) };
+      const { progress } = await solver.run("replay", {
+        run: specOf(run),
+        iterations: run.iterations,
+      });
+      const values = await read(
+        solver,
+        { shape: shapeOf(model), run, progress, axis: view.axes?.[0] },
+        quantities,
+      );
+      this.#fixed.value = {
+        ...this.#fixed.value,
+        ...Object.fromEntries(
+          quantities.map((quantity) => [`${name}.${quantity}`, values[quantity]]),
+        ),
+      };
     } catch (error) {
-      if (!this.#closing.signal.aborted) this.error.value = `The case "${name}" cannot be computed: ${(error as Error).message}`;
+      if (!this.#closing.signal.aborted)
+        this.error.value = `The case "${name}" cannot be computed: ${(error as Error).message}`;
     }
     this.#pending.value--;
   }

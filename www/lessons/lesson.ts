@@ -4,11 +4,32 @@ import type { Preset } from "../experiment/scenes.js";
 
 /** What the core measures at a policy. */
 export const MEASURED = [
-  "value", "optimum", "gap", "mean", "totalRisk", "bound", "mismatch", "firstOrder", "policyResidual",
-  "constraintResidual", "success", "meanCost", "secondMoment",
+  "value",
+  "optimum",
+  "gap",
+  "mean",
+  "totalRisk",
+  "bound",
+  "mismatch",
+  "firstOrder",
+  "policyResidual",
+  "constraintResidual",
+  "success",
+  "meanCost",
+  "secondMoment",
 ] as const;
 /** What is read from the experiment itself. */
-export const SET = ["alpha", "weight", "radius", "tau", "iteration", "theta", "startTheta", "optimalTheta", "nashGap"] as const;
+export const SET = [
+  "alpha",
+  "weight",
+  "radius",
+  "tau",
+  "iteration",
+  "theta",
+  "startTheta",
+  "optimalTheta",
+  "nashGap",
+] as const;
 
 export type Measured = (typeof MEASURED)[number];
 
@@ -63,9 +84,17 @@ export function splitFact(fact: string): [string, string] {
   return [fact.slice(0, Math.max(dot, 0)), fact.slice(dot + 1)];
 }
 
-export function isMet({ left, less, relation, right, tolerance }: Requirement, facts: Record<string, number | undefined>): boolean {
-  const read = (term: Term): number => (typeof term === "number" ? term : (facts[term] ?? Number.NaN));
+export function isMet(
+  { left, less, relation, right, tolerance }: Requirement,
+  facts: Record<string, number | undefined>,
+): boolean {
+  const read = (term: Term): number =>
+    typeof term === "number" ? term : (facts[term] ?? Number.NaN);
   const [ours, theirs] = [read(left) - read(less), read(right)];
   const isClose = ours === theirs || Math.abs(ours - theirs) <= tolerance;
-  return isClose ? relation.includes("=") : relation.startsWith("<") ? ours < theirs : relation.startsWith(">") && ours > theirs;
+  return isClose
+    ? relation.includes("=")
+    : relation.startsWith("<")
+      ? ours < theirs
+      : relation.startsWith(">") && ours > theirs;
 }

@@ -11,9 +11,15 @@ export interface Hooks {
 }
 
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
-const asText = (text: string): string => text.replace(/[&<>"]/g, (character) => ENTITIES[character] ?? "");
+const asText = (text: string): string =>
+  text.replace(/[&<>"]/g, (character) => ENTITIES[character] ?? "");
 
-function inline(name: string, opening: string, pattern: RegExp, render: (match: string[]) => string): TokenizerAndRendererExtension {
+function inline(
+  name: string,
+  opening: string,
+  pattern: RegExp,
+  render: (match: string[]) => string,
+): TokenizerAndRendererExtension {
   return {
     name,
     level: "inline",
@@ -36,7 +42,9 @@ export function markdownWith(hooks: Hooks): Marked {
     extensions: [
       inline("display", "$$", /^\$\$([\s\S]+?)\$\$/, ([, formula = ""]) => typeset(formula, true)),
       // As in Pandoc, "$5 or $10" is not a formula.
-      inline("formula", "$", /^\$(?![\s$])((?:\\.|[^\\$])+?)(?<!\s)\$(?!\d)/, ([, formula = ""]) => typeset(formula, false)),
+      inline("formula", "$", /^\$(?![\s$])((?:\\.|[^\\$])+?)(?<!\s)\$(?!\d)/, ([, formula = ""]) =>
+        typeset(formula, false),
+      ),
       inline("fact", "{{", /^\{\{\s*([\w.-]+)\s*(%?)\s*\}\}/, ([, name = "", percent]) => {
         hooks.fact(name);
         return `<span class="fact" data-fact="${name}"${percent ? " data-percent" : ""}>…</span>`;
@@ -48,14 +56,18 @@ export function markdownWith(hooks: Hooks): Marked {
       text: (token) => ("escaped" in token && token.escaped ? asText(token.text) : false),
       image({ href, text }) {
         if (/^([a-z][\w+.-]+:|\/\/)/i.test(href)) {
-          throw new Error(`the image ${href} is not a local file; a lesson works offline, so save it beside the lesson`);
+          throw new Error(
+            `the image ${href} is not a local file; a lesson works offline, so save it beside the lesson`,
+          );
         }
         return `<img src="${hooks.image(decodeURIComponent(href))}" alt="${asText(text)}">`;
       },
       link({ href, tokens }) {
         const text = this.parser.parseInline(tokens);
         const protocol = URL.canParse(href) ? new URL(href).protocol : "https:";
-        return ["https:", "http:", "mailto:"].includes(protocol) ? `<a href="${asText(href)}">${text}</a>` : text;
+        return ["https:", "http:", "mailto:"].includes(protocol)
+          ? `<a href="${asText(href)}">${text}</a>`
+          : text;
       },
     },
   });

@@ -7,7 +7,10 @@ const inScript = (code: string): string => code.replace(/<(?=\/script|!--)/gi, "
 
 export function assemblePage(code: string, cargo: Record<string, unknown> = {}): string {
   const data = Object.entries(cargo).map(
-    ([id, value]) => `<script type="application/json" id="riskgrad-${id}">${JSON.stringify(value).replaceAll("<", "\\u003c")}</script>`,
+    ([id, value]) =>
+      `<script type="application/json" id="riskgrad-${id}">${JSON.stringify(value).replaceAll("<", "\\u003c")}</script>`,
   );
-  return template.replace("<!-- data -->", () => data.join("")).replace('<script src="riskgrad-lab.js">', () => `<script>${inScript(code)}`);
+  return template
+    .replace("<!-- data -->", () => data.join(""))
+    .replace('<script src="riskgrad-lab.js">', () => `<script>${inScript(code)}`);
 }

@@ -50,11 +50,17 @@ function Stretch({ part, page }: { part: Part; page: string }): JSX.Element {
             {session && (
               <SessionContext.Provider value={session}>
                 <EmbeddedLab page={page}>
-                  <Button look="quiet" onClick={() => session.open(fromPreset(part.preset ?? {}))}>Start over</Button>
+                  <Button look="quiet" onClick={() => session.open(fromPreset(part.preset ?? {}))}>
+                    Start over
+                  </Button>
                 </EmbeddedLab>
               </SessionContext.Provider>
             )}
-            {facts?.error.value && <p class="notice error" role="alert">{facts.error.value}</p>}
+            {facts?.error.value && (
+              <p class="notice error" role="alert">
+                {facts.error.value}
+              </p>
+            )}
           </div>
         );
     }
@@ -71,7 +77,9 @@ export function LessonView({ lesson, page }: { lesson: Lesson; page: string }): 
   return (
     <>
       <h1>{lesson.title}</h1>
-      {lesson.parts.map((part, at) => <Stretch key={at} {...{ part, page }} />)}
+      {lesson.parts.map((part, at) => (
+        <Stretch key={at} {...{ part, page }} />
+      ))}
     </>
   );
 }

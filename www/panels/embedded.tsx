@@ -8,7 +8,13 @@ import { Lab } from "./lab.js";
 import { ShareButton } from "./share/link.js";
 
 /** With `page`, the address of a full lab, the reader can hand in a link. */
-export function EmbeddedLab({ page, children }: { page?: string | undefined; children?: ComponentChildren }): JSX.Element {
+export function EmbeddedLab({
+  page,
+  children,
+}: {
+  page?: string | undefined;
+  children?: ComponentChildren;
+}): JSX.Element {
   const session = useSession();
   const isEditable = session.view.value.panels.includes("model") && !session.isLocked("model");
   return (

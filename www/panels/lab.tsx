@@ -12,14 +12,27 @@ import { applies, type Listing, PANELS } from "./registry.js";
 function Notices(): JSX.Element {
   const session = useSession();
   const failure = session.results.training.error.value;
-  const own: Notice[] = failure ? [{ topic: "", text: `This run cannot start: ${failure}`, isError: true }] : [];
+  const own: Notice[] = failure
+    ? [{ topic: "", text: `This run cannot start: ${failure}`, isError: true }]
+    : [];
   return (
     <div class="notices">
       {[...own, ...session.notices.value].map(({ topic, text, isError, action }) => (
-        <div key={topic} class={isError ? "notice error" : "notice"} role={isError ? "alert" : "status"}>
+        <div
+          key={topic}
+          class={isError ? "notice error" : "notice"}
+          role={isError ? "alert" : "status"}
+        >
           <span>{text}</span>
           {action && <Button onClick={action.act}>{action.label}</Button>}
-          {topic && !action && <Button look="quiet" icon="close" label="Dismiss" onClick={() => session.dismiss(topic)} />}
+          {topic && !action && (
+            <Button
+              look="quiet"
+              icon="close"
+              label="Dismiss"
+              onClick={() => session.dismiss(topic)}
+            />
+          )}
         </div>
       ))}
     </div>
@@ -34,7 +47,12 @@ function Guarded({ View, costlyAbove = Infinity }: Listing): JSX.Element {
     const failed = store.work.peek();
     return error ? store.work.subscribe((work) => work !== failed && retry()) : undefined;
   }, [error]);
-  if (!error) return <OnDemand most={costlyAbove}><View /></OnDemand>;
+  if (!error)
+    return (
+      <OnDemand most={costlyAbove}>
+        <View />
+      </OnDemand>
+    );
   return (
     <Panel>
       <p class="empty error">This view failed: {error.message}</p>
@@ -45,7 +63,8 @@ function Guarded({ View, costlyAbove = Infinity }: Listing): JSX.Element {
 function Placed({ listing, closable }: { listing: Listing; closable: boolean }): JSX.Element {
   const session = useSession();
   const slot = useMemo(() => {
-    const close = (): void => session.look({ panels: session.view.peek().panels.filter((id) => id !== listing.id) });
+    const close = (): void =>
+      session.look({ panels: session.view.peek().panels.filter((id) => id !== listing.id) });
     return { ...listing, onClose: closable ? close : undefined };
   }, [session, listing, closable]);
   return (
@@ -72,7 +91,12 @@ function Panels({ arrangeable }: { arrangeable: boolean }): JSX.Element {
         <nav class="more" aria-label="Add a view">
           <span class="caption">Add a view</span>
           {others.map(({ id, title, summary }) => (
-            <Button key={id} look="chip" title={summary} onClick={() => session.look({ panels: [...panels, id] })}>
+            <Button
+              key={id}
+              look="chip"
+              title={summary}
+              onClick={() => session.look({ panels: [...panels, id] })}
+            >
               {title}
             </Button>
           ))}
@@ -83,9 +107,16 @@ function Panels({ arrangeable }: { arrangeable: boolean }): JSX.Element {
 }
 
 /** `children` go at the end of the controls. */
-export function Lab({ arrangeable = false, children }: { arrangeable?: boolean; children?: ComponentChildren }): JSX.Element {
+export function Lab({
+  arrangeable = false,
+  children,
+}: {
+  arrangeable?: boolean;
+  children?: ComponentChildren;
+}): JSX.Element {
   const { panels } = useSession().view.value;
-  const still = !arrangeable && PANELS.every((listing) => listing.still || !panels.includes(listing.id));
+  const still =
+    !arrangeable && PANELS.every((listing) => listing.still || !panels.includes(listing.id));
   return (
     <div class="lab">
       <Controls still={still}>{children}</Controls>

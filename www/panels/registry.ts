@@ -11,21 +11,21 @@ import { CertificatePanel } from "./certificate/index.js";
 import { CheckerPanel } from "./checker/index.js";
 import { EscapesPanel, SeedsPanel } from "./compare/index.js";
 import { FeaturesPanel, RacePanel } from "./compare/robust.js";
+import { CostPanel } from "./cost/index.js";
 import { EpisodesPanel } from "./episodes/index.js";
+import { LandscapePanel } from "./landscape/index.js";
+import { ModelPanel } from "./model/index.js";
+import { PolicyPanel } from "./policy/index.js";
+import { ProgressPanel } from "./progress/index.js";
 import { PricePanel } from "./robustness/price.js";
 import { RectangularityPanel } from "./robustness/rectangularity.js";
 import { SmoothingPanel } from "./robustness/smoothing.js";
 import { ErrorsPanel } from "./sampling/errors.js";
 import { EstimatorsPanel } from "./sampling/estimators.js";
 import { WeightsPanel } from "./sampling/weights.js";
-import { TrapsPanel } from "./traps/index.js";
-import { CostPanel } from "./cost/index.js";
-import { LandscapePanel } from "./landscape/index.js";
-import { ModelPanel } from "./model/index.js";
-import { PolicyPanel } from "./policy/index.js";
-import { ProgressPanel } from "./progress/index.js";
 import { StatePanel } from "./state/index.js";
 import { SweepPanel } from "./sweep/index.js";
+import { TrapsPanel } from "./traps/index.js";
 
 export interface Listing {
   id: string;
@@ -42,32 +42,214 @@ export interface Listing {
 }
 
 export const PANELS: Listing[] = [
-  { id: "model", title: "Model", summary: "The model as a graph, a grid or a table.", View: ModelPanel, wide: true, still: true },
-  { id: "landscape", title: "Landscape", summary: "The objective over a slice of policy space.", View: LandscapePanel, wide: true, costlyAbove: 100_000 },
-  { id: "state", title: "State", summary: "One state's outcomes, and how the adversary weighs them.", View: StatePanel, still: true },
-  { id: "progress", title: "Progress", summary: "The run against the optimum, beside pinned runs.", View: ProgressPanel },
-  { id: "cost", title: "Total cost", summary: "A histogram of simulated episodes.", View: CostPanel, still: true },
-  { id: "policy", title: "Optimum", summary: "The optimal policy and values, state by state.", View: PolicyPanel, still: true },
-  { id: "sweep", title: "Sweep", summary: "Where the optimal policy switches as caution grows.", View: SweepPanel, wide: true, still: true, costlyAbove: 100_000 },
-  { id: "distribution", title: "Distribution", summary: "Drag one state's outcomes, and see the tail.", View: DistributionPanel, wide: true, still: true },
-  { id: "iteration", title: "Bellman iteration", summary: "The values, one sweep at a time.", View: IterationPanel, still: true, costlyAbove: 50_000 },
-  { id: "certificate", title: "Certificate", summary: "The gap, and Lemma 5.3's bound on it.", View: CertificatePanel, costlyAbove: 100_000 },
-  { id: "traps", title: "Traps", summary: "Where descent ends from many starts.", View: TrapsPanel, only: "risk", costlyAbove: 1000 },
-  { id: "guarantee", title: "Guarantee", summary: "Proposition 5.6's bound over time.", View: GuaranteePanel, only: "risk", costlyAbove: 1000 },
-  { id: "episodes", title: "Episodes", summary: "Sample walks, with their cost and success over training.", View: EpisodesPanel, wide: true, costlyAbove: 5000 },
-  { id: "estimators", title: "Estimators", summary: "Two sampled gradients around the exact one.", View: EstimatorsPanel, wide: true, only: "risk", costlyAbove: 1000 },
-  { id: "weights", title: "w and ξ", summary: "Estimated beside exact, over training.", View: WeightsPanel, wide: true, only: "risk", costlyAbove: 5000 },
-  { id: "errors", title: "Errors", summary: "Theorem 6.3: the gradient beside the errors in w and h.", View: ErrorsPanel, only: "risk" },
-  { id: "escapes", title: "Escapes", summary: "The ways off a plateau, side by side.", View: EscapesPanel, wide: true, only: "risk", costlyAbove: 1000 },
-  { id: "adversary", title: "Adversary", summary: "Drag it within its ball, and see the policy answer.", View: AdversaryPanel, wide: true, only: "robust", costlyAbove: 100_000 },
-  { id: "game", title: "Game", summary: "The two players closing on the equilibrium.", View: GamePanel, only: "robust" },
-  { id: "price", title: "Price", summary: "What robustness costs and saves, against the radius.", View: PricePanel, wide: true, only: "robust", still: true, costlyAbove: 50_000 },
-  { id: "rectangularity", title: "Rectangularity", summary: "One ball for a state, or one for each action.", View: RectangularityPanel, only: "robust", still: true, costlyAbove: 100_000 },
-  { id: "smoothing", title: "Smoothing", summary: "How entropy rounds the adversary's objective.", View: SmoothingPanel, only: "robust", still: true, costlyAbove: 10_000 },
-  { id: "race", title: "Race", summary: "Algorithm 1 against the double loop.", View: RacePanel, only: "robust", costlyAbove: 10_000 },
-  { id: "features", title: "Features", summary: "Algorithm 3's gap against its number of features.", View: FeaturesPanel, only: "robust", costlyAbove: 10_000 },
-  { id: "seeds", title: "Seeds", summary: "The run under several seeds, as a median and a band.", View: SeedsPanel, costlyAbove: 10_000 },
-  { id: "checker", title: "Gradient checker", summary: "Paste a gradient from your own code.", View: CheckerPanel, wide: true, still: true },
+  {
+    id: "model",
+    title: "Model",
+    summary: "The model as a graph, a grid or a table.",
+    View: ModelPanel,
+    wide: true,
+    still: true,
+  },
+  {
+    id: "landscape",
+    title: "Landscape",
+    summary: "The objective over a slice of policy space.",
+    View: LandscapePanel,
+    wide: true,
+    costlyAbove: 100_000,
+  },
+  {
+    id: "state",
+    title: "State",
+    summary: "One state's outcomes, and how the adversary weighs them.",
+    View: StatePanel,
+    still: true,
+  },
+  {
+    id: "progress",
+    title: "Progress",
+    summary: "The run against the optimum, beside pinned runs.",
+    View: ProgressPanel,
+  },
+  {
+    id: "cost",
+    title: "Total cost",
+    summary: "A histogram of simulated episodes.",
+    View: CostPanel,
+    still: true,
+  },
+  {
+    id: "policy",
+    title: "Optimum",
+    summary: "The optimal policy and values, state by state.",
+    View: PolicyPanel,
+    still: true,
+  },
+  {
+    id: "sweep",
+    title: "Sweep",
+    summary: "Where the optimal policy switches as caution grows.",
+    View: SweepPanel,
+    wide: true,
+    still: true,
+    costlyAbove: 100_000,
+  },
+  {
+    id: "distribution",
+    title: "Distribution",
+    summary: "Drag one state's outcomes, and see the tail.",
+    View: DistributionPanel,
+    wide: true,
+    still: true,
+  },
+  {
+    id: "iteration",
+    title: "Bellman iteration",
+    summary: "The values, one sweep at a time.",
+    View: IterationPanel,
+    still: true,
+    costlyAbove: 50_000,
+  },
+  {
+    id: "certificate",
+    title: "Certificate",
+    summary: "The gap, and Lemma 5.3's bound on it.",
+    View: CertificatePanel,
+    costlyAbove: 100_000,
+  },
+  {
+    id: "traps",
+    title: "Traps",
+    summary: "Where descent ends from many starts.",
+    View: TrapsPanel,
+    only: "risk",
+    costlyAbove: 1000,
+  },
+  {
+    id: "guarantee",
+    title: "Guarantee",
+    summary: "Proposition 5.6's bound over time.",
+    View: GuaranteePanel,
+    only: "risk",
+    costlyAbove: 1000,
+  },
+  {
+    id: "episodes",
+    title: "Episodes",
+    summary: "Sample walks, with their cost and success over training.",
+    View: EpisodesPanel,
+    wide: true,
+    costlyAbove: 5000,
+  },
+  {
+    id: "estimators",
+    title: "Estimators",
+    summary: "Two sampled gradients around the exact one.",
+    View: EstimatorsPanel,
+    wide: true,
+    only: "risk",
+    costlyAbove: 1000,
+  },
+  {
+    id: "weights",
+    title: "w and ξ",
+    summary: "Estimated beside exact, over training.",
+    View: WeightsPanel,
+    wide: true,
+    only: "risk",
+    costlyAbove: 5000,
+  },
+  {
+    id: "errors",
+    title: "Errors",
+    summary: "Theorem 6.3: the gradient beside the errors in w and h.",
+    View: ErrorsPanel,
+    only: "risk",
+  },
+  {
+    id: "escapes",
+    title: "Escapes",
+    summary: "The ways off a plateau, side by side.",
+    View: EscapesPanel,
+    wide: true,
+    only: "risk",
+    costlyAbove: 1000,
+  },
+  {
+    id: "adversary",
+    title: "Adversary",
+    summary: "Drag it within its ball, and see the policy answer.",
+    View: AdversaryPanel,
+    wide: true,
+    only: "robust",
+    costlyAbove: 100_000,
+  },
+  {
+    id: "game",
+    title: "Game",
+    summary: "The two players closing on the equilibrium.",
+    View: GamePanel,
+    only: "robust",
+  },
+  {
+    id: "price",
+    title: "Price",
+    summary: "What robustness costs and saves, against the radius.",
+    View: PricePanel,
+    wide: true,
+    only: "robust",
+    still: true,
+    costlyAbove: 50_000,
+  },
+  {
+    id: "rectangularity",
+    title: "Rectangularity",
+    summary: "One ball for a state, or one for each action.",
+    View: RectangularityPanel,
+    only: "robust",
+    still: true,
+    costlyAbove: 100_000,
+  },
+  {
+    id: "smoothing",
+    title: "Smoothing",
+    summary: "How entropy rounds the adversary's objective.",
+    View: SmoothingPanel,
+    only: "robust",
+    still: true,
+    costlyAbove: 10_000,
+  },
+  {
+    id: "race",
+    title: "Race",
+    summary: "Algorithm 1 against the double loop.",
+    View: RacePanel,
+    only: "robust",
+    costlyAbove: 10_000,
+  },
+  {
+    id: "features",
+    title: "Features",
+    summary: "Algorithm 3's gap against its number of features.",
+    View: FeaturesPanel,
+    only: "robust",
+    costlyAbove: 10_000,
+  },
+  {
+    id: "seeds",
+    title: "Seeds",
+    summary: "The run under several seeds, as a median and a band.",
+    View: SeedsPanel,
+    costlyAbove: 10_000,
+  },
+  {
+    id: "checker",
+    title: "Gradient checker",
+    summary: "Paste a gradient from your own code.",
+    View: CheckerPanel,
+    wide: true,
+    still: true,
+  },
 ];
 
 export function applies({ only }: Listing, session: Session): boolean {
@@ -79,5 +261,7 @@ export function parsePanels(list: string): string[] {
   const ids = list.split(/[\s,]+/).filter(Boolean);
   const unknown = ids.find((id) => !PANELS.some((listing) => listing.id === id));
   if (unknown === undefined) return ids;
-  throw new Error(`panels has no "${unknown}"; choose from ${PANELS.map(({ id }) => id).join(", ")}`);
+  throw new Error(
+    `panels has no "${unknown}"; choose from ${PANELS.map(({ id }) => id).join(", ")}`,
+  );
 }

@@ -14,7 +14,8 @@ export type Request = (field: (typeof REQUEST_FIELDS)[number]) => string | null;
 function parseLocks(list: string): Lock[] {
   const names = list.split(/[\s,]+/).filter(Boolean);
   const unknown = names.find((name) => !LOCKS.includes(name as Lock));
-  if (unknown !== undefined) throw new Error(`lock has no "${unknown}"; choose from ${LOCKS.join(", ")}`);
+  if (unknown !== undefined)
+    throw new Error(`lock has no "${unknown}"; choose from ${LOCKS.join(", ")}`);
   return names.length > 0 ? (names as Lock[]) : LOCKS.filter((name) => name !== "policy");
 }
 
@@ -24,5 +25,12 @@ export function requested(get: Request, panels?: string[]): Experiment & { relea
   const experiment = given
     ? (given.startsWith("{") ? readExperiment : unpack)(given)
     : fromPreset({ example: get("example") ?? "bandit", view: panels && { panels } });
-  return { ...experiment, view: { ...experiment.view, ...(listed && { panels: parsePanels(listed) }), ...(lock !== null && { lock: parseLocks(lock) }) } };
+  return {
+    ...experiment,
+    view: {
+      ...experiment.view,
+      ...(listed && { panels: parsePanels(listed) }),
+      ...(lock !== null && { lock: parseLocks(lock) }),
+    },
+  };
 }

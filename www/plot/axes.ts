@@ -3,7 +3,16 @@
 import { extent, max } from "d3-array";
 import { type ScaleContinuousNumeric, scaleLinear, scaleLog } from "d3-scale";
 import { show } from "../widgets/format.js";
-import { type Box, type Frame, label, line, rectangle, type Shape, textWidth, type XY } from "./shapes.js";
+import {
+  type Box,
+  type Frame,
+  label,
+  line,
+  rectangle,
+  type Shape,
+  textWidth,
+  type XY,
+} from "./shapes.js";
 
 export interface AxisSpec {
   label: string;
@@ -27,7 +36,11 @@ export interface Chart {
 }
 
 /** The span of the finite values, with some room at each end. It is never empty. */
-export function spanOf(values: Iterable<number>, room = 0.06, logarithmic = false): [number, number] {
+export function spanOf(
+  values: Iterable<number>,
+  room = 0.06,
+  logarithmic = false,
+): [number, number] {
   if (logarithmic) {
     const [least, most] = spanOf([...values].map(Math.log10), room);
     return [10 ** Math.min(least, most - 1), 10 ** most];
@@ -38,18 +51,30 @@ export function spanOf(values: Iterable<number>, room = 0.06, logarithmic = fals
   return [least - room * (most - least), most + room * (most - least)];
 }
 
-function ticksOf({ domain, logarithmic, whole, unticked }: AxisSpec, wanted: number): [number, string][] {
+function ticksOf(
+  { domain, logarithmic, whole, unticked }: AxisSpec,
+  wanted: number,
+): [number, string][] {
   if (unticked) return [];
   const count = Math.max(2, Math.round(wanted));
   if (logarithmic) {
-    const powers = scaleLinear(domain.map(Math.log10), [0, 1]).ticks(count).filter(Number.isInteger);
+    const powers = scaleLinear(domain.map(Math.log10), [0, 1])
+      .ticks(count)
+      .filter(Number.isInteger);
     return powers.map((power) => [10 ** power, show(10 ** power, 1)]);
   }
   const ticks = scaleLinear(domain, [0, 1]).ticks(count);
-  return ticks.filter((tick) => !whole || Number.isInteger(tick)).map((tick) => [tick, show(tick, 12)]);
+  return ticks
+    .filter((tick) => !whole || Number.isInteger(tick))
+    .map((tick) => [tick, show(tick, 12)]);
 }
 
-export function chart(frame: Frame, across: AxisSpec, up: AxisSpec, room: { right?: number; top?: number } = {}): Chart {
+export function chart(
+  frame: Frame,
+  across: AxisSpec,
+  up: AxisSpec,
+  room: { right?: number; top?: number } = {},
+): Chart {
   const { width, height, em, colours } = frame;
   const rows = up.label ? ticksOf(up, height / (4.5 * em)) : [];
   const gutter = max(rows, ([, text]) => textWidth(text, 0.92 * em)) ?? 0;
@@ -65,14 +90,33 @@ export function chart(frame: Frame, across: AxisSpec, up: AxisSpec, room: { righ
   const size = 0.92 * em;
   const axes = [
     ...rows.flatMap(([tick, text]) => [
-      { d: line([[box.left, y(tick)], [box.right, y(tick)]]), stroke: colours.rule, opacity: 0.7 },
+      {
+        d: line([
+          [box.left, y(tick)],
+          [box.right, y(tick)],
+        ]),
+        stroke: colours.rule,
+        opacity: 0.7,
+      },
       label(frame, text, [box.left - 0.5 * em, y(tick)], { anchor: "end", size }),
     ]),
     ...ticksOf(across, (box.right - box.left) / (7 * em)).flatMap(([tick, text]) => [
-      { d: line([[x(tick), box.bottom], [x(tick), box.bottom + 4]]), stroke: colours.faint },
+      {
+        d: line([
+          [x(tick), box.bottom],
+          [x(tick), box.bottom + 4],
+        ]),
+        stroke: colours.faint,
+      },
       label(frame, text, [x(tick), box.bottom + 1.05 * em], { size }),
     ]),
-    { d: line([[box.left, box.bottom], [box.right, box.bottom]]), stroke: colours.faint },
+    {
+      d: line([
+        [box.left, box.bottom],
+        [box.right, box.bottom],
+      ]),
+      stroke: colours.faint,
+    },
     label(frame, across.label, [(box.left + box.right) / 2, height - 0.75 * em]),
     label(frame, up.label, [0.75 * em, (box.top + box.bottom) / 2], { upright: true }),
   ];

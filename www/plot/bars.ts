@@ -15,23 +15,40 @@ export interface Bar {
 export function drawBars(frame: Frame, bars: Bar[], reach: number): Shape[] {
   const { width, height, em, colours } = frame;
   const left = Math.min(max(bars, ({ name }) => textWidth(name, em)) ?? 0, 0.4 * width) + 0.8 * em;
-  const room = width - left - Math.max(max(bars, ({ text }) => textWidth(text, em, true)) ?? 0, 3 * em) - 1.6 * em;
+  const room =
+    width -
+    left -
+    Math.max(max(bars, ({ text }) => textWidth(text, em, true)) ?? 0, 3 * em) -
+    1.6 * em;
   const pitch = Math.min(3.2 * em, height / bars.length);
   const half = Math.min(0.3 * pitch, 0.85 * em);
   return bars.flatMap(({ name, parts, text }, at) => {
     const y = height / 2 + (at + 0.5 - bars.length / 2) * pitch;
-    const band = (from: number, length: number, fill: string): Shape => ({ d: rectangle({ left: from, right: from + length, top: y - half, bottom: y + half }), fill });
+    const band = (from: number, length: number, fill: string): Shape => ({
+      d: rectangle({ left: from, right: from + length, top: y - half, bottom: y + half }),
+      fill,
+    });
     const total = sum(parts, ([size]) => size);
     const isCut = total > reach * (1 + 1e-9);
-    const shapes = [label(frame, fit(name, em, left - 0.7 * em), [left - 0.7 * em, y], { anchor: "end", fill: colours.ink }), band(left, room, colours.well)];
+    const shapes = [
+      label(frame, fit(name, em, left - 0.7 * em), [left - 0.7 * em, y], {
+        anchor: "end",
+        fill: colours.ink,
+      }),
+      band(left, room, colours.well),
+    ];
     let [x, fill] = [left, colours.faint];
     for (const [size, colour] of parts.filter(([size]) => size > 0)) {
-      const length = room * (Number.isFinite(total) ? size / Math.max(total, reach) : Number(size === Infinity));
+      const length =
+        room * (Number.isFinite(total) ? size / Math.max(total, reach) : Number(size === Infinity));
       fill = colours[colour];
       shapes.push(band(x, Math.min(length, left + room - x), fill));
       x = Math.min(x + length, left + room);
     }
     if (isCut) shapes.push({ d: arrowhead([x + 1.2 * em, y], 0, 1.1 * em), fill });
-    return [...shapes, label(frame, text, [width, y], { anchor: "end", fill: colours.ink, bold: true })];
+    return [
+      ...shapes,
+      label(frame, text, [width, y], { anchor: "end", fill: colours.ink, bold: true }),
+    ];
   });
 }

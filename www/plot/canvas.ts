@@ -32,7 +32,12 @@ function paintLabel(context: CanvasRenderingContext2D, shape: Label): void {
 }
 
 /** `density` is the number of the canvas's pixels to one of the frame's. */
-export function paint(canvas: HTMLCanvasElement, frame: Frame, density: number, shapes: Shape[]): void {
+export function paint(
+  canvas: HTMLCanvasElement,
+  frame: Frame,
+  density: number,
+  shapes: Shape[],
+): void {
   const [width, height] = [Math.round(frame.width * density), Math.round(frame.height * density)];
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   const context = canvas.getContext("2d");

@@ -8,7 +8,17 @@ import { clamp, shorten, show } from "../widgets/format.js";
 import type { Colour } from "../widgets/theme.js";
 import { type AxisSpec, type Chart, chart, spanOf } from "./axes.js";
 import { Plot, type PlotProps } from "./plot.js";
-import { circle, type Frame, label, line, polygon, type Shape, spread, textWidth, type XY } from "./shapes.js";
+import {
+  circle,
+  type Frame,
+  label,
+  line,
+  polygon,
+  type Shape,
+  spread,
+  textWidth,
+  type XY,
+} from "./shapes.js";
 
 export interface Series {
   name: string;
@@ -41,37 +51,79 @@ interface Props extends Pick<PlotProps, "name" | "lines"> {
   children: ComponentChildren;
 }
 
-function arrange(frame: Frame, { x, y, series, levels = [] }: Props): { plot: Chart; all: Series[]; names: string[] } {
+function arrange(
+  frame: Frame,
+  { x, y, series, levels = [] }: Props,
+): { plot: Chart; all: Series[]; names: string[] } {
   const points = series.flatMap((each) => each.points);
-  const across = x.domain ?? spanOf(points.map(([at]) => at), 0, x.logarithmic);
-  const flat = levels.map(({ value, ...level }): Series => ({ ...level, dashed: true, points: across.map((at) => [at, value]) }));
+  const across =
+    x.domain ??
+    spanOf(
+      points.map(([at]) => at),
+      0,
+      x.logarithmic,
+    );
+  const flat = levels.map(
+    ({ value, ...level }): Series => ({
+      ...level,
+      dashed: true,
+      points: across.map((at) => [at, value]),
+    }),
+  );
   const all = [...flat, ...series];
-  const heights = all.flatMap((each) => [...each.points.map(([, value]) => value), ...(each.band ?? []).flatMap(([, ...ends]) => ends)]);
+  const heights = all.flatMap((each) => [
+    ...each.points.map(([, value]) => value),
+    ...(each.band ?? []).flatMap(([, ...ends]) => ends),
+  ]);
   const longest = Math.max(9, Math.floor(frame.width / (1.9 * frame.em)));
   const names = all.map((each) => (each.unnamed ? "" : shorten(each.name, longest)));
   const right = (max(names, (name) => textWidth(name, frame.em, true)) ?? 0) + 0.9 * frame.em;
   const up = y.domain ?? spanOf(heights, 0.06, y.logarithmic);
-  return { plot: chart(frame, { ...x, domain: across }, { ...y, domain: up }, { right }), all, names };
+  return {
+    plot: chart(frame, { ...x, domain: across }, { ...y, domain: up }, { right }),
+    all,
+    names,
+  };
 }
 
 function drawLines(frame: Frame, props: Props, hovered: number | undefined): Shape[] {
   const { em, colours } = frame;
   const { plot, all, names } = arrange(frame, props);
   const { box } = plot;
-  const place = ([at, value]: XY): XY => [plot.x(at), clamp(plot.y(value) || (value > 0 ? 0 : Infinity), box.top - 2, box.bottom)];
+  const place = ([at, value]: XY): XY => [
+    plot.x(at),
+    clamp(plot.y(value) || (value > 0 ? 0 : Infinity), box.top - 2, box.bottom),
+  ];
   const shapes = [...plot.axes, ...(props.decorate?.(plot, frame) ?? [])];
   for (const { colour, points, dashed, faint, band } of all) {
     const [stroke, last] = [colours[colour], points.at(-1)];
-    const edges = band && [...band.map(([at, low]) => place([at, low])), ...band.map(([at, , high]) => place([at, high])).reverse()];
+    const edges = band && [
+      ...band.map(([at, low]) => place([at, low])),
+      ...band.map(([at, , high]) => place([at, high])).reverse(),
+    ];
     if (edges) shapes.push({ d: polygon(edges), fill: stroke, opacity: 0.18 });
-    shapes.push({ d: line(points.map(place)), stroke, width: (faint ? 0.08 : dashed ? 0.12 : 0.18) * em, opacity: faint ? 0.7 : 1, dash: dashed ? [0.4 * em, 0.4 * em] : undefined });
+    shapes.push({
+      d: line(points.map(place)),
+      stroke,
+      width: (faint ? 0.08 : dashed ? 0.12 : 0.18) * em,
+      opacity: faint ? 0.7 : 1,
+      dash: dashed ? [0.4 * em, 0.4 * em] : undefined,
+    });
     if (last && !dashed && !faint) shapes.push({ d: circle(place(last), 0.27 * em), fill: stroke });
   }
-  const named = all.flatMap((each, at) => (names[at] && each.points.length > 0 ? [{ ...each, name: names[at] }] : []));
+  const named = all.flatMap((each, at) =>
+    names[at] && each.points.length > 0 ? [{ ...each, name: names[at] }] : [],
+  );
   const ends = named.map(({ points }) => place(points.at(-1) as XY)[1]);
   spread(ends, 1.15 * em, box.top, box.bottom).forEach((y, at) => {
     const { name, colour } = named[at] as Series;
-    shapes.push(label(frame, name, [box.right + 0.6 * em, y], { anchor: "start", fill: colours[colour], bold: true }));
+    shapes.push(
+      label(frame, name, [box.right + 0.6 * em, y], {
+        anchor: "start",
+        fill: colours[colour],
+        bold: true,
+      }),
+    );
   });
   if (hovered === undefined || frame.isExport) return shapes;
   const anchor = hovered > (box.left + box.right) / 2 ? "end" : "start";
@@ -79,10 +131,22 @@ function drawLines(frame: Frame, props: Props, hovered: number | undefined): Sha
     const point = least(points, ([at]) => Math.abs(plot.x(at) - hovered));
     return point ? [{ at: place(point), value: point[1], fill: colours[colour] }] : [];
   });
-  spread(nearest.map(({ at }) => at[1] - em), 1.15 * em, box.top, box.bottom).forEach((y, index) => {
+  spread(
+    nearest.map(({ at }) => at[1] - em),
+    1.15 * em,
+    box.top,
+    box.bottom,
+  ).forEach((y, index) => {
     const { at, value, fill } = nearest[index] as (typeof nearest)[0];
     shapes.push({ d: circle(at, 0.3 * em), fill, stroke: colours.paper });
-    shapes.push(label(frame, show(value, 5), [at[0] + (anchor === "end" ? -0.5 : 0.5) * em, y], { anchor, fill, halo: colours.paper, bold: true }));
+    shapes.push(
+      label(frame, show(value, 5), [at[0] + (anchor === "end" ? -0.5 : 0.5) * em, y], {
+        anchor,
+        fill,
+        halo: colours.paper,
+        bold: true,
+      }),
+    );
   });
   return shapes;
 }
@@ -92,7 +156,9 @@ function tabulate({ x, y, series, levels = [] }: Props): Rows {
   return [
     ["series", x.label, y.label, ...(banded ? ["low", "high"] : [])],
     ...levels.map(({ name, value }) => [name, undefined, value]),
-    ...series.flatMap(({ name, points, band }) => points.map((point, at) => [name, ...point, ...(band?.[at]?.slice(1) ?? [])])),
+    ...series.flatMap(({ name, points, band }) =>
+      points.map((point, at) => [name, ...point, ...(band?.[at]?.slice(1) ?? [])]),
+    ),
   ];
 }
 
@@ -101,7 +167,8 @@ export function LinePlot(props: Props): JSX.Element {
   const { onPick } = props;
   const press: PlotProps["onPress"] = (first, frame) => {
     const gesture = Symbol();
-    const move = ([x]: XY): void => onPick?.(arrange(frame, props).plot.x.clamp(true).invert(x), gesture);
+    const move = ([x]: XY): void =>
+      onPick?.(arrange(frame, props).plot.x.clamp(true).invert(x), gesture);
     move(first);
     return { move };
   };

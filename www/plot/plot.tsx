@@ -41,12 +41,27 @@ export interface PlotProps {
   children: ComponentChildren;
 }
 
-function Exports({ name, background, draw, data, shape }: PlotProps & { shape: number }): JSX.Element {
+function Exports({
+  name,
+  background,
+  draw,
+  data,
+  shape,
+}: PlotProps & { shape: number }): JSX.Element {
   const { deliver } = useHost();
   // Whatever the screen, a file gets light colours and type that stays legible in a paper's column.
-  const frame = { width: 640, height: Math.round(640 * shape), colours: PALETTES.light, em: 14, isExport: true };
+  const frame = {
+    width: 640,
+    height: Math.round(640 * shape),
+    colours: PALETTES.light,
+    em: 14,
+    isExport: true,
+  };
   const shapes = (): Shape[] => [
-    { d: rectangle({ left: 0, top: 0, right: frame.width, bottom: frame.height }), fill: frame.colours.paper },
+    {
+      d: rectangle({ left: 0, top: 0, right: frame.width, bottom: frame.height }),
+      fill: frame.colours.paper,
+    },
     ...(background?.(frame) ?? []),
     ...draw(frame),
   ];
@@ -57,11 +72,17 @@ function Exports({ name, background, draw, data, shape }: PlotProps & { shape: n
   };
   return (
     <Menu icon="download" label={`Export ${name}`}>
-      <MenuItem onClick={() => deliver(fileName(name, "svg"), textFile(toSvg(frame, name, shapes()), "image/svg+xml"))}>
+      <MenuItem
+        onClick={() =>
+          deliver(fileName(name, "svg"), textFile(toSvg(frame, name, shapes()), "image/svg+xml"))
+        }
+      >
         Figure as SVG
       </MenuItem>
       <MenuItem onClick={savePng}>Figure as PNG</MenuItem>
-      <MenuItem onClick={() => deliver(fileName(name, "csv"), tableFile(data()))}>Data as CSV</MenuItem>
+      <MenuItem onClick={() => deliver(fileName(name, "csv"), tableFile(data()))}>
+        Data as CSV
+      </MenuItem>
     </Menu>
   );
 }
@@ -69,13 +90,24 @@ function Exports({ name, background, draw, data, shape }: PlotProps & { shape: n
 function Layer({ frame, draw }: { frame: Frame; draw: Draw }): JSX.Element {
   const canvas = useRef<HTMLCanvasElement>(null);
   useLayoutEffect(() => {
-    if (canvas.current && frame.width > 0) paint(canvas.current, frame, devicePixelRatio, draw(frame));
+    if (canvas.current && frame.width > 0)
+      paint(canvas.current, frame, devicePixelRatio, draw(frame));
   }, [frame, draw]);
   return <canvas ref={canvas} />;
 }
 
 export function Plot(props: PlotProps): JSX.Element {
-  const { name, background, draw, lines = 15, onPress, onHover, onDoubleClick, onKey, aria } = props;
+  const {
+    name,
+    background,
+    draw,
+    lines = 15,
+    onPress,
+    onHover,
+    onDoubleClick,
+    onKey,
+    aria,
+  } = props;
   const [stage, drag, caption] = [useRef<HTMLDivElement>(null), useRef<Drag>(undefined), useId()];
   const [size, setSize] = useState({ width: 0, height: 0, em: 12 });
   const colours = PALETTES[useHost().scheme.value];
@@ -118,17 +150,32 @@ export function Plot(props: PlotProps): JSX.Element {
       event.stopPropagation();
     },
   };
-  const semantics = { role: onKey ? "application" : "img", "aria-label": name, "aria-describedby": caption, ...aria };
+  const semantics = {
+    role: onKey ? "application" : "img",
+    "aria-label": name,
+    "aria-describedby": caption,
+    ...aria,
+  };
   return (
     <figure class="plot">
-      <div {...handlers} {...(semantics as object)} ref={stage} class={onPress ? "stage handled" : "stage"} tabIndex={onKey ? 0 : undefined} style={{ minHeight: `${lines}em` }}>
+      <div
+        {...handlers}
+        {...(semantics as object)}
+        ref={stage}
+        class={onPress ? "stage handled" : "stage"}
+        tabIndex={onKey ? 0 : undefined}
+        style={{ minHeight: `${lines}em` }}
+      >
         {background && <Layer frame={frame} draw={background} />}
         <Layer frame={frame} draw={draw} />
         {props.overlay}
       </div>
       <figcaption>
         <div id={caption}>{props.children}</div>
-        <Exports {...props} shape={Math.min(Math.max(frame.height / frame.width || 0, 0.55), 0.8)} />
+        <Exports
+          {...props}
+          shape={Math.min(Math.max(frame.height / frame.width || 0, 0.55), 0.8)}
+        />
       </figcaption>
     </figure>
   );

@@ -57,7 +57,8 @@ export interface Box {
 export const FONT = 'Inter, system-ui, -apple-system, "Segoe UI", Roboto, sans-serif';
 
 /** Far off the frame is far enough, and browsers cannot draw to infinity. */
-const coordinate = (value: number): number => Math.round(Math.max(-1e5, Math.min(value || 0, 1e5)) * 100) / 100;
+const coordinate = (value: number): number =>
+  Math.round(Math.max(-1e5, Math.min(value || 0, 1e5)) * 100) / 100;
 
 export function pair([x, y]: XY): string {
   return `${coordinate(x)},${coordinate(y)}`;
@@ -72,11 +73,21 @@ export function polygon(points: readonly XY[]): string {
 }
 
 export function rectangle({ left, top, right, bottom }: Box): string {
-  return polygon([[left, top], [right, top], [right, bottom], [left, bottom]]);
+  return polygon([
+    [left, top],
+    [right, top],
+    [right, bottom],
+    [left, bottom],
+  ]);
 }
 
 /** A rectangle around `centre` whose corners have the given radius. */
-export function lozenge([x, y]: XY, halfWidth: number, halfHeight: number, radius = halfHeight): string {
+export function lozenge(
+  [x, y]: XY,
+  halfWidth: number,
+  halfHeight: number,
+  radius = halfHeight,
+): string {
   const [wide, high] = [halfWidth - radius, halfHeight - radius];
   const corner = (to: XY): string => `A${pair([radius, radius])} 0 0 1 ${pair(to)}`;
   return (
@@ -92,7 +103,12 @@ export function circle(centre: XY, radius: number): string {
 }
 
 export function diamond([x, y]: XY, radius: number): string {
-  return polygon([[x, y - radius], [x + radius, y], [x, y + radius], [x - radius, y]]);
+  return polygon([
+    [x, y - radius],
+    [x + radius, y],
+    [x, y + radius],
+    [x - radius, y],
+  ]);
 }
 
 export function step([x, y]: XY, angle: number, length: number): XY {
@@ -127,7 +143,12 @@ export function handle({ colours, em }: Frame, at: XY, colour: string): Path[] {
   ];
 }
 
-export function label({ colours, em }: Frame, text: string, at: XY, style: Partial<Label> = {}): Label {
+export function label(
+  { colours, em }: Frame,
+  text: string,
+  at: XY,
+  style: Partial<Label> = {},
+): Label {
   return { text, at, fill: colours.muted, size: em, anchor: "middle", ...style };
 }
 
@@ -153,7 +174,9 @@ export function fit(text: string, size: number, width: number, bold = false): st
 
 /** Moves positions apart until they are `gap` apart and within the limits. The order is kept. */
 export function spread(positions: number[], gap: number, least: number, most: number): number[] {
-  const order = positions.map((_, at) => at).sort((a, b) => (positions[a] ?? 0) - (positions[b] ?? 0));
+  const order = positions
+    .map((_, at) => at)
+    .sort((a, b) => (positions[a] ?? 0) - (positions[b] ?? 0));
   const placed = [...positions];
   let limit = least;
   for (const at of order) {

@@ -20,7 +20,10 @@ export function triangle(frame: Frame, roomRight = 0): Triangle {
   const side = Math.max(1, Math.min(width - 3 * em, (frame.height - 4.4 * em) / 0.866));
   const [left, rise] = [(width - side) / 2, 0.866 * side];
   const bottom = (frame.height + rise) / 2;
-  const place = ([first, second]: XY): XY => [left + side * (first + second / 2), bottom - rise * second];
+  const place = ([first, second]: XY): XY => [
+    left + side * (first + second / 2),
+    bottom - rise * second,
+  ];
   const corners = [place([1, 0]), place([0, 1]), place([0, 0])] as const;
   const outline = polygon(corners);
   return {
@@ -32,7 +35,10 @@ export function triangle(frame: Frame, roomRight = 0): Triangle {
     },
     frame: ([first = "", second = "", third = ""]) => [
       { d: outline, stroke: colours.faint },
-      label(frame, first, [corners[0][0] + em, bottom + 1.4 * em], { anchor: "end", fill: colours.ink }),
+      label(frame, first, [corners[0][0] + em, bottom + 1.4 * em], {
+        anchor: "end",
+        fill: colours.ink,
+      }),
       label(frame, second, [corners[1][0], corners[1][1] - 1.3 * em], { fill: colours.ink }),
       label(frame, third, [left - em, bottom + 1.4 * em], { anchor: "start", fill: colours.ink }),
     ],

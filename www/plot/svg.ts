@@ -10,17 +10,42 @@ function element(name: string, attributes: Attributes, ...children: (Node | stri
     if (value !== undefined) made.setAttribute(key, String(value));
   }
   // XML cannot hold control characters or half a surrogate pair.
-  made.append(...children.map((child) => (typeof child === "string" ? child.replace(/[\p{Cc}\p{Cs}]/gu, " ") : child)));
+  made.append(
+    ...children.map((child) =>
+      typeof child === "string" ? child.replace(/[\p{Cc}\p{Cs}]/gu, " ") : child,
+    ),
+  );
   return made;
 }
 
-function pathElement({ d, fill = "none", stroke, width, dash, opacity, clip }: Path, clips: string[]): Element {
+function pathElement(
+  { d, fill = "none", stroke, width, dash, opacity, clip }: Path,
+  clips: string[],
+): Element {
   const confined = clip && `url(#clip${clips.indexOf(clip)})`;
-  return element("path", { d, fill, stroke, opacity, "stroke-width": width, "stroke-dasharray": dash?.join(" "), "clip-path": confined });
+  return element("path", {
+    d,
+    fill,
+    stroke,
+    opacity,
+    "stroke-width": width,
+    "stroke-dasharray": dash?.join(" "),
+    "clip-path": confined,
+  });
 }
 
 /** The halo is an element of its own, since not every converter to PDF knows `paint-order`. */
-function labelElements({ text, at, fill, size, anchor, bold, halo, upright, opacity }: Label): Element[] {
+function labelElements({
+  text,
+  at,
+  fill,
+  size,
+  anchor,
+  bold,
+  halo,
+  upright,
+  opacity,
+}: Label): Element[] {
   const shared = {
     y: 0.35 * size,
     transform: `translate(${pair(at)})${upright ? " rotate(-90)" : ""}`,
@@ -29,19 +54,35 @@ function labelElements({ text, at, fill, size, anchor, bold, halo, upright, opac
     "text-anchor": anchor,
     opacity,
   };
-  const behind = halo ? [element("text", { ...shared, fill: halo, stroke: halo, "stroke-width": 3.5, "aria-hidden": "true" }, text)] : [];
+  const behind = halo
+    ? [
+        element(
+          "text",
+          { ...shared, fill: halo, stroke: halo, "stroke-width": 3.5, "aria-hidden": "true" },
+          text,
+        ),
+      ]
+    : [];
   return [...behind, element("text", { ...shared, fill }, text)];
 }
 
 export function toSvg({ width, height }: Frame, title: string, shapes: Shape[]): string {
-  const clips = [...new Set(shapes.flatMap((shape) => ("d" in shape && shape.clip ? [shape.clip] : [])))];
-  const style = { "font-family": FONT, "fill-rule": "evenodd", "stroke-linecap": "round", "stroke-linejoin": "round" };
+  const clips = [
+    ...new Set(shapes.flatMap((shape) => ("d" in shape && shape.clip ? [shape.clip] : []))),
+  ];
+  const style = {
+    "font-family": FONT,
+    "fill-rule": "evenodd",
+    "stroke-linecap": "round",
+    "stroke-linejoin": "round",
+  };
   const root = element(
     "svg",
     { width, height, viewBox: `0 0 ${width} ${height}`, ...style },
     element("title", {}, title),
     ...clips.map((d, at) => element("clipPath", { id: `clip${at}` }, element("path", { d }))),
   );
-  for (const shape of shapes) root.append(...("d" in shape ? [pathElement(shape, clips)] : labelElements(shape)));
+  for (const shape of shapes)
+    root.append(...("d" in shape ? [pathElement(shape, clips)] : labelElements(shape)));
   return new XMLSerializer().serializeToString(root);
 }

@@ -1,10 +1,18 @@
 // Style sheets are adopted, not linked: that works offline, in a shadow root and under a strict policy.
 
 import base from "./base.css";
+import buttons from "./buttons.css";
+import editor from "./editor.css";
+import fields from "./fields.css";
 import lab from "./lab.css";
+import overlays from "./overlays.css";
+import plot from "./plot.css";
+import tables from "./tables.css";
 
 export function adoptStyles(root: DocumentOrShadowRoot, ...own: string[]): void {
   const sheet = new CSSStyleSheet();
-  sheet.replaceSync([base, lab, ...own].join("\n"));
+  sheet.replaceSync(
+    [base, buttons, fields, overlays, tables, plot, editor, lab, ...own].join("\n"),
+  );
   root.adoptedStyleSheets = [sheet];
 }

@@ -44,7 +44,16 @@ interface ButtonProps {
   children?: ComponentChildren;
 }
 
-export function Button({ label, icon, look, title, pressed, disabled, onClick, children }: ButtonProps): JSX.Element {
+export function Button({
+  label,
+  icon,
+  look,
+  title,
+  pressed,
+  disabled,
+  onClick,
+  children,
+}: ButtonProps): JSX.Element {
   return (
     <button
       type="button"
@@ -70,11 +79,21 @@ export interface ChoiceProps<Value> {
   onChange(value: Value): void;
 }
 
-export function Segments<Value>({ label, value, options, onChange }: ChoiceProps<Value>): JSX.Element {
+export function Segments<Value>({
+  label,
+  value,
+  options,
+  onChange,
+}: ChoiceProps<Value>): JSX.Element {
   return (
     <fieldset class="segments" aria-label={label}>
       {options.map(([each, text]) => (
-        <button key={text} type="button" aria-pressed={each === value} onClick={() => onChange(each)}>
+        <button
+          key={text}
+          type="button"
+          aria-pressed={each === value}
+          onClick={() => onChange(each)}
+        >
           {text}
         </button>
       ))}
@@ -83,6 +102,12 @@ export function Segments<Value>({ label, value, options, onChange }: ChoiceProps
 }
 
 /** Words in the colour of the series that they name. */
-export function Tint({ colour, children }: { colour: Colour; children: ComponentChildren }): JSX.Element {
+export function Tint({
+  colour,
+  children,
+}: {
+  colour: Colour;
+  children: ComponentChildren;
+}): JSX.Element {
   return <b style={{ color: `var(--${colour})` }}>{children}</b>;
 }

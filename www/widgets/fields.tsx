@@ -21,7 +21,14 @@ interface TextProps {
 }
 
 /** Commits on Enter or on leaving, and Escape takes the typing back. */
-export function TextField({ label, value, onCommit, faulty, extra, ...rest }: TextProps): JSX.Element {
+export function TextField({
+  label,
+  value,
+  onCommit,
+  faulty,
+  extra,
+  ...rest
+}: TextProps): JSX.Element {
   const input = useRef<HTMLInputElement>(null);
   const [typed, setTyped] = useState<string>();
   const settle = (): void => {
@@ -41,6 +48,7 @@ export function TextField({ label, value, onCommit, faulty, extra, ...rest }: Te
       {...(extra as object)}
       {...rest}
       ref={input}
+      type="text"
       aria-label={label}
       aria-invalid={faulty || undefined}
       data-typing={typed === undefined ? undefined : ""}
@@ -65,7 +73,9 @@ export interface Bounds {
   whole?: boolean | undefined;
 }
 
-interface NumberProps extends Bounds, Pick<TextProps, "label" | "placeholder" | "disabled" | "faulty"> {
+interface NumberProps
+  extends Bounds,
+    Pick<TextProps, "label" | "placeholder" | "disabled" | "faulty"> {
   value: number | undefined;
   /** All the changes of one drag have one `gesture`. */
   onChange(value: number, gesture?: unknown): void;
@@ -80,13 +90,25 @@ function refusal(value: number | undefined, { bounds, open, whole }: Bounds): st
   if (value === undefined) return "Type a number, such as 0.25, 1/4 or 25%.";
   if (whole && !Number.isInteger(value)) return "Type a whole number.";
   const [least, most] = bounds ?? [-Infinity, Infinity];
-  if (open?.[0] ? value <= least : value < least) return `It must be ${open?.[0] ? "above" : "at least"} ${least}.`;
-  if (open?.[1] ? value >= most : value > most) return `It must be ${open?.[1] ? "below" : "at most"} ${most}.`;
+  if (open?.[0] ? value <= least : value < least)
+    return `It must be ${open?.[0] ? "above" : "at least"} ${least}.`;
+  if (open?.[1] ? value >= most : value > most)
+    return `It must be ${open?.[1] ? "below" : "at most"} ${most}.`;
   return undefined;
 }
 
 export function NumberField(props: NumberProps): JSX.Element {
-  const { label, value, onChange, onClear, step, digits = 6, placeholder, disabled, faulty } = props;
+  const {
+    label,
+    value,
+    onChange,
+    onClear,
+    step,
+    digits = 6,
+    placeholder,
+    disabled,
+    faulty,
+  } = props;
   const drag = useRef<{ x: number; from: number; moved: boolean }>(undefined);
   const nudge = (from: number, steps: number, gesture: unknown): void => {
     const [least, most] = props.bounds ?? [-Infinity, Infinity];
@@ -181,7 +203,9 @@ export function Select<Value>(props: ChoiceProps<Value> & { disabled?: boolean }
       aria-label={label}
       disabled={disabled}
       value={options.findIndex(([each]) => each === value)}
-      onChange={(event) => onChange((options[Number(event.currentTarget.value)] as (typeof options)[0])[0])}
+      onChange={(event) =>
+        onChange((options[Number(event.currentTarget.value)] as (typeof options)[0])[0])
+      }
     >
       {options.map(([, text], at) => (
         <option key={at} value={at}>
@@ -195,14 +219,32 @@ export function Select<Value>(props: ChoiceProps<Value> & { disabled?: boolean }
 const MOST_LISTED = 300;
 
 /** One of `names`: from a list, or typed if there are too many to list. */
-export function NameField(props: { label: string; value: string; names: string[]; disabled?: boolean; onChange(name: string): void }): JSX.Element {
+export function NameField(props: {
+  label: string;
+  value: string;
+  names: string[];
+  disabled?: boolean;
+  onChange(name: string): void;
+}): JSX.Element {
   const { names, onChange, ...rest } = props;
-  if (names.length <= MOST_LISTED) return <Select {...rest} options={names.map((name) => [name, name])} onChange={onChange} />;
-  return <TextField {...rest} onCommit={(name) => (names.includes(name) ? void onChange(name) : "There is no such state to choose.")} />;
+  if (names.length <= MOST_LISTED)
+    return <Select {...rest} options={names.map((name) => [name, name])} onChange={onChange} />;
+  return (
+    <TextField
+      {...rest}
+      onCommit={(name) =>
+        names.includes(name) ? void onChange(name) : "There is no such state to choose."
+      }
+    />
+  );
 }
 
 /** A control with its caption. The control names itself to a screen reader. */
-export function Field(props: { caption: ComponentChildren; help?: string; children: ComponentChildren }): JSX.Element {
+export function Field(props: {
+  caption: ComponentChildren;
+  help?: string;
+  children: ComponentChildren;
+}): JSX.Element {
   return (
     <span class="field" title={props.help}>
       <span class="caption">{props.caption}</span>

@@ -15,17 +15,25 @@ export function csvFile(text: string): Blob {
 }
 
 export function tableFile(rows: Rows): Blob {
-  const cell = (value: Rows[0][0]): string => (typeof value === "string" ? escapeCell(value) : String(value ?? ""));
+  const cell = (value: Rows[0][0]): string =>
+    typeof value === "string" ? escapeCell(value) : String(value ?? "");
   return csvFile(`${csvFormatRows(rows.map((row) => row.map(cell)))}\n`);
 }
 
 export function fileName(title: string, extension: string): string {
-  const stem = title.replace(/\.(csv|tsv|json|txt)$/i, "").toLowerCase().match(/[\p{L}\p{N}]+/gu)?.join("-");
+  const stem = title
+    .replace(/\.(csv|tsv|json|txt)$/i, "")
+    .toLowerCase()
+    .match(/[\p{L}\p{N}]+/gu)
+    ?.join("-");
   return `${stem?.slice(0, 60) ?? "riskgrad"}.${extension}`;
 }
 
 export function download(name: string, contents: Blob): void {
-  const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(contents), download: name });
+  const link = Object.assign(document.createElement("a"), {
+    href: URL.createObjectURL(contents),
+    download: name,
+  });
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }

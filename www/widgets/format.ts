@@ -6,7 +6,9 @@ export function show(value: number, digits = 4): string {
   const rounded = Number(value.toPrecision(digits));
   const size = Math.abs(rounded);
   const isPlain = size === 0 || (size >= 1e-4 && size < 1e7);
-  const text = isPlain ? String(size >= 10 ** digits ? Math.round(value) : rounded) : rounded.toExponential();
+  const text = isPlain
+    ? String(size >= 10 ** digits ? Math.round(value) : rounded)
+    : rounded.toExponential();
   return text.replace("e+", "e").replaceAll("-", "−");
 }
 

@@ -18,7 +18,10 @@ export function Menu({ label, icon, children }: MenuProps): JSX.Element {
   const [open, setOpen] = useState(false);
   useLayoutEffect(() => {
     if (!open || !button.current || !sheet.current) return;
-    const [anchor, { width, height }] = [button.current.getBoundingClientRect(), sheet.current.getBoundingClientRect()];
+    const [anchor, { width, height }] = [
+      button.current.getBoundingClientRect(),
+      sheet.current.getBoundingClientRect(),
+    ];
     const { clientWidth } = document.documentElement;
     const below = anchor.bottom + 6 + height < innerHeight || anchor.top < height;
     sheet.current.style.left = `${clamp(anchor.right - width, 8, Math.max(8, clientWidth - width - 8))}px`;
@@ -26,18 +29,36 @@ export function Menu({ label, icon, children }: MenuProps): JSX.Element {
   });
   return (
     <>
-      <button ref={button} type="button" class={icon ? "button quiet square" : "button"} aria-label={label} title={icon && label} popovertarget={id}>
+      <button
+        ref={button}
+        type="button"
+        class={icon ? "button quiet square" : "button"}
+        aria-label={label}
+        title={icon && label}
+        popovertarget={id}
+      >
         {!icon && label}
         <Icon name={icon ?? "down"} />
       </button>
-      <div ref={sheet} id={id} class="menu" popover="auto" onBeforeToggle={(event) => setOpen(event.newState === "open")}>
+      <div
+        ref={sheet}
+        id={id}
+        class="menu"
+        popover="auto"
+        onBeforeToggle={(event) => setOpen(event.newState === "open")}
+      >
         {open && children}
       </div>
     </>
   );
 }
 
-export function MenuItem(props: { hint?: string; disabled?: boolean; onClick(): void; children: ComponentChildren }): JSX.Element {
+export function MenuItem(props: {
+  hint?: string;
+  disabled?: boolean;
+  onClick(): void;
+  children: ComponentChildren;
+}): JSX.Element {
   return (
     <button
       type="button"
@@ -54,11 +75,21 @@ export function MenuItem(props: { hint?: string; disabled?: boolean; onClick(): 
   );
 }
 
-export function Dialog(props: { title: string; wide?: boolean; onClose(): void; children: ComponentChildren }): JSX.Element {
+export function Dialog(props: {
+  title: string;
+  wide?: boolean;
+  onClose(): void;
+  children: ComponentChildren;
+}): JSX.Element {
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => dialog.current?.showModal(), []);
   return (
-    <dialog ref={dialog} class={props.wide ? "wide" : ""} aria-label={props.title} onClose={props.onClose}>
+    <dialog
+      ref={dialog}
+      class={props.wide ? "wide" : ""}
+      aria-label={props.title}
+      onClose={props.onClose}
+    >
       <header>
         <h2>{props.title}</h2>
         <Button look="quiet" icon="close" label="Close" onClick={() => dialog.current?.close()} />
@@ -69,7 +100,15 @@ export function Dialog(props: { title: string; wide?: boolean; onClose(): void; 
 }
 
 /** Text to copy. Where the clipboard is forbidden, it is selected for the user to copy. */
-export function Copyable({ label, text, rows = 3 }: { label: string; text: string; rows?: number }): JSX.Element {
+export function Copyable({
+  label,
+  text,
+  rows = 3,
+}: {
+  label: string;
+  text: string;
+  rows?: number;
+}): JSX.Element {
   const area = useRef<HTMLTextAreaElement>(null);
   const [outcome, setOutcome] = useState<{ text: string; words: string }>();
   const copy = async (): Promise<void> => {
@@ -78,7 +117,10 @@ export function Copyable({ label, text, rows = 3 }: { label: string; text: strin
       await navigator.clipboard.writeText(text);
       setOutcome({ text, words: "Copied." });
     } catch {
-      setOutcome({ text, words: "This page may not use the clipboard. The text is selected: press Ctrl+C or ⌘C." });
+      setOutcome({
+        text,
+        words: "This page may not use the clipboard. The text is selected: press Ctrl+C or ⌘C.",
+      });
     }
   };
   return (

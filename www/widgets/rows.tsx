@@ -30,7 +30,9 @@ interface Props {
 function moveFocus(event: KeyboardEvent): void {
   const cell = (event.target as HTMLElement).closest("td");
   const row = cell?.parentElement;
-  const next = { ArrowDown: row?.nextElementSibling, ArrowUp: row?.previousElementSibling }[event.key];
+  const next = { ArrowDown: row?.nextElementSibling, ArrowUp: row?.previousElementSibling }[
+    event.key
+  ];
   const field = cell && next?.children[cell.cellIndex]?.querySelector("input");
   if (!field) return;
   event.preventDefault();
@@ -42,7 +44,8 @@ export function LongTable({ label, columns, count, row, onWindow, reveal }: Prop
   const box = useRef<HTMLElement>(null);
   const [top, setTop] = useState(0);
   const height = Math.min(count * ROW_HEIGHT, TALLEST);
-  const pitch = count * ROW_HEIGHT > TALLEST ? (height - ROWS_MADE * ROW_HEIGHT) / count : ROW_HEIGHT;
+  const pitch =
+    count * ROW_HEIGHT > TALLEST ? (height - ROWS_MADE * ROW_HEIGHT) / count : ROW_HEIGHT;
   const first = Math.max(0, Math.min(Math.floor(top / pitch) - ROWS_ABOVE, count - ROWS_MADE));
   const made = Math.min(ROWS_MADE, count - first);
   const above = first === count - made ? height - made * ROW_HEIGHT : first * pitch;
@@ -56,7 +59,9 @@ export function LongTable({ label, columns, count, row, onWindow, reveal }: Prop
     unfocused.current = reveal.focus ? reveal.index : undefined;
   }, [reveal]);
   useLayoutEffect(() => {
-    const field = box.current?.querySelector<HTMLInputElement>(`[data-row="${unfocused.current}"] input`);
+    const field = box.current?.querySelector<HTMLInputElement>(
+      `[data-row="${unfocused.current}"] input`,
+    );
     if (!field) return;
     unfocused.current = undefined;
     field.focus();
@@ -70,8 +75,14 @@ export function LongTable({ label, columns, count, row, onWindow, reveal }: Prop
       </tr>
     );
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: a scrolling region must take the keyboard's focus
-    <section ref={box} class="long-table" aria-label={label} tabIndex={0} onScroll={(event) => setTop(event.currentTarget.scrollTop)}>
+    <section
+      ref={box}
+      class="long-table"
+      aria-label={label}
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: a scrolling region must take the keyboard's focus
+      tabIndex={0}
+      onScroll={(event) => setTop(event.currentTarget.scrollTop)}
+    >
       <table aria-rowcount={count + 1} onKeyDown={moveFocus}>
         <thead>
           <tr aria-rowindex={1}>
@@ -85,7 +96,12 @@ export function LongTable({ label, columns, count, row, onWindow, reveal }: Prop
         <tbody>
           {spacer("above", above)}
           {Array.from({ length: made }, (_, at) => first + at).map((index) => (
-            <tr key={index} data-row={index} aria-rowindex={index + 2} style={{ height: `${ROW_HEIGHT}px` }}>
+            <tr
+              key={index}
+              data-row={index}
+              aria-rowindex={index + 2}
+              style={{ height: `${ROW_HEIGHT}px` }}
+            >
               {row(index)}
             </tr>
           ))}
@@ -97,7 +113,13 @@ export function LongTable({ label, columns, count, row, onWindow, reveal }: Prop
 }
 
 /** A short table. The first cell of each row is its heading. */
-export function ShortTable({ columns, rows }: { columns: string[]; rows: ComponentChildren[][] }): JSX.Element {
+export function ShortTable({
+  columns,
+  rows,
+}: {
+  columns: string[];
+  rows: ComponentChildren[][];
+}): JSX.Element {
   return (
     <table class="short-table">
       <thead>

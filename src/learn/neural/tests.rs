@@ -15,45 +15,69 @@ use crate::objective::Objective;
 fn loss(role: Role, learner: &Neural, fixed: &Reading, moved: &Reading) -> f64 {
     let (batch, outline) = (fixed.batch, fixed.outline);
     if role == Role::Correction {
-        let kernel = if learner.rbf { rbf_kernel(&learner.inputs, &batch.states) } else { Array2::eye(batch.states.len()) };
-        return Array1::from(moved.imbalance(0)).dot(&kernel.dot(&Array1::from(moved.imbalance(1))));
+        let kernel = if learner.rbf {
+            rbf_kernel(&learner.inputs, &batch.states)
+        } else {
+            Array2::eye(batch.states.len())
+        };
+        return Array1::from(moved.imbalance(0))
+            .dot(&kernel.dot(&Array1::from(moved.imbalance(1))));
     }
     let means = fixed.state_means(|at| fixed.slope(at));
     let term = |(at, step): (usize, &super::minibatch::Move)| {
         let (state, weight) = (batch.states[step.from], fixed.correction(step.from));
         let threshold = fixed.output(Role::Threshold, step.from);
-        step.weight() * match role {
-            Role::Actor => {
-                let share = moved.policy(step.from, &learner.first_logits)[step.choice - outline.choices.get(state).start];
-                weight * share.ln() * (fixed.slope(at) - means[step.from])
+        step.weight()
+            * match role {
+                Role::Actor => {
+                    let share = moved.policy(step.from, &learner.first_logits)
+                        [step.choice - outline.choices.get(state).start];
+                    weight * share.ln() * (fixed.slope(at) - means[step.from])
+                }
+                Role::Critic => {
+                    let target = outline.state_cost[state] / fixed.frame.unit
+                        + threshold.sinh()
+                        + fixed.slope(at);
+                    0.5 * ((moved.value(step.from) - target) / fixed.output(role, step.from).cosh())
+                        .powi(2)
+                }
+                Role::Reweighting => {
+                    let decay = 0.5 * LOGIT_DECAY * moved.output(role, at).powi(2);
+                    (weight + LEAST_WEIGHT) * (decay - moved.slope(at) / threshold.cosh())
+                }
+                _ => {
+                    (weight + LEAST_WEIGHT)
+                        * (moved.output(role, step.from).sinh() + moved.slope(at))
+                        / threshold.cosh()
+                }
             }
-            Role::Critic => {
-                let target = outline.state_cost[state] / fixed.frame.unit + threshold.sinh() + fixed.slope(at);
-                0.5 * ((moved.value(step.from) - target) / fixed.output(role, step.from).cosh()).powi(2)
-            }
-            Role::Reweighting => {
-                let decay = 0.5 * LOGIT_DECAY * moved.output(role, at).powi(2);
-                (weight + LEAST_WEIGHT) * (decay - moved.slope(at) / threshold.cosh())
-            }
-            _ => (weight + LEAST_WEIGHT) * (moved.output(role, step.from).sinh() + moved.slope(at)) / threshold.cosh(),
-        }
     };
     batch.moves.iter().enumerate().map(term).sum()
 }
 
 #[test]
 fn gradients_match_finite_differences() {
-    let model = &Model::example("cliffwalk", &json!({ "rows": 2, "columns": 3, "slip": 0.2, "discount": 0.8 })).unwrap();
+    let model = &Model::example(
+        "cliffwalk",
+        &json!({ "rows": 2, "columns": 3, "slip": 0.2, "discount": 0.8 }),
+    )
+    .unwrap();
     let objective = &Objective::new(&json!({ "kind": "cvar", "alpha": 0.4 })).unwrap();
     for (features, kernel) in [("one-hot", "delta"), ("coordinates", "rbf")] {
-        let settings = &register().entry.read(&json!({ "features": features, "kernel": kernel, "hidden": 4 })).unwrap();
+        let settings = &register()
+            .entry
+            .read(&json!({ "features": features, "kernel": kernel, "hidden": 4 }))
+            .unwrap();
         let (policy, random) = (uniform_policy(&model.choices), &mut seeded(1));
-        let mut learner = Neural::new(Setup { name: "", model, objective, settings, policy, random: seeded(2) }).unwrap();
+        let mut learner =
+            Neural::new(Setup { name: "", model, objective, settings, policy, random: seeded(2) })
+                .unwrap();
         for network in &mut learner.networks {
             network.weights.mapv_inplace(|_| random.random_range(-0.7..0.7));
         }
         let seen = &learner.batches.seen;
-        let batch = learner.batch(&Minibatch::draw(seen, &Sampler::single(&seen.discounted), 40, random));
+        let batch =
+            learner.batch(&Minibatch::draw(seen, &Sampler::single(&seen.discounted), 40, random));
         let (before, gradients) = (learner.forward(&batch), learner.gradients(&batch, &ROLES));
         for (role, gradient) in ROLES.into_iter().zip(gradients) {
             assert!(gradient.iter().any(|slope| slope.abs() > 1e-3));
@@ -62,10 +86,19 @@ fn gradients_match_finite_differences() {
                     learner.networks[role as usize].weights[at] += step;
                     let after = learner.forward(&batch);
                     learner.networks[role as usize].weights[at] -= step;
-                    loss(role, &learner, &learner.read(&batch, &before), &learner.read(&batch, &after))
+                    loss(
+                        role,
+                        &learner,
+                        &learner.read(&batch, &before),
+                        &learner.read(&batch, &after),
+                    )
                 });
                 let truth = (ahead - behind) / 2e-6;
-                assert!((slope - truth).abs() < 1e-5 * truth.abs().max(1.0), "role {}: {slope} is not {truth}", role as usize);
+                assert!(
+                    (slope - truth).abs() < 1e-5 * truth.abs().max(1.0),
+                    "role {}: {slope} is not {truth}",
+                    role as usize
+                );
             }
         }
     }

@@ -1,12 +1,21 @@
 // Surveys of a risk-averse problem: traps, guarantees and gradient estimates.
 
 import { mean, range, sum } from "d3-array";
-import { type GradientCheck, type Guarantee, json, type Objective, type Traps } from "../../api/bindings.js";
+import {
+  type GradientCheck,
+  type Guarantee,
+  json,
+  type Objective,
+  type Traps,
+} from "../../api/bindings.js";
 import type { Bench } from "../bench.js";
 import type { Table } from "../trace.js";
 import type { AtPolicy } from "./live.js";
 
-export function traps({ model }: Bench, { objective, ...options }: { objective: Objective; starts: number; seed: number }): Traps {
+export function traps(
+  { model }: Bench,
+  { objective, ...options }: { objective: Objective; starts: number; seed: number },
+): Traps {
   return model.findTraps(json(objective), json(options));
 }
 
@@ -14,8 +23,16 @@ export function guarantee({ model }: Bench, { objective, policy }: AtPolicy): Gu
   return model.guarantee(json(objective), json(policy), 200);
 }
 
-export function check({ model }: Bench, input: AtPolicy & { gradient: Table; softmax: boolean }): GradientCheck {
-  return model.checkGradient(json(input.objective), json(input.policy), json(input.gradient), input.softmax);
+export function check(
+  { model }: Bench,
+  input: AtPolicy & { gradient: Table; softmax: boolean },
+): GradientCheck {
+  return model.checkGradient(
+    json(input.objective),
+    json(input.policy),
+    json(input.gradient),
+    input.softmax,
+  );
 }
 
 export function moments({ model }: Bench, input: AtPolicy & { horizon: number }): Float64Array {
@@ -38,13 +55,21 @@ export interface Cloud {
   error: number;
 }
 
-export function cloud({ model }: Bench, { objective, policy, repeats, seed, ...options }: Trial): Cloud {
+export function cloud(
+  { model }: Bench,
+  { objective, policy, repeats, seed, ...options }: Trial,
+): Cloud {
   const at = [json(objective), json(policy)] as const;
   const exact = model.evaluate(...at).softmaxGradient.flat();
   const estimates = range(repeats).map((repeat) =>
-    model.estimateGradient(...at, json({ ...options, seed: (seed + repeat) % 2 ** 32 })).gradient.flat(),
+    model
+      .estimateGradient(...at, json({ ...options, seed: (seed + repeat) % 2 ** 32 }))
+      .gradient.flat(),
   );
-  const miss = mean(estimates, (estimate) => sum(estimate, (entry, index) => (entry - (exact[index] ?? 0)) ** 2)) ?? 0;
+  const miss =
+    mean(estimates, (estimate) =>
+      sum(estimate, (entry, index) => (entry - (exact[index] ?? 0)) ** 2),
+    ) ?? 0;
   const size = sum(exact, (entry) => entry ** 2);
   return { exact, estimates, error: miss / (size > 1e-20 ? size : 1) };
 }

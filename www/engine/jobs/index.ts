@@ -3,9 +3,9 @@
 
 import * as coherent from "./coherent.js";
 import * as journeys from "./journeys.js";
-import * as robust from "./robust.js";
 import * as live from "./live.js";
 import { measure } from "./measure.js";
+import * as robust from "./robust.js";
 import * as runs from "./runs.js";
 import * as surveys from "./surveys.js";
 

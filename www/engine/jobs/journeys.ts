@@ -7,11 +7,18 @@ import { type RunTo, train } from "./runs.js";
 const MOST_STOPS = 100;
 
 /** Measures evenly spaced points of the run, and its last. */
-function* along<Stop>(bench: Bench, input: RunTo, what: string, measure: (progress: Progress) => Stop): Generator<Stop[], Stop[]> {
+function* along<Stop>(
+  bench: Bench,
+  input: RunTo,
+  what: string,
+  measure: (progress: Progress) => Stop,
+): Generator<Stop[], Stop[]> {
   for (const _ of train(bench, input)) yield [];
   const { snapshots, latest, measured } = bench.trace(input.run, input.iterations);
   const every = Math.ceil(snapshots.length / MOST_STOPS);
-  const passed = snapshots.filter(({ iteration }, at) => at % every === 0 && iteration < latest.iteration);
+  const passed = snapshots.filter(
+    ({ iteration }, at) => at % every === 0 && iteration < latest.iteration,
+  );
   return [...passed, latest].map((progress) => {
     const known = measured.get(progress) ?? {};
     known[what] ??= measure(progress);
@@ -43,8 +50,15 @@ export interface Belief {
 
 export function beliefs(bench: Bench, input: RunTo): Generator<Belief[], Belief[]> {
   return along(bench, input, "belief", (progress) => {
-    const { correction, reweighting, occupancy } = bench.model.evaluate(json(input.run.objective), json(progress.policy));
+    const { correction, reweighting, occupancy } = bench.model.evaluate(
+      json(input.run.objective),
+      json(progress.policy),
+    );
     const estimated = { correction: progress.correction, reweighting: progress.reweighting };
-    return { iteration: progress.iteration, exact: { correction, reweighting, occupancy }, estimated };
+    return {
+      iteration: progress.iteration,
+      exact: { correction, reweighting, occupancy },
+      estimated,
+    };
   });
 }

@@ -41,7 +41,8 @@ export function inspect({ model }: Bench, input: AtPolicy & { state: string }): 
 
 /** At a kink, a second certificate takes λ at the upper end of its interval. */
 export function certify({ model }: Bench, { objective, policy }: AtPolicy): Certificate[] {
-  const read = (kink: string): Certificate => model.certify(json(objective), json(policy), json({ kink }));
+  const read = (kink: string): Certificate =>
+    model.certify(json(objective), json(policy), json({ kink }));
   const lower = read("lower");
   return lower.kink ? [lower, read("upper")] : [lower];
 }
@@ -50,11 +51,17 @@ export function iterate({ model }: Bench, input: AtPolicy & { sweeps: number }):
   return model.iterate(json(input.objective), json(input.policy), input.sweeps);
 }
 
-export function episodes({ model }: Bench, input: { policy: Table; walks: number; seed: number }): Episodes {
+export function episodes(
+  { model }: Bench,
+  input: { policy: Table; walks: number; seed: number },
+): Episodes {
   return model.episodes(json(input.policy), input.walks, input.seed);
 }
 
-export function duel({ model }: Bench, { objective, policy, ...options }: AtPolicy & DuelOptions): Duel {
+export function duel(
+  { model }: Bench,
+  { objective, policy, ...options }: AtPolicy & DuelOptions,
+): Duel {
   return model.duel(json(objective), json(policy), json(options));
 }
 
@@ -62,6 +69,9 @@ export function path({ model }: Bench, { run, axes }: { run: RunSpec; axes: Axis
   return model.slicePath(json(run.objective), json(axes), json(trainOptions(run)));
 }
 
-export function transitions({ model }: Bench, rows: { first: number; count: number }): Transition[] {
+export function transitions(
+  { model }: Bench,
+  rows: { first: number; count: number },
+): Transition[] {
   return model.transitions(rows.first, rows.count);
 }

@@ -8,7 +8,10 @@ import { histogram } from "./surveys.js";
 
 const MOMENT_HORIZON = 20;
 
-export function measure(bench: Bench, { names, ...input }: AtPolicy & { names: Measured[] }): Record<string, number | undefined> {
+export function measure(
+  bench: Bench,
+  { names, ...input }: AtPolicy & { names: Measured[] },
+): Record<string, number | undefined> {
   const { model } = bench;
   const [objective, policy] = [json(input.objective), json(input.policy)];
   const quantity = (name: Measured): number | undefined => {

@@ -4,7 +4,10 @@ import { json, type Objective, type Ridge } from "../../api/bindings.js";
 import type { Bench } from "../bench.js";
 import type { Table } from "../trace.js";
 
-export function ridge({ model }: Bench, { objective, state }: { objective: Objective; state: string }): Ridge {
+export function ridge(
+  { model }: Bench,
+  { objective, state }: { objective: Objective; state: string },
+): Ridge {
   return model.ridge(json(objective), state);
 }
 
@@ -16,11 +19,21 @@ export interface Fortunes {
 }
 
 /** The policy that trusts the model, and the one that is best against `objective`'s set. */
-export function price({ model }: Bench, objective: Objective): Record<"nominal" | "robust", Fortunes> {
-  const [trusting, wary] = [{ ...objective, radius: 0, tau: 0 }, { ...objective, tau: 0 }].map(json) as [string, string];
+export function price(
+  { model }: Bench,
+  objective: Objective,
+): Record<"nominal" | "robust", Fortunes> {
+  const [trusting, wary] = [
+    { ...objective, radius: 0, tau: 0 },
+    { ...objective, tau: 0 },
+  ].map(json) as [string, string];
   const best = (goal: string): Fortunes => {
     const { policy } = model.solve(goal, "{}");
-    return { policy, written: model.evaluate(trusting, json(policy)).value, attacked: model.evaluate(wary, json(policy)).value };
+    return {
+      policy,
+      written: model.evaluate(trusting, json(policy)).value,
+      attacked: model.evaluate(wary, json(policy)).value,
+    };
   };
   return { nominal: best(trusting), robust: best(wary) };
 }

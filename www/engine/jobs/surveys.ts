@@ -13,8 +13,8 @@ import {
 import type { Bench } from "../bench.js";
 import type { AtPolicy, Slice } from "./live.js";
 
-export { train as replay } from "./runs.js";
 export { landscape as backdrop } from "./live.js";
+export { train as replay } from "./runs.js";
 export { sweep } from "./sweep.js";
 
 export function solve({ model, report }: Bench, objective: Objective): Solution {
@@ -43,7 +43,10 @@ export function countTiles(bench: Bench, slice: Slice): number {
   return onSurvey(bench, slice, (raw) => raw.tiles());
 }
 
-export function tile(bench: Bench, { slice, index }: { slice: Slice; index: number }): Float64Array {
+export function tile(
+  bench: Bench,
+  { slice, index }: { slice: Slice; index: number },
+): Float64Array {
   return onSurvey(bench, slice, (raw) => raw.tile(index));
 }
 
@@ -67,7 +70,9 @@ export function histogram({ model }: Bench, input: AtPolicy & { seed: number }):
   const size = Math.max(Math.abs(least), Math.abs(most)) || 1;
   const width = most - least > 1e-4 * size ? (most - least) / 30 : size / 100;
   const edges = Array.from({ length: 32 }, (_, at) => least + (at - 0.5) * width);
-  const bins = bin().domain([least - width, least + 32 * width]).thresholds(edges)(costs);
+  const bins = bin()
+    .domain([least - width, least + 32 * width])
+    .thresholds(edges)(costs);
   const shares = json(Array.from(costs, () => 1 / episodes));
   return {
     bars: bins
@@ -75,6 +80,9 @@ export function histogram({ model }: Bench, input: AtPolicy & { seed: number }):
       .map((each) => ({ from: each.x0 ?? 0, to: each.x1 ?? 0, share: each.length / episodes })),
     episodes,
     mean: mean(costs) ?? 0,
-    risk: input.objective.kind === "robust" ? undefined : rawRisk(json(input.objective), shares, json(costs)).value,
+    risk:
+      input.objective.kind === "robust"
+        ? undefined
+        : rawRisk(json(input.objective), shares, json(costs)).value,
   };
 }

@@ -3,7 +3,20 @@
 import { max } from "d3-array";
 import type { Duel } from "../../api/bindings.js";
 import { type Chart, chart } from "../../plot/axes.js";
-import { arrow, circle, distance, type Frame, fit, handle, label, line, polygon, rectangle, type Shape, type XY } from "../../plot/shapes.js";
+import {
+  arrow,
+  circle,
+  distance,
+  type Frame,
+  fit,
+  handle,
+  label,
+  line,
+  polygon,
+  rectangle,
+  type Shape,
+  type XY,
+} from "../../plot/shapes.js";
 import { triangle } from "../../plot/simplex.js";
 import { clamp, shorten, show } from "../../widgets/format.js";
 
@@ -12,7 +25,12 @@ const firstTwo = (row: Float64Array): XY => [row[0] ?? 0, row[1] ?? 0];
 function drawTriangle(frame: Frame, duel: Duel): Shape[] {
   const { colours, em } = frame;
   const { place, outline, frame: corners } = triangle(frame);
-  const [nominal, point, stepped, projected] = [duel.nominal, duel.point, duel.stepped, duel.projected].map((row) => place(firstTwo(row))) as [XY, XY, XY, XY];
+  const [nominal, point, stepped, projected] = [
+    duel.nominal,
+    duel.point,
+    duel.stepped,
+    duel.projected,
+  ].map((row) => place(firstTwo(row))) as [XY, XY, XY, XY];
   const ball = polygon(duel.outline.map((row) => place(firstTwo(row))));
   return [
     { d: outline, fill: colours.well },
@@ -20,7 +38,11 @@ function drawTriangle(frame: Frame, duel: Duel): Shape[] {
     { d: ball, fill: colours.adversary, opacity: 0.14 },
     { d: ball, stroke: colours.adversary, width: 1.2 },
     { d: circle(nominal, 0.3 * em), fill: colours.ink },
-    label(frame, "model", [nominal[0], nominal[1] + (point[1] > nominal[1] ? -1.1 : 1.1) * em], { fill: colours.ink, halo: colours.paper, size: 0.92 * em }),
+    label(frame, "model", [nominal[0], nominal[1] + (point[1] > nominal[1] ? -1.1 : 1.1) * em], {
+      fill: colours.ink,
+      halo: colours.paper,
+      size: 0.92 * em,
+    }),
     ...(distance(point, stepped) > 2 ? arrow(point, stepped, colours.violet, 2) : []),
     { d: line([stepped, projected]), stroke: colours.violet, dash: [2, 4], width: 1.4 },
     ...handle(frame, point, colours.adversary),
@@ -30,7 +52,11 @@ function drawTriangle(frame: Frame, duel: Duel): Shape[] {
 
 function barChart(frame: Frame, { nominal, to }: Duel): Chart {
   const top = Math.min(1, 2 * (max(nominal) ?? 1) + 0.15);
-  return chart(frame, { label: "outcome", domain: [0, to.length], unticked: true }, { label: "probability", domain: [0, top] });
+  return chart(
+    frame,
+    { label: "outcome", domain: [0, to.length], unticked: true },
+    { label: "probability", domain: [0, top] },
+  );
 }
 
 function drawColumns(frame: Frame, duel: Duel): Shape[] {
@@ -40,13 +66,36 @@ function drawColumns(frame: Frame, duel: Duel): Shape[] {
   return [
     ...axes,
     ...duel.to.flatMap((name, at): Shape[] => {
-      const column = (row: Float64Array, from: number, fill: string): Shape => ({ d: rectangle({ left: x(at + from), right: x(at + from + 0.36), top: y(row[at] ?? 0), bottom: box.bottom }), fill, clip });
+      const column = (row: Float64Array, from: number, fill: string): Shape => ({
+        d: rectangle({
+          left: x(at + from),
+          right: x(at + from + 0.36),
+          top: y(row[at] ?? 0),
+          bottom: box.bottom,
+        }),
+        fill,
+        clip,
+      });
       const level = y(duel.projected[at] ?? 0);
       return [
         column(duel.nominal, 0.12, colours.faint),
         column(duel.point, 0.52, colours.adversary),
-        { d: line([[x(at + 0.48), level], [x(at + 0.92), level]]), stroke: colours.violet, width: 2, clip },
-        ...(pitch > 1.8 * em ? [label(frame, fit(name, 0.92 * em, pitch), [x(at + 0.5), box.bottom + em], { size: 0.92 * em })] : []),
+        {
+          d: line([
+            [x(at + 0.48), level],
+            [x(at + 0.92), level],
+          ]),
+          stroke: colours.violet,
+          width: 2,
+          clip,
+        },
+        ...(pitch > 1.8 * em
+          ? [
+              label(frame, fit(name, 0.92 * em, pitch), [x(at + 0.5), box.bottom + em], {
+                size: 0.92 * em,
+              }),
+            ]
+          : []),
       ];
     }),
   ];
@@ -59,7 +108,9 @@ export function drawRow(frame: Frame, duel: Duel): Shape[] {
 /** The row with one entry set, and the others sharing the rest. */
 export function withEntry(row: Float64Array, at: number, share: number): number[] {
   const [own, rest] = [clamp(share, 0, 1), 1 - (row[at] ?? 0)];
-  return Array.from(row, (old, index) => (index === at ? own : (1 - own) * (rest > 1e-9 ? old / rest : 1 / (row.length - 1))));
+  return Array.from(row, (old, index) =>
+    index === at ? own : (1 - own) * (rest > 1e-9 ? old / rest : 1 / (row.length - 1)),
+  );
 }
 
 /** For a drag that began at `first`, the row that a position asks for. */

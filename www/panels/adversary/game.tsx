@@ -19,10 +19,18 @@ export function GamePanel(): JSX.Element {
   const session = useSession();
   const { training } = session.results;
   const { progress, history = [] } = training.answer.value?.output ?? {};
-  if (!progress?.game) return <Panel tasks={[training]}><p class="empty">Choose a robust algorithm, in which the adversary learns too.</p></Panel>;
+  if (!progress?.game)
+    return (
+      <Panel tasks={[training]}>
+        <p class="empty">Choose a robust algorithm, in which the adversary learns too.</p>
+      </Panel>
+    );
 
   const { value, iteration, nashGap = 0, game } = progress;
-  const takesTurns = entry("algorithms", session.store.work.value.runs[0].algorithm).parameters.some(({ name }) => name === "turns");
+  const takesTurns = entry(
+    "algorithms",
+    session.store.work.value.runs[0].algorithm,
+  ).parameters.some(({ name }) => name === "turns");
   const disabled = session.store.faults.value.length > 0 || session.isLocked("algorithm");
   return (
     <Panel tasks={[training]}>
@@ -30,8 +38,22 @@ export function GamePanel(): JSX.Element {
         <Figure name="Nash gap">{showGap(nashGap, value, 2)}</Figure>
         {takesTurns && (
           <span class="row end">
-            <Button icon="step" title="One step of the policy alone" disabled={disabled} onClick={() => session.player.turn("p")}>Policy</Button>
-            <Button icon="step" title="One step of the adversary alone" disabled={disabled} onClick={() => session.player.turn("a")}>Adversary</Button>
+            <Button
+              icon="step"
+              title="One step of the policy alone"
+              disabled={disabled}
+              onClick={() => session.player.turn("p")}
+            >
+              Policy
+            </Button>
+            <Button
+              icon="step"
+              title="One step of the adversary alone"
+              disabled={disabled}
+              onClick={() => session.player.turn("a")}
+            >
+              Adversary
+            </Button>
           </span>
         )}
       </div>
@@ -40,9 +62,16 @@ export function GamePanel(): JSX.Element {
         lines={12}
         x={{ label: "iteration", whole: true, domain: [0, Math.max(10, iteration)] }}
         y={{ label: "J" }}
-        series={LINES.map(([name, colour, of]) => ({ name, colour, faint: colour === "muted", points: history.map((mark) => [mark.iteration, of(mark) ?? 0]) }))}
+        series={LINES.map(([name, colour, of]) => ({
+          name,
+          colour,
+          faint: colour === "muted",
+          points: history.map((mark) => [mark.iteration, of(mark) ?? 0]),
+        }))}
       >
-        The policy can promise at most <Tint colour="policy">{show(value, 5)}</Tint>, and the adversary at least <Tint colour="adversary">{show(game.lower, 5)}</Tint>. By Proposition 1 the policy is within {show(game.distanceBound, 2)} of the optimum at τ = 0.
+        The policy can promise at most <Tint colour="policy">{show(value, 5)}</Tint>, and the
+        adversary at least <Tint colour="adversary">{show(game.lower, 5)}</Tint>. By Proposition 1
+        the policy is within {show(game.distanceBound, 2)} of the optimum at τ = 0.
       </LinePlot>
     </Panel>
   );

@@ -9,7 +9,17 @@ import { isLarge } from "../../experiment/document.js";
 import { balanceOutcome, editOutcome } from "../../experiment/draft.js";
 import { type Chart, chart, spanOf } from "../../plot/axes.js";
 import { type Drag, Plot } from "../../plot/plot.js";
-import { circle, distance, type Frame, handle, label, line, rectangle, type Shape, type XY } from "../../plot/shapes.js";
+import {
+  circle,
+  distance,
+  type Frame,
+  handle,
+  label,
+  line,
+  rectangle,
+  type Shape,
+  type XY,
+} from "../../plot/shapes.js";
 import { Tint } from "../../widgets/buttons.js";
 import { clamp, show } from "../../widgets/format.js";
 import { useSelectedState, useSession } from "../frame/context.js";
@@ -18,27 +28,89 @@ import { Figure, Panel } from "../frame/panel.js";
 
 type Span = [number, number];
 
-const KEYS: Record<string, XY> = { ArrowRight: [1, 0], ArrowLeft: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+const KEYS: Record<string, XY> = {
+  ArrowRight: [1, 0],
+  ArrowLeft: [-1, 0],
+  ArrowUp: [0, 1],
+  ArrowDown: [0, -1],
+};
 
-const chartOf = (frame: Frame, domain: Span): Chart => chart(frame, { label: "worth: cost plus discounted value", domain }, { label: "probability", domain: [0, 1] }, { top: 2.8 * frame.em });
+const chartOf = (frame: Frame, domain: Span): Chart =>
+  chart(
+    frame,
+    { label: "worth: cost plus discounted value", domain },
+    { label: "probability", domain: [0, 1] },
+    { top: 2.8 * frame.em },
+  );
 
-function draw(frame: Frame, { outcomes, mean, risk, threshold }: StateDetail, span: Span, chosen: number): Shape[] {
+function draw(
+  frame: Frame,
+  { outcomes, mean, risk, threshold }: StateDetail,
+  span: Span,
+  chosen: number,
+): Shape[] {
   const { colours, em } = frame;
   const { x, y, box, axes } = chartOf(frame, span);
-  const markers = [["mean", mean, colours.policy], ["risk", risk, colours.adversary]] as const;
+  const markers = [
+    ["mean", mean, colours.policy],
+    ["risk", risk, colours.adversary],
+  ] as const;
   return [
     ...axes,
-    ...(threshold === undefined ? [] : [{ d: rectangle({ ...box, left: x(threshold) }), fill: colours.adversary, opacity: 0.07 }, label(frame, "tail", [box.right - 0.5 * em, box.top + em], { anchor: "end", fill: colours.adversary })]),
+    ...(threshold === undefined
+      ? []
+      : [
+          { d: rectangle({ ...box, left: x(threshold) }), fill: colours.adversary, opacity: 0.07 },
+          label(frame, "tail", [box.right - 0.5 * em, box.top + em], {
+            anchor: "end",
+            fill: colours.adversary,
+          }),
+        ]),
     ...markers.flatMap(([name, at, colour], row) => [
-      { d: line([[x(at), (1.3 + 1.2 * row) * em], [x(at), box.bottom]]), stroke: colour, dash: [4, 4], width: 1.3 },
-      label(frame, name, [x(at), (0.6 + 1.2 * row) * em], { fill: colour, bold: true, halo: colours.paper }),
+      {
+        d: line([
+          [x(at), (1.3 + 1.2 * row) * em],
+          [x(at), box.bottom],
+        ]),
+        stroke: colour,
+        dash: [4, 4],
+        width: 1.3,
+      },
+      label(frame, name, [x(at), (0.6 + 1.2 * row) * em], {
+        fill: colour,
+        bold: true,
+        halo: colours.paper,
+      }),
     ]),
     ...outcomes.flatMap(({ worth, probability, weight, reweighting }, at) => [
-      { d: rectangle({ left: x(worth) - 0.8 * em, right: x(worth) + 0.8 * em, top: y(weight), bottom: box.bottom }), fill: colours.adversary, opacity: 0.55 },
-      { d: line([[x(worth), box.bottom], [x(worth), y(probability)]]), stroke: colours.policy, width: 2.5 },
-      ...(frame.isExport ? [] : handle(frame, [x(worth), y(probability)], colours.policy).slice(at === chosen ? 0 : 1)),
+      {
+        d: rectangle({
+          left: x(worth) - 0.8 * em,
+          right: x(worth) + 0.8 * em,
+          top: y(weight),
+          bottom: box.bottom,
+        }),
+        fill: colours.adversary,
+        opacity: 0.55,
+      },
+      {
+        d: line([
+          [x(worth), box.bottom],
+          [x(worth), y(probability)],
+        ]),
+        stroke: colours.policy,
+        width: 2.5,
+      },
+      ...(frame.isExport
+        ? []
+        : handle(frame, [x(worth), y(probability)], colours.policy).slice(at === chosen ? 0 : 1)),
       { d: circle([x(worth), y(probability)], 0.3 * em), fill: colours.policy },
-      label(frame, `×${show(reweighting, 2)}`, [x(worth), y(Math.max(weight, probability)) - 1.5 * em], { fill: reweighting > 1 ? colours.adversary : colours.muted, halo: colours.paper }),
+      label(
+        frame,
+        `×${show(reweighting, 2)}`,
+        [x(worth), y(Math.max(weight, probability)) - 1.5 * em],
+        { fill: reweighting > 1 ? colours.adversary : colours.muted, halo: colours.paper },
+      ),
     ]),
   ];
 }
@@ -56,31 +128,52 @@ export function DistributionPanel(): JSX.Element {
   const span = held ?? spanOf([0, ...outcomes.map(({ worth }) => worth)], 0.12);
   const notch = 10 ** Math.round(Math.log10((span[1] - span[0]) / 100));
   /** How to put an outcome at a worth and a probability, if it can be edited. */
-  const mover = (outcome: OutcomeDetail | undefined, gesture: unknown): ((to: XY) => void) | undefined => {
+  const mover = (
+    outcome: OutcomeDetail | undefined,
+    gesture: unknown,
+  ): ((to: XY) => void) | undefined => {
     const draft = session.model.peek();
     if (!outcome || isLarge(draft)) return undefined;
-    const row = draft.transitions.findIndex(({ from, action, to, cost = 0 }) => from === state && action === outcome.action && to === outcome.to && cost === outcome.cost);
+    const row = draft.transitions.findIndex(
+      ({ from, action, to, cost = 0 }) =>
+        from === state && action === outcome.action && to === outcome.to && cost === outcome.cost,
+    );
     const played = outcome.probability / (draft.transitions[row]?.probability || 1) || 1;
     const isAlone = outcomes.filter(({ action }) => action === outcome.action).length === 1;
     return ([worth, probability]) => {
-      const cost = Number((Math.round((outcome.cost + worth - outcome.worth) / notch) * notch).toPrecision(10));
+      const cost = Number(
+        (Math.round((outcome.cost + worth - outcome.worth) / notch) * notch).toPrecision(10),
+      );
       const odds = isAlone ? 1 : clamp(Number((probability / played).toFixed(2)), 0.01, 0.99);
-      session.editModel((old) => balanceOutcome(editOutcome(old, row, { cost }), row, odds), gesture);
+      session.editModel(
+        (old) => balanceOutcome(editOutcome(old, row, { cost }), row, odds),
+        gesture,
+      );
     };
   };
   const press = (first: XY, frame: Frame): Drag | undefined => {
     const { x, y, place } = chartOf(frame, span);
-    const nearest = leastIndex(outcomes, ({ worth, probability }) => distance(place([worth, probability]), first)) ?? 0;
+    const nearest =
+      leastIndex(outcomes, ({ worth, probability }) =>
+        distance(place([worth, probability]), first),
+      ) ?? 0;
     const move = mover(outcomes[nearest], Symbol());
     if (!move) return undefined;
     choose(nearest);
     hold(span);
-    return { move: (at) => move([x.clamp(true).invert(at[0]), y.invert(at[1])]), end: () => hold(undefined) };
+    return {
+      move: (at) => move([x.clamp(true).invert(at[0]), y.invert(at[1])]),
+      end: () => hold(undefined),
+    };
   };
   const onKey = ({ key }: KeyboardEvent): boolean => {
     const [[right, up] = [0, 0], outcome] = [KEYS[key], outcomes[chosen]];
     if (key === " " || key === "Enter") choose((chosen + 1) % outcomes.length);
-    else if (outcome && (right || up)) mover(outcome, "keys")?.([outcome.worth + 5 * notch * right, outcome.probability + 0.01 * up]);
+    else if (outcome && (right || up))
+      mover(
+        outcome,
+        "keys",
+      )?.([outcome.worth + 5 * notch * right, outcome.probability + 0.01 * up]);
     else return false;
     return true;
   };
@@ -88,21 +181,51 @@ export function DistributionPanel(): JSX.Element {
   return (
     <Panel tasks={[task]}>
       <div class="figures">
-        <Figure name="Mean" colour="policy">{show(detail.mean)}</Figure>
-        <Figure name={input.objective.kind === "mean" ? "Risk" : entry("objectives", input.objective.kind).label} colour="adversary">{show(detail.risk)}</Figure>
-        <Figure name="Worst">{show(max(outcomes, ({ worth, probability }) => (probability > 0 ? worth : undefined)) ?? 0)}</Figure>
+        <Figure name="Mean" colour="policy">
+          {show(detail.mean)}
+        </Figure>
+        <Figure
+          name={
+            input.objective.kind === "mean"
+              ? "Risk"
+              : entry("objectives", input.objective.kind).label
+          }
+          colour="adversary"
+        >
+          {show(detail.risk)}
+        </Figure>
+        <Figure name="Worst">
+          {show(
+            max(outcomes, ({ worth, probability }) => (probability > 0 ? worth : undefined)) ?? 0,
+          )}
+        </Figure>
       </div>
       <Plot
         name="Distribution"
         lines={17}
         draw={(frame) => draw(frame, { ...detail, outcomes: outcomes.slice(0, 200) }, span, chosen)}
-        data={() => [["action", "to", "worth", "probability", "weight"], ...outcomes.map(({ action, to, worth, probability, weight }) => [action, to, worth, probability, weight])]}
+        data={() => [
+          ["action", "to", "worth", "probability", "weight"],
+          ...outcomes.map(({ action, to, worth, probability, weight }) => [
+            action,
+            to,
+            worth,
+            probability,
+            weight,
+          ]),
+        ]}
         onPress={fixed ? undefined : press}
         onKey={fixed ? undefined : onKey}
         onHover={() => (fixed ? undefined : "move")}
       >
-        {fixed ? "The dots are " : "Drag a dot to change its cost or "}<Tint colour="policy">probability</Tint>. The bars are the <Tint colour="adversary">adversary's weights</Tint>, and the risk is the mean under them.
-        <span class="unseen" aria-live="polite">Outcome {chosen + 1} of {outcomes.length} has worth {show(outcomes[chosen]?.worth ?? 0)} and probability {show(outcomes[chosen]?.probability ?? 0)}. Space picks the next, and the arrow keys move it.</span>
+        {fixed ? "The dots are " : "Drag a dot to change its cost or "}
+        <Tint colour="policy">probability</Tint>. The bars are the{" "}
+        <Tint colour="adversary">adversary's weights</Tint>, and the risk is the mean under them.
+        <span class="unseen" aria-live="polite">
+          Outcome {chosen + 1} of {outcomes.length} has worth {show(outcomes[chosen]?.worth ?? 0)}{" "}
+          and probability {show(outcomes[chosen]?.probability ?? 0)}. Space picks the next, and the
+          arrow keys move it.
+        </span>
       </Plot>
     </Panel>
   );

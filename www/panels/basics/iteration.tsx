@@ -16,16 +16,29 @@ const MOST_SWEEPS = 200;
 export function IterationPanel(): JSX.Element {
   const { position, evaluation } = useSession().results;
   const [sweeps, setSweeps] = useState(0);
-  const task = useWork(position.value && { ...position.value, sweeps }, (solver, { objective, policy, sweeps }) => solver.run("iterate", { objective, policy, sweeps }));
+  const task = useWork(
+    position.value && { ...position.value, sweeps },
+    (solver, { objective, policy, sweeps }) => solver.run("iterate", { objective, policy, sweeps }),
+  );
   const final = evaluation.answer.value?.output.values;
   if (!task.answer.value || !final) return <Panel tasks={[task]} />;
 
-  const { input: { model, sweeps: taken }, output: history } = task.answer.value;
+  const {
+    input: { model, sweeps: taken },
+    output: history,
+  } = task.answer.value;
   const [now, before] = [history[taken] ?? [], history[taken - 1] ?? []];
   const bars = model.states.slice(0, MOST_STATES).map((name, state): Bar => {
     const [value = 0, old = 0] = [now[state], before[state]];
     const kept = Math.min(Math.abs(value), Math.abs(old));
-    return { name, parts: [[kept, "policy"], [Math.abs(value) - kept, "adversary"]], text: show(value) };
+    return {
+      name,
+      parts: [
+        [kept, "policy"],
+        [Math.abs(value) - kept, "adversary"],
+      ],
+      text: show(value),
+    };
   });
   const left = max(final, (value, state) => Math.abs(value - (now[state] ?? 0))) ?? 0;
   return (
@@ -34,19 +47,37 @@ export function IterationPanel(): JSX.Element {
         <Figure name="Sweeps">{taken}</Figure>
         <Figure name="Distance left">{show(Number(left.toFixed(9)), 3)}</Figure>
         <span class="row end">
-          <Button icon="reset" label="Start again from zero" disabled={sweeps === 0} onClick={() => setSweeps(0)} />
-          <Button look="primary" disabled={sweeps === MOST_SWEEPS} onClick={() => setSweeps(sweeps + 1)}>Sweep</Button>
+          <Button
+            icon="reset"
+            label="Start again from zero"
+            disabled={sweeps === 0}
+            onClick={() => setSweeps(0)}
+          />
+          <Button
+            look="primary"
+            disabled={sweeps === MOST_SWEEPS}
+            onClick={() => setSweeps(sweeps + 1)}
+          >
+            Sweep
+          </Button>
         </span>
       </div>
       <Plot
         name="Bellman iteration"
         lines={2 + 1.8 * bars.length}
         draw={(frame) => drawBars(frame, bars, max([...final, ...now], Math.abs) || 1)}
-        data={() => [["sweep", ...model.states], ...history.map((values, sweep) => [sweep, ...values])]}
+        data={() => [
+          ["sweep", ...model.states],
+          ...history.map((values, sweep) => [sweep, ...values]),
+        ]}
       >
-        Each sweep sets every V(s) to its cost plus the risk of what follows, and shrinks the distance by at least γ. Orange is what the last sweep added.
-        {model.states.length > MOST_STATES && ` Not drawn: ${count(model.states.length - MOST_STATES, "state")}.`}
-        <span class="unseen" aria-live="polite">{bars.map(({ name, text }) => `${name}: ${text}`).join("; ")}</span>
+        Each sweep sets every V(s) to its cost plus the risk of what follows, and shrinks the
+        distance by at least γ. Orange is what the last sweep added.
+        {model.states.length > MOST_STATES &&
+          ` Not drawn: ${count(model.states.length - MOST_STATES, "state")}.`}
+        <span class="unseen" aria-live="polite">
+          {bars.map(({ name, text }) => `${name}: ${text}`).join("; ")}
+        </span>
       </Plot>
     </Panel>
   );

@@ -8,19 +8,27 @@ import { show } from "../../widgets/format.js";
 import { useSession, useWork } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
 
-const pointsOf = (values: Float64Array): XY[] => Array.from(values, (value, at) => [at + 1, Math.max(value, 1e-6)]);
+const pointsOf = (values: Float64Array): XY[] =>
+  Array.from(values, (value, at) => [at + 1, Math.max(value, 1e-6)]);
 
 export function GuaranteePanel(): JSX.Element {
-  const { problem: { value: problem }, run } = useSession().results;
-  const task = useWork(problem && { ...problem, policy: run.value?.policy ?? problem.model.uniform }, (solver, { objective, policy }) =>
-    solver.run("guarantee", { objective, policy }),
+  const {
+    problem: { value: problem },
+    run,
+  } = useSession().results;
+  const task = useWork(
+    problem && { ...problem, policy: run.value?.policy ?? problem.model.uniform },
+    (solver, { objective, policy }) => solver.run("guarantee", { objective, policy }),
   );
   if (!task.answer.value) return <Panel tasks={[task]} />;
   const { smoothness, smooth, gaps, bounds } = task.answer.value.output;
   if (smoothness === undefined) {
     return (
       <Panel tasks={[task]}>
-        <p class="empty">Descent from here meets a kink or an infinite slope. No smoothness constant holds there, so Proposition 5.6 does not apply.</p>
+        <p class="empty">
+          Descent from here meets a kink or an infinite slope. No smoothness constant holds there,
+          so Proposition 5.6 does not apply.
+        </p>
       </Panel>
     );
   }
@@ -33,13 +41,22 @@ export function GuaranteePanel(): JSX.Element {
         x={{ label: "projected steps of size 1/β", whole: true }}
         y={{ label: "gap", logarithmic: true }}
         series={[
-          { name: "bound", colour: "violet", points: pointsOf(bounds).filter(([, bound]) => Number.isFinite(bound)) },
+          {
+            name: "bound",
+            colour: "violet",
+            points: pointsOf(bounds).filter(([, bound]) => Number.isFinite(bound)),
+          },
           { name: "least gap", colour: "adversary", points: pointsOf(gaps) },
         ]}
       >
-        After {gaps.length} steps the <Tint colour="adversary">gap is {show(Number(gaps.at(-1)?.toFixed(9)), 3)}</Tint> and its <Tint colour="violet">bound {show(last, 3)}</Tint>
-        {!Number.isFinite(last) && ", since the mismatch becomes infinite"}. β = {show(smoothness, 3)} holds along this path
-        {smooth ? ", and the mean is smooth everywhere." : ", though not for all policies: the objective has kinks or steep edges."}
+        After {gaps.length} steps the{" "}
+        <Tint colour="adversary">gap is {show(Number(gaps.at(-1)?.toFixed(9)), 3)}</Tint> and its{" "}
+        <Tint colour="violet">bound {show(last, 3)}</Tint>
+        {!Number.isFinite(last) && ", since the mismatch becomes infinite"}. β ={" "}
+        {show(smoothness, 3)} holds along this path
+        {smooth
+          ? ", and the mean is smooth everywhere."
+          : ", though not for all policies: the objective has kinks or steep edges."}
       </LinePlot>
     </Panel>
   );

@@ -9,33 +9,49 @@ import { show } from "../../widgets/format.js";
 import { useSession, useWork } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
 
-const TERMS = [["firstOrder", "policy"], ["policyResidual", "violet"], ["constraintResidual", "gold"]] as const;
+const TERMS = [
+  ["firstOrder", "policy"],
+  ["policyResidual", "violet"],
+  ["constraintResidual", "gold"],
+] as const;
 
 /** What is only rounding is 0. */
 const tidy = (value: number): string => show(Number(value.toFixed(11)), 3);
 
 function boundBar(name: string, found: Certificate): Bar {
   const parts: Bar["parts"] = TERMS.map(([term, colour]) => [found.mismatch * found[term], colour]);
-  return { name, parts: Number.isFinite(found.mismatch) ? parts : [[Infinity, "faint"]], text: tidy(found.bound) };
+  return {
+    name,
+    parts: Number.isFinite(found.mismatch) ? parts : [[Infinity, "faint"]],
+    text: tidy(found.bound),
+  };
 }
 
 export function CertificatePanel(): JSX.Element {
-  const task = useWork(useSession().results.position.value, (solver, { objective, policy }) => solver.run("certify", { objective, policy }));
+  const task = useWork(useSession().results.position.value, (solver, { objective, policy }) =>
+    solver.run("certify", { objective, policy }),
+  );
   const [lower, upper] = task.answer.value?.output ?? [];
   if (!lower) return <Panel tasks={[task]} />;
 
   const { gap, mismatch, bound, bellmanBound } = lower;
   const bars: Bar[] = [
     { name: "true gap", parts: [[gap, "adversary"]], text: tidy(gap) },
-    ...(upper ? [boundBar("bound, λ low", lower), boundBar("bound, λ high", upper)] : [boundBar("bound", lower)]),
+    ...(upper
+      ? [boundBar("bound, λ low", lower), boundBar("bound, λ high", upper)]
+      : [boundBar("bound", lower)]),
     { name: "Bellman bound", parts: [[bellmanBound, "teal"]], text: tidy(bellmanBound) },
   ];
-  const reach = Math.max(gap, ...[bound, upper?.bound ?? 0].filter(Number.isFinite), 1e-9) * (Number.isFinite(bound) ? 1 : 2);
+  const reach =
+    Math.max(gap, ...[bound, upper?.bound ?? 0].filter(Number.isFinite), 1e-9) *
+    (Number.isFinite(bound) ? 1 : 2);
   const readings = upper ? [lower, upper] : [lower];
   return (
     <Panel tasks={[task]}>
       <div class="figures">
-        <Figure name="Gap" colour="adversary">{tidy(gap)}</Figure>
+        <Figure name="Gap" colour="adversary">
+          {tidy(gap)}
+        </Figure>
         <Figure name="Bound">{tidy(bound)}</Figure>
         <Figure name="Mismatch">{show(mismatch, 3)}</Figure>
       </div>
@@ -43,15 +59,30 @@ export function CertificatePanel(): JSX.Element {
         name="Certificate"
         lines={10}
         draw={(frame) => drawBars(frame, bars, reach)}
-        data={() => (["gap", "mismatch", ...TERMS.map(([term]) => term), "bound", "bellmanBound"] as const).map((field) => [field, ...readings.map((each) => each[field])])}
+        data={() =>
+          (
+            ["gap", "mismatch", ...TERMS.map(([term]) => term), "bound", "bellmanBound"] as const
+          ).map((field) => [field, ...readings.map((each) => each[field])])
+        }
       >
         {readings.map((found, at) => (
           <span class="equation" key={at}>
-            gap ≤ {show(found.mismatch, 3)} × (<Tint colour="policy">first order {tidy(found.firstOrder)}</Tint> + <Tint colour="violet">ε<sub>L</sub> {tidy(found.policyResidual)}</Tint> + <Tint colour="gold">ε<sub>U</sub> {tidy(found.constraintResidual)}</Tint>)
+            gap ≤ {show(found.mismatch, 3)} × (
+            <Tint colour="policy">first order {tidy(found.firstOrder)}</Tint> +{" "}
+            <Tint colour="violet">
+              ε<sub>L</sub> {tidy(found.policyResidual)}
+            </Tint>{" "}
+            +{" "}
+            <Tint colour="gold">
+              ε<sub>U</sub> {tidy(found.constraintResidual)}
+            </Tint>
+            )
           </span>
         ))}
         {upper && "This is a kink, and each end of λ's interval splits the bound its own way. "}
-        {Number.isFinite(mismatch) ? "At rest the first-order term is 0, and only the residuals are left. " : "The mismatch is infinite, so the lemma says nothing here. "}
+        {Number.isFinite(mismatch)
+          ? "At rest the first-order term is 0, and only the residuals are left. "
+          : "The mismatch is infinite, so the lemma says nothing here. "}
         The <Tint colour="teal">Bellman bound</Tint> is {tidy(bellmanBound)}, and needs no optimum.
       </Plot>
     </Panel>

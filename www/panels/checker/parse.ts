@@ -7,10 +7,17 @@ const NUMBER = /(?<![\w.<])[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan\b|inf(?
 
 /** Terminal states' rows may be left out, and whatever they hold is ignored. */
 export function parseTable(name: string, text: string, { states, actions, uniform }: Shape): Table {
-  const words = text.replaceAll("−", "-").replace(/\b(shape|device|grad_fn)=(\([^)]*\)|\S+)/g, "").match(NUMBER) ?? [];
+  const words =
+    text
+      .replaceAll("−", "-")
+      .replace(/\b(shape|device|grad_fn)=(\([^)]*\)|\S+)/g, "")
+      .match(NUMBER) ?? [];
   const choosing = uniform.filter((row) => row.some(Boolean));
   const rows = [uniform, choosing].find(({ length }) => length * actions.length === words.length);
-  if (!rows) throw new Error(`The ${name} needs ${states.length} rows of ${actions.length} numbers, but has ${words.length} numbers in all.`);
+  if (!rows)
+    throw new Error(
+      `The ${name} needs ${states.length} rows of ${actions.length} numbers, but has ${words.length} numbers in all.`,
+    );
   let next = 0;
   return uniform.map((even, state) => {
     const isTerminal = !even.some(Boolean);

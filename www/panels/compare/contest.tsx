@@ -20,7 +20,11 @@ export interface Contender {
 
 /** The same start and objective, under another algorithm with its default settings. */
 export function withAlgorithm(run: RunSpec, algorithm: string, settings: object = {}): RunSpec {
-  return { ...run, algorithm, settings: { ...defaults(entry("algorithms", algorithm)), ...settings } };
+  return {
+    ...run,
+    algorithm,
+    settings: { ...defaults(entry("algorithms", algorithm)), ...settings },
+  };
 }
 
 export interface Standings {
@@ -30,12 +34,21 @@ export interface Standings {
   status: string;
 }
 
-export async function hold(solver: Solver, contenders: Contender[], iterations: number, partial: (standings: Standings) => void): Promise<Standings> {
+export async function hold(
+  solver: Solver,
+  contenders: Contender[],
+  iterations: number,
+  partial: (standings: Standings) => void,
+): Promise<Standings> {
   const inputs = contenders.flatMap(({ runs }) => runs.map((run) => ({ run, iterations })));
   const standings = (done: Trained[]): Standings => {
     const rest = [...done];
-    const status = done.length < inputs.length ? `${done.length} of ${count(inputs.length, "run")} done. ` : "";
-    return { status, results: contenders.map(({ name, runs }) => ({ name, runs: rest.splice(0, runs.length) })) };
+    const status =
+      done.length < inputs.length ? `${done.length} of ${count(inputs.length, "run")} done. ` : "";
+    return {
+      status,
+      results: contenders.map(({ name, runs }) => ({ name, runs: rest.splice(0, runs.length) })),
+    };
   };
   partial(standings([]));
   return standings(await solver.map("replay", inputs, (done) => partial(standings(done))));
@@ -43,30 +56,63 @@ export async function hold(solver: Solver, contenders: Contender[], iterations: 
 
 export function useLength(first: number): [number, JSX.Element] {
   const [length, setLength] = useState(first);
-  return [length, <Select key="length" label="Length of the runs" value={length} options={[30, 100, 300, 1000, 3000].map((each) => [each, `${each} steps`])} onChange={setLength} />];
+  return [
+    length,
+    <Select
+      key="length"
+      label="Length of the runs"
+      value={length}
+      options={[30, 100, 300, 1000, 3000].map((each) => [each, `${each} steps`])}
+      onChange={setLength}
+    />,
+  ];
 }
 
 function summarise({ name, runs }: Standings["results"][0], at: number): Series {
   const marks: Mark[] = runs[0]?.history ?? [];
-  const valuesAt = (index: number): number[] => runs.map(({ history }) => history[index]?.value ?? 0);
+  const valuesAt = (index: number): number[] =>
+    runs.map(({ history }) => history[index]?.value ?? 0);
   return {
     name,
     colour: seriesColour(at),
     points: marks.map(({ iteration }, index) => [iteration, median(valuesAt(index)) ?? 0]),
-    band: runs.length > 1 ? marks.map(({ iteration }, index) => [iteration, ...(extent(valuesAt(index)) as [number, number])]) : undefined,
+    band:
+      runs.length > 1
+        ? marks.map(({ iteration }, index) => [
+            iteration,
+            ...(extent(valuesAt(index)) as [number, number]),
+          ])
+        : undefined,
   };
 }
 
-export function Contest({ name, length, enter, children }: { name: string; length: number; enter(run: RunSpec): Contender[]; children: string }): JSX.Element {
+export function Contest({
+  name,
+  length,
+  enter,
+  children,
+}: {
+  name: string;
+  length: number;
+  enter(run: RunSpec): Contender[];
+  children: string;
+}): JSX.Element {
   const { problem, run, optimum } = useSession().results;
   const [iterations, chooser] = useLength(length);
-  const task = useWork(problem.value && run.value && { model: problem.value.model, run: run.value, iterations }, (solver, { run, iterations }, partial: (standings: Standings) => void) =>
-    hold(solver, enter(run), iterations, partial),
+  const task = useWork(
+    problem.value && run.value && { model: problem.value.model, run: run.value, iterations },
+    (solver, { run, iterations }, partial: (standings: Standings) => void) =>
+      hold(solver, enter(run), iterations, partial),
   );
   if (!task.answer.value) return <Panel tasks={[task]} tools={chooser} stoppable />;
-  const { input, output: { results, status } } = task.answer.value;
+  const {
+    input,
+    output: { results, status },
+  } = task.answer.value;
   const [series, best] = [results.map(summarise), optimum.answer.value?.output.value];
-  const ends = series.flatMap(({ name, points }) => points.slice(-1).map(([, value]) => `${name} ${show(value)}`));
+  const ends = series.flatMap(({ name, points }) =>
+    points.slice(-1).map(([, value]) => `${name} ${show(value)}`),
+  );
   const values = [best ?? 1, ...series.flatMap(({ points }) => points.map(([, value]) => value))];
   const [least = 0, most = 0] = extent(values);
   return (
@@ -79,7 +125,8 @@ export function Contest({ name, length, enter, children }: { name: string; lengt
         series={series}
         levels={best === undefined ? [] : [{ name: "optimum", colour: "optimum", value: best }]}
       >
-        {status}{children} {ends.length > 0 && `At the end: ${ends.join(", ")}.`}
+        {status}
+        {children} {ends.length > 0 && `At the end: ${ends.join(", ")}.`}
       </LinePlot>
     </Panel>
   );

@@ -9,18 +9,33 @@ import { type Contender, Contest, withAlgorithm } from "./contest.js";
 const SEEDS = 7;
 
 export function SeedsPanel(): JSX.Element {
-  const enter = (run: RunSpec): Contender[] => [{ name: "median", runs: range(SEEDS).map((at) => ({ ...run, seed: (run.seed + at) % 2 ** 32 })) }];
-  return <Contest name="Seeds" length={300} enter={enter}>{`The band holds all ${SEEDS} seeds. Only learners that sample depend on theirs.`}</Contest>;
+  const enter = (run: RunSpec): Contender[] => [
+    {
+      name: "median",
+      runs: range(SEEDS).map((at) => ({ ...run, seed: (run.seed + at) % 2 ** 32 })),
+    },
+  ];
+  return (
+    <Contest
+      name="Seeds"
+      length={300}
+      enter={enter}
+    >{`The band holds all ${SEEDS} seeds. Only learners that sample depend on theirs.`}</Contest>
+  );
 }
 
 function escapes(run: RunSpec): Contender[] {
   const waysOf = (algorithm: string): unknown[] => {
-    const domain = entry("algorithms", algorithm).parameters.find(({ name }) => name === "escape")?.domain;
+    const domain = entry("algorithms", algorithm).parameters.find(
+      ({ name }) => name === "escape",
+    )?.domain;
     return domain?.type === "choice" ? domain.options : [];
   };
   const base = waysOf(run.algorithm).length > 0 ? run : withAlgorithm(run, "natural-gradient");
   const by = (way: string): RunSpec => {
-    const able = waysOf(base.algorithm).includes(way) ? base : withAlgorithm(run, "natural-gradient");
+    const able = waysOf(base.algorithm).includes(way)
+      ? base
+      : withAlgorithm(run, "natural-gradient");
     return { ...able, settings: { ...able.settings, escape: way } };
   };
   const all: [string, RunSpec | false][] = [
@@ -35,5 +50,9 @@ function escapes(run: RunSpec): Contender[] {
 }
 
 export function EscapesPanel(): JSX.Element {
-  return <Contest name="Escapes" length={1000} enter={escapes}>Each escape runs on the chosen algorithm if it can, or else on the natural gradient.</Contest>;
+  return (
+    <Contest name="Escapes" length={1000} enter={escapes}>
+      Each escape runs on the chosen algorithm if it can, or else on the natural gradient.
+    </Contest>
+  );
 }

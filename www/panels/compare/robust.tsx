@@ -12,20 +12,34 @@ import { hold, type Standings, useLength, withAlgorithm } from "./contest.js";
 
 /** Gaps are drawn down to this, which the optimum is known to. */
 const FLOOR = 1e-8;
-const RACERS = [["robust-npg", "Algorithm 1", "policy"], ["double-loop", "double loop", "violet"]] as const;
+const RACERS = [
+  ["robust-npg", "Algorithm 1", "policy"],
+  ["double-loop", "double loop", "violet"],
+] as const;
 
 export function RacePanel(): JSX.Element {
   const { problem, run, optimum } = useSession().results;
   const [iterations, chooser] = useLength(100);
-  const task = useWork(problem.value && run.value && { model: problem.value.model, run: run.value, iterations }, (solver, { run, iterations }, partial: (standings: Standings) => void) =>
-    hold(solver, RACERS.map(([algorithm, name]) => ({ name, runs: [withAlgorithm(run, algorithm)] })), iterations, partial),
+  const task = useWork(
+    problem.value && run.value && { model: problem.value.model, run: run.value, iterations },
+    (solver, { run, iterations }, partial: (standings: Standings) => void) =>
+      hold(
+        solver,
+        RACERS.map(([algorithm, name]) => ({ name, runs: [withAlgorithm(run, algorithm)] })),
+        iterations,
+        partial,
+      ),
   );
   const [standings, best] = [task.answer.value?.output, optimum.answer.value?.output.value];
-  if (!standings || best === undefined) return <Panel tasks={[task, optimum]} tools={chooser} stoppable />;
+  if (!standings || best === undefined)
+    return <Panel tasks={[task, optimum]} tools={chooser} stoppable />;
   const series = RACERS.map(([, name, colour], at) => ({
     name,
     colour,
-    points: standings.results[at]?.runs[0]?.history.map(({ value, game }): XY => [game?.work ?? 1, Math.max(value - best, FLOOR)]) ?? [],
+    points:
+      standings.results[at]?.runs[0]?.history.map(
+        ({ value, game }): XY => [game?.work ?? 1, Math.max(value - best, FLOOR)],
+      ) ?? [],
   }));
   const arrival = (points: XY[]): string => {
     const work = points.find(([, gap]) => gap <= 1e-4)?.[0];
@@ -33,8 +47,24 @@ export function RacePanel(): JSX.Element {
   };
   return (
     <Panel tasks={[task, optimum]} tools={chooser} stoppable>
-      <LinePlot name="Race" lines={13} x={{ label: "exact evaluations of J", logarithmic: true }} y={{ label: "gap", logarithmic: true }} series={series}>
-        {standings.status || <>Within 1e−4 of the optimum: {series.map(({ name, colour, points }, at) => <span key={name}><Tint colour={colour}>{name}</Tint> {arrival(points)}{at ? "." : ", "}</span>)}</>}
+      <LinePlot
+        name="Race"
+        lines={13}
+        x={{ label: "exact evaluations of J", logarithmic: true }}
+        y={{ label: "gap", logarithmic: true }}
+        series={series}
+      >
+        {standings.status || (
+          <>
+            Within 1e−4 of the optimum:{" "}
+            {series.map(({ name, colour, points }, at) => (
+              <span key={name}>
+                <Tint colour={colour}>{name}</Tint> {arrival(points)}
+                {at ? "." : ", "}
+              </span>
+            ))}
+          </>
+        )}
       </LinePlot>
     </Panel>
   );
@@ -43,21 +73,50 @@ export function RacePanel(): JSX.Element {
 export function FeaturesPanel(): JSX.Element {
   const { problem, run, optimum } = useSession().results;
   const [iterations, chooser] = useLength(30);
-  const task = useWork(problem.value && run.value && { model: problem.value.model, run: run.value, iterations }, (solver, { model, run, iterations }, partial: (standings: Standings) => void) => {
-    const pairs = Math.min(sum(model.uniform, (row) => row.filter(Boolean).length), 300);
-    const counts = new Set([1 / 30, 0.1, 0.2, 0.4, 0.6, 0.8, 1].map((share) => Math.ceil(share * pairs)));
-    const settings = run.algorithm === "robust-npg-linear" ? run.settings : {};
-    const enter = (features: number) => ({ name: String(features), runs: [withAlgorithm(run, "robust-npg-linear", { ...settings, features })] });
-    return hold(solver, [...counts].map(enter), iterations, partial);
-  });
+  const task = useWork(
+    problem.value && run.value && { model: problem.value.model, run: run.value, iterations },
+    (solver, { model, run, iterations }, partial: (standings: Standings) => void) => {
+      const pairs = Math.min(
+        sum(model.uniform, (row) => row.filter(Boolean).length),
+        300,
+      );
+      const counts = new Set(
+        [1 / 30, 0.1, 0.2, 0.4, 0.6, 0.8, 1].map((share) => Math.ceil(share * pairs)),
+      );
+      const settings = run.algorithm === "robust-npg-linear" ? run.settings : {};
+      const enter = (features: number) => ({
+        name: String(features),
+        runs: [withAlgorithm(run, "robust-npg-linear", { ...settings, features })],
+      });
+      return hold(solver, [...counts].map(enter), iterations, partial);
+    },
+  );
   const [standings, best] = [task.answer.value?.output, optimum.answer.value?.output.value];
-  if (!standings || best === undefined) return <Panel tasks={[task, optimum]} tools={chooser} stoppable />;
-  const points = standings.results.flatMap(({ name, runs }) => runs.map(({ progress }): XY => [Number(name), Math.max(progress.value - best, 0)]));
-  const x = { label: "features d", whole: true, domain: [0, Number(standings.results.at(-1)?.name)] } as const;
+  if (!standings || best === undefined)
+    return <Panel tasks={[task, optimum]} tools={chooser} stoppable />;
+  const points = standings.results.flatMap(({ name, runs }) =>
+    runs.map(({ progress }): XY => [Number(name), Math.max(progress.value - best, 0)]),
+  );
+  const x = {
+    label: "features d",
+    whole: true,
+    domain: [0, Number(standings.results.at(-1)?.name)],
+  } as const;
   return (
     <Panel tasks={[task, optimum]} tools={chooser} stoppable>
-      <LinePlot name="Features" lines={13} x={x} y={{ label: "gap" }} series={[{ name: "gap", colour: "policy", points, unnamed: true }]}>
-        {standings.status}Algorithm 3 on random features. Too few leave a floor on the gap: {points.filter((_, at) => at === 0 || at === points.length - 1).map(([features, gap]) => `${show(gap, 2)} with ${features}`).join(", and ")}.
+      <LinePlot
+        name="Features"
+        lines={13}
+        x={x}
+        y={{ label: "gap" }}
+        series={[{ name: "gap", colour: "policy", points, unnamed: true }]}
+      >
+        {standings.status}Algorithm 3 on random features. Too few leave a floor on the gap:{" "}
+        {points
+          .filter((_, at) => at === 0 || at === points.length - 1)
+          .map(([features, gap]) => `${show(gap, 2)} with ${features}`)
+          .join(", and ")}
+        .
       </LinePlot>
     </Panel>
   );

@@ -2,7 +2,14 @@
 
 import type { ComponentChildren, JSX } from "preact";
 import type { Objective } from "../../api/bindings.js";
-import { algorithmsFor, defaults, entries, entry, fieldOf, withKind } from "../../experiment/catalogue.js";
+import {
+  algorithmsFor,
+  defaults,
+  entries,
+  entry,
+  fieldOf,
+  withKind,
+} from "../../experiment/catalogue.js";
 import { FIRST_PANELS, ROBUST_PANELS } from "../../experiment/scenes.js";
 import { Field, NumberField, Select } from "../../widgets/fields.js";
 import { Menu } from "../../widgets/overlays.js";
@@ -21,21 +28,35 @@ function ObjectiveControls(): JSX.Element {
     session.changeMethod(session.isLocked("algorithm") ? { objective } : { objective, ...method });
     // The first views of a robust problem make room for its adversary.
     const [{ panels }, isRobust] = [session.view.peek(), kind === "robust"];
-    if (panels.join() === (isRobust ? FIRST_PANELS : ROBUST_PANELS).join()) session.look({ panels: isRobust ? ROBUST_PANELS : FIRST_PANELS });
+    if (panels.join() === (isRobust ? FIRST_PANELS : ROBUST_PANELS).join())
+      session.look({ panels: isRobust ? ROBUST_PANELS : FIRST_PANELS });
   };
   return (
     <div class="group">
       <Field caption="Objective" help={summary}>
-        <Select<string> label="Objective" value={objective.kind} disabled={disabled} options={entries("objectives").map(({ name, label }) => [name, label])} onChange={choose} />
-      </Field>
-      {parameters.filter(({ label }) => label).map((parameter) => (
-        <ParameterControl
-          key={parameter.name}
-          {...{ parameter, disabled }}
-          value={fieldOf(objective, parameter.name)}
-          onChange={(value, gesture) => session.changeMethod({ objective: { ...objective, [parameter.name]: value } as Objective }, gesture)}
+        <Select<string>
+          label="Objective"
+          value={objective.kind}
+          disabled={disabled}
+          options={entries("objectives").map(({ name, label }) => [name, label])}
+          onChange={choose}
         />
-      ))}
+      </Field>
+      {parameters
+        .filter(({ label }) => label)
+        .map((parameter) => (
+          <ParameterControl
+            key={parameter.name}
+            {...{ parameter, disabled }}
+            value={fieldOf(objective, parameter.name)}
+            onChange={(value, gesture) =>
+              session.changeMethod(
+                { objective: { ...objective, [parameter.name]: value } as Objective },
+                gesture,
+              )
+            }
+          />
+        ))}
     </div>
   );
 }
@@ -45,7 +66,9 @@ function AlgorithmControls(): JSX.Element {
   const [{ objective, algorithm, settings, seed }] = session.store.work.value.runs;
   const { summary, parameters } = entry("algorithms", algorithm);
   const disabled = session.isLocked("algorithm");
-  const offered = entries("algorithms").filter(({ name }) => name === algorithm || algorithmsFor(objective.kind).includes(name));
+  const offered = entries("algorithms").filter(
+    ({ name }) => name === algorithm || algorithmsFor(objective.kind).includes(name),
+  );
   return (
     <div class="group">
       <Field caption="Algorithm" help={summary}>
@@ -54,22 +77,38 @@ function AlgorithmControls(): JSX.Element {
           value={algorithm}
           disabled={disabled}
           options={offered.map(({ name, label }) => [name, label])}
-          onChange={(algorithm) => session.changeMethod({ algorithm, settings: defaults(entry("algorithms", algorithm)) })}
+          onChange={(algorithm) =>
+            session.changeMethod({ algorithm, settings: defaults(entry("algorithms", algorithm)) })
+          }
         />
       </Field>
       <Menu label="Step size and settings" icon="sliders">
         <div class="form">
           <p>{summary}</p>
-          {parameters.filter(({ label }) => label).map((parameter) => (
-            <ParameterControl
-              key={parameter.name}
-              {...{ parameter, disabled }}
-              value={settings[parameter.name]}
-              onChange={(value, gesture) => session.changeMethod({ settings: { ...settings, [parameter.name]: value } }, gesture)}
-            />
-          ))}
+          {parameters
+            .filter(({ label }) => label)
+            .map((parameter) => (
+              <ParameterControl
+                key={parameter.name}
+                {...{ parameter, disabled }}
+                value={settings[parameter.name]}
+                onChange={(value, gesture) =>
+                  session.changeMethod(
+                    { settings: { ...settings, [parameter.name]: value } },
+                    gesture,
+                  )
+                }
+              />
+            ))}
           <Field caption="Seed" help="Seeds the learner's samples and the simulated episodes.">
-            <NumberField label="Seed" value={seed} whole bounds={[0, 2 ** 32 - 1]} disabled={session.isLocked("seed")} onChange={(seed) => session.changeMethod({ seed })} />
+            <NumberField
+              label="Seed"
+              value={seed}
+              whole
+              bounds={[0, 2 ** 32 - 1]}
+              disabled={session.isLocked("seed")}
+              onChange={(seed) => session.changeMethod({ seed })}
+            />
           </Field>
         </div>
       </Menu>
@@ -78,7 +117,13 @@ function AlgorithmControls(): JSX.Element {
 }
 
 /** With `still`, there is no run to control. */
-export function Controls({ still, children }: { still: boolean; children?: ComponentChildren }): JSX.Element {
+export function Controls({
+  still,
+  children,
+}: {
+  still: boolean;
+  children?: ComponentChildren;
+}): JSX.Element {
   return (
     <section class="controls" aria-label="Controls">
       <ObjectiveControls />

@@ -23,7 +23,11 @@ interface Level {
 /** The weights always sum to 1: changing one moves the others. */
 function Levels({ value: levels, disabled, onChange }: Props<Level[]>): JSX.Element {
   const weigh = (all: Level[], at: number, weight: number): Level[] => {
-    const shares = reshare(all.map((level) => level.weight), all.map(() => 1 / all.length), new Map([[at, weight]]));
+    const shares = reshare(
+      all.map((level) => level.weight),
+      all.map(() => 1 / all.length),
+      new Map([[at, weight]]),
+    );
     return all.map(({ alpha }, index) => ({ alpha, weight: shares[index] ?? 0 }));
   };
   const remove = (at: number): void => onChange(weigh(levels, at, 0).toSpliced(at, 1));
@@ -37,15 +41,37 @@ function Levels({ value: levels, disabled, onChange }: Props<Level[]>): JSX.Elem
         {levels.map(({ alpha, weight }, at) => (
           <div class="row" key={at}>
             <Field caption="α">
-              <NumberField label={`α of level ${at + 1}`} value={alpha} bounds={[0, 1]} open={[true, false]} step={0.01} onChange={(alpha, gesture) => onChange(levels.with(at, { alpha, weight }), gesture)} />
+              <NumberField
+                label={`α of level ${at + 1}`}
+                value={alpha}
+                bounds={[0, 1]}
+                open={[true, false]}
+                step={0.01}
+                onChange={(alpha, gesture) => onChange(levels.with(at, { alpha, weight }), gesture)}
+              />
             </Field>
             <Field caption="Weight">
-              <NumberField label={`Weight of level ${at + 1}`} value={weight} bounds={[0, 1]} step={0.01} digits={3} onChange={(weight, gesture) => onChange(weigh(levels, at, weight), gesture)} />
+              <NumberField
+                label={`Weight of level ${at + 1}`}
+                value={weight}
+                bounds={[0, 1]}
+                step={0.01}
+                digits={3}
+                onChange={(weight, gesture) => onChange(weigh(levels, at, weight), gesture)}
+              />
             </Field>
-            <Button look="quiet" icon="close" label={`Delete level ${at + 1}`} disabled={levels.length === 1} onClick={() => remove(at)} />
+            <Button
+              look="quiet"
+              icon="close"
+              label={`Delete level ${at + 1}`}
+              disabled={levels.length === 1}
+              onClick={() => remove(at)}
+            />
           </div>
         ))}
-        <Button icon="plus" onClick={add}>Level</Button>
+        <Button icon="plus" onClick={add}>
+          Level
+        </Button>
       </fieldset>
     </Menu>
   );
@@ -69,11 +95,24 @@ export function ParameterControl(props: Props): JSX.Element | null {
   );
   switch (domain.type) {
     case "number":
-      return captioned(<Slider {...number} bounds={domain.bounds} open={domain.open} span={domain.slider} logarithmic={domain.logarithmic} />);
+      return captioned(
+        <Slider
+          {...number}
+          bounds={domain.bounds}
+          open={domain.open}
+          span={domain.slider}
+          logarithmic={domain.logarithmic}
+        />,
+      );
     case "integer":
       return captioned(<NumberField {...number} bounds={domain.bounds} whole />);
     case "choice":
-      return captioned(<Select {...{ label, value, disabled, onChange }} options={domain.options.map((option) => [option, String(option)])} />);
+      return captioned(
+        <Select
+          {...{ label, value, disabled, onChange }}
+          options={domain.options.map((option) => [option, String(option)])}
+        />,
+      );
     case "flag":
       return (
         <span title={help}>
@@ -83,7 +122,11 @@ export function ParameterControl(props: Props): JSX.Element | null {
         </span>
       );
     default: {
-      const isLevels = Array.isArray(value) && value.every((level) => typeof level?.alpha === "number" && typeof level.weight === "number");
+      const isLevels =
+        Array.isArray(value) &&
+        value.every(
+          (level) => typeof level?.alpha === "number" && typeof level.weight === "number",
+        );
       return isLevels ? <Levels {...props} value={value} /> : null;
     }
   }

@@ -25,7 +25,11 @@ export function Transport(): JSX.Element {
         onClick={() => (forgets ? session.restart({ policy: undefined }) : player.seek(0))}
       />
       {playing || replaying ? (
-        <Button look="primary" icon="pause" onClick={() => (playing ? player.pause() : player.stop())}>
+        <Button
+          look="primary"
+          icon="pause"
+          onClick={() => (playing ? player.pause() : player.stop())}
+        >
           {playing ? "Pause" : "Stop"}
         </Button>
       ) : (
@@ -35,7 +39,14 @@ export function Transport(): JSX.Element {
       )}
       <Button icon="step" label="Step" disabled={blocked} onClick={() => player.step()} />
       <Field caption="Iteration" help="Type a number to run to it.">
-        <NumberField label="Iteration" value={replaying ? reached : iterations} whole bounds={[0, MOST_ITERATIONS]} disabled={blocked} onChange={(to) => player.seek(to)} />
+        <NumberField
+          label="Iteration"
+          value={replaying ? reached : iterations}
+          whole
+          bounds={[0, MOST_ITERATIONS]}
+          disabled={blocked}
+          onChange={(to) => player.seek(to)}
+        />
       </Field>
     </div>
   );
@@ -49,8 +60,20 @@ export function UndoButtons(): JSX.Element {
   };
   return (
     <>
-      <Button look="quiet" icon="undo" label="Undo" disabled={store.past.value.length === 0} onClick={travel("undo")} />
-      <Button look="quiet" icon="redo" label="Redo" disabled={store.future.value.length === 0} onClick={travel("redo")} />
+      <Button
+        look="quiet"
+        icon="undo"
+        label="Undo"
+        disabled={store.past.value.length === 0}
+        onClick={travel("undo")}
+      />
+      <Button
+        look="quiet"
+        icon="redo"
+        label="Redo"
+        disabled={store.future.value.length === 0}
+        onClick={travel("redo")}
+      />
     </>
   );
 }

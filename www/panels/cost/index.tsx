@@ -17,27 +17,57 @@ type Marker = [name: string, value: number, colour: Colour];
 
 function draw(frame: Frame, { bars }: Histogram, markers: Marker[]): Shape[] {
   const { em, colours } = frame;
-  const across = spanOf([...bars.flatMap(({ from, to }) => [from, to]), ...markers.map(([, value]) => value)], 0.03);
-  const up = { label: "share", domain: [0, 1.05 * (max(bars, ({ share }) => share) ?? 1)] } as const;
-  const { x, y, box, axes } = chart(frame, { label: "total cost of an episode", domain: across }, up, { top: (0.4 + 1.2 * markers.length) * em });
+  const across = spanOf(
+    [...bars.flatMap(({ from, to }) => [from, to]), ...markers.map(([, value]) => value)],
+    0.03,
+  );
+  const up = {
+    label: "share",
+    domain: [0, 1.05 * (max(bars, ({ share }) => share) ?? 1)],
+  } as const;
+  const { x, y, box, axes } = chart(
+    frame,
+    { label: "total cost of an episode", domain: across },
+    up,
+    { top: (0.4 + 1.2 * markers.length) * em },
+  );
   return [
     ...axes,
     ...bars.map(({ from, to, share }) => ({
-      d: rectangle({ left: x(from) + 0.5, right: Math.max(x(to) - 0.5, x(from) + 2), top: Math.min(y(share), box.bottom - 1.5), bottom: box.bottom }),
+      d: rectangle({
+        left: x(from) + 0.5,
+        right: Math.max(x(to) - 0.5, x(from) + 2),
+        top: Math.min(y(share), box.bottom - 1.5),
+        bottom: box.bottom,
+      }),
       fill: colours.faint,
     })),
-    ...markers.map(([, value, colour], at) => ({ d: line([[x(value), (1.2 + 1.2 * at) * em], [x(value), box.bottom]]), stroke: colours[colour], width: 1.5, dash: [4, 3] })),
+    ...markers.map(([, value, colour], at) => ({
+      d: line([
+        [x(value), (1.2 + 1.2 * at) * em],
+        [x(value), box.bottom],
+      ]),
+      stroke: colours[colour],
+      width: 1.5,
+      dash: [4, 3],
+    })),
     ...markers.map(([name, value, colour], at) => {
       const half = textWidth(name, em, true) / 2;
-      return label(frame, name, [clamp(x(value), half, frame.width - half), (0.6 + 1.2 * at) * em], { fill: colours[colour], bold: true, halo: colours.paper });
+      return label(
+        frame,
+        name,
+        [clamp(x(value), half, frame.width - half), (0.6 + 1.2 * at) * em],
+        { fill: colours[colour], bold: true, halo: colours.paper },
+      );
     }),
   ];
 }
 
 export function CostPanel(): JSX.Element {
   const { position, evaluation, run } = useSession().results;
-  const task = useWork(position.value && { ...position.value, seed: run.value?.seed ?? 0 }, (solver, { objective, policy, seed }) =>
-    solver.run("histogram", { objective, policy, seed }),
+  const task = useWork(
+    position.value && { ...position.value, seed: run.value?.seed ?? 0 },
+    (solver, { objective, policy, seed }) => solver.run("histogram", { objective, policy, seed }),
   );
   const value = evaluation.answer.value?.output.value;
   if (!task.answer.value || value === undefined) return <Panel tasks={[task]} />;
@@ -57,15 +87,26 @@ export function CostPanel(): JSX.Element {
         name="Total cost"
         lines={10}
         draw={(frame) => draw(frame, histogram, markers)}
-        data={() => [["from", "to", "share"], ...histogram.bars.map(({ from, to, share }) => [from, to, share])]}
+        data={() => [
+          ["from", "to", "share"],
+          ...histogram.bars.map(({ from, to, share }) => [from, to, share]),
+        ]}
       >
         {count(episodes, "episode")} of the model as written, with mean {show(mean, 3)}.{" "}
         {isNested ? (
           <>
-            The <Tint colour="policy">nested risk, {show(value)}</Tint>, acts at every step. It is not <Tint colour="violet">this histogram's {measure}, {show(risk, 3)}</Tint>, though over one step they agree.
+            The <Tint colour="policy">nested risk, {show(value)}</Tint>, acts at every step. It is
+            not{" "}
+            <Tint colour="violet">
+              this histogram's {measure}, {show(risk, 3)}
+            </Tint>
+            , though over one step they agree.
           </>
         ) : (
-          <>The exact <Tint colour="policy">value is {show(value)}</Tint>{kind === "robust" && ", under the adversary's model"}.</>
+          <>
+            The exact <Tint colour="policy">value is {show(value)}</Tint>
+            {kind === "robust" && ", under the adversary's model"}.
+          </>
         )}
       </Plot>
     </Panel>

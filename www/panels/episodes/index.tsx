@@ -15,10 +15,22 @@ import { Walks } from "./walks.js";
 
 export function EpisodesPanel(): JSX.Element {
   const session = useSession();
-  const [draft, model, pinned] = [session.model.value, session.results.problem.value?.model, usePinned()];
-  const own = useWork(useReached(), (solver, { run, iterations }) => solver.run("fates", { run, iterations }), { keep: true });
+  const [draft, model, pinned] = [
+    session.model.value,
+    session.results.problem.value?.model,
+    usePinned(),
+  ];
+  const own = useWork(
+    useReached(),
+    (solver, { run, iterations }) => solver.run("fates", { run, iterations }),
+    { keep: true },
+  );
   const others = useWork(model && { model, pinned }, (solver, { pinned }) =>
-    Promise.all(pinned.map((run) => solver.run("replayFates", { run: specOf(run), iterations: run.iterations }).catch(() => []))),
+    Promise.all(
+      pinned.map((run) =>
+        solver.run("replayFates", { run: specOf(run), iterations: run.iterations }).catch(() => []),
+      ),
+    ),
   );
   const fates = own.answer.value?.output;
   const last = fates?.at(-1);
@@ -26,22 +38,56 @@ export function EpisodesPanel(): JSX.Element {
 
   const grid = isLarge(draft) ? undefined : draft.layout?.grid;
   const seriesOf = (field: keyof Fate): Series[] => {
-    const pointsOf = (each: Fate[]): Series["points"] => each.map((fate) => [fate.iteration, fate[field]]);
+    const pointsOf = (each: Fate[]): Series["points"] =>
+      each.map((fate) => [fate.iteration, fate[field]]);
     const replayed = others.answer.value?.output ?? [];
-    return [...replayed.map((each, at) => ({ name: letter(at), colour: seriesColour(at), points: pointsOf(each) })), { name: "this run", colour: "policy", points: pointsOf(fates) }];
+    return [
+      ...replayed.map((each, at) => ({
+        name: letter(at),
+        colour: seriesColour(at),
+        points: pointsOf(each),
+      })),
+      { name: "this run", colour: "policy", points: pointsOf(fates) },
+    ];
   };
-  const x = { label: "iteration", whole: true, domain: [0, Math.max(10, last.iteration, ...pinned.map((run) => run.iterations))] } as const;
+  const x = {
+    label: "iteration",
+    whole: true,
+    domain: [0, Math.max(10, last.iteration, ...pinned.map((run) => run.iterations))],
+  } as const;
   const costs = seriesOf("meanCost");
   return (
     <Panel tasks={[own, others]}>
       {grid && <Walks grid={grid} />}
       <div class="pair">
-        <LinePlot name="Mean cost" lines={10} x={x} y={{ label: "mean cost", logarithmic: costs.every(({ points }) => points.every(([, cost]) => cost > 0)) }} series={costs}>
+        <LinePlot
+          name="Mean cost"
+          lines={10}
+          x={x}
+          y={{
+            label: "mean cost",
+            logarithmic: costs.every(({ points }) => points.every(([, cost]) => cost > 0)),
+          }}
+          series={costs}
+        >
           Exact and undiscounted: now <Tint colour="policy">{show(last.meanCost)}</Tint>.
-          {pinned.map((run, at) => <span key={at}> <Tint colour={seriesColour(at)}>{letter(at)}</Tint> is {describeObjective(run.objective)}.</span>)}
+          {pinned.map((run, at) => (
+            <span key={at}>
+              {" "}
+              <Tint colour={seriesColour(at)}>{letter(at)}</Tint> is{" "}
+              {describeObjective(run.objective)}.
+            </span>
+          ))}
         </LinePlot>
-        <LinePlot name="Success rate" lines={10} x={x} y={{ label: "success rate", domain: [0, 1] }} series={seriesOf("success")}>
-          The chance of reaching a terminal state in time: now <Tint colour="policy">{percent(last.success)}</Tint>.
+        <LinePlot
+          name="Success rate"
+          lines={10}
+          x={x}
+          y={{ label: "success rate", domain: [0, 1] }}
+          series={seriesOf("success")}
+        >
+          The chance of reaching a terminal state in time: now{" "}
+          <Tint colour="policy">{percent(last.success)}</Tint>.
         </LinePlot>
       </div>
     </Panel>

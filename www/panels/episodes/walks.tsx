@@ -34,16 +34,35 @@ export function Walks({ grid }: { grid: Grid }): JSX.Element {
   const [round, setRound] = useState(0);
   const [walking, setWalking] = useState(false);
   const seed = ((run.value?.seed ?? 0) + round) % 2 ** 32;
-  const { input, output } = useWork(position.value && { ...position.value, seed }, (solver, { policy, seed }) => solver.run("episodes", { policy, walks: WALKS, seed })).answer.value ?? {};
-  const walks = output?.walks.map((states) => states.slice(0, MOST_MOVES + 1).map((state) => input?.model.states[state])) ?? [];
-  const time = useClock(walking, Math.max(0, ...walks.map((walk) => walk.length)), () => setWalking(false));
+  const { input, output } =
+    useWork(position.value && { ...position.value, seed }, (solver, { policy, seed }) =>
+      solver.run("episodes", { policy, walks: WALKS, seed }),
+    ).answer.value ?? {};
+  const walks =
+    output?.walks.map((states) =>
+      states.slice(0, MOST_MOVES + 1).map((state) => input?.model.states[state]),
+    ) ?? [];
+  const time = useClock(walking, Math.max(0, ...walks.map((walk) => walk.length)), () =>
+    setWalking(false),
+  );
 
   const draw = (frame: Frame): Shape[] => {
     const { centre, side } = boardOf(frame, grid);
     return walks.flatMap((walk, at) => {
-      const points = walk.slice(0, time + 1).map((state) => step(centre(cellOf(grid, state)), (2 * Math.PI * (at + 0.6)) / WALKS, 0.2 * side));
+      const points = walk
+        .slice(0, time + 1)
+        .map((state) =>
+          step(centre(cellOf(grid, state)), (2 * Math.PI * (at + 0.6)) / WALKS, 0.2 * side),
+        );
       const colour = frame.colours[seriesColour(at)];
-      return [{ d: line(points), stroke: colour, width: 1.8, opacity: 0.6 }, ...points.slice(-1).map((end) => ({ d: circle(end, 0.13 * side), fill: colour, stroke: frame.colours.paper }))];
+      return [
+        { d: line(points), stroke: colour, width: 1.8, opacity: 0.6 },
+        ...points.slice(-1).map((end) => ({
+          d: circle(end, 0.13 * side),
+          fill: colour,
+          stroke: frame.colours.paper,
+        })),
+      ];
     });
   };
   const again = (): void => {
@@ -56,11 +75,19 @@ export function Walks({ grid }: { grid: Grid }): JSX.Element {
       lines={13}
       background={useCallback((frame: Frame) => drawGrid(frame, grid, reading), [grid, reading])}
       draw={draw}
-      data={() => [["episode", "move", "state"], ...walks.flatMap((walk, at) => walk.map((state, move) => [at + 1, move, state]))]}
+      data={() => [
+        ["episode", "move", "state"],
+        ...walks.flatMap((walk, at) => walk.map((state, move) => [at + 1, move, state])),
+      ]}
     >
-      <span class="inline"><Button disabled={walking} onClick={again}>Walk again</Button></span>
+      <span class="inline">
+        <Button disabled={walking} onClick={again}>
+          Walk again
+        </Button>
+      </span>
       The first {MOST_MOVES} moves of {count(WALKS, "episode")}.{" "}
-      {output && `Within ${output.horizon} moves ${percent(output.success)} of all episodes end, at a mean cost of ${show(output.meanCost)}.`}
+      {output &&
+        `Within ${output.horizon} moves ${percent(output.success)} of all episodes end, at a mean cost of ${show(output.meanCost)}.`}
     </Plot>
   );
 }

@@ -15,7 +15,11 @@ export function useSession(): Session {
  * Does `work` again whenever a field of `input` changes. `work` must depend on nothing else.
  * With `keep`, the last answer stays while there is no input.
  */
-export function useWork<Input extends About, Output>(input: Input | undefined, work: Work<Input, Output>, { keep = false } = {}): Task<Input, Output> {
+export function useWork<Input extends About, Output>(
+  input: Input | undefined,
+  work: Work<Input, Output>,
+  { keep = false } = {},
+): Task<Input, Output> {
   const { engine } = useSession();
   const task = useMemo(() => new Task(engine, work), [engine]);
   useLayoutEffect(() => {

@@ -22,14 +22,30 @@ export function useDial(): Dialled {
   const session = useSession();
   const problem = session.results.problem.value;
   const dial = useSteady(problem && dialOf(problem.objective));
-  const objective = useSteady(problem && dial && ({ ...problem.objective, [dial.name]: dial.span[1] } as Objective));
+  const objective = useSteady(
+    problem && dial && ({ ...problem.objective, [dial.name]: dial.span[1] } as Objective),
+  );
   const at = problem && dial ? Number(fieldOf(problem.objective, dial.name)) : 0;
   const turn = (to: number, gesture: unknown): void =>
-    session.changeMethod({ objective: { ...objective, [dial?.name ?? ""]: Number(to.toFixed(2)) } as Objective }, gesture);
+    session.changeMethod(
+      { objective: { ...objective, [dial?.name ?? ""]: Number(to.toFixed(2)) } as Objective },
+      gesture,
+    );
   return {
     family: problem && dial && objective && { model: problem.model, objective, dial },
     at,
     turn: session.isLocked("objective") ? undefined : turn,
-    mark: ({ x, box, clip }, { colours }) => [{ d: line([[x(at), box.top], [x(at), box.bottom]]), stroke: colours.ink, width: 1.5, opacity: 0.55, clip }],
+    mark: ({ x, box, clip }, { colours }) => [
+      {
+        d: line([
+          [x(at), box.top],
+          [x(at), box.bottom],
+        ]),
+        stroke: colours.ink,
+        width: 1.5,
+        opacity: 0.55,
+        clip,
+      },
+    ],
   };
 }

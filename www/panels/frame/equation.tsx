@@ -11,30 +11,52 @@ import { useSession, useWork } from "./context.js";
 
 const MOST_TERMS = 4;
 
-export function useDetail(state: string | undefined): Task<Position & { state: string }, StateDetail> {
+export function useDetail(
+  state: string | undefined,
+): Task<Position & { state: string }, StateDetail> {
   const position = useSession().results.position.value;
   const isKnown = position && state !== undefined && position.model.states.includes(state);
-  return useWork(isKnown ? { ...position, state } : undefined, (solver, { objective, policy, state }) =>
-    solver.run("inspect", { objective, policy, state }),
+  return useWork(
+    isKnown ? { ...position, state } : undefined,
+    (solver, { objective, policy, state }) => solver.run("inspect", { objective, policy, state }),
   );
 }
 
 export function Equation({ detail }: { detail: StateDetail }): JSX.Element {
   const { state, value, stateCost, discount, outcomes, entropy } = detail;
-  const terms = sort(outcomes.filter(({ weight }) => weight > 0), ({ weight }) => -weight);
+  const terms = sort(
+    outcomes.filter(({ weight }) => weight > 0),
+    ({ weight }) => -weight,
+  );
   const rest = terms.slice(MOST_TERMS);
-  const worth = ({ cost, nextValue }: OutcomeDetail): string => `(${show(cost)} + ${show(discount, 6)} × ${show(nextValue)})`;
+  const worth = ({ cost, nextValue }: OutcomeDetail): string =>
+    `(${show(cost)} + ${show(discount, 6)} × ${show(nextValue)})`;
   return (
     <span class="equation">
-      <span>V({shorten(state, 24)}) = {show(stateCost)}</span>
+      <span>
+        V({shorten(state, 24)}) = {show(stateCost)}
+      </span>
       {terms.slice(0, MOST_TERMS).map((term, at) => (
-        <span key={at} title={`${term.action} → ${term.to}: weight × (cost + discount × next value)`}>
-          {" "}+ <Tint colour="adversary">{show(term.weight, 3)}</Tint> × {worth(term)}
+        <span
+          key={at}
+          title={`${term.action} → ${term.to}: weight × (cost + discount × next value)`}
+        >
+          {" "}
+          + <Tint colour="adversary">{show(term.weight, 3)}</Tint> × {worth(term)}
         </span>
       ))}
-      {rest.length > 0 && <span> + {show(sum(rest, (term) => term.weight * term.worth))} from {count(rest.length, "other")}</span>}
+      {rest.length > 0 && (
+        <span>
+          {" "}
+          + {show(sum(rest, (term) => term.weight * term.worth))} from {count(rest.length, "other")}
+        </span>
+      )}
       {entropy !== 0 && <span> − {show(-entropy)} for entropy</span>}
-      <span> = <Tint colour="policy">{show(value, 5)}</Tint>{outcomes.length === 0 && ", as it is terminal"}</span>
+      <span>
+        {" "}
+        = <Tint colour="policy">{show(value, 5)}</Tint>
+        {outcomes.length === 0 && ", as it is terminal"}
+      </span>
     </span>
   );
 }

@@ -35,7 +35,14 @@ interface Props {
   children?: ComponentChildren;
 }
 
-export function Panel({ subject, tools, tasks = [], isEditor, stoppable, children }: Props): JSX.Element {
+export function Panel({
+  subject,
+  tools,
+  tasks = [],
+  isEditor,
+  stoppable,
+  children,
+}: Props): JSX.Element {
   const { id, title, wide, onClose } = useContext(SlotContext);
   const stale = useSession().store.faults.value.length > 0 && !isEditor;
   const busy = tasks.some((task) => task.busy.value);
@@ -44,24 +51,49 @@ export function Panel({ subject, tools, tasks = [], isEditor, stoppable, childre
     for (const task of tasks) task.stop?.();
   };
   return (
-    <section class={`panel ${wide ? "wide" : ""} ${stale ? "stale" : ""}`} data-panel={id} aria-label={title} aria-busy={busy}>
+    <section
+      class={`panel ${wide ? "wide" : ""} ${stale ? "stale" : ""}`}
+      data-panel={id}
+      aria-label={title}
+      aria-busy={busy}
+    >
       <header>
         <h2>
           {title}
           {subject !== undefined && <span> {subject}</span>}
         </h2>
-        {stale && <span class="badge" title="The model has a fault, so this is its last valid result.">Stale</span>}
-        {stoppable && busy && <Button look="quiet" onClick={stop}>Stop</Button>}
+        {stale && (
+          <span class="badge" title="The model has a fault, so this is its last valid result.">
+            Stale
+          </span>
+        )}
+        {stoppable && busy && (
+          <Button look="quiet" onClick={stop}>
+            Stop
+          </Button>
+        )}
         {tools}
         {onClose && <Button look="quiet" icon="close" label={`Close ${title}`} onClick={onClose} />}
       </header>
-      <div class="body">{error ? <p class="empty error">{error}</p> : children || <p class="empty">{busy ? "Working…" : "Nothing to show yet."}</p>}</div>
+      <div class="body">
+        {error ? (
+          <p class="empty error">{error}</p>
+        ) : (
+          children || <p class="empty">{busy ? "Working…" : "Nothing to show yet."}</p>
+        )}
+      </div>
     </section>
   );
 }
 
 /** Holds back a costly panel, on a model with more than `most` outcomes, until it is asked for. */
-export function OnDemand({ most, children }: { most: number; children: ComponentChildren }): ComponentChildren {
+export function OnDemand({
+  most,
+  children,
+}: {
+  most: number;
+  children: ComponentChildren;
+}): ComponentChildren {
   const { results, store } = useSession();
   const [allowed, allow] = useState<number>();
   const size = results.problem.value?.model.outcomeCount ?? 0;
@@ -77,7 +109,15 @@ export function OnDemand({ most, children }: { most: number; children: Component
 }
 
 /** A headline number. */
-export function Figure({ name, colour = "ink", children }: { name: string; colour?: string; children: ComponentChildren }): JSX.Element {
+export function Figure({
+  name,
+  colour = "ink",
+  children,
+}: {
+  name: string;
+  colour?: string;
+  children: ComponentChildren;
+}): JSX.Element {
   return (
     <span class="figure">
       <span class="caption">{name}</span>

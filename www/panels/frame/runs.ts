@@ -7,7 +7,8 @@ import { useSession, useSteady } from "./context.js";
 
 const NONE: Run[] = [];
 
-const areSame = (old: Run[], next: Run[]): boolean => old.length === next.length && old.every((run, at) => run === next[at]);
+const areSame = (old: Run[], next: Run[]): boolean =>
+  old.length === next.length && old.every((run, at) => run === next[at]);
 
 export const letter = (at: number): string => String.fromCharCode(65 + at);
 
@@ -20,5 +21,7 @@ export function usePinned(): Run[] {
 export function useReached(): { model: Checked; run: RunSpec; iterations: number } | undefined {
   const { problem, run, trained } = useSession().results;
   const [model, iterations] = [problem.value?.model, trained.value?.progress.iteration];
-  return model && run.value && iterations !== undefined ? { model, run: run.value, iterations } : undefined;
+  return model && run.value && iterations !== undefined
+    ? { model, run: run.value, iterations }
+    : undefined;
 }

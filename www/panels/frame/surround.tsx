@@ -17,11 +17,21 @@ interface Withheld {
 }
 
 /** A sandbox drops downloads without a word, so there the file is shown as well. */
-function WithheldFile({ name, contents, text, onClose }: Withheld & { onClose(): void }): JSX.Element {
-  const image = useMemo(() => (contents.type === "image/png" ? URL.createObjectURL(contents) : undefined), [contents]);
+function WithheldFile({
+  name,
+  contents,
+  text,
+  onClose,
+}: Withheld & { onClose(): void }): JSX.Element {
+  const image = useMemo(
+    () => (contents.type === "image/png" ? URL.createObjectURL(contents) : undefined),
+    [contents],
+  );
   return (
     <Dialog title={name} onClose={onClose}>
-      <p>The page around this lab may not allow downloads. If no file arrived, copy it from here.</p>
+      <p>
+        The page around this lab may not allow downloads. If no file arrived, copy it from here.
+      </p>
       {image ? <img src={image} alt={name} /> : <Copyable label="Contents" text={text} rows={8} />}
     </Dialog>
   );

@@ -4,7 +4,21 @@ import { extent, least, max, range, ticks } from "d3-array";
 import { contours } from "d3-contour";
 import type { Axis, Landscape } from "../../api/bindings.js";
 import { chart } from "../../plot/axes.js";
-import { arrow, circle, diamond, distance, type Frame, handle, heading, label, polygon, rectangle, type Shape, step, type XY } from "../../plot/shapes.js";
+import {
+  arrow,
+  circle,
+  diamond,
+  distance,
+  type Frame,
+  handle,
+  heading,
+  label,
+  polygon,
+  rectangle,
+  type Shape,
+  step,
+  type XY,
+} from "../../plot/shapes.js";
 import { triangle } from "../../plot/simplex.js";
 import { clamp, shorten, show } from "../../widgets/format.js";
 import { costRamp } from "../../widgets/theme.js";
@@ -25,10 +39,29 @@ export function planeOf(frame: Frame, axes: Axis[], rest: string): Plane {
   const right = LEGEND_EMS * frame.em;
   if (first.state === second.state) {
     const shape = triangle(frame, right);
-    return { ...shape, frame: shape.frame([first.action, second.action, rest].map((name) => shorten(name, 16))) };
+    return {
+      ...shape,
+      frame: shape.frame([first.action, second.action, rest].map((name) => shorten(name, 16))),
+    };
   }
-  const { x, y, clip, place, axes: marks } = chart(frame, { label: axisName(first), domain: [0, 1] }, { label: axisName(second), domain: [0, 1] }, { right });
-  return { outline: clip, frame: marks, place, locate: (at) => [clamp(x.invert(at[0]), 0, 1), clamp(y.invert(at[1]), 0, 1)] };
+  const {
+    x,
+    y,
+    clip,
+    place,
+    axes: marks,
+  } = chart(
+    frame,
+    { label: axisName(first), domain: [0, 1] },
+    { label: axisName(second), domain: [0, 1] },
+    { right },
+  );
+  return {
+    outline: clip,
+    frame: marks,
+    place,
+    locate: (at) => [clamp(x.invert(at[0]), 0, 1), clamp(y.invert(at[1]), 0, 1)],
+  };
 }
 
 function cellAt({ coordinates: [across, up] }: Landscape, cell: number): XY {
@@ -40,14 +73,20 @@ function squared({ values, resolution }: Landscape): number[] {
   if (values.length === resolution ** 2) return [...values];
   return range(resolution).flatMap((row) => {
     const first = row * resolution - (row * (row - 1)) / 2;
-    return range(resolution).map((column) => values[first + Math.min(column, resolution - 1 - row)] ?? 0);
+    return range(resolution).map(
+      (column) => values[first + Math.min(column, resolution - 1 - row)] ?? 0,
+    );
   });
 }
 
 function drawField({ colours, em }: Frame, { place }: Plane, landscape: Landscape): Shape[] {
-  const { resolution, slopes: [across, up] } = landscape;
+  const {
+    resolution,
+    slopes: [across, up],
+  } = landscape;
   const stride = Math.max(1, Math.round((resolution - 1) / 10));
-  const isSampled = (at: number): boolean => Math.round(at * (resolution - 1)) % stride === Math.floor(stride / 2);
+  const isSampled = (at: number): boolean =>
+    Math.round(at * (resolution - 1)) % stride === Math.floor(stride / 2);
   const isTriangle = landscape.values.length < resolution ** 2;
   const descents = range(landscape.values.length).flatMap((cell) => {
     const [at, a = 0, b = 0] = [cellAt(landscape, cell), across?.[cell], up?.[cell]];
@@ -55,11 +94,17 @@ function drawField({ colours, em }: Frame, { place }: Plane, landscape: Landscap
     const mean = isTriangle ? (a + b) / 3 : 0;
     const size = Math.hypot(a, b);
     const isInside = !isTriangle || at[0] + at[1] < 0.97;
-    return at.every(isSampled) && isInside && size > 0 && Number.isFinite(size) ? [{ at, size, toward: [at[0] + (mean - a) / size, at[1] + (mean - b) / size] as XY }] : [];
+    return at.every(isSampled) && isInside && size > 0 && Number.isFinite(size)
+      ? [{ at, size, toward: [at[0] + (mean - a) / size, at[1] + (mean - b) / size] as XY }]
+      : [];
   });
   const steepest = max(descents, ({ size }) => size) ?? 1;
   return descents.flatMap(({ at, size, toward }) => {
-    const [centre, angle, length] = [place(at), heading(place(at), place(toward)), em * (0.3 + 0.4 * Math.sqrt(size / steepest))];
+    const [centre, angle, length] = [
+      place(at),
+      heading(place(at), place(toward)),
+      em * (0.3 + 0.4 * Math.sqrt(size / steepest)),
+    ];
     return arrow(step(centre, angle, -length), step(centre, angle, length), colours.ink, 1, 0.4);
   });
 }
@@ -70,45 +115,80 @@ export function drawContours(frame: Frame, plane: Plane, landscape: Landscape): 
   const [low = 0, high = 0] = extent(values);
   const ramp = costRamp(colours);
   const levels = isFlat(landscape) ? [] : ticks(low, high, 12);
-  const toPlane = ([column = 0, row = 0]: number[]): XY => plane.place([(column - 0.5) / (resolution - 1), (row - 0.5) / (resolution - 1)]);
+  const toPlane = ([column = 0, row = 0]: number[]): XY =>
+    plane.place([(column - 0.5) / (resolution - 1), (row - 0.5) / (resolution - 1)]);
   const bands = contours().size([resolution, resolution]).thresholds(levels)(squared(landscape));
   const [left, top, bottom] = [width - (LEGEND_EMS - 1.4) * em, 2.6 * em, height - 4.6 * em];
   const legend = range(24).map((at) => ({
-    d: rectangle({ left, right: left + 0.7 * em, top: bottom - ((at + 1) * (bottom - top)) / 24, bottom: bottom - (at * (bottom - top)) / 24 + 0.5 }),
+    d: rectangle({
+      left,
+      right: left + 0.7 * em,
+      top: bottom - ((at + 1) * (bottom - top)) / 24,
+      bottom: bottom - (at * (bottom - top)) / 24 + 0.5,
+    }),
     fill: ramp(at / 23),
   }));
   return [
     ...plane.frame,
     { d: plane.outline, fill: ramp(0) },
     ...bands.flatMap(({ value, coordinates }) => {
-      const d = coordinates.flat().map((ring) => polygon(ring.map(toPlane))).join("");
-      return [{ d, fill: ramp((value - low) / (high - low)), clip: plane.outline }, { d, stroke: colours.ink, opacity: 0.13, clip: plane.outline }];
+      const d = coordinates
+        .flat()
+        .map((ring) => polygon(ring.map(toPlane)))
+        .join("");
+      return [
+        { d, fill: ramp((value - low) / (high - low)), clip: plane.outline },
+        { d, stroke: colours.ink, opacity: 0.13, clip: plane.outline },
+      ];
     }),
     { d: plane.outline, stroke: colours.faint },
     ...drawField(frame, plane, landscape),
     ...legend,
     { d: rectangle({ left, right: left + 0.7 * em, top, bottom }), stroke: colours.rule },
     label(frame, show(high), [left, top - 0.8 * em], { anchor: "start", size: 0.92 * em }),
-    label(frame, "value", [left + 1.1 * em, (top + bottom) / 2], { anchor: "start", size: 0.92 * em }),
+    label(frame, "value", [left + 1.1 * em, (top + bottom) / 2], {
+      anchor: "start",
+      size: 0.92 * em,
+    }),
     label(frame, show(low), [left, bottom + 0.9 * em], { anchor: "start", size: 0.92 * em }),
     ...(isFlat(landscape) ? [] : landscape.minima.slice(0, 6)).flatMap((cell) => {
       const at = plane.place(cellAt(landscape, cell));
       const fill = isLowest(landscape, cell) ? colours.optimum : colours.adversary;
       const inward = step(at, heading(at, plane.place([0.4, 0.35])), 2.6 * em);
-      return [{ d: diamond(at, 0.58 * em), fill, stroke: colours.paper }, label(frame, show(values[cell] ?? 0), inward, { fill, bold: true, halo: colours.paper })];
+      return [
+        { d: diamond(at, 0.58 * em), fill, stroke: colours.paper },
+        label(frame, show(values[cell] ?? 0), inward, { fill, bold: true, halo: colours.paper }),
+      ];
     }),
   ];
 }
 
-export function drawPlaneHandle(frame: Frame, { place }: Plane, { landscape, at, began, path }: Scene, hovered: XY | undefined): Shape[] {
+export function drawPlaneHandle(
+  frame: Frame,
+  { place }: Plane,
+  { landscape, at, began, path }: Scene,
+  hovered: XY | undefined,
+): Shape[] {
   const { colours, em } = frame;
   const onPlane = ([first = 0, second = 0]: number[]): XY => place([first, second]);
   const shapes = drawPath(frame, path?.points.map((point) => onPlane(point.at)) ?? []);
-  if (began) shapes.push({ d: circle(onPlane(began), 0.36 * em), fill: colours.paper, stroke: colours.policy, width: 1.5 });
+  if (began)
+    shapes.push({
+      d: circle(onPlane(began), 0.36 * em),
+      fill: colours.paper,
+      stroke: colours.policy,
+      width: 1.5,
+    });
   if (hovered && !frame.isExport) {
     const away = (cell: number): number => distance(place(cellAt(landscape, cell)), hovered);
     const nearest = least(range(landscape.values.length), away) ?? 0;
-    if (away(nearest) < 2 * em) shapes.push(label(frame, show(landscape.values[nearest] ?? 0), [hovered[0], hovered[1] - 1.6 * em], { fill: colours.ink, halo: colours.paper }));
+    if (away(nearest) < 2 * em)
+      shapes.push(
+        label(frame, show(landscape.values[nearest] ?? 0), [hovered[0], hovered[1] - 1.6 * em], {
+          fill: colours.ink,
+          halo: colours.paper,
+        }),
+      );
   }
   return [...shapes, ...handle(frame, onPlane(at), colours.policy)];
 }

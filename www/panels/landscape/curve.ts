@@ -3,7 +3,22 @@
 import { extent, max } from "d3-array";
 import type { Axis, Landscape } from "../../api/bindings.js";
 import { type Chart, chart, spanOf } from "../../plot/axes.js";
-import { arrowhead, circle, diamond, type Frame, handle, heading, label, line, polygon, type Shape, spread, step, textWidth, type XY } from "../../plot/shapes.js";
+import {
+  arrowhead,
+  circle,
+  diamond,
+  type Frame,
+  handle,
+  heading,
+  label,
+  line,
+  polygon,
+  type Shape,
+  spread,
+  step,
+  textWidth,
+  type XY,
+} from "../../plot/shapes.js";
 import { clamp, shorten, show } from "../../widgets/format.js";
 import type { Colour } from "../../widgets/theme.js";
 import type { Ghost, Scene } from "./slice.js";
@@ -33,14 +48,26 @@ export function isFlat({ values }: Landscape): boolean {
   return most - least <= 1e-9 * Math.abs(most);
 }
 
-export function curveChart(frame: Frame, { axes, landscape }: Pick<Scene, "axes" | "landscape">, ghosts: Ghost[]): Chart {
+export function curveChart(
+  frame: Frame,
+  { axes, landscape }: Pick<Scene, "axes" | "landscape">,
+  ghosts: Ghost[],
+): Chart {
   const own = spanOf(landscape.values, 0);
-  const all = spanOf([...landscape.values, ...ghosts.flatMap((ghost) => [...ghost.landscape.values])], 0);
+  const all = spanOf(
+    [...landscape.values, ...ghosts.flatMap((ghost) => [...ghost.landscape.values])],
+    0,
+  );
   // Faint curves that lie far away must not flatten the one that matters.
   const isNear = all[1] - all[0] < 12 * (own[1] - own[0]);
   const right = (max(ghosts, ({ name }) => textWidth(name, 0.92 * frame.em)) ?? 0) + 1.6 * frame.em;
   const across = { label: `θ = ${axisName(axes[0] as Axis)}`, domain: [0, 1] } as const;
-  return chart(frame, across, { label: "value V(θ)", domain: spanOf(isNear ? all : own, 0.12) }, { right });
+  return chart(
+    frame,
+    across,
+    { label: "value V(θ)", domain: spanOf(isNear ? all : own, 0.12) },
+    { right },
+  );
 }
 
 function drawBasins(frame: Frame, { place, x, box }: Chart, landscape: Landscape): Shape[] {
@@ -52,27 +79,64 @@ function drawBasins(frame: Frame, { place, x, box }: Chart, landscape: Landscape
     while (next < resolution - 1 && basins[next] === basins[first]) next++;
     const minimum = minima[basins[first] ?? -1];
     const isPlateau = minimum === undefined || isFlat(landscape);
-    const [name, colour]: [string, Colour] = isPlateau ? ["plateau", "muted"] : isLowest(landscape, minimum) ? ["best basin", "optimum"] : ["trap", "adversary"];
+    const [name, colour]: [string, Colour] = isPlateau
+      ? ["plateau", "muted"]
+      : isLowest(landscape, minimum)
+        ? ["best basin", "optimum"]
+        : ["trap", "adversary"];
     const [left, right] = [x(first / (resolution - 1)), x(next / (resolution - 1))];
-    shapes.push({ d: polygon([[left, box.bottom], ...points.slice(first, next + 1).map(place), [right, box.bottom]]), fill: colours[colour], opacity: 0.1 });
-    if (right - left > textWidth(name, em) + em) shapes.push(label(frame, name, [(left + right) / 2, box.bottom - 0.8 * em], { fill: colours[colour], size: 0.95 * em }));
+    shapes.push({
+      d: polygon([
+        [left, box.bottom],
+        ...points.slice(first, next + 1).map(place),
+        [right, box.bottom],
+      ]),
+      fill: colours[colour],
+      opacity: 0.1,
+    });
+    if (right - left > textWidth(name, em) + em)
+      shapes.push(
+        label(frame, name, [(left + right) / 2, box.bottom - 0.8 * em], {
+          fill: colours[colour],
+          size: 0.95 * em,
+        }),
+      );
   }
   return shapes;
 }
 
-export function drawCurve(frame: Frame, scene: Pick<Scene, "axes" | "landscape">, ghosts: Ghost[]): Shape[] {
+export function drawCurve(
+  frame: Frame,
+  scene: Pick<Scene, "axes" | "landscape">,
+  ghosts: Ghost[],
+): Shape[] {
   const { colours, em } = frame;
   const { landscape } = scene;
   const plot = curveChart(frame, scene, ghosts);
   const { box, clip, place } = plot;
-  const ends = ghosts.map(({ name, landscape }) => ({ name, y: plot.y(landscape.values.at(-1) ?? 0) })).filter(({ y }) => y >= box.top && y <= box.bottom);
+  const ends = ghosts
+    .map(({ name, landscape }) => ({ name, y: plot.y(landscape.values.at(-1) ?? 0) }))
+    .filter(({ y }) => y >= box.top && y <= box.bottom);
   const minima = isFlat(landscape) ? [] : landscape.minima.slice(0, 6);
   return [
     ...plot.axes,
     ...drawBasins(frame, plot, landscape),
-    ...ghosts.map((ghost) => ({ d: line(pointsOf(ghost.landscape).map(place)), stroke: colours.faint, opacity: 0.75, clip })),
-    ...spread(ends.map(({ y }) => y), 1.1 * em, box.top, box.bottom).map((y, at) =>
-      label(frame, ends[at]?.name ?? "", [box.right + 1.2 * em, y], { anchor: "start", size: 0.92 * em }),
+    ...ghosts.map((ghost) => ({
+      d: line(pointsOf(ghost.landscape).map(place)),
+      stroke: colours.faint,
+      opacity: 0.75,
+      clip,
+    })),
+    ...spread(
+      ends.map(({ y }) => y),
+      1.1 * em,
+      box.top,
+      box.bottom,
+    ).map((y, at) =>
+      label(frame, ends[at]?.name ?? "", [box.right + 1.2 * em, y], {
+        anchor: "start",
+        size: 0.92 * em,
+      }),
     ),
     { d: line(pointsOf(landscape).map(place)), stroke: colours.ink, width: 0.19 * em },
     ...minima.flatMap((cell) => {
@@ -82,7 +146,11 @@ export function drawCurve(frame: Frame, scene: Pick<Scene, "axes" | "landscape">
       const half = textWidth(show(value), em, true) / 2 + 0.3 * em;
       return [
         { d: diamond([x, y], 0.52 * em), fill, stroke: colours.paper },
-        label(frame, show(value), [clamp(x, box.left + half, box.right - half), y + 1.4 * em], { fill, bold: true, halo: colours.paper }),
+        label(frame, show(value), [clamp(x, box.left + half, box.right - half), y + 1.4 * em], {
+          fill,
+          bold: true,
+          halo: colours.paper,
+        }),
       ];
     }),
   ];
@@ -91,7 +159,8 @@ export function drawCurve(frame: Frame, scene: Pick<Scene, "axes" | "landscape">
 /** Dots along the steps of descent, and an arrow at their end. */
 export function drawPath({ colours, em }: Frame, points: XY[]): Shape[] {
   const last = points.at(-1);
-  const before = last && points.findLast(([x, y]) => Math.hypot(x - last[0], y - last[1]) > 0.9 * em);
+  const before =
+    last && points.findLast(([x, y]) => Math.hypot(x - last[0], y - last[1]) > 0.9 * em);
   if (!last || !before) return [];
   return [
     { d: line(points), stroke: colours.policy, width: 0.24 * em },
@@ -100,24 +169,62 @@ export function drawPath({ colours, em }: Frame, points: XY[]): Shape[] {
   ];
 }
 
-export function drawCurveHandle(frame: Frame, scene: Scene, ghosts: Ghost[], hovered: XY | undefined): Shape[] {
+export function drawCurveHandle(
+  frame: Frame,
+  scene: Scene,
+  ghosts: Ghost[],
+  hovered: XY | undefined,
+): Shape[] {
   const { colours, em } = frame;
-  const { landscape, at: [theta = 0], began, path } = scene;
+  const {
+    landscape,
+    at: [theta = 0],
+    began,
+    path,
+  } = scene;
   const { place, x, box, clip } = curveChart(frame, scene, ghosts);
   const onCurve = (at: number): XY => place([at, heightAt(landscape, at)]);
   const here = onCurve(theta);
   const slope = path?.tangent[0];
-  const shapes: Shape[] = [{ d: line([here, [here[0], box.bottom]]), stroke: colours.policy, dash: [2, 4], opacity: 0.7 }];
+  const shapes: Shape[] = [
+    { d: line([here, [here[0], box.bottom]]), stroke: colours.policy, dash: [2, 4], opacity: 0.7 },
+  ];
   if (slope !== undefined) {
     const angle = Number.isFinite(slope) ? heading(place([0, 0]), place([1, slope])) : -Math.PI / 2;
-    shapes.push({ d: line([step(here, angle, -5 * em), step(here, angle, 5 * em)]), stroke: colours.violet, width: 1.5, clip });
+    shapes.push({
+      d: line([step(here, angle, -5 * em), step(here, angle, 5 * em)]),
+      stroke: colours.violet,
+      width: 1.5,
+      clip,
+    });
   }
   shapes.push(...drawPath(frame, path?.points.map(({ at }) => onCurve(at[0] ?? 0)) ?? []));
-  if (began) shapes.push({ d: circle(onCurve(began[0] ?? 0), 0.36 * em), fill: colours.paper, stroke: colours.policy, width: 1.5 });
+  if (began)
+    shapes.push({
+      d: circle(onCurve(began[0] ?? 0), 0.36 * em),
+      fill: colours.paper,
+      stroke: colours.policy,
+      width: 1.5,
+    });
   if (hovered && !frame.isExport && Math.abs(hovered[0] - here[0]) > 2 * em) {
     const at = clamp(x.invert(hovered[0]), 0, 1);
     const [left, top] = onCurve(at);
-    shapes.push({ d: circle([left, top], 0.28 * em), fill: colours.ink }, label(frame, show(heightAt(landscape, at)), [left, top - 1.2 * em], { fill: colours.ink, halo: colours.paper }));
+    shapes.push(
+      { d: circle([left, top], 0.28 * em), fill: colours.ink },
+      label(frame, show(heightAt(landscape, at)), [left, top - 1.2 * em], {
+        fill: colours.ink,
+        halo: colours.paper,
+      }),
+    );
   }
-  return [...shapes, ...handle(frame, here, colours.policy), label(frame, "θ", [here[0], here[1] - 1.8 * em], { fill: colours.policy, bold: true, size: 1.15 * em, halo: colours.paper })];
+  return [
+    ...shapes,
+    ...handle(frame, here, colours.policy),
+    label(frame, "θ", [here[0], here[1] - 1.8 * em], {
+      fill: colours.policy,
+      bold: true,
+      size: 1.15 * em,
+      halo: colours.paper,
+    }),
+  ];
 }

@@ -23,13 +23,25 @@ import { areClose, type Ghost, type Scene, survey, surveyGhosts, useAxes } from 
 const NO_GHOSTS: Ghost[] = [];
 const MOST_GHOSTED_OUTCOMES = 2000;
 /** Each key's move along the two axes, in hundredths. */
-const KEYS: Record<string, XY> = { ArrowRight: [1, 0], ArrowLeft: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1], Home: [-100, 0], End: [100, 0] };
+const KEYS: Record<string, XY> = {
+  ArrowRight: [1, 0],
+  ArrowLeft: [-1, 0],
+  ArrowUp: [0, 1],
+  ArrowDown: [0, -1],
+  Home: [-100, 0],
+  End: [100, 0],
+};
 
 function tabulate(axes: Axis[], { coordinates, values, slopes, basins }: Landscape): Rows {
   const names = axes.map(({ state, action }) => `${action} in ${state}`);
   return [
     [...names, "value", ...names.map((name) => `slope along ${name}`), "basin"],
-    ...Array.from(values, (value, cell) => [...coordinates.map((along) => along[cell]), value, ...slopes.map((along) => along[cell]), basins[cell]]),
+    ...Array.from(values, (value, cell) => [
+      ...coordinates.map((along) => along[cell]),
+      value,
+      ...slopes.map((along) => along[cell]),
+      basins[cell],
+    ]),
   ];
 }
 
@@ -38,16 +50,29 @@ function Summary({ landscape, path }: Scene): JSX.Element {
   const minima = landscape.minima.length;
   return (
     <>
-      {start && <>V = <Tint colour="policy">{show(start.value, 5)}</Tint>, slope <Tint colour="violet">{path?.tangent.map((slope) => show(slope, 3)).join(", ")}</Tint>. </>}
-      {isFlat(landscape) ? "This slice is flat." : `The slice has ${minima === 1 ? "one minimum" : `${minima} minima`}.`}
-      {end && end !== start && ` Descent within it leads to θ = ${end.at.map((at) => show(Number(at.toFixed(3)))).join(", ")}, where V = ${show(end.value, 5)}.`}
+      {start && (
+        <>
+          V = <Tint colour="policy">{show(start.value, 5)}</Tint>, slope{" "}
+          <Tint colour="violet">{path?.tangent.map((slope) => show(slope, 3)).join(", ")}</Tint>.{" "}
+        </>
+      )}
+      {isFlat(landscape)
+        ? "This slice is flat."
+        : `The slice has ${minima === 1 ? "one minimum" : `${minima} minima`}.`}
+      {end &&
+        end !== start &&
+        ` Descent within it leads to θ = ${end.at.map((at) => show(Number(at.toFixed(3)))).join(", ")}, where V = ${show(end.value, 5)}.`}
     </>
   );
 }
 
 export function LandscapePanel(): JSX.Element {
   const session = useSession();
-  const { position: { value: position }, optimum, run: { value: run } } = session.results;
+  const {
+    position: { value: position },
+    optimum,
+    run: { value: run },
+  } = session.results;
   const axes = useAxes();
   const { family } = useDial();
   const [hovered, setHovered] = useState<XY>();
@@ -55,42 +80,74 @@ export function LandscapePanel(): JSX.Element {
   const [held, hold] = useState<Table>();
 
   const model = position?.model;
-  const best = optimum.answer.value?.input.model === model ? optimum.answer.value?.output.policy : undefined;
+  const best =
+    optimum.answer.value?.input.model === model ? optimum.answer.value?.output.policy : undefined;
   const through = session.view.value.throughOptimum ? best : position?.policy;
-  const anchor = useMemo(() => model && axes && through && moveTo(model, through, axes, [0, 0]), [model, axes, through]);
+  const anchor = useMemo(
+    () => model && axes && through && moveTo(model, through, axes, [0, 0]),
+    [model, axes, through],
+  );
   const base = useSteady(held ?? anchor, areClose);
-  const coordinatesOf = (policy: Table): number[] => (model && axes ? axes.map((axis) => shareOf(model, policy, axis)) : []);
+  const coordinatesOf = (policy: Table): number[] =>
+    model && axes ? axes.map((axis) => shareOf(model, policy, axis)) : [];
   const at = position ? coordinatesOf(position.policy) : [];
-  const policy = useMemo(() => model && axes && base && moveTo(model, base, axes, at), [model, axes, base, ...at.concat(0, 0).slice(0, 2)]);
-
-  const surveyed = useWork(position && axes && base && { model: position.model, objective: position.objective, axes, base }, survey);
-  const wantsGhosts = axes?.length === 1 && (model?.outcomeCount ?? 0) <= MOST_GHOSTED_OUTCOMES;
-  const ghosted = useWork(wantsGhosts && family && base ? { ...family, axes, base } : undefined, surveyGhosts);
-  const descent = useWork(model && run && axes && policy && { model, run, axes, policy }, (solver, { run, axes, policy }) =>
-    solver.run("path", { run: { ...run, policy }, axes }),
+  const policy = useMemo(
+    () => model && axes && base && moveTo(model, base, axes, at),
+    [model, axes, base, ...at.concat(0, 0).slice(0, 2)],
   );
 
-  const shown = surveyed.answer.value?.input.axes === axes ? surveyed.answer.value?.output : undefined;
-  const ghosts = (ghosted.answer.value?.input.axes === axes && ghosted.answer.value?.output) || NO_GHOSTS;
-  const others = model && axes ? actionsIn(model, axes[0]?.state ?? "").filter((action) => !axes.some((axis) => axis.action === action)) : [];
+  const surveyed = useWork(
+    position &&
+      axes &&
+      base && { model: position.model, objective: position.objective, axes, base },
+    survey,
+  );
+  const wantsGhosts = axes?.length === 1 && (model?.outcomeCount ?? 0) <= MOST_GHOSTED_OUTCOMES;
+  const ghosted = useWork(
+    wantsGhosts && family && base ? { ...family, axes, base } : undefined,
+    surveyGhosts,
+  );
+  const descent = useWork(
+    model && run && axes && policy && { model, run, axes, policy },
+    (solver, { run, axes, policy }) => solver.run("path", { run: { ...run, policy }, axes }),
+  );
+
+  const shown =
+    surveyed.answer.value?.input.axes === axes ? surveyed.answer.value?.output : undefined;
+  const ghosts =
+    (ghosted.answer.value?.input.axes === axes && ghosted.answer.value?.output) || NO_GHOSTS;
+  const others =
+    model && axes
+      ? actionsIn(model, axes[0]?.state ?? "").filter(
+          (action) => !axes.some((axis) => axis.action === action),
+        )
+      : [];
   const rest = others.length === 1 ? (others[0] as string) : "the others";
   const background = useCallback(
     (frame: Frame) => {
       if (!axes || !shown) return [];
-      return axes.length === 1 ? drawCurve(frame, { axes, landscape: shown }, ghosts) : drawContours(frame, planeOf(frame, axes, rest), shown);
+      return axes.length === 1
+        ? drawCurve(frame, { axes, landscape: shown }, ghosts)
+        : drawContours(frame, planeOf(frame, axes, rest), shown);
     },
     [axes, shown, ghosts, rest],
   );
   if (!model || !axes || !shown || !base) {
     const canChoose = model?.uniform.some((row) => row.some((even) => even > 0 && even < 1));
-    return <Panel tasks={[surveyed]}>{!canChoose && <p class="empty">A landscape needs a state with two actions.</p>}</Panel>;
+    return (
+      <Panel tasks={[surveyed]}>
+        {!canChoose && <p class="empty">A landscape needs a state with two actions.</p>}
+      </Panel>
+    );
   }
 
   const scene: Scene = {
     axes,
     landscape: shown,
     at,
-    began: session.results.trained.value?.progress.iteration ? coordinatesOf(run?.policy ?? model.uniform) : undefined,
+    began: session.results.trained.value?.progress.iteration
+      ? coordinatesOf(run?.policy ?? model.uniform)
+      : undefined,
     path: descent.answer.value?.input.axes === axes ? descent.answer.value.output : undefined,
   };
   const isCurve = axes.length === 1;
@@ -98,13 +155,23 @@ export function LandscapePanel(): JSX.Element {
   /** In a triangle, the axis that `leads` pushes the other aside. */
   const move = (to: readonly number[], gesture: unknown, leads = 0): void => {
     const next = axes.map((_, axis) => clamp(Number((to[axis] ?? 0).toPrecision(12)), 0, 1));
-    if (axes[0]?.state === axes[1]?.state) next[1 - leads] = Math.min(next[1 - leads] ?? 0, 1 - (next[leads] ?? 0));
+    if (axes[0]?.state === axes[1]?.state)
+      next[1 - leads] = Math.min(next[1 - leads] ?? 0, 1 - (next[leads] ?? 0));
     session.restart({ policy: moveTo(model, base, axes, next) }, gesture);
   };
   const press = (first: XY, frame: Frame): Drag => {
-    const locate = isCurve ? ([x]: XY) => [curveChart(frame, scene, ghosts).x.invert(x)] : planeOf(frame, axes, rest).locate;
+    const locate = isCurve
+      ? ([x]: XY) => [curveChart(frame, scene, ghosts).x.invert(x)]
+      : planeOf(frame, axes, rest).locate;
     const gesture = Symbol();
-    const drag = { move: (to: XY) => move(locate(to).map((share) => Math.round(200 * share) / 200), gesture), end: () => hold(undefined) };
+    const drag = {
+      move: (to: XY) =>
+        move(
+          locate(to).map((share) => Math.round(200 * share) / 200),
+          gesture,
+        ),
+      end: () => hold(undefined),
+    };
     hold(base);
     setHovered(undefined);
     drag.move(first);
@@ -114,16 +181,31 @@ export function LandscapePanel(): JSX.Element {
     const [right, up] = KEYS[key] ?? [0, 0];
     if (!right && !up) return false;
     const stride = shiftKey ? 0.1 : 0.01;
-    move((isCurve ? [right + up] : [right, up]).map((steps, axis) => (at[axis] ?? 0) + stride * steps), "keys", up && !isCurve ? 1 : 0);
+    move(
+      (isCurve ? [right + up] : [right, up]).map((steps, axis) => (at[axis] ?? 0) + stride * steps),
+      "keys",
+      up && !isCurve ? 1 : 0,
+    );
     return true;
   };
   return (
-    <Panel tasks={[surveyed, ghosted, { busy: descent.busy, error: surveyed.error }]} tools={<Menu label="Slice"><SliceChooser model={model} axes={axes} /></Menu>}>
+    <Panel
+      tasks={[surveyed, ghosted, { busy: descent.busy, error: surveyed.error }]}
+      tools={
+        <Menu label="Slice">
+          <SliceChooser model={model} axes={axes} />
+        </Menu>
+      }
+    >
       <Plot
         name="Landscape"
         lines={19}
         background={background}
-        draw={(frame) => (isCurve ? drawCurveHandle(frame, scene, ghosts, hovered) : drawPlaneHandle(frame, planeOf(frame, axes, rest), scene, hovered))}
+        draw={(frame) =>
+          isCurve
+            ? drawCurveHandle(frame, scene, ghosts, hovered)
+            : drawPlaneHandle(frame, planeOf(frame, axes, rest), scene, hovered)
+        }
         data={() => tabulate(axes, shown)}
         onPress={fixed ? undefined : press}
         onKey={fixed ? undefined : onKey}
@@ -131,14 +213,32 @@ export function LandscapePanel(): JSX.Element {
           setHovered(where);
           return fixed ? undefined : "grab";
         }}
-        aria={isCurve && !fixed ? { role: "slider", "aria-label": `Landscape: ${axisName(axes[0] as Axis)}`, "aria-valuemin": 0, "aria-valuemax": 1, "aria-valuenow": Number(at[0]?.toFixed(4)) } : undefined}
+        aria={
+          isCurve && !fixed
+            ? {
+                role: "slider",
+                "aria-label": `Landscape: ${axisName(axes[0] as Axis)}`,
+                "aria-valuemin": 0,
+                "aria-valuemax": 1,
+                "aria-valuenow": Number(at[0]?.toFixed(4)),
+              }
+            : undefined
+        }
       >
         {axes.map((_, axis) => {
           const name = isCurve ? "θ" : `θ${"₁₂"[axis]}`;
           return (
             <span class="inline" key={name}>
               {name} ={" "}
-              <NumberField label={name} value={at[axis]} bounds={[0, 1]} step={0.01} digits={3} disabled={fixed} onChange={(to, gesture) => move(at.with(axis, to), gesture, axis)} />
+              <NumberField
+                label={name}
+                value={at[axis]}
+                bounds={[0, 1]}
+                step={0.01}
+                digits={3}
+                disabled={fixed}
+                onChange={(to, gesture) => move(at.with(axis, to), gesture, axis)}
+              />
             </span>
           );
         })}

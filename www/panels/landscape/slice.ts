@@ -37,7 +37,9 @@ export function areAxes(model: Checked, axes: Axis[] | undefined): axes is Axis[
   const shared = first?.state === second?.state;
   if (shared && first?.action === second?.action) return false;
   // The uniform policy gives each of a state's n actions 1/n.
-  return axes.map((axis) => shareOf(model, model.uniform, axis)).every((even) => even > 0 && even < (shared ? 0.4 : 0.6));
+  return axes
+    .map((axis) => shareOf(model, model.uniform, axis))
+    .every((even) => even > 0 && even < (shared ? 0.4 : 0.6));
 }
 
 /** The experiment's axes. If they no longer fit the model, the core suggests others. */
@@ -45,9 +47,15 @@ export function useAxes(): Axis[] | undefined {
   const session = useSession();
   const position = session.results.position.value;
   const { axes } = session.view.value;
-  const fit = useMemo(() => position !== undefined && areAxes(position.model, axes), [position?.model, axes]);
-  const { answer } = useWork(fit ? undefined : position, (solver, { objective, policy }) => solver.run("suggestAxes", { objective, policy }));
-  const suggested = answer.value?.input.model === position?.model ? answer.value?.output : undefined;
+  const fit = useMemo(
+    () => position !== undefined && areAxes(position.model, axes),
+    [position?.model, axes],
+  );
+  const { answer } = useWork(fit ? undefined : position, (solver, { objective, policy }) =>
+    solver.run("suggestAxes", { objective, policy }),
+  );
+  const suggested =
+    answer.value?.input.model === position?.model ? answer.value?.output : undefined;
   useLayoutEffect(() => {
     if (!fit && suggested?.length) session.look({ axes: suggested.slice(0, 1) });
   }, [suggested]);
@@ -56,32 +64,57 @@ export function useAxes(): Axis[] | undefined {
 
 export function areClose(old: Table | undefined, next: Table | undefined): boolean {
   if (!old || !next || old.length !== next.length) return old === next;
-  return old.every((row, state) => row.length === next[state]?.length && row.every((share, at) => Math.abs(share - (next[state]?.[at] ?? 0)) <= 1e-12 * share));
+  return old.every(
+    (row, state) =>
+      row.length === next[state]?.length &&
+      row.every((share, at) => Math.abs(share - (next[state]?.[at] ?? 0)) <= 1e-12 * share),
+  );
 }
 
 /** The points along an axis, for a first look and for the finished drawing. */
 function resolutions({ model, axes }: Pick<Sliced, "model" | "axes">): number[] {
   const size = model.outcomeCount;
-  if (axes.length === 1) return size <= 30 ? [201] : size <= 2000 ? [21, 201] : size <= 50_000 ? [5, 41] : [3, 11];
+  if (axes.length === 1)
+    return size <= 30 ? [201] : size <= 2000 ? [21, 201] : size <= 50_000 ? [5, 41] : [3, 11];
   return size <= 30 ? [21, 61] : size <= 1000 ? [9, 41] : size <= 20_000 ? [4, 15] : [2, 6];
 }
 
-export async function survey(solver: Solver, sliced: Sliced, show: (landscape: Landscape) => void): Promise<Landscape> {
+export async function survey(
+  solver: Solver,
+  sliced: Sliced,
+  show: (landscape: Landscape) => void,
+): Promise<Landscape> {
   const { objective, axes, base: policy } = sliced;
   const [coarse = 2, fine] = resolutions(sliced);
   const first = await solver.run("landscape", { objective, axes, policy, resolution: coarse });
   if (!fine) return first;
   show(first);
   const slice = { objective, axes, policy, resolution: fine };
-  const tiles = await solver.map("tile", range(await solver.run("countTiles", slice)).map((index) => ({ slice, index })));
+  const tiles = await solver.map(
+    "tile",
+    range(await solver.run("countTiles", slice)).map((index) => ({ slice, index })),
+  );
   return solver.run("assemble", { slice, tiles });
 }
 
 /** The same slice at other settings of the dial. */
-export async function surveyGhosts(solver: Solver, input: Sliced & { dial: { name: string; label: string; span: number[] } }): Promise<Ghost[]> {
+export async function surveyGhosts(
+  solver: Solver,
+  input: Sliced & { dial: { name: string; label: string; span: number[] } },
+): Promise<Ghost[]> {
   const { dial, axes, base: policy } = input;
-  const settings = [0.1, 0.3, 0.5, 0.7, 1].map((share) => Number((share * (dial.span[1] ?? 1)).toPrecision(2)));
+  const settings = [0.1, 0.3, 0.5, 0.7, 1].map((share) =>
+    Number((share * (dial.span[1] ?? 1)).toPrecision(2)),
+  );
   const resolution = Math.min(resolutions(input).at(-1) ?? 2, 101);
-  const slices = settings.map((at) => ({ objective: { ...input.objective, [dial.name]: at } as Objective, axes, policy, resolution }));
-  return (await solver.map("backdrop", slices)).map((landscape, at) => ({ name: `${dial.label} ${settings[at]}`, landscape }));
+  const slices = settings.map((at) => ({
+    objective: { ...input.objective, [dial.name]: at } as Objective,
+    axes,
+    policy,
+    resolution,
+  }));
+  return (await solver.map("backdrop", slices)).map((landscape, at) => ({
+    name: `${dial.label} ${settings[at]}`,
+    landscape,
+  }));
 }

@@ -26,17 +26,27 @@ export function StateName({ draft, state, label }: StateProps): JSX.Element {
     if (reason === undefined && name !== state) session.renameState(state, name);
     return reason;
   };
-  return <TextField label={label} value={state} disabled={session.isLocked("model")} onCommit={rename} />;
+  return (
+    <TextField label={label} value={state} disabled={session.isLocked("model")} onCommit={rename} />
+  );
 }
 
-export function StateNumber({ draft, state, label, field, step }: StateProps & { field: "start" | "stateCosts"; step?: number }): JSX.Element {
+export function StateNumber({
+  draft,
+  state,
+  label,
+  field,
+  step,
+}: StateProps & { field: "start" | "stateCosts"; step?: number }): JSX.Element {
   const session = useSession();
   return (
     <NumberField
       {...{ label, step }}
       value={own(draft[field], state) ?? 0}
       disabled={session.isLocked("model")}
-      onChange={(value, gesture) => session.editModel((old) => setStateNumber(old, field, state, value), gesture)}
+      onChange={(value, gesture) =>
+        session.editModel((old) => setStateNumber(old, field, state, value), gesture)
+      }
     />
   );
 }
@@ -45,7 +55,17 @@ export function deleteState(state: string): (draft: Draft) => Draft {
   return (draft) => replaceState(draft, state);
 }
 
-export function ShareField({ choice, share, label, step }: { choice: Choice; share: number; label?: string; step?: number }): JSX.Element {
+export function ShareField({
+  choice,
+  share,
+  label,
+  step,
+}: {
+  choice: Choice;
+  share: number;
+  label?: string;
+  step?: number;
+}): JSX.Element {
   const session = useSession();
   const { from: state, action } = choice;
   return (

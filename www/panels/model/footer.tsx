@@ -24,12 +24,22 @@ export function Faults({ onSeek }: { onSeek(fault: Fault): void }): JSX.Element 
       <ul>
         {faults.slice(0, MOST_FAULTS).map((fault) => (
           <li key={fault.message}>
-            {fault.state === undefined ? fault.message : <button type="button" title="Show it" onClick={() => onSeek(fault)}>{fault.message}</button>}
+            {fault.state === undefined ? (
+              fault.message
+            ) : (
+              <button type="button" title="Show it" onClick={() => onSeek(fault)}>
+                {fault.message}
+              </button>
+            )}
           </li>
         ))}
         {faults.length > MOST_FAULTS && <li>And more.</li>}
       </ul>
-      {faults.some(({ normalisable }) => normalisable) && <Button onClick={() => session.editModel((old) => normalise(old, faults))}>Normalise</Button>}
+      {faults.some(({ normalisable }) => normalisable) && (
+        <Button onClick={() => session.editModel((old) => normalise(old, faults))}>
+          Normalise
+        </Button>
+      )}
     </div>
   );
 }
@@ -37,22 +47,36 @@ export function Faults({ onSeek }: { onSeek(fault: Fault): void }): JSX.Element 
 function describeStart({ start, states }: Draft): string {
   const shares = Object.entries(start).filter(([, share]) => share > 0);
   if (shares.length === 1) return shares[0]?.[0] as string;
-  return shares.length === states.length && shares.every(([, share]) => share === shares[0]?.[1]) ? EVERYWHERE : MIXED;
+  return shares.length === states.length && shares.every(([, share]) => share === shares[0]?.[1])
+    ? EVERYWHERE
+    : MIXED;
 }
 
-export function ModelFooter({ model, editing }: { model: Draft | LargeModel; editing: boolean }): JSX.Element {
+export function ModelFooter({
+  model,
+  editing,
+}: {
+  model: Draft | LargeModel;
+  editing: boolean;
+}): JSX.Element {
   const session = useSession();
   const large = isLarge(model);
   const { states, discount } = large ? model.outline : model;
   const disabled = session.isLocked("model") || (large && !model.isTable);
-  const start = large ? (model.isTable ? String(model.source.options.start ?? EVERYWHERE) : "(as in the file)") : describeStart(model);
+  const start = large
+    ? model.isTable
+      ? String(model.source.options.start ?? EVERYWHERE)
+      : "(as in the file)"
+    : describeStart(model);
   const setStart = (name: string): void => {
     const state = name === EVERYWHERE ? undefined : name;
     if (name === MIXED) return;
     if (large) void reimport(session, { start: state });
     session.editModel((old) => {
       const grid = old.layout?.grid;
-      return grid && state !== undefined ? withGrid(old, moveStart(grid, cellOf(grid, state))) : startIn(old, state);
+      return grid && state !== undefined
+        ? withGrid(old, moveStart(grid, cellOf(grid, state)))
+        : startIn(old, state);
     });
   };
   return (
@@ -65,20 +89,35 @@ export function ModelFooter({ model, editing }: { model: Draft | LargeModel; edi
           open={[false, true]}
           step={large ? undefined : 0.01}
           disabled={disabled}
-          onChange={(discount, gesture) => (large ? reimport(session, { discount }) : session.editModel((old) => ({ ...old, discount }), gesture))}
+          onChange={(discount, gesture) =>
+            large
+              ? reimport(session, { discount })
+              : session.editModel((old) => ({ ...old, discount }), gesture)
+          }
         />
       </Field>
       <Field caption="Start" help="The table of states takes any distribution.">
-        <NameField label="Start" value={start} disabled={disabled} names={[EVERYWHERE, ...(start === MIXED ? [MIXED] : []), ...states]} onChange={setStart} />
+        <NameField
+          label="Start"
+          value={start}
+          disabled={disabled}
+          names={[EVERYWHERE, ...(start === MIXED ? [MIXED] : []), ...states]}
+          onChange={setStart}
+        />
       </Field>
       {editing && !large && (
         <Field caption="Name">
-          <TextField label="Name of the model" value={model.name ?? ""} onCommit={(name) => void session.editModel((old) => ({ ...old, name }))} />
+          <TextField
+            label="Name of the model"
+            value={model.name ?? ""}
+            onCommit={(name) => void session.editModel((old) => ({ ...old, name }))}
+          />
         </Field>
       )}
       {large && (
         <p class="caption">
-          With {count(model.outline.outcomeCount, "outcome")} this model is read-only, and stays out of undo, autosave and links. To share it, export its file.
+          With {count(model.outline.outcomeCount, "outcome")} this model is read-only, and stays out
+          of undo, autosave and links. To share it, export its file.
         </p>
       )}
     </footer>

@@ -25,23 +25,41 @@ export function ModelPanel(): JSX.Element {
   const draft = isLarge(model) ? undefined : model;
   const [sought, seek] = useState<Reveal>();
   const fallback = useSelectedState();
-  const selected = [view.state, fallback, draft?.states[0]].find((state) => draft?.states.includes(state as string));
+  const selected = [view.state, fallback, draft?.states[0]].find((state) =>
+    draft?.states.includes(state as string),
+  );
   const editing = (view.editing ?? false) && !session.isLocked("model");
 
   const grid = draft?.layout?.grid;
-  const hasGrid = grid && grid.cells.length <= 4 * LONGEST_SIDE ** 2 && grid.cells.length % grid.columns === 0;
-  const offered = [hasGrid && "grid", draft && isDrawable(draft) && "graph", "table"].filter(Boolean) as NonNullable<View["editor"]>[];
+  const hasGrid =
+    grid && grid.cells.length <= 4 * LONGEST_SIDE ** 2 && grid.cells.length % grid.columns === 0;
+  const offered = [hasGrid && "grid", draft && isDrawable(draft) && "graph", "table"].filter(
+    Boolean,
+  ) as NonNullable<View["editor"]>[];
   const editor = offered.find((each) => each === view.editor) ?? offered[0];
   const onSeek = ({ state, action }: Fault): void => {
     session.look({ state, editing: true });
-    seek({ index: draft?.transitions.findIndex((each) => each.from === state && each.action === action) ?? 0, focus: true });
+    seek({
+      index:
+        draft?.transitions.findIndex((each) => each.from === state && each.action === action) ?? 0,
+      focus: true,
+    });
   };
   const tools = (
     <>
       {editor !== "table" && !session.isLocked("model") && (
-        <Button icon="edit" pressed={editing} onClick={() => session.look({ editing: !editing })}>Edit</Button>
+        <Button icon="edit" pressed={editing} onClick={() => session.look({ editing: !editing })}>
+          Edit
+        </Button>
       )}
-      {offered.length > 1 && <Segments label="View of the model" value={editor} options={offered.map((each) => [each, TITLES[each]])} onChange={(editor) => session.look({ editor })} />}
+      {offered.length > 1 && (
+        <Segments
+          label="View of the model"
+          value={editor}
+          options={offered.map((each) => [each, TITLES[each]])}
+          onChange={(editor) => session.look({ editor })}
+        />
+      )}
     </>
   );
   return (

@@ -3,7 +3,19 @@
 import { greatest, min, range } from "d3-array";
 import type { JSX } from "preact";
 import type { Draft } from "../../experiment/document.js";
-import { actionsOf, addAction, addOutcome, balanceOutcome, type Choice, deleteOutcome, editOutcome, freshName, isOf, type Point, replaceAction } from "../../experiment/draft.js";
+import {
+  actionsOf,
+  addAction,
+  addOutcome,
+  balanceOutcome,
+  type Choice,
+  deleteOutcome,
+  editOutcome,
+  freshName,
+  isOf,
+  type Point,
+  replaceAction,
+} from "../../experiment/draft.js";
 import { distance } from "../../plot/shapes.js";
 import { Button } from "../../widgets/buttons.js";
 import { Field, NameField, NumberField, TextField } from "../../widgets/fields.js";
@@ -17,17 +29,25 @@ import { useReading } from "./reading.js";
 function openSpot(draft: Draft): Point {
   const taken = [...positionsOf(draft).values()];
   const spots = range(35).map((at): Point => [(at % 7) / 6, Math.floor(at / 7) / 4]);
-  return greatest(spots, ([x, y]) => min(taken, ([a, b]) => distance([2 * x, y], [2 * a, b])) ?? 0) as Point;
+  return greatest(
+    spots,
+    ([x, y]) => min(taken, ([a, b]) => distance([2 * x, y], [2 * a, b])) ?? 0,
+  ) as Point;
 }
 
 function ActionForm({ draft, choice }: { draft: Draft; choice: Choice }): JSX.Element {
   const session = useSession();
   const reading = useReading();
   const { from, action } = choice;
-  const outcomes = draft.transitions.flatMap((outcome, at) => (isOf(choice)(outcome) ? [{ ...outcome, at }] : []));
-  const unused = draft.states.find((state) => state !== from && !outcomes.some(({ to }) => to === state)) ?? from;
+  const outcomes = draft.transitions.flatMap((outcome, at) =>
+    isOf(choice)(outcome) ? [{ ...outcome, at }] : [],
+  );
+  const unused =
+    draft.states.find((state) => state !== from && !outcomes.some(({ to }) => to === state)) ??
+    from;
   const rename = (typed: string): string | undefined =>
-    refuseName(typed.trim(), actionsOf(draft, from)) ?? void session.editModel((old) => replaceAction(old, choice, typed.trim()));
+    refuseName(typed.trim(), actionsOf(draft, from)) ??
+    void session.editModel((old) => replaceAction(old, choice, typed.trim()));
   return (
     <fieldset class="action" aria-label={`Action ${action}`}>
       <div class="row">
@@ -35,14 +55,27 @@ function ActionForm({ draft, choice }: { draft: Draft; choice: Choice }): JSX.El
         <Field caption="played">
           <ShareField choice={choice} share={reading.share(choice)} step={0.01} />
         </Field>
-        <Button look="quiet" icon="plus" label={`Add an outcome to ${action}`} onClick={() => session.editModel((old) => addOutcome(old, choice, unused))} />
+        <Button
+          look="quiet"
+          icon="plus"
+          label={`Add an outcome to ${action}`}
+          onClick={() => session.editModel((old) => addOutcome(old, choice, unused))}
+        />
       </div>
       {outcomes.map(({ at, to, probability, cost }, index) => (
         <div class="row outcome" key={index}>
           <Field caption="to">
-            <NameField label={`Outcome ${index + 1} of ${action}`} value={to} names={draft.states} onChange={(to) => session.editModel((old) => editOutcome(old, at, { to }))} />
+            <NameField
+              label={`Outcome ${index + 1} of ${action}`}
+              value={to}
+              names={draft.states}
+              onChange={(to) => session.editModel((old) => editOutcome(old, at, { to }))}
+            />
           </Field>
-          <Field caption="odds" help="Dragging keeps the sum at 1. Typing changes this outcome alone.">
+          <Field
+            caption="odds"
+            help="Dragging keeps the sum at 1. Typing changes this outcome alone."
+          >
             <NumberField
               label={`Probability ${index + 1} of ${action}`}
               value={probability}
@@ -50,27 +83,57 @@ function ActionForm({ draft, choice }: { draft: Draft; choice: Choice }): JSX.El
               step={0.01}
               digits={4}
               faulty={reading.isFaulty(from, action)}
-              onChange={(probability, gesture) => session.editModel((old) => (gesture ? balanceOutcome(old, at, probability) : editOutcome(old, at, { probability })), gesture)}
+              onChange={(probability, gesture) =>
+                session.editModel(
+                  (old) =>
+                    gesture
+                      ? balanceOutcome(old, at, probability)
+                      : editOutcome(old, at, { probability }),
+                  gesture,
+                )
+              }
             />
           </Field>
           <Field caption="cost">
-            <NumberField label={`Cost ${index + 1} of ${action}`} value={cost ?? 0} step={0.1} onChange={(cost, gesture) => session.editModel((old) => editOutcome(old, at, { cost }), gesture)} />
+            <NumberField
+              label={`Cost ${index + 1} of ${action}`}
+              value={cost ?? 0}
+              step={0.1}
+              onChange={(cost, gesture) =>
+                session.editModel((old) => editOutcome(old, at, { cost }), gesture)
+              }
+            />
           </Field>
-          <Button look="quiet" icon="close" label={`Delete outcome ${index + 1} of ${action}`} onClick={() => session.editModel((old) => deleteOutcome(old, at))} />
+          <Button
+            look="quiet"
+            icon="close"
+            label={`Delete outcome ${index + 1} of ${action}`}
+            onClick={() => session.editModel((old) => deleteOutcome(old, at))}
+          />
         </div>
       ))}
     </fieldset>
   );
 }
 
-export function Inspector({ draft, state }: { draft: Draft; state: string | undefined }): JSX.Element {
+export function Inspector({
+  draft,
+  state,
+}: {
+  draft: Draft;
+  state: string | undefined;
+}): JSX.Element {
   const session = useSession();
   const add = (): void => {
     const name = freshName("s", draft.states);
     session.editModel((old) => withStateAt(old, name, openSpot(old)));
     session.look({ state: name });
   };
-  const addButton = <Button icon="plus" onClick={add}>State</Button>;
+  const addButton = (
+    <Button icon="plus" onClick={add}>
+      State
+    </Button>
+  );
   if (state === undefined) return <div class="inspector">{addButton}</div>;
   const next = draft.states[draft.states.indexOf(state) + 1] ?? state;
   return (
@@ -80,11 +143,23 @@ export function Inspector({ draft, state }: { draft: Draft; state: string | unde
           <StateName {...{ draft, state }} label="Name of the state" />
         </Field>
         <Field caption="cost" help="Paid on every visit.">
-          <StateNumber {...{ draft, state }} field="stateCosts" step={0.1} label="Cost of the state" />
+          <StateNumber
+            {...{ draft, state }}
+            field="stateCosts"
+            step={0.1}
+            label="Cost of the state"
+          />
         </Field>
-        <Button look="quiet" icon="close" label="Delete the state" onClick={() => session.editModel(deleteState(state))} />
+        <Button
+          look="quiet"
+          icon="close"
+          label="Delete the state"
+          onClick={() => session.editModel(deleteState(state))}
+        />
         <span class="gap" />
-        <Button icon="plus" onClick={() => session.editModel((old) => addAction(old, state, next))}>Action</Button>
+        <Button icon="plus" onClick={() => session.editModel((old) => addAction(old, state, next))}>
+          Action
+        </Button>
         {addButton}
       </div>
       {actionsOf(draft, state).map((action, at) => (

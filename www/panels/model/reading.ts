@@ -21,25 +21,43 @@ export interface Reading {
   stale: boolean;
 }
 
-const keyOf = ({ from, action, to, cost }: Transition): string => JSON.stringify([from, action, to, cost || 0]);
+const keyOf = ({ from, action, to, cost }: Transition): string =>
+  JSON.stringify([from, action, to, cost || 0]);
 
 export function useReading(): Reading {
   const session = useSession();
-  const [model, policy, faults] = [session.model.value, session.policy.value, session.store.faults.value];
+  const [model, policy, faults] = [
+    session.model.value,
+    session.policy.value,
+    session.store.faults.value,
+  ];
   const { input, output } = session.results.evaluation.answer.value ?? {};
   const shape = isLarge(model) ? model.outline : shapeOf(model);
-  const [rowOf, columnOf] = useMemo(() => [indexOf(shape.states), indexOf(shape.actions)] as const, [shape]);
+  const [rowOf, columnOf] = useMemo(
+    () => [indexOf(shape.states), indexOf(shape.actions)] as const,
+    [shape],
+  );
   const valueRow = useMemo(() => indexOf(input?.model.states ?? []), [input?.model]);
-  const outcomeRow = useMemo(() => indexOf(input?.model.transitions?.map(keyOf) ?? []), [input?.model]);
+  const outcomeRow = useMemo(
+    () => indexOf(input?.model.transitions?.map(keyOf) ?? []),
+    [input?.model],
+  );
   return useMemo(() => {
     const [least = 0, most = 0] = extent(output?.values ?? []);
     const value = (state: string): number | undefined => output?.values[valueRow.get(state) ?? -1];
     return {
-      share: ({ from, action }) => (policy ?? shape.uniform)[rowOf.get(from) ?? -1]?.[columnOf.get(action) ?? -1] ?? 0,
+      share: ({ from, action }) =>
+        (policy ?? shape.uniform)[rowOf.get(from) ?? -1]?.[columnOf.get(action) ?? -1] ?? 0,
       value,
-      height: (state) => (most - least > 1e-9 * Math.abs(most) ? ((value(state) ?? least) - least) / (most - least) : 0),
+      height: (state) =>
+        most - least > 1e-9 * Math.abs(most)
+          ? ((value(state) ?? least) - least) / (most - least)
+          : 0,
       reweighting: (outcome) => output?.reweighting[outcomeRow.get(keyOf(outcome)) ?? -1] ?? 1,
-      isFaulty: (state, action) => faults.some((fault) => fault.state === state && (action === undefined || fault.action === action)),
+      isFaulty: (state, action) =>
+        faults.some(
+          (fault) => fault.state === state && (action === undefined || fault.action === action),
+        ),
       stale: faults.length > 0,
     };
   }, [output, policy, shape, faults]);

@@ -12,9 +12,14 @@ import { policyRows } from "../share/exports.js";
 
 /** Such as "safe", or "left 60%, right 40%". */
 export function describeRow(actions: string[], row: number[] = []): string {
-  const played = row.flatMap((share, at) => (share >= 5e-4 ? [{ share, action: actions[at] }] : []));
+  const played = row.flatMap((share, at) =>
+    share >= 5e-4 ? [{ share, action: actions[at] }] : [],
+  );
   if (played.length <= 1) return played[0]?.action ?? "terminal";
-  return played.sort((a, b) => b.share - a.share).map(({ action, share }) => `${action} ${percent(share)}`).join(", ");
+  return played
+    .sort((a, b) => b.share - a.share)
+    .map(({ action, share }) => `${action} ${percent(share)}`)
+    .join(", ");
 }
 
 export function PolicyPanel(): JSX.Element {
@@ -23,15 +28,36 @@ export function PolicyPanel(): JSX.Element {
   const { optimum } = session.results;
   if (!optimum.answer.value) return <Panel tasks={[optimum]} />;
 
-  const { input: { model }, output: { value, values, policy, errorBound } } = optimum.answer.value;
+  const {
+    input: { model },
+    output: { value, values, policy, errorBound },
+  } = optimum.answer.value;
   const isCurrent = !optimum.busy.value && session.store.faults.value.length === 0;
-  const save = (): void => deliver(fileName("optimal policy", "csv"), tableFile(policyRows(model, policy, values)));
+  const save = (): void =>
+    deliver(fileName("optimal policy", "csv"), tableFile(policyRows(model, policy, values)));
   return (
-    <Panel tasks={[optimum]} tools={<Button look="quiet" icon="download" label="Export the optimal policy as CSV" onClick={save} />}>
+    <Panel
+      tasks={[optimum]}
+      tools={
+        <Button
+          look="quiet"
+          icon="download"
+          label="Export the optimal policy as CSV"
+          onClick={save}
+        />
+      }
+    >
       <div class="figures">
-        <Figure name="Optimal value" colour="optimum">{show(value, 7)}</Figure>
+        <Figure name="Optimal value" colour="optimum">
+          {show(value, 7)}
+        </Figure>
         <Figure name="Error at most">{show(errorBound, 1)}</Figure>
-        <Button disabled={!isCurrent || session.isLocked("policy")} onClick={() => session.restart({ policy })}>Use this policy</Button>
+        <Button
+          disabled={!isCurrent || session.isLocked("policy")}
+          onClick={() => session.restart({ policy })}
+        >
+          Use this policy
+        </Button>
       </div>
       <LongTable
         label="Optimal policy"
@@ -39,8 +65,12 @@ export function PolicyPanel(): JSX.Element {
         count={model.states.length}
         row={(at) => (
           <>
-            <th scope="row" title={model.states[at]}>{model.states[at]}</th>
-            <td title={describeRow(model.actions, policy[at])}>{describeRow(model.actions, policy[at])}</td>
+            <th scope="row" title={model.states[at]}>
+              {model.states[at]}
+            </th>
+            <td title={describeRow(model.actions, policy[at])}>
+              {describeRow(model.actions, policy[at])}
+            </td>
             <td>{show(values[at] ?? 0, 6)}</td>
           </>
         )}

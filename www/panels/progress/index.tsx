@@ -13,7 +13,8 @@ import { useSession, useWork } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
 import { letter, usePinned } from "../frame/runs.js";
 
-const pointsOf = ({ history }: Trained): XY[] => history.map(({ iteration, value }) => [iteration, value]);
+const pointsOf = ({ history }: Trained): XY[] =>
+  history.map(({ iteration, value }) => [iteration, value]);
 
 export function ProgressPanel(): JSX.Element {
   const session = useSession();
@@ -22,7 +23,13 @@ export function ProgressPanel(): JSX.Element {
   const pinned = usePinned();
   // A pinned run that no longer suits the model is left out, and the others are still drawn.
   const replays = useWork(model && { model, pinned }, (solver, { pinned }) =>
-    Promise.all(pinned.map((run) => solver.run("replay", { run: specOf(run), iterations: run.iterations }).catch(() => undefined))),
+    Promise.all(
+      pinned.map((run) =>
+        solver
+          .run("replay", { run: specOf(run), iterations: run.iterations })
+          .catch(() => undefined),
+      ),
+    ),
   );
   const trained = training.answer.value?.output;
   const best = optimum.answer.value?.output.value;
@@ -31,7 +38,9 @@ export function ProgressPanel(): JSX.Element {
   const { value, iteration, stationary } = trained.progress;
   const replayed = replays.answer.value?.input.pinned === pinned ? replays.answer.value.output : [];
   const series: Series[] = [
-    ...replayed.flatMap((each, at) => (each ? [{ name: letter(at), colour: seriesColour(at), points: pointsOf(each) }] : [])),
+    ...replayed.flatMap((each, at) =>
+      each ? [{ name: letter(at), colour: seriesColour(at), points: pointsOf(each) }] : [],
+    ),
     { name: "this run", colour: "policy", points: pointsOf(trained) },
   ];
   const last = Math.max(10, iteration, ...pinned.map((run) => run.iterations));
@@ -39,11 +48,23 @@ export function ProgressPanel(): JSX.Element {
   return (
     <Panel
       tasks={[training, optimum, replays]}
-      tools={<Button look="quiet" icon="pin" label="Pin this run" disabled={iteration === 0} onClick={() => session.pin()} />}
+      tools={
+        <Button
+          look="quiet"
+          icon="pin"
+          label="Pin this run"
+          disabled={iteration === 0}
+          onClick={() => session.pin()}
+        />
+      }
     >
       <div class="figures">
-        <Figure name="Value" colour="policy">{show(value, 6)}</Figure>
-        <Figure name="Optimum" colour="optimum">{best === undefined ? "…" : show(best, 6)}</Figure>
+        <Figure name="Value" colour="policy">
+          {show(value, 6)}
+        </Figure>
+        <Figure name="Optimum" colour="optimum">
+          {best === undefined ? "…" : show(best, 6)}
+        </Figure>
         <Figure name="Gap">{gap ?? "…"}</Figure>
       </div>
       <LinePlot
@@ -56,7 +77,11 @@ export function ProgressPanel(): JSX.Element {
       >
         {iteration === 0 && "Press Play to start from here."}
         {iteration > 0 && !stationary && "Each value is exact, even when the learner only samples."}
-        {iteration > 0 && stationary && (gap === "0" ? "The run has come to rest at the optimum." : "The run has come to rest, short of the optimum.")}
+        {iteration > 0 &&
+          stationary &&
+          (gap === "0"
+            ? "The run has come to rest at the optimum."
+            : "The run has come to rest, short of the optimum.")}
       </LinePlot>
       {pinned.length > 0 && (
         <ul class="pins">
@@ -64,10 +89,16 @@ export function ProgressPanel(): JSX.Element {
             <li key={at}>
               <Tint colour={seriesColour(at)}>{letter(at)}</Tint>
               <span>
-                {entry("algorithms", run.algorithm).label}; {describeObjective(run.objective)}; seed {run.seed}
+                {entry("algorithms", run.algorithm).label}; {describeObjective(run.objective)}; seed{" "}
+                {run.seed}
                 {replayed[at] && `: ${show(replayed[at].progress.value, 6)}`}
               </span>
-              <Button look="quiet" icon="close" label={`Unpin run ${letter(at)}`} onClick={() => session.unpin(run)} />
+              <Button
+                look="quiet"
+                icon="close"
+                label={`Unpin run ${letter(at)}`}
+                onClick={() => session.unpin(run)}
+              />
             </li>
           ))}
         </ul>

@@ -13,37 +13,78 @@ import { useDial } from "../frame/dial.js";
 import { Panel } from "../frame/panel.js";
 import { describeRow } from "../policy/index.js";
 
-const POLICIES = [["nominal", "violet"], ["robust", "optimum"]] as const;
+const POLICIES = [
+  ["nominal", "violet"],
+  ["robust", "optimum"],
+] as const;
 const POINTS = 20;
 
 export function PricePanel(): JSX.Element {
   const state = useSelectedState() ?? "";
   const { family, turn, mark } = useDial();
-  const here = useWork(useSession().results.problem.value, (solver, { objective }) => solver.run("price", objective));
-  const across = useWork(family, (solver, { objective, dial }, partial: (found: JobOutput<"price">[]) => void) =>
-    solver.map("price", range(POINTS + 1).map((step) => ({ ...objective, radius: (step * dial.span[1]) / POINTS }) as Objective), partial),
+  const here = useWork(useSession().results.problem.value, (solver, { objective }) =>
+    solver.run("price", objective),
+  );
+  const across = useWork(
+    family,
+    (solver, { objective, dial }, partial: (found: JobOutput<"price">[]) => void) =>
+      solver.map(
+        "price",
+        range(POINTS + 1).map(
+          (step) => ({ ...objective, radius: (step * dial.span[1]) / POINTS }) as Objective,
+        ),
+        partial,
+      ),
   );
   if (!family || !here.answer.value) return <Panel tasks={[here]} />;
 
-  const { input: { model }, output: found } = here.answer.value;
+  const {
+    input: { model },
+    output: found,
+  } = here.answer.value;
   const series = POLICIES.flatMap(([policy, colour]) =>
-    (["attacked", "written"] as const).map((kernel): Series => ({
-      name: kernel === "attacked" ? policy : `${policy}, as written`,
-      colour,
-      dashed: kernel === "written",
-      unnamed: kernel === "written",
-      points: across.answer.value?.output.map((each, step) => [(step * family.dial.span[1]) / POINTS, each[policy][kernel]]) ?? [],
-    })),
+    (["attacked", "written"] as const).map(
+      (kernel): Series => ({
+        name: kernel === "attacked" ? policy : `${policy}, as written`,
+        colour,
+        dashed: kernel === "written",
+        unnamed: kernel === "written",
+        points:
+          across.answer.value?.output.map((each, step) => [
+            (step * family.dial.span[1]) / POINTS,
+            each[policy][kernel],
+          ]) ?? [],
+      }),
+    ),
   );
   const { nominal, robust } = found;
   return (
     <Panel tasks={[here, across]} stoppable>
-      <LinePlot name="Price of robustness" lines={12} x={{ label: "radius", domain: family.dial.span }} y={{ label: "expected cost" }} series={series} decorate={mark} onPick={turn}>
-        Solid under attack, dashed under the model as written; τ = 0. Here the <Tint colour="optimum">robust policy</Tint> costs {showGap(robust.written - nominal.written, 1e3 * robust.written)} more than the <Tint colour="violet">nominal one</Tint>, and under attack saves {showGap(nominal.attacked - robust.attacked, 1e3 * robust.attacked)}.
+      <LinePlot
+        name="Price of robustness"
+        lines={12}
+        x={{ label: "radius", domain: family.dial.span }}
+        y={{ label: "expected cost" }}
+        series={series}
+        decorate={mark}
+        onPick={turn}
+      >
+        Solid under attack, dashed under the model as written; τ = 0. Here the{" "}
+        <Tint colour="optimum">robust policy</Tint> costs{" "}
+        {showGap(robust.written - nominal.written, 1e3 * robust.written)} more than the{" "}
+        <Tint colour="violet">nominal one</Tint>, and under attack saves{" "}
+        {showGap(nominal.attacked - robust.attacked, 1e3 * robust.attacked)}.
       </LinePlot>
       <ShortTable
         columns={["Policy", `In ${shorten(state, 16)}`, "As written", "Under attack"]}
-        rows={POLICIES.map(([name, colour]) => [<Tint key={name} colour={colour}>{name}</Tint>, describeRow(model.actions, found[name].policy[model.states.indexOf(state)]), show(found[name].written), show(found[name].attacked)])}
+        rows={POLICIES.map(([name, colour]) => [
+          <Tint key={name} colour={colour}>
+            {name}
+          </Tint>,
+          describeRow(model.actions, found[name].policy[model.states.indexOf(state)]),
+          show(found[name].written),
+          show(found[name].attacked),
+        ])}
       />
     </Panel>
   );

@@ -11,24 +11,57 @@ import { useSelectedState, useSession, useWork } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
 import { describeRow } from "../policy/index.js";
 
-const SETS = [["s", "one ball, s"], ["sa", "a ball each, sa"]] as const;
+const SETS = [
+  ["s", "one ball, s"],
+  ["sa", "a ball each, sa"],
+] as const;
 
 export function RectangularityPanel(): JSX.Element {
   const state = useSelectedState() ?? "";
   const task = useWork(useSession().results.problem.value, (solver, { objective }) =>
-    solver.map("solve", SETS.map(([rectangular]) => ({ ...objective, rectangular, tau: 0 }) as Objective)),
+    solver.map(
+      "solve",
+      SETS.map(([rectangular]) => ({ ...objective, rectangular, tau: 0 }) as Objective),
+    ),
   );
   if (!task.answer.value) return <Panel tasks={[task]} />;
-  const { input: { model }, output } = task.answer.value;
+  const {
+    input: { model },
+    output,
+  } = task.answer.value;
   const rows = output.map(({ policy }) => policy[model.states.indexOf(state)] ?? []);
-  const bars = SETS.map(([, name], at): Bar => ({ name, parts: rows[at]?.map((share, action) => [share, seriesColour(action)]) ?? [], text: `V ${show(output[at]?.value ?? 0)}` }));
+  const bars = SETS.map(
+    ([, name], at): Bar => ({
+      name,
+      parts: rows[at]?.map((share, action) => [share, seriesColour(action)]) ?? [],
+      text: `V ${show(output[at]?.value ?? 0)}`,
+    }),
+  );
   return (
     <Panel subject={shorten(state, 24)} tasks={[task]}>
-      <Plot name="Rectangularity" lines={7} draw={(frame) => drawBars(frame, bars, 1)} data={() => [["set", "value", ...model.actions], ...SETS.map(([set], at) => [set, output[at]?.value, ...(rows[at] ?? [])])]}>
+      <Plot
+        name="Rectangularity"
+        lines={7}
+        draw={(frame) => drawBars(frame, bars, 1)}
+        data={() => [
+          ["set", "value", ...model.actions],
+          ...SETS.map(([set], at) => [set, output[at]?.value, ...(rows[at] ?? [])]),
+        ]}
+      >
         <span class="equation">
-          {model.actions.map((action, at) => rows.some((row) => row[at]) && <span key={action}><Tint colour={seriesColour(at)}>■ {action}</Tint>{"  "}</span>)}
+          {model.actions.map(
+            (action, at) =>
+              rows.some((row) => row[at]) && (
+                <span key={action}>
+                  <Tint colour={seriesColour(at)}>■ {action}</Tint>
+                  {"  "}
+                </span>
+              ),
+          )}
         </span>
-        At τ = 0, against one shared ball the best policy here is {describeRow(model.actions, rows[0])}. With a ball for each action it is {describeRow(model.actions, rows[1])}, and a coin never helps.
+        At τ = 0, against one shared ball the best policy here is{" "}
+        {describeRow(model.actions, rows[0])}. With a ball for each action it is{" "}
+        {describeRow(model.actions, rows[1])}, and a coin never helps.
       </Plot>
     </Panel>
   );

@@ -9,12 +9,21 @@ import { shorten, show } from "../../widgets/format.js";
 import { useSelectedState, useSession, useWork } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
 
-const pointsOf = (values: Float64Array): Series["points"] => Array.from(values, (value, at) => [at / (values.length - 1), value]);
+const pointsOf = (values: Float64Array): Series["points"] =>
+  Array.from(values, (value, at) => [at / (values.length - 1), value]);
 
 export function SmoothingPanel(): JSX.Element {
   const [problem, state] = [useSession().results.problem.value, useSelectedState()];
-  const task = useWork(problem && state !== undefined ? { ...problem, state } : undefined, (solver, { objective, state }) =>
-    solver.map("ridge", [{ ...objective, tau: 0 } as Objective, objective].map((objective) => ({ objective, state }))),
+  const task = useWork(
+    problem && state !== undefined ? { ...problem, state } : undefined,
+    (solver, { objective, state }) =>
+      solver.map(
+        "ridge",
+        [{ ...objective, tau: 0 } as Objective, objective].map((objective) => ({
+          objective,
+          state,
+        })),
+      ),
   );
   const { input, output: [sharp, smooth] = [] } = task.answer.value ?? {};
   if (!input || !sharp || !smooth) return <Panel tasks={[task]} />;
@@ -27,9 +36,14 @@ export function SmoothingPanel(): JSX.Element {
         lines={12}
         x={{ label: `from attacking ${from} to attacking ${to}`, domain: [0, 1] }}
         y={{ label: "F(p)" }}
-        series={[{ name: "τ = 0", colour: "muted", points: pointsOf(sharp.values), dashed: true }, { name: tau, colour: "adversary", points: pointsOf(smooth.values) }]}
+        series={[
+          { name: "τ = 0", colour: "muted", points: pointsOf(sharp.values), dashed: true },
+          { name: tau, colour: "adversary", points: pointsOf(smooth.values) },
+        ]}
       >
-        The adversary climbs F. Without entropy it has a corner wherever the best action changes. <Tint colour="adversary">With {tau}</Tint> the corner is rounded, and the top is {show(Math.max(...smooth.values))} in place of {show(Math.max(...sharp.values))}.
+        The adversary climbs F. Without entropy it has a corner wherever the best action changes.{" "}
+        <Tint colour="adversary">With {tau}</Tint> the corner is rounded, and the top is{" "}
+        {show(Math.max(...smooth.values))} in place of {show(Math.max(...sharp.values))}.
       </LinePlot>
     </Panel>
   );

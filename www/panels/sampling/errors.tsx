@@ -8,22 +8,43 @@ import { show } from "../../widgets/format.js";
 import { useSession } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
 
-const LINES = [["gradientNorm", "‖∇V‖²", "policy"], ["correction", "error in w", "violet"], ["slope", "error in h", "gold"]] as const;
+const LINES = [
+  ["gradientNorm", "‖∇V‖²", "policy"],
+  ["correction", "error in w", "violet"],
+  ["slope", "error in h", "gold"],
+] as const;
 
 export function ErrorsPanel(): JSX.Element {
   const { training } = useSession().results;
   const { progress, history = [] } = training.answer.value?.output ?? {};
   const now = progress?.errors;
-  if (!now) return <Panel tasks={[training]}><p class="empty">Choose importance sampling or an actor-critic to see its errors.</p></Panel>;
+  if (!now)
+    return (
+      <Panel tasks={[training]}>
+        <p class="empty">Choose importance sampling or an actor-critic to see its errors.</p>
+      </Panel>
+    );
   const series = LINES.map(([field, name, colour]) => ({
     name,
     colour,
-    points: history.map(({ iteration, errors }): XY => [iteration, Math.max(errors?.[field] ?? 0, 1e-12)]),
+    points: history.map(
+      ({ iteration, errors }): XY => [iteration, Math.max(errors?.[field] ?? 0, 1e-12)],
+    ),
   }));
   return (
     <Panel tasks={[training]}>
-      <LinePlot name="Errors" lines={12} x={{ label: "iteration", whole: true, domain: [0, Math.max(10, progress.iteration)] }} y={{ label: "square", logarithmic: true }} series={series}>
-        Theorem 6.3 bounds the average <Tint colour="policy">squared gradient, now {show(now.gradientNorm, 2)}</Tint>, by the mean square errors in <Tint colour="violet">w, {show(now.correction, 2)}</Tint>, and <Tint colour="gold">h, {show(now.slope, 2)}</Tint>. A small gradient need not mean a good policy.
+      <LinePlot
+        name="Errors"
+        lines={12}
+        x={{ label: "iteration", whole: true, domain: [0, Math.max(10, progress.iteration)] }}
+        y={{ label: "square", logarithmic: true }}
+        series={series}
+      >
+        Theorem 6.3 bounds the average{" "}
+        <Tint colour="policy">squared gradient, now {show(now.gradientNorm, 2)}</Tint>, by the mean
+        square errors in <Tint colour="violet">w, {show(now.correction, 2)}</Tint>, and{" "}
+        <Tint colour="gold">h, {show(now.slope, 2)}</Tint>. A small gradient need not mean a good
+        policy.
       </LinePlot>
     </Panel>
   );

@@ -16,7 +16,10 @@ import { shorten, show } from "../../widgets/format.js";
 import { useSession, useWork } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
 
-const ESTIMATORS = [["importance-sampling", "product of ξ", "adversary"], ["reweighted", "w", "policy"]] as const;
+const ESTIMATORS = [
+  ["importance-sampling", "product of ξ", "adversary"],
+  ["reweighted", "w", "policy"],
+] as const;
 const HORIZONS = [2, 5, 10, 20, 50, 100];
 const REPEATS = 40;
 
@@ -26,16 +29,44 @@ interface Findings {
   moments: Float64Array;
 }
 
-async function sample(solver: Solver, { objective, policy, trajectories, seed }: Position & { trajectories: number; seed: number }, partial: (found: Findings) => void): Promise<Findings> {
-  const moments = await solver.run("moments", { objective, policy, horizon: Math.max(...HORIZONS) });
-  const trials = HORIZONS.toReversed().flatMap((horizon) => ESTIMATORS.map(([estimator]) => ({ objective, policy, trajectories, seed, horizon, estimator, repeats: REPEATS })));
-  return { moments, clouds: await solver.map("cloud", trials, (clouds) => clouds.length > 1 && partial({ clouds, moments })) };
+async function sample(
+  solver: Solver,
+  { objective, policy, trajectories, seed }: Position & { trajectories: number; seed: number },
+  partial: (found: Findings) => void,
+): Promise<Findings> {
+  const moments = await solver.run("moments", {
+    objective,
+    policy,
+    horizon: Math.max(...HORIZONS),
+  });
+  const trials = HORIZONS.toReversed().flatMap((horizon) =>
+    ESTIMATORS.map(([estimator]) => ({
+      objective,
+      policy,
+      trajectories,
+      seed,
+      horizon,
+      estimator,
+      repeats: REPEATS,
+    })),
+  );
+  return {
+    moments,
+    clouds: await solver.map(
+      "cloud",
+      trials,
+      (clouds) => clouds.length > 1 && partial({ clouds, moments }),
+    ),
+  };
 }
 
 /** The two largest entries of the gradient, from different states if there are two with a choice. */
 function axesOf({ actions, uniform }: Checked, exact: number[]): number[] {
   const even = uniform.flat();
-  const [first = 0, ...rest] = sort(range(exact.length).filter((at) => even[at] && even[at] < 1), (at) => -Math.abs(exact[at] ?? 0));
+  const [first = 0, ...rest] = sort(
+    range(exact.length).filter((at) => even[at] && even[at] < 1),
+    (at) => -Math.abs(exact[at] ?? 0),
+  );
   const stateOf = (at: number): number => Math.floor(at / actions.length);
   return [first, rest.find((at) => stateOf(at) !== stateOf(first)) ?? rest[0] ?? first];
 }
@@ -44,38 +75,70 @@ function drawClouds(frame: Frame, model: Checked, clouds: Cloud[]): Shape[] {
   const { colours, em } = frame;
   const exact = clouds[0]?.exact ?? [];
   const entries = axesOf(model, exact);
-  const project = (gradient: number[]): XY => [gradient[entries[0] ?? 0] ?? 0, gradient[entries[1] ?? 0] ?? 0];
+  const project = (gradient: number[]): XY => [
+    gradient[entries[0] ?? 0] ?? 0,
+    gradient[entries[1] ?? 0] ?? 0,
+  ];
   const all = [exact, ...clouds.flatMap(({ estimates }) => estimates)].map(project);
   const axis = (which: 0 | 1): { label: string; domain: [number, number] } => {
     const [entry = 0, width] = [entries[which], model.actions.length];
-    return { label: `∂V/∂θ(${shorten(model.actions[entry % width] ?? "", 8)} | ${shorten(model.states[Math.floor(entry / width)] ?? "", 8)})`, domain: spanOf(all.map((point) => point[which])) };
+    return {
+      label: `∂V/∂θ(${shorten(model.actions[entry % width] ?? "", 8)} | ${shorten(model.states[Math.floor(entry / width)] ?? "", 8)})`,
+      domain: spanOf(all.map((point) => point[which])),
+    };
   };
   const { axes, place } = chart(frame, axis(0), axis(1));
   const [x, y] = place(project(exact));
   return [
     ...axes,
-    ...ESTIMATORS.flatMap(([, , colour], at) => clouds[at]?.estimates.map((estimate) => ({ d: circle(place(project(estimate)), 0.25 * em), fill: colours[colour], opacity: 0.55 })) ?? []),
+    ...ESTIMATORS.flatMap(
+      ([, , colour], at) =>
+        clouds[at]?.estimates.map((estimate) => ({
+          d: circle(place(project(estimate)), 0.25 * em),
+          fill: colours[colour],
+          opacity: 0.55,
+        })) ?? [],
+    ),
     { d: diamond([x, y], 0.55 * em), fill: colours.ink, stroke: colours.paper },
-    label(frame, "exact", [x, y - 1.2 * em], { fill: colours.ink, bold: true, halo: colours.paper }),
+    label(frame, "exact", [x, y - 1.2 * em], {
+      fill: colours.ink,
+      bold: true,
+      halo: colours.paper,
+    }),
   ];
 }
 
 export function EstimatorsPanel(): JSX.Element {
   const { position, run } = useSession().results;
   const [trajectories, setTrajectories] = useState(200);
-  const task = useWork(position.value && { ...position.value, trajectories, seed: run.value?.seed ?? 0 }, sample);
-  const tools = <Segments label="Episodes in a batch" value={trajectories} options={[50, 200, 800].map((size) => [size, `N ${size}`])} onChange={setTrajectories} />;
+  const task = useWork(
+    position.value && { ...position.value, trajectories, seed: run.value?.seed ?? 0 },
+    sample,
+  );
+  const tools = (
+    <Segments
+      label="Episodes in a batch"
+      value={trajectories}
+      options={[50, 200, 800].map((size) => [size, `N ${size}`])}
+      onChange={setTrajectories}
+    />
+  );
   if (!task.answer.value) return <Panel tasks={[task]} tools={tools} stoppable />;
 
-  const { input: { model }, output: { clouds, moments } } = task.answer.value;
-  const errors = ESTIMATORS.map(([, name, colour], which): Series => ({
-    name,
-    colour,
-    points: HORIZONS.flatMap((horizon, at) => {
-      const found = clouds[2 * (HORIZONS.length - 1 - at) + which];
-      return found ? [[horizon, Math.max(found.error, 1e-12)] as const] : [];
+  const {
+    input: { model },
+    output: { clouds, moments },
+  } = task.answer.value;
+  const errors = ESTIMATORS.map(
+    ([, name, colour], which): Series => ({
+      name,
+      colour,
+      points: HORIZONS.flatMap((horizon, at) => {
+        const found = clouds[2 * (HORIZONS.length - 1 - at) + which];
+        return found ? [[horizon, Math.max(found.error, 1e-12)] as const] : [];
+      }),
     }),
-  }));
+  );
   return (
     <Panel tasks={[task]} tools={tools} stoppable>
       <div class="pair">
@@ -84,14 +147,29 @@ export function EstimatorsPanel(): JSX.Element {
           lines={14}
           draw={(frame) => drawClouds(frame, model, clouds.slice(0, 2))}
           data={() => [
-            ["estimator", ...model.states.flatMap((state) => model.actions.map((action) => `${action} in ${state}`))],
+            [
+              "estimator",
+              ...model.states.flatMap((state) =>
+                model.actions.map((action) => `${action} in ${state}`),
+              ),
+            ],
             ["exact", ...(clouds[0]?.exact ?? [])],
-            ...ESTIMATORS.flatMap(([name], at) => clouds[at]?.estimates.map((estimate) => [name, ...estimate]) ?? []),
+            ...ESTIMATORS.flatMap(
+              ([name], at) => clouds[at]?.estimates.map((estimate) => [name, ...estimate]) ?? [],
+            ),
           ]}
         >
-          {REPEATS} batches each. Relative squared error: <Tint colour="adversary">{show(clouds[0]?.error ?? 0, 2)} with the product of ξ</Tint>, <Tint colour="policy">{show(clouds[1]?.error ?? 0, 2)} with w</Tint>.
+          {REPEATS} batches each. Relative squared error:{" "}
+          <Tint colour="adversary">{show(clouds[0]?.error ?? 0, 2)} with the product of ξ</Tint>,{" "}
+          <Tint colour="policy">{show(clouds[1]?.error ?? 0, 2)} with w</Tint>.
         </Plot>
-        <LinePlot name="Error against the horizon" lines={14} x={{ label: "horizon", domain: [0, moments.length] }} y={{ label: "relative squared error", logarithmic: true }} series={errors}>
+        <LinePlot
+          name="Error against the horizon"
+          lines={14}
+          x={{ label: "horizon", domain: [0, moments.length] }}
+          y={{ label: "relative squared error", logarithmic: true }}
+          series={errors}
+        >
           Short episodes miss later costs. Long ones let the product of ξ spread.
         </LinePlot>
         <LinePlot
@@ -99,9 +177,18 @@ export function EstimatorsPanel(): JSX.Element {
           lines={14}
           x={{ label: "horizon", domain: [0, moments.length] }}
           y={{ label: "Σ E (γᵗ Π ξ)²", logarithmic: true }}
-          series={[{ name: "second moment", colour: "adversary", unnamed: true, points: Array.from(moments, (moment, at) => [at + 1, moment]) }]}
+          series={[
+            {
+              name: "second moment",
+              colour: "adversary",
+              unnamed: true,
+              points: Array.from(moments, (moment, at) => [at + 1, moment]),
+            },
+          ]}
         >
-          The exact second moment reaches <Tint colour="adversary">{show(moments.at(-1) ?? 0, 2)}</Tint>. Rare episodes carry it, so samples understate it.
+          The exact second moment reaches{" "}
+          <Tint colour="adversary">{show(moments.at(-1) ?? 0, 2)}</Tint>. Rare episodes carry it, so
+          samples understate it.
         </LinePlot>
       </div>
     </Panel>

@@ -14,42 +14,80 @@ const MOST_LINES = 4;
 
 type Weight = "correction" | "reweighting";
 
-function seriesOf(beliefs: Belief[], field: Weight, entries: [index: number, name: string][]): Series[] {
+function seriesOf(
+  beliefs: Belief[],
+  field: Weight,
+  entries: [index: number, name: string][],
+): Series[] {
   return entries.flatMap(([index, name], at) => {
     const pointsOf = (side: "exact" | "estimated"): Series["points"] =>
-      beliefs.flatMap((belief) => (belief[side][field] ? [[belief.iteration, belief[side][field][index] ?? 0] as const] : []));
+      beliefs.flatMap((belief) =>
+        belief[side][field] ? [[belief.iteration, belief[side][field][index] ?? 0] as const] : [],
+      );
     return [
       { name, colour: seriesColour(at), points: pointsOf("exact") },
-      { name: `${name}, estimated`, colour: seriesColour(at), points: pointsOf("estimated"), faint: true, unnamed: true },
+      {
+        name: `${name}, estimated`,
+        colour: seriesColour(at),
+        points: pointsOf("estimated"),
+        faint: true,
+        unnamed: true,
+      },
     ];
   });
 }
 
 export function WeightsPanel(): JSX.Element {
   const selected = useSelectedState();
-  const task = useWork(useReached(), (solver, { run, iterations }) => solver.run("beliefs", { run, iterations }), { keep: true });
+  const task = useWork(
+    useReached(),
+    (solver, { run, iterations }) => solver.run("beliefs", { run, iterations }),
+    { keep: true },
+  );
   const { input, output: beliefs = [] } = task.answer.value ?? {};
   const last = beliefs.at(-1);
   if (!input || !last) return <Panel tasks={[task]} />;
 
   const { states, transitions = [] } = input.model;
-  const visited = sort(range(states.length), (state) => (states[state] === selected ? -Infinity : -sum(beliefs, ({ exact }) => exact.occupancy[state])));
+  const visited = sort(range(states.length), (state) =>
+    states[state] === selected ? -Infinity : -sum(beliefs, ({ exact }) => exact.occupancy[state]),
+  );
   const own = range(transitions.length).filter((at) => transitions[at]?.from === selected);
   const heaviest = sort(own, (at) => -(max(beliefs, ({ exact }) => exact.reweighting[at]) ?? 0));
   const shown: Record<Weight, [number, string][]> = {
     correction: visited.slice(0, MOST_LINES).map((state) => [state, states[state] ?? ""]),
-    reweighting: heaviest.slice(0, MOST_LINES).map((at) => [at, `${transitions[at]?.action} → ${transitions[at]?.to}`]),
+    reweighting: heaviest
+      .slice(0, MOST_LINES)
+      .map((at) => [at, `${transitions[at]?.action} → ${transitions[at]?.to}`]),
   };
-  const latest = (field: Weight): string => shown[field].map(([index, name]) => `${name}: ${show(last.exact[field][index] ?? 0, 3)}`).join("; ");
+  const latest = (field: Weight): string =>
+    shown[field]
+      .map(([index, name]) => `${name}: ${show(last.exact[field][index] ?? 0, 3)}`)
+      .join("; ");
   const x = { label: "iteration", whole: true, domain: [0, Math.max(10, last.iteration)] } as const;
   return (
     <Panel tasks={[task]}>
       <div class="pair">
-        <LinePlot name="Correction w" lines={12} x={x} y={{ label: "w" }} series={seriesOf(beliefs, "correction", shown.correction)}>
-          How much more the adversary visits each state. {last.estimated.correction ? "Thin lines are the learner's estimates." : "Choose a learner that samples to see its estimates."}
+        <LinePlot
+          name="Correction w"
+          lines={12}
+          x={x}
+          y={{ label: "w" }}
+          series={seriesOf(beliefs, "correction", shown.correction)}
+        >
+          How much more the adversary visits each state.{" "}
+          {last.estimated.correction
+            ? "Thin lines are the learner's estimates."
+            : "Choose a learner that samples to see its estimates."}
           <span class="unseen">{latest("correction")}</span>
         </LinePlot>
-        <LinePlot name="Reweighting ξ" lines={12} x={x} y={{ label: "ξ" }} series={seriesOf(beliefs, "reweighting", shown.reweighting)}>
+        <LinePlot
+          name="Reweighting ξ"
+          lines={12}
+          x={x}
+          y={{ label: "ξ" }}
+          series={seriesOf(beliefs, "reweighting", shown.reweighting)}
+        >
           The factor on each outcome of {shorten(selected ?? "", 24)}.
           <span class="unseen">{latest("reweighting")}</span>
         </LinePlot>

@@ -21,12 +21,24 @@ function ShareDialog({ page, onClose }: { page: string; onClose(): void }): JSX.
         <>
           <p>The link holds the model, the runs and the view. Nothing is uploaded.</p>
           <Copyable label="Link" text={link} />
-          {isLocal && <p class="caption">This lab runs on your own computer. On another, paste the link into any riskgrad page, or send the file.</p>}
+          {isLocal && (
+            <p class="caption">
+              This lab runs on your own computer. On another, paste the link into any riskgrad page,
+              or send the file.
+            </p>
+          )}
         </>
       ) : (
-        <p>{link ? `A link would have ${count(link.length, "character")}, and mail and course sites cut links that long.` : "This model is too large for a link."} Send the file instead.</p>
+        <p>
+          {link
+            ? `A link would have ${count(link.length, "character")}, and mail and course sites cut links that long.`
+            : "This model is too large for a link."}{" "}
+          Send the file instead.
+        </p>
       )}
-      <Button icon="download" onClick={() => saveExperiment(session, host)}>Save as a file</Button>
+      <Button icon="download" onClick={() => saveExperiment(session, host)}>
+        Save as a file
+      </Button>
     </Dialog>
   );
 }

@@ -10,15 +10,27 @@ import { arrange, positionsOf } from "../model/graph/layout.js";
 const PAGE = { width: 600, height: 380, em: 12 };
 const PER_CENTIMETRE = 45;
 const WORDS: Record<string, string> = {
-  "\\": "textbackslash", "^": "textasciicircum", "~": "textasciitilde", "<": "textless", ">": "textgreater", "|": "textbar", '"': "textquotedbl",
+  "\\": "textbackslash",
+  "^": "textasciicircum",
+  "~": "textasciitilde",
+  "<": "textless",
+  ">": "textgreater",
+  "|": "textbar",
+  '"': "textquotedbl",
 };
 
 function escapeTex(text: string): string {
-  return text.replace(/[\\^~<>|"#$%&_{}]/g, (mark) => (WORDS[mark] ? `\\${WORDS[mark]}{}` : `\\${mark}`)).replace(/\p{Cc}/gu, " ");
+  return text
+    .replace(/[\\^~<>|"#$%&_{}]/g, (mark) => (WORDS[mark] ? `\\${WORDS[mark]}{}` : `\\${mark}`))
+    .replace(/\p{Cc}/gu, " ");
 }
 
-const number = (value: number): string => `$${show(value).replaceAll("−", "-").replace(/e(-?\d+)/, "\\cdot10^{$1}")}$`;
-const place = ([x, y]: XY): string => `(${(x / PER_CENTIMETRE).toFixed(2)}, ${(-y / PER_CENTIMETRE).toFixed(2)})`;
+const number = (value: number): string =>
+  `$${show(value)
+    .replaceAll("−", "-")
+    .replace(/e(-?\d+)/, "\\cdot10^{$1}")}$`;
+const place = ([x, y]: XY): string =>
+  `(${(x / PER_CENTIMETRE).toFixed(2)}, ${(-y / PER_CENTIMETRE).toFixed(2)})`;
 
 export function toTikz(draft: Draft): string {
   const { nodes, hubs } = arrange(PAGE, draft, positionsOf(draft));

@@ -15,7 +15,10 @@ const MOST_ROWS = 8;
 
 /** The outcomes that matter most, worst first. */
 function rowsOf({ outcomes }: StateDetail): OutcomeDetail[] {
-  const heaviest = sort(outcomes, ({ weight, probability }) => -(weight + probability)).slice(0, MOST_ROWS);
+  const heaviest = sort(outcomes, ({ weight, probability }) => -(weight + probability)).slice(
+    0,
+    MOST_ROWS,
+  );
   return sort(heaviest, ({ worth }) => -worth);
 }
 
@@ -30,8 +33,18 @@ function draw(frame: Frame, detail: StateDetail): Shape[] {
   const shapes: Shape[] = [
     label(frame, "outcome", [0.5 * em, 0.7 * em], { ...heading, anchor: "start" }),
     label(frame, "worth", [worthEnd, 0.7 * em], { ...heading, anchor: "end" }),
-    label(frame, "odds", [barsStart, 0.7 * em], { ...heading, anchor: "start", fill: colours.policy, bold: true }),
-    label(frame, "weight", [barsStart + 3 * em, 0.7 * em], { ...heading, anchor: "start", fill: colours.adversary, bold: true }),
+    label(frame, "odds", [barsStart, 0.7 * em], {
+      ...heading,
+      anchor: "start",
+      fill: colours.policy,
+      bold: true,
+    }),
+    label(frame, "weight", [barsStart + 3 * em, 0.7 * em], {
+      ...heading,
+      anchor: "start",
+      fill: colours.adversary,
+      bold: true,
+    }),
     label(frame, "ξ", [width - 0.5 * em, 0.7 * em], { ...heading, anchor: "end" }),
   ];
   rows.forEach(({ action, to, worth, probability, weight, reweighting }, at) => {
@@ -39,16 +52,32 @@ function draw(frame: Frame, detail: StateDetail): Shape[] {
     const isTail = detail.threshold !== undefined && worth >= detail.threshold && weight > 0;
     const fill = weight + probability > 0 ? colours.ink : colours.muted;
     const bar = (share: number, top: number, colour: string): Shape => ({
-      d: rectangle({ left: barsStart, right: barsStart + Math.max(((barsEnd - barsStart) * share) / longest, 0.5), top, bottom: top + 0.25 * pitch }),
+      d: rectangle({
+        left: barsStart,
+        right: barsStart + Math.max(((barsEnd - barsStart) * share) / longest, 0.5),
+        top,
+        bottom: top + 0.25 * pitch,
+      }),
       fill: colour,
     });
-    if (isTail) shapes.push({ d: lozenge([width / 2, y], width / 2, pitch / 2 - 1, 4), fill: colours.adversary, opacity: 0.09 });
+    if (isTail)
+      shapes.push({
+        d: lozenge([width / 2, y], width / 2, pitch / 2 - 1, 4),
+        fill: colours.adversary,
+        opacity: 0.09,
+      });
     shapes.push(
-      label(frame, fit(`${action} → ${to}`, em, worthEnd - 4.2 * em), [0.5 * em, y], { anchor: "start", fill }),
+      label(frame, fit(`${action} → ${to}`, em, worthEnd - 4.2 * em), [0.5 * em, y], {
+        anchor: "start",
+        fill,
+      }),
       label(frame, show(worth), [worthEnd, y], { anchor: "end", fill }),
       bar(probability, y - 0.25 * pitch - 1, colours.policy),
       bar(weight, y + 1, colours.adversary),
-      label(frame, `×${show(reweighting, 3)}`, [width - 0.5 * em, y], { anchor: "end", fill: reweighting > 1 + 1e-9 ? colours.adversary : colours.muted }),
+      label(frame, `×${show(reweighting, 3)}`, [width - 0.5 * em, y], {
+        anchor: "end",
+        fill: reweighting > 1 + 1e-9 ? colours.adversary : colours.muted,
+      }),
     );
   });
   return shapes;
@@ -63,7 +92,9 @@ export function StatePanel(): JSX.Element {
   return (
     <Panel subject={shorten(state, 24)} tasks={[task]}>
       {outcomes.length === 0 ? (
-        <p class="empty"><Equation detail={detail} /></p>
+        <p class="empty">
+          <Equation detail={detail} />
+        </p>
       ) : (
         <Plot
           name="Outcomes"
@@ -71,13 +102,21 @@ export function StatePanel(): JSX.Element {
           draw={(frame) => draw(frame, detail)}
           data={() => [
             ["action", "to", "cost", "worth", "probability", "weight", "reweighting"],
-            ...outcomes.map((each) => [each.action, each.to, each.cost, each.worth, each.probability, each.weight, each.reweighting]),
+            ...outcomes.map((each) => [
+              each.action,
+              each.to,
+              each.cost,
+              each.worth,
+              each.probability,
+              each.weight,
+              each.reweighting,
+            ]),
           ]}
         >
           <Equation detail={detail} />
           {threshold !== undefined && "The shaded tail takes the weight. "}
-          The <Tint colour="adversary">adversary</Tint> lifts the mean worth from {show(mean)} to {show(risk)}.
-          {kink && " This is a kink, so slopes are one-sided."}
+          The <Tint colour="adversary">adversary</Tint> lifts the mean worth from {show(mean)} to{" "}
+          {show(risk)}.{kink && " This is a kink, so slopes are one-sided."}
           {hidden > 0 && ` Not drawn: ${count(hidden, "lighter outcome")}.`}
         </Plot>
       )}

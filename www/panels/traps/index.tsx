@@ -16,22 +16,53 @@ const MOST_LISTED = 5;
 
 export function TrapsPanel(): JSX.Element {
   const session = useSession();
-  const { problem: { value: problem }, run } = session.results;
+  const {
+    problem: { value: problem },
+    run,
+  } = session.results;
   const { family, turn, mark } = useDial();
-  const search = { seed: run.value?.seed ?? 0, starts: (problem?.model.outcomeCount ?? 0) <= 30 ? 200 : 20 };
-  const here = useWork(problem && { ...problem, ...search }, (solver, { objective, starts, seed }) => solver.run("traps", { objective, starts, seed }));
-  const across = useWork(family && { ...family, ...search }, async (solver, { objective, dial, starts, seed }, partial: (points: XY[]) => void) => {
-    const settings = range(1, 21).map((step) => (step * dial.span[1]) / 20);
-    const pointsOf = (found: { suboptimal: number }[]): XY[] => found.map(({ suboptimal }, at) => [settings[at] ?? 0, suboptimal]);
-    const inputs = settings.map((at) => ({ objective: { ...objective, [dial.name]: at } as Objective, starts, seed }));
-    return pointsOf(await solver.map("traps", inputs, (found) => partial(pointsOf(found))));
-  });
+  const search = {
+    seed: run.value?.seed ?? 0,
+    starts: (problem?.model.outcomeCount ?? 0) <= 30 ? 200 : 20,
+  };
+  const here = useWork(
+    problem && { ...problem, ...search },
+    (solver, { objective, starts, seed }) => solver.run("traps", { objective, starts, seed }),
+  );
+  const across = useWork(
+    family && { ...family, ...search },
+    async (solver, { objective, dial, starts, seed }, partial: (points: XY[]) => void) => {
+      const settings = range(1, 21).map((step) => (step * dial.span[1]) / 20);
+      const pointsOf = (found: { suboptimal: number }[]): XY[] =>
+        found.map(({ suboptimal }, at) => [settings[at] ?? 0, suboptimal]);
+      const inputs = settings.map((at) => ({
+        objective: { ...objective, [dial.name]: at } as Objective,
+        starts,
+        seed,
+      }));
+      return pointsOf(await solver.map("traps", inputs, (found) => partial(pointsOf(found))));
+    },
+  );
   if (!here.answer.value) return <Panel tasks={[here]} stoppable />;
 
-  const { input, output: { groups, suboptimal } } = here.answer.value;
-  const listed = groups.toSorted((a, b) => b.share - a.share).slice(0, MOST_LISTED).sort((a, b) => a.value - b.value);
-  const disabled = session.isLocked("policy") || input.model !== problem?.model || session.store.faults.value.length > 0;
-  const summary = <><Tint colour="adversary">{percent(suboptimal)}</Tint> of {count(input.starts, "random start")} end above the optimum, under projected gradient.</>;
+  const {
+    input,
+    output: { groups, suboptimal },
+  } = here.answer.value;
+  const listed = groups
+    .toSorted((a, b) => b.share - a.share)
+    .slice(0, MOST_LISTED)
+    .sort((a, b) => a.value - b.value);
+  const disabled =
+    session.isLocked("policy") ||
+    input.model !== problem?.model ||
+    session.store.faults.value.length > 0;
+  const summary = (
+    <>
+      <Tint colour="adversary">{percent(suboptimal)}</Tint> of {count(input.starts, "random start")}{" "}
+      end above the optimum, under projected gradient.
+    </>
+  );
   return (
     <Panel tasks={[here, across]} stoppable>
       {family ? (
@@ -40,23 +71,53 @@ export function TrapsPanel(): JSX.Element {
           lines={10}
           x={{ label: family.dial.label, domain: family.dial.span }}
           y={{ label: "share trapped", domain: [0, 1] }}
-          series={[{ name: "trapped", colour: "adversary", points: across.answer.value?.output ?? [], unnamed: true }]}
+          series={[
+            {
+              name: "trapped",
+              colour: "adversary",
+              points: across.answer.value?.output ?? [],
+              unnamed: true,
+            },
+          ]}
           decorate={mark}
           onPick={turn}
         >
           {summary}
         </LinePlot>
-      ) : <p class="caption">{summary}</p>}
+      ) : (
+        <p class="caption">{summary}</p>
+      )}
       <ShortTable
         columns={["End point", "Value", "Starts", "Policy"]}
         rows={listed.map(({ optimal, stationary, value, share, policy }) => [
-          optimal ? <Tint key="kind" colour="optimum">optimum</Tint> : stationary ? <Tint key="kind" colour="adversary">trap</Tint> : "still moving",
+          optimal ? (
+            <Tint key="kind" colour="optimum">
+              optimum
+            </Tint>
+          ) : stationary ? (
+            <Tint key="kind" colour="adversary">
+              trap
+            </Tint>
+          ) : (
+            "still moving"
+          ),
           show(value, 5),
           percent(share),
-          <Button key="load" label={`Load the policy of value ${show(value, 5)}`} disabled={disabled} onClick={() => session.restart({ policy })}>Load</Button>,
+          <Button
+            key="load"
+            label={`Load the policy of value ${show(value, 5)}`}
+            disabled={disabled}
+            onClick={() => session.restart({ policy })}
+          >
+            Load
+          </Button>,
         ])}
       />
-      {groups.length > listed.length && <p class="caption">Not listed: {count(groups.length - listed.length, "rarer end point")}.</p>}
+      {groups.length > listed.length && (
+        <p class="caption">
+          Not listed: {count(groups.length - listed.length, "rarer end point")}.
+        </p>
+      )}
     </Panel>
   );
 }

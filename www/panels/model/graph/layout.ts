@@ -1,7 +1,15 @@
 // Where the graph's states and actions go. States live in the unit square, and actions follow them.
 
 import { extent, groups, max, mean } from "d3-array";
-import { forceCollide, forceLink, forceManyBody, forceSimulation, forceX, forceY, type SimulationNodeDatum } from "d3-force";
+import {
+  forceCollide,
+  forceLink,
+  forceManyBody,
+  forceSimulation,
+  forceX,
+  forceY,
+  type SimulationNodeDatum,
+} from "d3-force";
 import type { Transition } from "../../../api/bindings.js";
 import type { Draft } from "../../../experiment/document.js";
 import { type Choice, freed, own, type Point } from "../../../experiment/draft.js";
@@ -20,14 +28,16 @@ function depths({ states, start, transitions }: Draft): Map<string, number> {
   const first = states.toSorted((a, b) => (own(start, b) ?? 0) - (own(start, a) ?? 0)).slice(0, 1);
   const depth = new Map(first.map((state) => [state, 0]));
   for (const [state, steps] of depth) {
-    for (const { from, to } of transitions) if (from === state && !depth.has(to)) depth.set(to, steps + 1);
+    for (const { from, to } of transitions)
+      if (from === state && !depth.has(to)) depth.set(to, steps + 1);
   }
   return depth;
 }
 
 function toUnitSquare(points: Point[]): Point[] {
   const spans = [0, 1].map((axis) => extent(points, (point) => point[axis]) as Point);
-  const along = (value: number, [least, most]: Point = [0, 0]): number => (most - least > 1e-6 ? (value - least) / (most - least) : 0.5);
+  const along = (value: number, [least, most]: Point = [0, 0]): number =>
+    most - least > 1e-6 ? (value - least) / (most - least) : 0.5;
   return points.map(([x, y]) => [along(x, spans[0]), along(y, spans[1])]);
 }
 
@@ -42,21 +52,47 @@ export function positionsOf(draft: Draft): Map<string, Point> {
   });
   if (nodes.some(({ fx }) => fx === null)) {
     const names = new Set(draft.states);
-    const links = draft.transitions.filter(({ from, to }) => from !== to && names.has(from) && names.has(to));
+    const links = draft.transitions.filter(
+      ({ from, to }) => from !== to && names.has(from) && names.has(to),
+    );
     // Where every state leads nearly everywhere, depth says nothing, and a ring reads best.
-    const isRing = nodes.length > 2 && new Set(links.map(({ from, to }) => `${from}\n${to}`)).size > 2.5 * nodes.length;
+    const isRing =
+      nodes.length > 2 &&
+      new Set(links.map(({ from, to }) => `${from}\n${to}`)).size > 2.5 * nodes.length;
     const angle = (at: number): number => (2 * Math.PI * at) / nodes.length;
     forceSimulation(nodes)
-      .force("link", forceLink<(typeof nodes)[0], { source: string; target: string }>(links.map(({ from, to }) => ({ source: from, target: to }))).id(({ name }) => name).distance(150).strength(isRing ? 0 : 0.02))
+      .force(
+        "link",
+        forceLink<(typeof nodes)[0], { source: string; target: string }>(
+          links.map(({ from, to }) => ({ source: from, target: to })),
+        )
+          .id(({ name }) => name)
+          .distance(150)
+          .strength(isRing ? 0 : 0.02),
+      )
       .force("apart", forceManyBody().strength(isRing ? 0 : -400))
-      .force("depth", forceX<(typeof nodes)[0]>(({ name }, at) => (isRing ? 250 - 250 * Math.cos(angle(at)) : (500 * (depth.get(name) ?? deepest)) / deepest)).strength(0.6))
-      .force("level", forceY((_, at) => (isRing ? 150 - 150 * Math.sin(angle(at)) : 150)).strength(isRing ? 0.6 : 0.08))
+      .force(
+        "depth",
+        forceX<(typeof nodes)[0]>(({ name }, at) =>
+          isRing ? 250 - 250 * Math.cos(angle(at)) : (500 * (depth.get(name) ?? deepest)) / deepest,
+        ).strength(0.6),
+      )
+      .force(
+        "level",
+        forceY((_, at) => (isRing ? 150 - 150 * Math.sin(angle(at)) : 150)).strength(
+          isRing ? 0.6 : 0.08,
+        ),
+      )
       .stop()
       .tick(150);
   }
   const points = nodes.map(({ fx, fy, x = 0, y = 0 }): Point => [(fx ?? x) / 500, (fy ?? y) / 300]);
-  const isGiven = nodes.some(({ fx }) => fx !== null) && points.flat().every((value) => Math.abs(value - 0.5) < 1.5);
-  const placed = isGiven ? points.map(([x, y]): Point => [clamp(x, 0, 1), clamp(y, 0, 1)]) : toUnitSquare(points);
+  const isGiven =
+    nodes.some(({ fx }) => fx !== null) &&
+    points.flat().every((value) => Math.abs(value - 0.5) < 1.5);
+  const placed = isGiven
+    ? points.map(([x, y]): Point => [clamp(x, 0, 1), clamp(y, 0, 1)])
+    : toUnitSquare(points);
   return new Map(draft.states.map((name, at) => [name, placed[at] as Point]));
 }
 
@@ -84,40 +120,76 @@ export interface Arrangement {
   toUnit(at: XY): Point;
 }
 
-export function arrange({ width, height, em }: Pick<Frame, "width" | "height" | "em">, draft: Draft, positions: Map<string, Point>): Arrangement {
+export function arrange(
+  { width, height, em }: Pick<Frame, "width" | "height" | "em">,
+  draft: Draft,
+  positions: Map<string, Point>,
+): Arrangement {
   const isCrowded = positions.size > (width * height) / (75 * em * em);
   const margin: XY = isCrowded ? [2.2 * em, 1.8 * em] : [4 * em, 2.8 * em];
   const [across, down] = [width - 2 * margin[0], height - 2 * margin[1]];
   const nodes = new Map<string, Node>();
   for (const [name, [x, y]] of positions) {
     const text = shorten(name, isCrowded ? 5 : 11);
-    const half: XY = [Math.max(textWidth(text, em, true) / 2 + 0.7 * em, (isCrowded ? 1 : 2.1) * em), (isCrowded ? 0.85 : 1.45) * em];
+    const half: XY = [
+      Math.max(textWidth(text, em, true) / 2 + 0.7 * em, (isCrowded ? 1 : 2.1) * em),
+      (isCrowded ? 0.85 : 1.45) * em,
+    ];
     nodes.set(name, { name, text, half, at: [margin[0] + x * across, margin[1] + y * down] });
   }
 
   const drawn = draft.transitions.filter(({ from, to }) => nodes.has(from) && nodes.has(to));
-  const choices = groups(drawn, ({ from }) => from, ({ action }) => action);
-  const roomy = !isCrowded && choices.flatMap(([, actions]) => actions).length <= (width * height) / (130 * em * em);
+  const choices = groups(
+    drawn,
+    ({ from }) => from,
+    ({ action }) => action,
+  );
+  const roomy =
+    !isCrowded &&
+    choices.flatMap(([, actions]) => actions).length <= (width * height) / (130 * em * em);
   const hubs = choices.flatMap(([from, actions]) => {
     const origin = (nodes.get(from) as Node).at;
     return actions.map(([action, outcomes], at) => {
-      const targets = outcomes.filter(({ to }) => to !== from).map(({ to }) => (nodes.get(to) as Node).at);
-      const goal: XY = [mean(targets, ([x]) => x) ?? width / 2, mean(targets, ([, y]) => y) ?? height / 2];
-      const angle = heading(origin, goal) + (targets.length > 0 ? 0.1 : 1.6) + 0.12 * (at - (actions.length - 1) / 2);
-      const reach = targets.length > 0 ? Math.max((roomy ? 0.42 : 0.25) * distance(origin, goal), 3.5 * em) : 5 * em;
+      const targets = outcomes
+        .filter(({ to }) => to !== from)
+        .map(({ to }) => (nodes.get(to) as Node).at);
+      const goal: XY = [
+        mean(targets, ([x]) => x) ?? width / 2,
+        mean(targets, ([, y]) => y) ?? height / 2,
+      ];
+      const angle =
+        heading(origin, goal) +
+        (targets.length > 0 ? 0.1 : 1.6) +
+        0.12 * (at - (actions.length - 1) / 2);
+      const reach =
+        targets.length > 0
+          ? Math.max((roomy ? 0.42 : 0.25) * distance(origin, goal), 3.5 * em)
+          : 5 * em;
       const [x, y] = step(origin, angle, reach);
       return { from, action, outcomes, x, y, aim: [x, y] as XY, radius: (roomy ? 2.1 : 0.9) * em };
     });
   });
   type Body = SimulationNodeDatum & { radius: number; aim?: XY };
-  const fixed = [...nodes.values()].map(({ at: [fx, fy], half }): Body => ({ fx, fy, radius: half[0] + 0.5 * em }));
+  const fixed = [...nodes.values()].map(
+    ({ at: [fx, fy], half }): Body => ({ fx, fy, radius: half[0] + 0.5 * em }),
+  );
   const inside = (): void => {
-    for (const hub of hubs) [hub.x, hub.y] = [clamp(hub.x, margin[0], width - margin[0]), clamp(hub.y, em, height - em)];
+    for (const hub of hubs)
+      [hub.x, hub.y] = [clamp(hub.x, margin[0], width - margin[0]), clamp(hub.y, em, height - em)];
   };
   forceSimulation<Body>([...fixed, ...hubs])
-    .force("x", forceX<Body>(({ aim }) => aim?.[0] ?? 0))
-    .force("y", forceY<Body>(({ aim }) => aim?.[1] ?? 0))
-    .force("apart", forceCollide<Body>(({ radius }) => radius))
+    .force(
+      "x",
+      forceX<Body>(({ aim }) => aim?.[0] ?? 0),
+    )
+    .force(
+      "y",
+      forceY<Body>(({ aim }) => aim?.[1] ?? 0),
+    )
+    .force(
+      "apart",
+      forceCollide<Body>(({ radius }) => radius),
+    )
     .force("inside", inside)
     .stop()
     .tick(20);
@@ -126,7 +198,10 @@ export function arrange({ width, height, em }: Pick<Frame, "width" | "height" | 
     nodes,
     roomy,
     hubs: hubs.map(({ from, action, outcomes, x, y }) => ({ from, action, outcomes, at: [x, y] })),
-    toUnit: ([x, y]) => [(x - margin[0]) / across, (y - margin[1]) / down].map((share) => Number(clamp(share, 0, 1).toFixed(3))) as Point,
+    toUnit: ([x, y]) =>
+      [(x - margin[0]) / across, (y - margin[1]) / down].map((share) =>
+        Number(clamp(share, 0, 1).toFixed(3)),
+      ) as Point,
   };
 }
 

@@ -3,7 +3,16 @@
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Draft } from "../../../experiment/document.js";
-import { addAction, addOutcome, addState, type Choice, freshName, type Point, replaceState, withPositions } from "../../../experiment/draft.js";
+import {
+  addAction,
+  addOutcome,
+  addState,
+  type Choice,
+  freshName,
+  type Point,
+  replaceState,
+  withPositions,
+} from "../../../experiment/draft.js";
 import { type Drag, Plot } from "../../../plot/plot.js";
 import { arrow, distance, type Frame, type XY } from "../../../plot/shapes.js";
 import { Tint } from "../../../widgets/buttons.js";
@@ -25,19 +34,32 @@ export function GraphView({ draft, selected, editing }: Omit<Picture, "reading">
   const picture = { draft, selected, editing, reading: useReading() };
   const [hovered, setHovered] = useState<string>();
   const [thread, setThread] = useState<[XY, XY]>();
-  const positions = useMemo(() => positionsOf(draft), [draft.states, draft.transitions.length, draft.layout]);
+  const positions = useMemo(
+    () => positionsOf(draft),
+    [draft.states, draft.transitions.length, draft.layout],
+  );
   const arranged = useMemo(() => new WeakMap<Frame, Arrangement>(), [positions, draft.transitions]);
   const layOut = (frame: Frame): Arrangement => {
     if (!arranged.has(frame)) arranged.set(frame, arrange(frame, draft, positions));
     return arranged.get(frame) as Arrangement;
   };
-  const nodeAt = (at: XY, frame: Frame): Node | undefined => [...layOut(frame).nodes.values()].findLast((node) => contains(node, at, 3));
+  const nodeAt = (at: XY, frame: Frame): Node | undefined =>
+    [...layOut(frame).nodes.values()].findLast((node) => contains(node, at, 3));
   /** What a drag from here would grow: a new action of a state, or a new outcome of an action. */
-  const budAt = (at: XY, frame: Frame): (Partial<Choice> & { from: string; at: XY }) | undefined => {
+  const budAt = (
+    at: XY,
+    frame: Frame,
+  ): (Partial<Choice> & { from: string; at: XY }) | undefined => {
     const arrangement = layOut(frame);
     if (!editing) return undefined;
-    const node = [...arrangement.nodes.values()].find((node) => contains(sproutOf(node, frame.em), at, 3));
-    return node ? { from: node.name, at: node.at } : arrangement.hubs.find((hub) => contains(hubBox(hub, frame.em, arrangement, picture), at, 3));
+    const node = [...arrangement.nodes.values()].find((node) =>
+      contains(sproutOf(node, frame.em), at, 3),
+    );
+    return node
+      ? { from: node.name, at: node.at }
+      : arrangement.hubs.find((hub) =>
+          contains(hubBox(hub, frame.em, arrangement, picture), at, 3),
+        );
   };
 
   const grow = (bud: NonNullable<ReturnType<typeof budAt>>, first: XY): Drag => {
@@ -53,8 +75,12 @@ export function GraphView({ draft, selected, editing }: Omit<Picture, "reading">
         const { from, action } = bud;
         const to = nodeAt(at, frame)?.name ?? freshName("s", draft.states);
         session.editModel((old) => {
-          const next = positions.has(to) ? withPositions(old, positions) : withStateAt(old, to, layOut(frame).toUnit(at));
-          return action === undefined ? addAction(next, from, to) : addOutcome(next, { from, action }, to);
+          const next = positions.has(to)
+            ? withPositions(old, positions)
+            : withStateAt(old, to, layOut(frame).toUnit(at));
+          return action === undefined
+            ? addAction(next, from, to)
+            : addOutcome(next, { from, action }, to);
         });
       },
     };
@@ -70,19 +96,31 @@ export function GraphView({ draft, selected, editing }: Omit<Picture, "reading">
       move([x, y]) {
         if (distance(first, [x, y]) > 4) gesture ??= Symbol();
         const place = layOut(frame).toUnit([node.at[0] + x - first[0], node.at[1] + y - first[1]]);
-        if (gesture) session.editModel((old) => withPositions(old, new Map(positions).set(node.name, place)), gesture);
+        if (gesture)
+          session.editModel(
+            (old) => withPositions(old, new Map(positions).set(node.name, place)),
+            gesture,
+          );
       },
     };
   };
   const onKey = ({ key, shiftKey }: KeyboardEvent): boolean => {
-    const [right, down] = { ArrowRight: [1, 0], ArrowLeft: [-1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[key] ?? [];
+    const [right, down] =
+      { ArrowRight: [1, 0], ArrowLeft: [-1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[key] ?? [];
     const [x = 0, y = 0] = positions.get(selected ?? "") ?? [];
     if (selected === undefined) return false;
     if (key === "Delete" && editing) session.editModel((old) => replaceState(old, selected));
     else if (right === undefined || down === undefined) return false;
-    else if (shiftKey) session.editModel((old) => withPositions(old, new Map(positions).set(selected, [x + 0.04 * right, y + 0.04 * down])), "keys");
+    else if (shiftKey)
+      session.editModel(
+        (old) =>
+          withPositions(old, new Map(positions).set(selected, [x + 0.04 * right, y + 0.04 * down])),
+        "keys",
+      );
     else {
-      const state = draft.states.at((draft.states.indexOf(selected) + right + down) % draft.states.length);
+      const state = draft.states.at(
+        (draft.states.indexOf(selected) + right + down) % draft.states.length,
+      );
       session.look({ state });
       setHovered(state);
     }
@@ -92,7 +130,10 @@ export function GraphView({ draft, selected, editing }: Omit<Picture, "reading">
     <Plot
       name="Model graph"
       lines={17}
-      draw={(frame) => [...drawGraph(frame, layOut(frame), picture), ...(thread ? arrow(...thread, frame.colours.policy, 2) : [])]}
+      draw={(frame) => [
+        ...drawGraph(frame, layOut(frame), picture),
+        ...(thread ? arrow(...thread, frame.colours.policy, 2) : []),
+      ]}
       data={() => outcomeRows(draft.transitions, picture.reading)}
       onPress={press}
       onKey={onKey}
@@ -110,12 +151,20 @@ export function GraphView({ draft, selected, editing }: Omit<Picture, "reading">
       overlay={<EquationTip state={hovered} />}
     >
       {editing ? (
-        <>Drag from a state's <Tint colour="policy">+</Tint> for a new action, and from an action for another outcome. Drop on a state, or on empty space to make one.</>
+        <>
+          Drag from a state's <Tint colour="policy">+</Tint> for a new action, and from an action
+          for another outcome. Drop on a state, or on empty space to make one.
+        </>
       ) : (
-        <>Width is probability. The adversary makes outcomes <Tint colour="adversary">more</Tint> or <Tint colour="policy">less</Tint> likely.</>
+        <>
+          Width is probability. The adversary makes outcomes <Tint colour="adversary">more</Tint> or{" "}
+          <Tint colour="policy">less</Tint> likely.
+        </>
       )}
       <span class="unseen">
-        {count(draft.states.length, "state")} and {count(draft.transitions.length, "outcome")}; {selected} is selected. The arrow keys select a state, and with Shift move it. The table view lists everything.
+        {count(draft.states.length, "state")} and {count(draft.transitions.length, "outcome")};{" "}
+        {selected} is selected. The arrow keys select a state, and with Shift move it. The table
+        view lists everything.
       </span>
     </Plot>
   );

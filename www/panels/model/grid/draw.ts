@@ -2,7 +2,17 @@
 
 import type { Grid } from "../../../api/bindings.js";
 import { cellName } from "../../../experiment/grid.js";
-import { arrow, circle, type Frame, label, line, lozenge, type Shape, step, type XY } from "../../../plot/shapes.js";
+import {
+  arrow,
+  circle,
+  type Frame,
+  label,
+  line,
+  lozenge,
+  type Shape,
+  step,
+  type XY,
+} from "../../../plot/shapes.js";
 import { show } from "../../../widgets/format.js";
 import { costRamp } from "../../../widgets/theme.js";
 import type { Reading } from "../reading.js";
@@ -22,10 +32,15 @@ export function boardOf({ width, height }: Frame, { cells, columns }: Grid): Boa
   const [left, top] = [(width - side * columns) / 2, (height - side * rows) / 2];
   return {
     side,
-    centre: (cell) => [left + ((cell % columns) + 0.5) * side, top + (Math.floor(cell / columns) + 0.5) * side],
+    centre: (cell) => [
+      left + ((cell % columns) + 0.5) * side,
+      top + (Math.floor(cell / columns) + 0.5) * side,
+    ],
     cellAt([x, y]) {
       const [column, row] = [Math.floor((x - left) / side), Math.floor((y - top) / side)];
-      return column >= 0 && column < columns && row >= 0 && row < rows ? row * columns + column : undefined;
+      return column >= 0 && column < columns && row >= 0 && row < rows
+        ? row * columns + column
+        : undefined;
     },
   };
 }
@@ -34,26 +49,55 @@ export function drawGrid(frame: Frame, grid: Grid, reading: Reading, selected?: 
   const { colours, em } = frame;
   const { side, centre } = boardOf(frame, grid);
   const ramp = costRamp(colours);
-  const tile = (cell: number): string => lozenge(centre(cell), side / 2 - 0.75, side / 2 - 0.75, 0.1 * side);
+  const tile = (cell: number): string =>
+    lozenge(centre(cell), side / 2 - 0.75, side / 2 - 0.75, 0.1 * side);
   const shapes = grid.cells.flatMap(({ terrain, cost }, cell): Shape[] => {
     const [d, at, state] = [tile(cell), centre(cell), cellName(grid, cell)];
-    const text = (words: string, fill: string): Shape[] => (side > 1.9 * em ? [label(frame, words, at, { fill, bold: true, size: Math.min(em, 0.33 * side) })] : []);
+    const text = (words: string, fill: string): Shape[] =>
+      side > 1.9 * em
+        ? [label(frame, words, at, { fill, bold: true, size: Math.min(em, 0.33 * side) })]
+        : [];
     if (terrain === "wall") return [{ d, fill: colours.muted }];
-    if (terrain === "cliff") return [{ d, fill: colours.adversary, opacity: 0.22 }, ...text(show(cost, 3), colours.adversary)];
+    if (terrain === "cliff")
+      return [
+        { d, fill: colours.adversary, opacity: 0.22 },
+        ...text(show(cost, 3), colours.adversary),
+      ];
     if (terrain === "goal") return [{ d, fill: colours.optimum }, ...text("goal", colours.paper)];
     const marks: Shape[] = [{ d, fill: ramp(0.8 * reading.height(state)), stroke: colours.rule }];
     if (terrain === "slippery") {
-      const wave = [-4, -3, -2, -1, 0, 1, 2, 3, 4].map((x): XY => [at[0] + 0.1 * side * x, at[1] + side * (x % 2 ? 0.35 : 0.42)]);
+      const wave = [-4, -3, -2, -1, 0, 1, 2, 3, 4].map(
+        (x): XY => [at[0] + 0.1 * side * x, at[1] + side * (x % 2 ? 0.35 : 0.42)],
+      );
       marks.push({ d: line(wave), stroke: colours.adversary, width: 1.2 });
     }
-    if (cell === grid.start) marks.push({ d: circle(at, 0.42 * side), stroke: colours.ink, width: 1.5 });
-    if (cost !== 1 && side > 2.2 * em) marks.push(label(frame, show(cost, 3), [at[0] - 0.42 * side, at[1] - 0.32 * side], { anchor: "start", fill: colours.ink, size: 0.8 * em }));
+    if (cell === grid.start)
+      marks.push({ d: circle(at, 0.42 * side), stroke: colours.ink, width: 1.5 });
+    if (cost !== 1 && side > 2.2 * em)
+      marks.push(
+        label(frame, show(cost, 3), [at[0] - 0.42 * side, at[1] - 0.32 * side], {
+          anchor: "start",
+          fill: colours.ink,
+          size: 0.8 * em,
+        }),
+      );
     MOVES.forEach((action, turn) => {
       const [share, angle] = [reading.share({ from: state, action }), ((turn - 1) * Math.PI) / 2];
       const tail = step(at, angle, -0.26 * side * Math.max(0, 2 * share - 1));
-      if (share > 0.04 && side > 7) marks.push(...arrow(tail, step(at, angle, side * (0.14 + 0.2 * Math.sqrt(share))), colours.ink, Math.max(0.8, 0.055 * side * share), 0.35 + 0.6 * share));
+      if (share > 0.04 && side > 7)
+        marks.push(
+          ...arrow(
+            tail,
+            step(at, angle, side * (0.14 + 0.2 * Math.sqrt(share))),
+            colours.ink,
+            Math.max(0.8, 0.055 * side * share),
+            0.35 + 0.6 * share,
+          ),
+        );
     });
     return marks;
   });
-  return selected === undefined || selected < 0 || frame.isExport ? shapes : [...shapes, { d: tile(selected), stroke: colours.policy, width: 2.5 }];
+  return selected === undefined || selected < 0 || frame.isExport
+    ? shapes
+    : [...shapes, { d: tile(selected), stroke: colours.policy, width: 2.5 }];
 }

@@ -4,7 +4,15 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Cell, Grid } from "../../../api/bindings.js";
 import type { Draft } from "../../../experiment/document.js";
-import { cellName, cellOf, LONGEST_SIDE, moveStart, paint, resize, withGrid } from "../../../experiment/grid.js";
+import {
+  cellName,
+  cellOf,
+  LONGEST_SIDE,
+  moveStart,
+  paint,
+  resize,
+  withGrid,
+} from "../../../experiment/grid.js";
 import { type Drag, Plot } from "../../../plot/plot.js";
 import { type Frame, heading, type XY } from "../../../plot/shapes.js";
 import { Segments, Tint } from "../../../widgets/buttons.js";
@@ -25,7 +33,15 @@ const TERRAINS = {
 } satisfies Record<string, Cell>;
 const BRUSHES = ["Wall", "Cliff", "Slippery", "Goal", "Start", "Open", "Cost", "Policy"] as const;
 
-export function GridView({ grid, selected, editing }: { grid: Grid; selected: string | undefined; editing: boolean }): JSX.Element {
+export function GridView({
+  grid,
+  selected,
+  editing,
+}: {
+  grid: Grid;
+  selected: string | undefined;
+  editing: boolean;
+}): JSX.Element {
   const session = useSession();
   const reading = useReading();
   const [brush, setBrush] = useState<(typeof BRUSHES)[number]>("Wall");
@@ -44,7 +60,13 @@ export function GridView({ grid, selected, editing }: { grid: Grid; selected: st
     }, gesture);
   const apply = (cell: number, gesture?: unknown): void => {
     if (brush === "Policy") return;
-    change((old) => (brush === "Start" ? moveStart(old, cell) : paint(old, cell, brush === "Cost" ? { cost } : TERRAINS[brush])), gesture);
+    change(
+      (old) =>
+        brush === "Start"
+          ? moveStart(old, cell)
+          : paint(old, cell, brush === "Cost" ? { cost } : TERRAINS[brush]),
+      gesture,
+    );
   };
   const select = (cell: number): void => {
     setWall(cell);
@@ -57,8 +79,11 @@ export function GridView({ grid, selected, editing }: { grid: Grid; selected: st
     select(last);
     if (!editing) return undefined;
     const point = (cell: number, toward: XY): void => {
-      const action = MOVES.at((Math.round(heading(board.centre(cell), toward) / (Math.PI / 2)) + 1) % 4) as string;
-      if (!["wall", "goal"].includes(cells[cell]?.terrain ?? "wall")) session.setShare({ state: cellName(grid, cell), action }, 1, gesture);
+      const action = MOVES.at(
+        (Math.round(heading(board.centre(cell), toward) / (Math.PI / 2)) + 1) % 4,
+      ) as string;
+      if (!["wall", "goal"].includes(cells[cell]?.terrain ?? "wall"))
+        session.setShare({ state: cellName(grid, cell), action }, 1, gesture);
     };
     if (brush === "Policy") point(last, first);
     apply(last, gesture);
@@ -73,11 +98,14 @@ export function GridView({ grid, selected, editing }: { grid: Grid; selected: st
     };
   };
   const onKey = ({ key }: KeyboardEvent): boolean => {
-    const [right, down] = { ArrowRight: [1, 0], ArrowLeft: [-1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[key] ?? [];
+    const [right, down] =
+      { ArrowRight: [1, 0], ArrowLeft: [-1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[key] ?? [];
     if (editing && [" ", "Enter"].includes(key)) apply(cursor);
     else if (right === undefined || down === undefined) return false;
     else {
-      const cell = clamp(Math.floor(cursor / columns) + down, 0, rows - 1) * columns + clamp((cursor % columns) + right, 0, columns - 1);
+      const cell =
+        clamp(Math.floor(cursor / columns) + down, 0, rows - 1) * columns +
+        clamp((cursor % columns) + right, 0, columns - 1);
       select(cell);
       setHovered(cellName(grid, cell));
     }
@@ -92,10 +120,19 @@ export function GridView({ grid, selected, editing }: { grid: Grid; selected: st
         name="Grid"
         lines={12}
         draw={(frame) => drawGrid(frame, grid, reading, cursor)}
-        data={() => [["state", "terrain", "cost", "value", ...MOVES], ...cells.map((each, cell) => {
-          const from = cellName(grid, cell);
-          return [from, each.terrain, each.cost, reading.value(from), ...MOVES.map((action) => reading.share({ from, action }))];
-        })]}
+        data={() => [
+          ["state", "terrain", "cost", "value", ...MOVES],
+          ...cells.map((each, cell) => {
+            const from = cellName(grid, cell);
+            return [
+              from,
+              each.terrain,
+              each.cost,
+              reading.value(from),
+              ...MOVES.map((action) => reading.share({ from, action })),
+            ];
+          }),
+        ]}
         onPress={press}
         onKey={onKey}
         onHover={(at, frame) => {
@@ -105,26 +142,64 @@ export function GridView({ grid, selected, editing }: { grid: Grid; selected: st
         }}
         overlay={<EquationTip state={hovered} />}
       >
-        Arrows are the policy, and a deeper colour is a higher V. A move from a <Tint colour="adversary">slippery</Tint> cell goes down instead with probability {show(grid.slip)}.
-        <span class="unseen" aria-live="polite">Cell {state}: {here?.terrain}, cost {here?.cost}. The arrow keys move, and while editing Space paints.</span>
+        Arrows are the policy, and a deeper colour is a higher V. A move from a{" "}
+        <Tint colour="adversary">slippery</Tint> cell goes down instead with probability{" "}
+        {show(grid.slip)}.
+        <span class="unseen" aria-live="polite">
+          Cell {state}: {here?.terrain}, cost {here?.cost}. The arrow keys move, and while editing
+          Space paints.
+        </span>
       </Plot>
       {editing && (
         <div class="inspector">
           <div class="row">
-            <Segments label="Brush" value={brush} options={BRUSHES.map((name) => [name, name])} onChange={setBrush} />
-            {brush === "Cost" && <NumberField label="Cost to paint" value={cost} step={0.5} onChange={setCost} />}
+            <Segments
+              label="Brush"
+              value={brush}
+              options={BRUSHES.map((name) => [name, name])}
+              onChange={setBrush}
+            />
+            {brush === "Cost" && (
+              <NumberField label="Cost to paint" value={cost} step={0.5} onChange={setCost} />
+            )}
           </div>
           <div class="row">
-            <Field caption="Rows"><NumberField label="Rows" value={rows} {...side} onChange={(to) => change((old) => resize(old, to, columns))} /></Field>
-            <Field caption="Columns"><NumberField label="Columns" value={columns} {...side} onChange={(to) => change((old) => resize(old, rows, to))} /></Field>
-            <Field caption="Slip"><NumberField label="Slip" value={grid.slip} bounds={[0, 1]} step={0.0005} onChange={(slip, gesture) => change((old) => ({ ...old, slip }), gesture)} /></Field>
+            <Field caption="Rows">
+              <NumberField
+                label="Rows"
+                value={rows}
+                {...side}
+                onChange={(to) => change((old) => resize(old, to, columns))}
+              />
+            </Field>
+            <Field caption="Columns">
+              <NumberField
+                label="Columns"
+                value={columns}
+                {...side}
+                onChange={(to) => change((old) => resize(old, rows, to))}
+              />
+            </Field>
+            <Field caption="Slip">
+              <NumberField
+                label="Slip"
+                value={grid.slip}
+                bounds={[0, 1]}
+                step={0.0005}
+                onChange={(slip, gesture) => change((old) => ({ ...old, slip }), gesture)}
+              />
+            </Field>
           </div>
           {brush === "Policy" && here && !["wall", "goal"].includes(here.terrain) && (
             <div class="row">
               <span class="caption">Drag a route, or set {state}:</span>
               {MOVES.map((action) => (
                 <Field key={action} caption={action}>
-                  <ShareField choice={{ from: state, action }} share={reading.share({ from: state, action })} step={0.01} />
+                  <ShareField
+                    choice={{ from: state, action }}
+                    share={reading.share({ from: state, action })}
+                    step={0.01}
+                  />
                 </Field>
               ))}
             </div>

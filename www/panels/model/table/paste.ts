@@ -20,24 +20,36 @@ function columnNamed(heading: string): Column {
  * which column is which. Throws if a cell cannot be used.
  */
 export function paste(draft: Draft, text: string, firstRow: number, firstColumn: number): Draft {
-  const rows = tsvParseRows(text).map((row) => row.map((cell) => cell.trim())).filter((row) => row.some(Boolean));
+  const rows = tsvParseRows(text)
+    .map((row) => row.map((cell) => cell.trim()))
+    .filter((row) => row.some(Boolean));
   const headings = rows[0]?.map(columnNamed) ?? [];
   const hasHeadings = headings.includes("probability");
   const columns: Column[] = hasHeadings ? headings : FIELDS.slice(firstColumn);
   if (firstRow + rows.length > MOST_EDITABLE_OUTCOMES + 1) {
-    throw new Error(`the table holds at most ${MOST_EDITABLE_OUTCOMES} outcomes; import larger models as a file`);
+    throw new Error(
+      `the table holds at most ${MOST_EDITABLE_OUTCOMES} outcomes; import larger models as a file`,
+    );
   }
   const transitions = [...draft.transitions];
   rows.slice(Number(hasHeadings)).forEach((cells, offset) => {
     const where = `row ${offset + 1 + Number(hasHeadings)} of the paste`;
-    const outcome: Transition = { from: "", action: "", to: "", probability: 1, cost: 0, ...transitions[firstRow + offset] };
+    const outcome: Transition = {
+      from: "",
+      action: "",
+      to: "",
+      probability: 1,
+      cost: 0,
+      ...transitions[firstRow + offset],
+    };
     columns.forEach((column, at) => {
       const cell = cells[at];
       if (column === undefined || cell === undefined) return;
       if (column === "from" || column === "action" || column === "to") outcome[column] = cell;
       else {
         const number = cell === "" && column !== "probability" ? 0 : parseNumber(cell);
-        if (number === undefined) throw new Error(`${where}: the ${column} "${cell}" is not a number`);
+        if (number === undefined)
+          throw new Error(`${where}: the ${column} "${cell}" is not a number`);
         outcome[column === "reward" ? "cost" : column] = column === "reward" ? 0 - number : number;
       }
     });

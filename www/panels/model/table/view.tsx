@@ -13,7 +13,13 @@ import { deleteState, StateName, StateNumber } from "../fields.js";
 import { useReading } from "../reading.js";
 import { OutcomeTable, ReadOnlyOutcomes } from "./outcomes.js";
 
-function StateTable({ model, switcher }: { model: Draft | LargeModel; switcher: JSX.Element }): JSX.Element {
+function StateTable({
+  model,
+  switcher,
+}: {
+  model: Draft | LargeModel;
+  switcher: JSX.Element;
+}): JSX.Element {
   const session = useSession();
   const reading = useReading();
   const [explained, explain] = useState<string>();
@@ -32,35 +38,94 @@ function StateTable({ model, switcher }: { model: Draft | LargeModel; switcher: 
     return (
       <>
         <td>{draft ? <StateName {...{ draft, state }} label={`Name, row ${at + 1}`} /> : state}</td>
-        {draft && <td><StateNumber {...{ draft, state }} field="stateCosts" label={`Cost of ${state}`} /></td>}
-        {draft && <td><StateNumber {...{ draft, state }} field="start" label={`Start probability of ${state}`} /></td>}
+        {draft && (
+          <td>
+            <StateNumber {...{ draft, state }} field="stateCosts" label={`Cost of ${state}`} />
+          </td>
+        )}
+        {draft && (
+          <td>
+            <StateNumber
+              {...{ draft, state }}
+              field="start"
+              label={`Start probability of ${state}`}
+            />
+          </td>
+        )}
         <td>
-          <button type="button" class={reading.stale ? "value stale" : "value"} title="Select this state" onPointerEnter={enter} onFocus={enter} onPointerLeave={leave} onBlur={leave} onClick={() => session.look({ state })}>
+          <button
+            type="button"
+            class={reading.stale ? "value stale" : "value"}
+            title="Select this state"
+            onPointerEnter={enter}
+            onFocus={enter}
+            onPointerLeave={leave}
+            onBlur={leave}
+            onClick={() => session.look({ state })}
+          >
             {value === undefined ? "…" : show(value, 6)}
           </button>
         </td>
-        {draft && <td class="tool"><Button look="quiet" icon="close" label={`Delete ${state}`} disabled={disabled} onClick={() => session.editModel(deleteState(state))} /></td>}
+        {draft && (
+          <td class="tool">
+            <Button
+              look="quiet"
+              icon="close"
+              label={`Delete ${state}`}
+              disabled={disabled}
+              onClick={() => session.editModel(deleteState(state))}
+            />
+          </td>
+        )}
       </>
     );
   };
   return (
     <div class="table-view">
-      <LongTable label="States" columns={draft ? ["State", "Cost", "Start", "V", "Delete"] : ["State", "V"]} count={states.length} row={row} reveal={reveal} />
+      <LongTable
+        label="States"
+        columns={draft ? ["State", "Cost", "Start", "V", "Delete"] : ["State", "V"]}
+        count={states.length}
+        row={row}
+        reveal={reveal}
+      />
       <div class="row">
         {switcher}
-        {draft && <Button icon="plus" disabled={disabled} onClick={add}>State</Button>}
+        {draft && (
+          <Button icon="plus" disabled={disabled} onClick={add}>
+            State
+          </Button>
+        )}
       </div>
-      <div aria-live="polite"><EquationTip state={explained} /></div>
+      <div aria-live="polite">
+        <EquationTip state={explained} />
+      </div>
     </div>
   );
 }
 
 /** `sought` is an outcome to scroll to. */
-export function TableView({ model, sought }: { model: Draft | LargeModel; sought: Reveal | undefined }): JSX.Element | null {
+export function TableView({
+  model,
+  sought,
+}: {
+  model: Draft | LargeModel;
+  sought: Reveal | undefined;
+}): JSX.Element | null {
   const checked = useSession().results.problem.value?.model;
   const [statesSince, showStates] = useState<{ sought: Reveal | undefined }>();
   const byState = statesSince !== undefined && statesSince.sought === sought;
-  const switcher = <Segments label="Rows" value={byState} options={[[false, "Outcomes"], [true, "States"]]} onChange={(on) => showStates(on ? { sought } : undefined)} />;
+  const switcher = (
+    <Segments
+      label="Rows"
+      value={byState}
+      options={[
+        [false, "Outcomes"],
+        [true, "States"],
+      ]}
+      onChange={(on) => showStates(on ? { sought } : undefined)}
+    />
+  );
   if (byState) return <StateTable {...{ model, switcher }} />;
   if (!isLarge(model)) return <OutcomeTable draft={model} {...{ sought, switcher }} />;
   return checked ? <ReadOnlyOutcomes model={checked} switcher={switcher} /> : null;
