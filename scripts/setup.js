@@ -79,6 +79,20 @@ export function setUpBuild() {
   );
 }
 
+/**
+ * Installs QuantEcon in an environment of its own, and returns that environment's Python.
+ * @returns {string}
+ */
+export function setUpPeer() {
+  const folder = join(cache, "quantecon");
+  const python = join(folder, process.platform === "win32" ? "Scripts" : "bin", "python");
+  if (!output(python, ["-m", "pip", "show", "quantecon"])) {
+    run("python3", ["-m", "venv", folder]);
+    run(python, ["-m", "pip", "install", "--quiet", "quantecon"]);
+  }
+  return python;
+}
+
 /** @returns {string | undefined} */
 export function findChromium() {
   return process.env.CHROMIUM || which("chromium", "chromium-browser", "google-chrome");

@@ -3,7 +3,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { build, buildCore } from "./build.js";
-import { setUpBuild, setUpTests, TARGET } from "./setup.js";
+import { setUpBuild, setUpPeer, setUpTests, TARGET } from "./setup.js";
 import { fail, root, run } from "./shell.js";
 
 const [name = "", ...rest] = process.argv.slice(2);
@@ -43,6 +43,13 @@ const tasks = {
         suites[suite] ??
         fail(`there is no suite "${suite}"; choose from ${Object.keys(suites).join(", ")}`)
       )();
+    }
+  },
+  async bench() {
+    await build();
+    for (const name of rest.length > 0 ? rest : ["solve", "scale", "learn", "page"]) {
+      if (name === "page") setUpTests();
+      run("node", [join("benches", `${name}.js`)], name === "solve" ? { PYTHON: setUpPeer() } : {});
     }
   },
   async lint() {

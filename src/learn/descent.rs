@@ -115,8 +115,11 @@ impl<S: Surface> Descent<S> {
         let point = &self.current.point;
         let row_speed = |row: std::ops::Range<usize>| {
             let least = direction[row.clone()].iter().copied().fold(f64::INFINITY, f64::min);
+            let finite = row.clone().filter(|&at| direction[at].is_finite());
+            let mean: f64 = finite.map(|at| point[at] * direction[at]).sum();
             let speed = |at: usize| match self.rule.in_log_space() {
-                true => (point[at] * direction[at].abs()).max(-direction[at] / LOGIT_REACH),
+                true => (point[at] * (direction[at] - mean).abs())
+                    .max((mean - direction[at]) / LOGIT_REACH),
                 false if point[at] > 0.0 => direction[at] - least,
                 false => 0.0,
             };

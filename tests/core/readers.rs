@@ -51,7 +51,10 @@ fn a_bad_csv_names_the_cause() {
     assert_refused(csv(&CLEAN.replace("0.75", "most")), &["line 3", "most"]);
     assert_refused(csv(&CLEAN.replace("0.75", "0.5")), &["\"1\"", "\"go\"", "0.75"]);
     assert_refused(csv(&CLEAN.replace("probability", "odds")), &["probability"]);
-    assert_refused(csv("from;action;to;probability;cost\na;go;b;1;1,234\n"), &["line 2", "1,234"]);
+    assert_refused(
+        csv("from;action;to;probability;cost\na;go;b;1;1,234\n"),
+        &["line 2", "1.234 or 1234"],
+    );
     assert_refused(
         csv(
             "idstatefrom,idaction,idoutcome,idstateto,probability,reward\n0,0,0,1,1,0\n0,0,1,1,1,0\n",

@@ -23,7 +23,7 @@ fn simulated_costs_average_to_the_value() {
 fn errors_fall_as_the_root_of_the_batch() {
     let model =
         Model::example("garnet", &json!({ "states": 4, "actions": 2, "discount": 0.6 })).unwrap();
-    let policy = random_policy(&model, &mut seeded(11));
+    let policy = uniform(&model);
     for name in measures(0.7).into_iter().filter(|name| name["kind"] != "worst-case") {
         let exact = model.evaluate(&objective(&name), &policy).unwrap();
         for estimator in ["importance-sampling", "reweighted"] {
@@ -112,7 +112,7 @@ fn the_networks_solve_a_small_grid() {
     let model =
         Model::example("cliffwalk", &json!({ "rows": 2, "columns": 4, "discount": 0.9 })).unwrap();
     for features in ["one-hot", "coordinates"] {
-        let options = json!({ "algorithm": "neural-actor-critic", "features": features, "escape": "mix", "seed": 1 });
+        let options = json!({ "algorithm": "neural-actor-critic", "features": features, "trajectories": 50, "seed": 1 });
         assert_close(
             train(&model, &cvar(0.8), options, 1000).value,
             optimum(&model, &cvar(0.8)),

@@ -8,12 +8,15 @@ use ndarray::Array2;
 
 use super::inputs::Inputs;
 use super::minibatch::{Minibatch, Move};
+use crate::arrays::ratio;
 use crate::mdp::{Model, softmax};
 
-/// Pulls ξ's logits toward 0. Without it the sigmoid saturates, and ξ cannot follow a change of z.
-pub(super) const LOGIT_DECAY: f64 = 0.002;
-/// Added to w where it weights ξ and λ, so that they also learn in states the adversary avoids.
-pub(super) const LEAST_WEIGHT: f64 = 0.2;
+/// The weight of ξ's entropy, relative to the size of λ. Without it ξ and λ circle their saddle.
+pub(super) const TEMPERATURE: f64 = 0.03;
+/// Added to w where it weights the actor, so that it also learns in states the adversary avoids.
+pub(super) const LEAST_WEIGHT: f64 = 0.3;
+/// λ takes α to be at most this, since at 1 it would fall without end.
+pub(super) const WIDEST_TAIL: f64 = 0.99;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
@@ -34,6 +37,8 @@ pub(super) struct Frame {
     pub(super) mean_weight: f64,
     /// V and λ are this times the sinh of an output, which spans many scales with one step size.
     pub(super) unit: f64,
+    /// The weight of the divergence from the first policy π₀ in the actor's loss.
+    pub(super) anchor: f64,
 }
 
 /// The networks' outputs on a minibatch, in the order of [`ROLES`].
@@ -82,6 +87,13 @@ impl Reading<'_> {
         self.frame.mean_weight + (1.0 - self.frame.mean_weight) * self.tail(at)
     }
 
+    /// ξ scaled to a mean of 1 in each state. Any slack in that mean would compound in w.
+    pub(super) fn balanced(&self) -> Vec<f64> {
+        let means = self.state_means(|at| self.reweighting(at));
+        let moves = self.batch.moves.iter().enumerate();
+        moves.map(|(at, step)| ratio(self.reweighting(at), means[step.from])).collect()
+    }
+
     /// z − λ, in units.
     fn excess(&self, step: &Move) -> f64 {
         let worth = step.cost / self.frame.unit + self.outline.discount * self.value(step.to);
@@ -113,19 +125,31 @@ impl Reading<'_> {
             sums[step.from] =
                 (sums[step.from].0 + step.weight() * term(at), sums[step.from].1 + step.weight());
         }
-        sums.into_iter().map(|(sum, weight)| crate::arrays::ratio(sum, weight)).collect()
+        sums.into_iter().map(|(sum, weight)| ratio(sum, weight)).collect()
     }
 
     fn zeros(&self, role: Role) -> Array2<f64> {
         Array2::zeros(self.outputs[role as usize].dim())
     }
 
-    /// Of E w(s) log π(a|s) (g − ḡ(s)).
+    /// For each move: g less its state's mean, relative to the size of V, and the anchor's pull.
+    pub(super) fn advantages(&self) -> Vec<f64> {
+        let term = |at: usize| {
+            let Move { from, choice, .. } = self.batch.moves[at];
+            // The actor's output is ln(π / π₀), up to a constant in each state.
+            let drift =
+                self.outputs[Role::Actor as usize][[from, self.outline.action[choice] as usize]];
+            self.slope(at) / self.output(Role::Critic, from).cosh() + self.frame.anchor * drift
+        };
+        let means = self.state_means(term);
+        self.batch.moves.iter().enumerate().map(|(at, step)| term(at) - means[step.from]).collect()
+    }
+
+    /// Of E w(s) log π(a|s) times the advantage.
     pub(super) fn actor_slopes(&self, first_logits: &[f64]) -> Array2<f64> {
-        let (mut slopes, means) = (self.zeros(Role::Actor), self.state_means(|at| self.slope(at)));
-        for (at, step) in self.batch.moves.iter().enumerate() {
-            let push =
-                step.weight() * self.correction(step.from) * (self.slope(at) - means[step.from]);
+        let mut slopes = self.zeros(Role::Actor);
+        for (step, advantage) in self.batch.moves.iter().zip(self.advantages()) {
+            let push = step.weight() * (self.correction(step.from) + LEAST_WEIGHT) * advantage;
             let choices = self.outline.choices.get(self.batch.states[step.from]);
             for (choice, share) in choices.zip(self.policy(step.from, first_logits)) {
                 slopes[[step.from, self.outline.action[choice] as usize]] +=
@@ -135,44 +159,47 @@ impl Reading<'_> {
         slopes
     }
 
-    /// Of ½ E (V(s) − target)², each term divided by cosh² of the output to make it relative.
+    /// Of ½ E (V(s) − target)² in each state, each term divided by cosh² of the output to make it relative.
     pub(super) fn critic_slopes(&self) -> Array2<f64> {
         let mut slopes = self.zeros(Role::Critic);
-        for (at, step) in self.batch.moves.iter().enumerate() {
+        for ((at, step), share) in self.batch.moves.iter().enumerate().zip(self.shares()) {
             let own_cost = self.outline.state_cost[self.batch.states[step.from]] / self.frame.unit;
             let target = own_cost + self.output(Role::Threshold, step.from).sinh() + self.slope(at);
             let miss = self.value(step.from) - target;
-            slopes[[step.from, 0]] +=
-                step.weight() * miss / self.output(Role::Critic, step.from).cosh();
+            slopes[[step.from, 0]] += share * miss / self.output(Role::Critic, step.from).cosh();
         }
         slopes
     }
 
-    fn player_weight(&self, step: &Move) -> f64 {
-        step.weight() * (self.correction(step.from) + LEAST_WEIGHT)
+    /// Each move's share of its state's weight, so that a rare state is learnt like a common one.
+    pub(super) fn shares(&self) -> Vec<f64> {
+        let mut totals = vec![0.0; self.batch.states.len()];
+        self.batch.moves.iter().for_each(|step| totals[step.from] += step.weight());
+        self.batch.moves.iter().map(|step| ratio(step.weight(), totals[step.from])).collect()
     }
 
-    /// Of −E w(s) ξ (z − λ), relative to the size of λ, with the decay of its logit.
+    /// α ξ at the top of the Lagrangian, with its entropy.
+    pub(super) fn best_tail(&self, step: &Move) -> f64 {
+        let scale = self.output(Role::Threshold, step.from).cosh();
+        sigmoid(self.excess(step) / (TEMPERATURE * scale))
+    }
+
+    /// Of the cross-entropy from that best answer. Its slope has the sign of the Lagrangian's,
+    /// and does not vanish when the sigmoid saturates.
     pub(super) fn reweighting_slopes(&self) -> Array2<f64> {
         let mut slopes = self.zeros(Role::Reweighting);
         for (at, step) in self.batch.moves.iter().enumerate() {
-            let (logit, scale) = (
-                self.output(Role::Reweighting, at),
-                self.output(Role::Threshold, step.from).cosh(),
-            );
-            let share = sigmoid(logit);
-            slopes[[at, 0]] = self.player_weight(step)
-                * (LOGIT_DECAY * logit
-                    - share * (1.0 - share) * self.excess(step) / scale / self.frame.alpha);
+            slopes[[at, 0]] = sigmoid(self.output(Role::Reweighting, at)) - self.best_tail(step);
         }
         slopes
     }
 
-    /// Of E w(s) λ (1 − ξ), relative to the size of λ.
+    /// Of E λ (1 − ξ), relative to the size of λ, with ξ at its best.
     pub(super) fn threshold_slopes(&self) -> Array2<f64> {
         let mut slopes = self.zeros(Role::Threshold);
-        for (at, step) in self.batch.moves.iter().enumerate() {
-            slopes[[step.from, 0]] += self.player_weight(step) * (1.0 - self.tail(at));
+        for (step, share) in self.batch.moves.iter().zip(self.shares()) {
+            slopes[[step.from, 0]] +=
+                share * (1.0 - self.best_tail(step) / self.frame.alpha.min(WIDEST_TAIL));
         }
         slopes
     }
@@ -180,11 +207,11 @@ impl Reading<'_> {
     /// Algorithm 4's residual in each state, from one half of the minibatch:
     /// r(j) = γ Σ (w(s) ξ − w(s′)) 1{s′ = j} + start(j) (1 − w(j)).
     pub(super) fn imbalance(&self, half: usize) -> Vec<f64> {
-        let starts = self.batch.starts.iter().enumerate();
+        let (starts, reweighting) = (self.batch.starts.iter().enumerate(), self.balanced());
         let mut residuals: Vec<f64> =
             starts.map(|(place, start)| start * (1.0 - self.correction(place))).collect();
         for (at, step) in self.batch.moves.iter().enumerate() {
-            let flow = self.correction(step.from) * self.reweighting(at) - self.correction(step.to);
+            let flow = self.correction(step.from) * reweighting[at] - self.correction(step.to);
             residuals[step.to] += self.outline.discount * step.weights[half] * flow;
         }
         residuals
@@ -192,7 +219,7 @@ impl Reading<'_> {
 
     /// Of r₀ᵀ K r₁. The two halves are independent, so the square of their noise does not bias it.
     pub(super) fn correction_slopes(&self, kernel: Option<&Array2<f64>>) -> Array2<f64> {
-        let mut slopes = self.zeros(Role::Correction);
+        let (mut slopes, reweighting) = (self.zeros(Role::Correction), self.balanced());
         for half in [0, 1] {
             let other = ndarray::Array1::from(self.imbalance(1 - half));
             let other = kernel.map_or_else(|| other.clone(), |kernel| kernel.dot(&other));
@@ -201,7 +228,7 @@ impl Reading<'_> {
             }
             for (at, step) in self.batch.moves.iter().enumerate() {
                 let push = other[step.to] * self.outline.discount * step.weights[half];
-                slopes[[step.from, 0]] += push * self.reweighting(at);
+                slopes[[step.from, 0]] += push * reweighting[at];
                 slopes[[step.to, 0]] -= push;
             }
         }

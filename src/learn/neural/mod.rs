@@ -25,18 +25,22 @@ use super::{Algorithm, Beliefs, Learner, Method, Needs, Setup, escape, logits, p
 use crate::arrays::ratio;
 use crate::error::Result;
 use crate::limits;
-use crate::mdp::Sampler;
+use crate::mdp::{Sampler, fade};
 use crate::risk::Measure;
 use crate::settings::{Domain, Parameter};
 
 /// The step sizes of the critic, w, ξ and λ.
 const STEP_SIZES: [f64; 4] = [0.003, 0.003, 0.01, 0.003];
+/// The actor is held near its first policy while the critic learns. Otherwise it would give up
+/// an action everywhere because that action is bad in the first states it sees.
+const FIRST_ANCHOR: f64 = 2.0;
+const ANCHOR_DECAY: f64 = 0.99;
 
 pub(super) fn register() -> Algorithm {
     let count = |name, most, help| Parameter::new(name, Domain::integer(1, most), help);
     let features = "What the networks see of a state: its identity, or its place in the layout.";
     let mut parameters = vec![
-        super::step_size("The actor's step size.").default(0.003),
+        super::step_size("The actor's step size.").default(0.02),
         Parameter::new("features", Domain::choice(["one-hot", "coordinates"]), features)
             .label("Features")
             .default("one-hot"),
@@ -104,7 +108,7 @@ impl Neural {
             batches: Batches::new(model, settings, random)?,
             inputs,
             networks,
-            frame: Frame { alpha, mean_weight: 0.0, unit: 1.0 },
+            frame: Frame { alpha, mean_weight: 0.0, unit: 1.0, anchor: FIRST_ANCHOR },
             rbf: settings.word("kernel") == "rbf",
             minibatch: settings.count("minibatch"),
             updates: settings.count("updates"),
@@ -196,9 +200,10 @@ impl Neural {
         for (place, &state) in batch.states.iter().enumerate() {
             beliefs.correction[state] = reading.correction(place);
         }
-        let means = reading.state_means(|at| reading.slope(at));
+        let (means, reweighting) =
+            (reading.state_means(|at| reading.slope(at)), reading.balanced());
         for (at, step) in batch.moves.iter().enumerate() {
-            beliefs.reweighting[step.outcome] = reading.reweighting(at);
+            beliefs.reweighting[step.outcome] = reweighting[at];
             let share = ratio(seen.counts[step.outcome], seen.tries(step.choice));
             beliefs.advantages[step.choice] +=
                 share * self.frame.unit * (reading.slope(at) - means[step.from]);
@@ -229,6 +234,7 @@ impl Learner for Neural {
                 .gradients(&self.batch(&Minibatch::everything(&self.batches.seen)), &[Role::Actor]);
             self.networks[Role::Actor as usize].descend(&gradients[0], self.actor_step);
         }
+        self.frame.anchor = fade(self.frame.anchor, ANCHOR_DECAY);
         self.play_and_sample();
         self.believe();
     }

@@ -4,7 +4,7 @@ use ndarray::{Array1, Array2};
 use rand::RngExt;
 use serde_json::json;
 
-use super::losses::{LEAST_WEIGHT, LOGIT_DECAY, ROLES, Reading, Role, rbf_kernel};
+use super::losses::{LEAST_WEIGHT, ROLES, Reading, Role, TEMPERATURE, rbf_kernel};
 use super::minibatch::Minibatch;
 use super::{Neural, register};
 use crate::learn::Setup;
@@ -23,34 +23,36 @@ fn loss(role: Role, learner: &Neural, fixed: &Reading, moved: &Reading) -> f64 {
         return Array1::from(moved.imbalance(0))
             .dot(&kernel.dot(&Array1::from(moved.imbalance(1))));
     }
-    let means = fixed.state_means(|at| fixed.slope(at));
+    let (advantages, shares) = (fixed.advantages(), fixed.shares());
+    let softplus = |x: f64| x.max(0.0) + (-x.abs()).exp().ln_1p();
     let term = |(at, step): (usize, &super::minibatch::Move)| {
-        let (state, weight) = (batch.states[step.from], fixed.correction(step.from));
-        let threshold = fixed.output(Role::Threshold, step.from);
-        step.weight()
-            * match role {
-                Role::Actor => {
-                    let share = moved.policy(step.from, &learner.first_logits)
-                        [step.choice - outline.choices.get(state).start];
-                    weight * share.ln() * (fixed.slope(at) - means[step.from])
-                }
-                Role::Critic => {
-                    let target = outline.state_cost[state] / fixed.frame.unit
-                        + threshold.sinh()
-                        + fixed.slope(at);
-                    0.5 * ((moved.value(step.from) - target) / fixed.output(role, step.from).cosh())
-                        .powi(2)
-                }
-                Role::Reweighting => {
-                    let decay = 0.5 * LOGIT_DECAY * moved.output(role, at).powi(2);
-                    (weight + LEAST_WEIGHT) * (decay - moved.slope(at) / threshold.cosh())
-                }
-                _ => {
-                    (weight + LEAST_WEIGHT)
-                        * (moved.output(role, step.from).sinh() + moved.slope(at))
-                        / threshold.cosh()
-                }
+        let (state, threshold) =
+            (batch.states[step.from], fixed.output(Role::Threshold, step.from));
+        match role {
+            Role::Actor => {
+                let policy = moved.policy(step.from, &learner.first_logits);
+                let share = policy[step.choice - outline.choices.get(state).start];
+                step.weight()
+                    * (fixed.correction(step.from) + LEAST_WEIGHT)
+                    * share.ln()
+                    * advantages[at]
             }
+            Role::Critic => {
+                let target = outline.state_cost[state] / fixed.frame.unit
+                    + threshold.sinh()
+                    + fixed.slope(at);
+                let miss = (moved.value(step.from) - target) / fixed.output(role, step.from).cosh();
+                0.5 * shares[at] * miss * miss
+            }
+            Role::Reweighting => {
+                softplus(moved.output(role, at)) - fixed.best_tail(step) * moved.output(role, at)
+            }
+            _ => {
+                let excess = moved.slope(at) / moved.reweighting(at) / threshold.cosh();
+                let tail = TEMPERATURE * softplus(excess / TEMPERATURE) / fixed.frame.alpha;
+                shares[at] * (moved.output(role, step.from).sinh() / threshold.cosh() + tail)
+            }
+        }
     };
     batch.moves.iter().enumerate().map(term).sum()
 }

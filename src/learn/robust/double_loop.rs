@@ -2,6 +2,9 @@
 //!
 //! It needs the model, and works at τ = 0 too. For each policy the kernel climbs until J stops
 //! rising. The policy then steps down the gradient of J under that kernel.
+//!
+//! By default each state has its own step size, as it has for the adversary. The size cancels D(s),
+//! and shrinks with the state's least probability, where the entropy curves most.
 
 use std::borrow::Cow;
 
@@ -41,6 +44,7 @@ struct InnerLoop {
     kernel: Kernel,
     solver: Bellman,
     steps: usize,
+    paced: bool,
     evaluations: f64,
 }
 
@@ -52,6 +56,7 @@ fn start(setup: Setup) -> Result<Box<dyn Learner>> {
         solver: kernel.solver(),
         kernel,
         steps: settings.count("innerSteps"),
+        paced: settings.optional_number("stepSize").is_none(),
         evaluations: 0.0,
     };
     let mut descent = Descent::new(inner, &Projected, settings.optional_number("stepSize"), policy);
@@ -76,6 +81,15 @@ impl Surface for InnerLoop {
             }
         }
         self.solver.differentiate(policy, gradient, &mut |_| {});
+        if self.paced {
+            let tau = self.kernel.set.tau;
+            for (weight, row) in gradient.occupancy.iter_mut().zip(self.kernel.model.choices.iter())
+            {
+                let least =
+                    policy[row].iter().copied().filter(|&share| share > 0.0).fold(1.0, f64::min);
+                *weight = if tau > 0.0 { least } else { 1.0 };
+            }
+        }
     }
 }
 
