@@ -21,10 +21,25 @@ pub(crate) trait Adversary {
     fn explain(&mut self, stage: Stage, policy: &[f64], worth: &[f64], out: Explanation)
     -> Verdict;
 
+    fn rivalry(&self) -> Rivalry {
+        Rivalry::Mixed
+    }
+
     /// How far a state's value may be off, relative to its terms, beyond the rounding of a sum.
     fn accuracy(&self) -> f64 {
         0.0
     }
+}
+
+/// What a solver may assume about the best policy.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Rivalry {
+    /// Each action's value is its mean worth.
+    Neutral,
+    /// Some single action is best, and each action's value is at least its mean worth.
+    Single,
+    /// Nothing: only [`Adversary::best_policy`] knows.
+    Mixed,
 }
 
 /// Where [`Adversary::explain`] writes.

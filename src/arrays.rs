@@ -4,6 +4,7 @@ use std::ops::{Deref, Range};
 use std::sync::Arc;
 
 use ndarray::Array2;
+use wide::{CmpLt, f64x4};
 
 /// A number for each state, outcome or episode. JavaScript sees a `Float64Array`.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -59,6 +60,22 @@ pub(crate) fn dot(left: &[f64], right: &[f64]) -> f64 {
     left.iter().zip(right).fold(0.0, |sum, (a, b)| sum + a * b)
 }
 
+/// Σ weight · values[place]. Two running sums let the additions overlap.
+#[inline(always)]
+pub(crate) fn gather(weights: &[f64], places: &[u32], values: &[f64]) -> f64 {
+    let ((weights, odd_weight), (places, odd_place)) =
+        (weights.as_chunks::<2>(), places.as_chunks::<2>());
+    let mut sums = [0.0; 2];
+    for (weights, places) in weights.iter().zip(places) {
+        sums[0] += weights[0] * values[places[0] as usize];
+        sums[1] += weights[1] * values[places[1] as usize];
+    }
+    if let ([weight], [place]) = (odd_weight, odd_place) {
+        sums[0] += weight * values[*place as usize];
+    }
+    sums[0] + sums[1]
+}
+
 /// A product in which 0 · ∞ is 0.
 pub(crate) fn times(weight: f64, value: f64) -> f64 {
     if weight == 0.0 || value == 0.0 { 0.0 } else { weight * value }
@@ -69,8 +86,31 @@ pub(crate) fn expectation(weights: &[f64], values: &[f64]) -> f64 {
     weights.iter().zip(values).fold(0.0, |sum, (&weight, &value)| sum + times(weight, value))
 }
 
+/// The least and the greatest of `values`, leaving out any NaN.
+pub(crate) fn extent(values: &[f64]) -> (f64, f64) {
+    let (mut low, mut high) = (f64x4::splat(f64::INFINITY), f64x4::splat(f64::NEG_INFINITY));
+    let mut include = |four: f64x4| {
+        (low, high) = (four.cmp_lt(low).blend(four, low), high.cmp_lt(four).blend(four, high));
+    };
+    let (fours, rest) = values.as_chunks();
+    fours.iter().for_each(|&four| include(f64x4::new(four)));
+    rest.iter().for_each(|&one| include(f64x4::splat(one)));
+    let pick = |four: f64x4, keeps: fn(&f64, &f64) -> bool| {
+        let [first, rest @ ..] = four.to_array();
+        rest.into_iter().fold(first, |best, next| if keeps(&best, &next) { best } else { next })
+    };
+    (pick(low, f64::le), pick(high, f64::ge))
+}
+
 pub(crate) fn largest_magnitude(values: &[f64]) -> f64 {
-    values.iter().fold(0.0, |most, value| if value.abs() > most { value.abs() } else { most })
+    let (low, high) = extent(values);
+    if values.is_empty() {
+        0.0
+    } else if -low > high {
+        low.abs()
+    } else {
+        high.abs()
+    }
 }
 
 /// Fills `order` with the indices of `values`, largest value first and ties by index.

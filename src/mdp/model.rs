@@ -48,6 +48,7 @@ impl Model {
     }
 
     /// The outcomes of all of a state's choices.
+    #[inline(always)]
     pub(crate) fn state_outcomes(&self, state: usize) -> Range<usize> {
         let choices = self.choices.get(state);
         self.outcomes.0[choices.start] as usize..self.outcomes.0[choices.end] as usize
@@ -58,6 +59,7 @@ impl Model {
         (0..self.states.len()).map(|state| self.state_outcomes(state).len()).max().unwrap_or(0)
     }
 
+    #[inline(always)]
     pub(crate) fn stage(&self, state: usize) -> Stage<'_> {
         let choices = self.choices.get(state);
         let outcomes = self.state_outcomes(state);
@@ -141,6 +143,17 @@ impl Stage<'_> {
         (self.boundaries[choice] - first) as usize..(self.boundaries[choice + 1] - first) as usize
     }
 
+    /// The state as if it had only this choice.
+    pub(crate) fn only(&self, choice: usize) -> Self {
+        let row = self.outcomes(choice);
+        Self {
+            boundaries: &self.boundaries[choice..choice + 2],
+            to: &self.to[row.clone()],
+            cost: &self.cost[row.clone()],
+            probability: &self.probability[row],
+        }
+    }
+
     /// The outcomes of each choice in turn.
     pub(crate) fn rows(&self) -> impl Iterator<Item = Range<usize>> {
         (0..self.choice_count()).map(|choice| self.outcomes(choice))
@@ -162,6 +175,7 @@ impl Stage<'_> {
     }
 
     /// Writes z = c + γ V(s′) for the outcomes in `row`.
+    #[inline(always)]
     pub(crate) fn price(
         &self,
         row: Range<usize>,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Action, Assessment, Measure};
-use crate::adversary::{Adversary, Explanation, Verdict};
+use crate::adversary::{Adversary, Explanation, Rivalry, Verdict};
 use crate::mdp::Stage;
 
 pub(crate) struct RiskAdversary {
@@ -15,24 +15,33 @@ impl RiskAdversary {
     pub(crate) fn new(measure: Arc<dyn Measure>) -> Self {
         Self { measure, found: Assessment::default() }
     }
-
-    /// Turns the probabilities in `weights` into q = p ξ, and returns the risk.
-    fn reweight(&mut self, worth: &[f64], weights: &mut [f64]) -> f64 {
-        let value = self.found.run(self.measure.as_ref(), weights, worth);
-        weights.iter_mut().zip(&self.found.reweighting).for_each(|(weight, xi)| *weight *= xi);
-        value
-    }
 }
 
 impl Adversary for RiskAdversary {
     fn respond(&mut self, stage: Stage, policy: &[f64], worth: &[f64], weights: &mut [f64]) -> f64 {
+        if let [_] = policy {
+            stage.joint(policy, weights);
+            return self.measure.reweight(weights, worth, &mut self.found);
+        }
         let mut played = stage.played(policy);
         if let (Some(only), None) = (played.next(), played.next()) {
             weights[only.clone()].copy_from_slice(&stage.probability[only.clone()]);
-            return self.reweight(&worth[only.clone()], &mut weights[only]);
+            return self.measure.reweight(
+                &mut weights[only.clone()],
+                &worth[only],
+                &mut self.found,
+            );
         }
         stage.joint(policy, weights);
-        self.reweight(worth, weights)
+        self.measure.reweight(weights, worth, &mut self.found)
+    }
+
+    fn rivalry(&self) -> Rivalry {
+        match self.measure.tail_mass() {
+            Some(1.0) => Rivalry::Neutral,
+            _ if self.measure.is_concave() => Rivalry::Single,
+            _ => Rivalry::Mixed,
+        }
     }
 
     fn best_policy(&mut self, stage: Stage, worth: &[f64], policy: &mut [f64]) {
@@ -59,7 +68,7 @@ impl Adversary for RiskAdversary {
         out: Explanation,
     ) -> Verdict {
         stage.joint(policy, out.weights);
-        let value = self.reweight(worth, out.weights);
+        let value = self.found.reweight(self.measure.as_ref(), out.weights, worth);
         out.reweighting.copy_from_slice(&self.found.reweighting);
         for (slope, row) in out.slopes.iter_mut().zip(stage.rows()) {
             let action = Action {

@@ -16,6 +16,10 @@ struct Blend {
 }
 
 impl Measure for Blend {
+    fn is_concave(&self) -> bool {
+        self.measure.is_concave()
+    }
+
     fn assess(&self, probability: &[f64], worth: &[f64], out: &mut Assessment) -> f64 {
         let (value, rest) = (self.measure.assess(probability, worth, out), 1.0 - self.mean_weight);
         out.reweighting.iter_mut().chain(&mut out.slope).for_each(|entry| *entry *= rest);

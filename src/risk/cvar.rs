@@ -9,7 +9,9 @@
 use std::sync::Arc;
 
 use super::mean::add_mean;
+use super::quantile::{fill_tail, quantile};
 use super::{Assessment, Measure, Registration, alpha_parameter, support};
+use crate::arrays::dot;
 use crate::settings::Entry;
 
 /// Masses within this fraction of α count as equal to it.
@@ -34,8 +36,18 @@ impl Measure for Cvar {
     }
 
     fn value(&self, probability: &[f64], worth: &[f64], scratch: &mut Assessment) -> f64 {
-        sort_support(probability, worth, scratch);
-        tail_mean(self.0, &scratch.sorted)
+        let threshold = quantile(self.0, probability, worth, &mut scratch.sorted);
+        let excess = |(p, z): (&f64, &f64)| if *z > threshold { p * (z - threshold) } else { 0.0 };
+        threshold + probability.iter().zip(worth).map(excess).sum::<f64>() / self.0
+    }
+
+    fn reweight(&self, weights: &mut [f64], worth: &[f64], scratch: &mut Assessment) -> f64 {
+        if self.0 == 1.0 {
+            return dot(weights, worth);
+        }
+        let (alpha, threshold) =
+            (self.0.max(f64::MIN_POSITIVE), quantile(self.0, weights, worth, &mut scratch.sorted));
+        fill_tail(alpha, threshold, weights, worth)
     }
 
     fn tail_mass(&self) -> Option<f64> {

@@ -23,6 +23,10 @@ impl Measure for Mean {
         dot(probability, worth)
     }
 
+    fn reweight(&self, weights: &mut [f64], worth: &[f64], _: &mut Assessment) -> f64 {
+        dot(weights, worth)
+    }
+
     fn tail_mass(&self) -> Option<f64> {
         Some(1.0)
     }

@@ -11,6 +11,7 @@ mod mean;
 mod mean_cvar;
 mod per_action;
 mod polynomial;
+mod quantile;
 mod semideviation;
 mod semideviation_mix;
 mod spectral;
@@ -57,6 +58,16 @@ pub(crate) trait Measure: Send + Sync {
         scratch.run(self, probability, worth)
     }
 
+    /// Turns the probabilities in `weights` into any worst q = p ξ, and returns ρ.
+    fn reweight(&self, weights: &mut [f64], worth: &[f64], scratch: &mut Assessment) -> f64 {
+        scratch.reweight(self, weights, worth)
+    }
+
+    /// Whether ρ is concave in p. If not, [`better_mix`](Self::better_mix) must be written.
+    fn is_concave(&self) -> bool {
+        true
+    }
+
     /// α, if the measure is a CVaR.
     fn tail_mass(&self) -> Option<f64> {
         None
@@ -68,8 +79,6 @@ pub(crate) trait Measure: Send + Sync {
     }
 
     /// A mix of two actions with less risk than `to_beat`, the risk of the best single action.
-    ///
-    /// There is none if ρ is concave in p.
     fn better_mix(&self, _stage: Stage, _worth: &[f64], _to_beat: f64) -> Option<Mix> {
         None
     }
@@ -102,6 +111,18 @@ pub(crate) struct Assessment {
 }
 
 impl Assessment {
+    /// Assesses the probabilities in `weights`, turns them into q = p ξ, and returns the risk.
+    fn reweight(
+        &mut self,
+        measure: &(impl Measure + ?Sized),
+        weights: &mut [f64],
+        worth: &[f64],
+    ) -> f64 {
+        let value = self.run(measure, weights, worth);
+        weights.iter_mut().zip(&self.reweighting).for_each(|(weight, xi)| *weight *= xi);
+        value
+    }
+
     /// Assesses a distribution afresh, and returns its risk.
     pub(crate) fn run(
         &mut self,

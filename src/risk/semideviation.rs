@@ -124,6 +124,10 @@ impl Measure for Semideviation {
         }
     }
 
+    fn is_concave(&self) -> bool {
+        false
+    }
+
     fn better_mix(&self, stage: Stage, worth: &[f64], to_beat: f64) -> Option<Mix> {
         super::semideviation_mix::search(self, stage, worth, to_beat)
     }

@@ -2,7 +2,7 @@
 
 use super::basis::Basis;
 use super::{Ball, Distance, Response, Robust, equilibrium, saddle};
-use crate::adversary::{Adversary, Explanation, Verdict};
+use crate::adversary::{Adversary, Explanation, Rivalry, Verdict};
 use crate::arrays::{dot, position_of_least};
 use crate::error::Result;
 use crate::limits;
@@ -261,6 +261,14 @@ impl Adversary for Ambiguity {
             }
         }
         Verdict { kink: torn || unplayed > 1, threshold: None }
+    }
+
+    fn rivalry(&self) -> Rivalry {
+        match self.shared || self.tau > 0.0 || self.basis.is_some() {
+            true => Rivalry::Mixed,
+            false if self.radius == 0.0 => Rivalry::Neutral,
+            false => Rivalry::Single,
+        }
     }
 
     fn accuracy(&self) -> f64 {

@@ -6,6 +6,7 @@
 
 use super::chain::{Chain, Linear};
 use crate::adversary::Adversary;
+use crate::arrays::largest_magnitude;
 use crate::error::Result;
 use crate::mdp::Model;
 use crate::objective::Objective;
@@ -39,6 +40,20 @@ pub(super) struct Residual {
     pub(super) magnitude: f64,
     /// Whether each state's residual is at the rounding level of its own terms.
     exact: bool,
+}
+
+impl Residual {
+    /// From the residuals alone, taking the values as the largest terms.
+    pub(super) fn of(residuals: &[f64], values: &[f64]) -> Self {
+        let (largest, magnitude) = (largest_magnitude(residuals), largest_magnitude(values));
+        Self { largest, magnitude, exact: largest == 0.0 }
+    }
+
+    /// The residual at which the error is within half of `tolerance`. A model whose values are
+    /// all far below 1 is solved to the same relative accuracy.
+    pub(super) fn goal(&self, tolerance: f64, discount: f64) -> f64 {
+        0.5 * tolerance * (1.0 - discount) * self.magnitude.min(1.0)
+    }
 }
 
 /// Notices when rounding is all that is left of a residual.
@@ -166,9 +181,10 @@ impl Bellman {
                 (&self.worth[..stage.to.len()], &mut self.weights[..stage.to.len()]);
             value += self.adversary.respond(stage, policy, worth, weights);
             let mut terms = 0.0;
-            for outcome in stage.played(policy).flatten() {
-                self.chain.push(stage.to[outcome], self.model.discount * weights[outcome]);
-                terms += weights[outcome] * worth[outcome].abs();
+            for row in stage.played(policy) {
+                let weights = &weights[row.clone()];
+                self.chain.extend(&stage.to[row.clone()], weights, self.model.discount);
+                terms += weights.iter().zip(&worth[row]).map(|(q, z)| q * z.abs()).sum::<f64>();
             }
             magnitude = magnitude.max(terms);
         }

@@ -7,45 +7,65 @@
 
 use super::components::Components;
 use super::krylov::Krylov;
+use super::span::Series;
+use crate::arrays::gather;
 
 /// The largest component that is solved by dense elimination.
-const DENSE_LIMIT: usize = 96;
+pub(super) const DENSE_LIMIT: usize = 96;
 
 /// A sparse square matrix, built row by row.
 pub(crate) struct Chain {
     ends: Vec<u32>,
     to: Vec<u32>,
     weight: Vec<f64>,
+    /// How many entries are in use. The rest are room, so that adding a row need not grow anything.
+    filled: usize,
 }
 
 impl Default for Chain {
     fn default() -> Self {
-        Self { ends: vec![0], to: Vec::new(), weight: Vec::new() }
+        Self { ends: vec![0], to: Vec::new(), weight: Vec::new(), filled: 0 }
     }
 }
 
 impl Chain {
     pub(crate) fn clear(&mut self) {
         self.ends.truncate(1);
-        self.to.clear();
-        self.weight.clear();
+        self.filled = 0;
     }
 
     /// Adds an entry to the row being built. Entries for one column add up.
     pub(crate) fn push(&mut self, to: u32, weight: f64) {
-        if weight > 0.0 {
-            self.to.push(to);
-            self.weight.push(weight);
+        self.extend(&[to], &[weight], 1.0);
+    }
+
+    /// Adds several entries, each times `factor`. Zeros are dropped without a branch.
+    #[inline(always)]
+    pub(super) fn extend(&mut self, to: &[u32], weights: &[f64], factor: f64) {
+        let room = self.filled..self.filled + to.len();
+        if room.end > self.to.len() {
+            self.to.resize(room.end + room.end / 8, 0);
+            self.weight.resize(self.to.len(), 0.0);
         }
+        let (targets, entries, mut kept) = (&mut self.to[room.clone()], &mut self.weight[room], 0);
+        for (&to, weight) in to.iter().zip(weights) {
+            (targets[kept], entries[kept]) = (to, factor * weight);
+            kept += usize::from(factor * weight > 0.0);
+        }
+        self.filled += kept;
+    }
+
+    pub(super) fn scale(&mut self, factor: f64) {
+        self.weight[..self.filled].iter_mut().for_each(|weight| *weight *= factor);
     }
 
     pub(super) fn scale_open_row(&mut self, factor: f64) {
         let first = self.ends[self.len()] as usize;
-        self.weight[first..].iter_mut().for_each(|weight| *weight *= factor);
+        self.weight[first..self.filled].iter_mut().for_each(|weight| *weight *= factor);
     }
 
     pub(crate) fn end_row(&mut self) {
-        self.ends.push(self.to.len() as u32);
+        self.ends.push(self.filled as u32);
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -62,19 +82,31 @@ impl Chain {
     }
 
     /// One entry of M x.
+    #[inline(always)]
     pub(crate) fn apply(&self, row: usize, x: &[f64]) -> f64 {
-        self.row(row).fold(0.0, |sum, (to, weight)| sum + weight * x[to])
+        let entries = self.ends[row] as usize..self.ends[row + 1] as usize;
+        gather(&self.weight[entries.clone()], &self.to[entries], x)
+    }
+
+    /// out ← M x.
+    #[inline(never)]
+    pub(super) fn multiply(&self, x: &[f64], out: &mut [f64]) {
+        for (entry, ends) in out.iter_mut().zip(self.ends.windows(2)) {
+            let row = ends[0] as usize..ends[1] as usize;
+            *entry = gather(&self.weight[row.clone()], &self.to[row], x);
+        }
     }
 
     fn transpose_into(&self, out: &mut Self) {
         out.ends.clear();
         out.ends.resize(self.len() + 2, 0);
-        self.to.iter().for_each(|&to| out.ends[to as usize + 2] += 1);
+        self.to[..self.filled].iter().for_each(|&to| out.ends[to as usize + 2] += 1);
         for at in 1..out.ends.len() {
             out.ends[at] += out.ends[at - 1];
         }
-        out.to.resize(self.to.len(), 0);
-        out.weight.resize(self.to.len(), 0.0);
+        out.filled = self.filled;
+        out.to.resize(self.filled, 0);
+        out.weight.resize(self.filled, 0.0);
         for from in 0..self.len() {
             for (to, weight) in self.row(from) {
                 let slot = &mut out.ends[to + 1];
@@ -91,6 +123,7 @@ impl Chain {
 pub(crate) struct Linear {
     components: Components,
     krylov: Krylov,
+    series: Series,
     transposed: Chain,
     dense: Vec<f64>,
     local: Vec<f64>,
@@ -100,6 +133,17 @@ impl Linear {
     /// Replaces b by x. Iteration stops once the residual has shrunk by the factor `reduction`.
     pub(crate) fn solve(&mut self, chain: &Chain, x: &mut [f64], reduction: f64) {
         self.by_component(chain, x, |krylov, local| krylov.solve(local, reduction));
+    }
+
+    /// As [`solve`](Self::solve) for rows that all sum to `discount`, unless the chain mixes slowly.
+    pub(super) fn extrapolate(
+        &mut self,
+        chain: &Chain,
+        x: &mut [f64],
+        discount: f64,
+        aim: f64,
+    ) -> bool {
+        self.series.solve(chain, x, discount, aim)
     }
 
     /// D = startᵀ (I − M)⁻¹, with small entries accurate relative to their own size.

@@ -14,8 +14,11 @@ mod krylov;
 mod landscape;
 mod moments;
 mod optimum;
+mod screen;
 mod sensitivity;
 mod slice;
+mod span;
+mod sprint;
 mod suggest;
 mod surface;
 

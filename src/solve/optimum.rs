@@ -2,13 +2,14 @@
 //!
 //! Each round improves the policy and then evaluates it against the adversary, only as finely as
 //! the residual warrants. The evaluation's tolerance at least halves every round, so the method
-//! turns into exact policy iteration, which cannot cycle.
+//! turns into exact policy iteration, which cannot cycle. A large model tries `sprint.rs` first.
 
 use serde::Serialize;
 use serde_json::Value;
 use tsify::Tsify;
 
 use super::bellman::{Bellman, MOST_ROUNDS, Stall};
+use super::chain::DENSE_LIMIT;
 use crate::arrays::{Matrix, Vector};
 use crate::error::Result;
 use crate::mdp::Model;
@@ -74,16 +75,19 @@ impl Bellman {
     ) -> (Vec<f64>, f64) {
         let margin = 1.0 - self.model.discount;
         let mut policy = vec![0.0; self.model.action.len()];
+        if self.values.len() > DENSE_LIMIT
+            && let Some(bound) = self.sprint(&mut policy, tolerance, progress)
+        {
+            return (policy, bound);
+        }
         let (mut stall, mut slack) = (Stall::new(), f64::INFINITY);
         let mut residual = self.improve(&mut policy);
         for _ in 0..MOST_ROUNDS {
             progress(residual.largest / margin);
-            // A model whose values are all far below 1 is solved to the same relative accuracy.
-            let goal = 0.5 * tolerance * margin * residual.magnitude.min(1.0);
             if stall.reached(residual) {
                 break;
             }
-            if residual.largest <= goal {
+            if residual.largest <= residual.goal(tolerance, self.model.discount) {
                 let bound = self.error_bound(&policy, residual);
                 if bound <= tolerance {
                     return (policy, bound);

@@ -23,18 +23,21 @@ fn simulated_costs_average_to_the_value() {
 fn errors_fall_as_the_root_of_the_batch() {
     let model =
         Model::example("garnet", &json!({ "states": 4, "actions": 2, "discount": 0.6 })).unwrap();
-    let policy = uniform(&model);
+    let policy = random_policy(&model, &mut seeded(11));
     for name in measures(0.7).into_iter().filter(|name| name["kind"] != "worst-case") {
         let exact = model.evaluate(&objective(&name), &policy).unwrap();
         for estimator in ["importance-sampling", "reweighted"] {
+            // A small batch can put an outcome on the wrong side of the tail, so take medians.
             let [few, many] = [100, 2500].map(|trajectories| {
-                (0..12).fold([0.0_f64; 2], |[gradient, correction], seed| {
+                let errors = (0..21).map(|seed| {
                     let options = json!({ "estimator": estimator, "trajectories": trajectories, "seed": seed });
                     let found = model.estimate_gradient(&objective(&name), &policy, &options).unwrap();
-                    [
-                        gradient.hypot(distance(&found.gradient.to_rows().concat(), &exact.softmax_gradient.to_rows().concat())),
-                        correction.hypot(distance(&found.correction, &exact.correction)),
-                    ]
+                    let gradients = [&found.gradient, &exact.softmax_gradient].map(|each| each.to_rows().concat());
+                    (distance(&gradients[0], &gradients[1]), distance(&found.correction, &exact.correction))
+                });
+                <[Vec<f64>; 2]>::from(errors.unzip::<_, _, Vec<_>, Vec<_>>()).map(|mut errors| {
+                    errors.sort_by(f64::total_cmp);
+                    errors[10]
                 })
             });
             assert!(
