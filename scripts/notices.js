@@ -1,0 +1,62 @@
+// The licences of everything that the built files contain, as one comment.
+
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { TARGET } from "./setup.js";
+import { output, root } from "./shell.js";
+
+/** @typedef {{ name: string, version: string, license: string, folder: string }} Package */
+
+const read = (/** @type {string[]} */ ...path) => readFileSync(join(...path), "utf8");
+
+/** @returns {Package[]} */
+function crates() {
+  const edges = ["--edges", "normal,no-proc-macro", "--prefix", "none"];
+  const linked = output("cargo", ["tree", "--target", TARGET, ...edges]).split("\n");
+  /** @type {{ packages: (Package & { manifest_path: string })[] }} */
+  const { packages } = JSON.parse(
+    output("cargo", ["metadata", "--format-version", "1", "--filter-platform", TARGET]),
+  );
+  return packages
+    .filter(({ name, version }) => linked.some((line) => line.startsWith(`${name} v${version}`)))
+    .map((crate) => ({ ...crate, folder: dirname(crate.manifest_path) }));
+}
+
+/**
+ * What www/ imports, and what those packages depend on.
+ * @returns {Package[]}
+ */
+function modules() {
+  const sources = readdirSync(join(root, "www"), { recursive: true, encoding: "utf8" })
+    .filter((name) => /\.tsx?$/.test(name))
+    .map((name) => read(root, "www", name));
+  const imports = sources.join("").matchAll(/ from "((?:@[\w-]+\/)?[\w-]+)["/]/g);
+  const names = new Set(Array.from(imports, ([, name = ""]) => name));
+  const found = [];
+  for (const name of names) {
+    const folder = join(root, "node_modules", name);
+    if (!existsSync(folder)) continue;
+    const manifest = JSON.parse(read(folder, "package.json"));
+    for (const needed of Object.keys(manifest.dependencies ?? {})) names.add(needed);
+    found.push({ ...manifest, folder });
+  }
+  return found;
+}
+
+/** @returns {string} */
+export function notices() {
+  /** @type {Map<string, string[]>} */
+  const holders = new Map();
+  for (const { name, version, license, folder } of [...crates(), ...modules()]) {
+    const files = readdirSync(folder).filter((file) => /^licen[cs]e/i.test(file));
+    // Where a package offers a choice of licences, MIT is taken.
+    const file = files.find((each) => /mit/i.test(each)) ?? files[0];
+    const text = file ? read(folder, file) : `Licensed under ${license}.`;
+    const copyright = /^\s*Copyright (\(c\)|©|\d).*/gim;
+    const terms = text.replace(copyright, "").replace(/\s+/g, " ").trim();
+    const holder = [name, version, ...(text.match(copyright) ?? [])].map((part) => part.trim());
+    holders.set(terms, [...(holders.get(terms) ?? []), holder.join(" ")]);
+  }
+  const sections = Array.from(holders, ([terms, names]) => `${names.join("\n")}\n\n${terms}`);
+  return `/*! Licences of the software in this file.\n\n${sections.join("\n\n---\n\n").replaceAll("*/", "* /")}\n*/\n`;
+}

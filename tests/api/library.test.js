@@ -1,0 +1,97 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import * as library from "../../dist/riskgrad.js";
+import { assertClose, fixture } from "./common.js";
+
+const { init, Model, risk } = library;
+const cvar = (alpha) => ({ kind: "cvar", alpha });
+const risky = (theta) => [[theta, 1 - theta], ...Array(3).fill([0, 0])];
+
+test("a call before init says what to do", async () => {
+  assert.throws(() => Model.example("bandit"), /await init\(\)/);
+  await Promise.all([init(), init()]);
+});
+
+test("risk gives the tail's mean and its reweighting", () => {
+  const { value, reweighting } = risk(cvar(0.5), [0.5, 0.3, 0.2], new Float64Array([0, 1, 2]));
+  assertClose(value, 1.4);
+  assert.deepEqual([...reweighting], [0, 2, 2]);
+});
+
+test("results have the promised types", () => {
+  const model = Model.example("bandit");
+  const { values, gradient } = model.evaluate(cvar(0.5), risky(0.3));
+  assert.ok(values instanceof Float64Array);
+  assert.ok(Array.isArray(gradient) && gradient.every(Array.isArray));
+  assert.ok(model.simulate(risky(0.3), { episodes: 5, seed: 1 }).costs instanceof Float64Array);
+  assert.equal(model.evaluate({ kind: "worst-case" }, risky(0)).gradient[0][0], Infinity);
+});
+
+test("descent ends in the minimum of its basin", () => {
+  const end = (alpha, theta) =>
+    Model.example("bandit")
+      .train(cvar(alpha), { algorithm: "projected-gradient", policy: risky(theta) })
+      .step(200);
+  assertClose(end(0.5, 0.55).value, 0.45);
+  assertClose(end(0.5, 0.7).value, 0.36);
+  assertClose(end(0.1, 0.8).policy[0][0], 0.8);
+});
+
+test("a seed gives the same bits as in the browsers, however the steps are split", () => {
+  for (const { objective, options, value } of JSON.parse(fixture("seeded-runs.json"))) {
+    const run = Model.example("machine").train(objective, options);
+    run.step(2);
+    assert.equal(run.step(3).value, value, JSON.stringify(options));
+  }
+});
+
+test("an unseeded run reports a seed that repeats it", () => {
+  const train = (options) =>
+    Model.example("machine")
+      .train(cvar(0.5), { algorithm: "importance-sampling", ...options })
+      .step(3);
+  const first = train({});
+  assert.deepEqual(train({ seed: first.seed }), first);
+  assert.notEqual(train({}).seed, first.seed);
+});
+
+test("a run outlives its model", () => {
+  const model = Model.example("bandit");
+  const run = model.train(cvar(0.5), { algorithm: "projected-gradient" });
+  model.dispose();
+  assertClose(run.step(100).value, 0.45);
+});
+
+test("a version 1 model opens whole", () => {
+  const text = fixture("model-1.json");
+  assert.deepEqual(Model.fromJSON(text).toJSON(), JSON.parse(text));
+  assertClose(Model.fromJSON(text).solve(cvar(0.5)).value, 0.36);
+});
+
+test("the exported surface is the one that was promised", () => {
+  const own = (object) =>
+    Object.getOwnPropertyNames(object)
+      .filter((name) => !["length", "name", "prototype", "constructor"].includes(name))
+      .sort();
+  const model = Model.example("bandit");
+  const [objective, policy] = [cvar(0.5), risky(0.3)];
+  const run = model.train(objective, { algorithm: "projected-gradient" });
+  const robust = { kind: "robust", distance: "l1", rectangular: "s", radius: 0.1, tau: 0.1 };
+  const surface = {
+    module: own(library),
+    Model: own(Model),
+    model: [...own(model), ...own(Model.prototype)],
+    run: own(Object.getPrototypeOf(run)),
+    risk: own(risk(objective, [1], [1])),
+    evaluate: own(model.evaluate(objective, policy)),
+    solve: own(model.solve(objective)),
+    landscape: own(model.landscape(objective, { axes: [{ state: "choose", action: "risky" }] })),
+    certify: own(model.certify(objective, policy)),
+    estimateGradient: own(model.estimateGradient(objective, policy)),
+    findTraps: own(model.findTraps(objective)),
+    simulate: own(model.simulate(policy)),
+    step: own(run.step()),
+    robustStep: own(model.train(robust, { algorithm: "robust-npg" }).step()),
+  };
+  assert.deepEqual(surface, JSON.parse(fixture("surface.json")));
+});

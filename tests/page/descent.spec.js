@@ -1,0 +1,80 @@
+import { init, Model } from "../../dist/riskgrad.js";
+import { expect, test } from "./lab.js";
+
+test("dragging θ chooses the minimum that Play falls into", async ({ lab }) => {
+  await lab.open();
+  for (const [across, theta, value] of [
+    [0.3, "0", "0.45"],
+    [0.75, "1", "0.36"],
+  ]) {
+    await lab.drag(await lab.spot("landscape", 0.5, 0.5), await lab.spot("landscape", across, 0.5));
+    await lab.click("Play");
+    await expect(lab.field("θ")).toHaveValue(theta);
+    await expect(lab.figure("Value")).toHaveText(value);
+    await expect(lab.figure("Optimum")).toHaveText("0.36");
+    await expect(lab.button("Play")).toBeVisible();
+  }
+});
+
+test("on the plateau nothing moves, and the keys move θ", async ({ lab, page }) => {
+  await lab.open();
+  await lab.type("α", "10%");
+  await lab.type("θ", "4/5");
+  await lab.click("Step");
+  await expect(lab.panel("progress")).toContainText("short of the optimum");
+  await expect(lab.field("θ")).toHaveValue("0.8");
+  await page.getByRole("slider", { name: /Landscape/ }).press("Shift+ArrowLeft");
+  await expect(lab.field("θ")).toHaveValue("0.7");
+});
+
+test("a sampled run gives the library's number, and so does its snippet", async ({ lab }) => {
+  await lab.open("example=cliffwalk-small");
+  await lab.type("Iteration", 30);
+  await lab.idle();
+  const { model, runs } = JSON.parse(await lab.exported("Experiment"));
+  const [{ objective, algorithm, settings, seed, result }] = runs;
+  await init();
+  const { value } = Model.fromJSON(model).train(objective, { algorithm, seed, ...settings }).step(30);
+  expect(result.value).toBe(value);
+  expect(Number(await lab.figure("Value").textContent())).toBeCloseTo(value, 3);
+});
+
+test("the robust game reaches its equilibrium", async ({ lab }) => {
+  await lab.open("example=machine");
+  await lab.choose("Objective", "Robust");
+  await lab.type("Radius", 0.3);
+  await lab.type("Iteration", 300);
+  await expect.poll(async () => Number(await lab.figure("Nash gap").textContent())).toBeLessThan(1e-4);
+  await lab.type("τ", 0);
+  await expect(lab.panel("landscape").locator(".stage")).toBeVisible();
+});
+
+test("the trap finder loads a trap", async ({ lab }) => {
+  await lab.open("example=traps");
+  await lab.panel("traps").getByRole("button", { name: /Load/ }).last().click();
+  await lab.click("Play");
+  await expect(lab.field("θ")).toHaveValue("0");
+});
+
+test("the checker tells a right gradient from a wrong one", async ({ lab }) => {
+  await lab.open("example=bandit&panels=checker");
+  // Left of the peak V = γ(0.5 + 0.2 θ), and θ moves with its logit by θ(1 − θ).
+  const slope = 0.9 * 0.2 * 0.3 * 0.7;
+  await lab.field("Your policy").fill("array([[0.3, 0.7]])");
+  await lab.field("Your gradient").fill(`[[${slope}, ${-slope}]]`);
+  await expect(lab.panel("checker")).toContainText("Your gradient agrees");
+  await lab.field("Your gradient").fill(`[[${slope / 2}, ${-slope / 2}]]`);
+  await expect(lab.panel("checker")).toContainText("differs by 50%");
+});
+
+for (const example of ["bandit", "inventory", "cliffwalk-small", "two-roads", "robust-large"]) {
+  test(`every view of ${example} draws`, async ({ lab, page }) => {
+    await lab.open(`example=${example}`);
+    await lab.click("Step");
+    const chips = page.getByRole("navigation", { name: "Add a view" }).getByRole("button");
+    while (await chips.count()) await chips.first().click();
+    await expect(page.locator('[aria-busy="true"]')).toHaveCount(0, { timeout: 100_000 });
+    await expect(page.locator(".error")).toHaveText([]);
+    await expect(page.locator("main")).not.toContainText(/NaN|undefined|Nothing to show/);
+  });
+}

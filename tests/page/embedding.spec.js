@@ -1,0 +1,102 @@
+import { pathToFileURL } from "node:url";
+import { scratch } from "../api/common.js";
+import { expect, test, using } from "./lab.js";
+
+const SCRIPT = '<script src="/course/dist/riskgrad-embed.js"></script>';
+const ELEMENT = '<riskgrad-lab example="bandit"></riskgrad-lab>';
+
+async function expectDescent(lab) {
+  await lab.click("Play");
+  await expect(lab.field("θ")).toHaveValue("0");
+}
+
+test("the dialog's file works offline and keeps its locks", async ({ lab, page, context }) => {
+  await lab.open();
+  await lab.click("Embed");
+  await page.getByLabel("the objective").check();
+  await lab.click("One HTML file");
+  const file = scratch().write("view.html", await lab.download(() => lab.click("Download the file")));
+  await context.setOffline(true);
+  await page.goto(pathToFileURL(file).href);
+  await expectDescent(lab);
+  await expect(lab.field("α")).toBeDisabled();
+});
+
+for (const way of ["iframe", "Element"]) {
+  test(`the dialog's ${way} snippet works on another origin`, async ({ lab, page, host }) => {
+    await page.goto(`${await host()}/course/dist/index.html`);
+    await lab.click("Embed");
+    await lab.click(way);
+    await page.goto(await host(await lab.field("Snippet").inputValue()));
+    await expectDescent(way === "iframe" ? using(page.frameLocator("iframe"), page) : lab);
+  });
+}
+
+test("a sandbox gets what still works", async ({ page, host }) => {
+  const source = `${await host()}/course/dist/riskgrad.html`;
+  await page.goto(await host(`<iframe sandbox="allow-scripts" src="${source}" width="1300" height="850"></iframe>`));
+  const frame = page.frameLocator("iframe");
+  const lab = using(frame, page);
+  await expectDescent(lab);
+  await expect(frame.locator(".notice")).toContainText("storage is blocked");
+  await lab.pick("Export", "Model as CSV");
+  await expect(lab.field("Contents")).toHaveValue(/from,action,to/);
+});
+
+test("where workers are forbidden the lab says so and runs", async ({ lab, page, host }) => {
+  const policy = "script-src 'self' 'wasm-unsafe-eval'; worker-src 'none'; style-src 'self'";
+  await page.goto(await host(SCRIPT + ELEMENT, { "content-security-policy": policy }));
+  await expectDescent(lab);
+  await expect(page.locator(".notice")).toContainText(/worker/i);
+});
+
+test("in a reveal.js deck the lab keeps its keys and its scale", async ({ lab, page, host }) => {
+  const reveal = "/course/node_modules/reveal.js/dist/reveal";
+  await page.goto(
+    await host(`<link rel="stylesheet" href="${reveal}.css"><script src="${reveal}.js"></script>${SCRIPT}
+      <div class="reveal"><div class="slides"><section>Title</section><section>${ELEMENT}</section><section>End</section></div></div>
+      <script>Reveal.initialize({ transition: "none" })</script>`),
+  );
+  await page.waitForFunction(() => Reveal.isReady());
+  await page.keyboard.press("ArrowRight");
+  await page.getByRole("slider", { name: /Landscape/ }).press("ArrowRight");
+  await expect(lab.field("θ")).toHaveValue("0.56");
+  expect(await page.evaluate(() => Reveal.getIndices().h)).toBe(1);
+  await page.mouse.click(...(await lab.spot("landscape", 0.5, 0.5)));
+  expect(Number(await lab.field("θ").inputValue())).toBeCloseTo(0.5, 1);
+  await expectDescent(lab);
+});
+
+test("the element keeps to itself, follows the theme and reports changes", async ({ lab, page, host }) => {
+  await page.goto(
+    await host(`<style>body { color: red; font: italic 40px serif } button { display: none }</style>${SCRIPT}
+      <div style="width: 400px">${ELEMENT}</div><p class="button panel">Host</p>
+      <script>addEventListener("change", (event) => (window.heard = event.detail))</script>`),
+  );
+  await expectDescent(lab);
+  await expect(lab.panel("landscape")).toHaveCSS("font-style", "normal");
+  await expect(page.getByText("Host")).toHaveCSS("border-top-width", "0px");
+  expect((await lab.panel("landscape").boundingBox()).width).toBeLessThanOrEqual(400);
+  await expect.poll(() => page.evaluate(() => window.heard?.value)).toBeCloseTo(0.45, 9);
+  await expect(lab.panel("landscape")).toHaveCSS("background-color", "rgb(255, 255, 255)");
+  await page.evaluate(() => (document.body.style.background = "#111"));
+  await expect(lab.panel("landscape")).not.toHaveCSS("background-color", "rgb(255, 255, 255)");
+});
+
+test("ten elements start when seen, share nothing and free their workers", async ({ page, host }) => {
+  await page.goto(await host(SCRIPT + ELEMENT.repeat(10)));
+  const labs = (await page.locator("riskgrad-lab").all()).map((element) => using(element, page));
+  await expectDescent(labs[0]);
+  await expect(labs[9].panel("landscape")).toHaveCount(0);
+  for (const [at, lab] of labs.entries()) {
+    await page.locator("riskgrad-lab").nth(at).scrollIntoViewIfNeeded();
+    await expect(lab.field("θ")).toHaveValue(at ? "0.55" : "0");
+  }
+  await page.evaluate(() => document.body.replaceChildren());
+  await expect.poll(() => page.workers().length).toBe(0);
+});
+
+test("a wrong attribute is named", async ({ page, host }) => {
+  await page.goto(await host(`${SCRIPT}<riskgrad-lab panels="landscap"></riskgrad-lab>`));
+  await expect(page.getByRole("alert")).toContainText("landscap");
+});

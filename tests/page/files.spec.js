@@ -1,0 +1,129 @@
+import { execFileSync } from "node:child_process";
+import { init, Model } from "../../dist/riskgrad.js";
+import { fixture, root } from "../api/common.js";
+import { expect, LAB, test, using } from "./lab.js";
+
+const CSV = "idstatefrom;idaction;idstateto;probability;reward\r\n1;1;2;0,5;-4\r\n1;1;2;0,5;0\r\n1;2;2;1;-3\r\n";
+const NAMES = ["<b>x</b>", "=1+1", 'a,"b"', "50%_$", "__proto__", "状态"];
+const saved = JSON.parse(fixture("experiment-1.json"));
+const savedValue = String(Number(saved.runs[0].result.value.toPrecision(6)));
+
+test("a dropped CSV is solved, and a bad one changes nothing", async ({ lab, page }) => {
+  await lab.open();
+  const dataTransfer = await page.evaluateHandle((text) => {
+    const transfer = new DataTransfer();
+    transfer.items.add(new File([text], "mine.csv"));
+    return transfer;
+  }, CSV);
+  await page.dispatchEvent("main", "drop", { dataTransfer });
+  await expect(page.locator(".notice")).toContainText("rewards were read as negative costs");
+  await lab.choose("Start", "1");
+  await expect(lab.figure("Optimum")).toHaveText("3");
+  await lab.import("bad.csv", CSV.replace("-3", "three"));
+  await expect(page.getByRole("alert")).toContainText(/line 4.*three/);
+  await expect(lab.figure("Optimum")).toHaveText("3");
+  for (const _ of [1, 2]) await lab.click("Undo");
+  await expect(lab.figure("Optimum")).toHaveText("0.36");
+});
+
+test("names stay text everywhere", async ({ lab, page }) => {
+  const transitions = NAMES.slice(1).flatMap((to, at) =>
+    NAMES.slice(0, 2).map((action, cost) => ({ from: NAMES[at], action, to, probability: 1, cost: 1 + cost })),
+  );
+  const model = { ...saved.model, states: NAMES, actions: NAMES.slice(0, 2), transitions };
+  const [start, stateCosts] = [{ [NAMES[0]]: 1 }, { ["__proto__"]: 2 }];
+  await lab.open();
+  await lab.import("names.json", JSON.stringify({ ...model, start, stateCosts, layout: undefined }));
+  await expect(lab.panel("policy")).toContainText(NAMES[0]);
+  await page.goto(await lab.link());
+  await page.reload();
+  await lab.idle();
+  const optimum = Number(await lab.figure("Optimum").textContent());
+  expect(optimum).toBeCloseTo(1 + 0.9 + 0.81 + 0.729 + 3 * 0.6561, 4);
+
+  const svg = await lab.exported("Figure as SVG", "Export Model graph");
+  const texts = await page.evaluate(
+    (svg) => [...new DOMParser().parseFromString(svg, "image/svg+xml").querySelectorAll("text")].map((text) => text.textContent),
+    svg,
+  );
+  expect(texts).toEqual(expect.arrayContaining(NAMES));
+  expect(await lab.exported("Model as TikZ")).toContain("50\\%\\_\\$");
+  expect(await lab.exported("Policy as CSV")).not.toMatch(/(^|,)"?=/m);
+  await init();
+  const again = Model.fromCSV(await lab.exported("Model as CSV"), { discount: 0.9, start });
+  expect(again.states).toEqual(NAMES);
+  expect(again.solve({ kind: "mean" }).value).toBeCloseTo(optimum, 4);
+  const input = await lab.exported("JavaScript");
+  const printed = execFileSync(process.execPath, ["--input-type=module"], { cwd: root, input });
+  expect(Number(/optimum (.*)/.exec(printed)[1])).toBeCloseTo(optimum, 4);
+});
+
+test("a plot exports as PNG and as data", async ({ lab }) => {
+  await lab.open();
+  const png = await lab.download(() => lab.pick("Export Landscape", "Figure as PNG"));
+  expect(png.toString("latin1", 1, 4)).toBe("PNG");
+  const rows = (await lab.exported("Data as CSV", "Export Landscape")).trim().split(/\r?\n/);
+  expect(Number(rows.at(-1).split(",")[1])).toBeCloseTo(0.36, 9);
+});
+
+test("each version 1 format opens", async ({ lab, page }) => {
+  await lab.open(fixture("link-1.txt").trim().split("#")[1]);
+  await expect(lab.figure("Value")).toHaveText(savedValue);
+  expect(JSON.parse(await lab.exported("Experiment"))).toEqual({ ...saved, release: expect.any(String) });
+
+  await lab.pick("Examples", "Machine");
+  await lab.import("experiment.json", fixture("experiment-1.json"));
+  await expect(lab.figure("Value")).toHaveText(savedValue);
+  await lab.import("newer.json", JSON.stringify({ ...saved, version: 2 }));
+  await expect(page.getByRole("alert")).toContainText("newer than this release");
+
+  await lab.pick("Examples", "Machine");
+  await page.evaluate((slots) => Object.assign(localStorage, slots) && 0, JSON.parse(fixture("autosave-1.json")));
+  await lab.pick("New", "Autosaved work");
+  await page.getByRole("dialog").getByRole("button", { name: saved.model.name, exact: true }).last().click();
+  await expect(lab.figure("Value")).toHaveText(savedValue);
+});
+
+test("neither a link nor a second tab overwrites work", async ({ lab, page, context }) => {
+  const slots = () => page.evaluate(() => Object.values(localStorage).join());
+  await lab.open();
+  await lab.type("α", 0.31);
+  await expect.poll(slots).toContain('"alpha":0.31');
+  const second = await context.newPage();
+  await second.goto(LAB);
+  await using(second).type("α", 0.32);
+  await lab.open("example=machine");
+  await lab.type("α", 0.33);
+  for (const alpha of [0.33, 0.32, 0.31]) await expect.poll(slots).toContain(`"alpha":${alpha}`);
+});
+
+test("with storage full the lab says so and works on", async ({ lab, page }) => {
+  await page.addInitScript(() => {
+    Storage.prototype.setItem = () => {
+      throw new DOMException("", "QuotaExceededError");
+    };
+  });
+  await lab.open();
+  await lab.type("α", 1);
+  await expect(page.locator(".notice")).toContainText("storage is full");
+  await expect(lab.figure("Optimum")).toHaveText("0.18");
+});
+
+for (const [states, isEditable] of [
+  [2000, true],
+  [2400, false],
+]) {
+  test(`a model of ${50 * states} outcomes is ${isEditable ? "editable" : "read-only"}`, async ({ lab, page }) => {
+    await init();
+    const model = Model.example("garnet", { states, actions: 5, branching: 10, seed: 1 });
+    const again = Model.fromCSV(model.toCSV(), { discount: 0.9 });
+    await lab.open();
+    await lab.import("large.csv", model.toCSV());
+    const { value } = again.solve({ kind: "cvar", alpha: 0.5 });
+    await expect(lab.figure("Optimum")).toHaveText(String(Number(value.toPrecision(6))));
+    await expect(lab.panel("model").getByText("read-only")).toHaveCount(isEditable ? 0 : 1);
+    expect(await lab.panel("model").locator("tr").count()).toBeLessThan(100);
+    await lab.click("Share");
+    await expect(page.getByRole("dialog")).toContainText("Send the file instead");
+  });
+}

@@ -1,0 +1,97 @@
+import { init, Model } from "../../dist/riskgrad.js";
+import { expect, test } from "./lab.js";
+
+/** Runs in the page: seeded edits, drags, undos and imports, with the run playing. */
+async function monkey([seed, count]) {
+  const random = () => {
+    seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0;
+    return seed / 2 ** 32;
+  };
+  const any = (items) => items[Math.floor(random() * items.length)];
+  const find = (selector) => any([...document.querySelectorAll(selector)].filter((it) => !it.disabled));
+  const press = (name) =>
+    [...document.querySelectorAll("button")].find((it) => (it.ariaLabel ?? it.textContent) === name)?.click();
+  const pause = () => new Promise((resolve) => setTimeout(resolve));
+  // A made-up pointer cannot be captured.
+  Element.prototype.setPointerCapture = () => {};
+  const acts = [
+    () => press(any(["Undo", "Undo", "Redo", "Play", "Play", "Step", "Reset", "Normalise", "Pin this run"])),
+    () => press(any(["Edit", "Graph", "Table", "State", "Action", "Outcome", "Delete the state", "Delete row 2"])),
+    async () => {
+      const field = find('input[type="text"]:not([aria-label="Iteration"])');
+      field.value = any(["0", "1", "0.5", "1/3", "0.95", "-1", "1e9", "x", "", "__proto__"]);
+      field.dispatchEvent(new Event("input"));
+      await pause();
+      field.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter" }));
+    },
+    () => {
+      const select = find("select");
+      select.selectedIndex = Math.floor(random() * select.length);
+      select.dispatchEvent(new Event("change"));
+    },
+    async () => {
+      const stage = find(".stage.handled");
+      if (!stage) return;
+      const { x, y, width, height } = stage.getBoundingClientRect();
+      for (const type of ["pointerdown", "pointermove", "pointermove", "lostpointercapture"]) {
+        stage.dispatchEvent(new PointerEvent(type, { clientX: x + random() * width, clientY: y + random() * height }));
+        await pause();
+      }
+    },
+  ];
+  const drop = () => {
+    const dataTransfer = new DataTransfer();
+    const rows = `a,x,b,0.5,${random()}\na,x,a,0.5,2\na,y,b,1,1\nb,x,a,${any([1, 1, 2])},0`;
+    dataTransfer.items.add(new File([`from,action,to,probability,cost\n${rows}`], "model.csv"));
+    dispatchEvent(new DragEvent("drop", { dataTransfer }));
+  };
+  for (let done = 0; done < count; done++) {
+    await (random() < 0.02 ? drop : any(acts))();
+    await pause();
+  }
+  press("Pause");
+}
+
+/** Whatever is not marked as stale must be what the library gives for the saved experiment. */
+async function expectCurrent(lab) {
+  await lab.idle();
+  const { model, runs } = JSON.parse(await lab.exported("Experiment"));
+  let optimum;
+  try {
+    optimum = Model.fromJSON(model).solve(runs[0].objective).value;
+  } catch {
+    return expect(lab.panel("landscape").locator(".badge, .error").first()).toBeVisible();
+  }
+  if ((await lab.figure("Optimum").count()) === 0) return;
+  const shown = Number((await lab.figure("Optimum").textContent()).replaceAll("−", "-").replaceAll(",", ""));
+  expect(Math.abs(shown - optimum)).toBeLessThanOrEqual(1e-5 * Math.abs(optimum) + 1e-8);
+}
+
+test("two thousand random acts leave no error, stale result or leak", async ({ lab, page }) => {
+  test.slow();
+  await init();
+  await lab.open("example=machine");
+  const browser = await page.context().newCDPSession(page);
+  const heaps = [];
+  for (let seed = 1; seed <= 10; seed++) {
+    await page.evaluate(monkey, [seed, 200]);
+    await expectCurrent(lab);
+    await browser.send("HeapProfiler.collectGarbage");
+    heaps.push((await browser.send("Runtime.getHeapUsage")).usedSize);
+  }
+  expect(heaps.at(-1) - heaps[2]).toBeLessThan(5e6);
+  expect(page.workers().length).toBeLessThanOrEqual(7);
+});
+
+test("if the workers die, the run carries on to the same number", async ({ lab, page }) => {
+  await lab.open("example=cliffwalk-small&panels=progress");
+  await lab.type("Iteration", 40);
+  await lab.idle();
+  const value = await lab.figure("Value").textContent();
+  await lab.type("Iteration", 20);
+  await expect(lab.figure("Value")).not.toHaveText(value);
+  for (const worker of page.workers()) await worker.evaluate(() => void setTimeout(close));
+  await expect.poll(() => page.workers().length).toBe(0);
+  await lab.type("Iteration", 40);
+  await expect(lab.figure("Value")).toHaveText(value);
+});
