@@ -1,10 +1,20 @@
 // Builds the core into pkg/, and from that the page, the element and the API into dist/.
 
-import { chmodSync, cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  chmodSync,
+  cpSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
+import { notices } from "./notices.js";
 import { optionTypes } from "./option-types.js";
 import { TARGET } from "./setup.js";
 import { isStale, root, run, which } from "./shell.js";
@@ -54,6 +64,15 @@ export async function buildCore() {
   writeFileSync(packed, gzipSync(readFileSync(wasm), { level: 9 }));
 }
 
+function addNotices() {
+  const comment = notices();
+  for (const name of readdirSync(dist)) {
+    // The minifier sets licence comments aside, and these cover them.
+    if (name.endsWith(".txt")) rmSync(join(dist, name));
+    else appendFileSync(join(dist, name), `\n${comment}`);
+  }
+}
+
 function writePages() {
   const { assemblePage } = createRequire(import.meta.url)(join(pkg, "lessons.cjs"));
   cpSync(join(root, "www", "lessons", "page.html"), join(dist, "index.html"));
@@ -82,6 +101,7 @@ export async function build() {
   await buildCore();
   rmSync(dist, { recursive: true, force: true });
   run("webpack", []);
+  addNotices();
   writePages();
   chmodSync(join(dist, "cli.js"), 0o755);
   writeTypes();

@@ -43,7 +43,11 @@ export function run(program, args, variables = {}) {
  * @returns {string}
  */
 export function output(program, args) {
-  const { status, stdout } = spawnSync(program, args, { cwd: root, encoding: "utf8" });
+  const { status, stdout } = spawnSync(program, args, {
+    cwd: root,
+    encoding: "utf8",
+    maxBuffer: 1e8,
+  });
   return status === 0 ? stdout.trim() : "";
 }
 

@@ -50,6 +50,8 @@ pub(crate) enum Domain {
     Choice {
         #[tsify(type = "(string | number)[]")]
         options: Vec<Value>,
+        /// What the page calls each option. Empty if their own names will do.
+        captions: Vec<&'static str>,
     },
     Flag,
     /// Structured data that its owner checks, with its TypeScript type.
@@ -80,7 +82,14 @@ impl Domain {
     }
 
     pub(crate) fn choice<T: Into<Value>>(options: impl IntoIterator<Item = T>) -> Self {
-        Self::Choice { options: options.into_iter().map(Into::into).collect() }
+        Self::Choice { options: options.into_iter().map(Into::into).collect(), captions: vec![] }
+    }
+
+    /// Each option comes with its caption.
+    pub(crate) fn captioned<const N: usize>(pairs: [(&str, &'static str); N]) -> Self {
+        let (options, captions) =
+            pairs.iter().map(|&(name, caption)| (name.into(), caption)).unzip::<Value, _, _, _>();
+        Self::Choice { options, captions }
     }
 
     fn admits(&self, value: &Value) -> bool {
@@ -91,7 +100,7 @@ impl Domain {
             Self::Integer { bounds: [low, high] } => {
                 value.as_f64().is_some_and(|x| x.fract() == 0.0 && (*low..=*high).contains(&x))
             }
-            Self::Choice { options } => options.contains(value),
+            Self::Choice { options, .. } => options.contains(value),
             Self::Flag => value.is_boolean(),
             Self::Data { .. } => true,
         }
@@ -107,7 +116,7 @@ impl Domain {
                 if open[1] { ')' } else { ']' },
             ),
             Self::Integer { bounds: [low, high] } => format!("a whole number from {low} to {high}"),
-            Self::Choice { options } => format!("one of {}", list(options)),
+            Self::Choice { options, .. } => format!("one of {}", list(options)),
             Self::Flag => "true or false".into(),
             Self::Data { typescript } => (*typescript).into(),
         }

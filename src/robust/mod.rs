@@ -28,11 +28,11 @@ use crate::settings::{Domain, Entry, Parameter, Settings};
 
 type NewDistance = fn() -> Box<dyn Distance>;
 
-const DISTANCES: [(&str, NewDistance); 4] = [
-    ("l1", || Box::<l1::L1>::default()),
-    ("l2", || Box::<smooth::Smooth<l2::L2>>::default()),
-    ("linf", || Box::<linf::Linf>::default()),
-    ("kl", || Box::<smooth::Smooth<kl::Kl>>::default()),
+const DISTANCES: [(&str, &str, NewDistance); 4] = [
+    ("l1", "L1", || Box::<l1::L1>::default()),
+    ("l2", "L2", || Box::<smooth::Smooth<l2::L2>>::default()),
+    ("linf", "L∞", || Box::<linf::Linf>::default()),
+    ("kl", "KL", || Box::<smooth::Smooth<kl::Kl>>::default()),
 ];
 
 /// Rows of probabilities that may move from `nominal` by `radius` in all. The radius is positive.
@@ -101,7 +101,8 @@ pub(crate) struct Robust {
 }
 
 pub(crate) fn entry() -> Entry {
-    let names = Domain::choice(DISTANCES.map(|(name, _)| name));
+    let names = Domain::captioned(DISTANCES.map(|(name, caption, _)| (name, caption)));
+    let balls = Domain::captioned([("s", "per state (s)"), ("sa", "per action (s,a)")]);
     let size = |slider| Domain::interval([0.0, 1e100], [false, false], slider);
     let rectangular =
         "With \"sa\" each action has its own ball. With \"s\" a state's actions share one.";
@@ -117,9 +118,7 @@ pub(crate) fn entry() -> Entry {
             Parameter::new("distance", names, "How that is measured.")
                 .label("Distance")
                 .required("l1"),
-            Parameter::new("rectangular", Domain::choice(["s", "sa"]), rectangular)
-                .label("Rectangular")
-                .required("s"),
+            Parameter::new("rectangular", balls, rectangular).label("Budget").required("s"),
             Parameter::new("tau", size([0.0, 0.5]), "The weight on entropy. By default 0.")
                 .label("τ")
                 .suggest(0.1),
@@ -130,9 +129,9 @@ pub(crate) fn entry() -> Entry {
 
 impl Robust {
     pub(crate) fn new(settings: &Settings) -> Result<Self> {
-        let named = DISTANCES.iter().find(|(name, _)| *name == settings.word("distance"));
+        let named = DISTANCES.iter().find(|(name, ..)| *name == settings.word("distance"));
         Ok(Self {
-            distance: named.expect("a declared choice").1,
+            distance: named.expect("a declared choice").2,
             shared: settings.word("rectangular") == "s",
             radius: settings.number("radius"),
             tau: settings.optional_number("tau").unwrap_or(0.0),

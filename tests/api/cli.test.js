@@ -74,7 +74,10 @@ test("run marks a folder, flags locked fields and carries on past a bad submissi
     const copy = experiment();
     change(copy);
     const text = JSON.stringify(copy);
-    marking.write(name, name.endsWith(".txt") ? `https://x.example/#experiment=${pack(text)}` : text);
+    marking.write(
+      name,
+      name.endsWith(".txt") ? `https://x.example/#experiment=${pack(text)}` : text,
+    );
   };
   submit("1.txt", (copy) => copy.model.transitions.reverse());
   submit("2.json", (copy) => {

@@ -13,7 +13,10 @@ const read = (path) => readFileSync(join(root, path), "utf8");
 
 /** A line `console.log(x); // 0.36` must print what its comment says. */
 function runProgram(code) {
-  const printed = execFileSync(process.execPath, ["--input-type=module"], { cwd: root, input: code });
+  const printed = execFileSync(process.execPath, ["--input-type=module"], {
+    cwd: root,
+    input: code,
+  });
   const promised = [...code.matchAll(/console\.log.*; \/\/ (.*)/g)].map(([, text]) => text);
   assert.deepEqual(String(printed).trim().split("\n"), promised);
 }
@@ -25,7 +28,10 @@ const CHECKS = {
   markdown: (text) => assert.equal(riskgrad("lesson", write("lesson.md", text)).stderr, ""),
 };
 
-for (const page of ["README.md", ...readdirSync(join(root, "docs")).map((name) => `docs/${name}`)]) {
+for (const page of [
+  "README.md",
+  ...readdirSync(join(root, "docs")).map((name) => `docs/${name}`),
+]) {
   if (!page.endsWith(".md")) continue;
   test(`the examples and links of ${page} work`, () => {
     marked.walkTokens(marked.lexer(read(page)), ({ type, lang, text, href }) => {
@@ -38,7 +44,9 @@ for (const page of ["README.md", ...readdirSync(join(root, "docs")).map((name) =
 
 test("every test that the table of claims names exists", () => {
   const sources = ["src", "tests"]
-    .flatMap((top) => readdirSync(join(root, top), { recursive: true }).map((name) => join(top, name)))
+    .flatMap((top) =>
+      readdirSync(join(root, top), { recursive: true }).map((name) => join(top, name)),
+    )
     .filter((path) => path.endsWith(".rs"))
     .map(read)
     .join("");

@@ -46,7 +46,22 @@ const CALLS = {
 const circular = {};
 circular.self = circular;
 const NEVER_RIGHT = [NaN, Infinity, 1n, () => {}, Symbol(), circular];
-const SELDOM_RIGHT = [undefined, null, "", "x", true, -1, 0, 0.5, 1e15, 1e300, [], [[]], {}, { x: 1 }];
+const SELDOM_RIGHT = [
+  undefined,
+  null,
+  "",
+  "x",
+  true,
+  -1,
+  0,
+  0.5,
+  1e15,
+  1e300,
+  [],
+  [[]],
+  {},
+  { x: 1 },
+];
 
 /** Copies of `value` in which one part, at any depth, is `wrong`. */
 function* spoiled(value, wrong) {
@@ -73,7 +88,7 @@ for (const [name, [call, ...good]] of Object.entries(CALLS)) {
           continue;
         }
         // A name may be any text, which is how NaN and a function reach the core.
-        const isName = name === "fromJSON" && args[0].name === wrong;
+        const isName = name === "fromJSON" && Object.is(args[0]?.name, wrong);
         assert.ok(isName || !NEVER_RIGHT.includes(wrong), `${String(wrong)} was accepted`);
         JSON.stringify(result, (_, item) => (assert.ok(!Number.isNaN(item)), item));
       }

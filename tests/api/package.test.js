@@ -18,7 +18,8 @@ before(() => {
   const copy = scratch();
   const { scripts, ...manifest } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
   copy.write("package.json", JSON.stringify(manifest));
-  for (const name of manifest.files) cpSync(join(root, name), join(copy.folder, name), { recursive: true });
+  for (const name of manifest.files)
+    cpSync(join(root, name), join(copy.folder, name), { recursive: true });
   const [{ filename }] = JSON.parse(run("npm", ["pack", "--json"], copy.folder));
   write("package.json", '{"type": "module"}');
   run("npm", ["install", "--offline", "--no-audit", join(copy.folder, filename)]);
@@ -26,7 +27,10 @@ before(() => {
 
 test("the installed command solves a model", () => {
   const command = join(folder, "node_modules", ".bin", "riskgrad");
-  assertClose(JSON.parse(run(command, ["solve", fixturePath("model-1.json"), "--json"])).value, 0.18);
+  assertClose(
+    JSON.parse(run(command, ["solve", fixturePath("model-1.json"), "--json"])).value,
+    0.18,
+  );
 });
 
 test("the API imports in Node", () => {

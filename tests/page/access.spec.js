@@ -7,7 +7,11 @@ const SCREENS = {
   "the grid editor": ["example=cliffwalk", "light", 360, "Edit"],
   "the table": ["example=inventory", "dark", 1280, "Table"],
   "the robust game": ["example=robust-game", "dark", 360],
-  "the other views": ["panels=policy,sweep,traps,certificate,checker,distribution,iteration", "light", 360],
+  "the other views": [
+    "panels=policy,sweep,traps,certificate,checker,distribution,iteration",
+    "light",
+    360,
+  ],
   "the embed dialog": ["", "light", 1280, "Embed"],
   "a lesson": ["lesson=nested", "dark", 1280],
 };
@@ -21,7 +25,9 @@ for (const [name, [fragment, colorScheme, width, button]] of Object.entries(SCRE
     await lab.idle();
     const { violations } = await new AxeBuilder({ page }).analyze();
     const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
-    expect(serious.map(({ id, nodes }) => [id, nodes[0].html, nodes[0].failureSummary])).toEqual([]);
+    expect(serious.map(({ id, nodes }) => [id, nodes[0].html, nodes[0].failureSummary])).toEqual(
+      [],
+    );
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
     for (const figure of await page.locator("figure").all())
       await expect(figure.locator("figcaption > div").first()).not.toBeEmpty();

@@ -34,7 +34,9 @@ test("a sampled run gives the library's number, and so does its snippet", async 
   const { model, runs } = JSON.parse(await lab.exported("Experiment"));
   const [{ objective, algorithm, settings, seed, result }] = runs;
   await init();
-  const { value } = Model.fromJSON(model).train(objective, { algorithm, seed, ...settings }).step(30);
+  const { value } = Model.fromJSON(model)
+    .train(objective, { algorithm, seed, ...settings })
+    .step(30);
   expect(result.value).toBe(value);
   expect(Number(await lab.figure("Value").textContent())).toBeCloseTo(value, 3);
 });
@@ -44,7 +46,9 @@ test("the robust game reaches its equilibrium", async ({ lab }) => {
   await lab.choose("Objective", "Robust");
   await lab.type("Radius", 0.3);
   await lab.type("Iteration", 300);
-  await expect.poll(async () => Number(await lab.figure("Nash gap").textContent())).toBeLessThan(1e-4);
+  await expect
+    .poll(async () => Number(await lab.figure("Nash gap").textContent()))
+    .toBeLessThan(1e-4);
   await lab.type("τ", 0);
   await expect(lab.panel("landscape").locator(".stage")).toBeVisible();
 });

@@ -88,7 +88,9 @@ test("cells paste from a spreadsheet", async ({ lab }) => {
   await lab.field("Probability, row 1").evaluate((field) => {
     const clipboardData = new DataTransfer();
     clipboardData.setData("text/plain", "90%\t0\r\n10%\t0\r\n");
-    field.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+    field.dispatchEvent(
+      new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }),
+    );
   });
   await expect(lab.figure("Optimum")).toHaveText("0.18");
 });

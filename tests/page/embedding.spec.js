@@ -15,7 +15,10 @@ test("the dialog's file works offline and keeps its locks", async ({ lab, page, 
   await lab.click("Embed");
   await page.getByLabel("the objective").check();
   await lab.click("One HTML file");
-  const file = scratch().write("view.html", await lab.download(() => lab.click("Download the file")));
+  const file = scratch().write(
+    "view.html",
+    await lab.download(() => lab.click("Download the file")),
+  );
   await context.setOffline(true);
   await page.goto(pathToFileURL(file).href);
   await expectDescent(lab);
@@ -34,7 +37,11 @@ for (const way of ["iframe", "Element"]) {
 
 test("a sandbox gets what still works", async ({ page, host }) => {
   const source = `${await host()}/course/dist/riskgrad.html`;
-  await page.goto(await host(`<iframe sandbox="allow-scripts" src="${source}" width="1300" height="850"></iframe>`));
+  await page.goto(
+    await host(
+      `<iframe sandbox="allow-scripts" src="${source}" width="1300" height="850"></iframe>`,
+    ),
+  );
   const frame = page.frameLocator("iframe");
   const lab = using(frame, page);
   await expectDescent(lab);
@@ -67,7 +74,11 @@ test("in a reveal.js deck the lab keeps its keys and its scale", async ({ lab, p
   await expectDescent(lab);
 });
 
-test("the element keeps to itself, follows the theme and reports changes", async ({ lab, page, host }) => {
+test("the element keeps to itself, follows the theme and reports changes", async ({
+  lab,
+  page,
+  host,
+}) => {
   await page.goto(
     await host(`<style>body { color: red; font: italic 40px serif } button { display: none }</style>${SCRIPT}
       <div style="width: 400px">${ELEMENT}</div><p class="button panel">Host</p>
@@ -83,7 +94,10 @@ test("the element keeps to itself, follows the theme and reports changes", async
   await expect(lab.panel("landscape")).not.toHaveCSS("background-color", "rgb(255, 255, 255)");
 });
 
-test("ten elements start when seen, share nothing and free their workers", async ({ page, host }) => {
+test("ten elements start when seen, share nothing and free their workers", async ({
+  page,
+  host,
+}) => {
   await page.goto(await host(SCRIPT + ELEMENT.repeat(10)));
   const labs = (await page.locator("riskgrad-lab").all()).map((element) => using(element, page));
   await expectDescent(labs[0]);

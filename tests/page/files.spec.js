@@ -3,7 +3,8 @@ import { init, Model } from "../../dist/riskgrad.js";
 import { fixture, root } from "../api/common.js";
 import { expect, LAB, test, using } from "./lab.js";
 
-const CSV = "idstatefrom;idaction;idstateto;probability;reward\r\n1;1;2;0,5;-4\r\n1;1;2;0,5;0\r\n1;2;2;1;-3\r\n";
+const CSV =
+  "idstatefrom;idaction;idstateto;probability;reward\r\n1;1;2;0,5;-4\r\n1;1;2;0,5;0\r\n1;2;2;1;-3\r\n";
 const NAMES = ["<b>x</b>", "=1+1", 'a,"b"', "50%_$", "__proto__", "状态"];
 const saved = JSON.parse(fixture("experiment-1.json"));
 const savedValue = String(Number(saved.runs[0].result.value.toPrecision(6)));
@@ -28,12 +29,21 @@ test("a dropped CSV is solved, and a bad one changes nothing", async ({ lab, pag
 
 test("names stay text everywhere", async ({ lab, page }) => {
   const transitions = NAMES.slice(1).flatMap((to, at) =>
-    NAMES.slice(0, 2).map((action, cost) => ({ from: NAMES[at], action, to, probability: 1, cost: 1 + cost })),
+    NAMES.slice(0, 2).map((action, cost) => ({
+      from: NAMES[at],
+      action,
+      to,
+      probability: 1,
+      cost: 1 + cost,
+    })),
   );
   const model = { ...saved.model, states: NAMES, actions: NAMES.slice(0, 2), transitions };
   const [start, stateCosts] = [{ [NAMES[0]]: 1 }, { ["__proto__"]: 2 }];
   await lab.open();
-  await lab.import("names.json", JSON.stringify({ ...model, start, stateCosts, layout: undefined }));
+  await lab.import(
+    "names.json",
+    JSON.stringify({ ...model, start, stateCosts, layout: undefined }),
+  );
   await expect(lab.panel("policy")).toContainText(NAMES[0]);
   await page.goto(await lab.link());
   await page.reload();
@@ -43,7 +53,10 @@ test("names stay text everywhere", async ({ lab, page }) => {
 
   const svg = await lab.exported("Figure as SVG", "Export Model graph");
   const texts = await page.evaluate(
-    (svg) => [...new DOMParser().parseFromString(svg, "image/svg+xml").querySelectorAll("text")].map((text) => text.textContent),
+    (svg) =>
+      [...new DOMParser().parseFromString(svg, "image/svg+xml").querySelectorAll("text")].map(
+        (text) => text.textContent,
+      ),
     svg,
   );
   expect(texts).toEqual(expect.arrayContaining(NAMES));
@@ -69,7 +82,10 @@ test("a plot exports as PNG and as data", async ({ lab }) => {
 test("each version 1 format opens", async ({ lab, page }) => {
   await lab.open(fixture("link-1.txt").trim().split("#")[1]);
   await expect(lab.figure("Value")).toHaveText(savedValue);
-  expect(JSON.parse(await lab.exported("Experiment"))).toEqual({ ...saved, release: expect.any(String) });
+  expect(JSON.parse(await lab.exported("Experiment"))).toEqual({
+    ...saved,
+    release: expect.any(String),
+  });
 
   await lab.pick("Examples", "Machine");
   await lab.import("experiment.json", fixture("experiment-1.json"));
@@ -78,9 +94,16 @@ test("each version 1 format opens", async ({ lab, page }) => {
   await expect(page.getByRole("alert")).toContainText("newer than this release");
 
   await lab.pick("Examples", "Machine");
-  await page.evaluate((slots) => Object.assign(localStorage, slots) && 0, JSON.parse(fixture("autosave-1.json")));
+  await page.evaluate(
+    (slots) => Object.assign(localStorage, slots) && 0,
+    JSON.parse(fixture("autosave-1.json")),
+  );
   await lab.pick("New", "Autosaved work");
-  await page.getByRole("dialog").getByRole("button", { name: saved.model.name, exact: true }).last().click();
+  await page
+    .getByRole("dialog")
+    .getByRole("button", { name: saved.model.name, exact: true })
+    .last()
+    .click();
   await expect(lab.figure("Value")).toHaveText(savedValue);
 });
 
@@ -113,7 +136,10 @@ for (const [states, isEditable] of [
   [2000, true],
   [2400, false],
 ]) {
-  test(`a model of ${50 * states} outcomes is ${isEditable ? "editable" : "read-only"}`, async ({ lab, page }) => {
+  test(`a model of ${50 * states} outcomes is ${isEditable ? "editable" : "read-only"}`, async ({
+    lab,
+    page,
+  }) => {
     await init();
     const model = Model.example("garnet", { states, actions: 5, branching: 10, seed: 1 });
     const again = Model.fromCSV(model.toCSV(), { discount: 0.9 });

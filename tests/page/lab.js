@@ -49,12 +49,15 @@ export function using(scope, page = scope) {
       await page.mouse.up();
     },
     import: (name, contents) =>
-      lab.field("File to import").setInputFiles({ name, mimeType: "", buffer: Buffer.from(contents) }),
+      lab
+        .field("File to import")
+        .setInputFiles({ name, mimeType: "", buffer: Buffer.from(contents) }),
     async download(act) {
       const [download] = await Promise.all([page.waitForEvent("download"), act()]);
       return readFileSync(await download.path());
     },
-    exported: async (item, menu = "Export") => String(await lab.download(() => lab.pick(menu, item))),
+    exported: async (item, menu = "Export") =>
+      String(await lab.download(() => lab.pick(menu, item))),
     async link() {
       await lab.click("Share");
       const link = await lab.field("Link").inputValue();
@@ -74,7 +77,8 @@ export const test = base.extend({
       if (/^\w*Error/.test(message.text())) faults.push(message.text());
     });
     context.on("request", (request) => {
-      if (!/^(file:|blob:|data:|http:\/\/127\.0\.0\.1:)/.test(request.url())) faults.push(request.url());
+      if (!/^(file:|blob:|data:|http:\/\/127\.0\.0\.1:)/.test(request.url()))
+        faults.push(request.url());
     });
     await use(context);
     expect(faults).toEqual([]);
@@ -89,7 +93,9 @@ export const test = base.extend({
         if (request.url.startsWith("/course/"))
           return files(Object.assign(request, { url: request.url.slice(7) }), response);
         response.writeHead(200, { "content-type": "text/html", ...headers });
-        response.end(`<!doctype html><html lang="en"><meta charset="utf-8"><title>Notes</title>${html}`);
+        response.end(
+          `<!doctype html><html lang="en"><meta charset="utf-8"><title>Notes</title>${html}`,
+        );
       });
       servers.push(server);
       await once(server.listen(0, "127.0.0.1"), "listening");

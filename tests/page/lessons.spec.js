@@ -6,13 +6,21 @@ import { expect, test, using } from "./lab.js";
 
 const play = (iterations) => (lab) => lab.type("Iteration", iterations);
 const type = (name, text) => (lab) => lab.type(name, text);
+const keys = (presses) => async (lab) => {
+  for (const [key, times] of Object.entries(presses)) {
+    for (let done = 0; done < times; done++) {
+      await lab.field("Distribution").press(key);
+      await lab.idle();
+    }
+  }
+};
 const choose = (name, label) => (lab) => lab.choose(name, label);
 
 /** What each lesson's prose says of its live numbers, and a way to solve each of its exercises. */
 const LESSONS = {
   risk: {
     holds: () => true,
-    solutions: [[type("Cost 1", 5), type("Cost 4", 140)]],
+    solutions: [[keys({ ArrowLeft: 2, Space: 3, ArrowRight: 12 })]],
   },
   nested: {
     holds: (fact) => fact["given.totalRisk"] > fact["given.value"],
@@ -42,7 +50,8 @@ const LESSONS = {
     ],
   },
   bridge: {
-    holds: (fact) => fact["kl.optimum"] === fact["evar.optimum"] && fact["kl.value"] < fact["evar.value"],
+    holds: (fact) =>
+      fact["kl.optimum"] === fact["evar.optimum"] && fact["kl.value"] < fact["evar.value"],
     solutions: [
       [
         choose("Objective", "Robust"),
@@ -64,7 +73,9 @@ for (const [name, { holds, solutions }] of Object.entries(LESSONS)) {
     await expect(page.locator("[data-fact]", { hasText: "…" })).toHaveCount(0);
     const facts = await page
       .locator("[data-fact]")
-      .evaluateAll((spans) => spans.map((span) => [span.dataset.fact, Number(span.textContent.replaceAll(",", ""))]));
+      .evaluateAll((spans) =>
+        spans.map((span) => [span.dataset.fact, Number(span.textContent.replaceAll(",", ""))]),
+      );
     expect(holds(Object.fromEntries(facts)), JSON.stringify(facts)).toBe(true);
     for (const [at, steps] of solutions.entries()) {
       const exercise = page.locator(".exercise").nth(at);

@@ -8,15 +8,33 @@ async function monkey([seed, count]) {
     return seed / 2 ** 32;
   };
   const any = (items) => items[Math.floor(random() * items.length)];
-  const find = (selector) => any([...document.querySelectorAll(selector)].filter((it) => !it.disabled));
+  const find = (selector) =>
+    any([...document.querySelectorAll(selector)].filter((it) => !it.disabled));
   const press = (name) =>
-    [...document.querySelectorAll("button")].find((it) => (it.ariaLabel ?? it.textContent) === name)?.click();
+    [...document.querySelectorAll("button")]
+      .find((it) => (it.ariaLabel ?? it.textContent) === name)
+      ?.click();
   const pause = () => new Promise((resolve) => setTimeout(resolve));
   // A made-up pointer cannot be captured.
   Element.prototype.setPointerCapture = () => {};
   const acts = [
-    () => press(any(["Undo", "Undo", "Redo", "Play", "Play", "Step", "Reset", "Normalise", "Pin this run"])),
-    () => press(any(["Edit", "Graph", "Table", "State", "Action", "Outcome", "Delete the state", "Delete row 2"])),
+    () =>
+      press(
+        any(["Undo", "Undo", "Redo", "Play", "Play", "Step", "Reset", "Normalise", "Pin this run"]),
+      ),
+    () =>
+      press(
+        any([
+          "Edit",
+          "Graph",
+          "Table",
+          "State",
+          "Action",
+          "Outcome",
+          "Delete the state",
+          "Delete row 2",
+        ]),
+      ),
     async () => {
       const field = find('input[type="text"]:not([aria-label="Iteration"])');
       field.value = any(["0", "1", "0.5", "1/3", "0.95", "-1", "1e9", "x", "", "__proto__"]);
@@ -34,7 +52,9 @@ async function monkey([seed, count]) {
       if (!stage) return;
       const { x, y, width, height } = stage.getBoundingClientRect();
       for (const type of ["pointerdown", "pointermove", "pointermove", "lostpointercapture"]) {
-        stage.dispatchEvent(new PointerEvent(type, { clientX: x + random() * width, clientY: y + random() * height }));
+        stage.dispatchEvent(
+          new PointerEvent(type, { clientX: x + random() * width, clientY: y + random() * height }),
+        );
         await pause();
       }
     },
@@ -63,7 +83,9 @@ async function expectCurrent(lab) {
     return expect(lab.panel("landscape").locator(".badge, .error").first()).toBeVisible();
   }
   if ((await lab.figure("Optimum").count()) === 0) return;
-  const shown = Number((await lab.figure("Optimum").textContent()).replaceAll("−", "-").replaceAll(",", ""));
+  const shown = Number(
+    (await lab.figure("Optimum").textContent()).replaceAll("−", "-").replaceAll(",", ""),
+  );
   expect(Math.abs(shown - optimum)).toBeLessThanOrEqual(1e-5 * Math.abs(optimum) + 1e-8);
 }
 

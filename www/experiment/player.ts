@@ -8,7 +8,7 @@ import type { Store } from "./store.js";
 
 /** The first iterations are slow enough to follow. Later ones speed up, by this share a frame. */
 const FRAME_MILLISECONDS = 33;
-const GROWTH = 1 / 60;
+const GROWTH = 1 / 30;
 /** A frame's iterations should take no longer than this, so that Pause acts at once. */
 const LONGEST_FRAME = 150;
 

@@ -100,8 +100,8 @@ const FIGURE_2: Preset = {
 };
 const SMALL_CLIFF: Preset = {
   example: "cliffwalk",
-  options: { rows: 2, columns: 4, slip: 0.02, discount: 0.9 },
-  objective: cvar(0.8),
+  options: { rows: 2, columns: 4, slip: 0.02 },
+  objective: cvar(0.9),
   algorithm: "reweighted-actor-critic",
 };
 

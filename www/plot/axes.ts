@@ -61,7 +61,13 @@ function ticksOf(
     const powers = scaleLinear(domain.map(Math.log10), [0, 1])
       .ticks(count)
       .filter(Number.isInteger);
-    return powers.map((power) => [10 ** power, show(10 ** power, 1)]);
+    const isNarrow = domain[1] < 300 * domain[0];
+    const ticks = isNarrow
+      ? scaleLog(domain, [0, 1])
+          .ticks()
+          .filter((tick) => /^[13]/.test(tick.toExponential(0)))
+      : powers.map((power) => 10 ** power);
+    return ticks.map((tick) => [tick, show(tick, 1)]);
   }
   const ticks = scaleLinear(domain, [0, 1]).ticks(count);
   return ticks

@@ -110,7 +110,10 @@ export function ParameterControl(props: Props): JSX.Element | null {
       return captioned(
         <Select
           {...{ label, value, disabled, onChange }}
-          options={domain.options.map((option) => [option, String(option)])}
+          options={domain.options.map((option, at) => [
+            option,
+            domain.captions[at] ?? String(option),
+          ])}
         />,
       );
     case "flag":

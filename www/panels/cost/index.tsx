@@ -15,7 +15,7 @@ import { Panel } from "../frame/panel.js";
 
 type Marker = [name: string, value: number, colour: Colour];
 
-function draw(frame: Frame, { bars }: Histogram, markers: Marker[]): Shape[] {
+function draw(frame: Frame, { bars, mean }: Histogram, markers: Marker[]): Shape[] {
   const { em, colours } = frame;
   const across = spanOf(
     [...bars.flatMap(({ from, to }) => [from, to]), ...markers.map(([, value]) => value)],
@@ -35,8 +35,8 @@ function draw(frame: Frame, { bars }: Histogram, markers: Marker[]): Shape[] {
     ...axes,
     ...bars.map(({ from, to, share }) => ({
       d: rectangle({
-        left: x(from) + 0.5,
-        right: Math.max(x(to) - 0.5, x(from) + 2),
+        left: bars.length > 1 ? x(from) + 0.5 : x(mean) - 0.4 * em,
+        right: bars.length > 1 ? Math.max(x(to) - 0.5, x(from) + 2) : x(mean) + 0.4 * em,
         top: Math.min(y(share), box.bottom - 1.5),
         bottom: box.bottom,
       }),
@@ -95,12 +95,12 @@ export function CostPanel(): JSX.Element {
         {count(episodes, "episode")} of the model as written, with mean {show(mean, 3)}.{" "}
         {isNested ? (
           <>
-            The <Tint colour="policy">nested risk, {show(value)}</Tint>, acts at every step. It is
-            not{" "}
+            The <Tint colour="policy">nested risk, {show(value)}</Tint>, acts at every step, so
+            beyond one step it is not{" "}
             <Tint colour="violet">
               this histogram's {measure}, {show(risk, 3)}
             </Tint>
-            , though over one step they agree.
+            .
           </>
         ) : (
           <>

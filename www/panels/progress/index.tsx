@@ -1,5 +1,6 @@
 // The run's exact value against the optimum, beside the runs that are pinned.
 
+import { extent } from "d3-array";
 import type { JSX } from "preact";
 import type { Trained } from "../../engine/trace.js";
 import { describeObjective, entry } from "../../experiment/catalogue.js";
@@ -44,6 +45,10 @@ export function ProgressPanel(): JSX.Element {
     { name: "this run", colour: "policy", points: pointsOf(trained) },
   ];
   const last = Math.max(10, iteration, ...pinned.map((run) => run.iterations));
+  const [least = 0, most = 0] = extent([
+    best ?? value,
+    ...series.flatMap(({ points }) => points.map(([, height]) => height)),
+  ]);
   const gap = best === undefined ? undefined : showGap(value - best, 100 * best);
   return (
     <Panel
@@ -71,7 +76,7 @@ export function ProgressPanel(): JSX.Element {
         name="Progress"
         lines={8}
         x={{ label: "iteration", domain: [0, last], whole: true }}
-        y={{ label: "value" }}
+        y={{ label: "value", logarithmic: least > 0 && most > 20 * least }}
         series={series}
         levels={best === undefined ? [] : [{ name: "optimum", colour: "optimum", value: best }]}
       >

@@ -89,6 +89,7 @@ export function WeightsPanel(): JSX.Element {
           series={seriesOf(beliefs, "reweighting", shown.reweighting)}
         >
           The factor on each outcome of {shorten(selected ?? "", 24)}.
+          {last.estimated.reweighting && " An outcome that a batch missed is estimated as 0."}
           <span class="unseen">{latest("reweighting")}</span>
         </LinePlot>
       </div>

@@ -115,8 +115,11 @@ export function StatePanel(): JSX.Element {
         >
           <Equation detail={detail} />
           {threshold !== undefined && "The shaded tail takes the weight. "}
-          The <Tint colour="adversary">adversary</Tint> lifts the mean worth from {show(mean)} to{" "}
-          {show(risk)}.{kink && " This is a kink, so slopes are one-sided."}
+          The <Tint colour="adversary">adversary</Tint>{" "}
+          {show(mean) === show(risk)
+            ? `leaves the mean worth at ${show(mean)}`
+            : `lifts the mean worth from ${show(mean)} to ${show(risk)}`}
+          .{kink && " This is a kink, so slopes are one-sided."}
           {hidden > 0 && ` Not drawn: ${count(hidden, "lighter outcome")}.`}
         </Plot>
       )}

@@ -23,7 +23,8 @@ import {
 import { percent, shorten, show } from "../../../widgets/format.js";
 import { costRamp, signedColour } from "../../../widgets/theme.js";
 import type { Reading } from "../reading.js";
-import { type Arrangement, type Box, contains, type Hub, type Node } from "./layout.js";
+import { type Arrangement, contains, type Hub, type Node } from "./layout.js";
+import { type Box, Room } from "./room.js";
 
 export interface Picture {
   draft: Draft;
@@ -71,7 +72,7 @@ function drawEdge(
   width: number,
   opacity: number,
   dash?: number[],
-): { shapes: Shape[]; middle: XY } {
+): { shapes: Shape[]; spots: XY[] } {
   const control = step(between(from, node.at, 0.5), heading(from, node.at) + Math.PI / 2, bulge);
   const along = (share: number): XY =>
     between(between(from, control, share), between(control, node.at, share), share);
@@ -80,7 +81,7 @@ function drawEdge(
   const [tip, pull] = [along(end), between(from, control, end)];
   const [angle, size] = [heading(pull, tip), Math.min(5 + 1.3 * width, distance(from, tip))];
   return {
-    middle: along(0.6 * end),
+    spots: [0.6, 0.5, 0.7, 0.4, 0.3, 0.8].map((share) => along(share * end)),
     shapes: [
       {
         d: `M${pair(from)}Q${pair(pull)} ${pair(step(tip, angle, -0.85 * size))}`,
@@ -99,6 +100,7 @@ function drawHub(
   hub: Hub,
   arrangement: Arrangement,
   picture: Picture,
+  room: Room,
 ): [lines: Shape[], labels: Shape[]] {
   const { colours, em } = frame;
   const { reading, selected, draft } = picture;
@@ -135,7 +137,7 @@ function drawHub(
       const shift = Math.abs(xi - 1) < 5e-3 ? 0 : Math.min(xi - 1, 1);
       const bulge = ((to === hub.from ? 3.6 : -0.7) + 2.6 * at) * em;
       const stroke = faulty ? colours.fault : signedColour(colours, shift);
-      const { shapes, middle } = drawEdge(
+      const { shapes, spots } = drawEdge(
         hub.at,
         nodes.get(to) as Node,
         bulge,
@@ -147,14 +149,15 @@ function drawHub(
       lines.push(...shapes);
       const isLabelled =
         draft.transitions.length <= 8 || (isChosen && roomy && hub.outcomes.length <= 4);
-      if (isLabelled)
-        labels.push(
-          label(frame, describe(outcome, shift), middle, {
-            size: 0.9 * em,
-            halo: colours.paper,
-            fill: faulty ? colours.fault : shift > 0 ? colours.adversary : colours.muted,
-          }),
-        );
+      const text = isLabelled && describe(outcome, shift);
+      if (!text) return;
+      const half: XY = [textWidth(text, 0.9 * em) / 2 + 0.3 * em, 0.62 * em];
+      const spot = room.take(spots, half);
+      const fill = faulty ? colours.fault : shift > 0 ? colours.adversary : colours.muted;
+      labels.push(
+        { d: lozenge(spot, ...half), fill: colours.paper, opacity: 0.92 },
+        label(frame, text, spot, { size: 0.9 * em, fill }),
+      );
     });
   }
   const { at, half, text } = hubBox(hub, em, arrangement, picture);
@@ -226,9 +229,13 @@ function drawNode(
 
 export function drawGraph(frame: Frame, arrangement: Arrangement, picture: Picture): Shape[] {
   const isChosen = ({ from }: Hub): number => Number(from === picture.selected);
+  const room = new Room(frame.width, frame.height, [
+    ...arrangement.nodes.values(),
+    ...arrangement.hubs.map((hub) => hubBox(hub, frame.em, arrangement, picture)),
+  ]);
   const hubs = arrangement.hubs
     .toSorted((a, b) => isChosen(a) - isChosen(b))
-    .map((hub) => drawHub(frame, hub, arrangement, picture));
+    .map((hub) => drawHub(frame, hub, arrangement, picture, room));
   return [
     ...hubs.flatMap(([lines]) => lines),
     ...[...arrangement.nodes.values()].flatMap((node) => drawNode(frame, node, picture)),

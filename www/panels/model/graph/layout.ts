@@ -2,7 +2,6 @@
 
 import { extent, groups, max, mean } from "d3-array";
 import {
-  forceCollide,
   forceLink,
   forceManyBody,
   forceSimulation,
@@ -15,6 +14,7 @@ import type { Draft } from "../../../experiment/document.js";
 import { type Choice, freed, own, type Point } from "../../../experiment/draft.js";
 import { distance, type Frame, heading, step, textWidth, type XY } from "../../../plot/shapes.js";
 import { clamp, shorten } from "../../../widgets/format.js";
+import { around, type Box, Room } from "./room.js";
 
 const MOST_STATES = 60;
 const MOST_OUTCOMES = 400;
@@ -96,11 +96,6 @@ export function positionsOf(draft: Draft): Map<string, Point> {
   return new Map(draft.states.map((name, at) => [name, placed[at] as Point]));
 }
 
-export interface Box {
-  at: XY;
-  half: XY;
-}
-
 export interface Node extends Box {
   name: string;
   text: string;
@@ -124,6 +119,7 @@ export function arrange(
   { width, height, em }: Pick<Frame, "width" | "height" | "em">,
   draft: Draft,
   positions: Map<string, Point>,
+  selected: string | undefined,
 ): Arrangement {
   const isCrowded = positions.size > (width * height) / (75 * em * em);
   const margin: XY = isCrowded ? [2.2 * em, 1.8 * em] : [4 * em, 2.8 * em];
@@ -165,39 +161,28 @@ export function arrange(
         targets.length > 0
           ? Math.max((roomy ? 0.42 : 0.25) * distance(origin, goal), 3.5 * em)
           : 5 * em;
-      const [x, y] = step(origin, angle, reach);
-      return { from, action, outcomes, x, y, aim: [x, y] as XY, radius: (roomy ? 2.1 : 0.9) * em };
+      const half: XY =
+        roomy || from === selected
+          ? [textWidth(`${shorten(action, 10)} 50%`, 0.92 * em, true) / 2 + 0.7 * em, 0.95 * em]
+          : [0.6 * em, 0.6 * em];
+      return { from, action, outcomes, aim: step(origin, angle, reach), half };
     });
   });
-  type Body = SimulationNodeDatum & { radius: number; aim?: XY };
-  const fixed = [...nodes.values()].map(
-    ({ at: [fx, fy], half }): Body => ({ fx, fy, radius: half[0] + 0.5 * em }),
+  const room = new Room(
+    width,
+    height,
+    [...nodes.values()].map(({ at, half }) => ({
+      at,
+      half: [half[0] + 0.8 * em, half[1] + 0.8 * em],
+    })),
   );
-  const inside = (): void => {
-    for (const hub of hubs)
-      [hub.x, hub.y] = [clamp(hub.x, margin[0], width - margin[0]), clamp(hub.y, em, height - em)];
-  };
-  forceSimulation<Body>([...fixed, ...hubs])
-    .force(
-      "x",
-      forceX<Body>(({ aim }) => aim?.[0] ?? 0),
-    )
-    .force(
-      "y",
-      forceY<Body>(({ aim }) => aim?.[1] ?? 0),
-    )
-    .force(
-      "apart",
-      forceCollide<Body>(({ radius }) => radius),
-    )
-    .force("inside", inside)
-    .stop()
-    .tick(20);
-  inside();
   return {
     nodes,
     roomy,
-    hubs: hubs.map(({ from, action, outcomes, x, y }) => ({ from, action, outcomes, at: [x, y] })),
+    hubs: hubs.map(({ aim, half, ...hub }) => ({
+      ...hub,
+      at: room.take(around(aim, 0.7 * em), half),
+    })),
     toUnit: ([x, y]) =>
       [(x - margin[0]) / across, (y - margin[1]) / down].map((share) =>
         Number(clamp(share, 0, 1).toFixed(3)),

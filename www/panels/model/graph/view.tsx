@@ -38,9 +38,12 @@ export function GraphView({ draft, selected, editing }: Omit<Picture, "reading">
     () => positionsOf(draft),
     [draft.states, draft.transitions.length, draft.layout],
   );
-  const arranged = useMemo(() => new WeakMap<Frame, Arrangement>(), [positions, draft.transitions]);
+  const arranged = useMemo(
+    () => new WeakMap<Frame, Arrangement>(),
+    [positions, draft.transitions, selected],
+  );
   const layOut = (frame: Frame): Arrangement => {
-    if (!arranged.has(frame)) arranged.set(frame, arrange(frame, draft, positions));
+    if (!arranged.has(frame)) arranged.set(frame, arrange(frame, draft, positions, selected));
     return arranged.get(frame) as Arrangement;
   };
   const nodeAt = (at: XY, frame: Frame): Node | undefined =>
