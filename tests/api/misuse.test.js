@@ -90,7 +90,7 @@ for (const [name, [call, ...good]] of Object.entries(CALLS)) {
         // A name may be any text, which is how NaN and a function reach the core.
         const isName = name === "fromJSON" && Object.is(args[0]?.name, wrong);
         assert.ok(isName || !NEVER_RIGHT.includes(wrong), `${String(wrong)} was accepted`);
-        JSON.stringify(result, (_, item) => (assert.ok(!Number.isNaN(item)), item));
+        JSON.stringify(result, (key, item) => (Number.isNaN(item) ? assert.fail(key) : item));
       }
     }
     assert.equal(JSON.stringify(call.apply(model, good)), before);

@@ -90,7 +90,7 @@ test("the element keeps to itself, follows the theme and reports changes", async
   expect((await lab.panel("landscape").boundingBox()).width).toBeLessThanOrEqual(400);
   await expect.poll(() => page.evaluate(() => window.heard?.value)).toBeCloseTo(0.45, 9);
   await expect(lab.panel("landscape")).toHaveCSS("background-color", "rgb(255, 255, 255)");
-  await page.evaluate(() => (document.body.style.background = "#111"));
+  await page.evaluate(() => (document.body.style.cssText = "color: #eee; background: #111"));
   await expect(lab.panel("landscape")).not.toHaveCSS("background-color", "rgb(255, 255, 255)");
 });
 

@@ -67,7 +67,11 @@ test("names stay text everywhere", async ({ lab, page }) => {
   expect(again.states).toEqual(NAMES);
   expect(again.solve({ kind: "mean" }).value).toBeCloseTo(optimum, 4);
   const input = await lab.exported("JavaScript");
-  const printed = execFileSync(process.execPath, ["--input-type=module"], { cwd: root, input });
+  const printed = execFileSync(process.execPath, ["--input-type=module"], {
+    cwd: root,
+    input,
+    env: {},
+  });
   expect(Number(/optimum (.*)/.exec(printed)[1])).toBeCloseTo(optimum, 4);
 });
 

@@ -9,7 +9,7 @@ const type = (name, text) => (lab) => lab.type(name, text);
 const keys = (presses) => async (lab) => {
   for (const [key, times] of Object.entries(presses)) {
     for (let done = 0; done < times; done++) {
-      await lab.field("Distribution").press(key);
+      await lab.panel("distribution").getByRole("application").press(key);
       await lab.idle();
     }
   }
@@ -36,7 +36,7 @@ const LESSONS = {
   },
   samples: {
     holds: (fact) => fact["harsh.secondMoment"] > 1000 * fact["mild.secondMoment"],
-    solutions: [[type("α", 0.69)]],
+    solutions: [[type("α", 0.39)]],
   },
   cliffwalk: {
     holds: (fact) => Math.abs(fact["stalled.value"] - 100) < 1,
@@ -58,7 +58,7 @@ const LESSONS = {
         choose("Distance", "KL"),
         choose("Budget", "per action (s,a)"),
         type("Radius", Math.log(1 / 0.8)),
-        type("τ", 0.001),
+        type("τ", 0),
       ],
     ],
   },

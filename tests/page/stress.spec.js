@@ -52,6 +52,7 @@ async function monkey([seed, count]) {
       if (!stage) return;
       const { x, y, width, height } = stage.getBoundingClientRect();
       for (const type of ["pointerdown", "pointermove", "pointermove", "lostpointercapture"]) {
+        if (!stage.isConnected) return;
         stage.dispatchEvent(
           new PointerEvent(type, { clientX: x + random() * width, clientY: y + random() * height }),
         );
@@ -73,14 +74,14 @@ async function monkey([seed, count]) {
 }
 
 /** Whatever is not marked as stale must be what the library gives for the saved experiment. */
-async function expectCurrent(lab) {
+async function expectCurrent(lab, page) {
   await lab.idle();
   const { model, runs } = JSON.parse(await lab.exported("Experiment"));
   let optimum;
   try {
     optimum = Model.fromJSON(model).solve(runs[0].objective).value;
   } catch {
-    return expect(lab.panel("landscape").locator(".badge, .error").first()).toBeVisible();
+    return expect(page.locator('[role="alert"]').first()).toBeVisible();
   }
   if ((await lab.figure("Optimum").count()) === 0) return;
   const shown = Number(
@@ -97,7 +98,7 @@ test("two thousand random acts leave no error, stale result or leak", async ({ l
   const heaps = [];
   for (let seed = 1; seed <= 10; seed++) {
     await page.evaluate(monkey, [seed, 200]);
-    await expectCurrent(lab);
+    await expectCurrent(lab, page);
     await browser.send("HeapProfiler.collectGarbage");
     heaps.push((await browser.send("Runtime.getHeapUsage")).usedSize);
   }

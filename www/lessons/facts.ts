@@ -17,7 +17,8 @@ export type Values = Record<string, number | undefined>;
 interface Scene {
   shape: Shape;
   run: Run;
-  progress: Progress;
+  /** Absent if the run has not moved. An algorithm that cannot start still has a policy to measure. */
+  progress: Progress | undefined;
   axis: Axis | undefined;
 }
 
@@ -28,7 +29,7 @@ async function read(
 ): Promise<Values> {
   const { objective } = run;
   const start = run.policy ?? shape.uniform;
-  const policy = progress.iteration > 0 ? progress.policy : start;
+  const policy = progress?.iteration ? progress.policy : start;
   const names = MEASURED.filter((name) => wanted.includes(name));
   const optimal = wanted.includes("optimalTheta")
     ? (await solver.run("solve", objective)).policy
@@ -40,8 +41,8 @@ async function read(
         fieldOf(objective, name) as number | undefined,
       ]),
     ),
-    iteration: progress.iteration,
-    nashGap: progress.nashGap,
+    iteration: progress?.iteration ?? 0,
+    nashGap: progress?.nashGap,
     theta: axis && shareOf(shape, policy, axis),
     startTheta: axis && shareOf(shape, start, axis),
     optimalTheta: axis && optimal && shareOf(shape, optimal, axis),
@@ -70,7 +71,7 @@ export class Facts {
         session.store.valid.value,
         session.results.trained.value?.progress,
       ];
-      if (!experiment || !progress || !wanted.has("")) return;
+      if (!experiment || !wanted.has("")) return;
       const {
         model,
         runs: [run],
@@ -104,10 +105,9 @@ export class Facts {
         view,
       } = fromPreset(overlay(preset, cases[name] ?? {}));
       const solver = engine.solver(JSON.stringify(model), this.#closing.signal);
-      const { progress } = await solver.run("replay", {
-        run: specOf(run),
-        iterations: run.iterations,
-      });
+      const { iterations } = run;
+      const { progress } =
+        iterations > 0 ? await solver.run("replay", { run: specOf(run), iterations }) : {};
       const values = await read(
         solver,
         { shape: shapeOf(model), run, progress, axis: view.axes?.[0] },

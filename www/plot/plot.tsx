@@ -123,8 +123,8 @@ export function Plot(props: PlotProps): JSX.Element {
   }, []);
 
   // A slide deck may scale the whole lab.
-  const locate = ({ clientX, clientY }: MouseEvent): XY => {
-    const { left, top, width, height } = (stage.current as HTMLElement).getBoundingClientRect();
+  const locate = ({ clientX, clientY, currentTarget }: MouseEvent): XY => {
+    const { left, top, width, height } = (currentTarget as HTMLElement).getBoundingClientRect();
     return [((clientX - left) * frame.width) / width, ((clientY - top) * frame.height) / height];
   };
   const handlers: JSX.IntrinsicElements["div"] = {

@@ -127,8 +127,12 @@ export function Controls({
   return (
     <section class="controls" aria-label="Controls">
       <ObjectiveControls />
-      {!still && <AlgorithmControls />}
-      {!still && <Transport />}
+      {!still && (
+        <div class="group method">
+          <AlgorithmControls />
+          <Transport />
+        </div>
+      )}
       {children}
     </section>
   );

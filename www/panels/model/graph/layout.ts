@@ -119,7 +119,7 @@ export function arrange(
   { width, height, em }: Pick<Frame, "width" | "height" | "em">,
   draft: Draft,
   positions: Map<string, Point>,
-  selected: string | undefined,
+  selected?: string,
 ): Arrangement {
   const isCrowded = positions.size > (width * height) / (75 * em * em);
   const margin: XY = isCrowded ? [2.2 * em, 1.8 * em] : [4 * em, 2.8 * em];
@@ -153,9 +153,15 @@ export function arrange(
         mean(targets, ([x]) => x) ?? width / 2,
         mean(targets, ([, y]) => y) ?? height / 2,
       ];
+      // Where traffic comes back, each direction keeps to its own side.
+      const isTwoWay =
+        roomy &&
+        drawn.some(
+          (back) => back.to === from && outcomes.some(({ to }) => to === back.from && to !== from),
+        );
       const angle =
         heading(origin, goal) +
-        (targets.length > 0 ? 0.1 : 1.6) +
+        (targets.length === 0 ? 1.6 : isTwoWay ? 0.4 : 0.1) +
         0.12 * (at - (actions.length - 1) / 2);
       const reach =
         targets.length > 0
