@@ -104,3 +104,27 @@ impl Model {
         Ok(guarantee)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn proposition_5_6_holds_where_the_path_is_smooth() {
+        let mut checked = 0;
+        for (seed, alpha) in (0..30).zip([1.0, 0.9, 0.6].into_iter().cycle()) {
+            let options = json!({ "states": 4, "actions": 2, "discount": 0.7, "seed": seed });
+            let model = Model::example("garnet", &options).unwrap();
+            let objective = Objective::new(&json!({ "kind": "cvar", "alpha": alpha })).unwrap();
+            let found = model.guarantee(&objective, &vec![vec![0.5; 2]; 4], 50).unwrap();
+            assert!(found.smoothness.is_some() || alpha < 1.0, "the mean is smooth");
+            for (gap, bound) in found.gaps.iter().zip(found.bounds.iter()) {
+                assert!(gap <= bound, "seed {seed}: {gap} > {bound}");
+                checked += usize::from(bound.is_finite());
+            }
+        }
+        assert!(checked > 1000, "only {checked} bounds say anything");
+    }
+}

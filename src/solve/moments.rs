@@ -44,3 +44,23 @@ impl Model {
         Ok(Vector((0..horizon).map(step).collect()))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn the_weights_second_moment_grows_geometrically() {
+        // The costly half of the outcomes has ξ = 2, so a step multiplies the moment by 2 γ².
+        let csv = "from,action,to,probability,cost\ns,a,s,0.5,0\ns,a,s,0.5,1";
+        let model = Model::from_csv(csv, &json!({ "discount": 0.9 })).unwrap();
+        let objective = Objective::new(&json!({ "kind": "cvar", "alpha": 0.5 })).unwrap();
+        let moments = model.weight_moments(&objective, &[vec![1.0]], 30).unwrap();
+        for (steps, moment) in (1..).zip(moments.iter()) {
+            let sum = (1.62_f64.powi(steps) - 1.0) / 0.62;
+            assert!((moment / sum - 1.0).abs() < 1e-12, "{moment} is not {sum}");
+        }
+    }
+}

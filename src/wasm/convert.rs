@@ -69,7 +69,8 @@ impl From<Error> for JsValue {
 }
 
 pub(super) fn send(value: &impl Serialize) -> Returned {
-    Ok(serde_wasm_bindgen::to_value(value)?)
+    // A `Map` would be written to a saved experiment as `{}`.
+    Ok(value.serialize(&serde_wasm_bindgen::Serializer::new().serialize_maps_as_objects(true))?)
 }
 
 pub(super) fn argument<'a, T: Deserialize<'a>>(name: &str, json: &'a str) -> Result<T> {

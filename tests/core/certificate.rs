@@ -50,3 +50,12 @@ fn a_state_that_only_the_optimum_visits_makes_the_bound_infinite() {
     assert_eq!((found.mismatch, found.bound), (f64::INFINITY, f64::INFINITY));
     assert_close(found.bellman_bound, 0.9, 1e-9, "a gain of 0.09 over 1 − γ");
 }
+
+#[test]
+fn lemma_5_3_fails_with_the_printed_sign() {
+    // On this model's slope the whole gap is first order, so the sign decides.
+    let policy = vec![vec![0.2, 0.8], vec![0.0; 2], vec![0.0; 2]];
+    let found = example("tight-bound").certify(&cvar(0.5), &policy, &json!({})).unwrap();
+    assert!(found.gap > 0.3 && found.gap <= found.bound + 1e-12, "{found:?}");
+    assert!(found.mismatch * (found.policy_residual - found.first_order) < 0.0, "{found:?}");
+}

@@ -154,6 +154,21 @@ fn its_error_bound_holds_against_plain_value_iteration() {
 }
 
 #[test]
+fn the_optimum_of_a_large_model_leaves_nothing_to_gain() {
+    for model in [garnet(120, 2), ring(120, &mut seeded(7))] {
+        for name in [all_objectives(0.4, 0.2), sets(0.2, 0.05)].concat() {
+            let best = model.solve(&objective(&name), &json!({})).unwrap();
+            let policy = best.policy.to_rows();
+            let attained = model.evaluate(&objective(&name), &policy).unwrap();
+            assert!(best.error_bound <= 1e-8, "{name}: the bound is {}", best.error_bound);
+            assert!(distance(&attained.values, &best.values) < 3e-8, "{name}");
+            let gain = model.certify(&objective(&name), &policy, &json!({})).unwrap().bellman_bound;
+            assert!(gain < 1e-6, "{name}: {gain}");
+        }
+    }
+}
+
+#[test]
 fn semideviation_can_need_a_mix() {
     let model = listed(
         0.9,

@@ -124,3 +124,17 @@ fn the_networks_solve_a_small_grid() {
         );
     }
 }
+
+#[test]
+fn the_gradient_and_the_errors_of_theorem_6_3_fall() {
+    let errors = |trajectories, steps| {
+        let options = json!({ "algorithm": "reweighted-actor-critic", "trajectories": trajectories, "seed": 1 });
+        train(&example("machine"), &cvar(0.7), options, steps).errors.unwrap()
+    };
+    let [few, many, late] = [errors(20, 1), errors(5000, 1), errors(200, 300)];
+    assert!(
+        many.correction < 0.1 * few.correction && many.slope < 0.1 * few.slope,
+        "{few:?} {many:?}"
+    );
+    assert!(late.gradient_norm < 0.01 * few.gradient_norm, "{few:?} {late:?}");
+}

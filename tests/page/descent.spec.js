@@ -1,4 +1,5 @@
 import { init, Model } from "../../dist/riskgrad.js";
+import { riskgrad } from "../api/common.js";
 import { expect, test } from "./lab.js";
 
 test("dragging θ chooses the minimum that Play falls into", async ({ lab }) => {
@@ -82,3 +83,14 @@ for (const example of ["bandit", "inventory", "cliffwalk-small", "two-roads", "r
     await expect(page.locator("main")).not.toContainText(/NaN|undefined|Nothing to show/);
   });
 }
+
+test("every objective is saved as it is shown", async ({ lab }) => {
+  await lab.open("example=machine&panels=progress");
+  for (const label of await lab.field("Objective").locator("option").allTextContents()) {
+    await lab.choose("Objective", label);
+    await lab.idle();
+    const link = await lab.link();
+    const [{ optimum }] = JSON.parse(riskgrad("run", link, "--json").stdout);
+    await expect(lab.figure("Optimum")).toHaveText(String(Number(optimum.toPrecision(6))));
+  }
+});

@@ -13,7 +13,8 @@ export const LAB = pathToFileURL(join(root, "dist", "riskgrad.html")).href;
 /** What a reader does with a lab, which is in a page, a frame or an element. */
 export function using(scope, page = scope) {
   const lab = {
-    field: (name) => scope.getByLabel(name, { exact: true }),
+    field: (name) =>
+      scope.getByLabel(name, { exact: true }).and(scope.locator("input, select, textarea")),
     button: (name) => scope.getByRole("button", { name, exact: true }),
     panel: (id) => scope.locator(`[data-panel="${id}"]`),
     figure: (name) => scope.locator(`output[aria-label="${name}"]`).first(),

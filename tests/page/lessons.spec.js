@@ -70,7 +70,9 @@ for (const [name, { holds, solutions }] of Object.entries(LESSONS)) {
     await lab.open(`lesson=${name}`);
     await page.locator(".predict input").first().check();
     await lab.click("Show the answer");
-    await expect(page.locator("[data-fact]", { hasText: "…" })).toHaveCount(0);
+    await expect(page.locator(".stretch:first-of-type [data-fact]", { hasText: "…" })).toHaveCount(
+      0,
+    );
     const facts = await page
       .locator("[data-fact]")
       .evaluateAll((spans) =>

@@ -80,8 +80,8 @@ async function expectCurrent(lab, page) {
   let optimum;
   try {
     optimum = Model.fromJSON(model).solve(runs[0].objective).value;
-  } catch {
-    return expect(page.locator('[role="alert"]').first()).toBeVisible();
+  } catch (error) {
+    return expect(page.locator('[role="alert"]').first(), error.message).toBeVisible();
   }
   if ((await lab.figure("Optimum").count()) === 0) return;
   const shown = Number(

@@ -1,0 +1,118 @@
+// How quickly the page answers, in headless Chromium. Times are in milliseconds.
+
+import { readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { chromium } from "@playwright/test";
+import { max, median, quantile, range } from "d3-array";
+import { findChromium } from "../scripts/setup.js";
+import { LAB, using } from "../tests/page/lab.js";
+import { beside, rounded } from "./common.js";
+
+const browser = await chromium.launch({ executablePath: findChromium() });
+const rows = {};
+
+/**
+ * @param {string} fragment
+ * @param {(lab: object, page: object) => Promise<number[]>} measure
+ * @returns {Promise<object>}
+ */
+async function summarise(fragment, measure) {
+  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+  const lab = using(page);
+  await lab.open(fragment);
+  const times = await measure(lab, page);
+  await page.close();
+  return {
+    median: rounded(median(times)),
+    "95%": rounded(quantile(times, 0.95)),
+    most: rounded(max(times)),
+  };
+}
+
+/** Runs in the page: the time from entering each value until a panel has drawn its new results. */
+async function answerTimes([label, values, id]) {
+  const field = document.querySelector(`input[aria-label="${label}"]`);
+  const panel = document.querySelector(`[data-panel="${id}"]`);
+  const times = [];
+  for (const value of values) {
+    field.value = value;
+    const began = performance.now();
+    await new Promise((resolve) => {
+      const observer = new MutationObserver(() => {
+        if (panel.ariaBusy === "true") return;
+        observer.disconnect();
+        resolve();
+      });
+      observer.observe(panel, { attributeFilter: ["aria-busy"] });
+      field.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter" }));
+    });
+    times.push(performance.now() - began);
+    await new Promise((resolve) => setTimeout(resolve, 120));
+  }
+  return times;
+}
+
+/** Runs in the page: records the time between frames, and every task over 50 ms. */
+function watchFrames() {
+  Object.assign(window, { gaps: [], tasks: [0] });
+  new PerformanceObserver((list) =>
+    tasks.push(...list.getEntries().map(({ duration }) => duration)),
+  ).observe({ type: "longtask" });
+  const frame = (last) => (now) => {
+    if (last) gaps.push(now - last);
+    requestAnimationFrame(frame(now));
+  };
+  requestAnimationFrame(frame());
+}
+
+const values = range(60).map((at) => String((20 + at) / 100));
+const answer = (label, id) => (_, page) => page.evaluate(answerTimes, [label, values, id]);
+const drag = (name, locate) => async (lab, page) => {
+  const { x, y, width, height } = await locate(lab).boundingBox();
+  await page.mouse.move(x + 0.3 * width, y + height / 2);
+  await page.mouse.down();
+  await page.evaluate(watchFrames);
+  for (const at of range(240))
+    await page.mouse.move(x + (0.5 + 0.3 * Math.sin(at / 15)) * width, y + height / 2);
+  const [gaps, tasks] = await page.evaluate(() => [gaps, tasks]);
+  const late = gaps.filter((gap) => gap > 17.5).length / gaps.length;
+  console.log(
+    `Dragging ${name}: ${rounded(100 * late)}% of frames late, longest task over 50 ms: ${max(tasks) || "none"}`,
+  );
+  return gaps;
+};
+
+rows["θ to its path, 12 states"] = await summarise("example=garnet", answer("θ", "landscape"));
+rows["radius to its values, 12 states"] = await summarise("example=garnet", async (lab, page) => {
+  await lab.choose("Objective", "Robust");
+  await lab.idle();
+  return answer("Radius", "model")(lab, page);
+});
+rows["edit to its values, 48 states"] = await summarise(
+  "example=cliffwalk",
+  answer("Discount", "progress"),
+);
+rows["frames, dragging θ on Cliffwalk"] = await summarise(
+  "example=cliffwalk",
+  drag("θ", (lab) => lab.panel("landscape").locator(".stage")),
+);
+rows["frames, dragging α on Cliffwalk"] = await summarise(
+  "example=cliffwalk",
+  drag("α", (lab) => lab.field("α slider")),
+);
+rows["opening to the first plot"] = await summarise("", async () => {
+  const times = [];
+  for (const _ of range(5)) {
+    const page = await browser.newPage();
+    await page.goto(LAB, { waitUntil: "commit" });
+    const drawn = () =>
+      document.querySelector('[data-panel="landscape"] canvas') && performance.now();
+    times.push(await (await page.waitForFunction(drawn)).jsonValue());
+    await page.close();
+  }
+  return times;
+});
+await browser.close();
+console.table(rows);
+const { length } = gzipSync(readFileSync(beside("../dist/riskgrad-embed.js")));
+console.log(`riskgrad-embed.js is ${rounded(length / 1000)} KB gzipped.`);
