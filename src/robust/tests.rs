@@ -173,7 +173,7 @@ fn negated(entries: &[f64]) -> Vec<f64> {
 fn for_each_case(check: impl Fn(&str, &mut dyn super::Distance, &Case)) {
     let random = &mut seeded(1);
     for case in (0..200).map(|_| Case::new(random)) {
-        DISTANCES.iter().for_each(|(name, new)| check(name, &mut *new(), &case));
+        DISTANCES.iter().for_each(|(name, _, new)| check(name, &mut *new(), &case));
     }
 }
 
