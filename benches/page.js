@@ -46,7 +46,10 @@ async function answerTimes([label, values, id]) {
       observer.observe(panel, { attributeFilter: ["aria-busy"] });
       field.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter" }));
     });
-    times.push(performance.now() - began);
+    // Painting waits for the next frame. Its work counts, and the wait does not.
+    const computed = performance.now() - began;
+    const frameBegan = await new Promise(requestAnimationFrame);
+    times.push(computed + performance.now() - Math.max(frameBegan, began + computed));
     await new Promise((resolve) => setTimeout(resolve, 120));
   }
   return times;
@@ -65,7 +68,7 @@ function watchFrames() {
   requestAnimationFrame(frame());
 }
 
-const values = range(60).map((at) => String((20 + at) / 100));
+const values = range(60).map((at) => String((21 + at) / 100));
 const answer = (label, id) => (_, page) => page.evaluate(answerTimes, [label, values, id]);
 const drag = (name, locate) => async (lab, page) => {
   const { x, y, width, height } = await locate(lab).boundingBox();
@@ -86,7 +89,7 @@ rows["θ to its path, 12 states"] = await summarise("example=garnet", answer("θ
 rows["radius to its values, 12 states"] = await summarise("example=garnet", async (lab, page) => {
   await lab.choose("Objective", "Robust");
   await lab.idle();
-  return answer("Radius", "model")(lab, page);
+  return answer("Radius", "adversary")(lab, page);
 });
 rows["edit to its values, 48 states"] = await summarise(
   "example=cliffwalk",

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::mdp::Model;
 
 /// While the memory would stay below this, nothing is checked, since checking makes it grow.
-const SURELY_AVAILABLE: f64 = 1e9;
+const SURELY_AVAILABLE: f64 = 2e9;
 
 /// Throws unless `bytes` more can be allocated.
 #[wasm_bindgen]

@@ -4,6 +4,9 @@ import { batch, signal } from "@preact/signals";
 import type { Engine, Solver } from "./engine.js";
 import type { Source } from "./source.js";
 
+const SLOW = 40;
+const LONGEST_REST = 200;
+
 export interface About {
   model: { source: Source };
 }
@@ -75,12 +78,19 @@ export class Task<Input extends About, Output> {
       });
     };
     let finish = (): void => {};
+    const began = performance.now();
     try {
       const solver = this.#engine.solver(input.model.source, signal);
       const output = await this.#work(solver, input, (output) => settle({ input, output }));
       finish = () => settle({ input, output });
     } catch (error) {
       if (!signal.aborted) finish = () => settle(undefined, (error as Error).message);
+    }
+    // Slow work that a drag keeps overtaking rests in between, and leaves the cores to the drag.
+    const took = performance.now() - began;
+    if (signal.aborted && took > SLOW) {
+      finish();
+      await new Promise((resolve) => setTimeout(resolve, Math.min(2 * took, LONGEST_REST)));
     }
     this.#running = undefined;
     const superseded = signal.aborted;

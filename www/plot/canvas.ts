@@ -20,7 +20,6 @@ function paintPath(context: CanvasRenderingContext2D, shape: Path): void {
 function paintLabel(context: CanvasRenderingContext2D, shape: Label): void {
   context.translate(...shape.at);
   if (shape.upright) context.rotate(-Math.PI / 2);
-  context.font = fontOf(shape);
   context.textAlign = shape.anchor === "middle" ? "center" : (shape.anchor ?? "start");
   if (shape.halo) {
     context.strokeStyle = shape.halo;
@@ -45,7 +44,10 @@ export function paint(
   context.setTransform(density, 0, 0, density, 0, 0);
   context.clearRect(0, 0, frame.width + 1, frame.height + 1);
   context.lineJoin = context.lineCap = "round";
+  let font = "";
   for (const shape of shapes) {
+    // Setting the font is slow, so it is kept from one label to the next.
+    if ("text" in shape && fontOf(shape) !== font) context.font = font = fontOf(shape);
     context.save();
     context.globalAlpha = shape.opacity ?? 1;
     if ("d" in shape) paintPath(context, shape);

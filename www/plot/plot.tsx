@@ -7,7 +7,7 @@ import { useHost } from "../widgets/host.js";
 import { Menu, MenuItem } from "../widgets/overlays.js";
 import { PALETTES } from "../widgets/theme.js";
 import { paint } from "./canvas.js";
-import { type Frame, rectangle, type Shape, type XY } from "./shapes.js";
+import { areSame, type Frame, rectangle, type Shape, type XY } from "./shapes.js";
 import { toSvg } from "./svg.js";
 
 export type Draw = (frame: Frame) => Shape[];
@@ -89,9 +89,17 @@ function Exports({
 
 function Layer({ frame, draw }: { frame: Frame; draw: Draw }): JSX.Element {
   const canvas = useRef<HTMLCanvasElement>(null);
+  const painted = useRef<{ frame: Frame; shapes: Shape[] }>(undefined);
+  // Several results can arrive within one frame. Only the last is painted, and only if it differs.
   useLayoutEffect(() => {
-    if (canvas.current && frame.width > 0)
-      paint(canvas.current, frame, devicePixelRatio, draw(frame));
+    const request = requestAnimationFrame(() => {
+      if (!canvas.current || frame.width === 0) return;
+      const [shapes, last] = [draw(frame), painted.current];
+      if (last?.frame === frame && areSame(last.shapes, shapes)) return;
+      paint(canvas.current, frame, devicePixelRatio, shapes);
+      painted.current = { frame, shapes };
+    });
+    return () => cancelAnimationFrame(request);
   }, [frame, draw]);
   return <canvas ref={canvas} />;
 }

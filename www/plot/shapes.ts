@@ -37,6 +37,18 @@ export interface Label {
 
 export type Shape = Path | Label;
 
+export function areSame(left: Shape[], right: Shape[]): boolean {
+  const isSame = (one: unknown, other: unknown): boolean =>
+    one === other || (Array.isArray(one) && String(one) === String(other));
+  return (
+    left.length === right.length &&
+    left.every((shape, at) => {
+      const [ours, theirs] = [Object.values(shape), Object.values(right[at] as Shape)];
+      return ours.length === theirs.length && ours.every((value, key) => isSame(value, theirs[key]));
+    })
+  );
+}
+
 export interface Frame {
   width: number;
   height: number;

@@ -21,8 +21,10 @@ export function percent(share: number): string {
   return `${show(100 * share, 3)}%`;
 }
 
+const grouped = new Intl.NumberFormat("en");
+
 export function count(number: number, noun: string): string {
-  return `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+  return `${grouped.format(number)} ${noun}${number === 1 ? "" : "s"}`;
 }
 
 export function shorten(text: string, length: number): string {
