@@ -86,6 +86,10 @@ const drag = (name, locate) => async (lab, page) => {
 };
 
 rows["θ to its path, 12 states"] = await summarise("example=garnet", answer("θ", "landscape"));
+rows["the same, landscape alone"] = await summarise(
+  "example=garnet&panels=landscape",
+  answer("θ", "landscape"),
+);
 rows["radius to its values, 12 states"] = await summarise("example=garnet", async (lab, page) => {
   await lab.choose("Objective", "Robust");
   await lab.idle();

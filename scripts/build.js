@@ -48,7 +48,7 @@ export async function buildCore() {
   // RISKGRAD_QUICK skips this and the minifier, for work on the code.
   if (which("wasm-opt") && !process.env.RISKGRAD_QUICK)
     run("wasm-opt", [
-      "-O2",
+      "-Os",
       "--all-features",
       "--disable-gc",
       "--strip-debug",

@@ -120,6 +120,23 @@ pub(crate) fn order_descending(values: &[f64], order: &mut Vec<usize>) {
     order.sort_by(|&a, &b| values[b].total_cmp(&values[a]));
 }
 
+/// `items` by rising key, with ties in their own order.
+///
+/// Each use of the library's sort adds several kilobytes to the module, so all that are not hot
+/// share this one.
+pub(crate) fn ranked<T>(items: impl IntoIterator<Item = T>, key: impl Fn(&T) -> f64) -> Vec<T> {
+    let (keys, mut items): (Vec<f64>, Vec<_>) =
+        items.into_iter().map(|item| (-key(&item), Some(item))).unzip();
+    let mut order = Vec::new();
+    order_descending(&keys, &mut order);
+    order.into_iter().filter_map(|at| items[at].take()).collect()
+}
+
+pub(crate) fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
+    let sorted = ranked(values, |&value| value);
+    sorted.get(sorted.len() / 2).copied()
+}
+
 /// The first place of the least of `values`, which is not empty.
 pub(crate) fn position_of_least(values: &[f64]) -> usize {
     (1..values.len()).fold(0, |least, at| if values[at] < values[least] { at } else { least })

@@ -1,6 +1,7 @@
 //! A model as CSV, one outcome to a row.
 
 use super::cell::escape;
+use crate::arrays::ranked;
 use crate::mdp::Model;
 
 impl Model {
@@ -37,9 +38,7 @@ impl Model {
             return Ok(());
         }
         (0..self.states.len()).try_for_each(|state| declare(out, state))?;
-        let mut choices: Vec<usize> = (0..self.action.len()).collect();
-        choices.sort_by_key(|&choice| self.action[choice]);
-        choices
+        ranked(0..self.action.len(), |&choice| self.action[choice].into())
             .into_iter()
             .try_for_each(|choice| list(out, self.choices.containing(choice), choice))
     }

@@ -6,7 +6,7 @@ use tsify::Tsify;
 
 use super::descent::Descent;
 use super::projected_gradient::Projected;
-use crate::arrays::{Matrix, largest_magnitude};
+use crate::arrays::{Matrix, largest_magnitude, ranked};
 use crate::error::Result;
 use crate::limits;
 use crate::mdp::{Model, random_policy, seeded};
@@ -83,8 +83,7 @@ impl Model {
             (0..iterations).for_each(|_| descent.descend());
             (descent.current.gradient.value, descent.stationary, descent.current.point.clone())
         };
-        let mut ends: Vec<_> = (0..starts).map(descend).collect();
-        ends.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let ends = ranked((0..starts).map(descend), |end| end.0);
 
         let (mut groups, mut rest) = (Vec::new(), &ends[..]);
         while let Some(&(value, _, ref policy)) = rest.first() {

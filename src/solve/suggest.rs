@@ -1,6 +1,7 @@
 //! Axes along which a model's landscape is worth looking at.
 
 use super::{Axis, Bellman, Gradient};
+use crate::arrays::ranked;
 use crate::error::Result;
 use crate::mdp::Model;
 use crate::objective::Objective;
@@ -22,9 +23,8 @@ impl Model {
         let value = bellman.evaluate(&policy);
         bellman.differentiate(&policy, &mut gradient, &mut |_| {});
 
-        let mut states: Vec<usize> =
-            (0..self.states.len()).filter(|&state| self.choices.get(state).len() > 1).collect();
-        states.sort_by(|&a, &b| gradient.occupancy[b].total_cmp(&gradient.occupancy[a]));
+        let choosing = (0..self.states.len()).filter(|&state| self.choices.get(state).len() > 1);
+        let states = ranked(choosing, |&state| -gradient.occupancy[state]);
         let per_state = (EFFORT / self.to.len().max(1) / 8).clamp(2, 8);
         let candidates = states.into_iter().flat_map(|state| {
             self.choices.get(state).take(per_state).map(move |choice| (state, choice))
@@ -35,9 +35,8 @@ impl Model {
             trial[choice] = 1.0;
             ((bellman.evaluate(&trial) - value).abs(), state, choice)
         };
-        let mut ranked: Vec<_> =
-            candidates.take((EFFORT / self.to.len().max(1)).clamp(3, 200)).map(change).collect();
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let tried = candidates.take((EFFORT / self.to.len().max(1)).clamp(3, 200));
+        let ranked = ranked(tried.map(change), |candidate| -candidate.0);
 
         let first = ranked.first();
         let second = first.and_then(|first| ranked.iter().find(|other| other.1 != first.1));

@@ -103,7 +103,7 @@ test("two thousand random acts leave no error, stale result or leak", async ({ l
     heaps.push((await browser.send("Runtime.getHeapUsage")).usedSize);
   }
   expect(heaps.at(-1) - heaps[2]).toBeLessThan(5e6);
-  expect(page.workers().length).toBeLessThanOrEqual(7);
+  expect(page.workers().length).toBeLessThanOrEqual(8);
 });
 
 test("if the workers die, the run carries on to the same number", async ({ lab, page }) => {

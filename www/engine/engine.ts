@@ -32,6 +32,7 @@ export class Engine {
   /** Whether the host forbids workers. */
   readonly unthreaded = signal(false);
   readonly #lane = (): Lane => new Lane(() => (this.unthreaded.value = true));
+  readonly #slices = this.#lane();
   readonly #live = this.#lane();
   readonly #runs = this.#lane();
   /** Reads files. A model too large to edit stays there, so that it is in memory once. */
@@ -47,6 +48,7 @@ export class Engine {
     if (typeof source !== "string") return this.#reader;
     if (this.#reader.waiting === 0) this.#reader.close();
     if (name in JOBS.pool) return least(this.#pool, (lane) => lane.waiting) as Lane;
+    if (name in JOBS.slices) return this.#slices;
     return name in JOBS.runs ? this.#runs : this.#live;
   }
 
@@ -105,6 +107,7 @@ export class Engine {
   }
 
   close(): void {
-    for (const lane of [this.#live, this.#runs, this.#reader, ...this.#pool]) lane.close();
+    for (const lane of [this.#slices, this.#live, this.#runs, this.#reader, ...this.#pool])
+      lane.close();
   }
 }

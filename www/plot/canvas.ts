@@ -24,6 +24,7 @@ function paintLabel(context: CanvasRenderingContext2D, shape: Label): void {
   if (shape.halo) {
     context.strokeStyle = shape.halo;
     context.lineWidth = 3.5;
+    context.setLineDash([]);
     context.strokeText(shape.text, 0, 0.35 * shape.size);
   }
   context.fillStyle = shape.fill;
@@ -48,10 +49,11 @@ export function paint(
   for (const shape of shapes) {
     // Setting the font is slow, so it is kept from one label to the next.
     if ("text" in shape && fontOf(shape) !== font) context.font = font = fontOf(shape);
-    context.save();
+    const needsUndoing = "text" in shape || shape.clip;
+    if (needsUndoing) context.save();
     context.globalAlpha = shape.opacity ?? 1;
     if ("d" in shape) paintPath(context, shape);
     else paintLabel(context, shape);
-    context.restore();
+    if (needsUndoing) context.restore();
   }
 }

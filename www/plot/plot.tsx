@@ -2,15 +2,12 @@
 
 import type { ComponentChildren, JSX } from "preact";
 import { useId, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { fileName, type Rows, tableFile, textFile } from "../widgets/files.js";
+import type { Rows } from "../widgets/files.js";
 import { useHost } from "../widgets/host.js";
-import { Menu, MenuItem } from "../widgets/overlays.js";
 import { PALETTES } from "../widgets/theme.js";
-import { paint } from "./canvas.js";
-import { areSame, type Frame, rectangle, type Shape, type XY } from "./shapes.js";
-import { toSvg } from "./svg.js";
-
-export type Draw = (frame: Frame) => Shape[];
+import { Exports } from "./exports.js";
+import { Layer } from "./layer.js";
+import type { Draw, Frame, XY } from "./shapes.js";
 
 /** A drag in progress. */
 export interface Drag {
@@ -39,69 +36,6 @@ export interface PlotProps {
   overlay?: ComponentChildren;
   /** What the drawing shows, in words. */
   children: ComponentChildren;
-}
-
-function Exports({
-  name,
-  background,
-  draw,
-  data,
-  shape,
-}: PlotProps & { shape: number }): JSX.Element {
-  const { deliver } = useHost();
-  // Whatever the screen, a file gets light colours and type that stays legible in a paper's column.
-  const frame = {
-    width: 640,
-    height: Math.round(640 * shape),
-    colours: PALETTES.light,
-    em: 14,
-    isExport: true,
-  };
-  const shapes = (): Shape[] => [
-    {
-      d: rectangle({ left: 0, top: 0, right: frame.width, bottom: frame.height }),
-      fill: frame.colours.paper,
-    },
-    ...(background?.(frame) ?? []),
-    ...draw(frame),
-  ];
-  const savePng = (): void => {
-    const canvas = document.createElement("canvas");
-    paint(canvas, frame, 3, shapes());
-    canvas.toBlob((image) => image && deliver(fileName(name, "png"), image));
-  };
-  return (
-    <Menu icon="download" label={`Export ${name}`}>
-      <MenuItem
-        onClick={() =>
-          deliver(fileName(name, "svg"), textFile(toSvg(frame, name, shapes()), "image/svg+xml"))
-        }
-      >
-        Figure as SVG
-      </MenuItem>
-      <MenuItem onClick={savePng}>Figure as PNG</MenuItem>
-      <MenuItem onClick={() => deliver(fileName(name, "csv"), tableFile(data()))}>
-        Data as CSV
-      </MenuItem>
-    </Menu>
-  );
-}
-
-function Layer({ frame, draw }: { frame: Frame; draw: Draw }): JSX.Element {
-  const canvas = useRef<HTMLCanvasElement>(null);
-  const painted = useRef<{ frame: Frame; shapes: Shape[] }>(undefined);
-  // Several results can arrive within one frame. Only the last is painted, and only if it differs.
-  useLayoutEffect(() => {
-    const request = requestAnimationFrame(() => {
-      if (!canvas.current || frame.width === 0) return;
-      const [shapes, last] = [draw(frame), painted.current];
-      if (last?.frame === frame && areSame(last.shapes, shapes)) return;
-      paint(canvas.current, frame, devicePixelRatio, shapes);
-      painted.current = { frame, shapes };
-    });
-    return () => cancelAnimationFrame(request);
-  }, [frame, draw]);
-  return <canvas ref={canvas} />;
 }
 
 export function Plot(props: PlotProps): JSX.Element {
@@ -174,8 +108,8 @@ export function Plot(props: PlotProps): JSX.Element {
         tabIndex={onKey ? 0 : undefined}
         style={{ minHeight: `${lines}em` }}
       >
-        {background && <Layer frame={frame} draw={background} />}
-        <Layer frame={frame} draw={draw} />
+        {background && <Layer frame={frame} draw={background} held={drag} />}
+        <Layer frame={frame} draw={draw} held={drag} />
         {props.overlay}
       </div>
       <figcaption>

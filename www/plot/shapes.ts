@@ -44,7 +44,9 @@ export function areSame(left: Shape[], right: Shape[]): boolean {
     left.length === right.length &&
     left.every((shape, at) => {
       const [ours, theirs] = [Object.values(shape), Object.values(right[at] as Shape)];
-      return ours.length === theirs.length && ours.every((value, key) => isSame(value, theirs[key]));
+      return (
+        ours.length === theirs.length && ours.every((value, key) => isSame(value, theirs[key]))
+      );
     })
   );
 }
@@ -58,6 +60,8 @@ export interface Frame {
   /** Whether this is for a file, which leaves out the handles for editing. */
   isExport?: boolean;
 }
+
+export type Draw = (frame: Frame) => Shape[];
 
 export interface Box {
   left: number;

@@ -8,7 +8,7 @@ use ndarray::Array2;
 
 use super::inputs::Inputs;
 use super::minibatch::{Minibatch, Move};
-use crate::arrays::ratio;
+use crate::arrays::{median, ratio};
 use crate::mdp::{Model, softmax};
 
 /// The weight of ξ's entropy, relative to the size of λ. Without it ξ and λ circle their saddle.
@@ -244,9 +244,7 @@ pub(super) fn rbf_kernel(inputs: &Inputs, states: &[usize]) -> Array2<f64> {
     let distances = Array2::from_shape_fn((states.len(), states.len()), |(a, b)| {
         inputs.distance(states[a], states[b])
     });
-    let mut apart: Vec<f64> =
-        distances.iter().copied().filter(|&distance| distance > 0.0).collect();
-    apart.sort_by(f64::total_cmp);
-    let radius = apart.get(apart.len() / 2).copied().unwrap_or(1.0);
+    let radius =
+        median(distances.iter().copied().filter(|&distance| distance > 0.0)).unwrap_or(1.0);
     distances.mapv(|distance| (-0.5 * (distance / radius).powi(2)).exp())
 }

@@ -2,6 +2,7 @@
 
 use super::inputs::Inputs;
 use super::network::Input;
+use crate::arrays::ranked;
 use crate::mdp::{Experience, Random, Sampler};
 
 pub(super) struct Move {
@@ -40,9 +41,8 @@ impl Minibatch {
         random: &mut Random,
     ) -> Vec<(usize, [f64; 2])> {
         let each = seen.discounted.iter().sum::<f64>() / seen.episodes / size as f64;
-        let mut drawn: Vec<(usize, usize)> =
-            (0..2 * size).map(|at| (sampler.draw(0, random), at % 2)).collect();
-        drawn.sort_unstable();
+        let draws = (0..2 * size).map(|at| (sampler.draw(0, random), at % 2));
+        let drawn = ranked(draws, |&(outcome, half)| (2 * outcome + half) as f64);
         let merge = |same: &[(usize, usize)]| {
             (
                 same[0].0,

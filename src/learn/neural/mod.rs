@@ -22,7 +22,7 @@ use self::minibatch::Minibatch;
 use self::network::{Network, Pass};
 use super::sampled::{Batches, batch_parameters};
 use super::{Algorithm, Beliefs, Learner, Method, Needs, Setup, escape, logits, play};
-use crate::arrays::ratio;
+use crate::arrays::{median, ratio};
 use crate::error::Result;
 use crate::limits;
 use crate::mdp::{Sampler, fade};
@@ -127,9 +127,7 @@ impl Neural {
     fn typical_cost(&self) -> f64 {
         let seen = &self.batches.seen;
         let sizes = seen.cost.iter().chain(&*seen.outline().state_cost).map(|cost| cost.abs());
-        let mut sizes: Vec<f64> = sizes.filter(|&size| size > 1e-50).collect();
-        sizes.sort_by(f64::total_cmp);
-        sizes.get(sizes.len() / 2).copied().unwrap_or(1.0)
+        median(sizes.filter(|&size| size > 1e-50)).unwrap_or(1.0)
     }
 
     fn play_and_sample(&mut self) {

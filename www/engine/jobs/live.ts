@@ -1,34 +1,22 @@
 // Jobs that follow a drag.
 
 import {
-  type Axis,
   type Certificate,
   type Duel,
   type DuelOptions,
   type Episodes,
   type Evaluation,
   json,
-  type Landscape,
   type Objective,
-  type SlicePath,
   type StateDetail,
   type Transition,
 } from "../../api/bindings.js";
 import type { Bench } from "../bench.js";
-import { type RunSpec, type Table, trainOptions } from "../trace.js";
+import type { Table } from "../trace.js";
 
 export interface AtPolicy {
   objective: Objective;
   policy: Table;
-}
-
-export interface Slice extends AtPolicy {
-  axes: Axis[];
-  resolution: number;
-}
-
-export function landscape({ model }: Bench, { objective, ...options }: Slice): Landscape {
-  return model.landscape(json(objective), json(options));
 }
 
 export function evaluate({ model }: Bench, { objective, policy }: AtPolicy): Evaluation {
@@ -63,10 +51,6 @@ export function duel(
   { objective, policy, ...options }: AtPolicy & DuelOptions,
 ): Duel {
   return model.duel(json(objective), json(policy), json(options));
-}
-
-export function path({ model }: Bench, { run, axes }: { run: RunSpec; axes: Axis[] }): SlicePath {
-  return model.slicePath(json(run.objective), json(axes), json(trainOptions(run)));
 }
 
 export function transitions(

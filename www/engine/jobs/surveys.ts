@@ -11,10 +11,11 @@ import {
   type Solution,
 } from "../../api/bindings.js";
 import type { Bench } from "../bench.js";
-import type { AtPolicy, Slice } from "./live.js";
+import type { AtPolicy } from "./live.js";
+import type { Slice } from "./slices.js";
 
-export { landscape as backdrop } from "./live.js";
 export { train as replay } from "./runs.js";
+export { landscape as backdrop } from "./slices.js";
 export { sweep } from "./sweep.js";
 
 export function solve({ model, report }: Bench, objective: Objective): Solution {

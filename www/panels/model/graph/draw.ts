@@ -76,8 +76,10 @@ function drawEdge(
   const control = step(between(from, node.at, 0.5), heading(from, node.at) + Math.PI / 2, bulge);
   const along = (share: number): XY =>
     between(between(from, control, share), between(control, node.at, share), share);
-  let end = 1;
-  while (end > 0.1 && contains(node, along(end), 2)) end -= 0.01;
+  let end = 0.1;
+  for (let stride = 0.45; stride > 0.004; stride /= 2) {
+    if (!contains(node, along(end + stride), 2)) end += stride;
+  }
   const [tip, pull] = [along(end), between(from, control, end)];
   const [angle, size] = [heading(pull, tip), Math.min(5 + 1.3 * width, distance(from, tip))];
   return {

@@ -1,0 +1,59 @@
+// The menu that saves a drawing or its data.
+
+import type { JSX } from "preact";
+import { fileName, type Rows, tableFile, textFile } from "../widgets/files.js";
+import { useHost } from "../widgets/host.js";
+import { Menu, MenuItem } from "../widgets/overlays.js";
+import { PALETTES } from "../widgets/theme.js";
+import { paint } from "./canvas.js";
+import { type Draw, rectangle, type Shape } from "./shapes.js";
+import { toSvg } from "./svg.js";
+
+interface Props {
+  name: string;
+  background?: Draw | undefined;
+  draw: Draw;
+  data(): Rows;
+  /** Height over width. */
+  shape: number;
+}
+
+export function Exports({ name, background, draw, data, shape }: Props): JSX.Element {
+  const { deliver } = useHost();
+  // Whatever the screen, a file gets light colours and type that stays legible in a paper's column.
+  const frame = {
+    width: 640,
+    height: Math.round(640 * shape),
+    colours: PALETTES.light,
+    em: 14,
+    isExport: true,
+  };
+  const shapes = (): Shape[] => [
+    {
+      d: rectangle({ left: 0, top: 0, right: frame.width, bottom: frame.height }),
+      fill: frame.colours.paper,
+    },
+    ...(background?.(frame) ?? []),
+    ...draw(frame),
+  ];
+  const savePng = (): void => {
+    const canvas = document.createElement("canvas");
+    paint(canvas, frame, 3, shapes());
+    canvas.toBlob((image) => image && deliver(fileName(name, "png"), image));
+  };
+  return (
+    <Menu icon="download" label={`Export ${name}`}>
+      <MenuItem
+        onClick={() =>
+          deliver(fileName(name, "svg"), textFile(toSvg(frame, name, shapes()), "image/svg+xml"))
+        }
+      >
+        Figure as SVG
+      </MenuItem>
+      <MenuItem onClick={savePng}>Figure as PNG</MenuItem>
+      <MenuItem onClick={() => deliver(fileName(name, "csv"), tableFile(data()))}>
+        Data as CSV
+      </MenuItem>
+    </Menu>
+  );
+}
