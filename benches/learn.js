@@ -1,6 +1,6 @@
 // The simulator's speed, the memory of long runs, and how the learners scale and compare.
 
-import { median, range } from "d3-array";
+import { cross, median, range, sort } from "d3-array";
 import { init, Model } from "../dist/riskgrad.js";
 import { rounded } from "./common.js";
 import { watchMemory } from "./memory.js";
@@ -50,23 +50,36 @@ function networks() {
   console.table(table);
 }
 
+/**
+ * @param {object} objective
+ * @param {string} algorithm
+ * @param {number} gap
+ * @returns {number} The median over nine models of the milliseconds to come within `gap`.
+ */
+function timeToReach(objective, algorithm, gap) {
+  const times = range(9).map((seed) => {
+    const model = Model.example("garnet", { states: 20, discount: 0.9, seed });
+    const target = model.solve(objective).value + gap;
+    const start = () => model.train(objective, { algorithm });
+    // Reports cost time too, so the run is timed again without them.
+    const scout = start();
+    let progress = scout.step();
+    while (progress.value > target && progress.iteration < 3000) progress = scout.step();
+    return progress.value > target ? Infinity : timed(() => start().step(progress.iteration));
+  });
+  return rounded(sort(times)[4]);
+}
+
 function race() {
-  console.log("\nMilliseconds to a gap of 1e-4: the median over 9 Garnets of 20 states, τ 0.1.");
-  const table = ["l1", "l2", "linf", "kl"].map((distance) => {
+  console.log(
+    "\nMilliseconds to reach a gap on Garnets of 20 states, τ 0.1. ∞ is past 3,000 iterations.",
+  );
+  const table = cross(["l1", "l2", "linf", "kl"], [1e-2, 1e-4], (distance, gap) => {
     const objective = { kind: "robust", distance, rectangular: "s", radius: 0.2, tau: 0.1 };
-    const [ours, theirs] = ["robust-npg", "double-loop"].map((algorithm) =>
-      median(range(9), (seed) => {
-        const model = Model.example("garnet", { states: 20, discount: 0.9, seed });
-        const target = model.solve(objective).value + 1e-4;
-        const start = () => model.train(objective, { algorithm });
-        // Reports cost time too, so the run is timed again without them.
-        const scout = start();
-        let progress = scout.step();
-        while (progress.value > target && progress.iteration < 3000) progress = scout.step();
-        return progress.value > target ? Infinity : timed(() => start().step(progress.iteration));
-      }),
+    const [ours, theirs] = ["robust-npg", "double-loop"].map((name) =>
+      timeToReach(objective, name, gap),
     );
-    return { distance, "Algorithm 1": rounded(ours), "double loop": rounded(theirs) };
+    return { distance, gap, "Algorithm 1": ours, "double loop": theirs };
   });
   console.table(table);
 }

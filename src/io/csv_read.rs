@@ -22,6 +22,9 @@ impl Model {
         let text = accept(text)?;
         let (header, mut reader) = csv_header::find(text)?;
         let mut table = Table::new(header);
+        // Growing by doubling would leave behind as much memory again.
+        let lines = text.bytes().filter(|&byte| byte == b'\n').count();
+        table.outcomes.reserve_exact(lines.min(limits::OUTCOMES.most));
         let mut row = StringRecord::new();
         let at_line = |offset: usize, cause| {
             Error::Format(format!("line {}: {cause}", line_at(text, offset)))
