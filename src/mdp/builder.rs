@@ -15,7 +15,12 @@ const MOST_FAULTS: usize = 200;
 
 /// Names, numbered in the order they were first seen.
 #[derive(Default)]
-pub(crate) struct Names(IndexSet<String>);
+pub(crate) struct Names {
+    set: IndexSet<String>,
+    /// For each name that is a plain whole number, its index plus 1. Large files name their states
+    /// so, and hashing them would miss the cache three times a row.
+    by_number: Vec<u32>,
+}
 
 impl Names {
     /// A declared list of `what`, in which each name must be present and unique.
@@ -32,23 +37,34 @@ impl Names {
                 return Err(Fault::new(format!("{what} lists {} twice", quoted(&twin))).into());
             }
         }
-        Ok(Self(set))
+        Ok(Self { set, by_number: Vec::new() })
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.0.len()
+        self.set.len()
     }
 
     pub(crate) fn name(&self, index: u32) -> &str {
-        &self.0[index as usize]
+        &self.set[index as usize]
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<u32> {
-        self.0.get_index_of(name).map(|index| index as u32)
+        self.set.get_index_of(name).map(|index| index as u32)
     }
 
     pub(crate) fn intern(&mut self, name: &str) -> u32 {
-        self.find(name).unwrap_or_else(|| self.0.insert_full(name.into()).0 as u32)
+        let is_plain = name == "0" || !name.starts_with(['0', '+']);
+        let number =
+            name.parse::<usize>().ok().filter(|&number| is_plain && number <= limits::STATES.most);
+        if let Some(&known @ 1..) = number.and_then(|number| self.by_number.get(number)) {
+            return known - 1;
+        }
+        let index = self.find(name).unwrap_or_else(|| self.set.insert_full(name.into()).0 as u32);
+        if let Some(number) = number {
+            self.by_number.resize(self.by_number.len().max(number + 1), 0);
+            self.by_number[number] = index + 1;
+        }
+        index
     }
 }
 
@@ -141,8 +157,8 @@ impl Builder {
             name: self.name,
             layout: self.layout.map(Arc::new),
             discount: self.discount,
-            states: self.states.0.into_iter().collect(),
-            actions: self.actions.0.into_iter().collect(),
+            states: self.states.set.into_iter().collect(),
+            actions: self.actions.set.into_iter().collect(),
             start: self.start.into(),
             state_cost: self.state_cost.into(),
             choices: Ranges(choice_ends.into()),
@@ -166,7 +182,7 @@ impl Builder {
             let fault = Fault::new(format!("the start probabilities {cause}"));
             faults.push(Fault { normalisable: can_normalise(&cause), ..fault });
         }
-        let costs = self.states.0.iter().zip(&self.state_cost);
+        let costs = self.states.set.iter().zip(&self.state_cost);
         for (state, &cost) in costs.filter(|&(_, &cost)| !is_cost(cost)).take(MOST_FAULTS) {
             let fault = Fault::new(format!("state {}: {}", quoted(state), RowFault::Cost(cost)));
             faults.push(Fault { state: Some(state.clone()), ..fault });

@@ -94,3 +94,12 @@ test("every objective is saved as it is shown", async ({ lab }) => {
     await expect(lab.figure("Optimum")).toHaveText(String(Number(optimum.toPrecision(6))));
   }
 });
+
+test("a start with zeros is said to be mixed, where it is", async ({ lab, page }) => {
+  await lab.open();
+  await lab.type("θ", 0);
+  await lab.idle();
+  await expect(page.getByText("uniform mixed in")).toHaveCount(0);
+  await lab.choose("Algorithm", "Softmax gradient");
+  await expect(page.getByText("uniform mixed in")).toBeVisible();
+});

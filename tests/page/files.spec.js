@@ -157,3 +157,14 @@ for (const [states, isEditable] of [
     await expect(page.getByRole("dialog")).toContainText("Send the file instead");
   });
 }
+
+test("a long read can be cancelled, and the lab keeps what it had", async ({ lab, page }) => {
+  const rows = Array.from({ length: 1_500_000 }, (_, at) => `${at},a,${at + 1},1,1\n`);
+  await lab.open();
+  await lab.import("long.csv", `from,action,to,probability,cost\n${rows.join("")}`);
+  await expect(page.locator(".notice")).toContainText(/Reading long.csv… \d+%/);
+  await lab.click("Cancel");
+  await lab.type("α", 1);
+  await expect(lab.figure("Optimum")).toHaveText("0.18");
+  await expect(page.locator(".notice")).toHaveCount(0);
+});

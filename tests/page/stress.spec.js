@@ -1,5 +1,5 @@
 import { init, Model } from "../../dist/riskgrad.js";
-import { expect, test } from "./lab.js";
+import { expect, test, using } from "./lab.js";
 
 /** Runs in the page: seeded edits, drags, undos and imports, with the run playing. */
 async function monkey([seed, count]) {
@@ -117,4 +117,22 @@ test("if the workers die, the run carries on to the same number", async ({ lab, 
   await expect.poll(() => page.workers().length).toBe(0);
   await lab.type("Iteration", 40);
   await expect(lab.figure("Value")).toHaveText(value);
+});
+
+test("a landscape is the same for any size of pool", async ({ context }) => {
+  const exports = [];
+  for (const cores of [1, 16]) {
+    const page = await context.newPage();
+    await page.addInitScript(
+      (value) => Object.defineProperty(navigator, "hardwareConcurrency", { value }),
+      cores,
+    );
+    await using(page).open("example=machine&panels=landscape");
+    exports.push([
+      await using(page).exported("Data as CSV", "Export Landscape"),
+      page.workers().length,
+    ]);
+  }
+  expect(exports[1][0]).toBe(exports[0][0]);
+  expect(exports[1][1]).toBeGreaterThan(exports[0][1]);
 });

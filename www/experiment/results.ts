@@ -36,6 +36,8 @@ export class Results {
   readonly position: ReadonlySignal<Position | undefined>;
   /** The active run as far as it has got, and never an earlier run. */
   readonly trained: ReadonlySignal<Trained | undefined>;
+  /** Whether the algorithm works in logits, and so has moved the start off its zeros. */
+  readonly isStartMixed: ReadonlySignal<boolean>;
   readonly training: Task<{ model: Checked; run: RunSpec; iterations: number }, Trained>;
   readonly evaluation: Task<Position, Evaluation>;
   readonly optimum: Task<Problem, Solution>;
@@ -59,6 +61,12 @@ export class Results {
       const isActive = input?.run === this.run.value && input?.model === valid.value?.model;
       const isAhead = (output?.progress.iteration ?? 0) > (valid.value?.runs[0].iterations ?? 0);
       return isActive && !isAhead ? output : undefined;
+    });
+    this.isStartMixed = computed(() => {
+      const [given, progress] = [this.run.value?.policy, this.trained.value?.progress];
+      const isLifted = (row: number[], state: number): boolean =>
+        row.some((share, action) => share > 0 && given?.[state]?.[action] === 0);
+      return progress?.iteration === 0 && progress.policy.some(isLifted);
     });
     this.position = stable(() => {
       const [problem, progress] = [this.problem.value, this.trained.value?.progress];

@@ -17,6 +17,11 @@ export function Transport(): JSX.Element {
   const forgets = iterations === 0 && policy !== undefined && !session.isLocked("policy");
   return (
     <div class="group transport">
+      {results.isStartMixed.value && (
+        <span class="caption" title="This algorithm works in logits, and a zero has none.">
+          Starts with 10⁻⁶ of uniform mixed in
+        </span>
+      )}
       <Button
         icon="reset"
         label="Reset"

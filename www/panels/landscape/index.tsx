@@ -73,7 +73,7 @@ export function LandscapePanel(): JSX.Element {
     optimum,
     run: { value: run },
   } = session.results;
-  const axes = useAxes();
+  const [axes, suggestion] = useAxes();
   const { family } = useDial();
   const [hovered, setHovered] = useState<XY>();
   // A drag to the edge loses the other actions' proportions, so the slice is held while it lasts.
@@ -135,7 +135,7 @@ export function LandscapePanel(): JSX.Element {
   if (!model || !axes || !shown || !base) {
     const canChoose = model?.uniform.some((row) => row.some((even) => even > 0 && even < 1));
     return (
-      <Panel tasks={[surveyed]}>
+      <Panel tasks={[suggestion, surveyed]}>
         {!canChoose && <p class="empty">A landscape needs a state with two actions.</p>}
       </Panel>
     );

@@ -4,9 +4,10 @@ import { range } from "d3-array";
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import type { Axis, Landscape, Objective, SlicePath } from "../../api/bindings.js";
 import type { Solver } from "../../engine/engine.js";
+import type { Task } from "../../engine/task.js";
 import type { Table } from "../../engine/trace.js";
 import { shareOf } from "../../experiment/policy.js";
-import type { Problem } from "../../experiment/results.js";
+import type { Position, Problem } from "../../experiment/results.js";
 import type { Checked } from "../../experiment/store.js";
 import { useSession, useWork } from "../frame/context.js";
 
@@ -43,7 +44,7 @@ export function areAxes(model: Checked, axes: Axis[] | undefined): axes is Axis[
 }
 
 /** The experiment's axes. If they no longer fit the model, the core suggests others. */
-export function useAxes(): Axis[] | undefined {
+export function useAxes(): [Axis[] | undefined, Task<Position, Axis[]>] {
   const session = useSession();
   const position = session.results.position.value;
   const { axes } = session.view.value;
@@ -51,15 +52,16 @@ export function useAxes(): Axis[] | undefined {
     () => position !== undefined && areAxes(position.model, axes),
     [position?.model, axes],
   );
-  const { answer } = useWork(fit ? undefined : position, (solver, { objective, policy }) =>
+  const task = useWork(fit ? undefined : position, (solver, { objective, policy }) =>
     solver.run("suggestAxes", { objective, policy }),
   );
+  const { answer } = task;
   const suggested =
     answer.value?.input.model === position?.model ? answer.value?.output : undefined;
   useLayoutEffect(() => {
     if (!fit && suggested?.length) session.look({ axes: suggested.slice(0, 1) });
   }, [suggested]);
-  return fit ? axes : undefined;
+  return [fit ? axes : undefined, task];
 }
 
 export function areClose(old: Table | undefined, next: Table | undefined): boolean {
