@@ -5,7 +5,6 @@
 //! raises an action's value, so its plain mean is another floor, and a cheap one.
 
 use super::bellman::{Bellman, Residual};
-use crate::adversary::Rivalry;
 use crate::arrays::{dot, extent, gather, largest_magnitude, position_of_least};
 use crate::mdp::Model;
 
@@ -51,12 +50,40 @@ impl Screen {
 }
 
 impl Bellman {
+    /// As [`improve`](Self::improve), when there is no adversary. One straight pass over all the
+    /// outcomes is then quicker than deciding which to skip.
+    #[inline(never)]
+    pub(super) fn choose_by_mean(&mut self, screen: &Screen, policy: &mut [f64]) -> Residual {
+        let Self { model, values, chain, residual, .. } = self;
+        let (probability, to, discount) = (&*model.probability, &*model.to, model.discount);
+        let (values, mut rows) = (&values[..], model.outcomes.iter().zip(&screen.mean_cost));
+        chain.clear();
+        policy.fill(0.0);
+        for (state, choices) in model.choices.iter().enumerate() {
+            residual[state] = model.state_cost[state] - values[state];
+            if !choices.is_empty() {
+                let (mut best, mut least) = (choices.start, f64::INFINITY);
+                for (choice, (row, cost)) in choices.zip(&mut rows) {
+                    let value =
+                        cost + discount * gather(&probability[row.clone()], &to[row], values);
+                    best = std::hint::select_unpredictable(value < least, choice, best);
+                    least = std::hint::select_unpredictable(value < least, value, least);
+                }
+                let row = model.outcomes.get(best);
+                chain.extend(&to[row.clone()], &probability[row], discount);
+                residual[state] += least;
+                policy[best] = 1.0;
+            }
+            chain.end_row();
+        }
+        Residual::of(residual, values)
+    }
+
     /// As [`improve`](Self::improve), for an adversary against whom one action is best.
     // A wasm engine optimises a function between calls, so a first solve needs it to be one.
     #[inline(never)]
     pub(super) fn choose(&mut self, screen: &mut Screen, policy: &mut [f64]) -> Residual {
         let Self { model, adversary, values, chain, residual, worth, weights, .. } = self;
-        let is_neutral = adversary.rivalry() == Rivalry::Neutral;
         let lift = screen.follow(values, model.discount);
         chain.clear();
         policy.fill(0.0);
@@ -70,9 +97,9 @@ impl Bellman {
                     if screen.floors[choice] + lift >= least {
                         continue;
                     }
-                    let must_ask = !is_neutral && choice == leader;
+                    let must_ask = choice == leader;
                     let mut value = if must_ask { 0.0 } else { screen.mean(model, choice) };
-                    if must_ask || (!is_neutral && value < least) {
+                    if must_ask || value < least {
                         let row = stage.outcomes(choice - first);
                         stage.price(row.clone(), model.discount, values, worth);
                         let (alone, worth) = (stage.only(choice - first), &worth[row.clone()]);
@@ -82,7 +109,6 @@ impl Bellman {
                     (best, least) = if value < least { (choice, value) } else { (best, least) };
                 }
                 let row = stage.outcomes(best - first);
-                let weights = if is_neutral { stage.probability } else { &weights[..] };
                 chain.extend(&stage.to[row.clone()], &weights[row], model.discount);
                 residual[state] += least;
                 policy[best] = 1.0;

@@ -38,6 +38,7 @@ impl Bellman {
         while idle < PATIENCE {
             let residual = match rivalry {
                 Rivalry::Mixed => self.improve(policy),
+                Rivalry::Neutral => self.choose_by_mean(&screen, policy),
                 _ => self.choose(&mut screen, policy),
             };
             progress(residual.largest / (1.0 - discount));
