@@ -4,7 +4,7 @@ import { beside, measure, rounded, writeModel } from "./common.js";
 
 const rows = [1000, 10_000, 100_000].map((states) => {
   const file = writeModel({ shape: "garnet", states, branching: 10 });
-  const { read, time, memory } = measure("node", [
+  const { least, memory } = measure("node", [
     beside("wasm.js"),
     file,
     0.95,
@@ -13,8 +13,8 @@ const rows = [1000, 10_000, 100_000].map((states) => {
   return {
     states,
     outcomes: 50 * states,
-    "read ms": rounded(read),
-    "solve ms": rounded(time),
+    "read ms": rounded(least.read),
+    "solve ms": rounded(least.solve),
     "peak MB": rounded(memory),
   };
 });

@@ -1,7 +1,7 @@
 // Times the wasm build on a CSV file, a discount and an objective. Each solve is a model's first.
 
 import { readFileSync } from "node:fs";
-import { median, sum } from "d3-array";
+import { median, min, sum } from "d3-array";
 import { init, Model } from "../dist/riskgrad.js";
 import { watchMemory } from "./memory.js";
 
@@ -13,7 +13,7 @@ const text = readFileSync(file, "utf8");
 const [reads, times] = [[], []];
 let solution;
 let memory;
-while (times.length < 8 && (times.length < 2 || sum(times) + sum(reads) < 6000)) {
+while (times.length < 8 && (times.length < 4 || sum(times) + sum(reads) < 6000)) {
   const began = performance.now();
   const model = Model.fromCSV(text, { discount: Number(discount) });
   const read = performance.now();
@@ -29,7 +29,7 @@ console.log(
   JSON.stringify({
     cold,
     time: median(warm),
-    read: median(reads.slice(1)),
+    least: { read: min(reads), solve: min(warm) },
     memory,
     errorBound: solution.errorBound,
     values: [...solution.values],

@@ -21,7 +21,12 @@ const suites = {
     const files = readdirSync(join(root, "tests", "api")).filter((file) =>
       file.endsWith(".test.js"),
     );
-    run("node", ["--test", ...files.map((file) => join("tests", "api", file))]);
+    run("node", [
+      "--test",
+      "--test-reporter",
+      "spec",
+      ...files.map((file) => join("tests", "api", file)),
+    ]);
   },
   page() {
     setUpTests();
