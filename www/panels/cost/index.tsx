@@ -42,9 +42,9 @@ function draw(frame: Frame, { bars, mean }: Histogram, markers: Marker[]): Shape
       }),
       fill: colours.faint,
     })),
-    ...markers.map(([, value, colour], at) => ({
+    ...markers.map(([, value, colour]) => ({
       d: line([
-        [x(value), (1.2 + 1.2 * at) * em],
+        [x(value), box.top - 0.3 * em],
         [x(value), box.bottom],
       ]),
       stroke: colours[colour],
