@@ -21,6 +21,8 @@ mod span;
 mod sprint;
 mod suggest;
 mod surface;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use bellman::Bellman;
 pub use certificate::Certificate;

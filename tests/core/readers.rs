@@ -164,3 +164,9 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn ids_that_spell_one_number_differently_stay_apart() {
+    let csv = "from,action,to,probability,cost\n1,a,01,1,1\n01,a,+1,1,1\n+1,a,0,1,1\n0,a,00,1,1";
+    assert_eq!(Model::from_csv(csv, &json!({ "discount": 0.5 })).unwrap().states().len(), 5);
+}

@@ -103,3 +103,11 @@ test("a start with zeros is said to be mixed, where it is", async ({ lab, page }
   await lab.choose("Algorithm", "Softmax gradient");
   await expect(page.getByText("uniform mixed in")).toBeVisible();
 });
+
+test("the sweep finds where the risky arm becomes the better one", async ({ lab }) => {
+  await lab.open("example=bandit&panels=sweep");
+  // The risky arm scores 0.2 / α, and the safe one 0.5.
+  await expect(lab.panel("sweep").locator("tbody tr", { hasText: "→" })).toHaveText([
+    /0\.4choose: safe → risky/,
+  ]);
+});
