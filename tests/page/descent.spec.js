@@ -111,3 +111,17 @@ test("the sweep finds where the risky arm becomes the better one", async ({ lab 
     /0\.4choose: safe → risky/,
   ]);
 });
+
+test("views that retrace a run, and pins of it, do not hold it back", async ({ lab }) => {
+  await lab.open("example=cliffwalk-slip");
+  for (const iteration of [30, 90]) {
+    await lab.type("Iteration", iteration);
+    await lab.idle();
+    await lab.click("Pin this run");
+  }
+  await lab.type("Iteration", 600);
+  await lab.idle();
+  await expect(lab.field("Iteration")).toHaveValue("600");
+  expect(Number(await lab.figure("Gap").textContent())).toBeLessThan(0.2);
+  await expect(lab.panel("episodes")).toContainText("now 15");
+});

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { init, Model } from "../../dist/riskgrad.js";
-import { fixture, root } from "../api/common.js";
+import { fixture, root, scratch } from "../api/common.js";
 import { expect, LAB, test, using } from "./lab.js";
 
 const CSV =
@@ -161,9 +161,16 @@ for (const [states, isEditable] of [
 test("a long read can be cancelled, and the lab keeps what it had", async ({ lab, page }) => {
   const rows = Array.from({ length: 1_500_000 }, (_, at) => `${at},a,${at + 1},1,1\n`);
   await lab.open();
-  await lab.import("long.csv", `from,action,to,probability,cost\n${rows.join("")}`);
-  await expect(page.locator(".notice")).toContainText(/Reading long.csv… \d+%/);
-  await lab.click("Cancel");
+  const file = scratch().write("long.csv", `from,action,to,probability,cost\n${rows.join("")}`);
+  // The page itself presses Cancel at the first sign of progress, so the read cannot end first.
+  const cancelled = page.waitForFunction(() => {
+    const notice = document.querySelector(".notice");
+    if (!/Reading long.csv… [1-9]\d?%/.test(notice?.textContent)) return false;
+    notice.querySelector("button").click();
+    return true;
+  });
+  await lab.field("File to import").setInputFiles(file);
+  await cancelled;
   await lab.type("α", 1);
   await expect(lab.figure("Optimum")).toHaveText("0.18");
   await expect(page.locator(".notice")).toHaveCount(0);

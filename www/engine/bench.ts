@@ -11,34 +11,43 @@ export class Bench {
   /** Tells the page how a long call that cannot pause is getting on. */
   readonly report: (amount: number) => void;
   /** The least recently used comes first. */
-  readonly #traces = new Map<string, Trace>();
+  readonly #traces = new Map<Trace, string>();
 
   constructor(model: RawModel, report: (amount: number) => void = () => {}) {
     this.model = model;
     this.report = report;
   }
 
+  /** Jobs that want one run at different iterations each get a trace, so none undoes another. */
+  #tracesOf(spec: RunSpec): Trace[] {
+    const key = JSON.stringify(spec);
+    const own = [...this.#traces.keys()].filter((trace) => this.#traces.get(trace) === key);
+    return own.sort((a, b) => a.latest.iteration - b.latest.iteration);
+  }
+
   /** The run, not beyond `iterations`. Ask again after yielding, since it may have been freed. */
   trace(spec: RunSpec, iterations: number): Trace {
-    const key = JSON.stringify(spec);
-    if ((this.#traces.get(key)?.latest.iteration ?? 0) > iterations) this.#forget(key);
-    const trace = this.#traces.get(key) ?? new Trace(this.model, spec);
-    this.#traces.delete(key);
+    const trace =
+      this.#tracesOf(spec).findLast(({ latest }) => latest.iteration <= iterations) ??
+      new Trace(this.model, spec);
+    this.#traces.delete(trace);
     const room = Math.min(MOST_TRACES, MOST_TRACED_OUTCOMES / this.model.outcomeCount());
     for (const old of this.#traces.keys()) {
-      if (this.#traces.size >= Math.max(room, 2)) this.#forget(old);
+      if (this.#traces.size < Math.max(room, 2)) break;
+      this.#traces.delete(old);
+      old.free();
     }
-    this.#traces.set(key, trace);
+    this.#traces.set(trace, JSON.stringify(spec));
     return trace;
   }
 
-  #forget(key: string): void {
-    this.#traces.get(key)?.free();
-    this.#traces.delete(key);
+  /** The run at `iterations` or as little beyond as may be, if it has got there. */
+  passed(spec: RunSpec, iterations: number): Trace | undefined {
+    return this.#tracesOf(spec).find(({ latest }) => latest.iteration >= iterations);
   }
 
   free(): void {
-    for (const trace of this.#traces.values()) trace.free();
+    for (const trace of this.#traces.keys()) trace.free();
     this.model.free();
   }
 }

@@ -1,10 +1,10 @@
 // From a lesson's Markdown file to its parts. It runs at build time and in `riskgrad lesson`.
 
 import type { Marked, Tokens } from "marked";
+import { MEASURED } from "../engine/measured.js";
 import {
   type Exercise,
   type Lesson,
-  MEASURED,
   type Part,
   type Prediction,
   type Requirement,

@@ -4,13 +4,14 @@ import { computed, effect, type ReadonlySignal, signal } from "@preact/signals";
 import { group } from "d3-array";
 import type { Axis, Progress } from "../api/bindings.js";
 import type { Solver } from "../engine/engine.js";
+import { MEASURED } from "../engine/measured.js";
 import { type About, Task } from "../engine/task.js";
 import { fieldOf } from "../experiment/catalogue.js";
 import { type Run, specOf } from "../experiment/document.js";
 import { type Shape, shapeOf, shareOf } from "../experiment/policy.js";
 import { fromPreset, overlay } from "../experiment/presets.js";
 import type { Session } from "../experiment/session.js";
-import { MEASURED, type Part, splitFact } from "./lesson.js";
+import { type Part, splitFact } from "./lesson.js";
 
 export type Values = Record<string, number | undefined>;
 

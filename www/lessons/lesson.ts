@@ -2,22 +2,6 @@
 
 import type { Preset } from "../experiment/scenes.js";
 
-/** What the core measures at a policy. */
-export const MEASURED = [
-  "value",
-  "optimum",
-  "gap",
-  "mean",
-  "totalRisk",
-  "bound",
-  "mismatch",
-  "firstOrder",
-  "policyResidual",
-  "constraintResidual",
-  "success",
-  "meanCost",
-  "secondMoment",
-] as const;
 /** What is read from the experiment itself. */
 export const SET = [
   "alpha",
@@ -30,8 +14,6 @@ export const SET = [
   "optimalTheta",
   "nashGap",
 ] as const;
-
-export type Measured = (typeof MEASURED)[number];
 
 /** A number, or the name of one: `value` in the live lab, `case.value` in one of its cases. */
 export type Term = number | string;

@@ -15,7 +15,7 @@ export const JOBS = {
   slices: { ...slices },
   live: { ...live },
   runs: { ...runs, ...journeys },
-  pool: { ...surveys, ...coherent, ...robust, measure, replayFates: journeys.fates },
+  pool: { ...surveys, ...coherent, ...robust, measure },
 };
 
 export const ALL_JOBS = { ...JOBS.slices, ...JOBS.live, ...JOBS.runs, ...JOBS.pool };

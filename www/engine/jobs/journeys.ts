@@ -2,6 +2,7 @@
 
 import { json, type Progress } from "../../api/bindings.js";
 import type { Bench } from "../bench.js";
+import type { Trace } from "../trace.js";
 import { type RunTo, train } from "./runs.js";
 
 const MOST_STOPS = 100;
@@ -13,13 +14,17 @@ function* along<Stop>(
   what: string,
   measure: (progress: Progress) => Stop,
 ): Generator<Stop[], Stop[]> {
-  for (const _ of train(bench, input)) yield [];
-  const { snapshots, latest, measured } = bench.trace(input.run, input.iterations);
+  // While a run plays it is usually ahead by now, and its snapshots are enough.
+  const { run, iterations } = input;
+  if (!bench.passed(run, iterations)) for (const _ of train(bench, input)) yield [];
+  const { snapshots, latest, measured } = bench.passed(run, iterations) as Trace;
   const every = Math.ceil(snapshots.length / MOST_STOPS);
   const passed = snapshots.filter(
-    ({ iteration }, at) => at % every === 0 && iteration < latest.iteration,
+    ({ iteration }, at) => at % every === 0 && iteration < Math.max(iterations, 1),
   );
-  return [...passed, latest].map((progress) => {
+  return (
+    latest.iteration === iterations ? [...passed.filter((each) => each !== latest), latest] : passed
+  ).map((progress) => {
     const known = measured.get(progress) ?? {};
     known[what] ??= measure(progress);
     measured.set(progress, known);

@@ -1,8 +1,8 @@
 // The numbers that a lesson quotes, by name.
 
 import { json } from "../../api/bindings.js";
-import type { Measured } from "../../lessons/lesson.js";
 import type { Bench } from "../bench.js";
+import type { Measured } from "../measured.js";
 import type { AtPolicy } from "./live.js";
 import { histogram } from "./surveys.js";
 

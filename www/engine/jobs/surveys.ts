@@ -11,7 +11,9 @@ import {
   type Solution,
 } from "../../api/bindings.js";
 import type { Bench } from "../bench.js";
+import { type Fate, fates } from "./journeys.js";
 import type { AtPolicy } from "./live.js";
+import { type RunTo, train } from "./runs.js";
 import type { Slice } from "./slices.js";
 
 export { train as replay } from "./runs.js";
@@ -86,4 +88,9 @@ export function histogram({ model }: Bench, input: AtPolicy & { seed: number }):
         ? undefined
         : rawRisk(json(input.objective), shares, json(costs)).value,
   };
+}
+
+export function* replayFates(bench: Bench, input: RunTo): Generator<Fate[], Fate[]> {
+  for (const _ of train(bench, input)) yield [];
+  return yield* fates(bench, input);
 }

@@ -1,6 +1,6 @@
 // w and ξ over training, estimated beside exact (Huang et al., Figures 4 and 5).
 
-import { max, range, sort, sum } from "d3-array";
+import { range, sort, sum } from "d3-array";
 import type { JSX } from "preact";
 import type { Belief } from "../../engine/jobs/journeys.js";
 import { LinePlot, type Series } from "../../plot/lines.js";
@@ -53,11 +53,15 @@ export function WeightsPanel(): JSX.Element {
     states[state] === selected ? -Infinity : -sum(beliefs, ({ exact }) => exact.occupancy[state]),
   );
   const own = range(transitions.length).filter((at) => transitions[at]?.from === selected);
-  const heaviest = sort(own, (at) => -(max(beliefs, ({ exact }) => exact.reweighting[at]) ?? 0));
+  const heaviest = sort(
+    own,
+    (at) =>
+      -sum(beliefs, ({ exact, estimated }) => (estimated.reweighting ?? exact.reweighting)[at]),
+  );
   const shown: Record<Weight, [number, string][]> = {
     correction: visited.slice(0, MOST_LINES).map((state) => [state, states[state] ?? ""]),
     reweighting: heaviest
-      .slice(0, MOST_LINES)
+      .slice(0, MOST_LINES - 1)
       .map((at) => [at, `${transitions[at]?.action} → ${transitions[at]?.to}`]),
   };
   const latest = (field: Weight): string =>
