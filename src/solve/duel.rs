@@ -14,6 +14,7 @@ use crate::robust::{Ambiguity, Robust, soft_minimum};
 const DIRECTIONS: usize = 120;
 /// How many points F is found at between two kernels.
 const POINTS: usize = 81;
+const SPACING: f64 = 1.0 / (POINTS - 1) as f64;
 
 #[derive(Deserialize, Tsify)]
 #[serde(deny_unknown_fields)]
@@ -165,8 +166,7 @@ impl Model {
         crate::arrays::order_descending(&gains, &mut order);
         let mut set = Ambiguity::new(plain.robust("")?, self)?;
         let ends = [order[0], order[1]].map(|choice| attack(&mut set, stage, choice, &worth));
-        let value = |point: usize| {
-            let along = point as f64 / (POINTS - 1) as f64;
+        let mut value = |along: f64| {
             for (at, p) in kernel[outcomes.clone()].iter_mut().enumerate() {
                 *p = (1.0 - along) * ends[0][at] + along * ends[1][at];
             }
@@ -174,8 +174,25 @@ impl Model {
         };
         let actions =
             [order[0], order[1]].map(|choice| self.action_name(choices.start + choice).into());
-        Ok(Ridge { actions, values: Vector((0..POINTS).map(value).collect()) })
+        let values: Vec<f64> = (0..POINTS).map(|point| value(point as f64 * SPACING)).collect();
+        Ok(Ridge { actions, top: peak(&values, value), values: Vector(values) })
     }
+}
+
+/// The top of a curve whose corner may lie between two of its samples.
+fn peak(samples: &[f64], mut value: impl FnMut(f64) -> f64) -> f64 {
+    let best = (0..POINTS).max_by(|&a, &b| samples[a].total_cmp(&samples[b])).unwrap_or(0);
+    let (mut at, mut top, mut reach) = (best as f64 * SPACING, samples[best], SPACING);
+    while reach > 1e-7 {
+        reach /= 2.0;
+        for along in [(at - reach).max(0.0), (at + reach).min(1.0)] {
+            let found = value(along);
+            if found > top {
+                (at, top) = (along, found);
+            }
+        }
+    }
+    top
 }
 
 #[derive(Serialize, Tsify)]
@@ -183,4 +200,5 @@ pub(crate) struct Ridge {
     /// The actions attacked at the two ends.
     actions: [String; 2],
     values: Vector,
+    top: f64,
 }

@@ -71,6 +71,11 @@ fn entropy_rounds_the_peak_of_the_ridge() {
     let ridge = |tau| roads().ridge(&ball(tau), "s").unwrap();
     assert_holds(ridge(0.0), &[("/values/0", 0.3), ("/values/20", 0.35), ("/values/80", 0.2)]);
     assert_holds(ridge(0.1), &[("/values/20", 0.35 - 0.1 * 2f64.ln())]);
+    // With this radius the corner falls between two samples. It is the value of the game.
+    let wider = ball(0.0).with("radius", 0.47).unwrap();
+    let (top, game) = (roads().ridge(&wider, "s").unwrap(), roads().solve(&wider, &json!({})));
+    let top = json!(top)["top"].as_f64().unwrap();
+    assert!((top - game.unwrap().value).abs() < 1e-7, "{top}");
 }
 
 #[test]

@@ -96,6 +96,33 @@ test("run marks a folder, flags locked fields and carries on past a bad submissi
   for (const [at, check] of checks.entries()) assert.match(lines[at], check);
 });
 
+test("run reads links as a class hands them in", () => {
+  const link = fixture("link-1.txt").trim();
+  const checks = (name, text) =>
+    JSON.parse(riskgrad("run", write(name, text), "--json").stdout).map(
+      ({ agrees, error }) => error ?? agrees,
+    );
+  const wrapped = link.match(/.{1,72}/g).join("\r\n> ");
+  assert.deepEqual(checks("mail.txt", `Here it is:\r\n> ${wrapped}\r\nThanks\r\n`), [true]);
+  assert.deepEqual(checks("class.csv", `id,link\n1,"See\nhere: ${link}"\n2,\n,\n3,${link}\n`), [
+    true,
+    "this row holds no link",
+    true,
+  ]);
+});
+
+test("a lesson or its page is an assignment", () => {
+  const source = write(
+    "homework.md",
+    readFileSync(join(root, "www/lessons/texts/4-certificate.md")),
+  );
+  riskgrad("lesson", source);
+  for (const assignment of [source, source.replace(".md", ".html")]) {
+    const { stdout } = riskgrad("run", fixturePath("experiment-1.json"), "--against", assignment);
+    assert.match(stdout, /CHANGED model$/m);
+  }
+});
+
 test("a damaged link gives a result or a message", () => {
   const upTo = (most) => randomInt.source(random)(most)();
   const [random, text] = [randomLcg(1), JSON.stringify(experiment())];

@@ -33,3 +33,42 @@ for (const [name, [fragment, colorScheme, width, button]] of Object.entries(SCRE
       await expect(figure.locator("figcaption > div").first()).not.toBeEmpty();
   });
 }
+
+test.describe("on a phone", () => {
+  test.use({ viewport: { width: 360, height: 640 }, hasTouch: true });
+
+  test("menus open within the screen", async ({ lab, page }) => {
+    await lab.open("example=robust-game");
+    for (const name of ["Step size and settings", "Open", "Export"]) {
+      await lab.click(name);
+      await expect(page.locator(".menu:popover-open")).toBeInViewport({ ratio: 1 });
+      await page.keyboard.press("Escape");
+    }
+  });
+
+  test("a swipe up scrolls past the landscape; a tap or a slide moves θ", async ({ lab, page }) => {
+    const session = await page.context().newCDPSession(page);
+    const touch = async ([x, y], right, down) => {
+      const send = (type, ...touchPoints) =>
+        session.send("Input.dispatchTouchEvent", { type, touchPoints });
+      await send("touchStart", { x, y });
+      for (let step = 1; step <= 10; step++)
+        await send("touchMove", { x: x + right * step, y: y + down * step });
+      await send("touchEnd");
+      await lab.idle();
+    };
+    const theta = async () => Number(await lab.field("θ").inputValue());
+    await lab.open();
+    const first = await theta();
+    await touch(await lab.spot("landscape", 0.3, 0.5), 0, 0);
+    const tapped = await theta();
+    expect(tapped).toBeLessThan(first);
+    await touch(await lab.spot("landscape", 0.3, 0.5), 15, 0);
+    const slid = await theta();
+    expect(slid).toBeGreaterThan(first);
+    const [spot, top] = [await lab.spot("landscape", 0.3, 0.5), await page.evaluate("scrollY")];
+    await touch(spot, 0, -10);
+    expect(await page.evaluate("scrollY")).toBeGreaterThan(top);
+    expect(await theta()).toBe(slid);
+  });
+});

@@ -1,5 +1,5 @@
 import { pathToFileURL } from "node:url";
-import { scratch } from "../api/common.js";
+import { fixturePath, riskgrad, scratch } from "../api/common.js";
 import { expect, test, using } from "./lab.js";
 
 const SCRIPT = '<script src="/course/dist/riskgrad-embed.js"></script>';
@@ -8,6 +8,10 @@ const ELEMENT = '<riskgrad-lab example="bandit"></riskgrad-lab>';
 async function expectDescent(lab) {
   await lab.click("Play");
   await expect(lab.field("θ")).toHaveValue("0");
+}
+
+function expectAssignment(file) {
+  expect(riskgrad("run", fixturePath("experiment-1.json"), "--against", file).status).toBe(0);
 }
 
 test("the dialog's file works offline and keeps its locks", async ({ lab, page, context }) => {
@@ -23,6 +27,7 @@ test("the dialog's file works offline and keeps its locks", async ({ lab, page, 
   await page.goto(pathToFileURL(file).href);
   await expectDescent(lab);
   await expect(lab.field("α")).toBeDisabled();
+  expectAssignment(file);
 });
 
 for (const way of ["iframe", "Element"]) {
@@ -30,7 +35,9 @@ for (const way of ["iframe", "Element"]) {
     await page.goto(`${await host()}/course/dist/index.html`);
     await lab.click("Embed");
     await lab.click(way);
-    await page.goto(await host(await lab.field("Snippet").inputValue()));
+    const snippet = await lab.field("Snippet").inputValue();
+    expectAssignment(scratch().write("assignment.txt", snippet));
+    await page.goto(await host(snippet));
     await expectDescent(way === "iframe" ? using(page.frameLocator("iframe"), page) : lab);
   });
 }

@@ -99,3 +99,15 @@ test("a lecturer's own lesson runs from its file", async ({ lab, page }) => {
   await expect(page.locator('[data-fact="risky.value"]')).toHaveText("0.225");
   await expect(lab.field("α")).toHaveValue("0.8");
 });
+
+test("an unsteady sideways drag changes a cost and no probability", async ({ lab, page }) => {
+  await lab.open("lesson=risk");
+  const [x, y] = await lab.spot("distribution", 0.9, 0.7);
+  await lab.drag([x, y], [x - 60, y - 4]);
+  await expect(lab.figure("Worst")).not.toHaveText("90");
+  const [mean, worst] = await Promise.all(
+    ["Mean", "Worst"].map(async (name) => Number(await lab.figure(name).textContent())),
+  );
+  expect(mean).toBeCloseTo(26.5 + 0.05 * worst, 2);
+  await expect(page.locator('[data-fact="given.mean"]')).toHaveText("31");
+});

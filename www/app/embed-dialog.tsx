@@ -113,7 +113,7 @@ function EmbedDialog({
               ? "This address is too long for many sites. Use the file instead."
               : "For course sites and slides. The address must be one that your readers can reach.")}
           {way === "element" &&
-            "For pages that allow scripts. It fits its container. To work offline, copy the script beside the page."}
+            "For pages that allow scripts. It fits its container. To work offline, copy the script and riskgrad.html, which its links open, beside the page."}
           {way === "file" && "Works with no network. Open it, or point an iframe at it."}
         </span>
       </div>

@@ -9,7 +9,7 @@ import { changedFields, type Replay, replay } from "./replay.js";
 import { findSubmissions, type Submission } from "./submissions.js";
 import { numberOption, plain, printJson, printTable, progress, UsageError } from "./terminal.js";
 
-type Row = { source: string; changed?: Lock[] | undefined; release?: string } & (
+type Row = { source: string; changed?: Lock[] | undefined; release?: string | undefined } & (
   | Replay
   | { error: string }
 );
@@ -17,7 +17,10 @@ type Row = { source: string; changed?: Lock[] | undefined; release?: string } & 
 async function readAssignment(source: string): Promise<Experiment> {
   const found = await findSubmissions(source, "link");
   try {
-    if (found.length !== 1) throw new Error(`it holds ${found.length} experiments, not one`);
+    if (found.length !== 1)
+      throw new Error(
+        `it holds ${found.length} experiments; give the link to one, from its Share button`,
+      );
     const assignment = (found[0] as Submission).open();
     if (!assignment.view.lock?.length)
       console.error("riskgrad: the assignment locks nothing, so no change is flagged");

@@ -17,7 +17,7 @@ import { schemeAround, watchTheme } from "./theme.js";
 const HOST_STYLE = `
 :host { display: block; min-height: 24em; }
 :host([hidden]) { display: none; }
-.reset { all: initial; display: block; visibility: inherit; }
+.boundary { all: initial; display: block; visibility: inherit; }
 .riskgrad { --type: var(--riskgrad-font-size, 14px); }`;
 
 /** Links open in the full lab that is published beside this script. */
@@ -39,7 +39,7 @@ class LabElement extends HTMLElement {
     super();
     const shadow = this.attachShadow({ mode: "open" });
     adoptStyles(shadow, HOST_STYLE);
-    this.#root.className = "reset";
+    this.#root.className = "boundary";
     shadow.append(this.#root);
     // The host's own shortcuts must not act on what is typed here, nor its listeners on inner fields.
     this.#root.addEventListener(

@@ -30,7 +30,8 @@ function inflate(packed: string): string {
 
 /** Opens a whole link, its fragment, or only the packed part. */
 export function unpack(link: string): ReturnType<typeof readExperiment> {
-  const fragment = link.slice(link.indexOf("#") + 1).trim();
+  // Mail programs wrap long links, and a browser's address bar turns the breaks into spaces.
+  const fragment = link.slice(link.indexOf("#") + 1).replace(/\s|%20/g, "");
   let text: string;
   try {
     text = inflate(new URLSearchParams(fragment).get("experiment") ?? fragment);

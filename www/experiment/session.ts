@@ -15,7 +15,7 @@ import {
   type Run,
   type View,
 } from "./document.js";
-import { replaceState } from "./draft.js";
+import { freshName, replaceState } from "./draft.js";
 import { Player } from "./player.js";
 import { moveTo, refit, shapeOf } from "./policy.js";
 import { Results } from "./results.js";
@@ -170,6 +170,12 @@ export class Session {
     });
     const active = carry({ ...run, policy: this.policy.peek(), iterations: 0 });
     this.store.edit({ model: next, runs: [active, ...pinned.map(carry)], view }, gesture);
+  }
+
+  /** A name for a new state, which none of the results on screen can be mistaken for. */
+  freshState(): string {
+    const [model, shown] = [this.model.peek(), this.store.valid.peek()?.model.states ?? []];
+    return freshName("s", isLarge(model) ? shown : [...model.states, ...shown]);
   }
 
   /** The selection and the slice follow the state to its new name. */

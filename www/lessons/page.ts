@@ -2,8 +2,9 @@
 
 import template from "./page.html";
 
-/** Inside a script element, these two sequences would end it or change how it is parsed. */
-const inScript = (code: string): string => code.replace(/<(?=\/script|!--)/gi, "\\x3c");
+/** Two sequences would end a script element or change how it is parsed, and U+FFFD reads as damage. */
+const inScript = (code: string): string =>
+  code.replace(/<(?=\/script|!--)/gi, "\\x3c").replaceAll("\ufffd", "\\ufffd");
 
 export function assemblePage(code: string, cargo: Record<string, unknown> = {}): string {
   const data = Object.entries(cargo).map(
@@ -13,4 +14,10 @@ export function assemblePage(code: string, cargo: Record<string, unknown> = {}):
   return template
     .replace("<!-- data -->", () => data.join(""))
     .replace('<script src="riskgrad-lab.js">', () => `<script>${inScript(code)}`);
+}
+
+/** What `assemblePage` put in a page under this name, if anything. */
+export function cargoIn<Cargo>(page: string, id: string): Cargo | undefined {
+  const text = new RegExp(`id="riskgrad-${id}">([^<]*)<`).exec(page)?.[1];
+  return text && JSON.parse(text);
 }

@@ -13,6 +13,29 @@ import type { Draw, Frame, XY } from "./shapes.js";
 export interface Drag {
   move(at: XY, frame: Frame): void;
   end?(at: XY, frame: Frame): void;
+  /** Whether the finger may yet turn out to be scrolling the page. */
+  isTentative?: boolean;
+}
+
+/** Holds a press back until the finger moves sideways or lifts. */
+function onceMeant(first: XY, press: () => Drag | undefined): Drag {
+  let drag: Drag | undefined;
+  const begin = (): void => {
+    if (held.isTentative) drag = press();
+    held.isTentative = false;
+  };
+  const held: Drag = {
+    isTentative: true,
+    move(at, frame) {
+      if (Math.abs(at[0] - first[0]) > Math.max(6, Math.abs(at[1] - first[1]))) begin();
+      drag?.move(at, frame);
+    },
+    end(at, frame) {
+      begin();
+      drag?.end?.(at, frame);
+    },
+  };
+  return held;
 }
 
 export interface PlotProps {
@@ -72,12 +95,20 @@ export function Plot(props: PlotProps): JSX.Element {
   const handlers: JSX.IntrinsicElements["div"] = {
     onPointerDown(event) {
       if (event.button !== 0 || drag.current) return;
-      drag.current = onPress?.(locate(event), frame);
+      const first = locate(event);
+      const press = (): Drag | undefined => onPress?.(first, frame);
+      const mayScroll =
+        event.pointerType === "touch" &&
+        getComputedStyle(event.currentTarget).touchAction === "pan-y";
+      drag.current = mayScroll ? onceMeant(first, press) : press();
       if (drag.current) event.currentTarget.setPointerCapture(event.pointerId);
     },
     onPointerMove(event) {
       if (drag.current) drag.current.move(locate(event), frame);
       else event.currentTarget.style.cursor = onHover?.(locate(event), frame) ?? "";
+    },
+    onPointerCancel() {
+      if (drag.current?.isTentative) drag.current = undefined;
     },
     onLostPointerCapture(event) {
       drag.current?.end?.(locate(event), frame);

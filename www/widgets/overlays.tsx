@@ -12,21 +12,26 @@ interface MenuProps {
   children: ComponentChildren;
 }
 
+function place(menu: HTMLElement, anchor: DOMRect): void {
+  const { width, height } = menu.getBoundingClientRect();
+  const { clientWidth } = document.documentElement;
+  const below = anchor.bottom + 6 + height < innerHeight || anchor.top < height;
+  menu.style.left = `${clamp(anchor.right - width, 8, Math.max(8, clientWidth - width - 8))}px`;
+  menu.style.top = `${clamp(below ? anchor.bottom + 6 : anchor.top - height - 6, 0, innerHeight - height)}px`;
+}
+
 export function Menu({ label, icon, children }: MenuProps): JSX.Element {
   const id = useId();
   const [button, sheet] = [useRef<HTMLButtonElement>(null), useRef<HTMLDivElement>(null)];
   const [open, setOpen] = useState(false);
   useLayoutEffect(() => {
-    if (!open || !button.current || !sheet.current) return;
-    const [anchor, { width, height }] = [
-      button.current.getBoundingClientRect(),
-      sheet.current.getBoundingClientRect(),
-    ];
-    const { clientWidth } = document.documentElement;
-    const below = anchor.bottom + 6 + height < innerHeight || anchor.top < height;
-    sheet.current.style.left = `${clamp(anchor.right - width, 8, Math.max(8, clientWidth - width - 8))}px`;
-    sheet.current.style.top = `${clamp(below ? anchor.bottom + 6 : anchor.top - height - 6, 0, innerHeight - height)}px`;
-  });
+    const [anchor, menu] = [button.current, sheet.current];
+    if (!open || !anchor || !menu) return;
+    // The menu has no size until the browser has shown it.
+    const observer = new ResizeObserver(() => place(menu, anchor.getBoundingClientRect()));
+    observer.observe(menu);
+    return () => observer.disconnect();
+  }, [open]);
   return (
     <>
       <button

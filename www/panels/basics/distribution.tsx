@@ -141,9 +141,8 @@ export function DistributionPanel(): JSX.Element {
     const played = outcome.probability / (draft.transitions[row]?.probability || 1) || 1;
     const isAlone = outcomes.filter(({ action }) => action === outcome.action).length === 1;
     return ([worth, probability]) => {
-      const cost = Number(
-        (Math.round((outcome.cost + worth - outcome.worth) / notch) * notch).toPrecision(10),
-      );
+      const notches = Math.round((worth - outcome.worth) / notch);
+      const cost = Number((outcome.cost + notches * notch).toPrecision(10));
       const odds = isAlone ? 1 : clamp(Number((probability / played).toFixed(2)), 0.01, 0.99);
       session.editModel(
         (old) => balanceOutcome(editOutcome(old, row, { cost }), row, odds),
@@ -157,12 +156,19 @@ export function DistributionPanel(): JSX.Element {
       leastIndex(outcomes, ({ worth, probability }) =>
         distance(place([worth, probability]), first),
       ) ?? 0;
-    const move = mover(outcomes[nearest], Symbol());
-    if (!move) return undefined;
+    const outcome = outcomes[nearest];
+    const move = mover(outcome, Symbol());
+    if (!outcome || !move) return undefined;
+    const from = place([outcome.worth, outcome.probability]);
+    // A hand that moves along one axis strays a little along the other.
+    const follow = (at: XY, axis: 0 | 1): number => {
+      const shift = at[axis] - first[axis];
+      return from[axis] + (Math.abs(shift) > 0.6 * frame.em ? shift : 0);
+    };
     choose(nearest);
     hold(span);
     return {
-      move: (at) => move([x.clamp(true).invert(at[0]), y.invert(at[1])]),
+      move: (at) => move([x.clamp(true).invert(follow(at, 0)), y.invert(follow(at, 1))]),
       end: () => hold(undefined),
     };
   };

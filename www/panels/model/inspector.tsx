@@ -11,7 +11,6 @@ import {
   type Choice,
   deleteOutcome,
   editOutcome,
-  freshName,
   isOf,
   type Point,
   replaceAction,
@@ -125,7 +124,7 @@ export function Inspector({
 }): JSX.Element {
   const session = useSession();
   const add = (): void => {
-    const name = freshName("s", draft.states);
+    const name = session.freshState();
     session.editModel((old) => withStateAt(old, name, openSpot(old)));
     session.look({ state: name });
   };

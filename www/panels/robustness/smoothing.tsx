@@ -43,7 +43,7 @@ export function SmoothingPanel(): JSX.Element {
       >
         The adversary climbs F. Without entropy it has a corner wherever the best action changes.{" "}
         <Tint colour="adversary">With {tau}</Tint> the corner is rounded, and the top is{" "}
-        {show(Math.max(...smooth.values))} in place of {show(Math.max(...sharp.values))}.
+        {show(smooth.top)} in place of {show(sharp.top)}.
       </LinePlot>
     </Panel>
   );

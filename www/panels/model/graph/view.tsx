@@ -8,7 +8,6 @@ import {
   addOutcome,
   addState,
   type Choice,
-  freshName,
   type Point,
   replaceState,
   withPositions,
@@ -76,7 +75,7 @@ export function GraphView({ draft, selected, editing }: Omit<Picture, "reading">
         setThread(undefined);
         if (!moved) return;
         const { from, action } = bud;
-        const to = nodeAt(at, frame)?.name ?? freshName("s", draft.states);
+        const to = nodeAt(at, frame)?.name ?? session.freshState();
         session.editModel((old) => {
           const next = positions.has(to)
             ? withPositions(old, positions)
@@ -147,7 +146,7 @@ export function GraphView({ draft, selected, editing }: Omit<Picture, "reading">
       }}
       onDoubleClick={(at, frame) => {
         if (!editing || nodeAt(at, frame)) return;
-        const state = freshName("s", draft.states);
+        const state = session.freshState();
         session.editModel((old) => withStateAt(old, state, layOut(frame).toUnit(at)));
         session.look({ state });
       }}

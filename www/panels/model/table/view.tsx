@@ -3,7 +3,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { type Draft, isLarge, type LargeModel } from "../../../experiment/document.js";
-import { addState, freshName } from "../../../experiment/draft.js";
+import { addState } from "../../../experiment/draft.js";
 import { Button, Segments } from "../../../widgets/buttons.js";
 import { show } from "../../../widgets/format.js";
 import { LongTable, type Reveal } from "../../../widgets/rows.js";
@@ -28,7 +28,7 @@ function StateTable({
   const { states } = isLarge(model) ? model.outline : model;
   const disabled = session.isLocked("model");
   const add = (): void => {
-    session.editModel((old) => addState(old, freshName("s", old.states)));
+    session.editModel((old) => addState(old, session.freshState()));
     setReveal({ index: states.length, focus: true });
   };
   const row = (at: number): JSX.Element => {
