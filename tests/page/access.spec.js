@@ -39,7 +39,7 @@ test.describe("on a phone", () => {
 
   test("menus open within the screen", async ({ lab, page }) => {
     await lab.open("example=robust-game");
-    for (const name of ["Step size and settings", "Open", "Export"]) {
+    for (const name of ["Step size and settings", "Examples", "Export"]) {
       await lab.click(name);
       await expect(page.locator(".menu:popover-open")).toBeInViewport({ ratio: 1 });
       await page.keyboard.press("Escape");

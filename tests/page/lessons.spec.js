@@ -14,6 +14,7 @@ const keys = (presses) => async (lab) => {
     }
   }
 };
+const settings = (lab) => lab.click("Step size and settings");
 const choose = (name, label) => (lab) => lab.choose(name, label);
 
 /** What each lesson's prose says of its live numbers, and a way to solve each of its exercises. */
@@ -46,7 +47,7 @@ const LESSONS = {
     holds: (fact) => fact["shared.optimalTheta"] > 0.05 && fact["shared.optimalTheta"] < 0.95,
     solutions: [
       [type("τ", 0.01), play(500)],
-      [(lab) => lab.click("Step size and settings"), type("Features", 150), play(10)],
+      [settings, type("Features", 150), settings, play(10)],
     ],
   },
   bridge: {
