@@ -102,8 +102,9 @@ impl<S: Surface> Descent<S> {
         let (rows, Iterate { point, gradient, .. }) = (self.surface.rows(), &self.current);
         let mut direction = self.rule.direction(rows, point, gradient);
         let advantages = gradient.advantages(rows, point);
-        for row in rows.iter() {
-            if advantages[row.clone()].iter().all(|&advantage| -advantage <= gradient.noise()) {
+        for (at, row) in rows.iter().enumerate() {
+            let noise = gradient.noise(Some(at));
+            if advantages[row.clone()].iter().all(|&advantage| -advantage <= noise) {
                 direction[row].fill(0.0);
             }
         }

@@ -52,7 +52,7 @@ fn path(
         let moved: Vec<f64> =
             after.point.iter().zip(&before.point).map(|(to, from)| to - from).collect();
         let (slopes, length, noise) =
-            (centred(&before.gradient), dot(&moved, &moved).sqrt(), before.gradient.noise());
+            (centred(&before.gradient), dot(&moved, &moved).sqrt(), before.gradient.noise(None));
         let rise = after.gradient.value - before.gradient.value - dot(&slopes, &moved);
         let holds = distance(&slopes, &centred(&after.gradient)) <= smoothness * length + noise
             && rise <= 0.5 * smoothness * length * length + noise;
@@ -110,6 +110,17 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+
+    #[test]
+    fn without_mismatch_or_residuals_the_bound_is_the_rate() {
+        let text = "from,action,to,probability,cost\ns,a,s,1,0\ns,b,s,1,1";
+        let model = Model::from_csv(text, &json!({ "discount": 0.5 })).unwrap();
+        let mean = Objective::new(&json!({ "kind": "mean" })).unwrap();
+        let found = model.guarantee(&mean, &[vec![0.5; 2]], 4).unwrap();
+        // One state, and a first gap of 1.
+        let rate = 4.0 * (2.0 * found.smoothness.unwrap() / 4.0).sqrt();
+        assert!((found.bounds[3] - rate).abs() < 1e-9);
+    }
 
     #[test]
     fn proposition_5_6_holds_where_the_path_is_smooth() {

@@ -102,11 +102,11 @@ impl MirrorDescent {
     /// Q less its least in the state, with what is only rounding set to 0.
     fn regrets(&self) -> Vec<f64> {
         let mut regrets = self.gradient.slopes.clone();
-        for row in self.outline.choices.iter() {
+        for (state, row) in self.outline.choices.iter().enumerate() {
+            let noise = self.gradient.noise(Some(state));
             let least = regrets[row.clone()].iter().copied().fold(f64::INFINITY, f64::min);
             for regret in &mut regrets[row] {
-                *regret =
-                    if *regret - least > self.gradient.noise() { *regret - least } else { 0.0 };
+                *regret = if *regret - least > noise { *regret - least } else { 0.0 };
             }
         }
         regrets

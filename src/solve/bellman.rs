@@ -26,6 +26,8 @@ pub(crate) struct Bellman {
     pub(super) linear: Linear,
     /// T V − V, from the last sweep.
     pub(super) residual: Vec<f64>,
+    /// How far off the values may be, if they have been settled since the last sweep began.
+    pub(super) uncertainty: f64,
     // For one state at a time.
     pub(super) worth: Vec<f64>,
     pub(super) weights: Vec<f64>,
@@ -90,6 +92,7 @@ impl Bellman {
             chain: Chain::default(),
             linear: Linear::default(),
             residual: vec![0.0; states],
+            uncertainty: f64::INFINITY,
             worth: vec![0.0; widest],
             weights: vec![0.0; widest],
         }
@@ -131,6 +134,8 @@ impl Bellman {
             self.values.iter_mut().zip(&self.residual).for_each(|(value, step)| *value += step);
             residual = self.sweep(policy);
         }
+        let rounding = self.relative_rounding(self.worth.len()) * residual.magnitude;
+        self.uncertainty = (residual.largest + rounding) / (1.0 - self.model.discount);
         residual
     }
 
@@ -169,6 +174,7 @@ impl Bellman {
 
     fn begin_sweep(&mut self) -> Residual {
         self.chain.clear();
+        self.uncertainty = f64::INFINITY;
         Residual { largest: 0.0, magnitude: 0.0, exact: true }
     }
 
@@ -196,6 +202,10 @@ impl Bellman {
         found.exact &= size <= 4.0 * f64::EPSILON * magnitude;
     }
 
+    fn relative_rounding(&self, terms: usize) -> f64 {
+        (terms + 4) as f64 * f64::EPSILON + self.adversary.accuracy()
+    }
+
     /// A bound on the sup-norm error of the values, given the last sweep's residual.
     ///
     /// T is a γ-contraction, so the error is at most |T V − V| / (1 − γ). The computed residual is
@@ -220,9 +230,7 @@ impl Bellman {
                     (widest, magnitude) = (widest.max(row.len()), magnitude.max(size));
                 }
             }
-            let relative =
-                (played.max(widest) + 4) as f64 * f64::EPSILON + self.adversary.accuracy();
-            rounding = rounding.max(relative * magnitude);
+            rounding = rounding.max(self.relative_rounding(played.max(widest)) * magnitude);
         }
         (residual.largest + rounding) / (1.0 - self.model.discount)
     }

@@ -34,7 +34,7 @@ pub struct Certificate {
     pub policy_residual: f64,
     /// ε_U.
     pub constraint_residual: f64,
-    /// `mismatch` times the sum of the three terms.
+    /// `mismatch` times the sum of the three terms, and of any gain too small to tell from rounding.
     pub bound: f64,
     /// A bound that needs no optimum and is always finite: the largest one-step gain over 1 − γ.
     pub bellman_bound: f64,
@@ -92,7 +92,11 @@ impl Certifier {
     pub(crate) fn certify(&mut self, policy: &[f64], upper: bool) -> Certificate {
         let (model, mut gradient) = (self.bellman.model.clone(), Gradient::default());
         let gap = (self.bellman.evaluate_afresh(policy) - self.optimum).max(0.0);
-        self.bellman.differentiate(policy, &mut gradient, &mut |_| {});
+        // A risk moves by no more than its worths do, so this covers what ties have hidden.
+        let mut blurs = vec![0.0; model.states.len()];
+        self.bellman
+            .differentiate(policy, &mut gradient, &mut |found| blurs[found.state] = found.blur);
+        let hidden = dot(&gradient.occupancy, &blurs);
         gradient.apply_entropy(self.objective.tau(), policy);
 
         let (mut rival, mut scratch) = (Chain::default(), Scratch::default());
@@ -133,7 +137,7 @@ impl Certifier {
             policy_residual: if is_tail { residual } else { 0.0 },
             constraint_residual: if is_tail { 0.0 } else { residual },
             bound: if mismatch.is_finite() {
-                mismatch * (first_order + residual)
+                mismatch * (first_order + residual + hidden)
             } else {
                 mismatch
             },
@@ -225,4 +229,25 @@ fn mismatch(rival: &Chain, start: &[f64], occupancy: &[f64]) -> f64 {
     }
     let visited = visits.iter().zip(occupancy).filter(|&(&visits, _)| visits > 0.0);
     visited.fold(0.0, |most, (visits, own)| most.max(visits / own))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_diverging_series_is_not_summed_by_its_formula() {
+        let looping = |weight| {
+            let mut chain = Chain::default();
+            chain.clear();
+            chain.push(0, weight);
+            chain.push(1, 0.1);
+            chain.end_row();
+            chain.push(0, weight);
+            chain.end_row();
+            mismatch(&chain, &[1.0, 0.0], &[1.0, 1.0])
+        };
+        assert!((looping(0.5) - 1.0 / 0.45).abs() < 1e-9);
+        assert_eq!([looping(0.95), looping(1.8)], [f64::INFINITY; 2]);
+    }
 }

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::json;
 use tsify::Tsify;
 
-use super::{Bellman, Gradient};
+use super::{Bellman, Gradient, PolicySpace, Surface};
 use crate::arrays::{Matrix, distance, dot, expectation, ratio, times};
 use crate::error::{Error, Result};
 use crate::mdp::Model;
@@ -25,8 +25,8 @@ pub(crate) struct GradientCheck {
     agrees: bool,
     /// What the given gradient is, if it matches a known slip.
     diagnosis: Option<String>,
-    /// Whether the objective has a kink here, so that another one-sided gradient may be right too.
-    kink: bool,
+    /// A state whose kink means that another one-sided gradient may be right too.
+    kink: Option<String>,
 }
 
 fn norm(vector: &[f64]) -> f64 {
@@ -58,11 +58,10 @@ impl Model {
         let by_choice = |(state, choices): (usize, std::ops::Range<usize>)| {
             choices.map(move |choice| given[state][self.action[choice] as usize])
         };
-        let mut given: Vec<f64> = self.choices.iter().enumerate().flat_map(by_choice).collect();
-        if !softmax {
-            given = Gradient { slopes: given, ..Gradient::default() }
-                .advantages(&self.choices, &policy);
-        }
+        let pasted: Vec<f64> = self.choices.iter().enumerate().flat_map(by_choice).collect();
+        let centred = Gradient { slopes: pasted.clone(), ..Gradient::default() }
+            .advantages(&self.choices, &policy);
+        let (given, read_otherwise) = if softmax { (pasted, centred) } else { (centred, pasted) };
         let express = |gradient: &Gradient, softmax: bool| match softmax {
             true => gradient.softmax(&self.choices, &policy),
             false => {
@@ -83,20 +82,22 @@ impl Model {
                 .collect()
         };
         let (ours, theirs) = (finite(&exact), finite(&given));
-        let size = if norm(&ours) > gradient.noise() { norm(&ours) } else { 1.0 };
+        let size = if norm(&ours) > gradient.noise(None) { norm(&ours) } else { 1.0 };
         let error = distance(&ours, &theirs) / size;
         let other = if softmax {
             "the gradient in the probabilities, not the logits"
         } else {
             "the gradient in the logits, not the probabilities"
         };
-        let mut candidates = vec![
-            ("the exact gradient", ours.clone()),
-            (other, finite(&express(&gradient, !softmax))),
+        let mut matches = vec![
+            ("the exact gradient", factor(&theirs, &ours)),
+            (other, factor(&finite(&read_otherwise), &finite(&express(&gradient, !softmax)))),
         ];
-        candidates
-            .extend(slips.iter().map(|(name, slip)| (*name, finite(&express(slip, softmax)))));
-        let diagnosis = describe(&theirs, &candidates, self.discount).filter(|_| error > AGREEMENT);
+        for (name, slip) in &slips {
+            matches.push((name, factor(&theirs, &finite(&express(slip, softmax)))));
+        }
+        let diagnosis =
+            describe(&matches, self.discount, objective.tail_mass()).filter(|_| error > AGREEMENT);
         Ok(GradientCheck {
             cosine: ratio(dot(&ours, &theirs), norm(&ours) * norm(&theirs)),
             exact: self.tabulate(&exact),
@@ -104,8 +105,21 @@ impl Model {
             error,
             agrees: error <= AGREEMENT,
             diagnosis,
-            kink: !self.evaluate(objective, rows)?.kinks.is_empty(),
+            kink: self
+                .telling_kink(objective, &policy)?
+                .map(|state| self.states[state].to_string()),
         })
+    }
+
+    /// A visited state with a kink. Where there is one action, the tail's threshold plays no part.
+    fn telling_kink(&self, objective: &Objective, policy: &[f64]) -> Result<Option<usize>> {
+        let (mut bellman, mut gradient) = (Bellman::new(self, objective)?, Gradient::default());
+        bellman.evaluate(policy);
+        let mut kinks = bellman.torn_states(policy);
+        bellman.differentiate(policy, &mut gradient, &mut |found| {
+            kinks.extend((found.verdict.kink && found.slopes.len() > 1).then_some(found.state));
+        });
+        Ok(kinks.into_iter().find(|&state| gradient.occupancy[state] > 0.0))
     }
 
     /// The exact gradient, and the gradients that known mistakes lead to.
@@ -125,15 +139,18 @@ impl Model {
                 uncentred.push(row.map(|at| weight(at) * found.worth[at]).sum());
             }
         });
-        let mut neutral = Gradient::default();
-        let mut mean = Bellman::new(self, &Objective::new(&json!({ "kind": "mean" }))?)?;
-        mean.evaluate(policy);
-        mean.differentiate(policy, &mut neutral, &mut |_| {});
+        let under = |description| -> Result<Gradient> {
+            let mut space = PolicySpace(Bellman::new(self, &Objective::new(&description)?)?);
+            let mut gradient = Gradient::default();
+            space.probe(policy, &mut gradient);
+            Ok(gradient)
+        };
+        let neutral = under(json!({ "kind": "mean" }))?;
         let with_occupancy = |occupancy| Gradient { occupancy, ..exact.clone() };
         let with_slopes = |slopes| Gradient { slopes, ..exact.clone() };
-        let slips = vec![
+        let mut slips = vec![
             (
-                "the gradient with states weighted by the plain occupancy, so the correction w is missing",
+                "the gradient with states weighted by the plain occupancy, which leaves out the adversary's reweighting ξ",
                 with_occupancy(neutral.occupancy.clone()),
             ),
             (
@@ -148,16 +165,23 @@ impl Model {
                 "the gradient with ξ z as each outcome's slope, so the threshold λ is missing",
                 with_slopes(uncentred),
             ),
-            ("the gradient of the expected cost, with no risk in it", neutral),
+            ("the gradient of the expected cost, with no risk in it", neutral.clone()),
+            (
+                "the gradient with the expected cost's Q in place of the risk's slope",
+                with_slopes(neutral.slopes),
+            ),
         ];
+        if let Some(alpha) = objective.tail_mass().filter(|&alpha| alpha < 1.0) {
+            let mirrored = under(json!({ "kind": "cvar", "alpha": 1.0 - alpha }))?;
+            slips.push(("the gradient for 1 − α: here α is the mass of the tail", mirrored));
+        }
         Ok((exact, slips))
     }
 }
 
-/// Names the candidate that `given` equals, or failing that the first that it is a multiple of.
-fn describe(given: &[f64], candidates: &[(&str, Vec<f64>)], discount: f64) -> Option<String> {
-    let matches =
-        candidates.iter().filter_map(|(name, candidate)| Some((name, factor(given, candidate)?)));
+/// Names the candidate that matches with a factor of 1, or failing that the first with any factor.
+fn describe(matches: &[(&str, Option<f64>)], discount: f64, alpha: Option<f64>) -> Option<String> {
+    let matches = matches.iter().filter_map(|&(name, factor)| Some((name, factor?)));
     let near = |factor: f64, known: f64| (factor - known).abs() <= AGREEMENT * known.abs();
     let (name, factor) = matches.min_by_key(|&(_, factor)| !near(factor, 1.0))?;
     let known = [
@@ -166,6 +190,7 @@ fn describe(given: &[f64], candidates: &[(&str, Vec<f64>)], discount: f64) -> Op
         (1.0 - discount, ", times 1 − γ: the occupancy should not be normalised"),
         (discount, ", times γ: one discount too many"),
         (1.0 / discount, ", over γ: one discount too few"),
+        (alpha.unwrap_or(1.0), ", times α: the slope (z − λ)₊ must be divided by α"),
     ];
     Some(match known.iter().find(|(known, _)| known.is_finite() && near(factor, *known)) {
         Some((_, remark)) => format!("This is {name}{remark}."),

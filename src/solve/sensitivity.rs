@@ -8,7 +8,7 @@ use super::surface::Gradient;
 use crate::adversary::{Explanation, Verdict};
 use crate::arrays::{order_descending, ratio};
 
-/// Worths this close, relative to their size, differ only by the rounding of the solve.
+/// Worths further apart than this, relative to their size, are never taken to be tied.
 const TIE_TOLERANCE: f64 = 1e-12;
 
 /// Everything about one state that [`Bellman::differentiate`] has just worked out.
@@ -20,6 +20,8 @@ pub(crate) struct Explained<'a> {
     pub(crate) slopes: &'a [f64],
     pub(crate) kernel: &'a [f64],
     pub(crate) verdict: Verdict,
+    /// The most that any worth was raised to make it a tie.
+    pub(crate) blur: f64,
 }
 
 /// Scratch space for explaining one state.
@@ -43,21 +45,27 @@ impl Bellman {
         let mut chain = std::mem::take(&mut self.chain);
         chain.clear();
         gradient.slopes.clear();
+        gradient.row_scales.clear();
+        gradient.row_scales.extend(self.values.iter().map(|value| value.abs()));
         for (state, choices) in model.choices.iter().enumerate() {
             if !choices.is_empty() {
                 let found = self.explain(state, &policy[choices], &mut scratch);
                 gradient.slopes.extend(found.slopes);
-                for (&to, weight) in model.stage(state).to.iter().zip(found.weights) {
+                let (outcomes, scale) = (model.stage(state).to, &mut gradient.row_scales[state]);
+                for ((&to, weight), worth) in outcomes.iter().zip(found.weights).zip(found.worth) {
                     chain.push(to, model.discount * weight);
+                    *scale = scale.max(weight * worth.abs());
                 }
                 visit(&found);
             }
             chain.end_row();
         }
         gradient.value = self.objective();
-        gradient.scale = crate::arrays::largest_magnitude(&self.values);
         gradient.occupancy.resize(model.states.len(), 0.0);
         self.linear.occupancy(&chain, &model.start, &mut gradient.occupancy);
+        let visited = gradient.occupancy.iter().zip(&self.values);
+        gradient.scale =
+            visited.fold(0.0, |most, (visits, value)| most.max(visits.min(1.0) * value.abs()));
         self.chain = chain;
     }
 
@@ -73,10 +81,10 @@ impl Bellman {
         reweighting.resize(width, 0.0);
         slopes.resize(policy.len(), 0.0);
         let (worth, weights) = (&mut self.worth[..width], &mut self.weights[..width]);
-        restore_ties(worth, order);
+        let blur = restore_ties(worth, self.uncertainty, order);
         let out = Explanation { weights, reweighting, slopes, kernel };
         let verdict = self.adversary.explain(self.model.stage(state), policy, worth, out);
-        Explained { state, worth, weights, reweighting, slopes, kernel, verdict }
+        Explained { state, worth, weights, reweighting, slopes, kernel, verdict, blur }
     }
 
     /// The discounted visits to each state when there is no adversary.
@@ -118,7 +126,7 @@ impl Bellman {
             let (stage, policy) = (model.stage(state), &policy[model.choices.get(state)]);
             let width = self.price_all(state);
             let (worth, weights) = (&mut self.worth[..width], &mut self.weights[..width]);
-            restore_ties(worth, &mut order);
+            restore_ties(worth, self.uncertainty, &mut order);
             // A terminal state's value is fixed, so all such successors count as one.
             let successor = |outcome: usize| {
                 let to = stage.to[outcome] as usize;
@@ -148,13 +156,18 @@ impl Bellman {
     }
 }
 
-/// Makes nearly equal worths equal, so that symmetric outcomes are treated alike.
-fn restore_ties(worth: &mut [f64], order: &mut Vec<usize>) {
+/// Makes worths equal that differ only by the `uncertainty` of the values, so that symmetric
+/// outcomes are treated alike. Returns the largest change.
+fn restore_ties(worth: &mut [f64], uncertainty: f64, order: &mut Vec<usize>) -> f64 {
+    let mut blur: f64 = 0.0;
     order_descending(worth, order);
     for pair in order.windows(2) {
         let (above, below) = (worth[pair[0]], worth[pair[1]]);
-        if above - below <= TIE_TOLERANCE * above.abs() {
+        let rounding = 2.0 * uncertainty + 8.0 * f64::EPSILON * above.abs();
+        if above - below <= rounding.min(TIE_TOLERANCE * above.abs()) {
             worth[pair[1]] = above;
+            blur = blur.max(above - below);
         }
     }
+    blur
 }

@@ -129,7 +129,11 @@ impl Slice {
         let along = |&(row, entry): &(usize, usize)| {
             let rise = gradient.slopes[entry] - gradient.slopes[self.rows.get(row).end - 1];
             // Between two infinite slopes the rise is NaN, and neither way is open.
-            if rise.abs() > gradient.noise() { times(gradient.occupancy[row], rise) } else { 0.0 }
+            if rise.abs() > gradient.noise(Some(row)) {
+                times(gradient.occupancy[row], rise)
+            } else {
+                0.0
+            }
         };
         self.axes.iter().map(along).collect()
     }
@@ -145,12 +149,13 @@ impl Surface for Slice {
             bundle.iter().for_each(|&(choice, share)| self.policy[choice] = share * total);
         }
         self.space.probe(&self.policy, &mut self.whole);
-        let Gradient { value, scale, occupancy, slopes } = &self.whole;
+        let Gradient { value, scale, row_scales, occupancy, slopes } = &self.whole;
         let slope =
             |bundle: &Bundle| bundle.iter().map(|&(at, share)| times(share, slopes[at])).sum();
         *gradient = Gradient {
             value: *value,
             scale: *scale,
+            row_scales: self.states.iter().map(|&state| row_scales[state]).collect(),
             occupancy: self.states.iter().map(|&state| occupancy[state]).collect(),
             slopes: self.bundles.iter().map(slope).collect(),
         };

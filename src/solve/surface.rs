@@ -7,8 +7,10 @@ use crate::arrays::{Ranges, expectation, times};
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Gradient {
     pub(crate) value: f64,
-    /// The largest |V(s)|, which sets the level of rounding in the slopes.
+    /// The largest |V(s)|, counting a state only as far as it is visited.
     pub(crate) scale: f64,
+    /// By row, the largest term in the state's own value.
+    pub(crate) row_scales: Vec<f64>,
     /// D, by row.
     pub(crate) occupancy: Vec<f64>,
     /// h, by entry. It is finite wherever the probability is positive.
@@ -54,9 +56,9 @@ impl Gradient {
         unplayed.for_each(|(slope, _)| *slope = f64::NEG_INFINITY);
     }
 
-    /// Differences between slopes that are smaller than this are rounding.
-    pub(crate) fn noise(&self) -> f64 {
-        1e-11 * self.scale
+    /// Differences smaller than this are rounding: in one row's slopes, or else in the objective.
+    pub(crate) fn noise(&self, row: Option<usize>) -> f64 {
+        1e-11 * row.map_or(self.scale, |row| self.scale.max(self.row_scales[row]))
     }
 }
 

@@ -145,3 +145,28 @@ fn an_unreachable_tolerance_is_reported_and_not_claimed() {
             && (found.value - 2e12 / (1.0 - 0.9999)).abs() <= found.error_bound
     );
 }
+
+#[test]
+fn a_huge_cost_that_is_avoided_does_not_stop_descent() {
+    let loops =
+        [("s", "a", "s", 1.0, 1.0), ("s", "b", "s", 1.0, 2.0), ("pit", "a", "pit", 1.0, 1e12)];
+    let beside_a_pit = [&loops[..], &[("s", "c", "pit", 1.0, 0.0)]].concat();
+    for model in [listed(0.9, &loops), listed(0.9, &beside_a_pit)] {
+        for algorithm in ["projected-gradient", "natural-gradient", "mirror-descent"] {
+            let reached = train(&model, &cvar(1.0), json!({ "algorithm": algorithm }), 1000);
+            assert_close(reached.value, 10.0, 1e-3, algorithm);
+        }
+    }
+}
+
+#[test]
+fn a_small_difference_between_huge_costs_is_not_lost() {
+    let shifted = |discount, cost| {
+        listed(discount, &[("s", "a", "s", 1.0, cost), ("s", "b", "s", 1.0, cost + 1.0)])
+    };
+    let even = [vec![0.5, 0.5]];
+    let slopes = shifted(0.9, 1e12).evaluate(&cvar(1.0), &even).unwrap().gradient.to_rows();
+    assert_close(slopes[0][1] - slopes[0][0], 10.0, 1e-2, "the slope");
+    let found = shifted(0.9999, 1e9).certify(&cvar(1.0), &even, &json!({})).unwrap();
+    assert!(found.gap > 4000.0 && found.bound >= found.gap, "{found:?}");
+}

@@ -157,3 +157,18 @@ fn a_run_depends_only_on_its_arguments() {
         );
     }
 }
+
+#[test]
+fn logits_start_a_millionth_from_a_zero() {
+    let options = json!({ "algorithm": "softmax-gradient", "policy": bandit_policy(0.0) });
+    let start = train(&example("bandit"), &cvar(0.5), options, 0).policy.to_rows();
+    assert_close(start[0][0] / 0.5e-6, 1.0, 1e-6, "the lifted zero");
+}
+
+#[test]
+fn a_limit_is_exact() {
+    let mut run =
+        example("bandit").train(&cvar(0.5), &json!({ "algorithm": "projected-gradient" })).unwrap();
+    assert_refused(run.step(1_000_001), &["limit is 1000000"]);
+    assert_eq!(run.step(1_000_000).unwrap().iteration, 1_000_000);
+}

@@ -47,6 +47,18 @@ fn an_ordinary_csv_reads_as_the_clean_one() {
 }
 
 #[test]
+fn a_thousands_separator_is_told_from_the_other_numbers() {
+    let model = csv("from;action;to;probability;cost\na;go;b;0,5;1.234\na;go;b;0,5;0").unwrap();
+    assert_eq!(document(&model)["transitions"][0]["cost"], 1234.0);
+}
+
+#[test]
+fn a_state_s_own_reward_is_a_negative_cost() {
+    let model = csv("from,action,to,probability,reward\na,go,b,1,0\nb,,,,5").unwrap();
+    assert_eq!(document(&model)["stateCosts"]["b"], -5.0);
+}
+
+#[test]
 fn a_bad_csv_names_the_cause() {
     assert_refused(csv(&CLEAN.replace("0.75", "most")), &["line 3", "most"]);
     assert_refused(csv(&CLEAN.replace("0.75", "0.5")), &["\"1\"", "\"go\"", "0.75"]);

@@ -111,3 +111,17 @@ fn a_wrong_objective_says_what_to_choose() {
     );
     assert_refused(start(objective(&measures(0.5)[7]), "neural-actor-critic"), &["evar", "cvar"]);
 }
+
+#[test]
+fn the_sampled_adversary_takes_the_exact_step_on_average() {
+    let (model, objective) = (garnet(4, 3), objective(&robust("l2", "sa", 0.5, 1.0)));
+    let moved = |options: serde_json::Value| -> Vec<f64> {
+        let kernel = |steps| train(&model, &objective, options.clone(), steps).kernel.unwrap();
+        kernel(1).iter().zip(kernel(0).iter()).map(|(to, from)| to - from).collect()
+    };
+    let exact = moved(json!({ "algorithm": "robust-npg", "stepSize": 0.01, "innerSteps": 20 }));
+    let sampled = moved(json!({
+        "algorithm": "robust-npg-sampled", "stepSize": 0.01, "innerSteps": 20, "samples": 20_000, "seed": 1,
+    }));
+    assert!(distance(&exact, &sampled) < 0.1 * distance(&exact, &vec![0.0; exact.len()]));
+}

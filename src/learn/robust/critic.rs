@@ -129,3 +129,16 @@ impl Critic {
         self.first_logits.1 = crate::mdp::fade(self.first_logits.1, 1.0 - step);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_value_counts_the_entropy() {
+        let model = Model::example("bandit", &serde_json::json!({})).unwrap();
+        let critic = Critic::new(Features::OneHot(2), 0.1, vec![0.0, 3f64.ln()]);
+        let entropy = -(0.25 * 0.25f64.ln() + 0.75 * 0.75f64.ln());
+        assert!((critic.value(&model, 0, &mut Shares::default()) + 0.1 * entropy).abs() < 1e-12);
+    }
+}
