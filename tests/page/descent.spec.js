@@ -72,6 +72,25 @@ test("the checker tells a right gradient from a wrong one", async ({ lab }) => {
   await expect(lab.panel("checker")).toContainText("differs by 50%");
 });
 
+test("the checker reads a table by its headings, and refuses one on its side", async ({ lab }) => {
+  await init();
+  const model = Model.example("garnet", {});
+  const { states, actions } = model;
+  const policy = states.map(() => actions.map(() => 1 / actions.length));
+  const exact = model.evaluate({ kind: "mean" }, policy).softmaxGradient;
+  await lab.open("example=garnet&panels=checker");
+  await lab.choose("Objective", "Mean");
+  const named = exact.map((row, at) => [states[at], ...row.toReversed()]).reverse();
+  for (const [rows, verdict] of [
+    [[["", ...actions.toReversed()], ...named], "agrees"],
+    [actions.map((_, at) => exact.map((row) => row[at])), "Transpose it"],
+    [[["", ...actions.keys()], ...exact.map((row, at) => [at, ...row])], "agrees"],
+  ]) {
+    await lab.field("Your gradient").fill(rows.join("\n"));
+    await expect(lab.panel("checker")).toContainText(verdict);
+  }
+});
+
 for (const example of ["bandit", "inventory", "cliffwalk-small", "two-roads", "robust-large"]) {
   test(`every view of ${example} draws`, async ({ lab, page }) => {
     await lab.open(`example=${example}`);
@@ -107,9 +126,25 @@ test("a start with zeros is said to be mixed, where it is", async ({ lab, page }
 test("the sweep finds where the risky arm becomes the better one", async ({ lab }) => {
   await lab.open("example=bandit&panels=sweep");
   // The risky arm scores 0.2 / α, and the safe one 0.5.
-  await expect(lab.panel("sweep").locator("tbody tr", { hasText: "→" })).toHaveText([
-    /0\.4choose: safe → risky/,
-  ]);
+  await expect(lab.panel("sweep").locator("tr[data-row]")).toHaveText(["0.4choosesaferisky"]);
+});
+
+test("the sweep tells close switches apart, over the range asked for", async ({ lab }) => {
+  await lab.open();
+  // A gamble on a loss of 1 with chance p scores p / α, so it beats a sure 0.5 past α = 2p.
+  const chances = [0.001, 0.201, 0.203, 0.207];
+  const rows = chances.map(
+    (p, at) => `s${at},safe,end,1,0.5\ns${at},risky,end,${p},1\ns${at},risky,end,${1 - p},0`,
+  );
+  await lab.import("gambles.csv", `from,action,to,probability,cost\n${rows.join("\n")}`);
+  await expect(lab.panel("model")).toContainText("gambles");
+  await lab.click("Sweep");
+  await lab.type("Sweep from", 0.001);
+  await expect(lab.panel("sweep").locator("tr[data-row]")).toHaveText(
+    chances.map((p, at) => `${2 * p}s${at}saferisky`),
+  );
+  await lab.click("Actions");
+  expect(await lab.exported("Data as CSV", "Export Best actions")).toMatch(/s2,0.406\d*,1,risky/);
 });
 
 test("views that retrace a run, and pins of it, do not hold it back", async ({ lab }) => {

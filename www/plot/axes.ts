@@ -79,11 +79,11 @@ export function chart(
   frame: Frame,
   across: AxisSpec,
   up: AxisSpec,
-  room: { right?: number; top?: number } = {},
+  room: { left?: number; right?: number; top?: number } = {},
 ): Chart {
   const { width, height, em, colours } = frame;
   const rows = up.label ? ticksOf(up, height / (4.5 * em)) : [];
-  const gutter = max(rows, ([, text]) => textWidth(text, 0.92 * em)) ?? 0;
+  const gutter = max(rows, ([, text]) => textWidth(text, 0.92 * em)) ?? room.left ?? 0;
   const box = {
     left: up.label ? 2.3 * em + Math.ceil(gutter / em) * em : 1.2 * em,
     top: room.top ?? 0.9 * em,

@@ -14,6 +14,17 @@ import { parseTable } from "./parse.js";
 
 const MOST_ROWS = 6;
 
+function possibleCauses({ error, cosine, kink }: GradientCheck): string {
+  return [
+    `Its cosine with the exact one is ${show(cosine, 3)}.`,
+    error < 0.02 && "If you pasted rounded numbers, paste more digits.",
+    "If yours is sampled, the difference should shrink with more episodes.",
+    kink && `There is a kink in "${kink}", so another one-sided gradient may be right too.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}
+
 function Verdict({ model, found }: { model: Checked; found: GradientCheck }): JSX.Element {
   const entries = model.uniform.flatMap((row, state) =>
     row.flatMap((even, action) =>
@@ -38,12 +49,7 @@ function Verdict({ model, found }: { model: Checked; found: GradientCheck }): JS
         ) : (
           <Tint colour="adversary">Your gradient differs by {percent(found.error)}.</Tint>
         )}{" "}
-        {!found.agrees &&
-          (found.diagnosis ??
-            `Its cosine with the exact one is ${show(found.cosine, 3)}. If yours is sampled, the difference should shrink with more episodes.`)}
-        {!found.agrees &&
-          found.kink &&
-          " The objective has a kink here, so another one-sided gradient may be right too."}
+        {!found.agrees && (found.diagnosis ?? possibleCauses(found))}
       </p>
       <ShortTable
         columns={["State", "Action", "Yours", "Exact", "Difference"]}

@@ -18,7 +18,8 @@ export const SlotContext = createContext<Slot>({ id: "", title: "" });
 
 export interface Status {
   busy: ReadonlySignal<boolean>;
-  error: ReadonlySignal<string | undefined>;
+  /** Takes the place of the panel's contents. */
+  error?: ReadonlySignal<string | undefined>;
   stop?(): void;
 }
 
@@ -46,7 +47,7 @@ export function Panel({
   const { id, title, wide, onClose } = useContext(SlotContext);
   const stale = useSession().store.faults.value.length > 0 && !isEditor;
   const busy = tasks.some((task) => task.busy.value);
-  const error = tasks.map((task) => task.error.value).find(Boolean);
+  const error = tasks.map((task) => task.error?.value).find(Boolean);
   const stop = (): void => {
     for (const task of tasks) task.stop?.();
   };

@@ -190,7 +190,7 @@ export function LandscapePanel(): JSX.Element {
   };
   return (
     <Panel
-      tasks={[surveyed, ghosted, { busy: descent.busy, error: surveyed.error }]}
+      tasks={[surveyed, ghosted, { busy: descent.busy }]}
       tools={
         <Menu label="Slice">
           <SliceChooser model={model} axes={axes} />

@@ -1,98 +1,167 @@
 // The optimum as the objective grows more cautious, and where the best policy switches.
 
 import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { Objective } from "../../api/bindings.js";
 import type { Sweep, Switch } from "../../engine/jobs/sweep.js";
+import { describeObjective } from "../../experiment/catalogue.js";
 import type { Chart } from "../../plot/axes.js";
 import { LinePlot } from "../../plot/lines.js";
-import { diamond, type Frame, label, rectangle, type Shape } from "../../plot/shapes.js";
+import { Plot } from "../../plot/plot.js";
+import { diamond, type Frame, type Shape } from "../../plot/shapes.js";
+import { Segments } from "../../widgets/buttons.js";
+import { NumberField } from "../../widgets/fields.js";
 import { count, show } from "../../widgets/format.js";
 import { LongTable } from "../../widgets/rows.js";
-import { useWork } from "../frame/context.js";
-import { useDial } from "../frame/dial.js";
+import { useSteady, useWork } from "../frame/context.js";
+import { type Dialled, useDial } from "../frame/dial.js";
 import { Panel } from "../frame/panel.js";
+import { drawStrips, MOST_STRIPS, stripChart, stripsOf } from "./strips.js";
+
+type Span = [number, number];
+type Swept = NonNullable<Dialled["family"]> & { span: Span };
+
+function Findings(props: { input: Swept; found: Sweep; byState: boolean }): JSX.Element {
+  const { input, found, byState } = props;
+  const { model, objective, dial, span } = input;
+  const { points, switches, searched, isMixed } = found;
+  const { turn, mark } = useDial();
+  const rest = describeObjective({ ...objective, [dial.name]: undefined } as Objective);
+  const across = { label: `${dial.label} (${rest})`, domain: span };
+  const places = new Set(switches.map(({ at }) => at));
+  const strips = stripsOf(model, found, span[0]);
+  const shown = strips.slice(0, MOST_STRIPS);
+  const dialMark = (chart: Chart, frame: Frame): Shape[] =>
+    frame.isExport ? [] : mark(chart, frame);
+  const decorate = (chart: Chart, frame: Frame): Shape[] => [
+    ...points
+      .filter(([at]) => places.has(at))
+      .map((point) => ({
+        d: diamond(chart.place(point), 0.45 * frame.em),
+        fill: frame.colours.optimum,
+      })),
+    ...dialMark(chart, frame),
+  ];
+  const action = isMixed ? "likeliest action" : "best action";
+  const summary = [
+    isMixed && "The optimal policy randomises.",
+    searched < span[1] ? `Up to ${show(searched, 3)}, the` : "The",
+    switches.length === 0
+      ? `${action} stays the same in every state.`
+      : `${action} switches in ${count(strips.length, "state")}, at ${count(places.size, "point")}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+  const row = (index: number): JSX.Element => {
+    const { at, state, from, to } = switches[index] as Switch;
+    const cells = [model.states[state], model.actions[from], model.actions[to]];
+    return (
+      <>
+        <th scope="row">{show(at)}</th>
+        {cells.map((text, column) => (
+          <td key={column} title={text}>
+            {text}
+          </td>
+        ))}
+      </>
+    );
+  };
+  return (
+    <>
+      {byState && shown.length > 0 ? (
+        <Plot
+          name="Best actions"
+          lines={Math.max(13, 4 + 1.15 * shown.length)}
+          draw={(frame) => {
+            const chart = stripChart(frame, across, shown);
+            return [...drawStrips(frame, chart, shown), ...dialMark(chart, frame)];
+          }}
+          data={() => [
+            ["state", `${dial.label} from`, `${dial.label} to`, action],
+            ...strips.flatMap(({ state, stretches }) =>
+              stretches.map(({ from, to, action }) => [state, from, to, action]),
+            ),
+          ]}
+        >
+          {summary} {shown.length < strips.length && `The first ${shown.length} states are drawn.`}
+        </Plot>
+      ) : (
+        <LinePlot
+          name="Sweep"
+          lines={13}
+          x={across}
+          y={{ label: "optimal value" }}
+          series={[{ name: "optimum", colour: "optimum", points, unnamed: true }]}
+          decorate={decorate}
+          onPick={turn}
+        >
+          {summary} {places.size > 0 && "Each has a diamond."}
+        </LinePlot>
+      )}
+      {switches.length > 0 && (
+        <LongTable
+          label="Switches"
+          columns={[`Past ${dial.label}`, "State", "Leaves", "Takes"]}
+          count={switches.length}
+          row={row}
+        />
+      )}
+    </>
+  );
+}
 
 export function SweepPanel(): JSX.Element {
-  const { family, turn, mark } = useDial();
-  const task = useWork(family, (solver, { objective, dial }, partial: (sweep: Sweep) => void) =>
-    solver.run("sweep", { objective, parameter: dial.name, span: dial.span }, { partial }),
+  const { family } = useDial();
+  const [byState, setByState] = useState(false);
+  const [ranges, setRanges] = useState<Record<string, Span>>({});
+  const span = useSteady(family && (ranges[family.dial.name] ?? family.dial.span));
+  const task = useWork(
+    family && span && { ...family, span },
+    (solver, { objective, dial, span }, partial: (sweep: Sweep) => void) =>
+      solver.run("sweep", { objective, parameter: dial.name, span }, { partial }),
   );
-  if (!family)
+  if (!family || !span)
     return (
       <Panel>
         <p class="empty">Choose an objective with a parameter to sweep, such as CVaR.</p>
       </Panel>
     );
-  if (!task.answer.value) return <Panel tasks={[task]} />;
-
-  const {
-    input: { model, dial },
-    output: { points, switches },
-  } = task.answer.value;
-  const edges = [dial.span[0], ...switches.map(({ at }) => at), dial.span[1]];
-  const decorate = (chart: Chart, frame: Frame): Shape[] => {
-    const { x, y, box } = chart;
-    const { colours, em } = frame;
-    const bands = edges.slice(1).flatMap((to, at) =>
-      at % 2
-        ? [
-            {
-              d: rectangle({ ...box, left: x(edges[at] ?? 0), right: x(to) }),
-              fill: colours.optimum,
-              opacity: 0.08,
-            },
-          ]
-        : [],
-    );
-    const marks = switches.flatMap(({ at }, index) => {
-      const height = y(points.find(([where]) => where === at)?.[1] ?? 0);
-      const hasRoom = x(at) - x(edges[index] ?? 0) > 2.6 * em || index === 0;
-      const text = hasRoom
-        ? [
-            label(frame, show(at, 3), [x(at), box.bottom - 0.8 * em], {
-              size: 0.92 * em,
-              halo: colours.paper,
-            }),
-          ]
-        : [];
-      return [{ d: diamond([x(at), height], 0.45 * em), fill: colours.optimum }, ...text];
-    });
-    return [...bands, ...marks, ...(frame.isExport ? [] : mark(chart, frame))];
-  };
-  const describe = ({ changes }: Switch): string =>
-    changes
-      .map(
-        ({ state, from, to }) =>
-          `${model.states[state]}: ${model.actions[from]} → ${model.actions[to]}`,
-      )
-      .join("; ");
+  const end = (at: number, name: string): JSX.Element => (
+    <NumberField
+      label={`Sweep ${name}`}
+      value={span[at]}
+      onChange={(to) => {
+        const [low, high] = span.with(at, to).sort((a, b) => a - b) as Span;
+        if (low < high) setRanges({ ...ranges, [family.dial.name]: [low, high] });
+      }}
+    />
+  );
+  const answer = task.answer.value;
   return (
-    <Panel tasks={[task]} stoppable>
-      <LinePlot
-        name="Sweep"
-        lines={13}
-        x={{ label: dial.label, domain: dial.span }}
-        y={{ label: "optimal value" }}
-        series={[{ name: "optimum", colour: "optimum", points, unnamed: true }]}
-        decorate={decorate}
-        onPick={turn}
-      >
-        {switches.length === 0
-          ? "The likeliest best actions stay the same throughout."
-          : `The best policy switches ${count(switches.length, "time")}, at the diamonds.`}
-      </LinePlot>
-      {switches.length > 0 && (
-        <LongTable
-          label="Switches"
-          columns={[`As ${dial.label} rises past`, "The best action changes"]}
-          count={switches.length}
-          row={(at) => (
-            <>
-              <th scope="row">{show(switches[at]?.at ?? 0, 3)}</th>
-              <td title={describe(switches[at] as Switch)}>{describe(switches[at] as Switch)}</td>
-            </>
-          )}
+    <Panel
+      tasks={[{ busy: task.busy, stop: () => task.stop() }]}
+      stoppable
+      tools={
+        <Segments
+          label="The sweep shows"
+          value={byState}
+          options={[
+            [false, "Value"],
+            [true, "Actions"],
+          ]}
+          onChange={setByState}
         />
+      }
+    >
+      <p class="inline">
+        {family.dial.label} from {end(0, "from")} to {end(1, "to")}
+      </p>
+      {task.error.value && (
+        <p class="error" role="alert">
+          {task.error.value}
+        </p>
       )}
+      {answer && <Findings input={answer.input} found={answer.output} byState={byState} />}
     </Panel>
   );
 }

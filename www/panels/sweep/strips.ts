@@ -1,0 +1,63 @@
+// Each state's best action along the sweep, as a strip.
+
+import { group, max, sort } from "d3-array";
+import type { Sweep } from "../../engine/jobs/sweep.js";
+import type { Shape as Names } from "../../experiment/policy.js";
+import { type AxisSpec, type Chart, chart } from "../../plot/axes.js";
+import { type Frame, fit, label, rectangle, type Shape, textWidth } from "../../plot/shapes.js";
+import { shorten } from "../../widgets/format.js";
+import { seriesColour } from "../../widgets/theme.js";
+
+export const MOST_STRIPS = 20;
+
+export interface Strip {
+  state: string;
+  stretches: { from: number; to: number; action: string; column: number }[];
+}
+
+/** Only for the states that switch. */
+export function stripsOf({ states, actions }: Names, found: Sweep, first: number): Strip[] {
+  const byState = group(found.switches, ({ state }) => state);
+  return sort(byState, ([state]) => state).map(([state, switches]) => ({
+    state: states[state] ?? "",
+    stretches: [switches[0]?.from ?? 0, ...switches.map(({ to }) => to)].map((column, at) => ({
+      from: at === 0 ? first : (switches[at - 1]?.at ?? first),
+      to: switches[at]?.at ?? found.searched,
+      action: actions[column] ?? "",
+      column,
+    })),
+  }));
+}
+
+const nameOf = ({ state }: Strip): string => shorten(state, 12);
+
+export function stripChart(frame: Frame, across: AxisSpec, strips: Strip[]): Chart {
+  const gutter = max(strips, (strip) => textWidth(nameOf(strip), 0.92 * frame.em)) ?? 0;
+  return chart(
+    frame,
+    across,
+    { label: "state", domain: [strips.length, 0], unticked: true },
+    { left: gutter },
+  );
+}
+
+export function drawStrips(frame: Frame, { x, y, box, axes }: Chart, strips: Strip[]): Shape[] {
+  const { colours, em } = frame;
+  const size = Math.min(0.92 * em, 0.8 * (y(1) - y(0)));
+  const draw = (strip: Strip, row: number): Shape[] => [
+    label(frame, nameOf(strip), [box.left - 0.5 * em, y(row + 0.5)], { anchor: "end", size }),
+    ...strip.stretches.flatMap(({ from, to, action, column }) => {
+      const [left, right] = [x(from), x(to)];
+      const text = fit(action, size, right - left - 4);
+      const area = rectangle({ left, right, top: y(row), bottom: y(row + 1) });
+      return [
+        { d: area, fill: colours[seriesColour(column)], opacity: column % 12 < 6 ? 0.22 : 0.42 },
+        { d: area, stroke: colours.paper, width: 1 },
+        ...(textWidth(text, size) < right - left - 2
+          ? [label(frame, text, [(left + right) / 2, y(row + 0.5)], { size, fill: colours.ink })]
+          : []),
+      ];
+    }),
+  ];
+  return [...strips.flatMap(draw), ...axes];
+}
