@@ -34,6 +34,13 @@ async function answerTimes([label, values, id]) {
   const field = document.querySelector(`input[aria-label="${label}"]`);
   const panel = document.querySelector(`[data-panel="${id}"]`);
   const times = [];
+  let paintedAt = 0;
+  const { clearRect } = CanvasRenderingContext2D.prototype;
+  CanvasRenderingContext2D.prototype.clearRect = function (...area) {
+    if (panel.contains(this.canvas)) paintedAt = performance.now();
+    clearRect.apply(this, area);
+  };
+  field.focus();
   for (const value of values) {
     field.value = value;
     const began = performance.now();
@@ -46,10 +53,12 @@ async function answerTimes([label, values, id]) {
       observer.observe(panel, { attributeFilter: ["aria-busy"] });
       field.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter" }));
     });
-    // Painting waits for the next frame. Its work counts, and the wait does not.
-    const computed = performance.now() - began;
+    // The wait for the very next frame does not count. Its work does, and so does any later frame.
+    const computedAt = performance.now();
     const frameBegan = await new Promise(requestAnimationFrame);
-    times.push(computed + performance.now() - Math.max(frameBegan, began + computed));
+    for (let frames = 0; paintedAt < computedAt && frames < 10; frames++)
+      await new Promise(requestAnimationFrame);
+    times.push(computedAt - began + performance.now() - Math.max(frameBegan, computedAt));
     await new Promise((resolve) => setTimeout(resolve, 120));
   }
   return times;
@@ -70,6 +79,11 @@ function watchFrames() {
 
 const values = range(60).map((at) => String((21 + at) / 100));
 const answer = (label, id) => (_, page) => page.evaluate(answerTimes, [label, values, id]);
+const robustly = (measure) => async (lab, page) => {
+  await lab.choose("Objective", "Robust");
+  await lab.idle();
+  return measure(lab, page);
+};
 const drag = (name, locate) => async (lab, page) => {
   const { x, y, width, height } = await locate(lab).boundingBox();
   await page.mouse.move(x + 0.3 * width, y + height / 2);
@@ -90,14 +104,22 @@ rows["the same, landscape alone"] = await summarise(
   "example=garnet&panels=landscape",
   answer("θ", "landscape"),
 );
-rows["radius to its values, 12 states"] = await summarise("example=garnet", async (lab, page) => {
-  await lab.choose("Objective", "Robust");
-  await lab.idle();
-  return answer("Radius", "adversary")(lab, page);
-});
+rows["radius to its values, 12 states"] = await summarise(
+  "example=garnet",
+  robustly(answer("Radius", "adversary")),
+);
+
 rows["edit to its values, 48 states"] = await summarise(
   "example=cliffwalk",
-  answer("Discount", "progress"),
+  answer("Discount", "model"),
+);
+rows["frames, dragging θ on 12 states"] = await summarise(
+  "example=garnet",
+  drag("θ", (lab) => lab.panel("landscape").locator(".stage")),
+);
+rows["frames, dragging the radius on 12 states"] = await summarise(
+  "example=garnet",
+  robustly(drag("the radius", (lab) => lab.field("Radius slider"))),
 );
 rows["frames, dragging θ on Cliffwalk"] = await summarise(
   "example=cliffwalk",

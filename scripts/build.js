@@ -13,7 +13,6 @@ import {
 import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { gzipSync } from "node:zlib";
 import { notices } from "./notices.js";
 import { optionTypes } from "./option-types.js";
 import { TARGET } from "./setup.js";
@@ -60,8 +59,10 @@ export async function buildCore() {
   const core = await import(pathToFileURL(join(pkg, "riskgrad.js")).href);
   core.initSync({ module: readFileSync(wasm) });
   writeFileSync(join(pkg, "options.d.ts"), optionTypes(core.catalogue()));
-  // Base64 compresses badly, so the module is compressed before it is inlined.
-  writeFileSync(packed, gzipSync(readFileSync(wasm), { level: 9 }));
+  // Packages are imported late, because the set-up may only just have installed them.
+  const { default: zopfli } = await import("@gfx/zopfli");
+  // Base64 compresses badly, so the module is compressed before it is inlined. Zopfli saves 5% on zlib.
+  writeFileSync(packed, await zopfli.gzipAsync(readFileSync(wasm), { numiterations: 5 }));
 }
 
 function addNotices() {

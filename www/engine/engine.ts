@@ -7,6 +7,8 @@ import { Lane } from "./lane.js";
 import type { Contents } from "./service.js";
 import type { ModelFile, Source } from "./source.js";
 
+const LONGEST_YIELD = 20;
+
 export interface Listeners<Output> {
   /** Gets what a long job has so far. */
   partial?: (output: Output) => void;
@@ -32,8 +34,7 @@ export class Engine {
   /** Whether the host forbids workers. */
   readonly unthreaded = signal(false);
   readonly #lane = (): Lane => new Lane(() => (this.unthreaded.value = true));
-  readonly #slices = this.#lane();
-  readonly #live = this.#lane();
+  readonly #quick = { slices: this.#lane(), duels: this.#lane(), live: this.#lane() };
   readonly #runs = this.#lane();
   /** Reads files. A model too large to edit stays there, so that it is in memory once. */
   readonly #reader = this.#lane();
@@ -48,8 +49,16 @@ export class Engine {
     if (typeof source !== "string") return this.#reader;
     if (this.#reader.waiting === 0) this.#reader.close();
     if (name in JOBS.pool) return least(this.#pool, (lane) => lane.waiting) as Lane;
-    if (name in JOBS.slices) return this.#slices;
-    return name in JOBS.runs ? this.#runs : this.#live;
+    const kind = (["slices", "duels", "live"] as const).find((each) => name in JOBS[each]);
+    return kind ? this.#quick[kind] : this.#runs;
+  }
+
+  /** With few cores, a survey that starts at once slows the quick jobs of the same input. */
+  async #giveWay(): Promise<void> {
+    // The other views ask for their jobs in this same turn.
+    await Promise.resolve();
+    const quick = Promise.all(Object.values(this.#quick).map((lane) => lane.drained));
+    await Promise.race([quick, new Promise((resolve) => setTimeout(resolve, LONGEST_YIELD))]);
   }
 
   open(
@@ -71,6 +80,7 @@ export class Engine {
 
   solver(source: Source, signal: AbortSignal): Solver {
     const run: Solver["run"] = async (name, input, { partial, report } = {}) => {
+      if (name in JOBS.pool) await this.#giveWay();
       const [lane, id] = [this.#laneFor(name, source), this.#jobCount++];
       signal.throwIfAborted();
       try {
@@ -107,7 +117,7 @@ export class Engine {
   }
 
   close(): void {
-    for (const lane of [this.#slices, this.#live, this.#runs, this.#reader, ...this.#pool])
+    for (const lane of [...Object.values(this.#quick), this.#runs, this.#reader, ...this.#pool])
       lane.close();
   }
 }

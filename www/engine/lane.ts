@@ -36,6 +36,11 @@ export class Lane {
     this.#onUnthreaded = onUnthreaded;
   }
 
+  /** Settles when the errands that are queued now are done. */
+  get drained(): Promise<unknown> {
+    return this.#queue;
+  }
+
   run<Output>(errand: Errand<Output>): Promise<Output> {
     const queued = performance.now();
     this.waiting++;

@@ -73,9 +73,10 @@ export function dialOf(objective: Objective): Dial | undefined {
 /** Such as "CVaR, α 0.5". */
 export function describeObjective(objective: Objective): string {
   const { label, parameters } = entry("objectives", objective.kind);
-  const parts = parameters.flatMap(({ name, label }) => {
+  const parts = parameters.flatMap(({ name, label, domain }) => {
     const value = fieldOf(objective, name);
-    if (typeof value === "string") return [value];
+    if (typeof value === "string" && domain.type === "choice")
+      return [domain.captions[domain.options.indexOf(value)] ?? value];
     return typeof value === "number" ? [`${label.toLowerCase()} ${value}`] : [];
   });
   return [label, ...parts].join(", ");

@@ -1,13 +1,10 @@
 // A canvas that keeps up with its drawing, and paints no more than it must.
 
 import type { JSX } from "preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { paint } from "./canvas.js";
+import { type Painting, requestPaint } from "./painter.js";
 import { areSame, type Draw, type Frame, type Shape } from "./shapes.js";
-
-/** A drawing of more shapes than this waits a moment, so that the one under the pointer goes first. */
-const HEAVY = 200;
-const WAIT = 50;
 
 interface Props {
   frame: Frame;
@@ -18,24 +15,26 @@ interface Props {
 
 export function Layer({ frame, draw, held }: Props): JSX.Element {
   const canvas = useRef<HTMLCanvasElement>(null);
-  const painted = useRef<{ frame: Frame; shapes: Shape[] }>(undefined);
-  const pending = useRef<{ frame: Frame; draw: Draw }>(undefined);
-  const flush = (): void => {
-    const [wanted, last] = [pending.current, painted.current];
-    pending.current = undefined;
-    if (!wanted || !canvas.current || wanted.frame.width === 0) return;
-    const shapes = wanted.draw(wanted.frame);
-    if (last?.frame === wanted.frame && areSame(last.shapes, shapes)) return;
-    paint(canvas.current, wanted.frame, devicePixelRatio, shapes);
-    painted.current = { frame: wanted.frame, shapes };
-  };
+  const wanted = useRef({ frame, draw });
+  const painting = useMemo((): Painting => {
+    let last: { frame: Frame; shapes: Shape[] } | undefined;
+    return {
+      isHeld: () => Boolean(held.current),
+      panel: () => canvas.current?.closest("[data-panel]"),
+      size: () => (last?.frame === wanted.current.frame ? last.shapes.length : 0),
+      paint() {
+        const { frame, draw } = wanted.current;
+        if (!canvas.current || frame.width === 0) return;
+        const shapes = draw(frame);
+        if (last?.frame === frame && areSame(last.shapes, shapes)) return;
+        paint(canvas.current, frame, devicePixelRatio, shapes);
+        last = { frame, shapes };
+      },
+    };
+  }, []);
   useLayoutEffect(() => {
-    const [isScheduled, last] = [pending.current !== undefined, painted.current];
-    pending.current = { frame, draw };
-    if (isScheduled) return;
-    if (last?.frame === frame && last.shapes.length > HEAVY && !held.current)
-      setTimeout(() => requestAnimationFrame(flush), WAIT);
-    else requestAnimationFrame(flush);
+    wanted.current = { frame, draw };
+    requestPaint(painting);
   }, [frame, draw]);
   return <canvas ref={canvas} />;
 }

@@ -3,22 +3,25 @@
 
 import * as coherent from "./coherent.js";
 import * as journeys from "./journeys.js";
-import * as live from "./live.js";
+import * as quick from "./live.js";
 import { measure } from "./measure.js";
 import * as robust from "./robust.js";
 import * as runs from "./runs.js";
 import * as slices from "./slices.js";
 import * as surveys from "./surveys.js";
 
+const { duel, ...live } = quick;
+
 /** The jobs of each kind have a worker to themselves, so that a drag never waits for a run. */
 export const JOBS = {
   slices: { ...slices },
-  live: { ...live },
+  duels: { duel },
+  live,
   runs: { ...runs, ...journeys },
   pool: { ...surveys, ...coherent, ...robust, measure },
 };
 
-export const ALL_JOBS = { ...JOBS.slices, ...JOBS.live, ...JOBS.runs, ...JOBS.pool };
+export const ALL_JOBS = { ...JOBS.slices, ...JOBS.duels, ...JOBS.live, ...JOBS.runs, ...JOBS.pool };
 
 export type JobName = keyof typeof ALL_JOBS;
 export type JobInput<Name extends JobName> = Parameters<(typeof ALL_JOBS)[Name]>[1];

@@ -63,7 +63,12 @@ export function ModelPanel(): JSX.Element {
     </>
   );
   return (
-    <Panel isEditor subject={model.name && shorten(model.name, 40)} tools={tools}>
+    <Panel
+      isEditor
+      tasks={[{ busy: session.results.evaluation.busy }]}
+      subject={model.name && shorten(model.name, 40)}
+      tools={tools}
+    >
       {editor === "grid" && grid && <GridView {...{ grid, selected, editing }} />}
       {editor === "graph" && draft && <GraphView {...{ draft, selected, editing }} />}
       {editor === "graph" && draft && editing && <Inspector draft={draft} state={selected} />}

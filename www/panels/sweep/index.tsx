@@ -27,7 +27,7 @@ function Findings(props: { input: Swept; found: Sweep; byState: boolean }): JSX.
   const { points, switches, searched, isMixed } = found;
   const { turn, mark } = useDial();
   const rest = describeObjective({ ...objective, [dial.name]: undefined } as Objective);
-  const across = { label: `${dial.label} (${rest})`, domain: span };
+  const across = { label: `${dial.label} · ${rest}`, domain: span };
   const places = new Set(switches.map(({ at }) => at));
   const strips = stripsOf(model, found, span[0]);
   const shown = strips.slice(0, MOST_STRIPS);
