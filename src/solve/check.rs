@@ -29,6 +29,15 @@ pub(crate) struct GradientCheck {
     kink: Option<String>,
 }
 
+/// What a gradient is compared with.
+struct References {
+    exact: Gradient,
+    /// The gradients that known mistakes lead to.
+    slips: Vec<(&'static str, Gradient)>,
+    /// A visited state with a kink.
+    kink: Option<usize>,
+}
+
 fn norm(vector: &[f64]) -> f64 {
     dot(vector, vector).sqrt()
 }
@@ -69,7 +78,8 @@ impl Model {
                     .direct(&self.choices)
             }
         };
-        let (mut gradient, slips) = self.slips(objective, &policy)?;
+        let References { exact: mut gradient, slips, kink } =
+            self.references(objective, &policy)?;
         gradient.apply_entropy(objective.tau(), &policy);
         let exact = express(&gradient, softmax);
 
@@ -105,33 +115,18 @@ impl Model {
             error,
             agrees: error <= AGREEMENT,
             diagnosis,
-            kink: self
-                .telling_kink(objective, &policy)?
-                .map(|state| self.states[state].to_string()),
+            kink: kink.map(|state| self.states[state].to_string()),
         })
     }
 
-    /// A visited state with a kink. Where there is one action, the tail's threshold plays no part.
-    fn telling_kink(&self, objective: &Objective, policy: &[f64]) -> Result<Option<usize>> {
-        let (mut bellman, mut gradient) = (Bellman::new(self, objective)?, Gradient::default());
-        bellman.evaluate(policy);
-        let mut kinks = bellman.torn_states(policy);
-        bellman.differentiate(policy, &mut gradient, &mut |found| {
-            kinks.extend((found.verdict.kink && found.slopes.len() > 1).then_some(found.state));
-        });
-        Ok(kinks.into_iter().find(|&state| gradient.occupancy[state] > 0.0))
-    }
-
-    /// The exact gradient, and the gradients that known mistakes lead to.
-    fn slips(
-        &self,
-        objective: &Objective,
-        policy: &[f64],
-    ) -> Result<(Gradient, Vec<(&'static str, Gradient)>)> {
+    fn references(&self, objective: &Objective, policy: &[f64]) -> Result<References> {
         let (mut bellman, mut exact) = (Bellman::new(self, objective)?, Gradient::default());
         let (mut shortcut, mut uncentred) = (Vec::new(), Vec::new());
         bellman.evaluate(policy);
+        let mut kinks = bellman.torn_states(policy);
         bellman.differentiate(policy, &mut exact, &mut |found| {
+            // Where there is one action, the tail's threshold plays no part.
+            kinks.extend((found.verdict.kink && found.slopes.len() > 1).then_some(found.state));
             let (stage, risk) = (self.stage(found.state), expectation(found.weights, found.worth));
             for row in stage.rows() {
                 let weight = |at: usize| times(stage.probability[at], found.reweighting[at]);
@@ -175,7 +170,8 @@ impl Model {
             let mirrored = under(json!({ "kind": "cvar", "alpha": 1.0 - alpha }))?;
             slips.push(("the gradient for 1 − α: here α is the mass of the tail", mirrored));
         }
-        Ok((exact, slips))
+        let kink = kinks.into_iter().find(|&state| exact.occupancy[state] > 0.0);
+        Ok(References { exact, slips, kink })
     }
 }
 

@@ -90,6 +90,7 @@ export class Task<Input extends About, Output> {
     const took = performance.now() - began;
     if (signal.aborted && took > SLOW) {
       finish();
+      finish = () => {};
       await new Promise((resolve) => setTimeout(resolve, Math.min(2 * took, LONGEST_REST)));
     }
     this.#running = undefined;

@@ -2,21 +2,20 @@
 // A long one is a generator, and what it yields is shown until it returns.
 
 import * as coherent from "./coherent.js";
+import * as duels from "./duels.js";
 import * as journeys from "./journeys.js";
-import * as quick from "./live.js";
+import * as live from "./live.js";
 import { measure } from "./measure.js";
 import * as robust from "./robust.js";
 import * as runs from "./runs.js";
 import * as slices from "./slices.js";
 import * as surveys from "./surveys.js";
 
-const { duel, ...live } = quick;
-
 /** The jobs of each kind have a worker to themselves, so that a drag never waits for a run. */
 export const JOBS = {
   slices: { ...slices },
-  duels: { duel },
-  live,
+  duels: { ...duels },
+  live: { ...live },
   runs: { ...runs, ...journeys },
   pool: { ...surveys, ...coherent, ...robust, measure },
 };

@@ -2,8 +2,6 @@
 
 import {
   type Certificate,
-  type Duel,
-  type DuelOptions,
   type Episodes,
   type Evaluation,
   json,
@@ -44,13 +42,6 @@ export function episodes(
   input: { policy: Table; walks: number; seed: number },
 ): Episodes {
   return model.episodes(json(input.policy), input.walks, input.seed);
-}
-
-export function duel(
-  { model }: Bench,
-  { objective, policy, ...options }: AtPolicy & DuelOptions,
-): Duel {
-  return model.duel(json(objective), json(policy), json(options));
 }
 
 export function transitions(

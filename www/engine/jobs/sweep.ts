@@ -58,6 +58,7 @@ export function* sweep(
     yield found;
   }
 
+  // The settings are solved again, since a large model's policies would not all fit in memory.
   const held = solveAt(first).policy;
   for (const end of grid.slice(1)) {
     const atEnd = solveAt(end);

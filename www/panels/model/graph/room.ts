@@ -1,6 +1,7 @@
 // Finding free places for the graph's actions and labels.
 
 import { step, type XY } from "../../../plot/shapes.js";
+import { clamp } from "../../../widgets/format.js";
 
 export interface Box {
   at: XY;
@@ -34,7 +35,7 @@ export class Room {
   /** Takes the first of `places` that is free for a box, or else the least crowded. */
   take(places: Iterable<XY>, half: XY): XY {
     const inside = (value: number, axis: 0 | 1): number =>
-      Math.min(Math.max(value, half[axis]), this.#size[axis] - half[axis]);
+      clamp(value, half[axis], this.#size[axis] - half[axis]);
     let [best, least]: [XY, number] = [[0, 0], Infinity];
     for (const [x, y] of places) {
       const at: XY = [inside(x, 0), inside(y, 1)];
