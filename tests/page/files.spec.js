@@ -94,7 +94,7 @@ test("each version 1 format opens", async ({ lab, page }) => {
   await lab.pick("Examples", "Machine");
   await lab.import("experiment.json", fixture("experiment-1.json"));
   await expect(lab.figure("Value")).toHaveText(savedValue);
-  await lab.import("newer.json", JSON.stringify({ ...saved, version: 2 }));
+  await lab.import("newer.json", JSON.stringify({ ...saved, version: 3 }));
   await expect(page.getByRole("alert")).toContainText("newer than this release");
 
   await lab.pick("Examples", "Machine");

@@ -6,11 +6,12 @@ import type { Axis, ModelDocument } from "../api/bindings.js";
 import type { Outline } from "../engine/service.js";
 import type { ModelFile } from "../engine/source.js";
 import type { RunSpec } from "../engine/trace.js";
+import { type Answers, answersShape } from "./answers.js";
 import { entry } from "./catalogue.js";
 
 export const RELEASE: string = manifest.version;
 const FORMAT = "riskgrad-experiment";
-const VERSION = 1;
+const VERSION = 2;
 export const MOST_ITERATIONS = 1_000_000;
 export const MOST_RUNS = 9;
 export const LOCKS = ["model", "objective", "algorithm", "seed", "policy"] as const;
@@ -33,6 +34,8 @@ export interface Run extends RunSpec {
   iterations: number;
   /** What the run gave when it was saved. */
   result?: { value: number } | undefined;
+  /** A pinned run's letter, counted from A. It is absent while that is the run's place in the list. */
+  letter?: number | undefined;
 }
 
 export interface View {
@@ -46,6 +49,10 @@ export interface View {
   /** Whether the slice passes through the optimum, and not the current policy. */
   throughOptimum?: boolean | undefined;
   lock?: Lock[] | undefined;
+  /** The range that was typed for the sweep, by the name of the parameter. */
+  sweep?: Record<string, [number, number]> | undefined;
+  /** What was pasted into the gradient checker, and whether the gradient is in logits. */
+  checker?: { policy: string; gradient: string; softmax: boolean } | undefined;
 }
 
 export interface Experiment<Model = Draft> {
@@ -53,6 +60,7 @@ export interface Experiment<Model = Draft> {
   /** The active run, then the pinned ones. */
   runs: [Run, ...Run[]];
   view: View;
+  answers?: Answers | undefined;
 }
 
 export function isLarge(model: Draft | LargeModel): model is LargeModel {
@@ -68,8 +76,12 @@ export function agrees(saved: number, value: number): boolean {
   return Math.abs(saved - value) <= 1e-9 * Math.max(Math.abs(saved), Math.abs(value));
 }
 
-export function writeExperiment({ model, runs, view }: Experiment): string {
-  return JSON.stringify({ format: FORMAT, version: VERSION, release: RELEASE, model, runs, view });
+/** An experiment that uses nothing from version 2 is written as version 1, which every release opens. */
+export function writeExperiment({ model, runs, view, answers }: Experiment): string {
+  const ofRuns = runs.flatMap(({ letter, settings }) => [letter, settings.kernel]);
+  const newer = [answers, view.sweep, view.checker, ...ofRuns];
+  const version = newer.some((field) => field !== undefined) ? 2 : 1;
+  return JSON.stringify({ format: FORMAT, version, release: RELEASE, model, runs, view, answers });
 }
 
 const finite = v.pipe(v.number(), v.finite());
@@ -136,11 +148,12 @@ const run = v.strictObject({
   policy: v.optional(v.array(v.array(finite))),
   iterations: whole(MOST_ITERATIONS),
   result: v.optional(v.strictObject({ value: finite })),
+  letter: v.optional(whole(MOST_RUNS - 2)),
 });
 
 const schema = v.strictObject({
   format: v.literal(FORMAT),
-  version: v.literal(VERSION),
+  version: v.picklist([1, VERSION]),
   release: v.string(),
   model: draft,
   runs: v.pipe(v.array(run), v.minLength(1), v.maxLength(MOST_RUNS)),
@@ -154,7 +167,12 @@ const schema = v.strictObject({
     ),
     throughOptimum: v.optional(v.boolean()),
     lock: v.optional(v.array(v.picklist(LOCKS))),
+    sweep: v.optional(byName(v.strictTuple([finite, finite]))),
+    checker: v.optional(
+      v.strictObject({ policy: v.string(), gradient: v.string(), softmax: v.boolean() }),
+    ),
   }),
+  answers: v.optional(answersShape),
 });
 
 /** Throws an error that gives the path to the first part of `input` that does not fit. */
@@ -184,10 +202,10 @@ export function readExperiment(text: string): Experiment & { release: string } {
     );
   }
   assertShape("experiment", schema, input);
-  const { model, runs, view, release } = input as Experiment & { release: string };
+  const { model, runs, view, answers, release } = input as Experiment & { release: string };
   for (const { objective, algorithm } of runs) {
     entry("objectives", objective.kind);
     entry("algorithms", algorithm);
   }
-  return { model, runs, view, release };
+  return { model, runs, view, answers, release };
 }

@@ -4,6 +4,7 @@ import { batch, computed, effect, signal } from "@preact/signals";
 import type { Axis } from "../api/bindings.js";
 import { Engine } from "../engine/engine.js";
 import type { RunSpec, Table } from "../engine/trace.js";
+import type { Answers } from "./answers.js";
 import {
   agrees,
   type Draft,
@@ -50,8 +51,10 @@ export class Session {
       model,
       runs: [run, ...pinned],
       view,
+      answers,
     } = this.store.work.value;
-    return isLarge(model) ? undefined : { model, runs: [this.#withResult(run), ...pinned], view };
+    if (isLarge(model)) return undefined;
+    return { model, runs: [this.#withResult(run), ...pinned], view, answers };
   });
   #release = RELEASE;
   readonly #stops: (() => void)[];
@@ -154,13 +157,14 @@ export class Session {
     const {
       model,
       runs: [run, ...pinned],
-      view,
+      ...rest
     } = this.store.work.peek();
     if (isLarge(model) || this.isLocked("model")) return;
     const next = change(model);
     const fields = ["discount", "states", "start", "stateCosts", "transitions"] as const;
     if (fields.every((field) => next[field] === model[field])) {
-      if (next !== model) this.store.edit({ model: next, runs: [run, ...pinned], view }, gesture);
+      if (next !== model)
+        this.store.edit({ ...rest, model: next, runs: [run, ...pinned] }, gesture);
       return;
     }
     const carry = (each: Run): Run => ({
@@ -169,7 +173,7 @@ export class Session {
       result: undefined,
     });
     const active = carry({ ...run, policy: this.policy.peek(), iterations: 0 });
-    this.store.edit({ model: next, runs: [active, ...pinned.map(carry)], view }, gesture);
+    this.store.edit({ ...rest, model: next, runs: [active, ...pinned.map(carry)] }, gesture);
   }
 
   /** A name for a new state, which none of the results on screen can be mistaken for. */
@@ -193,6 +197,10 @@ export class Session {
   look(change: Partial<View>): void {
     const work = this.store.work.peek();
     this.store.adjust({ ...work, view: { ...work.view, ...change } });
+  }
+
+  answer(answers: Answers): void {
+    this.store.adjust({ ...this.store.work.peek(), answers });
   }
 
   /** Keeps a copy of the active run, or of the given ones. The oldest make room. */
