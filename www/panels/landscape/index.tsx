@@ -7,18 +7,18 @@ import type { Table } from "../../engine/trace.js";
 import { moveTo, shareOf } from "../../experiment/policy.js";
 import { type Drag, Plot } from "../../plot/plot.js";
 import type { Frame, XY } from "../../plot/shapes.js";
-import { Tint } from "../../widgets/buttons.js";
 import { NumberField } from "../../widgets/fields.js";
 import type { Rows } from "../../widgets/files.js";
-import { clamp, show } from "../../widgets/format.js";
+import { clamp } from "../../widgets/format.js";
 import { Menu } from "../../widgets/overlays.js";
 import { useSession, useSteady, useWork } from "../frame/context.js";
 import { useDial } from "../frame/dial.js";
 import { Panel } from "../frame/panel.js";
 import { actionsIn, SliceChooser } from "./chooser.js";
 import { drawContours, drawPlaneHandle, planeOf } from "./contours.js";
-import { axisName, curveChart, drawCurve, drawCurveHandle, isFlat } from "./curve.js";
+import { axisName, curveChart, drawCurve, drawCurveHandle } from "./curve.js";
 import { areClose, type Ghost, type Scene, survey, surveyGhosts, useAxes } from "./slice.js";
+import { Summary } from "./summary.js";
 
 const NO_GHOSTS: Ghost[] = [];
 const MOST_GHOSTED_OUTCOMES = 2000;
@@ -43,27 +43,6 @@ function tabulate(axes: Axis[], { coordinates, values, slopes, basins }: Landsca
       basins[cell],
     ]),
   ];
-}
-
-function Summary({ landscape, path }: Scene): JSX.Element {
-  const [start, end] = [path?.points[0], path?.points.at(-1)];
-  const minima = landscape.minima.length;
-  return (
-    <>
-      {start && (
-        <>
-          V = <Tint colour="policy">{show(start.value, 5)}</Tint>, slope{" "}
-          <Tint colour="violet">{path?.tangent.map((slope) => show(slope, 3)).join(", ")}</Tint>.{" "}
-        </>
-      )}
-      {isFlat(landscape)
-        ? "This slice is flat."
-        : `The slice has ${minima === 1 ? "one minimum" : `${minima} minima`}.`}
-      {end &&
-        end !== start &&
-        ` Descent within it leads to θ = ${end.at.map((at) => show(Number(at.toFixed(3)))).join(", ")}, where V = ${show(end.value, 5)}.`}
-    </>
-  );
 }
 
 export function LandscapePanel(): JSX.Element {
