@@ -144,18 +144,35 @@ export function replaceAction(draft: Draft, choice: Choice, action?: string): Dr
   return withOutcomes(draft, draft.transitions.flatMap(replace));
 }
 
+/**
+ * Replaces the outcomes with ones that were typed or pasted over them.
+ *
+ * If that leaves the only start without actions, as it does a blank model's placeholder, the state
+ * that was typed in its place becomes the start. A state that existed only because its name was
+ * typed goes when the name is corrected.
+ */
+export function retypeOutcomes(draft: Draft, transitions: Transition[]): Draft {
+  let next = withOutcomes(draft, transitions);
+  const [start = "", ...otherStarts] = Object.keys(draft.start);
+  const isStart = ({ from }: Transition): boolean => from === start;
+  const heir = transitions[draft.transitions.length > 0 ? draft.transitions.findIndex(isStart) : 0];
+  if (heir && otherStarts.length === 0 && !transitions.some(isStart)) {
+    const isNew = !own(next.layout?.positions, heir.from);
+    const positions = rekey(next.layout?.positions, start, isNew ? heir.from : start);
+    next = { ...startIn(next, heir.from), layout: { positions } };
+  }
+  const namesIn = (rows: Transition[]): string[] => rows.flatMap(({ from, to }) => [from, to]);
+  const used = new Set(namesIn(transitions));
+  const isSet = (state: string): unknown =>
+    own(next.start, state) || own(next.stateCosts, state) || own(next.layout?.positions, state);
+  const typed = new Set([start, ...namesIn(draft.transitions)]);
+  const stays = (state: string): unknown => used.has(state) || !typed.has(state) || isSet(state);
+  return { ...next, states: next.states.filter(stays) };
+}
+
 export function editOutcome(draft: Draft, at: number, change: Partial<Transition>): Draft {
   const old = draft.transitions[at];
-  if (!old) return draft;
-  let next = withOutcomes(draft, draft.transitions.with(at, { ...old, ...change }));
-  // A state that existed only because its name was typed here goes when the name is corrected.
-  for (const state of [old.from, old.to]) {
-    const isUsed = next.transitions.some(({ from, to }) => from === state || to === state);
-    const isSet =
-      own(next.start, state) || own(next.stateCosts, state) || own(next.layout?.positions, state);
-    if (!isUsed && !isSet) next = replaceState(next, state);
-  }
-  return next;
+  return old ? retypeOutcomes(draft, draft.transitions.with(at, { ...old, ...change })) : draft;
 }
 
 /** Sets a probability, and scales the choice's other outcomes so that it still sums to 1. */

@@ -27,6 +27,17 @@ export function cellOf(grid: Grid, state: string | undefined): number {
   return grid.cells.findIndex((_, cell) => cellName(grid, cell) === state);
 }
 
+/** The cells after `from` on a straight walk to `to`, each beside the one before. */
+export function cellsBetween({ columns }: Grid, from: number, to: number): number[] {
+  const across = (to % columns) - (from % columns);
+  const down = Math.floor(to / columns) - Math.floor(from / columns);
+  const steps = Math.abs(across) + Math.abs(down);
+  return Array.from({ length: steps }, (_, at) => {
+    const sideways = Math.round((Math.abs(across) * (at + 1)) / steps);
+    return from + Math.sign(across) * sideways + Math.sign(down) * (at + 1 - sideways) * columns;
+  });
+}
+
 export function blankGrid(): Draft {
   const cells = Array.from(
     { length: 24 },

@@ -21,6 +21,7 @@ import { Player } from "./player.js";
 import { moveTo, refit, shapeOf } from "./policy.js";
 import { Results } from "./results.js";
 import { Store, type Work } from "./store.js";
+import { commitTyping } from "./typing.js";
 
 export interface Notice {
   /** A notice replaces an earlier one on the same topic. */
@@ -109,6 +110,7 @@ export class Session {
   }
 
   open({ release = RELEASE, ...work }: Work & { release?: string }): void {
+    commitTyping();
     this.#release = release;
     batch(() => {
       this.player.pause();

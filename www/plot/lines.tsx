@@ -4,7 +4,7 @@ import { least, max } from "d3-array";
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Rows } from "../widgets/files.js";
-import { clamp, shorten, show } from "../widgets/format.js";
+import { clamp, notchOf, shorten, show, snap } from "../widgets/format.js";
 import type { Colour } from "../widgets/theme.js";
 import { type AxisSpec, type Chart, chart, spanOf } from "./axes.js";
 import { Plot, type PlotProps } from "./plot.js";
@@ -164,18 +164,21 @@ function tabulate({ x, y, series, levels = [] }: Props): Rows {
 
 export function LinePlot(props: Props): JSX.Element {
   const [hovered, setHovered] = useState<number>();
-  const { onPick } = props;
+  const { onPick, series, levels = [], lines = 15 } = props;
+  const labels = series.filter(({ unnamed }) => !unnamed).length + levels.length;
   const press: PlotProps["onPress"] = (first, frame) => {
     const gesture = Symbol();
-    const move = ([x]: XY): void =>
-      onPick?.(arrange(frame, props).plot.x.clamp(true).invert(x), gesture);
+    const { x } = arrange(frame, props).plot;
+    const span = x.domain() as [number, number];
+    const move = ([at]: XY): void =>
+      onPick?.(clamp(snap(x.invert(at), notchOf(span)), ...span), gesture);
     move(first);
     return { move };
   };
   return (
     <Plot
       name={props.name}
-      lines={props.lines}
+      lines={Math.max(lines, 4 + 1.05 * labels)}
       draw={(frame) => drawLines(frame, props, hovered)}
       data={() => tabulate(props)}
       onPress={onPick && press}

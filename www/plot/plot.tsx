@@ -5,38 +5,12 @@ import { useId, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks"
 import type { Rows } from "../widgets/files.js";
 import { useHost } from "../widgets/host.js";
 import { PALETTES } from "../widgets/theme.js";
+import { type Drag, locator, useDrag } from "./drag.js";
 import { Exports } from "./exports.js";
 import { Layer } from "./layer.js";
 import type { Draw, Frame, XY } from "./shapes.js";
 
-/** A drag in progress. */
-export interface Drag {
-  move(at: XY, frame: Frame): void;
-  end?(at: XY, frame: Frame): void;
-  /** Whether the finger may yet turn out to be scrolling the page. */
-  isTentative?: boolean;
-}
-
-/** Holds a press back until the finger moves sideways or lifts. */
-function onceMeant(first: XY, press: () => Drag | undefined): Drag {
-  let drag: Drag | undefined;
-  const begin = (): void => {
-    if (held.isTentative) drag = press();
-    held.isTentative = false;
-  };
-  const held: Drag = {
-    isTentative: true,
-    move(at, frame) {
-      if (Math.abs(at[0] - first[0]) > Math.max(6, Math.abs(at[1] - first[1]))) begin();
-      drag?.move(at, frame);
-    },
-    end(at, frame) {
-      begin();
-      drag?.end?.(at, frame);
-    },
-  };
-  return held;
-}
+export type { Drag };
 
 export interface PlotProps {
   name: string;
@@ -48,6 +22,8 @@ export interface PlotProps {
   /** The least height, in lines of text. */
   lines?: number;
   onPress?: ((at: XY, frame: Frame) => Drag | undefined) | undefined;
+  /** A finger that lands on a handle drags at once. Anywhere else it may be scrolling the page. */
+  isHandle?(at: XY, frame: Frame): boolean;
   /** Returns the cursor to show. The position is absent once the pointer has left. */
   onHover?(at: XY | undefined, frame: Frame): string | undefined;
   onDoubleClick?(at: XY, frame: Frame): void;
@@ -68,12 +44,13 @@ export function Plot(props: PlotProps): JSX.Element {
     draw,
     lines = 15,
     onPress,
+    isHandle,
     onHover,
     onDoubleClick,
     onKey,
     aria,
   } = props;
-  const [stage, drag, caption] = [useRef<HTMLDivElement>(null), useRef<Drag>(undefined), useId()];
+  const [stage, caption] = [useRef<HTMLDivElement>(null), useId()];
   const [size, setSize] = useState({ width: 0, height: 0, em: 12 });
   const colours = PALETTES[useHost().scheme.value];
   const frame = useMemo(() => ({ ...size, colours }), [size, colours]);
@@ -87,32 +64,13 @@ export function Plot(props: PlotProps): JSX.Element {
     return () => observer.disconnect();
   }, []);
 
-  // A slide deck may scale the whole lab.
-  const locate = ({ clientX, clientY, currentTarget }: MouseEvent): XY => {
-    const { left, top, width, height } = (currentTarget as HTMLElement).getBoundingClientRect();
-    return [((clientX - left) * frame.width) / width, ((clientY - top) * frame.height) / height];
-  };
+  const drag = useDrag(frame, onPress, isHandle);
+  const locate = (event: MouseEvent): XY => locator(event)(event);
   const handlers: JSX.IntrinsicElements["div"] = {
-    onPointerDown(event) {
-      if (event.button !== 0 || drag.current) return;
-      const first = locate(event);
-      const press = (): Drag | undefined => onPress?.(first, frame);
-      const mayScroll =
-        event.pointerType === "touch" &&
-        getComputedStyle(event.currentTarget).touchAction === "pan-y";
-      drag.current = mayScroll ? onceMeant(first, press) : press();
-      if (drag.current) event.currentTarget.setPointerCapture(event.pointerId);
-    },
+    ...drag.handlers,
     onPointerMove(event) {
-      if (drag.current) drag.current.move(locate(event), frame);
-      else event.currentTarget.style.cursor = onHover?.(locate(event), frame) ?? "";
-    },
-    onPointerCancel() {
-      if (drag.current?.isTentative) drag.current = undefined;
-    },
-    onLostPointerCapture(event) {
-      drag.current?.end?.(locate(event), frame);
-      drag.current = undefined;
+      if (!drag.follow(event))
+        event.currentTarget.style.cursor = onHover?.(locate(event), frame) ?? "";
     },
     onPointerLeave: () => onHover?.(undefined, frame),
     onDblClick: (event) => onDoubleClick?.(locate(event), frame),
@@ -139,8 +97,8 @@ export function Plot(props: PlotProps): JSX.Element {
         tabIndex={onKey ? 0 : undefined}
         style={{ minHeight: `${lines}em` }}
       >
-        {background && <Layer frame={frame} draw={background} held={drag} />}
-        <Layer frame={frame} draw={draw} held={drag} />
+        {background && <Layer frame={frame} draw={background} held={drag.held} />}
+        <Layer frame={frame} draw={draw} held={drag.held} />
         {props.overlay}
       </div>
       <figcaption>

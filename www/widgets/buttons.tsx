@@ -18,6 +18,7 @@ const ICONS = {
   sliders: "M2.5 5h11M2.5 11h11M6 3v4M10.5 9v4",
   pin: "M6 2.5h4l-.5 4.5 2.5 2.5H4L6.5 7zM8 9.5v4.5",
   edit: "M3 13l.7-3L11 2.7 13.3 5 6 12.3z",
+  lock: "M4 7.5h8v6H4zM5.5 7.5V5a2.5 2.5 0 0 1 5 0v2.5",
   moon: "M13 9.5A5.5 5.5 0 0 1 6.5 3 5.5 5.5 0 1 0 13 9.5z",
   present: "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10",
 };
@@ -32,6 +33,16 @@ export function Icon({ name }: { name: IconName }): JSX.Element {
   );
 }
 
+/** Whether a control is disabled. A text disables it too, and is shown as the reason. */
+export type Disabled = boolean | string | undefined;
+
+export function disabling(
+  disabled: Disabled,
+  title?: string,
+): { disabled: boolean; title?: string } {
+  return { disabled: Boolean(disabled), title: typeof disabled === "string" ? disabled : title };
+}
+
 interface ButtonProps {
   /** The name of a button that shows only its icon. */
   label?: string;
@@ -39,7 +50,7 @@ interface ButtonProps {
   look?: "primary" | "quiet" | "chip";
   title?: string;
   pressed?: boolean;
-  disabled?: boolean;
+  disabled?: Disabled;
   onClick(): void;
   children?: ComponentChildren;
 }
@@ -60,8 +71,7 @@ export function Button({
       class={`button ${look ?? ""} ${children ? "" : "square"}`}
       aria-label={label}
       aria-pressed={pressed}
-      title={title ?? label}
-      disabled={disabled}
+      {...disabling(disabled, title ?? label)}
       onClick={() => onClick()}
     >
       {icon && <Icon name={icon} />}

@@ -1,70 +1,11 @@
-// Fields for typing, dragging and choosing. Bad text stays in its field, with the reason.
+// Fields for numbers and choices.
 
 import type { ComponentChildren, JSX } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useRef } from "preact/hooks";
 import { parseNumber } from "../api/bindings.js";
-import type { ChoiceProps } from "./buttons.js";
-import { clamp, show } from "./format.js";
-
-interface TextProps {
-  label: string;
-  value: string;
-  /** Returns the reason if the text is refused. */
-  onCommit(text: string): string | undefined;
-  class?: string | undefined;
-  placeholder?: string | undefined;
-  list?: string | undefined;
-  disabled?: boolean | undefined;
-  /** Marks a value that is accepted but at fault. */
-  faulty?: boolean | undefined;
-  extra?: JSX.IntrinsicElements["input"];
-}
-
-/** Commits on Enter or on leaving, and Escape takes the typing back. */
-export function TextField({
-  label,
-  value,
-  onCommit,
-  faulty,
-  extra,
-  ...rest
-}: TextProps): JSX.Element {
-  const input = useRef<HTMLInputElement>(null);
-  const [typed, setTyped] = useState<string>();
-  const settle = (): void => {
-    setTyped(undefined);
-    input.current?.setCustomValidity("");
-  };
-  useLayoutEffect(settle, [value]);
-  const commit = (field: HTMLInputElement, explain: boolean): void => {
-    const reason = field.value === value ? undefined : onCommit(field.value);
-    if (reason === undefined) settle();
-    field.setCustomValidity(reason ?? "");
-    field.title = reason ?? "";
-    if (reason && explain) field.reportValidity();
-  };
-  return (
-    <input
-      {...(extra as object)}
-      {...rest}
-      ref={input}
-      type="text"
-      aria-label={label}
-      aria-invalid={faulty || undefined}
-      data-typing={typed === undefined ? undefined : ""}
-      autocomplete="off"
-      spellcheck={false}
-      value={typed ?? value}
-      onInput={(event) => setTyped(event.currentTarget.value)}
-      onBlur={(event) => typed !== undefined && commit(event.currentTarget, false)}
-      onKeyDown={(event) => {
-        if (event.key === "Enter") commit(event.currentTarget, true);
-        if (event.key === "Escape") settle();
-        extra?.onKeyDown?.call(undefined as never, event);
-      }}
-    />
-  );
-}
+import { type ChoiceProps, type Disabled, disabling } from "./buttons.js";
+import { clamp, notchOf, show } from "./format.js";
+import { TextField, type TextProps } from "./text-field.js";
 
 export interface Bounds {
   bounds?: readonly [number, number] | undefined;
@@ -109,7 +50,7 @@ export function NumberField(props: NumberProps): JSX.Element {
     disabled,
     faulty,
   } = props;
-  const drag = useRef<{ x: number; from: number; moved: boolean }>(undefined);
+  const drag = useRef<{ x: number; y: number; from: number; moved: boolean }>(undefined);
   const nudge = (from: number, steps: number, gesture: unknown): void => {
     const [least, most] = props.bounds ?? [-Infinity, Infinity];
     const next = clamp(Number((from + steps * (step ?? 0)).toPrecision(12)), least, most);
@@ -119,16 +60,17 @@ export function NumberField(props: NumberProps): JSX.Element {
     onPointerDown(event) {
       const field = event.currentTarget;
       if (field.matches(":focus") || value === undefined) return;
-      drag.current = { x: event.clientX, from: value, moved: false };
+      drag.current = { x: event.clientX, y: event.clientY, from: value, moved: false };
       field.setPointerCapture(event.pointerId);
       event.preventDefault();
     },
     onPointerMove(event) {
       const held = drag.current;
-      const steps = held ? Math.trunc((event.clientX - held.x) / 4) : 0;
-      if (!held || (steps === 0 && !held.moved)) return;
-      held.moved = true;
-      nudge(held.from, steps, held);
+      if (!held) return;
+      const across = event.clientX - held.x;
+      // A finger that moves up or down is scrolling the page.
+      held.moved ||= Math.abs(across) >= Math.max(4, Math.abs(event.clientY - held.y));
+      if (held.moved) nudge(held.from, Math.trunc(across / 4), held);
     },
     onPointerUp({ currentTarget: field }) {
       if (drag.current?.moved !== false) return;
@@ -141,7 +83,8 @@ export function NumberField(props: NumberProps): JSX.Element {
     onKeyDown(event) {
       if (event.key !== "ArrowUp" && event.key !== "ArrowDown") return;
       event.preventDefault();
-      nudge(value ?? 0, event.key === "ArrowUp" ? 1 : -1, Symbol());
+      const from = parseNumber(event.currentTarget.value) ?? value ?? 0;
+      nudge(from, event.key === "ArrowUp" ? 1 : -1, Symbol());
     },
   };
   return (
@@ -149,12 +92,13 @@ export function NumberField(props: NumberProps): JSX.Element {
       {...{ label, placeholder, disabled, faulty }}
       class={step ? "number draggable" : "number"}
       value={value === undefined ? "" : show(value, props.whole ? 16 : digits).replaceAll("−", "-")}
+      isRounded
       extra={step ? dragging : undefined}
       onCommit={(text) => {
-        if (onClear && text.trim() === "") return void onClear();
+        if (onClear && text.trim() === "") return value === undefined ? undefined : void onClear();
         const typed = parseNumber(text);
         const reason = refusal(typed, props);
-        if (reason === undefined) onChange(typed as number);
+        if (reason === undefined && typed !== value) onChange(typed as number);
         return reason;
       }}
     />
@@ -179,9 +123,9 @@ export function Slider({ span, logarithmic, ...field }: SliderProps): JSX.Elemen
         aria-valuetext={field.value === undefined ? field.placeholder : show(field.value)}
         min={least}
         max={most}
-        step={logarithmic ? 0.05 : 10 ** Math.round(Math.log10((most - least) / 100))}
+        step={logarithmic ? 0.05 : notchOf(span)}
         value={position}
-        disabled={field.disabled}
+        {...disabling(field.disabled)}
         onInput={(event) => {
           const at = event.currentTarget.valueAsNumber;
           gesture.current ??= Symbol();
@@ -196,12 +140,12 @@ export function Slider({ span, logarithmic, ...field }: SliderProps): JSX.Elemen
   );
 }
 
-export function Select<Value>(props: ChoiceProps<Value> & { disabled?: boolean }): JSX.Element {
+export function Select<Value>(props: ChoiceProps<Value> & { disabled?: Disabled }): JSX.Element {
   const { label, value, options, onChange, disabled } = props;
   return (
     <select
       aria-label={label}
-      disabled={disabled}
+      {...disabling(disabled)}
       value={options.findIndex(([each]) => each === value)}
       onChange={(event) =>
         onChange((options[Number(event.currentTarget.value)] as (typeof options)[0])[0])
@@ -223,7 +167,7 @@ export function NameField(props: {
   label: string;
   value: string;
   names: string[];
-  disabled?: boolean;
+  disabled?: Disabled;
   onChange(name: string): void;
 }): JSX.Element {
   const { names, onChange, ...rest } = props;
@@ -255,7 +199,7 @@ export function Field(props: {
 
 export function Check(props: {
   checked: boolean;
-  disabled?: boolean;
+  disabled?: Disabled;
   onChange(checked: boolean): void;
   children: ComponentChildren;
 }): JSX.Element {
@@ -264,7 +208,7 @@ export function Check(props: {
       <input
         type="checkbox"
         checked={props.checked}
-        disabled={props.disabled}
+        {...disabling(props.disabled)}
         onChange={(event) => props.onChange(event.currentTarget.checked)}
       />
       {props.children}

@@ -35,3 +35,13 @@ export function shorten(text: string, length: number): string {
 export function clamp(value: number, least: number, most: number): number {
   return Math.min(Math.max(value, least), most);
 }
+
+/** A round step of about a hundredth of the span. */
+export function notchOf([least, most]: readonly [number, number]): number {
+  return 10 ** Math.round(Math.log10((most - least) / 100));
+}
+
+/** The nearest multiple of `notch`, without the noise of binary fractions. */
+export function snap(value: number, notch: number): number {
+  return Number((Math.round(value / notch) * notch).toPrecision(12));
+}

@@ -1,6 +1,6 @@
 // Menus and dialogs, on the browser's own popovers.
 
-import type { ComponentChildren, JSX } from "preact";
+import type { ComponentChildren, JSX, RefObject } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Button, Icon, type IconName } from "./buttons.js";
 import { clamp } from "./format.js";
@@ -9,24 +9,27 @@ interface MenuProps {
   label: string;
   /** With an icon, the label is not shown. */
   icon?: IconName;
+  onOpen?(): void;
   children: ComponentChildren;
 }
 
-function place(menu: HTMLElement, anchor: DOMRect): void {
+function place(menu: HTMLElement, anchor: DOMRect, staysInView = true): void {
   const { width, height } = menu.getBoundingClientRect();
   const { clientWidth } = document.documentElement;
   const below = anchor.bottom + 6 + height < innerHeight || anchor.top < height;
   menu.style.left = `${clamp(anchor.right - width, 8, Math.max(8, clientWidth - width - 8))}px`;
-  menu.style.top = `${clamp(below ? anchor.bottom + 6 : anchor.top - height - 6, 0, innerHeight - height)}px`;
+  const top = below ? anchor.bottom + 6 : anchor.top - height - 6;
+  menu.style.top = `${staysInView ? clamp(top, 0, innerHeight - height) : top}px`;
 }
 
-export function Menu({ label, icon, children }: MenuProps): JSX.Element {
+export function Menu({ label, icon, onOpen, children }: MenuProps): JSX.Element {
   const id = useId();
   const [button, sheet] = [useRef<HTMLButtonElement>(null), useRef<HTMLDivElement>(null)];
   const [open, setOpen] = useState(false);
   useLayoutEffect(() => {
     const [anchor, menu] = [button.current, sheet.current];
     if (!open || !anchor || !menu) return;
+    onOpen?.();
     // The menu has no size until the browser has shown it.
     const observer = new ResizeObserver(() => place(menu, anchor.getBoundingClientRect()));
     observer.observe(menu);
@@ -77,6 +80,33 @@ export function MenuItem(props: {
       {props.children}
       {props.hint && <small>{props.hint}</small>}
     </button>
+  );
+}
+
+/** An error beside the control that it is about. It covers the page, and so moves nothing on it. */
+export function Bubble(props: {
+  anchor: RefObject<HTMLElement | null>;
+  onDismiss(): void;
+  children: ComponentChildren;
+}): JSX.Element {
+  const bubble = useRef<HTMLSpanElement>(null);
+  useLayoutEffect(() => {
+    let frame = 0;
+    // Any ancestor may scroll, and a row above may come or go.
+    const follow = (): void => {
+      const [own, anchor] = [bubble.current, props.anchor.current];
+      if (own && anchor) place(own, anchor.getBoundingClientRect(), false);
+      frame = requestAnimationFrame(follow);
+    };
+    bubble.current?.showPopover();
+    follow();
+    return () => cancelAnimationFrame(frame);
+  }, []);
+  return (
+    <span ref={bubble} class="bubble" popover="manual" role="alert">
+      {props.children}
+      <Button look="quiet" icon="close" label="Take the typing back" onClick={props.onDismiss} />
+    </span>
   );
 }
 

@@ -1,6 +1,6 @@
 // One state's outcomes as a distribution, whose costs and probabilities can be dragged.
 
-import { leastIndex, max } from "d3-array";
+import { max, minIndex, sum } from "d3-array";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { OutcomeDetail, StateDetail } from "../../api/bindings.js";
@@ -21,7 +21,7 @@ import {
   type XY,
 } from "../../plot/shapes.js";
 import { Tint } from "../../widgets/buttons.js";
-import { clamp, show } from "../../widgets/format.js";
+import { clamp, notchOf, show, snap } from "../../widgets/format.js";
 import { useSelectedState, useSession } from "../frame/context.js";
 import { useDetail } from "../frame/equation.js";
 import { Figure, Panel } from "../frame/panel.js";
@@ -126,64 +126,71 @@ export function DistributionPanel(): JSX.Element {
   const { input, output: detail } = task.answer.value;
   const { state, outcomes } = detail;
   const span = held ?? spanOf([0, ...outcomes.map(({ worth }) => worth)], 0.12);
-  const notch = 10 ** Math.round(Math.log10((span[1] - span[0]) / 100));
-  /** How to put an outcome at a worth and a probability, if it can be edited. */
-  const mover = (
-    outcome: OutcomeDetail | undefined,
-    gesture: unknown,
-  ): ((to: XY) => void) | undefined => {
+  const notch = notchOf(span);
+  /** How to shift an outcome's worth and its probability. What is not shifted stays exactly as it is. */
+  const mover = (outcome: OutcomeDetail, gesture: unknown): ((shift: XY) => void) | undefined => {
     const draft = session.model.peek();
-    if (!outcome || isLarge(draft)) return undefined;
+    if (isLarge(draft)) return undefined;
     const row = draft.transitions.findIndex(
       ({ from, action, to, cost = 0 }) =>
         from === state && action === outcome.action && to === outcome.to && cost === outcome.cost,
     );
-    const played = outcome.probability / (draft.transitions[row]?.probability || 1) || 1;
-    const isAlone = outcomes.filter(({ action }) => action === outcome.action).length === 1;
-    return ([worth, probability]) => {
-      const notches = Math.round((worth - outcome.worth) / notch);
-      const cost = Number((outcome.cost + notches * notch).toPrecision(10));
-      const odds = isAlone ? 1 : clamp(Number((probability / played).toFixed(2)), 0.01, 0.99);
-      session.editModel(
-        (old) => balanceOutcome(editOutcome(old, row, { cost }), row, odds),
-        gesture,
-      );
+    const odds = draft.transitions[row]?.probability;
+    if (odds === undefined) return undefined;
+    const siblings = outcomes.filter(({ action }) => action === outcome.action);
+    const played = sum(siblings, ({ probability }) => probability);
+    return ([right, up]) => {
+      const cost = Number((outcome.cost + snap(right, notch)).toPrecision(12));
+      const moved = snap(right, notch) === 0 ? draft : editOutcome(draft, row, { cost });
+      const wanted = snap(odds + up / (played || 1), 0.01);
+      const next =
+        up === 0 || siblings.length === 1 || played === 0
+          ? moved
+          : balanceOutcome(moved, row, clamp(wanted, Math.min(odds, 0.01), Math.max(odds, 0.99)));
+      session.editModel(() => next, gesture);
     };
   };
+  /** The outcome whose dot is under the pointer, or with `column` whose bar or stem is. */
+  const outcomeAt = (at: XY, frame: Frame, column = false): number | undefined => {
+    const { place } = chartOf(frame, span);
+    const gaps = outcomes.map(({ worth, probability, weight }) => {
+      const [x, y] = place([worth, probability]);
+      const top = place([worth, Math.max(probability, weight)])[1];
+      const isOn = column && Math.abs(at[0] - x) < 1.5 * frame.em && at[1] > top - 2 * frame.em;
+      const gap = distance([x, y], at);
+      return isOn || gap < 2 * frame.em ? gap : undefined;
+    });
+    const nearest = minIndex(gaps);
+    return nearest < 0 ? undefined : nearest;
+  };
   const press = (first: XY, frame: Frame): Drag | undefined => {
-    const { x, y, place } = chartOf(frame, span);
-    const nearest =
-      leastIndex(outcomes, ({ worth, probability }) =>
-        distance(place([worth, probability]), first),
-      ) ?? 0;
-    const outcome = outcomes[nearest];
-    const move = mover(outcome, Symbol());
-    if (!outcome || !move) return undefined;
-    const from = place([outcome.worth, outcome.probability]);
+    const { x, y } = chartOf(frame, span);
+    const grabbed = outcomeAt(first, frame, true) ?? -1;
+    const outcome = outcomes[grabbed];
+    const move = outcome && mover(outcome, Symbol());
+    if (!move) return undefined;
     // A hand that moves along one axis strays a little along the other.
-    const follow = (at: XY, axis: 0 | 1): number => {
-      const shift = at[axis] - first[axis];
-      return from[axis] + (Math.abs(shift) > 0.6 * frame.em ? shift : 0);
-    };
-    choose(nearest);
+    const shift = (at: XY, axis: 0 | 1, scale: Chart["x"]): number =>
+      Math.abs(at[axis] - first[axis]) > 0.6 * frame.em
+        ? scale.invert(at[axis]) - scale.invert(first[axis])
+        : 0;
+    const room = span.map((end) => end - outcome.worth) as Span;
+    choose(grabbed);
     hold(span);
     return {
-      move: (at) => move([x.clamp(true).invert(follow(at, 0)), y.invert(follow(at, 1))]),
+      move: (at) => move([clamp(shift(at, 0, x), ...room), shift(at, 1, y)]),
       end: () => hold(undefined),
     };
   };
   const onKey = ({ key }: KeyboardEvent): boolean => {
     const [[right, up] = [0, 0], outcome] = [KEYS[key], outcomes[chosen]];
     if (key === " " || key === "Enter") choose((chosen + 1) % outcomes.length);
-    else if (outcome && (right || up))
-      mover(
-        outcome,
-        "keys",
-      )?.([outcome.worth + 5 * notch * right, outcome.probability + 0.01 * up]);
+    else if (outcome && (right || up)) mover(outcome, "keys")?.([5 * notch * right, 0.01 * up]);
     else return false;
     return true;
   };
-  const fixed = session.isLocked("model") || outcomes.length > 40;
+  const fixed =
+    session.isLocked("model") || session.store.faults.value.length > 0 || outcomes.length > 40;
   return (
     <Panel tasks={[task]}>
       <div class="figures">
@@ -222,7 +229,10 @@ export function DistributionPanel(): JSX.Element {
         ]}
         onPress={fixed ? undefined : press}
         onKey={fixed ? undefined : onKey}
-        onHover={() => (fixed ? undefined : "move")}
+        isHandle={(at, frame) => outcomeAt(at, frame) !== undefined}
+        onHover={(at, frame) =>
+          at && !fixed && outcomeAt(at, frame, true) !== undefined ? "move" : undefined
+        }
       >
         {fixed ? "The dots are " : "Drag a dot to change its cost or "}
         <Tint colour="policy">probability</Tint>. The bars are the{" "}

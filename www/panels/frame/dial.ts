@@ -28,7 +28,7 @@ export function useDial(): Dialled {
   const at = problem && dial ? Number(fieldOf(problem.objective, dial.name)) : 0;
   const turn = (to: number, gesture: unknown): void =>
     session.changeMethod(
-      { objective: { ...objective, [dial?.name ?? ""]: Number(to.toFixed(2)) } as Objective },
+      { objective: { ...objective, [dial?.name ?? ""]: to } as Objective },
       gesture,
     );
   return {

@@ -6,7 +6,7 @@ import type { Axis, Landscape } from "../../api/bindings.js";
 import type { Table } from "../../engine/trace.js";
 import { moveTo, shareOf } from "../../experiment/policy.js";
 import { type Drag, Plot } from "../../plot/plot.js";
-import type { Frame, XY } from "../../plot/shapes.js";
+import { distance, type Frame, type XY } from "../../plot/shapes.js";
 import { NumberField } from "../../widgets/fields.js";
 import type { Rows } from "../../widgets/files.js";
 import { clamp } from "../../widgets/format.js";
@@ -187,6 +187,10 @@ export function LandscapePanel(): JSX.Element {
         }
         data={() => tabulate(axes, shown)}
         onPress={fixed ? undefined : press}
+        isHandle={(where, frame) =>
+          !isCurve &&
+          distance(planeOf(frame, axes, rest).place([at[0] ?? 0, at[1] ?? 0]), where) < 2 * frame.em
+        }
         onKey={fixed ? undefined : onKey}
         onHover={(where) => {
           setHovered(where);

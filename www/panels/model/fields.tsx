@@ -3,7 +3,8 @@
 import type { JSX } from "preact";
 import type { Draft } from "../../experiment/document.js";
 import { type Choice, own, replaceState, setStateNumber } from "../../experiment/draft.js";
-import { NumberField, TextField } from "../../widgets/fields.js";
+import { NumberField } from "../../widgets/fields.js";
+import { TextField } from "../../widgets/text-field.js";
 import { useSession } from "../frame/context.js";
 
 /** The reason that a typed name cannot be used, if there is one. */
@@ -73,7 +74,7 @@ export function ShareField({
       label={label ?? `Policy for ${action}`}
       value={share}
       bounds={[0, 1]}
-      digits={3}
+      digits={share < 1e-9 ? 1 : 3}
       step={step}
       disabled={session.isLocked("policy")}
       onChange={(to, gesture) => session.setShare({ state, action }, to, gesture)}

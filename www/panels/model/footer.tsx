@@ -7,8 +7,9 @@ import { normalise, startIn } from "../../experiment/draft.js";
 import { cellOf, moveStart, withGrid } from "../../experiment/grid.js";
 import { reimport } from "../../experiment/import.js";
 import { Button } from "../../widgets/buttons.js";
-import { Field, NameField, NumberField, TextField } from "../../widgets/fields.js";
+import { Field, NameField, NumberField } from "../../widgets/fields.js";
 import { count } from "../../widgets/format.js";
+import { TextField } from "../../widgets/text-field.js";
 import { useSession } from "../frame/context.js";
 
 const EVERYWHERE = "(all states evenly)";

@@ -17,7 +17,8 @@ import {
 } from "../../experiment/draft.js";
 import { distance } from "../../plot/shapes.js";
 import { Button } from "../../widgets/buttons.js";
-import { Field, NameField, NumberField, TextField } from "../../widgets/fields.js";
+import { Field, NameField, NumberField } from "../../widgets/fields.js";
+import { TextField } from "../../widgets/text-field.js";
 import { useSession } from "../frame/context.js";
 import { deleteState, refuseName, ShareField, StateName, StateNumber } from "./fields.js";
 import { positionsOf } from "./graph/layout.js";

@@ -1,7 +1,8 @@
 // The model and the policy as rows for a spreadsheet.
 
-import type { Transition } from "../../api/bindings.js";
 import type { Table } from "../../engine/trace.js";
+import type { Draft } from "../../experiment/document.js";
+import { own } from "../../experiment/draft.js";
 import type { Shape } from "../../experiment/policy.js";
 import type { Rows } from "../../widgets/files.js";
 import type { Reading } from "../model/reading.js";
@@ -17,7 +18,10 @@ export function policyRows(
   ];
 }
 
-export function outcomeRows(transitions: Transition[], reading: Reading): Rows {
+/** The file imports as the same model, so it also has the rows that declare states and their costs. */
+export function outcomeRows({ states, stateCosts, transitions }: Draft, reading: Reading): Rows {
+  const named = new Set(transitions.flatMap(({ from, to }) => [from, to]));
+  const declared = states.filter((state) => own(stateCosts, state) || !named.has(state));
   return [
     ["from", "action", "to", "probability", "cost", "policy", "reweighting"],
     ...transitions.map((each) => [
@@ -29,5 +33,6 @@ export function outcomeRows(transitions: Transition[], reading: Reading): Rows {
       reading.share(each),
       reading.reweighting(each),
     ]),
+    ...declared.map((state) => [state, "", "", "", own(stateCosts, state) ?? 0, "", ""]),
   ];
 }

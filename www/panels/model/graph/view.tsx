@@ -136,8 +136,9 @@ export function GraphView({ draft, selected, editing }: Omit<Picture, "reading">
         ...drawGraph(frame, layOut(frame), picture),
         ...(thread ? arrow(...thread, frame.colours.policy, 2) : []),
       ]}
-      data={() => outcomeRows(draft.transitions, picture.reading)}
+      data={() => outcomeRows(draft, picture.reading)}
       onPress={press}
+      isHandle={(at, frame) => editing && Boolean(budAt(at, frame) ?? nodeAt(at, frame))}
       onKey={onKey}
       onHover={(at, frame) => {
         const node = at && nodeAt(at, frame);

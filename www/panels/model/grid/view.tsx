@@ -1,5 +1,6 @@
 // The model as a grid, painted with the pointer or the keys.
 
+import { batch } from "@preact/signals";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Cell, Grid } from "../../../api/bindings.js";
@@ -7,6 +8,7 @@ import type { Draft } from "../../../experiment/document.js";
 import {
   cellName,
   cellOf,
+  cellsBetween,
   LONGEST_SIDE,
   moveStart,
   paint,
@@ -89,11 +91,15 @@ export function GridView({
     apply(last, gesture);
     return {
       move(at) {
-        const cell = board.cellAt(at);
-        if (cell === undefined || cell === last) return;
-        if (brush === "Policy") point(last as number, board.centre(cell));
-        apply(cell, gesture);
-        last = cell;
+        const end = board.cellAt(at);
+        // A quick stroke reports few positions, so the cells between them are filled in.
+        batch(() => {
+          for (const cell of end === undefined ? [] : cellsBetween(grid, last as number, end)) {
+            if (brush === "Policy") point(last as number, board.centre(cell));
+            apply(cell, gesture);
+            last = cell;
+          }
+        });
       },
     };
   };
@@ -134,6 +140,7 @@ export function GridView({
           }),
         ]}
         onPress={press}
+        isHandle={(at, frame) => editing && boardOf(frame, grid).cellAt(at) !== undefined}
         onKey={onKey}
         onHover={(at, frame) => {
           const cell = at && boardOf(frame, grid).cellAt(at);

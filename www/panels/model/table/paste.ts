@@ -4,7 +4,7 @@ import { tsvParseRows } from "d3-dsv";
 import { parseNumber, type Transition } from "../../../api/bindings.js";
 import { MOST_EDITABLE_OUTCOMES } from "../../../engine/service.js";
 import type { Draft } from "../../../experiment/document.js";
-import { withOutcomes } from "../../../experiment/draft.js";
+import { retypeOutcomes } from "../../../experiment/draft.js";
 
 export const FIELDS = ["from", "action", "to", "probability", "cost"] as const;
 
@@ -57,5 +57,5 @@ export function paste(draft: Draft, text: string, firstRow: number, firstColumn:
     if (blank) throw new Error(`${where}: "${blank}" is empty`);
     transitions[firstRow + offset] = outcome;
   });
-  return withOutcomes(draft, transitions);
+  return retypeOutcomes(draft, transitions);
 }

@@ -1,0 +1,87 @@
+// Turns pointer events on a drawing into drags, and leaves a finger free to scroll the page.
+
+import type { JSX } from "preact";
+import { useRef } from "preact/hooks";
+import type { Frame, XY } from "./shapes.js";
+
+/** A drag in progress. */
+export interface Drag {
+  move(at: XY, frame: Frame): void;
+  end?(at: XY, frame: Frame): void;
+}
+
+interface Held {
+  pointer: number;
+  /** The drawing as it was when pressed. If the page shifts under the pointer, the drag does not. */
+  frame: Frame;
+  locate(event: MouseEvent): XY;
+  first: XY;
+  last: XY;
+  /** Set until it is known that a finger is not scrolling. It begins the drag. */
+  press?: (() => Drag | undefined) | undefined;
+  drag?: Drag | undefined;
+}
+
+/** How to place events in the drawing that `event` happened on. A slide deck may have scaled it. */
+export function locator({ currentTarget }: MouseEvent): (event: MouseEvent) => XY {
+  const stage = currentTarget as HTMLElement;
+  const { left, top, width } = stage.getBoundingClientRect();
+  const scale = stage.offsetWidth / width;
+  return ({ clientX, clientY }) => [(clientX - left) * scale, (clientY - top) * scale];
+}
+
+function begin(held: Held): void {
+  if (held.press) held.drag = held.press();
+  held.press = undefined;
+}
+
+export function useDrag(
+  frame: Frame,
+  onPress?: (at: XY, frame: Frame) => Drag | undefined,
+  isHandle?: (at: XY, frame: Frame) => boolean,
+): {
+  held: { current?: unknown };
+  handlers: JSX.IntrinsicElements["div"];
+  /** Takes a move of the pointer. Returns whether there is a drag. */
+  follow(event: PointerEvent): boolean;
+} {
+  const held = useRef<Held>(undefined);
+  const handlers: JSX.IntrinsicElements["div"] = {
+    onPointerDown(event) {
+      if (event.button !== 0 || held.current || !onPress) return;
+      const locate = locator(event);
+      const [first, pointer] = [locate(event), event.pointerId];
+      const press = (): Drag | undefined => onPress(first, frame);
+      const next: Held = { pointer, frame, locate, first, last: first, press };
+      if (event.pointerType !== "touch" || isHandle?.(first, frame)) begin(next);
+      if (!next.press && !next.drag) return;
+      held.current = next;
+      event.currentTarget.setPointerCapture(pointer);
+    },
+    onTouchMove(event) {
+      if (held.current?.drag && event.cancelable) event.preventDefault();
+    },
+    onPointerCancel() {
+      if (held.current?.press) held.current = undefined;
+    },
+    onLostPointerCapture({ pointerId }) {
+      const ended = held.current;
+      if (ended?.pointer !== pointerId) return;
+      held.current = undefined;
+      begin(ended);
+      ended.drag?.end?.(ended.last, ended.frame);
+    },
+  };
+  const follow = (event: PointerEvent): boolean => {
+    const now = held.current;
+    if (now?.pointer !== event.pointerId) return now !== undefined;
+    now.last = now.locate(event);
+    const [across, down] = [now.last[0] - now.first[0], now.last[1] - now.first[1]];
+    if (Math.abs(across) > Math.max(6, Math.abs(down))) begin(now);
+    // On a page too short to scroll, the browser never takes the swipe over.
+    else if (now.press && Math.abs(down) > 12) held.current = undefined;
+    now.drag?.move(now.last, now.frame);
+    return true;
+  };
+  return { held, handlers, follow };
+}
