@@ -53,4 +53,4 @@ pub use mdp::{Model, Simulation};
 pub use objective::{Objective, risk};
 pub use risk::Risk;
 pub use serde_json::json;
-pub use solve::{Certificate, Evaluation, Landscape, Solution};
+pub use solve::{Cause, Certificate, Diagnosis, Evaluation, Landscape, Solution};

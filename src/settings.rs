@@ -86,9 +86,11 @@ impl Domain {
     }
 
     /// Each option comes with its caption.
-    pub(crate) fn captioned<const N: usize>(pairs: [(&str, &'static str); N]) -> Self {
-        let (options, captions) =
-            pairs.iter().map(|&(name, caption)| (name.into(), caption)).unzip::<Value, _, _, _>();
+    pub(crate) fn captioned<'a>(pairs: impl IntoIterator<Item = (&'a str, &'static str)>) -> Self {
+        let (options, captions) = pairs
+            .into_iter()
+            .map(|(name, caption)| (name.into(), caption))
+            .unzip::<Value, _, _, _>();
         Self::Choice { options, captions }
     }
 

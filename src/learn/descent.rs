@@ -12,7 +12,7 @@ use super::{Algorithm, Learner, Method, Progress, escape, logits, play};
 use crate::arrays::Ranges;
 use crate::mdp::{project_onto_simplex, softmax};
 use crate::risk::{Measure, RiskAdversary, blend};
-use crate::solve::{Gradient, PolicySpace, Surface};
+use crate::solve::{Bellman, Gradient, PolicySpace, Surface};
 
 const LONGEST_REACH: f64 = 0.02;
 const SHORTEST_REACH: f64 = 1e-10;
@@ -185,6 +185,15 @@ impl<S: Surface> Descent<S> {
     }
 }
 
+impl<S: Surface + AsMut<Bellman>> Descent<S> {
+    /// From now on, minimises `mean_weight` · mean + (1 − `mean_weight`) · `measure` instead.
+    pub(super) fn relax(&mut self, measure: Arc<dyn Measure>, mean_weight: f64) {
+        self.surface.as_mut().adversary = Box::new(RiskAdversary::new(blend(measure, mean_weight)));
+        self.surface.probe(&self.current.point, &mut self.current.gradient);
+        self.stationary = false;
+    }
+}
+
 impl Learner for Descent<PolicySpace> {
     fn step(&mut self) {
         self.descend();
@@ -199,8 +208,6 @@ impl Learner for Descent<PolicySpace> {
     }
 
     fn retarget(&mut self, measure: Arc<dyn Measure>, mean_weight: f64) {
-        self.surface.0.adversary = Box::new(RiskAdversary::new(blend(measure, mean_weight)));
-        self.surface.probe(&self.current.point, &mut self.current.gradient);
-        self.stationary = false;
+        self.relax(measure, mean_weight);
     }
 }

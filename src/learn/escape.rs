@@ -14,9 +14,12 @@ use crate::risk::Measure;
 use crate::settings::{Domain, Parameter, Settings};
 
 const FIRST_MEAN_WEIGHT: f64 = 0.5;
+const WAYS: [(&str, &str); 4] =
+    [("none", "none"), ("mix", "falling mix"), ("anneal", "annealed α"), ("restart", "restarts")];
 
 pub(super) fn parameters(ways: &[&str]) -> [Parameter; 2] {
-    let ways = Domain::choice(["none"].iter().chain(ways).copied());
+    let ways =
+        Domain::captioned(WAYS.into_iter().filter(|(way, _)| *way == "none" || ways.contains(way)));
     let help =
         "A way off a plateau: a falling mix of the mean, α annealed from 1, or random restarts.";
     let steps = "How many iterations the mix or the annealing lasts, or each restart may take.";
@@ -34,44 +37,74 @@ pub(super) fn apply(
     objective: &Objective,
     settings: &Settings,
 ) -> Result<Box<dyn Learner>> {
-    let alpha = match settings.get("escape").and_then(|way| way.as_str()) {
-        Some("mix") => None,
-        Some("anneal") => Some(objective.number("alpha").ok_or_else(|| {
-            objective.unsuited(
-                r#"the escape "anneal""#,
-                r#"a measure with an alpha, or the escape "mix""#,
-            )
-        })?),
-        _ => return Ok(learner),
-    };
-    let measure = objective.measure("this escape")?.clone();
-    let (objective, steps) = (objective.clone(), settings.count("escapeSteps"));
-    Ok(Box::new(Relaxed { learner, objective, measure, alpha, steps, taken: 0 }))
+    Ok(match Schedule::new(objective, settings)? {
+        Some(schedule) => Box::new(Relaxed { learner, schedule }),
+        None => learner,
+    })
 }
 
-struct Relaxed {
-    learner: Box<dyn Learner>,
+/// For each iteration, a measure and a weight on the mean. The last is the true objective.
+pub(super) struct Schedule {
     objective: Objective,
     measure: Arc<dyn Measure>,
     /// Where annealing ends. Without it the mean is mixed in.
     alpha: Option<f64>,
-    steps: usize,
+    pub(super) steps: usize,
     taken: usize,
+}
+
+impl Schedule {
+    pub(super) fn new(objective: &Objective, settings: &Settings) -> Result<Option<Self>> {
+        let alpha = match settings.get("escape").and_then(|way| way.as_str()) {
+            Some("mix") => None,
+            Some("anneal") => Some(objective.number("alpha").ok_or_else(|| {
+                objective.unsuited(
+                    r#"the escape "anneal""#,
+                    match objective.is_robust() {
+                        true => r#"a measure with an alpha, or the escape "restart""#,
+                        false => r#"a measure with an alpha, or the escape "mix""#,
+                    },
+                )
+            })?),
+            _ => return Ok(None),
+        };
+        let measure = objective.measure(r#"the escape "mix""#)?.clone();
+        let (objective, steps) = (objective.clone(), settings.count("escapeSteps"));
+        Ok(Some(Self { objective, measure, alpha, steps, taken: 0 }))
+    }
+
+    fn is_over(&self) -> bool {
+        self.taken > self.steps
+    }
+}
+
+impl Iterator for Schedule {
+    type Item = (Arc<dyn Measure>, f64);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        if self.is_over() {
+            return None;
+        }
+        let done = self.taken as f64 / self.steps as f64;
+        self.taken += 1;
+        let annealed =
+            self.alpha.and_then(|alpha| self.objective.with("alpha", alpha.powf(done)).ok());
+        Some(match annealed.as_ref().and_then(|objective| objective.measure("").ok()) {
+            Some(measure) => (measure.clone(), 0.0),
+            None => (self.measure.clone(), FIRST_MEAN_WEIGHT * (1.0 - done)),
+        })
+    }
+}
+
+struct Relaxed {
+    learner: Box<dyn Learner>,
+    schedule: Schedule,
 }
 
 impl Learner for Relaxed {
     fn step(&mut self) {
-        if self.taken <= self.steps {
-            let done = self.taken as f64 / self.steps as f64;
-            let annealed =
-                self.alpha.and_then(|alpha| self.objective.with("alpha", alpha.powf(done)).ok());
-            match annealed.as_ref().and_then(|objective| objective.measure("").ok()) {
-                Some(measure) => self.learner.retarget(measure.clone(), 0.0),
-                None => {
-                    self.learner.retarget(self.measure.clone(), FIRST_MEAN_WEIGHT * (1.0 - done))
-                }
-            }
-            self.taken += 1;
+        if let Some((measure, mean_weight)) = self.schedule.next() {
+            self.learner.retarget(measure, mean_weight);
         }
         self.learner.step();
     }
@@ -82,7 +115,7 @@ impl Learner for Relaxed {
 
     fn report(&self, progress: &mut Progress) {
         self.learner.report(progress);
-        progress.stationary &= self.taken > self.steps;
+        progress.stationary &= self.schedule.is_over();
     }
 
     fn beliefs(&self) -> Option<&Beliefs> {

@@ -16,6 +16,10 @@ use crate::objective::Objective;
 use crate::settings;
 use crate::solve::{Bellman, Gradient, PolicySpace};
 
+/// A robust run never stops moving in its last digits, so it is taken to be at rest once its gap is
+/// proven to be below this share of its value.
+const RESTING_GAP: f64 = 1e-9;
+
 /// Where a run has got to.
 #[derive(Debug, Clone, Serialize, Tsify)]
 #[serde(rename_all = "camelCase")]
@@ -25,7 +29,8 @@ pub struct Progress {
     /// The exact objective of `policy`, never an estimate.
     pub value: f64,
     pub policy: Matrix,
-    /// Whether the run has come to rest, so that further steps change nothing.
+    /// Whether the run has come to rest, so that further steps change nothing. With a robust
+    /// objective, also once no player can gain more than 1e-9 of the value.
     pub stationary: bool,
     pub seed: u32,
     /// For mirror descent: the policy that plays only the actions it rates best.
@@ -70,6 +75,7 @@ pub struct Errors {
 pub struct Run {
     /// Finds exact values for the reports. The learner never sees them.
     judge: Bellman,
+    is_robust: bool,
     learner: Box<dyn Learner>,
     iteration: usize,
     seed: u32,
@@ -99,7 +105,8 @@ impl Model {
             }
         };
         let learner = escape::apply(learner, objective, &settings)?;
-        Ok(Run { judge: Bellman::new(self, objective)?, learner, iteration: 0, seed })
+        let (judge, is_robust) = (Bellman::new(self, objective)?, objective.is_robust());
+        Ok(Run { judge, is_robust, learner, iteration: 0, seed })
     }
 }
 
@@ -149,6 +156,10 @@ impl Run {
             game: None,
         };
         self.learner.report(&mut progress);
+        if self.is_robust {
+            let gap = progress.nash_gap.unwrap_or_else(|| self.judge.gap_bound(&policy));
+            progress.stationary |= gap <= RESTING_GAP * progress.value.abs();
+        }
         progress
     }
 }

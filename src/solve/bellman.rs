@@ -165,6 +165,11 @@ impl Bellman {
         found
     }
 
+    /// The most that `policy`, whose values must be current, can be from optimal in any state.
+    pub(crate) fn gap_bound(&mut self, policy: &[f64]) -> f64 {
+        self.improve(&mut policy.to_vec()).largest / (1.0 - self.model.discount)
+    }
+
     /// Writes the worth of each of a state's outcomes, and returns how many there are.
     pub(super) fn price_all(&mut self, state: usize) -> usize {
         let stage = self.model.stage(state);

@@ -13,7 +13,7 @@ use tsify::Tsify;
 
 use super::chain::{Chain, Linear};
 use super::sensitivity::Scratch;
-use super::{Bellman, Gradient};
+use super::{Bellman, Diagnosis, Gradient};
 use crate::arrays::{dot, expectation, times};
 use crate::error::Result;
 use crate::mdp::{Model, Stage};
@@ -40,6 +40,8 @@ pub struct Certificate {
     pub bellman_bound: f64,
     /// Whether a visited state is at a kink of CVaR, where the split between the terms is not unique.
     pub kink: bool,
+    /// What descent meets at this policy, and where.
+    pub diagnosis: Diagnosis,
 }
 
 pub(crate) fn certify_options() -> Entry {
@@ -62,6 +64,8 @@ pub(crate) struct Certifier {
     pub(crate) optimum: f64,
     /// λ_*, by state.
     thresholds: Vec<f64>,
+    /// The optimal policy's own occupancy.
+    visits: Vec<f64>,
 }
 
 impl Model {
@@ -83,10 +87,12 @@ impl Certifier {
         let mut bellman = Bellman::new(model, objective)?;
         let (optimal, _) = bellman.optimise(0.0, &mut |_| {});
         let (optimum, mut thresholds) = (bellman.objective(), vec![0.0; model.states.len()]);
-        bellman.differentiate(&optimal, &mut Gradient::default(), &mut |found| {
+        let mut gradient = Gradient::default();
+        bellman.differentiate(&optimal, &mut gradient, &mut |found| {
             thresholds[found.state] = found.verdict.threshold.unwrap_or(0.0);
         });
-        Ok(Self { bellman, objective: objective.clone(), optimal, optimum, thresholds })
+        let (objective, visits) = (objective.clone(), gradient.occupancy);
+        Ok(Self { bellman, objective, optimal, optimum, thresholds, visits })
     }
 
     pub(crate) fn certify(&mut self, policy: &[f64], upper: bool) -> Certificate {
@@ -97,6 +103,8 @@ impl Certifier {
         self.bellman
             .differentiate(policy, &mut gradient, &mut |found| blurs[found.state] = found.blur);
         let hidden = dot(&gradient.occupancy, &blurs);
+        // Descent follows the slopes as they are here, before entropy or the upper reading amends them.
+        let followed = gradient.clone();
         gradient.apply_entropy(self.objective.tau(), policy);
 
         let (mut rival, mut scratch) = (Chain::default(), Scratch::default());
@@ -141,9 +149,9 @@ impl Certifier {
             } else {
                 mismatch
             },
-            bellman_bound: self.bellman.improve(&mut self.optimal.clone()).largest
-                / (1.0 - model.discount),
+            bellman_bound: self.bellman.gap_bound(policy),
             kink,
+            diagnosis: self.bellman.diagnose(policy, &followed, gap, &self.visits),
         }
     }
 

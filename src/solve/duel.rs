@@ -32,7 +32,10 @@ pub(crate) struct DuelOptions {
 
 /// Every vector but the last two is over one action's outcomes.
 #[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
 pub(crate) struct Duel {
+    /// Where the action's outcomes begin among the model's.
+    first_outcome: usize,
     to: Vec<String>,
     worth: Vector,
     nominal: Vector,
@@ -132,6 +135,7 @@ impl Model {
         let (stepped, projected) = set.show_step(stage, row.clone(), &worth, own);
         let part = |entries: &[f64]| Vector(entries[row.clone()].to_vec());
         Ok(Duel {
+            first_outcome: stage.first_outcome() + row.start,
             to: stage.to[row.clone()].iter().map(|&to| self.states[to as usize].clone()).collect(),
             worth: part(&worth),
             nominal: part(stage.probability),

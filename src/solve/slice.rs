@@ -139,6 +139,12 @@ impl Slice {
     }
 }
 
+impl AsMut<Bellman> for Slice {
+    fn as_mut(&mut self) -> &mut Bellman {
+        &mut self.space.0
+    }
+}
+
 impl Surface for Slice {
     fn rows(&self) -> &Ranges {
         &self.rows

@@ -73,6 +73,12 @@ pub(crate) trait Surface {
 /// Every policy of a model: a row is a state, and an entry is a choice.
 pub(crate) struct PolicySpace(pub(crate) Bellman);
 
+impl AsMut<Bellman> for PolicySpace {
+    fn as_mut(&mut self) -> &mut Bellman {
+        &mut self.0
+    }
+}
+
 impl Surface for PolicySpace {
     fn rows(&self) -> &Ranges {
         &self.0.model.choices

@@ -1,7 +1,7 @@
 //! Lemma 5.3, as corrected, and Theorem 5.4.
 
 use rand::RngExt;
-use riskgrad::json;
+use riskgrad::{Cause, Model, Objective, json};
 
 use crate::common::*;
 
@@ -25,6 +25,11 @@ fn the_bounds_hold_on_thousands_of_models() {
             assert!(terms.iter().all(|&term| term >= 0.0), "{name}: {found:?}");
             assert!(found.gap <= found.bound + 1e-8, "trial {trial}, {name}: {found:?}");
             assert!(found.gap <= found.bellman_bound + 1e-8, "trial {trial}, {name}: {found:?}");
+            let is_optimum = found.diagnosis.cause == Cause::Optimum;
+            assert!(
+                if is_optimum { found.gap < 1e-5 } else { found.gap > 0.0 },
+                "{name}: {found:?}"
+            );
             (finite, all) = (finite + usize::from(found.bound.is_finite()), all + 1);
         }
     }
@@ -58,4 +63,76 @@ fn lemma_5_3_fails_with_the_printed_sign() {
     let found = example("tight-bound").certify(&cvar(0.5), &policy, &json!({})).unwrap();
     assert!(found.gap > 0.3 && found.gap <= found.bound + 1e-12, "{found:?}");
     assert!(found.mismatch * (found.policy_residual - found.first_order) < 0.0, "{found:?}");
+}
+
+#[test]
+fn the_diagnosis_names_what_descent_meets_and_where() {
+    let diagnose = |model: &Model, objective: &Objective, rows: &[[f64; 2]]| {
+        let mut policy: Vec<Vec<f64>> = rows.iter().map(|row| row.to_vec()).collect();
+        policy.extend(uniform(model).into_iter().skip(rows.len()));
+        let found = model.certify(objective, &policy, &json!({})).unwrap().diagnosis;
+        (found.cause, [found.action, found.state].map(Option::unwrap_or_default).join(" in "))
+    };
+    let (bandit, tight, half) = (example("bandit"), example("tight-bound"), cvar(0.5));
+    let found = |cause, place: &str| (cause, place.to_owned());
+    assert_eq!(diagnose(&bandit, &half, &[[1.0, 0.0]]).0, Cause::Optimum);
+    assert_eq!(diagnose(&bandit, &half, &[[0.3, 0.7]]), found(Cause::Slope, "safe in choose"));
+    assert_eq!(diagnose(&bandit, &half, &[[0.0, 1.0]]), found(Cause::Minimum, "risky in choose"));
+    assert_eq!(diagnose(&tight, &half, &[[0.8, 0.2]]), found(Cause::Plateau, "a2 in s0"));
+    let ball = objective(&robust("l1", "s", 0.4, 0.0));
+    assert_eq!(diagnose(&example("two-roads"), &ball, &[[0.5001, 0.4999]]).0, Cause::Kink);
+
+    // EVaR is smooth and concave in θ, so its gradient vanishes at the top between the two arms.
+    let evar = objective(&json!({ "kind": "evar", "alpha": 0.9 }));
+    let spread = listed(
+        0.9,
+        &[("s", "a", "t", 0.8, 0.0), ("s", "a", "t", 0.2, 1.0), ("s", "b", "t", 1.0, 0.4)],
+    );
+    let mut ends = [0.0, 1.0];
+    for _ in 0..50 {
+        let share = 0.5 * (ends[0] + ends[1]);
+        let policy = [vec![share, 1.0 - share], vec![0.0; 2]];
+        let slopes = spread.evaluate(&evar, &policy).unwrap().gradient;
+        ends[usize::from(slopes[[0, 0]] < slopes[[0, 1]])] = share;
+    }
+    assert_eq!(diagnose(&spread, &evar, &[[ends[0], 1.0 - ends[0]]]).0, Cause::Ridge);
+
+    // The detour is worth taking only if its own choice is made well.
+    let detour = listed(
+        0.9,
+        &[
+            ("s", "a", "t", 1.0, 0.0),
+            ("s", "b", "end", 1.0, 1.0),
+            ("t", "a", "end", 1.0, 5.0),
+            ("t", "b", "end", 1.0, 0.0),
+        ],
+    );
+    let rows = [[0.0, 1.0], [1.0, 0.0]];
+    assert_eq!(diagnose(&detour, &cvar(1.0), &rows), found(Cause::Unvisited, "b in t"));
+
+    // Half of the walks meet the choice in `t`, but the tail is full without them.
+    let aside = listed(
+        0.9,
+        &[
+            ("s", "a", "t", 0.5, 0.0),
+            ("s", "a", "end", 0.5, 2.0),
+            ("s", "b", "t", 1.0, 1.2),
+            ("t", "a", "end", 1.0, 1.0),
+            ("t", "b", "end", 1.0, 0.0),
+        ],
+    );
+    let rows = [[1.0, 0.0], [1.0, 0.0]];
+    assert_eq!(diagnose(&aside, &cvar(0.4), &rows), found(Cause::Unweighted, "b in t"));
+}
+
+#[test]
+fn descent_on_cliffwalk_ends_with_the_goal_out_of_its_way() {
+    let (model, cautious) = (example("cliffwalk"), cvar(0.25));
+    let end = train(&model, &cautious, json!({ "algorithm": "projected-gradient" }), 300);
+    let found = model.certify(&cautious, &end.policy.to_rows(), &json!({})).unwrap();
+    assert!(end.stationary && found.gap > 50.0, "{found:?}");
+    assert_eq!(found.diagnosis.cause, Cause::Unvisited);
+    assert_eq!(found.diagnosis.state.as_deref(), Some("2,11"));
+    let visits = model.evaluate(&cvar(1.0), &end.policy.to_rows()).unwrap().occupancy;
+    assert_eq!(visits[2 * 12 + 11], 0.0);
 }

@@ -125,3 +125,69 @@ fn the_sampled_adversary_takes_the_exact_step_on_average() {
     }));
     assert!(distance(&exact, &sampled) < 0.1 * distance(&exact, &vec![0.0; exact.len()]));
 }
+
+#[test]
+fn the_adversary_starts_where_it_is_put_and_the_policy_answers() {
+    let model = example("two-roads");
+    let start = |name: &serde_json::Value, kernel: &[f64], steps| {
+        let options = json!({ "algorithm": "robust-npg", "kernel": kernel, "turns": "p" });
+        train(&model, &objective(name), options, steps)
+    };
+    // The coast is the better road as written, and the worse once it is spoiled.
+    let (ball, spoiled) = (robust("l1", "s", 0.4, 0.01), [0.45, 0.3, 0.25, 0.45, 0.5, 0.05]);
+    let answered = start(&ball, &spoiled, 1);
+    assert!(distance(&answered.kernel.unwrap(), &spoiled) < 1e-12);
+    assert!(answered.policy[[0, 1]] > 0.99);
+
+    for name in sets(0.1, 0.1) {
+        let far = start(&name, &[0.0, 0.0, 1.0, 0.0, 0.0, 1.0], 0);
+        let (kernel, game) = (far.kernel.unwrap(), far.game.unwrap());
+        assert!(kernel[2] > 0.1 && game.current <= far.value + 1e-9, "{name}: outside the set");
+        let again = start(&name, &kernel, 0).kernel.unwrap();
+        assert!(distance(&kernel, &again) < 1e-9, "{name}: a kernel in the set was moved");
+    }
+}
+
+#[test]
+fn a_bad_starting_kernel_is_refused() {
+    let mut name = robust("l1", "s", 0.4, 0.05);
+    let start = |name: &serde_json::Value, kernel| {
+        let options = json!({ "algorithm": "robust-npg", "kernel": kernel });
+        example("two-roads").train(&objective(name), &options)
+    };
+    assert_refused(start(&name, json!([1, 0])), &["kernel", "6 outcomes", "has 2"]);
+    assert_refused(start(&name, json!([1, 0, 0, 1, 1, 0])), &["kernel", "hill"]);
+    assert_refused(start(&name, json!([2, -1, 0, 1, 0, 0])), &["kernel", "coast"]);
+    assert_refused(start(&name, json!("worst")), &["kernel", "array"]);
+    name["basis"] = json!({ "count": 3 });
+    assert_refused(start(&name, json!([1, 0, 0, 1, 0, 0])), &["kernel", "basis"]);
+}
+
+#[test]
+fn a_robust_run_comes_to_rest_at_the_optimum_and_not_before() {
+    let model = example("two-roads");
+    let smooth = || vec![robust("l2", "s", 0.4, 0.05), robust("kl", "s", 0.1, 0.05)];
+    for (algorithm, names) in [
+        ("robust-npg", sets(0.4, 0.05)),
+        ("double-loop", smooth()),
+        ("projected-gradient", smooth()),
+    ] {
+        for name in names {
+            let mut run =
+                model.train(&objective(&name), &json!({ "algorithm": algorithm })).unwrap();
+            let rest = (0..300).map(|_| run.step(1).unwrap()).find(|now| now.stationary);
+            let rest = rest.unwrap_or_else(|| panic!("{algorithm}, {name}: never at rest"));
+            let best = optimum(&model, &objective(&name));
+            assert_close(rest.value, best, 1e-8, format!("{algorithm}, {name}"));
+        }
+    }
+}
+
+#[test]
+fn the_double_loop_leaves_a_nash_gap() {
+    let (model, ball) = (example("two-roads"), objective(&robust("l1", "s", 0.4, 0.05)));
+    let policy = [[0.95, 0.05], [0.0; 2], [0.0; 2], [0.0; 2]];
+    let end = train(&model, &ball, json!({ "algorithm": "double-loop", "policy": policy }), 100);
+    assert_close(end.value, optimum(&model, &ball), 1e-5, "the policy is optimal");
+    assert!(end.nash_gap.unwrap() > 0.2 && !end.stationary);
+}

@@ -6,7 +6,7 @@
 
 use super::Game;
 use crate::arrays::{Vector, dot};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::learn::Progress;
 use crate::mdp::{Model, Random, draw};
 use crate::robust::{Ambiguity, Robust, soft_minimum};
@@ -52,6 +52,21 @@ impl Kernel {
         };
         (0..model.states.len()).for_each(|state| kernel.refresh(state));
         Ok(kernel)
+    }
+
+    /// Moves to the point of the set that is nearest to `given`, a probability for each outcome.
+    pub(super) fn move_to(&mut self, given: &[f64]) -> Result<()> {
+        if self.set.has_basis() {
+            let message = "kernel cannot be given with a basis, where the adversary moves weights";
+            return Err(Error::Argument(message.into()));
+        }
+        self.parameters = self.model.read_kernel("kernel", given)?;
+        for state in (0..self.model.states.len()).filter(|&state| !self.model.is_terminal(state)) {
+            let own = &mut self.parameters[self.model.state_outcomes(state)];
+            self.set.project(self.model.stage(state), own);
+        }
+        self.probability.copy_from_slice(&self.parameters);
+        Ok(())
     }
 
     fn refresh(&mut self, state: usize) {

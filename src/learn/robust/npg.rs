@@ -22,6 +22,10 @@ pub(in crate::learn) fn register() -> Algorithm {
                  of the adversary, b for both as usual.";
     let mut parameters = super::loop_parameters(1.0, 3);
     parameters.push(Parameter::new("turns", Domain::Data { typescript: "string" }, turns));
+    let kernel = "The adversary's first probabilities, one for each outcome. They are projected \
+                  into the set. By default, the model's.";
+    let numbers = Domain::Data { typescript: "ArrayLike<number>" };
+    parameters.push(Parameter::new("kernel", numbers, kernel));
     let summary = "Algorithm 1 of Chen and Huang: the policy answers, and the adversary climbs.";
     let entry = learn::entry("robust-npg", "Robust natural gradient", summary, parameters);
     Algorithm { entry, build: Method::Learner(Needs::Robust, start) }
@@ -48,7 +52,11 @@ fn start(setup: Setup) -> Result<Box<dyn Learner>> {
             "turns must hold only p, a and b, but found {other:?}"
         )));
     }
-    let kernel = Kernel::new(model, objective.robust(name)?, settings.optional_number("stepSize"))?;
+    let mut kernel =
+        Kernel::new(model, objective.robust(name)?, settings.optional_number("stepSize"))?;
+    if let Some(given) = settings.data::<Vec<f64>>("kernel")? {
+        kernel.move_to(&given)?;
+    }
     let (mut logits, mut solver) = (logits(&model.choices, &policy), kernel.solver());
     play(&model.choices, &mut logits, &mut policy);
     solver.evaluate(&policy);
