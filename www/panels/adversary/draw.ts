@@ -118,10 +118,20 @@ export function dragRow(frame: Frame, duel: Duel, first: XY): (at: XY) => number
   if (duel.to.length === 3) {
     return (at) => {
       const [a, b] = triangle(frame).locate(at);
-      return [a, b, 1 - a - b];
+      return [a, b, Math.max(1 - a - b, 0)];
     };
   }
   const { x, y } = barChart(frame, duel);
   const column = clamp(Math.floor(x.invert(first[0])), 0, duel.to.length - 1);
   return (at) => withEntry(duel.point, column, y.invert(at[1]));
+}
+
+/** Whether a position is on the adversary's point, or on the top of one of its columns. */
+export function isOnHandle(frame: Frame, duel: Duel, at: XY): boolean {
+  const reach = 2 * frame.em;
+  if (duel.to.length === 3)
+    return distance(at, triangle(frame).place(firstTwo(duel.point))) <= reach;
+  const { x, y } = barChart(frame, duel);
+  const share = duel.point[Math.floor(x.invert(at[0]))];
+  return share !== undefined && Math.abs(y(share) - at[1]) <= reach;
 }

@@ -2,12 +2,12 @@
 
 import type { JSX } from "preact";
 import type { Mark } from "../../engine/trace.js";
-import { entry } from "../../experiment/catalogue.js";
 import { LinePlot, type Series } from "../../plot/lines.js";
 import { Button, Tint } from "../../widgets/buttons.js";
 import { show, showGap } from "../../widgets/format.js";
 import { useSession } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
+import { isFixed, takes } from "./steering.js";
 
 const LINES: [name: string, colour: Series["colour"], of: (mark: Mark) => number | undefined][] = [
   ["max over p", "policy", ({ value }) => value],
@@ -15,10 +15,23 @@ const LINES: [name: string, colour: Series["colour"], of: (mark: Mark) => number
   ["min over π", "adversary", ({ game }) => game?.lower],
 ];
 
+/** Says whose the Nash gap is, once the policy has little part in it. */
+function describeGap({ value, nashGap = 0 }: Mark, best: number, algorithm: string): string {
+  const own = Math.max(value - best, 0);
+  if (nashGap <= 1e-8 * Math.abs(value)) return " Neither player has anything left to gain.";
+  if (own > 0.01 * nashGap) return "";
+  const why =
+    algorithm === "double-loop"
+      ? " The double loop's adversary only answers the current policy, so its part need not close."
+      : "";
+  return ` The policy's own gap is ${showGap(own, value, 2)}, so the rest of the Nash gap is the adversary's: another policy would do better against its probabilities.${why}`;
+}
+
 export function GamePanel(): JSX.Element {
   const session = useSession();
-  const { training } = session.results;
+  const { training, optimum } = session.results;
   const { progress, history = [] } = training.answer.value?.output ?? {};
+  const { algorithm = "" } = training.answer.value?.input.run ?? {};
   if (!progress?.game)
     return (
       <Panel tasks={[training]}>
@@ -27,16 +40,12 @@ export function GamePanel(): JSX.Element {
     );
 
   const { value, iteration, nashGap = 0, game } = progress;
-  const takesTurns = entry(
-    "algorithms",
-    session.store.work.value.runs[0].algorithm,
-  ).parameters.some(({ name }) => name === "turns");
-  const disabled = session.store.faults.value.length > 0 || session.isLocked("algorithm");
+  const [best, disabled] = [optimum.answer.value?.output.value, isFixed(session)];
   return (
-    <Panel tasks={[training]}>
+    <Panel tasks={[training, optimum]}>
       <div class="figures">
         <Figure name="Nash gap">{showGap(nashGap, value, 2)}</Figure>
-        {takesTurns && (
+        {takes(session, "turns") && (
           <span class="row end">
             <Button
               icon="step"
@@ -72,6 +81,7 @@ export function GamePanel(): JSX.Element {
         The policy can promise at most <Tint colour="policy">{show(value, 5)}</Tint>, and the
         adversary at least <Tint colour="adversary">{show(game.lower, 5)}</Tint>. By Proposition 1
         the policy is within {show(game.distanceBound, 2)} of the optimum at τ = 0.
+        {best !== undefined && describeGap(progress, best, algorithm)}
       </LinePlot>
     </Panel>
   );

@@ -1,6 +1,6 @@
 // The adversary in one state: its ball, its step, and the policy's answer to wherever it is put.
 
-import { maxIndex } from "d3-array";
+import { maxIndex, range, sort } from "d3-array";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { fieldOf } from "../../experiment/catalogue.js";
@@ -8,12 +8,14 @@ import { type Bar, drawBars } from "../../plot/bars.js";
 import { Plot } from "../../plot/plot.js";
 import { Button, Tint } from "../../widgets/buttons.js";
 import { Select } from "../../widgets/fields.js";
-import { percent, shorten, show } from "../../widgets/format.js";
+import { count, percent, shorten, show } from "../../widgets/format.js";
 import { useSelectedState, useSession, useWork } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
 import { actionsIn } from "../landscape/chooser.js";
-import { dragRow, drawRow, withEntry } from "./draw.js";
+import { dragRow, drawRow, isOnHandle, withEntry } from "./draw.js";
+import { useSteering } from "./steering.js";
 
+const MOST_LISTED = 12;
 const KEYS: Record<string, [entry: number, change: number]> = {
   ArrowRight: [0, 0.02],
   ArrowLeft: [0, -0.02],
@@ -24,7 +26,7 @@ const KEYS: Record<string, [entry: number, change: number]> = {
 export function AdversaryPanel(): JSX.Element {
   const {
     position: { value: position },
-    trained,
+    training,
   } = useSession().results;
   const state = useSelectedState() ?? "";
   const [chosen, choose] = useState<string>();
@@ -34,14 +36,19 @@ export function AdversaryPanel(): JSX.Element {
   const action = [chosen, actions.length > 2 ? likeliest : undefined, actions[0]].find(
     (each) => each !== undefined && actions.includes(each),
   );
-  // A drag is forgotten once the run moves on, or another row is shown.
-  const subject = [position?.model, position?.policy, state, action];
-  const [drag, setDrag] = useState<{ subject: unknown[]; row: number[] }>();
-  const dragged = drag?.subject.every((part, at) => part === subject[at]) ? drag.row : undefined;
-  const kernel = trained.value?.progress.iteration ? trained.value.progress.kernel : undefined;
+  // The last run's kernel stays until the next has started, so that the handle does not jump.
+  const trained = training.answer.value;
+  const isStarted = trained?.input.model === position?.model;
+  const kernel = isStarted ? trained?.output.progress.kernel : undefined;
+  const isReady = position && action !== undefined && (isStarted || !training.busy.value);
+  const { dragged, movesRun, hold, release, forget } = useSteering(
+    [position?.model, state, action],
+    kernel,
+  );
   const task = useWork(
-    position && action !== undefined ? { ...position, state, action, kernel, dragged } : undefined,
+    isReady ? { ...position, state, action, kernel, dragged } : undefined,
     (solver, { model: _, ...input }) => solver.run("duel", input),
+    { keep: true },
   );
   if (position && action === undefined)
     return (
@@ -49,26 +56,25 @@ export function AdversaryPanel(): JSX.Element {
         <p class="empty">This state is terminal. Select another in the model.</p>
       </Panel>
     );
-  if (!task.answer.value) return <Panel tasks={[task]} />;
+  // A run that cannot start has no kernel, and its error is not this view's.
+  const tasks = training.error.value ? [task] : [task, training];
+  if (!task.answer.value) return <Panel tasks={tasks} />;
 
   const { input, output: duel } = task.answer.value;
   const movable = fieldOf(input.objective, "basis") === undefined && duel.to.length > 1;
-  const answers = duel.actions.slice(0, 12).map(
-    (name, at): Bar => ({
-      name: `${shorten(name, 12)} · Q ${show(duel.worths[at] ?? 0)}`,
+  const cheapest = sort(range(duel.actions.length), (at) => duel.worths[at]).slice(0, MOST_LISTED);
+  const answers = sort(cheapest).map(
+    (at): Bar => ({
+      name: `${shorten(duel.actions[at] ?? "", 12)} · Q ${show(duel.worths[at] ?? 0)}`,
       parts: [[duel.answer[at] ?? 0, "policy"]],
       text: percent(Number(duel.answer[at]?.toFixed(3))),
     }),
   );
+  const unlisted = duel.actions.length - answers.length;
   const tools = (
     <>
-      {dragged && (
-        <Button
-          look="quiet"
-          icon="reset"
-          label="Let the adversary choose"
-          onClick={() => setDrag(undefined)}
-        />
+      {dragged && !movesRun && (
+        <Button look="quiet" icon="reset" label="Let the adversary choose" onClick={forget} />
       )}
       <Select
         label="Action under attack"
@@ -79,7 +85,7 @@ export function AdversaryPanel(): JSX.Element {
     </>
   );
   return (
-    <Panel subject={shorten(state, 24)} tasks={[task]} tools={tools}>
+    <Panel subject={shorten(state, 24)} tasks={tasks} tools={tools}>
       <div class="pair">
         <Plot
           name="Ambiguity set"
@@ -98,26 +104,31 @@ export function AdversaryPanel(): JSX.Element {
             movable
               ? (first, frame) => {
                   const rowAt = dragRow(frame, duel, first);
-                  setDrag({ subject, row: rowAt(first) });
-                  return { move: (at) => setDrag({ subject, row: rowAt(at) }) };
+                  hold(rowAt(first));
+                  return {
+                    move: (at) => hold(rowAt(at)),
+                    end: (at) => release(rowAt(at), duel.firstOutcome, Symbol()),
+                  };
                 }
               : undefined
           }
+          isHandle={(at, frame) => isOnHandle(frame, duel, at)}
           onHover={() => (movable ? "grab" : undefined)}
           onKey={({ key }) => {
             const [entry, change] = KEYS[key] ?? [];
             if (!movable || entry === undefined || change === undefined) return false;
-            setDrag({
-              subject,
-              row: withEntry(duel.point, entry, (duel.point[entry] ?? 0) + change),
-            });
+            const row = withEntry(duel.point, entry, (duel.point[entry] ?? 0) + change);
+            release(row, duel.firstOutcome, "adversary keys");
             return true;
           }}
         >
           {movable ? (
             <>
-              Drag the <Tint colour="adversary">adversary</Tint> within its ball. A{" "}
-              <Tint colour="violet">gradient step</Tint> heads for costlier outcomes, and is
+              Drag the <Tint colour="adversary">adversary</Tint> within its ball
+              {movesRun
+                ? ", and the run starts again from there"
+                : " to see what would happen; the run is not changed"}
+              . A <Tint colour="violet">gradient step</Tint> heads for costlier outcomes, and is
               projected back.
             </>
           ) : (
@@ -125,9 +136,12 @@ export function AdversaryPanel(): JSX.Element {
               The <Tint colour="adversary">adversary's</Tint> probabilities beside the model's.
             </>
           )}
+          {!kernel &&
+            !dragged &&
+            " This run has no adversary of its own, so the worst one for its policy is shown."}
           <span class="unseen">
             {duel.to
-              .slice(0, 12)
+              .slice(0, MOST_LISTED)
               .map(
                 (to, at) =>
                   `${to}: ${show(duel.nominal[at] ?? 0, 3)} becomes ${show(duel.point[at] ?? 0, 3)}`,
@@ -153,6 +167,7 @@ export function AdversaryPanel(): JSX.Element {
           >
             The <Tint colour="policy">policy's best answer</Tint> to these probabilities. The
             adversary wants F as high as it can be.
+            {unlisted > 0 && ` Not drawn: ${count(unlisted, "action")} with no lower Q.`}
             <span class="unseen">
               {answers.map(({ name, text }) => `${name}: ${text}`).join("; ")}
             </span>
