@@ -2,17 +2,27 @@
 
 import { max, sum } from "d3-array";
 import type { Colour } from "../widgets/theme.js";
-import { arrowhead, type Frame, fit, label, rectangle, type Shape, textWidth } from "./shapes.js";
+import {
+  arrowhead,
+  type Frame,
+  fit,
+  label,
+  line,
+  rectangle,
+  type Shape,
+  textWidth,
+} from "./shapes.js";
 
 export interface Bar {
   name: string;
+  /** Negative sizes stack to the left of zero, and positive ones to its right. */
   parts: [size: number, colour: Colour][];
   /** Written after the bar. */
   text: string;
 }
 
-/** A bar longer than `reach` is cut to it, and ends in a point. */
-export function drawBars(frame: Frame, bars: Bar[], reach: number): Shape[] {
+/** The scale runs from `least` to `reach`. A bar beyond `reach` is cut to it, and ends in a point. */
+export function drawBars(frame: Frame, bars: Bar[], reach: number, least = 0): Shape[] {
   const { width, height, em, colours } = frame;
   const left = Math.min(max(bars, ({ name }) => textWidth(name, em)) ?? 0, 0.4 * width) + 0.8 * em;
   const room =
@@ -20,6 +30,8 @@ export function drawBars(frame: Frame, bars: Bar[], reach: number): Shape[] {
     left -
     Math.max(max(bars, ({ text }) => textWidth(text, em, true)) ?? 0, 3 * em) -
     1.6 * em;
+  const unit = room / (reach - least);
+  const zero = left - least * unit;
   const pitch = Math.min(3.2 * em, height / bars.length);
   const half = Math.min(0.3 * pitch, 0.85 * em);
   return bars.flatMap(({ name, parts, text }, at) => {
@@ -28,7 +40,7 @@ export function drawBars(frame: Frame, bars: Bar[], reach: number): Shape[] {
       d: rectangle({ left: from, right: from + length, top: y - half, bottom: y + half }),
       fill,
     });
-    const total = sum(parts, ([size]) => size);
+    const total = sum(parts, ([size]) => Math.max(size, 0));
     const isCut = total > reach * (1 + 1e-9);
     const shapes = [
       label(frame, fit(name, em, left - 0.7 * em), [left - 0.7 * em, y], {
@@ -37,15 +49,31 @@ export function drawBars(frame: Frame, bars: Bar[], reach: number): Shape[] {
       }),
       band(left, room, colours.well),
     ];
-    let [x, fill] = [left, colours.faint];
+    let x = zero;
+    for (const [size, colour] of parts.filter(([size]) => size < 0)) {
+      x += size * unit;
+      shapes.push(band(x, -size * unit, colours[colour]));
+    }
+    x = zero;
+    let fill = colours.faint;
     for (const [size, colour] of parts.filter(([size]) => size > 0)) {
       const length =
-        room * (Number.isFinite(total) ? size / Math.max(total, reach) : Number(size === Infinity));
+        reach *
+        unit *
+        (Number.isFinite(total) ? size / Math.max(total, reach) : Number(size === Infinity));
       fill = colours[colour];
       shapes.push(band(x, Math.min(length, left + room - x), fill));
       x = Math.min(x + length, left + room);
     }
     if (isCut) shapes.push({ d: arrowhead([x + 1.2 * em, y], 0, 1.1 * em), fill });
+    if (least < 0)
+      shapes.push({
+        d: line([
+          [zero, y - pitch / 2],
+          [zero, y + pitch / 2],
+        ]),
+        stroke: colours.ink,
+      });
     return [
       ...shapes,
       label(frame, text, [width, y], { anchor: "end", fill: colours.ink, bold: true }),

@@ -1,12 +1,12 @@
 // The Bellman iteration from zero, a sweep at a time.
 
-import { max } from "d3-array";
+import { extent, max } from "d3-array";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { type Bar, drawBars } from "../../plot/bars.js";
 import { Plot } from "../../plot/plot.js";
-import { Button } from "../../widgets/buttons.js";
-import { count, show } from "../../widgets/format.js";
+import { Button, Tint } from "../../widgets/buttons.js";
+import { clamp, count, show } from "../../widgets/format.js";
 import { useSession, useWork } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
 
@@ -21,7 +21,7 @@ export function IterationPanel(): JSX.Element {
     (solver, { objective, policy, sweeps }) => solver.run("iterate", { objective, policy, sweeps }),
   );
   const final = evaluation.answer.value?.output.values;
-  if (!task.answer.value || !final) return <Panel tasks={[task]} />;
+  if (!task.answer.value || !final) return <Panel tasks={[task, evaluation]} />;
 
   const {
     input: { model, sweeps: taken },
@@ -30,19 +30,26 @@ export function IterationPanel(): JSX.Element {
   const [now, before] = [history[taken] ?? [], history[taken - 1] ?? []];
   const bars = model.states.slice(0, MOST_STATES).map((name, state): Bar => {
     const [value = 0, old = 0] = [now[state], before[state]];
-    const kept = Math.min(Math.abs(value), Math.abs(old));
+    // What the two bars have in common: nothing, if they are on opposite sides of zero.
+    const kept = clamp(value, Math.min(old, 0), Math.max(old, 0));
     return {
       name,
       parts: [
         [kept, "policy"],
-        [Math.abs(value) - kept, "adversary"],
+        [value - kept, "adversary"],
+        [old - kept, "faint"],
       ],
       text: show(value),
     };
   });
+  const [least = 0, most = 0] = extent([0, ...final, ...now, ...before]);
+  const isDrawn = (colour: string): boolean =>
+    bars.some(({ parts }) =>
+      parts.some(([size, own]) => own === colour && Math.abs(size) > 1e-9 * (most - least)),
+    );
   const left = max(final, (value, state) => Math.abs(value - (now[state] ?? 0))) ?? 0;
   return (
-    <Panel tasks={[task]}>
+    <Panel tasks={[task, evaluation]}>
       <div class="figures">
         <Figure name="Sweeps">{taken}</Figure>
         <Figure name="Distance left">{show(Number(left.toFixed(9)), 3)}</Figure>
@@ -65,14 +72,22 @@ export function IterationPanel(): JSX.Element {
       <Plot
         name="Bellman iteration"
         lines={2 + 1.8 * bars.length}
-        draw={(frame) => drawBars(frame, bars, max([...final, ...now], Math.abs) || 1)}
+        draw={(frame) => drawBars(frame, bars, most > least ? most : 1, least)}
         data={() => [
           ["sweep", ...model.states],
           ...history.map((values, sweep) => [sweep, ...values]),
         ]}
       >
-        Each sweep sets every V(s) to its cost plus the risk of what follows, and shrinks the
-        distance by at least γ. Orange is what the last sweep added.
+        Each sweep sets every V(s) to its cost plus the risk of what follows, and leaves at most γ
+        times the distance.
+        {least < 0 && " Values below 0 go to the left of the line."}
+        {isDrawn("adversary") && (
+          <>
+            {" "}
+            <Tint colour="adversary">Orange</Tint> is what the last sweep added to a bar.
+          </>
+        )}
+        {isDrawn("faint") && " Grey is what it took from one."}
         {model.states.length > MOST_STATES &&
           ` Not drawn: ${count(model.states.length - MOST_STATES, "state")}.`}
         <span class="unseen" aria-live="polite">

@@ -26,8 +26,8 @@ export function GuaranteePanel(): JSX.Element {
     return (
       <Panel tasks={[task]}>
         <p class="empty">
-          Descent from here meets a kink or an infinite slope. No smoothness constant holds there,
-          so Proposition 5.6 does not apply.
+          No smoothness constant was found for descent from here, as happens at a kink or an
+          infinite slope. So Proposition 5.6 does not apply.
         </p>
       </Panel>
     );
@@ -50,13 +50,13 @@ export function GuaranteePanel(): JSX.Element {
         ]}
       >
         After {gaps.length} steps the{" "}
-        <Tint colour="adversary">gap is {show(Number(gaps.at(-1)?.toFixed(9)), 3)}</Tint> and its{" "}
-        <Tint colour="violet">bound {show(last, 3)}</Tint>
+        <Tint colour="adversary">least gap is {show(Number(gaps.at(-1)?.toFixed(9)), 3)}</Tint> and
+        its <Tint colour="violet">bound {show(last, 3)}</Tint>
         {!Number.isFinite(last) && ", since the mismatch becomes infinite"}. β ={" "}
         {show(smoothness, 3)} holds along this path
         {smooth
           ? ", and the mean is smooth everywhere."
-          : ", though not for all policies: the objective has kinks or steep edges."}
+          : ", but need not for all policies: a risk measure can have kinks or steep edges."}
       </LinePlot>
     </Panel>
   );

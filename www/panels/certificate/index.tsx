@@ -8,6 +8,7 @@ import { Tint } from "../../widgets/buttons.js";
 import { show } from "../../widgets/format.js";
 import { useSession, useWork } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
+import { describeCause } from "./cause.js";
 
 const TERMS = [
   ["firstOrder", "policy"],
@@ -27,12 +28,28 @@ function boundBar(name: string, found: Certificate): Bar {
   };
 }
 
+function describeBound({
+  mismatch,
+  firstOrder,
+  policyResidual,
+  constraintResidual,
+}: Certificate): string {
+  if (!Number.isFinite(mismatch))
+    return "The mismatch is infinite, since the optimal policy's weighted visits exceed any multiple of this one's. So the lemma says nothing here. ";
+  const hasResidual = tidy(policyResidual + constraintResidual) !== "0";
+  if (tidy(firstOrder) === "0")
+    return hasResidual ? "The first-order term is 0, and only the residuals are left. " : "";
+  return hasResidual
+    ? "Descent works on the first-order term, and the residuals may outlast it. "
+    : "The whole bound is first order. ";
+}
+
 export function CertificatePanel(): JSX.Element {
   const task = useWork(useSession().results.position.value, (solver, { objective, policy }) =>
     solver.run("certify", { objective, policy }),
   );
-  const [lower, upper] = task.answer.value?.output ?? [];
-  if (!lower) return <Panel tasks={[task]} />;
+  const { input, output: [lower, upper] = [] } = task.answer.value ?? {};
+  if (!input || !lower) return <Panel tasks={[task]} />;
 
   const { gap, mismatch, bound, bellmanBound } = lower;
   const bars: Bar[] = [
@@ -65,6 +82,7 @@ export function CertificatePanel(): JSX.Element {
           ).map((field) => [field, ...readings.map((each) => each[field])])
         }
       >
+        <span class="equation">{describeCause(lower.diagnosis, input.objective)}</span>
         {readings.map((found, at) => (
           <span class="equation" key={at}>
             gap ≤ {show(found.mismatch, 3)} × (
@@ -80,9 +98,7 @@ export function CertificatePanel(): JSX.Element {
           </span>
         ))}
         {upper && "This is a kink, and each end of λ's interval splits the bound its own way. "}
-        {Number.isFinite(mismatch)
-          ? "At rest the first-order term is 0, and only the residuals are left. "
-          : "The mismatch is infinite, so the lemma says nothing here. "}
+        {describeBound(lower)}
         The <Tint colour="teal">Bellman bound</Tint> is {tidy(bellmanBound)}, and needs no optimum.
       </Plot>
     </Panel>

@@ -1,6 +1,6 @@
 // Algorithm 1 against the double loop, and Algorithm 3 against its number of features.
 
-import { sum } from "d3-array";
+import { least, sum } from "d3-array";
 import type { JSX } from "preact";
 import { LinePlot } from "../../plot/lines.js";
 import type { XY } from "../../plot/shapes.js";
@@ -70,6 +70,18 @@ export function RacePanel(): JSX.Element {
   );
 }
 
+/** Takes each number of features with its gap, fewest first. */
+function describeGaps(points: XY[]): string {
+  const [first, best, last] = [points[0], least(points, ([, gap]) => gap), points.at(-1)];
+  if (!first || !best || !last) return "";
+  const listed = [...new Set([first, best, last])]
+    .map(([features, gap]) => `${show(gap, 2)} with ${count(features, "feature")}`)
+    .join(", ");
+  if (first === last) return ` The gap is ${listed}.`;
+  const isWorse = first[1] > last[1] && show(first[1], 2) !== show(last[1], 2);
+  return ` The gap is ${listed}. Here the fewest ${isWorse ? "do worse" : "do no worse"} than the most.`;
+}
+
 export function FeaturesPanel(): JSX.Element {
   const { problem, run, optimum } = useSession().results;
   const [iterations, chooser] = useLength(30);
@@ -111,12 +123,8 @@ export function FeaturesPanel(): JSX.Element {
         y={{ label: "gap" }}
         series={[{ name: "gap", colour: "policy", points, unnamed: true }]}
       >
-        {standings.status}Algorithm 3 on random features. Too few leave a floor on the gap:{" "}
-        {points
-          .filter((_, at) => at === 0 || at === points.length - 1)
-          .map(([features, gap]) => `${show(gap, 2)} with ${features}`)
-          .join(", and ")}
-        .
+        {standings.status}Algorithm 3 on random features, after{" "}
+        {count(task.answer.value?.input.iterations ?? 0, "step")}.{describeGaps(points)}
       </LinePlot>
     </Panel>
   );

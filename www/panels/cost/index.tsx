@@ -3,7 +3,7 @@
 import { max } from "d3-array";
 import type { JSX } from "preact";
 import type { Histogram } from "../../engine/jobs/surveys.js";
-import { entry } from "../../experiment/catalogue.js";
+import { entry, fieldOf } from "../../experiment/catalogue.js";
 import { chart, spanOf } from "../../plot/axes.js";
 import { Plot } from "../../plot/plot.js";
 import { type Frame, label, line, rectangle, type Shape, textWidth } from "../../plot/shapes.js";
@@ -63,6 +63,12 @@ function draw(frame: Frame, { bars, mean }: Histogram, markers: Marker[]): Shape
   ];
 }
 
+/** How two numbers stand, to the digits that the caption gives. */
+function compare(nested: number, total: number): string {
+  if (show(nested, 3) === show(total, 3)) return "agrees with";
+  return nested > total ? "is above" : "is below";
+}
+
 export function CostPanel(): JSX.Element {
   const { position, evaluation, run } = useSession().results;
   const task = useWork(
@@ -70,7 +76,7 @@ export function CostPanel(): JSX.Element {
     (solver, { objective, policy, seed }) => solver.run("histogram", { objective, policy, seed }),
   );
   const value = evaluation.answer.value?.output.value;
-  if (!task.answer.value || value === undefined) return <Panel tasks={[task]} />;
+  if (!task.answer.value || value === undefined) return <Panel tasks={[task, evaluation]} />;
 
   const { input, output: histogram } = task.answer.value;
   const { kind } = input.objective;
@@ -82,7 +88,7 @@ export function CostPanel(): JSX.Element {
     isNested ? [`${measure} of the total`, risk, "violet"] : ["sample mean", mean, "violet"],
   ];
   return (
-    <Panel tasks={[task]}>
+    <Panel tasks={[task, evaluation]}>
       <Plot
         name="Total cost"
         lines={10}
@@ -95,17 +101,18 @@ export function CostPanel(): JSX.Element {
         {count(episodes, "episode")} of the model as written, with mean {show(mean, 3)}.{" "}
         {isNested ? (
           <>
-            The <Tint colour="policy">nested risk, {show(value)}</Tint>, acts at every step, so
-            beyond one step it is not{" "}
+            The <Tint colour="policy">nested risk, {show(value, 3)}</Tint>, acts at every step. Here
+            it {compare(value, risk)}{" "}
             <Tint colour="violet">
               this histogram's {measure}, {show(risk, 3)}
             </Tint>
-            .
+            , which is sampled and acts once, on the total.
           </>
         ) : (
           <>
             The exact <Tint colour="policy">value is {show(value)}</Tint>
-            {kind === "robust" && ", under the adversary's model"}.
+            {kind === "robust" && ", under the adversary's model"}
+            {Boolean(fieldOf(input.objective, "tau")) && " and with the entropy term"}.
           </>
         )}
       </Plot>

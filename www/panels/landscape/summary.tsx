@@ -1,13 +1,29 @@
 // The landscape's caption: the value at the handle, and where descent leads from there.
 
 import type { JSX } from "preact";
+import type { SlicePath } from "../../api/bindings.js";
+import { captionOf } from "../../experiment/wording.js";
 import { Tint } from "../../widgets/buttons.js";
-import { show } from "../../widgets/format.js";
+import { count, show } from "../../widgets/format.js";
 import { isFlat } from "./curve.js";
 import type { Scene } from "./slice.js";
 
+function describePath({ points, stationary, escape: way }: SlicePath): string {
+  const end = points.at(-1);
+  if (!end || (points.length === 1 && !stationary)) return "";
+  const how = way
+    ? `, ${way.followed ? "started here with" : "without"} the escape “${captionOf("escape", way.name)}”,`
+    : "";
+  if (points.length === 1) return ` Descent within it${how} stays here.`;
+  const at = end.at.map((share) => show(Number(share.toFixed(3)))).join(", ");
+  const unfinished = stationary
+    ? ""
+    : `, and is still moving after ${count(points.length - 1, "step")}`;
+  return ` Descent within it${how} leads to θ = ${at}, where V = ${show(end.value, 5)}${unfinished}.`;
+}
+
 export function Summary({ landscape, path }: Scene): JSX.Element {
-  const [start, end] = [path?.points[0], path?.points.at(-1)];
+  const start = path?.points[0];
   const minima = landscape.minima.length;
   return (
     <>
@@ -20,9 +36,7 @@ export function Summary({ landscape, path }: Scene): JSX.Element {
       {isFlat(landscape)
         ? "This slice is flat."
         : `The slice has ${minima === 1 ? "one minimum" : `${minima} minima`}.`}
-      {end &&
-        end !== start &&
-        ` Descent within it leads to θ = ${end.at.map((at) => show(Number(at.toFixed(3)))).join(", ")}, where V = ${show(end.value, 5)}.`}
+      {path && describePath(path)}
     </>
   );
 }

@@ -58,6 +58,8 @@ export function PricePanel(): JSX.Element {
     ),
   );
   const { nominal, robust } = found;
+  const price = showGap(robust.written - nominal.written, 1e3 * robust.written);
+  const saving = showGap(nominal.attacked - robust.attacked, 1e3 * robust.attacked);
   return (
     <Panel tasks={[here, across]} stoppable>
       <LinePlot
@@ -70,10 +72,9 @@ export function PricePanel(): JSX.Element {
         onPick={turn}
       >
         Solid under attack, dashed under the model as written; τ = 0. Here the{" "}
-        <Tint colour="optimum">robust policy</Tint> costs{" "}
-        {showGap(robust.written - nominal.written, 1e3 * robust.written)} more than the{" "}
-        <Tint colour="violet">nominal one</Tint>, and under attack saves{" "}
-        {showGap(nominal.attacked - robust.attacked, 1e3 * robust.attacked)}.
+        <Tint colour="optimum">robust policy</Tint> costs {price === "0" ? "no" : price} more than
+        the <Tint colour="violet">nominal one</Tint>, and under attack saves{" "}
+        {saving === "0" ? "nothing" : saving}.
       </LinePlot>
       <ShortTable
         columns={["Policy", `In ${shorten(state, 16)}`, "As written", "Under attack"]}

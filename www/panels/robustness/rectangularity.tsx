@@ -16,6 +16,14 @@ const SETS = [
   ["sa", "a ball each, sa"],
 ] as const;
 
+function describe(actions: string[], rows: number[][]): string {
+  if (!rows[0]?.some(Boolean)) return "This state is terminal. Select another in the model.";
+  const [shared, apart] = rows.map((row) => describeRow(actions, row));
+  return shared === apart
+    ? `At τ = 0 the best policy here is ${shared}, whether the actions share one ball or have one each.`
+    : `At τ = 0, against one shared ball the best policy here is ${shared}. With a ball for each action it is ${apart}, and a coin never helps.`;
+}
+
 export function RectangularityPanel(): JSX.Element {
   const state = useSelectedState() ?? "";
   const task = useWork(useSession().results.problem.value, (solver, { objective }) =>
@@ -59,9 +67,7 @@ export function RectangularityPanel(): JSX.Element {
               ),
           )}
         </span>
-        At τ = 0, against one shared ball the best policy here is{" "}
-        {describeRow(model.actions, rows[0])}. With a ball for each action it is{" "}
-        {describeRow(model.actions, rows[1])}, and a coin never helps.
+        {describe(model.actions, rows)}
       </Plot>
     </Panel>
   );

@@ -28,7 +28,12 @@ export function SmoothingPanel(): JSX.Element {
   const { input, output: [sharp, smooth] = [] } = task.answer.value ?? {};
   if (!input || !sharp || !smooth) return <Panel tasks={[task]} />;
   const [from, to] = sharp.actions.map((action) => shorten(action, 12));
-  const tau = `τ = ${show(Number(fieldOf(input.objective, "tau") ?? 0))}`;
+  const weight = Number(fieldOf(input.objective, "tau") ?? 0);
+  const [tau, top, sharpTop] = [`τ = ${show(weight)}`, show(smooth.top), show(sharp.top)];
+  const series: Series[] = [
+    { name: "τ = 0", colour: "muted", points: pointsOf(sharp.values), dashed: true },
+    { name: tau, colour: "adversary", points: pointsOf(smooth.values) },
+  ];
   return (
     <Panel subject={shorten(input.state, 24)} tasks={[task]}>
       <LinePlot
@@ -36,14 +41,17 @@ export function SmoothingPanel(): JSX.Element {
         lines={12}
         x={{ label: `from attacking ${from} to attacking ${to}`, domain: [0, 1] }}
         y={{ label: "F(p)" }}
-        series={[
-          { name: "τ = 0", colour: "muted", points: pointsOf(sharp.values), dashed: true },
-          { name: tau, colour: "adversary", points: pointsOf(smooth.values) },
-        ]}
+        series={weight > 0 ? series : series.slice(1)}
       >
         The adversary climbs F. Without entropy it has a corner wherever the best action changes.{" "}
-        <Tint colour="adversary">With {tau}</Tint> the corner is rounded, and the top is{" "}
-        {show(smooth.top)} in place of {show(sharp.top)}.
+        {weight > 0 ? (
+          <>
+            <Tint colour="adversary">With {tau}</Tint> any corner is rounded, and the top{" "}
+            {top === sharpTop ? `stays at ${top}` : `is ${top} in place of ${sharpTop}`}.
+          </>
+        ) : (
+          `Its top is ${top}. Raise τ above 0 to see what entropy does.`
+        )}
       </LinePlot>
     </Panel>
   );

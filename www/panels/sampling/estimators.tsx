@@ -1,6 +1,6 @@
 // The two estimators around the exact gradient, and their error as episodes grow longer.
 
-import { range, sort } from "d3-array";
+import { least, range, sort, sum } from "d3-array";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Solver } from "../../engine/engine.js";
@@ -108,6 +108,29 @@ function drawClouds(frame: Frame, model: Checked, clouds: Cloud[]): Shape[] {
   ];
 }
 
+/** What the horizon does to the error. Only a factor of 2 stands out from the noise of a few batches. */
+function describeHorizons(errors: Series["points"]): string {
+  const best = least(errors, ([, error]) => error);
+  if (!best || errors.length < HORIZONS.length) return "Not every horizon has been sampled.";
+  const worse = errors.filter(([, error]) => error > 2 * best[1]).map(([horizon]) => horizon);
+  if (worse.length === 0) return "With the product of ξ, the horizon makes little difference here.";
+  const isCut = worse.some((horizon) => horizon < best[0]);
+  const spreads = worse.some((horizon) => horizon > best[0]);
+  return [
+    `With the product of ξ the error is least at horizon ${best[0]}.`,
+    isCut ? " Shorter episodes miss later costs." : "",
+    spreads ? " Longer ones let the product spread." : "",
+  ].join("");
+}
+
+/** Without an adversary each step adds at most 1, so twice the horizon gives at most twice the sum. */
+function describeGrowth(moments: Float64Array): string {
+  const [half = 0, whole = 0] = [moments[moments.length / 2 - 1], moments.at(-1)];
+  return whole > 2 * half || whole === Infinity
+    ? "It grows faster than the horizon. Rare episodes carry it, so samples understate it."
+    : "By then it grows no faster than the horizon.";
+}
+
 export function EstimatorsPanel(): JSX.Element {
   const { position, run } = useSession().results;
   const [trajectories, setTrajectories] = useState(200);
@@ -129,6 +152,9 @@ export function EstimatorsPanel(): JSX.Element {
     input: { model },
     output: { clouds, moments },
   } = task.answer.value;
+  // As in the job, which cannot divide by a gradient of 0.
+  const isRelative = sum(clouds[0]?.exact ?? [], (entry) => entry ** 2) > 1e-20;
+  const error = `${isRelative ? "relative " : ""}squared error`;
   const errors = ESTIMATORS.map(
     ([, name, colour], which): Series => ({
       name,
@@ -159,7 +185,8 @@ export function EstimatorsPanel(): JSX.Element {
             ),
           ]}
         >
-          {REPEATS} batches each. Relative squared error:{" "}
+          {REPEATS} batches each.{" "}
+          {isRelative ? "Relative squared error" : "The exact gradient is 0. Squared error"}:{" "}
           <Tint colour="adversary">{show(clouds[0]?.error ?? 0, 2)} with the product of ξ</Tint>,{" "}
           <Tint colour="policy">{show(clouds[1]?.error ?? 0, 2)} with w</Tint>.
         </Plot>
@@ -167,10 +194,10 @@ export function EstimatorsPanel(): JSX.Element {
           name="Error against the horizon"
           lines={14}
           x={{ label: "horizon", domain: [0, moments.length] }}
-          y={{ label: "relative squared error", logarithmic: true }}
+          y={{ label: error, logarithmic: true }}
           series={errors}
         >
-          Short episodes miss later costs. Long ones let the product of ξ spread.
+          {describeHorizons(errors[0]?.points ?? [])}
         </LinePlot>
         <LinePlot
           name="Second moment of the weights"
@@ -187,8 +214,7 @@ export function EstimatorsPanel(): JSX.Element {
           ]}
         >
           The exact second moment reaches{" "}
-          <Tint colour="adversary">{show(moments.at(-1) ?? 0, 2)}</Tint>. Rare episodes carry it, so
-          samples understate it.
+          <Tint colour="adversary">{show(moments.at(-1) ?? 0, 2)}</Tint>. {describeGrowth(moments)}
         </LinePlot>
       </div>
     </Panel>

@@ -82,7 +82,7 @@ export function WeightsPanel(): JSX.Element {
           How much more the adversary visits each state.{" "}
           {last.estimated.correction
             ? "Thin lines are the learner's estimates."
-            : "Choose a learner that samples to see its estimates."}
+            : "Choose importance sampling or an actor-critic to see its estimates."}
           <span class="unseen">{latest("correction")}</span>
         </LinePlot>
         <LinePlot
@@ -92,8 +92,12 @@ export function WeightsPanel(): JSX.Element {
           y={{ label: "ξ" }}
           series={seriesOf(beliefs, "reweighting", shown.reweighting)}
         >
-          The factor on each outcome of {shorten(selected ?? "", 24)}.
-          {last.estimated.reweighting && " An outcome that a batch missed is estimated as 0."}
+          {own.length > 0
+            ? `The factor on each outcome of ${shorten(selected ?? "", 24)}.`
+            : "This state is terminal. Select another in the model."}
+          {own.length > 0 &&
+            last.estimated.reweighting &&
+            " An outcome that a batch missed is estimated as 0."}
           <span class="unseen">{latest("reweighting")}</span>
         </LinePlot>
       </div>

@@ -1,12 +1,12 @@
 // The selected state: each outcome's worth and probability, and the weight that the adversary gives it.
 
-import { max, sort } from "d3-array";
+import { max, sort, sum } from "d3-array";
 import type { JSX } from "preact";
 import type { OutcomeDetail, StateDetail } from "../../api/bindings.js";
 import { Plot } from "../../plot/plot.js";
 import { type Frame, fit, label, lozenge, rectangle, type Shape } from "../../plot/shapes.js";
 import { Tint } from "../../widgets/buttons.js";
-import { count, shorten, show } from "../../widgets/format.js";
+import { count, percent, shorten, show } from "../../widgets/format.js";
 import { useSelectedState } from "../frame/context.js";
 import { Equation, useDetail } from "../frame/equation.js";
 import { Panel } from "../frame/panel.js";
@@ -20,6 +20,10 @@ function rowsOf({ outcomes }: StateDetail): OutcomeDetail[] {
     MOST_ROWS,
   );
   return sort(heaviest, ({ worth }) => -worth);
+}
+
+function isInTail({ threshold }: StateDetail, { worth, weight }: OutcomeDetail): boolean {
+  return threshold !== undefined && worth >= threshold && weight > 0;
 }
 
 function draw(frame: Frame, detail: StateDetail): Shape[] {
@@ -47,9 +51,9 @@ function draw(frame: Frame, detail: StateDetail): Shape[] {
     }),
     label(frame, "ξ", [width - 0.5 * em, 0.7 * em], { ...heading, anchor: "end" }),
   ];
-  rows.forEach(({ action, to, worth, probability, weight, reweighting }, at) => {
+  rows.forEach((outcome, at) => {
+    const { action, to, worth, probability, weight, reweighting } = outcome;
     const y = 1.7 * em + (at + 0.5) * pitch;
-    const isTail = detail.threshold !== undefined && worth >= detail.threshold && weight > 0;
     const fill = weight + probability > 0 ? colours.ink : colours.muted;
     const bar = (share: number, top: number, colour: string): Shape => ({
       d: rectangle({
@@ -60,7 +64,7 @@ function draw(frame: Frame, detail: StateDetail): Shape[] {
       }),
       fill: colour,
     });
-    if (isTail)
+    if (isInTail(detail, outcome))
       shapes.push({
         d: lozenge([width / 2, y], width / 2, pitch / 2 - 1, 4),
         fill: colours.adversary,
@@ -87,8 +91,9 @@ export function StatePanel(): JSX.Element {
   const task = useDetail(useSelectedState());
   const detail = task.answer.value?.output;
   if (!detail) return <Panel tasks={[task]} />;
-  const { state, outcomes, threshold, kink, mean, risk } = detail;
+  const { state, outcomes, kink, mean, risk } = detail;
   const hidden = outcomes.length - MOST_ROWS;
+  const shaded = sum(rowsOf(detail), (outcome) => (isInTail(detail, outcome) ? outcome.weight : 0));
   return (
     <Panel subject={shorten(state, 24)} tasks={[task]}>
       {outcomes.length === 0 ? (
@@ -114,11 +119,12 @@ export function StatePanel(): JSX.Element {
           ]}
         >
           <Equation detail={detail} />
-          {threshold !== undefined && "The shaded tail takes the weight. "}
+          {shaded > 0 &&
+            `The shaded rows are in the tail, and take ${shaded > 1 - 1e-9 ? "all" : percent(shaded)} of the weight. `}
           The <Tint colour="adversary">adversary</Tint>{" "}
           {show(mean) === show(risk)
             ? `leaves the mean worth at ${show(mean)}`
-            : `lifts the mean worth from ${show(mean)} to ${show(risk)}`}
+            : `${risk > mean ? "lifts" : "lowers"} the mean worth from ${show(mean)} to ${show(risk)}`}
           .{kink && " This is a kink, so slopes are one-sided."}
           {hidden > 0 && ` Not drawn: ${count(hidden, "lighter outcome")}.`}
         </Plot>
