@@ -47,16 +47,7 @@ test.describe("on a phone", () => {
   });
 
   test("a swipe up scrolls past the landscape; a tap or a slide moves θ", async ({ lab, page }) => {
-    const session = await page.context().newCDPSession(page);
-    const touch = async ([x, y], right, down) => {
-      const send = (type, ...touchPoints) =>
-        session.send("Input.dispatchTouchEvent", { type, touchPoints });
-      await send("touchStart", { x, y });
-      for (let step = 1; step <= 10; step++)
-        await send("touchMove", { x: x + right * step, y: y + down * step });
-      await send("touchEnd");
-      await lab.idle();
-    };
+    const { touch } = lab;
     const theta = async () => Number(await lab.field("θ").inputValue());
     await lab.open();
     const first = await theta();

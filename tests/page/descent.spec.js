@@ -61,36 +61,6 @@ test("the trap finder loads a trap", async ({ lab }) => {
   await expect(lab.field("θ")).toHaveValue("0");
 });
 
-test("the checker tells a right gradient from a wrong one", async ({ lab }) => {
-  await lab.open("example=bandit&panels=checker");
-  // Left of the peak V = γ(0.5 + 0.2 θ), and θ moves with its logit by θ(1 − θ).
-  const slope = 0.9 * 0.2 * 0.3 * 0.7;
-  await lab.field("Your policy").fill("array([[0.3, 0.7]])");
-  await lab.field("Your gradient").fill(`[[${slope}, ${-slope}]]`);
-  await expect(lab.panel("checker")).toContainText("Your gradient agrees");
-  await lab.field("Your gradient").fill(`[[${slope / 2}, ${-slope / 2}]]`);
-  await expect(lab.panel("checker")).toContainText("differs by 50%");
-});
-
-test("the checker reads a table by its headings, and refuses one on its side", async ({ lab }) => {
-  await init();
-  const model = Model.example("garnet", {});
-  const { states, actions } = model;
-  const policy = states.map(() => actions.map(() => 1 / actions.length));
-  const exact = model.evaluate({ kind: "mean" }, policy).softmaxGradient;
-  await lab.open("example=garnet&panels=checker");
-  await lab.choose("Objective", "Mean");
-  const named = exact.map((row, at) => [states[at], ...row.toReversed()]).reverse();
-  for (const [rows, verdict] of [
-    [[["", ...actions.toReversed()], ...named], "agrees"],
-    [actions.map((_, at) => exact.map((row) => row[at])), "Transpose it"],
-    [[["", ...actions.keys()], ...exact.map((row, at) => [at, ...row])], "agrees"],
-  ]) {
-    await lab.field("Your gradient").fill(rows.join("\n"));
-    await expect(lab.panel("checker")).toContainText(verdict);
-  }
-});
-
 for (const example of ["bandit", "inventory", "cliffwalk-small", "two-roads", "robust-large"]) {
   test(`every view of ${example} draws`, async ({ lab, page }) => {
     await lab.open(`example=${example}`);

@@ -27,7 +27,13 @@ test("the dialog's file works offline and keeps its locks", async ({ lab, page, 
   await page.goto(pathToFileURL(file).href);
   await expectDescent(lab);
   await expect(lab.field("α")).toBeDisabled();
+  await expect(page.getByText("objective locked")).toBeVisible();
   expectAssignment(file);
+  for (const fragment of ["present", "theme=dark"]) {
+    const tab = await context.newPage();
+    await tab.goto(`${pathToFileURL(file).href}#${fragment}`);
+    await expect(using(tab).field("α")).toBeDisabled();
+  }
 });
 
 for (const way of ["iframe", "Element"]) {
@@ -55,6 +61,46 @@ test("a sandbox gets what still works", async ({ page, host }) => {
   await expect(frame.locator(".notice")).toContainText("storage is blocked");
   await lab.pick("Export", "Model as CSV");
   await expect(lab.field("Contents")).toHaveValue(/from,action,to/);
+});
+
+test("a file that a sandbox drops is shown, whatever else the sandbox allows", async ({
+  lab,
+  page,
+  host,
+}) => {
+  const source = `${await host()}/course/dist/riskgrad.html`;
+  await page.goto(
+    await host(
+      `<iframe sandbox="allow-scripts allow-same-origin" src="${source}" width="1300" height="850"></iframe>`,
+    ),
+  );
+  const framed = using(page.frameLocator("iframe"), page);
+  await framed.pick("Export", "Experiment");
+  await expect(framed.field("Contents")).toHaveValue(/riskgrad-experiment/);
+
+  const policy = { "content-security-policy": "sandbox allow-scripts" };
+  await page.goto(await host('<body><script src="/course/dist/riskgrad-lab.js"></script>', policy));
+  await lab.pick("Export", "Experiment");
+  await expect(lab.field("Contents")).toHaveValue(/riskgrad-experiment/);
+});
+
+test("the dialog hands out what its preview shows, and never a faulty model", async ({
+  lab,
+  page,
+}) => {
+  await lab.open();
+  await lab.click("Embed");
+  const preview = using(page.getByRole("region", { name: "Preview" }), page);
+  await preview.type("α", 0.7);
+  const file = scratch().write("snippet.txt", await lab.field("Snippet").inputValue());
+  expect(JSON.parse(riskgrad("run", file, "--json").stdout)[0].objective.alpha).toBe(0.7);
+  await preview.click("Table");
+  await preview.type("Probability, row 1", 0.5);
+  await expect(lab.field("Snippet")).toHaveCount(0);
+  await lab.click("Close");
+  await lab.click("Table");
+  await lab.type("Probability, row 1", 0.5);
+  await expect(lab.button("Embed")).toBeDisabled();
 });
 
 test("where workers are forbidden the lab says so and runs", async ({ lab, page, host }) => {

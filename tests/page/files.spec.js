@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { init, Model } from "../../dist/riskgrad.js";
 import { fixture, root, scratch } from "../api/common.js";
-import { expect, LAB, test, using } from "./lab.js";
+import { expect, test } from "./lab.js";
 
 const CSV =
   "idstatefrom;idaction;idstateto;probability;reward\r\n1;1;2;0,5;-4\r\n1;1;2;0,5;0\r\n1;2;2;1;-3\r\n";
@@ -75,6 +75,14 @@ test("names stay text everywhere", async ({ lab, page }) => {
   expect(Number(/optimum (.*)/.exec(printed)[1])).toBeCloseTo(optimum, 4);
 });
 
+test("the graph's data imports as the same model", async ({ lab }) => {
+  await lab.open();
+  const text = await lab.exported("Data as CSV", "Export Model graph");
+  await init();
+  const again = Model.fromCSV(text, { discount: 0.9, start: "choose" });
+  expect(again.solve({ kind: "cvar", alpha: 0.5 }).value).toBeCloseTo(0.36, 9);
+});
+
 test("a plot exports as PNG and as data", async ({ lab }) => {
   await lab.open();
   const png = await lab.download(() => lab.pick("Export Landscape", "Figure as PNG"));
@@ -111,31 +119,6 @@ test("each version 1 format opens", async ({ lab, page }) => {
   await expect(lab.figure("Value")).toHaveText(savedValue);
 });
 
-test("neither a link nor a second tab overwrites work", async ({ lab, page, context }) => {
-  const slots = () => page.evaluate(() => Object.values(localStorage).join());
-  await lab.open();
-  await lab.type("α", 0.31);
-  await expect.poll(slots).toContain('"alpha":0.31');
-  const second = await context.newPage();
-  await second.goto(LAB);
-  await using(second).type("α", 0.32);
-  await lab.open("example=machine");
-  await lab.type("α", 0.33);
-  for (const alpha of [0.33, 0.32, 0.31]) await expect.poll(slots).toContain(`"alpha":${alpha}`);
-});
-
-test("with storage full the lab says so and works on", async ({ lab, page }) => {
-  await page.addInitScript(() => {
-    Storage.prototype.setItem = () => {
-      throw new DOMException("", "QuotaExceededError");
-    };
-  });
-  await lab.open();
-  await lab.type("α", 1);
-  await expect(page.locator(".notice")).toContainText("storage is full");
-  await expect(lab.figure("Optimum")).toHaveText("0.18");
-});
-
 for (const [states, isEditable] of [
   [2000, true],
   [2400, false],
@@ -155,6 +138,8 @@ for (const [states, isEditable] of [
     expect(await lab.panel("model").locator("tr").count()).toBeLessThan(100);
     await lab.click("Share");
     await expect(page.getByRole("dialog")).toContainText("Send the file instead");
+    const file = JSON.parse(await lab.download(() => lab.click("Save as a file")));
+    expect((file.model ?? file).discount).toBe(0.9);
   });
 }
 

@@ -49,6 +49,18 @@ export function using(scope, page = scope) {
       await page.mouse.move(...to, { steps: 5 });
       await page.mouse.up();
     },
+    /** Moves a finger from a point, by this much for each of ten steps. */
+    async touch([x, y], right, down) {
+      const session = await page.context().newCDPSession(page);
+      const send = (type, ...touchPoints) =>
+        session.send("Input.dispatchTouchEvent", { type, touchPoints });
+      await send("touchStart", { x, y });
+      for (let step = 1; step <= 10; step++)
+        await send("touchMove", { x: x + right * step, y: y + down * step });
+      await send("touchEnd");
+      await lab.idle();
+    },
+    experiment: async () => JSON.parse(await lab.exported("Experiment")),
     import: (name, contents) =>
       lab
         .field("File to import")

@@ -2,7 +2,7 @@
 
 import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
-import { type Experiment, LOCKS, type Lock } from "../experiment/document.js";
+import { type Experiment, isLarge, LOCKS } from "../experiment/document.js";
 import { LONGEST_LINK, pack } from "../experiment/link.js";
 import { Session } from "../experiment/session.js";
 import { assemblePage } from "../lessons/page.js";
@@ -27,18 +27,7 @@ function toggled<Item>(list: Item[], item: Item, on: boolean): Item[] {
   return on ? [...list, item] : list.filter((each) => each !== item);
 }
 
-function Preview({ experiment }: { experiment: Experiment }): JSX.Element {
-  const session = useMemo(() => new Session(experiment), []);
-  useLayoutEffect(() => () => session.close(), []);
-  useLayoutEffect(() => session.look(experiment.view), [experiment.view]);
-  return (
-    <section class="preview" aria-label="Preview">
-      <SessionContext.Provider value={session}>
-        <EmbeddedLab />
-      </SessionContext.Provider>
-    </section>
-  );
-}
+const FAULTY = "The model has a fault. Mend it before you hand it out.";
 
 function EmbedDialog({
   original,
@@ -47,18 +36,21 @@ function EmbedDialog({
   original: Experiment;
   onClose(): void;
 }): JSX.Element {
-  const [session, { deliver }] = [useSession(), useHost()];
-  const offered = PANELS.filter((listing) => applies(listing, session));
-  const [panels, setPanels] = useState(
-    original.view.panels.filter((id) => offered.some((listing) => listing.id === id)).slice(0, 2),
+  const { deliver } = useHost();
+  // The preview is a lab of its own, and what it shows is what is handed out.
+  const session = useMemo(() => {
+    const panels = original.view.panels.slice(0, 2);
+    return new Session({ ...original, view: { ...original.view, editing: undefined, panels } });
+  }, []);
+  useLayoutEffect(() => () => session.close(), []);
+  const experiment = session.document.value as Experiment;
+  const { panels, lock = [] } = experiment.view;
+  const offered = PANELS.filter(
+    (listing) => applies(listing, session) || panels.includes(listing.id),
   );
-  const [lock, setLock] = useState<Lock[]>(original.view.lock ?? []);
+  const isFaulty = session.store.faults.value.length > 0;
   const [way, setWay] = useState<(typeof WAYS)[number][0]>("iframe");
   const [failure, setFailure] = useState<string>();
-  const experiment = useMemo(
-    () => ({ ...original, view: { ...original.view, editing: undefined, panels, lock } }),
-    [panels, lock],
-  );
   const packed = useMemo(() => pack(experiment), [experiment]);
   const fragment = `experiment=${packed}&panels=${panels.join(",")}`;
   const beside = (file: string): string =>
@@ -86,7 +78,7 @@ function EmbedDialog({
             key={id}
             checked={panels.includes(id)}
             disabled={panels.join() === id}
-            onChange={(on) => setPanels(toggled(panels, id, on))}
+            onChange={(on) => session.look({ panels: toggled(panels, id, on) })}
           >
             {title}
           </Check>
@@ -98,13 +90,17 @@ function EmbedDialog({
           <Check
             key={name}
             checked={lock.includes(name)}
-            onChange={(on) => setLock(toggled(lock, name, on))}
+            onChange={(on) => session.look({ lock: toggled(lock, name, on) })}
           >
             the {name}
           </Check>
         ))}
       </fieldset>
-      <Preview experiment={experiment} />
+      <section class="preview" aria-label="Preview">
+        <SessionContext.Provider value={session}>
+          <EmbeddedLab />
+        </SessionContext.Provider>
+      </section>
       <div class="row">
         <Segments label="Way to embed" value={way} options={[...WAYS]} onChange={setWay} />
         <span class="caption">
@@ -117,28 +113,28 @@ function EmbedDialog({
           {way === "file" && "Works with no network. Open it, or point an iframe at it."}
         </span>
       </div>
-      {way === "iframe" && (
+      {!isFaulty && way === "iframe" && (
         <Copyable
           label="Snippet"
           rows={2}
           text={`<iframe src="${beside("riskgrad.html")}#${fragment.replace("&", "&amp;")}" title="riskgrad lab" width="100%" height="${height}" style="border:0" allow="clipboard-write" data-external="1"></iframe>`}
         />
       )}
-      {way === "element" && (
+      {!isFaulty && way === "element" && (
         <Copyable
           label="Snippet"
           rows={2}
           text={`<script src="${beside("riskgrad-embed.js")}"></script>\n<riskgrad-lab experiment="${packed}"></riskgrad-lab>`}
         />
       )}
-      {way === "file" && (
+      {!isFaulty && way === "file" && (
         <Button look="primary" icon="download" onClick={save}>
           Download the file
         </Button>
       )}
-      {failure && (
+      {(isFaulty || failure) && (
         <p class="error" role="alert">
-          {failure}
+          {isFaulty ? FAULTY : failure}
         </p>
       )}
     </Dialog>
@@ -148,13 +144,17 @@ function EmbedDialog({
 export function EmbedButton(): JSX.Element {
   const session = useSession();
   const [original, setOriginal] = useState<Experiment>();
+  const isFaulty = session.store.faults.value.length > 0;
+  const obstacle = isFaulty
+    ? FAULTY
+    : isLarge(session.model.value) && "This model is too large to embed.";
   const open = (): void => {
     session.player.pause();
     setOriginal(session.document.peek());
   };
   return (
     <>
-      <Button disabled={!session.document.value} onClick={open}>
+      <Button disabled={obstacle} onClick={open}>
         Embed
       </Button>
       {original && <EmbedDialog original={original} onClose={() => setOriginal(undefined)} />}

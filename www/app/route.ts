@@ -1,6 +1,7 @@
 // What the address asks the page to show.
 
-import { signal } from "@preact/signals";
+import { computed, signal } from "@preact/signals";
+import { REQUEST_FIELDS } from "../panels/request.js";
 
 /** Text that a saved page or a built lesson carries inside itself. */
 export function carried<Cargo = string>(id: "fragment" | "lesson"): Cargo | undefined {
@@ -8,14 +9,45 @@ export function carried<Cargo = string>(id: "fragment" | "lesson"): Cargo | unde
   return text ? JSON.parse(text) : undefined;
 }
 
-const read = (): URLSearchParams =>
-  new URLSearchParams(location.hash.slice(1) || carried("fragment"));
+/** The fields that say what is shown. The others only say how. */
+const DESTINATIONS = ["example", "experiment", "lab", "lesson", "lessons"];
+const FIELDS = [...DESTINATIONS, ...REQUEST_FIELDS, "theme", "present"];
+
+/** A page shows what it carries, unless the address names something else. */
+function read(): URLSearchParams {
+  const asked = new URLSearchParams(location.hash.slice(1));
+  if (DESTINATIONS.some((field) => asked.has(field))) return asked;
+  const own = carried("fragment") ?? (document.getElementById("riskgrad-lesson") ? "lessons" : "");
+  return new URLSearchParams([...new Map([...new URLSearchParams(own), ...asked])]);
+}
 
 export const route = signal(read());
+export const isFramed = computed(() => route.value.has("panels"));
+export const isCourse = computed(
+  () => !isFramed.value && (route.value.has("lesson") || route.value.has("lessons")),
+);
 
-addEventListener("hashchange", () => {
+let address = location.href;
+
+addEventListener("popstate", () => {
+  const asked = new URLSearchParams(location.hash.slice(1));
+  if (location.hash && !FIELDS.some((field) => asked.has(field))) {
+    // This is a link within the page, which the browser scrolls to. A reload must keep the page.
+    const page = address;
+    setTimeout(() => history.replaceState(history.state, "", page));
+    return;
+  }
+  address = location.href;
   route.value = read();
 });
+
+/** Takes the experiment out of the address, once the lab no longer shows it. */
+export function dropRequest(): void {
+  const kept = [...route.value].filter(([field]) => ["theme", "present"].includes(field));
+  const fragment = ["lab", ...kept.map((pair) => new URLSearchParams([pair]))].join("&");
+  history.replaceState(history.state, "", `${pageAddress()}#${fragment}`);
+  address = location.href;
+}
 
 export function pageAddress(): string {
   return location.href.replace(/#.*/, "");

@@ -3,17 +3,17 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { importFile } from "../experiment/import.js";
+import type { Keeper } from "../experiment/keeper.js";
 import { unpack } from "../experiment/link.js";
 import type { Session } from "../experiment/session.js";
 import { UndoButtons } from "../panels/controls/transport.js";
-import { useSession } from "../panels/frame/context.js";
 import { handleUndoKeys } from "../panels/frame/surround.js";
 import { ShareButton } from "../panels/share/link.js";
 import { ExportItems } from "../panels/share/menu.js";
 import { Button } from "../widgets/buttons.js";
 import { Menu } from "../widgets/overlays.js";
 import { EmbedButton } from "./embed-dialog.js";
-import { OpenMenus, tryOpening } from "./open-menu.js";
+import { OpenMenus } from "./open-menu.js";
 import { pageAddress } from "./route.js";
 
 /** Takes files dropped, links pasted and undo keys pressed anywhere on the page. */
@@ -49,14 +49,14 @@ function listen(session: Session, signal: AbortSignal): void {
       const text = event.clipboardData?.getData("text/plain") ?? "";
       const isTyping = (event.target as Element).matches?.("input, textarea");
       if (!isTyping && text.includes("#experiment="))
-        tryOpening(session, "The link", () => unpack(text));
+        session.tryOpening("The link", () => unpack(text));
     },
     { signal },
   );
 }
 
-export function Workbench(): JSX.Element {
-  const session = useSession();
+export function Workbench({ keeper }: { keeper: Keeper }): JSX.Element {
+  const { session } = keeper;
   const picker = useRef<HTMLInputElement>(null);
   useLayoutEffect(() => {
     const listening = new AbortController();
@@ -74,7 +74,7 @@ export function Workbench(): JSX.Element {
         <UndoButtons />
       </div>
       <div class="row">
-        <OpenMenus />
+        <OpenMenus keeper={keeper} />
         <Button
           title="Open a CSV, a Gymnasium table, a model or an experiment"
           onClick={() => picker.current?.click()}

@@ -3,7 +3,8 @@
 import { effect, signal, untracked } from "@preact/signals";
 import { render } from "preact";
 import { init } from "../api/init.js";
-import { writeExperiment } from "../experiment/document.js";
+import { type Experiment, writeExperiment } from "../experiment/document.js";
+import { type Keeper, keepIn } from "../experiment/keeper.js";
 import { Session } from "../experiment/session.js";
 import type { Work } from "../experiment/store.js";
 import { EmbeddedLab } from "../panels/embedded.js";
@@ -32,7 +33,8 @@ class LabElement extends HTMLElement {
   readonly #scheme = signal<Scheme>("light");
   #connection: AbortController | undefined;
   #session: Session | undefined;
-  /** What the reader had made when the element was last removed. */
+  #keeper: Keeper | undefined;
+  /** What the reader had made when the element was last removed, in case storage is blocked. */
   #kept: Work | undefined;
 
   constructor() {
@@ -57,7 +59,7 @@ class LabElement extends HTMLElement {
       if (!entries.at(-1)?.isIntersecting) return this.#session?.player.pause();
       try {
         await init();
-        if (!signal.aborted && !this.#session) this.#start(signal);
+        if (!signal.aborted && !this.#session) await this.#start(signal);
       } catch (error) {
         this.#show(
           <p class="notice error" role="alert">
@@ -81,12 +83,25 @@ class LabElement extends HTMLElement {
     );
   }
 
-  #start(signal: AbortSignal): void {
-    const session = new Session(
-      this.#kept ?? requested((field) => this.getAttribute(field), ["landscape"]),
-    );
+  /** Tells this element from the others on the page, and from what it showed with other attributes. */
+  #place(): string {
+    const request = (element: Element): string =>
+      JSON.stringify(REQUEST_FIELDS.map((field) => element.getAttribute(field)));
+    const all = [...(this.getRootNode() as Document).querySelectorAll(this.localName)];
+    const twins = all.filter((element) => request(element) === request(this));
+    return [location.pathname, request(this), twins.indexOf(this)].join();
+  }
+
+  async #start(signal: AbortSignal): Promise<void> {
+    const original = (): Experiment =>
+      requested((field) => this.getAttribute(field), ["landscape"]);
+    const session = new Session(original());
     this.#session = session;
-    this.#show(<EmbeddedLab page={page} />);
+    const keeper = await keepIn(this.#place(), session);
+    if (signal.aborted) return keeper.close();
+    this.#keeper = keeper;
+    if (this.#kept && this.#kept.id !== session.store.opened.peek()) session.open(this.#kept);
+    this.#show(<EmbeddedLab {...{ page, original }} />);
     let told = session.store.work.peek().runs;
     const stop = effect(() => {
       const [experiment, progress, { runs }] = [
@@ -110,10 +125,10 @@ class LabElement extends HTMLElement {
 
   disconnectedCallback(): void {
     this.#connection?.abort();
-    this.#kept = this.#session?.store.work.peek() ?? this.#kept;
     render(null, this.#root);
-    this.#session?.close();
-    this.#connection = this.#session = undefined;
+    if (this.#keeper?.isChanged.peek()) this.#kept = this.#keeper.session.store.work.peek();
+    this.#keeper?.close();
+    this.#connection = this.#session = this.#keeper = undefined;
   }
 
   attributeChangedCallback(_name: string, old: string | null, value: string | null): void {

@@ -1,6 +1,6 @@
 // A question that is asked again and again. The newest request wins.
 
-import { batch, signal } from "@preact/signals";
+import { batch, computed, signal, untracked } from "@preact/signals";
 import type { Engine, Solver } from "./engine.js";
 import type { Source } from "./source.js";
 
@@ -32,13 +32,20 @@ export function isSame(left: object | undefined, right: object | undefined): boo
 }
 
 export class Task<Input extends About, Output> {
-  /** The latest result. While `busy`, it is partial or for an earlier input. */
+  /** The latest result. It is partial while the task is busy or stopped, unless it is stale. */
   readonly answer = signal<Answer<Input, Output>>();
   readonly error = signal<string>();
   readonly busy = signal(false);
+  /** Whether the user has stopped the work before it was done. */
+  readonly stopped = signal(false);
+  readonly #wanted = signal<Input>();
+  /** Whether the answer is for another input than the latest. */
+  readonly isStale = computed(() => {
+    const answer = this.answer.value;
+    return answer !== undefined && !isSame(answer.input, this.#wanted.value);
+  });
   readonly #engine: Engine;
   readonly #work: Work<Input, Output>;
-  #wanted: Input | undefined;
   #running: AbortController | undefined;
 
   constructor(engine: Engine, work: Work<Input, Output>) {
@@ -46,32 +53,41 @@ export class Task<Input extends About, Output> {
     this.#work = work;
   }
 
-  /** Without an input, the task stops and forgets its answer. */
-  request(input: Input | undefined): void {
-    if (isSame(input, this.#wanted)) return;
-    this.#wanted = input;
+  /** Without an input the task stops, and forgets its answer unless it is to `keep` it. */
+  request(input: Input | undefined, keep = false): void {
     batch(() => {
-      this.busy.value = input !== undefined;
-      if (!input) this.answer.value = this.error.value = undefined;
+      if (!input && !keep) this.answer.value = this.error.value = undefined;
+      if (isSame(input, this.#wanted.peek())) return;
+      this.#wanted.value = input;
+      this.#restart(input !== undefined);
     });
-    if (this.#running) this.#running.abort();
-    else void this.#serve();
   }
 
-  /** Gives up on the input and keeps what there is. */
+  /** Keeps what there is, until the task is resumed or given another input. */
   stop(): void {
-    this.#running?.abort();
-    this.#wanted = undefined;
-    this.busy.value = false;
+    if (this.busy.peek()) this.#restart(false, true);
+  }
+
+  resume(): void {
+    if (this.stopped.peek()) this.#restart(true);
+  }
+
+  #restart(busy: boolean, stopped = false): void {
+    batch(() => {
+      this.busy.value = busy;
+      this.stopped.value = stopped;
+      if (this.#running) this.#running.abort();
+      else untracked(() => void this.#serve());
+    });
   }
 
   async #serve(): Promise<void> {
-    const input = this.#wanted;
-    if (!input) return;
+    const input = this.#wanted.peek();
+    if (!input || !this.busy.peek()) return;
     this.#running = new AbortController();
     const { signal } = this.#running;
     const settle = (answer: Answer<Input, Output> | undefined, error?: string): void => {
-      if (!this.#wanted) return;
+      if (!this.busy.peek()) return;
       batch(() => {
         this.answer.value = answer;
         this.error.value = error;

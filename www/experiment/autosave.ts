@@ -1,70 +1,92 @@
-// Autosaves in the browser's storage. Each piece of work has its own slot, and a tab writes only
-// to a slot that still holds what the tab last saw there. So no link or tab overwrites another's work.
+// The autosaves in the browser's storage. They are kept in IndexedDB, which has room for large
+// models. A page that is closing cannot wait for it, and writes to localStorage in the form of
+// version 1. Whoever reads next moves those entries over.
 
-import { type Experiment, readExperiment, writeExperiment } from "./document.js";
+import { createStore, delMany, get, getMany, keys, promisifyRequest } from "idb-keyval";
 
 const PREFIX = "riskgrad:autosave:";
+const TEXT = ":text";
 
 export interface Slot {
   key: string;
   name: string;
   /** Milliseconds since 1970. */
   saved: number;
+  /** The lesson, frame or element that the work was done in. Absent for the full lab. */
+  place?: string | undefined;
+  /** The slot that this work was opened from. It is deleted, unless it has been saved again since. */
+  replaces?: Pick<Slot, "key" | "saved"> | undefined;
 }
 
-/** A slot holds one line of JSON about itself, and then the experiment. */
-function split(key: string): [string, string] {
-  const stored = localStorage.getItem(key) ?? "";
-  const end = stored.indexOf("\n");
-  return [stored.slice(0, end), stored.slice(end + 1)];
+export interface Autosave {
+  slot: Slot;
+  /** The experiment. */
+  text: string;
 }
 
-/** Newest first. Empty if storage is blocked. */
-export function listSlots(): Slot[] {
+const database = createStore("riskgrad", "autosaves");
+
+export function slotKey(name: string): string {
+  return PREFIX + name;
+}
+
+export async function writeSlot({ slot, text }: Autosave): Promise<void> {
+  const { key, replaces } = slot;
+  await database("readwrite", (store) => {
+    store.put(slot, key);
+    store.put(text, key + TEXT);
+    // Otherwise the write waits for this page, which may be closing.
+    store.transaction.commit();
+    return promisifyRequest(store.transaction);
+  });
+  if (replaces && (await get<Slot>(replaces.key, database))?.saved === replaces.saved)
+    await deleteSlot(replaces.key);
+}
+
+/** Writes before it returns, but has room for about 5 MB only. */
+export function writeSlotAtOnce({ slot: { key, ...about }, text }: Autosave): void {
+  localStorage.setItem(key, `${JSON.stringify(about)}\n${text}`);
+}
+
+export function deleteSlot(key: string): Promise<void> {
+  return delMany([key, key + TEXT], database);
+}
+
+/** An entry of localStorage holds one line of JSON about itself, and then the experiment. */
+function parseEntry(key: string, entry: string): Autosave {
+  const end = entry.indexOf("\n");
+  const text = entry.slice(end + 1);
   try {
-    const keys = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX));
-    return keys.map(describe).sort((a, b) => b.saved - a.saved);
+    const about = JSON.parse(entry.slice(0, end));
+    return { slot: { ...about, key, name: String(about.name), saved: Number(about.saved) }, text };
   } catch {
-    return [];
+    return { slot: { key, name: "Damaged autosave", saved: 0 }, text };
   }
 }
 
-function describe(key: string): Slot {
-  try {
-    const { name, saved } = JSON.parse(split(key)[0]);
-    return { key, name: String(name), saved: Number(saved) };
-  } catch {
-    return { key, name: "Damaged autosave", saved: 0 };
+async function moveEntries(): Promise<void> {
+  const entries = Object.entries<string>(localStorage)
+    .filter(([key]) => key.startsWith(PREFIX))
+    .map(([key, entry]) => ({ entry, ...parseEntry(key, entry) }));
+  // The oldest go first, so that a slot is there by the time that another replaces it.
+  for (const { entry, slot, text } of entries.sort((a, b) => a.slot.saved - b.slot.saved)) {
+    const known = await get<Slot>(slot.key, database);
+    if (!known || known.saved <= slot.saved) await writeSlot({ slot, text });
+    if (localStorage.getItem(slot.key) === entry) localStorage.removeItem(slot.key);
   }
 }
 
-export function readSlot(key: string): ReturnType<typeof readExperiment> {
-  return readExperiment(split(key)[1]);
+/** Newest first. */
+export async function listSlots(): Promise<Slot[]> {
+  await moveEntries();
+  const names = (await keys<string>(database)).filter((key) => !key.endsWith(TEXT));
+  const slots = await getMany<Slot | undefined>(names, database);
+  return slots.filter((slot) => slot !== undefined).sort((a, b) => b.saved - a.saved);
 }
 
-export function deleteSlot(key: string): void {
-  localStorage.removeItem(key);
-}
-
-export class Autosave {
-  #key: string | undefined;
-  #seen: string | null = null;
-
-  /** Carries on in the slot `key`, or without one takes a new slot at the next save. */
-  adopt(key?: string): void {
-    this.#key = key;
-    this.#seen = key ? localStorage.getItem(key) : null;
-  }
-
-  /** Returns the slot's key. Throws if storage is blocked or full. */
-  save(experiment: Experiment): string {
-    if (!this.#key || localStorage.getItem(this.#key) !== this.#seen) {
-      this.adopt(PREFIX + crypto.getRandomValues(new Uint32Array(2)).join("-"));
-    }
-    const about = JSON.stringify({ name: experiment.model.name ?? "Untitled", saved: Date.now() });
-    const stored = `${about}\n${writeExperiment(experiment)}`;
-    localStorage.setItem(this.#key as string, stored);
-    this.#seen = stored;
-    return this.#key as string;
-  }
+export async function readSlot(key: string): Promise<Autosave> {
+  await moveEntries();
+  const [slot, text] = await getMany([key, key + TEXT], database);
+  if (!slot) throw new Error("it is no longer in this browser's storage");
+  return { slot, text };
 }

@@ -46,10 +46,31 @@ export function fieldOf(objective: Objective, name: string): unknown {
 
 type Method = Pick<RunSpec, "objective" | "algorithm" | "settings">;
 
-/** Another kind of objective. It keeps the parameters that the two share, and if it can the algorithm. */
-export function withKind({ objective, algorithm, settings }: Method, kind: string): Method {
+/** A copy with one field set, or without it if the value is undefined. */
+export function withValue<Fields extends object>(
+  fields: Fields,
+  name: string,
+  value: unknown,
+): Fields {
+  const all = Object.entries({ ...fields, [name]: value });
+  return Object.fromEntries(all.filter(([, each]) => each !== undefined)) as Fields;
+}
+
+/**
+ * Another kind of objective, and if it can the same algorithm. Each parameter has the value that it
+ * last had, in the present objective or the `earlier` ones.
+ */
+export function withKind(
+  { objective, algorithm, settings }: Method,
+  kind: string,
+  earlier: Objective[],
+): Method {
+  const latest = (name: string): unknown =>
+    [...earlier, objective]
+      .map((each) => fieldOf(each, name))
+      .findLast((value) => value !== undefined);
   const fields = Object.entries(defaults(entry("objectives", kind)));
-  const kept = fields.map(([name, initial]) => [name, fieldOf(objective, name) ?? initial]);
+  const kept = fields.map(([name, initial]) => [name, latest(name) ?? initial]);
   const next = { kind, ...Object.fromEntries(kept) } as Objective;
   const suited = algorithmsFor(kind);
   const [first = algorithm] = suited;
@@ -58,14 +79,70 @@ export function withKind({ objective, algorithm, settings }: Method, kind: strin
   return { objective: next, algorithm: first, settings: defaults(entry("algorithms", first)) };
 }
 
+/** A method for another model. It keeps only what the bar shows. */
+export function forAnotherModel({ objective, algorithm }: Method): Method {
+  return {
+    objective: ownFields(objective).reduce(
+      (rest, { name }) => withValue(rest, name, undefined),
+      objective,
+    ),
+    algorithm,
+    settings: defaults(entry("algorithms", algorithm)),
+  };
+}
+
+/** A parameter that is not at its default, with words for it. */
+export interface Setting extends Pick<Parameter, "name" | "help" | "initial"> {
+  text: string;
+}
+
+/** Words for the parameters that hold data, and so have no label and no control. */
+const DATA: Record<string, (value: never) => string> = {
+  basis: (basis: { count?: number }) => `a basis of ${basis.count ?? "given"} kernels`,
+  turns: (turns: string) => `${turns.replaceAll("b", "").length} turns taken by hand`,
+  kernel: () => "adversary placed by hand",
+  featureVectors: () => "given features",
+};
+
+function describe({ name, label, domain }: Parameter, value: unknown): string {
+  if (!label) return DATA[name]?.(value as never) ?? name;
+  if (domain.type === "flag") return `${value ? "" : "not "}${label.toLowerCase()}`;
+  const caption =
+    domain.type === "choice" && domain.captions[domain.options.indexOf(value as never)];
+  return `${label.toLowerCase()} ${caption || value}`;
+}
+
+function changed(parameters: Parameter[], values: Record<string, unknown>): Setting[] {
+  return parameters
+    .filter(({ name, initial }) => (values[name] ?? initial) !== initial)
+    .map((parameter) => ({ ...parameter, text: describe(parameter, values[parameter.name]) }));
+}
+
+/** The algorithm's settings that are not at their defaults. */
+export function ownSettings({ algorithm, settings }: Method): Setting[] {
+  return changed(entry("algorithms", algorithm).parameters, settings);
+}
+
+/** The objective's parameters that are set and have no control. */
+export function ownFields(objective: Objective): Setting[] {
+  const { parameters } = entry("objectives", objective.kind);
+  return changed(
+    parameters.filter(({ label }) => !label),
+    objective,
+  );
+}
+
 /** The parameter that sets how cautious an objective is: the one to sweep. */
 export interface Dial extends Pick<Parameter, "name" | "label"> {
   span: [number, number];
+  bounds: [number, number];
+  open: [boolean, boolean];
 }
 
 export function dialOf(objective: Objective): Dial | undefined {
   for (const { name, label, domain } of entry("objectives", objective.kind).parameters) {
-    if (label && domain.type === "number") return { name, label, span: domain.slider };
+    if (label && domain.type === "number")
+      return { name, label, span: domain.slider, bounds: domain.bounds, open: domain.open };
   }
   return undefined;
 }
@@ -77,7 +154,9 @@ export function describeObjective(objective: Objective): string {
     const value = fieldOf(objective, name);
     if (typeof value === "string" && domain.type === "choice")
       return [domain.captions[domain.options.indexOf(value)] ?? value];
+    if (Array.isArray(value))
+      return value.map(({ alpha, weight }) => `${Number(weight?.toPrecision?.(3))} at α ${alpha}`);
     return typeof value === "number" ? [`${label.toLowerCase()} ${value}`] : [];
   });
-  return [label, ...parts].join(", ");
+  return [label, ...parts, ...ownFields(objective).map(({ text }) => text)].join(", ");
 }

@@ -3,25 +3,33 @@
 import type { ImportOptions } from "../api/bindings.js";
 import type { Contents } from "../engine/service.js";
 import type { ModelFile } from "../engine/source.js";
+import { forAnotherModel } from "./catalogue.js";
 import { type Draft, isLarge, type LargeModel, readExperiment } from "./document.js";
 import type { Session } from "./session.js";
 
 const FIRST_DISCOUNT = 0.9;
 const reads = new WeakMap<Session, AbortController>();
 
-/** A model takes over the active run's method and the panels, and gains the table of its optimum. */
+/**
+ * A model takes over the method that the bar shows and the panels, and gains the table of its
+ * optimum. The same file, read again with another discount or start, keeps every setting.
+ */
 function openModel(session: Session, model: Draft | LargeModel): void {
   const {
+    model: old,
     runs: [run],
     view,
   } = session.store.work.peek();
-  const { objective, algorithm, settings, seed } = run;
+  if (isLarge(old) && isLarge(model) && old.source.file === model.source.file) {
+    session.open({ model, runs: [{ ...run, iterations: 0, result: undefined }], view });
+    return;
+  }
   const panels = view.panels.includes("policy")
     ? view.panels
     : view.panels.toSpliced(2, 0, "policy");
   session.open({
     model,
-    runs: [{ objective, algorithm, settings, seed, iterations: 0 }],
+    runs: [{ ...forAnotherModel(run), seed: 1, iterations: 0 }],
     view: { panels },
   });
 }
@@ -57,22 +65,26 @@ async function read(session: Session, name: string, source: ModelFile): Promise<
   reads.set(session, reading);
   const cancel = (): void => {
     reading.abort();
-    session.dismiss("file");
+    session.dismiss("reading");
   };
   const report = (fraction: number): void => {
     const text = `Reading ${name}… ${Math.round(100 * fraction)}%`;
     if (!reading.signal.aborted)
-      session.tell({ topic: "file", text, action: { label: "Cancel", act: cancel } });
+      session.tell({
+        topic: "reading",
+        text,
+        action: { label: "Cancel", act: cancel },
+        lasts: true,
+      });
   };
   report(0);
   try {
     const contents = await session.engine.open(source, reading.signal, report);
     if (!reading.signal.aborted) adopt(session, name, source, contents);
   } catch (error) {
-    const text = `${name} was not opened: ${(error as Error).message}`;
-    if (!reading.signal.aborted) session.tell({ topic: "file", text, isError: true });
+    if (!reading.signal.aborted) session.refuse(name, error as Error);
   }
-  reading.abort();
+  if (!reading.signal.aborted) cancel();
 }
 
 export function importFile(session: Session, file: File): Promise<void> {

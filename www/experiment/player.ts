@@ -2,6 +2,7 @@
 
 import { effect, signal } from "@preact/signals";
 import type { Engine } from "../engine/engine.js";
+import { withValue } from "./catalogue.js";
 import { MOST_ITERATIONS } from "./document.js";
 import type { Results } from "./results.js";
 import type { Store } from "./store.js";
@@ -18,19 +19,22 @@ export class Player {
   readonly #store: Store;
   readonly #results: Results;
   readonly #engine: Engine;
-  #gesture: unknown;
+  #hasAdvanced = false;
   #frame = { started: 0, count: 1 };
 
   constructor(store: Store, results: Results, engine: Engine) {
     [this.#store, this.#results, this.#engine] = [store, results, engine];
     this.close = effect(() => {
-      if (!this.playing.value || results.training.busy.value) return undefined;
+      if (!this.playing.value) return undefined;
       const progress = results.trained.value?.progress;
-      const isOver = !progress || progress.stationary || progress.iteration >= MOST_ITERATIONS;
-      if (isOver || store.faults.value.length > 0) {
+      const isReached = progress?.iteration === store.work.value.runs[0].iterations;
+      const isOver = isReached && (progress.stationary || progress.iteration >= MOST_ITERATIONS);
+      if (isOver || results.training.error.value || store.faults.value.length > 0) {
         this.playing.value = false;
         return undefined;
       }
+      // After a change of setting, the new run has yet to report its start.
+      if (!isReached) return undefined;
       const elapsed = performance.now() - this.#frame.started;
       const affordable = (this.#frame.count * LONGEST_FRAME) / elapsed;
       const count = Math.max(1, Math.floor(Math.min(progress.iteration * GROWTH, affordable)));
@@ -39,25 +43,30 @@ export class Player {
     });
   }
 
-  #setIterations(iterations: number, gesture: unknown): void {
-    const {
-      runs: [run, ...pinned],
-      ...rest
-    } = this.#store.work.peek();
-    this.#store.edit(
-      { ...rest, runs: [{ ...run, iterations, result: undefined }, ...pinned] },
-      gesture,
-    );
+  /** Turns that were taken by hand go when the run goes back before them. */
+  #setIterations(iterations: number, gesture?: unknown, turn = ""): void {
+    const [run] = this.#store.work.peek().runs;
+    const earlier = String(run.settings.turns ?? "").slice(0, iterations - turn.length);
+    const turns = (turn ? earlier.padEnd(iterations - 1, "b") + turn : earlier).replace(/b+$/, "");
+    const isSame = turns === (run.settings.turns ?? "");
+    const settings = isSame ? run.settings : withValue(run.settings, "turns", turns || undefined);
+    this.#store.editRun({ ...run, settings, iterations, result: undefined }, gesture);
   }
 
+  #next(count: number): number {
+    return Math.min(this.#store.work.peek().runs[0].iterations + count, MOST_ITERATIONS);
+  }
+
+  /** Playing is one step of the history, or part of a drag that is made meanwhile. */
   #advance(count: number): void {
     this.#frame = { started: performance.now(), count };
-    const { iterations } = this.#store.work.peek().runs[0];
-    this.#setIterations(Math.min(iterations + count, MOST_ITERATIONS), this.#gesture);
+    const gesture = this.#hasAdvanced && this.#store.gesture;
+    this.#hasAdvanced = true;
+    this.#setIterations(this.#next(count), gesture || Symbol());
   }
 
   play(): void {
-    this.#gesture = Symbol();
+    this.#hasAdvanced = false;
     this.playing.value = true;
   }
 
@@ -66,34 +75,18 @@ export class Player {
   }
 
   step(): void {
-    this.pause();
-    this.#gesture = undefined;
-    this.#advance(1);
+    this.seek(this.#next(1));
   }
 
   /** One more iteration, in which only the policy (p) or the adversary (a) moves. */
   turn(player: "p" | "a"): void {
     this.pause();
-    const {
-      runs: [run, ...pinned],
-      ...rest
-    } = this.#store.work.peek();
-    const turns =
-      String(run.settings.turns ?? "")
-        .slice(0, run.iterations)
-        .padEnd(run.iterations, "b") + player;
-    const next = {
-      ...run,
-      settings: { ...run.settings, turns },
-      iterations: Math.min(turns.length, MOST_ITERATIONS),
-      result: undefined,
-    };
-    this.#store.edit({ ...rest, runs: [next, ...pinned] });
+    this.#setIterations(this.#next(1), undefined, player);
   }
 
   seek(iteration: number): void {
     this.pause();
-    this.#setIterations(iteration, undefined);
+    this.#setIterations(iteration);
   }
 
   /** Ends a long replay where it has got to. */
@@ -106,6 +99,7 @@ export class Player {
     const reached = await solver
       .run("reached", { run, iterations: experiment.runs[0].iterations })
       .catch(() => 0);
-    if (run === this.#results.run.peek()) this.#setIterations(reached, undefined);
+    if (this.#store.work.peek().runs[0] === experiment.runs[0]) this.#setIterations(reached);
+    this.#results.training.resume();
   }
 }

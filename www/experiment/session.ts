@@ -5,22 +5,23 @@ import type { Axis } from "../api/bindings.js";
 import { Engine } from "../engine/engine.js";
 import type { RunSpec, Table } from "../engine/trace.js";
 import type { Answers } from "./answers.js";
+import { withKind, withValue } from "./catalogue.js";
 import {
   agrees,
   type Draft,
   type Experiment,
   isLarge,
   type Lock,
-  MOST_RUNS,
   RELEASE,
   type Run,
   type View,
 } from "./document.js";
 import { freshName, replaceState } from "./draft.js";
+import { MOST_PINS, repin } from "./pins.js";
 import { Player } from "./player.js";
 import { moveTo, refit, shapeOf } from "./policy.js";
 import { Results } from "./results.js";
-import { Store, type Work } from "./store.js";
+import { randomId, Store, type Work } from "./store.js";
 import { commitTyping } from "./typing.js";
 
 export interface Notice {
@@ -29,7 +30,12 @@ export interface Notice {
   text: string;
   isError?: boolean;
   action?: { label: string; act(): void };
+  /** Whether it stays until its cause has gone, and so cannot be dismissed. */
+  lasts?: boolean;
 }
+
+/** What a lab opens. It is a new piece of work, unless it has the id of an earlier one. */
+export type Opening = Omit<Work, "id"> & { id?: string };
 
 export class Session {
   readonly engine = new Engine();
@@ -44,7 +50,8 @@ export class Session {
   readonly policy = computed((): Table | undefined => {
     const [run] = this.store.work.value.runs;
     const progress = this.results.trained.value?.progress;
-    return run.iterations > 0 && progress?.iteration ? progress.policy : run.policy;
+    const hasMoved = run.iterations > 0 && this.store.faults.value.length === 0;
+    return hasMoved && progress?.iteration ? progress.policy : run.policy;
   });
   /** The experiment as it is saved, with the active run's result. A large model cannot be saved. */
   readonly document = computed((): Experiment | undefined => {
@@ -57,16 +64,16 @@ export class Session {
     if (isLarge(model)) return undefined;
     return { model, runs: [this.#withResult(run), ...pinned], view, answers };
   });
-  #release = RELEASE;
   readonly #stops: (() => void)[];
 
-  constructor(first: Work & { release?: string }) {
-    const { release = RELEASE, ...work } = first;
-    this.#release = release;
-    this.store = new Store(work);
+  constructor(first: Opening) {
+    this.store = new Store({ id: randomId(), ...first });
     this.results = new Results(this.store, this.engine);
     this.player = new Player(this.store, this.results, this.engine);
     this.#stops = [
+      this.store.opened.subscribe(() => {
+        for (const topic of ["file", "replay", "grid"]) this.dismiss(topic);
+      }),
       effect(() => this.#compareWithSaved()),
       effect(() => {
         const text = "This page may not start workers, so long computations will make it pause.";
@@ -87,10 +94,13 @@ export class Session {
   }
 
   #compareWithSaved(): void {
-    const [run] = this.store.work.value.runs;
+    const {
+      runs: [run],
+      release = RELEASE,
+    } = this.store.work.value;
     const [saved, value] = [run.result?.value, this.#finalValue(run)];
     if (saved === undefined || value === undefined || agrees(saved, value)) return;
-    const text = `This run was saved with the value ${saved} by release ${this.#release}. Replayed here, it gives ${value}.`;
+    const text = `This run was saved with the value ${saved} by release ${release}. Replayed here, it gives ${value}.`;
     this.tell({ topic: "replay", text });
   }
 
@@ -102,40 +112,81 @@ export class Session {
   }
 
   dismiss(topic: string): void {
-    this.notices.value = this.notices.peek().filter((notice) => notice.topic !== topic);
+    const kept = this.notices.peek().filter((notice) => notice.topic !== topic);
+    if (kept.length < this.notices.peek().length) this.notices.value = kept;
   }
 
   isLocked(field: Lock): boolean {
     return this.view.value.lock?.includes(field) ?? false;
   }
 
-  open({ release = RELEASE, ...work }: Work & { release?: string }): void {
+  /** Why a control for `field` is disabled, if it is. */
+  lockOn(field: Lock): string | false {
+    return this.isLocked(field) && `The ${field} is locked in this lab.`;
+  }
+
+  open(work: Opening): void {
     commitTyping();
-    this.#release = release;
     batch(() => {
       this.player.pause();
-      for (const topic of ["file", "replay"]) this.dismiss(topic);
-      this.store.open(work);
+      this.dismiss("file");
+      this.store.edit({ id: randomId(), ...work });
     });
   }
 
-  /** Starts a new run from the current policy, unless `change` gives another. */
-  restart(change: Partial<RunSpec>, gesture?: unknown): void {
-    const {
-      runs: [run, ...pinned],
-      ...rest
-    } = this.store.work.peek();
-    // The turns that were taken by hand belong to the old run.
-    const { turns: _, ...settings } = change.settings ?? run.settings;
-    const next = {
-      ...run,
-      policy: this.policy.peek(),
-      ...change,
-      settings,
+  /** Says that `what` was not opened, and why. */
+  refuse(what: string, { message }: Error): void {
+    this.tell({ topic: "file", text: `${what} was not opened: ${message}`, isError: true });
+  }
+
+  /** If the experiment cannot be made, the lab says why and keeps what it had. */
+  tryOpening(what: string, make: () => Opening): void {
+    try {
+      this.open(make());
+    } catch (error) {
+      this.refuse(what, error as Error);
+    }
+  }
+
+  travel(direction: "undo" | "redo"): void {
+    batch(() => {
+      this.player.pause();
+      this.dismiss("grid");
+      this.store[direction]();
+    });
+  }
+
+  /**
+   * A run that begins now. It starts from the current policy, unless `change` gives another or the
+   * start is locked. The turns that were taken by hand belong to the old run.
+   */
+  #successor(change: Partial<RunSpec>): Run {
+    const [run] = this.store.work.peek().runs;
+    const next = { ...run, policy: this.policy.peek(), ...change };
+    return {
+      ...next,
+      policy: this.isLocked("policy") ? run.policy : next.policy,
+      settings: withValue(next.settings, "turns", undefined),
       iterations: 0,
       result: undefined,
     };
-    this.store.edit({ ...rest, runs: [next, ...pinned] }, gesture);
+  }
+
+  /** Starts a new run. */
+  restart(change: Partial<RunSpec>, gesture?: unknown): void {
+    this.store.editRun(this.#successor(change), gesture);
+  }
+
+  /** Changes the kind of objective. Its parameters are as they last were in this piece of work. */
+  chooseKind(kind: string): void {
+    const { id, runs } = this.store.work.peek();
+    const earlier = this.store.past.peek().filter((work) => work.id === id);
+    const { objective, ...method } = withKind(
+      runs[0],
+      kind,
+      earlier.map((work) => work.runs[0].objective),
+    );
+    this.changeMethod(this.isLocked("algorithm") ? { objective } : { objective, ...method });
   }
 
   /** Sets one action's probability. The state's other actions share the rest. */
@@ -172,10 +223,33 @@ export class Session {
     const carry = (each: Run): Run => ({
       ...each,
       policy: each.policy && refit(each.policy, shapeOf(model), shapeOf(next)),
+      // An adversary that was placed by hand was placed among the old outcomes.
+      settings:
+        next.transitions === model.transitions
+          ? each.settings
+          : withValue(each.settings, "kernel", undefined),
       result: undefined,
     });
-    const active = carry({ ...run, policy: this.policy.peek(), iterations: 0 });
-    this.store.edit({ ...rest, model: next, runs: [active, ...pinned.map(carry)] }, gesture);
+    this.store.edit(
+      { ...rest, model: next, runs: [carry(this.#successor({})), ...pinned.map(carry)] },
+      gesture,
+    );
+    if (model.layout?.grid && !next.layout?.grid) {
+      const text = "A grid cannot describe this edit, so the model is no longer drawn as one.";
+      this.tell({
+        topic: "grid",
+        text,
+        action: { label: "Bring the grid back", act: () => this.#undoToGrid() },
+      });
+    }
+  }
+
+  #undoToGrid(): void {
+    const hasGrid = ({ model }: Work): boolean => !isLarge(model) && Boolean(model.layout?.grid);
+    if (!this.store.past.peek().some(hasGrid)) return;
+    batch(() => {
+      while (!hasGrid(this.store.work.peek())) this.travel("undo");
+    });
   }
 
   /** A name for a new state, which none of the results on screen can be mistaken for. */
@@ -205,24 +279,33 @@ export class Session {
     this.store.adjust({ ...this.store.work.peek(), answers });
   }
 
-  /** Keeps a copy of the active run, or of the given ones. The oldest make room. */
-  pin(...added: Run[]): void {
+  #repin(change: Parameters<typeof repin>[1]): void {
     const {
       runs: [run, ...pinned],
       ...rest
     } = this.store.work.peek();
-    const kept = [...pinned, ...(added.length > 0 ? added : [this.#withResult(run)])].slice(
-      1 - MOST_RUNS,
-    );
-    this.store.edit({ ...rest, runs: [run, ...kept] });
+    this.store.edit({ ...rest, runs: [run, ...repin(pinned, change)] });
+  }
+
+  /** Keeps a copy of the active run as it is shown, which during a replay is short of its target. */
+  pin(): void {
+    const [run, ...pinned] = this.store.work.peek().runs;
+    const progress = this.results.trained.peek()?.progress;
+    if (!progress || this.store.faults.peek().length > 0) return;
+    if (pinned.length < MOST_PINS)
+      this.#repin({
+        add: { ...run, iterations: progress.iteration, result: { value: progress.value } },
+      });
+    else
+      this.tell({
+        topic: "pins",
+        text: `A lab holds ${MOST_PINS} pinned runs. Unpin one to make room for this.`,
+      });
   }
 
   unpin(run: Run): void {
-    const {
-      runs: [active, ...pinned],
-      ...rest
-    } = this.store.work.peek();
-    this.store.edit({ ...rest, runs: [active, ...pinned.filter((each) => each !== run)] });
+    this.dismiss("pins");
+    this.#repin({ remove: run });
   }
 
   close(): void {

@@ -5,9 +5,18 @@ import { admit, type Fault, RawModel, type Transition } from "../api/bindings.js
 import { type Outline, outlineOf } from "../engine/service.js";
 import type { Source } from "../engine/source.js";
 import { MOST_DETAILED_OUTCOMES } from "../engine/trace.js";
-import { type Draft, type Experiment, isLarge, type LargeModel } from "./document.js";
+import { type Draft, type Experiment, isLarge, type LargeModel, type Run } from "./document.js";
 
-export type Work = Experiment<Draft | LargeModel>;
+export interface Work extends Experiment<Draft | LargeModel> {
+  /** Tells one piece of work from another. Edits keep it, and whatever is opened gets a new one. */
+  id: string;
+  /** The release that saved it. */
+  release?: string | undefined;
+}
+
+export function randomId(): string {
+  return crypto.getRandomValues(new Uint32Array(2)).join("-");
+}
 
 /** A model that the core has accepted. */
 export interface Checked extends Outline {
@@ -45,12 +54,13 @@ export class Store {
   readonly faults: ReadonlySignal<Fault[]>;
   /** What results are computed from. While the draft has faults, it lags behind `work`. */
   readonly valid: ReadonlySignal<Experiment<Checked> | undefined>;
-  /** Counts the experiments that have been opened. */
-  readonly opened = signal(0);
+  /** The id of the work. */
+  readonly opened: ReadonlySignal<string>;
   #gesture: unknown;
 
   constructor(first: Work) {
     this.work = signal(first);
+    this.opened = computed(() => this.work.value.id);
     const model = computed(() => this.work.value.model);
     const readsPositions = computed(() =>
       this.work.value.runs.some(({ settings }) => settings.features === "coordinates"),
@@ -64,7 +74,7 @@ export class Store {
     });
     const none: Fault[] = [];
     this.faults = computed(() => (Array.isArray(checked.value) ? checked.value : none));
-    let last: { opened: number; experiment: Experiment<Checked> } | undefined;
+    let last: { opened: string; experiment: Experiment<Checked> } | undefined;
     this.valid = computed(() => {
       const opened = this.opened.value;
       if (!Array.isArray(checked.value))
@@ -86,16 +96,24 @@ export class Store {
     });
   }
 
+  /** Replaces the active run. */
+  editRun(run: Run, gesture?: unknown): void {
+    const work = this.work.peek();
+    this.edit({ ...work, runs: [run, ...work.runs.slice(1)] }, gesture);
+  }
+
+  /** The gesture of the latest change. */
+  get gesture(): unknown {
+    return this.#gesture;
+  }
+
   /** A change that is no step of its own, such as a selection. */
   adjust(next: Work): void {
     this.work.value = next;
   }
 
-  open(next: Work): void {
-    batch(() => {
-      this.edit(next);
-      this.opened.value++;
-    });
+  forgetPast(): void {
+    this.past.value = [];
   }
 
   undo(): void {
@@ -113,7 +131,10 @@ export class Store {
     batch(() => {
       from.value = from.value.slice(0, -1);
       if (!isLarge(current.model)) to.value = [...to.value, current];
-      this.work.value = next;
+      // What has been typed beside the experiment is no step of the history, and so it stays.
+      const { sweep, checker } = current.view;
+      const typed = { view: { ...next.view, sweep, checker }, answers: current.answers };
+      this.work.value = next.id === current.id ? { ...next, ...typed } : next;
     });
   }
 }

@@ -1,6 +1,8 @@
 // A lab inside something else: a frame, the element, a lesson.
 
 import type { ComponentChildren, JSX } from "preact";
+import type { Experiment } from "../experiment/document.js";
+import { Button } from "../widgets/buttons.js";
 import { UndoButtons } from "./controls/transport.js";
 import { useSession } from "./frame/context.js";
 import { handleUndoKeys } from "./frame/surround.js";
@@ -10,9 +12,12 @@ import { ShareButton } from "./share/link.js";
 /** With `page`, the address of a full lab, the reader can hand in a link. */
 export function EmbeddedLab({
   page,
+  original,
   children,
 }: {
   page?: string | undefined;
+  /** What the lab began with, for the reader to start over from. */
+  original?: () => Experiment;
   children?: ComponentChildren;
 }): JSX.Element {
   const session = useSession();
@@ -24,6 +29,11 @@ export function EmbeddedLab({
         {(isEditable || page) && (
           <div class="row">
             {children}
+            {original && (
+              <Button look="quiet" onClick={() => session.tryOpening("The lab", original)}>
+                Start over
+              </Button>
+            )}
             {isEditable && <UndoButtons />}
             {page && <ShareButton page={page} />}
           </div>

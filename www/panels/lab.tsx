@@ -1,23 +1,26 @@
 // A lab: the controls, any notices, and the panels that the experiment lists.
 
 import type { ComponentChildren, JSX } from "preact";
-import { useErrorBoundary, useLayoutEffect, useMemo } from "preact/hooks";
+import { useCallback, useErrorBoundary, useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { entry } from "../experiment/catalogue.js";
 import type { Notice } from "../experiment/session.js";
+import { inWords } from "../experiment/wording.js";
 import { Button } from "../widgets/buttons.js";
 import { Controls } from "./controls/bar.js";
 import { useSession } from "./frame/context.js";
 import { OnDemand, Panel, SlotContext } from "./frame/panel.js";
 import { applies, type Listing, PANELS } from "./registry.js";
 
-function Notices(): JSX.Element {
+function Notices({ still }: { still: boolean }): JSX.Element {
   const session = useSession();
   const failure = session.results.training.error.value;
-  const own: Notice[] = failure
-    ? [{ topic: "", text: `This run cannot start: ${failure}`, isError: true }]
-    : [];
+  // Until there is a run to replay, nothing has gone wrong: the objective is still solved and drawn.
+  const isError = session.store.work.value.runs[0].iterations > 0;
+  const text = `${isError ? "This run cannot start" : "To play, change a setting"}: ${inWords(failure ?? "")}`;
+  const own: Notice[] = failure && !still ? [{ topic: "run", text, isError, lasts: true }] : [];
   return (
     <div class="notices">
-      {[...own, ...session.notices.value].map(({ topic, text, isError, action }) => (
+      {[...own, ...session.notices.value].map(({ topic, text, isError, action, lasts }) => (
         <div
           key={topic}
           class={isError ? "notice error" : "notice"}
@@ -25,7 +28,7 @@ function Notices(): JSX.Element {
         >
           <span>{text}</span>
           {action && <Button onClick={action.act}>{action.label}</Button>}
-          {topic && !action && (
+          {!lasts && (
             <Button
               look="quiet"
               icon="close"
@@ -60,16 +63,37 @@ function Guarded({ View, costlyAbove = Infinity }: Listing): JSX.Element {
   );
 }
 
-function Placed({ listing, closable }: { listing: Listing; closable: boolean }): JSX.Element {
+/** Stands in for a view that is for the other family of objectives. */
+function Unsuited({ only }: Listing): JSX.Element {
   const session = useSession();
-  const slot = useMemo(() => {
-    const close = (): void =>
-      session.look({ panels: session.view.peek().panels.filter((id) => id !== listing.id) });
-    return { ...listing, onClose: closable ? close : undefined };
-  }, [session, listing, closable]);
+  const { name, label } = entry("objectives", only === "robust" ? "robust" : "cvar");
+  return (
+    <Panel>
+      <div class="empty">
+        <p>This view needs {only === "robust" ? "the robust objective" : "a risk measure"}.</p>
+        <Button disabled={session.lockOn("objective")} onClick={() => session.chooseKind(name)}>
+          Switch to {label}
+        </Button>
+      </div>
+    </Panel>
+  );
+}
+
+function Placed({
+  listing,
+  onToggle,
+}: {
+  listing: Listing;
+  onToggle?: (id: string) => void;
+}): JSX.Element {
+  const slot = useMemo(
+    () => ({ ...listing, onClose: onToggle && (() => onToggle(listing.id)) }),
+    [listing, onToggle],
+  );
+  const Contents = applies(listing, useSession()) ? Guarded : Unsuited;
   return (
     <SlotContext.Provider value={slot}>
-      <Guarded {...listing} />
+      <Contents {...listing} />
     </SlotContext.Provider>
   );
 }
@@ -77,26 +101,38 @@ function Placed({ listing, closable }: { listing: Listing; closable: boolean }):
 function Panels({ arrangeable }: { arrangeable: boolean }): JSX.Element {
   const session = useSession();
   const { panels } = session.view.value;
-  const suited = PANELS.filter((listing) => applies(listing, session));
-  const shown = [...new Set(panels)].flatMap((id) => suited.filter((listing) => listing.id === id));
-  const others = suited.filter((listing) => !shown.includes(listing));
+  const shown = [...new Set(panels)].flatMap((id) => PANELS.filter((listing) => listing.id === id));
+  const others = PANELS.filter((listing) => applies(listing, session) && !shown.includes(listing));
+  // The button that adds or closes a view goes away, so the focus moves to what takes its place.
+  const [box, toggled] = [useRef<HTMLDivElement>(null), useRef<string>(undefined)];
+  useLayoutEffect(() => {
+    if (toggled.current === undefined) return;
+    const find = (selector: string) =>
+      box.current?.parentElement?.querySelector<HTMLElement>(selector);
+    const added = find(`[data-panel="${toggled.current}"]`);
+    (added ?? find(".more button"))?.focus({ preventScroll: !added });
+    toggled.current = undefined;
+  }, [panels]);
+  const toggle = useCallback(
+    (id: string): void => {
+      const old = session.view.peek().panels;
+      toggled.current = id;
+      session.look({ panels: old.includes(id) ? old.filter((each) => each !== id) : [...old, id] });
+    },
+    [session],
+  );
   return (
     <>
-      <div class="panels" key={session.store.opened.value}>
+      <div class="panels" ref={box} key={session.store.opened.value}>
         {shown.map((listing) => (
-          <Placed key={listing.id} listing={listing} closable={arrangeable} />
+          <Placed key={listing.id} listing={listing} onToggle={arrangeable ? toggle : undefined} />
         ))}
       </div>
       {arrangeable && others.length > 0 && (
         <nav class="more" aria-label="Add a view">
           <span class="caption">Add a view</span>
           {others.map(({ id, title, summary }) => (
-            <Button
-              key={id}
-              look="chip"
-              title={summary}
-              onClick={() => session.look({ panels: [...panels, id] })}
-            >
+            <Button key={id} look="chip" title={summary} onClick={() => toggle(id)}>
               {title}
             </Button>
           ))}
@@ -120,7 +156,7 @@ export function Lab({
   return (
     <div class="lab">
       <Controls still={still}>{children}</Controls>
-      <Notices />
+      <Notices still={still} />
       <Panels arrangeable={arrangeable} />
     </div>
   );

@@ -1,8 +1,9 @@
 // The menu that saves a drawing or its data.
 
 import type { JSX } from "preact";
+import { useContext } from "preact/hooks";
 import { fileName, type Rows, tableFile, textFile } from "../widgets/files.js";
-import { useHost } from "../widgets/host.js";
+import { FreshnessContext, useHost } from "../widgets/host.js";
 import { Menu, MenuItem } from "../widgets/overlays.js";
 import { PALETTES } from "../widgets/theme.js";
 import { paint } from "./canvas.js";
@@ -20,6 +21,8 @@ interface Props {
 
 export function Exports({ name, background, draw, data, shape }: Props): JSX.Element {
   const { deliver } = useHost();
+  const { obstacle, settle } = useContext(FreshnessContext);
+  const disabled = obstacle !== undefined;
   // Whatever the screen, a file gets light colours and type that stays legible in a paper's column.
   const frame = {
     width: 640,
@@ -42,18 +45,25 @@ export function Exports({ name, background, draw, data, shape }: Props): JSX.Ele
     canvas.toBlob((image) => image && deliver(fileName(name, "png"), image));
   };
   return (
-    <Menu icon="download" label={`Export ${name}`}>
+    <Menu icon="download" label={`Export ${name}`} onOpen={settle}>
       <MenuItem
+        disabled={disabled}
         onClick={() =>
           deliver(fileName(name, "svg"), textFile(toSvg(frame, name, shapes()), "image/svg+xml"))
         }
       >
         Figure as SVG
       </MenuItem>
-      <MenuItem onClick={savePng}>Figure as PNG</MenuItem>
-      <MenuItem onClick={() => deliver(fileName(name, "csv"), tableFile(data()))}>
+      <MenuItem disabled={disabled} onClick={savePng}>
+        Figure as PNG
+      </MenuItem>
+      <MenuItem
+        disabled={disabled}
+        onClick={() => deliver(fileName(name, "csv"), tableFile(data()))}
+      >
         Data as CSV
       </MenuItem>
+      {obstacle && <p class="caption">{obstacle}</p>}
     </Menu>
   );
 }

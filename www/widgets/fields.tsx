@@ -20,6 +20,8 @@ interface NumberProps
   value: number | undefined;
   /** All the changes of one drag have one `gesture`. */
   onChange(value: number, gesture?: unknown): void;
+  /** Gives the reason if a number within the bounds is refused all the same. */
+  refuse?(value: number): string | undefined;
   /** Lets the field be emptied. */
   onClear?: (() => void) | undefined;
   /** Lets the number be dragged sideways, by this much for every few pixels. */
@@ -97,7 +99,7 @@ export function NumberField(props: NumberProps): JSX.Element {
       onCommit={(text) => {
         if (onClear && text.trim() === "") return value === undefined ? undefined : void onClear();
         const typed = parseNumber(text);
-        const reason = refusal(typed, props);
+        const reason = refusal(typed, props) ?? props.refuse?.(typed as number);
         if (reason === undefined && typed !== value) onChange(typed as number);
         return reason;
       }}

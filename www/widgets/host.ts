@@ -17,11 +17,24 @@ export function useHost(): Host {
   return useContext(HostContext) as Host;
 }
 
-/** Whether the page is in a sandboxed frame, which has no storage and may not download. */
-export function isSandboxed(): boolean {
+/**
+ * A sandbox drops downloads in silence, and a page cannot ask whether it is in one. Any frame may
+ * be, and so may a page that is denied storage, as it is under a content security policy's sandbox.
+ */
+export function mayDropDownloads(): boolean {
   try {
-    return !localStorage;
+    return window !== window.top || !localStorage;
   } catch {
-    return window !== window.top;
+    return true;
   }
 }
+
+/** Whether the results around a control can be exported. */
+export interface Freshness {
+  /** Why they cannot, if they cannot. */
+  obstacle?: string | undefined;
+  /** Lets them catch up with a run that is playing. */
+  settle?(): void;
+}
+
+export const FreshnessContext = createContext<Freshness>({});

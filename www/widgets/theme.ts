@@ -54,7 +54,7 @@ export type Colour = keyof Palette;
 
 /** For series with no colour of their own. */
 export function seriesColour(index: number): Colour {
-  const order = ["violet", "rose", "gold", "teal", "adversary", "muted"] as const;
+  const order = ["violet", "rose", "gold", "teal", "adversary", "muted", "fault", "ink"] as const;
   return order[index % order.length] as Colour;
 }
 

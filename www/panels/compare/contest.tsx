@@ -116,7 +116,7 @@ export function Contest({
   const values = [best ?? 1, ...series.flatMap(({ points }) => points.map(([, value]) => value))];
   const [least = 0, most = 0] = extent(values);
   return (
-    <Panel tasks={[task]} tools={chooser} stoppable>
+    <Panel tasks={[task, optimum]} tools={chooser} stoppable>
       <LinePlot
         name={name}
         lines={14}

@@ -2,30 +2,23 @@
 
 import type { ComponentChildren, JSX } from "preact";
 import type { Objective } from "../../api/bindings.js";
-import {
-  algorithmsFor,
-  defaults,
-  entries,
-  entry,
-  fieldOf,
-  withKind,
-} from "../../experiment/catalogue.js";
+import { algorithmsFor, defaults, entries, entry, fieldOf } from "../../experiment/catalogue.js";
 import { FIRST_PANELS, ROBUST_PANELS } from "../../experiment/scenes.js";
+import { Button } from "../../widgets/buttons.js";
 import { Field, NumberField, Select } from "../../widgets/fields.js";
 import { Menu } from "../../widgets/overlays.js";
 import { useSession } from "../frame/context.js";
 import { ParameterControl } from "./parameters.js";
+import { Remarks } from "./remarks.js";
 import { Transport } from "./transport.js";
 
 function ObjectiveControls(): JSX.Element {
   const session = useSession();
-  const [run] = session.store.work.value.runs;
-  const { objective } = run;
+  const [{ objective }] = session.store.work.value.runs;
   const { summary, parameters } = entry("objectives", objective.kind);
-  const disabled = session.isLocked("objective");
+  const disabled = session.lockOn("objective");
   const choose = (kind: string): void => {
-    const { objective, ...method } = withKind(run, kind);
-    session.changeMethod(session.isLocked("algorithm") ? { objective } : { objective, ...method });
+    session.chooseKind(kind);
     // The first views of a robust problem make room for its adversary.
     const [{ panels }, isRobust] = [session.view.peek(), kind === "robust"];
     if (panels.join() === (isRobust ? FIRST_PANELS : ROBUST_PANELS).join())
@@ -63,9 +56,9 @@ function ObjectiveControls(): JSX.Element {
 
 function AlgorithmControls(): JSX.Element {
   const session = useSession();
-  const [{ objective, algorithm, settings, seed }] = session.store.work.value.runs;
+  const [{ objective, algorithm, settings, seed, policy }] = session.store.work.value.runs;
   const { summary, parameters } = entry("algorithms", algorithm);
-  const disabled = session.isLocked("algorithm");
+  const disabled = session.lockOn("algorithm");
   const offered = entries("algorithms").filter(
     ({ name }) => name === algorithm || algorithmsFor(objective.kind).includes(name),
   );
@@ -106,10 +99,16 @@ function AlgorithmControls(): JSX.Element {
               value={seed}
               whole
               bounds={[0, 2 ** 32 - 1]}
-              disabled={session.isLocked("seed")}
+              disabled={session.lockOn("seed")}
               onChange={(seed) => session.changeMethod({ seed })}
             />
           </Field>
+          <Button
+            disabled={session.lockOn("policy") || (!policy && "The run starts there already.")}
+            onClick={() => session.restart({ policy: undefined })}
+          >
+            Start from the uniform policy
+          </Button>
         </div>
       </Menu>
     </div>
@@ -134,6 +133,7 @@ export function Controls({
         </div>
       )}
       {children}
+      <Remarks still={still} />
     </section>
   );
 }

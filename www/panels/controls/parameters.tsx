@@ -4,14 +4,14 @@ import { sum } from "d3-array";
 import type { JSX } from "preact";
 import type { Parameter } from "../../api/bindings.js";
 import { reshare } from "../../experiment/policy.js";
-import { Button } from "../../widgets/buttons.js";
+import { Button, type Disabled, disabling } from "../../widgets/buttons.js";
 import { Check, Field, NumberField, Select, Slider } from "../../widgets/fields.js";
 import { Menu } from "../../widgets/overlays.js";
 
 interface Props<Value = unknown> {
   parameter: Parameter;
   value: Value;
-  disabled: boolean;
+  disabled: Disabled;
   onChange(value: Value, gesture?: unknown): void;
 }
 
@@ -37,7 +37,7 @@ function Levels({ value: levels, disabled, onChange }: Props<Level[]>): JSX.Elem
   };
   return (
     <Menu label="Levels">
-      <fieldset class="form" disabled={disabled}>
+      <fieldset class="form" {...disabling(disabled)}>
         {levels.map(({ alpha, weight }, at) => (
           <div class="row" key={at}>
             <Field caption="α">

@@ -2,6 +2,7 @@
 
 import type { JSX } from "preact";
 import { MOST_ITERATIONS } from "../../experiment/document.js";
+import { inWords } from "../../experiment/wording.js";
 import { Button } from "../../widgets/buttons.js";
 import { Field, NumberField } from "../../widgets/fields.js";
 import { useSession } from "../frame/context.js";
@@ -9,25 +10,21 @@ import { useSession } from "../frame/context.js";
 export function Transport(): JSX.Element {
   const session = useSession();
   const { player, results, store } = session;
-  const [{ iterations, policy }] = store.work.value.runs;
+  const [{ iterations }] = store.work.value.runs;
   const playing = player.playing.value;
   const reached = results.trained.value?.progress.iteration ?? 0;
   const replaying = !playing && results.training.busy.value && iterations > reached + 1;
-  const blocked = store.faults.value.length > 0 || results.training.error.value !== undefined;
-  const forgets = iterations === 0 && policy !== undefined && !session.isLocked("policy");
+  const failure = results.training.error.value;
+  const blocked =
+    store.faults.value.length > 0 ? "The model has a fault." : failure && inWords(failure);
   return (
     <div class="group transport">
-      {results.isStartMixed.value && (
-        <span class="caption" title="This algorithm works in logits, and a zero has none.">
-          Starts with 10⁻⁶ of uniform mixed in
-        </span>
-      )}
       <Button
         icon="reset"
         label="Reset"
-        title={forgets ? "Reset to the uniform policy" : "Back to the start of the run"}
-        disabled={iterations === 0 && !forgets}
-        onClick={() => (forgets ? session.restart({ policy: undefined }) : player.seek(0))}
+        title="Back to the start of the run"
+        disabled={iterations === 0}
+        onClick={() => player.seek(0)}
       />
       {playing || replaying ? (
         <Button
@@ -58,11 +55,8 @@ export function Transport(): JSX.Element {
 }
 
 export function UndoButtons(): JSX.Element {
-  const { store, player } = useSession();
-  const travel = (direction: "undo" | "redo") => (): void => {
-    player.pause();
-    store[direction]();
-  };
+  const session = useSession();
+  const { store } = session;
   return (
     <>
       <Button
@@ -70,14 +64,14 @@ export function UndoButtons(): JSX.Element {
         icon="undo"
         label="Undo"
         disabled={store.past.value.length === 0}
-        onClick={travel("undo")}
+        onClick={() => session.travel("undo")}
       />
       <Button
         look="quiet"
         icon="redo"
         label="Redo"
         disabled={store.future.value.length === 0}
-        onClick={travel("redo")}
+        onClick={() => session.travel("redo")}
       />
     </>
   );

@@ -2,15 +2,13 @@
 
 import type { JSX } from "preact";
 import type { Fate } from "../../engine/jobs/journeys.js";
-import { describeObjective } from "../../experiment/catalogue.js";
 import { isLarge, specOf } from "../../experiment/document.js";
 import { LinePlot, type Series } from "../../plot/lines.js";
 import { Tint } from "../../widgets/buttons.js";
 import { percent, show } from "../../widgets/format.js";
-import { seriesColour } from "../../widgets/theme.js";
 import { useSession, useWork } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
-import { letter, usePinned, useReached } from "../frame/runs.js";
+import { usePins, useReached } from "../frame/runs.js";
 import { Walks } from "./walks.js";
 
 export function EpisodesPanel(): JSX.Element {
@@ -18,7 +16,7 @@ export function EpisodesPanel(): JSX.Element {
   const [draft, model, pinned] = [
     session.model.value,
     session.results.problem.value?.model,
-    usePinned(),
+    usePins(),
   ];
   const own = useWork(
     useReached(),
@@ -27,7 +25,7 @@ export function EpisodesPanel(): JSX.Element {
   );
   const others = useWork(model && { model, pinned }, (solver, { pinned }) =>
     Promise.all(
-      pinned.map((run) =>
+      pinned.map(({ run }) =>
         solver.run("replayFates", { run: specOf(run), iterations: run.iterations }).catch(() => []),
       ),
     ),
@@ -40,12 +38,12 @@ export function EpisodesPanel(): JSX.Element {
   const seriesOf = (field: keyof Fate): Series[] => {
     const pointsOf = (each: Fate[]): Series["points"] =>
       each.map((fate) => [fate.iteration, fate[field]]);
-    const replayed = others.answer.value?.output ?? [];
+    const replayed = others.isStale.value ? [] : (others.answer.value?.output ?? []);
     return [
-      ...replayed.map((each, at) => ({
-        name: letter(at),
-        colour: seriesColour(at),
-        points: pointsOf(each),
+      ...pinned.map(({ name, colour }, at) => ({
+        name,
+        colour,
+        points: pointsOf(replayed[at] ?? []),
       })),
       { name: "this run", colour: "policy", points: pointsOf(fates) },
     ];
@@ -53,7 +51,7 @@ export function EpisodesPanel(): JSX.Element {
   const x = {
     label: "iteration",
     whole: true,
-    domain: [0, Math.max(10, last.iteration, ...pinned.map((run) => run.iterations))],
+    domain: [0, Math.max(10, last.iteration, ...pinned.map(({ run }) => run.iterations))],
   } as const;
   const costs = seriesOf("meanCost");
   return (
@@ -71,11 +69,10 @@ export function EpisodesPanel(): JSX.Element {
           series={costs}
         >
           Exact and undiscounted: now <Tint colour="policy">{show(last.meanCost)}</Tint>.
-          {pinned.map((run, at) => (
-            <span key={at}>
+          {pinned.map(({ name, colour, description }) => (
+            <span key={name}>
               {" "}
-              <Tint colour={seriesColour(at)}>{letter(at)}</Tint> is{" "}
-              {describeObjective(run.objective)}.
+              <Tint colour={colour}>{name}</Tint> is {description}.
             </span>
           ))}
         </LinePlot>

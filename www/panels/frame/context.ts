@@ -13,7 +13,7 @@ export function useSession(): Session {
 
 /**
  * Does `work` again whenever a field of `input` changes. `work` must depend on nothing else.
- * With `keep`, the last answer stays while there is no input.
+ * With `keep`, the last answer stays while there is no input, and is stale.
  */
 export function useWork<Input extends About, Output>(
   input: Input | undefined,
@@ -23,7 +23,7 @@ export function useWork<Input extends About, Output>(
   const { engine } = useSession();
   const task = useMemo(() => new Task(engine, work), [engine]);
   useLayoutEffect(() => {
-    if (input || !keep) task.request(input);
+    task.request(input, keep);
   });
   useLayoutEffect(() => () => task.request(undefined), [task]);
   return task;

@@ -1,10 +1,12 @@
 // The card around each view, with its states: waiting, stale, failed.
 
-import type { ReadonlySignal } from "@preact/signals";
 import { type ComponentChildren, createContext, type JSX } from "preact";
-import { useContext, useState } from "preact/hooks";
+import { useContext, useLayoutEffect, useMemo, useState } from "preact/hooks";
+import type { About, Task } from "../../engine/task.js";
+import { inWords } from "../../experiment/wording.js";
 import { Button } from "../../widgets/buttons.js";
 import { count } from "../../widgets/format.js";
+import { FreshnessContext } from "../../widgets/host.js";
 import { useSession } from "./context.js";
 
 export interface Slot {
@@ -16,20 +18,35 @@ export interface Slot {
 
 export const SlotContext = createContext<Slot>({ id: "", title: "" });
 
-export interface Status {
-  busy: ReadonlySignal<boolean>;
-  /** Takes the place of the panel's contents. */
-  error?: ReadonlySignal<string | undefined>;
-  stop?(): void;
+export type Status = Pick<
+  Task<About, unknown>,
+  "answer" | "error" | "busy" | "stopped" | "isStale" | "stop" | "resume"
+>;
+
+/** A result that is about to be replaced is marked as stale only after this long, so that a drag does not flicker. */
+const GRACE = 400;
+
+/** Whether one of the tasks has had the same stale answer for a while. */
+function useOverdue(tasks: Status[]): boolean {
+  const oldest = tasks.find((task) => task.isStale.value)?.answer.value;
+  const [overdue, setOverdue] = useState<unknown>();
+  useLayoutEffect(() => {
+    if (!oldest) return undefined;
+    const timer = setTimeout(() => setOverdue(oldest), GRACE);
+    return () => clearTimeout(timer);
+  }, [oldest]);
+  return oldest !== undefined && overdue === oldest;
 }
 
 interface Props {
   /** Follows the title. */
   subject?: string | undefined;
   tools?: ComponentChildren;
-  /** The work that the panel waits for. */
+  /** The work whose answers the panel shows. If one fails, its error takes the place of the contents. */
   tasks?: Status[];
-  /** Whether it shows the draft itself, which is never stale. */
+  /** More such work, which the panel can do without. */
+  extras?: Status[];
+  /** Whether it shows the draft itself, which is never stale, and says what is wrong with it. */
   isEditor?: boolean;
   /** Offers to stop the work, which may be long. */
   stoppable?: boolean;
@@ -40,49 +57,71 @@ export function Panel({
   subject,
   tools,
   tasks = [],
+  extras = [],
   isEditor,
   stoppable,
   children,
 }: Props): JSX.Element {
   const { id, title, wide, onClose } = useContext(SlotContext);
-  const stale = useSession().store.faults.value.length > 0 && !isEditor;
-  const busy = tasks.some((task) => task.busy.value);
-  const error = tasks.map((task) => task.error?.value).find(Boolean);
-  const stop = (): void => {
-    for (const task of tasks) task.stop?.();
+  const { store, player } = useSession();
+  const all = [...tasks, ...extras];
+  const [busy, stopped, isOutdated] = (["busy", "stopped", "isStale"] as const).map((field) =>
+    all.some((task) => task[field].value),
+  );
+  const isFaulty = store.faults.value.length > 0;
+  const isOverdue = useOverdue(all);
+  const stale = isOverdue || (stopped && isOutdated) || (isFaulty && !isEditor);
+  const error = tasks.map((task) => task.error.value).find(Boolean);
+  const obstacle = [
+    isFaulty && "The model has a fault, so these are the results of its last valid version.",
+    stopped &&
+      isOutdated &&
+      "These results are for earlier settings. Resume to bring them up to date.",
+    stopped && "These results are not complete. Resume to finish them.",
+    isOutdated && "These results are for earlier settings.",
+    busy && "These results are not complete yet.",
+  ].find((reason) => typeof reason === "string");
+  const freshness = useMemo(() => ({ obstacle, settle: () => player.pause() }), [obstacle, player]);
+  const toggle = (): void => {
+    for (const task of all) task[stopped ? "resume" : "stop"]();
   };
   return (
     <section
-      class={`panel ${wide ? "wide" : ""} ${stale ? "stale" : ""}`}
+      class={`panel ${wide ? "wide" : ""} ${stale ? "stale" : ""} ${isEditor ? "editor" : ""}`}
       data-panel={id}
       aria-label={title}
       aria-busy={busy}
+      tabIndex={-1}
     >
-      <header>
-        <h2>
-          {title}
-          {subject !== undefined && <span> {subject}</span>}
-        </h2>
-        {stale && (
-          <span class="badge" title="The model has a fault, so this is its last valid result.">
-            Stale
-          </span>
-        )}
-        {stoppable && busy && (
-          <Button look="quiet" onClick={stop}>
-            Stop
-          </Button>
-        )}
-        {tools}
-        {onClose && <Button look="quiet" icon="close" label={`Close ${title}`} onClick={onClose} />}
-      </header>
-      <div class="body">
-        {error ? (
-          <p class="empty error">{error}</p>
-        ) : (
-          children || <p class="empty">{busy ? "Working…" : "Nothing to show yet."}</p>
-        )}
-      </div>
+      <FreshnessContext.Provider value={freshness}>
+        <header>
+          <h2>
+            {title}
+            {subject !== undefined && <span> {subject}</span>}
+          </h2>
+          {(stale || stopped) && (
+            <span class="badge" title={obstacle}>
+              {stale ? "Stale" : "Stopped"}
+            </span>
+          )}
+          {(stopped || (stoppable && busy)) && (
+            <Button look="quiet" onClick={toggle}>
+              {stopped ? "Resume" : "Stop"}
+            </Button>
+          )}
+          {tools}
+          {onClose && (
+            <Button look="quiet" icon="close" label={`Close ${title}`} onClick={onClose} />
+          )}
+        </header>
+        <div class="body">
+          {error ? (
+            <p class="empty error">{inWords(error)}</p>
+          ) : (
+            children || <p class="empty">{busy ? "Working…" : "Nothing to show yet."}</p>
+          )}
+        </div>
+      </FreshnessContext.Provider>
     </section>
   );
 }
@@ -96,7 +135,7 @@ export function OnDemand({
   children: ComponentChildren;
 }): ComponentChildren {
   const { results, store } = useSession();
-  const [allowed, allow] = useState<number>();
+  const [allowed, allow] = useState<string>();
   const size = results.problem.value?.model.outcomeCount ?? 0;
   if (size <= most || allowed === store.opened.value) return children;
   return (

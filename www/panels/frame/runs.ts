@@ -1,8 +1,11 @@
 // The pinned runs, as the panels that draw them need them.
 
+import { useMemo } from "preact/hooks";
 import type { RunSpec } from "../../engine/trace.js";
 import type { Run } from "../../experiment/document.js";
+import { describePins, lettersOf } from "../../experiment/pins.js";
 import type { Checked } from "../../experiment/store.js";
+import { type Colour, seriesColour } from "../../widgets/theme.js";
 import { useSession, useSteady } from "./context.js";
 
 const NONE: Run[] = [];
@@ -10,11 +13,30 @@ const NONE: Run[] = [];
 const areSame = (old: Run[], next: Run[]): boolean =>
   old.length === next.length && old.every((run, at) => run === next[at]);
 
-export const letter = (at: number): string => String.fromCharCode(65 + at);
+export interface Pin {
+  run: Run;
+  /** Its letter. */
+  name: string;
+  colour: Colour;
+  description: string;
+}
 
-/** The list keeps its identity until a run is pinned or unpinned. */
-export function usePinned(): Run[] {
-  return useSteady(useSession().store.valid.value?.runs.slice(1) ?? NONE, areSame);
+/** The list keeps its identity until a run is pinned or unpinned, or the model changes. */
+export function usePins(): Pin[] {
+  const experiment = useSession().store.valid.value;
+  const [model, pinned] = [
+    experiment?.model,
+    useSteady(experiment?.runs.slice(1) ?? NONE, areSame),
+  ];
+  return useMemo(() => {
+    const descriptions = model && pinned.length > 0 ? describePins(pinned, model) : [];
+    return lettersOf(pinned).map((letter, at) => ({
+      run: pinned[at] as Run,
+      name: String.fromCharCode(65 + letter),
+      colour: seriesColour(letter),
+      description: descriptions[at] ?? "",
+    }));
+  }, [model, pinned]);
 }
 
 /** The active run, as far as it has got, for work that retraces it. */

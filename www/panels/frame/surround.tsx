@@ -5,7 +5,7 @@ import type { ComponentChildren, JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Session } from "../../experiment/session.js";
 import { download } from "../../widgets/files.js";
-import { HostContext, isSandboxed } from "../../widgets/host.js";
+import { HostContext, mayDropDownloads } from "../../widgets/host.js";
 import { Copyable, Dialog } from "../../widgets/overlays.js";
 import { cssVariables, type Scheme } from "../../widgets/theme.js";
 import { SessionContext } from "./context.js";
@@ -38,14 +38,12 @@ function WithheldFile({
 }
 
 /** In a field that is being typed in, the keys keep their usual meaning. */
-export function handleUndoKeys({ store, player }: Session, event: KeyboardEvent): void {
+export function handleUndoKeys(session: Session, event: KeyboardEvent): void {
   const key = event.key.toLowerCase();
   const isTyping = (event.composedPath()[0] as Element).matches?.("[data-typing], textarea");
   if (!(event.ctrlKey || event.metaKey) || !["z", "y"].includes(key) || isTyping) return;
   event.preventDefault();
-  player.pause();
-  if (key === "y" || event.shiftKey) store.redo();
-  else store.undo();
+  session.travel(key === "y" || event.shiftKey ? "redo" : "undo");
 }
 
 interface Props {
@@ -60,7 +58,7 @@ export function Surround({ session, scheme, class: extra = "", children }: Props
   const host = useMemo(() => {
     const deliver = async (name: string, contents: Blob): Promise<void> => {
       download(name, contents);
-      if (isSandboxed()) withhold({ name, contents, text: await contents.text() });
+      if (mayDropDownloads()) withhold({ name, contents, text: await contents.text() });
     };
     return { scheme, deliver };
   }, [scheme]);

@@ -130,7 +130,8 @@ export function LandscapePanel(): JSX.Element {
     path: descent.answer.value?.input.axes === axes ? descent.answer.value.output : undefined,
   };
   const isCurve = axes.length === 1;
-  const fixed = session.isLocked("policy") || session.store.faults.value.length > 0;
+  const fixed =
+    session.lockOn("policy") || (session.store.faults.value.length > 0 && "The model has a fault.");
   /** In a triangle, the axis that `leads` pushes the other aside. */
   const move = (to: readonly number[], gesture: unknown, leads = 0): void => {
     const next = axes.map((_, axis) => clamp(Number((to[axis] ?? 0).toPrecision(12)), 0, 1));
@@ -169,7 +170,8 @@ export function LandscapePanel(): JSX.Element {
   };
   return (
     <Panel
-      tasks={[surveyed, ghosted, { busy: descent.busy }]}
+      tasks={[surveyed, ghosted]}
+      extras={session.view.value.throughOptimum ? [descent, optimum] : [descent]}
       tools={
         <Menu label="Slice">
           <SliceChooser model={model} axes={axes} />

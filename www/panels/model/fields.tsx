@@ -28,7 +28,7 @@ export function StateName({ draft, state, label }: StateProps): JSX.Element {
     return reason;
   };
   return (
-    <TextField label={label} value={state} disabled={session.isLocked("model")} onCommit={rename} />
+    <TextField label={label} value={state} disabled={session.lockOn("model")} onCommit={rename} />
   );
 }
 
@@ -44,7 +44,7 @@ export function StateNumber({
     <NumberField
       {...{ label, step }}
       value={own(draft[field], state) ?? 0}
-      disabled={session.isLocked("model")}
+      disabled={session.lockOn("model")}
       onChange={(value, gesture) =>
         session.editModel((old) => setStateNumber(old, field, state, value), gesture)
       }
@@ -76,7 +76,7 @@ export function ShareField({
       bounds={[0, 1]}
       digits={share < 1e-9 ? 1 : 3}
       step={step}
-      disabled={session.isLocked("policy")}
+      disabled={session.lockOn("policy")}
       onChange={(to, gesture) => session.setShare({ state, action }, to, gesture)}
     />
   );

@@ -3,7 +3,7 @@
 import type { JSX } from "preact";
 import type { Fault } from "../../api/bindings.js";
 import { type Draft, isLarge, type LargeModel } from "../../experiment/document.js";
-import { normalise, startIn } from "../../experiment/draft.js";
+import { normalise, own, startIn } from "../../experiment/draft.js";
 import { cellOf, moveStart, withGrid } from "../../experiment/grid.js";
 import { reimport } from "../../experiment/import.js";
 import { Button } from "../../widgets/buttons.js";
@@ -53,6 +53,10 @@ function describeStart({ start, states }: Draft): string {
     : MIXED;
 }
 
+function isOverAtOnce({ start, transitions }: Draft): boolean {
+  return !transitions.some(({ from }) => own(start, from));
+}
+
 export function ModelFooter({
   model,
   editing,
@@ -63,7 +67,8 @@ export function ModelFooter({
   const session = useSession();
   const large = isLarge(model);
   const { states, discount } = large ? model.outline : model;
-  const disabled = session.isLocked("model") || (large && !model.isTable);
+  const disabled =
+    session.lockOn("model") || (large && !model.isTable && "This model is read-only.");
   const start = large
     ? model.isTable
       ? String(model.source.options.start ?? EVERYWHERE)
@@ -114,6 +119,9 @@ export function ModelFooter({
             onCommit={(name) => void session.editModel((old) => ({ ...old, name }))}
           />
         </Field>
+      )}
+      {!large && model.transitions.length > 0 && isOverAtOnce(model) && (
+        <p class="caption">The start has no actions, so every episode ends at once.</p>
       )}
       {large && (
         <p class="caption">

@@ -65,7 +65,7 @@ export function ModelPanel(): JSX.Element {
   return (
     <Panel
       isEditor
-      tasks={[{ busy: session.results.evaluation.busy }]}
+      extras={[session.results.evaluation]}
       subject={model.name && shorten(model.name, 40)}
       tools={tools}
     >

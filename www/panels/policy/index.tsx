@@ -1,10 +1,11 @@
 // The optimum, state by state.
 
 import type { JSX } from "preact";
+import { useContext } from "preact/hooks";
 import { Button } from "../../widgets/buttons.js";
 import { fileName, tableFile } from "../../widgets/files.js";
 import { percent, show } from "../../widgets/format.js";
-import { useHost } from "../../widgets/host.js";
+import { FreshnessContext, useHost } from "../../widgets/host.js";
 import { LongTable } from "../../widgets/rows.js";
 import { useSession } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
@@ -22,6 +23,12 @@ export function describeRow(actions: string[], row: number[] = []): string {
     .join(", ");
 }
 
+function ExportButton({ onClick }: { onClick(): void }): JSX.Element {
+  const { obstacle } = useContext(FreshnessContext);
+  const label = "Export the optimal policy as CSV";
+  return <Button look="quiet" icon="download" disabled={obstacle} {...{ label, onClick }} />;
+}
+
 export function PolicyPanel(): JSX.Element {
   const session = useSession();
   const { deliver } = useHost();
@@ -32,28 +39,18 @@ export function PolicyPanel(): JSX.Element {
     input: { model },
     output: { value, values, policy, errorBound },
   } = optimum.answer.value;
-  const isCurrent = !optimum.busy.value && session.store.faults.value.length === 0;
+  const isCurrent = !optimum.isStale.value && session.store.faults.value.length === 0;
   const save = (): void =>
     deliver(fileName("optimal policy", "csv"), tableFile(policyRows(model, policy, values)));
   return (
-    <Panel
-      tasks={[optimum]}
-      tools={
-        <Button
-          look="quiet"
-          icon="download"
-          label="Export the optimal policy as CSV"
-          onClick={save}
-        />
-      }
-    >
+    <Panel tasks={[optimum]} tools={<ExportButton onClick={save} />}>
       <div class="figures">
         <Figure name="Optimal value" colour="optimum">
           {show(value, 7)}
         </Figure>
         <Figure name="Error at most">{show(errorBound, 1)}</Figure>
         <Button
-          disabled={!isCurrent || session.isLocked("policy")}
+          disabled={!isCurrent || session.lockOn("policy")}
           onClick={() => session.restart({ policy })}
         >
           Use this policy

@@ -3,16 +3,14 @@
 import { extent } from "d3-array";
 import type { JSX } from "preact";
 import type { Trained } from "../../engine/trace.js";
-import { describeObjective, entry } from "../../experiment/catalogue.js";
 import { specOf } from "../../experiment/document.js";
 import { LinePlot, type Series } from "../../plot/lines.js";
 import type { XY } from "../../plot/shapes.js";
 import { Button, Tint } from "../../widgets/buttons.js";
 import { show, showGap } from "../../widgets/format.js";
-import { seriesColour } from "../../widgets/theme.js";
 import { useSession, useWork } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
-import { letter, usePinned } from "../frame/runs.js";
+import { usePins } from "../frame/runs.js";
 
 const pointsOf = ({ history }: Trained): XY[] =>
   history.map(({ iteration, value }) => [iteration, value]);
@@ -21,11 +19,11 @@ export function ProgressPanel(): JSX.Element {
   const session = useSession();
   const { training, optimum, problem } = session.results;
   const model = problem.value?.model;
-  const pinned = usePinned();
+  const pinned = usePins();
   // A pinned run that no longer suits the model is left out, and the others are still drawn.
   const replays = useWork(model && { model, pinned }, (solver, { pinned }) =>
     Promise.all(
-      pinned.map((run) =>
+      pinned.map(({ run }) =>
         solver
           .run("replay", { run: specOf(run), iterations: run.iterations })
           .catch(() => undefined),
@@ -39,17 +37,17 @@ export function ProgressPanel(): JSX.Element {
   const { value, iteration, stationary } = trained.progress;
   const replayed = replays.answer.value?.input.pinned === pinned ? replays.answer.value.output : [];
   const series: Series[] = [
-    ...replayed.flatMap((each, at) =>
-      each ? [{ name: letter(at), colour: seriesColour(at), points: pointsOf(each) }] : [],
+    ...pinned.flatMap(({ name, colour }, at) =>
+      replayed[at] ? [{ name, colour, points: pointsOf(replayed[at]) }] : [],
     ),
     { name: "this run", colour: "policy", points: pointsOf(trained) },
   ];
-  const last = Math.max(10, iteration, ...pinned.map((run) => run.iterations));
+  const last = Math.max(10, iteration, ...pinned.map(({ run }) => run.iterations));
   const [least = 0, most = 0] = extent([
     best ?? value,
     ...series.flatMap(({ points }) => points.map(([, height]) => height)),
   ]);
-  const gap = best === undefined ? undefined : showGap(value - best, 100 * best);
+  const gap = best === undefined ? undefined : showGap(value - best, 100 * Math.max(Math.abs(least), Math.abs(most)));
   return (
     <Panel
       tasks={[training, optimum, replays]}
@@ -58,7 +56,7 @@ export function ProgressPanel(): JSX.Element {
           look="quiet"
           icon="pin"
           label="Pin this run"
-          disabled={iteration === 0}
+          disabled={iteration === 0 && "Play the run first."}
           onClick={() => session.pin()}
         />
       }
@@ -90,18 +88,17 @@ export function ProgressPanel(): JSX.Element {
       </LinePlot>
       {pinned.length > 0 && (
         <ul class="pins">
-          {pinned.map((run, at) => (
-            <li key={at}>
-              <Tint colour={seriesColour(at)}>{letter(at)}</Tint>
+          {pinned.map(({ run, name, colour, description }, at) => (
+            <li key={name}>
+              <Tint colour={colour}>{name}</Tint>
               <span>
-                {entry("algorithms", run.algorithm).label}; {describeObjective(run.objective)}; seed{" "}
-                {run.seed}
+                {description}
                 {replayed[at] && `: ${show(replayed[at].progress.value, 6)}`}
               </span>
               <Button
                 look="quiet"
                 icon="close"
-                label={`Unpin run ${letter(at)}`}
+                label={`Unpin run ${name}`}
                 onClick={() => session.unpin(run)}
               />
             </li>

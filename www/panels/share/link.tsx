@@ -34,6 +34,8 @@ function ShareDialog({ page, onClose }: { page: string; onClose(): void }): JSX.
             ? `A link would have ${count(link.length, "character")}, and mail and course sites cut links that long.`
             : "This model is too large for a link."}{" "}
           Send the file instead.
+          {!link &&
+            " It holds the model with its discount and start, but not the objective or the runs."}
         </p>
       )}
       <Button icon="download" onClick={() => saveExperiment(session, host)}>

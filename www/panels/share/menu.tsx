@@ -1,6 +1,7 @@
 // Saving the experiment, the model, the policy and a program that repeats the run.
 
 import type { JSX } from "preact";
+import type { Solver } from "../../engine/engine.js";
 import { isLarge, writeExperiment } from "../../experiment/document.js";
 import type { Session } from "../../experiment/session.js";
 import { snippet } from "../../experiment/snippet.js";
@@ -14,14 +15,40 @@ import { toTikz } from "./tikz.js";
 
 const jsonFile = (text: string): Blob => textFile(text, "application/json");
 
-export function saveExperiment(session: Session, { deliver }: Host): void {
-  const [experiment, model] = [session.document.peek(), session.model.peek()];
-  if (experiment)
-    deliver(
-      fileName(`${model.name ?? ""} experiment`, "json"),
-      jsonFile(writeExperiment(experiment)),
-    );
-  else if (isLarge(model)) deliver(model.name, model.source.file);
+/** Makes a file and hands it over, or says why it could not. */
+async function saveFile(
+  session: Session,
+  host: Host,
+  suffix: string,
+  extension: string,
+  make: () => Blob | Promise<Blob>,
+): Promise<void> {
+  const stem = (session.model.peek().name ?? "model").replace(/\.(csv|tsv|json|txt)$/i, "");
+  try {
+    host.deliver(fileName(`${stem} ${suffix}`, extension), await make());
+  } catch (error) {
+    const text = `Nothing was exported: ${(error as Error).message}`;
+    session.tell({ topic: "export", text, isError: true });
+  }
+}
+
+function solverOf({ engine, results }: Session): Solver {
+  return engine.solver(results.problem.peek()?.model.source ?? "", new AbortController().signal);
+}
+
+async function modelFile(session: Session): Promise<Blob> {
+  const model = session.model.peek();
+  return jsonFile(
+    isLarge(model) ? await solverOf(session).run("write", "json") : JSON.stringify(model, null, 1),
+  );
+}
+
+/** A model too large for an experiment is saved alone, with its discount and its start. */
+export function saveExperiment(session: Session, host: Host): Promise<void> {
+  const experiment = session.document.peek();
+  return experiment
+    ? saveFile(session, host, "experiment", "json", () => jsonFile(writeExperiment(experiment)))
+    : saveFile(session, host, "", "json", () => modelFile(session));
 }
 
 export function ExportItems(): JSX.Element {
@@ -32,24 +59,9 @@ export function ExportItems(): JSX.Element {
     session.results.position.value,
   ];
   const isValid = position !== undefined && session.store.faults.value.length === 0;
-  const save =
-    (suffix: string, extension: string, make: () => Blob | Promise<Blob>) =>
-    async (): Promise<void> => {
-      try {
-        host.deliver(
-          fileName(`${(model.name ?? "model").replace(/\.\w+$/, "")} ${suffix}`, extension),
-          await make(),
-        );
-      } catch (error) {
-        session.tell({
-          topic: "export",
-          text: `Nothing was exported: ${(error as Error).message}`,
-          isError: true,
-        });
-      }
-    };
-  const solver = () =>
-    session.engine.solver(position?.model.source ?? "", new AbortController().signal);
+  const save = (suffix: string, extension: string, make: () => Blob | Promise<Blob>) => () =>
+    saveFile(session, host, suffix, extension, make);
+  const solver = (): Solver => solverOf(session);
   const policy = async (): Promise<Blob> => {
     const { model, objective, policy } = position as NonNullable<typeof position>;
     return tableFile(
@@ -65,14 +77,7 @@ export function ExportItems(): JSX.Element {
       >
         Experiment
       </MenuItem>
-      <MenuItem
-        disabled={!isValid}
-        onClick={save("", "json", async () =>
-          jsonFile(
-            isLarge(model) ? await solver().run("write", "json") : JSON.stringify(model, null, 1),
-          ),
-        )}
-      >
+      <MenuItem disabled={!isValid} onClick={save("", "json", () => modelFile(session))}>
         Model as JSON
       </MenuItem>
       <MenuItem

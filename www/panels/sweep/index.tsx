@@ -5,6 +5,7 @@ import { useState } from "preact/hooks";
 import type { Objective } from "../../api/bindings.js";
 import type { Sweep, Switch } from "../../engine/jobs/sweep.js";
 import { describeObjective } from "../../experiment/catalogue.js";
+import { inWords } from "../../experiment/wording.js";
 import type { Chart } from "../../plot/axes.js";
 import { LinePlot } from "../../plot/lines.js";
 import { Plot } from "../../plot/plot.js";
@@ -13,7 +14,7 @@ import { Segments } from "../../widgets/buttons.js";
 import { NumberField } from "../../widgets/fields.js";
 import { count, show } from "../../widgets/format.js";
 import { LongTable } from "../../widgets/rows.js";
-import { useSteady, useWork } from "../frame/context.js";
+import { useSession, useSteady, useWork } from "../frame/context.js";
 import { type Dialled, useDial } from "../frame/dial.js";
 import { Panel } from "../frame/panel.js";
 import { drawStrips, MOST_STRIPS, stripChart, stripsOf } from "./strips.js";
@@ -113,7 +114,8 @@ function Findings(props: { input: Swept; found: Sweep; byState: boolean }): JSX.
 export function SweepPanel(): JSX.Element {
   const { family } = useDial();
   const [byState, setByState] = useState(false);
-  const [ranges, setRanges] = useState<Record<string, Span>>({});
+  const session = useSession();
+  const { sweep: ranges = {} } = session.view.value;
   const span = useSteady(family && (ranges[family.dial.name] ?? family.dial.span));
   const task = useWork(
     family && span && { ...family, span },
@@ -130,16 +132,19 @@ export function SweepPanel(): JSX.Element {
     <NumberField
       label={`Sweep ${name}`}
       value={span[at]}
+      bounds={family.dial.bounds}
+      open={family.dial.open}
+      refuse={(to) => (to === span[1 - at] ? "The two ends must differ." : undefined)}
       onChange={(to) => {
-        const [low, high] = span.with(at, to).sort((a, b) => a - b) as Span;
-        if (low < high) setRanges({ ...ranges, [family.dial.name]: [low, high] });
+        const range = span.with(at, to).sort((a, b) => a - b) as Span;
+        session.look({ sweep: { ...ranges, [family.dial.name]: range } });
       }}
     />
   );
   const answer = task.answer.value;
   return (
     <Panel
-      tasks={[{ busy: task.busy, stop: () => task.stop() }]}
+      extras={[task]}
       stoppable
       tools={
         <Segments
@@ -158,7 +163,7 @@ export function SweepPanel(): JSX.Element {
       </p>
       {task.error.value && (
         <p class="error" role="alert">
-          {task.error.value}
+          {inWords(task.error.value)}
         </p>
       )}
       {answer && <Findings input={answer.input} found={answer.output} byState={byState} />}

@@ -51,7 +51,7 @@ export function drawStrips(frame: Frame, { x, y, box, axes }: Chart, strips: Str
       const text = fit(action, size, right - left - 4);
       const area = rectangle({ left, right, top: y(row), bottom: y(row + 1) });
       return [
-        { d: area, fill: colours[seriesColour(column)], opacity: column % 12 < 6 ? 0.22 : 0.42 },
+        { d: area, fill: colours[seriesColour(column)], opacity: column % 16 < 8 ? 0.22 : 0.42 },
         { d: area, stroke: colours.paper, width: 1 },
         ...(textWidth(text, size) < right - left - 2
           ? [label(frame, text, [(left + right) / 2, y(row + 0.5)], { size, fill: colours.ink })]

@@ -54,9 +54,7 @@ export function TrapsPanel(): JSX.Element {
     .slice(0, MOST_LISTED)
     .sort((a, b) => a.value - b.value);
   const disabled =
-    session.isLocked("policy") ||
-    input.model !== problem?.model ||
-    session.store.faults.value.length > 0;
+    session.lockOn("policy") || here.isStale.value || session.store.faults.value.length > 0;
   const summary = (
     <>
       <Tint colour="adversary">{percent(suboptimal)}</Tint> of {count(input.starts, "random start")}{" "}

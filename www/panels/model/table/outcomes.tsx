@@ -31,7 +31,7 @@ export function OutcomeTable({
   const reading = useReading();
   const [added, setAdded] = useState<Reveal & { after: Reveal | undefined }>();
   const { transitions } = draft;
-  const disabled = session.isLocked("model");
+  const disabled = session.lockOn("model");
 
   const add = (): void => {
     const [state = "s1"] = draft.states;

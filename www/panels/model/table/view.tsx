@@ -26,7 +26,7 @@ function StateTable({
   const [reveal, setReveal] = useState<Reveal>();
   const draft = isLarge(model) ? undefined : model;
   const { states } = isLarge(model) ? model.outline : model;
-  const disabled = session.isLocked("model");
+  const disabled = session.lockOn("model");
   const add = (): void => {
     session.editModel((old) => addState(old, session.freshState()));
     setReveal({ index: states.length, focus: true });

@@ -1,0 +1,89 @@
+// Keeps the page's lab in step with the address and with the tab's history.
+//
+// Each entry of the history notes the work that was open in it, so that Back and a reload return to it.
+
+import { effect, signal } from "@preact/signals";
+import type { Experiment } from "../experiment/document.js";
+import { Keeper, keepIn } from "../experiment/keeper.js";
+import { fromPreset } from "../experiment/presets.js";
+import { Session } from "../experiment/session.js";
+import { REQUEST_FIELDS, requested } from "../panels/request.js";
+import { dropRequest, isCourse, isFramed, route } from "./route.js";
+
+/** The page's lab. It is replaced when the address goes from the full lab to a frame, or between frames. */
+export const pageLab = signal<Keeper>();
+
+/** What the address asks for. */
+export function addressed(): Experiment {
+  return requested((field) => route.peek().get(field));
+}
+
+let place: string | undefined;
+/** The work that the address stands for, while it does. */
+let linked: string | undefined;
+
+async function enterFrame(next: string): Promise<Keeper> {
+  const session = new Session(fromPreset({}));
+  session.tryOpening("The link", addressed);
+  session.store.forgetPast();
+  return keepIn(next, session);
+}
+
+async function visitLab(keeper: Keeper, isFirst: boolean): Promise<void> {
+  const { session } = keeper;
+  const noted: string | undefined = history.state?.work;
+  const hasRequest = route.peek().has("experiment") || route.peek().has("example");
+  const isBack =
+    noted !== undefined && (noted === session.store.opened.peek() || (await keeper.resume(noted)));
+  if (!isBack) {
+    if (hasRequest) session.tryOpening("The link", addressed);
+    else if (!isFirst) {
+      // An entry whose work was never saved showed the first screen as it is.
+      if (noted !== undefined) session.open(fromPreset({}));
+    } else if (noted !== undefined || !(await keeper.resume())) await keeper.offerSaved();
+  }
+  linked = hasRequest ? session.store.opened.peek() : undefined;
+  if (isFirst) session.store.forgetPast();
+}
+
+/** Whether the lab has caught up with the address. */
+const isSettled = signal(false);
+
+async function navigate(): Promise<void> {
+  const asked = route.peek();
+  const next = isFramed.peek() ? JSON.stringify(REQUEST_FIELDS.map((name) => asked.get(name))) : "";
+  let keeper = pageLab.peek();
+  keeper?.session.player.pause();
+  if (keeper && next === place) {
+    if (!next && !isCourse.peek()) await visitLab(keeper, false);
+    return;
+  }
+  keeper?.close();
+  place = next;
+  if (next) keeper = await enterFrame(next);
+  else {
+    keeper = new Keeper(new Session(fromPreset({})));
+    await visitLab(keeper, true);
+  }
+  pageLab.value = keeper;
+}
+
+export function followAddress(): void {
+  let visits = Promise.resolve();
+  route.subscribe((asked) => {
+    isSettled.value = false;
+    visits = visits.then(navigate).then(() => {
+      isSettled.value = asked === route.peek();
+    });
+  });
+  effect(() => {
+    const keeper = pageLab.value;
+    if (!keeper || !isSettled.value || isFramed.peek() || isCourse.peek()) return;
+    const work = keeper.session.store.opened.value;
+    if (history.state?.work !== work) history.replaceState({ work }, "");
+    if (linked !== undefined && (linked !== work || keeper.isChanged.value)) {
+      linked = undefined;
+      dropRequest();
+    }
+  });
+}

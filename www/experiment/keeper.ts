@@ -1,0 +1,246 @@
+// Keeps a lab's work. It autosaves, and after a reload it carries on where the tab left off.
+//
+// Each piece of work has a slot that only this load of this page writes to, so no link, undo or
+// other tab can overwrite it. Work that is opened from a slot replaces that slot at its first change.
+
+import { effect, signal, untracked } from "@preact/signals";
+import {
+  type Autosave,
+  listSlots,
+  readSlot,
+  slotKey,
+  writeSlot,
+  writeSlotAtOnce,
+} from "./autosave.js";
+import { type Experiment, readExperiment, writeExperiment } from "./document.js";
+import type { Session } from "./session.js";
+import { randomId, type Work } from "./store.js";
+import { commitTyping } from "./typing.js";
+
+const DELAY = 400;
+const UNCHANGED = "unchanged-";
+
+/** What is known about one piece of work. */
+interface Kept {
+  opened: Work;
+  latest: Work;
+  /** What its slot holds, or is about to. */
+  autosave?: Autosave | undefined;
+  /** Whether the slot was made here, for changes to this work. */
+  isOwn?: boolean;
+  /** The last autosave that is known to have been written. */
+  written?: Autosave | undefined;
+}
+
+/** A short name for a text. It is the FNV-1a hash, with a second hash of its steps against collisions. */
+function digest(text: string): string {
+  let [low, high] = [0x811c9dc5, 0x050c5d1f];
+  for (let at = 0; at < text.length; at++) {
+    low = Math.imul(low ^ text.charCodeAt(at), 0x01000193);
+    high = Math.imul(high ^ (low >>> 8), 0x01000193);
+  }
+  return `${(high >>> 0).toString(36)}-${(low >>> 0).toString(36)}`;
+}
+
+/** The lab chooses axes by itself when it has none, so they alone are no change. */
+function isChanged({ opened, latest }: Kept): boolean {
+  const viewOf = ({ view }: Work): string => JSON.stringify({ ...view, axes: undefined });
+  const fields = ["model", "runs", "answers"] as const;
+  return (
+    fields.some((field) => opened[field] !== latest[field]) || viewOf(opened) !== viewOf(latest)
+  );
+}
+
+/** The tab's own notes survive a reload: the work that is open in each place, and each work's slot. */
+const noteKey = (name: string): string => `riskgrad:tab:${name}`;
+
+/** If this storage is blocked or full, the write to IndexedDB either serves or tells the user. */
+function ifAllowed(write: () => void): void {
+  try {
+    write();
+  } catch {}
+}
+
+export class Keeper {
+  readonly session: Session;
+  /** Names the lesson, frame or element that the lab is in. The full lab has none. */
+  readonly place: string | undefined;
+  /** Whether the open work differs from how it was opened. */
+  readonly isChanged = signal(false);
+  readonly #kept = new Map<string, Kept>();
+  readonly #first: string;
+  #current: string;
+  readonly #closing = new AbortController();
+  #unsaved: { id: string; experiment: Experiment } | undefined;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #writes: Promise<unknown> = Promise.resolve();
+  #hasWarned = false;
+
+  constructor(session: Session, place?: string) {
+    [this.session, this.place, this.#first] = [session, place, session.store.opened.peek()];
+    this.#current = this.#first;
+    const { signal } = this.#closing;
+    const stop = effect(() => {
+      const [work, experiment] = [session.store.work.value, session.document.value];
+      untracked(() => this.#follow(work, experiment));
+    });
+    signal.addEventListener("abort", stop);
+    addEventListener("pagehide", () => this.#leave(), { signal });
+    addEventListener("visibilitychange", () => this.save(), { signal });
+  }
+
+  #follow(work: Work, experiment: Experiment | undefined): void {
+    const left = this.#current;
+    if (left !== work.id) {
+      // Work that is left by Undo has been undone to its beginning, and is kept as it was before that.
+      const whole = this.session.store.future.peek().find(({ id }) => id === left);
+      if (whole) this.#follow(whole, whole as Experiment);
+      void this.save();
+      this.#current = work.id;
+    }
+    const kept = { opened: work, ...this.#kept.get(work.id), latest: work };
+    this.isChanged.value = isChanged(kept);
+    // A model too large to edit stays in its file.
+    if (!experiment) return;
+    this.#kept.set(work.id, kept);
+    this.#unsaved = { id: work.id, experiment };
+    this.#timer ??= setTimeout(() => this.save(), DELAY);
+  }
+
+  /** What the work's slot should hold now, if it needs one. */
+  #autosaveOf(kept: Kept, experiment: Experiment): Autosave | undefined {
+    const { opened, autosave: old, isOwn } = kept;
+    const about = { name: experiment.model.name || "Untitled", place: this.place };
+    if (!isOwn && !isChanged(kept)) {
+      // The page itself brings back what a lab starts with. Anything else gets one slot, however
+      // often it is opened.
+      if (old || this.place !== undefined || opened.id === this.#first) return old;
+      const text = writeExperiment(opened as Experiment);
+      return {
+        slot: { ...about, key: slotKey(UNCHANGED + digest(text)), saved: Date.now() },
+        text,
+      };
+    }
+    const text = writeExperiment(experiment);
+    if (text === old?.text) return old;
+    const saved = Math.max(Date.now(), (old?.slot.saved ?? 0) + 1);
+    if (old && isOwn) return { slot: { ...old.slot, ...about, saved }, text };
+    kept.isOwn = true;
+    const replaces = old && { key: old.slot.key, saved: old.slot.saved };
+    return { slot: { ...about, key: slotKey(randomId()), saved, replaces }, text };
+  }
+
+  /** Saves the latest change without further delay. It settles when all writes are done. */
+  save(): Promise<unknown> {
+    clearTimeout(this.#timer);
+    const unsaved = this.#unsaved;
+    this.#unsaved = this.#timer = undefined;
+    const kept = unsaved && this.#kept.get(unsaved.id);
+    if (!kept) return this.#writes;
+    const [old, autosave] = [kept.autosave, this.#autosaveOf(kept, unsaved.experiment)];
+    kept.autosave = autosave;
+    if (autosave && autosave !== old)
+      this.#writes = Promise.all([this.#writes, this.#write(kept, autosave)]);
+    ifAllowed(() => {
+      sessionStorage.setItem(noteKey(this.place ?? ""), unsaved.id);
+      // If the write is cut short, the slot that it was to replace is still there.
+      const keys = [autosave?.slot.key, autosave?.slot.replaces?.key].filter(Boolean);
+      sessionStorage.setItem(noteKey(unsaved.id), JSON.stringify(keys));
+    });
+    return this.#writes;
+  }
+
+  async #write(kept: Kept, autosave: Autosave): Promise<void> {
+    try {
+      await writeSlot(autosave);
+      kept.written = autosave;
+      this.session.dismiss("storage");
+      this.#hasWarned = false;
+    } catch (error) {
+      const cause = (error as Error).name === "QuotaExceededError" ? "is full" : "is blocked";
+      const text = `This browser's storage ${cause}, so your work is not being autosaved. Keep it with Share.`;
+      if (!this.#hasWarned) this.session.tell({ topic: "storage", text });
+      this.#hasWarned = true;
+    }
+  }
+
+  /**
+   * A closing page may not finish its writes, so it makes them again at once. The open work is
+   * always written, since another tab may have replaced its slot.
+   */
+  #leave(): void {
+    commitTyping();
+    void this.save();
+    for (const [id, { autosave, written }] of this.#kept) {
+      const isOpen = id === this.session.store.opened.peek();
+      if (autosave && (isOpen || autosave !== written)) ifAllowed(() => writeSlotAtOnce(autosave));
+    }
+  }
+
+  /** Opens an autosave, so that changes to it carry on in its place. Throws if it cannot be read. */
+  async open(key: string, id = randomId()): Promise<void> {
+    await this.save();
+    const known = [...this.#kept].find(([, kept]) => kept.autosave?.slot.key === key);
+    if (known) return this.session.open(known[1].latest);
+    const autosave = await readSlot(key);
+    const work = { ...readExperiment(autosave.text), id };
+    this.#kept.set(id, { opened: work, latest: work, autosave, written: autosave });
+    this.session.open(work);
+  }
+
+  /**
+   * Goes back to work that this tab has had open, by default the last in this place.
+   * Returns whether there was any.
+   */
+  async resume(given?: string): Promise<boolean> {
+    try {
+      const id = given ?? sessionStorage.getItem(noteKey(this.place ?? "")) ?? "";
+      const latest = this.#kept.get(id)?.latest;
+      if (latest) this.session.open(latest);
+      else {
+        const keys: string[] = JSON.parse((id && sessionStorage.getItem(noteKey(id))) || "[]");
+        const slots = keys.length > 0 ? await listSlots() : [];
+        const key = keys.find((each) => slots.some((slot) => slot.key === each));
+        if (!key) return false;
+        await this.open(key, id);
+      }
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  /** Tells the user of the newest saved work, if there is any from this place. */
+  async offerSaved(): Promise<void> {
+    const slot = (await listSlots().catch(() => [])).find(
+      ({ key, place }) => place === this.place && !key.startsWith(slotKey(UNCHANGED)),
+    );
+    if (!slot) return;
+    const when = new Date(slot.saved).toLocaleString([], {
+      dateStyle: "medium",
+      timeStyle: "short",
+    });
+    const act = (): Promise<void> =>
+      this.open(slot.key).catch((error) => this.session.refuse("The saved work", error));
+    this.session.tell({
+      topic: "file",
+      text: `Your work on ${slot.name} was saved on ${when}.`,
+      action: { label: "Open it", act },
+    });
+  }
+
+  /** Ends the lab too. */
+  close(): void {
+    this.#leave();
+    this.#closing.abort();
+    this.session.close();
+  }
+}
+
+/** A lab in a lesson, a frame or an element, with the reader's work if the tab has any there. */
+export async function keepIn(place: string, session: Session): Promise<Keeper> {
+  const keeper = new Keeper(session, digest(place));
+  if (await keeper.resume()) session.store.forgetPast();
+  else await keeper.offerSaved();
+  return keeper;
+}
