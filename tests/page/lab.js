@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { inflateRawSync } from "node:zlib";
 import { test as base, expect } from "@playwright/test";
 import sirv from "sirv";
 import { root } from "../api/common.js";
@@ -60,7 +61,10 @@ export function using(scope, page = scope) {
       await send("touchEnd");
       await lab.idle();
     },
-    experiment: async () => JSON.parse(await lab.exported("Experiment")),
+    async experiment() {
+      const packed = (await lab.link()).split("#experiment=")[1];
+      return JSON.parse(inflateRawSync(Buffer.from(packed, "base64url")));
+    },
     import: (name, contents) =>
       lab
         .field("File to import")

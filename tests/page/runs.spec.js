@@ -95,7 +95,7 @@ test("pins have their own labels and letters, and a ninth is refused", async ({ 
   await lab.click("Step size and settings");
   for (const iteration of [2, 3, 4, 5, 6, 7]) await pin(iteration);
   await expect(page.locator(".notice")).toContainText("Unpin one");
-  const labels = (await pins.allTextContents()).map((text) => text.split(": ")[0]);
+  const labels = await pins.allTextContents();
   expect(new Set(labels).size).toBe(8);
   const colours = () => letters.evaluateAll((all) => all.map((it) => it.style.color));
   const before = await colours();

@@ -45,8 +45,14 @@ function tellingEntries(pinned: Run[], { uniform }: Shape): Entry[] {
   return chosen;
 }
 
-/** Such as "Projected gradient, step 0.1; CVaR, α 0.5; seed 1; 40 steps from π(risky | choose) = 0.55". */
-export function describePins(pinned: Run[], shape: Shape): string[] {
+export interface PinLabel {
+  /** Such as "40 steps from π(risky | choose) = 0.55". */
+  course: string;
+  /** Such as "Projected gradient, step 0.1; CVaR, α 0.5; seed 1". */
+  method: string;
+}
+
+export function labelPins(pinned: Run[], shape: Shape): PinLabel[] {
   const entries = tellingEntries(pinned, shape);
   return pinned.map((run) => {
     const start = entries.map(
@@ -54,11 +60,11 @@ export function describePins(pinned: Run[], shape: Shape): string[] {
         `π(${shape.actions[action]} | ${shape.states[state]}) = ${rounded(run.policy?.[state]?.[action])}`,
     );
     const settings = ownSettings(run).map(({ text }) => text);
-    return [
-      [entry("algorithms", run.algorithm).label, ...settings].join(", "),
-      describeObjective(run.objective),
-      `seed ${run.seed}`,
-      `${run.iterations} step${run.iterations === 1 ? "" : "s"} from ${(run.policy && start.join(", ")) || "uniform"}`,
-    ].join("; ");
+    const algorithm = [entry("algorithms", run.algorithm).label, ...settings].join(", ");
+    const from = (run.policy && start.join(", ")) || "uniform";
+    return {
+      course: `${run.iterations} step${run.iterations === 1 ? "" : "s"} from ${from}`,
+      method: `${algorithm}; ${describeObjective(run.objective)}; seed ${run.seed}`,
+    };
   });
 }

@@ -16,7 +16,7 @@ function Notices({ still }: { still: boolean }): JSX.Element {
   const failure = session.results.training.error.value;
   // Until there is a run to replay, nothing has gone wrong: the objective is still solved and drawn.
   const isError = session.store.work.value.runs[0].iterations > 0;
-  const text = `${isError ? "This run cannot start" : "To play, change a setting"}: ${inWords(failure ?? "")}`;
+  const text = `${isError ? "This run cannot start" : "Play is off"}: ${inWords(failure ?? "")}`;
   const own: Notice[] = failure && !still ? [{ topic: "run", text, isError, lasts: true }] : [];
   return (
     <div class="notices">

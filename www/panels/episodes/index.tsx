@@ -69,10 +69,10 @@ export function EpisodesPanel(): JSX.Element {
           series={costs}
         >
           Exact and undiscounted: now <Tint colour="policy">{show(last.meanCost)}</Tint>.
-          {pinned.map(({ name, colour, description }) => (
+          {pinned.map(({ name, colour, course, method }) => (
             <span key={name}>
               {" "}
-              <Tint colour={colour}>{name}</Tint> is {description}.
+              <Tint colour={colour}>{name}</Tint> is {course}, by {method}.
             </span>
           ))}
         </LinePlot>

@@ -3,7 +3,7 @@
 import { useMemo } from "preact/hooks";
 import type { RunSpec } from "../../engine/trace.js";
 import type { Run } from "../../experiment/document.js";
-import { describePins, lettersOf } from "../../experiment/pins.js";
+import { labelPins, lettersOf, type PinLabel } from "../../experiment/pins.js";
 import type { Checked } from "../../experiment/store.js";
 import { type Colour, seriesColour } from "../../widgets/theme.js";
 import { useSession, useSteady } from "./context.js";
@@ -13,12 +13,11 @@ const NONE: Run[] = [];
 const areSame = (old: Run[], next: Run[]): boolean =>
   old.length === next.length && old.every((run, at) => run === next[at]);
 
-export interface Pin {
+export interface Pin extends PinLabel {
   run: Run;
   /** Its letter. */
   name: string;
   colour: Colour;
-  description: string;
 }
 
 /** The list keeps its identity until a run is pinned or unpinned, or the model changes. */
@@ -29,12 +28,12 @@ export function usePins(): Pin[] {
     useSteady(experiment?.runs.slice(1) ?? NONE, areSame),
   ];
   return useMemo(() => {
-    const descriptions = model && pinned.length > 0 ? describePins(pinned, model) : [];
+    const labels = model && pinned.length > 0 ? labelPins(pinned, model) : [];
     return lettersOf(pinned).map((letter, at) => ({
       run: pinned[at] as Run,
       name: String.fromCharCode(65 + letter),
       colour: seriesColour(letter),
-      description: descriptions[at] ?? "",
+      ...(labels[at] as PinLabel),
     }));
   }, [model, pinned]);
 }

@@ -47,7 +47,10 @@ export function ProgressPanel(): JSX.Element {
     best ?? value,
     ...series.flatMap(({ points }) => points.map(([, height]) => height)),
   ]);
-  const gap = best === undefined ? undefined : showGap(value - best, 100 * Math.max(Math.abs(least), Math.abs(most)));
+  const gap =
+    best === undefined
+      ? undefined
+      : showGap(value - best, 100 * Math.max(Math.abs(least), Math.abs(most)));
   return (
     <Panel
       tasks={[training, optimum, replays]}
@@ -88,13 +91,13 @@ export function ProgressPanel(): JSX.Element {
       </LinePlot>
       {pinned.length > 0 && (
         <ul class="pins">
-          {pinned.map(({ run, name, colour, description }, at) => (
+          {pinned.map(({ run, name, colour, course, method }, at) => (
             <li key={name}>
               <Tint colour={colour}>{name}</Tint>
               <span>
-                {description}
-                {replayed[at] && `: ${show(replayed[at].progress.value, 6)}`}
+                {course} <small>{method}</small>
               </span>
+              {replayed[at] && show(replayed[at].progress.value, 6)}
               <Button
                 look="quiet"
                 icon="close"
