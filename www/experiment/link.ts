@@ -3,6 +3,7 @@
 import { fromBase64url, toBase64url } from "@exodus/bytes/base64.js";
 import { deflateSync, Inflate } from "fflate";
 import { type Experiment, readExperiment, writeExperiment } from "./document.js";
+import { unfiltered, unquoted } from "./mail.js";
 
 /** Longer links are cut by mail programs and course sites. */
 export const LONGEST_LINK = 16_000;
@@ -17,6 +18,7 @@ export function pack(experiment: Experiment): string {
 }
 
 function inflate(packed: string): string {
+  if (!packed) throw new Error("it is empty");
   const [bytes, decoder] = [fromBase64url(packed), new TextDecoder("utf-8", { fatal: true })];
   let text = "";
   const stream = new Inflate((piece, last) => {
@@ -28,13 +30,101 @@ function inflate(packed: string): string {
   return text;
 }
 
-/** Opens a whole link, its fragment, or only the packed part. */
+function isWhole(packed: string): boolean {
+  try {
+    inflate(packed);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** A link that holds an experiment or names an example, and its place in the text. */
+export interface Link {
+  fields: URLSearchParams;
+  start: number;
+  end: number;
+}
+
+const OPENING = /\b[a-z]{2,10}:\/\/|#(?=\w)|\bexperiment=/g;
+const FIELD = String.raw`(?:experiment=["']?[\w%-]*|\w+(?:=(?:[\w%+-]|,(?![a-z]+:))*)?)`;
+const FRAGMENT = new RegExp(`(?:#|^(?=experiment=))(${FIELD}(?:&(?:amp;)?${FIELD})*)`);
+/** Mail programs break a link into pieces longer than this, and most words are shorter. */
+const SHORTEST_PIECE = 16;
+
+/** The fields, and the length of what follows them, such as a full stop. */
+function readAddress(address: string): { fields: URLSearchParams; rest: number } | undefined {
+  const inner = unfiltered(address);
+  const match = FRAGMENT.exec(inner);
+  const fields = new URLSearchParams(match?.[1]?.replaceAll("&amp;", "&"));
+  const packed = fields.get("experiment");
+  if (!match || (packed === null && !fields.has("example"))) return undefined;
+  // A browser's address bar turns the breaks in a link into spaces.
+  if (packed) fields.set("experiment", packed.replace(/[\s"']/g, ""));
+  return { fields, rest: inner === address ? inner.length - match.index - match[0].length : 0 };
+}
+
+/** The run of characters at `start`, then each that may carry it on after a break, with its end. */
+function* piecesAt(text: string, start: number): Generator<[string, number]> {
+  const pattern = /[\s>]*((?:experiment=["'])?[^\s"'<>]+)/y;
+  pattern.lastIndex = start;
+  for (let count = 0; pattern.lastIndex - start <= 4 * LONGEST_LINK; count++) {
+    const piece = pattern.exec(text)?.[1];
+    if (!piece || (count > 0 && /^[a-z]+:\/\//.test(piece))) return;
+    yield [piece, pattern.lastIndex];
+    if (count > 0 && piece.length < SHORTEST_PIECE) return;
+  }
+}
+
+/** Joins pieces until the experiment is whole. If it never is, the link is its first part. */
+function linkAt(text: string, start: number): Link | undefined {
+  let [address, width] = ["", 0];
+  let damaged: Link | undefined;
+  let whole: Link | undefined;
+  for (const [piece, end] of piecesAt(text, start)) {
+    if ((whole ?? damaged) && piece.includes("experiment=")) break;
+    // A line as wide as the one before was broken too, so more fields may follow.
+    const isBroken = piece.length === width;
+    [address, width] = [address + piece, piece.length];
+    const read = readAddress(address);
+    if (!read) continue;
+    const link = { fields: read.fields, start, end: end - read.rest };
+    const packed = link.fields.get("experiment");
+    if (packed === null || isWhole(packed)) whole = link;
+    else damaged ??= link;
+    if (whole && (!isBroken || whole !== link)) break;
+  }
+  return whole ?? damaged;
+}
+
+/** Finds links among other words, even if they were broken over lines or wrapped by a filter. */
+export function findLinks(text: string): Link[] {
+  const links: Link[] = [];
+  for (const { index } of text.matchAll(OPENING)) {
+    const link = index >= (links.at(-1)?.end ?? 0) && linkAt(text, index);
+    if (link) links.push(link);
+  }
+  return links;
+}
+
+function packedIn(text: string): string | undefined {
+  return findLinks(unquoted(text))
+    .map(({ fields }) => fields.get("experiment"))
+    .find((packed) => packed !== null);
+}
+
+/** Whether `unpack` would find a link in this text. */
+export function holdsLink(text: string): boolean {
+  return packedIn(text) !== undefined;
+}
+
+/** Opens the first link in a text, or a fragment, or only the packed part. */
 export function unpack(link: string): ReturnType<typeof readExperiment> {
-  // Mail programs wrap long links, and a browser's address bar turns the breaks into spaces.
-  const fragment = link.slice(link.indexOf("#") + 1).replace(/\s|%20/g, "");
+  const bare = link.slice(link.indexOf("#") + 1).trim();
   let text: string;
   try {
-    text = inflate(new URLSearchParams(fragment).get("experiment") ?? fragment);
+    const packed = packedIn(link) ?? packedIn(`#experiment=${bare}`) ?? "";
+    text = inflate(packed);
   } catch (cause) {
     throw new Error("the link is damaged or was cut short; ask for it again, or for the file", {
       cause,
