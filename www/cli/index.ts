@@ -17,9 +17,12 @@ riskgrad solve FILE [--discount G] [--start STATE] [--objective JSON] [--toleran
     CSV and Gymnasium files need --discount. The objective is the mean unless given, as in
     --objective '{"kind": "cvar", "alpha": 0.1}'
 
-riskgrad run EXPERIMENT.json|LINK|FOLDER... [--against ASSIGNMENT] [--timeout SECONDS] [--json]
-    Replays experiments into one table. A text or CSV file may hold links, one on a line.
-    --against flags changes to the fields that the assignment locks.
+riskgrad run EXPERIMENT.json|LINK|FOLDER... [--against ASSIGNMENT] [--scores FILE.csv]
+             [--timeout SECONDS] [--json]
+    Replays experiments into one table. A text, CSV, HTML or mail file may hold links.
+    --against flags changes to the fields that the assignment locks, and marks a lesson's
+    exercises. It takes a link, a snippet, a lesson's file, or a built-in one as lesson=NAME.
+    --scores also writes the marks as a spreadsheet.
     Each replay may take --timeout seconds, 60 by default.
 
 riskgrad lesson FILE.md [--output FILE.html]

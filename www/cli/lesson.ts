@@ -5,23 +5,11 @@ import { dirname, extname, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { lookup } from "mrmime";
 import { init } from "../api/init.js";
-import { fromPreset, overlay } from "../experiment/presets.js";
 import { compile } from "../lessons/compile.js";
-import type { Part } from "../lessons/lesson.js";
 import { assemblePage } from "../lessons/page.js";
-import { parsePanels } from "../panels/registry.js";
-import { replay } from "./replay.js";
+import { CHECKS } from "./checks.js";
 import { BUILT } from "./serve.js";
 import { onlyFile, readFile, UsageError } from "./terminal.js";
-
-/** Starts each of the part's runs, so that the author meets any error before the class does. */
-function check({ preset = {}, cases }: Part): void {
-  for (const variation of [{}, ...Object.values(cases)]) {
-    const experiment = fromPreset(overlay(preset, variation));
-    parsePanels(experiment.view.panels.join());
-    replay({ ...experiment, runs: [{ ...experiment.runs[0], iterations: 0 }] }, Infinity, () => {});
-  }
-}
 
 export async function lesson(args: string[]): Promise<void> {
   const { values, positionals } = parseArgs({
@@ -39,7 +27,7 @@ export async function lesson(args: string[]): Promise<void> {
     return `data:${type};base64,${readFileSync(resolve(dirname(file), path), "base64")}`;
   };
   await init();
-  const compiled = compile(await readFile(file), image, check);
+  const compiled = compile(await readFile(file), image, CHECKS);
   writeFileSync(
     output,
     assemblePage(readFileSync(join(BUILT, "riskgrad-lab.js"), "utf8"), { lesson: compiled }),

@@ -1,11 +1,11 @@
-// Replays one experiment, and compares it with its assignment.
+// Replays one experiment.
 
-import { isDeepStrictEqual } from "node:util";
-import { json, type Objective, RawModel } from "../api/bindings.js";
+import { json, type Objective, type Progress, RawModel, type RawRun } from "../api/bindings.js";
+import { Bench } from "../engine/bench.js";
+import { measure } from "../engine/jobs/measure.js";
+import type { Measured, Values } from "../engine/measured.js";
 import { trainOptions } from "../engine/trace.js";
-import { defaults, entry } from "../experiment/catalogue.js";
-import { agrees, type Experiment, type Lock } from "../experiment/document.js";
-import { shapeOf } from "../experiment/policy.js";
+import { agrees, type Experiment, type Run } from "../experiment/document.js";
 
 export interface Replay {
   objective: Objective;
@@ -21,30 +21,70 @@ export interface Replay {
   agrees?: boolean | undefined;
 }
 
-export function replay(
-  { model: draft, runs: [run] }: Experiment,
-  seconds: number,
-  report: (iteration: number) => void,
-): Replay {
-  const { objective, algorithm, seed, iterations, result } = run;
+export interface Pace {
+  /** How long one run may take. */
+  seconds: number;
+  report?(iteration: number): void;
+}
+
+/** Throws if the algorithm cannot start. */
+export function train(model: RawModel, run: Run, { seconds, report }: Pace): Progress {
   const deadline = performance.now() + 1000 * seconds;
-  const model = RawModel.fromJson(json(draft));
-  let raw: ReturnType<RawModel["train"]> | undefined;
+  const raw: RawRun = model.train(json(run.objective), json(trainOptions(run)));
   try {
-    raw = model.train(json(objective), json(trainOptions(run)));
     let progress = raw.progress();
-    while (progress.iteration < iterations) {
+    while (progress.iteration < run.iterations) {
       if (performance.now() > deadline) {
         throw new Error(
-          `stopped at iteration ${progress.iteration} of ${iterations} after ${seconds} s; raise --timeout to finish`,
+          `stopped at iteration ${progress.iteration} of ${run.iterations} after ${seconds} s; raise --timeout to finish`,
         );
       }
-      raw.advance(json(iterations - progress.iteration), 200);
+      raw.advance(json(run.iterations - progress.iteration), 200);
       progress = raw.progress();
-      report(progress.iteration);
+      report?.(progress.iteration);
     }
-    const { iteration, value, policy } = progress;
+    return progress;
+  } finally {
+    raw.free();
+  }
+}
+
+/** A run of no iterations needs no algorithm, so it has a result even if its own cannot start. */
+function progressOf(model: RawModel, run: Run, pace: Pace): Progress | undefined {
+  try {
+    return train(model, run, pace);
+  } catch (error) {
+    if (run.iterations > 0) throw error;
+    return undefined;
+  }
+}
+
+export function withModel<Output>({ model }: Experiment, use: (raw: RawModel) => Output): Output {
+  const raw = RawModel.fromJson(json(model));
+  try {
+    return use(raw);
+  } finally {
+    raw.free();
+  }
+}
+
+/** `names` are the quantities to measure where the run ends. */
+export function replay(
+  experiment: Experiment,
+  pace: Pace,
+  names: Measured[] = [],
+): Replay & { facts: Values } {
+  const [[run], axis] = [experiment.runs, experiment.view.axes?.[0]];
+  const { objective, algorithm, seed, iterations: iteration, result } = run;
+  return withModel(experiment, (model) => {
+    const progress = progressOf(model, run, pace);
+    const start = run.policy ?? model.uniformPolicy();
+    const { value, policy } = progress?.iteration
+      ? progress
+      : { value: model.evaluate(json(objective), json(start)).value, policy: start };
     const optimum = model.solve(json(objective), "{}").value;
+    // An algorithm in logits moves its start off the zeros, and that value may be the one saved.
+    const replayed = [value, progress?.value ?? value];
     return {
       objective,
       algorithm,
@@ -55,48 +95,8 @@ export function replay(
       gap: value - optimum,
       policy,
       saved: result?.value,
-      agrees: result && agrees(result.value, value),
+      agrees: result && replayed.some((each) => agrees(result.value, each)),
+      facts: measure(new Bench(model), { run, progress, axis, names }),
     };
-  } finally {
-    raw?.free();
-    model.free();
-  }
-}
-
-/** What a lock protects, in a form where layout, order and defaults make no difference. */
-function essence({ model, runs: [run] }: Experiment, lock: Lock): unknown {
-  const nonZero = (table: object = {}): object =>
-    Object.fromEntries(Object.entries(table).filter(([, value]) => value !== 0));
-  switch (lock) {
-    case "model": {
-      const outcomes = model.transitions.map(({ from, action, to, probability, cost = 0 }) =>
-        JSON.stringify([from, action, to, probability, cost]),
-      );
-      return [
-        model.discount,
-        model.states.toSorted(),
-        nonZero(model.start),
-        nonZero(model.stateCosts),
-        outcomes.sort(),
-      ];
-    }
-    case "objective":
-      return { ...(run.objective.kind === "robust" && { tau: 0 }), ...run.objective };
-    case "algorithm":
-      return [
-        run.algorithm,
-        { ...defaults(entry("algorithms", run.algorithm)), ...run.settings, turns: undefined },
-      ];
-    case "seed":
-      return run.seed;
-    case "policy":
-      return run.policy ?? shapeOf(model).uniform;
-  }
-}
-
-/** The assignment's own locks count, whatever the submission says of them. */
-export function changedFields(assignment: Experiment, submission: Experiment): Lock[] {
-  return (assignment.view.lock ?? []).filter(
-    (lock) => !isDeepStrictEqual(essence(assignment, lock), essence(submission, lock)),
-  );
+  });
 }

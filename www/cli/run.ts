@@ -1,52 +1,41 @@
 // `riskgrad run`: a table of replayed submissions.
 
+import { writeFile } from "node:fs/promises";
+import { resolve, sep } from "node:path";
 import { parseArgs } from "node:util";
 import { init } from "../api/init.js";
 import { describeObjective } from "../experiment/catalogue.js";
-import type { Experiment, Lock } from "../experiment/document.js";
+import { type Rows, tableFile } from "../widgets/files.js";
 import { showGap } from "../widgets/format.js";
-import { changedFields, type Replay, replay } from "./replay.js";
-import { findSubmissions, type Submission } from "./submissions.js";
+import { readAssignment } from "./assignment.js";
+import { checkOf, type Mark, mark } from "./marking.js";
+import { scoreRows } from "./scores.js";
+import { findSubmissions } from "./submissions.js";
 import { numberOption, plain, printJson, printTable, progress, UsageError } from "./terminal.js";
 
-type Row = { source: string; changed?: Lock[] | undefined; release?: string | undefined } & (
-  | Replay
-  | { error: string }
-);
-
-async function readAssignment(source: string): Promise<Experiment> {
-  const found = await findSubmissions(source, "link");
-  try {
-    if (found.length !== 1)
-      throw new Error(
-        `it holds ${found.length} experiments; give the link to one, from its Share button`,
-      );
-    const assignment = (found[0] as Submission).open();
-    if (!assignment.view.lock?.length)
-      console.error("riskgrad: the assignment locks nothing, so no change is flagged");
-    return assignment;
-  } catch (cause) {
-    throw new Error(`--against: ${(cause as Error).message}`, { cause });
-  }
+function replayed(row: Mark): Rows[0] {
+  if ("error" in row) return ["", "", "", "", ""];
+  const gap = Number(showGap(row.gap, row.value).replaceAll("−", "-"));
+  const value = Number(row.value.toPrecision(8));
+  return [describeObjective(row.objective), row.algorithm, row.iteration, value, gap];
 }
 
-function cells(row: Row): string[] {
-  const changed = row.changed?.length ? [`CHANGED ${row.changed.join(", ")}`] : [];
-  if ("error" in row)
-    return [row.source, "", "", "", "", "", [...changed, `ERROR ${row.error}`].join("; ")];
-  const differs =
-    row.agrees === false ? [`DIFFERS from the ${row.saved} saved by release ${row.release}`] : [];
-  const numbers = [
-    row.iteration,
-    Number(row.value.toPrecision(8)),
-    showGap(row.gap, row.value).replaceAll("−", "-"),
-  ];
+function table(marks: Mark[], isLesson: boolean): Rows {
+  const solved = ({ exercises }: Mark): string =>
+    exercises ? `${exercises.filter((each) => each.solved).length} of ${exercises.length}` : "";
+  const optional = (cell: string): string[] => (isLesson ? [cell] : []);
   return [
-    row.source,
-    describeObjective(row.objective),
-    row.algorithm,
-    ...numbers.map(String),
-    [...changed, ...differs].join("; ") || "ok",
+    [
+      "submission",
+      "objective",
+      "algorithm",
+      "iterations",
+      "value",
+      "gap",
+      ...optional("solved"),
+      "check",
+    ],
+    ...marks.map((row) => [row.source, ...replayed(row), ...optional(solved(row)), checkOf(row)]),
   ];
 }
 
@@ -56,40 +45,42 @@ export async function run(args: string[]): Promise<void> {
     allowPositionals: true,
     options: {
       against: { type: "string" },
+      scores: { type: "string" },
       timeout: { type: "string" },
       json: { type: "boolean" },
     },
   });
+  const { against, scores } = flags;
   if (positionals.length === 0) throw new UsageError("run needs an experiment, a link or a folder");
+  const holder = [...positionals, against].find(
+    (input) => input && scores && `${resolve(scores)}${sep}`.startsWith(`${resolve(input)}${sep}`),
+  );
+  if (holder) throw new UsageError(`--scores would write into ${holder}, which is being read`);
   const seconds = numberOption("timeout", flags.timeout) ?? 60;
   await init();
-  const assignment = flags.against === undefined ? undefined : await readAssignment(flags.against);
+  const assignment = against === undefined ? undefined : await readAssignment(against);
   const submissions = (
     await Promise.all(positionals.map((source, at) => findSubmissions(source, `link ${at + 1}`)))
   ).flat();
-  const rows = submissions.map(({ name: source, open }, at): Row => {
-    let changed: Lock[] | undefined;
-    try {
-      const experiment = open();
-      changed = assignment && changedFields(assignment, experiment);
-      const report = (iteration: number): void =>
-        progress(`Replaying ${at + 1} of ${submissions.length}, ${source}: iteration ${iteration}`);
-      return {
-        source,
-        changed,
-        release: experiment.release,
-        ...replay(experiment, seconds, report),
-      };
-    } catch (error) {
-      console.error(plain(`riskgrad: ${source}: ${(error as Error).message}`));
+  const marks = submissions.map((submission, at) => {
+    const { name } = submission;
+    const report = (iteration: number): void =>
+      progress(`Replaying ${at + 1} of ${submissions.length}, ${name}: iteration ${iteration}`);
+    const row = mark(submission, assignment, { seconds, report });
+    if ("error" in row) {
+      console.error(plain(`riskgrad: ${name}: ${row.error}`));
       process.exitCode = 1;
-      return { source, changed, error: (error as Error).message };
     }
+    return row;
   });
-  if (flags.json) printJson(rows);
-  else
-    printTable([
-      ["submission", "objective", "algorithm", "iterations", "value", "gap", "check"],
-      ...rows.map(cells),
-    ]);
+  const lesson = assignment?.lesson;
+  const rows = table(marks, lesson !== undefined);
+  if (flags.json) printJson(marks);
+  else printTable(rows.map((row) => row.map(String)));
+  if (scores === undefined) return;
+  const places = submissions.map(({ name, within = [] }) => [...within, name]);
+  const file = tableFile(lesson ? scoreRows(lesson, marks, places) : rows);
+  await writeFile(scores, new Uint8Array(await file.arrayBuffer())).catch((cause: Error) => {
+    throw new Error(`--scores: cannot write ${scores}: ${cause.message}`, { cause });
+  });
 }

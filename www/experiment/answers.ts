@@ -2,9 +2,38 @@
 
 import * as v from "valibot";
 
+export const MOST_TASKS = 100;
+export const LONGEST_ANSWER = 200;
+
+const index = v.pipe(v.number(), v.integer(), v.minValue(0));
+
+const prediction = v.strictObject({
+  /** The choice that was picked, counted from 0. */
+  choice: v.optional(index),
+  /** Whether the right answer is on show. */
+  shown: v.optional(v.boolean()),
+});
+
+const exercise = v.strictObject({
+  typed: v.optional(v.pipe(v.string(), v.maxLength(LONGEST_ANSWER))),
+  /** Whether Check has been pressed since the answer was typed. */
+  checked: v.optional(v.boolean()),
+  /** What the page last said. It is only a record: the page and the marking both judge afresh. */
+  solved: v.optional(v.boolean()),
+  /**
+   * The saved experiment that solved it. A lab with several exercises keeps one for each, because
+   * no single state of the lab need solve them all.
+   */
+  solution: v.optional(v.looseObject({})),
+});
+
 export const answersShape = v.strictObject({
-  /** The text that was typed for each exercise, in the lesson's order. */
-  typed: v.pipe(v.array(v.string()), v.maxLength(100)),
+  /** The lesson's title, and which of its labs this is, counted from 0. */
+  lesson: v.string(),
+  lab: index,
+  /** Those that belong to this lab, in the lesson's order. */
+  predictions: v.pipe(v.array(prediction), v.maxLength(MOST_TASKS)),
+  exercises: v.pipe(v.array(exercise), v.maxLength(MOST_TASKS)),
 });
 
 export type Answers = v.InferOutput<typeof answersShape>;

@@ -46,6 +46,14 @@ export function overlay(base: Preset, top: Preset): Preset {
   return { ...base, ...method, ...top, view: { ...base.view, ...top.view } };
 }
 
+/** A lesson's case. Its options extend those of the lab, unless it is of another example. */
+export function vary(lab: Preset, change: Preset): Preset {
+  const isSameExample = (change.example ?? lab.example) === lab.example;
+  const inherited = lab.options ?? own(SCENES, lab.example ?? "")?.preset.options;
+  const options = change.options && isSameExample && { ...inherited, ...change.options };
+  return overlay(lab, options ? { ...change, options } : change);
+}
+
 function runOf({
   objective = { kind: "cvar", alpha: 0.5 },
   seed = 1,

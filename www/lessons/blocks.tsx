@@ -1,11 +1,14 @@
 // A lesson's prose, predictions and exercises.
 
 import { createContext, type JSX } from "preact";
-import { useContext, useId, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { parseNumber } from "../api/bindings.js";
+import { useContext, useId, useLayoutEffect, useRef } from "preact/hooks";
+import { LONGEST_ANSWER } from "../experiment/answers.js";
+import { Button } from "../widgets/buttons.js";
 import { percent, showGap } from "../widgets/format.js";
 import type { Facts } from "./facts.js";
-import { type Exercise, isMet, type Prediction } from "./lesson.js";
+import { type Exercise, exercisesOf, type Prediction } from "./lesson.js";
+import { asksForAnswer } from "./rules.js";
+import { amend, reopen, snapshot } from "./work.js";
 
 export const FactsContext = createContext<Facts | undefined>(undefined);
 
@@ -18,11 +21,14 @@ export function Prose({
   as?: "div" | "span";
 }): JSX.Element {
   const holder = useRef<HTMLDivElement>(null);
-  const values = useContext(FactsContext)?.values.value;
+  const facts = useContext(FactsContext);
+  const [values, isSettled] = [facts?.values.value, facts?.isSettled.value];
   useLayoutEffect(() => {
     for (const span of holder.current?.querySelectorAll<HTMLElement>("[data-fact]") ?? []) {
       const value = values?.[span.dataset.fact ?? ""];
-      if (value === undefined) span.textContent = "…";
+      const isAbsent = value === undefined && isSettled;
+      span.title = isAbsent ? "The lab, as it is now, has no such quantity." : "";
+      if (typeof value !== "number") span.textContent = value ?? (isAbsent ? "n/a" : "…");
       else
         span.textContent =
           "percent" in span.dataset ? percent(Number(value.toFixed(4))) : showGap(value, 1, 4);
@@ -31,23 +37,26 @@ export function Prose({
   return <Tag ref={holder} class="prose" dangerouslySetInnerHTML={{ __html: html }} />;
 }
 
-export function Predict({ html, choices, explanation }: Prediction): JSX.Element {
-  const [chosen, choose] = useState<number>();
-  const [isShown, reveal] = useState(false);
+/** `at` is the block's place among those of its kind that belong to the lab. */
+type Placed<Block> = Block & { at: number };
+
+export function Predict({ html, choices, explanation, at }: Placed<Prediction>): JSX.Element {
+  const facts = useContext(FactsContext);
+  const { choice: chosen, shown: isShown = false } = facts?.answers.value?.predictions[at] ?? {};
   const name = useId();
   return (
     <div class="task predict">
       <fieldset>
         <legend>Predict</legend>
         <Prose html={html} />
-        {choices.map(({ html, isRight }, at) => (
+        {choices.map(({ html, isRight }, choice) => (
           <label key={html} class={`choice ${isShown && isRight ? "right" : ""}`}>
             <input
               type="radio"
               name={name}
-              checked={chosen === at}
-              disabled={isShown}
-              onChange={() => choose(at)}
+              checked={chosen === choice}
+              disabled={isShown || !facts}
+              onChange={() => facts && amend(facts.session, "predictions", at, { choice })}
             />
             <Prose as="span" html={html} />
           </label>
@@ -59,7 +68,7 @@ export function Predict({ html, choices, explanation }: Prediction): JSX.Element
           class="button"
           disabled={chosen === undefined}
           aria-expanded={isShown}
-          onClick={() => reveal(!isShown)}
+          onClick={() => facts && amend(facts.session, "predictions", at, { shown: !isShown })}
         >
           {isShown ? "Hide the answer" : "Show the answer"}
         </button>
@@ -77,59 +86,71 @@ export function Predict({ html, choices, explanation }: Prediction): JSX.Element
   );
 }
 
-export function Check({ html, requirements }: Exercise): JSX.Element {
+/** Once Check has been pressed, the verdict follows the lab. */
+export function Check({ id, html, requirements, at }: Placed<Exercise>): JSX.Element {
   const facts = useContext(FactsContext);
-  const [typed, setTyped] = useState("");
-  const [verdict, setVerdict] = useState<"asked" | { isSolved: boolean; html: string }>();
-  const isAsking = requirements.some(({ left }) => left === "answer");
-  const isSettled = facts?.isSettled.value;
+  const { typed = "", checked, solved, solution } = facts?.answers.value?.exercises[at] ?? {};
+  const verdict = checked ? facts?.judge(requirements, typed) : undefined;
+  const write = (change: Parameters<typeof amend<"exercises">>[3]): void =>
+    facts && amend(facts.session, "exercises", at, change);
   useLayoutEffect(() => {
-    if (verdict !== "asked" || !isSettled) return;
-    const answer = parseNumber(typed);
-    const unmet = requirements.find(
-      (requirement) => !isMet(requirement, { ...facts?.values.peek(), answer }),
-    );
-    const isBlank = unmet?.left === "answer" && answer === undefined;
-    setVerdict({
-      isSolved: !unmet,
-      html: isBlank ? "Type a number, such as 0.25." : (unmet?.hint ?? ""),
-    });
+    if (!facts || !verdict) return;
+    const { isSolved } = verdict;
+    const isKept = isSolved && exercisesOf(facts.part).length > 1;
+    if (isSolved !== solved)
+      write({ solved: isSolved, solution: isKept ? snapshot(facts.session) : solution });
   });
   return (
-    <form class="task exercise" onSubmit={(event) => event.preventDefault()}>
+    <form id={id} class="task exercise" onSubmit={(event) => event.preventDefault()}>
       <h2>Exercise</h2>
       <Prose html={html} />
       <div class="row">
-        {isAsking && (
+        {requirements.some(asksForAnswer) && (
           <input
             type="text"
             aria-label="Your answer"
             placeholder="Your answer"
             inputMode="decimal"
+            maxLength={LONGEST_ANSWER}
+            disabled={!facts}
             value={typed}
-            onInput={(event) => setTyped(event.currentTarget.value)}
+            onInput={({ currentTarget }) =>
+              write({
+                typed: currentTarget.value,
+                checked: false,
+                solved: undefined,
+                solution: undefined,
+              })
+            }
           />
         )}
         <button
           type="submit"
           class="button primary"
+          disabled={!facts}
           onClick={(event) => {
             event.preventDefault();
-            setVerdict("asked");
+            write({ checked: true, solved: undefined });
           }}
         >
           Check
         </button>
       </div>
       <div role="status">
-        {verdict === "asked" && "Checking…"}
-        {typeof verdict === "object" && (
+        {checked && !verdict && "Checking…"}
+        {verdict && (
           <>
             <b class={`verdict ${verdict.isSolved ? "solved" : ""}`}>
-              {verdict.isSolved ? "Solved." : "Not yet."}
+              {verdict.isSolved ? "Solved." : solution ? "The lab has changed." : "Not yet."}
             </b>{" "}
-            <Prose as="span" html={verdict.html} />
+            {verdict.obstacle ?? <Prose as="span" html={verdict.hint ?? ""} />}
           </>
+        )}
+        {facts && solution && verdict?.isSolved === false && (
+          <p class="row kept">
+            <span class="caption">Your earlier solution is kept, and Share hands it in too.</span>
+            <Button onClick={() => reopen(facts.session, solution)}>Show it in the lab</Button>
+          </p>
         )}
       </div>
     </form>

@@ -1,125 +1,111 @@
-// Keeps the numbers that a lesson's part names in step with its lab.
+// Keeps what a lesson's part quotes and checks in step with its lab.
 
 import { computed, effect, type ReadonlySignal, signal } from "@preact/signals";
-import { group } from "d3-array";
-import type { Axis, Progress } from "../api/bindings.js";
-import type { Solver } from "../engine/engine.js";
-import { MEASURED } from "../engine/measured.js";
-import { type About, Task } from "../engine/task.js";
-import { fieldOf } from "../experiment/catalogue.js";
-import { type Run, specOf } from "../experiment/document.js";
-import { type Shape, shapeOf, shareOf } from "../experiment/policy.js";
-import { fromPreset, overlay } from "../experiment/presets.js";
+import { parseNumber } from "../api/bindings.js";
+import type { Reading } from "../engine/jobs/measure.js";
+import type { Values } from "../engine/measured.js";
+import { type About, isSame, Task } from "../engine/task.js";
+import type { Answers } from "../experiment/answers.js";
+import { specOf } from "../experiment/document.js";
+import { fromPreset, vary } from "../experiment/presets.js";
 import type { Session } from "../experiment/session.js";
-import { type Part, splitFact } from "./lesson.js";
+import { ofCase, type Part, type Requirement, wantedOf } from "./lesson.js";
+import { asksForAnswer, isMet } from "./rules.js";
 
-export type Values = Record<string, number | undefined>;
-
-interface Scene {
-  shape: Shape;
-  run: Run;
-  /** Absent if the run has not moved. An algorithm that cannot start still has a policy to measure. */
-  progress: Progress | undefined;
-  axis: Axis | undefined;
-}
-
-async function read(
-  solver: Solver,
-  { shape, run, progress, axis }: Scene,
-  wanted: string[],
-): Promise<Values> {
-  const { objective } = run;
-  const start = run.policy ?? shape.uniform;
-  const policy = progress?.iteration ? progress.policy : start;
-  const names = MEASURED.filter((name) => wanted.includes(name));
-  const optimal = wanted.includes("optimalTheta")
-    ? (await solver.run("solve", objective)).policy
-    : undefined;
-  return {
-    ...Object.fromEntries(
-      ["alpha", "weight", "radius", "tau"].map((name) => [
-        name,
-        fieldOf(objective, name) as number | undefined,
-      ]),
-    ),
-    iteration: progress?.iteration ?? 0,
-    nashGap: progress?.nashGap,
-    theta: axis && shareOf(shape, policy, axis),
-    startTheta: axis && shareOf(shape, start, axis),
-    optimalTheta: axis && optimal && shareOf(shape, optimal, axis),
-    ...(await solver.run("measure", { objective, policy, names })),
-  };
+export interface Verdict {
+  isSolved: boolean;
+  /** Why the exercise cannot be judged, as plain text. */
+  obstacle?: string;
+  /** The author's hint for the first rule that does not hold, as HTML. */
+  hint?: string;
 }
 
 export class Facts {
+  readonly session: Session;
+  readonly part: Part;
+  readonly answers: ReadonlySignal<Answers | undefined>;
   readonly values: ReadonlySignal<Values>;
   /** Whether every value is for the lab as it is now. */
   readonly isSettled: ReadonlySignal<boolean>;
+  /** Why a case has no values. */
   readonly error = signal<string>();
+  /** Why the live lab has no values. */
+  readonly #obstacle: ReadonlySignal<string | undefined>;
   readonly #fixed = signal<Values>({});
   readonly #pending = signal(0);
   readonly #closing = new AbortController();
 
   constructor(session: Session, part: Part) {
-    const wanted = group(part.facts.map(splitFact), ([name]) => name);
-    const quantities = (name: string): string[] =>
-      wanted.get(name)?.map(([, quantity]) => quantity) ?? [];
-    const live = new Task<Scene & About, Values>(session.engine, (solver, scene) =>
-      read(solver, scene, quantities("")),
+    [this.session, this.part] = [session, part];
+    const { store, results, engine, view } = session;
+    const names = wantedOf(part, "");
+    const live = new Task<Reading & About, Values>(engine, (solver, { model: _, ...reading }) =>
+      solver.run("measure", reading),
     );
-    const stop = effect(() => {
-      const [experiment, progress] = [
-        session.store.valid.value,
-        session.results.trained.value?.progress,
-      ];
-      if (!experiment || !wanted.has("")) return;
-      const {
-        model,
-        runs: [run],
-      } = experiment;
-      live.request({ model, shape: model, run, progress, axis: session.view.value.axes?.[0] });
+    const wanted = computed(() => {
+      const [model, run] = [store.valid.value?.model, results.run.value];
+      const [progress, axis] = [results.trained.value?.progress, view.value.axes?.[0]];
+      return model && run && names.length > 0 ? { model, run, progress, axis, names } : undefined;
     });
+    const stop = effect(() => live.request(wanted.value));
     this.#closing.signal.addEventListener("abort", () => {
       stop();
       live.request(undefined);
     });
-    this.values = computed(() => ({ ...this.#fixed.value, ...live.answer.value?.output }));
-    this.isSettled = computed(
-      () => !live.busy.value && !session.results.training.busy.value && this.#pending.value === 0,
-    );
-    for (const name of wanted.keys()) {
-      if (name) void this.#replay(session, part, name, quantities(name));
+    const iterations = computed(() => store.work.value.runs[0].iterations);
+    this.#obstacle = computed(() => {
+      const [fault] = store.faults.value;
+      if (fault) return `The model has a fault: ${fault.message}`;
+      const failure = iterations.value > 0 && results.training.error.value;
+      if (failure) return `This run cannot start: ${failure}`;
+      return live.error.value && `The lab cannot be measured: ${live.error.value}`;
+    });
+    this.answers = computed(() => store.work.value.answers);
+    this.values = computed(() => ({
+      ...this.#fixed.value,
+      ...(!this.#obstacle.value && live.answer.value?.output),
+    }));
+    this.isSettled = computed(() => {
+      if (this.#pending.value > 0 || live.busy.value || results.training.busy.value) return false;
+      const hasArrived = (results.trained.value?.progress.iteration ?? 0) === iterations.value;
+      const isCurrent = hasArrived && isSame(live.answer.value?.input, wanted.value);
+      return isCurrent || this.#obstacle.value !== undefined;
+    });
+    for (const name of Object.keys(part.cases)) {
+      if (wantedOf(part, name).length > 0) void this.#replay(name);
     }
   }
 
-  async #replay(
-    { engine }: Session,
-    { preset = {}, cases }: Part,
-    name: string,
-    quantities: string[],
-  ): Promise<void> {
+  /** The verdict on the lab as it is now. There is none while its values are on their way. */
+  judge(requirements: Requirement[], typed: string): Verdict | undefined {
+    if (!this.isSettled.value) return undefined;
+    const obstacle = this.#obstacle.value ?? this.error.value;
+    if (obstacle) return { isSolved: false, obstacle };
+    const answer = parseNumber(typed);
+    const unmet = requirements.find((rule) => !isMet(rule, { ...this.values.value, answer }));
+    if (unmet && asksForAnswer(unmet) && answer === undefined)
+      return { isSolved: false, obstacle: "Type a number, such as 0.25." };
+    return { isSolved: !unmet, hint: unmet?.hint };
+  }
+
+  async #replay(name: string): Promise<void> {
+    const { preset = {}, cases } = this.part;
     this.#pending.value++;
     try {
-      const {
-        model,
-        runs: [run],
-        view,
-      } = fromPreset(overlay(preset, cases[name] ?? {}));
-      const solver = engine.solver(JSON.stringify(model), this.#closing.signal);
-      const { iterations } = run;
-      const { progress } =
-        iterations > 0 ? await solver.run("replay", { run: specOf(run), iterations }) : {};
-      const values = await read(
-        solver,
-        { shape: shapeOf(model), run, progress, axis: view.axes?.[0] },
-        quantities,
-      );
-      this.#fixed.value = {
-        ...this.#fixed.value,
-        ...Object.fromEntries(
-          quantities.map((quantity) => [`${name}.${quantity}`, values[quantity]]),
-        ),
-      };
+      const { model, runs, view } = fromPreset(vary(preset, cases[name] ?? {}));
+      const solver = this.session.engine.solver(JSON.stringify(model), this.#closing.signal);
+      const [run, { iterations }] = [specOf(runs[0]), runs[0]];
+      const trained = await solver.run("replay", { run, iterations }).catch((error) => {
+        // A run of no iterations needs no algorithm.
+        if (iterations > 0) throw error;
+      });
+      const values = await solver.run("measure", {
+        run,
+        progress: trained?.progress,
+        axis: view.axes?.[0],
+        names: wantedOf(this.part, name),
+      });
+      this.#fixed.value = { ...this.#fixed.value, ...ofCase(name, values) };
     } catch (error) {
       if (!this.#closing.signal.aborted)
         this.error.value = `The case "${name}" cannot be computed: ${(error as Error).message}`;

@@ -1,25 +1,13 @@
-// A lesson as the page receives it, and the numbers that its text may ask for.
+// A lesson as the page receives it, and as the marking reads it.
 
+import type { Measured } from "../engine/measured.js";
 import type { Preset } from "../experiment/scenes.js";
-
-/** What is read from the experiment itself. */
-export const SET = [
-  "alpha",
-  "weight",
-  "radius",
-  "tau",
-  "iteration",
-  "theta",
-  "startTheta",
-  "optimalTheta",
-  "nashGap",
-] as const;
 
 /** A number, or the name of one: `value` in the live lab, `case.value` in one of its cases. */
 export type Term = number | string;
 
 /** `left − less` must stand in `relation` to `right`. */
-export interface Requirement {
+export interface Comparison {
   left: Term;
   less: Term;
   relation: "<" | "<=" | "=" | ">=" | ">";
@@ -27,6 +15,19 @@ export interface Requirement {
   tolerance: number;
   hint: string;
 }
+
+/** The tolerance of a comparison that gives none. */
+export const ROUNDING = 1e-9;
+
+/** A name, such as the objective's, must be one of `words`, or with `!=` none of them. */
+export interface Selection {
+  left: string;
+  relation: "=" | "!=";
+  words: string[];
+  hint: string;
+}
+
+export type Requirement = Comparison | Selection;
 
 export interface Prediction {
   type: "predict";
@@ -37,6 +38,8 @@ export interface Prediction {
 
 export interface Exercise {
   type: "exercise";
+  /** The target of a link to it. */
+  id: string;
   html: string;
   /** The term `answer` is the number that the reader types. */
   requirements: Requirement[];
@@ -49,13 +52,15 @@ export interface Part {
   preset?: Preset;
   /** Fixed variations on the preset, by name. */
   cases: Record<string, Preset>;
-  /** Every number that the blocks name. */
+  /** Every quantity that the blocks name. */
   facts: string[];
   blocks: Block[];
 }
 
 export interface Lesson {
+  /** The title as plain text, and as HTML. */
   title: string;
+  heading: string;
   summary: string;
   parts: Part[];
 }
@@ -66,17 +71,22 @@ export function splitFact(fact: string): [string, string] {
   return [fact.slice(0, Math.max(dot, 0)), fact.slice(dot + 1)];
 }
 
-export function isMet(
-  { left, less, relation, right, tolerance }: Requirement,
-  facts: Record<string, number | undefined>,
-): boolean {
-  const read = (term: Term): number =>
-    typeof term === "number" ? term : (facts[term] ?? Number.NaN);
-  const [ours, theirs] = [read(left) - read(less), read(right)];
-  const isClose = ours === theirs || Math.abs(ours - theirs) <= tolerance;
-  return isClose
-    ? relation.includes("=")
-    : relation.startsWith("<")
-      ? ours < theirs
-      : relation.startsWith(">") && ours > theirs;
+/** The quantities that a part needs from one of its cases, or with "" from its live lab. */
+export function wantedOf({ facts }: Part, name: string): Measured[] {
+  return facts
+    .map(splitFact)
+    .flatMap(([owner, quantity]) => (owner === name ? [quantity as Measured] : []));
 }
+
+/** A case's values under the names that the lesson calls them by. */
+export function ofCase<Value>(name: string, values: Record<string, Value>): Record<string, Value> {
+  return Object.fromEntries(
+    Object.entries(values).map(([quantity, value]) => [`${name}.${quantity}`, value]),
+  );
+}
+
+export const exercisesOf = ({ blocks }: Part): Exercise[] =>
+  blocks.filter((block) => block.type === "exercise");
+
+export const predictionsOf = ({ blocks }: Part): Prediction[] =>
+  blocks.filter((block) => block.type === "predict");

@@ -2,27 +2,36 @@
 
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { fromPreset } from "../experiment/presets.js";
 import { Session } from "../experiment/session.js";
 import { EmbeddedLab } from "../panels/embedded.js";
 import { SessionContext } from "../panels/frame/context.js";
 import { Button } from "../widgets/buttons.js";
 import { Check, FactsContext, Predict, Prose } from "./blocks.js";
 import { Facts } from "./facts.js";
-import type { Block, Lesson, Part } from "./lesson.js";
+import { type Block, exercisesOf, type Lesson, type Part, predictionsOf } from "./lesson.js";
+import { startOf } from "./work.js";
 
-function Stretch({ part, page }: { part: Part; page: string }): JSX.Element {
+/** A lesson without a lab has a session all the same, to hold its answers. */
+function Stretch({
+  lesson,
+  lab,
+  page,
+}: {
+  lesson: Lesson;
+  lab: number;
+  page: string;
+}): JSX.Element {
+  const part = lesson.parts[lab] as Part;
   const section = useRef<HTMLDivElement>(null);
   const [{ session, facts }, setLive] = useState<{ session?: Session; facts?: Facts }>({});
   useLayoutEffect(() => {
-    const { preset } = part;
-    if (!preset || !section.current) return;
+    if (!section.current) return;
     let live: { session: Session; facts: Facts } | undefined;
     const observer = new IntersectionObserver(
       (entries) => {
         if (!entries.at(-1)?.isIntersecting) return live?.session.player.pause();
         if (live) return;
-        const session = new Session(fromPreset(preset));
+        const session = new Session(startOf(lesson, lab));
         live = { session, facts: new Facts(session, part) };
         setLive(live);
       },
@@ -41,16 +50,16 @@ function Stretch({ part, page }: { part: Part; page: string }): JSX.Element {
       case "text":
         return <Prose html={block.html} />;
       case "predict":
-        return <Predict {...block} />;
+        return <Predict {...block} at={predictionsOf(part).indexOf(block)} />;
       case "exercise":
-        return <Check {...block} />;
+        return <Check {...block} at={exercisesOf(part).indexOf(block)} />;
       case "lab":
         return (
           <div class="exhibit">
             {session && (
               <SessionContext.Provider value={session}>
                 <EmbeddedLab page={page}>
-                  <Button look="quiet" onClick={() => session.open(fromPreset(part.preset ?? {}))}>
+                  <Button look="quiet" onClick={() => session.open(startOf(lesson, lab))}>
                     Start over
                   </Button>
                 </EmbeddedLab>
@@ -76,9 +85,9 @@ function Stretch({ part, page }: { part: Part; page: string }): JSX.Element {
 export function LessonView({ lesson, page }: { lesson: Lesson; page: string }): JSX.Element {
   return (
     <>
-      <h1>{lesson.title}</h1>
-      {lesson.parts.map((part, at) => (
-        <Stretch key={at} {...{ part, page }} />
+      <h1 dangerouslySetInnerHTML={{ __html: lesson.heading }} />
+      {lesson.parts.map((_, lab) => (
+        <Stretch key={lab} {...{ lesson, lab, page }} />
       ))}
     </>
   );

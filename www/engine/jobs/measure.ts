@@ -1,21 +1,57 @@
-// The numbers that a lesson quotes, by name.
+// What a lesson quotes and checks, by name. The page and the marking both read it here.
 
-import { json } from "../../api/bindings.js";
+import { type Axis, json, type Progress } from "../../api/bindings.js";
 import type { Bench } from "../bench.js";
-import type { Measured } from "../measured.js";
-import type { AtPolicy } from "./live.js";
+import { axisName, type Measured, type Values } from "../measured.js";
+import type { RunSpec, Table } from "../trace.js";
 import { histogram } from "./surveys.js";
 
 const MOMENT_HORIZON = 20;
 
-export function measure(
-  bench: Bench,
-  { names, ...input }: AtPolicy & { names: Measured[] },
-): Record<string, number | undefined> {
+export interface Reading {
+  run: RunSpec;
+  /** Absent if the algorithm cannot start, which leaves the starting policy to measure. */
+  progress: Pick<Progress, "iteration" | "policy" | "nashGap"> | undefined;
+  axis: Axis | undefined;
+  names: Measured[];
+}
+
+export function measure(bench: Bench, { run, progress, axis, names }: Reading): Values {
   const { model } = bench;
-  const [objective, policy] = [json(input.objective), json(input.policy)];
-  const quantity = (name: Measured): number | undefined => {
+  const start = run.policy ?? model.uniformPolicy();
+  const current = progress?.iteration ? progress.policy : start;
+  const [objective, policy] = [json(run.objective), json(current)];
+  const onAxis = (table: Table): number | undefined =>
+    axis && table[model.states().indexOf(axis.state)]?.[model.actions().indexOf(axis.action)];
+  const quantity = (name: Measured): Values[string] => {
     switch (name) {
+      case "objective":
+        return run.objective.kind;
+      case "alpha":
+      case "weight":
+      case "order":
+      case "radius":
+      case "distance":
+      case "rectangular":
+        return (run.objective as Values)[name];
+      case "tau":
+        return run.objective.kind === "robust" ? (run.objective.tau ?? 0) : undefined;
+      case "algorithm":
+        return run.algorithm;
+      case "escape":
+        return String(run.settings.escape ?? "none");
+      case "iteration":
+        return progress?.iteration ?? 0;
+      case "nashGap":
+        return progress?.nashGap;
+      case "axis":
+        return axis && axisName(axis);
+      case "theta":
+        return onAxis(current);
+      case "startTheta":
+        return onAxis(start);
+      case "optimalTheta":
+        return onAxis(model.solve(objective, "{}").policy);
       case "value":
         return model.evaluate(objective, policy).value;
       case "optimum":
@@ -23,7 +59,7 @@ export function measure(
       case "mean":
         return model.evaluate(json({ kind: "mean" }), policy).value;
       case "totalRisk":
-        return histogram(bench, { ...input, seed: 1 }).risk;
+        return histogram(bench, { objective: run.objective, policy: current, seed: 1 }).risk;
       case "success":
       case "meanCost":
         return model.episodes(policy, 0, 0)[name];

@@ -1,0 +1,76 @@
+// Tries a lesson's labs in the core, so that the author meets any error before the class does.
+
+import { axisName, type Measured } from "../engine/measured.js";
+import { entries } from "../experiment/catalogue.js";
+import type { Experiment, Lock } from "../experiment/document.js";
+import { fromPreset, vary } from "../experiment/presets.js";
+import type { Checks } from "../lessons/compile.js";
+import { type Part, splitFact } from "../lessons/lesson.js";
+import { parsePanels } from "../panels/registry.js";
+import { shorten } from "../widgets/format.js";
+import { replay, train, withModel } from "./replay.js";
+import { plain } from "./terminal.js";
+
+const UNHURRIED = { seconds: Infinity };
+const ON_AXIS = ["axis", "theta", "startTheta", "optimalTheta"];
+
+/** A case, or with "" the lab itself, before its first iteration. */
+function opening({ preset = {}, cases }: Part, name: string): Experiment {
+  const experiment = fromPreset(vary(preset, cases[name] ?? {}));
+  return { ...experiment, runs: [{ ...experiment.runs[0], iterations: 0 }] };
+}
+
+/** Every word that a quantity can be. */
+function vocabulary(quantity: string, { model }: Experiment): string[] {
+  if (quantity === "objective" || quantity === "algorithm")
+    return entries(`${quantity}s`).map(({ name }) => name);
+  if (quantity === "axis")
+    return model.transitions.map(({ from, action }) => axisName({ state: from, action }));
+  return [...entries("objectives"), ...entries("algorithms")]
+    .flatMap(({ parameters }) => parameters)
+    .flatMap(({ name, domain }) =>
+      name === quantity && domain.type === "choice" ? domain.options.map(String) : [],
+    );
+}
+
+export const CHECKS: Checks = {
+  lab(part) {
+    for (const name of ["", ...Object.keys(part.cases)]) {
+      const experiment = opening(part, name);
+      parsePanels(experiment.view.panels.join());
+      replay(experiment, UNHURRIED);
+      // An algorithm that the author neither chose nor runs does not have to suit the objective.
+      const { preset = {}, cases } = part;
+      const { algorithm, settings } = cases[name] ?? preset;
+      if (algorithm || settings || (cases[name]?.iterations ?? preset.iterations))
+        withModel(experiment, (model) => train(model, experiment.runs[0], UNHURRIED));
+    }
+  },
+
+  use(part, { fact, isQuoted, words = [] }, line) {
+    const [name, quantity] = splitFact(fact);
+    const experiment = opening(part, name);
+    for (const word of words) {
+      const known = [...new Set(vocabulary(quantity, experiment))];
+      if (!known.includes(word))
+        throw new Error(
+          `there is no ${quantity} "${word}"; choose from ${shorten(known.join(", "), 300)}`,
+        );
+    }
+    if (replay(experiment, UNHURRIED, [quantity as Measured]).facts[quantity] !== undefined) return;
+    const { view, runs } = experiment;
+    if (ON_AXIS.includes(quantity)) {
+      // The landscape picks an axis for a live lab that names none.
+      if (!name && view.panels.includes("landscape")) return;
+      throw new Error(`"${fact}" needs an axis of the model; give one in "view": { "axes": […] }`);
+    }
+    const [{ objective, algorithm }] = runs;
+    const lack = `the objective "${objective.kind}" with the algorithm "${algorithm}" has no ${quantity}`;
+    const isFree = (lock: Lock): boolean => !view.lock?.includes(lock);
+    const needsAlgorithm = quantity === "nashGap" && objective.kind === "robust";
+    const canChange = isFree("objective") || (needsAlgorithm && isFree("algorithm"));
+    if (name || !canChange) throw new Error(`"${fact}" can never have a value: ${lack}`);
+    if (isQuoted)
+      console.error(plain(`riskgrad: line ${line}: {{${fact}}} starts as "n/a", because ${lack}`));
+  },
+};

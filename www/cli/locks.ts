@@ -1,0 +1,61 @@
+// Compares a submission with what its assignment locks.
+
+import { isDeepStrictEqual } from "node:util";
+import { defaults, entry } from "../experiment/catalogue.js";
+import type { Experiment, Lock } from "../experiment/document.js";
+import { shapeOf } from "../experiment/policy.js";
+
+/** What a lock protects, in a form where layout, order and defaults make no difference. */
+function essence({ model, runs: [run] }: Experiment, lock: Lock): unknown {
+  const nonZero = (table: object = {}): object =>
+    Object.fromEntries(Object.entries(table).filter(([, value]) => value !== 0));
+  switch (lock) {
+    case "model": {
+      const outcomes = model.transitions.map(({ from, action, to, probability, cost = 0 }) =>
+        JSON.stringify([from, action, to, probability, cost]),
+      );
+      return [
+        model.discount,
+        model.states.toSorted(),
+        nonZero(model.start),
+        nonZero(model.stateCosts),
+        outcomes.sort(),
+      ];
+    }
+    case "objective":
+      return { ...(run.objective.kind === "robust" && { tau: 0 }), ...run.objective };
+    case "algorithm":
+      return [
+        run.algorithm,
+        { ...defaults(entry("algorithms", run.algorithm)), ...run.settings, turns: 0, kernel: 0 },
+      ];
+    case "seed":
+      return run.seed;
+    case "policy":
+      return run.policy ?? shapeOf(model).uniform;
+  }
+}
+
+/**
+ * Turns and an adversary placed by hand steer a run, and a locked algorithm allows neither. Those
+ * of the assignment itself may be kept, or dropped as every new run drops them.
+ */
+function isSteered({ runs: [given] }: Experiment, { runs: [run] }: Experiment): boolean {
+  const { turns = "", kernel } = run.settings;
+  return (
+    !String(given.settings.turns ?? "").startsWith(String(turns)) ||
+    (kernel !== undefined && !isDeepStrictEqual(kernel, given.settings.kernel))
+  );
+}
+
+export function differs(assignment: Experiment, submission: Experiment, lock: Lock): boolean {
+  return (
+    !isDeepStrictEqual(essence(assignment, lock), essence(submission, lock)) ||
+    (lock === "algorithm" && isSteered(assignment, submission))
+  );
+}
+
+/** The assignment's own locks count, whatever the submission says of them. */
+export function changedFields(assignment: Experiment, submission: Experiment): Lock[] {
+  return (assignment.view.lock ?? []).filter((lock) => differs(assignment, submission, lock));
+}

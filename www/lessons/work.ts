@@ -1,0 +1,47 @@
+// A reader's answers, which live in the lab's experiment so that links and saved files carry them.
+
+import type { Answers } from "../experiment/answers.js";
+import { type Experiment, readExperiment, writeExperiment } from "../experiment/document.js";
+import { fromPreset } from "../experiment/presets.js";
+import type { Session } from "../experiment/session.js";
+import type { Lesson } from "./lesson.js";
+
+type Solution = NonNullable<Answers["exercises"][number]["solution"]>;
+
+/** One of a lesson's labs as the reader first meets it, with nothing answered. */
+export function startOf({ title, parts }: Lesson, lab: number): Experiment {
+  const answers = { lesson: title, lab, predictions: [], exercises: [] };
+  return { ...fromPreset(parts[lab]?.preset ?? {}), answers };
+}
+
+/** Changes the answer to one prediction or exercise, in a session that began from `startOf`. */
+export function amend<Kind extends "predictions" | "exercises">(
+  session: Session,
+  kind: Kind,
+  at: number,
+  change: Answers[Kind][number],
+): void {
+  const { answers } = session.store.work.peek();
+  if (!answers) throw new Error("this lab was not opened from a lesson, so it holds no answers");
+  const old: object[] = answers[kind];
+  const amended = Array.from({ length: Math.max(old.length, at + 1) }, (_, index) => ({
+    ...old[index],
+    ...(index === at && change),
+  }));
+  session.answer({ ...answers, [kind]: amended });
+}
+
+/** The lab as it is now, without its answers and its pinned runs. */
+export function snapshot(session: Session): Solution | undefined {
+  const { model, runs, view } = session.document.peek() ?? {};
+  return model && runs && view && JSON.parse(writeExperiment({ model, runs: [runs[0]], view }));
+}
+
+export function readSolution(solution: Solution): Experiment {
+  return readExperiment(JSON.stringify(solution));
+}
+
+/** Puts a kept solution back in the lab. The answers stay as they are. */
+export function reopen(session: Session, solution: Solution): void {
+  session.open({ ...readSolution(solution), answers: session.store.work.peek().answers });
+}
