@@ -285,7 +285,7 @@ test("a case's options extend those of its lab", async ({ page }) => {
   };
   const lab = JSON.stringify({ example: "cliffwalk", options, cases, view: { panels: ["model"] } });
   await openOwn(page, `# A\n\n{{short.optimum}} {{long.optimum}}\n\n~~~experiment\n${lab}\n~~~\n`);
-  const [short, long] = await page.locator("[data-fact]").all();
+  const [short, long] = [0, 1].map((at) => page.locator("[data-fact]").nth(at));
   await expect(long).toHaveText(/\d/);
   await expect(short).toHaveText(await long.textContent());
 });
