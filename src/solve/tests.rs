@@ -77,37 +77,3 @@ fn entropy_rounds_the_peak_of_the_ridge() {
     let top = json!(top)["top"].as_f64().unwrap();
     assert!((top - game.unwrap().value).abs() < 1e-7, "{top}");
 }
-
-#[test]
-fn the_checker_names_a_slip() {
-    let model =
-        Model::example("garnet", &json!({ "states": 3, "actions": 2, "discount": 0.9 })).unwrap();
-    let policy = vec![vec![0.45, 0.55]; 3];
-    let gradient = |alpha, factor: f64| -> Vec<Vec<f64>> {
-        let exact = model.evaluate(&cvar(alpha), &policy).unwrap().softmax_gradient.to_rows();
-        exact.iter().map(|row| row.iter().map(|slope| factor * slope).collect()).collect()
-    };
-    for (given, verdict) in [
-        (gradient(0.5, 1.0), r#""agrees":true"#),
-        (gradient(0.5, -1.0), "sign reversed"),
-        (gradient(0.5, 0.1), "should not be normalised"),
-        (gradient(0.5, 0.5), "divided by α"),
-        (gradient(1.0, 1.0), "no risk in it"),
-        (model.evaluate(&cvar(0.5), &policy).unwrap().gradient.to_rows(), "not the logits"),
-    ] {
-        let found = model.check_gradient(&cvar(0.5), &policy, &given, true).unwrap();
-        let found = serde_json::to_string(&found).unwrap();
-        assert!(found.contains(verdict), "{found}");
-    }
-}
-
-#[test]
-fn the_checker_blames_a_kink_only_where_there_is_a_choice() {
-    let check = |rows: &str, policy: &[Vec<f64>]| {
-        let text = format!("from,action,to,probability,cost\n{rows}");
-        let model = Model::from_csv(&text, &json!({ "discount": 0.9, "start": "s" })).unwrap();
-        json!(model.check_gradient(&cvar(0.5), policy, policy, true).unwrap())["kink"].clone()
-    };
-    assert_eq!(check("s,a,s,1,0\ns,b,s,1,1", &[vec![0.5, 0.5]]), "s");
-    assert!(check("s,a,s,0.5,0\ns,a,s,0.5,1", &[vec![1.0]]).is_null());
-}

@@ -62,11 +62,10 @@ impl RawModel {
         gradient: &str,
         softmax: bool,
     ) -> Returned {
-        let gradient: Vec<Vec<f64>> = argument("gradient", gradient)?;
         send(&self.ready()?.check_gradient(
             &objective_from(objective)?,
-            &policy_from(policy)?,
-            &gradient,
+            &argument("policy", policy)?,
+            &argument("gradient", gradient)?,
             softmax,
         )?)
     }

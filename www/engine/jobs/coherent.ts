@@ -6,10 +6,10 @@ import {
   type Guarantee,
   json,
   type Objective,
+  type Printed,
   type Traps,
 } from "../../api/bindings.js";
 import type { Bench } from "../bench.js";
-import type { Table } from "../trace.js";
 import type { AtPolicy } from "./live.js";
 
 export function traps(
@@ -25,7 +25,7 @@ export function guarantee({ model }: Bench, { objective, policy }: AtPolicy): Gu
 
 export function check(
   { model }: Bench,
-  input: AtPolicy & { gradient: Table; softmax: boolean },
+  input: { objective: Objective; policy: Printed; gradient: Printed; softmax: boolean },
 ): GradientCheck {
   return model.checkGradient(
     json(input.objective),

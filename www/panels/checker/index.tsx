@@ -1,101 +1,59 @@
 // Someone's own gradient beside the exact one.
 
-import { sort } from "d3-array";
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
-import type { GradientCheck } from "../../api/bindings.js";
-import type { Checked } from "../../experiment/store.js";
-import { Segments, Tint } from "../../widgets/buttons.js";
-import { count, percent, shorten, show } from "../../widgets/format.js";
-import { ShortTable } from "../../widgets/rows.js";
+import { Segments } from "../../widgets/buttons.js";
+import { count } from "../../widgets/format.js";
 import { useSession, useWork } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
-import { parseTable } from "./parse.js";
+import { listed, parseTable } from "./parse.js";
+import { Verdict } from "./verdict.js";
 
-const MOST_ROWS = 6;
-
-function possibleCauses({ error, cosine, kink }: GradientCheck): string {
-  return [
-    `Its cosine with the exact one is ${show(cosine, 3)}.`,
-    error < 0.02 && "If you pasted rounded numbers, paste more digits.",
-    "If yours is sampled, the difference should shrink with more episodes.",
-    kink && `There is a kink in "${kink}", so another one-sided gradient may be right too.`,
-  ]
-    .filter(Boolean)
-    .join(" ");
-}
-
-function Verdict({ model, found }: { model: Checked; found: GradientCheck }): JSX.Element {
-  const entries = model.uniform.flatMap((row, state) =>
-    row.flatMap((even, action) =>
-      even
-        ? [
-            {
-              state,
-              action,
-              exact: found.exact[state]?.[action] ?? 0,
-              given: found.given[state]?.[action] ?? 0,
-            },
-          ]
-        : [],
-    ),
-  );
-  const worst = sort(entries, ({ exact, given }) => -Math.abs(given - exact)).slice(0, MOST_ROWS);
-  return (
-    <>
-      <p role="status">
-        {found.agrees ? (
-          <Tint colour="optimum">Your gradient agrees.</Tint>
-        ) : (
-          <Tint colour="adversary">Your gradient differs by {percent(found.error)}.</Tint>
-        )}{" "}
-        {!found.agrees && (found.diagnosis ?? possibleCauses(found))}
-      </p>
-      <ShortTable
-        columns={["State", "Action", "Yours", "Exact", "Difference"]}
-        rows={worst.map(({ state, action, exact, given }) => [
-          model.states[state],
-          model.actions[action],
-          show(given),
-          show(exact),
-          show(given - exact, 2),
-        ])}
-      />
-    </>
-  );
-}
+const BLANK = { policy: "", gradient: "", softmax: true };
 
 export function CheckerPanel(): JSX.Element {
-  const position = useSession().results.position.value;
-  const [texts, setTexts] = useState({ policy: "", gradient: "" });
-  const [softmax, setSoftmax] = useState(true);
+  const session = useSession();
+  const position = session.results.position.value;
+  const pasted = session.view.value.checker ?? BLANK;
+  const { softmax } = pasted;
+  const change = (part: Partial<typeof BLANK>): void => {
+    const next = { ...pasted, ...part };
+    const isBlank = next.policy === "" && next.gradient === "" && next.softmax;
+    session.look({ checker: isBlank ? undefined : next });
+  };
   const task = useWork(
-    position && texts.gradient.trim() ? { ...position, texts, softmax } : undefined,
-    (solver, { model, objective, policy, texts, softmax }) =>
-      solver.run("check", {
+    position && pasted.gradient.trim() ? { ...position, pasted } : undefined,
+    async (solver, { model, objective, policy: current, pasted }) => {
+      const policy = pasted.policy.trim()
+        ? parseTable("policy", pasted.policy, model)
+        : { table: { values: current }, notes: [] };
+      const gradient = parseTable("gradient", pasted.gradient, model);
+      const found = await solver.run("check", {
         objective,
-        softmax,
-        policy: texts.policy.trim() ? parseTable("policy", texts.policy, model) : policy,
-        gradient: parseTable("gradient", texts.gradient, model),
-      }),
+        softmax: pasted.softmax,
+        policy: policy.table,
+        gradient: gradient.table,
+      });
+      return { found, notes: [...policy.notes, ...gradient.notes] };
+    },
   );
   if (!position) return <Panel />;
   const { states, actions } = position.model;
-  const area = (field: keyof typeof texts, label: string, placeholder: string): JSX.Element => (
+  const area = (field: "policy" | "gradient", label: string, placeholder: string): JSX.Element => (
     <label>
       <span class="caption">{label}</span>
       <textarea
         rows={4}
         spellcheck={false}
         placeholder={placeholder}
-        value={texts[field]}
-        onInput={(event) => setTexts({ ...texts, [field]: event.currentTarget.value })}
+        value={pasted[field]}
+        onInput={(event) => change({ [field]: event.currentTarget.value })}
       />
     </label>
   );
   const answer = task.answer.value;
   return (
     <Panel
+      extras={[task]}
       tools={
         <Segments
           label="The gradient is in"
@@ -104,7 +62,7 @@ export function CheckerPanel(): JSX.Element {
             [true, "Logits"],
             [false, "Probabilities"],
           ]}
-          onChange={setSoftmax}
+          onChange={(softmax) => change({ softmax })}
         />
       }
     >
@@ -113,8 +71,8 @@ export function CheckerPanel(): JSX.Element {
         {area("gradient", "Your gradient", "[[0.1, -0.1], …] as JSON, NumPy or CSV")}
       </div>
       <p class="caption">
-        {count(states.length, "row")} ({shorten(states.slice(0, 30).join(", "), 60)}) of{" "}
-        {count(actions.length, "column")} ({shorten(actions.slice(0, 30).join(", "), 60)}).
+        {count(states.length, "row")} ({listed(states)}) of {count(actions.length, "column")} (
+        {listed(actions)}).
         {!softmax &&
           " A constant in a row means nothing, so rows are compared about their mean under the policy."}
       </p>
@@ -123,7 +81,12 @@ export function CheckerPanel(): JSX.Element {
           {task.error.value}
         </p>
       )}
-      {answer && <Verdict model={answer.input.model} found={answer.output} />}
+      {answer?.output.notes.map((note) => (
+        <p key={note} class="caption">
+          {note}
+        </p>
+      ))}
+      {answer && <Verdict model={answer.input.model} found={answer.output.found} />}
     </Panel>
   );
 }

@@ -1,59 +1,119 @@
-// A table of numbers as a program prints it: JSON, a Python list, a NumPy or PyTorch array, or CSV.
+// A pasted table in the model's order: by its names where it has any, and otherwise by position.
 
-import { dsvFormat } from "d3-dsv";
-import type { Table } from "../../engine/trace.js";
-import type { Shape } from "../../experiment/policy.js";
+import type { Printed } from "../../api/bindings.js";
+import { indexOf, type Shape } from "../../experiment/policy.js";
+import { count, shorten } from "../../widgets/format.js";
+import { roundingAmong } from "./digits.js";
+import { areCounted, choosing, framed, upright } from "./headings.js";
+import { isNumber, type Sheet, sheetOf, withDecimalPoints } from "./sheet.js";
 
-const NUMBER = /(?<![\w.<])[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan\b|inf(?:inity)?\b)/gi;
-
-const numbersIn = (text: string): string[] =>
-  text
-    .replaceAll("−", "-")
-    .replace(/\b(shape|device|grad_fn)=(\([^)]*\)|\S+)/g, "")
-    .match(NUMBER) ?? [];
-
-/** The numbers of a CSV with headings, in the model's order. Labels that are not its names are dropped. */
-function underHeadings(text: string, { states, actions, uniform }: Shape): string[] | undefined {
-  const separator = /[\t;,]/.exec(text)?.[0];
-  if (!separator || text.includes("[")) return undefined;
-  const [header = [], ...rows] = dsvFormat(separator)
-    .parseRows(text, (cells) => cells.map((cell) => cell.trim()))
-    .filter((cells) => cells.some(Boolean));
-  const labels = header.length - actions.length;
-  const hasHeadings = header[0] === "" || header.every((cell) => Number.isNaN(Number(cell)));
-  if ((labels !== 0 && labels !== 1) || !hasHeadings) return undefined;
-  const named = actions.map((action) => header.indexOf(action, labels));
-  const columns = named.includes(-1) ? actions.map((_, at) => labels + at) : named;
-  const byName = new Map(rows.map((cells) => [labels ? cells[0] : undefined, cells]));
-  const needed = states.filter((_, state) => uniform[state]?.some(Boolean));
-  const known = new Set<string | undefined>(states);
-  const areNamed =
-    needed.every((state) => byName.has(state)) && [...byName.keys()].every((key) => known.has(key));
-  const ordered = areNamed ? needed.map((state) => byName.get(state) ?? []) : rows;
-  // An action that a state lacks is often left blank.
-  return ordered.flatMap((cells) => columns.flatMap((at) => numbersIn(cells[at] || "0")));
+export interface Parsed {
+  table: Printed;
+  /** What was assumed in reading it, as sentences. */
+  notes: string[];
 }
 
-/** Terminal states' rows may be left out, and whatever they hold is ignored. */
-export function parseTable(name: string, text: string, shape: Shape): Table {
-  const { states, actions, uniform } = shape;
-  const words = underHeadings(text, shape) ?? numbersIn(text);
-  const choosing = uniform.filter((row) => row.some(Boolean));
-  const rows = [uniform, choosing].find(({ length }) => length * actions.length === words.length);
-  const needs = `The ${name} needs ${states.length} rows of ${actions.length} numbers`;
-  if (!rows) throw new Error(`${needs}, but has ${words.length} numbers in all.`);
-  const lines = text.match(/\[[^[\]]*\]/g) ?? text.trim().split("\n");
-  const mayBeTransposed = rows.length !== actions.length && rows.length > 1 && lines.length > 1;
-  if (mayBeTransposed && lines.every((line) => numbersIn(line).length === rows.length))
-    throw new Error(`${needs}, but has ${lines.length} rows of ${rows.length}. Transpose it.`);
-  let next = 0;
-  return uniform.map((even, state) => {
-    const isTerminal = !even.some(Boolean);
-    if (isTerminal && rows !== uniform) return even;
-    next += actions.length;
-    return words.slice(next - actions.length, next).map((word) => {
-      if (isTerminal || Number.isFinite(Number(word))) return isTerminal ? 0 : Number(word);
-      throw new Error(`The ${name} has ${word} in state "${states[state]}".`);
+export const listed = (names: string[]): string => shorten(names.slice(0, 30).join(", "), 60);
+
+/** The names as given, or nothing if they only count and so leave the order as it is. */
+function known(
+  given: string[] | undefined,
+  names: string[],
+  noun: string,
+  notes: string[],
+): string[] | undefined {
+  const all = new Set(names);
+  const unknown = given?.filter((name) => !all.has(name)) ?? [];
+  if (!given) return undefined;
+  if (unknown.length > 0 && areCounted(given)) {
+    notes.push(`numbers its ${noun}s from ${given[0]}, so they are taken in the model's order.`);
+    return undefined;
+  }
+  // Columns beside all of the actions, such as a state's value, do no harm.
+  if (noun === "action" && unknown.length > 0 && names.every((name) => given.includes(name)))
+    notes.push(
+      `also has the ${unknown.length > 1 ? "columns" : "column"} ${listed(unknown)}, left unread.`,
+    );
+  else if (unknown.length > 0)
+    throw new Error(
+      `names the ${noun} “${shorten(unknown[0] ?? "", 30)}”, but the model's are ${listed(names)}. Use those names, or none.`,
+    );
+  const places = indexOf(given);
+  const twice = given.find((name, at) => all.has(name) && places.get(name) !== at);
+  if (twice !== undefined) throw new Error(`names the ${noun} “${twice}” twice.`);
+  return given;
+}
+
+/** A table's cells by state and action. An error's message follows the table's name. */
+function arrange({ rows, headings, labels }: Sheet, shape: Shape, notes: string[]): string[][] {
+  const { states, actions } = shape;
+  const needed = choosing(shape);
+  const across = known(headings, actions, "action", notes);
+  const down = known(labels, states, "state", notes);
+  const width = across?.length ?? actions.length;
+  const needs = `needs ${count(needed.length, "row")} of ${count(width, "number")}`;
+  const fits = (length: number): boolean => length === states.length || length === needed.length;
+  const isList = !headings && !labels && (rows.length === 1 || rows.every((it) => it.length === 1));
+  if (isList && width > 0) {
+    const all = rows.flat();
+    if (!fits(all.length / width))
+      throw new Error(`${needs}, but has ${count(all.length, "number")} in all.`);
+    rows = Array.from({ length: all.length / width }, (_, at) =>
+      all.slice(at * width, (at + 1) * width),
+    );
+  }
+  const order = indexOf(down ?? (rows.length === states.length ? states : needed));
+  if (
+    !down &&
+    rows.length === width &&
+    rows.every(({ length }) => length !== width && fits(length))
+  )
+    throw new Error(`${needs}, but has ${rows.length} rows of ${rows[0]?.length}. Transpose it.`);
+  if (!down && !fits(rows.length))
+    throw new Error(`${needs}, but has ${count(rows.length, "row")}.`);
+  const columns = actions.map((action, at) => (across ? across.indexOf(action) : at));
+  return shape.uniform.map((even, state) => {
+    if (!even.some(Boolean)) return even.map(() => "");
+    const [name = "", cells] = [states[state], rows[order.get(states[state] ?? "") ?? -1]];
+    if (!cells) throw new Error(`has no row for the state “${name}”.`);
+    if (cells.length < width || cells.slice(width).some(Boolean))
+      throw new Error(`${needs}, but has ${cells.length} for the state “${name}”.`);
+    return columns.map((column, action) => {
+      const cell = cells[column] ?? "";
+      if (isNumber(cell) && Number.isFinite(Number(cell))) return cell;
+      // An action that a state lacks is often left blank or NaN, and one never played is left out.
+      if (cell === "" || !even[action]) return "";
+      throw new Error(
+        `has “${shorten(cell, 30)}” for “${actions[action]}” in the state “${name}”.`,
+      );
     });
   });
+}
+
+function read(name: "policy" | "gradient", text: string, shape: Shape): Parsed {
+  const sheet = sheetOf(text, new Set([...shape.states, ...shape.actions]));
+  const notes: string[] = [];
+  const cells = arrange(upright(framed(sheet, shape, name === "policy"), shape), shape, notes);
+  const roundingOf = roundingAmong(cells.flat().filter(Boolean));
+  return {
+    table: {
+      values: cells.map((row) => row.map(Number)),
+      rounding: cells.map((row) => row.map((cell) => roundingOf(cell || "0"))),
+    },
+    notes: notes.map((note) => `The ${name} ${note}`),
+  };
+}
+
+export function parseTable(name: "policy" | "gradient", pasted: string, shape: Shape): Parsed {
+  const text = pasted.replace(/−(?=[\d.])/g, "-");
+  let cause: Error | undefined;
+  // In [0,1; 1,0] the commas only look decimal, which shows when the count is wrong.
+  for (const reading of [withDecimalPoints(text), text]) {
+    try {
+      if (reading !== undefined) return read(name, reading, shape);
+    } catch (error) {
+      cause ??= error as Error;
+    }
+  }
+  throw new Error(`The ${name} ${cause?.message}`, { cause });
 }

@@ -1,0 +1,171 @@
+//! The gradients that are right for a printed policy, and how each given row stands to them.
+//!
+//! A rounded policy stands for a small box of policies. The gradient is found at some corners of
+//! that box, and each entry may lie anywhere between its least and its greatest value there. The
+//! box is never a point, so at a kink the corners fall on both sides.
+
+use std::ops::Range;
+
+use rand::RngExt;
+use serde::Serialize;
+use tsify::Tsify;
+
+use super::printed::{Claim, Rounded};
+use super::{AGREEMENT, size};
+use crate::mdp::seeded;
+use crate::objective::Objective;
+use crate::solve::{Bellman, Gradient};
+
+/// The corners come in opposite pairs.
+const PAIRS: usize = 8;
+/// Only some corners are tried, so the box is this many times as wide as the rounding.
+const WIDENING: f64 = 3.0;
+/// The relative error of single precision, in which most learning code works, after a few steps.
+const SINGLE_PRECISION: f64 = 1e-6;
+/// What a linear solve leaves in every state, however rarely visited, relative to the values.
+const SOLVE_NOISE: f64 = 1e-14;
+/// A row confirms a gradient if it pins that gradient down to within this share of its size.
+const RESOLUTION: f64 = 0.25;
+
+/// How one state's row stands to the exact gradient.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Standing {
+    /// Both are 0, as in a state that is never reached or has no choice.
+    Zero,
+    Agrees,
+    /// It is the gradient of a policy close by, as on the other side of a kink.
+    Beside,
+    /// It lies between the gradients of policies close by, and is none of them.
+    Between,
+    /// It is not wrong, but has too few digits to tell.
+    Coarse,
+    Differs,
+}
+
+pub(super) struct Band<'a> {
+    pub(super) claim: &'a Claim<'a>,
+    /// The gradient at the policy itself, in parts and in the claim's form.
+    pub(super) gradient: &'a Gradient,
+    pub(super) exact: Vec<f64>,
+    low: Vec<f64>,
+    high: Vec<f64>,
+    /// By state, whether the given row confirms the gradient at some corner.
+    confirmed: Vec<bool>,
+}
+
+impl<'a> Band<'a> {
+    pub(super) fn around(
+        bellman: &mut Bellman,
+        objective: &Objective,
+        policy: &Rounded,
+        gradient: &'a Gradient,
+        claim: &'a Claim,
+    ) -> Self {
+        let exact = claim.express(gradient, &policy.values);
+        let (low, high) = (exact.clone(), exact.clone());
+        let confirmed = vec![false; gradient.occupancy.len()];
+        let mut band = Self { claim, gradient, exact, low, high, confirmed };
+        let (mut random, mut there) = (seeded(0), Gradient::default());
+        for pair in 0..PAIRS {
+            // The first pairs move every state alike, since equal rows are rounded alike.
+            let places = claim.rows.iter().flat_map(|row| 0..row.len());
+            let rises: Vec<bool> =
+                places.map(|at| if pair < 2 { at == pair } else { random.random() }).collect();
+            for side in [true, false] {
+                let point = corner(claim, policy, |at| rises[at] == side);
+                bellman.evaluate(&point);
+                bellman.differentiate(&point, &mut there, &mut |_| {});
+                there.apply_entropy(objective.tau(), &point);
+                band.include(&claim.express(&there, &point));
+            }
+        }
+        band
+    }
+
+    fn include(&mut self, gradient: &[f64]) {
+        for (state, row) in self.claim.rows.iter().enumerate() {
+            self.confirmed[state] |= self.confirms(row.clone(), gradient);
+            for at in row {
+                self.low[at] = self.low[at].min(gradient[at]);
+                self.high[at] = self.high[at].max(gradient[at]);
+            }
+        }
+    }
+
+    fn confirms(&self, row: Range<usize>, gradient: &[f64]) -> bool {
+        let Rounded { values, rounding } = &self.claim.given;
+        let miss = size(row.clone().map(|at| (values[at] - gradient[at]).abs() + rounding[at]));
+        miss < RESOLUTION * size(row.map(|at| gradient[at]))
+    }
+
+    /// The size of the terms whose differences make up a state's row.
+    fn terms(&self, state: usize) -> f64 {
+        self.gradient.occupancy[state] * self.gradient.row_scales[state]
+    }
+
+    /// How far a right program's arithmetic may be off in a state.
+    pub(super) fn noise(&self, state: usize) -> f64 {
+        SINGLE_PRECISION * self.terms(state) + SOLVE_NOISE * self.gradient.scale
+    }
+
+    /// The share by which the policy's rounding moves a row, if that is small as on a smooth slope.
+    pub(super) fn play(&self, row: Range<usize>) -> f64 {
+        let width = size(row.clone().map(|at| self.high[at] - self.low[at]));
+        let share = width / size(row.map(|at| self.exact[at]));
+        if share < RESOLUTION { 0.5 * share } else { 0.0 }
+    }
+
+    pub(super) fn standings(&self) -> Vec<Standing> {
+        self.claim.rows.iter().enumerate().map(|(state, row)| self.standing(state, row)).collect()
+    }
+
+    fn standing(&self, state: usize, row: Range<usize>) -> Standing {
+        let Rounded { values, rounding } = &self.claim.given;
+        let largest = size(row.clone().flat_map(|at| [self.low[at], self.high[at]]));
+        let slack = |at: usize| rounding[at] + self.noise(state) + AGREEMENT * largest;
+        let fits = |at: usize| {
+            let range = self.low[at] - slack(at)..=self.high[at] + slack(at);
+            range.contains(&values[at]) || !self.exact[at].is_finite()
+        };
+        // A gradient in the logits sums to 0 in each state, on every side of a kink.
+        let sum: f64 = values[row.clone()].iter().sum();
+        let is_balanced = !self.claim.softmax || sum.abs() <= row.clone().map(slack).sum();
+        if !is_balanced || !row.clone().all(fits) {
+            Standing::Differs
+        } else if largest <= 1e-11 * self.terms(state) {
+            Standing::Zero
+        } else if self.confirms(row.clone(), &self.exact) {
+            Standing::Agrees
+        } else if self.confirmed[state] {
+            Standing::Beside
+        } else if 2.0 * size(row.map(slack)) < RESOLUTION * largest {
+            Standing::Between
+        } else {
+            Standing::Coarse
+        }
+    }
+
+    pub(super) fn errors(&self) -> Vec<f64> {
+        let error = |row: Range<usize>| {
+            let miss = size(row.clone().map(|at| self.claim.given.values[at] - self.exact[at]));
+            if miss == 0.0 { 0.0 } else { miss / size(row.map(|at| self.exact[at])) }
+        };
+        self.claim.rows.iter().map(error).collect()
+    }
+}
+
+/// The policy with each probability raised or lowered as far as the box allows.
+fn corner(claim: &Claim, policy: &Rounded, rises: impl Fn(usize) -> bool) -> Vec<f64> {
+    let mut point = policy.values.clone();
+    for row in claim.rows.iter() {
+        for at in row.clone() {
+            let step = WIDENING * policy.rounding[at] + SINGLE_PRECISION * point[at];
+            // An action that is played stays so, since its slope may be infinite at 0.
+            point[at] += if rises(at) { step } else { -step.min(0.999 * point[at]) };
+        }
+        let sum: f64 = point[row.clone()].iter().sum();
+        point[row].iter_mut().for_each(|share| *share /= sum);
+    }
+    point
+}

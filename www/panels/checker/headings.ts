@@ -1,0 +1,64 @@
+// Which cells of a pasted table are names, and which way up it is.
+
+import { sum, transpose } from "d3-array";
+import { indexOf, type Shape } from "../../experiment/policy.js";
+import { isNumber, type Sheet } from "./sheet.js";
+
+const isWord = (cell: string): boolean => cell !== "" && !isNumber(cell);
+
+/** Whether these are 0, 1, 2, … or 1, 2, 3, …, as a program numbers what has no names. */
+export const areCounted = (cells: string[]): boolean =>
+  [0, 1].some((first) => cells.every((cell, at) => cell === String(first + at)));
+
+/** The states that have actions. The others' rows may be left out, and what they hold is ignored. */
+export const choosing = ({ states, uniform }: Shape): string[] =>
+  states.filter((_, state) => uniform[state]?.some(Boolean));
+
+function isHeading([first = [], ...rest]: string[][], shape: Shape, isPolicy: boolean): boolean {
+  const { states, actions } = shape;
+  if (rest.length === 0) return false;
+  if (first.slice(1).some(isWord) || first.every(isWord)) return true;
+  const last = first.slice(-actions.length);
+  if (!areCounted(last) && !last.every((cell) => actions.includes(cell))) return false;
+  // Numbers head the columns if there is a line to spare for them.
+  if (rest.length !== states.length && rest.length !== choosing(shape).length) return false;
+  // With one terminal state there may be none, and then a line that can be a row is one.
+  if (rest.length + 1 !== states.length || first.length !== rest[0]?.length) return true;
+  if (first.length > actions.length) return !states.includes(first[0] ?? "");
+  return !(isPolicy && sum(first, Number) === 1);
+}
+
+/** Takes the headings from the first line and the labels from the first column, where they are. */
+export function framed(sheet: Sheet, shape: Shape, isPolicy: boolean): Sheet {
+  let { rows, headings, labels } = sheet;
+  // pandas gives the name of its index a line of its own.
+  if (rows[1]?.length === 1 && rows[1].every(isWord)) rows = rows.toSpliced(1, 1);
+  if (!headings && !labels && isHeading(rows, shape, isPolicy)) [headings, ...rows] = rows;
+  const firsts = rows.map(([first = ""]) => first);
+  const width = rows[0]?.length ?? 0;
+  const hasLabels = headings
+    ? width > headings.length ||
+      (!shape.actions.includes(headings[0] ?? "") && width > shape.actions.length) ||
+      headings[0] === ""
+    : width === shape.actions.length + 1 && firsts.every((it) => /^\d+$/.test(it));
+  if (labels || !(hasLabels || firsts.every(isWord)) || width < 2)
+    return { rows, headings, labels };
+  return {
+    rows: rows.map((cells) => cells.slice(1)),
+    headings: headings?.slice(1 - width),
+    labels: firsts,
+  };
+}
+
+/** A table with states across and actions down, as pandas writes JSON, is turned by its names. */
+export function upright(sheet: Sheet, { states, actions }: Shape): Sheet {
+  const { rows, headings, labels } = sheet;
+  const [isState, isAction] = [indexOf(states), indexOf(actions)];
+  const fit = (down?: string[], across?: string[]): boolean =>
+    (down ?? []).every((it) => isState.has(it)) && (across ?? []).every((it) => isAction.has(it));
+  const isTurned =
+    labels?.every((it) => isAction.has(it)) &&
+    !fit(labels, headings) &&
+    (fit(headings, labels) || !labels.some((it) => isState.has(it)));
+  return isTurned ? { rows: transpose(rows), headings: labels, labels: headings } : sheet;
+}

@@ -1,0 +1,96 @@
+// What the comparison found, in words, and the entries that differ most.
+
+import { max, sort } from "d3-array";
+import type { JSX } from "preact";
+import type { GradientCheck, Standing } from "../../api/bindings.js";
+import type { Shape } from "../../experiment/policy.js";
+import { Tint } from "../../widgets/buttons.js";
+import { percent, show } from "../../widgets/format.js";
+import { ShortTable } from "../../widgets/rows.js";
+import { listed } from "./parse.js";
+
+const MOST_ROWS = 6;
+/** A row that is off by more than this many times its size is not described by a percentage. */
+const LARGEST_ERROR = 10;
+
+interface Props {
+  model: Shape;
+  found: GradientCheck;
+}
+
+function Words({ model, found }: Props): JSX.Element {
+  const { standings, errors, diagnosis, cosine, kink } = found;
+  const has = (standing: Standing): boolean => standings.includes(standing);
+  const where = (standing: Standing): string => {
+    const names = model.states.filter((_, state) => standings[state] === standing);
+    return names.length > 1 ? `${names.length} states (${listed(names)})` : `“${names[0]}”`;
+  };
+  const say = (headline: JSX.Element, ...sentences: (string | false | undefined)[]) => (
+    <p role="status">
+      {headline} {sentences.filter(Boolean).join(" ")}
+    </p>
+  );
+  const coarse = has("coarse") && `There are too few digits to judge ${where("coarse")}.`;
+  if (has("differs")) {
+    const wrong = errors.filter((_, state) => standings[state] === "differs");
+    const error = max(wrong) ?? 0;
+    const most = wrong.some((each) => percent(each) !== percent(error)) ? "up to " : "";
+    const amount = error <= LARGEST_ERROR ? `by ${most}${percent(error)} ` : "";
+    return say(
+      <Tint colour="adversary">
+        Your gradient differs {amount}in {where("differs")}.
+      </Tint>,
+      diagnosis ??
+        `Over all states, its cosine with the exact one is ${show(cosine, 3)}. If yours comes from sampling or finite differences, it is least accurate where states are rarely visited.`,
+      !diagnosis &&
+        kink !== undefined &&
+        `There is a kink in “${kink}”, so move the policy a little and check again.`,
+      coarse,
+    );
+  }
+  const isConfirmed = has("agrees") || has("beside") || !has("coarse");
+  const nearby =
+    kink === undefined
+      ? "of policies that round to yours"
+      : `on the sides of the kink in “${kink}”`;
+  return say(
+    isConfirmed && !has("between") ? (
+      <Tint colour="optimum">Your gradient agrees{coarse && " to the digits given"}.</Tint>
+    ) : (
+      <b>Your gradient may be right.</b>
+    ),
+    has("beside") && `In ${where("beside")} it is another of the gradients ${nearby}.`,
+    has("between") &&
+      `In ${where("between")} it lies between the gradients ${nearby}. For a sharper test, ${kink === undefined ? "give the policy more digits" : "move the policy a little"}.`,
+    coarse,
+  );
+}
+
+export function Verdict({ model, found }: Props): JSX.Element {
+  const entries = model.uniform.flatMap((row, state) =>
+    row.flatMap((even, action) => {
+      const [exact = 0, given = 0] = [found.exact[state]?.[action], found.given[state]?.[action]];
+      return even ? [{ state, action, exact, given }] : [];
+    }),
+  );
+  const worst = sort(
+    entries,
+    ({ state }) => found.standings[state] !== "differs",
+    ({ exact, given }) => -Math.abs(given - exact),
+  ).slice(0, MOST_ROWS);
+  return (
+    <>
+      <Words model={model} found={found} />
+      <ShortTable
+        columns={["State", "Action", "Yours", "Exact", "Difference"]}
+        rows={worst.map(({ state, action, exact, given }) => [
+          model.states[state],
+          model.actions[action],
+          show(given),
+          show(exact),
+          show(given - exact, 2),
+        ])}
+      />
+    </>
+  );
+}
