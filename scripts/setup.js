@@ -98,24 +98,42 @@ export function findChromium() {
   return process.env.CHROMIUM || which("chromium", "chromium-browser", "google-chrome");
 }
 
+/**
+ * Installs Debian's packages if the programs are missing and this is root, or else says how to.
+ * @param {() => unknown} arePresent
+ * @param {string} programs
+ * @param {string[]} packages
+ */
+function installBrowsers(arePresent, programs, packages) {
+  if (!arePresent() && which("apt-get") && process.getuid?.() === 0) {
+    run("apt-get", ["update"]);
+    run("apt-get", ["install", "--yes", "--no-install-recommends", ...packages], {
+      DEBIAN_FRONTEND: "noninteractive",
+    });
+  }
+  if (!arePresent())
+    fail(
+      `the tests need ${programs} on PATH. On Debian: sudo apt-get install ${packages.join(" ")}`,
+    );
+}
+
 export function setUpTests() {
   for (const [tool, version] of Object.entries({ "wasm-pack": "0.14.0", geckodriver: "0.37.1" })) {
     if (!which(tool) && !installConda(tool, [`${tool}=${version}`]))
       installCrate(tool, tool, version);
   }
-  const hasBrowsers = () =>
-    findChromium() && which("chromedriver") && which("firefox", "firefox-esr");
-  if (!hasBrowsers() && which("apt-get") && process.getuid?.() === 0) {
-    run("apt-get", ["update"]);
-    run(
-      "apt-get",
-      ["install", "--yes", "chromium", "chromium-driver", "firefox-esr", "fonts-dejavu-core"],
-      { DEBIAN_FRONTEND: "noninteractive" },
-    );
-  }
-  if (!hasBrowsers()) {
-    fail(
-      "the tests need Chromium, chromedriver and Firefox on PATH. On Debian: sudo apt-get install chromium chromium-driver firefox-esr",
-    );
-  }
+  installBrowsers(
+    () => findChromium() && which("chromedriver") && which("firefox", "firefox-esr"),
+    "Chromium, chromedriver and Firefox",
+    ["chromium", "chromium-driver", "firefox-esr", "fonts-dejavu-core"],
+  );
+}
+
+/** WebKitGTK stands in for Safari. It has no headless mode, so it needs a virtual display. */
+export function setUpWebKit() {
+  installBrowsers(
+    () => which("WebKitWebDriver") && which("xvfb-run") && which("xauth"),
+    "WebKitWebDriver, xvfb-run and xauth",
+    ["webkit2gtk-driver", "xvfb", "xauth"],
+  );
 }

@@ -3,10 +3,22 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { build, buildCore } from "./build.js";
-import { setUpBuild, setUpPeer, setUpTests, TARGET } from "./setup.js";
+import { setUpBuild, setUpPeer, setUpTests, setUpWebKit, TARGET } from "./setup.js";
 import { fail, root, run } from "./shell.js";
 
 const [name = "", ...rest] = process.argv.slice(2);
+
+/**
+ * The arguments with which Node runs one folder of tests.
+ * @param {string} folder
+ * @returns {string[]}
+ */
+function nodeTests(folder) {
+  const files = readdirSync(join(root, "tests", folder)).filter((file) =>
+    file.endsWith(".test.js"),
+  );
+  return ["--test", "--test-reporter", "spec", ...files.map((file) => join("tests", folder, file))];
+}
 
 /** @type {Record<string, () => void | Promise<void>>} */
 const suites = {
@@ -17,20 +29,18 @@ const suites = {
       run("wasm-pack", ["test", "--mode", "no-install", "--headless", browser, "--test", "wasm"]);
     }
   },
-  api() {
-    const files = readdirSync(join(root, "tests", "api")).filter((file) =>
-      file.endsWith(".test.js"),
-    );
-    run("node", [
-      "--test",
-      "--test-reporter",
-      "spec",
-      ...files.map((file) => join("tests", "api", file)),
-    ]);
-  },
+  api: () => run("node", nodeTests("api")),
   page() {
     setUpTests();
     run("playwright", ["test", "--config", join("tests", "page")]);
+  },
+  browsers() {
+    setUpTests();
+    if (process.platform !== "linux") return run("node", nodeTests("browsers"));
+    setUpWebKit();
+    // Without -noreset the display restarts as each browser closes, and the next may not find it.
+    const display = ["--auto-servernum", "--server-args=-screen 0 1600x1200x24 -noreset"];
+    run("xvfb-run", [...display, "node", ...nodeTests("browsers")]);
   },
 };
 
