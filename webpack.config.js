@@ -65,7 +65,7 @@ export default [
   }),
   bundle("pages", {
     dependencies: ["worker", "lessons"],
-    entry: { "riskgrad-lab": "./www/app/index.tsx", "riskgrad-embed": "./www/embed/index.tsx" },
+    entry: { "riskgrad-lab": "./www/start/page.ts", "riskgrad-embed": "./www/start/element.ts" },
   }),
   bundle("api", {
     entry: { riskgrad: "./www/api/index.ts" },
