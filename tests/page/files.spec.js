@@ -119,6 +119,36 @@ test("each version 1 format opens", async ({ lab, page }) => {
   await expect(lab.figure("Value")).toHaveText(savedValue);
 });
 
+test("each version 2 format opens whole", async ({ lab, page }) => {
+  const whole = { ...JSON.parse(fixture("experiment-2.json")), release: expect.any(String) };
+  await lab.open();
+  await lab.import("experiment.json", fixture("experiment-2.json"));
+  await expect(page.locator(".pins li b")).toHaveText("B");
+  await lab.idle();
+  expect(await lab.experiment()).toEqual(whole);
+
+  await lab.pick("Examples", "Machine");
+  await page.evaluate(
+    async (entries) => {
+      const done = (request) =>
+        new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
+      const database = await done(indexedDB.open("riskgrad"));
+      const store = database.transaction("autosaves", "readwrite").objectStore("autosaves");
+      await Promise.all(Object.entries(entries).map(([key, value]) => done(store.put(value, key))));
+    },
+    JSON.parse(fixture("autosave-2.json")),
+  );
+  await lab.pick("New", "Autosaved work");
+  await page
+    .getByRole("dialog")
+    .getByRole("button", { name: whole.model.name, exact: true })
+    .last()
+    .click();
+  await expect(page.locator(".pins li b")).toHaveText("B");
+  await lab.idle();
+  expect(await lab.experiment()).toEqual(whole);
+});
+
 for (const [states, isEditable] of [
   [2000, true],
   [2400, false],

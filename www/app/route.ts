@@ -31,7 +31,8 @@ let address = location.href;
 
 addEventListener("popstate", () => {
   const asked = new URLSearchParams(location.hash.slice(1));
-  if (location.hash && !FIELDS.some((field) => asked.has(field))) {
+  const isHeading = document.getElementById(location.hash.slice(1));
+  if (isHeading || (location.hash && !FIELDS.some((field) => asked.has(field)))) {
     // This is a link within the page, which the browser scrolls to. A reload must keep the page.
     const page = address;
     setTimeout(() => history.replaceState(history.state, "", page));

@@ -4,7 +4,7 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { importFile } from "../experiment/import.js";
 import type { Keeper } from "../experiment/keeper.js";
-import { unpack } from "../experiment/link.js";
+import { holdsLink, unpack } from "../experiment/link.js";
 import type { Session } from "../experiment/session.js";
 import { UndoButtons } from "../panels/controls/transport.js";
 import { handleUndoKeys } from "../panels/frame/surround.js";
@@ -48,8 +48,7 @@ function listen(session: Session, signal: AbortSignal): void {
     (event) => {
       const text = event.clipboardData?.getData("text/plain") ?? "";
       const isTyping = (event.target as Element).matches?.("input, textarea");
-      if (!isTyping && text.includes("#experiment="))
-        session.tryOpening("The link", () => unpack(text));
+      if (!isTyping && holdsLink(text)) session.tryOpening("The link", () => unpack(text));
     },
     { signal },
   );

@@ -2,14 +2,20 @@
 
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Experiment } from "../experiment/document.js";
+import { type Keeper, keepIn } from "../experiment/keeper.js";
 import { Session } from "../experiment/session.js";
 import { EmbeddedLab } from "../panels/embedded.js";
 import { SessionContext } from "../panels/frame/context.js";
-import { Button } from "../widgets/buttons.js";
 import { Check, FactsContext, Predict, Prose } from "./blocks.js";
 import { Facts } from "./facts.js";
 import { type Block, exercisesOf, type Lesson, type Part, predictionsOf } from "./lesson.js";
 import { startOf } from "./work.js";
+
+interface Live {
+  keeper: Keeper;
+  facts: Facts;
+}
 
 /** A lesson without a lab has a session all the same, to hold its answers. */
 function Stretch({
@@ -22,26 +28,33 @@ function Stretch({
   page: string;
 }): JSX.Element {
   const part = lesson.parts[lab] as Part;
+  const original = (): Experiment => startOf(lesson, lab);
   const section = useRef<HTMLDivElement>(null);
   const [{ session, facts }, setLive] = useState<{ session?: Session; facts?: Facts }>({});
   useLayoutEffect(() => {
     if (!section.current) return;
-    let live: { session: Session; facts: Facts } | undefined;
+    let live: Promise<Live> | undefined;
+    const start = async (): Promise<Live> => {
+      const session = new Session(original());
+      const keeper = await keepIn(JSON.stringify([lesson.title, lab, part.preset]), session);
+      const facts = new Facts(session, part);
+      setLive({ session, facts });
+      return { keeper, facts };
+    };
     const observer = new IntersectionObserver(
       (entries) => {
-        if (!entries.at(-1)?.isIntersecting) return live?.session.player.pause();
-        if (live) return;
-        const session = new Session(startOf(lesson, lab));
-        live = { session, facts: new Facts(session, part) };
-        setLive(live);
+        if (entries.at(-1)?.isIntersecting) live ??= start();
+        else void live?.then(({ keeper }) => keeper.session.player.pause());
       },
       { rootMargin: "600px" },
     );
     observer.observe(section.current);
     return () => {
       observer.disconnect();
-      live?.facts.close();
-      live?.session.close();
+      void live?.then(({ keeper, facts }) => {
+        facts.close();
+        keeper.close();
+      });
     };
   }, [part]);
 
@@ -58,11 +71,7 @@ function Stretch({
           <div class="exhibit">
             {session && (
               <SessionContext.Provider value={session}>
-                <EmbeddedLab page={page}>
-                  <Button look="quiet" onClick={() => session.open(startOf(lesson, lab))}>
-                    Start over
-                  </Button>
-                </EmbeddedLab>
+                <EmbeddedLab {...{ page, original }} />
               </SessionContext.Provider>
             )}
             {facts?.error.value && (

@@ -43,5 +43,7 @@ export function readSolution(solution: Solution): Experiment {
 
 /** Puts a kept solution back in the lab. The answers stay as they are. */
 export function reopen(session: Session, solution: Solution): void {
-  session.open({ ...readSolution(solution), answers: session.store.work.peek().answers });
+  const { model, runs, view } = readSolution(solution);
+  session.player.pause();
+  session.store.edit({ ...session.store.work.peek(), model, runs, view });
 }

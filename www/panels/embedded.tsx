@@ -1,6 +1,6 @@
 // A lab inside something else: a frame, the element, a lesson.
 
-import type { ComponentChildren, JSX } from "preact";
+import type { JSX } from "preact";
 import type { Experiment } from "../experiment/document.js";
 import { Button } from "../widgets/buttons.js";
 import { UndoButtons } from "./controls/transport.js";
@@ -13,12 +13,10 @@ import { ShareButton } from "./share/link.js";
 export function EmbeddedLab({
   page,
   original,
-  children,
 }: {
   page?: string | undefined;
   /** What the lab began with, for the reader to start over from. */
   original?: () => Experiment;
-  children?: ComponentChildren;
 }): JSX.Element {
   const session = useSession();
   const isEditable = session.view.value.panels.includes("model") && !session.isLocked("model");
@@ -28,7 +26,6 @@ export function EmbeddedLab({
       <Lab>
         {(isEditable || page) && (
           <div class="row">
-            {children}
             {original && (
               <Button look="quiet" onClick={() => session.tryOpening("The lab", original)}>
                 Start over
