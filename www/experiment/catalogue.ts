@@ -99,7 +99,10 @@ export interface Setting extends Pick<Parameter, "name" | "help" | "initial"> {
 /** Words for the parameters that hold data, and so have no label and no control. */
 const DATA: Record<string, (value: never) => string> = {
   basis: (basis: { count?: number }) => `a basis of ${basis.count ?? "given"} kernels`,
-  turns: (turns: string) => `${turns.replaceAll("b", "").length} turns taken by hand`,
+  turns: (turns: string) => {
+    const { length } = String(turns).replaceAll("b", "");
+    return `${length} turn${length === 1 ? "" : "s"} taken by hand`;
+  },
   kernel: () => "adversary placed by hand",
   featureVectors: () => "given features",
 };
