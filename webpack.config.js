@@ -1,4 +1,5 @@
 import { fileURLToPath } from "node:url";
+import { transform } from "esbuild";
 import webpack from "webpack";
 
 const inProject = (/** @type {string} */ path) => fileURLToPath(new URL(path, import.meta.url));
@@ -44,6 +45,33 @@ function bundle(name, own) {
   };
 }
 
+/**
+ * One piece of syntax that a browser does not know stops a whole script, and with it the sentence that
+ * says the browser is too old. So scripts are rewritten in old syntax, before they are minified.
+ * @param {import("webpack").Compiler} compiler
+ */
+function lowerSyntax(compiler) {
+  const supported = {
+    // The browsers of 2018 have this, and its stand-in is slow.
+    "object-rest-spread": true,
+    // Firefox before 78 cannot read \p{…}, which esbuild overlooks within square brackets.
+    "regexp-sticky-and-unicode-flags": false,
+  };
+  const stage = webpack.Compilation.PROCESS_ASSETS_STAGE_OPTIMIZE_COMPATIBILITY;
+  compiler.hooks.thisCompilation.tap("lowerSyntax", (compilation) => {
+    compilation.hooks.processAssets.tapPromise({ name: "lowerSyntax", stage }, async (assets) => {
+      for (const [name, asset] of Object.entries(assets)) {
+        const { code } = await transform(asset.buffer(), {
+          target: "es2017",
+          supported,
+          format: "iife",
+        });
+        compilation.updateAsset(name, new webpack.sources.RawSource(code));
+      }
+    });
+  });
+}
+
 export default [
   bundle("worker", {
     entry: "./www/engine/worker.ts",
@@ -66,6 +94,9 @@ export default [
   bundle("pages", {
     dependencies: ["worker", "lessons"],
     entry: { "riskgrad-lab": "./www/start/page.ts", "riskgrad-embed": "./www/start/element.ts" },
+    // The minifier must not bring new syntax back.
+    target: ["web", "es2018"],
+    plugins: [lowerSyntax],
   }),
   bundle("api", {
     entry: { riskgrad: "./www/api/index.ts" },

@@ -65,28 +65,6 @@ export async function buildCore() {
   writeFileSync(packed, await zopfli.gzipAsync(readFileSync(wasm), { numiterations: 5 }));
 }
 
-/**
- * One piece of syntax that a browser does not know stops a whole script, and with it the sentence that
- * says the browser is too old. So the page's scripts, libraries included, are rewritten in old syntax.
- */
-async function lowerSyntax() {
-  const { transform } = await import("esbuild");
-  for (const file of ["riskgrad-lab.js", "riskgrad-embed.js"].map((name) => join(dist, name))) {
-    const { code } = await transform(readFileSync(file, "utf8"), {
-      target: "es2017",
-      supported: {
-        // The browsers of 2018 have this, and its stand-in is slow.
-        "object-rest-spread": true,
-        // Firefox before 78 cannot read \p{…}, which esbuild overlooks within square brackets.
-        "regexp-sticky-and-unicode-flags": false,
-      },
-      format: "iife",
-      minify: !process.env.RISKGRAD_QUICK,
-    });
-    writeFileSync(file, code);
-  }
-}
-
 function addNotices() {
   const comment = notices();
   for (const name of readdirSync(dist)) {
@@ -124,7 +102,6 @@ export async function build() {
   await buildCore();
   rmSync(dist, { recursive: true, force: true });
   run("webpack", []);
-  await lowerSyntax();
   addNotices();
   writePages();
   chmodSync(join(dist, "cli.js"), 0o755);
