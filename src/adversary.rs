@@ -4,7 +4,7 @@
 //! probabilities p = π(a|s) P(s′|s,a) by *weights* q, and V(s) = C(s) + Σ q z, plus
 //! any entropy term. Evaluation, occupancy, gradient and optimum are written once over this trait.
 
-use crate::mdp::Stage;
+use crate::mdp::StateChoices;
 
 /// Every slice covers one state: `policy` and `slopes` by choice, the rest by outcome. A terminal
 /// state is never asked about. Implementations own their scratch space.
@@ -12,17 +12,28 @@ pub(crate) trait Adversary {
     /// Writes the weights that are worst for `policy`, and returns the state's value without C(s).
     ///
     /// For actions that `policy` never plays, `worth` may be stale and `weights` is not read.
-    fn respond(&mut self, stage: Stage, policy: &[f64], worth: &[f64], weights: &mut [f64]) -> f64;
+    fn respond(
+        &mut self,
+        here: StateChoices,
+        policy: &[f64],
+        worth: &[f64],
+        weights: &mut [f64],
+    ) -> f64;
 
     /// Writes the policy for which [`respond`](Self::respond) is least.
-    fn best_policy(&mut self, stage: Stage, worth: &[f64], policy: &mut [f64]);
+    fn best_policy(&mut self, here: StateChoices, worth: &[f64], policy: &mut [f64]);
 
     /// Responds to `policy` at every outcome, with the derivatives that the gradient needs.
-    fn explain(&mut self, stage: Stage, policy: &[f64], worth: &[f64], out: Explanation)
-    -> Verdict;
+    fn explain(
+        &mut self,
+        here: StateChoices,
+        policy: &[f64],
+        worth: &[f64],
+        out: Explanation,
+    ) -> Verdict;
 
-    fn rivalry(&self) -> Rivalry {
-        Rivalry::Mixed
+    fn best_policy_kind(&self) -> BestPolicy {
+        BestPolicy::Randomised
     }
 
     /// How far a state's value may be off, relative to its terms, beyond the rounding of a sum.
@@ -33,13 +44,13 @@ pub(crate) trait Adversary {
 
 /// What a solver may assume about the best policy.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Rivalry {
+pub(crate) enum BestPolicy {
     /// Each action's value is its mean worth.
-    Neutral,
+    ByMean,
     /// Some single action is best, and each action's value is at least its mean worth.
-    Single,
-    /// Nothing: only [`Adversary::best_policy`] knows.
-    Mixed,
+    Deterministic,
+    /// The best policy may randomise, and only [`Adversary::best_policy`] can find it.
+    Randomised,
 }
 
 /// Where [`Adversary::explain`] writes.

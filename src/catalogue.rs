@@ -5,7 +5,7 @@ use serde::Serialize;
 use tsify::Tsify;
 
 use crate::settings::{Entry, Registered};
-use crate::{examples, io, learn, mdp, objective, solve};
+use crate::{analysis, examples, io, landscape, learn, mdp, objective, solve};
 
 #[derive(Serialize, Tsify)]
 pub(crate) struct Catalogue {
@@ -35,11 +35,11 @@ pub(crate) fn catalogue() -> Catalogue {
         methods: vec![
             io::import_options(),
             solve::solve_options(),
-            solve::landscape_options(),
+            landscape::landscape_options(),
             mdp::simulate_options(),
-            solve::certify_options(),
+            analysis::certify_options(),
             learn::estimate_options(),
-            learn::trap_options(),
+            analysis::trap_options(),
         ],
     }
 }

@@ -35,22 +35,32 @@ mod robust;
 
 mod objective;
 
+mod linear;
+
 mod solve;
 
+mod landscape;
+
 mod learn;
+
+mod analysis;
+
+mod views;
 
 mod examples;
 mod io;
 
 mod catalogue;
 
-mod wasm;
+mod bindings;
 
+pub use analysis::{Cause, Certificate, Diagnosis, Trap, Traps};
 pub use arrays::{Matrix, Vector};
 pub use error::{Error, Fault, Result};
-pub use learn::{Errors, Estimate, Game, Progress, Run, Trap, Traps};
-pub use mdp::{Model, Simulation};
+pub use landscape::Landscape;
+pub use learn::{Errors, Estimate, Game, Progress, Run};
+pub use mdp::{Model, Policy, Simulation};
 pub use objective::{Objective, risk};
 pub use risk::Risk;
 pub use serde_json::json;
-pub use solve::{Cause, Certificate, Diagnosis, Evaluation, Landscape, Solution};
+pub use solve::{Evaluation, Solution};

@@ -147,7 +147,7 @@ impl Model {
             format: FORMAT,
             version: VERSION,
             name: self.name.as_deref(),
-            discount: self.discount,
+            discount: self.discount(),
             states: &self.states,
             actions: &self.actions,
             start: by_name(&self.start),

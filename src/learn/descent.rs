@@ -46,11 +46,11 @@ pub(super) fn register(
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Iterate {
+pub(crate) struct Iterate {
     /// θ.
     parameters: Vec<f64>,
-    pub(super) point: Vec<f64>,
-    pub(super) gradient: Gradient,
+    pub(crate) point: Vec<f64>,
+    pub(crate) gradient: Gradient,
 }
 
 impl Iterate {
@@ -65,20 +65,20 @@ impl Iterate {
     }
 }
 
-pub(super) struct Descent<S> {
-    pub(super) surface: S,
-    pub(super) current: Iterate,
+pub(crate) struct Descent<S> {
+    pub(crate) surface: S,
+    pub(crate) current: Iterate,
     /// Whether no further step will change anything.
-    pub(super) stationary: bool,
+    pub(crate) stationary: bool,
     rule: &'static dyn Rule,
     step_size: Option<f64>,
-    pub(super) longest_reach: f64,
+    pub(crate) longest_reach: f64,
     reach: f64,
     trial: Iterate,
 }
 
 impl<S: Surface> Descent<S> {
-    pub(super) fn new(
+    pub(crate) fn new(
         mut surface: S,
         rule: &'static dyn Rule,
         step_size: Option<f64>,
@@ -150,7 +150,7 @@ impl<S: Surface> Descent<S> {
         self.surface.probe(point, gradient);
     }
 
-    pub(super) fn descend(&mut self) {
+    pub(crate) fn descend(&mut self) {
         if self.stationary {
             return;
         }
@@ -179,7 +179,7 @@ impl<S: Surface> Descent<S> {
     }
 
     /// Starts again from `point`.
-    pub(super) fn restart(&mut self, point: Vec<f64>) {
+    pub(crate) fn restart(&mut self, point: Vec<f64>) {
         self.current = Iterate::at(point, &mut self.surface, self.rule);
         (self.stationary, self.reach) = (false, self.longest_reach);
     }
@@ -187,7 +187,7 @@ impl<S: Surface> Descent<S> {
 
 impl<S: Surface + AsMut<Bellman>> Descent<S> {
     /// From now on, minimises `mean_weight` · mean + (1 − `mean_weight`) · `measure` instead.
-    pub(super) fn relax(&mut self, measure: Arc<dyn Measure>, mean_weight: f64) {
+    pub(crate) fn relax(&mut self, measure: Arc<dyn Measure>, mean_weight: f64) {
         self.surface.as_mut().adversary = Box::new(RiskAdversary::new(blend(measure, mean_weight)));
         self.surface.probe(&self.current.point, &mut self.current.gradient);
         self.stationary = false;

@@ -44,17 +44,17 @@ pub(super) fn apply(
 }
 
 /// For each iteration, a measure and a weight on the mean. The last is the true objective.
-pub(super) struct Schedule {
+pub(crate) struct Schedule {
     objective: Objective,
     measure: Arc<dyn Measure>,
     /// Where annealing ends. Without it the mean is mixed in.
     alpha: Option<f64>,
-    pub(super) steps: usize,
+    pub(crate) steps: usize,
     taken: usize,
 }
 
 impl Schedule {
-    pub(super) fn new(objective: &Objective, settings: &Settings) -> Result<Option<Self>> {
+    pub(crate) fn new(objective: &Objective, settings: &Settings) -> Result<Option<Self>> {
         let alpha = match settings.get("escape").and_then(|way| way.as_str()) {
             Some("mix") => None,
             Some("anneal") => Some(objective.number("alpha").ok_or_else(|| {

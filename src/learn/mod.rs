@@ -5,28 +5,26 @@
 mod adam;
 mod descent;
 mod escape;
-mod guarantee;
 mod mirror_descent;
 mod natural_gradient;
 mod neural;
-mod path;
 mod projected_gradient;
 mod restarts;
 mod robust;
 mod run;
 mod sampled;
 mod softmax_gradient;
-mod traps;
 
 use std::borrow::Cow;
 use std::sync::{Arc, LazyLock};
 
+pub(crate) use descent::Descent;
+pub(crate) use escape::Schedule;
+pub(crate) use projected_gradient::Projected;
 pub use robust::Game;
 pub use run::{Errors, Progress, Run};
 pub use sampled::Estimate;
 pub(crate) use sampled::estimate_options;
-pub(crate) use traps::trap_options;
-pub use traps::{Trap, Traps};
 
 use crate::arrays::Ranges;
 use crate::error::Result;

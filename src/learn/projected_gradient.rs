@@ -13,7 +13,7 @@ pub(super) fn register() -> Algorithm {
     descent::register("projected-gradient", "Projected gradient", summary, &Projected)
 }
 
-pub(super) struct Projected;
+pub(crate) struct Projected;
 
 impl Rule for Projected {
     fn in_log_space(&self) -> bool {

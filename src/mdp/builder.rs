@@ -5,7 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use super::distribution::{NotADistribution, normalise};
-use super::{Layout, Model};
+use super::{Criterion, Layout, Model};
 use crate::arrays::Ranges;
 use crate::error::{Error, Fault, Result, quoted, readable};
 use crate::limits::{self, LARGEST_COST};
@@ -156,7 +156,7 @@ impl Builder {
         Ok(Model {
             name: self.name,
             layout: self.layout.map(Arc::new),
-            discount: self.discount,
+            criterion: Criterion::Discounted(self.discount),
             states: self.states.set.into_iter().collect(),
             actions: self.actions.set.into_iter().collect(),
             start: self.start.into(),

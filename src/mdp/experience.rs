@@ -73,7 +73,7 @@ impl Experience {
                 self.counts[step.outcome] += 1.0;
                 self.discounted[step.outcome] += weight;
                 (self.to[step.outcome], self.cost[step.outcome]) = (step.to as u32, step.cost);
-                weight = fade(weight, self.outline.discount);
+                weight = fade(weight, self.outline.discount());
             });
             self.starts[first] += 1.0;
         }

@@ -1,8 +1,8 @@
 //! The validated sparse model, its policies and its simulator.
 
 mod builder;
+mod criterion;
 mod distribution;
-mod episodes;
 mod experience;
 mod layout;
 mod model;
@@ -11,11 +11,13 @@ mod simulate;
 mod simulator;
 
 pub(crate) use builder::{Builder, Names, Outcome};
+pub(crate) use criterion::Criterion;
 pub(crate) use distribution::{normalise, project_onto_simplex, softmax};
 pub(crate) use experience::Experience;
 pub(crate) use layout::{Cell, Grid, Layout, Terrain};
 pub use model::Model;
-pub(crate) use model::Stage;
+pub(crate) use model::StateChoices;
+pub use policy::Policy;
 pub(crate) use policy::{policy_parameter, random_policy, uniform_policy};
 pub use simulate::Simulation;
 pub(crate) use simulate::simulate_options;

@@ -6,7 +6,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Layout, normalise};
+use super::{Criterion, Layout, normalise};
 use crate::arrays::Ranges;
 use crate::error::{Error, Result, quoted};
 
@@ -15,7 +15,7 @@ use crate::error::{Error, Result, quoted};
 pub struct Model {
     pub(crate) name: Option<String>,
     pub(crate) layout: Option<Arc<Layout>>,
-    pub(crate) discount: f64,
+    pub(crate) criterion: Criterion,
     pub(crate) states: Arc<[String]>,
     pub(crate) actions: Arc<[String]>,
 
@@ -43,6 +43,11 @@ impl Model {
         &self.actions
     }
 
+    #[inline(always)]
+    pub(crate) fn discount(&self) -> f64 {
+        self.criterion.discount()
+    }
+
     pub(crate) fn is_terminal(&self, state: usize) -> bool {
         self.choices.get(state).is_empty()
     }
@@ -60,10 +65,10 @@ impl Model {
     }
 
     #[inline(always)]
-    pub(crate) fn stage(&self, state: usize) -> Stage<'_> {
+    pub(crate) fn state_choices(&self, state: usize) -> StateChoices<'_> {
         let choices = self.choices.get(state);
         let outcomes = self.state_outcomes(state);
-        Stage {
+        StateChoices {
             boundaries: &self.outcomes.0[choices.start..=choices.end],
             to: &self.to[outcomes.clone()],
             cost: &self.cost[outcomes.clone()],
@@ -120,7 +125,7 @@ impl Model {
 
 /// One state's choices and outcomes, each numbered from 0.
 #[derive(Clone, Copy)]
-pub(crate) struct Stage<'a> {
+pub(crate) struct StateChoices<'a> {
     /// Where each choice's outcomes begin among the model's, and the last one's end.
     pub(crate) boundaries: &'a [u32],
     pub(crate) to: &'a [u32],
@@ -129,7 +134,7 @@ pub(crate) struct Stage<'a> {
     pub(crate) probability: &'a [f64],
 }
 
-impl Stage<'_> {
+impl StateChoices<'_> {
     pub(crate) fn first_outcome(&self) -> usize {
         self.boundaries[0] as usize
     }
@@ -176,7 +181,7 @@ impl Stage<'_> {
 
     /// Writes z = c + γ V(s′) for the outcomes in `row`.
     #[inline(always)]
-    pub(crate) fn price(
+    pub(crate) fn write_worths(
         &self,
         row: Range<usize>,
         discount: f64,

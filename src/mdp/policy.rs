@@ -9,6 +9,75 @@ use crate::arrays::{Matrix, Ranges};
 use crate::error::{Error, Result, quoted, readable};
 use crate::settings::{Domain, Parameter, Settings};
 
+/// A policy as a caller gives it.
+///
+/// There is one kind: a stationary policy, which has a row of probabilities for each state and a
+/// column for each action. Make one from a reference to its rows or to a [`Matrix`].
+///
+/// ```
+/// use riskgrad::{Model, Objective, json};
+///
+/// let bandit = Model::example("bandit", &json!({}))?;
+/// let mean = Objective::new(&json!({ "kind": "mean" }))?;
+/// let best = bandit.solve(&mean, &json!({}))?.policy;
+/// let from_rows = bandit.evaluate(&mean, &best.to_rows())?;
+/// assert_eq!(bandit.evaluate(&mean, &best)?.value, from_rows.value);
+/// # Ok::<(), riskgrad::Error>(())
+/// ```
+#[derive(Debug, Clone, Copy)]
+pub struct Policy<'a>(Kind<'a>);
+
+#[derive(Debug, Clone, Copy)]
+enum Kind<'a> {
+    /// The choice depends on the state alone.
+    Stationary(Rows<'a>),
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Rows<'a> {
+    Nested(&'a [Vec<f64>]),
+    /// The rows one after another, and how many there are.
+    Flat(&'a [f64], usize),
+}
+
+impl<'a> Rows<'a> {
+    fn len(self) -> usize {
+        match self {
+            Self::Nested(rows) => rows.len(),
+            Self::Flat(_, count) => count,
+        }
+    }
+
+    fn get(self, state: usize) -> &'a [f64] {
+        match self {
+            Self::Nested(rows) => &rows[state],
+            Self::Flat(entries, count) => {
+                let width = entries.len() / count;
+                &entries[state * width..(state + 1) * width]
+            }
+        }
+    }
+}
+
+impl<'a> Policy<'a> {
+    /// A stationary policy from its `count` rows, one after another.
+    pub(crate) fn flat(entries: &'a [f64], count: usize) -> Self {
+        Self(Kind::Stationary(Rows::Flat(entries, count)))
+    }
+}
+
+impl<'a, Nested: AsRef<[Vec<f64>]> + ?Sized> From<&'a Nested> for Policy<'a> {
+    fn from(rows: &'a Nested) -> Self {
+        Self(Kind::Stationary(Rows::Nested(rows.as_ref())))
+    }
+}
+
+impl<'a> From<&'a Matrix> for Policy<'a> {
+    fn from(matrix: &'a Matrix) -> Self {
+        Self::flat(matrix.0.as_slice().expect("a matrix is stored by rows"), matrix.0.nrows())
+    }
+}
+
 pub(crate) fn uniform_policy(choices: &Ranges) -> Vec<f64> {
     choices.iter().flat_map(|row| std::iter::repeat_n(1.0 / row.len() as f64, row.len())).collect()
 }
@@ -31,7 +100,8 @@ pub(crate) fn policy_parameter(help: &'static str) -> Parameter {
 
 impl Model {
     /// Checks a policy and keeps the entries of the actions that exist.
-    pub(crate) fn read_policy(&self, rows: &[Vec<f64>]) -> Result<Vec<f64>> {
+    pub(crate) fn read_policy<'a>(&self, given: impl Into<Policy<'a>>) -> Result<Vec<f64>> {
+        let Policy(Kind::Stationary(rows)) = given.into();
         if rows.len() != self.states.len() {
             let (states, found) = (self.states.len(), rows.len());
             let message =
@@ -39,8 +109,8 @@ impl Model {
             return Err(Error::Argument(message));
         }
         let mut policy = vec![0.0; self.action.len()];
-        for (state, row) in rows.iter().enumerate() {
-            self.read_row(state, row, &mut policy).map_err(|cause| {
+        for state in 0..rows.len() {
+            self.read_row(state, rows.get(state), &mut policy).map_err(|cause| {
                 Error::Argument(format!("policy, state {}: {cause}", quoted(&self.states[state])))
             })?;
         }

@@ -8,6 +8,7 @@ use super::{Model, Sampler, Simulator, fade, seeded};
 use crate::arrays::Vector;
 use crate::error::Result;
 use crate::limits;
+use crate::mdp::Policy;
 use crate::settings::{Domain, Entry, Parameter};
 
 #[derive(Debug, Clone, Serialize, Tsify)]
@@ -42,7 +43,11 @@ pub(crate) fn simulate_options() -> Entry {
 
 impl Model {
     /// Samples episodes under `policy`. The options are `episodes`, `horizon`, `kernel` and `seed`.
-    pub fn simulate(&self, policy: &[Vec<f64>], options: &Value) -> Result<Simulation> {
+    pub fn simulate<'a>(
+        &self,
+        policy: impl Into<Policy<'a>>,
+        options: &Value,
+    ) -> Result<Simulation> {
         let settings = simulate_options().read(options)?;
         let episodes = settings.count("episodes");
         let horizon = settings.optional_count("horizon").unwrap_or(self.horizon());
@@ -62,7 +67,7 @@ impl Model {
             let (mut total, mut weight) = (0.0, 1.0);
             let (_, last) = simulator.walk(&actor, horizon - 1, &mut random, |step| {
                 total += weight * (self.state_cost[step.from] + step.cost);
-                weight = fade(weight, self.discount);
+                weight = fade(weight, self.discount());
             });
             // The last state visited pays its own cost, and for its move if it has one.
             total += weight * self.state_cost[last];
@@ -78,6 +83,6 @@ impl Model {
 
     /// A horizon beyond which costs hardly count.
     pub(crate) fn horizon(&self) -> usize {
-        (1e-6_f64.ln() / self.discount.ln()).ceil().clamp(2.0, 10_000.0) as usize
+        self.criterion.steps_until(1e-6).clamp(2.0, 10_000.0) as usize
     }
 }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{Action, Assessment, Measure};
-use crate::adversary::{Adversary, Explanation, Rivalry, Verdict};
-use crate::mdp::Stage;
+use crate::adversary::{Adversary, BestPolicy, Explanation, Verdict};
+use crate::mdp::StateChoices;
 
 pub(crate) struct RiskAdversary {
     measure: Arc<dyn Measure>,
@@ -18,43 +18,49 @@ impl RiskAdversary {
 }
 
 impl Adversary for RiskAdversary {
-    fn respond(&mut self, stage: Stage, policy: &[f64], worth: &[f64], weights: &mut [f64]) -> f64 {
+    fn respond(
+        &mut self,
+        here: StateChoices,
+        policy: &[f64],
+        worth: &[f64],
+        weights: &mut [f64],
+    ) -> f64 {
         if let [_] = policy {
-            stage.joint(policy, weights);
+            here.joint(policy, weights);
             return self.measure.reweight(weights, worth, &mut self.found);
         }
-        let mut played = stage.played(policy);
+        let mut played = here.played(policy);
         if let (Some(only), None) = (played.next(), played.next()) {
-            weights[only.clone()].copy_from_slice(&stage.probability[only.clone()]);
+            weights[only.clone()].copy_from_slice(&here.probability[only.clone()]);
             return self.measure.reweight(
                 &mut weights[only.clone()],
                 &worth[only],
                 &mut self.found,
             );
         }
-        stage.joint(policy, weights);
+        here.joint(policy, weights);
         self.measure.reweight(weights, worth, &mut self.found)
     }
 
-    fn rivalry(&self) -> Rivalry {
+    fn best_policy_kind(&self) -> BestPolicy {
         match self.measure.tail_mass() {
-            Some(1.0) => Rivalry::Neutral,
-            _ if self.measure.is_concave() => Rivalry::Single,
-            _ => Rivalry::Mixed,
+            Some(1.0) => BestPolicy::ByMean,
+            _ if self.measure.is_concave() => BestPolicy::Deterministic,
+            _ => BestPolicy::Randomised,
         }
     }
 
-    fn best_policy(&mut self, stage: Stage, worth: &[f64], policy: &mut [f64]) {
+    fn best_policy(&mut self, here: StateChoices, worth: &[f64], policy: &mut [f64]) {
         let (mut best, mut least) = (0, f64::INFINITY);
-        for (choice, row) in stage.rows().enumerate() {
-            let probability = &stage.probability[row.clone()];
+        for (choice, row) in here.rows().enumerate() {
+            let probability = &here.probability[row.clone()];
             let value = self.measure.value(probability, &worth[row], &mut self.found);
             if value < least {
                 (best, least) = (choice, value);
             }
         }
         policy.fill(0.0);
-        match self.measure.better_mix(stage, worth, least) {
+        match self.measure.better_mix(here, worth, least) {
             Some(mix) => (policy[mix.first], policy[mix.second]) = (1.0 - mix.share, mix.share),
             None => policy[best] = 1.0,
         }
@@ -62,17 +68,17 @@ impl Adversary for RiskAdversary {
 
     fn explain(
         &mut self,
-        stage: Stage,
+        here: StateChoices,
         policy: &[f64],
         worth: &[f64],
         out: Explanation,
     ) -> Verdict {
-        stage.joint(policy, out.weights);
+        here.joint(policy, out.weights);
         let value = self.found.reweight(self.measure.as_ref(), out.weights, worth);
         out.reweighting.copy_from_slice(&self.found.reweighting);
-        for (slope, row) in out.slopes.iter_mut().zip(stage.rows()) {
+        for (slope, row) in out.slopes.iter_mut().zip(here.rows()) {
             let action = Action {
-                probability: &stage.probability[row.clone()],
+                probability: &here.probability[row.clone()],
                 worth: &worth[row.clone()],
                 slope: &self.found.slope[row],
             };

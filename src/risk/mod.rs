@@ -10,10 +10,8 @@ mod evar;
 mod mean;
 mod mean_cvar;
 mod per_action;
-mod polynomial;
 mod quantile;
 mod semideviation;
-mod semideviation_mix;
 mod spectral;
 mod worst_case;
 
@@ -29,7 +27,7 @@ use crate::adversary::Verdict;
 use crate::arrays::{Vector, expectation};
 use crate::error::{Error, Result, readable};
 use crate::limits::{self, LARGEST_COST};
-use crate::mdp::{Stage, normalise};
+use crate::mdp::{StateChoices, normalise};
 use crate::settings::{Domain, Parameter, Registered, Settings};
 
 pub(crate) type Registration = Registered<fn(&Settings) -> Result<Arc<dyn Measure>>>;
@@ -79,7 +77,7 @@ pub(crate) trait Measure: Send + Sync {
     }
 
     /// A mix of two actions with less risk than `to_beat`, the risk of the best single action.
-    fn better_mix(&self, _stage: Stage, _worth: &[f64], _to_beat: f64) -> Option<Mix> {
+    fn better_mix(&self, _here: StateChoices, _worth: &[f64], _to_beat: f64) -> Option<Mix> {
         None
     }
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::{Assessment, Measure};
 use crate::adversary::{Adversary, Explanation, Verdict};
 use crate::arrays::position_of_least;
-use crate::mdp::Stage;
+use crate::mdp::StateChoices;
 
 pub(crate) struct PerAction {
     measure: Arc<dyn Measure>,
@@ -37,19 +37,25 @@ impl PerAction {
 }
 
 impl Adversary for PerAction {
-    fn respond(&mut self, stage: Stage, policy: &[f64], worth: &[f64], weights: &mut [f64]) -> f64 {
+    fn respond(
+        &mut self,
+        here: StateChoices,
+        policy: &[f64],
+        worth: &[f64],
+        weights: &mut [f64],
+    ) -> f64 {
         let mut value = 0.0;
-        for (row, &share) in stage.rows().zip(policy).filter(|&(_, &share)| share > 0.0) {
-            let (probability, worth) = (&stage.probability[row.clone()], &worth[row.clone()]);
+        for (row, &share) in here.rows().zip(policy).filter(|&(_, &share)| share > 0.0) {
+            let (probability, worth) = (&here.probability[row.clone()], &worth[row.clone()]);
             value += share * self.reweight(probability, share, worth, &mut weights[row]);
         }
         value
     }
 
-    fn best_policy(&mut self, stage: Stage, worth: &[f64], policy: &mut [f64]) {
-        for (risk, row) in policy.iter_mut().zip(stage.rows()) {
+    fn best_policy(&mut self, here: StateChoices, worth: &[f64], policy: &mut [f64]) {
+        for (risk, row) in policy.iter_mut().zip(here.rows()) {
             *risk =
-                self.measure.value(&stage.probability[row.clone()], &worth[row], &mut self.found);
+                self.measure.value(&here.probability[row.clone()], &worth[row], &mut self.found);
         }
         let best = position_of_least(policy);
         policy.fill(0.0);
@@ -59,13 +65,13 @@ impl Adversary for PerAction {
     /// The slope toward an action is its risk, Q(s,a) − C(s).
     fn explain(
         &mut self,
-        stage: Stage,
+        here: StateChoices,
         policy: &[f64],
         worth: &[f64],
         out: Explanation,
     ) -> Verdict {
-        for ((row, &share), slope) in stage.rows().zip(policy).zip(out.slopes) {
-            let (probability, worth) = (&stage.probability[row.clone()], &worth[row.clone()]);
+        for ((row, &share), slope) in here.rows().zip(policy).zip(out.slopes) {
+            let (probability, worth) = (&here.probability[row.clone()], &worth[row.clone()]);
             *slope = self.reweight(probability, share, worth, &mut out.weights[row.clone()]);
             out.reweighting[row].copy_from_slice(&self.found.reweighting);
         }

@@ -1,12 +1,13 @@
 //! An ambiguity set on one model, as an adversary who always answers best.
 
 use super::basis::Basis;
+use super::entropy::{entropy, soft_minimum};
 use super::{Ball, Distance, Response, Robust, equilibrium, saddle};
-use crate::adversary::{Adversary, Explanation, Rivalry, Verdict};
+use crate::adversary::{Adversary, BestPolicy, Explanation, Verdict};
 use crate::arrays::{dot, position_of_least};
 use crate::error::Result;
 use crate::limits;
-use crate::mdp::{Model, Stage};
+use crate::mdp::{Model, StateChoices};
 
 /// Entropy's slope is −∞ at an unplayed action. Descent is given its slope at this share instead.
 const LEAST_SHARE: f64 = 1e-9;
@@ -22,28 +23,6 @@ pub(crate) struct Ambiguity {
     pub(super) by_outcome: Vec<f64>,
     by_kernel: [Vec<f64>; 3],
     contenders: Vec<usize>,
-}
-
-/// τ Σ π ln π, which is at most 0.
-pub(crate) fn entropy(tau: f64, policy: &[f64]) -> f64 {
-    let played = policy.iter().filter(|&&share| share > 0.0 && tau > 0.0);
-    played.fold(0.0, |sum, share| sum + tau * share * share.ln())
-}
-
-/// Writes the policy that minimises π · worths + τ Σ π ln π, and returns that minimum.
-pub(crate) fn soft_minimum(tau: f64, worths: &[f64], policy: &mut [f64]) -> f64 {
-    let best = position_of_least(worths);
-    if tau == 0.0 {
-        policy.fill(0.0);
-        policy[best] = 1.0;
-        return worths[best];
-    }
-    for (share, worth) in policy.iter_mut().zip(worths) {
-        *share = ((worths[best] - worth) / tau).exp();
-    }
-    let total: f64 = policy.iter().sum();
-    policy.iter_mut().for_each(|share| *share /= total);
-    worths[best] - tau * total.ln()
 }
 
 pub(super) fn zeroed(scratch: &mut Vec<f64>, size: usize) -> &mut [f64] {
@@ -88,32 +67,32 @@ impl Ambiguity {
         self.shared
     }
 
-    pub(super) fn ball<'a>(&self, stage: Stage<'a>) -> Ball<'a> {
-        Ball { boundaries: stage.boundaries, nominal: stage.probability, radius: self.radius }
+    pub(super) fn ball<'a>(&self, here: StateChoices<'a>) -> Ball<'a> {
+        Ball { boundaries: here.boundaries, nominal: here.probability, radius: self.radius }
     }
 
     /// Writes the worst kernel for `policy`. An unplayed action with its own ball is skipped.
     pub(crate) fn worst(
         &mut self,
-        stage: Stage,
+        here: StateChoices,
         policy: &[f64],
         worth: &[f64],
         kernel: &mut [f64],
     ) -> Response {
         if self.shared && self.basis.is_none() {
-            return self.distance.worst(self.ball(stage), policy, worth, kernel);
+            return self.distance.worst(self.ball(here), policy, worth, kernel);
         }
         if let (true, Some(basis)) = (self.shared, &self.basis) {
             let [payoff, weights, _] = &mut self.by_kernel;
             let payoff = zeroed(payoff, basis.weights.len());
-            for (row, &share) in stage.rows().zip(policy).filter(|&(_, &share)| share > 0.0) {
-                basis.gather(stage.first_outcome() + row.start, share, &worth[row], payoff);
+            for (row, &share) in here.rows().zip(policy).filter(|&(_, &share)| share > 0.0) {
+                basis.gather(here.first_outcome() + row.start, share, &worth[row], payoff);
             }
             worst_weights(&mut *self.distance, basis, self.radius, payoff, weights);
-            basis.mix(stage.first_outcome(), weights, kernel);
+            basis.mix(here.first_outcome(), weights, kernel);
         } else {
             for choice in (0..policy.len()).filter(|&choice| policy[choice] > 0.0) {
-                self.worst_row(stage, choice, self.radius, worth, kernel);
+                self.worst_row(here, choice, self.radius, worth, kernel);
             }
         }
         Response::default()
@@ -122,16 +101,15 @@ impl Ambiguity {
     /// Writes one action's worst row within its own `radius`, and returns its mean worth.
     fn worst_row(
         &mut self,
-        stage: Stage,
+        here: StateChoices,
         choice: usize,
         radius: f64,
         worth: &[f64],
         kernel: &mut [f64],
     ) -> f64 {
-        let (row, ball) =
-            (stage.outcomes(choice), Ball { radius, ..self.ball(stage).only(choice) });
+        let (row, ball) = (here.outcomes(choice), Ball { radius, ..self.ball(here).only(choice) });
         let (first, worth, kernel) =
-            (stage.first_outcome() + row.start, &worth[row.clone()], &mut kernel[row]);
+            (here.first_outcome() + row.start, &worth[row.clone()], &mut kernel[row]);
         if let Some(basis) = &self.basis {
             let [payoff, weights, _] = &mut self.by_kernel;
             basis.gather(first, 1.0, worth, zeroed(payoff, basis.weights.len()));
@@ -146,19 +124,19 @@ impl Ambiguity {
     }
 
     /// The best policy when each action has its own ball.
-    fn best_apart(&mut self, stage: Stage, worth: &[f64], policy: &mut [f64]) {
+    fn best_apart(&mut self, here: StateChoices, worth: &[f64], policy: &mut [f64]) {
         let (mut worths, mut kernel) =
             (std::mem::take(&mut self.by_choice), std::mem::take(&mut self.by_outcome));
         kernel.resize(worth.len(), 0.0);
         worths.clear();
-        worths.extend(stage.rows().map(|row| dot(&stage.probability[row.clone()], &worth[row])));
+        worths.extend(here.rows().map(|row| dot(&here.probability[row.clone()], &worth[row])));
         // The adversary only raises a worth, so an action that starts above the best is out.
         let (leader, prune) = (position_of_least(&worths), self.tau == 0.0 && self.basis.is_none());
         let mut least = f64::INFINITY;
         for choice in (leader..worths.len()).chain(0..leader) {
             worths[choice] = match prune && worths[choice] >= least {
                 true => f64::INFINITY,
-                false => self.worst_row(stage, choice, self.radius, worth, &mut kernel),
+                false => self.worst_row(here, choice, self.radius, worth, &mut kernel),
             };
             least = least.min(worths[choice]);
         }
@@ -190,21 +168,27 @@ fn worst_weights(
 }
 
 impl Adversary for Ambiguity {
-    fn respond(&mut self, stage: Stage, policy: &[f64], worth: &[f64], weights: &mut [f64]) -> f64 {
-        self.worst(stage, policy, worth, weights);
+    fn respond(
+        &mut self,
+        here: StateChoices,
+        policy: &[f64],
+        worth: &[f64],
+        weights: &mut [f64],
+    ) -> f64 {
+        self.worst(here, policy, worth, weights);
         let mut value = entropy(self.tau, policy);
-        for (row, &share) in stage.rows().zip(policy).filter(|&(_, &share)| share > 0.0) {
+        for (row, &share) in here.rows().zip(policy).filter(|&(_, &share)| share > 0.0) {
             value += share * dot(&weights[row.clone()], &worth[row.clone()]);
             weights[row].iter_mut().for_each(|weight| *weight *= share);
         }
         value
     }
 
-    fn best_policy(&mut self, stage: Stage, worth: &[f64], policy: &mut [f64]) {
-        let ball = self.ball(stage);
+    fn best_policy(&mut self, here: StateChoices, worth: &[f64], policy: &mut [f64]) {
+        let ball = self.ball(here);
         if let (true, Some(basis)) = (self.shared, &self.basis) {
             let [payoff, weights, entries] = &mut self.by_kernel;
-            let payoffs = basis.payoffs(stage, worth, entries);
+            let payoffs = basis.payoffs(here, worth, entries);
             saddle::best_policy(self.tau, policy, |policy, worths| {
                 payoff.clear();
                 payoff.extend(
@@ -227,28 +211,28 @@ impl Adversary for Ambiguity {
                 policy,
             );
         } else {
-            self.best_apart(stage, worth, policy);
+            self.best_apart(here, worth, policy);
         }
     }
 
     fn explain(
         &mut self,
-        stage: Stage,
+        here: StateChoices,
         policy: &[f64],
         worth: &[f64],
         out: Explanation,
     ) -> Verdict {
         let kernel = zeroed(out.kernel, worth.len());
-        let Response { spare, torn } = self.worst(stage, policy, worth, kernel);
+        let Response { spare, torn } = self.worst(here, policy, worth, kernel);
         let mut unplayed = 0;
-        for (choice, row) in stage.rows().enumerate() {
+        for (choice, row) in here.rows().enumerate() {
             let share = policy[choice];
             let mean = if share == 0.0 && !self.shared {
-                self.worst_row(stage, choice, self.radius, worth, kernel)
+                self.worst_row(here, choice, self.radius, worth, kernel)
             } else if share == 0.0 && spare > 0.0 {
                 // Whichever action is taken up next meets all that is left of the radius.
                 unplayed += 1;
-                self.worst_row(stage, choice, spare, worth, out.weights)
+                self.worst_row(here, choice, spare, worth, out.weights)
             } else {
                 dot(&kernel[row.clone()], &worth[row.clone()])
             };
@@ -257,17 +241,17 @@ impl Adversary for Ambiguity {
             for at in row {
                 out.weights[at] = share * kernel[at];
                 out.reweighting[at] =
-                    if kernel[at] > 0.0 { kernel[at] / stage.probability[at] } else { 0.0 };
+                    if kernel[at] > 0.0 { kernel[at] / here.probability[at] } else { 0.0 };
             }
         }
         Verdict { kink: torn || unplayed > 1, threshold: None }
     }
 
-    fn rivalry(&self) -> Rivalry {
+    fn best_policy_kind(&self) -> BestPolicy {
         match self.shared || self.tau > 0.0 || self.basis.is_some() {
-            true => Rivalry::Mixed,
-            false if self.radius == 0.0 => Rivalry::Neutral,
-            false => Rivalry::Single,
+            true => BestPolicy::Randomised,
+            false if self.radius == 0.0 => BestPolicy::ByMean,
+            false => BestPolicy::Deterministic,
         }
     }
 

@@ -10,7 +10,7 @@ use super::basis::Basis;
 use super::{Ball, Distance};
 use crate::arrays::largest_magnitude;
 use crate::error::Result;
-use crate::mdp::{Model, Stage};
+use crate::mdp::{Model, StateChoices};
 
 /// A longer step would gain nothing, and the projection would lose the probabilities' digits.
 const LONGEST_STEP: f64 = 1e3;
@@ -40,11 +40,11 @@ impl Ambiguity {
     }
 
     /// Writes the kernel that one state's `parameters` stand for.
-    pub(crate) fn kernel(&self, stage: Stage, parameters: &[f64], kernel: &mut [f64]) {
+    pub(crate) fn kernel(&self, here: StateChoices, parameters: &[f64], kernel: &mut [f64]) {
         let Some(basis) = &self.basis else { return kernel.copy_from_slice(parameters) };
-        for (choice, row) in stage.rows().enumerate() {
+        for (choice, row) in here.rows().enumerate() {
             let weights = &parameters[self.weights_of(basis, choice)];
-            basis.mix(stage.first_outcome() + row.start, weights, &mut kernel[row]);
+            basis.mix(here.first_outcome() + row.start, weights, &mut kernel[row]);
         }
     }
 
@@ -57,7 +57,7 @@ impl Ambiguity {
     /// into the set. `size` is told how far a step of size 1 would go, and gives the step size.
     pub(crate) fn ascend(
         &mut self,
-        stage: Stage,
+        here: StateChoices,
         gradient: &[f64],
         size: impl FnOnce(f64) -> f64,
         parameters: &mut [f64],
@@ -65,28 +65,28 @@ impl Ambiguity {
         let mut step = std::mem::take(&mut self.by_outcome);
         zeroed(&mut step, parameters.len());
         if let Some(basis) = &self.basis {
-            for (choice, row) in stage.rows().enumerate() {
+            for (choice, row) in here.rows().enumerate() {
                 let sums = &mut step[self.weights_of(basis, choice)];
-                basis.gather(stage.first_outcome() + row.start, 1.0, &gradient[row], sums);
+                basis.gather(here.first_outcome() + row.start, 1.0, &gradient[row], sums);
             }
             step.chunks_exact_mut(basis.weights.len()).for_each(level);
         } else {
             step.copy_from_slice(gradient);
-            stage.rows().for_each(|row| level(&mut step[row]));
+            here.rows().for_each(|row| level(&mut step[row]));
         }
         let length = largest_magnitude(&step);
         if length > 1e-290 && self.radius > 0.0 {
             let size = size(length).min(LONGEST_STEP / length);
             step.iter_mut().for_each(|entry| *entry *= size);
-            self.take_step(stage, &step, parameters);
+            self.take_step(here, &step, parameters);
         }
         self.by_outcome = step;
     }
 
-    fn take_step(&mut self, stage: Stage, step: &[f64], parameters: &mut [f64]) {
-        let (ball, distance) = (self.ball(stage), &mut *self.distance);
+    fn take_step(&mut self, here: StateChoices, step: &[f64], parameters: &mut [f64]) {
+        let (ball, distance) = (self.ball(here), &mut *self.distance);
         if self.radius == 0.0 {
-            parameters.copy_from_slice(stage.probability);
+            parameters.copy_from_slice(here.probability);
         } else if let Some(basis) = &self.basis {
             let count = basis.weights.len();
             for (step, weights) in step.chunks(count).zip(parameters.chunks_mut(count)) {
@@ -95,22 +95,22 @@ impl Ambiguity {
         } else if self.shared {
             climb(distance, ball, step, parameters);
         } else {
-            for (choice, row) in stage.rows().enumerate() {
+            for (choice, row) in here.rows().enumerate() {
                 climb(distance, ball.only(choice), &step[row.clone()], &mut parameters[row]);
             }
         }
     }
 
     /// Brings one state's kernel back into a set that has no basis.
-    pub(crate) fn project(&mut self, stage: Stage, kernel: &mut [f64]) {
-        self.take_step(stage, &vec![0.0; kernel.len()], kernel);
+    pub(crate) fn project(&mut self, here: StateChoices, kernel: &mut [f64]) {
+        self.take_step(here, &vec![0.0; kernel.len()], kernel);
     }
 
     /// One state's `kernel` after a visible step up `worth` in `row`, and that back in the set.
     /// With a basis the step is in the weights, which a kernel does not reveal, so none is shown.
     pub(crate) fn show_step(
         &mut self,
-        stage: Stage,
+        here: StateChoices,
         row: Range<usize>,
         worth: &[f64],
         kernel: &[f64],
@@ -121,7 +121,7 @@ impl Ambiguity {
         if length > 1e-12 * mean.abs() && !self.has_basis() {
             row.for_each(|at| stepped[at] += SHOWN_STEP * (worth[at] - mean) / length);
             projected.copy_from_slice(&stepped);
-            self.project(stage, &mut projected);
+            self.project(here, &mut projected);
         }
         (stepped, projected)
     }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use crate::arrays::{Ranges, dot};
 use crate::error::{Error, Result, quoted};
 use crate::limits;
-use crate::mdp::{Model, Stage, normalise, seeded};
+use crate::mdp::{Model, StateChoices, normalise, seeded};
 
 pub(super) const TYPESCRIPT: &str =
     "{ kernels: ArrayLike<number>[]; weights?: number[] } | { count: number; seed?: number }";
@@ -122,15 +122,15 @@ impl Basis {
     /// Each action's mean worth under each kernel, as a matrix held in `entries`.
     pub(super) fn payoffs<'a>(
         &self,
-        stage: Stage,
+        here: StateChoices,
         worth: &[f64],
         entries: &'a mut Vec<f64>,
     ) -> ArrayView2<'a, f64> {
-        let shape = (stage.choice_count(), self.weights.len());
+        let shape = (here.choice_count(), self.weights.len());
         entries.clear();
         entries.resize(shape.0 * shape.1, 0.0);
-        for (row, sums) in stage.rows().zip(entries.chunks_exact_mut(shape.1)) {
-            self.gather(stage.first_outcome() + row.start, 1.0, &worth[row], sums);
+        for (row, sums) in here.rows().zip(entries.chunks_exact_mut(shape.1)) {
+            self.gather(here.first_outcome() + row.start, 1.0, &worth[row], sums);
         }
         ArrayView2::from_shape(shape, entries).expect("as many entries as the shape")
     }

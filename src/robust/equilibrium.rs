@@ -19,7 +19,7 @@ pub(super) const EXTREME_LOG_RATE: f64 = 1000.0;
 
 /// A row's nominal worth, and its greatest.
 #[derive(Clone, Copy)]
-pub(super) struct Span {
+pub(super) struct WorthRange {
     pub(super) mean: f64,
     pub(super) top: f64,
 }
@@ -32,7 +32,7 @@ pub(super) trait Frontier {
     fn clear(&mut self);
 
     /// Takes in the next row, which is numbered from 0 and may spend up to `budget`.
-    fn add(&mut self, nominal: &[f64], worth: &[f64], tau: f64, budget: f64) -> Span;
+    fn add(&mut self, nominal: &[f64], worth: &[f64], tau: f64, budget: f64) -> WorthRange;
 
     /// The level at which `row` alone spends `budget`, if it can spend that much.
     fn exhaust(&mut self, row: usize, budget: f64, tau: f64) -> Option<f64>;
@@ -62,10 +62,10 @@ pub(super) fn best_policy(
         frontier.add(&ball.nominal[ball.row(choice)], &worth[ball.row(choice)], tau, budget)
     };
     frontier.clear();
-    let span = add(frontier, leader);
+    let worths = add(frontier, leader);
     let exhausted = frontier.exhaust(0, budget, tau);
-    let mut high = exhausted.unwrap_or(span.top + margin);
-    let mut safest = (span.top, leader);
+    let mut high = exhausted.unwrap_or(worths.top + margin);
+    let mut safest = (worths.top, leader);
 
     contenders.clear();
     contenders.push(leader);
@@ -98,7 +98,7 @@ pub(super) fn best_policy(
             return;
         }
     }
-    let level = root([span.mean.min(high) - margin, high], high, 1e-14 * budget, overspent);
+    let level = root([worths.mean.min(high) - margin, high], high, 1e-14 * budget, overspent);
 
     let log_rates = || (0..contenders.len()).map(|row| frontier.log_rate(row, level, tau));
     let largest = log_rates().fold(f64::NEG_INFINITY, f64::max);

@@ -4,7 +4,7 @@
 //! The projection is x = max(0, nominal + soft(y − ν − nominal, μ)), where soft thresholds at μ,
 //! each row's ν makes it sum to 1, and μ meets the radius.
 
-use super::equilibrium::{Frontier, Span};
+use super::equilibrium::{Frontier, WorthRange};
 use super::root::root;
 use super::{Ball, Distance, Response};
 use crate::arrays::{dot, largest_magnitude, take_largest};
@@ -128,7 +128,7 @@ impl Frontier for L1 {
         self.rows.clear();
     }
 
-    fn add(&mut self, nominal: &[f64], worth: &[f64], tau: f64, budget: f64) -> Span {
+    fn add(&mut self, nominal: &[f64], worth: &[f64], tau: f64, budget: f64) -> WorthRange {
         let (mean, top) = (dot(nominal, worth), worth[target(nominal, worth)]);
         self.moves.clear();
         self.list_moves(0, 1.0, nominal, worth);
@@ -142,7 +142,7 @@ impl Frontier for L1 {
             spent <= 1.001 * budget
         });
         self.rows.push((first..self.pieces.len(), mean));
-        Span { mean, top }
+        WorthRange { mean, top }
     }
 
     fn exhaust(&mut self, row: usize, mut budget: f64, _: f64) -> Option<f64> {

@@ -6,6 +6,7 @@
 mod ambiguity;
 mod ascent;
 mod basis;
+mod entropy;
 mod equilibrium;
 mod kl;
 mod l1;
@@ -20,9 +21,10 @@ mod tests;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub(crate) use self::ambiguity::{Ambiguity, entropy, soft_minimum};
+pub(crate) use self::ambiguity::Ambiguity;
 use self::basis::Recipe;
 pub(crate) use self::basis::draw_kernels;
+pub(crate) use self::entropy::{entropy, soft_minimum};
 use crate::error::Result;
 use crate::settings::{Domain, Entry, Parameter, Settings};
 

@@ -6,7 +6,7 @@
 
 use ndarray::{Array1, Array2};
 
-use super::ambiguity::{entropy, soft_minimum};
+use super::entropy::{entropy, soft_minimum};
 use crate::arrays::{dot, largest_magnitude};
 
 const ROUNDS: usize = 12;

@@ -8,7 +8,7 @@
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use super::equilibrium::{EXTREME_LOG_RATE, Frontier, Span};
+use super::equilibrium::{EXTREME_LOG_RATE, Frontier, WorthRange};
 use super::root::root;
 use super::{Ball, Distance, Response};
 use crate::arrays::dot;
@@ -44,7 +44,7 @@ pub(super) trait Penalty: Default {
 /// A row in its own units, y = (z − top) / range.
 struct Row {
     entries: Range<usize>,
-    span: Span,
+    worths: WorthRange,
     range: f64,
     /// ln t, in the caller's units, from the last search.
     log_rate: f64,
@@ -63,14 +63,14 @@ pub(super) struct Smooth<P> {
 impl<P: Penalty> Smooth<P> {
     /// Tilts a row at the rate exp(`log_rate`). Returns q, d, and dq / d ln t.
     fn tilt(&mut self, row: usize, log_rate: f64) -> (f64, f64, f64) {
-        let Row { entries, span, range, .. } = &self.rows[row];
+        let Row { entries, worths, range, .. } = &self.rows[row];
         if *range == 0.0 {
-            return (span.top, 0.0, 0.0);
+            return (worths.top, 0.0, 0.0);
         }
         let rate = (log_rate + range.ln()).min(LARGEST_LOG_RATE).exp();
         let (nominal, worth) = (&self.nominal[entries.clone()], &self.worth[entries.clone()]);
         let tilt = P::tilt(nominal, worth, rate, &mut self.point[entries.clone()]);
-        (span.top + range * tilt.gain, tilt.spent, range * rate * tilt.slope)
+        (worths.top + range * tilt.gain, tilt.spent, range * rate * tilt.slope)
     }
 
     /// Tilts each row at exp(scale) times its own `log_rate`, for the largest scale up to `most`
@@ -155,20 +155,20 @@ impl<P: Penalty> Frontier for Smooth<P> {
         [&mut self.nominal, &mut self.worth, &mut self.point].into_iter().for_each(Vec::clear);
     }
 
-    fn add(&mut self, nominal: &[f64], worth: &[f64], _: f64, _: f64) -> Span {
+    fn add(&mut self, nominal: &[f64], worth: &[f64], _: f64, _: f64) -> WorthRange {
         let open = worth.iter().zip(nominal).filter(|&(_, &p)| P::OPENS_OUTCOMES || p > 0.0);
         let (least, top) = open
             .fold((f64::INFINITY, f64::NEG_INFINITY), |(least, top), (&z, _)| {
                 (least.min(z), top.max(z))
             });
         let range = if top - least > 1e-290 { top - least } else { 0.0 };
-        let span = Span { mean: dot(nominal, worth).clamp(least, top), top };
+        let worths = WorthRange { mean: dot(nominal, worth).clamp(least, top), top };
         let entries = self.worth.len()..self.worth.len() + worth.len();
         self.worth.extend(worth.iter().map(|z| ((z - top) / range.max(1e-290)).clamp(-1.0, 0.0)));
         self.nominal.extend(nominal);
         self.point.extend(nominal);
-        self.rows.push(Row { entries, span, range, log_rate: f64::NAN });
-        span
+        self.rows.push(Row { entries, worths, range, log_rate: f64::NAN });
+        worths
     }
 
     fn exhaust(&mut self, row: usize, budget: f64, tau: f64) -> Option<f64> {
@@ -179,7 +179,7 @@ impl<P: Penalty> Frontier for Smooth<P> {
     }
 
     fn reach(&mut self, row: usize, level: f64, tau: f64) -> (f64, f64) {
-        let Row { span: Span { mean, top }, range, log_rate: last, .. } = self.rows[row];
+        let Row { worths: WorthRange { mean, top }, range, log_rate: last, .. } = self.rows[row];
         // q lies between the mean and the top, which brackets ln t.
         let bound = |worth: f64| match level - worth {
             _ if tau > 0.0 => ((level - worth) / tau).clamp(-1e300, 1e300),

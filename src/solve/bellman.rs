@@ -1,18 +1,18 @@
-//! The Bellman operator T of eq. 4, and Newton's method for its fixed point.
+//! The Bellman operator T of Huang et al., eq. 4, and Newton's method for its fixed point.
 //!
 //! A sweep finds the residual T V − V and the adversary's weights q. Holding q fixed makes T
 //! linear, and solving that system is one Newton step. T is convex in V, so the steps converge
 //! from any start, and their number hardly depends on the discount.
 
-use super::chain::{Chain, Linear};
 use crate::adversary::Adversary;
 use crate::arrays::largest_magnitude;
 use crate::error::Result;
-use crate::mdp::Model;
+use crate::linear::{Chain, Linear};
+use crate::mdp::{Criterion, Model};
 use crate::objective::Objective;
 
 /// Past this many Newton steps the result is returned with the error bound that it has.
-pub(super) const MOST_ROUNDS: usize = 5000;
+pub(crate) const MOST_ROUNDS: usize = 5000;
 
 /// A model and an objective, with the current values and all scratch space.
 pub(crate) struct Bellman {
@@ -22,54 +22,54 @@ pub(crate) struct Bellman {
     /// V. Each solve starts from what the last one left here.
     pub(crate) values: Vec<f64>,
     /// γ q, from the last sweep.
-    pub(super) chain: Chain,
-    pub(super) linear: Linear,
+    pub(crate) chain: Chain,
+    pub(crate) linear: Linear,
     /// T V − V, from the last sweep.
-    pub(super) residual: Vec<f64>,
+    pub(crate) residual: Vec<f64>,
     /// How far off the values may be, if they have been settled since the last sweep began.
-    pub(super) uncertainty: f64,
+    pub(crate) uncertainty: f64,
     // For one state at a time.
-    pub(super) worth: Vec<f64>,
-    pub(super) weights: Vec<f64>,
+    pub(crate) worth: Vec<f64>,
+    pub(crate) weights: Vec<f64>,
 }
 
 /// What a sweep found.
 #[derive(Clone, Copy)]
-pub(super) struct Residual {
+pub(crate) struct Residual {
     /// The largest |T V − V|.
-    pub(super) largest: f64,
+    pub(crate) largest: f64,
     /// The largest term that went into any state's value.
-    pub(super) magnitude: f64,
+    pub(crate) magnitude: f64,
     /// Whether each state's residual is at the rounding level of its own terms.
     exact: bool,
 }
 
 impl Residual {
     /// From the residuals alone, taking the values as the largest terms.
-    pub(super) fn of(residuals: &[f64], values: &[f64]) -> Self {
+    pub(crate) fn of(residuals: &[f64], values: &[f64]) -> Self {
         let (largest, magnitude) = (largest_magnitude(residuals), largest_magnitude(values));
         Self { largest, magnitude, exact: largest == 0.0 }
     }
 
     /// The residual at which the error is within half of `tolerance`. A model whose values are
     /// all far below 1 is solved to the same relative accuracy.
-    pub(super) fn goal(&self, tolerance: f64, discount: f64) -> f64 {
-        0.5 * tolerance * (1.0 - discount) * self.magnitude.min(1.0)
+    pub(crate) fn goal(&self, tolerance: f64, criterion: Criterion) -> f64 {
+        criterion.per_step(0.5 * tolerance) * self.magnitude.min(1.0)
     }
 }
 
 /// Notices when rounding is all that is left of a residual.
-pub(super) struct Stall {
+pub(crate) struct Stall {
     least: f64,
     idle_rounds: usize,
 }
 
 impl Stall {
-    pub(super) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self { least: f64::INFINITY, idle_rounds: 0 }
     }
 
-    pub(super) fn reached(&mut self, residual: Residual) -> bool {
+    pub(crate) fn reached(&mut self, residual: Residual) -> bool {
         let idle = residual.largest >= 0.5 * self.least;
         let tiny = residual.largest <= 1e-12 * residual.magnitude;
         self.idle_rounds = if idle && tiny { self.idle_rounds + 1 } else { 0 };
@@ -116,7 +116,7 @@ impl Bellman {
     }
 
     /// Takes Newton steps, from the sweep that gave `residual`, until it is within `tolerance`.
-    pub(super) fn settle(
+    pub(crate) fn settle(
         &mut self,
         policy: &[f64],
         mut residual: Residual,
@@ -135,16 +135,17 @@ impl Bellman {
             residual = self.sweep(policy);
         }
         let rounding = self.relative_rounding(self.worth.len()) * residual.magnitude;
-        self.uncertainty = (residual.largest + rounding) / (1.0 - self.model.discount);
+        self.uncertainty = self.model.criterion.total(residual.largest + rounding);
         residual
     }
 
-    pub(super) fn sweep(&mut self, policy: &[f64]) -> Residual {
+    pub(crate) fn sweep(&mut self, policy: &[f64]) -> Residual {
         let mut found = self.begin_sweep();
         for state in 0..self.values.len() {
-            let (stage, policy) = (self.model.stage(state), &policy[self.model.choices.get(state)]);
-            for row in stage.played(policy) {
-                stage.price(row, self.model.discount, &self.values, &mut self.worth);
+            let (here, policy) =
+                (self.model.state_choices(state), &policy[self.model.choices.get(state)]);
+            for row in here.played(policy) {
+                here.write_worths(row, self.model.discount(), &self.values, &mut self.worth);
             }
             self.back_up(state, policy, &mut found);
         }
@@ -152,13 +153,17 @@ impl Bellman {
     }
 
     /// A sweep that also replaces `policy` by the best one for the current values.
-    pub(super) fn improve(&mut self, policy: &mut [f64]) -> Residual {
+    pub(crate) fn improve(&mut self, policy: &mut [f64]) -> Residual {
         let mut found = self.begin_sweep();
         for state in 0..self.values.len() {
             let policy = &mut policy[self.model.choices.get(state)];
             if !policy.is_empty() {
-                let width = self.price_all(state);
-                self.adversary.best_policy(self.model.stage(state), &self.worth[..width], policy);
+                let width = self.write_worths(state);
+                self.adversary.best_policy(
+                    self.model.state_choices(state),
+                    &self.worth[..width],
+                    policy,
+                );
             }
             self.back_up(state, policy, &mut found);
         }
@@ -167,14 +172,15 @@ impl Bellman {
 
     /// The most that `policy`, whose values must be current, can be from optimal in any state.
     pub(crate) fn gap_bound(&mut self, policy: &[f64]) -> f64 {
-        self.improve(&mut policy.to_vec()).largest / (1.0 - self.model.discount)
+        let residual = self.improve(&mut policy.to_vec());
+        self.model.criterion.total(residual.largest)
     }
 
     /// Writes the worth of each of a state's outcomes, and returns how many there are.
-    pub(super) fn price_all(&mut self, state: usize) -> usize {
-        let stage = self.model.stage(state);
-        stage.price(0..stage.to.len(), self.model.discount, &self.values, &mut self.worth);
-        stage.to.len()
+    pub(crate) fn write_worths(&mut self, state: usize) -> usize {
+        let here = self.model.state_choices(state);
+        here.write_worths(0..here.to.len(), self.model.discount(), &self.values, &mut self.worth);
+        here.to.len()
     }
 
     fn begin_sweep(&mut self) -> Residual {
@@ -187,14 +193,14 @@ impl Bellman {
         let mut value = self.model.state_cost[state];
         let mut magnitude = value.abs().max(self.values[state].abs());
         if !policy.is_empty() {
-            let stage = self.model.stage(state);
+            let here = self.model.state_choices(state);
             let (worth, weights) =
-                (&self.worth[..stage.to.len()], &mut self.weights[..stage.to.len()]);
-            value += self.adversary.respond(stage, policy, worth, weights);
+                (&self.worth[..here.to.len()], &mut self.weights[..here.to.len()]);
+            value += self.adversary.respond(here, policy, worth, weights);
             let mut terms = 0.0;
-            for row in stage.played(policy) {
+            for row in here.played(policy) {
                 let weights = &weights[row.clone()];
-                self.chain.extend(&stage.to[row.clone()], weights, self.model.discount);
+                self.chain.extend(&here.to[row.clone()], weights, self.model.discount());
                 terms += weights.iter().zip(&worth[row]).map(|(q, z)| q * z.abs()).sum::<f64>();
             }
             magnitude = magnitude.max(terms);
@@ -217,16 +223,17 @@ impl Bellman {
     /// itself rounded: summing n terms errs by at most n half-ulps of the largest, the row's
     /// probabilities sum to 1 within as much again, and a few more operations follow. An action
     /// that is not played, and whose every outcome is worse than the state's value, cannot matter.
-    pub(super) fn error_bound(&mut self, policy: &[f64], residual: Residual) -> f64 {
+    pub(crate) fn error_bound(&mut self, policy: &[f64], residual: Residual) -> f64 {
         let mut rounding: f64 = 0.0;
         for state in 0..self.values.len() {
-            self.price_all(state);
-            let (stage, policy) = (self.model.stage(state), &policy[self.model.choices.get(state)]);
+            self.write_worths(state);
+            let (here, policy) =
+                (self.model.state_choices(state), &policy[self.model.choices.get(state)]);
             let (value, own_cost) = (self.values[state], self.model.state_cost[state]);
             let (mut played, mut widest, mut magnitude) = (0, 0, value.abs().max(own_cost.abs()));
-            for (row, &share) in stage.rows().zip(policy) {
+            for (row, &share) in here.rows().zip(policy) {
                 let (mut least, mut size) = (f64::INFINITY, 0.0_f64);
-                for (&z, cost) in self.worth[row.clone()].iter().zip(&stage.cost[row.clone()]) {
+                for (&z, cost) in self.worth[row.clone()].iter().zip(&here.cost[row.clone()]) {
                     least = least.min(z);
                     size = size.max(z.abs()).max((z - cost).abs());
                 }
@@ -237,6 +244,6 @@ impl Bellman {
             }
             rounding = rounding.max(self.relative_rounding(played.max(widest)) * magnitude);
         }
-        (residual.largest + rounding) / (1.0 - self.model.discount)
+        self.model.criterion.total(residual.largest + rounding)
     }
 }

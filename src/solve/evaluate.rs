@@ -6,7 +6,7 @@ use tsify::Tsify;
 use super::{Bellman, Gradient};
 use crate::arrays::{Matrix, Vector};
 use crate::error::Result;
-use crate::mdp::Model;
+use crate::mdp::{Model, Policy};
 use crate::objective::Objective;
 
 #[derive(Debug, Clone, Serialize, Tsify)]
@@ -37,7 +37,11 @@ pub struct Evaluation {
 
 impl Model {
     /// Evaluates `policy`, which has a row for each state and a column for each action.
-    pub fn evaluate(&self, objective: &Objective, policy: &[Vec<f64>]) -> Result<Evaluation> {
+    pub fn evaluate<'a>(
+        &self,
+        objective: &Objective,
+        policy: impl Into<Policy<'a>>,
+    ) -> Result<Evaluation> {
         let policy = self.read_policy(policy)?;
         let mut bellman = Bellman::new(self, objective)?;
         let residual = bellman.sweep(&policy);

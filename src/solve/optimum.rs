@@ -2,16 +2,16 @@
 //!
 //! Each round improves the policy and then evaluates it against the adversary, only as finely as
 //! the residual warrants. The evaluation's tolerance at least halves every round, so the method
-//! turns into exact policy iteration, which cannot cycle. A large model tries `sprint.rs` first.
+//! turns into exact policy iteration, which cannot cycle. A large model tries `joint_newton.rs` first.
 
 use serde::Serialize;
 use serde_json::Value;
 use tsify::Tsify;
 
 use super::bellman::{Bellman, MOST_ROUNDS, Stall};
-use super::chain::DENSE_LIMIT;
 use crate::arrays::{Matrix, Vector};
 use crate::error::Result;
+use crate::linear::DENSE_LIMIT;
 use crate::mdp::Model;
 use crate::objective::Objective;
 use crate::settings::{Domain, Entry, Parameter};
@@ -73,21 +73,21 @@ impl Bellman {
         tolerance: f64,
         progress: &mut dyn FnMut(f64),
     ) -> (Vec<f64>, f64) {
-        let margin = 1.0 - self.model.discount;
+        let criterion = self.model.criterion;
         let mut policy = vec![0.0; self.model.action.len()];
         if self.values.len() > DENSE_LIMIT
-            && let Some(bound) = self.sprint(&mut policy, tolerance, progress)
+            && let Some(bound) = self.joint_newton(&mut policy, tolerance, progress)
         {
             return (policy, bound);
         }
         let (mut stall, mut slack) = (Stall::new(), f64::INFINITY);
         let mut residual = self.improve(&mut policy);
         for _ in 0..MOST_ROUNDS {
-            progress(residual.largest / margin);
+            progress(criterion.total(residual.largest));
             if stall.reached(residual) {
                 break;
             }
-            if residual.largest <= residual.goal(tolerance, self.model.discount) {
+            if residual.largest <= residual.goal(tolerance, criterion) {
                 let bound = self.error_bound(&policy, residual);
                 if bound <= tolerance {
                     return (policy, bound);

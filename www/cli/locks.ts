@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { defaults, entry } from "../experiment/catalogue.js";
 import type { Experiment, Lock } from "../experiment/document.js";
-import { shapeOf } from "../experiment/policy.js";
+import { policyLayoutOf } from "../experiment/policy.js";
 
 /** What a lock protects, in a form where layout, order and defaults make no difference. */
 function essence({ model, runs: [run] }: Experiment, lock: Lock): unknown {
@@ -32,7 +32,7 @@ function essence({ model, runs: [run] }: Experiment, lock: Lock): unknown {
     case "seed":
       return run.seed;
     case "policy":
-      return run.policy ?? shapeOf(model).uniform;
+      return run.policy ?? policyLayoutOf(model).uniform;
   }
 }
 

@@ -1,11 +1,11 @@
 // Replays one experiment.
 
 import { json, type Objective, type Progress, RawModel, type RawRun } from "../api/bindings.js";
-import { Bench } from "../engine/bench.js";
 import { measure } from "../engine/jobs/measure.js";
+import { LoadedModel } from "../engine/loaded-model.js";
 import type { Measured, Values } from "../engine/measured.js";
 import { trainOptions } from "../engine/trace.js";
-import { agrees, type Experiment, type Run } from "../experiment/document.js";
+import { agrees, type Experiment, type RunRecord } from "../experiment/document.js";
 
 export interface Replay {
   objective: Objective;
@@ -28,7 +28,7 @@ export interface Pace {
 }
 
 /** Throws if the algorithm cannot start. */
-export function train(model: RawModel, run: Run, { seconds, report }: Pace): Progress {
+export function train(model: RawModel, run: RunRecord, { seconds, report }: Pace): Progress {
   const deadline = performance.now() + 1000 * seconds;
   const raw: RawRun = model.train(json(run.objective), json(trainOptions(run)));
   try {
@@ -50,7 +50,7 @@ export function train(model: RawModel, run: Run, { seconds, report }: Pace): Pro
 }
 
 /** A run of no iterations needs no algorithm, so it has a result even if its own cannot start. */
-function progressOf(model: RawModel, run: Run, pace: Pace): Progress | undefined {
+function progressOf(model: RawModel, run: RunRecord, pace: Pace): Progress | undefined {
   try {
     return train(model, run, pace);
   } catch (error) {
@@ -96,7 +96,7 @@ export function replay(
       policy,
       saved: result?.value,
       agrees: result && replayed.some((each) => agrees(result.value, each)),
-      facts: measure(new Bench(model), { run, progress, axis, names }),
+      facts: measure(new LoadedModel(model), { run, progress, axis, names }),
     };
   });
 }

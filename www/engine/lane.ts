@@ -3,7 +3,7 @@
 import { type Connection, connect } from "./connection.js";
 import type { Source } from "./source.js";
 
-export interface Errand<Output> {
+export interface Request<Output> {
   /** The model that the worker must hold first. */
   source?: Source;
   signal: AbortSignal;
@@ -11,9 +11,9 @@ export interface Errand<Output> {
   act(service: Connection["service"]): Output | Promise<Output>;
 }
 
-/** A superseded errand that has waited less than this still runs, so that a drag starves no view. */
+/** A superseded request that has waited less than this still runs, so that a drag starves no view. */
 const GRACE = 250;
-/** A superseded errand may go on for this long before its worker is ended. */
+/** A superseded request may go on for this long before its worker is ended. */
 const PATIENCE = 1000;
 /** An idle worker that takes longer than this to answer is dead. */
 const SILENCE = 4000;
@@ -27,7 +27,7 @@ export class Lane {
   source: Source | undefined;
   #connection: Promise<Connection> | undefined;
   #queue: Promise<unknown> = Promise.resolve();
-  #report: Errand<unknown>["report"];
+  #report: Request<unknown>["report"];
   #interrupt: (() => void) | undefined;
   #loadTime = 0;
   readonly #onUnthreaded: () => void;
@@ -36,19 +36,19 @@ export class Lane {
     this.#onUnthreaded = onUnthreaded;
   }
 
-  /** Settles when the errands that are queued now are done. */
+  /** Settles when the requests that are queued now are done. */
   get drained(): Promise<unknown> {
     return this.#queue;
   }
 
-  run<Output>(errand: Errand<Output>): Promise<Output> {
+  run<Output>(request: Request<Output>): Promise<Output> {
     const queued = performance.now();
     this.waiting++;
     const turn = this.#queue.then(async () => {
       for (let attempt = 1; ; attempt++) {
-        if (attempt > 1 || performance.now() - queued > GRACE) errand.signal.throwIfAborted();
+        if (attempt > 1 || performance.now() - queued > GRACE) request.signal.throwIfAborted();
         try {
-          return await this.#attempt(errand);
+          return await this.#attempt(request);
         } catch (error) {
           if (!(error instanceof Lost) && (error as Error).name !== "RuntimeError") throw error;
           this.close();
@@ -61,7 +61,7 @@ export class Lane {
     return turn;
   }
 
-  async #attempt<Output>({ source, signal, report, act }: Errand<Output>): Promise<Output> {
+  async #attempt<Output>({ source, signal, report, act }: Request<Output>): Promise<Output> {
     if (!this.#connection) signal.throwIfAborted();
     this.#connection ??= connect(
       (amount) => this.#report?.(amount),
@@ -103,7 +103,7 @@ export class Lane {
     }
   }
 
-  /** Ends the worker. The next errand starts another. */
+  /** Ends the worker. The next request starts another. */
   close(): void {
     void this.#connection?.then((connection) => connection.close());
     this.#connection = this.source = undefined;

@@ -1,7 +1,7 @@
 // The worker's side: it holds one model and takes jobs a step at a time.
 
-import { Bench } from "./bench.js";
 import { ALL_JOBS, type JobName } from "./jobs/index.js";
+import { LoadedModel } from "./loaded-model.js";
 import {
   type FileKind,
   kindOf,
@@ -10,7 +10,7 @@ import {
   readText,
   type Source,
 } from "./source.js";
-import type { Table } from "./trace.js";
+import type { PolicyRows } from "./trace.js";
 
 /** Above this many outcomes a model is read-only, and stays in the worker. */
 export const MOST_EDITABLE_OUTCOMES = 100_000;
@@ -21,7 +21,7 @@ export interface Outline {
   discount: number;
   outcomeCount: number;
   /** The uniform policy, which also shows the actions that each state has. */
-  uniform: Table;
+  uniform: PolicyRows;
 }
 
 /** A file's contents: as JSON text, or in outline if it is too large to edit. */
@@ -31,7 +31,7 @@ export interface Contents {
   body: string | Outline;
 }
 
-export function outlineOf(model: Bench["model"]): Outline {
+export function outlineOf(model: LoadedModel["model"]): Outline {
   return {
     states: model.states(),
     actions: model.actions(),
@@ -44,7 +44,7 @@ export function outlineOf(model: Bench["model"]): Outline {
 type Step = IteratorResult<unknown, unknown>;
 
 export class Service {
-  #bench: Bench | undefined;
+  #loaded: LoadedModel | undefined;
   readonly #jobs = new Map<number, Generator>();
   readonly #report: (amount: number) => void;
 
@@ -54,12 +54,12 @@ export class Service {
 
   ping(): void {}
 
-  #replace(text: string, options: Partial<ModelFile["options"]>): Bench {
+  #replace(text: string, options: Partial<ModelFile["options"]>): LoadedModel {
     this.#jobs.clear();
-    this.#bench?.free();
-    this.#bench = undefined;
-    this.#bench = new Bench(parseModel(text, options, this.#report), this.#report);
-    return this.#bench;
+    this.#loaded?.free();
+    this.#loaded = undefined;
+    this.#loaded = new LoadedModel(parseModel(text, options, this.#report), this.#report);
+    return this.#loaded;
   }
 
   async load(source: Source): Promise<void> {
@@ -81,7 +81,7 @@ export class Service {
   step(id: number, name: JobName, input: unknown): Step {
     let job = this.#jobs.get(id);
     if (!job) {
-      const value = ALL_JOBS[name](this.#bench as Bench, input as never);
+      const value = ALL_JOBS[name](this.#loaded as LoadedModel, input as never);
       if (Object.prototype.toString.call(value) !== "[object Generator]")
         return { done: true, value };
       job = value as Generator;

@@ -12,7 +12,7 @@ export interface About {
 }
 
 /** `show` puts a result on screen before the work is done. */
-export type Work<Input, Output> = (
+export type Computation<Input, Output> = (
   solver: Solver,
   input: Input,
   show: (output: Output) => void,
@@ -45,10 +45,10 @@ export class Task<Input extends About, Output> {
     return answer !== undefined && !isSame(answer.input, this.#wanted.value);
   });
   readonly #engine: Engine;
-  readonly #work: Work<Input, Output>;
+  readonly #work: Computation<Input, Output>;
   #running: AbortController | undefined;
 
-  constructor(engine: Engine, work: Work<Input, Output>) {
+  constructor(engine: Engine, work: Computation<Input, Output>) {
     this.#engine = engine;
     this.#work = work;
   }

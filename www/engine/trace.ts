@@ -8,7 +8,7 @@ import {
   type RawRun,
 } from "../api/bindings.js";
 
-export type Table = number[][];
+export type PolicyRows = number[][];
 
 /** All that decides a run's course. */
 export interface RunSpec {
@@ -17,7 +17,7 @@ export interface RunSpec {
   settings: Record<string, unknown>;
   seed: number;
   /** Where it starts. Absent for the uniform policy. */
-  policy?: Table | undefined;
+  policy?: PolicyRows | undefined;
 }
 
 /** A run's numbers at one iteration, without its arrays. */

@@ -30,7 +30,7 @@ export interface LargeModel {
   isTable: boolean;
 }
 
-export interface Run extends RunSpec {
+export interface RunRecord extends RunSpec {
   iterations: number;
   /** What the run gave when it was saved. */
   result?: { value: number } | undefined;
@@ -58,7 +58,7 @@ export interface View {
 export interface Experiment<Model = Draft> {
   model: Model;
   /** The active run, then the pinned ones. */
-  runs: [Run, ...Run[]];
+  runs: [RunRecord, ...RunRecord[]];
   view: View;
   answers?: Answers | undefined;
 }

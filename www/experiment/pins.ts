@@ -2,18 +2,21 @@
 
 import { greatest, range } from "d3-array";
 import { describeObjective, entry, ownSettings } from "./catalogue.js";
-import { MOST_RUNS, type Run } from "./document.js";
-import type { Shape } from "./policy.js";
+import { MOST_RUNS, type RunRecord } from "./document.js";
+import type { PolicyLayout } from "./policy.js";
 
 export const MOST_PINS = MOST_RUNS - 1;
 
 /** Each run's letter, counted from A. */
-export function lettersOf(pinned: Run[]): number[] {
+export function lettersOf(pinned: RunRecord[]): number[] {
   return pinned.map((run, at) => run.letter ?? at);
 }
 
 /** The list with a run added under the first free letter, or with one removed. */
-export function repin(pinned: Run[], change: { add?: Run; remove?: Run }): Run[] {
+export function repin(
+  pinned: RunRecord[],
+  change: { add?: RunRecord; remove?: RunRecord },
+): RunRecord[] {
   const letters = lettersOf(pinned);
   const all = pinned.map((run, at) => ({ run, letter: letters[at] }));
   if (change.add)
@@ -28,7 +31,7 @@ type Entry = [state: number, action: number];
 const rounded = (share = 0): number => Number(share.toPrecision(4));
 
 /** As few entries of the starting policies as tell them apart, and at least one unless all are uniform. */
-function tellingEntries(pinned: Run[], { uniform }: Shape): Entry[] {
+function tellingEntries(pinned: RunRecord[], { uniform }: PolicyLayout): Entry[] {
   const starts = pinned.map((run) => run.policy ?? uniform);
   const all = uniform.flatMap((row, state) => row.map((_, action): Entry => [state, action]));
   const chosen: Entry[] = [];
@@ -52,7 +55,7 @@ export interface PinLabel {
   method: string;
 }
 
-export function labelPins(pinned: Run[], shape: Shape): PinLabel[] {
+export function labelPins(pinned: RunRecord[], shape: PolicyLayout): PinLabel[] {
   const entries = tellingEntries(pinned, shape);
   return pinned.map((run) => {
     const start = entries.map(

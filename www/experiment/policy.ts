@@ -3,10 +3,10 @@
 import { sum } from "d3-array";
 import type { Axis } from "../api/bindings.js";
 import type { Outline } from "../engine/service.js";
-import type { Table } from "../engine/trace.js";
+import type { PolicyRows } from "../engine/trace.js";
 import type { Draft } from "./document.js";
 
-export type Shape = Pick<Outline, "states" | "actions" | "uniform">;
+export type PolicyLayout = Pick<Outline, "states" | "actions" | "uniform">;
 
 export function indexOf(names: string[]): Map<string, number> {
   return new Map(names.map((name, at) => [name, at]));
@@ -14,10 +14,10 @@ export function indexOf(names: string[]): Map<string, number> {
 
 /** Past this a draft's table of states × actions is not made, and the core refuses the model. */
 const MOST_ENTRIES = 20e6;
-const shapes = new WeakMap<Draft["transitions"], Shape>();
+const shapes = new WeakMap<Draft["transitions"], PolicyLayout>();
 
 /** Works for a draft that breaks the rules too. */
-export function shapeOf({ states, actions, transitions }: Draft): Shape {
+export function policyLayoutOf({ states, actions, transitions }: Draft): PolicyLayout {
   const known = shapes.get(transitions);
   if (known?.states === states && known.actions === actions) return known;
   const [rowOf, columnOf] = [indexOf(states), indexOf(actions)];
@@ -51,7 +51,12 @@ export function reshare(row: number[], even: number[], fixed: Map<number, number
 }
 
 /** The policy with each axis set to its coordinate. */
-export function moveTo(shape: Shape, policy: Table, axes: Axis[], coordinates: number[]): Table {
+export function moveTo(
+  shape: PolicyLayout,
+  policy: PolicyRows,
+  axes: Axis[],
+  coordinates: number[],
+): PolicyRows {
   const moved = [...policy];
   for (const state of new Set(axes.map((axis) => axis.state))) {
     const row = shape.states.indexOf(state);
@@ -63,12 +68,12 @@ export function moveTo(shape: Shape, policy: Table, axes: Axis[], coordinates: n
   return moved;
 }
 
-export function shareOf(shape: Shape, policy: Table, { state, action }: Axis): number {
+export function shareOf(shape: PolicyLayout, policy: PolicyRows, { state, action }: Axis): number {
   return policy[shape.states.indexOf(state)]?.[shape.actions.indexOf(action)] ?? 0;
 }
 
 /** A policy for `to` that keeps what it can of one for `from`, across renames too. */
-export function refit(policy: Table, from: Shape, to: Shape): Table {
+export function refit(policy: PolicyRows, from: PolicyLayout, to: PolicyLayout): PolicyRows {
   const [rowOf, columnOf, kept] = [indexOf(from.states), indexOf(from.actions), new Set(to.states)];
   return to.uniform.map((even, at) => {
     const renamed = from.states.length === to.states.length && !kept.has(from.states[at] ?? "");

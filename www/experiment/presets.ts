@@ -6,13 +6,13 @@ import { algorithmsFor, defaults, entry } from "./catalogue.js";
 import {
   assertShape,
   type Experiment,
-  type Run,
+  type RunRecord,
   readExperiment,
   writeExperiment,
 } from "./document.js";
 import { own } from "./draft.js";
 import { draftOf } from "./grid.js";
-import { moveTo, shapeOf, shareOf } from "./policy.js";
+import { moveTo, policyLayoutOf, shareOf } from "./policy.js";
 import {
   EXAMPLES,
   FIRST_PANELS,
@@ -59,7 +59,7 @@ function runOf({
   seed = 1,
   iterations = 0,
   ...method
-}: Method): Run {
+}: Method): RunRecord {
   const algorithm =
     method.algorithm ?? algorithmsFor(entry("objectives", objective.kind).name)[0] ?? "";
   return {
@@ -88,7 +88,7 @@ export function fromPreset(given: Preset): Experiment {
       },
     }),
   );
-  const outline = shapeOf(model);
+  const outline = policyLayoutOf(model);
   for (const [state, shares] of Object.entries(preset.policy ?? {})) {
     const axes = Object.keys(shares).map((action) => ({ state, action }));
     const missing = axes.find((axis) => !shareOf(outline, outline.uniform, axis));

@@ -4,7 +4,7 @@ import { computed, effect, type ReadonlySignal } from "@preact/signals";
 import type { Evaluation, Objective, Solution } from "../api/bindings.js";
 import type { Engine } from "../engine/engine.js";
 import { type About, isSame, Task } from "../engine/task.js";
-import type { RunSpec, Table, Trained } from "../engine/trace.js";
+import type { PolicyRows, RunSpec, Trained } from "../engine/trace.js";
 import { specOf } from "./document.js";
 import type { Checked, Store } from "./store.js";
 
@@ -15,7 +15,7 @@ export interface Problem {
 
 /** A problem, and the policy that the active run is at. */
 export interface Position extends Problem {
-  policy: Table;
+  policy: PolicyRows;
 }
 
 /** A computed object that keeps its identity while its fields do. */

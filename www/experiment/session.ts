@@ -3,7 +3,7 @@
 import { batch, computed, effect, signal } from "@preact/signals";
 import type { Axis } from "../api/bindings.js";
 import { Engine } from "../engine/engine.js";
-import type { RunSpec, Table } from "../engine/trace.js";
+import type { PolicyRows, RunSpec } from "../engine/trace.js";
 import type { Answers } from "./answers.js";
 import { withKind, withValue } from "./catalogue.js";
 import {
@@ -13,13 +13,13 @@ import {
   isLarge,
   type Lock,
   RELEASE,
-  type Run,
+  type RunRecord,
   type View,
 } from "./document.js";
 import { freshName, replaceState } from "./draft.js";
 import { MOST_PINS, repin } from "./pins.js";
 import { Player } from "./player.js";
-import { moveTo, refit, shapeOf } from "./policy.js";
+import { moveTo, policyLayoutOf, refit } from "./policy.js";
 import { Results } from "./results.js";
 import { randomId, Store, type Work } from "./store.js";
 import { commitTyping } from "./typing.js";
@@ -47,7 +47,7 @@ export class Session {
   readonly view = computed(() => this.store.work.value.view);
   readonly isRobust = computed(() => this.store.work.value.runs[0].objective.kind === "robust");
   /** The policy that the active run is at, in the shape of the current draft. Absent if uniform. */
-  readonly policy = computed((): Table | undefined => {
+  readonly policy = computed((): PolicyRows | undefined => {
     const [run] = this.store.work.value.runs;
     const progress = this.results.trained.value?.progress;
     const hasMoved = run.iterations > 0 && this.store.faults.value.length === 0;
@@ -82,13 +82,13 @@ export class Session {
     ];
   }
 
-  #finalValue(run: Run): number | undefined {
+  #finalValue(run: RunRecord): number | undefined {
     const progress = this.results.trained.value?.progress;
     const isFinal = progress?.iteration === run.iterations && this.store.faults.value.length === 0;
     return isFinal ? progress.value : undefined;
   }
 
-  #withResult(run: Run): Run {
+  #withResult(run: RunRecord): RunRecord {
     const value = this.#finalValue(run);
     return value === undefined ? run : { ...run, result: { value } };
   }
@@ -160,7 +160,7 @@ export class Session {
    * A run that begins now. It starts from the current policy, unless `change` gives another or the
    * start is locked. The turns that were taken by hand belong to the old run.
    */
-  #successor(change: Partial<RunSpec>): Run {
+  #successor(change: Partial<RunSpec>): RunRecord {
     const [run] = this.store.work.peek().runs;
     const next = { ...run, policy: this.policy.peek(), ...change };
     return {
@@ -192,7 +192,7 @@ export class Session {
   /** Sets one action's probability. The state's other actions share the rest. */
   setShare(axis: Axis, share: number, gesture?: unknown): void {
     const model = this.model.peek();
-    const shape = isLarge(model) ? model.outline : shapeOf(model);
+    const shape = isLarge(model) ? model.outline : policyLayoutOf(model);
     if (!this.isLocked("policy"))
       this.restart(
         { policy: moveTo(shape, this.policy.peek() ?? shape.uniform, [axis], [share]) },
@@ -220,9 +220,9 @@ export class Session {
         this.store.edit({ ...rest, model: next, runs: [run, ...pinned] }, gesture);
       return;
     }
-    const carry = (each: Run): Run => ({
+    const carry = (each: RunRecord): RunRecord => ({
       ...each,
-      policy: each.policy && refit(each.policy, shapeOf(model), shapeOf(next)),
+      policy: each.policy && refit(each.policy, policyLayoutOf(model), policyLayoutOf(next)),
       // An adversary that was placed by hand was placed among the old outcomes.
       settings:
         next.transitions === model.transitions
@@ -303,7 +303,7 @@ export class Session {
       });
   }
 
-  unpin(run: Run): void {
+  unpin(run: RunRecord): void {
     this.dismiss("pins");
     this.#repin({ remove: run });
   }

@@ -5,7 +5,13 @@ import { admit, type Fault, RawModel, type Transition } from "../api/bindings.js
 import { type Outline, outlineOf } from "../engine/service.js";
 import type { Source } from "../engine/source.js";
 import { MOST_DETAILED_OUTCOMES } from "../engine/trace.js";
-import { type Draft, type Experiment, isLarge, type LargeModel, type Run } from "./document.js";
+import {
+  type Draft,
+  type Experiment,
+  isLarge,
+  type LargeModel,
+  type RunRecord,
+} from "./document.js";
 
 export interface Work extends Experiment<Draft | LargeModel> {
   /** Tells one piece of work from another. Edits keep it, and whatever is opened gets a new one. */
@@ -97,7 +103,7 @@ export class Store {
   }
 
   /** Replaces the active run. */
-  editRun(run: Run, gesture?: unknown): void {
+  editRun(run: RunRecord, gesture?: unknown): void {
     const work = this.work.peek();
     this.edit({ ...work, runs: [run, ...work.runs.slice(1)] }, gesture);
   }

@@ -96,7 +96,7 @@ impl Reading<'_> {
 
     /// z − λ, in units.
     fn excess(&self, step: &Move) -> f64 {
-        let worth = step.cost / self.frame.unit + self.outline.discount * self.value(step.to);
+        let worth = step.cost / self.frame.unit + self.outline.discount() * self.value(step.to);
         worth - self.output(Role::Threshold, step.from).sinh()
     }
 
@@ -212,7 +212,7 @@ impl Reading<'_> {
             starts.map(|(place, start)| start * (1.0 - self.correction(place))).collect();
         for (at, step) in self.batch.moves.iter().enumerate() {
             let flow = self.correction(step.from) * reweighting[at] - self.correction(step.to);
-            residuals[step.to] += self.outline.discount * step.weights[half] * flow;
+            residuals[step.to] += self.outline.discount() * step.weights[half] * flow;
         }
         residuals
     }
@@ -227,7 +227,7 @@ impl Reading<'_> {
                 slopes[[place, 0]] -= other[place] * start;
             }
             for (at, step) in self.batch.moves.iter().enumerate() {
-                let push = other[step.to] * self.outline.discount * step.weights[half];
+                let push = other[step.to] * self.outline.discount() * step.weights[half];
                 slopes[[step.from, 0]] += push * reweighting[at];
                 slopes[[step.to, 0]] -= push;
             }

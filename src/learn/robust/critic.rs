@@ -102,7 +102,7 @@ impl Critic {
             let (from, to) = (model.choices.containing(choice), model.to[outcome] as usize);
             let target = model.state_cost[from]
                 + model.cost[outcome]
-                + model.discount * self.value(model, to, &mut shares);
+                + model.discount() * self.value(model, to, &mut shares);
             let change =
                 step_size * (target - self.worth(choice)).clamp(-LARGEST_ERROR, LARGEST_ERROR);
             self.features.add(choice, change, &mut self.weights);
@@ -110,7 +110,7 @@ impl Critic {
             self.features.add(choice, change * remaining as f64 / steps as f64, &mut average);
 
             let follows = matches!(self.features, Features::Dense(_)) && !model.is_terminal(to);
-            onward = (follows && random.random_bool(model.discount)).then(|| {
+            onward = (follows && random.random_bool(model.discount())).then(|| {
                 let uniform = random.random_range(0..shares.policy.len() as u32) as usize;
                 let action = if random.random_bool(EXPLORATION) {
                     uniform

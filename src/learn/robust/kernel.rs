@@ -63,7 +63,7 @@ impl Kernel {
         self.parameters = self.model.read_kernel("kernel", given)?;
         for state in (0..self.model.states.len()).filter(|&state| !self.model.is_terminal(state)) {
             let own = &mut self.parameters[self.model.state_outcomes(state)];
-            self.set.project(self.model.stage(state), own);
+            self.set.project(self.model.state_choices(state), own);
         }
         self.probability.copy_from_slice(&self.parameters);
         Ok(())
@@ -72,7 +72,7 @@ impl Kernel {
     fn refresh(&mut self, state: usize) {
         let parameters = &self.parameters[self.set.parameters(&self.model, state)];
         let probability = &mut self.probability[self.model.state_outcomes(state)];
-        self.set.kernel(self.model.stage(state), parameters, probability);
+        self.set.kernel(self.model.state_choices(state), parameters, probability);
     }
 
     /// An outcome of `choice`.
@@ -91,7 +91,7 @@ impl Kernel {
     fn ascend(&mut self, state: usize, size: impl FnOnce(&mut f64, f64) -> f64) {
         let parameters = &mut self.parameters[self.set.parameters(&self.model, state)];
         let size = |length| size(&mut self.memory[state], length);
-        self.set.ascend(self.model.stage(state), &self.gradient, size, parameters);
+        self.set.ascend(self.model.state_choices(state), &self.gradient, size, parameters);
         self.refresh(state);
     }
 
@@ -108,7 +108,7 @@ impl Kernel {
         // An action with its own ball has its own step size too, which cancels its π.
         let weighted = self.step_size.is_some() || self.set.is_shared();
         self.gradient.clear();
-        for (row, &share) in self.model.stage(state).rows().zip(policy) {
+        for (row, &share) in self.model.state_choices(state).rows().zip(policy) {
             self.gradient.extend(worth[row].iter().map(|z| if weighted { share * z } else { *z }));
         }
         if let Some(size) = self.step_size {
@@ -138,15 +138,15 @@ impl Kernel {
 
     /// Whether the policy's best answer to the last step would take back half of what it gained.
     fn is_undone(&mut self, state: usize, policy: &[f64], worth: &[f64]) -> bool {
-        let (stage, tau) = (self.model.stage(state), self.set.tau);
+        let (here, tau) = (self.model.state_choices(state), self.set.tau);
         let (before, after) =
             (&self.before[1], &self.probability[self.model.state_outcomes(state)]);
         let [worths, answer] = &mut self.by_choice;
         worths.clear();
-        worths.extend(stage.rows().map(|row| dot(&before[row.clone()], &worth[row])));
+        worths.extend(here.rows().map(|row| dot(&before[row.clone()], &worth[row])));
         answer.resize(worths.len(), 0.0);
         soft_minimum(tau, worths, answer);
-        for (mean, row) in worths.iter_mut().zip(stage.rows()) {
+        for (mean, row) in worths.iter_mut().zip(here.rows()) {
             *mean = row.map(|at| (after[at] - before[at]) * (worth[at] - *mean)).sum();
         }
         let (rises, mean_rise) = (&*worths, dot(answer, worths));
@@ -159,7 +159,7 @@ impl Kernel {
 
     /// One step in `state` along a noisy `gradient` in its outcomes' probabilities. The default
     /// size is AdaGrad's: the way across the set, over the root of the sum of squared lengths.
-    pub(super) fn stumble(&mut self, state: usize, gradient: &[f64]) {
+    pub(super) fn climb_noisily(&mut self, state: usize, gradient: &[f64]) {
         self.gradient.clear();
         self.gradient.extend(gradient);
         let (fixed, stride) = (self.step_size, self.set.stride());
@@ -178,7 +178,7 @@ impl Kernel {
         let slack = (current - lower).max(progress.value - current).max(0.0);
         let actions =
             self.model.choices.iter().map(|choices| choices.len()).max().unwrap_or(0).max(1);
-        let bias = self.set.tau * (actions as f64).ln() / (1.0 - self.model.discount);
+        let bias = self.model.criterion.total(self.set.tau * (actions as f64).ln());
         progress.nash_gap = Some((progress.value - lower).max(0.0));
         progress.kernel = Some(Vector(self.probability.clone()));
         progress.game = Some(Game { current, lower, distance_bound: 2.0 * slack + bias, work });
@@ -196,8 +196,8 @@ impl Kernel {
         for (state, choices) in
             model.choices.iter().enumerate().filter(|(_, choices)| !choices.is_empty())
         {
-            let (stage, width) = (model.stage(state), model.state_outcomes(state).len());
-            stage.price(0..width, model.discount, &solver.values, &mut worth);
+            let (here, width) = (model.state_choices(state), model.state_outcomes(state).len());
+            here.write_worths(0..width, model.discount(), &solver.values, &mut worth);
             self.climb(state, occupancy[state], &policy[choices], &worth[..width], answers);
         }
         solver.model = model.with_kernel(&self.probability);

@@ -45,10 +45,10 @@ fn climb_by_scores(learner: &mut Sampled, state: usize, draws: usize, weight: f6
     for _ in 0..draws {
         let choice = model.choices.get(state).start + draw(policy, random);
         let outcome = kernel.draw(choice, random);
-        let onward = model.discount * critic.value(model, model.to[outcome] as usize, &mut there);
+        let onward = model.discount() * critic.value(model, model.to[outcome] as usize, &mut there);
         let surprise =
             model.state_cost[state] + model.cost[outcome] + onward - critic.worth(choice);
         gradient[outcome - outcomes.start] += weight * surprise / kernel.probability[outcome];
     }
-    kernel.stumble(state, &gradient);
+    kernel.climb_noisily(state, &gradient);
 }

@@ -84,11 +84,10 @@ impl Npg {
         let (before, mut worth, mut worths) =
             (self.policy.clone(), vec![0.0; model.widest_state()], Vec::new());
         for (state, choices) in model.choices.iter().enumerate() {
-            let stage = model.stage(state);
-            stage.price(0..stage.to.len(), model.discount, &self.solver.values, &mut worth);
+            let here = model.state_choices(state);
+            here.write_worths(0..here.to.len(), model.discount(), &self.solver.values, &mut worth);
             worths.clear();
-            worths
-                .extend(stage.rows().map(|row| dot(&stage.probability[row.clone()], &worth[row])));
+            worths.extend(here.rows().map(|row| dot(&here.probability[row.clone()], &worth[row])));
             let least = worths.iter().copied().fold(f64::INFINITY, f64::min);
             for (logit, worth) in self.logits[choices.clone()].iter_mut().zip(&worths) {
                 *logit = (1.0 - step) * *logit - step * (worth - least) / tau;

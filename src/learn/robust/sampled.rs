@@ -93,7 +93,7 @@ impl Sampled {
         let (model, random) = (&self.kernel.model, &mut self.random);
         let mut state = self.start.draw(0, random);
         for _ in 0..model.horizon() {
-            if model.is_terminal(state) || !random.random_bool(model.discount) {
+            if model.is_terminal(state) || !random.random_bool(model.discount()) {
                 break;
             }
             let choice = model.choices.get(state).start
@@ -109,7 +109,7 @@ impl Sampled {
 pub(super) fn climb_by_sums(learner: &mut Sampled, state: usize, draws: usize, weight: f64) {
     let (model, critic, mut shares) = (&learner.kernel.model, &learner.critic, Shares::default());
     let price = |at: usize| {
-        model.cost[at] + model.discount * critic.value(model, model.to[at] as usize, &mut shares)
+        model.cost[at] + model.discount() * critic.value(model, model.to[at] as usize, &mut shares)
     };
     let worth: Vec<f64> = model.state_outcomes(state).map(price).collect();
     critic.play(model, state, &mut shares);
@@ -127,7 +127,7 @@ impl Learner for Sampled {
         let mut drawn: Vec<usize> =
             (0..self.samples).filter_map(|_| self.draw_state(&mut shares)).collect();
         drawn.sort_unstable();
-        let weight = 1.0 / self.samples as f64 / (1.0 - self.kernel.model.discount);
+        let weight = self.kernel.model.criterion.total(1.0 / self.samples as f64);
         for same in drawn.chunk_by(|a, b| a == b) {
             (self.climb)(self, same[0], same.len(), weight);
         }

@@ -8,7 +8,7 @@ use super::critic::Critic;
 use super::{Batches, batch_parameters, importance_sampling, reweighted};
 use crate::arrays::{Matrix, Vector};
 use crate::error::Result;
-use crate::mdp::{Model, seeded};
+use crate::mdp::{Model, Policy, seeded};
 use crate::objective::Objective;
 use crate::settings::{Domain, Entry, Parameter};
 
@@ -40,10 +40,10 @@ pub(crate) fn estimate_options() -> Entry {
 impl Model {
     /// Estimates the softmax gradient from episodes alone. The options are `estimator`,
     /// `trajectories`, `horizon` and `seed`.
-    pub fn estimate_gradient(
+    pub fn estimate_gradient<'a>(
         &self,
         objective: &Objective,
-        policy: &[Vec<f64>],
+        policy: impl Into<Policy<'a>>,
         options: &Value,
     ) -> Result<Estimate> {
         let (settings, policy) = (estimate_options().read(options)?, self.read_policy(policy)?);

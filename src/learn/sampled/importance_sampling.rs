@@ -35,9 +35,9 @@ pub(super) fn estimate(critic: &mut Critic, policy: &[f64]) -> Vec<f64> {
         let (_, last) = batches.simulator.walk(&actor, batches.horizon, replay, |step| {
             by_choice[step.choice] += weight;
             visit(step.from, (weight, plain));
-            weight =
-                (fade(weight, outline.discount) * beliefs.reweighting[step.outcome]).min(HEAVIEST);
-            plain = fade(plain, outline.discount);
+            weight = (fade(weight, outline.discount()) * beliefs.reweighting[step.outcome])
+                .min(HEAVIEST);
+            plain = fade(plain, outline.discount());
         });
         visit(last, (weight, plain));
     }

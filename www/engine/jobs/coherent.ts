@@ -9,22 +9,22 @@ import {
   type Printed,
   type Traps,
 } from "../../api/bindings.js";
-import type { Bench } from "../bench.js";
+import type { LoadedModel } from "../loaded-model.js";
 import type { AtPolicy } from "./live.js";
 
 export function traps(
-  { model }: Bench,
+  { model }: LoadedModel,
   { objective, ...options }: { objective: Objective; starts: number; seed: number },
 ): Traps {
   return model.findTraps(json(objective), json(options));
 }
 
-export function guarantee({ model }: Bench, { objective, policy }: AtPolicy): Guarantee {
+export function guarantee({ model }: LoadedModel, { objective, policy }: AtPolicy): Guarantee {
   return model.guarantee(json(objective), json(policy), 200);
 }
 
 export function check(
-  { model }: Bench,
+  { model }: LoadedModel,
   input: { objective: Objective; policy: Printed; gradient: Printed; softmax: boolean },
 ): GradientCheck {
   return model.checkGradient(
@@ -35,7 +35,10 @@ export function check(
   );
 }
 
-export function moments({ model }: Bench, input: AtPolicy & { horizon: number }): Float64Array {
+export function moments(
+  { model }: LoadedModel,
+  input: AtPolicy & { horizon: number },
+): Float64Array {
   return model.weightMoments(json(input.objective), json(input.policy), input.horizon);
 }
 
@@ -56,7 +59,7 @@ export interface Cloud {
 }
 
 export function cloud(
-  { model }: Bench,
+  { model }: LoadedModel,
   { objective, policy, repeats, seed, ...options }: Trial,
 ): Cloud {
   const at = [json(objective), json(policy)] as const;

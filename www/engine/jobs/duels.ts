@@ -1,12 +1,12 @@
 // The job under the adversary's handle.
 
-import { type Duel, type DuelOptions, json } from "../../api/bindings.js";
-import type { Bench } from "../bench.js";
+import { json, type StateGame, type StateGameOptions } from "../../api/bindings.js";
+import type { LoadedModel } from "../loaded-model.js";
 import type { AtPolicy } from "./live.js";
 
-export function duel(
-  { model }: Bench,
-  { objective, policy, ...options }: AtPolicy & DuelOptions,
-): Duel {
-  return model.duel(json(objective), json(policy), json(options));
+export function stateGame(
+  { model }: LoadedModel,
+  { objective, policy, ...options }: AtPolicy & StateGameOptions,
+): StateGame {
+  return model.stateGame(json(objective), json(policy), json(options));
 }

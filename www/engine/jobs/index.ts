@@ -1,4 +1,4 @@
-// Everything that a worker can be asked. A job is a function of the bench and one argument.
+// Everything that a worker can be asked. A job is a function of the loaded and one argument.
 // A long one is a generator, and what it yields is shown until it returns.
 
 import * as coherent from "./coherent.js";

@@ -1,7 +1,7 @@
 // Exact quantities at the policies that a run has passed through.
 
 import { json, type Progress } from "../../api/bindings.js";
-import type { Bench } from "../bench.js";
+import type { LoadedModel } from "../loaded-model.js";
 import type { Trace } from "../trace.js";
 import { type RunTo, train } from "./runs.js";
 
@@ -9,15 +9,15 @@ const MOST_STOPS = 100;
 
 /** Measures evenly spaced points of the run, and its last. */
 function* along<Stop>(
-  bench: Bench,
+  loaded: LoadedModel,
   input: RunTo,
   what: string,
   measure: (progress: Progress) => Stop,
 ): Generator<Stop[], Stop[]> {
   // While a run plays it is usually ahead by now, and its snapshots are enough.
   const { run, iterations } = input;
-  if (!bench.passed(run, iterations)) for (const _ of train(bench, input)) yield [];
-  const { snapshots, latest, measured } = bench.passed(run, iterations) as Trace;
+  if (!loaded.passed(run, iterations)) for (const _ of train(loaded, input)) yield [];
+  const { snapshots, latest, measured } = loaded.passed(run, iterations) as Trace;
   const every = Math.ceil(snapshots.length / MOST_STOPS);
   const passed = snapshots.filter(
     ({ iteration }, at) => at % every === 0 && iteration < Math.max(iterations, 1),
@@ -32,15 +32,18 @@ function* along<Stop>(
   });
 }
 
-export interface Fate {
+export interface EpisodeMeans {
   iteration: number;
   meanCost: number;
   success: number;
 }
 
-export function fates(bench: Bench, input: RunTo): Generator<Fate[], Fate[]> {
-  return along(bench, input, "fate", ({ iteration, policy }) => {
-    const { meanCost, success } = bench.model.episodes(json(policy), 0, 0);
+export function episodeMeans(
+  loaded: LoadedModel,
+  input: RunTo,
+): Generator<EpisodeMeans[], EpisodeMeans[]> {
+  return along(loaded, input, "means", ({ iteration, policy }) => {
+    const { meanCost, success } = loaded.model.episodes(json(policy), 0, 0);
     return { iteration, meanCost, success };
   });
 }
@@ -53,9 +56,9 @@ export interface Belief {
   estimated: Weights;
 }
 
-export function beliefs(bench: Bench, input: RunTo): Generator<Belief[], Belief[]> {
-  return along(bench, input, "belief", (progress) => {
-    const { correction, reweighting, occupancy } = bench.model.evaluate(
+export function beliefs(loaded: LoadedModel, input: RunTo): Generator<Belief[], Belief[]> {
+  return along(loaded, input, "belief", (progress) => {
+    const { correction, reweighting, occupancy } = loaded.model.evaluate(
       json(input.run.objective),
       json(progress.policy),
     );

@@ -1,9 +1,9 @@
 // What a lesson quotes and checks, by name. The page and the marking both read it here.
 
 import { type Axis, json, type Progress } from "../../api/bindings.js";
-import type { Bench } from "../bench.js";
+import type { LoadedModel } from "../loaded-model.js";
 import { axisName, type Measured, type Values } from "../measured.js";
-import type { RunSpec, Table } from "../trace.js";
+import type { PolicyRows, RunSpec } from "../trace.js";
 import { histogram } from "./surveys.js";
 
 const MOMENT_HORIZON = 20;
@@ -16,12 +16,12 @@ export interface Reading {
   names: Measured[];
 }
 
-export function measure(bench: Bench, { run, progress, axis, names }: Reading): Values {
-  const { model } = bench;
+export function measure(loaded: LoadedModel, { run, progress, axis, names }: Reading): Values {
+  const { model } = loaded;
   const start = run.policy ?? model.uniformPolicy();
   const current = progress?.iteration ? progress.policy : start;
   const [objective, policy] = [json(run.objective), json(current)];
-  const onAxis = (table: Table): number | undefined =>
+  const onAxis = (table: PolicyRows): number | undefined =>
     axis && table[model.states().indexOf(axis.state)]?.[model.actions().indexOf(axis.action)];
   const quantity = (name: Measured): Values[string] => {
     switch (name) {
@@ -59,7 +59,7 @@ export function measure(bench: Bench, { run, progress, axis, names }: Reading): 
       case "mean":
         return model.evaluate(json({ kind: "mean" }), policy).value;
       case "totalRisk":
-        return histogram(bench, { objective: run.objective, policy: current, seed: 1 }).risk;
+        return histogram(loaded, { objective: run.objective, policy: current, seed: 1 }).risk;
       case "success":
       case "meanCost":
         return model.episodes(policy, 0, 0)[name];

@@ -1,6 +1,6 @@
 // Jobs about a run. They share a worker, and so the run is computed once.
 
-import type { Bench } from "../bench.js";
+import type { LoadedModel } from "../loaded-model.js";
 import type { RunSpec, Trained } from "../trace.js";
 
 export interface RunTo {
@@ -8,9 +8,12 @@ export interface RunTo {
   iterations: number;
 }
 
-export function* train(bench: Bench, { run, iterations }: RunTo): Generator<Trained, Trained> {
+export function* train(
+  loaded: LoadedModel,
+  { run, iterations }: RunTo,
+): Generator<Trained, Trained> {
   for (;;) {
-    const trace = bench.trace(run, iterations);
+    const trace = loaded.trace(run, iterations);
     trace.advance(iterations);
     if (trace.latest.iteration === iterations) return trace.trained;
     yield trace.trained;
@@ -18,6 +21,6 @@ export function* train(bench: Bench, { run, iterations }: RunTo): Generator<Trai
 }
 
 /** How far an interrupted run has got. */
-export function reached(bench: Bench, { run, iterations }: RunTo): number {
-  return bench.trace(run, iterations).latest.iteration;
+export function reached(loaded: LoadedModel, { run, iterations }: RunTo): number {
+  return loaded.trace(run, iterations).latest.iteration;
 }

@@ -1,7 +1,7 @@
 // The jobs under the landscape's handle.
 
 import { type Axis, json, type Landscape, type SlicePath } from "../../api/bindings.js";
-import type { Bench } from "../bench.js";
+import type { LoadedModel } from "../loaded-model.js";
 import { type RunSpec, trainOptions } from "../trace.js";
 import type { AtPolicy } from "./live.js";
 
@@ -10,10 +10,13 @@ export interface Slice extends AtPolicy {
   resolution: number;
 }
 
-export function landscape({ model }: Bench, { objective, ...options }: Slice): Landscape {
+export function landscape({ model }: LoadedModel, { objective, ...options }: Slice): Landscape {
   return model.landscape(json(objective), json(options));
 }
 
-export function path({ model }: Bench, { run, axes }: { run: RunSpec; axes: Axis[] }): SlicePath {
+export function path(
+  { model }: LoadedModel,
+  { run, axes }: { run: RunSpec; axes: Axis[] },
+): SlicePath {
   return model.slicePath(json(run.objective), json(axes), json(trainOptions(run)));
 }

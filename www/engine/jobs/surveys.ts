@@ -10,8 +10,8 @@ import {
   rawRisk,
   type Solution,
 } from "../../api/bindings.js";
-import type { Bench } from "../bench.js";
-import { type Fate, fates } from "./journeys.js";
+import type { LoadedModel } from "../loaded-model.js";
+import { type EpisodeMeans, episodeMeans } from "./journeys.js";
 import type { AtPolicy } from "./live.js";
 import { type RunTo, train } from "./runs.js";
 import type { Slice } from "./slices.js";
@@ -20,21 +20,25 @@ export { train as replay } from "./runs.js";
 export { landscape as backdrop } from "./slices.js";
 export { sweep } from "./sweep.js";
 
-export function solve({ model, report }: Bench, objective: Objective): Solution {
+export function solve({ model, report }: LoadedModel, objective: Objective): Solution {
   return model.solve(json(objective), "{}", report);
 }
 
-export function suggestAxes({ model }: Bench, { objective, policy }: AtPolicy): Axis[] {
+export function suggestAxes({ model }: LoadedModel, { objective, policy }: AtPolicy): Axis[] {
   return model.suggestAxes(json(objective), json(policy));
 }
 
-export function write({ model }: Bench, format: "json" | "csv"): string {
+export function write({ model }: LoadedModel, format: "json" | "csv"): string {
   return format === "json" ? model.toJson() : model.toCsv();
 }
 
-function onSurvey<Output>(bench: Bench, slice: Slice, use: (raw: RawSurvey) => Output): Output {
+function onSurvey<Output>(
+  loaded: LoadedModel,
+  slice: Slice,
+  use: (raw: RawSurvey) => Output,
+): Output {
   const { objective, ...options } = slice;
-  const raw = bench.model.survey(json(objective), json(options));
+  const raw = loaded.model.survey(json(objective), json(options));
   try {
     return use(raw);
   } finally {
@@ -42,20 +46,23 @@ function onSurvey<Output>(bench: Bench, slice: Slice, use: (raw: RawSurvey) => O
   }
 }
 
-export function countTiles(bench: Bench, slice: Slice): number {
-  return onSurvey(bench, slice, (raw) => raw.tiles());
+export function countTiles(loaded: LoadedModel, slice: Slice): number {
+  return onSurvey(loaded, slice, (raw) => raw.tiles());
 }
 
 export function tile(
-  bench: Bench,
+  loaded: LoadedModel,
   { slice, index }: { slice: Slice; index: number },
 ): Float64Array {
-  return onSurvey(bench, slice, (raw) => raw.tile(index));
+  return onSurvey(loaded, slice, (raw) => raw.tile(index));
 }
 
-export function assemble(bench: Bench, input: { slice: Slice; tiles: Float64Array[] }): Landscape {
+export function assemble(
+  loaded: LoadedModel,
+  input: { slice: Slice; tiles: Float64Array[] },
+): Landscape {
   const samples = Float64Array.from(input.tiles.flatMap((samples) => [...samples]));
-  return onSurvey(bench, input.slice, (raw) => raw.assemble(samples));
+  return onSurvey(loaded, input.slice, (raw) => raw.assemble(samples));
 }
 
 export interface Histogram {
@@ -66,7 +73,7 @@ export interface Histogram {
   risk: number | undefined;
 }
 
-export function histogram({ model }: Bench, input: AtPolicy & { seed: number }): Histogram {
+export function histogram({ model }: LoadedModel, input: AtPolicy & { seed: number }): Histogram {
   const episodes = model.discount() > 0.97 ? 500 : 4000;
   const { costs } = model.simulate(json(input.policy), json({ episodes, seed: input.seed }));
   const [least = 0, most = 0] = extent(costs);
@@ -90,7 +97,10 @@ export function histogram({ model }: Bench, input: AtPolicy & { seed: number }):
   };
 }
 
-export function* replayFates(bench: Bench, input: RunTo): Generator<Fate[], Fate[]> {
-  for (const _ of train(bench, input)) yield [];
-  return yield* fates(bench, input);
+export function* replayEpisodeMeans(
+  loaded: LoadedModel,
+  input: RunTo,
+): Generator<EpisodeMeans[], EpisodeMeans[]> {
+  for (const _ of train(loaded, input)) yield [];
+  return yield* episodeMeans(loaded, input);
 }

@@ -2,8 +2,8 @@
 
 import { maxIndex, range } from "d3-array";
 import { json, type Objective, type Solution } from "../../api/bindings.js";
-import type { Bench } from "../bench.js";
-import type { Table } from "../trace.js";
+import type { LoadedModel } from "../loaded-model.js";
+import type { PolicyRows } from "../trace.js";
 
 /** One state's likeliest action changes, from one column of the policy to another. */
 export interface Switch {
@@ -28,14 +28,14 @@ const PRECISION = 2e-5;
 const MOST_SWITCHES = 500;
 
 export function* sweep(
-  { model }: Bench,
+  { model }: LoadedModel,
   input: { objective: Objective; parameter: string; span: [number, number] },
 ): Generator<Sweep, Sweep> {
   const objectiveAt = (at: number): string => json({ ...input.objective, [input.parameter]: at });
   const solveAt = (at: number): Solution => model.solve(objectiveAt(at), "{}");
 
   /** An old action that is merely tied with the best has not been left. */
-  function* switchesAt(at: number, old: Table, best: Solution): Generator<Switch, undefined> {
+  function* switchesAt(at: number, old: PolicyRows, best: Solution): Generator<Switch, undefined> {
     for (const [state, row] of best.policy.entries()) {
       const [kept = [], value = 0] = [old[state], best.values[state]];
       const [from, to] = [maxIndex(kept), maxIndex(row)];
@@ -45,7 +45,7 @@ export function* sweep(
         yield { at, state, from, to };
     }
   }
-  const hasSwitched = (at: number, old: Table, best: Solution): boolean =>
+  const hasSwitched = (at: number, old: PolicyRows, best: Solution): boolean =>
     !switchesAt(at, old, best).next().done;
 
   const [first, last] = input.span;

@@ -1,7 +1,7 @@
 // One action's row of probabilities: a point in a triangle, or bars if it has other than three outcomes.
 
 import { max } from "d3-array";
-import type { Duel } from "../../api/bindings.js";
+import type { StateGame } from "../../api/bindings.js";
 import { type Chart, chart } from "../../plot/axes.js";
 import {
   arrow,
@@ -22,19 +22,19 @@ import { clamp, shorten, show } from "../../widgets/format.js";
 
 const firstTwo = (row: Float64Array): XY => [row[0] ?? 0, row[1] ?? 0];
 
-function drawTriangle(frame: Frame, duel: Duel): Shape[] {
+function drawTriangle(frame: Frame, game: StateGame): Shape[] {
   const { colours, em } = frame;
   const { place, outline, frame: corners } = triangle(frame);
   const [nominal, point, stepped, projected] = [
-    duel.nominal,
-    duel.point,
-    duel.stepped,
-    duel.projected,
+    game.nominal,
+    game.point,
+    game.stepped,
+    game.projected,
   ].map((row) => place(firstTwo(row))) as [XY, XY, XY, XY];
-  const ball = polygon(duel.outline.map((row) => place(firstTwo(row))));
+  const ball = polygon(game.outline.map((row) => place(firstTwo(row))));
   return [
     { d: outline, fill: colours.well },
-    ...corners(duel.to.map((name, at) => `${shorten(name, 10)} · ${show(duel.worth[at] ?? 0, 3)}`)),
+    ...corners(game.to.map((name, at) => `${shorten(name, 10)} · ${show(game.worth[at] ?? 0, 3)}`)),
     { d: ball, fill: colours.adversary, opacity: 0.14 },
     { d: ball, stroke: colours.adversary, width: 1.2 },
     { d: circle(nominal, 0.3 * em), fill: colours.ink },
@@ -50,7 +50,7 @@ function drawTriangle(frame: Frame, duel: Duel): Shape[] {
   ];
 }
 
-function barChart(frame: Frame, { nominal, to }: Duel): Chart {
+function barChart(frame: Frame, { nominal, to }: StateGame): Chart {
   const top = Math.min(1, 2 * (max(nominal) ?? 1) + 0.15);
   return chart(
     frame,
@@ -59,13 +59,13 @@ function barChart(frame: Frame, { nominal, to }: Duel): Chart {
   );
 }
 
-function drawColumns(frame: Frame, duel: Duel): Shape[] {
+function drawColumns(frame: Frame, game: StateGame): Shape[] {
   const { colours, em } = frame;
-  const { x, y, box, axes, clip } = barChart(frame, duel);
+  const { x, y, box, axes, clip } = barChart(frame, game);
   const pitch = x(1) - x(0);
   return [
     ...axes,
-    ...duel.to.flatMap((name, at): Shape[] => {
+    ...game.to.flatMap((name, at): Shape[] => {
       const column = (row: Float64Array, from: number, fill: string): Shape => ({
         d: rectangle({
           left: x(at + from),
@@ -76,10 +76,10 @@ function drawColumns(frame: Frame, duel: Duel): Shape[] {
         fill,
         clip,
       });
-      const level = y(duel.projected[at] ?? 0);
+      const level = y(game.projected[at] ?? 0);
       return [
-        column(duel.nominal, 0.12, colours.faint),
-        column(duel.point, 0.52, colours.adversary),
+        column(game.nominal, 0.12, colours.faint),
+        column(game.point, 0.52, colours.adversary),
         {
           d: line([
             [x(at + 0.48), level],
@@ -101,8 +101,8 @@ function drawColumns(frame: Frame, duel: Duel): Shape[] {
   ];
 }
 
-export function drawRow(frame: Frame, duel: Duel): Shape[] {
-  return (duel.to.length === 3 ? drawTriangle : drawColumns)(frame, duel);
+export function drawRow(frame: Frame, game: StateGame): Shape[] {
+  return (game.to.length === 3 ? drawTriangle : drawColumns)(frame, game);
 }
 
 /** The row with one entry set, and the others sharing the rest. */
@@ -114,24 +114,24 @@ export function withEntry(row: Float64Array, at: number, share: number): number[
 }
 
 /** For a drag that began at `first`, the row that a position asks for. */
-export function dragRow(frame: Frame, duel: Duel, first: XY): (at: XY) => number[] {
-  if (duel.to.length === 3) {
+export function dragRow(frame: Frame, game: StateGame, first: XY): (at: XY) => number[] {
+  if (game.to.length === 3) {
     return (at) => {
       const [a, b] = triangle(frame).locate(at);
       return [a, b, Math.max(1 - a - b, 0)];
     };
   }
-  const { x, y } = barChart(frame, duel);
-  const column = clamp(Math.floor(x.invert(first[0])), 0, duel.to.length - 1);
-  return (at) => withEntry(duel.point, column, y.invert(at[1]));
+  const { x, y } = barChart(frame, game);
+  const column = clamp(Math.floor(x.invert(first[0])), 0, game.to.length - 1);
+  return (at) => withEntry(game.point, column, y.invert(at[1]));
 }
 
 /** Whether a position is on the adversary's point, or on the top of one of its columns. */
-export function isOnHandle(frame: Frame, duel: Duel, at: XY): boolean {
+export function isOnHandle(frame: Frame, game: StateGame, at: XY): boolean {
   const reach = 2 * frame.em;
-  if (duel.to.length === 3)
-    return distance(at, triangle(frame).place(firstTwo(duel.point))) <= reach;
-  const { x, y } = barChart(frame, duel);
-  const share = duel.point[Math.floor(x.invert(at[0]))];
+  if (game.to.length === 3)
+    return distance(at, triangle(frame).place(firstTwo(game.point))) <= reach;
+  const { x, y } = barChart(frame, game);
+  const share = game.point[Math.floor(x.invert(at[0]))];
   return share !== undefined && Math.abs(y(share) - at[1]) <= reach;
 }

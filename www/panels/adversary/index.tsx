@@ -9,7 +9,7 @@ import { Plot } from "../../plot/plot.js";
 import { Button, Tint } from "../../widgets/buttons.js";
 import { Select } from "../../widgets/fields.js";
 import { count, percent, shorten, show } from "../../widgets/format.js";
-import { useSelectedState, useSession, useWork } from "../frame/context.js";
+import { useSelectedState, useSession, useTask } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
 import { actionsIn } from "../landscape/chooser.js";
 import { dragRow, drawRow, isOnHandle, withEntry } from "./draw.js";
@@ -45,9 +45,9 @@ export function AdversaryPanel(): JSX.Element {
     [position?.model, state, action],
     kernel,
   );
-  const task = useWork(
+  const task = useTask(
     isReady ? { ...position, state, action, kernel, dragged } : undefined,
-    (solver, { model: _, ...input }) => solver.run("duel", input),
+    (solver, { model: _, ...input }) => solver.run("stateGame", input),
     { keep: true },
   );
   if (position && action === undefined)
@@ -60,17 +60,17 @@ export function AdversaryPanel(): JSX.Element {
   const tasks = training.error.value ? [task] : [task, training];
   if (!task.answer.value) return <Panel tasks={tasks} />;
 
-  const { input, output: duel } = task.answer.value;
-  const movable = fieldOf(input.objective, "basis") === undefined && duel.to.length > 1;
-  const cheapest = sort(range(duel.actions.length), (at) => duel.worths[at]).slice(0, MOST_LISTED);
+  const { input, output: game } = task.answer.value;
+  const movable = fieldOf(input.objective, "basis") === undefined && game.to.length > 1;
+  const cheapest = sort(range(game.actions.length), (at) => game.worths[at]).slice(0, MOST_LISTED);
   const answers = sort(cheapest).map(
     (at): Bar => ({
-      name: `${shorten(duel.actions[at] ?? "", 12)} · Q ${show(duel.worths[at] ?? 0)}`,
-      parts: [[duel.answer[at] ?? 0, "policy"]],
-      text: percent(Number(duel.answer[at]?.toFixed(3))),
+      name: `${shorten(game.actions[at] ?? "", 12)} · Q ${show(game.worths[at] ?? 0)}`,
+      parts: [[game.answer[at] ?? 0, "policy"]],
+      text: percent(Number(game.answer[at]?.toFixed(3))),
     }),
   );
-  const unlisted = duel.actions.length - answers.length;
+  const unlisted = game.actions.length - answers.length;
   const tools = (
     <>
       {dragged && !movesRun && (
@@ -90,12 +90,12 @@ export function AdversaryPanel(): JSX.Element {
         <Plot
           name="Ambiguity set"
           lines={18}
-          draw={(frame) => drawRow(frame, duel)}
+          draw={(frame) => drawRow(frame, game)}
           data={() => [
             ["to", "worth", "nominal", "adversary", "after a step", "projected"],
-            ...duel.to.map((to, at) => [
+            ...game.to.map((to, at) => [
               to,
-              ...[duel.worth, duel.nominal, duel.point, duel.stepped, duel.projected].map(
+              ...[game.worth, game.nominal, game.point, game.stepped, game.projected].map(
                 (row) => row[at],
               ),
             ]),
@@ -103,22 +103,22 @@ export function AdversaryPanel(): JSX.Element {
           onPress={
             movable
               ? (first, frame) => {
-                  const rowAt = dragRow(frame, duel, first);
+                  const rowAt = dragRow(frame, game, first);
                   hold(rowAt(first));
                   return {
                     move: (at) => hold(rowAt(at)),
-                    end: (at) => release(rowAt(at), duel.firstOutcome, Symbol()),
+                    end: (at) => release(rowAt(at), game.firstOutcome, Symbol()),
                   };
                 }
               : undefined
           }
-          isHandle={(at, frame) => isOnHandle(frame, duel, at)}
+          isHandle={(at, frame) => isOnHandle(frame, game, at)}
           onHover={() => (movable ? "grab" : undefined)}
           onKey={({ key }) => {
             const [entry, change] = KEYS[key] ?? [];
             if (!movable || entry === undefined || change === undefined) return false;
-            const row = withEntry(duel.point, entry, (duel.point[entry] ?? 0) + change);
-            release(row, duel.firstOutcome, "adversary keys");
+            const row = withEntry(game.point, entry, (game.point[entry] ?? 0) + change);
+            release(row, game.firstOutcome, "adversary keys");
             return true;
           }}
         >
@@ -140,11 +140,11 @@ export function AdversaryPanel(): JSX.Element {
             !dragged &&
             " This run has no adversary of its own, so the worst one for its policy is shown."}
           <span class="unseen">
-            {duel.to
+            {game.to
               .slice(0, MOST_LISTED)
               .map(
                 (to, at) =>
-                  `${to}: ${show(duel.nominal[at] ?? 0, 3)} becomes ${show(duel.point[at] ?? 0, 3)}`,
+                  `${to}: ${show(game.nominal[at] ?? 0, 3)} becomes ${show(game.point[at] ?? 0, 3)}`,
               )
               .join("; ")}
             . The arrow keys move the first two.
@@ -153,7 +153,7 @@ export function AdversaryPanel(): JSX.Element {
         <div class="stack">
           <div class="figures">
             <Figure name="Best the policy can do, F(p)" colour="policy">
-              {show(duel.value, 5)}
+              {show(game.value, 5)}
             </Figure>
           </div>
           <Plot
@@ -162,7 +162,7 @@ export function AdversaryPanel(): JSX.Element {
             draw={(frame) => drawBars(frame, answers, 1)}
             data={() => [
               ["action", "Q", "probability"],
-              ...duel.actions.map((name, at) => [name, duel.worths[at], duel.answer[at]]),
+              ...game.actions.map((name, at) => [name, game.worths[at], game.answer[at]]),
             ]}
           >
             The <Tint colour="policy">policy's best answer</Tint> to these probabilities. The

@@ -7,7 +7,7 @@ import { type Bar, drawBars } from "../../plot/bars.js";
 import { Plot } from "../../plot/plot.js";
 import { Button, Tint } from "../../widgets/buttons.js";
 import { clamp, count, show } from "../../widgets/format.js";
-import { useSession, useWork } from "../frame/context.js";
+import { useSession, useTask } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
 
 const MOST_STATES = 12;
@@ -16,7 +16,7 @@ const MOST_SWEEPS = 200;
 export function IterationPanel(): JSX.Element {
   const { position, evaluation } = useSession().results;
   const [sweeps, setSweeps] = useState(0);
-  const task = useWork(
+  const task = useTask(
     position.value && { ...position.value, sweeps },
     (solver, { objective, policy, sweeps }) => solver.run("iterate", { objective, policy, sweeps }),
   );

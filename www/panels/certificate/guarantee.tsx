@@ -5,7 +5,7 @@ import { LinePlot } from "../../plot/lines.js";
 import type { XY } from "../../plot/shapes.js";
 import { Tint } from "../../widgets/buttons.js";
 import { show } from "../../widgets/format.js";
-import { useSession, useWork } from "../frame/context.js";
+import { useSession, useTask } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
 
 const pointsOf = (values: Float64Array): XY[] =>
@@ -16,7 +16,7 @@ export function GuaranteePanel(): JSX.Element {
     problem: { value: problem },
     run,
   } = useSession().results;
-  const task = useWork(
+  const task = useTask(
     problem && { ...problem, policy: run.value?.policy ?? problem.model.uniform },
     (solver, { objective, policy }) => solver.run("guarantee", { objective, policy }),
   );

@@ -6,7 +6,7 @@ import { type Bar, drawBars } from "../../plot/bars.js";
 import { Plot } from "../../plot/plot.js";
 import { Tint } from "../../widgets/buttons.js";
 import { show } from "../../widgets/format.js";
-import { useSession, useWork } from "../frame/context.js";
+import { useSession, useTask } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
 import { describeCause } from "./cause.js";
 
@@ -45,7 +45,7 @@ function describeBound({
 }
 
 export function CertificatePanel(): JSX.Element {
-  const task = useWork(useSession().results.position.value, (solver, { objective, policy }) =>
+  const task = useTask(useSession().results.position.value, (solver, { objective, policy }) =>
     solver.run("certify", { objective, policy }),
   );
   const { input, output: [lower, upper] = [] } = task.answer.value ?? {};

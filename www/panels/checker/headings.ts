@@ -1,7 +1,7 @@
 // Which cells of a pasted table are names, and which way up it is.
 
 import { sum, transpose } from "d3-array";
-import { indexOf, type Shape } from "../../experiment/policy.js";
+import { indexOf, type PolicyLayout } from "../../experiment/policy.js";
 import { isNumber, type Sheet } from "./sheet.js";
 
 const isWord = (cell: string): boolean => cell !== "" && !isNumber(cell);
@@ -11,10 +11,14 @@ export const areCounted = (cells: string[]): boolean =>
   [0, 1].some((first) => cells.every((cell, at) => cell === String(first + at)));
 
 /** The states that have actions. The others' rows may be left out, and what they hold is ignored. */
-export const choosing = ({ states, uniform }: Shape): string[] =>
+export const choosing = ({ states, uniform }: PolicyLayout): string[] =>
   states.filter((_, state) => uniform[state]?.some(Boolean));
 
-function isHeading([first = [], ...rest]: string[][], shape: Shape, isPolicy: boolean): boolean {
+function isHeading(
+  [first = [], ...rest]: string[][],
+  shape: PolicyLayout,
+  isPolicy: boolean,
+): boolean {
   const { states, actions } = shape;
   if (rest.length === 0) return false;
   if (first.slice(1).some(isWord) || first.every(isWord)) return true;
@@ -29,7 +33,7 @@ function isHeading([first = [], ...rest]: string[][], shape: Shape, isPolicy: bo
 }
 
 /** Takes the headings from the first line and the labels from the first column, where they are. */
-export function framed(sheet: Sheet, shape: Shape, isPolicy: boolean): Sheet {
+export function framed(sheet: Sheet, shape: PolicyLayout, isPolicy: boolean): Sheet {
   let { rows, headings, labels } = sheet;
   // pandas gives the name of its index a line of its own.
   if (rows[1]?.length === 1 && rows[1].every(isWord)) rows = rows.toSpliced(1, 1);
@@ -51,7 +55,7 @@ export function framed(sheet: Sheet, shape: Shape, isPolicy: boolean): Sheet {
 }
 
 /** A table with states across and actions down, as pandas writes JSON, is turned by its names. */
-export function upright(sheet: Sheet, { states, actions }: Shape): Sheet {
+export function upright(sheet: Sheet, { states, actions }: PolicyLayout): Sheet {
   const { rows, headings, labels } = sheet;
   const [isState, isAction] = [indexOf(states), indexOf(actions)];
   const fit = (down?: string[], across?: string[]): boolean =>

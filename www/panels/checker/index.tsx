@@ -3,7 +3,7 @@
 import type { JSX } from "preact";
 import { Segments } from "../../widgets/buttons.js";
 import { count } from "../../widgets/format.js";
-import { useSession, useWork } from "../frame/context.js";
+import { useSession, useTask } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
 import { listed, parseTable } from "./parse.js";
 import { Verdict } from "./verdict.js";
@@ -20,7 +20,7 @@ export function CheckerPanel(): JSX.Element {
     const isBlank = next.policy === "" && next.gradient === "" && next.softmax;
     session.look({ checker: isBlank ? undefined : next });
   };
-  const task = useWork(
+  const task = useTask(
     position && pasted.gradient.trim() ? { ...position, pasted } : undefined,
     async (solver, { model, objective, policy: current, pasted }) => {
       const policy = pasted.policy.trim()

@@ -1,7 +1,7 @@
 // A pasted table in the model's order: by its names where it has any, and otherwise by position.
 
 import type { Printed } from "../../api/bindings.js";
-import { indexOf, type Shape } from "../../experiment/policy.js";
+import { indexOf, type PolicyLayout } from "../../experiment/policy.js";
 import { count, shorten } from "../../widgets/format.js";
 import { roundingAmong } from "./digits.js";
 import { areCounted, choosing, framed, upright } from "./headings.js";
@@ -45,7 +45,11 @@ function known(
 }
 
 /** A table's cells by state and action. An error's message follows the table's name. */
-function arrange({ rows, headings, labels }: Sheet, shape: Shape, notes: string[]): string[][] {
+function arrange(
+  { rows, headings, labels }: Sheet,
+  shape: PolicyLayout,
+  notes: string[],
+): string[][] {
   const { states, actions } = shape;
   const needed = choosing(shape);
   const across = known(headings, actions, "action", notes);
@@ -90,7 +94,7 @@ function arrange({ rows, headings, labels }: Sheet, shape: Shape, notes: string[
   });
 }
 
-function read(name: "policy" | "gradient", text: string, shape: Shape): Parsed {
+function read(name: "policy" | "gradient", text: string, shape: PolicyLayout): Parsed {
   const sheet = sheetOf(text, new Set([...shape.states, ...shape.actions]));
   const notes: string[] = [];
   const cells = arrange(upright(framed(sheet, shape, name === "policy"), shape), shape, notes);
@@ -104,7 +108,11 @@ function read(name: "policy" | "gradient", text: string, shape: Shape): Parsed {
   };
 }
 
-export function parseTable(name: "policy" | "gradient", pasted: string, shape: Shape): Parsed {
+export function parseTable(
+  name: "policy" | "gradient",
+  pasted: string,
+  shape: PolicyLayout,
+): Parsed {
   const text = pasted.replace(/−(?=[\d.])/g, "-");
   let cause: Error | undefined;
   // In [0,1; 1,0] the commas only look decimal, which shows when the count is wrong.

@@ -3,7 +3,7 @@
 import { max, sort } from "d3-array";
 import type { JSX } from "preact";
 import type { GradientCheck, Standing } from "../../api/bindings.js";
-import type { Shape } from "../../experiment/policy.js";
+import type { PolicyLayout } from "../../experiment/policy.js";
 import { Tint } from "../../widgets/buttons.js";
 import { percent, show } from "../../widgets/format.js";
 import { ShortTable } from "../../widgets/rows.js";
@@ -14,7 +14,7 @@ const MOST_ROWS = 6;
 const LARGEST_ERROR = 10;
 
 interface Props {
-  model: Shape;
+  model: PolicyLayout;
   found: GradientCheck;
 }
 

@@ -10,7 +10,7 @@ import { LinePlot, type Series } from "../../plot/lines.js";
 import { Select } from "../../widgets/fields.js";
 import { count, show } from "../../widgets/format.js";
 import { seriesColour } from "../../widgets/theme.js";
-import { useSession, useWork } from "../frame/context.js";
+import { useSession, useTask } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
 
 export interface Contender {
@@ -99,7 +99,7 @@ export function Contest({
 }): JSX.Element {
   const { problem, run, optimum } = useSession().results;
   const [iterations, chooser] = useLength(length);
-  const task = useWork(
+  const task = useTask(
     problem.value && run.value && { model: problem.value.model, run: run.value, iterations },
     (solver, { run, iterations }, partial: (standings: Standings) => void) =>
       hold(solver, enter(run), iterations, partial),

@@ -6,7 +6,7 @@ import { LinePlot } from "../../plot/lines.js";
 import type { XY } from "../../plot/shapes.js";
 import { Tint } from "../../widgets/buttons.js";
 import { count, show } from "../../widgets/format.js";
-import { useSession, useWork } from "../frame/context.js";
+import { useSession, useTask } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
 import { hold, type Standings, useLength, withAlgorithm } from "./contest.js";
 
@@ -20,7 +20,7 @@ const RACERS = [
 export function RacePanel(): JSX.Element {
   const { problem, run, optimum } = useSession().results;
   const [iterations, chooser] = useLength(100);
-  const task = useWork(
+  const task = useTask(
     problem.value && run.value && { model: problem.value.model, run: run.value, iterations },
     (solver, { run, iterations }, partial: (standings: Standings) => void) =>
       hold(
@@ -85,7 +85,7 @@ function describeGaps(points: XY[]): string {
 export function FeaturesPanel(): JSX.Element {
   const { problem, run, optimum } = useSession().results;
   const [iterations, chooser] = useLength(30);
-  const task = useWork(
+  const task = useTask(
     problem.value && run.value && { model: problem.value.model, run: run.value, iterations },
     (solver, { model, run, iterations }, partial: (standings: Standings) => void) => {
       const pairs = Math.min(

@@ -10,7 +10,7 @@ import { type Frame, label, line, rectangle, type Shape, textWidth } from "../..
 import { Tint } from "../../widgets/buttons.js";
 import { clamp, count, show } from "../../widgets/format.js";
 import type { Colour } from "../../widgets/theme.js";
-import { useSession, useWork } from "../frame/context.js";
+import { useSession, useTask } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
 
 type Marker = [name: string, value: number, colour: Colour];
@@ -71,7 +71,7 @@ function compare(nested: number, total: number): string {
 
 export function CostPanel(): JSX.Element {
   const { position, evaluation, run } = useSession().results;
-  const task = useWork(
+  const task = useTask(
     position.value && { ...position.value, seed: run.value?.seed ?? 0 },
     (solver, { objective, policy, seed }) => solver.run("histogram", { objective, policy, seed }),
   );

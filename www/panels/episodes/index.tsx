@@ -1,12 +1,12 @@
 // What episodes look like, and how their cost and success change in training (Huang et al., Figure 2).
 
 import type { JSX } from "preact";
-import type { Fate } from "../../engine/jobs/journeys.js";
+import type { EpisodeMeans } from "../../engine/jobs/journeys.js";
 import { isLarge, specOf } from "../../experiment/document.js";
 import { LinePlot, type Series } from "../../plot/lines.js";
 import { Tint } from "../../widgets/buttons.js";
 import { percent, show } from "../../widgets/format.js";
-import { useSession, useWork } from "../frame/context.js";
+import { useSession, useTask } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
 import { usePins, useReached } from "../frame/runs.js";
 import { Walks } from "./walks.js";
@@ -18,26 +18,28 @@ export function EpisodesPanel(): JSX.Element {
     session.results.problem.value?.model,
     usePins(),
   ];
-  const own = useWork(
+  const own = useTask(
     useReached(),
-    (solver, { run, iterations }) => solver.run("fates", { run, iterations }),
+    (solver, { run, iterations }) => solver.run("episodeMeans", { run, iterations }),
     { keep: true },
   );
-  const others = useWork(model && { model, pinned }, (solver, { pinned }) =>
+  const others = useTask(model && { model, pinned }, (solver, { pinned }) =>
     Promise.all(
       pinned.map(({ run }) =>
-        solver.run("replayFates", { run: specOf(run), iterations: run.iterations }).catch(() => []),
+        solver
+          .run("replayEpisodeMeans", { run: specOf(run), iterations: run.iterations })
+          .catch(() => []),
       ),
     ),
   );
-  const fates = own.answer.value?.output;
-  const last = fates?.at(-1);
-  if (!fates || !last) return <Panel tasks={[own]} />;
+  const episodeMeans = own.answer.value?.output;
+  const last = episodeMeans?.at(-1);
+  if (!episodeMeans || !last) return <Panel tasks={[own]} />;
 
   const grid = isLarge(draft) ? undefined : draft.layout?.grid;
-  const seriesOf = (field: keyof Fate): Series[] => {
-    const pointsOf = (each: Fate[]): Series["points"] =>
-      each.map((fate) => [fate.iteration, fate[field]]);
+  const seriesOf = (field: keyof EpisodeMeans): Series[] => {
+    const pointsOf = (each: EpisodeMeans[]): Series["points"] =>
+      each.map((means) => [means.iteration, means[field]]);
     const replayed = others.isStale.value ? [] : (others.answer.value?.output ?? []);
     return [
       ...pinned.map(({ name, colour }, at) => ({
@@ -45,7 +47,7 @@ export function EpisodesPanel(): JSX.Element {
         colour,
         points: pointsOf(replayed[at] ?? []),
       })),
-      { name: "this run", colour: "policy", points: pointsOf(fates) },
+      { name: "this run", colour: "policy", points: pointsOf(episodeMeans) },
     ];
   };
   const x = {

@@ -9,7 +9,7 @@ import { circle, type Frame, line, type Shape, step } from "../../plot/shapes.js
 import { Button } from "../../widgets/buttons.js";
 import { count, percent, show } from "../../widgets/format.js";
 import { seriesColour } from "../../widgets/theme.js";
-import { useSession, useWork } from "../frame/context.js";
+import { useSession, useTask } from "../frame/context.js";
 import { boardOf, drawGrid } from "../model/grid/draw.js";
 import { useReading } from "../model/reading.js";
 
@@ -35,7 +35,7 @@ export function Walks({ grid }: { grid: Grid }): JSX.Element {
   const [walking, setWalking] = useState(false);
   const seed = ((run.value?.seed ?? 0) + round) % 2 ** 32;
   const { input, output } =
-    useWork(position.value && { ...position.value, seed }, (solver, { policy, seed }) =>
+    useTask(position.value && { ...position.value, seed }, (solver, { policy, seed }) =>
       solver.run("episodes", { policy, walks: WALKS, seed }),
     ).answer.value ?? {};
   const walks =

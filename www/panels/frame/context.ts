@@ -2,7 +2,7 @@
 
 import { createContext } from "preact";
 import { useContext, useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import { type About, Task, type Work } from "../../engine/task.js";
+import { type About, type Computation, Task } from "../../engine/task.js";
 import type { Session } from "../../experiment/session.js";
 
 export const SessionContext = createContext<Session | undefined>(undefined);
@@ -15,9 +15,9 @@ export function useSession(): Session {
  * Does `work` again whenever a field of `input` changes. `work` must depend on nothing else.
  * With `keep`, the last answer stays while there is no input, and is stale.
  */
-export function useWork<Input extends About, Output>(
+export function useTask<Input extends About, Output>(
   input: Input | undefined,
-  work: Work<Input, Output>,
+  work: Computation<Input, Output>,
   { keep = false } = {},
 ): Task<Input, Output> {
   const { engine } = useSession();

@@ -7,7 +7,7 @@ import type { Task } from "../../engine/task.js";
 import type { Position } from "../../experiment/results.js";
 import { Tint } from "../../widgets/buttons.js";
 import { count, shorten, show } from "../../widgets/format.js";
-import { useSession, useWork } from "./context.js";
+import { useSession, useTask } from "./context.js";
 
 const MOST_TERMS = 4;
 
@@ -16,7 +16,7 @@ export function useDetail(
 ): Task<Position & { state: string }, StateDetail> {
   const position = useSession().results.position.value;
   const isKnown = position && state !== undefined && position.model.states.includes(state);
-  return useWork(
+  return useTask(
     isKnown ? { ...position, state } : undefined,
     (solver, { objective, policy, state }) => solver.run("inspect", { objective, policy, state }),
   );

@@ -2,19 +2,19 @@
 
 import { useMemo } from "preact/hooks";
 import type { RunSpec } from "../../engine/trace.js";
-import type { Run } from "../../experiment/document.js";
+import type { RunRecord } from "../../experiment/document.js";
 import { labelPins, lettersOf, type PinLabel } from "../../experiment/pins.js";
 import type { Checked } from "../../experiment/store.js";
 import { type Colour, seriesColour } from "../../widgets/theme.js";
 import { useSession, useSteady } from "./context.js";
 
-const NONE: Run[] = [];
+const NONE: RunRecord[] = [];
 
-const areSame = (old: Run[], next: Run[]): boolean =>
+const areSame = (old: RunRecord[], next: RunRecord[]): boolean =>
   old.length === next.length && old.every((run, at) => run === next[at]);
 
 export interface Pin extends PinLabel {
-  run: Run;
+  run: RunRecord;
   /** Its letter. */
   name: string;
   colour: Colour;
@@ -30,7 +30,7 @@ export function usePins(): Pin[] {
   return useMemo(() => {
     const labels = model && pinned.length > 0 ? labelPins(pinned, model) : [];
     return lettersOf(pinned).map((letter, at) => ({
-      run: pinned[at] as Run,
+      run: pinned[at] as RunRecord,
       name: String.fromCharCode(65 + letter),
       colour: seriesColour(letter),
       ...(labels[at] as PinLabel),

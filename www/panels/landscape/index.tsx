@@ -3,7 +3,7 @@
 import type { JSX } from "preact";
 import { useCallback, useMemo, useState } from "preact/hooks";
 import type { Axis, Landscape } from "../../api/bindings.js";
-import type { Table } from "../../engine/trace.js";
+import type { PolicyRows } from "../../engine/trace.js";
 import { moveTo, shareOf } from "../../experiment/policy.js";
 import { type Drag, Plot } from "../../plot/plot.js";
 import { distance, type Frame, type XY } from "../../plot/shapes.js";
@@ -11,7 +11,7 @@ import { NumberField } from "../../widgets/fields.js";
 import type { Rows } from "../../widgets/files.js";
 import { clamp } from "../../widgets/format.js";
 import { Menu } from "../../widgets/overlays.js";
-import { useSession, useSteady, useWork } from "../frame/context.js";
+import { useSession, useSteady, useTask } from "../frame/context.js";
 import { useDial } from "../frame/dial.js";
 import { Panel } from "../frame/panel.js";
 import { actionsIn, SliceChooser } from "./chooser.js";
@@ -56,7 +56,7 @@ export function LandscapePanel(): JSX.Element {
   const { family } = useDial();
   const [hovered, setHovered] = useState<XY>();
   // A drag to the edge loses the other actions' proportions, so the slice is held while it lasts.
-  const [held, hold] = useState<Table>();
+  const [held, hold] = useState<PolicyRows>();
 
   const model = position?.model;
   const best =
@@ -67,7 +67,7 @@ export function LandscapePanel(): JSX.Element {
     [model, axes, through],
   );
   const base = useSteady(held ?? anchor, areClose);
-  const coordinatesOf = (policy: Table): number[] =>
+  const coordinatesOf = (policy: PolicyRows): number[] =>
     model && axes ? axes.map((axis) => shareOf(model, policy, axis)) : [];
   const at = position ? coordinatesOf(position.policy) : [];
   const policy = useMemo(
@@ -75,18 +75,18 @@ export function LandscapePanel(): JSX.Element {
     [model, axes, base, ...at.concat(0, 0).slice(0, 2)],
   );
 
-  const surveyed = useWork(
+  const surveyed = useTask(
     position &&
       axes &&
       base && { model: position.model, objective: position.objective, axes, base },
     survey,
   );
   const wantsGhosts = axes?.length === 1 && (model?.outcomeCount ?? 0) <= MOST_GHOSTED_OUTCOMES;
-  const ghosted = useWork(
+  const ghosted = useTask(
     wantsGhosts && family && base ? { ...family, axes, base } : undefined,
     surveyGhosts,
   );
-  const descent = useWork(
+  const descent = useTask(
     model && run && axes && policy && { model, run, axes, policy },
     (solver, { run, axes, policy }) => solver.run("path", { run: { ...run, policy }, axes }),
   );

@@ -5,16 +5,16 @@ import { useLayoutEffect, useMemo } from "preact/hooks";
 import type { Axis, Landscape, Objective, SlicePath } from "../../api/bindings.js";
 import type { Solver } from "../../engine/engine.js";
 import type { Task } from "../../engine/task.js";
-import type { Table } from "../../engine/trace.js";
+import type { PolicyRows } from "../../engine/trace.js";
 import { shareOf } from "../../experiment/policy.js";
 import type { Position, Problem } from "../../experiment/results.js";
 import type { Checked } from "../../experiment/store.js";
-import { useSession, useWork } from "../frame/context.js";
+import { useSession, useTask } from "../frame/context.js";
 
 export interface Sliced extends Problem {
   axes: Axis[];
   /** The policy off the axes. */
-  base: Table;
+  base: PolicyRows;
 }
 
 /** What the drawings show. */
@@ -52,7 +52,7 @@ export function useAxes(): [Axis[] | undefined, Task<Position, Axis[]>] {
     () => position !== undefined && areAxes(position.model, axes),
     [position?.model, axes],
   );
-  const task = useWork(fit ? undefined : position, (solver, { objective, policy }) =>
+  const task = useTask(fit ? undefined : position, (solver, { objective, policy }) =>
     solver.run("suggestAxes", { objective, policy }),
   );
   const { answer } = task;
@@ -64,7 +64,7 @@ export function useAxes(): [Axis[] | undefined, Task<Position, Axis[]>] {
   return [fit ? axes : undefined, task];
 }
 
-export function areClose(old: Table | undefined, next: Table | undefined): boolean {
+export function areClose(old: PolicyRows | undefined, next: PolicyRows | undefined): boolean {
   if (!old || !next || old.length !== next.length) return old === next;
   return old.every(
     (row, state) =>

@@ -5,7 +5,7 @@ import { useMemo } from "preact/hooks";
 import type { Transition } from "../../api/bindings.js";
 import { isLarge } from "../../experiment/document.js";
 import type { Choice } from "../../experiment/draft.js";
-import { indexOf, shapeOf } from "../../experiment/policy.js";
+import { indexOf, policyLayoutOf } from "../../experiment/policy.js";
 import { useSession } from "../frame/context.js";
 
 export interface Reading {
@@ -32,7 +32,7 @@ export function useReading(): Reading {
     session.store.faults.value,
   ];
   const { input, output } = session.results.evaluation.answer.value ?? {};
-  const shape = isLarge(model) ? model.outline : shapeOf(model);
+  const shape = isLarge(model) ? model.outline : policyLayoutOf(model);
   const [rowOf, columnOf] = useMemo(
     () => [indexOf(shape.states), indexOf(shape.actions)] as const,
     [shape],

@@ -8,7 +8,7 @@ import { LinePlot, type Series } from "../../plot/lines.js";
 import type { XY } from "../../plot/shapes.js";
 import { Button, Tint } from "../../widgets/buttons.js";
 import { show, showGap } from "../../widgets/format.js";
-import { useSession, useWork } from "../frame/context.js";
+import { useSession, useTask } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
 import { usePins } from "../frame/runs.js";
 
@@ -21,7 +21,7 @@ export function ProgressPanel(): JSX.Element {
   const model = problem.value?.model;
   const pinned = usePins();
   // A pinned run that no longer suits the model is left out, and the others are still drawn.
-  const replays = useWork(model && { model, pinned }, (solver, { pinned }) =>
+  const replays = useTask(model && { model, pinned }, (solver, { pinned }) =>
     Promise.all(
       pinned.map(({ run }) =>
         solver

@@ -8,7 +8,7 @@ import { LinePlot, type Series } from "../../plot/lines.js";
 import { Tint } from "../../widgets/buttons.js";
 import { shorten, show, showGap } from "../../widgets/format.js";
 import { ShortTable } from "../../widgets/rows.js";
-import { useSelectedState, useSession, useWork } from "../frame/context.js";
+import { useSelectedState, useSession, useTask } from "../frame/context.js";
 import { useDial } from "../frame/dial.js";
 import { Panel } from "../frame/panel.js";
 import { describeRow } from "../policy/index.js";
@@ -22,10 +22,10 @@ const POINTS = 20;
 export function PricePanel(): JSX.Element {
   const state = useSelectedState() ?? "";
   const { family, turn, mark } = useDial();
-  const here = useWork(useSession().results.problem.value, (solver, { objective }) =>
+  const here = useTask(useSession().results.problem.value, (solver, { objective }) =>
     solver.run("price", objective),
   );
-  const across = useWork(
+  const across = useTask(
     family,
     (solver, { objective, dial }, partial: (found: JobOutput<"price">[]) => void) =>
       solver.map(

@@ -7,7 +7,7 @@ import { Plot } from "../../plot/plot.js";
 import { Tint } from "../../widgets/buttons.js";
 import { shorten, show } from "../../widgets/format.js";
 import { seriesColour } from "../../widgets/theme.js";
-import { useSelectedState, useSession, useWork } from "../frame/context.js";
+import { useSelectedState, useSession, useTask } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
 import { describeRow } from "../policy/index.js";
 
@@ -26,7 +26,7 @@ function describe(actions: string[], rows: number[][]): string {
 
 export function RectangularityPanel(): JSX.Element {
   const state = useSelectedState() ?? "";
-  const task = useWork(useSession().results.problem.value, (solver, { objective }) =>
+  const task = useTask(useSession().results.problem.value, (solver, { objective }) =>
     solver.map(
       "solve",
       SETS.map(([rectangular]) => ({ ...objective, rectangular, tau: 0 }) as Objective),

@@ -6,7 +6,7 @@ import { fieldOf } from "../../experiment/catalogue.js";
 import { LinePlot, type Series } from "../../plot/lines.js";
 import { Tint } from "../../widgets/buttons.js";
 import { shorten, show } from "../../widgets/format.js";
-import { useSelectedState, useSession, useWork } from "../frame/context.js";
+import { useSelectedState, useSession, useTask } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
 
 const pointsOf = (values: Float64Array): Series["points"] =>
@@ -14,7 +14,7 @@ const pointsOf = (values: Float64Array): Series["points"] =>
 
 export function SmoothingPanel(): JSX.Element {
   const [problem, state] = [useSession().results.problem.value, useSelectedState()];
-  const task = useWork(
+  const task = useTask(
     problem && state !== undefined ? { ...problem, state } : undefined,
     (solver, { objective, state }) =>
       solver.map(

@@ -13,7 +13,7 @@ import { Plot } from "../../plot/plot.js";
 import { circle, diamond, type Frame, label, type Shape, type XY } from "../../plot/shapes.js";
 import { Segments, Tint } from "../../widgets/buttons.js";
 import { shorten, show } from "../../widgets/format.js";
-import { useSession, useWork } from "../frame/context.js";
+import { useSession, useTask } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
 
 const ESTIMATORS = [
@@ -134,7 +134,7 @@ function describeGrowth(moments: Float64Array): string {
 export function EstimatorsPanel(): JSX.Element {
   const { position, run } = useSession().results;
   const [trajectories, setTrajectories] = useState(200);
-  const task = useWork(
+  const task = useTask(
     position.value && { ...position.value, trajectories, seed: run.value?.seed ?? 0 },
     sample,
   );

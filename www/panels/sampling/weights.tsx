@@ -6,7 +6,7 @@ import type { Belief } from "../../engine/jobs/journeys.js";
 import { LinePlot, type Series } from "../../plot/lines.js";
 import { shorten, show } from "../../widgets/format.js";
 import { seriesColour } from "../../widgets/theme.js";
-import { useSelectedState, useWork } from "../frame/context.js";
+import { useSelectedState, useTask } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
 import { useReached } from "../frame/runs.js";
 
@@ -39,7 +39,7 @@ function seriesOf(
 
 export function WeightsPanel(): JSX.Element {
   const selected = useSelectedState();
-  const task = useWork(
+  const task = useTask(
     useReached(),
     (solver, { run, iterations }) => solver.run("beliefs", { run, iterations }),
     { keep: true },

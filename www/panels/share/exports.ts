@@ -1,15 +1,15 @@
 // The model and the policy as rows for a spreadsheet.
 
-import type { Table } from "../../engine/trace.js";
+import type { PolicyRows } from "../../engine/trace.js";
 import type { Draft } from "../../experiment/document.js";
 import { own } from "../../experiment/draft.js";
-import type { Shape } from "../../experiment/policy.js";
+import type { PolicyLayout } from "../../experiment/policy.js";
 import type { Rows } from "../../widgets/files.js";
 import type { Reading } from "../model/reading.js";
 
 export function policyRows(
-  { states, actions }: Shape,
-  policy: Table,
+  { states, actions }: PolicyLayout,
+  policy: PolicyRows,
   values?: ArrayLike<number>,
 ): Rows {
   return [

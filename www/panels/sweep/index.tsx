@@ -14,7 +14,7 @@ import { Segments } from "../../widgets/buttons.js";
 import { NumberField } from "../../widgets/fields.js";
 import { count, show } from "../../widgets/format.js";
 import { LongTable } from "../../widgets/rows.js";
-import { useSession, useSteady, useWork } from "../frame/context.js";
+import { useSession, useSteady, useTask } from "../frame/context.js";
 import { type Dialled, useDial } from "../frame/dial.js";
 import { Panel } from "../frame/panel.js";
 import { drawStrips, MOST_STRIPS, stripChart, stripsOf } from "./strips.js";
@@ -117,7 +117,7 @@ export function SweepPanel(): JSX.Element {
   const session = useSession();
   const { sweep: ranges = {} } = session.view.value;
   const span = useSteady(family && (ranges[family.dial.name] ?? family.dial.span));
-  const task = useWork(
+  const task = useTask(
     family && span && { ...family, span },
     (solver, { objective, dial, span }, partial: (sweep: Sweep) => void) =>
       solver.run("sweep", { objective, parameter: dial.name, span }, { partial }),

@@ -2,7 +2,7 @@
 
 import { group, max, sort } from "d3-array";
 import type { Sweep } from "../../engine/jobs/sweep.js";
-import type { Shape as Names } from "../../experiment/policy.js";
+import type { PolicyLayout } from "../../experiment/policy.js";
 import { type AxisSpec, type Chart, chart } from "../../plot/axes.js";
 import { type Frame, fit, label, rectangle, type Shape, textWidth } from "../../plot/shapes.js";
 import { shorten } from "../../widgets/format.js";
@@ -16,7 +16,7 @@ export interface Strip {
 }
 
 /** Only for the states that switch. */
-export function stripsOf({ states, actions }: Names, found: Sweep, first: number): Strip[] {
+export function stripsOf({ states, actions }: PolicyLayout, found: Sweep, first: number): Strip[] {
   const byState = group(found.switches, ({ state }) => state);
   return sort(byState, ([state]) => state).map(([state, switches]) => ({
     state: states[state] ?? "",

@@ -8,7 +8,7 @@ import type { XY } from "../../plot/shapes.js";
 import { Button, Tint } from "../../widgets/buttons.js";
 import { count, percent, show } from "../../widgets/format.js";
 import { ShortTable } from "../../widgets/rows.js";
-import { useSession, useWork } from "../frame/context.js";
+import { useSession, useTask } from "../frame/context.js";
 import { useDial } from "../frame/dial.js";
 import { Panel } from "../frame/panel.js";
 
@@ -25,11 +25,11 @@ export function TrapsPanel(): JSX.Element {
     seed: run.value?.seed ?? 0,
     starts: (problem?.model.outcomeCount ?? 0) <= 30 ? 200 : 20,
   };
-  const here = useWork(
+  const here = useTask(
     problem && { ...problem, ...search },
     (solver, { objective, starts, seed }) => solver.run("traps", { objective, starts, seed }),
   );
-  const across = useWork(
+  const across = useTask(
     family && { ...family, ...search },
     async (solver, { objective, dial, starts, seed }, partial: (points: XY[]) => void) => {
       const settings = range(1, 21).map((step) => (step * dial.span[1]) / 20);

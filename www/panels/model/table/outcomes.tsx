@@ -11,7 +11,7 @@ import { NumberField } from "../../../widgets/fields.js";
 import { show } from "../../../widgets/format.js";
 import { LongTable, type Reveal } from "../../../widgets/rows.js";
 import { TextField } from "../../../widgets/text-field.js";
-import { useSession, useWork } from "../../frame/context.js";
+import { useSession, useTask } from "../../frame/context.js";
 import { refuseName, ShareField } from "../fields.js";
 import { useReading } from "../reading.js";
 import { paste } from "./paste.js";
@@ -150,7 +150,7 @@ export function ReadOnlyOutcomes({
   const reading = useReading();
   const [rows, setRows] = useState({ first: 0, count: 0 });
   const { input, output } =
-    useWork({ model, ...rows }, (solver, { first, count }) =>
+    useTask({ model, ...rows }, (solver, { first, count }) =>
       solver.run("transitions", { first, count }),
     ).answer.value ?? {};
   const row = (at: number): JSX.Element[] => {

@@ -1,0 +1,135 @@
+//! The path that descent would take if it could move only within a slice.
+
+use serde::Serialize;
+use serde_json::Value;
+use tsify::Tsify;
+
+use crate::error::Result;
+use crate::landscape::{Axis, Slice};
+use crate::learn::Descent;
+use crate::learn::Schedule;
+use crate::learn::{ALGORITHMS, Method};
+use crate::mdp::Model;
+use crate::objective::Objective;
+use crate::settings;
+use crate::solve::{Gradient, Surface};
+
+const MOST_STEPS: usize = 200;
+/// A longer escape is left out, since the path must keep up with a drag.
+const MOST_ESCAPE_STEPS: usize = 2000;
+/// Roughly how many outcomes may be evaluated for one path.
+const EFFORT: usize = 400_000;
+
+#[derive(Serialize, Tsify)]
+pub(crate) struct SlicePath {
+    /// The first point is the policy that descent starts from.
+    points: Vec<PathPoint>,
+    /// The objective's derivative along each axis at the first point.
+    tangent: Vec<f64>,
+    /// Whether descent comes to rest at the last point, and was not just cut short there.
+    stationary: bool,
+    escape: Option<PathEscape>,
+}
+
+/// The escape that the options chose.
+#[derive(Serialize, Tsify)]
+pub(crate) struct PathEscape {
+    name: String,
+    /// Random restarts leave the slice, and a long schedule takes too long, so neither is followed.
+    followed: bool,
+}
+
+#[derive(Serialize, Tsify)]
+pub(crate) struct PathPoint {
+    at: Vec<f64>,
+    value: f64,
+}
+
+impl Model {
+    /// `options` are those of [`train`](Self::train). An algorithm that does not follow the exact
+    /// gradient has no path within a slice, and gives the first point alone.
+    pub(crate) fn slice_path(
+        &self,
+        objective: &Objective,
+        axes: &[Axis],
+        options: &Value,
+    ) -> Result<SlicePath> {
+        let (algorithm, settings) = settings::select(&ALGORITHMS, "algorithm", options)?;
+        let policy = self.policy_or_uniform(&settings)?;
+        let mut slice = Slice::new(self, objective, axes, policy.clone())?;
+        let (start, mut gradient) = (slice.base(), Gradient::default());
+        slice.probe(&start, &mut gradient);
+        let mut path = SlicePath {
+            points: vec![PathPoint { at: slice.coordinates(&start), value: gradient.value }],
+            tangent: slice.derivatives(&gradient),
+            stationary: false,
+            escape: None,
+        };
+        let Method::Descent(rule) = algorithm.build else { return Ok(path) };
+
+        let affordable = EFFORT / self.to.len();
+        // An escape that does not suit the objective is the run's error to report.
+        let schedule = Schedule::new(objective, &settings).ok().flatten();
+        let schedule = schedule.filter(|it| it.steps <= MOST_ESCAPE_STEPS.min(affordable));
+        path.escape = Some(settings.word("escape"))
+            .filter(|&name| name != "none")
+            .map(|name| PathEscape { name: name.into(), followed: schedule.is_some() });
+        let mut descent = Descent::new(slice, rule, settings.optional_number("stepSize"), start);
+        if let Some(schedule) = schedule {
+            // The descent's own values are the relaxed objective's, so the true ones are found apart.
+            let mut judge = Slice::new(self, objective, axes, policy)?;
+            for (measure, mean_weight) in schedule {
+                descent.relax(measure, mean_weight);
+                descent.descend();
+                if !descent.stationary {
+                    judge.probe(&descent.current.point, &mut gradient);
+                    let at = judge.coordinates(&descent.current.point);
+                    path.points.push(PathPoint { at, value: gradient.value });
+                }
+            }
+        }
+        for _ in 0..MOST_STEPS.min(affordable) {
+            descent.descend();
+            if descent.stationary {
+                break;
+            }
+            let at = descent.surface.coordinates(&descent.current.point);
+            path.points.push(PathPoint { at, value: descent.current.gradient.value });
+        }
+        Ok(SlicePath { stationary: descent.stationary, ..path })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_path_that_follows_the_escape_ends_where_the_run_does() {
+        let model = Model::example("bandit", &json!({})).unwrap();
+        let cvar = Objective::new(&json!({ "kind": "cvar", "alpha": 0.5 })).unwrap();
+        let axes = [Axis { state: "choose".into(), action: "risky".into() }];
+        for (escape, steps, followed, value) in [
+            ("none", 500, None, 0.45),
+            ("mix", 500, Some(true), 0.36),
+            ("anneal", 500, Some(true), 0.36),
+            ("anneal", 5000, Some(false), 0.45),
+            ("restart", 500, Some(false), 0.45),
+        ] {
+            let options = json!({
+                "algorithm": "projected-gradient", "escape": escape, "escapeSteps": steps,
+                "policy": [[0.55, 0.45], [0, 0], [0, 0], [0, 0]],
+            });
+            let path = model.slice_path(&cvar, &axes, &options).unwrap();
+            let end = path.points.last().unwrap().value;
+            assert_eq!(path.escape.map(|escape| escape.followed), followed, "{escape}");
+            assert!(path.stationary && (end - value).abs() < 1e-9, "{escape}: {end}");
+            if followed != Some(false) {
+                let run = model.train(&cvar, &options).unwrap().step(800).unwrap();
+                assert!((run.value - end).abs() < 1e-9, "{escape}");
+            }
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! Where projected gradient descent ends, from many random starts.
+
+use serde::Serialize;
+use serde_json::Value;
+use tsify::Tsify;
+
+use crate::arrays::{Matrix, largest_magnitude, ranked};
+use crate::error::Result;
+use crate::learn::Descent;
+use crate::learn::Projected;
+use crate::limits;
+use crate::mdp::{Model, random_policy, seeded};
+use crate::objective::Objective;
+use crate::settings::{Domain, Entry, Parameter};
+use crate::solve::{Bellman, PolicySpace};
+
+/// End points whose values are this close, relative to the largest optimal value, are one group.
+const SAME: f64 = 1e-4;
+
+#[derive(Debug, Clone, Serialize, Tsify)]
+#[non_exhaustive]
+pub struct Traps {
+    pub optimum: f64,
+    /// The share of starts that end above the optimum.
+    pub suboptimal: f64,
+    /// The groups of end points, best first.
+    pub groups: Vec<Trap>,
+    pub seed: u32,
+}
+
+/// End points with the same value.
+#[derive(Debug, Clone, Serialize, Tsify)]
+#[non_exhaustive]
+pub struct Trap {
+    pub value: f64,
+    /// The share of starts that end here.
+    pub share: f64,
+    pub optimal: bool,
+    /// Whether descent came to rest here. Otherwise it ran out of iterations.
+    pub stationary: bool,
+    /// The best of the end points.
+    pub policy: Matrix,
+}
+
+pub(crate) fn trap_options() -> Entry {
+    Entry {
+        name: "findTraps",
+        label: "Find traps",
+        summary: "Runs descent from random starts and groups the end points.",
+        parameters: vec![
+            Parameter::new(
+                "starts",
+                Domain::integer(1, 10_000),
+                "How many policies to start from.",
+            )
+            .default(50),
+            Parameter::new(
+                "iterations",
+                Domain::integer(1, 100_000),
+                "The most steps from each start.",
+            )
+            .default(1000),
+            Parameter::seed(),
+        ],
+    }
+}
+
+impl Model {
+    /// Finds where descent gets stuck. The options are `starts`, `iterations` and `seed`.
+    pub fn find_traps(&self, objective: &Objective, options: &Value) -> Result<Traps> {
+        let settings = trap_options().read(options)?;
+        let (starts, iterations, seed) =
+            (settings.count("starts"), settings.count("iterations"), settings.seed()?);
+        limits::SEARCH_WORK.check(&[starts, iterations, self.to.len()])?;
+        limits::POLICY_ENTRIES.check(&[starts, self.states.len(), self.actions.len()])?;
+        let (mut bellman, mut random) = (Bellman::new(self, objective)?, seeded(seed));
+        let (optimal, _) = bellman.optimise(0.0, &mut |_| {});
+        let (optimum, same) = (bellman.objective(), SAME * largest_magnitude(&bellman.values));
+
+        let mut descent = Descent::new(PolicySpace(bellman), &Projected, None, optimal);
+        let descend = |_| {
+            descent.restart(random_policy(&self.choices, &mut random));
+            (0..iterations).for_each(|_| descent.descend());
+            (descent.current.gradient.value, descent.stationary, descent.current.point.clone())
+        };
+        let ends = ranked((0..starts).map(descend), |end| end.0);
+
+        let (mut groups, mut rest) = (Vec::new(), &ends[..]);
+        while let Some(&(value, _, ref policy)) = rest.first() {
+            let optimal = value <= optimum + same;
+            let ceiling = if optimal { optimum } else { value } + same;
+            let members;
+            (members, rest) = rest.split_at(rest.partition_point(|end| end.0 <= ceiling));
+            let (share, stationary) =
+                (members.len() as f64 / starts as f64, members.iter().any(|end| end.1));
+            groups.push(Trap { value, share, optimal, stationary, policy: self.tabulate(policy) });
+        }
+        let suboptimal =
+            ends.iter().filter(|end| end.0 > optimum + same).count() as f64 / starts as f64;
+        Ok(Traps { optimum, suboptimal, groups, seed })
+    }
+}

@@ -1,0 +1,9 @@
+//! The objective over a slice of policy space, and the basins of its minima.
+
+mod basins;
+mod slice;
+mod survey;
+
+pub(crate) use slice::{Axis, Slice};
+pub use survey::Landscape;
+pub(crate) use survey::{Survey, landscape_options};

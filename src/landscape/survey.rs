@@ -1,0 +1,130 @@
+//! The objective and its gradient on a lattice over a slice.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+use tsify::Tsify;
+
+use super::basins::{self, Lattice};
+use super::{Axis, Slice};
+use crate::arrays::Vector;
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::mdp::{Model, policy_parameter};
+use crate::objective::Objective;
+use crate::settings::{Domain, Entry, Parameter};
+use crate::solve::{Gradient, Surface};
+
+/// Arrays run over the lattice's cells, with the first axis changing fastest. Two axes in one state
+/// make a triangle, which has only the cells whose coordinates sum to at most 1.
+#[derive(Debug, Clone, Serialize, Tsify)]
+#[non_exhaustive]
+pub struct Landscape {
+    /// The number of points along an axis, from 0 to 1.
+    pub resolution: usize,
+    /// For each axis, each cell's probability.
+    pub coordinates: Vec<Vector>,
+    pub values: Vector,
+    /// For each axis, the objective's derivative at each cell.
+    pub slopes: Vec<Vector>,
+    /// The cell of each local minimum, best first.
+    pub minima: Vec<usize>,
+    /// For each cell, the index in `minima` that lies downhill, or −1 if descent ends on a plateau.
+    pub basins: Vector,
+}
+
+pub(crate) fn landscape_options() -> Entry {
+    let axes = Domain::Data { typescript: "{ state: string; action: string }[]" };
+    let resolution = "The points along an axis. By default 201 for one axis and 41 for two.";
+    Entry {
+        name: "landscape",
+        label: "Landscape",
+        summary: "Surveys a slice of policy space.",
+        parameters: vec![
+            Parameter::new("axes", axes, "One or two probabilities to vary.").required(json!([])),
+            policy_parameter("The policy that the slice passes through. By default, uniform."),
+            Parameter::new(
+                "resolution",
+                Domain::integer(2, limits::LANDSCAPE_CELLS.most),
+                resolution,
+            ),
+        ],
+    }
+}
+
+impl Model {
+    /// Surveys a slice. The options are `axes`, `policy` and `resolution`.
+    pub fn landscape(&self, objective: &Objective, options: &Value) -> Result<Landscape> {
+        let mut survey = Survey::new(self, objective, options)?;
+        let samples: Vec<f64> = (0..survey.tiles()).flat_map(|tile| survey.tile(tile)).collect();
+        survey.assemble(&samples)
+    }
+}
+
+/// Roughly how many outcomes are evaluated for one tile.
+const TILE_EFFORT: usize = 100_000;
+
+/// A landscape cut into tiles. Each starts cold, so they can be shared out in any way.
+pub(crate) struct Survey {
+    slice: Slice,
+    lattice: Lattice,
+    cells_per_tile: usize,
+}
+
+impl Survey {
+    pub(crate) fn new(model: &Model, objective: &Objective, options: &Value) -> Result<Self> {
+        let settings = landscape_options().read(options)?;
+        let axes: Vec<Axis> = settings.data("axes")?.unwrap_or_default();
+        let slice = Slice::new(model, objective, &axes, model.policy_or_uniform(&settings)?)?;
+        let planar = slice.dimensions() == 2;
+        let default = if planar { 41.0 } else { 201.0 };
+        let columns = settings.optional_number("resolution").unwrap_or(default) as usize;
+        let rows = if planar { columns } else { 1 };
+        limits::LANDSCAPE_CELLS.check(&[columns, rows])?;
+        limits::LANDSCAPE_WORK.check(&[columns, rows, model.to.len()])?;
+        Ok(Self {
+            lattice: Lattice::new(columns, rows, slice.is_triangle()),
+            slice,
+            cells_per_tile: (TILE_EFFORT / model.to.len()).clamp(2, 256),
+        })
+    }
+
+    pub(crate) fn tiles(&self) -> usize {
+        self.lattice.cells.len().div_ceil(self.cells_per_tile)
+    }
+
+    /// For each of the tile's cells, the value and then the slope along each axis.
+    pub(crate) fn tile(&mut self, tile: usize) -> Vec<f64> {
+        let (mut samples, mut gradient) = (Vec::new(), Gradient::default());
+        self.slice.forget();
+        for cell in self.lattice.cells.chunks(self.cells_per_tile).nth(tile).unwrap_or_default() {
+            let at = cell.map(|step| self.lattice.coordinate(step));
+            self.slice.probe(&self.slice.point(&at), &mut gradient);
+            samples.push(gradient.value);
+            samples.extend(self.slice.derivatives(&gradient));
+        }
+        samples
+    }
+
+    /// The landscape, from all of its tiles in order.
+    pub(crate) fn assemble(&self, samples: &[f64]) -> Result<Landscape> {
+        let (axes, cells) = (self.slice.dimensions(), &self.lattice.cells);
+        if samples.len() != cells.len() * (axes + 1) {
+            return Err(Error::Argument("the tiles are not those of this landscape".into()));
+        }
+        let column = |at: usize| Vector(samples.chunks(axes + 1).map(|cell| cell[at]).collect());
+        let (values, slopes): (_, Vec<_>) = (column(0), (1..=axes).map(column).collect());
+        let level = |cell: usize| slopes.iter().all(|slopes| slopes[cell] == 0.0);
+        let (minima, basins) = basins::find(&self.lattice, &values, level);
+        let along = |axis: usize| {
+            Vector(cells.iter().map(|cell| self.lattice.coordinate(cell[axis])).collect())
+        };
+        Ok(Landscape {
+            resolution: self.lattice.columns,
+            coordinates: (0..axes).map(along).collect(),
+            values,
+            slopes,
+            minima,
+            basins: Vector(basins),
+        })
+    }
+}

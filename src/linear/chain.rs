@@ -1,0 +1,108 @@
+//! The matrix M: the weight that each state puts on each of its successors.
+
+use crate::arrays::gather;
+
+/// A sparse square matrix, built row by row.
+pub(crate) struct Chain {
+    ends: Vec<u32>,
+    to: Vec<u32>,
+    weight: Vec<f64>,
+    /// How many entries are in use. The rest are room, so that adding a row need not grow anything.
+    filled: usize,
+}
+
+impl Default for Chain {
+    fn default() -> Self {
+        Self { ends: vec![0], to: Vec::new(), weight: Vec::new(), filled: 0 }
+    }
+}
+
+impl Chain {
+    pub(crate) fn clear(&mut self) {
+        self.ends.truncate(1);
+        self.filled = 0;
+    }
+
+    /// Adds an entry to the row being built. Entries for one column add up.
+    pub(crate) fn push(&mut self, to: u32, weight: f64) {
+        self.extend(&[to], &[weight], 1.0);
+    }
+
+    /// Adds several entries, each times `factor`. Zeros are dropped without a branch.
+    #[inline(always)]
+    pub(crate) fn extend(&mut self, to: &[u32], weights: &[f64], factor: f64) {
+        let room = self.filled..self.filled + to.len();
+        if room.end > self.to.len() {
+            self.to.resize(room.end + room.end / 8, 0);
+            self.weight.resize(self.to.len(), 0.0);
+        }
+        let (targets, entries, mut kept) = (&mut self.to[room.clone()], &mut self.weight[room], 0);
+        for (&to, weight) in to.iter().zip(weights) {
+            (targets[kept], entries[kept]) = (to, factor * weight);
+            kept += usize::from(factor * weight > 0.0);
+        }
+        self.filled += kept;
+    }
+
+    pub(crate) fn scale(&mut self, factor: f64) {
+        self.weight[..self.filled].iter_mut().for_each(|weight| *weight *= factor);
+    }
+
+    pub(super) fn scale_open_row(&mut self, factor: f64) {
+        let first = self.ends[self.len()] as usize;
+        self.weight[first..self.filled].iter_mut().for_each(|weight| *weight *= factor);
+    }
+
+    pub(crate) fn end_row(&mut self) {
+        self.ends.push(self.filled as u32);
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.ends.len() - 1
+    }
+
+    pub(super) fn successors(&self, row: usize) -> &[u32] {
+        &self.to[self.ends[row] as usize..self.ends[row + 1] as usize]
+    }
+
+    pub(crate) fn row(&self, row: usize) -> impl Iterator<Item = (usize, f64)> {
+        let entries = self.ends[row] as usize..self.ends[row + 1] as usize;
+        self.to[entries.clone()].iter().zip(&self.weight[entries]).map(|(&to, &w)| (to as usize, w))
+    }
+
+    /// One entry of M x.
+    #[inline(always)]
+    pub(crate) fn apply(&self, row: usize, x: &[f64]) -> f64 {
+        let entries = self.ends[row] as usize..self.ends[row + 1] as usize;
+        gather(&self.weight[entries.clone()], &self.to[entries], x)
+    }
+
+    /// out ← M x.
+    #[inline(never)]
+    pub(super) fn multiply(&self, x: &[f64], out: &mut [f64]) {
+        for (entry, ends) in out.iter_mut().zip(self.ends.windows(2)) {
+            let row = ends[0] as usize..ends[1] as usize;
+            *entry = gather(&self.weight[row.clone()], &self.to[row], x);
+        }
+    }
+
+    pub(super) fn transpose_into(&self, out: &mut Self) {
+        out.ends.clear();
+        out.ends.resize(self.len() + 2, 0);
+        self.to[..self.filled].iter().for_each(|&to| out.ends[to as usize + 2] += 1);
+        for at in 1..out.ends.len() {
+            out.ends[at] += out.ends[at - 1];
+        }
+        out.filled = self.filled;
+        out.to.resize(self.filled, 0);
+        out.weight.resize(self.filled, 0.0);
+        for from in 0..self.len() {
+            for (to, weight) in self.row(from) {
+                let slot = &mut out.ends[to + 1];
+                (out.to[*slot as usize], out.weight[*slot as usize]) = (from as u32, weight);
+                *slot += 1;
+            }
+        }
+        out.ends.pop();
+    }
+}

@@ -1,0 +1,174 @@
+//! The parts of Theorem 4.1's gradient: ∂V/∂π(a|s) = D(s) h(s,a).
+//!
+//! h is the slope of one state's value, and D = startᵀ (I − γ q)⁻¹ is the occupancy under the
+//! adversary's weights.
+
+use super::bellman::Bellman;
+use super::surface::Gradient;
+use crate::adversary::{Explanation, Verdict};
+use crate::arrays::{order_descending, ratio};
+
+/// Worths further apart than this, relative to their size, are never taken to be tied.
+const TIE_TOLERANCE: f64 = 1e-12;
+
+/// Everything about one state that [`Bellman::differentiate`] has just worked out.
+pub(crate) struct Explained<'a> {
+    pub(crate) state: usize,
+    pub(crate) worth: &'a [f64],
+    pub(crate) weights: &'a [f64],
+    pub(crate) reweighting: &'a [f64],
+    pub(crate) slopes: &'a [f64],
+    pub(crate) kernel: &'a [f64],
+    pub(crate) verdict: Verdict,
+    /// The most that any worth was raised to make it a tie.
+    pub(crate) blur: f64,
+}
+
+/// Scratch space for explaining one state.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    reweighting: Vec<f64>,
+    slopes: Vec<f64>,
+    kernel: Vec<f64>,
+    order: Vec<usize>,
+}
+
+impl Bellman {
+    /// The gradient at `policy`, whose values must be current. `visit` sees each state on the way.
+    pub(crate) fn differentiate(
+        &mut self,
+        policy: &[f64],
+        gradient: &mut Gradient,
+        visit: &mut dyn FnMut(&Explained),
+    ) {
+        let (model, mut scratch) = (self.model.clone(), Scratch::default());
+        let mut chain = std::mem::take(&mut self.chain);
+        chain.clear();
+        gradient.slopes.clear();
+        gradient.row_scales.clear();
+        gradient.row_scales.extend(self.values.iter().map(|value| value.abs()));
+        for (state, choices) in model.choices.iter().enumerate() {
+            if !choices.is_empty() {
+                let found = self.explain(state, &policy[choices], &mut scratch);
+                gradient.slopes.extend(found.slopes);
+                let (outcomes, scale) =
+                    (model.state_choices(state).to, &mut gradient.row_scales[state]);
+                for ((&to, weight), worth) in outcomes.iter().zip(found.weights).zip(found.worth) {
+                    chain.push(to, model.discount() * weight);
+                    *scale = scale.max(weight * worth.abs());
+                }
+                visit(&found);
+            }
+            chain.end_row();
+        }
+        gradient.value = self.objective();
+        gradient.occupancy.resize(model.states.len(), 0.0);
+        self.linear.occupancy(&chain, &model.start, &mut gradient.occupancy);
+        let visited = gradient.occupancy.iter().zip(&self.values);
+        gradient.scale =
+            visited.fold(0.0, |most, (visits, value)| most.max(visits.min(1.0) * value.abs()));
+        self.chain = chain;
+    }
+
+    /// The adversary's answer in one state that has actions, at the current values.
+    pub(crate) fn explain<'a>(
+        &'a mut self,
+        state: usize,
+        policy: &[f64],
+        scratch: &'a mut Scratch,
+    ) -> Explained<'a> {
+        let width = self.write_worths(state);
+        let Scratch { reweighting, slopes, kernel, order } = scratch;
+        reweighting.resize(width, 0.0);
+        slopes.resize(policy.len(), 0.0);
+        let (worth, weights) = (&mut self.worth[..width], &mut self.weights[..width]);
+        let blur = restore_ties(worth, self.uncertainty, order);
+        let out = Explanation { weights, reweighting, slopes, kernel };
+        let verdict = self.adversary.explain(self.model.state_choices(state), policy, worth, out);
+        Explained { state, worth, weights, reweighting, slopes, kernel, verdict, blur }
+    }
+
+    /// The discounted visits to each state when there is no adversary.
+    pub(crate) fn nominal_occupancy(&mut self, policy: &[f64]) -> Vec<f64> {
+        let Self { model, chain, linear, .. } = self;
+        chain.clear();
+        for choices in model.choices.iter() {
+            for choice in choices {
+                for outcome in model.outcomes.get(choice) {
+                    let weight = model.discount() * (policy[choice] * model.probability[outcome]);
+                    chain.push(model.to[outcome], weight);
+                }
+            }
+            chain.end_row();
+        }
+        let mut occupancy = vec![0.0; model.states.len()];
+        linear.occupancy(chain, &model.start, &mut occupancy);
+        occupancy
+    }
+
+    /// w: `occupancy` over the occupancy without an adversary.
+    pub(crate) fn correction(&mut self, policy: &[f64], occupancy: &[f64]) -> Vec<f64> {
+        let nominal = self.nominal_occupancy(policy);
+        occupancy
+            .iter()
+            .zip(nominal)
+            .map(|(&reweighted, nominal)| ratio(reweighted, nominal))
+            .collect()
+    }
+
+    /// The states where the adversary is torn between tied outcomes that lead to different states.
+    ///
+    /// The value has a kink there too, since a change of policy further on breaks the tie one way
+    /// or the other. It is found by breaking the tie both ways and seeing whether the weights jump.
+    pub(crate) fn torn_states(&mut self, policy: &[f64]) -> Vec<usize> {
+        let (model, mut order) = (self.model.clone(), Vec::new());
+        let (mut nudged, mut other) = (Vec::new(), Vec::new());
+        let is_torn = |&state: &usize| {
+            let (here, policy) = (model.state_choices(state), &policy[model.choices.get(state)]);
+            let width = self.write_worths(state);
+            let (worth, weights) = (&mut self.worth[..width], &mut self.weights[..width]);
+            restore_ties(worth, self.uncertainty, &mut order);
+            // A terminal state's value is fixed, so all such successors count as one.
+            let successor = |outcome: usize| {
+                let to = here.to[outcome] as usize;
+                if model.is_terminal(to) { 0 } else { to + 1 }
+            };
+            let nudge = 1e-9 * crate::arrays::largest_magnitude(worth).max(1e-200);
+            nudged.clear();
+            nudged.extend_from_slice(worth);
+            for tied in order.chunk_by_mut(|&a, &b| worth[a] == worth[b]) {
+                tied.sort_by_key(|&outcome| successor(outcome));
+                for (rank, twins) in
+                    tied.chunk_by(|&a, &b| successor(a) == successor(b)).enumerate()
+                {
+                    twins.iter().for_each(|&outcome| nudged[outcome] += nudge * rank as f64);
+                }
+            }
+            if nudged == worth {
+                return false;
+            }
+            self.adversary.respond(here, policy, &nudged, weights);
+            nudged.iter_mut().zip(&*worth).for_each(|(up, z)| *up = z - (*up - z));
+            other.resize(width, 0.0);
+            self.adversary.respond(here, policy, &nudged, &mut other);
+            here.played(policy).flatten().any(|at| (weights[at] - other[at]).abs() > 1e-4)
+        };
+        (0..model.states.len()).filter(is_torn).collect()
+    }
+}
+
+/// Makes worths equal that differ only by the `uncertainty` of the values, so that symmetric
+/// outcomes are treated alike. Returns the largest change.
+fn restore_ties(worth: &mut [f64], uncertainty: f64, order: &mut Vec<usize>) -> f64 {
+    let mut blur: f64 = 0.0;
+    order_descending(worth, order);
+    for pair in order.windows(2) {
+        let (above, below) = (worth[pair[0]], worth[pair[1]]);
+        let rounding = 2.0 * uncertainty + 8.0 * f64::EPSILON * above.abs();
+        if above - below <= rounding.min(TIE_TOLERANCE * above.abs()) {
+            worth[pair[1]] = above;
+            blur = blur.max(above - below);
+        }
+    }
+    blur
+}

@@ -1,0 +1,50 @@
+//! Axes along which a model's landscape is worth looking at.
+
+use crate::arrays::ranked;
+use crate::error::Result;
+use crate::landscape::Axis;
+use crate::mdp::{Model, Policy};
+use crate::objective::Objective;
+use crate::solve::{Bellman, Gradient};
+
+/// Roughly how many outcomes may be evaluated in the search.
+const EFFORT: usize = 100_000;
+
+impl Model {
+    /// Up to two axes in different states, the one that changes the objective most first.
+    ///
+    /// Slopes can be 0 on a plateau, so each candidate is judged by playing its action outright.
+    pub(crate) fn suggest_axes<'a>(
+        &self,
+        objective: &Objective,
+        policy: impl Into<Policy<'a>>,
+    ) -> Result<Vec<Axis>> {
+        let policy = self.read_policy(policy)?;
+        let (mut bellman, mut gradient) = (Bellman::new(self, objective)?, Gradient::default());
+        let value = bellman.evaluate(&policy);
+        bellman.differentiate(&policy, &mut gradient, &mut |_| {});
+
+        let choosing = (0..self.states.len()).filter(|&state| self.choices.get(state).len() > 1);
+        let states = ranked(choosing, |&state| -gradient.occupancy[state]);
+        let per_state = (EFFORT / self.to.len().max(1) / 8).clamp(2, 8);
+        let candidates = states.into_iter().flat_map(|state| {
+            self.choices.get(state).take(per_state).map(move |choice| (state, choice))
+        });
+        let change = |(state, choice): (usize, usize)| {
+            let mut trial = policy.clone();
+            trial[self.choices.get(state)].fill(0.0);
+            trial[choice] = 1.0;
+            ((bellman.evaluate(&trial) - value).abs(), state, choice)
+        };
+        let tried = candidates.take((EFFORT / self.to.len().max(1)).clamp(3, 200));
+        let ranked = ranked(tried.map(change), |candidate| -candidate.0);
+
+        let first = ranked.first();
+        let second = first.and_then(|first| ranked.iter().find(|other| other.1 != first.1));
+        let axis = |&(_, state, choice): &(f64, usize, usize)| Axis {
+            state: self.states[state].clone(),
+            action: self.action_name(choice).into(),
+        };
+        Ok(first.into_iter().chain(second).map(axis).collect())
+    }
+}

@@ -1,0 +1,101 @@
+//! One state's Bellman equation, term by term, for the page to show.
+
+use serde::Serialize;
+use tsify::Tsify;
+
+use crate::error::Result;
+use crate::mdp::{Model, Policy};
+use crate::objective::Objective;
+use crate::robust::entropy;
+use crate::solve::Bellman;
+use crate::solve::Scratch;
+
+/// V(s) = `stateCost` + Σ `weight` · `worth` over `outcomes` + `entropy`.
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct StateDetail {
+    state: String,
+    value: f64,
+    state_cost: f64,
+    discount: f64,
+    /// The mean worth, without the adversary.
+    mean: f64,
+    /// The mean worth under the adversary's weights.
+    risk: f64,
+    /// τ Σ π ln π.
+    entropy: f64,
+    /// λ, the worth at which the tail begins.
+    threshold: Option<f64>,
+    kink: bool,
+    outcomes: Vec<OutcomeDetail>,
+}
+
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct OutcomeDetail {
+    action: String,
+    to: String,
+    cost: f64,
+    /// V(s′).
+    next_value: f64,
+    /// z = c + γ V(s′).
+    worth: f64,
+    /// p = π(a|s) P(s′|s,a).
+    probability: f64,
+    /// ξ.
+    reweighting: f64,
+    /// q = p ξ.
+    weight: f64,
+}
+
+impl Model {
+    pub(crate) fn inspect<'a>(
+        &self,
+        objective: &Objective,
+        policy: impl Into<Policy<'a>>,
+        state: &str,
+    ) -> Result<StateDetail> {
+        let (index, policy) = (self.find_state(state)?, self.read_policy(policy)?);
+        let mut bellman = Bellman::new(self, objective)?;
+        bellman.evaluate(&policy);
+        let values = bellman.values.clone();
+        let mut detail = StateDetail {
+            state: state.into(),
+            value: values[index],
+            state_cost: self.state_cost[index],
+            discount: self.discount(),
+            mean: 0.0,
+            risk: 0.0,
+            entropy: entropy(objective.tau(), &policy[self.choices.get(index)]),
+            threshold: None,
+            kink: false,
+            outcomes: Vec::new(),
+        };
+        if self.is_terminal(index) {
+            return Ok(detail);
+        }
+        let (here, choices, mut scratch) =
+            (self.state_choices(index), self.choices.get(index), Scratch::default());
+        let found = bellman.explain(index, &policy[choices.clone()], &mut scratch);
+        (detail.threshold, detail.kink) = (found.verdict.threshold, found.verdict.kink);
+        for (choice, row) in choices.zip(here.rows()) {
+            for at in row {
+                let (to, probability) =
+                    (here.to[at] as usize, policy[choice] * here.probability[at]);
+                detail.mean += probability * found.worth[at];
+                detail.risk += found.weights[at] * found.worth[at];
+                detail.outcomes.push(OutcomeDetail {
+                    action: self.action_name(choice).into(),
+                    to: self.states[to].clone(),
+                    cost: here.cost[at],
+                    next_value: values[to],
+                    worth: found.worth[at],
+                    probability,
+                    reweighting: found.reweighting[at],
+                    weight: found.weights[at],
+                });
+            }
+        }
+        Ok(detail)
+    }
+}

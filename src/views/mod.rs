@@ -1,0 +1,13 @@
+//! What only the page asks for: the numbers behind one of its views.
+
+mod axes;
+mod episodes;
+mod inspect;
+mod iteration;
+mod moments;
+mod smoothing;
+mod state_game;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use state_game::StateGameOptions;

@@ -1,0 +1,66 @@
+//! The exact second moment of Algorithm 1's weights, which samples understate.
+//!
+//! The weight at time t is γᵗ Π ξ. Its mean square in each state follows m ← γ² (p ξ²)ᵀ m.
+
+use crate::arrays::{Vector, times};
+use crate::error::Result;
+use crate::limits;
+use crate::linear::Chain;
+use crate::mdp::{Model, Policy};
+use crate::objective::Objective;
+use crate::solve::{Bellman, Gradient};
+
+impl Model {
+    /// For each horizon up to `horizon`, the sum over earlier times of the mean square weight.
+    pub(crate) fn weight_moments<'a>(
+        &self,
+        objective: &Objective,
+        policy: impl Into<Policy<'a>>,
+        horizon: usize,
+    ) -> Result<Vector> {
+        limits::SIMULATED_STEPS.check(&[horizon, self.to.len()])?;
+        let (policy, mut bellman) = (self.read_policy(policy)?, Bellman::new(self, objective)?);
+        bellman.evaluate(&policy);
+        let mut squares = Chain::default();
+        bellman.differentiate(&policy, &mut Gradient::default(), &mut |found| {
+            (squares.len()..found.state).for_each(|_| squares.end_row());
+            for ((&to, &weight), &xi) in
+                self.state_choices(found.state).to.iter().zip(found.weights).zip(found.reweighting)
+            {
+                squares.push(to, self.discount() * self.discount() * times(weight, xi));
+            }
+            squares.end_row();
+        });
+        let (mut present, mut total) = (self.start.to_vec(), 0.0);
+        let step = |_| {
+            let mut next = vec![0.0; present.len()];
+            for (state, &moment) in present.iter().enumerate().take(squares.len()) {
+                total += if self.is_terminal(state) { 0.0 } else { moment };
+                squares.row(state).for_each(|(to, factor)| next[to] += times(moment, factor));
+            }
+            present = next;
+            total
+        };
+        Ok(Vector((0..horizon).map(step).collect()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn the_weights_second_moment_grows_geometrically() {
+        // The costly half of the outcomes has ξ = 2, so a step multiplies the moment by 2 γ².
+        let csv = "from,action,to,probability,cost\ns,a,s,0.5,0\ns,a,s,0.5,1";
+        let model = Model::from_csv(csv, &json!({ "discount": 0.9 })).unwrap();
+        let objective = Objective::new(&json!({ "kind": "cvar", "alpha": 0.5 })).unwrap();
+        let moments = model.weight_moments(&objective, &[vec![1.0]], 30).unwrap();
+        for (steps, moment) in (1..).zip(moments.iter()) {
+            let sum = (1.62_f64.powi(steps) - 1.0) / 0.62;
+            assert!((moment / sum - 1.0).abs() < 1e-12, "{moment} is not {sum}");
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! The adversary's objective F along a line of kernels, which shows how entropy rounds its corner.
+
+use serde::Serialize;
+use tsify::Tsify;
+
+use super::state_game::{answer, attack};
+use crate::arrays::{Vector, dot};
+use crate::error::{Error, Result};
+use crate::mdp::Model;
+use crate::objective::Objective;
+use crate::robust::Ambiguity;
+use crate::solve::Bellman;
+
+/// How many points F is found at between two kernels.
+const POINTS: usize = 81;
+const SPACING: f64 = 1.0 / (POINTS - 1) as f64;
+
+impl Model {
+    /// F(p) = min_π J(π, p) as `state`'s kernel moves in a straight line, from the attack on its
+    /// best action to the attack on its second best. Other states keep their worst kernel.
+    pub(crate) fn ridge(&self, objective: &Objective, state: &str) -> Result<Ridge> {
+        let (robust, state) = (objective.robust("this view")?, self.find_state(state)?);
+        let (here, choices, outcomes) =
+            (self.state_choices(state), self.choices.get(state), self.state_outcomes(state));
+        if choices.len() < 2 {
+            return Err(Error::Argument("choose a state with at least two actions".into()));
+        }
+        // The ends do not depend on τ, so that curves for several τ share their axis.
+        let plain = objective.with("tau", 0.0)?;
+        let (optimal, _) = Bellman::new(self, &plain)?.optimise(1e-10, &mut |_| {});
+        let (mut kernel, values) = self.worst_kernel(&plain, &optimal)?;
+        let (mut worth, mut order) = (vec![0.0; outcomes.len()], Vec::new());
+        here.write_worths(0..outcomes.len(), self.discount(), &values, &mut worth);
+        let gains: Vec<f64> =
+            here.rows().map(|row| -dot(&here.probability[row.clone()], &worth[row])).collect();
+        crate::arrays::order_descending(&gains, &mut order);
+        let mut set = Ambiguity::new(plain.robust("")?, self)?;
+        let ends = [order[0], order[1]].map(|choice| attack(&mut set, here, choice, &worth));
+        let mut value = |along: f64| {
+            for (at, p) in kernel[outcomes.clone()].iter_mut().enumerate() {
+                *p = (1.0 - along) * ends[0][at] + along * ends[1][at];
+            }
+            answer(self, robust, &kernel).objective()
+        };
+        let actions =
+            [order[0], order[1]].map(|choice| self.action_name(choices.start + choice).into());
+        let values: Vec<f64> = (0..POINTS).map(|point| value(point as f64 * SPACING)).collect();
+        Ok(Ridge { actions, top: peak(&values, value), values: Vector(values) })
+    }
+}
+
+/// The top of a curve whose corner may lie between two of its samples.
+fn peak(samples: &[f64], mut value: impl FnMut(f64) -> f64) -> f64 {
+    let best = (0..POINTS).max_by(|&a, &b| samples[a].total_cmp(&samples[b])).unwrap_or(0);
+    let (mut at, mut top, mut reach) = (best as f64 * SPACING, samples[best], SPACING);
+    while reach > 1e-7 {
+        reach /= 2.0;
+        for along in [(at - reach).max(0.0), (at + reach).min(1.0)] {
+            let found = value(along);
+            if found > top {
+                (at, top) = (along, found);
+            }
+        }
+    }
+    top
+}
+
+#[derive(Serialize, Tsify)]
+pub(crate) struct Ridge {
+    /// The actions attacked at the two ends.
+    actions: [String; 2],
+    values: Vector,
+    top: f64,
+}

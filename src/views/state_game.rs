@@ -1,0 +1,158 @@
+//! One state's game, laid out for the page: the ball, a gradient step, and the policy's answer.
+
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+use crate::arrays::{Vector, dot};
+use crate::error::{Error, Result};
+use crate::mdp::{Model, Policy, StateChoices};
+use crate::objective::Objective;
+use crate::robust::{Ambiguity, Robust, soft_minimum};
+use crate::solve::{Bellman, Gradient};
+
+/// How many directions the outline of a ball is found in.
+const DIRECTIONS: usize = 120;
+
+#[derive(Deserialize, Tsify)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct StateGameOptions {
+    state: String,
+    action: String,
+    /// The adversary's kernel in a run. By default, the worst for the policy.
+    #[serde(default)]
+    #[tsify(type = "ArrayLike<number>")]
+    kernel: Option<Vec<f64>>,
+    /// Where the action's row has been dragged to. It is brought back into the set.
+    #[serde(default)]
+    dragged: Option<Vec<f64>>,
+}
+
+/// Every vector but the last two is over one action's outcomes.
+#[derive(Serialize, Tsify)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct StateGame {
+    /// Where the action's outcomes begin among the model's.
+    first_outcome: usize,
+    to: Vec<String>,
+    worth: Vector,
+    nominal: Vector,
+    point: Vector,
+    /// The point after a gradient step, and that brought back into the set.
+    stepped: Vector,
+    projected: Vector,
+    /// For up to three outcomes, the edge of what this row can reach with the whole radius.
+    outline: Vec<Vector>,
+    /// By action: the best policy here against this kernel, and each action's Q without entropy.
+    answer: Vector,
+    worths: Vector,
+    actions: Vec<String>,
+    /// F, the least J over policies under this kernel.
+    value: f64,
+}
+
+/// The best policy's values under `kernel`.
+pub(super) fn answer(model: &Model, robust: &Robust, kernel: &[f64]) -> Bellman {
+    let mut solver =
+        Bellman::against(&model.with_kernel(kernel), Box::new(Ambiguity::absent(robust)));
+    solver.optimise(1e-10, &mut |_| {});
+    solver
+}
+
+/// The kernel of one state that is worst for `worth` when only `choice` is played.
+pub(super) fn attack(
+    set: &mut Ambiguity,
+    here: StateChoices,
+    choice: usize,
+    worth: &[f64],
+) -> Vec<f64> {
+    let (mut policy, mut kernel) = (vec![0.0; here.choice_count()], here.probability.to_vec());
+    policy[choice] = 1.0;
+    set.worst(here, &policy, worth, &mut kernel);
+    kernel
+}
+
+fn outline(set: &mut Ambiguity, here: StateChoices, choice: usize) -> Vec<Vector> {
+    let (row, mut worth) = (here.outcomes(choice), vec![0.0; here.to.len()]);
+    let corner = |direction: usize| {
+        for (outcome, z) in worth[row.clone()].iter_mut().enumerate() {
+            let turns = (direction as f64 + 0.5) / DIRECTIONS as f64 - outcome as f64 / 3.0;
+            *z = (turns * std::f64::consts::TAU).cos();
+        }
+        Vector(attack(set, here, choice, &worth)[row.clone()].to_vec())
+    };
+    let mut corners: Vec<Vector> =
+        (0..if row.len() <= 3 { DIRECTIONS } else { 0 }).map(corner).collect();
+    corners.dedup();
+    corners
+}
+
+impl Model {
+    /// The worst kernel for `policy`, and its values.
+    pub(super) fn worst_kernel(
+        &self,
+        objective: &Objective,
+        policy: &[f64],
+    ) -> Result<(Vec<f64>, Vec<f64>)> {
+        let (mut bellman, mut kernel) = (Bellman::new(self, objective)?, Vec::new());
+        bellman.evaluate(policy);
+        bellman.differentiate(policy, &mut Gradient::default(), &mut |found| {
+            kernel.extend(found.kernel)
+        });
+        Ok((kernel, bellman.values))
+    }
+
+    pub(crate) fn state_game<'a>(
+        &self,
+        objective: &Objective,
+        policy: impl Into<Policy<'a>>,
+        options: StateGameOptions,
+    ) -> Result<StateGame> {
+        let (robust, policy) = (objective.robust("this view")?, self.read_policy(policy)?);
+        let (mut set, state) = (Ambiguity::new(robust, self)?, self.find_state(&options.state)?);
+        let (here, choices, outcomes) =
+            (self.state_choices(state), self.choices.get(state), self.state_outcomes(state));
+        let choice = self.find_choice(state, &options.action)? - choices.start;
+        let row = here.outcomes(choice);
+        let mut kernel = match options.kernel {
+            Some(kernel) => self.read_kernel("kernel", &kernel)?,
+            None => self.worst_kernel(objective, &policy)?.0,
+        };
+        if let (Some(dragged), false) = (options.dragged, set.has_basis()) {
+            if dragged.len() != row.len() {
+                return Err(Error::Argument(format!("dragged needs {} entries", row.len())));
+            }
+            let own = &mut kernel[outcomes.clone()];
+            own[row.clone()]
+                .iter_mut()
+                .zip(dragged)
+                .for_each(|(p, given)| *p = given.clamp(0.0, 1.0));
+            set.project(here, own);
+        }
+
+        let (solver, own) = (answer(self, robust, &kernel), &kernel[outcomes]);
+        let mut worth = vec![0.0; own.len()];
+        here.write_worths(0..own.len(), self.discount(), &solver.values, &mut worth);
+        let worths: Vec<f64> = here
+            .rows()
+            .map(|row| self.state_cost[state] + dot(&own[row.clone()], &worth[row]))
+            .collect();
+        let mut best = vec![0.0; worths.len()];
+        soft_minimum(robust.tau, &worths, &mut best);
+        let (stepped, projected) = set.show_step(here, row.clone(), &worth, own);
+        let part = |entries: &[f64]| Vector(entries[row.clone()].to_vec());
+        Ok(StateGame {
+            first_outcome: here.first_outcome() + row.start,
+            to: here.to[row.clone()].iter().map(|&to| self.states[to as usize].clone()).collect(),
+            worth: part(&worth),
+            nominal: part(here.probability),
+            point: part(own),
+            stepped: part(&stepped),
+            projected: part(&projected),
+            outline: outline(&mut set, here, choice),
+            answer: Vector(best),
+            worths: Vector(worths),
+            actions: choices.map(|choice| self.action_name(choice).into()).collect(),
+            value: solver.objective(),
+        })
+    }
+}

@@ -1,0 +1,80 @@
+//! What only the page asks for, against answers worked by hand.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::mdp::Model;
+use crate::objective::Objective;
+
+fn cvar(alpha: f64) -> Objective {
+    Objective::new(&json!({ "kind": "cvar", "alpha": alpha })).unwrap()
+}
+
+fn ball(tau: f64) -> Objective {
+    let set = json!({ "kind": "robust", "distance": "l1", "rectangular": "s", "radius": 0.4, "tau": tau });
+    Objective::new(&set).unwrap()
+}
+
+/// Two roads from `s`, each with a chance of 0.2 of costing 1. The second also charges 0.1.
+fn roads() -> Model {
+    let csv = "from,action,to,probability,cost\ns,a,end,0.8,0\ns,a,end,0.2,1\ns,b,end,0.8,0.1\ns,b,end,0.2,1.1";
+    Model::from_csv(csv, &json!({ "discount": 0.9, "start": "s" })).unwrap()
+}
+
+fn share(first: f64) -> [Vec<f64>; 2] {
+    [vec![first, 1.0 - first], vec![0.0; 2]]
+}
+
+/// `expected` gives the number at each JSON pointer.
+#[track_caller]
+fn assert_holds(found: impl Serialize, expected: &[(&str, f64)]) {
+    let found = serde_json::to_value(found).unwrap();
+    for (pointer, number) in expected {
+        let at = found.pointer(pointer).and_then(Value::as_f64);
+        assert!(at.is_some_and(|at| (at - number).abs() < 1e-9), "{pointer} of {found}");
+    }
+}
+
+#[test]
+fn a_state_is_explained_term_by_term() {
+    let detail = roads().inspect(&cvar(0.25), &share(0.5), "s").unwrap();
+    let tail = (0.1 * 1.1 + 0.1 * 1.0 + 0.05 * 0.1) / 0.25;
+    assert_holds(
+        &detail,
+        &[("/value", tail), ("/risk", tail), ("/mean", 0.25), ("/threshold", 0.1)],
+    );
+    assert_holds(&detail, &[("/outcomes/1/reweighting", 4.0), ("/outcomes/2/weight", 0.2)]);
+}
+
+#[test]
+fn sweeps_and_episodes_follow_a_loop() {
+    let csv = "from,action,to,probability,cost\ns,a,s,0.75,2\ns,a,end,0.25,0\nend,,,,1";
+    let model = Model::from_csv(csv, &json!({ "discount": 0.5, "start": "s" })).unwrap();
+    let policy = [vec![1.0], vec![0.0]];
+    let sweeps = model.iterate(&cvar(0.5), &policy, 3).unwrap();
+    assert_holds(sweeps, &[("/0/0", 0.0), ("/1/0", 2.0), ("/2/0", 3.0), ("/3/0", 3.5)]);
+    let episodes = model.episodes(&policy, 1, 1).unwrap();
+    assert_holds(episodes, &[("/success", 1.0), ("/meanCost", 7.0), ("/walks/0/0", 0.0)]);
+}
+
+#[test]
+fn a_dragged_adversary_stays_in_its_ball_and_is_answered() {
+    let options =
+        json!({ "state": "s", "action": "a", "kernel": [0.8, 0.2, 0.8, 0.2], "dragged": [0, 1] });
+    let duel =
+        roads().state_game(&ball(0.0), &share(1.0), serde_json::from_value(options).unwrap());
+    assert_holds(duel.unwrap(), &[("/point/1", 0.4), ("/answer/1", 1.0), ("/value", 0.3)]);
+}
+
+#[test]
+fn entropy_rounds_the_peak_of_the_ridge() {
+    // A quarter of the way from attacking a to attacking b, both roads cost 0.35.
+    let ridge = |tau| roads().ridge(&ball(tau), "s").unwrap();
+    assert_holds(ridge(0.0), &[("/values/0", 0.3), ("/values/20", 0.35), ("/values/80", 0.2)]);
+    assert_holds(ridge(0.1), &[("/values/20", 0.35 - 0.1 * 2f64.ln())]);
+    // With this radius the corner falls between two samples. It is the value of the game.
+    let wider = ball(0.0).with("radius", 0.47).unwrap();
+    let (top, game) = (roads().ridge(&wider, "s").unwrap(), roads().solve(&wider, &json!({})));
+    let top = json!(top)["top"].as_f64().unwrap();
+    assert!((top - game.unwrap().value).abs() < 1e-7, "{top}");
+}
