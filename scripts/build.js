@@ -22,7 +22,7 @@ const pkg = join(root, "pkg");
 const dist = join(root, "dist");
 
 export async function buildCore() {
-  run("cargo", ["build", "--release", "--lib", "--target", TARGET]);
+  run("cargo", ["build", "--release", "--lib", "--features", "wasm", "--target", TARGET]);
   const compiled = resolve(
     root,
     process.env.CARGO_TARGET_DIR ?? "target",

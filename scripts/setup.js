@@ -71,7 +71,7 @@ export function setUpBuild() {
   // The build does without wasm-opt if it must, and the module is then a little larger.
   if (!which("wasm-opt")) installConda("wasm-opt", ["binaryen=121"]);
   // The program must be the very version of the crate.
-  const pinned = /^wasm-bindgen = "=(.+)"/m.exec(readFileSync(join(root, "Cargo.toml"), "utf8"));
+  const pinned = /^wasm-bindgen = .*"=(.+?)"/m.exec(readFileSync(join(root, "Cargo.toml"), "utf8"));
   installCrate(
     "wasm-bindgen",
     "wasm-bindgen-cli",

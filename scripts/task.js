@@ -74,6 +74,8 @@ const tasks = {
       "clippy",
       "--target",
       TARGET,
+      "--features",
+      "wasm",
       "--lib",
       "--test",
       "wasm",

@@ -8,7 +8,7 @@ use crate::mdp::StateChoices;
 
 /// Every slice covers one state: `policy` and `slopes` by choice, the rest by outcome. A terminal
 /// state is never asked about. Implementations own their scratch space.
-pub(crate) trait Adversary {
+pub(crate) trait Adversary: Send {
     /// Writes the weights that are worst for `policy`, and returns the state's value without C(s).
     ///
     /// For actions that `policy` never plays, `worth` may be stale and `weights` is not read.

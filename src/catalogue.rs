@@ -2,12 +2,12 @@
 //! the build generates the API's option types from it.
 
 use serde::Serialize;
-use tsify::Tsify;
 
 use crate::settings::{Entry, Registered};
 use crate::{analysis, examples, io, landscape, learn, mdp, objective, solve};
 
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub(crate) struct Catalogue {
     objectives: Vec<Entry>,
     algorithms: Vec<Entry>,

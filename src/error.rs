@@ -1,7 +1,6 @@
 //! What can go wrong. Every message names the field, state, action or line, and the value found.
 
 use serde::Serialize;
-use tsify::Tsify;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -23,7 +22,8 @@ pub enum Error {
 }
 
 /// One thing wrong with a model, and where it is.
-#[derive(Debug, Clone, Serialize, Tsify)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct Fault {
     pub(crate) message: String,
     pub(crate) state: Option<String>,

@@ -19,6 +19,9 @@
 //! # Ok::<(), riskgrad::Error>(())
 //! ```
 
+// Much of the crate is there for the page, and only the bindings call it.
+#![cfg_attr(not(feature = "wasm"), allow(dead_code, unused_imports))]
+
 // From the bottom layer up: a module imports only those above it in this list.
 mod error;
 

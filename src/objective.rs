@@ -28,15 +28,15 @@ pub(crate) enum Kind {
 type Build = Box<dyn Fn(&Settings) -> Result<Kind> + Send + Sync>;
 
 pub(crate) static OBJECTIVES: LazyLock<Vec<Registered<Build>>> = LazyLock::new(|| {
-    let nest = |Registered { entry, build }: risk::Registration| {
-        let build: Build = Box::new(move |settings| build(settings).map(Kind::Risk));
-        Registered { entry, build }
-    };
-    let build: Build = Box::new(|settings| Robust::new(settings).map(Kind::Robust));
-    risk::measures()
-        .into_iter()
-        .map(nest)
-        .chain([Registered { entry: robust::entry(), build }])
+    fn as_objective<Part: 'static>(
+        Registered { entry, build }: Registered<fn(&Settings) -> Result<Part>>,
+        kind: fn(Part) -> Kind,
+    ) -> Registered<Build> {
+        Registered { entry, build: Box::new(move |settings| build(settings).map(kind)) }
+    }
+    let measures = risk::measures().into_iter().map(|each| as_objective(each, Kind::Risk));
+    measures
+        .chain(robust::sets().into_iter().map(|each| as_objective(each, Kind::Robust)))
         .collect()
 });
 

@@ -6,12 +6,12 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
-use tsify::Tsify;
 
 use crate::error::{Error, Result, excerpt, quoted, readable};
 
 /// Something that can be chosen by name: an objective, an algorithm, an example.
-#[derive(Debug, Clone, Serialize, Tsify)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub(crate) struct Entry {
     pub(crate) name: &'static str,
     pub(crate) label: &'static str,
@@ -19,7 +19,8 @@ pub(crate) struct Entry {
     pub(crate) parameters: Vec<Parameter>,
 }
 
-#[derive(Debug, Clone, Serialize, Tsify)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub(crate) struct Parameter {
     name: &'static str,
     /// Empty for a parameter that the page gives no control.
@@ -27,14 +28,15 @@ pub(crate) struct Parameter {
     help: &'static str,
     domain: Domain,
     /// The value that its control starts at.
-    #[tsify(type = "unknown")]
+    #[cfg_attr(feature = "wasm", tsify(type = "unknown"))]
     initial: Option<Value>,
     /// Whether `initial` is also what a caller gets by leaving the parameter out.
     defaults: bool,
     required: bool,
 }
 
-#[derive(Debug, Clone, Serialize, Tsify)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub(crate) enum Domain {
     /// `open` says which of the two `bounds` are excluded; `slider` is the span worth dragging.
@@ -48,7 +50,7 @@ pub(crate) enum Domain {
         bounds: [f64; 2],
     },
     Choice {
-        #[tsify(type = "(string | number)[]")]
+        #[cfg_attr(feature = "wasm", tsify(type = "(string | number)[]"))]
         options: Vec<Value>,
         /// What the page calls each option. Empty if their own names will do.
         captions: Vec<&'static str>,

@@ -9,7 +9,6 @@
 
 use serde::Serialize;
 use serde_json::Value;
-use tsify::Tsify;
 
 use super::Diagnosis;
 use crate::arrays::{dot, expectation, times};
@@ -21,7 +20,8 @@ use crate::settings::{Domain, Entry, Parameter};
 use crate::solve::Scratch;
 use crate::solve::{Bellman, Gradient};
 
-#[derive(Debug, Clone, Serialize, Tsify)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Certificate {

@@ -4,7 +4,6 @@
 //! gain takes a short step, with the other states' values held, and its own value is compared.
 
 use serde::Serialize;
-use tsify::Tsify;
 
 use crate::arrays::{expectation, position_of_least, times};
 use crate::solve::{Bellman, Gradient};
@@ -16,7 +15,8 @@ const NEGLIGIBLE: f64 = 1e-6;
 /// How much of the way to another policy the short step goes.
 const STEP: f64 = 1e-3;
 
-#[derive(Debug, Clone, Serialize, Tsify)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Diagnosis {
     pub cause: Cause,
@@ -28,7 +28,8 @@ pub struct Diagnosis {
     pub action: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Tsify)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub enum Cause {

@@ -5,7 +5,6 @@
 //! uses smoothness only between one iterate and the next, so β is doubled until it holds there.
 
 use serde::Serialize;
-use tsify::Tsify;
 
 use super::certificate::Certifier;
 use crate::arrays::{Vector, distance, dot, times};
@@ -19,7 +18,8 @@ use crate::solve::{Bellman, Gradient, PolicySpace};
 
 const DOUBLINGS: i32 = 12;
 
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub(crate) struct Guarantee {
     /// β, if one was found that holds along the whole path.
     smoothness: Option<f64>,

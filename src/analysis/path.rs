@@ -2,7 +2,6 @@
 
 use serde::Serialize;
 use serde_json::Value;
-use tsify::Tsify;
 
 use crate::error::Result;
 use crate::landscape::{Axis, Slice};
@@ -20,7 +19,8 @@ const MOST_ESCAPE_STEPS: usize = 2000;
 /// Roughly how many outcomes may be evaluated for one path.
 const EFFORT: usize = 400_000;
 
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub(crate) struct SlicePath {
     /// The first point is the policy that descent starts from.
     points: Vec<PathPoint>,
@@ -32,14 +32,16 @@ pub(crate) struct SlicePath {
 }
 
 /// The escape that the options chose.
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub(crate) struct PathEscape {
     name: String,
     /// Random restarts leave the slice, and a long schedule takes too long, so neither is followed.
     followed: bool,
 }
 
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub(crate) struct PathPoint {
     at: Vec<f64>,
     value: f64,

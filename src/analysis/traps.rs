@@ -2,7 +2,6 @@
 
 use serde::Serialize;
 use serde_json::Value;
-use tsify::Tsify;
 
 use crate::arrays::{Matrix, largest_magnitude, ranked};
 use crate::error::Result;
@@ -17,7 +16,8 @@ use crate::solve::{Bellman, PolicySpace};
 /// End points whose values are this close, relative to the largest optimal value, are one group.
 const SAME: f64 = 1e-4;
 
-#[derive(Debug, Clone, Serialize, Tsify)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Traps {
     pub optimum: f64,
@@ -29,7 +29,8 @@ pub struct Traps {
 }
 
 /// End points with the same value.
-#[derive(Debug, Clone, Serialize, Tsify)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Trap {
     pub value: f64,

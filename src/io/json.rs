@@ -6,7 +6,6 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
-use tsify::Tsify;
 
 use super::{Pairs, REPORT_EVERY, Report, accept, parse_json};
 use crate::error::{Error, Fault, Result, quoted};
@@ -18,32 +17,34 @@ const FORMAT: &str = "riskgrad-model";
 const VERSION: u64 = 1;
 
 /// A model as JSON.
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 struct ModelDocument<'a> {
-    #[tsify(type = "\"riskgrad-model\"")]
+    #[cfg_attr(feature = "wasm", tsify(type = "\"riskgrad-model\""))]
     format: &'a str,
-    #[tsify(type = "1")]
+    #[cfg_attr(feature = "wasm", tsify(type = "1"))]
     version: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     name: Option<&'a str>,
     discount: f64,
     states: &'a [String],
     actions: &'a [String],
-    #[tsify(type = "Record<string, number>")]
+    #[cfg_attr(feature = "wasm", tsify(type = "Record<string, number>"))]
     start: IndexMap<&'a str, f64>,
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
-    #[tsify(type = "Record<string, number>", optional)]
+    #[cfg_attr(feature = "wasm", tsify(type = "Record<string, number>", optional))]
     state_costs: IndexMap<&'a str, f64>,
     #[serde(serialize_with = "write_transitions")]
-    #[tsify(type = "Transition[]")]
+    #[cfg_attr(feature = "wasm", tsify(type = "Transition[]"))]
     transitions: &'a Model,
     #[serde(skip_serializing_if = "Option::is_none")]
     layout: Option<&'a Layout>,
 }
 
 /// One outcome of an action.
-#[derive(Serialize, Deserialize, Tsify)]
+#[derive(Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields, expecting = "an object with from, action, to and probability")]
 pub(crate) struct Transition<'a> {
     #[serde(borrow)]

@@ -6,7 +6,6 @@
 //! axes, and then "the rest".
 
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use crate::arrays::{Ranges, times};
 use crate::error::{Error, Result, quoted};
@@ -16,7 +15,8 @@ use crate::solve::Bellman;
 use crate::solve::{Gradient, PolicySpace, Surface};
 
 /// One action's probability in one state.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields, expecting = "an object with state and action")]
 pub(crate) struct Axis {
     pub(crate) state: String,

@@ -2,7 +2,6 @@
 
 use serde::Serialize;
 use serde_json::{Value, json};
-use tsify::Tsify;
 
 use super::basins::{self, Lattice};
 use super::{Axis, Slice};
@@ -16,7 +15,8 @@ use crate::solve::{Gradient, Surface};
 
 /// Arrays run over the lattice's cells, with the first axis changing fastest. Two axes in one state
 /// make a triangle, which has only the cells whose coordinates sum to at most 1.
-#[derive(Debug, Clone, Serialize, Tsify)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Landscape {
     /// The number of points along an axis, from 0 to 1.

@@ -104,7 +104,7 @@ pub(crate) struct Setup<'a> {
     random: Random,
 }
 
-pub(crate) trait Learner {
+pub(crate) trait Learner: Send {
     /// One iteration. It depends only on the set-up and on how many came before.
     fn step(&mut self);
 

@@ -2,7 +2,6 @@
 
 use serde::Serialize;
 use serde_json::Value;
-use tsify::Tsify;
 
 use super::descent::Descent;
 use super::restarts::Restarts;
@@ -21,7 +20,8 @@ use crate::solve::{Bellman, Gradient, PolicySpace};
 const RESTING_GAP: f64 = 1e-9;
 
 /// Where a run has got to.
-#[derive(Debug, Clone, Serialize, Tsify)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Progress {
@@ -59,7 +59,8 @@ pub struct Progress {
 /// What Theorem 6.3 is about: the true gradient, and how wrong a learner's estimates are.
 ///
 /// The errors are mean squares under the policy's own normalised occupancy.
-#[derive(Debug, Clone, Serialize, Tsify)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Errors {

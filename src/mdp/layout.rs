@@ -2,14 +2,14 @@
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize, Tsify)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields, expecting = "a layout")]
 pub(crate) struct Layout {
     /// The centre of each named state in the graph, with y pointing down.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    #[tsify(type = "Record<string, [number, number]>")]
+    #[cfg_attr(feature = "wasm", tsify(type = "Record<string, [number, number]>"))]
     pub(crate) positions: Option<IndexMap<String, [f64; 2]>>,
     /// The grid that the model was built from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -17,7 +17,8 @@ pub(crate) struct Layout {
 }
 
 /// A grid world. Each cell but a wall is a state named `row,column`.
-#[derive(Debug, Clone, Serialize, Deserialize, Tsify)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields, expecting = "a grid")]
 pub(crate) struct Grid {
     pub(crate) columns: usize,
@@ -29,14 +30,16 @@ pub(crate) struct Grid {
     pub(crate) slip: f64,
 }
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize, Tsify)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields, expecting = "a cell")]
 pub(crate) struct Cell {
     pub(crate) terrain: Terrain,
     pub(crate) cost: f64,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, Tsify)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Terrain {
     Open,

@@ -69,6 +69,7 @@ impl Model {
         let choices = self.choices.get(state);
         let outcomes = self.state_outcomes(state);
         StateChoices {
+            first_choice: choices.start,
             boundaries: &self.outcomes.0[choices.start..=choices.end],
             to: &self.to[outcomes.clone()],
             cost: &self.cost[outcomes.clone()],
@@ -126,6 +127,8 @@ impl Model {
 /// One state's choices and outcomes, each numbered from 0.
 #[derive(Clone, Copy)]
 pub(crate) struct StateChoices<'a> {
+    /// The first choice's place among the model's.
+    pub(crate) first_choice: usize,
     /// Where each choice's outcomes begin among the model's, and the last one's end.
     pub(crate) boundaries: &'a [u32],
     pub(crate) to: &'a [u32],
@@ -152,6 +155,7 @@ impl StateChoices<'_> {
     pub(crate) fn only(&self, choice: usize) -> Self {
         let row = self.outcomes(choice);
         Self {
+            first_choice: self.first_choice + choice,
             boundaries: &self.boundaries[choice..choice + 2],
             to: &self.to[row.clone()],
             cost: &self.cost[row.clone()],

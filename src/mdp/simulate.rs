@@ -2,7 +2,6 @@
 
 use serde::Serialize;
 use serde_json::Value;
-use tsify::Tsify;
 
 use super::{Model, Sampler, Simulator, fade, seeded};
 use crate::arrays::Vector;
@@ -11,7 +10,8 @@ use crate::limits;
 use crate::mdp::Policy;
 use crate::settings::{Domain, Entry, Parameter};
 
-#[derive(Debug, Clone, Serialize, Tsify)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Simulation {
     /// The discounted total cost of each episode.

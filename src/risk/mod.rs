@@ -18,7 +18,6 @@ mod worst_case;
 use std::sync::Arc;
 
 use serde::Serialize;
-use tsify::Tsify;
 
 pub(crate) use self::adversary::RiskAdversary;
 pub(crate) use self::blend::blend;
@@ -154,7 +153,8 @@ fn alpha_parameter() -> Parameter {
 }
 
 /// The risk of one distribution.
-#[derive(Debug, Clone, Serialize, Tsify)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Risk {
     pub value: f64,

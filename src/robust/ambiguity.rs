@@ -1,12 +1,12 @@
 //! An ambiguity set on one model, as an adversary who always answers best.
 
 use super::basis::Basis;
+use super::distance::{Ball, Distance, Response, distances, equilibrium};
 use super::entropy::{entropy, soft_minimum};
-use super::{Ball, Distance, Response, Robust, equilibrium, saddle};
+use super::{BoundSet, Robust, saddle};
 use crate::adversary::{Adversary, BestPolicy, Explanation, Verdict};
-use crate::arrays::{dot, position_of_least};
+use crate::arrays::{dot, largest_magnitude, position_of_least};
 use crate::error::Result;
-use crate::limits;
 use crate::mdp::{Model, StateChoices};
 
 /// Entropy's slope is −∞ at an unplayed action. Descent is given its slope at this share instead.
@@ -15,7 +15,9 @@ const LEAST_SHARE: f64 = 1e-9;
 pub(crate) struct Ambiguity {
     pub(super) distance: Box<dyn Distance>,
     pub(super) shared: bool,
-    pub(super) radius: f64,
+    /// By choice.
+    radii: Vec<f64>,
+    pub(super) largest_radius: f64,
     pub(crate) tau: f64,
     pub(super) basis: Option<Basis>,
     // Scratch space for one state.
@@ -33,27 +35,24 @@ pub(super) fn zeroed(scratch: &mut Vec<f64>, size: usize) -> &mut [f64] {
 
 impl Ambiguity {
     pub(crate) fn new(objective: &Robust, model: &Model) -> Result<Self> {
-        let basis = objective.basis.as_ref().map(|recipe| Basis::new(recipe, model)).transpose()?;
-        if basis.is_some() && objective.shared {
-            let most = model.choices.iter().map(|choices| choices.len()).max().unwrap_or(0);
-            limits::BASIS_ACTIONS.check(&[most])?;
-        }
-        Ok(Self::with_basis(objective, basis))
+        Ok(Self::bound(objective.set.bind(model)?, objective.tau))
     }
 
-    /// No adversary at all: the expected cost, with the objective's weight on entropy.
-    pub(crate) fn absent(objective: &Robust) -> Self {
-        Self::with_basis(&Robust { radius: 0.0, basis: None, ..*objective }, None)
+    /// No adversary at all: the expected cost, with the weight `tau` on entropy.
+    pub(crate) fn absent(model: &Model, tau: f64) -> Self {
+        let (distance, radii) = ((distances()[0].build)(), vec![0.0; model.action.len()]);
+        Self::bound(BoundSet { distance, shared: false, radii, basis: None }, tau)
     }
 
-    fn with_basis(objective: &Robust, basis: Option<Basis>) -> Self {
-        let mut distance = (objective.distance)();
-        let compete = basis.is_some() || (objective.radius > 0.0 && distance.frontier().is_some());
+    fn bound(BoundSet { mut distance, shared, radii, basis }: BoundSet, tau: f64) -> Self {
+        let largest_radius = largest_magnitude(&radii);
+        let compete = basis.is_some() || (largest_radius > 0.0 && distance.frontier().is_some());
         Self {
             distance,
-            shared: objective.shared && compete,
-            radius: objective.radius,
-            tau: objective.tau,
+            shared: shared && compete,
+            radii,
+            largest_radius,
+            tau,
             basis,
             by_choice: Vec::new(),
             by_outcome: Vec::new(),
@@ -67,8 +66,23 @@ impl Ambiguity {
         self.shared
     }
 
+    /// The radius of one of a state's choices.
+    pub(super) fn radius(&self, here: StateChoices, choice: usize) -> f64 {
+        self.radii[here.first_choice + choice]
+    }
+
+    /// The ball that all of a state's choices share.
     pub(super) fn ball<'a>(&self, here: StateChoices<'a>) -> Ball<'a> {
-        Ball { boundaries: here.boundaries, nominal: here.probability, radius: self.radius }
+        Ball {
+            boundaries: here.boundaries,
+            nominal: here.probability,
+            radius: self.radius(here, 0),
+        }
+    }
+
+    /// Whether the adversary must divide one radius among this state's actions.
+    pub(super) fn shares_ball(&self, here: StateChoices) -> bool {
+        self.shared && (self.basis.is_some() || self.radius(here, 0) > 0.0)
     }
 
     /// Writes the worst kernel for `policy`. An unplayed action with its own ball is skipped.
@@ -79,20 +93,21 @@ impl Ambiguity {
         worth: &[f64],
         kernel: &mut [f64],
     ) -> Response {
-        if self.shared && self.basis.is_none() {
+        if self.shares_ball(here) && self.basis.is_none() {
             return self.distance.worst(self.ball(here), policy, worth, kernel);
         }
         if let (true, Some(basis)) = (self.shared, &self.basis) {
+            let radius = self.radius(here, 0);
             let [payoff, weights, _] = &mut self.by_kernel;
             let payoff = zeroed(payoff, basis.weights.len());
             for (row, &share) in here.rows().zip(policy).filter(|&(_, &share)| share > 0.0) {
                 basis.gather(here.first_outcome() + row.start, share, &worth[row], payoff);
             }
-            worst_weights(&mut *self.distance, basis, self.radius, payoff, weights);
+            worst_weights(&mut *self.distance, basis, radius, payoff, weights);
             basis.mix(here.first_outcome(), weights, kernel);
         } else {
             for choice in (0..policy.len()).filter(|&choice| policy[choice] > 0.0) {
-                self.worst_row(here, choice, self.radius, worth, kernel);
+                self.worst_row(here, choice, self.radius(here, choice), worth, kernel);
             }
         }
         Response::default()
@@ -136,7 +151,9 @@ impl Ambiguity {
         for choice in (leader..worths.len()).chain(0..leader) {
             worths[choice] = match prune && worths[choice] >= least {
                 true => f64::INFINITY,
-                false => self.worst_row(here, choice, self.radius, worth, &mut kernel),
+                false => {
+                    self.worst_row(here, choice, self.radius(here, choice), worth, &mut kernel)
+                }
             };
             least = least.min(worths[choice]);
         }
@@ -197,12 +214,12 @@ impl Adversary for Ambiguity {
                         .into_iter()
                         .map(|column| column.dot(&ndarray::aview1(policy))),
                 );
-                worst_weights(&mut *self.distance, basis, self.radius, payoff, weights);
+                worst_weights(&mut *self.distance, basis, ball.radius, payoff, weights);
                 for (worth, row) in worths.iter_mut().zip(payoffs.rows()) {
                     *worth = row.dot(&ndarray::aview1(weights));
                 }
             });
-        } else if let (true, Some(frontier)) = (self.shared, self.distance.frontier()) {
+        } else if let (true, Some(frontier)) = (self.shares_ball(here), self.distance.frontier()) {
             equilibrium::best_policy(
                 frontier,
                 (ball, worth),
@@ -227,8 +244,8 @@ impl Adversary for Ambiguity {
         let mut unplayed = 0;
         for (choice, row) in here.rows().enumerate() {
             let share = policy[choice];
-            let mean = if share == 0.0 && !self.shared {
-                self.worst_row(here, choice, self.radius, worth, kernel)
+            let mean = if share == 0.0 && !self.shares_ball(here) {
+                self.worst_row(here, choice, self.radius(here, choice), worth, kernel)
             } else if share == 0.0 && spare > 0.0 {
                 // Whichever action is taken up next meets all that is left of the radius.
                 unplayed += 1;
@@ -250,12 +267,12 @@ impl Adversary for Ambiguity {
     fn best_policy_kind(&self) -> BestPolicy {
         match self.shared || self.tau > 0.0 || self.basis.is_some() {
             true => BestPolicy::Randomised,
-            false if self.radius == 0.0 => BestPolicy::ByMean,
+            false if self.largest_radius == 0.0 => BestPolicy::ByMean,
             false => BestPolicy::Deterministic,
         }
     }
 
     fn accuracy(&self) -> f64 {
-        if self.radius > 0.0 { 2e-14 } else { 0.0 }
+        if self.largest_radius > 0.0 { 2e-14 } else { 0.0 }
     }
 }

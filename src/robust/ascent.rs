@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::ambiguity::{Ambiguity, weight_ball, zeroed};
 use super::basis::Basis;
-use super::{Ball, Distance};
+use super::distance::{Ball, Distance};
 use crate::arrays::largest_magnitude;
 use crate::error::Result;
 use crate::mdp::{Model, StateChoices};
@@ -50,7 +50,7 @@ impl Ambiguity {
 
     /// About how long a step must be to cross the set.
     pub(crate) fn stride(&self) -> f64 {
-        self.distance.stride(self.radius).min(1.0)
+        self.distance.stride(self.largest_radius).min(1.0)
     }
 
     /// Moves one state's `parameters` along a gradient in its outcomes' probabilities, and back
@@ -75,7 +75,7 @@ impl Ambiguity {
             here.rows().for_each(|row| level(&mut step[row]));
         }
         let length = largest_magnitude(&step);
-        if length > 1e-290 && self.radius > 0.0 {
+        if length > 1e-290 && self.largest_radius > 0.0 {
             let size = size(length).min(LONGEST_STEP / length);
             step.iter_mut().for_each(|entry| *entry *= size);
             self.take_step(here, &step, parameters);
@@ -84,19 +84,20 @@ impl Ambiguity {
     }
 
     fn take_step(&mut self, here: StateChoices, step: &[f64], parameters: &mut [f64]) {
-        let (ball, distance) = (self.ball(here), &mut *self.distance);
-        if self.radius == 0.0 {
-            parameters.copy_from_slice(here.probability);
-        } else if let Some(basis) = &self.basis {
+        let ball = self.ball(here);
+        if let Some(basis) = &self.basis {
             let count = basis.weights.len();
-            for (step, weights) in step.chunks(count).zip(parameters.chunks_mut(count)) {
-                climb(distance, weight_ball(basis, &mut [0; 2], self.radius), step, weights);
+            let balls = step.chunks(count).zip(parameters.chunks_mut(count));
+            for (choice, (step, weights)) in balls.enumerate() {
+                let radius = self.radius(here, choice);
+                climb(&mut *self.distance, weight_ball(basis, &mut [0; 2], radius), step, weights);
             }
         } else if self.shared {
-            climb(distance, ball, step, parameters);
+            climb(&mut *self.distance, ball, step, parameters);
         } else {
             for (choice, row) in here.rows().enumerate() {
-                climb(distance, ball.only(choice), &step[row.clone()], &mut parameters[row]);
+                let own = Ball { radius: self.radius(here, choice), ..ball.only(choice) };
+                climb(&mut *self.distance, own, &step[row.clone()], &mut parameters[row]);
             }
         }
     }
@@ -143,6 +144,9 @@ fn level(row: &mut [f64]) {
 }
 
 fn climb(distance: &mut dyn Distance, ball: Ball, step: &[f64], point: &mut [f64]) {
+    if ball.radius == 0.0 {
+        return point.copy_from_slice(ball.nominal);
+    }
     distance.ascend(ball, step, point);
     for row in ball.rows() {
         let total: f64 = point[row.clone()].iter().sum();

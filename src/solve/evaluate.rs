@@ -1,7 +1,6 @@
 //! Everything about one policy: its values, gradient, occupancy and the adversary's answer.
 
 use serde::Serialize;
-use tsify::Tsify;
 
 use super::{Bellman, Gradient};
 use crate::arrays::{Matrix, Vector};
@@ -9,7 +8,8 @@ use crate::error::Result;
 use crate::mdp::{Model, Policy};
 use crate::objective::Objective;
 
-#[derive(Debug, Clone, Serialize, Tsify)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Evaluation {

@@ -6,7 +6,6 @@
 
 use serde::Serialize;
 use serde_json::Value;
-use tsify::Tsify;
 
 use super::bellman::{Bellman, MOST_ROUNDS, Stall};
 use crate::arrays::{Matrix, Vector};
@@ -16,7 +15,8 @@ use crate::mdp::Model;
 use crate::objective::Objective;
 use crate::settings::{Domain, Entry, Parameter};
 
-#[derive(Debug, Clone, Serialize, Tsify)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Solution {

@@ -1,7 +1,6 @@
 //! What a policy's episodes look like, without discounting or an adversary (Huang et al., Figure 2).
 
 use serde::Serialize;
-use tsify::Tsify;
 
 use crate::error::Result;
 use crate::limits;
@@ -10,7 +9,8 @@ use crate::mdp::{Model, Policy, Sampler, Simulator, seeded};
 /// Episodes are cut after this many moves, as in the paper.
 const HORIZON: usize = 500;
 
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Episodes {
     /// The exact mean of an episode's undiscounted cost.

@@ -1,7 +1,6 @@
 //! One state's Bellman equation, term by term, for the page to show.
 
 use serde::Serialize;
-use tsify::Tsify;
 
 use crate::error::Result;
 use crate::mdp::{Model, Policy};
@@ -11,7 +10,8 @@ use crate::solve::Bellman;
 use crate::solve::Scratch;
 
 /// V(s) = `stateCost` + Σ `weight` · `worth` over `outcomes` + `entropy`.
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct StateDetail {
     state: String,
@@ -30,7 +30,8 @@ pub(crate) struct StateDetail {
     outcomes: Vec<OutcomeDetail>,
 }
 
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct OutcomeDetail {
     action: String,

@@ -1,7 +1,6 @@
 //! The adversary's objective F along a line of kernels, which shows how entropy rounds its corner.
 
 use serde::Serialize;
-use tsify::Tsify;
 
 use super::state_game::{answer, attack};
 use crate::arrays::{Vector, dot};
@@ -65,7 +64,8 @@ fn peak(samples: &[f64], mut value: impl FnMut(f64) -> f64) -> f64 {
     top
 }
 
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub(crate) struct Ridge {
     /// The actions attacked at the two ends.
     actions: [String; 2],

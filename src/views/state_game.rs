@@ -1,7 +1,6 @@
 //! One state's game, laid out for the page: the ball, a gradient step, and the policy's answer.
 
 use serde::{Deserialize, Serialize};
-use tsify::Tsify;
 
 use crate::arrays::{Vector, dot};
 use crate::error::{Error, Result};
@@ -13,14 +12,15 @@ use crate::solve::{Bellman, Gradient};
 /// How many directions the outline of a ball is found in.
 const DIRECTIONS: usize = 120;
 
-#[derive(Deserialize, Tsify)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct StateGameOptions {
     state: String,
     action: String,
     /// The adversary's kernel in a run. By default, the worst for the policy.
     #[serde(default)]
-    #[tsify(type = "ArrayLike<number>")]
+    #[cfg_attr(feature = "wasm", tsify(type = "ArrayLike<number>"))]
     kernel: Option<Vec<f64>>,
     /// Where the action's row has been dragged to. It is brought back into the set.
     #[serde(default)]
@@ -28,7 +28,8 @@ pub(crate) struct StateGameOptions {
 }
 
 /// Every vector but the last two is over one action's outcomes.
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct StateGame {
     /// Where the action's outcomes begin among the model's.
@@ -52,8 +53,10 @@ pub(crate) struct StateGame {
 
 /// The best policy's values under `kernel`.
 pub(super) fn answer(model: &Model, robust: &Robust, kernel: &[f64]) -> Bellman {
-    let mut solver =
-        Bellman::against(&model.with_kernel(kernel), Box::new(Ambiguity::absent(robust)));
+    let mut solver = Bellman::against(
+        &model.with_kernel(kernel),
+        Box::new(Ambiguity::absent(model, robust.tau)),
+    );
     solver.optimise(1e-10, &mut |_| {});
     solver
 }

@@ -8,7 +8,6 @@ use std::ops::Range;
 
 use rand::RngExt;
 use serde::Serialize;
-use tsify::Tsify;
 
 use super::printed::{Claim, Rounded};
 use super::{AGREEMENT, size};
@@ -28,7 +27,8 @@ const SOLVE_NOISE: f64 = 1e-14;
 const RESOLUTION: f64 = 0.25;
 
 /// How one state's row stands to the exact gradient.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Tsify)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub(crate) enum Standing {
     /// Both are 0, as in a state that is never reached or has no choice.

@@ -9,7 +9,6 @@ mod slips;
 mod tests;
 
 use serde::Serialize;
-use tsify::Tsify;
 
 use self::band::{Band, Standing};
 
@@ -23,7 +22,8 @@ use crate::solve::{Bellman, Gradient};
 /// A row may be off by this share of its largest entry, however many digits it has.
 const AGREEMENT: f64 = 1e-3;
 
-#[derive(Serialize, Tsify)]
+#[derive(Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct GradientCheck {
     /// Both gradients. Direct ones have each row shifted so that its mean under the policy is 0.

@@ -1,7 +1,6 @@
 //! A policy and a gradient as someone's program printed them, each number with its rounding.
 
 use serde::Deserialize;
-use tsify::Tsify;
 
 use crate::arrays::{Ranges, dot};
 use crate::error::{Error, Result};
@@ -12,11 +11,12 @@ use crate::solve::Gradient;
 const TYPED: f64 = 0.005;
 
 /// A table of states × actions.
-#[derive(Deserialize, Tsify)]
+#[derive(Deserialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub(crate) struct Printed {
     pub(super) values: Vec<Vec<f64>>,
     /// How far each number may be from the one that it stands for. Absent if they are exact.
-    #[tsify(optional)]
+    #[cfg_attr(feature = "wasm", tsify(optional))]
     pub(super) rounding: Option<Vec<Vec<f64>>>,
 }
 

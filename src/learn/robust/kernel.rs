@@ -20,7 +20,6 @@ const HALVINGS: usize = 30;
 pub(super) struct Kernel {
     /// With the nominal probabilities.
     pub(super) model: Model,
-    objective: Robust,
     pub(super) set: Ambiguity,
     parameters: Vec<f64>,
     /// p, by outcome.
@@ -40,7 +39,6 @@ impl Kernel {
         let set = Ambiguity::new(objective, model)?;
         let mut kernel = Self {
             model: model.clone(),
-            objective: objective.clone(),
             parameters: set.nominal_parameters(model),
             set,
             probability: vec![0.0; model.to.len()],
@@ -84,7 +82,7 @@ impl Kernel {
     /// A solver for J under the current kernel.
     pub(super) fn solver(&self) -> Bellman {
         let model = self.model.with_kernel(&self.probability);
-        Bellman::against(&model, Box::new(Ambiguity::absent(&self.objective)))
+        Bellman::against(&model, Box::new(Ambiguity::absent(&model, self.set.tau)))
     }
 
     /// Steps along `self.gradient`. `size` is given the state's memory and the gradient's length.

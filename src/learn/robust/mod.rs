@@ -9,14 +9,14 @@ pub(super) mod npg;
 pub(super) mod sampled;
 
 use serde::Serialize;
-use tsify::Tsify;
 
 use super::Setup;
 use crate::error::{Error, Result};
 use crate::settings::{Domain, Parameter};
 
 /// How the game between the policy and the adversary stands.
-#[derive(Debug, Clone, Serialize, Tsify)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Game {

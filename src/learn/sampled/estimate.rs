@@ -2,7 +2,6 @@
 
 use serde::Serialize;
 use serde_json::Value;
-use tsify::Tsify;
 
 use super::critic::Critic;
 use super::{Batches, batch_parameters, importance_sampling, reweighted};
@@ -12,7 +11,8 @@ use crate::mdp::{Model, Policy, seeded};
 use crate::objective::Objective;
 use crate::settings::{Domain, Entry, Parameter};
 
-#[derive(Debug, Clone, Serialize, Tsify)]
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Estimate {
     /// The estimated derivative in the logits of a softmax policy.

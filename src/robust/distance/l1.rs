@@ -6,11 +6,15 @@
 
 use super::equilibrium::{Frontier, WorthRange};
 use super::root::root;
-use super::{Ball, Distance, Response};
+use super::{Ball, Distance, Registration, Response};
 use crate::arrays::{dot, largest_magnitude, take_largest};
 
+pub(super) fn register() -> Registration {
+    Registration { name: "l1", label: "L1", build: || Box::<L1>::default() }
+}
+
 #[derive(Default)]
-pub(super) struct L1 {
+struct L1 {
     /// (gain for each unit of mass moved, (from, to)).
     moves: Vec<(f64, (u32, u32))>,
     offsets: Vec<f64>,

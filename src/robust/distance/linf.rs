@@ -6,11 +6,15 @@
 
 use super::equilibrium::Frontier;
 use super::root::root;
-use super::{Ball, Distance, Response};
+use super::{Ball, Distance, Registration, Response};
 use crate::arrays::{largest_magnitude, order_descending};
 
+pub(super) fn register() -> Registration {
+    Registration { name: "linf", label: "L∞", build: || Box::<Linf>::default() }
+}
+
 #[derive(Default)]
-pub(super) struct Linf {
+struct Linf {
     order: Vec<usize>,
     offsets: Vec<f64>,
 }

@@ -25,7 +25,7 @@ pub(super) struct Tilt {
     pub(super) spent: f64,
 }
 
-pub(super) trait Penalty: Default {
+pub(super) trait Penalty: Default + Send {
     /// Whether mass may move onto an outcome of probability 0.
     const OPENS_OUTCOMES: bool;
 

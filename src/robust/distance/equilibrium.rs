@@ -19,12 +19,12 @@ pub(super) const EXTREME_LOG_RATE: f64 = 1000.0;
 
 /// A row's nominal worth, and its greatest.
 #[derive(Clone, Copy)]
-pub(super) struct WorthRange {
+pub(in crate::robust) struct WorthRange {
     pub(super) mean: f64,
     pub(super) top: f64,
 }
 
-pub(super) trait Frontier {
+pub(in crate::robust) trait Frontier {
     /// The radius in the units that add up over rows.
     fn budget(&self, radius: f64) -> f64;
 
@@ -45,7 +45,7 @@ pub(super) trait Frontier {
 }
 
 /// Writes the best policy. `contenders` is scratch space.
-pub(super) fn best_policy(
+pub(in crate::robust) fn best_policy(
     frontier: &mut dyn Frontier,
     (ball, worth): (Ball, &[f64]),
     tau: f64,

@@ -1,11 +1,16 @@
 //! The KL ball, with the penalty KL(x ‖ nominal). A tilt is x ∝ nominal · exp(t z), and so the
 //! step toward a target is a mirror step.
 
-use super::smooth::{Penalty, Tilt};
+use super::Registration;
+use super::smooth::{Penalty, Smooth, Tilt};
 use crate::arrays::dot;
 
+pub(super) fn register() -> Registration {
+    Registration { name: "kl", label: "KL", build: || Box::<Smooth<Kl>>::default() }
+}
+
 #[derive(Default)]
-pub(super) struct Kl;
+struct Kl;
 
 impl Penalty for Kl {
     const OPENS_OUTCOMES: bool = false;

@@ -1,11 +1,16 @@
 //! The L2 ball, with the penalty ½ ‖x − nominal‖². A tilt projects nominal + t z onto the simplex.
 
-use super::smooth::{Penalty, Tilt};
+use super::Registration;
+use super::smooth::{Penalty, Smooth, Tilt};
 use crate::arrays::dot;
 use crate::mdp::project_onto_simplex;
 
+pub(super) fn register() -> Registration {
+    Registration { name: "l2", label: "L2", build: || Box::<Smooth<L2>>::default() }
+}
+
 #[derive(Default)]
-pub(super) struct L2;
+struct L2;
 
 impl Penalty for L2 {
     const OPENS_OUTCOMES: bool = true;

@@ -1,0 +1,78 @@
+//! Distances between rows of probabilities, one to a file. To add one, write its file and list it in
+//! [`distances`].
+
+pub(super) mod equilibrium;
+mod kl;
+mod l1;
+mod l2;
+mod linf;
+mod root;
+mod smooth;
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod tests;
+
+use std::ops::Range;
+
+#[derive(Clone, Copy)]
+pub(super) struct Registration {
+    pub(super) name: &'static str,
+    pub(super) label: &'static str,
+    pub(super) build: fn() -> Box<dyn Distance>,
+}
+
+pub(super) fn distances() -> [Registration; 4] {
+    [l1::register(), l2::register(), linf::register(), kl::register()]
+}
+
+/// Rows of probabilities that may move from `nominal` by `radius` in all. The radius is positive.
+#[derive(Clone, Copy)]
+pub(super) struct Ball<'a> {
+    /// Where each row begins among the model's outcomes, and where the last one ends.
+    pub(super) boundaries: &'a [u32],
+    pub(super) nominal: &'a [f64],
+    pub(super) radius: f64,
+}
+
+impl Ball<'_> {
+    fn row(&self, row: usize) -> Range<usize> {
+        let first = self.boundaries[0];
+        (self.boundaries[row] - first) as usize..(self.boundaries[row + 1] - first) as usize
+    }
+
+    pub(super) fn rows(&self) -> impl ExactSizeIterator<Item = Range<usize>> + Clone {
+        (0..self.boundaries.len() - 1).map(|row| self.row(row))
+    }
+
+    /// The ball of the same radius around one of the rows.
+    pub(super) fn only(&self, row: usize) -> Self {
+        let (boundaries, nominal) = (&self.boundaries[row..row + 2], &self.nominal[self.row(row)]);
+        Self { boundaries, nominal, radius: self.radius }
+    }
+}
+
+/// What is left over from a best response.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Response {
+    /// The radius that the played rows had no use for.
+    pub(super) spare: f64,
+    /// Whether another split of the radius among the rows does just as well.
+    pub(super) torn: bool,
+}
+
+/// A way to measure how far rows of probabilities have moved. Implementations own their scratch space.
+pub(super) trait Distance: Send {
+    /// Writes the point of `ball` that maximises Σ_a share_a x_a · worth. A row whose share is 0
+    /// stays nominal, and its worths are not read.
+    fn worst(&mut self, ball: Ball, shares: &[f64], worth: &[f64], point: &mut [f64]) -> Response;
+
+    /// Replaces `point` by the point of `ball` nearest to `point + step`, or by its mirror step.
+    fn ascend(&mut self, ball: Ball, step: &[f64], point: &mut [f64]);
+
+    /// How gain trades against distance in each row. There is none if the rows do not compete.
+    fn frontier(&mut self) -> Option<&mut dyn equilibrium::Frontier>;
+
+    /// About how long a step must be to cross a ball of this radius.
+    fn stride(&self, radius: f64) -> f64 {
+        radius
+    }
+}
