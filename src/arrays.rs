@@ -4,9 +4,10 @@ use std::ops::{Deref, Range};
 use std::sync::Arc;
 
 use ndarray::Array2;
+use serde::{Serialize, Serializer};
 use wide::{CmpLt, f64x4};
 
-/// A number for each state, outcome or episode. JavaScript sees a `Float64Array`.
+/// A number for each state, outcome or episode.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Vector(pub(crate) Vec<f64>);
 
@@ -18,11 +19,14 @@ impl Deref for Vector {
     }
 }
 
-/// A row for each state and a column for each action. JavaScript sees a `number[][]`.
+/// A row for each state and a column for each action.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Matrix(pub(crate) Array2<f64>);
 
 impl Matrix {
+    /// The name under which a matrix is serialised in a binary format.
+    pub(crate) const NAME: &str = "Matrix";
+
     /// The rows, in the form that policies are passed in.
     pub fn to_rows(&self) -> Vec<Vec<f64>> {
         self.0.rows().into_iter().map(|row| row.to_vec()).collect()
@@ -34,6 +38,35 @@ impl std::ops::Index<[usize; 2]> for Matrix {
 
     fn index(&self, at: [usize; 2]) -> &f64 {
         &self.0[at]
+    }
+}
+
+/// Numbers as their bytes in memory, so that a serialiser can copy them all at once.
+struct Packed<'a>(&'a [f64]);
+
+impl Serialize for Packed<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_bytes(bytemuck::cast_slice(self.0))
+    }
+}
+
+/// A text format, such as JSON, gets a list of numbers. A binary format gets their bytes, in the
+/// machine's byte order.
+impl Serialize for Vector {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        if out.is_human_readable() { self.0.serialize(out) } else { Packed(self).serialize(out) }
+    }
+}
+
+/// A text format, such as JSON, gets a list of rows. A binary format gets a newtype named `Matrix`,
+/// which holds the number of rows and the bytes of the rows, one after another.
+impl Serialize for Matrix {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        if out.is_human_readable() {
+            return self.to_rows().serialize(out);
+        }
+        let entries = self.0.as_slice().expect("a matrix is stored by rows");
+        out.serialize_newtype_struct(Self::NAME, &(self.0.nrows(), Packed(entries)))
     }
 }
 

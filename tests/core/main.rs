@@ -12,3 +12,4 @@ mod readers;
 mod reference;
 mod robust;
 mod sampling;
+mod standalone;

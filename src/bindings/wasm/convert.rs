@@ -1,58 +1,15 @@
 //! Between Rust values and JavaScript ones.
 
-use js_sys::{Float64Array, Function, Reflect};
-use serde::{Deserialize, Serialize, Serializer};
+use js_sys::{Function, Reflect};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use wasm_bindgen::prelude::*;
 
-use crate::arrays::{Matrix, Vector};
+use super::arrays::to_javascript;
 use crate::error::{Error, Result};
 use crate::objective::Objective;
 
 pub(super) type Returned<T = JsValue> = std::result::Result<T, JsValue>;
-
-#[wasm_bindgen(typescript_custom_section)]
-const ARRAYS: &str = "export type Vector = Float64Array;\nexport type Matrix = number[][];";
-
-// A call across the boundary for each entry would cost more than solving the model.
-#[wasm_bindgen(inline_js = "export function rows(entries, count) {
-    const width = entries.length / count;
-    const table = [];
-    for (let at = 0; table.length < count; ) {
-        const row = new Array(width);
-        for (let column = 0; column < width; column++) row[column] = entries[at++];
-        table.push(row);
-    }
-    return table;
-}")]
-extern "C" {
-    fn rows(entries: &[f64], count: usize) -> JsValue;
-}
-
-impl Serialize for Vector {
-    fn serialize<S: Serializer>(&self, out: S) -> std::result::Result<S::Ok, S::Error> {
-        if cfg!(target_arch = "wasm32") && is_for_javascript::<S>() {
-            return serde_wasm_bindgen::preserve::serialize(&Float64Array::from(&self[..]), out);
-        }
-        self.0.serialize(out)
-    }
-}
-
-impl Serialize for Matrix {
-    fn serialize<S: Serializer>(&self, out: S) -> std::result::Result<S::Ok, S::Error> {
-        match self.0.as_slice() {
-            Some(entries) if cfg!(target_arch = "wasm32") && is_for_javascript::<S>() => {
-                serde_wasm_bindgen::preserve::serialize(&rows(entries, self.0.nrows()), out)
-            }
-            _ => self.to_rows().serialize(out),
-        }
-    }
-}
-
-/// Whether `S` builds JavaScript values. Any other serialiser gets plain sequences.
-fn is_for_javascript<S: Serializer>() -> bool {
-    std::any::type_name::<S::Ok>() == std::any::type_name::<JsValue>()
-}
 
 /// An `Error`. One about a model also lists its `faults`, for the editor to mark.
 impl From<Error> for JsValue {
@@ -69,8 +26,7 @@ impl From<Error> for JsValue {
 }
 
 pub(super) fn send(value: &impl Serialize) -> Returned {
-    // A `Map` would be written to a saved experiment as `{}`.
-    Ok(value.serialize(&serde_wasm_bindgen::Serializer::new().serialize_maps_as_objects(true))?)
+    Ok(to_javascript(value)?)
 }
 
 pub(super) fn argument<'a, T: Deserialize<'a>>(name: &str, json: &'a str) -> Result<T> {

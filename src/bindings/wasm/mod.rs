@@ -3,6 +3,7 @@
 //! Arguments arrive as JSON text, so that JavaScript and Rust callers pass through the same checks.
 //! Results leave as objects, typed by the `unchecked_return_type` beside each function.
 
+mod arrays;
 mod coherent;
 mod convert;
 mod memory;
