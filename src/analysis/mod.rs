@@ -1,15 +1,18 @@
-//! Questions about a policy or about descent: how far it is from optimal, why it stopped, where it
-//! ends, and whether someone else's gradient is right.
+//! Questions that take several solves: how far a policy is from optimal, why descent stopped and
+//! where it ends, how the optimum follows a parameter, and whether someone else's gradient is right.
 
 mod certificate;
 mod diagnosis;
 mod gradient_check;
 mod guarantee;
 mod path;
+mod price;
+mod sweep;
 mod traps;
 
 pub use certificate::Certificate;
 pub(crate) use certificate::certify_options;
 pub use diagnosis::{Cause, Diagnosis};
+pub(crate) use sweep::Sweeper;
 pub(crate) use traps::trap_options;
 pub use traps::{Trap, Traps};

@@ -109,6 +109,25 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_path_with_a_fixed_step_follows_the_slope() {
+        // Left of its peak the bandit has V = 0.9 (0.5 + 0.2 θ), and a projected step of size η
+        // moves θ by half of η times that slope.
+        let model = Model::example("bandit", &json!({})).unwrap();
+        let cvar = Objective::new(&json!({ "kind": "cvar", "alpha": 0.5 })).unwrap();
+        let axes = [Axis { state: "choose".into(), action: "risky".into() }];
+        let options = json!({
+            "algorithm": "projected-gradient", "stepSize": 1,
+            "policy": [[0.4, 0.6], [0, 0], [0, 0], [0, 0]],
+        });
+        let path = model.slice_path(&cvar, &axes, &options).unwrap();
+        assert!((path.tangent[0] - 0.18).abs() < 1e-12 && path.points.len() == 6);
+        for (step, PathPoint { at, value }) in path.points.iter().enumerate() {
+            let theta = (0.4 - 0.09 * step as f64).max(0.0);
+            assert!((at[0] - theta).abs() < 1e-12 && (value - 0.45 - 0.18 * theta).abs() < 1e-12);
+        }
+    }
+
+    #[test]
     fn a_path_that_follows_the_escape_ends_where_the_run_does() {
         let model = Model::example("bandit", &json!({})).unwrap();
         let cvar = Objective::new(&json!({ "kind": "cvar", "alpha": 0.5 })).unwrap();

@@ -12,5 +12,5 @@ pub(crate) use bellman::Bellman;
 pub use evaluate::Evaluation;
 pub(crate) use gradient::Scratch;
 pub use optimum::Solution;
-pub(crate) use optimum::solve_options;
+pub(crate) use optimum::{DEFAULT_TOLERANCE, solve_options};
 pub(crate) use surface::{Gradient, PolicySpace, Surface};

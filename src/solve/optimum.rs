@@ -15,6 +15,8 @@ use crate::mdp::Model;
 use crate::objective::Objective;
 use crate::settings::{Domain, Entry, Parameter};
 
+pub(crate) const DEFAULT_TOLERANCE: f64 = 1e-8;
+
 #[derive(Debug, Clone, Serialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
@@ -36,7 +38,8 @@ pub(crate) fn solve_options() -> Entry {
         label: "Solve",
         summary: "Finds the optimum.",
         parameters: vec![
-            Parameter::new("tolerance", Domain::positive([1e-12, 1e-2]), help).default(1e-8),
+            Parameter::new("tolerance", Domain::positive([1e-12, 1e-2]), help)
+                .default(DEFAULT_TOLERANCE),
         ],
     }
 }

@@ -2,6 +2,8 @@
 
 mod axes;
 mod episodes;
+mod estimates;
+mod histogram;
 mod inspect;
 mod iteration;
 mod moments;

@@ -78,3 +78,46 @@ fn entropy_rounds_the_peak_of_the_ridge() {
     let top = json!(top)["top"].as_f64().unwrap();
     assert!((top - game.unwrap().value).abs() < 1e-7, "{top}");
 }
+
+#[test]
+fn robustness_is_priced_under_both_kernels() {
+    // The adversary moves a mass of 0.2. Against a fair coin it raises the worth by 0.1 in all.
+    let price = roads().price(&ball(0.3)).unwrap();
+    assert_holds(&price, &[("/nominal/written", 0.2), ("/nominal/attacked", 0.4)]);
+    assert_holds(&price, &[("/robust/written", 0.25), ("/robust/attacked", 0.35)]);
+}
+
+#[test]
+fn a_histogram_has_each_total_in_its_own_bar() {
+    let found = roads().histogram(&cvar(0.1), (&share(1.0)).into(), &json!({ "seed": 1 })).unwrap();
+    assert_holds(
+        &found,
+        &[("/risk", 1.0), ("/bars/0/to", 0.5 / 30.0), ("/bars/1/from", 29.5 / 30.0)],
+    );
+    let found = serde_json::to_value(found).unwrap();
+    assert_eq!(found["bars"][1]["share"], found["mean"]);
+    assert!((found["mean"].as_f64().unwrap() - 0.2).abs() < 0.02);
+}
+
+#[test]
+fn estimates_err_less_with_more_episodes() {
+    let error = |trajectories: usize| {
+        let options = json!({ "trajectories": trajectories, "seed": 1 });
+        let found = roads().estimates(&cvar(1.0), (&share(0.5)).into(), &options).unwrap();
+        assert_holds(&found, &[("/exact/0", -0.025), ("/exact/1", 0.025)]);
+        serde_json::to_value(found).unwrap()["error"].as_f64().unwrap()
+    };
+    let ratio = error(50) / error(800);
+    assert!((8.0..32.0).contains(&ratio), "{ratio}");
+}
+
+#[test]
+fn the_suggested_axes_are_those_that_matter_most() {
+    // The choice in `t` changes the cost by 10, the one in `s` by 1, and `u` is never visited.
+    let csv = "from,action,to,probability,cost\ns,a,t,1,0\ns,b,t,1,1\nt,a,end,1,0\nt,b,end,1,10\nu,a,end,1,0\nu,b,end,1,99";
+    let model = Model::from_csv(csv, &json!({ "discount": 0.9, "start": "s" })).unwrap();
+    let first = |state: &String| vec![f64::from(state != "end"), 0.0];
+    let policy: Vec<_> = model.states.iter().map(first).collect();
+    let axes = serde_json::to_value(model.suggest_axes(&cvar(1.0), &policy).unwrap()).unwrap();
+    assert_eq!(axes, json!([{ "state": "t", "action": "b" }, { "state": "s", "action": "b" }]));
+}

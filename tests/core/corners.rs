@@ -18,39 +18,29 @@ fn exercise(model: &Model, name: &serde_json::Value) -> f64 {
             )
         );
     }
-    for algorithm in [
-        "projected-gradient",
-        "softmax-gradient",
-        "natural-gradient",
-        "mirror-descent",
-        "robust-npg",
-        "double-loop",
+    // A learner may refuse only an objective that it is documented not to take.
+    let is_robust = name["kind"] == "robust";
+    let has_entropy = name["tau"].as_f64().is_some_and(|tau| tau > 0.0);
+    let is_cvar = name["kind"] == "cvar" || name["kind"] == "mean";
+    let batches = json!({ "trajectories": 5 });
+    let samples = json!({ "tdSteps": 50, "samples": 3 });
+    for (algorithm, mut options, steps, takes_it) in [
+        ("projected-gradient", json!({}), 3, true),
+        ("softmax-gradient", json!({}), 3, true),
+        ("natural-gradient", json!({}), 3, true),
+        ("mirror-descent", json!({}), 3, !is_robust),
+        ("robust-npg", json!({}), 3, has_entropy),
+        ("double-loop", json!({}), 3, is_robust),
+        ("importance-sampling", batches.clone(), 2, !is_robust),
+        ("reweighted-actor-critic", batches.clone(), 2, !is_robust),
+        ("neural-actor-critic", batches, 2, is_cvar),
+        ("robust-npg-sampled", samples.clone(), 2, has_entropy),
+        ("robust-npg-linear", samples, 2, has_entropy),
     ] {
-        text += &format!(
-            "{:?}",
-            model
-                .train(&objective, &json!({ "algorithm": algorithm }))
-                .and_then(|mut run| run.step(3))
-        );
-    }
-    for algorithm in ["importance-sampling", "reweighted-actor-critic", "neural-actor-critic"] {
-        text += &format!(
-            "{:?}",
-            model
-                .train(&objective, &json!({ "algorithm": algorithm, "trajectories": 5, "seed": 1 }))
-                .and_then(|mut run| run.step(2))
-        );
-    }
-    for algorithm in ["robust-npg-sampled", "robust-npg-linear"] {
-        text += &format!(
-            "{:?}",
-            model
-                .train(
-                    &objective,
-                    &json!({ "algorithm": algorithm, "tdSteps": 50, "samples": 3, "seed": 1 })
-                )
-                .and_then(|mut run| run.step(2))
-        );
+        (options["algorithm"], options["seed"]) = (algorithm.into(), 1.into());
+        let progress = model.train(&objective, &options).and_then(|mut run| run.step(steps));
+        assert_eq!(progress.is_ok(), takes_it, "{algorithm} on {name}: {progress:?}");
+        text += &format!("{progress:?}");
     }
     assert!(!text.contains("NaN"), "{name}: {text}");
     best.value

@@ -2,7 +2,7 @@
 
 import { signal } from "@preact/signals";
 import { least } from "d3-array";
-import { JOBS, type JobInput, type JobName, type JobOutput } from "./jobs/index.js";
+import { type JobInput, type JobName, type JobOutput, WORKERS } from "./jobs/index.js";
 import { Lane } from "./lane.js";
 import type { Contents } from "./service.js";
 import type { ModelFile, Source } from "./source.js";
@@ -34,7 +34,7 @@ export class Engine {
   /** Whether the host forbids workers. */
   readonly unthreaded = signal(false);
   readonly #lane = (): Lane => new Lane(() => (this.unthreaded.value = true));
-  readonly #quick = { slices: this.#lane(), duels: this.#lane(), live: this.#lane() };
+  readonly #quick = { landscape: this.#lane(), adversary: this.#lane(), quick: this.#lane() };
   readonly #runs = this.#lane();
   /** Reads files. A model too large to edit stays there, so that it is in memory once. */
   readonly #reader = this.#lane();
@@ -48,9 +48,9 @@ export class Engine {
   #laneFor(name: JobName, source: Source): Lane {
     if (typeof source !== "string") return this.#reader;
     if (this.#reader.waiting === 0) this.#reader.close();
-    if (name in JOBS.pool) return least(this.#pool, (lane) => lane.waiting) as Lane;
-    const kind = (["slices", "duels", "live"] as const).find((each) => name in JOBS[each]);
-    return kind ? this.#quick[kind] : this.#runs;
+    const worker = WORKERS[name];
+    if (!worker) return least(this.#pool, (lane) => lane.waiting) as Lane;
+    return worker === "run" ? this.#runs : this.#quick[worker];
   }
 
   /** With few cores, a survey that starts at once slows the quick jobs of the same input. */
@@ -80,7 +80,7 @@ export class Engine {
 
   solver(source: Source, signal: AbortSignal): Solver {
     const run: Solver["run"] = async (name, input, { partial, report } = {}) => {
-      if (name in JOBS.pool) await this.#giveWay();
+      if (!WORKERS[name]) await this.#giveWay();
       const [lane, id] = [this.#laneFor(name, source), this.#jobCount++];
       signal.throwIfAborted();
       try {

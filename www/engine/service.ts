@@ -1,6 +1,6 @@
 // The worker's side: it holds one model and takes jobs a step at a time.
 
-import { ALL_JOBS, type JobName } from "./jobs/index.js";
+import { JOBS, type JobName } from "./jobs/index.js";
 import { LoadedModel } from "./loaded-model.js";
 import {
   type FileKind,
@@ -55,7 +55,7 @@ export class Service {
   ping(): void {}
 
   #replace(text: string, options: Partial<ModelFile["options"]>): LoadedModel {
-    this.#jobs.clear();
+    for (const id of this.#jobs.keys()) this.drop(id);
     this.#loaded?.free();
     this.#loaded = undefined;
     this.#loaded = new LoadedModel(parseModel(text, options, this.#report), this.#report);
@@ -81,7 +81,7 @@ export class Service {
   step(id: number, name: JobName, input: unknown): Step {
     let job = this.#jobs.get(id);
     if (!job) {
-      const value = ALL_JOBS[name](this.#loaded as LoadedModel, input as never);
+      const value = JOBS[name](this.#loaded as LoadedModel, input as never);
       if (Object.prototype.toString.call(value) !== "[object Generator]")
         return { done: true, value };
       job = value as Generator;
@@ -93,6 +93,7 @@ export class Service {
   }
 
   drop(id: number): void {
+    this.#jobs.get(id)?.return(undefined);
     this.#jobs.delete(id);
   }
 }

@@ -10,6 +10,7 @@ mod memory;
 mod model;
 mod robust;
 mod stepping;
+mod surveys;
 
 use wasm_bindgen::prelude::*;
 

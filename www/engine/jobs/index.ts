@@ -1,30 +1,60 @@
-// Everything that a worker can be asked. A job is a function of the loaded and one argument.
-// A long one is a generator, and what it yields is shown until it returns.
+// Everything that a worker can be asked, and which worker takes it.
+//
+// A job is a function of the loaded model and one argument. A long one is a generator, and what it
+// yields is shown until it returns.
 
-import * as coherent from "./coherent.js";
-import * as duels from "./duels.js";
-import * as journeys from "./journeys.js";
-import * as live from "./live.js";
-import { measure } from "./measure.js";
-import * as robust from "./robust.js";
+import * as analysis from "./analysis.js";
+import * as game from "./game.js";
+import * as history from "./history.js";
+import * as landscape from "./landscape.js";
+import * as measure from "./measure.js";
+import * as model from "./model.js";
+import * as optimum from "./optimum.js";
+import * as policy from "./policy.js";
 import * as runs from "./runs.js";
-import * as slices from "./slices.js";
-import * as surveys from "./surveys.js";
+import * as sampling from "./sampling.js";
 
-/** The jobs of each kind have a worker to themselves, so that a drag never waits for a run. */
 export const JOBS = {
-  slices: { ...slices },
-  duels: { ...duels },
-  live: { ...live },
-  runs: { ...runs, ...journeys },
-  pool: { ...surveys, ...coherent, ...robust, measure },
+  ...analysis,
+  ...game,
+  ...history,
+  ...landscape,
+  ...measure,
+  ...model,
+  ...optimum,
+  ...policy,
+  ...runs,
+  ...sampling,
+  // The same work under another name goes to the pool, where it delays no drag and no live run.
+  backdrop: landscape.landscape,
+  replay: runs.train,
 };
 
-export const ALL_JOBS = { ...JOBS.slices, ...JOBS.duels, ...JOBS.live, ...JOBS.runs, ...JOBS.pool };
-
-export type JobName = keyof typeof ALL_JOBS;
-export type JobInput<Name extends JobName> = Parameters<(typeof ALL_JOBS)[Name]>[1];
+export type JobName = keyof typeof JOBS;
+export type JobInput<Name extends JobName> = Parameters<(typeof JOBS)[Name]>[1];
 export type JobOutput<Name extends JobName> =
-  ReturnType<(typeof ALL_JOBS)[Name]> extends Generator<unknown, infer Output>
+  ReturnType<(typeof JOBS)[Name]> extends Generator<unknown, infer Output>
     ? Output
-    : ReturnType<(typeof ALL_JOBS)[Name]>;
+    : ReturnType<(typeof JOBS)[Name]>;
+
+export type WorkerName = "landscape" | "adversary" | "quick" | "run";
+
+/**
+ * The jobs that follow a drag or the active run have workers of their own, so that none waits for
+ * another. Every other job goes to whichever worker of the pool is free.
+ */
+export const WORKERS: Partial<Record<JobName, WorkerName>> = {
+  landscape: "landscape",
+  path: "landscape",
+  stateGame: "adversary",
+  evaluate: "quick",
+  inspect: "quick",
+  certify: "quick",
+  iterate: "quick",
+  episodes: "quick",
+  transitions: "quick",
+  train: "run",
+  reached: "run",
+  episodeMeans: "run",
+  beliefs: "run",
+};

@@ -4,7 +4,7 @@ import { type Axis, json, type Progress } from "../../api/bindings.js";
 import type { LoadedModel } from "../loaded-model.js";
 import { axisName, type Measured, type Values } from "../measured.js";
 import type { PolicyRows, RunSpec } from "../trace.js";
-import { histogram } from "./surveys.js";
+import { histogram } from "./sampling.js";
 
 const MOMENT_HORIZON = 20;
 

@@ -2,7 +2,7 @@
 
 import { max } from "d3-array";
 import type { JSX } from "preact";
-import type { Histogram } from "../../engine/jobs/surveys.js";
+import type { Histogram } from "../../api/bindings.js";
 import { entry, fieldOf } from "../../experiment/catalogue.js";
 import { chart, spanOf } from "../../plot/axes.js";
 import { Plot } from "../../plot/plot.js";

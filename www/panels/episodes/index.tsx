@@ -1,7 +1,7 @@
 // What episodes look like, and how their cost and success change in training (Huang et al., Figure 2).
 
 import type { JSX } from "preact";
-import type { EpisodeMeans } from "../../engine/jobs/journeys.js";
+import type { EpisodeMeans } from "../../engine/jobs/history.js";
 import { isLarge, specOf } from "../../experiment/document.js";
 import { LinePlot, type Series } from "../../plot/lines.js";
 import { Tint } from "../../widgets/buttons.js";

@@ -3,8 +3,8 @@
 import { least, range, sort, sum } from "d3-array";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import type { Estimates } from "../../api/bindings.js";
 import type { Solver } from "../../engine/engine.js";
-import type { Cloud } from "../../engine/jobs/coherent.js";
 import type { Position } from "../../experiment/results.js";
 import type { Checked } from "../../experiment/store.js";
 import { chart, spanOf } from "../../plot/axes.js";
@@ -21,11 +21,10 @@ const ESTIMATORS = [
   ["reweighted", "w", "policy"],
 ] as const;
 const HORIZONS = [2, 5, 10, 20, 50, 100];
-const REPEATS = 40;
 
 interface Findings {
   /** By horizon, longest first, and then by estimator. */
-  clouds: Cloud[];
+  clouds: Estimates[];
   moments: Float64Array;
 }
 
@@ -47,13 +46,12 @@ async function sample(
       seed,
       horizon,
       estimator,
-      repeats: REPEATS,
     })),
   );
   return {
     moments,
     clouds: await solver.map(
-      "cloud",
+      "estimates",
       trials,
       (clouds) => clouds.length > 1 && partial({ clouds, moments }),
     ),
@@ -61,7 +59,7 @@ async function sample(
 }
 
 /** The two largest entries of the gradient, from different states if there are two with a choice. */
-function axesOf({ actions, uniform }: Checked, exact: number[]): number[] {
+function axesOf({ actions, uniform }: Checked, exact: ArrayLike<number>): number[] {
   const even = uniform.flat();
   const [first = 0, ...rest] = sort(
     range(exact.length).filter((at) => even[at] && even[at] < 1),
@@ -71,11 +69,11 @@ function axesOf({ actions, uniform }: Checked, exact: number[]): number[] {
   return [first, rest.find((at) => stateOf(at) !== stateOf(first)) ?? rest[0] ?? first];
 }
 
-function drawClouds(frame: Frame, model: Checked, clouds: Cloud[]): Shape[] {
+function drawClouds(frame: Frame, model: Checked, clouds: Estimates[]): Shape[] {
   const { colours, em } = frame;
   const exact = clouds[0]?.exact ?? [];
   const entries = axesOf(model, exact);
-  const project = (gradient: number[]): XY => [
+  const project = (gradient: ArrayLike<number>): XY => [
     gradient[entries[0] ?? 0] ?? 0,
     gradient[entries[1] ?? 0] ?? 0,
   ];
@@ -185,7 +183,7 @@ export function EstimatorsPanel(): JSX.Element {
             ),
           ]}
         >
-          {REPEATS} batches each.{" "}
+          {clouds[0]?.estimates.length} batches each.{" "}
           {isRelative ? "Relative squared error" : "The exact gradient is 0. Squared error"}:{" "}
           <Tint colour="adversary">{show(clouds[0]?.error ?? 0, 2)} with the product of ξ</Tint>,{" "}
           <Tint colour="policy">{show(clouds[1]?.error ?? 0, 2)} with w</Tint>.

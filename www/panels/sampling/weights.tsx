@@ -2,7 +2,7 @@
 
 import { range, sort, sum } from "d3-array";
 import type { JSX } from "preact";
-import type { Belief } from "../../engine/jobs/journeys.js";
+import type { Belief } from "../../engine/jobs/history.js";
 import { LinePlot, type Series } from "../../plot/lines.js";
 import { shorten, show } from "../../widgets/format.js";
 import { seriesColour } from "../../widgets/theme.js";

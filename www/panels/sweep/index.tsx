@@ -2,8 +2,7 @@
 
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Objective } from "../../api/bindings.js";
-import type { Sweep, Switch } from "../../engine/jobs/sweep.js";
+import type { Objective, Sweep, Switch } from "../../api/bindings.js";
 import { describeObjective } from "../../experiment/catalogue.js";
 import { inWords } from "../../experiment/wording.js";
 import type { Chart } from "../../plot/axes.js";
@@ -120,7 +119,7 @@ export function SweepPanel(): JSX.Element {
   const task = useTask(
     family && span && { ...family, span },
     (solver, { objective, dial, span }, partial: (sweep: Sweep) => void) =>
-      solver.run("sweep", { objective, parameter: dial.name, span }, { partial }),
+      solver.run("sweep", { objective, parameter: dial.name, range: span }, { partial }),
   );
   if (!family || !span)
     return (

@@ -1,7 +1,7 @@
 // Each state's best action along the sweep, as a strip.
 
 import { group, max, sort } from "d3-array";
-import type { Sweep } from "../../engine/jobs/sweep.js";
+import type { Sweep } from "../../api/bindings.js";
 import type { PolicyLayout } from "../../experiment/policy.js";
 import { type AxisSpec, type Chart, chart } from "../../plot/axes.js";
 import { type Frame, fit, label, rectangle, type Shape, textWidth } from "../../plot/shapes.js";

@@ -70,3 +70,11 @@ export function beliefs(loaded: LoadedModel, input: RunTo): Generator<Belief[], 
     };
   });
 }
+
+export function* replayEpisodeMeans(
+  loaded: LoadedModel,
+  input: RunTo,
+): Generator<EpisodeMeans[], EpisodeMeans[]> {
+  for (const _ of train(loaded, input)) yield [];
+  return yield* episodeMeans(loaded, input);
+}

@@ -1,0 +1,44 @@
+// Jobs that ask why descent stops, and whether a gradient is right.
+
+import {
+  type Certificate,
+  type GradientCheck,
+  type Guarantee,
+  json,
+  type Objective,
+  type Printed,
+  type Traps,
+} from "../../api/bindings.js";
+import type { LoadedModel } from "../loaded-model.js";
+import type { AtPolicy } from "./policy.js";
+
+/** At a kink, a second certificate takes λ at the upper end of its interval. */
+export function certify({ model }: LoadedModel, { objective, policy }: AtPolicy): Certificate[] {
+  const read = (kink: string): Certificate =>
+    model.certify(json(objective), json(policy), json({ kink }));
+  const lower = read("lower");
+  return lower.kink ? [lower, read("upper")] : [lower];
+}
+
+export function traps(
+  { model }: LoadedModel,
+  { objective, ...options }: { objective: Objective; starts: number; seed: number },
+): Traps {
+  return model.findTraps(json(objective), json(options));
+}
+
+export function guarantee({ model }: LoadedModel, { objective, policy }: AtPolicy): Guarantee {
+  return model.guarantee(json(objective), json(policy), 200);
+}
+
+export function check(
+  { model }: LoadedModel,
+  input: { objective: Objective; policy: Printed; gradient: Printed; softmax: boolean },
+): GradientCheck {
+  return model.checkGradient(
+    json(input.objective),
+    json(input.policy),
+    json(input.gradient),
+    input.softmax,
+  );
+}

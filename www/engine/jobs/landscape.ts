@@ -1,0 +1,65 @@
+// Jobs about a slice of policy space. A fine survey is split into tiles, for several workers.
+
+import {
+  type Axis,
+  json,
+  type Landscape,
+  type RawSurvey,
+  type SlicePath,
+} from "../../api/bindings.js";
+import type { LoadedModel } from "../loaded-model.js";
+import { type RunSpec, trainOptions } from "../trace.js";
+import type { AtPolicy } from "./policy.js";
+
+export interface Slice extends AtPolicy {
+  axes: Axis[];
+  resolution: number;
+}
+
+export function landscape({ model }: LoadedModel, { objective, ...options }: Slice): Landscape {
+  return model.landscape(json(objective), json(options));
+}
+
+export function path(
+  { model }: LoadedModel,
+  { run, axes }: { run: RunSpec; axes: Axis[] },
+): SlicePath {
+  return model.slicePath(json(run.objective), json(axes), json(trainOptions(run)));
+}
+
+export function suggestAxes({ model }: LoadedModel, { objective, policy }: AtPolicy): Axis[] {
+  return model.suggestAxes(json(objective), json(policy));
+}
+
+function onSurvey<Output>(
+  loaded: LoadedModel,
+  slice: Slice,
+  use: (raw: RawSurvey) => Output,
+): Output {
+  const { objective, ...options } = slice;
+  const raw = loaded.model.survey(json(objective), json(options));
+  try {
+    return use(raw);
+  } finally {
+    raw.free();
+  }
+}
+
+export function countTiles(loaded: LoadedModel, slice: Slice): number {
+  return onSurvey(loaded, slice, (raw) => raw.tiles());
+}
+
+export function tile(
+  loaded: LoadedModel,
+  { slice, index }: { slice: Slice; index: number },
+): Float64Array {
+  return onSurvey(loaded, slice, (raw) => raw.tile(index));
+}
+
+export function assemble(
+  loaded: LoadedModel,
+  input: { slice: Slice; tiles: Float64Array[] },
+): Landscape {
+  const samples = Float64Array.from(input.tiles.flatMap((samples) => [...samples]));
+  return onSurvey(loaded, input.slice, (raw) => raw.assemble(samples));
+}
