@@ -5,11 +5,16 @@ use serde_json::Value;
 
 use super::cell::unescape;
 use super::csv_header::{self, Header, clean};
+use super::formats::Format;
 use super::numbers::{self, Mark, Reading};
 use super::{Import, REPORT_EVERY, Report, accept, import_options, order_if_integers, set_start};
 use crate::error::{Error, Result, quoted, readable};
 use crate::limits;
 use crate::mdp::{Builder, Model, Names, Outcome};
+
+/// CSV has no signature, so it takes whatever no other format recognises.
+pub(super) const FORMAT: Format =
+    Format { name: "csv", is_table: true, recognises: |_| true, read: Model::read_csv };
 
 impl Model {
     /// Reads a table of outcomes. The options are `discount` and `start`.

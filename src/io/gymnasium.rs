@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::formats::{Format, starts_as_json};
 use super::{
     Import, Pairs, Report, accept, import_options, order_if_integers, parse_json, set_start,
     without_position,
@@ -14,6 +15,13 @@ use super::{
 use crate::error::{Error, Result, excerpt, quoted};
 use crate::limits;
 use crate::mdp::{Builder, Model, Names};
+
+pub(super) const FORMAT: Format = Format {
+    name: "gymnasium",
+    is_table: true,
+    recognises: starts_as_json,
+    read: Model::read_gymnasium,
+};
 
 const END: &str = "end";
 

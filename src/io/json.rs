@@ -7,11 +7,22 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::{Pairs, REPORT_EVERY, Report, accept, parse_json};
+use super::formats::{Format, starts_as_json, values_of};
+use super::{Import, Pairs, REPORT_EVERY, Report, accept, parse_json};
 use crate::error::{Error, Fault, Result, quoted};
 use crate::limits;
 use crate::mdp::{Builder, Layout, Model, Names, Outcome};
 use crate::settings::mismatch;
+
+pub(super) const MODEL_FORMAT: Format = Format {
+    name: "model",
+    is_table: false,
+    recognises: |text| {
+        let has = |key| values_of(text, key).next().is_some();
+        starts_as_json(text) && (has("\"format\"") || has("\"transitions\""))
+    },
+    read: |text, _, report| Ok(Import { model: Model::read_json(text, report)?, rewards: false }),
+};
 
 const FORMAT: &str = "riskgrad-model";
 const VERSION: u64 = 1;

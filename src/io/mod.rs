@@ -4,6 +4,8 @@ mod cell;
 mod csv_header;
 mod csv_read;
 mod csv_write;
+mod experiment;
+mod formats;
 mod gymnasium;
 mod json;
 mod numbers;
@@ -15,6 +17,7 @@ use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::Value;
 
 pub(crate) use self::cell::escape as escape_cell;
+pub(crate) use self::formats::Format;
 pub(crate) use self::numbers::parse_typed;
 use crate::error::{Error, Result, quoted};
 use crate::limits;
@@ -27,7 +30,7 @@ pub(crate) type Report<'a> = &'a mut dyn FnMut(f64);
 /// How many rows pass between reports.
 const REPORT_EVERY: usize = 1 << 16;
 
-/// A model read from a table, and what the reader had to assume about it.
+/// A model read from a file, and what the reader had to assume about it.
 pub(crate) struct Import {
     pub(crate) model: crate::mdp::Model,
     /// Whether the file gave rewards, which were negated.

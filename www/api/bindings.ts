@@ -9,6 +9,7 @@ export {
   escapeCell,
   parseNumber,
   RawModel,
+  recognise,
   risk as rawRisk,
 } from "../../pkg/riskgrad.js";
 

@@ -54,17 +54,19 @@ export class Model {
   }
 
   static fromJSON(model: string | object): Model {
-    return new Model(RawModel.fromJson(textOrData("model", model)));
+    return new Model(RawModel.read(textOrData("model", model), "model", "{}"));
   }
 
   /** Reads one outcome from each row. Rewards become negative costs. */
   static fromCSV(csv: string, options: ImportOptions): Model {
-    return new Model(RawModel.fromCsv(text("the CSV", csv), json(options ?? {})));
+    return new Model(RawModel.read(text("the CSV", csv), "csv", json(options ?? {})));
   }
 
   /** Reads `env.unwrapped.P`. Rewards become negative costs. */
   static fromGymnasium(table: string | object, options: ImportOptions): Model {
-    return new Model(RawModel.fromGymnasium(textOrData("the table", table), json(options ?? {})));
+    return new Model(
+      RawModel.read(textOrData("the table", table), "gymnasium", json(options ?? {})),
+    );
   }
 
   static example<Name extends keyof ExampleOptions>(

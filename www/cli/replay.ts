@@ -60,7 +60,7 @@ function progressOf(model: RawModel, run: RunRecord, pace: Pace): Progress | und
 }
 
 export function withModel<Output>({ model }: Experiment, use: (raw: RawModel) => Output): Output {
-  const raw = RawModel.fromJson(json(model));
+  const raw = RawModel.read(json(model), "model", "{}");
   try {
     return use(raw);
   } finally {

@@ -3,7 +3,7 @@
 import { parseArgs } from "node:util";
 import { json, type Objective, RawModel } from "../api/bindings.js";
 import { init } from "../api/init.js";
-import { kindOf, parseModel } from "../engine/source.js";
+import { formatOf, parseModel } from "../engine/source.js";
 import { describeObjective } from "../experiment/catalogue.js";
 import { parseJson, readExperiment } from "../experiment/document.js";
 import { percent, show } from "../widgets/format.js";
@@ -24,14 +24,14 @@ interface Given {
 
 /** What is given replaces what a model file says. An experiment also brings its objective. */
 function open(text: string, { discount, start }: Given): [RawModel, Objective?] {
-  const kind = kindOf(text);
+  const format = formatOf(text);
   const report = (fraction: number): void => progress(`Reading: ${percent(fraction)}`);
-  if (kind === "csv" || kind === "gymnasium") {
+  if (format.isTable) {
     if (discount === undefined)
       throw new UsageError("this file has no discount, so give one, as in --discount 0.95");
     return [parseModel(text, { discount, start }, report)];
   }
-  const experiment = kind === "experiment" ? readExperiment(text) : undefined;
+  const experiment = format.name === "experiment" ? readExperiment(text) : undefined;
   if (!experiment && discount === undefined && start === undefined)
     return [parseModel(text, {}, report)];
   const model = experiment?.model ?? (parseJson("the model", text) as object);
@@ -40,7 +40,7 @@ function open(text: string, { discount, start }: Given): [RawModel, Objective?] 
     ...(discount !== undefined && { discount }),
     ...(start !== undefined && { start: { [start]: 1 } }),
   };
-  return [RawModel.fromJson(json(changed), report), experiment?.runs[0].objective];
+  return [RawModel.read(json(changed), "model", "{}", report), experiment?.runs[0].objective];
 }
 
 export async function solve(args: string[]): Promise<void> {

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { greatest, groups } from "d3-array";
 import { dsvFormat } from "d3-dsv";
 import PostalMime from "postal-mime";
-import { kindOf } from "../engine/source.js";
+import { formatOf } from "../engine/source.js";
 import { type Experiment, readExperiment } from "../experiment/document.js";
 import { type Link, unpack } from "../experiment/link.js";
 import { unquoted } from "../experiment/mail.js";
@@ -108,7 +108,7 @@ async function inMail(path: string): Promise<Submission[]> {
     .map(({ content }) =>
       typeof content === "string" ? content : new TextDecoder().decode(content),
     )
-    .filter((file) => kindOf(file) === "experiment");
+    .filter((file) => formatOf(file).name === "experiment");
   const written = labsIn(text);
   return [
     ...distinct(name, written.length > 0 ? written : labsIn(html)),
@@ -123,9 +123,10 @@ export function lessonIn(text: string): Lesson | undefined {
 }
 
 function inText(path: string, text: string): Submission[] {
-  if (kindOf(text) === "model")
+  const format = formatOf(text).name;
+  if (format === "model")
     throw new Error("this is a model, not an experiment; riskgrad solve reads models");
-  if (kindOf(text) !== "csv") return [{ name: path, open: () => readExperiment(text) }];
+  if (format !== "csv") return [{ name: path, open: () => readExperiment(text) }];
   const fragment = cargoIn<string>(text, "fragment");
   if (fragment) return [asking(path, new URLSearchParams(fragment))];
   const labs = lessonIn(text)?.parts.flatMap(({ preset }) => (preset ? [preset] : []));

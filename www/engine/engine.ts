@@ -72,7 +72,7 @@ export class Engine {
       act: async (service) => {
         this.#reader.source = undefined;
         const contents = await service.open(file);
-        if (typeof contents.body !== "string") this.#reader.source = file;
+        if (typeof contents !== "string" && !contents.text) this.#reader.source = file;
         return contents;
       },
     });

@@ -2,44 +2,25 @@
 
 import { JOBS, type JobName } from "./jobs/index.js";
 import { LoadedModel } from "./loaded-model.js";
-import {
-  type FileKind,
-  kindOf,
-  type ModelFile,
-  parseModel,
-  readText,
-  type Source,
-} from "./source.js";
-import type { PolicyRows } from "./trace.js";
+import { type Outline, outlineOf } from "./outline.js";
+import { formatOf, type ModelFile, parseModel, readText, type Source } from "./source.js";
 
 /** Above this many outcomes a model is read-only, and stays in the worker. */
 export const MOST_EDITABLE_OUTCOMES = 100_000;
 
-export interface Outline {
-  states: string[];
-  actions: string[];
-  discount: number;
-  outcomeCount: number;
-  /** The uniform policy, which also shows the actions that each state has. */
-  uniform: PolicyRows;
-}
-
-/** A file's contents: as JSON text, or in outline if it is too large to edit. */
-export interface Contents {
-  kind: FileKind;
+/** A model as it was read from a file. */
+export interface Imported {
+  outline: Outline;
+  /** The model's JSON. Absent if it is too large to edit. */
+  text: string | undefined;
+  /** Whether the discount and the start came from the options, and not from the file. */
+  isTable: boolean;
+  /** Whether the file gave rewards, which were negated. */
   rewards: boolean;
-  body: string | Outline;
 }
 
-export function outlineOf(model: LoadedModel["model"]): Outline {
-  return {
-    states: model.states(),
-    actions: model.actions(),
-    discount: model.discount(),
-    outcomeCount: model.outcomeCount(),
-    uniform: model.uniformPolicy(),
-  };
-}
+/** What a file holds: a model, or the text of an experiment, which the page reads itself. */
+export type Contents = Imported | string;
 
 type Step = IteratorResult<unknown, unknown>;
 
@@ -70,11 +51,16 @@ export class Service {
   /** Loads a file of any kind. */
   async open({ file, options }: ModelFile): Promise<Contents> {
     const text = await readText(file);
-    const kind = kindOf(text);
-    if (kind === "experiment") return { kind, rewards: false, body: text };
+    const { name, isTable } = formatOf(text);
+    if (name === "experiment") return text;
     const { model } = this.#replace(text, options);
-    const large = model.outcomeCount() > MOST_EDITABLE_OUTCOMES;
-    return { kind, rewards: model.rewards, body: large ? outlineOf(model) : model.toJson() };
+    const isLarge = model.outcomeCount() > MOST_EDITABLE_OUTCOMES;
+    return {
+      outline: outlineOf(model),
+      text: isLarge ? undefined : model.toJson(),
+      isTable,
+      rewards: model.rewards,
+    };
   }
 
   /** Takes a job's next step. A job that was lost with its model or its worker starts again. */

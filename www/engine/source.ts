@@ -1,7 +1,14 @@
 // From a user's file, or a model's text, to a model in the core.
 
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
-import { admit, type ImportOptions, json, RawModel } from "../api/bindings.js";
+import {
+  admit,
+  type Format,
+  type ImportOptions,
+  json,
+  RawModel,
+  recognise,
+} from "../api/bindings.js";
 
 /** A file with what it does not say itself, if it is a table. */
 export interface ModelFile {
@@ -11,8 +18,6 @@ export interface ModelFile {
 
 /** A model as JSON text, or as the file that it came from. */
 export type Source = string | ModelFile;
-
-export type FileKind = "experiment" | "model" | "gymnasium" | "csv";
 
 const MOST_BYTES = 500e6;
 
@@ -27,24 +32,16 @@ export async function readText(file: Blob): Promise<string> {
   throw new Error(`line ${line} is not UTF-8 text; save the file as CSV or JSON in UTF-8`);
 }
 
-export function kindOf(text: string): FileKind {
-  if (!/^\s*(\{|\[\s*[[{\]])/.test(text)) return "csv";
-  if (/"format"\s*:\s*"riskgrad-experiment"/.test(text)) return "experiment";
-  return /"(format|transitions)"\s*:/.test(text) ? "model" : "gymnasium";
+/** The core decides what kind of file a text is. */
+export function formatOf(text: string): Format {
+  return recognise(admit(text));
 }
 
-/** `report` is told the fraction that has been read. */
+/** Reads a model in any format. `report` is told the fraction that has been read. */
 export function parseModel(
   text: string,
   options: Partial<ImportOptions>,
   report?: (fraction: number) => void,
 ): RawModel {
-  switch (kindOf(text)) {
-    case "csv":
-      return RawModel.fromCsv(admit(text), json(options), report);
-    case "gymnasium":
-      return RawModel.fromGymnasium(admit(text), json(options), report);
-    default:
-      return RawModel.fromJson(admit(text), report);
-  }
+  return RawModel.read(admit(text), undefined, json(options), report);
 }

@@ -3,7 +3,7 @@
 import * as v from "valibot";
 import manifest from "../../package.json" with { type: "json" };
 import type { Axis, ModelDocument } from "../api/bindings.js";
-import type { Outline } from "../engine/service.js";
+import type { Outline } from "../engine/outline.js";
 import type { ModelFile } from "../engine/source.js";
 import type { RunSpec } from "../engine/trace.js";
 import { type Answers, answersShape } from "./answers.js";

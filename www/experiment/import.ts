@@ -1,7 +1,7 @@
 // Opening a user's file in a lab. If it cannot be read, the lab keeps what it had.
 
 import type { ImportOptions } from "../api/bindings.js";
-import type { Contents } from "../engine/service.js";
+import type { Imported } from "../engine/service.js";
 import type { ModelFile } from "../engine/source.js";
 import { forAnotherModel } from "./catalogue.js";
 import { type Draft, isLarge, type LargeModel, readExperiment } from "./document.js";
@@ -38,19 +38,14 @@ function adopt(
   session: Session,
   name: string,
   source: ModelFile,
-  { kind, rewards, body }: Contents,
+  { outline, text, isTable, rewards }: Imported,
 ): void {
-  if (kind === "experiment") {
-    session.open(readExperiment(body as string));
-    return;
+  if (text === undefined) openModel(session, { name, source, outline, isTable });
+  else {
+    const draft: Draft = { name, ...JSON.parse(text) };
+    session.store.accept(draft, outline);
+    openModel(session, draft);
   }
-  const isTable = kind !== "model";
-  openModel(
-    session,
-    typeof body === "string"
-      ? { name, ...JSON.parse(body) }
-      : { name, source, outline: body, isTable },
-  );
   const remarks = [
     rewards && "Its rewards were read as negative costs.",
     isTable && "The file gives no discount or start, so check both under the model.",
@@ -80,7 +75,9 @@ async function read(session: Session, name: string, source: ModelFile): Promise<
   report(0);
   try {
     const contents = await session.engine.open(source, reading.signal, report);
-    if (!reading.signal.aborted) adopt(session, name, source, contents);
+    if (reading.signal.aborted) return;
+    if (typeof contents === "string") session.open(readExperiment(contents));
+    else adopt(session, name, source, contents);
   } catch (error) {
     if (!reading.signal.aborted) session.refuse(name, error as Error);
   }

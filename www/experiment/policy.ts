@@ -2,7 +2,7 @@
 
 import { sum } from "d3-array";
 import type { Axis } from "../api/bindings.js";
-import type { Outline } from "../engine/service.js";
+import type { Outline } from "../engine/outline.js";
 import type { PolicyRows } from "../engine/trace.js";
 import type { Draft } from "./document.js";
 

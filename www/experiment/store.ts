@@ -1,10 +1,9 @@
 // The current experiment, its undo history, and the last version of it that was valid.
 
 import { batch, computed, type ReadonlySignal, signal } from "@preact/signals";
-import { admit, type Fault, RawModel, type Transition } from "../api/bindings.js";
-import { type Outline, outlineOf } from "../engine/service.js";
+import { admit, type Fault, RawModel } from "../api/bindings.js";
+import { type Outline, outlineOf } from "../engine/outline.js";
 import type { Source } from "../engine/source.js";
-import { MOST_DETAILED_OUTCOMES } from "../engine/trace.js";
 import {
   type Draft,
   type Experiment,
@@ -27,8 +26,6 @@ export function randomId(): string {
 /** A model that the core has accepted. */
 export interface Checked extends Outline {
   source: Source;
-  /** In the order of the core's arrays. Absent for a model too large to draw. */
-  transitions?: Transition[] | undefined;
 }
 
 const MOST_UNDOS = 500;
@@ -41,10 +38,8 @@ function textOf({ name: _, layout, ...draft }: Draft, withPositions: boolean): s
 function check(source: string): Checked | Fault[] {
   let raw: RawModel | undefined;
   try {
-    raw = RawModel.fromJson(admit(source));
-    const count = raw.outcomeCount();
-    const transitions = count <= MOST_DETAILED_OUTCOMES ? raw.transitions(0, count) : undefined;
-    return { ...outlineOf(raw), source, transitions };
+    raw = RawModel.read(admit(source), "model", "{}");
+    return { ...outlineOf(raw), source };
   } catch (error) {
     const { message, faults } = error as Error & { faults?: Fault[] };
     return faults ?? [{ message, state: undefined, action: undefined, normalisable: false }];
@@ -62,6 +57,7 @@ export class Store {
   readonly valid: ReadonlySignal<Experiment<Checked> | undefined>;
   /** The id of the work. */
   readonly opened: ReadonlySignal<string>;
+  readonly #accepted = new WeakMap<Draft | LargeModel, Outline>();
   #gesture: unknown;
 
   constructor(first: Work) {
@@ -76,7 +72,9 @@ export class Store {
     );
     const checked = computed(() => {
       const { value } = source;
-      return typeof value === "string" ? check(value) : { ...value.outline, source: value.source };
+      if (typeof value !== "string") return { ...value.outline, source: value.source };
+      const outline = this.#accepted.get(model.peek());
+      return outline ? { ...outline, source: value } : check(value);
     });
     const none: Fault[] = [];
     this.faults = computed(() => (Array.isArray(checked.value) ? checked.value : none));
@@ -87,6 +85,11 @@ export class Store {
         last = { opened, experiment: { ...this.work.value, model: checked.value } };
       return last?.opened === opened ? last.experiment : undefined;
     });
+  }
+
+  /** Notes that a worker has built `draft`, so that the page need not build it to check it. */
+  accept(draft: Draft, outline: Outline): void {
+    this.#accepted.set(draft, outline);
   }
 
   /** A change that can be undone. Consecutive changes with one `gesture` are undone together. */

@@ -8,8 +8,8 @@ use super::convert::{
 };
 use super::memory;
 use super::stepping::{RawRun, RawSurvey};
-use crate::error::Result;
-use crate::io::Import;
+use crate::error::{Error, Result, quoted};
+use crate::io::{Format, Import};
 use crate::landscape::{Axis, Survey};
 use crate::mdp::{Grid, Model};
 
@@ -42,19 +42,19 @@ impl RawModel {
 
 #[wasm_bindgen]
 impl RawModel {
-    #[wasm_bindgen(js_name = fromJson)]
-    pub fn from_json(text: &str, progress: Option<Function>) -> Returned<Self> {
-        Ok(Model::read_json(text, &mut reporter(progress))?.into())
-    }
-
-    #[wasm_bindgen(js_name = fromCsv)]
-    pub fn from_csv(text: &str, options: &str, progress: Option<Function>) -> Returned<Self> {
-        Ok(Model::read_csv(text, &options_from(options)?, &mut reporter(progress))?.into())
-    }
-
-    #[wasm_bindgen(js_name = fromGymnasium)]
-    pub fn from_gymnasium(text: &str, options: &str, progress: Option<Function>) -> Returned<Self> {
-        Ok(Model::read_gymnasium(text, &options_from(options)?, &mut reporter(progress))?.into())
+    /// Reads a text in the format that is named, or else in the one that recognises it.
+    pub fn read(
+        text: &str,
+        format: Option<String>,
+        options: &str,
+        progress: Option<Function>,
+    ) -> Returned<Self> {
+        let format = match format {
+            Some(name) => Format::named(&name)
+                .ok_or_else(|| Error::Argument(format!("there is no format {}", quoted(&name))))?,
+            None => Format::of(text),
+        };
+        Ok((format.read)(text, &options_from(options)?, &mut reporter(progress))?.into())
     }
 
     #[wasm_bindgen(js_name = fromGrid)]
@@ -157,4 +157,9 @@ impl RawModel {
             &options_from(options)?,
         )?)
     }
+}
+
+#[wasm_bindgen(unchecked_return_type = "Format")]
+pub fn recognise(text: &str) -> Returned {
+    send(Format::of(text))
 }

@@ -1,0 +1,100 @@
+//! The file formats that can be opened, each with how to recognise it and how to read it.
+//!
+//! A format is recognised from the text alone, since a file's name is often missing or wrong.
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{Import, Report, csv_read, experiment, gymnasium, json};
+use crate::error::Result;
+
+/// A kind of file.
+#[derive(Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Format {
+    pub(crate) name: &'static str,
+    /// Whether the file lists only outcomes, so that the discount and the start are options.
+    pub(crate) is_table: bool,
+    /// Whether a text is meant to be in this format, even if it has mistakes.
+    #[serde(skip)]
+    pub(super) recognises: fn(&str) -> bool,
+    /// Reads a text, given the options of an import.
+    #[serde(skip)]
+    pub(crate) read: fn(&str, &Value, Report) -> Result<Import>,
+}
+
+/// The formats in the order that they are tried, from the most distinctive to the least.
+static FORMATS: [Format; 4] =
+    [experiment::FORMAT, json::MODEL_FORMAT, gymnasium::FORMAT, csv_read::FORMAT];
+
+impl Format {
+    /// The first format that recognises `text`.
+    pub(crate) fn of(text: &str) -> &'static Self {
+        FORMATS.iter().find(|format| (format.recognises)(text)).expect("CSV recognises any text")
+    }
+
+    pub(crate) fn named(name: &str) -> Option<&'static Self> {
+        FORMATS.iter().find(|format| format.name == name)
+    }
+}
+
+/// What follows `token`, if `text` starts with it after any spaces or byte-order marks.
+pub(super) fn after<'a>(text: &'a str, token: &str) -> Option<&'a str> {
+    text.trim_start_matches(|next: char| next.is_whitespace() || next == '\u{feff}')
+        .strip_prefix(token)
+}
+
+/// Whether `text` starts as a JSON object, or as an array of arrays or objects, does. A bracket is
+/// not enough, since a CSV file may start with a note such as `[draft]`.
+pub(super) fn starts_as_json(text: &str) -> bool {
+    let nests = |rest| ["[", "{", "]"].iter().any(|token| after(rest, token).is_some());
+    after(text, "{").is_some() || after(text, "[").is_some_and(nests)
+}
+
+/// The text that follows each use of `key`, which includes its quotation marks, at any depth. The
+/// JSON is not parsed, so that a damaged file still reaches the reader that can explain the damage.
+pub(super) fn values_of<'a>(text: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
+    text.match_indices(key).filter_map(move |(at, _)| after(&text[at + key.len()..], ":"))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::mdp::Model;
+
+    #[test]
+    fn a_format_is_recognised_from_the_text() {
+        for (text, name) in [
+            ("", "csv"),
+            ("from,action,to,probability", "csv"),
+            ("[draft] \"format\": \"riskgrad-experiment\"", "csv"),
+            ("\u{feff} {\"version\": 1, \"format\"\n: \"riskgrad-experiment\"}", "experiment"),
+            (
+                r#"{"model": {"format": "riskgrad-model"}, "format": "riskgrad-experiment"}"#,
+                "experiment",
+            ),
+            (r#"{"format": "riskgrad-model", "name": "riskgrad-experiment"}"#, "model"),
+            (r#"{"transitions" : [{"from": "#, "model"),
+            (r#"{"0": {"0": [[1, "format", 0, true]]}}"#, "gymnasium"),
+            ("[ [[[1, 0, 0, true]]]]", "gymnasium"),
+            ("[]", "gymnasium"),
+        ] {
+            assert_eq!(Format::of(text).name, name, "{text}");
+        }
+    }
+
+    #[test]
+    fn only_a_table_needs_the_options_of_an_import() {
+        let model = Model::example("machine", &json!({})).unwrap();
+        for text in [model.to_json(), model.to_csv(), "[[[[1, 0, 0, true]]]]".into()] {
+            let format = Format::of(&text);
+            let read = |options| (format.read)(&text, &options, &mut |_| {});
+            assert_eq!(read(json!({})).is_err(), format.is_table, "{}", format.name);
+            let discount = read(json!({ "discount": 0.25 })).unwrap().model.discount();
+            assert_eq!(discount, if format.is_table { 0.25 } else { model.discount() });
+        }
+    }
+}

@@ -1,0 +1,73 @@
+// What passes between the page, its workers and the core.
+
+import { init, Model } from "../../dist/riskgrad.js";
+import { expect, test } from "./lab.js";
+
+/** Counts the page's messages to its workers, and the models that it builds on its own thread. */
+function listen() {
+  const traffic = { messages: [], pageBuilds: 0 };
+  window.traffic = traffic;
+  Object.defineProperty(navigator, "hardwareConcurrency", { value: 8 });
+
+  const policiesIn = (value) =>
+    Object.entries(value ?? {}).flatMap(([key, part]) => {
+      if (key === "policy" && part) return Array.isArray(part) ? "nested" : "flat";
+      return part?.constructor === Object ? policiesIn(part) : [];
+    });
+  const workers = new Map();
+  const { postMessage } = MessagePort.prototype;
+  MessagePort.prototype.postMessage = function (message, ...rest) {
+    if (!workers.has(this)) workers.set(this, workers.size);
+    const input = (message.argumentList ?? []).map(({ value }) => value);
+    traffic.messages.push({
+      worker: workers.get(this),
+      method: message.path?.[0],
+      job: typeof input[0] === "number" ? input[0] : undefined,
+      policies: input.filter((each) => each?.constructor === Object).flatMap(policiesIn),
+    });
+    return postMessage.call(this, message, ...rest);
+  };
+
+  const { instantiate } = WebAssembly;
+  WebAssembly.instantiate = async (...input) => {
+    const instance = await instantiate(...input);
+    const { rawmodel_read: read } = instance.exports;
+    const counted = (...numbers) => {
+      traffic.pageBuilds++;
+      return read(...numbers);
+    };
+    const value = { ...instance.exports, rawmodel_read: counted };
+    return Object.defineProperty(instance, "exports", { value });
+  };
+}
+
+/** The traffic while `act` is done and its results come in. */
+async function during(page, lab, act) {
+  await page.evaluate(() => Object.assign(window.traffic, { messages: [], pageBuilds: 0 }));
+  await act();
+  await lab.idle();
+  return page.evaluate(() => window.traffic);
+}
+
+test.beforeAll(() => init());
+test.beforeEach(({ page }) => page.addInitScript(listen));
+
+test("an import is built by the reader, and then only by workers with a job", async ({
+  page,
+  lab,
+}) => {
+  await lab.open();
+  // The first model has no reader, so the page builds it. This shows that builds are counted.
+  expect(await page.evaluate(() => window.traffic.pageBuilds)).toBeGreaterThan(0);
+  const { messages, pageBuilds } = await during(page, lab, async () => {
+    await lab.import("machine.csv", Model.example("machine").toCSV());
+    await expect(page.getByText("Opened machine.csv")).toBeVisible();
+  });
+  const sent = (name) =>
+    messages.filter(({ method }) => method === name).map(({ worker }) => worker);
+  expect(pageBuilds).toBe(0);
+  expect(sent("open")).toHaveLength(1);
+  const busy = new Set(messages.filter(({ job }) => job !== undefined).map(({ worker }) => worker));
+  expect(busy.size).toBeGreaterThan(0);
+  expect(sent("load").sort()).toEqual([...busy].sort());
+});

@@ -1,0 +1,27 @@
+// What the page needs to know about a model that the core has accepted.
+
+import type { RawModel, Transition } from "../api/bindings.js";
+import { MOST_DETAILED_OUTCOMES, type PolicyRows } from "./trace.js";
+
+export interface Outline {
+  states: string[];
+  actions: string[];
+  discount: number;
+  outcomeCount: number;
+  /** The uniform policy, which also shows the actions that each state has. */
+  uniform: PolicyRows;
+  /** In the order of the core's arrays. Absent for a model too large to draw. */
+  transitions?: Transition[] | undefined;
+}
+
+export function outlineOf(model: RawModel): Outline {
+  const count = model.outcomeCount();
+  return {
+    states: model.states(),
+    actions: model.actions(),
+    discount: model.discount(),
+    outcomeCount: count,
+    uniform: model.uniformPolicy(),
+    transitions: count <= MOST_DETAILED_OUTCOMES ? model.transitions(0, count) : undefined,
+  };
+}
