@@ -16,7 +16,7 @@ pub(super) fn register_small() -> Example {
 }
 
 pub(super) fn register_large() -> Example {
-    let summary = "Their 50-state experiment: the even mix of the basis { count: 10 }.";
+    let summary = "Their 50-state experiment: an even mix of a basis of 10 kernels.";
     Example {
         entry: entry("robust-large", "Chen and Huang, large", summary, 0.95, vec![]),
         build: large,

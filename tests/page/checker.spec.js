@@ -51,6 +51,8 @@ test("the checker judges to the digits given", async ({ lab }) => {
     ["tensor([[ 0.0446, -0.0446]])", AGREES],
     ["tensor([[ 4.4550e-02, -4.4550e-02]], device='cuda:0', grad_fn=<MulBackward0>)", AGREES],
     ["tf.Tensor([[ 0.045 -0.045]], shape=(1, 2), dtype=float32)", AGREES],
+    ["Out[12]:\narray([[ 0.0446, -0.0446]])", AGREES],
+    ["[[0.0000, 0.0000]]", "Every entry is 0."],
     ["tensor([[ 0.0448, -0.0448]])", "differs"],
     ["[[0.044600, -0.044600]]", "differs"],
     ["tensor([[-0.0446, 0.0446]])", "sign reversed"],

@@ -115,6 +115,21 @@ test.describe("on a phone", () => {
     });
   }
 
+  test("a swipe that starts on a slider scrolls; a tap or a slide moves it", async ({ lab }) => {
+    await lab.open();
+    const alpha = async () => Number(await lab.field("α").inputValue());
+    const { x, y, width, height } = await lab.field("α slider").boundingBox();
+    const spot = [x + 0.85 * width, y + height / 2];
+    await lab.touch(spot, 0, 0);
+    const tapped = await alpha();
+    expect(tapped).toBeGreaterThan(0.8);
+    await lab.touch(spot, -6, 0);
+    const slid = await alpha();
+    expect(slid).toBeLessThan(0.5);
+    await lab.touch(spot, 0, -8);
+    expect(await alpha()).toBe(slid);
+  });
+
   test("a finger on the handle of a two-axis landscape drags it up", async ({ lab, page }) => {
     await lab.open("example=machine&panels=landscape,progress,model");
     const spot = await lab.spot("landscape", 0.4, 0.5);
@@ -236,4 +251,45 @@ test("α is remembered on the way through objectives that have none", async ({ l
   await lab.type("α", 0.37);
   for (const label of ["Mean", "Spectral", "CVaR"]) await lab.choose("Objective", label);
   await expect(lab.field("α")).toHaveValue("0.37");
+});
+
+test("renaming an action moves no row, column or axis", async ({ lab }) => {
+  await lab.open();
+  await lab.click("Edit");
+  await jot(lab, "Name of action risky", "gamble");
+  await jot(lab, "Cost 1 of safe", "6");
+  const { model, view } = await lab.experiment();
+  expect(model.actions).toEqual(["gamble", "safe"]);
+  expect(model.transitions.map(({ cost }) => cost)).toEqual([0, 0, 6]);
+  expect(view.axes).toEqual([{ state: "choose", action: "gamble" }]);
+});
+
+test("the second click of a double click does not land on what the first uncovered", async ({
+  lab,
+  page,
+}) => {
+  const doubleClick = async (target) => {
+    const { x, y, width, height } = await target.boundingBox();
+    await page.mouse.dblclick(x + width / 2, y + height / 2, { delay: 60 });
+  };
+  await lab.open();
+  await lab.click("Export");
+  await page.locator(".item", { hasText: "Policy as CSV" }).hover();
+  await doubleClick(page.locator(".item", { hasText: "Policy as CSV" }));
+  await expect(lab.field("θ")).toHaveValue("0.55");
+  await lab.click("Table");
+  await doubleClick(lab.button("Delete row 1"));
+  expect((await modelOf(lab)).transitions).toHaveLength(2);
+});
+
+test("a click that commits a new size of grid paints no cell of the new one", async ({
+  lab,
+  page,
+}) => {
+  const centre = await openGrid(lab, "Slippery");
+  await jot(lab, "Columns", "12");
+  await page.mouse.click(...centre(1, 2));
+  const { cells } = (await modelOf(lab)).layout.grid;
+  expect(cells).toHaveLength(48);
+  expect(cells.filter(({ terrain }) => terrain === "slippery")).toEqual([]);
 });

@@ -113,7 +113,7 @@ test("a pin during a replay keeps the run that is shown", async ({ lab }) => {
   await lab.type("Iteration", 900000);
   await expect(lab.button("Stop").first()).toBeVisible();
   await lab.click("Pin this run");
-  expect((await lab.experiment()).runs[1].iterations).toBeLessThan(100000);
+  expect((await lab.experiment()).runs.at(-1).iterations).toBeLessThan(100000);
 });
 
 test("a locked start survives a change of method during play", async ({ lab, page }) => {

@@ -41,12 +41,16 @@ export function Autosaves({ keeper, onClose }: { keeper: Keeper; onClose(): void
   return (
     <Dialog title="Autosaved work" onClose={onClose}>
       {slots?.length === 0 && <p>Nothing is saved in this browser yet.</p>}
-      {slots?.map(({ key, name, saved }) => (
+      {slots?.map(({ key, name, summary, saved }) => (
         <div class="row" key={key}>
           <Button disabled={Boolean(deleted[key])} onClick={() => open(key)}>
             {shorten(name, 30)}
           </Button>
-          <small class="gap">{deleted[key] ? "Deleted." : new Date(saved).toLocaleString()}</small>
+          <small class="gap">
+            {deleted[key] ? "Deleted." : new Date(saved).toLocaleString()}
+            <br />
+            {summary}
+          </small>
           <Button
             look="quiet"
             icon={deleted[key] ? "undo" : "close"}

@@ -10,6 +10,8 @@ const TEXT = ":text";
 export interface Slot {
   key: string;
   name: string;
+  /** What tells it from others of its name. Version 1 has none. */
+  summary?: string | undefined;
   /** Milliseconds since 1970. */
   saved: number;
   /** The lesson, frame or element that the work was done in. Absent for the full lab. */

@@ -29,11 +29,10 @@ export function isOf(choice: Choice): (outcome: Choice) => boolean {
   return ({ from, action }) => from === choice.from && action === choice.action;
 }
 
+/** In the order of the outcomes, which a new name does not change. */
 export function actionsOf(draft: Draft, state: string): string[] {
-  const present = new Set(
-    draft.transitions.filter(({ from }) => from === state).map(({ action }) => action),
-  );
-  return draft.actions.filter((action) => present.has(action));
+  const own = draft.transitions.filter(({ from }) => from === state);
+  return [...new Set(own.map(({ action }) => action))];
 }
 
 export function blankDraft(): Draft {
@@ -69,11 +68,22 @@ export function freed(draft: Draft): Draft {
   return { ...draft, layout: { positions: Object.fromEntries(draft.states.map(place)) } };
 }
 
-/** Replaces the outcomes. New names become states and actions, and actions that nothing uses go. */
+/**
+ * Replaces the outcomes. New names become states and actions, and actions that nothing uses go. A
+ * name that is typed over an action's takes its column, so that no table's columns move.
+ */
 export function withOutcomes(draft: Draft, transitions: Transition[]): Draft {
   const states = new Set([...draft.states, ...transitions.flatMap(({ from, to }) => [from, to])]);
   const used = new Set(transitions.map(({ action }) => action));
-  const actions = new Set([...draft.actions.filter((action) => used.has(action)), ...used]);
+  const known = new Set(draft.actions);
+  const isRetyped = transitions.length === draft.transitions.length;
+  const renamed = new Map(
+    (isRetyped ? transitions : []).flatMap(({ action }, at) =>
+      known.has(action) ? [] : [[draft.transitions[at]?.action, action] as const],
+    ),
+  );
+  const columns = draft.actions.flatMap((action) => [action, renamed.get(action) ?? action]);
+  const actions = new Set([...columns.filter((action) => used.has(action)), ...used]);
   return { ...freed(draft), states: [...states], actions: [...actions], transitions };
 }
 

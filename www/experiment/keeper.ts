@@ -8,10 +8,12 @@ import {
   type Autosave,
   listSlots,
   readSlot,
+  type Slot,
   slotKey,
   writeSlot,
   writeSlotAtOnce,
 } from "./autosave.js";
+import { describeObjective } from "./catalogue.js";
 import { type Experiment, readExperiment, writeExperiment } from "./document.js";
 import type { Session } from "./session.js";
 import { randomId, type Work } from "./store.js";
@@ -40,6 +42,17 @@ function digest(text: string): string {
     high = Math.imul(high ^ (low >>> 8), 0x01000193);
   }
   return `${(high >>> 0).toString(36)}-${(low >>> 0).toString(36)}`;
+}
+
+function describe({ model, runs: [run], answers }: Experiment): Pick<Slot, "name" | "summary"> {
+  const size = `${model.states.length} states`;
+  const summary = [
+    answers?.lesson,
+    size,
+    describeObjective(run.objective),
+    `iteration ${run.iterations}`,
+  ];
+  return { name: model.name || "Untitled", summary: summary.filter(Boolean).join(" · ") };
 }
 
 /** The lab chooses axes by itself when it has none, so they alone are no change. */
@@ -110,7 +123,7 @@ export class Keeper {
   /** What the work's slot should hold now, if it needs one. */
   #autosaveOf(kept: Kept, experiment: Experiment): Autosave | undefined {
     const { opened, autosave: old, isOwn } = kept;
-    const about = { name: experiment.model.name || "Untitled", place: this.place };
+    const about = { ...describe(experiment), place: this.place };
     if (!isOwn && !isChanged(kept)) {
       // The page itself brings back what a lab starts with. Anything else gets one slot, however
       // often it is opened.

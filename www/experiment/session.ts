@@ -16,7 +16,7 @@ import {
   type RunRecord,
   type View,
 } from "./document.js";
-import { freshName, replaceState } from "./draft.js";
+import { type Choice, freshName, replaceAction, replaceState } from "./draft.js";
 import { MOST_PINS, repin } from "./pins.js";
 import { Player } from "./player.js";
 import { moveTo, policyLayoutOf, refit } from "./policy.js";
@@ -267,6 +267,17 @@ export class Session {
         state: state === old ? name : state,
         axes: axes?.map((axis) => (axis.state === old ? { ...axis, state: name } : axis)),
       });
+    });
+  }
+
+  /** The slice follows the action to its new name. */
+  renameAction(choice: Choice, action: string): void {
+    const isIt = (axis: Axis): boolean =>
+      axis.state === choice.from && axis.action === choice.action;
+    const { axes } = this.view.peek();
+    batch(() => {
+      this.editModel((draft) => replaceAction(draft, choice, action));
+      this.look({ axes: axes?.map((axis) => (isIt(axis) ? { ...axis, action } : axis)) });
     });
   }
 

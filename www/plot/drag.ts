@@ -19,6 +19,8 @@ interface Held {
   last: XY;
   /** Set until it is known that a finger is not scrolling. It begins the drag. */
   press?: (() => Drag | undefined) | undefined;
+  /** A mouse begins at `mousedown`, which the second click of a stray double click never reaches. */
+  awaitsMouseDown: boolean;
   drag?: Drag | undefined;
 }
 
@@ -48,15 +50,31 @@ export function useDrag(
   const held = useRef<Held>(undefined);
   const handlers: JSX.IntrinsicElements["div"] = {
     onPointerDown(event) {
-      if (event.button !== 0 || held.current || !onPress) return;
+      // Typing that this press has committed may have replaced the drawing.
+      if (event.button !== 0 || held.current || !onPress || !event.currentTarget.isConnected)
+        return;
       const locate = locator(event);
       const [first, pointer] = [locate(event), event.pointerId];
       const press = (): Drag | undefined => onPress(first, frame);
-      const next: Held = { pointer, frame, locate, first, last: first, press };
-      if (event.pointerType !== "touch" || isHandle?.(first, frame)) begin(next);
+      const isMouse = event.pointerType === "mouse";
+      const next: Held = {
+        pointer,
+        frame,
+        locate,
+        first,
+        last: first,
+        press,
+        awaitsMouseDown: isMouse,
+      };
+      if (!isMouse && (event.pointerType !== "touch" || isHandle?.(first, frame))) begin(next);
       if (!next.press && !next.drag) return;
       held.current = next;
       event.currentTarget.setPointerCapture(pointer);
+    },
+    onMouseDown() {
+      if (!held.current?.awaitsMouseDown) return;
+      held.current.awaitsMouseDown = false;
+      begin(held.current);
     },
     onTouchMove(event) {
       if (held.current?.drag && event.cancelable) event.preventDefault();
@@ -68,13 +86,14 @@ export function useDrag(
       const ended = held.current;
       if (ended?.pointer !== pointerId) return;
       held.current = undefined;
-      begin(ended);
+      if (!ended.awaitsMouseDown) begin(ended);
       ended.drag?.end?.(ended.last, ended.frame);
     },
   };
   const follow = (event: PointerEvent): boolean => {
     const now = held.current;
     if (now?.pointer !== event.pointerId) return now !== undefined;
+    if (now.awaitsMouseDown) return true;
     now.last = now.locate(event);
     const [across, down] = [now.last[0] - now.first[0], now.last[1] - now.first[1]];
     if (Math.abs(across) > Math.max(6, Math.abs(down))) begin(now);

@@ -72,7 +72,8 @@ export function Button({
       aria-label={label}
       aria-pressed={pressed}
       {...disabling(disabled, title ?? label)}
-      onClick={() => onClick()}
+      // Once a row is deleted, the next row's button is under the second click of a double click.
+      onClick={({ detail }) => (icon !== "close" || detail < 2) && onClick()}
     >
       {icon && <Icon name={icon} />}
       {children}

@@ -4,7 +4,7 @@ import type { ComponentChildren, JSX } from "preact";
 import { useRef } from "preact/hooks";
 import { parseNumber } from "../api/bindings.js";
 import { type ChoiceProps, type Disabled, disabling } from "./buttons.js";
-import { clamp, notchOf, show } from "./format.js";
+import { clamp, show } from "./format.js";
 import { TextField, type TextProps } from "./text-field.js";
 
 export interface Bounds {
@@ -14,7 +14,7 @@ export interface Bounds {
   whole?: boolean | undefined;
 }
 
-interface NumberProps
+export interface NumberProps
   extends Bounds,
     Pick<TextProps, "label" | "placeholder" | "disabled" | "faulty"> {
   value: number | undefined;
@@ -104,41 +104,6 @@ export function NumberField(props: NumberProps): JSX.Element {
         return reason;
       }}
     />
-  );
-}
-
-interface SliderProps extends NumberProps {
-  span: readonly [number, number];
-  logarithmic?: boolean;
-}
-
-export function Slider({ span, logarithmic, ...field }: SliderProps): JSX.Element {
-  const gesture = useRef<unknown>(undefined);
-  const warp = (value: number): number => (logarithmic ? Math.log10(value) : value);
-  const [least, most] = [warp(span[0]), warp(span[1])];
-  const position = field.value === undefined ? least : clamp(warp(field.value), least, most);
-  return (
-    <span class="slider">
-      <input
-        type="range"
-        aria-label={`${field.label} slider`}
-        aria-valuetext={field.value === undefined ? field.placeholder : show(field.value)}
-        min={least}
-        max={most}
-        step={logarithmic ? 0.05 : notchOf(span)}
-        value={position}
-        {...disabling(field.disabled)}
-        onInput={(event) => {
-          const at = event.currentTarget.valueAsNumber;
-          gesture.current ??= Symbol();
-          field.onChange(logarithmic ? Number((10 ** at).toPrecision(2)) : at, gesture.current);
-        }}
-        onChange={() => {
-          gesture.current = undefined;
-        }}
-      />
-      <NumberField digits={4} {...field} />
-    </span>
   );
 }
 

@@ -49,6 +49,10 @@ pub(super) fn diagnose(
     band: &Band,
 ) -> Result<Option<String>> {
     let claim @ &Claim { rows, policy, softmax, .. } = band.claim;
+    // Zeros would match any small gradient, to their digits.
+    if claim.given.values.iter().all(|&entry| entry == 0.0) {
+        return Ok(Some("Every entry is 0.".into()));
+    }
     let otherwise = Claim::new(rows, policy, pasted, !softmax);
     let other = match softmax {
         true => "the gradient in the probabilities, not the logits",

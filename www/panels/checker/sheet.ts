@@ -100,7 +100,9 @@ function fromLines(text: string, names: Set<string>): Sheet {
 }
 
 /** `names` are the model's states and actions. An error's message follows the table's name. */
-export function sheetOf(text: string, names: Set<string>): Sheet {
+export function sheetOf(pasted: string, names: Set<string>): Sheet {
+  // A notebook's prompt is often copied with its output.
+  const text = pasted.replace(/^\s*(Out\s?)?\[\d+\]:/, "");
   if (/(^|[\s[,])(\.\.\.|…)([\s\],]|$)/.test(text))
     throw new Error("was printed with “...” in place of some numbers. Print all of it.");
   const hasBracketedName = [...names].some((name) => /[[{]/.test(name) && text.includes(name));

@@ -5,8 +5,9 @@ import type { JSX } from "preact";
 import type { Parameter } from "../../api/bindings.js";
 import { reshare } from "../../experiment/policy.js";
 import { Button, type Disabled, disabling } from "../../widgets/buttons.js";
-import { Check, Field, NumberField, Select, Slider } from "../../widgets/fields.js";
+import { Check, Field, NumberField, Select } from "../../widgets/fields.js";
 import { Menu } from "../../widgets/overlays.js";
+import { Slider } from "../../widgets/slider.js";
 
 interface Props<Value = unknown> {
   parameter: Parameter;

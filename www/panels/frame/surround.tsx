@@ -2,7 +2,7 @@
 
 import type { ReadonlySignal } from "@preact/signals";
 import type { ComponentChildren, JSX } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useMemo, useRef, useState } from "preact/hooks";
 import type { Session } from "../../experiment/session.js";
 import { download } from "../../widgets/files.js";
 import { HostContext, mayDropDownloads } from "../../widgets/host.js";
@@ -46,6 +46,20 @@ export function handleUndoKeys(session: Session, event: KeyboardEvent): void {
   session.travel(key === "y" || event.shiftKey ? "redo" : "undo");
 }
 
+const CONTROL = "button, a, label, input, select, textarea, .stage";
+
+/** The first click of a double click may uncover another control, and the second is not meant for it. */
+function useDoubleClickGuard(): (event: MouseEvent) => void {
+  const first = useRef<Element | null>(null);
+  return (event) => {
+    const control = (event.target as Element).closest(CONTROL);
+    if (event.detail < 2 && event.type === "mousedown") first.current = control;
+    if (event.detail < 2 || control === first.current) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+}
+
 interface Props {
   session?: Session | undefined;
   scheme: ReadonlySignal<Scheme>;
@@ -55,6 +69,7 @@ interface Props {
 
 export function Surround({ session, scheme, class: extra = "", children }: Props): JSX.Element {
   const [withheld, withhold] = useState<Withheld>();
+  const guard = useDoubleClickGuard();
   const host = useMemo(() => {
     const deliver = async (name: string, contents: Blob): Promise<void> => {
       download(name, contents);
@@ -63,7 +78,13 @@ export function Surround({ session, scheme, class: extra = "", children }: Props
     return { scheme, deliver };
   }, [scheme]);
   return (
-    <div class={`riskgrad ${extra}`} style={cssVariables(scheme.value)}>
+    <div
+      class={`riskgrad ${extra}`}
+      style={cssVariables(scheme.value)}
+      onMouseDownCapture={guard}
+      onClickCapture={guard}
+      onDblClickCapture={guard}
+    >
       <HostContext.Provider value={host}>
         <SessionContext.Provider value={session}>{children}</SessionContext.Provider>
         {withheld && <WithheldFile {...withheld} onClose={() => withhold(undefined)} />}

@@ -13,7 +13,6 @@ import {
   editOutcome,
   isOf,
   type Point,
-  replaceAction,
 } from "../../experiment/draft.js";
 import { distance } from "../../plot/shapes.js";
 import { Button } from "../../widgets/buttons.js";
@@ -47,7 +46,7 @@ function ActionForm({ draft, choice }: { draft: Draft; choice: Choice }): JSX.El
     from;
   const rename = (typed: string): string | undefined =>
     refuseName(typed.trim(), actionsOf(draft, from)) ??
-    void session.editModel((old) => replaceAction(old, choice, typed.trim()));
+    void session.renameAction(choice, typed.trim());
   return (
     <fieldset class="action" aria-label={`Action ${action}`}>
       <div class="row">

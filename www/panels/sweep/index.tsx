@@ -43,7 +43,7 @@ function Findings(props: { input: Swept; found: Sweep; byState: boolean }): JSX.
     ...dialMark(chart, frame),
   ];
   const action = isMixed ? "likeliest action" : "best action";
-  const summary = [
+  const findings = [
     isMixed && "The optimal policy randomises.",
     searched < span[1] ? `Up to ${show(searched, 3)}, the` : "The",
     switches.length === 0
@@ -52,6 +52,7 @@ function Findings(props: { input: Swept; found: Sweep; byState: boolean }): JSX.
   ]
     .filter(Boolean)
     .join(" ");
+  const summary = searched > span[0] ? findings : "The search for switches has not begun.";
   const row = (index: number): JSX.Element => {
     const { at, state, from, to } = switches[index] as Switch;
     const cells = [model.states[state], model.actions[from], model.actions[to]];

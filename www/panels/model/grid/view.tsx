@@ -123,6 +123,7 @@ export function GridView({
   return (
     <>
       <Plot
+        key={`${rows} by ${columns}`}
         name="Grid"
         lines={12}
         draw={(frame) => drawGrid(frame, grid, reading, cursor)}
