@@ -55,7 +55,9 @@ mod io;
 
 mod catalogue;
 
-mod bindings;
+// The bindings are public only so that their tests can call them.
+#[doc(hidden)]
+pub mod bindings;
 
 pub use analysis::{Cause, Certificate, Diagnosis, Trap, Traps};
 pub use arrays::{Matrix, Vector};

@@ -1,4 +1,4 @@
 //! The core in other languages. Each binding converts its arguments, calls, and converts back.
 
 #[cfg(feature = "wasm")]
-mod wasm;
+pub mod wasm;

@@ -1,5 +1,6 @@
 // What passes between the page, its workers and the core.
 
+import { groups } from "d3-array";
 import { init, Model } from "../../dist/riskgrad.js";
 import { expect, test } from "./lab.js";
 
@@ -70,4 +71,22 @@ test("an import is built by the reader, and then only by workers with a job", as
   const busy = new Set(messages.filter(({ job }) => job !== undefined).map(({ worker }) => worker));
   expect(busy.size).toBeGreaterThan(0);
   expect(sent("load").sort()).toEqual([...busy].sort());
+});
+
+test("a job is sent its policy once, as a flat array", async ({ page, lab }) => {
+  await lab.open();
+  const { messages } = await during(page, lab, async () => {
+    await lab.drag(await lab.spot("landscape", 0.5, 0.5), await lab.spot("landscape", 0.3, 0.5));
+    await lab.idle();
+    // A long run takes many steps, which must not each carry the policy.
+    await lab.type("Iteration", 100_000);
+  });
+  const jobs = groups(
+    messages.filter(({ job }) => job !== undefined),
+    ({ job }) => job,
+  ).map(([, steps]) => steps);
+  const policiesOf = (steps) => steps.flatMap(({ policies }) => policies);
+  expect(jobs.some((steps) => steps.length > 1 && policiesOf(steps).length > 0)).toBe(true);
+  const sent = jobs.map(policiesOf).filter((policies) => policies.length > 0);
+  expect(sent).toEqual(sent.map(() => ["flat"]));
 });

@@ -23,6 +23,7 @@ import type {
 } from "../../pkg/riskgrad.js";
 import { admit, json, RawModel } from "./bindings.js";
 import { Handle } from "./handle.js";
+import { optionsAndPolicy, policyArgument } from "./policy.js";
 import { Run } from "./run.js";
 
 function text(name: string, value: unknown): string {
@@ -87,7 +88,7 @@ export class Model {
 
   /** A policy's values, exact gradient and occupancy, and the adversary's answer to it. */
   evaluate(objective: Objective, policy: Policy): Evaluation {
-    return this.#handle.raw.evaluate(json(objective), json(policy));
+    return this.#handle.raw.evaluate(json(objective), policyArgument(policy));
   }
 
   /** The optimal values, a policy that attains them, and a proven bound on their error. */
@@ -97,12 +98,12 @@ export class Model {
 
   /** The objective over a one- or two-dimensional slice of policy space. */
   landscape(objective: Objective, slice: LandscapeOptions): Landscape {
-    return this.#handle.raw.landscape(json(objective), json(slice));
+    return this.#handle.raw.landscape(json(objective), ...optionsAndPolicy(slice));
   }
 
   /** How far a policy can be from optimal, and why descent would stop there (Lemma 5.3). */
   certify(objective: Objective, policy: Policy, options: CertifyOptions = {}): Certificate {
-    return this.#handle.raw.certify(json(objective), json(policy), json(options));
+    return this.#handle.raw.certify(json(objective), policyArgument(policy), json(options));
   }
 
   /** The softmax gradient, estimated from episodes alone. */
@@ -111,7 +112,11 @@ export class Model {
     policy: Policy,
     options: EstimateGradientOptions = {},
   ): Estimate {
-    return this.#handle.raw.estimateGradient(json(objective), json(policy), json(options));
+    return this.#handle.raw.estimateGradient(
+      json(objective),
+      policyArgument(policy),
+      json(options),
+    );
   }
 
   /** Where projected gradient descent ends, from many random starts. */
@@ -121,11 +126,11 @@ export class Model {
 
   /** The discounted total cost of sampled episodes. */
   simulate(policy: Policy, options: SimulateOptions = {}): Simulation {
-    return this.#handle.raw.simulate(json(policy), json(options));
+    return this.#handle.raw.simulate(policyArgument(policy), json(options));
   }
 
   train(objective: Objective, options: TrainOptions): Run {
-    return new Run(this.#handle.raw.train(json(objective), json(options)));
+    return new Run(this.#handle.raw.train(json(objective), ...optionsAndPolicy(options)));
   }
 
   /** Frees the model's memory now, without waiting for the garbage collector. */

@@ -1,9 +1,10 @@
 // Replays one experiment.
 
 import { json, type Objective, type Progress, RawModel, type RawRun } from "../api/bindings.js";
+import { optionsAndPolicy, policyArgument } from "../api/policy.js";
 import { measure } from "../engine/jobs/measure.js";
 import { LoadedModel } from "../engine/loaded-model.js";
-import type { Measured, Values } from "../engine/measured.js";
+import { type Measured, reachedBy, type Values } from "../engine/measured.js";
 import { trainOptions } from "../engine/trace.js";
 import { agrees, type Experiment, type RunRecord } from "../experiment/document.js";
 
@@ -30,7 +31,7 @@ export interface Pace {
 /** Throws if the algorithm cannot start. */
 export function train(model: RawModel, run: RunRecord, { seconds, report }: Pace): Progress {
   const deadline = performance.now() + 1000 * seconds;
-  const raw: RawRun = model.train(json(run.objective), json(trainOptions(run)));
+  const raw: RawRun = model.train(json(run.objective), ...optionsAndPolicy(trainOptions(run)));
   try {
     let progress = raw.progress();
     while (progress.iteration < run.iterations) {
@@ -81,7 +82,7 @@ export function replay(
     const start = run.policy ?? model.uniformPolicy();
     const { value, policy } = progress?.iteration
       ? progress
-      : { value: model.evaluate(json(objective), json(start)).value, policy: start };
+      : { value: model.evaluate(json(objective), policyArgument(start)).value, policy: start };
     const optimum = model.solve(json(objective), "{}").value;
     // An algorithm in logits moves its start off the zeros, and that value may be the one saved.
     const replayed = [value, progress?.value ?? value];
@@ -96,7 +97,12 @@ export function replay(
       policy,
       saved: result?.value,
       agrees: result && replayed.some((each) => agrees(result.value, each)),
-      facts: measure(new LoadedModel(model), { run, progress, axis, names }),
+      facts: measure(new LoadedModel(model), {
+        run,
+        progress: progress && reachedBy(progress),
+        axis,
+        names,
+      }),
     };
   });
 }

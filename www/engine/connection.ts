@@ -1,4 +1,4 @@
-// Starting a worker, or standing in for one where the host forbids them.
+// Starts a worker. Where the host forbids workers, the same service runs on the page's thread.
 
 import { proxy, wrap } from "comlink";
 import code from "../../pkg/worker.bundle.js?text";

@@ -3,10 +3,12 @@
 import { signal } from "@preact/signals";
 import { least } from "d3-array";
 import { type JobInput, type JobName, type JobOutput, WORKERS } from "./jobs/index.js";
-import { Lane } from "./lane.js";
+import { withFlatPolicies } from "./policy.js";
 import type { Contents } from "./service.js";
 import type { ModelFile, Source } from "./source.js";
+import { WorkerQueue } from "./worker-queue.js";
 
+/** The longest, in milliseconds, that a job for the pool waits for the quick jobs. */
 const LONGEST_YIELD = 20;
 
 export interface Listeners<Output> {
@@ -22,7 +24,7 @@ export interface Solver {
     input: JobInput<Name>,
     listeners?: Listeners<JobOutput<Name>>,
   ): Promise<JobOutput<Name>>;
-  /** Spreads jobs over the pool. `partial` gets the first so many outputs, as they come. */
+  /** Spreads jobs over the pool. `partial` gets the outputs up to the first that is not yet done. */
   map<Name extends JobName>(
     name: Name,
     inputs: JobInput<Name>[],
@@ -33,31 +35,38 @@ export interface Solver {
 export class Engine {
   /** Whether the host forbids workers. */
   readonly unthreaded = signal(false);
-  readonly #lane = (): Lane => new Lane(() => (this.unthreaded.value = true));
-  readonly #quick = { landscape: this.#lane(), adversary: this.#lane(), quick: this.#lane() };
-  readonly #runs = this.#lane();
+  readonly #newQueue = (): WorkerQueue => new WorkerQueue(() => (this.unthreaded.value = true));
+  readonly #quick = {
+    landscape: this.#newQueue(),
+    adversary: this.#newQueue(),
+    quick: this.#newQueue(),
+  };
+  readonly #runs = this.#newQueue();
   /** Reads files. A model too large to edit stays there, so that it is in memory once. */
-  readonly #reader = this.#lane();
-  readonly #pool: Lane[];
+  readonly #reader = this.#newQueue();
+  readonly #pool: WorkerQueue[];
   #jobCount = 0;
 
   constructor(poolSize = Math.min(Math.max(navigator.hardwareConcurrency - 2, 1), 4)) {
-    this.#pool = Array.from({ length: poolSize }, this.#lane);
+    this.#pool = Array.from({ length: poolSize }, this.#newQueue);
   }
 
-  #laneFor(name: JobName, source: Source): Lane {
+  #queueFor(name: JobName, source: Source): WorkerQueue {
     if (typeof source !== "string") return this.#reader;
     if (this.#reader.waiting === 0) this.#reader.close();
     const worker = WORKERS[name];
-    if (!worker) return least(this.#pool, (lane) => lane.waiting) as Lane;
+    // Among the workers with the shortest queue, one that holds the model saves building it again.
+    const delay = (queue: WorkerQueue): number =>
+      queue.waiting + (queue.source === source ? 0 : 0.5);
+    if (!worker) return least(this.#pool, delay) as WorkerQueue;
     return worker === "run" ? this.#runs : this.#quick[worker];
   }
 
-  /** With few cores, a survey that starts at once slows the quick jobs of the same input. */
-  async #giveWay(): Promise<void> {
-    // The other views ask for their jobs in this same turn.
+  /** Waits briefly for the quick jobs, which a job in the pool would slow on a machine with few cores. */
+  async #waitForQuickJobs(): Promise<void> {
+    // The other views queue their jobs in this same task, so let them do so first.
     await Promise.resolve();
-    const quick = Promise.all(Object.values(this.#quick).map((lane) => lane.drained));
+    const quick = Promise.all(Object.values(this.#quick).map((queue) => queue.drained));
     await Promise.race([quick, new Promise((resolve) => setTimeout(resolve, LONGEST_YIELD))]);
   }
 
@@ -80,23 +89,26 @@ export class Engine {
 
   solver(source: Source, signal: AbortSignal): Solver {
     const run: Solver["run"] = async (name, input, { partial, report } = {}) => {
-      if (!WORKERS[name]) await this.#giveWay();
-      const [lane, id] = [this.#laneFor(name, source), this.#jobCount++];
+      if (!WORKERS[name]) await this.#waitForQuickJobs();
+      const [queue, id] = [this.#queueFor(name, source), this.#jobCount++];
       signal.throwIfAborted();
+      const sent = withFlatPolicies(input);
       try {
-        for (;;) {
-          const step = await lane.run({
+        for (let hasBegun = false; ; hasBegun = true) {
+          const step = await queue.run({
             source,
             signal,
             report,
-            act: (service) => service.step(id, name, input),
+            // The input is sent again only if the worker has lost the job.
+            act: async (service) =>
+              (hasBegun && (await service.resume(id))) || service.start(id, name, sent),
           });
           if (step.done) return step.value as never;
           partial?.(step.value as never);
           signal.throwIfAborted();
         }
       } catch (error) {
-        lane.run({ signal, act: (service) => service.drop(id) }).catch(() => {});
+        queue.run({ signal, act: (service) => service.drop(id) }).catch(() => {});
         throw error;
       }
     };
@@ -117,7 +129,7 @@ export class Engine {
   }
 
   close(): void {
-    for (const lane of [...Object.values(this.#quick), this.#runs, this.#reader, ...this.#pool])
-      lane.close();
+    for (const queue of [...Object.values(this.#quick), this.#runs, this.#reader, ...this.#pool])
+      queue.close();
   }
 }

@@ -1,32 +1,39 @@
 // What a job works with: one model, and the runs that are under way on it.
 
 import type { RawModel } from "../api/bindings.js";
+import { areEqual, type JobPolicy } from "./policy.js";
 import { type RunSpec, Trace } from "./trace.js";
 
 const MOST_TRACES = 24;
 const MOST_TRACED_OUTCOMES = 2e6;
 
+type Spec = RunSpec<JobPolicy>;
+
+/** The policy is compared as numbers, since writing a large one as text is slow. */
+function isSameRun({ policy: ours, ...left }: Spec, { policy: theirs, ...right }: Spec): boolean {
+  return JSON.stringify(left) === JSON.stringify(right) && areEqual(ours, theirs);
+}
+
 export class LoadedModel {
   readonly model: RawModel;
-  /** Tells the page how a long call that cannot pause is getting on. */
+  /** Reports progress to the page from within a long call that cannot yield. */
   readonly report: (amount: number) => void;
   /** The least recently used comes first. */
-  readonly #traces = new Map<Trace, string>();
+  readonly #traces = new Map<Trace, Spec>();
 
   constructor(model: RawModel, report: (amount: number) => void = () => {}) {
     this.model = model;
     this.report = report;
   }
 
-  /** Jobs that want one run at different iterations each get a trace, so none undoes another. */
-  #tracesOf(spec: RunSpec): Trace[] {
-    const key = JSON.stringify(spec);
-    const own = [...this.#traces.keys()].filter((trace) => this.#traces.get(trace) === key);
+  /** A run cannot go back, so it has a trace for each job that wants it at a different iteration. */
+  #tracesOf(spec: Spec): Trace[] {
+    const own = [...this.#traces].flatMap(([trace, its]) => (isSameRun(its, spec) ? trace : []));
     return own.sort((a, b) => a.latest.iteration - b.latest.iteration);
   }
 
-  /** The run, not beyond `iterations`. Ask again after yielding, since it may have been freed. */
-  trace(spec: RunSpec, iterations: number): Trace {
+  /** The furthest trace that is not past `iterations`. Ask again after yielding, since it may have been freed. */
+  trace(spec: Spec, iterations: number): Trace {
     const trace =
       this.#tracesOf(spec).findLast(({ latest }) => latest.iteration <= iterations) ??
       new Trace(this.model, spec);
@@ -37,12 +44,12 @@ export class LoadedModel {
       this.#traces.delete(old);
       old.free();
     }
-    this.#traces.set(trace, JSON.stringify(spec));
+    this.#traces.set(trace, spec);
     return trace;
   }
 
-  /** The run at `iterations` or as little beyond as may be, if it has got there. */
-  passed(spec: RunSpec, iterations: number): Trace | undefined {
+  /** The earliest trace that has reached `iterations`, if any has. */
+  passed(spec: Spec, iterations: number): Trace | undefined {
     return this.#tracesOf(spec).find(({ latest }) => latest.iteration >= iterations);
   }
 

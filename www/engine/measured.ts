@@ -1,5 +1,8 @@
 // The names of what a lesson can ask about a lab.
 
+import type { Progress } from "../api/bindings.js";
+import type { JobPolicy } from "./policy.js";
+
 export const NUMBERS = [
   "value",
   "optimum",
@@ -42,6 +45,16 @@ export type Measured = (typeof MEASURED)[number];
 
 /** A quantity that the lab does not have, such as the radius of CVaR, is undefined. */
 export type Values = Record<string, number | string | undefined>;
+
+/** The part of a run's progress that is measured. */
+export interface Reached extends Pick<Progress, "iteration" | "nashGap"> {
+  /** Absent before the first iteration, when the run's starting policy is measured. */
+  policy: JobPolicy | undefined;
+}
+
+export function reachedBy({ iteration, nashGap, policy }: Progress): Reached {
+  return { iteration, nashGap, policy: iteration > 0 ? policy : undefined };
+}
 
 export function axisName({ state, action }: { state: string; action: string }): string {
   return `${action} in ${state}`;

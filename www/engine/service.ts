@@ -63,15 +63,20 @@ export class Service {
     };
   }
 
-  /** Takes a job's next step. A job that was lost with its model or its worker starts again. */
-  step(id: number, name: JobName, input: unknown): Step {
-    let job = this.#jobs.get(id);
-    if (!job) {
-      const value = JOBS[name](this.#loaded as LoadedModel, input as never);
-      if (Object.prototype.toString.call(value) !== "[object Generator]")
-        return { done: true, value };
-      job = value as Generator;
-    }
+  /** Takes a job's first step, which for most jobs is the only one. */
+  start(id: number, name: JobName, input: unknown): Step {
+    const value = JOBS[name](this.#loaded as LoadedModel, input as never);
+    const isLong = Object.prototype.toString.call(value) === "[object Generator]";
+    return isLong ? this.#advance(id, value as Generator) : { done: true, value };
+  }
+
+  /** Takes a long job's next step. Gives nothing if the job was lost with its model or its worker. */
+  resume(id: number): Step | undefined {
+    const job = this.#jobs.get(id);
+    return job && this.#advance(id, job);
+  }
+
+  #advance(id: number, job: Generator): Step {
     this.#jobs.delete(id);
     const step = job.next();
     if (!step.done) this.#jobs.set(id, job);

@@ -1,11 +1,12 @@
-// A question that is asked again and again. The newest request wins.
+// A computation that is run again whenever its input changes. A new input aborts the old run.
 
 import { batch, computed, signal, untracked } from "@preact/signals";
 import type { Engine, Solver } from "./engine.js";
 import type { Source } from "./source.js";
 
+/** An aborted run that took more milliseconds than this is followed by a pause. */
 const SLOW = 40;
-const LONGEST_REST = 200;
+const LONGEST_PAUSE = 200;
 
 export interface About {
   model: { source: Source };
@@ -102,12 +103,12 @@ export class Task<Input extends About, Output> {
     } catch (error) {
       if (!signal.aborted) finish = () => settle(undefined, (error as Error).message);
     }
-    // Slow work that a drag keeps overtaking rests in between, and leaves the cores to the drag.
+    // During a drag, slow work is aborted again and again. A pause leaves the cores to the quick jobs.
     const took = performance.now() - began;
     if (signal.aborted && took > SLOW) {
       finish();
       finish = () => {};
-      await new Promise((resolve) => setTimeout(resolve, Math.min(2 * took, LONGEST_REST)));
+      await new Promise((resolve) => setTimeout(resolve, Math.min(2 * took, LONGEST_PAUSE)));
     }
     this.#running = undefined;
     const superseded = signal.aborted;

@@ -1,4 +1,4 @@
-// A run that remembers where it has been, in bounded memory.
+// A run with a record of its past iterations, thinned out so that its memory stays bounded.
 
 import {
   json,
@@ -7,17 +7,18 @@ import {
   type RawModel,
   type RawRun,
 } from "../api/bindings.js";
+import { type JobPolicy, type PolicyRows, policyApart } from "./policy.js";
 
-export type PolicyRows = number[][];
+export type { PolicyRows };
 
-/** All that decides a run's course. */
-export interface RunSpec {
+/** Everything that determines a run's results. */
+export interface RunSpec<Policy = PolicyRows> {
   objective: Objective;
   algorithm: string;
   settings: Record<string, unknown>;
   seed: number;
   /** Where it starts. Absent for the uniform policy. */
-  policy?: PolicyRows | undefined;
+  policy?: Policy | undefined;
 }
 
 /** A run's numbers at one iteration, without its arrays. */
@@ -33,7 +34,11 @@ const MOST_MARKS = 200;
 export const MOST_DETAILED_OUTCOMES = 5000;
 const SLICE_MILLISECONDS = 40;
 
-export function trainOptions({ algorithm, settings, seed, policy }: RunSpec): object {
+export function trainOptions<Policy>({ algorithm, settings, seed, policy }: RunSpec<Policy>): {
+  algorithm: string;
+  seed: number;
+  policy: Policy | undefined;
+} {
   return { algorithm, ...settings, seed, policy };
 }
 
@@ -52,14 +57,14 @@ export class Trace {
   readonly #raw: RawRun;
   readonly #detailed: boolean;
 
-  constructor(model: RawModel, spec: RunSpec) {
-    this.#raw = model.train(json(spec.objective), json(trainOptions(spec)));
+  constructor(model: RawModel, spec: RunSpec<JobPolicy>) {
+    this.#raw = model.train(json(spec.objective), ...policyApart(trainOptions(spec)));
     this.#detailed = model.outcomeCount() <= MOST_DETAILED_OUTCOMES;
     this.latest = this.#raw.progress();
     this.#record();
   }
 
-  /** Moves toward `target` for a short while. Which iterations are marked never depends on the time. */
+  /** Takes iterations toward `target` for a short time. Which ones are recorded never depends on the time. */
   advance(target: number): void {
     const deadline = performance.now() + SLICE_MILLISECONDS;
     while (this.latest.iteration < target && performance.now() < deadline) {

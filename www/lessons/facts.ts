@@ -1,9 +1,9 @@
 // Keeps what a lesson's part quotes and checks in step with its lab.
 
 import { computed, effect, type ReadonlySignal, signal } from "@preact/signals";
-import { parseNumber } from "../api/bindings.js";
+import { type Progress, parseNumber } from "../api/bindings.js";
 import type { Reading } from "../engine/jobs/measure.js";
-import type { Values } from "../engine/measured.js";
+import { reachedBy, type Values } from "../engine/measured.js";
 import { type About, isSame, Task } from "../engine/task.js";
 import type { Answers } from "../experiment/answers.js";
 import { specOf } from "../experiment/document.js";
@@ -39,8 +39,11 @@ export class Facts {
     [this.session, this.part] = [session, part];
     const { store, results, engine, view } = session;
     const names = wantedOf(part, "");
-    const live = new Task<Reading & About, Values>(engine, (solver, { model: _, ...reading }) =>
-      solver.run("measure", reading),
+    const live = new Task<
+      Omit<Reading, "progress"> & About & { progress: Progress | undefined },
+      Values
+    >(engine, (solver, { run, progress, axis, names }) =>
+      solver.run("measure", { run, progress: progress && reachedBy(progress), axis, names }),
     );
     const wanted = computed(() => {
       const [model, run] = [store.valid.value?.model, results.run.value];
@@ -101,7 +104,7 @@ export class Facts {
       });
       const values = await solver.run("measure", {
         run,
-        progress: trained?.progress,
+        progress: trained ? reachedBy(trained.progress) : undefined,
         axis: view.axes?.[0],
         names: wantedOf(this.part, name),
       });

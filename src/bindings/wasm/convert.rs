@@ -41,11 +41,7 @@ pub(super) fn objective_from(json: &str) -> Result<Objective> {
     Objective::new(&argument("objective", json)?)
 }
 
-pub(super) fn policy_from(json: &str) -> Result<Vec<Vec<f64>>> {
-    argument("policy", json)
-}
-
-/// A progress callback as a closure. It is only told things, so what it throws is dropped.
+/// A progress callback as a closure. Progress is only advice, so an exception from it is ignored.
 pub(super) fn reporter(callback: Option<Function>) -> impl FnMut(f64) {
     move |progress| {
         if let Some(callback) = &callback {

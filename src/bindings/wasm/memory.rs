@@ -1,7 +1,7 @@
 //! Running out of memory as an ordinary error.
 //!
-//! A failed allocation would abort the module. So before each piece of work the caller asks whether
-//! a generous estimate of its needs can be had.
+//! A failed allocation would abort the module. So before each computation, its binding tries to
+//! allocate a generous estimate of what it will need, and throws if that fails.
 
 use wasm_bindgen::prelude::*;
 

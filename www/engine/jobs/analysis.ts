@@ -10,12 +10,13 @@ import {
   type Traps,
 } from "../../api/bindings.js";
 import type { LoadedModel } from "../loaded-model.js";
+import { flat } from "../policy.js";
 import type { AtPolicy } from "./policy.js";
 
 /** At a kink, a second certificate takes λ at the upper end of its interval. */
 export function certify({ model }: LoadedModel, { objective, policy }: AtPolicy): Certificate[] {
   const read = (kink: string): Certificate =>
-    model.certify(json(objective), json(policy), json({ kink }));
+    model.certify(json(objective), flat(policy), json({ kink }));
   const lower = read("lower");
   return lower.kink ? [lower, read("upper")] : [lower];
 }
@@ -28,7 +29,7 @@ export function traps(
 }
 
 export function guarantee({ model }: LoadedModel, { objective, policy }: AtPolicy): Guarantee {
-  return model.guarantee(json(objective), json(policy), 200);
+  return model.guarantee(json(objective), flat(policy), 200);
 }
 
 export function check(

@@ -8,13 +8,14 @@ import {
   type StateGameOptions,
 } from "../../api/bindings.js";
 import type { LoadedModel } from "../loaded-model.js";
+import { flat } from "../policy.js";
 import type { AtPolicy } from "./policy.js";
 
 export function stateGame(
   { model }: LoadedModel,
   { objective, policy, ...options }: AtPolicy & StateGameOptions,
 ): StateGame {
-  return model.stateGame(json(objective), json(policy), json(options));
+  return model.stateGame(json(objective), flat(policy), json(options));
 }
 
 export function ridge(

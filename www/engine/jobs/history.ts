@@ -2,6 +2,7 @@
 
 import { json, type Progress } from "../../api/bindings.js";
 import type { LoadedModel } from "../loaded-model.js";
+import { flat } from "../policy.js";
 import type { Trace } from "../trace.js";
 import { type RunTo, train } from "./runs.js";
 
@@ -43,7 +44,7 @@ export function episodeMeans(
   input: RunTo,
 ): Generator<EpisodeMeans[], EpisodeMeans[]> {
   return along(loaded, input, "means", ({ iteration, policy }) => {
-    const { meanCost, success } = loaded.model.episodes(json(policy), 0, 0);
+    const { meanCost, success } = loaded.model.episodes(flat(policy), 0, 0);
     return { iteration, meanCost, success };
   });
 }
@@ -60,7 +61,7 @@ export function beliefs(loaded: LoadedModel, input: RunTo): Generator<Belief[], 
   return along(loaded, input, "belief", (progress) => {
     const { correction, reweighting, occupancy } = loaded.model.evaluate(
       json(input.run.objective),
-      json(progress.policy),
+      flat(progress.policy),
     );
     const estimated = { correction: progress.correction, reweighting: progress.reweighting };
     return {

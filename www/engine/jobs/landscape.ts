@@ -1,5 +1,6 @@
 // Jobs about a slice of policy space. A fine survey is split into tiles, for several workers.
 
+import { sum } from "d3-array";
 import {
   type Axis,
   json,
@@ -8,6 +9,7 @@ import {
   type SlicePath,
 } from "../../api/bindings.js";
 import type { LoadedModel } from "../loaded-model.js";
+import { flat, type JobPolicy, policyApart } from "../policy.js";
 import { type RunSpec, trainOptions } from "../trace.js";
 import type { AtPolicy } from "./policy.js";
 
@@ -17,18 +19,18 @@ export interface Slice extends AtPolicy {
 }
 
 export function landscape({ model }: LoadedModel, { objective, ...options }: Slice): Landscape {
-  return model.landscape(json(objective), json(options));
+  return model.landscape(json(objective), ...policyApart(options));
 }
 
 export function path(
   { model }: LoadedModel,
-  { run, axes }: { run: RunSpec; axes: Axis[] },
+  { run, axes }: { run: RunSpec<JobPolicy>; axes: Axis[] },
 ): SlicePath {
-  return model.slicePath(json(run.objective), json(axes), json(trainOptions(run)));
+  return model.slicePath(json(run.objective), json(axes), ...policyApart(trainOptions(run)));
 }
 
 export function suggestAxes({ model }: LoadedModel, { objective, policy }: AtPolicy): Axis[] {
-  return model.suggestAxes(json(objective), json(policy));
+  return model.suggestAxes(json(objective), flat(policy));
 }
 
 function onSurvey<Output>(
@@ -37,7 +39,7 @@ function onSurvey<Output>(
   use: (raw: RawSurvey) => Output,
 ): Output {
   const { objective, ...options } = slice;
-  const raw = loaded.model.survey(json(objective), json(options));
+  const raw = loaded.model.survey(json(objective), ...policyApart(options));
   try {
     return use(raw);
   } finally {
@@ -60,6 +62,11 @@ export function assemble(
   loaded: LoadedModel,
   input: { slice: Slice; tiles: Float64Array[] },
 ): Landscape {
-  const samples = Float64Array.from(input.tiles.flatMap((samples) => [...samples]));
+  const samples = new Float64Array(sum(input.tiles, (tile) => tile.length));
+  let filled = 0;
+  for (const tile of input.tiles) {
+    samples.set(tile, filled);
+    filled += tile.length;
+  }
   return onSurvey(loaded, input.slice, (raw) => raw.assemble(samples));
 }

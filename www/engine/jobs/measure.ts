@@ -1,17 +1,18 @@
 // What a lesson quotes and checks, by name. The page and the marking both read it here.
 
-import { type Axis, json, type Progress } from "../../api/bindings.js";
+import { type Axis, json } from "../../api/bindings.js";
 import type { LoadedModel } from "../loaded-model.js";
-import { axisName, type Measured, type Values } from "../measured.js";
-import type { PolicyRows, RunSpec } from "../trace.js";
+import { axisName, type Measured, type Reached, type Values } from "../measured.js";
+import { flat, type JobPolicy, shareAt } from "../policy.js";
+import type { RunSpec } from "../trace.js";
 import { histogram } from "./sampling.js";
 
 const MOMENT_HORIZON = 20;
 
 export interface Reading {
-  run: RunSpec;
+  run: RunSpec<JobPolicy>;
   /** Absent if the algorithm cannot start, which leaves the starting policy to measure. */
-  progress: Pick<Progress, "iteration" | "policy" | "nashGap"> | undefined;
+  progress: Reached | undefined;
   axis: Axis | undefined;
   names: Measured[];
 }
@@ -19,10 +20,11 @@ export interface Reading {
 export function measure(loaded: LoadedModel, { run, progress, axis, names }: Reading): Values {
   const { model } = loaded;
   const start = run.policy ?? model.uniformPolicy();
-  const current = progress?.iteration ? progress.policy : start;
-  const [objective, policy] = [json(run.objective), json(current)];
-  const onAxis = (table: PolicyRows): number | undefined =>
-    axis && table[model.states().indexOf(axis.state)]?.[model.actions().indexOf(axis.action)];
+  const current = progress?.policy ?? start;
+  const [objective, policy] = [json(run.objective), flat(current)];
+  const onAxis = (table: JobPolicy): number | undefined =>
+    axis &&
+    shareAt(table, model.states().indexOf(axis.state), model.actions().indexOf(axis.action));
   const quantity = (name: Measured): Values[string] => {
     switch (name) {
       case "objective":

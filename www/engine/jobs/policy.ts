@@ -2,24 +2,24 @@
 
 import { type Evaluation, json, type Objective, type StateDetail } from "../../api/bindings.js";
 import type { LoadedModel } from "../loaded-model.js";
-import type { PolicyRows } from "../trace.js";
+import { flat, type JobPolicy } from "../policy.js";
 
 export interface AtPolicy {
   objective: Objective;
-  policy: PolicyRows;
+  policy: JobPolicy;
 }
 
 export function evaluate({ model }: LoadedModel, { objective, policy }: AtPolicy): Evaluation {
-  return model.evaluate(json(objective), json(policy));
+  return model.evaluate(json(objective), flat(policy));
 }
 
 export function inspect({ model }: LoadedModel, input: AtPolicy & { state: string }): StateDetail {
-  return model.inspect(json(input.objective), json(input.policy), input.state);
+  return model.inspect(json(input.objective), flat(input.policy), input.state);
 }
 
 export function iterate(
   { model }: LoadedModel,
   input: AtPolicy & { sweeps: number },
 ): Float64Array[] {
-  return model.iterate(json(input.objective), json(input.policy), input.sweeps);
+  return model.iterate(json(input.objective), flat(input.policy), input.sweeps);
 }

@@ -1,10 +1,11 @@
 // Jobs about a run. They share a worker, and so the run is computed once.
 
 import type { LoadedModel } from "../loaded-model.js";
+import type { JobPolicy } from "../policy.js";
 import type { RunSpec, Trained } from "../trace.js";
 
 export interface RunTo {
-  run: RunSpec;
+  run: RunSpec<JobPolicy>;
   iterations: number;
 }
 

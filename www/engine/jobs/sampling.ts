@@ -8,33 +8,33 @@ import {
   json,
 } from "../../api/bindings.js";
 import type { LoadedModel } from "../loaded-model.js";
-import type { PolicyRows } from "../trace.js";
+import { flat, type JobPolicy } from "../policy.js";
 import type { AtPolicy } from "./policy.js";
 
 export function episodes(
   { model }: LoadedModel,
-  input: { policy: PolicyRows; walks: number; seed: number },
+  input: { policy: JobPolicy; walks: number; seed: number },
 ): Episodes {
-  return model.episodes(json(input.policy), input.walks, input.seed);
+  return model.episodes(flat(input.policy), input.walks, input.seed);
 }
 
 export function histogram(
   { model }: LoadedModel,
   { objective, policy, ...options }: AtPolicy & { seed: number },
 ): Histogram {
-  return model.histogram(json(objective), json(policy), json(options));
+  return model.histogram(json(objective), flat(policy), json(options));
 }
 
 export function estimates(
   { model }: LoadedModel,
   { objective, policy, ...options }: AtPolicy & EstimateGradientOptions,
 ): Estimates {
-  return model.estimates(json(objective), json(policy), json(options));
+  return model.estimates(json(objective), flat(policy), json(options));
 }
 
 export function moments(
   { model }: LoadedModel,
   input: AtPolicy & { horizon: number },
 ): Float64Array {
-  return model.weightMoments(json(input.objective), json(input.policy), input.horizon);
+  return model.weightMoments(json(input.objective), flat(input.policy), input.horizon);
 }

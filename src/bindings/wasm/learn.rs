@@ -1,14 +1,42 @@
-//! Work that is done a piece at a time: runs and landscapes.
+//! Runs of the algorithms, and gradients estimated from episodes.
 
-use serde_json::Value;
 use wasm_bindgen::prelude::*;
 
-use super::convert::{Returned, argument, send};
+use super::convert::{Returned, argument, objective_from, options_from, send};
+use super::mdp::RawModel;
 use super::memory;
-use crate::landscape::Survey;
+use super::policy::{FlatPolicy, PolicyArgument, options_with, policy_from};
 use crate::learn::Run;
 use crate::limits;
 use crate::settings::Domain;
+
+#[wasm_bindgen]
+impl RawModel {
+    pub fn train(
+        &self,
+        objective: &str,
+        options: &str,
+        policy: Option<FlatPolicy>,
+    ) -> Returned<RawRun> {
+        Ok(RawRun(
+            self.ready()?.train(&objective_from(objective)?, &options_with(options, policy)?)?,
+        ))
+    }
+
+    #[wasm_bindgen(js_name = estimateGradient, unchecked_return_type = "Estimate")]
+    pub fn estimate_gradient(
+        &self,
+        objective: &str,
+        policy: PolicyArgument,
+        options: &str,
+    ) -> Returned {
+        send(&self.ready()?.estimate_gradient(
+            &objective_from(objective)?,
+            policy_from(policy)?.view(),
+            &options_from(options)?,
+        )?)
+    }
+}
 
 #[wasm_bindgen]
 extern "C" {
@@ -26,17 +54,11 @@ fn time_left(milliseconds: f64) -> impl FnMut() -> bool {
 #[wasm_bindgen]
 pub struct RawRun(Run);
 
-impl From<Run> for RawRun {
-    fn from(run: Run) -> Self {
-        Self(run)
-    }
-}
-
 #[wasm_bindgen]
 impl RawRun {
     /// Takes `count` iterations, or as many as fit in the time. Returns the iteration reached.
     pub fn advance(&mut self, count: &str, milliseconds: f64) -> Returned<usize> {
-        let count: Value = argument("count", count)?;
+        let count: serde_json::Value = argument("count", count)?;
         Domain::integer(0, limits::ITERATIONS.most).check("count", &count)?;
         memory::check_for(self.0.model())?;
         Ok(self.0.advance(count.as_f64().unwrap_or(0.0) as usize, &mut time_left(milliseconds))?)
@@ -45,30 +67,5 @@ impl RawRun {
     #[wasm_bindgen(unchecked_return_type = "Progress")]
     pub fn progress(&mut self) -> Returned {
         send(&self.0.progress())
-    }
-}
-
-#[wasm_bindgen]
-pub struct RawSurvey(Survey);
-
-impl From<Survey> for RawSurvey {
-    fn from(survey: Survey) -> Self {
-        Self(survey)
-    }
-}
-
-#[wasm_bindgen]
-impl RawSurvey {
-    pub fn tiles(&self) -> usize {
-        self.0.tiles()
-    }
-
-    pub fn tile(&mut self, tile: usize) -> Vec<f64> {
-        self.0.tile(tile)
-    }
-
-    #[wasm_bindgen(unchecked_return_type = "Landscape")]
-    pub fn assemble(&self, samples: &[f64]) -> Returned {
-        send(&self.0.assemble(samples)?)
     }
 }

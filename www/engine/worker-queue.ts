@@ -1,4 +1,4 @@
-// One worker and its queue. The worker is replaced if it dies, or is busy with unwanted work.
+// One worker and its queue. The worker is replaced if it dies, or runs an aborted request for too long.
 
 import { type Connection, connect } from "./connection.js";
 import type { Source } from "./source.js";
@@ -11,22 +11,28 @@ export interface Request<Output> {
   act(service: Connection["service"]): Output | Promise<Output>;
 }
 
-/** A superseded request that has waited less than this still runs, so that a drag starves no view. */
-const GRACE = 250;
-/** A superseded request may go on for this long before its worker is ended. */
-const PATIENCE = 1000;
-/** An idle worker that takes longer than this to answer is dead. */
-const SILENCE = 4000;
+/**
+ * An aborted request still runs if it has been queued for fewer milliseconds than this. A drag
+ * aborts every request, so without this a view would not update until the drag stopped.
+ */
+const RUN_ABORTED_WITHIN = 250;
+/** How many milliseconds an aborted request may keep running before its worker is terminated. */
+const ABORT_TIMEOUT = 1000;
+/** A worker that does not answer a ping within this many milliseconds is taken to have died. */
+const PING_TIMEOUT = 4000;
+/** How many workers a request is tried on before it fails. */
 const ATTEMPTS = 3;
 
-class Lost extends Error {}
+/** The worker was closed while a request was using it. */
+class WorkerClosed extends Error {}
 
-export class Lane {
+export class WorkerQueue {
+  /** How many requests are queued or running. */
   waiting = 0;
   /** The model that the worker holds. */
   source: Source | undefined;
   #connection: Promise<Connection> | undefined;
-  #queue: Promise<unknown> = Promise.resolve();
+  #last: Promise<unknown> = Promise.resolve();
   #report: Request<unknown>["report"];
   #interrupt: (() => void) | undefined;
   #loadTime = 0;
@@ -38,26 +44,28 @@ export class Lane {
 
   /** Settles when the requests that are queued now are done. */
   get drained(): Promise<unknown> {
-    return this.#queue;
+    return this.#last;
   }
 
   run<Output>(request: Request<Output>): Promise<Output> {
     const queued = performance.now();
     this.waiting++;
-    const turn = this.#queue.then(async () => {
+    const turn = this.#last.then(async () => {
       for (let attempt = 1; ; attempt++) {
-        if (attempt > 1 || performance.now() - queued > GRACE) request.signal.throwIfAborted();
+        if (attempt > 1 || performance.now() - queued > RUN_ABORTED_WITHIN)
+          request.signal.throwIfAborted();
         try {
           return await this.#attempt(request);
         } catch (error) {
-          if (!(error instanceof Lost) && (error as Error).name !== "RuntimeError") throw error;
+          if (!(error instanceof WorkerClosed) && (error as Error).name !== "RuntimeError")
+            throw error;
           this.close();
           if (attempt === ATTEMPTS)
             throw new Error("the solver keeps stopping; memory may be short");
         }
       }
     });
-    this.#queue = turn.catch(() => {}).then(() => this.waiting--);
+    this.#last = turn.catch(() => {}).then(() => this.waiting--);
     return turn;
   }
 
@@ -71,17 +79,19 @@ export class Lane {
     const { service, threaded } = await connection;
     if (!threaded) {
       this.#onUnthreaded();
+      // The work will block the page, so let it paint and take input first.
       await new Promise((resolve) => setTimeout(resolve));
     }
-    if (connection !== this.#connection) throw new Lost();
+    if (connection !== this.#connection) throw new WorkerClosed();
 
     const started = performance.now();
     let answered = false;
     const watch = setInterval(() => {
       const elapsed = performance.now() - started;
-      const unwanted = signal.aborted && elapsed > PATIENCE + 2 * this.#loadTime;
-      if (unwanted || (!answered && elapsed > SILENCE)) this.close();
-    }, PATIENCE / 4);
+      // A new worker must load the model again, so wait longer for a model that is slow to load.
+      const isOverdue = signal.aborted && elapsed > ABORT_TIMEOUT + 2 * this.#loadTime;
+      if (isOverdue || (!answered && elapsed > PING_TIMEOUT)) this.close();
+    }, ABORT_TIMEOUT / 4);
     const work = async (): Promise<Output> => {
       void Promise.resolve(service.ping()).then(() => (answered = true));
       if (source !== undefined && source !== this.source) {
@@ -94,7 +104,7 @@ export class Lane {
     };
     try {
       return await new Promise<Output>((resolve, reject) => {
-        this.#interrupt = () => reject(new Lost());
+        this.#interrupt = () => reject(new WorkerClosed());
         work().then(resolve, reject);
       });
     } finally {

@@ -1,0 +1,93 @@
+//! Certificates, traps, guarantees, sweeps, and the paths and gradients that are checked.
+
+use wasm_bindgen::prelude::*;
+
+use super::convert::{Returned, argument, objective_from, options_from, send};
+use super::mdp::RawModel;
+use super::policy::{FlatPolicy, PolicyArgument, options_with, policy_from};
+use crate::analysis::Sweeper;
+use crate::landscape::Axis;
+
+#[wasm_bindgen]
+impl RawModel {
+    #[wasm_bindgen(unchecked_return_type = "Certificate")]
+    pub fn certify(&self, objective: &str, policy: PolicyArgument, options: &str) -> Returned {
+        send(&self.ready()?.certify(
+            &objective_from(objective)?,
+            policy_from(policy)?.view(),
+            &options_from(options)?,
+        )?)
+    }
+
+    #[wasm_bindgen(js_name = findTraps, unchecked_return_type = "Traps")]
+    pub fn find_traps(&self, objective: &str, options: &str) -> Returned {
+        send(&self.ready()?.find_traps(&objective_from(objective)?, &options_from(options)?)?)
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Guarantee")]
+    pub fn guarantee(&self, objective: &str, policy: PolicyArgument, steps: usize) -> Returned {
+        send(&self.ready()?.guarantee(
+            &objective_from(objective)?,
+            policy_from(policy)?.view(),
+            steps,
+        )?)
+    }
+
+    #[wasm_bindgen(js_name = checkGradient, unchecked_return_type = "GradientCheck")]
+    pub fn check_gradient(
+        &self,
+        objective: &str,
+        policy: &str,
+        gradient: &str,
+        softmax: bool,
+    ) -> Returned {
+        send(&self.ready()?.check_gradient(
+            &objective_from(objective)?,
+            &argument("policy", policy)?,
+            &argument("gradient", gradient)?,
+            softmax,
+        )?)
+    }
+
+    #[wasm_bindgen(js_name = slicePath, unchecked_return_type = "SlicePath")]
+    pub fn slice_path(
+        &self,
+        objective: &str,
+        axes: &str,
+        options: &str,
+        policy: Option<FlatPolicy>,
+    ) -> Returned {
+        let axes: Vec<Axis> = argument("axes", axes)?;
+        send(&self.ready()?.slice_path(
+            &objective_from(objective)?,
+            &axes,
+            &options_with(options, policy)?,
+        )?)
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Price")]
+    pub fn price(&self, objective: &str) -> Returned {
+        send(&self.ready()?.price(&objective_from(objective)?)?)
+    }
+
+    pub fn sweep(&self, objective: &str, options: &str) -> Returned<RawSweep> {
+        let (objective, options) = (objective_from(objective)?, argument("options", options)?);
+        Ok(RawSweep(Sweeper::new(self.ready()?, &objective, options)))
+    }
+}
+
+#[wasm_bindgen]
+pub struct RawSweep(Sweeper);
+
+#[wasm_bindgen]
+impl RawSweep {
+    /// Returns whether there are more steps to take.
+    pub fn step(&mut self) -> Returned<bool> {
+        Ok(self.0.step()?)
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Sweep")]
+    pub fn found(&self) -> Returned {
+        send(&self.0.found)
+    }
+}

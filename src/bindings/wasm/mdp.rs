@@ -1,0 +1,69 @@
+//! A model, what it is made of, and its simulator. The other files add their methods to it.
+
+use wasm_bindgen::prelude::*;
+
+use super::convert::{Returned, options_from, send};
+use super::memory;
+use super::policy::{PolicyArgument, policy_from};
+use crate::error::Result;
+use crate::mdp::Model;
+
+#[wasm_bindgen]
+pub struct RawModel {
+    pub(super) model: Model,
+    /// Whether the file gave rewards, which were negated.
+    #[wasm_bindgen(readonly)]
+    pub rewards: bool,
+}
+
+impl From<Model> for RawModel {
+    fn from(model: Model) -> Self {
+        Self { model, rewards: false }
+    }
+}
+
+impl RawModel {
+    /// The model, once it is known that there is memory to work on it.
+    pub(super) fn ready(&self) -> Result<&Model> {
+        memory::check_for(&self.model).map(|()| &self.model)
+    }
+}
+
+#[wasm_bindgen]
+impl RawModel {
+    #[wasm_bindgen(unchecked_return_type = "string[]")]
+    pub fn states(&self) -> Returned {
+        send(&self.model.states)
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "string[]")]
+    pub fn actions(&self) -> Returned {
+        send(&self.model.actions)
+    }
+
+    pub fn discount(&self) -> f64 {
+        self.model.discount()
+    }
+
+    #[wasm_bindgen(js_name = outcomeCount)]
+    pub fn outcome_count(&self) -> usize {
+        self.model.to.len()
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Transition[]")]
+    pub fn transitions(&self, first: usize, count: usize) -> Returned {
+        send(&self.model.transitions(first).take(count).collect::<Vec<_>>())
+    }
+
+    #[wasm_bindgen(js_name = uniformPolicy, unchecked_return_type = "Matrix")]
+    pub fn uniform_policy(&self) -> Returned {
+        send(&self.ready()?.tabulate(&crate::mdp::uniform_policy(&self.model.choices)))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Simulation")]
+    pub fn simulate(&self, policy: PolicyArgument, options: &str) -> Returned {
+        // Room for the costs of the most episodes allowed.
+        memory::check(1e8)?;
+        send(&self.ready()?.simulate(policy_from(policy)?.view(), &options_from(options)?)?)
+    }
+}

@@ -1,0 +1,90 @@
+//! What only the page asks for.
+
+use wasm_bindgen::prelude::*;
+
+use super::convert::{Returned, argument, objective_from, options_from, send};
+use super::mdp::RawModel;
+use super::policy::{PolicyArgument, policy_from};
+use crate::views::StateGameOptions;
+
+#[wasm_bindgen]
+impl RawModel {
+    #[wasm_bindgen(unchecked_return_type = "StateDetail")]
+    pub fn inspect(&self, objective: &str, policy: PolicyArgument, state: &str) -> Returned {
+        send(&self.ready()?.inspect(
+            &objective_from(objective)?,
+            policy_from(policy)?.view(),
+            state,
+        )?)
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Vector[]")]
+    pub fn iterate(&self, objective: &str, policy: PolicyArgument, sweeps: usize) -> Returned {
+        send(&self.ready()?.iterate(
+            &objective_from(objective)?,
+            policy_from(policy)?.view(),
+            sweeps,
+        )?)
+    }
+
+    #[wasm_bindgen(js_name = suggestAxes, unchecked_return_type = "Axis[]")]
+    pub fn suggest_axes(&self, objective: &str, policy: PolicyArgument) -> Returned {
+        send(
+            &self
+                .ready()?
+                .suggest_axes(&objective_from(objective)?, policy_from(policy)?.view())?,
+        )
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Episodes")]
+    pub fn episodes(&self, policy: PolicyArgument, walks: usize, seed: u32) -> Returned {
+        send(&self.ready()?.episodes(policy_from(policy)?.view(), walks, seed)?)
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Histogram")]
+    pub fn histogram(&self, objective: &str, policy: PolicyArgument, options: &str) -> Returned {
+        send(&self.ready()?.histogram(
+            &objective_from(objective)?,
+            policy_from(policy)?.view(),
+            &options_from(options)?,
+        )?)
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Estimates")]
+    pub fn estimates(&self, objective: &str, policy: PolicyArgument, options: &str) -> Returned {
+        send(&self.ready()?.estimates(
+            &objective_from(objective)?,
+            policy_from(policy)?.view(),
+            &options_from(options)?,
+        )?)
+    }
+
+    #[wasm_bindgen(js_name = weightMoments, unchecked_return_type = "Vector")]
+    pub fn weight_moments(
+        &self,
+        objective: &str,
+        policy: PolicyArgument,
+        horizon: usize,
+    ) -> Returned {
+        send(&self.ready()?.weight_moments(
+            &objective_from(objective)?,
+            policy_from(policy)?.view(),
+            horizon,
+        )?)
+    }
+
+    #[wasm_bindgen(js_name = stateGame, unchecked_return_type = "StateGame")]
+    pub fn state_game(&self, objective: &str, policy: PolicyArgument, options: &str) -> Returned {
+        let options: StateGameOptions = argument("options", options)?;
+        send(&self.ready()?.state_game(
+            &objective_from(objective)?,
+            policy_from(policy)?.view(),
+            options,
+        )?)
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Ridge")]
+    pub fn ridge(&self, objective: &str, state: &str) -> Returned {
+        send(&self.ready()?.ridge(&objective_from(objective)?, state)?)
+    }
+}
