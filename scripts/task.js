@@ -26,7 +26,17 @@ const suites = {
   wasm() {
     setUpTests();
     for (const browser of ["--chrome", "--firefox"]) {
-      run("wasm-pack", ["test", "--mode", "no-install", "--headless", browser, "--test", "wasm"]);
+      run("wasm-pack", [
+        "test",
+        "--mode",
+        "no-install",
+        "--headless",
+        browser,
+        "--test",
+        "wasm",
+        "--features",
+        "wasm",
+      ]);
     }
   },
   api: () => run("node", nodeTests("api")),
