@@ -15,14 +15,29 @@ import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { notices } from "./notices.js";
 import { optionTypes } from "./option-types.js";
-import { TARGET } from "./setup.js";
-import { isStale, root, run, which } from "./shell.js";
+import { setUpBindgen, TARGET } from "./setup.js";
+import { announce, isStale, root, run, start, which } from "./shell.js";
 
 const pkg = join(root, "pkg");
 const dist = join(root, "dist");
 
+// What rustc emits. Given all features, a new wasm-opt writes instructions that engines cannot load yet.
+const WASM_FEATURES = [
+  "bulk-memory",
+  "multivalue",
+  "mutable-globals",
+  "nontrapping-float-to-int",
+  "reference-types",
+  "sign-ext",
+  "simd",
+];
+
 export async function buildCore() {
-  run("cargo", ["build", "--release", "--lib", "--features", "wasm", "--target", TARGET]);
+  announce("Compiling the core to WebAssembly.");
+  const [bindgen] = await Promise.all([
+    setUpBindgen(),
+    start("cargo", ["build", "--release", "--lib", "--features", "wasm", "--target", TARGET]),
+  ]);
   const compiled = resolve(
     root,
     process.env.CARGO_TARGET_DIR ?? "target",
@@ -34,22 +49,14 @@ export async function buildCore() {
   if (!isStale(packed, compiled)) return;
 
   rmSync(pkg, { recursive: true, force: true });
-  run("wasm-bindgen", [
-    compiled,
-    "--target",
-    "web",
-    "--out-dir",
-    pkg,
-    "--remove-name-section",
-    "--omit-default-module-path",
-  ]);
+  announce("Writing its bindings, and making it smaller.");
+  bindgen(compiled, pkg);
   const wasm = join(pkg, "riskgrad_bg.wasm");
   // RISKGRAD_QUICK skips this and the minifier, for work on the code.
   if (which("wasm-opt") && !process.env.RISKGRAD_QUICK)
     run("wasm-opt", [
       "-Os",
-      "--all-features",
-      "--disable-gc",
+      ...WASM_FEATURES.map((feature) => `--enable-${feature}`),
       "--strip-debug",
       wasm,
       "--output",
@@ -101,6 +108,7 @@ function writeTypes() {
 export async function build() {
   await buildCore();
   rmSync(dist, { recursive: true, force: true });
+  announce("Bundling the page, the element, the library and the command.");
   run("webpack", []);
   addNotices();
   writePages();

@@ -12,10 +12,24 @@ const read = (/** @type {string[]} */ ...path) => readFileSync(join(...path), "u
 /** @returns {Package[]} */
 function crates() {
   const edges = ["--edges", "normal,no-proc-macro", "--prefix", "none"];
-  const linked = output("cargo", ["tree", "--target", TARGET, ...edges]).split("\n");
+  const linked = output("cargo", [
+    "tree",
+    "--features",
+    "wasm",
+    "--target",
+    TARGET,
+    ...edges,
+  ]).split("\n");
   /** @type {{ packages: (Package & { manifest_path: string })[] }} */
   const { packages } = JSON.parse(
-    output("cargo", ["metadata", "--format-version", "1", "--filter-platform", TARGET]),
+    output("cargo", [
+      "metadata",
+      "--format-version",
+      "1",
+      "--all-features",
+      "--filter-platform",
+      TARGET,
+    ]),
   );
   return packages
     .filter(({ name, version }) => linked.some((line) => line.startsWith(`${name} v${version}`)))

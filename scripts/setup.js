@@ -4,7 +4,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { addToPath, fail, isStale, output, root, run, which } from "./shell.js";
+import { addToPath, announce, fail, isStale, output, root, run, start, which } from "./shell.js";
 
 export const TARGET = "wasm32-unknown-unknown";
 const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "riskgrad");
@@ -24,8 +24,10 @@ function installConda(program, packages) {
   const prefix = join(cache, `conda-${program}`);
   if (!existsSync(join(prefix, "bin", program))) {
     if (!which("micromamba")) return false;
+    announce(`Installing ${packages.join(" and ")} from conda-forge, once.`);
     run("micromamba", [
       "create",
+      "--quiet",
       "--yes",
       "--prefix",
       prefix,
@@ -58,25 +60,48 @@ function installCrate(program, crate, version) {
   const folder = join(cache, `${program}-${version}`);
   addToPath(join(folder, "bin"));
   if (output(program, ["--version"]).includes(version)) return;
-  console.error(`Building ${crate} ${version}. This takes a few minutes, once.`);
+  announce(`Building ${crate} ${version}. This takes a few minutes, once.`);
   run("cargo", ["install", crate, "--version", version, "--root", folder]);
 }
 
 export function setUpBuild() {
   if (isStale(join(root, "node_modules", ".package-lock.json"), join(root, "package-lock.json"))) {
+    announce("Installing the npm packages.");
     run("npm", ["ci", "--ignore-scripts", "--include=dev", "--global=false", "--dry-run=false"]);
   }
   addToPath(join(root, "node_modules", ".bin"));
   setUpRust();
   // The build does without wasm-opt if it must, and the module is then a little larger.
   if (!which("wasm-opt")) installConda("wasm-opt", ["binaryen=121"]);
-  // The program must be the very version of the crate.
+}
+
+/**
+ * The version of the wasm-bindgen crate. Its programs must have the very same one.
+ * @returns {string}
+ */
+function bindgenVersion() {
   const pinned = /^wasm-bindgen = .*"=(.+?)"/m.exec(readFileSync(join(root, "Cargo.toml"), "utf8"));
-  installCrate(
-    "wasm-bindgen",
-    "wasm-bindgen-cli",
-    pinned?.[1] ?? fail("Cargo.toml does not pin wasm-bindgen"),
-  );
+  return pinned?.[1] ?? fail("Cargo.toml does not pin wasm-bindgen");
+}
+
+/**
+ * Finds a ready wasm-bindgen, or else builds the small program in `bindgen/`.
+ * @returns {Promise<(module: string, folder: string) => void>} What writes a module's bindings into a folder.
+ */
+export async function setUpBindgen() {
+  const version = bindgenVersion();
+  if (output("wasm-bindgen", ["--version"]).endsWith(` ${version}`)) {
+    const flags = ["--target", "web", "--remove-name-section", "--omit-default-module-path"];
+    return (module, folder) => run("wasm-bindgen", [module, "--out-dir", folder, ...flags]);
+  }
+  const [source, built] = [join(root, "scripts", "bindgen"), join(cache, `bindgen-${version}`)];
+  addToPath(join(built, "release"));
+  if (!which("riskgrad-bindgen")) {
+    announce("Building the generator of the JavaScript bindings, once.");
+    const places = ["--manifest-path", join(source, "Cargo.toml"), "--target-dir", built];
+    await start("cargo", ["build", "--release", "--locked", "--quiet", ...places]);
+  }
+  return (module, folder) => run("riskgrad-bindgen", [module, folder]);
 }
 
 /**
@@ -93,9 +118,32 @@ export function setUpPeer() {
   return python;
 }
 
+/**
+ * Where macOS keeps one of these browsers, since none of them is on PATH there.
+ * @param {[application: string, program: string][]} browsers
+ * @returns {string | undefined}
+ */
+function findApplication(...browsers) {
+  const folders = ["/Applications", join(homedir(), "Applications")];
+  return browsers
+    .flatMap(([application, program]) =>
+      folders.map((folder) => join(folder, `${application}.app`, "Contents", "MacOS", program)),
+    )
+    .find(existsSync);
+}
+
 /** @returns {string | undefined} */
 export function findChromium() {
-  return process.env.CHROMIUM || which("chromium", "chromium-browser", "google-chrome");
+  return (
+    process.env.CHROMIUM ||
+    which("chromium", "chromium-browser", "google-chrome") ||
+    findApplication(["Chromium", "Chromium"], ["Google Chrome", "Google Chrome"])
+  );
+}
+
+/** @returns {string | undefined} */
+export function findFirefox() {
+  return which("firefox", "firefox-esr") || findApplication(["Firefox", "firefox"]);
 }
 
 /**
@@ -123,10 +171,16 @@ export function setUpTests() {
       installCrate(tool, tool, version);
   }
   installBrowsers(
-    () => findChromium() && which("chromedriver") && which("firefox", "firefox-esr"),
+    () => findChromium() && which("chromedriver") && findFirefox(),
     "Chromium, chromedriver and Firefox",
     ["chromium", "chromium-driver", "firefox-esr", "fonts-dejavu-core"],
   );
+}
+
+/** The Rust tests that run in a browser need the test server of the full wasm-bindgen-cli. */
+export function setUpWasmTests() {
+  setUpTests();
+  installCrate("wasm-bindgen", "wasm-bindgen-cli", bindgenVersion());
 }
 
 /** WebKitGTK stands in for Safari. It has no headless mode, so it needs a virtual display. */

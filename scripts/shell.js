@@ -1,6 +1,6 @@
 // Running programs, with no dependencies: set-up uses this before anything is installed.
 
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { existsSync, statSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -14,26 +14,73 @@ const windows = process.platform === "win32";
  * @returns {never}
  */
 export function fail(message) {
-  console.error(`riskgrad: ${message}`);
+  announce(message);
   process.exit(1);
 }
 
 /**
- * Runs a program in the project's root, and stops if it fails. While packing, its output goes to standard error,
- * which leaves standard output to `npm pack --json`.
+ * The arguments of `spawn` that run a program in the project's root. While packing, its output goes to standard
+ * error, which leaves standard output to `npm pack --json`.
+ * @param {string} program
+ * @param {string[]} args
+ * @param {Record<string, string>} variables
+ * @param {boolean} throughShell Windows starts npm and its programs only through a shell, which splits at spaces.
+ * @returns {[string, string[], import("node:child_process").SpawnOptions]}
+ */
+export function invocation(program, args, variables, throughShell = windows) {
+  /** @type {import("node:child_process").SpawnOptions} */
+  const options = {
+    cwd: root,
+    env: { ...process.env, ...variables },
+    stdio: ["inherit", process.env.npm_lifecycle_event === "prepare" ? 2 : 1, 2],
+    shell: throughShell,
+  };
+  if (!throughShell) return [program, args, options];
+  // A batch file that is called by a quoted name cannot find its own folder, so plain words stay bare.
+  const words = [program, ...args].map((word) => (/^[\w.-]+$/.test(word) ? word : `"${word}"`));
+  return [words.join(" "), [], options];
+}
+
+/**
+ * @param {string[]} command
+ * @param {Error} [error]
+ * @returns {never}
+ */
+function failed(command, error) {
+  fail(`${command.join(" ")} failed${error ? `: ${error.message}` : ""}`);
+}
+
+/**
+ * Runs a program, and stops if it fails.
  * @param {string} program
  * @param {string[]} args
  * @param {Record<string, string>} [variables]
  */
 export function run(program, args, variables = {}) {
-  const { status, error } = spawnSync(program, args, {
-    cwd: root,
-    env: { ...process.env, ...variables },
-    stdio: ["inherit", process.env.npm_lifecycle_event === "prepare" ? 2 : 1, 2],
-    shell: windows,
+  const { status, error } = spawnSync(...invocation(program, args, variables));
+  if (status !== 0) failed([program, ...args], error);
+}
+
+/**
+ * As `run`, but other work goes on meanwhile.
+ * @param {string} program
+ * @param {string[]} args
+ * @returns {Promise<void>}
+ */
+export function start(program, args) {
+  return new Promise((resolve) => {
+    spawn(...invocation(program, args, {}))
+      .on("error", (error) => failed([program, ...args], error))
+      .on("close", (status) => (status === 0 ? resolve() : failed([program, ...args])));
   });
-  if (status !== 0)
-    fail(`${[program, ...args].join(" ")} failed${error ? `: ${error.message}` : ""}`);
+}
+
+/**
+ * Says what is happening, for a step that takes long.
+ * @param {string} step
+ */
+export function announce(step) {
+  console.error(`riskgrad: ${step}`);
 }
 
 /**

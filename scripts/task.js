@@ -3,10 +3,11 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { build, buildCore } from "./build.js";
-import { setUpBuild, setUpPeer, setUpTests, setUpWebKit, TARGET } from "./setup.js";
+import { setUpBuild, setUpPeer, setUpTests, setUpWasmTests, setUpWebKit, TARGET } from "./setup.js";
 import { fail, root, run } from "./shell.js";
 
 const [name = "", ...rest] = process.argv.slice(2);
+const BINDGEN = ["--manifest-path", join("scripts", "bindgen", "Cargo.toml")];
 
 /**
  * The arguments with which Node runs one folder of tests.
@@ -24,7 +25,7 @@ function nodeTests(folder) {
 const suites = {
   rust: () => run("cargo", ["test"]),
   wasm() {
-    setUpTests();
+    setUpWasmTests();
     for (const browser of ["--chrome", "--firefox"]) {
       run("wasm-pack", [
         "test",
@@ -79,6 +80,8 @@ const tasks = {
   },
   async lint() {
     run("cargo", ["fmt", "--check"]);
+    run("cargo", ["fmt", "--check", ...BINDGEN]);
+    run("cargo", ["clippy", ...BINDGEN, "--target-dir", "target", "--", "--deny", "warnings"]);
     run("cargo", ["clippy", "--all-targets", "--", "--deny", "warnings"]);
     run("cargo", [
       "clippy",
@@ -99,6 +102,7 @@ const tasks = {
   },
   format() {
     run("cargo", ["fmt"]);
+    run("cargo", ["fmt", ...BINDGEN]);
     run("biome", ["check", "--write"]);
   },
 };

@@ -60,6 +60,7 @@ test("the built files carry their notices and no path of this machine", () => {
   for (const name of ["riskgrad.js", "riskgrad-embed.js", "riskgrad.html", "cli.js"]) {
     const text = readFileSync(join(root, "dist", name), "utf8");
     assert.match(text, /ndarray [\d.]+[\s\S]*Permission is hereby granted/, name);
+    assert.match(text, /^wasm-bindgen [\d.]+/m, name);
     assert.ok(!text.includes(root), name);
   }
 });

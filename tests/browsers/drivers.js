@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Builder, By, Key } from "selenium-webdriver";
 import firefox from "selenium-webdriver/firefox.js";
 import remote from "selenium-webdriver/remote/index.js";
+import { findFirefox } from "../../scripts/setup.js";
 import { which } from "../../scripts/shell.js";
 
 const PATIENCE = 30_000;
@@ -13,7 +14,7 @@ const PATIENCE = 30_000;
 const BROWSERS = {
   Firefox: () => [
     new firefox.ServiceBuilder(which("geckodriver")).build(),
-    new firefox.Options().setBinary(which("firefox", "firefox-esr")).addArguments("-headless"),
+    new firefox.Options().setBinary(findFirefox()).addArguments("-headless"),
   ],
   WebKit: () => {
     const port = import("selenium-webdriver/net/portprober.js").then((it) => it.findFreePort());

@@ -1,0 +1,26 @@
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { invocation } from "../../scripts/shell.js";
+import { root, scratch } from "./common.js";
+
+test("a path with spaces stays one argument through a shell, as on Windows", () => {
+  const script = scratch().write(
+    "echo it.js",
+    "console.log(JSON.stringify(process.argv.slice(2)))",
+  );
+  const given = ["--root", "/Users/Two Words/cache", "a&b"];
+  const [command, args, options] = invocation("node", [script, ...given], {}, true);
+  const { stdout } = spawnSync(command, args, { ...options, stdio: "pipe" });
+  assert.deepEqual(JSON.parse(stdout), given);
+});
+
+test("the generator of the bindings has the version of the crate", () => {
+  const pinned = (...path) =>
+    /^wasm-bindgen\S* = .*"=(.+?)"/m.exec(
+      readFileSync(join(root, ...path, "Cargo.toml"), "utf8"),
+    )[1];
+  assert.equal(pinned("scripts", "bindgen"), pinned());
+});
