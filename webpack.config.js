@@ -32,7 +32,7 @@ function bundle(name, own) {
           },
         },
         {
-          test: /\.wasm\.gz$/,
+          test: /\.wasm\.xz$/,
           type: "asset/inline",
           generator: { dataUrl: (/** @type {Buffer} */ bytes) => bytes.toString("base64") },
         },

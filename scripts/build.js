@@ -15,7 +15,7 @@ import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { notices } from "./notices.js";
 import { optionTypes } from "./option-types.js";
-import { setUpBindgen, TARGET } from "./setup.js";
+import { setUpBindgen, setUpXz, TARGET } from "./setup.js";
 import { announce, isStale, root, run, start, which } from "./shell.js";
 
 const pkg = join(root, "pkg");
@@ -34,8 +34,9 @@ const WASM_FEATURES = [
 
 export async function buildCore() {
   announce("Compiling the core to WebAssembly.");
-  const [bindgen] = await Promise.all([
+  const [bindgen, xz] = await Promise.all([
     setUpBindgen(),
+    setUpXz(),
     start("cargo", ["build", "--release", "--lib", "--features", "wasm", "--target", TARGET]),
   ]);
   const compiled = resolve(
@@ -45,7 +46,7 @@ export async function buildCore() {
     "release",
     "riskgrad.wasm",
   );
-  const packed = join(pkg, "riskgrad.wasm.gz");
+  const packed = join(pkg, "riskgrad.wasm.xz");
   if (!isStale(packed, compiled)) return;
 
   rmSync(pkg, { recursive: true, force: true });
@@ -56,6 +57,9 @@ export async function buildCore() {
   if (which("wasm-opt") && !process.env.RISKGRAD_QUICK)
     run("wasm-opt", [
       "-Os",
+      // These two make the module a little smaller, but larger once it is compressed.
+      "--skip-pass=inlining-optimizing",
+      "--skip-pass=reorder-functions",
       ...WASM_FEATURES.map((feature) => `--enable-${feature}`),
       "--strip-debug",
       wasm,
@@ -66,10 +70,8 @@ export async function buildCore() {
   const core = await import(pathToFileURL(join(pkg, "riskgrad.js")).href);
   core.initSync({ module: readFileSync(wasm) });
   writeFileSync(join(pkg, "options.d.ts"), optionTypes(core.catalogue()));
-  // Packages are imported late, because the set-up may only just have installed them.
-  const { default: zopfli } = await import("@gfx/zopfli");
-  // Base64 compresses badly, so the module is compressed before it is inlined. Zopfli saves 5% on zlib.
-  writeFileSync(packed, await zopfli.gzipAsync(readFileSync(wasm), { numiterations: 5 }));
+  // Base64 compresses badly, so the module is compressed before it is inlined. xz saves a fifth on gzip.
+  xz(wasm, packed);
 }
 
 function addNotices() {

@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { TARGET } from "./setup.js";
 import { output, root } from "./shell.js";
 
-/** @typedef {{ name: string, version: string, license: string, folder: string }} Package */
+/** @typedef {{ name: string, version: string, license: string, folder: string, main?: string }} Package */
 
 const read = (/** @type {string[]} */ ...path) => readFileSync(join(...path), "utf8");
 
@@ -57,15 +57,26 @@ function modules() {
   return found;
 }
 
+/**
+ * The comment that opens a package's script, which names its authors if it has no licence file.
+ * @param {string} folder
+ * @param {string | undefined} main
+ * @returns {string}
+ */
+function banner(folder, main) {
+  const script = main && existsSync(join(folder, main)) ? read(folder, main) : "";
+  return /^\/\*!(.*?)\*\//s.exec(script)?.[1]?.replace(/^ \*/gm, "") ?? "";
+}
+
 /** @returns {string} */
 export function notices() {
   /** @type {Map<string, string[]>} */
   const holders = new Map();
-  for (const { name, version, license, folder } of [...crates(), ...modules()]) {
+  for (const { name, version, license, folder, main } of [...crates(), ...modules()]) {
     const files = readdirSync(folder).filter((file) => /^licen[cs]e/i.test(file));
     // Where a package offers a choice of licences, MIT is taken.
     const file = files.find((each) => /mit/i.test(each)) ?? files[0];
-    const text = file ? read(folder, file) : `Licensed under ${license}.`;
+    const text = file ? read(folder, file) : `Licensed under ${license}. ${banner(folder, main)}`;
     const copyright = /^\s*Copyright (\(c\)|©|\d).*/gim;
     const terms = text.replace(copyright, "").replace(/\s+/g, " ").trim();
     const holder = [name, version, ...(text.match(copyright) ?? [])].map((part) => part.trim());

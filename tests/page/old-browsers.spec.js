@@ -17,7 +17,6 @@ for (const [feature, removal] of Object.entries({
   popover: "delete HTMLElement.prototype.popover",
   adoptedStyleSheets: "delete Document.prototype.adoptedStyleSheets",
   toSorted: "delete Array.prototype.toSorted",
-  DecompressionStream: "delete window.DecompressionStream",
   "color-mix": "CSS.supports = (_, value) => !/color-mix/.test(value)",
   "container queries": "CSS.supports = (name) => name !== 'container-type'",
   SIMD: "WebAssembly.validate = () => false",

@@ -1,6 +1,6 @@
 // From a user's file, or a model's text, to a model in the core.
 
-import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { legacyHookDecode } from "@exodus/bytes/encoding-browser.js";
 import {
   admit,
   type Format,

@@ -14,7 +14,6 @@ export function isSupported(): boolean {
       "popover" in HTMLElement.prototype &&
       "adoptedStyleSheets" in Document.prototype &&
       "toSorted" in Array.prototype &&
-      "DecompressionStream" in window &&
       CSS.supports("color", "color-mix(in srgb, red, blue)") &&
       CSS.supports("container-type", "inline-size") &&
       CSS.supports("selector(:has(a))") &&
