@@ -20,8 +20,15 @@ pub(crate) trait Adversary: Send {
         weights: &mut [f64],
     ) -> f64;
 
-    /// Writes the policy for which [`respond`](Self::respond) is least.
-    fn best_policy(&mut self, here: StateChoices, worth: &[f64], policy: &mut [f64]);
+    /// Writes the policy for which [`respond`](Self::respond) is least, and weights that are worst
+    /// for it. There is no need to call `respond` afterwards.
+    fn best_policy(
+        &mut self,
+        here: StateChoices,
+        worth: &[f64],
+        policy: &mut [f64],
+        weights: &mut [f64],
+    ) -> Minimum;
 
     /// Responds to `policy` at every outcome, with the derivatives that the gradient needs.
     fn explain(
@@ -40,6 +47,16 @@ pub(crate) trait Adversary: Send {
     fn accuracy(&self) -> f64 {
         0.0
     }
+}
+
+/// What [`Adversary::best_policy`] found.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Minimum {
+    /// The state's value without C(s).
+    pub(crate) value: f64,
+    /// The duality gap. The true minimum and the true value of the policy that was written are both
+    /// within this of `value`, apart from rounding. An error bound must add it to the residual.
+    pub(crate) gap: f64,
 }
 
 /// What a solver may assume about the best policy.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Action, Assessment, Measure};
-use crate::adversary::{Adversary, BestPolicy, Explanation, Verdict};
+use crate::adversary::{Adversary, BestPolicy, Explanation, Minimum, Verdict};
 use crate::mdp::StateChoices;
 
 pub(crate) struct RiskAdversary {
@@ -50,7 +50,13 @@ impl Adversary for RiskAdversary {
         }
     }
 
-    fn best_policy(&mut self, here: StateChoices, worth: &[f64], policy: &mut [f64]) {
+    fn best_policy(
+        &mut self,
+        here: StateChoices,
+        worth: &[f64],
+        policy: &mut [f64],
+        weights: &mut [f64],
+    ) -> Minimum {
         let (mut best, mut least) = (0, f64::INFINITY);
         for (choice, row) in here.rows().enumerate() {
             let probability = &here.probability[row.clone()];
@@ -64,6 +70,8 @@ impl Adversary for RiskAdversary {
             Some(mix) => (policy[mix.first], policy[mix.second]) = (1.0 - mix.share, mix.share),
             None => policy[best] = 1.0,
         }
+        let value = self.respond(here, policy, worth, weights);
+        Minimum { value, gap: (value - least).max(0.0) }
     }
 
     fn explain(

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::{Assessment, Measure};
-use crate::adversary::{Adversary, Explanation, Verdict};
+use crate::adversary::{Adversary, Explanation, Minimum, Verdict};
 use crate::arrays::position_of_least;
 use crate::mdp::StateChoices;
 
@@ -52,7 +52,13 @@ impl Adversary for PerAction {
         value
     }
 
-    fn best_policy(&mut self, here: StateChoices, worth: &[f64], policy: &mut [f64]) {
+    fn best_policy(
+        &mut self,
+        here: StateChoices,
+        worth: &[f64],
+        policy: &mut [f64],
+        weights: &mut [f64],
+    ) -> Minimum {
         for (risk, row) in policy.iter_mut().zip(here.rows()) {
             *risk =
                 self.measure.value(&here.probability[row.clone()], &worth[row], &mut self.found);
@@ -60,6 +66,7 @@ impl Adversary for PerAction {
         let best = position_of_least(policy);
         policy.fill(0.0);
         policy[best] = 1.0;
+        Minimum { value: self.respond(here, policy, worth, weights), gap: 0.0 }
     }
 
     /// The slope toward an action is its risk, Q(s,a) − C(s).

@@ -4,7 +4,7 @@ use super::basis::Basis;
 use super::distance::{Ball, Distance, Response, distances, equilibrium};
 use super::entropy::{entropy, soft_minimum};
 use super::{BoundSet, Robust, saddle};
-use crate::adversary::{Adversary, BestPolicy, Explanation, Verdict};
+use crate::adversary::{Adversary, BestPolicy, Explanation, Minimum, Verdict};
 use crate::arrays::{dot, largest_magnitude, position_of_least};
 use crate::error::Result;
 use crate::mdp::{Model, StateChoices};
@@ -201,12 +201,18 @@ impl Adversary for Ambiguity {
         value
     }
 
-    fn best_policy(&mut self, here: StateChoices, worth: &[f64], policy: &mut [f64]) {
-        let ball = self.ball(here);
+    fn best_policy(
+        &mut self,
+        here: StateChoices,
+        worth: &[f64],
+        policy: &mut [f64],
+        weights: &mut [f64],
+    ) -> Minimum {
+        let (ball, mut floor) = (self.ball(here), f64::INFINITY);
         if let (true, Some(basis)) = (self.shared, &self.basis) {
             let [payoff, weights, entries] = &mut self.by_kernel;
             let payoffs = basis.payoffs(here, worth, entries);
-            saddle::best_policy(self.tau, policy, |policy, worths| {
+            floor = saddle::best_policy(self.tau, policy, |policy, worths| {
                 payoff.clear();
                 payoff.extend(
                     payoffs
@@ -230,6 +236,8 @@ impl Adversary for Ambiguity {
         } else {
             self.best_apart(here, worth, policy);
         }
+        let value = self.respond(here, policy, worth, weights);
+        Minimum { value, gap: (value - floor).max(0.0) }
     }
 
     fn explain(

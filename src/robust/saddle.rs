@@ -12,12 +12,14 @@ use crate::arrays::{dot, largest_magnitude};
 const ROUNDS: usize = 12;
 const ACCURACY: f64 = 4e-15;
 
+/// Writes the best policy, and returns a lower bound on the minimum of f.
+///
 /// `respond` writes each action's worth under the adversary's best response to a policy.
 pub(super) fn best_policy(
     tau: f64,
     policy: &mut [f64],
     mut respond: impl FnMut(&[f64], &mut [f64]),
-) {
+) -> f64 {
     let mut worths = vec![0.0; policy.len()];
     policy.fill(1.0 / policy.len() as f64);
     let mut floor = f64::NEG_INFINITY;
@@ -25,13 +27,14 @@ pub(super) fn best_policy(
         respond(policy, &mut worths);
         let gap = dot(policy, &worths) + entropy(tau, policy) - floor;
         if gap <= ACCURACY * (largest_magnitude(&worths) + tau) {
-            return;
+            return floor;
         }
         floor = floor.max(soft_minimum(tau, &worths, policy));
     }
     if policy.len() > 1 {
-        by_ellipsoids(tau, policy, &mut worths, respond);
+        floor = floor.max(by_ellipsoids(tau, policy, &mut worths, respond));
     }
+    floor
 }
 
 /// The unknowns are all shares but the last. The ellipsoid is {centre + shape · u : ‖u‖ ≤ 1}.
@@ -40,7 +43,7 @@ fn by_ellipsoids(
     best: &mut [f64],
     worths: &mut [f64],
     mut respond: impl FnMut(&[f64], &mut [f64]),
-) {
+) -> f64 {
     let free = best.len() - 1;
     let size = free as f64;
     let (mut centre, mut shape) = (Array1::from_elem(free, 1.0 / (size + 1.0)), Array2::eye(free));
@@ -65,14 +68,18 @@ fn by_ellipsoids(
             least = value;
             best.copy_from_slice(&policy);
         }
-        let cut: Array1<f64> = worths[..free].iter().map(|slope| slope - worths[free]).collect();
+        // The cut is scaled to about 1, so that its square neither overflows nor vanishes.
+        let unit = largest_magnitude(worths).max(f64::MIN_POSITIVE);
+        let cut: Array1<f64> =
+            worths[..free].iter().map(|slope| (slope - worths[free]) / unit).collect();
         let mut direction: Array1<f64> = shape.t().dot(&cut);
         let depth = direction.dot(&direction).sqrt();
         if outside.is_none() {
-            floor = floor.max(value - depth);
+            // The minimum is inside the ellipsoid, where f is above its tangent plane.
+            floor = floor.max(value - unit * depth);
         }
         if !depth.is_normal() || least - floor <= ACCURACY * (least.abs() + tau) {
-            return;
+            break;
         }
         direction /= depth;
         let axis = shape.dot(&direction);
@@ -81,4 +88,5 @@ fn by_ellipsoids(
             *entry = swell * *entry + squeeze * axis[row] * direction[column];
         }
     }
+    floor
 }

@@ -38,6 +38,8 @@ pub(crate) struct Bellman {
 pub(crate) struct Residual {
     /// The largest |T V − V|.
     pub(crate) largest: f64,
+    /// The largest duality gap of any state's best policy, by which T V itself may be off.
+    pub(crate) gap: f64,
     /// The largest term that went into any state's value.
     pub(crate) magnitude: f64,
     /// Whether each state's residual is at the rounding level of its own terms.
@@ -48,7 +50,7 @@ impl Residual {
     /// From the residuals alone, taking the values as the largest terms.
     pub(crate) fn of(residuals: &[f64], values: &[f64]) -> Self {
         let (largest, magnitude) = (largest_magnitude(residuals), largest_magnitude(values));
-        Self { largest, magnitude, exact: largest == 0.0 }
+        Self { largest, gap: 0.0, magnitude, exact: largest == 0.0 }
     }
 
     /// The residual at which the error is within half of `tolerance`. A model whose values are
@@ -147,7 +149,13 @@ impl Bellman {
             for row in here.played(policy) {
                 here.write_worths(row, self.model.discount(), &self.values, &mut self.worth);
             }
-            self.back_up(state, policy, &mut found);
+            let mut value = 0.0;
+            if !policy.is_empty() {
+                let (worth, weights) =
+                    (&self.worth[..here.to.len()], &mut self.weights[..here.to.len()]);
+                value = self.adversary.respond(here, policy, worth, weights);
+            }
+            self.record(state, policy, value, &mut found);
         }
         found
     }
@@ -157,15 +165,15 @@ impl Bellman {
         let mut found = self.begin_sweep();
         for state in 0..self.values.len() {
             let policy = &mut policy[self.model.choices.get(state)];
+            let mut value = 0.0;
             if !policy.is_empty() {
                 let width = self.write_worths(state);
-                self.adversary.best_policy(
-                    self.model.state_choices(state),
-                    &self.worth[..width],
-                    policy,
-                );
+                let (worth, weights) = (&self.worth[..width], &mut self.weights[..width]);
+                let here = self.model.state_choices(state);
+                let best = self.adversary.best_policy(here, worth, policy, weights);
+                (value, found.gap) = (best.value, found.gap.max(best.gap));
             }
-            self.back_up(state, policy, &mut found);
+            self.record(state, policy, value, &mut found);
         }
         found
     }
@@ -173,7 +181,7 @@ impl Bellman {
     /// The most that `policy`, whose values must be current, can be from optimal in any state.
     pub(crate) fn gap_bound(&mut self, policy: &[f64]) -> f64 {
         let residual = self.improve(&mut policy.to_vec());
-        self.model.criterion.total(residual.largest)
+        self.model.criterion.total(residual.largest + residual.gap)
     }
 
     /// Writes the worth of each of a state's outcomes, and returns how many there are.
@@ -186,17 +194,16 @@ impl Bellman {
     fn begin_sweep(&mut self) -> Residual {
         self.chain.clear();
         self.uncertainty = f64::INFINITY;
-        Residual { largest: 0.0, magnitude: 0.0, exact: true }
+        Residual { largest: 0.0, gap: 0.0, magnitude: 0.0, exact: true }
     }
 
-    fn back_up(&mut self, state: usize, policy: &[f64], found: &mut Residual) {
-        let mut value = self.model.state_cost[state];
-        let mut magnitude = value.abs().max(self.values[state].abs());
+    /// Records the adversary's answer in one state: its `weights`, and the `value` without C(s).
+    fn record(&mut self, state: usize, policy: &[f64], value: f64, found: &mut Residual) {
+        let own_cost = self.model.state_cost[state];
+        let mut magnitude = own_cost.abs().max(self.values[state].abs());
         if !policy.is_empty() {
-            let here = self.model.state_choices(state);
-            let (worth, weights) =
-                (&self.worth[..here.to.len()], &mut self.weights[..here.to.len()]);
-            value += self.adversary.respond(here, policy, worth, weights);
+            let (here, worth, weights) =
+                (self.model.state_choices(state), &self.worth, &self.weights);
             let mut terms = 0.0;
             for row in here.played(policy) {
                 let weights = &weights[row.clone()];
@@ -206,7 +213,7 @@ impl Bellman {
             magnitude = magnitude.max(terms);
         }
         self.chain.end_row();
-        self.residual[state] = value - self.values[state];
+        self.residual[state] = own_cost + value - self.values[state];
         let size = self.residual[state].abs();
         found.largest = found.largest.max(size);
         found.magnitude = found.magnitude.max(magnitude);
@@ -244,6 +251,6 @@ impl Bellman {
             }
             rounding = rounding.max(self.relative_rounding(played.max(widest)) * magnitude);
         }
-        self.model.criterion.total(residual.largest + rounding)
+        self.model.criterion.total(residual.largest + residual.gap + rounding)
     }
 }

@@ -42,7 +42,7 @@ impl Bellman {
                 _ => self.choose(&mut bounds, policy),
             };
             progress(criterion.total(residual.largest));
-            let rounding = relative * (costs + residual.magnitude);
+            let rounding = relative * (costs + residual.magnitude) + residual.gap;
             let goal = residual.goal(tolerance, criterion);
             if residual.largest <= goal.max(rounding) {
                 let bound = criterion.total(residual.largest + rounding);
