@@ -59,13 +59,18 @@ mod catalogue;
 #[doc(hidden)]
 pub mod bindings;
 
-pub use analysis::{Cause, Certificate, Diagnosis, Trap, Traps};
+pub use analysis::{Cause, Certificate, CertifyOptions, Diagnosis, Kink, Trap, TrapOptions, Traps};
 pub use arrays::{Matrix, Vector};
 pub use error::{Error, Fault, Result};
-pub use landscape::Landscape;
-pub use learn::{Errors, Estimate, Game, Progress, Run};
-pub use mdp::{Model, Policy, Simulation};
+pub use io::ImportOptions;
+pub use landscape::{Landscape, LandscapeOptions};
+pub use learn::{
+    AlgorithmName as Algorithm, Errors, Escape, Estimate, EstimateOptions, Estimator, Game,
+    LossKernel, NetworkFeatures, Optimizer, Progress, Run, TrainOptions,
+};
+pub use mdp::{Model, Policy, SimulateOptions, Simulation};
 pub use objective::{Objective, risk};
 pub use risk::Risk;
+pub use robust::Rectangularity;
 pub use serde_json::json;
-pub use solve::{Evaluation, Solution};
+pub use solve::{Evaluation, Solution, SolveOptions};

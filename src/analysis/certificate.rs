@@ -16,7 +16,7 @@ use crate::error::Result;
 use crate::linear::{Chain, Linear};
 use crate::mdp::{Model, Policy, StateChoices};
 use crate::objective::Objective;
-use crate::settings::{Domain, Entry, Parameter};
+use crate::settings::{Domain, Entry, builder, choices, settings};
 use crate::solve::Scratch;
 use crate::solve::{Bellman, Gradient};
 
@@ -45,16 +45,31 @@ pub struct Certificate {
     pub diagnosis: Diagnosis,
 }
 
-pub(crate) fn certify_options() -> Entry {
-    let help = "At a kink of CVaR, which end of its interval the threshold λ is taken at.";
-    Entry {
-        name: "certify",
-        label: "Certify",
-        summary: "Bounds a policy's distance from the optimum.",
-        parameters: vec![
-            Parameter::new("kink", Domain::choice(["lower", "upper"]), help).default("lower"),
-        ],
+choices! {
+    /// At a kink of CVaR any threshold λ in an interval is optimal. This picks one end of it.
+    pub enum Kink {
+        /// The least threshold, which the gradient uses too.
+        Lower = "lower",
+        /// The greatest threshold.
+        Upper = "upper",
     }
+}
+
+builder! {
+    /// The options of [`Model::certify`].
+    CertifyOptions::new()
+}
+
+settings! {
+    struct CertifySettings for CertifyOptions {
+        /// At a kink of CVaR, which end of its interval the threshold λ is taken at.
+        kink: Kink = Domain::choice(Kink::WORDS).default(Kink::Lower.word()) => kink(Kink),
+    }
+}
+
+pub(crate) fn certify_options() -> Entry {
+    let summary = "Bounds a policy's distance from the optimum.";
+    Entry { name: "certify", label: "Certify", summary, parameters: CertifySettings::parameters() }
 }
 
 /// An optimal policy, and what certificates need to know about it.
@@ -77,9 +92,9 @@ impl Model {
         policy: impl Into<Policy<'a>>,
         options: &Value,
     ) -> Result<Certificate> {
-        let upper = certify_options().read(options)?.word("kink") == "upper";
+        let CertifySettings { kink } = certify_options().read(options)?;
         let policy = self.read_policy(policy)?;
-        Ok(Certifier::new(self, objective)?.certify(&policy, upper))
+        Ok(Certifier::new(self, objective)?.certify(&policy, kink == Kink::Upper))
     }
 }
 

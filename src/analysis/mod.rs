@@ -10,9 +10,9 @@ mod price;
 mod sweep;
 mod traps;
 
-pub use certificate::Certificate;
 pub(crate) use certificate::certify_options;
+pub use certificate::{Certificate, CertifyOptions, Kink};
 pub use diagnosis::{Cause, Diagnosis};
 pub(crate) use sweep::Sweeper;
 pub(crate) use traps::trap_options;
-pub use traps::{Trap, Traps};
+pub use traps::{Trap, TrapOptions, Traps};

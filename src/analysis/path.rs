@@ -5,9 +5,7 @@ use serde_json::Value;
 
 use crate::error::Result;
 use crate::landscape::{Axis, Slice};
-use crate::learn::Descent;
-use crate::learn::Schedule;
-use crate::learn::{ALGORITHMS, Method};
+use crate::learn::{ALGORITHMS, Descent, DescentSettings, Escape, Method, RunSettings, Schedule};
 use crate::mdp::Model;
 use crate::objective::Objective;
 use crate::settings;
@@ -57,7 +55,7 @@ impl Model {
         options: &Value,
     ) -> Result<SlicePath> {
         let (algorithm, settings) = settings::select(&ALGORITHMS, "algorithm", options)?;
-        let policy = self.policy_or_uniform(&settings)?;
+        let policy = self.policy_or_uniform(settings.read::<RunSettings>()?.policy)?;
         let mut slice = Slice::new(self, objective, axes, policy.clone())?;
         let (start, mut gradient) = (slice.base(), Gradient::default());
         slice.probe(&start, &mut gradient);
@@ -69,14 +67,16 @@ impl Model {
         };
         let Method::Descent(rule) = algorithm.build else { return Ok(path) };
 
+        let DescentSettings { step_size, escaping } = settings.read()?;
         let affordable = EFFORT / self.to.len();
         // An escape that does not suit the objective is the run's error to report.
-        let schedule = Schedule::new(objective, &settings).ok().flatten();
+        let schedule = Schedule::new(objective, &escaping).ok().flatten();
         let schedule = schedule.filter(|it| it.steps <= MOST_ESCAPE_STEPS.min(affordable));
-        path.escape = Some(settings.word("escape"))
-            .filter(|&name| name != "none")
-            .map(|name| PathEscape { name: name.into(), followed: schedule.is_some() });
-        let mut descent = Descent::new(slice, rule, settings.optional_number("stepSize"), start);
+        path.escape = (escaping.escape != Escape::None).then(|| PathEscape {
+            name: escaping.escape.word().into(),
+            followed: schedule.is_some(),
+        });
+        let mut descent = Descent::new(slice, rule, step_size, start);
         if let Some(schedule) = schedule {
             // The descent's own values are the relaxed objective's, so the true ones are found apart.
             let mut judge = Slice::new(self, objective, axes, policy)?;

@@ -10,7 +10,7 @@ use crate::learn::Projected;
 use crate::limits;
 use crate::mdp::{Model, random_policy, seeded};
 use crate::objective::Objective;
-use crate::settings::{Domain, Entry, Parameter};
+use crate::settings::{Domain, Entry, builder, seed_or_drawn, settings};
 use crate::solve::{Bellman, PolicySpace};
 
 /// End points whose values are this close, relative to the largest optimal value, are one group.
@@ -43,35 +43,37 @@ pub struct Trap {
     pub policy: Matrix,
 }
 
+builder! {
+    /// The options of [`Model::find_traps`].
+    TrapOptions::new()
+}
+
+settings! {
+    struct TrapSettings for TrapOptions {
+        /// How many policies to start from.
+        starts: usize = Domain::integer(1, 10_000).default(50) => starts(usize),
+        /// The most steps from each start.
+        iterations: usize = Domain::integer(1, 100_000).default(1000) => iterations(usize),
+        /// Seeds the random numbers. Without it one is drawn and reported.
+        seed: Option<u32> = Domain::SEED.optional() => seed(u32),
+    }
+}
+
 pub(crate) fn trap_options() -> Entry {
+    let summary = "Runs descent from random starts and groups the end points.";
     Entry {
         name: "findTraps",
         label: "Find traps",
-        summary: "Runs descent from random starts and groups the end points.",
-        parameters: vec![
-            Parameter::new(
-                "starts",
-                Domain::integer(1, 10_000),
-                "How many policies to start from.",
-            )
-            .default(50),
-            Parameter::new(
-                "iterations",
-                Domain::integer(1, 100_000),
-                "The most steps from each start.",
-            )
-            .default(1000),
-            Parameter::seed(),
-        ],
+        summary,
+        parameters: TrapSettings::parameters(),
     }
 }
 
 impl Model {
     /// Finds where descent gets stuck. The options are `starts`, `iterations` and `seed`.
     pub fn find_traps(&self, objective: &Objective, options: &Value) -> Result<Traps> {
-        let settings = trap_options().read(options)?;
-        let (starts, iterations, seed) =
-            (settings.count("starts"), settings.count("iterations"), settings.seed()?);
+        let TrapSettings { starts, iterations, seed } = trap_options().read(options)?;
+        let seed = seed_or_drawn(seed)?;
         limits::SEARCH_WORK.check(&[starts, iterations, self.to.len()])?;
         limits::POLICY_ENTRIES.check(&[starts, self.states.len(), self.actions.len()])?;
         let (mut bellman, mut random) = (Bellman::new(self, objective)?, seeded(seed));

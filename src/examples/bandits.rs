@@ -12,11 +12,11 @@ pub(super) fn register_two_armed() -> Example {
 }
 
 /// §5.1. The risky arm costs 1 with probability 0.2: with the text's 0.8 there is only one minimum.
-fn two_armed(settings: &Settings) -> Result<Builder> {
+fn two_armed(discount: f64, _: &Settings) -> Result<Builder> {
     let states = Names::declare("states", ["choose", "free", "half", "full"])?;
     let actions = Names::declare("actions", ["risky", "safe"])?;
     let ([choose, free, half, full], [risky, safe]) = ([0, 1, 2, 3], [0, 1]);
-    let mut model = Builder::new(settings.number("discount"), states, actions);
+    let mut model = Builder::new(discount, states, actions);
     model.start[choose] = 1.0;
     model.state_cost[half] = 0.5;
     model.state_cost[full] = 1.0;
@@ -33,11 +33,11 @@ pub(super) fn register_tight_bound() -> Example {
 }
 
 /// Appendix B.2. Its absorbing last state costs nothing, so here s1 and s2 are terminal instead.
-fn tight_bound(settings: &Settings) -> Result<Builder> {
+fn tight_bound(discount: f64, _: &Settings) -> Result<Builder> {
     let states = Names::declare("states", ["s0", "s1", "s2"])?;
     let actions = Names::declare("actions", ["a1", "a2"])?;
     let ([first, good, bad], [doomed, hopeful]) = ([0, 1, 2], [0, 1]);
-    let mut model = Builder::new(settings.number("discount"), states, actions);
+    let mut model = Builder::new(discount, states, actions);
     model.start[first] = 1.0;
     model.state_cost[bad] = 1.0;
     model.add(first, doomed, bad, 1.0, 0.0);

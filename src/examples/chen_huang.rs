@@ -12,7 +12,7 @@ const ACTIONS: usize = 3;
 pub(super) fn register_small() -> Example {
     let summary = "Their five-state experiment, for an s-rectangular L2 ball of radius 0.03.";
     let entry = entry("robust-small", "Chen and Huang, small", summary, 0.95, vec![]);
-    Example { entry, build: |settings| dense(settings, 5, |_| 0.2, |state| state as f64 / 5.0) }
+    Example { entry, build: |discount, _| dense(discount, 5, |_| 0.2, |state| state as f64 / 5.0) }
 }
 
 pub(super) fn register_large() -> Example {
@@ -23,21 +23,21 @@ pub(super) fn register_large() -> Example {
     }
 }
 
-fn large(settings: &Settings) -> Result<Builder> {
+fn large(discount: f64, _: &Settings) -> Result<Builder> {
     let (states, count) = (50, 10);
     let rows = Ranges((0..=states * ACTIONS).map(|row| (row * states) as u32).collect());
     let kernels = draw_kernels(&rows, count, 1);
-    dense(settings, states, |outcome| kernels.row(outcome).sum() / count as f64, |_| 0.0)
+    dense(discount, states, |outcome| kernels.row(outcome).sum() / count as f64, |_| 0.0)
 }
 
 /// Every move costs 1, except that a0 is free in s0, and elsewhere a1 costs `cheap(state)`.
 fn dense(
-    settings: &Settings,
+    discount: f64,
     states: usize,
     probability: impl Fn(usize) -> f64,
     cheap: impl Fn(usize) -> f64,
 ) -> Result<Builder> {
-    let mut model = numbered(settings, states, ACTIONS)?;
+    let mut model = numbered(discount, states, ACTIONS)?;
     for outcome in 0..states * ACTIONS * states {
         let (state, action) = (outcome / states / ACTIONS, outcome / states % ACTIONS);
         let cost = match (state, action) {

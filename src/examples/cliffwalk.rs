@@ -3,25 +3,27 @@
 use super::{Example, entry};
 use crate::error::Result;
 use crate::mdp::{Builder, Cell, Grid, Terrain};
-use crate::settings::{Domain, Parameter, Settings};
+use crate::settings::{Domain, Settings, settings};
+
+settings! {
+    struct CliffSettings {
+        /// The chance of falling from a cell beside the cliff.
+        slip: f64 = Domain::FRACTION.default(0.0015),
+        /// The height of the grid.
+        rows: usize = Domain::integer(2, 10_000).default(4),
+        /// The width of the grid.
+        columns: usize = Domain::integer(2, 10_000).default(12),
+    }
+}
 
 pub(super) fn register() -> Example {
     let summary = "The short way to the goal runs along a slippery cliff edge.";
-    let parameters = vec![
-        Parameter::new(
-            "slip",
-            Domain::FRACTION,
-            "The chance of falling from a cell beside the cliff.",
-        )
-        .default(0.0015),
-        Parameter::new("rows", Domain::integer(2, 10_000), "The height of the grid.").default(4),
-        Parameter::new("columns", Domain::integer(2, 10_000), "The width of the grid.").default(12),
-    ];
+    let parameters = CliffSettings::parameters();
     Example { entry: entry("cliffwalk", "Cliffwalk", summary, 0.99, parameters), build }
 }
 
-fn build(settings: &Settings) -> Result<Builder> {
-    let (rows, columns) = (settings.count("rows"), settings.count("columns"));
+fn build(discount: f64, settings: &Settings) -> Result<Builder> {
+    let CliffSettings { slip, rows, columns } = settings.read()?;
     Grid::check_size(rows * columns)?;
     let cell = |at: usize| {
         let (height, column) = (rows - 1 - at / columns, at % columns);
@@ -35,6 +37,5 @@ fn build(settings: &Settings) -> Result<Builder> {
         Cell { terrain, cost }
     };
     let cells = (0..rows * columns).map(cell).collect();
-    Grid { columns, cells, start: (rows - 1) * columns, slip: settings.number("slip") }
-        .compile(settings.number("discount"))
+    Grid { columns, cells, start: (rows - 1) * columns, slip }.compile(discount)
 }

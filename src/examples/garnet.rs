@@ -10,38 +10,42 @@ use super::{Example, entry, numbered};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::mdp::{Builder, seeded};
-use crate::settings::{Domain, Parameter, Settings};
+use crate::settings::{Domain, Settings, settings};
+
+const SIZE: Domain = Domain::integer(1, limits::STATES.most);
+
+settings! {
+    struct GarnetSettings {
+        /// The number of states.
+        states: usize = SIZE.default(12),
+        /// The number of actions.
+        actions: usize = SIZE.default(3),
+        /// The successors of each action. By default 3, or all if there are fewer.
+        branching: Option<usize> = SIZE.optional(),
+        /// Which model to draw.
+        seed: u32 = Domain::SEED.default(1),
+    }
+}
 
 pub(super) fn register() -> Example {
-    let size = Domain::integer(1, limits::STATES.most);
-    let parameters = vec![
-        Parameter::new("states", size.clone(), "The number of states.").default(12),
-        Parameter::new("actions", size.clone(), "The number of actions.").default(3),
-        Parameter::new(
-            "branching",
-            size,
-            "The successors of each action. By default 3, or all if there are fewer.",
-        ),
-        Parameter::new("seed", Domain::integer(0, u32::MAX as usize), "Which model to draw.")
-            .default(1),
-    ];
+    let parameters = GarnetSettings::parameters();
     let summary = "A random model, the usual test bed for solvers.";
     Example { entry: entry("garnet", "Garnet", summary, 0.95, parameters), build }
 }
 
-fn build(settings: &Settings) -> Result<Builder> {
-    let (states, actions) = (settings.count("states"), settings.count("actions"));
-    let branching = settings.optional_count("branching").unwrap_or(states.min(3));
+fn build(discount: f64, settings: &Settings) -> Result<Builder> {
+    let GarnetSettings { states, actions, branching, seed } = settings.read()?;
+    let branching = branching.unwrap_or(states.min(3));
     if branching > states {
         let message =
             format!("branching must be at most the {states} states, but found {branching}");
         return Err(Error::Argument(message));
     }
     limits::OUTCOMES.check(&[states, actions, branching])?;
-    let mut model = numbered(settings, states, actions)?;
+    let mut model = numbered(discount, states, actions)?;
     model.outcomes.reserve_exact(states * actions * branching);
 
-    let mut random = seeded(settings.seed()?);
+    let mut random = seeded(seed);
     // Shuffling the first few entries afresh draws successors without replacement.
     let mut deck: Vec<usize> = (0..states).collect();
     let mut masses = vec![0.0; branching];

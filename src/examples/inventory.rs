@@ -20,10 +20,10 @@ pub(super) fn register() -> Example {
     Example { entry: entry("inventory", "Inventory", summary, 0.9, vec![]), build }
 }
 
-fn build(settings: &Settings) -> Result<Builder> {
+fn build(discount: f64, _: &Settings) -> Result<Builder> {
     let states = Names::declare("states", (0..=CAPACITY).map(|units| format!("stock {units}")))?;
     let actions = Names::declare("actions", (0..=CAPACITY).map(|units| format!("order {units}")))?;
-    let mut model = Builder::new(settings.number("discount"), states, actions);
+    let mut model = Builder::new(discount, states, actions);
     model.start[0] = 1.0;
     for stock in 0..=CAPACITY {
         for order in 0..=CAPACITY - stock {

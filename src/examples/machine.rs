@@ -10,11 +10,11 @@ pub(super) fn register() -> Example {
     Example { entry: entry("machine", "Machine replacement", summary, 0.9, vec![]), build }
 }
 
-fn build(settings: &Settings) -> Result<Builder> {
+fn build(discount: f64, _: &Settings) -> Result<Builder> {
     let states = Names::declare("states", ["new", "worn", "failing", "broken"])?;
     let actions = Names::declare("actions", ["run", "service", "replace"])?;
     let ([new, worn, failing, broken], [run, service, replace]) = ([0, 1, 2, 3], [0, 1, 2]);
-    let mut model = Builder::new(settings.number("discount"), states, actions);
+    let mut model = Builder::new(discount, states, actions);
     model.start[new] = 1.0;
     model.state_cost[broken] = 10.0;
     model.add(new, run, new, 0.7, 0.0);

@@ -16,9 +16,18 @@ use serde_json::{Value, json};
 
 use crate::error::Result;
 use crate::mdp::{Builder, Model, Names};
-use crate::settings::{self, Domain, Entry, Parameter, Registered, Settings};
+use crate::settings::{self, Domain, Entry, Parameter, Registered, Settings, settings};
 
-type Example = Registered<fn(&Settings) -> Result<Builder>>;
+/// An example is built from the discount and its own settings.
+type Example = Registered<fn(f64, &Settings) -> Result<Builder>>;
+
+settings! {
+    /// What every example takes.
+    struct ExampleSettings(default: f64) {
+        /// The discount γ.
+        discount: f64 = Domain::DISCOUNT.default(default),
+    }
+}
 
 pub(crate) static EXAMPLES: LazyLock<Vec<Example>> = LazyLock::new(|| {
     vec![
@@ -43,18 +52,17 @@ fn entry(
     discount: f64,
     mut parameters: Vec<Parameter>,
 ) -> Entry {
-    parameters
-        .push(Parameter::new("discount", Domain::DISCOUNT, "The discount γ.").default(discount));
+    parameters.extend(ExampleSettings::parameters(discount));
     Entry { name, label, summary, parameters }
 }
 
 /// An empty model with the states s0, s1, … and actions a0, a1, …, and a uniform start.
-fn numbered(settings: &Settings, states: usize, actions: usize) -> Result<Builder> {
+fn numbered(discount: f64, states: usize, actions: usize) -> Result<Builder> {
     let names =
         |what, prefix, count| Names::declare(what, (0..count).map(|at| format!("{prefix}{at}")));
     let (state_names, action_names) =
         (names("states", "s", states)?, names("actions", "a", actions)?);
-    let mut model = Builder::new(settings.number("discount"), state_names, action_names);
+    let mut model = Builder::new(discount, state_names, action_names);
     model.start.fill(1.0 / states as f64);
     Ok(model)
 }
@@ -63,7 +71,9 @@ impl Model {
     /// A built-in model, such as `"bandit"`, `"cliffwalk"` or `"garnet"`.
     pub fn example(name: &str, options: &Value) -> Result<Self> {
         let Example { entry, build } = settings::find(&EXAMPLES, "example", &json!(name))?;
-        let builder = build(&entry.read(options)?)?;
+        let settings = entry.check(options)?;
+        let ExampleSettings { discount } = settings.read()?;
+        let builder = build(discount, &settings)?;
         Builder { name: Some(entry.label.into()), ..builder }.build()
     }
 }

@@ -14,10 +14,10 @@ pub(super) fn register() -> Example {
     Example { entry: entry("two-roads", "Two roads", summary, 0.9, vec![]), build }
 }
 
-fn build(settings: &Settings) -> Result<Builder> {
+fn build(discount: f64, _: &Settings) -> Result<Builder> {
     let states = Names::declare("states", ["depot", "on time", "late", "stranded"])?;
     let actions = Names::declare("actions", ["coast", "hill"])?;
-    let mut model = Builder::new(settings.number("discount"), states, actions);
+    let mut model = Builder::new(discount, states, actions);
     model.start[0] = 1.0;
     model.state_cost[1..].copy_from_slice(&[0.0, 1.0, 3.0]);
     for (road, odds) in [[0.6, 0.3, 0.1], [0.45, 0.5, 0.05]].into_iter().enumerate() {

@@ -7,7 +7,10 @@ use super::cell::unescape;
 use super::csv_header::{self, Header, clean};
 use super::formats::Format;
 use super::numbers::{self, Mark, Reading};
-use super::{Import, REPORT_EVERY, Report, accept, import_options, order_if_integers, set_start};
+use super::{
+    Import, ImportSettings, REPORT_EVERY, Report, accept, import_options, order_if_integers,
+    set_start,
+};
 use crate::error::{Error, Result, quoted, readable};
 use crate::limits;
 use crate::mdp::{Builder, Model, Names, Outcome};
@@ -23,7 +26,7 @@ impl Model {
     }
 
     pub(crate) fn read_csv(text: &str, options: &Value, report: Report) -> Result<Import> {
-        let settings = import_options().read(options)?;
+        let settings: ImportSettings = import_options().read(options)?;
         let text = accept(text)?;
         let (header, mut reader) = csv_header::find(text)?;
         let mut table = Table::new(header);
@@ -48,7 +51,7 @@ impl Model {
         }
         table.settle_doubts().map_err(|(offset, cause)| at_line(offset, cause))?;
         let rewards = table.header.rewards;
-        let mut model = table.into_builder(settings.number("discount"))?;
+        let mut model = table.into_builder(settings.discount)?;
         let listed = model.states.len();
         set_start(&mut model, &settings, listed)?;
         Ok(Import { model: model.build()?, rewards })

@@ -9,8 +9,8 @@ use serde_json::value::RawValue;
 
 use super::formats::{Format, starts_as_json};
 use super::{
-    Import, Pairs, Report, accept, import_options, order_if_integers, parse_json, set_start,
-    without_position,
+    Import, ImportSettings, Pairs, Report, accept, import_options, order_if_integers, parse_json,
+    set_start, without_position,
 };
 use crate::error::{Error, Result, excerpt, quoted};
 use crate::limits;
@@ -51,7 +51,7 @@ impl Model {
     }
 
     pub(crate) fn read_gymnasium(text: &str, options: &Value, report: Report) -> Result<Import> {
-        let settings = import_options().read(options)?;
+        let settings: ImportSettings = import_options().read(options)?;
         let mut table = members("P", accept(text)?)?;
         limits::STATES.check(&[table.len()])?;
         if table.is_empty() {
@@ -72,7 +72,7 @@ impl Model {
 
         let states = Names::declare("states", table.iter().map(|(name, _)| name))?;
         let mut model =
-            Builder::new(settings.number("discount"), states, Names::declare("actions", actions)?);
+            Builder::new(settings.discount, states, Names::declare("actions", actions)?);
         let end = table.len();
         for (from, (state, text)) in table.iter().enumerate() {
             if from % 4096 == 0 {

@@ -22,7 +22,7 @@ pub(crate) use self::numbers::parse_typed;
 use crate::error::{Error, Result, quoted};
 use crate::limits;
 use crate::mdp::Builder;
-use crate::settings::{self, Domain, Entry, Parameter, Settings};
+use crate::settings::{self, Domain, Entry, ToJson, builder, set, settings};
 
 /// Told now and then what fraction of a long read is done.
 pub(crate) type Report<'a> = &'a mut dyn FnMut(f64);
@@ -37,29 +37,52 @@ pub(crate) struct Import {
     pub(crate) rewards: bool,
 }
 
-/// What a CSV or Gymnasium file does not say.
-pub(crate) fn import_options() -> Entry {
-    let start = Domain::Data { typescript: "string | Record<string, number>" };
-    let help = "A state's name, or a distribution. By default, uniform over the file's states.";
-    Entry {
-        name: "import",
-        label: "Import",
-        summary: "Reads a table of outcomes.",
-        parameters: vec![
-            Parameter::new("discount", Domain::DISCOUNT, "The discount γ.").required(0.9),
-            Parameter::new("start", start, help),
-        ],
+builder! {
+    /// What a table of outcomes does not say, for [`Model::from_csv`](crate::Model::from_csv) and
+    /// [`Model::from_gymnasium`](crate::Model::from_gymnasium).
+    ImportOptions
+}
+
+impl ImportOptions {
+    /// Sets the discount γ, in [0, 1). The start is uniform over the file's states until it is set.
+    pub fn new(discount: f64) -> Self {
+        Self(set(serde_json::json!({}), "discount", discount))
+    }
+
+    /// Starts in the state that is called `state`.
+    pub fn start(self, state: &str) -> Self {
+        Self(set(self.0, "start", state))
+    }
+
+    /// Starts in each named state with the probability beside it.
+    pub fn start_distribution(self, shares: &[(&str, f64)]) -> Self {
+        let shares: Value = shares.iter().map(|(state, share)| (*state, share.to_json())).collect();
+        Self(set(self.0, "start", shares))
     }
 }
 
+settings! {
+    struct ImportSettings {
+        /// The discount γ.
+        discount: f64 = Domain::DISCOUNT.required(0.9),
+        /// A state's name, or a distribution. By default, uniform over the file's states.
+        start: Option<Value> = Domain::data("string | Record<string, number>").optional(),
+    }
+}
+
+pub(crate) fn import_options() -> Entry {
+    let parameters = ImportSettings::parameters();
+    Entry { name: "import", label: "Import", summary: "Reads a table of outcomes.", parameters }
+}
+
 /// Sets the start from the import options. The file's own states are the first `listed`.
-fn set_start(model: &mut Builder, settings: &Settings, listed: usize) -> Result<()> {
+fn set_start(model: &mut Builder, settings: &ImportSettings, listed: usize) -> Result<()> {
     let mut set = |name: &str, probability: f64| {
         let state = model.state("start", name)?;
         model.start[state] = probability;
         Ok(())
     };
-    match settings.get("start") {
+    match &settings.start {
         None => {
             model.start[..listed].fill(1.0 / listed as f64);
             Ok(())

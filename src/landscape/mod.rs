@@ -5,5 +5,5 @@ mod slice;
 mod survey;
 
 pub(crate) use slice::{Axis, Slice};
-pub use survey::Landscape;
+pub use survey::{Landscape, LandscapeOptions};
 pub(crate) use survey::{Survey, landscape_options};

@@ -8,9 +8,9 @@ use super::{Axis, Slice};
 use crate::arrays::Vector;
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::mdp::{Model, policy_parameter};
+use crate::mdp::{Model, Policy};
 use crate::objective::Objective;
-use crate::settings::{Domain, Entry, Parameter};
+use crate::settings::{Domain, Entry, builder, set, settings};
 use crate::solve::{Gradient, Surface};
 
 /// Arrays run over the lattice's cells, with the first axis changing fastest. Two axes in one state
@@ -32,23 +32,40 @@ pub struct Landscape {
     pub basins: Vector,
 }
 
-pub(crate) fn landscape_options() -> Entry {
-    let axes = Domain::Data { typescript: "{ state: string; action: string }[]" };
-    let resolution = "The points along an axis. By default 201 for one axis and 41 for two.";
-    Entry {
-        name: "landscape",
-        label: "Landscape",
-        summary: "Surveys a slice of policy space.",
-        parameters: vec![
-            Parameter::new("axes", axes, "One or two probabilities to vary.").required(json!([])),
-            policy_parameter("The policy that the slice passes through. By default, uniform."),
-            Parameter::new(
-                "resolution",
-                Domain::integer(2, limits::LANDSCAPE_CELLS.most),
-                resolution,
-            ),
-        ],
+builder! {
+    /// The options of [`Model::landscape`].
+    LandscapeOptions
+}
+
+impl LandscapeOptions {
+    /// Varies the probabilities of one or two `axes`. Each names a state and one of its actions.
+    pub fn new(axes: &[(&str, &str)]) -> Self {
+        let axes = axes.iter().map(|(state, action)| json!({ "state": state, "action": action }));
+        Self(set(json!({}), "axes", axes.collect::<Value>()))
     }
+
+    /// The policy that the slice passes through. By default, uniform.
+    pub fn policy<'a>(self, policy: impl Into<Policy<'a>>) -> Self {
+        Self(set(self.0, "policy", policy.into()))
+    }
+}
+
+settings! {
+    struct LandscapeSettings for LandscapeOptions {
+        /// One or two probabilities to vary.
+        axes: Vec<Axis> = Domain::data("{ state: string; action: string }[]").required(json!([])),
+        /// The policy that the slice passes through. By default, uniform.
+        policy: Option<Vec<Vec<f64>>> = Domain::POLICY.optional(),
+        /// The points along an axis. By default 201 for one axis and 41 for two.
+        resolution: Option<usize> =
+            Domain::integer(2, limits::LANDSCAPE_CELLS.most).optional() => resolution(usize),
+    }
+}
+
+pub(crate) fn landscape_options() -> Entry {
+    let (summary, parameters) =
+        ("Surveys a slice of policy space.", LandscapeSettings::parameters());
+    Entry { name: "landscape", label: "Landscape", summary, parameters }
 }
 
 impl Model {
@@ -72,12 +89,10 @@ pub(crate) struct Survey {
 
 impl Survey {
     pub(crate) fn new(model: &Model, objective: &Objective, options: &Value) -> Result<Self> {
-        let settings = landscape_options().read(options)?;
-        let axes: Vec<Axis> = settings.data("axes")?.unwrap_or_default();
-        let slice = Slice::new(model, objective, &axes, model.policy_or_uniform(&settings)?)?;
+        let LandscapeSettings { axes, policy, resolution } = landscape_options().read(options)?;
+        let slice = Slice::new(model, objective, &axes, model.policy_or_uniform(policy)?)?;
         let planar = slice.dimensions() == 2;
-        let default = if planar { 41.0 } else { 201.0 };
-        let columns = settings.optional_number("resolution").unwrap_or(default) as usize;
+        let columns = resolution.unwrap_or(if planar { 41 } else { 201 });
         let rows = if planar { columns } else { 1 };
         limits::LANDSCAPE_CELLS.check(&[columns, rows])?;
         limits::LANDSCAPE_WORK.check(&[columns, rows, model.to.len()])?;

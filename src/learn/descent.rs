@@ -8,10 +8,12 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::{Algorithm, Learner, Method, Progress, escape, logits, play};
+use super::escape::{Escape, EscapeSettings};
+use super::{Algorithm, Learner, Method, Progress, logits, play};
 use crate::arrays::Ranges;
 use crate::mdp::{project_onto_simplex, softmax};
 use crate::risk::{Measure, RiskAdversary, blend};
+use crate::settings::settings;
 use crate::solve::{Bellman, Gradient, PolicySpace, Surface};
 
 const LONGEST_REACH: f64 = 0.02;
@@ -29,18 +31,23 @@ pub(crate) trait Rule: Send + Sync {
     fn direction(&self, rows: &Ranges, point: &[f64], gradient: &Gradient) -> Vec<f64>;
 }
 
+settings! {
+    pub(crate) struct DescentSettings {
+        /// The step size η. By default it adapts, so that no probability moves more than 0.02.
+        step_size: Option<f64> = super::step_size(),
+        escaping: EscapeSettings =
+            EscapeSettings::parameters(&[Escape::Mix, Escape::Anneal, Escape::Restart]),
+    }
+}
+
 pub(super) fn register(
     name: &'static str,
     label: &'static str,
     summary: &'static str,
     rule: &'static dyn Rule,
 ) -> Algorithm {
-    let help =
-        "The step size η. By default it adapts, so that no probability moves more than 0.02.";
-    let mut parameters = vec![super::step_size(help)];
-    parameters.extend(escape::parameters(&["mix", "anneal", "restart"]));
     Algorithm {
-        entry: super::entry(name, label, summary, parameters),
+        entry: super::entry(name, label, summary, DescentSettings::parameters()),
         build: Method::Descent(rule),
     }
 }

@@ -7,28 +7,47 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::{Beliefs, Learner, Progress};
+use super::{Beliefs, Learner, Progress, TrainOptions};
 use crate::error::Result;
 use crate::objective::Objective;
 use crate::risk::Measure;
-use crate::settings::{Domain, Parameter, Settings};
+use crate::settings::{Domain, Settings, choices, settings};
 
 const FIRST_MEAN_WEIGHT: f64 = 0.5;
-const WAYS: [(&str, &str); 4] =
-    [("none", "none"), ("mix", "falling mix"), ("anneal", "annealed α"), ("restart", "restarts")];
 
-pub(super) fn parameters(ways: &[&str]) -> [Parameter; 2] {
-    let ways =
-        Domain::captioned(WAYS.into_iter().filter(|(way, _)| *way == "none" || ways.contains(way)));
-    let help =
-        "A way off a plateau: a falling mix of the mean, α annealed from 1, or random restarts.";
-    let steps = "How many iterations the mix or the annealing lasts, or each restart may take.";
-    [
-        Parameter::new("escape", ways, help).label("Escape").default("none"),
-        Parameter::new("escapeSteps", Domain::integer(1, 1_000_000), steps)
-            .label("Escape steps")
-            .default(500),
-    ]
+choices! {
+    /// A way off a plateau, where the gradient is 0 although the policy is not optimal.
+    pub enum Escape {
+        /// Minimises the true objective throughout.
+        None = "none",
+        /// Mixes in the mean, with a weight that falls to 0.
+        Mix = "mix",
+        /// Lowers the tail mass α from 1 to the objective's own.
+        Anneal = "anneal",
+        /// Starts again from random policies. Only descent on the exact gradient takes it.
+        Restart = "restart",
+    }
+}
+
+/// The domain of `escape` for an algorithm that offers `ways`.
+fn offer(ways: &[Escape]) -> Domain {
+    let caption = |way: &Escape| match way {
+        Escape::None => "none",
+        Escape::Mix => "falling mix",
+        Escape::Anneal => "annealed α",
+        Escape::Restart => "restarts",
+    };
+    Domain::captioned([Escape::None].iter().chain(ways).map(|way| (way.word(), caption(way))))
+}
+
+settings! {
+    pub(crate) struct EscapeSettings(ways: &[Escape]) for TrainOptions {
+        /// A way off a plateau: a falling mix of the mean, α annealed from 1, or random restarts.
+        escape: Escape = offer(ways).default(Escape::None.word()).label("Escape") => escape(Escape),
+        /// How many iterations the mix or the annealing lasts, or each restart may take.
+        escape_steps: usize =
+            Domain::integer(1, 1_000_000).default(500).label("Escape steps") => escape_steps(usize),
+    }
 }
 
 /// Puts `learner` on the schedule that `settings` ask for, if any.
@@ -37,7 +56,9 @@ pub(super) fn apply(
     objective: &Objective,
     settings: &Settings,
 ) -> Result<Box<dyn Learner>> {
-    Ok(match Schedule::new(objective, settings)? {
+    // The read fails only for an algorithm that declares no escapes.
+    let Ok(settings) = settings.read() else { return Ok(learner) };
+    Ok(match Schedule::new(objective, &settings)? {
         Some(schedule) => Box::new(Relaxed { learner, schedule }),
         None => learner,
     })
@@ -54,10 +75,10 @@ pub(crate) struct Schedule {
 }
 
 impl Schedule {
-    pub(crate) fn new(objective: &Objective, settings: &Settings) -> Result<Option<Self>> {
-        let alpha = match settings.get("escape").and_then(|way| way.as_str()) {
-            Some("mix") => None,
-            Some("anneal") => Some(objective.number("alpha").ok_or_else(|| {
+    pub(crate) fn new(objective: &Objective, settings: &EscapeSettings) -> Result<Option<Self>> {
+        let alpha = match settings.escape {
+            Escape::Mix => None,
+            Escape::Anneal => Some(objective.number("alpha").ok_or_else(|| {
                 objective.unsuited(
                     r#"the escape "anneal""#,
                     match objective.is_robust() {
@@ -69,7 +90,7 @@ impl Schedule {
             _ => return Ok(None),
         };
         let measure = objective.measure(r#"the escape "mix""#)?.clone();
-        let (objective, steps) = (objective.clone(), settings.count("escapeSteps"));
+        let (objective, steps) = (objective.clone(), settings.escape_steps);
         Ok(Some(Self { objective, measure, alpha, steps, taken: 0 }))
     }
 

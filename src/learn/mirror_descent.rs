@@ -10,13 +10,13 @@
 
 use std::borrow::Cow;
 
-use super::sampled::{Batches, Explorer, batch_parameters};
-use super::{Algorithm, Learner, Method, Needs, Progress, Setup, logits, play};
+use super::sampled::{BatchSettings, Batches, Explorer};
+use super::{Algorithm, Learner, Method, Needs, Progress, Setup, TrainOptions, logits, play};
 use crate::arrays::{largest_magnitude, position_of_least};
 use crate::error::Result;
 use crate::mdp::Model;
 use crate::risk::PerAction;
-use crate::settings::{Domain, Parameter};
+use crate::settings::{Domain, settings};
 use crate::solve::{Bellman, Gradient};
 
 const EXACT_GROWTH: f64 = 1.5;
@@ -26,19 +26,20 @@ const MOST_GROWTH: f64 = 1e14;
 /// Smaller probabilities are played as 0, since EVaR and the worst case punish any at all.
 const NEGLIGIBLE: f64 = 1e-30;
 
+settings! {
+    struct MirrorSettings for TrainOptions {
+        /// The step size η. By default it starts small and grows.
+        step_size: Option<f64> = super::step_size(),
+        /// Whether to learn from episodes alone.
+        sampled: bool = Domain::Flag.default(false).label("From samples") => sampled(bool),
+        /// With `sampled`, the share of episodes that seek out the least-tried actions.
+        exploration: f64 = Domain::FRACTION.default(0.1).label("Exploration") => exploration(f64),
+        batch: BatchSettings = BatchSettings::parameters(),
+    }
+}
+
 pub(super) fn register() -> Algorithm {
-    let exploration =
-        "With `sampled`, the share of episodes that seek out the least-tried actions.";
-    let mut parameters = vec![
-        super::step_size("The step size η. By default it starts small and grows."),
-        Parameter::new("sampled", Domain::Flag, "Whether to learn from episodes alone.")
-            .label("From samples")
-            .default(false),
-        Parameter::new("exploration", Domain::FRACTION, exploration)
-            .label("Exploration")
-            .default(0.1),
-    ];
-    parameters.extend(batch_parameters());
+    let parameters = MirrorSettings::parameters();
     let summary = "Descends each action's own risk, which has no plateaus.";
     let entry = super::entry("mirror-descent", "Mirror descent", summary, parameters);
     Algorithm { entry, build: Method::Learner(Needs::Risk, start) }
@@ -62,12 +63,10 @@ struct MirrorDescent {
 
 fn start(setup: Setup) -> Result<Box<dyn Learner>> {
     let Setup { name, model, objective, settings, policy, random } = setup;
+    let MirrorSettings { step_size, sampled, exploration, batch } = settings.read()?;
     let adversary = Box::new(PerAction::new(objective.measure(name)?.clone()));
-    let explorer = match settings.flag("sampled") {
-        true => Some(Explorer::new(
-            Batches::new(model, settings, random)?,
-            settings.number("exploration"),
-        )),
+    let explorer = match sampled {
+        true => Some(Explorer::new(Batches::new(model, &batch, random)?, exploration)),
         false => None,
     };
     let known = explorer.as_ref().map_or(model.clone(), Explorer::model);
@@ -78,7 +77,7 @@ fn start(setup: Setup) -> Result<Box<dyn Learner>> {
         logits: logits(&model.choices, &policy),
         policy,
         gradient: Gradient::default(),
-        step_size: settings.optional_number("stepSize"),
+        step_size,
         unit: None,
         growth: 1.0,
         stationary: false,

@@ -8,6 +8,7 @@ mod escape;
 mod mirror_descent;
 mod natural_gradient;
 mod neural;
+mod options;
 mod projected_gradient;
 mod restarts;
 mod robust;
@@ -18,17 +19,21 @@ mod softmax_gradient;
 use std::borrow::Cow;
 use std::sync::{Arc, LazyLock};
 
-pub(crate) use descent::Descent;
+pub(crate) use descent::{Descent, DescentSettings};
+pub use escape::Escape;
 pub(crate) use escape::Schedule;
+pub use neural::{LossKernel, NetworkFeatures};
+pub(crate) use options::RunSettings;
+pub use options::{Algorithm as AlgorithmName, TrainOptions};
 pub(crate) use projected_gradient::Projected;
 pub use robust::Game;
 pub use run::{Errors, Progress, Run};
-pub use sampled::Estimate;
 pub(crate) use sampled::estimate_options;
+pub use sampled::{Estimate, EstimateOptions, Estimator, Optimizer};
 
 use crate::arrays::Ranges;
 use crate::error::Result;
-use crate::mdp::{Model, Random, policy_parameter, softmax};
+use crate::mdp::{Model, Random, softmax};
 use crate::objective::Objective;
 use crate::risk::Measure;
 use crate::settings::{Domain, Entry, Parameter, Registered, Settings};
@@ -98,7 +103,7 @@ pub(crate) struct Setup<'a> {
     name: &'static str,
     model: &'a Model,
     objective: &'a Objective,
-    settings: &'a Settings,
+    settings: &'a Settings<'a>,
     /// By choice.
     policy: Vec<f64>,
     random: Random,
@@ -141,8 +146,7 @@ fn entry(
     summary: &'static str,
     mut parameters: Vec<Parameter>,
 ) -> Entry {
-    parameters.push(policy_parameter("The policy to start from. By default, uniform."));
-    parameters.push(Parameter::seed());
+    parameters.extend(RunSettings::parameters());
     Entry { name, label, summary, parameters }
 }
 
@@ -161,7 +165,10 @@ fn play(rows: &Ranges, logits: &mut [f64], policy: &mut [f64]) {
     rows.iter().for_each(|row| softmax(&mut logits[row.clone()], &mut policy[row]));
 }
 
-/// A step size that is set by hand, in place of the default that `help` describes.
-fn step_size(help: &'static str) -> Parameter {
-    Parameter::new("stepSize", Domain::positive([1e-4, 100.0]), help).label("Step")
+/// The domain of every step size.
+const STEP: Domain = Domain::positive([1e-4, 100.0]);
+
+/// A step size that may be set by hand, in place of the algorithm's own rule.
+fn step_size() -> Parameter {
+    STEP.optional().label("Step")
 }

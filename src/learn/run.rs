@@ -3,10 +3,10 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::descent::Descent;
+use super::descent::{Descent, DescentSettings};
 use super::restarts::Restarts;
 use super::robust::Game;
-use super::{ALGORITHMS, Beliefs, Learner, Method, Setup, escape};
+use super::{ALGORITHMS, Beliefs, Escape, Learner, Method, RunSettings, Setup, escape};
 use crate::arrays::{Matrix, Vector, dot, ratio, times};
 use crate::error::Result;
 use crate::limits;
@@ -86,17 +86,18 @@ impl Model {
     /// Starts a run. The options are `algorithm`, `policy`, `seed` and the algorithm's own.
     pub fn train(&self, objective: &Objective, options: &Value) -> Result<Run> {
         let (algorithm, settings) = settings::select(&ALGORITHMS, "algorithm", options)?;
-        let (name, seed) = (algorithm.entry.name, settings.seed()?);
+        let RunSettings { policy, seed } = settings.read()?;
+        let (name, seed) = (algorithm.entry.name, settings::seed_or_drawn(seed)?);
         algorithm.build.admit(name, objective)?;
-        let (policy, random) = (self.policy_or_uniform(&settings)?, seeded(seed));
+        let (policy, random) = (self.policy_or_uniform(policy)?, seeded(seed));
         let learner: Box<dyn Learner> = match algorithm.build {
             Method::Descent(rule) => {
                 let space = PolicySpace(Bellman::new(self, objective)?);
-                let descent =
-                    Descent::new(space, rule, settings.optional_number("stepSize"), policy);
-                match settings.word("escape") {
-                    "restart" => {
-                        Box::new(Restarts::new(descent, settings.count("escapeSteps"), random))
+                let DescentSettings { step_size, escaping } = settings.read()?;
+                let descent = Descent::new(space, rule, step_size, policy);
+                match escaping.escape {
+                    Escape::Restart => {
+                        Box::new(Restarts::new(descent, escaping.escape_steps, random))
                     }
                     _ => Box::new(descent),
                 }

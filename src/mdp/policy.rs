@@ -7,7 +7,7 @@ use rand_distr::Exp1;
 use super::{Model, Random, normalise};
 use crate::arrays::{Matrix, Ranges};
 use crate::error::{Error, Result, quoted, readable};
-use crate::settings::{Domain, Parameter, Settings};
+use crate::settings::ToJson;
 
 /// A policy as a caller gives it.
 ///
@@ -93,9 +93,11 @@ pub(crate) fn random_policy(choices: &Ranges, random: &mut Random) -> Vec<f64> {
     policy
 }
 
-/// The option that [`Model::policy_or_uniform`] reads.
-pub(crate) fn policy_parameter(help: &'static str) -> Parameter {
-    Parameter::new("policy", Domain::Data { typescript: "Policy" }, help)
+impl ToJson for Policy<'_> {
+    fn to_json(&self) -> serde_json::Value {
+        let Self(Kind::Stationary(rows)) = self;
+        (0..rows.len()).map(|state| rows.get(state).to_json()).collect()
+    }
 }
 
 impl Model {
@@ -149,8 +151,8 @@ impl Model {
             .map_err(|cause| format!("the probabilities {cause}"))
     }
 
-    pub(crate) fn policy_or_uniform(&self, settings: &Settings) -> Result<Vec<f64>> {
-        match settings.data::<Vec<Vec<f64>>>("policy")? {
+    pub(crate) fn policy_or_uniform(&self, given: Option<Vec<Vec<f64>>>) -> Result<Vec<f64>> {
+        match given {
             Some(rows) => self.read_policy(&rows),
             None => Ok(uniform_policy(&self.choices)),
         }

@@ -8,7 +8,7 @@ use crate::arrays::Vector;
 use crate::error::Result;
 use crate::limits;
 use crate::mdp::Policy;
-use crate::settings::{Domain, Entry, Parameter};
+use crate::settings::{Domain, Entry, builder, seed_or_drawn, settings};
 
 #[derive(Debug, Clone, Serialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
@@ -22,23 +22,31 @@ pub struct Simulation {
     pub seed: u32,
 }
 
-pub(crate) fn simulate_options() -> Entry {
-    let horizon = "The most states an episode visits. By default, enough for the discount to fall \
-                   to 1e-6, and at most 10,000.";
-    let kernel = "A probability for each outcome to use in place of the model's, such as the \
-                  worst-case `kernel` from `evaluate`.";
-    Entry {
-        name: "simulate",
-        label: "Simulate",
-        summary: "Samples episodes under a policy.",
-        parameters: vec![
-            Parameter::new("episodes", Domain::integer(1, 10_000_000), "How many to sample.")
-                .default(1000),
-            Parameter::new("horizon", Domain::integer(1, limits::SIMULATED_STEPS.most), horizon),
-            Parameter::new("kernel", Domain::Data { typescript: "ArrayLike<number>" }, kernel),
-            Parameter::seed(),
-        ],
+builder! {
+    /// The options of [`Model::simulate`].
+    SimulateOptions::new()
+}
+
+settings! {
+    struct SimulateSettings for SimulateOptions {
+        /// How many to sample.
+        episodes: usize = Domain::integer(1, 10_000_000).default(1000) => episodes(usize),
+        /// The most states an episode visits. By default, enough for the discount to fall to 1e-6,
+        /// and at most 10,000.
+        horizon: Option<usize> =
+            Domain::integer(1, limits::SIMULATED_STEPS.most).optional() => horizon(usize),
+        /// A probability for each outcome to use in place of the model's, such as the worst-case
+        /// `kernel` from `evaluate`.
+        kernel: Option<Vec<f64>> = Domain::KERNEL.optional() => kernel(&[f64]),
+        /// Seeds the random numbers. Without it one is drawn and reported.
+        seed: Option<u32> = Domain::SEED.optional() => seed(u32),
     }
+}
+
+pub(crate) fn simulate_options() -> Entry {
+    let (summary, parameters) =
+        ("Samples episodes under a policy.", SimulateSettings::parameters());
+    Entry { name: "simulate", label: "Simulate", summary, parameters }
 }
 
 impl Model {
@@ -48,18 +56,18 @@ impl Model {
         policy: impl Into<Policy<'a>>,
         options: &Value,
     ) -> Result<Simulation> {
-        let settings = simulate_options().read(options)?;
-        let episodes = settings.count("episodes");
-        let horizon = settings.optional_count("horizon").unwrap_or(self.horizon());
+        let SimulateSettings { episodes, horizon, kernel, seed } =
+            simulate_options().read(options)?;
+        let horizon = horizon.unwrap_or(self.horizon());
         limits::SIMULATED_STEPS.check(&[episodes, horizon])?;
         let actor = Sampler::new(&self.choices, &self.read_policy(policy)?);
-        let simulator = match settings.data::<Vec<f64>>("kernel")? {
+        let simulator = match kernel {
             Some(kernel) => {
                 Simulator::new(&self.with_kernel(&self.read_kernel("kernel", &kernel)?))
             }
             None => Simulator::new(self),
         };
-        let seed = settings.seed()?;
+        let seed = seed_or_drawn(seed)?;
         let mut random = seeded(seed);
 
         let mut truncated = 0;

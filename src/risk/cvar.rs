@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use super::mean::add_mean;
 use super::quantile::{fill_tail, quantile};
-use super::{Assessment, Measure, Registration, alpha_parameter, support};
+use super::{Assessment, Measure, Registration, Tail, support};
 use crate::arrays::dot;
 use crate::settings::Entry;
 
@@ -22,9 +22,9 @@ pub(super) fn register() -> Registration {
         name: "cvar",
         label: "CVaR",
         summary: "The mean of the worst α of the outcomes, at every step.",
-        parameters: vec![alpha_parameter()],
+        parameters: Tail::parameters(),
     };
-    Registration { entry, build: |settings| Ok(Arc::new(Cvar(settings.number("alpha")))) }
+    Registration { entry, build: |settings| Ok(Arc::new(Cvar(settings.read::<Tail>()?.alpha))) }
 }
 
 struct Cvar(f64);

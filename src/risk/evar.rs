@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::mean::Mean;
 use super::worst_case::{WorstCase, mass_at};
-use super::{Assessment, Measure, Registration, alpha_parameter, extremes, support};
+use super::{Assessment, Measure, Registration, Tail, extremes, support};
 use crate::settings::Entry;
 
 pub(super) fn register() -> Registration {
@@ -16,9 +16,9 @@ pub(super) fn register() -> Registration {
         name: "evar",
         label: "EVaR",
         summary: "The worst mean within a KL divergence of ln(1/α): smooth, and above CVaR.",
-        parameters: vec![alpha_parameter()],
+        parameters: Tail::parameters(),
     };
-    Registration { entry, build: |settings| Ok(Arc::new(Evar(settings.number("alpha")))) }
+    Registration { entry, build: |settings| Ok(Arc::new(Evar(settings.read::<Tail>()?.alpha))) }
 }
 
 struct Evar(f64);

@@ -3,25 +3,29 @@
 use std::sync::Arc;
 
 use super::spectral::{Level, Spectral};
-use super::{Registration, alpha_parameter};
-use crate::settings::{Domain, Entry, Parameter};
+use super::{Registration, Tail};
+use crate::settings::{Domain, Entry, settings};
+
+settings! {
+    struct MeanCvarSettings {
+        tail: Tail = Tail::parameters(),
+        /// The weight on CVaR.
+        weight: f64 = Domain::FRACTION.required(0.5).label("Weight"),
+    }
+}
 
 pub(super) fn register() -> Registration {
     let entry = Entry {
         name: "mean-cvar",
         label: "Mean-CVaR",
         summary: "A blend of the mean and CVaR, so that every outcome keeps some weight.",
-        parameters: vec![
-            alpha_parameter(),
-            Parameter::new("weight", Domain::FRACTION, "The weight on CVaR.")
-                .label("Weight")
-                .required(0.5),
-        ],
+        parameters: MeanCvarSettings::parameters(),
     };
     Registration {
         entry,
         build: |settings| {
-            let tail = Level { alpha: settings.number("alpha"), weight: settings.number("weight") };
+            let MeanCvarSettings { tail: Tail { alpha }, weight } = settings.read()?;
+            let tail = Level { alpha, weight };
             Ok(Arc::new(Spectral::new([tail, Level { alpha: 1.0, weight: 1.0 - tail.weight }])))
         },
     }

@@ -27,7 +27,7 @@ use crate::arrays::{Vector, expectation};
 use crate::error::{Error, Result, readable};
 use crate::limits::{self, LARGEST_COST};
 use crate::mdp::{StateChoices, normalise};
-use crate::settings::{Domain, Parameter, Registered, Settings};
+use crate::settings::{Domain, Registered, Settings, settings};
 
 pub(crate) type Registration = Registered<fn(&Settings) -> Result<Arc<dyn Measure>>>;
 
@@ -147,9 +147,12 @@ fn extremes(probability: &[f64], worth: &[f64]) -> (f64, f64) {
         .fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), (z, _)| (low.min(z), high.max(z)))
 }
 
-fn alpha_parameter() -> Parameter {
-    let help = "The tail mass: 1 is the mean, 0.05 the worst 5%.";
-    Parameter::new("alpha", Domain::TAIL_MASS, help).label("α").required(0.5)
+settings! {
+    /// The setting of each measure that looks at one tail.
+    struct Tail {
+        /// The tail mass: 1 is the mean, 0.05 the worst 5%.
+        alpha: f64 = Domain::TAIL_MASS.required(0.5).label("α"),
+    }
 }
 
 /// The risk of one distribution.

@@ -9,28 +9,31 @@ use super::cvar::{add_cvar, sort_support};
 use super::{Assessment, Measure, Registration};
 use crate::error::{Error, Result};
 use crate::mdp::normalise;
-use crate::settings::{Domain, Entry, Parameter, Settings};
+use crate::settings::{Domain, Entry, Settings, settings};
 
 const MOST_LEVELS: usize = 1000;
 
+settings! {
+    struct SpectralSettings {
+        /// Tail masses, with weights that sum to 1.
+        levels: Vec<Level> = Domain::data("{ alpha: number; weight: number }[]")
+            .required(json!([{ "alpha": 0.1, "weight": 0.5 }, { "alpha": 0.6, "weight": 0.5 }]))
+            .label("Levels"),
+    }
+}
+
 pub(super) fn register() -> Registration {
-    let levels = Domain::Data { typescript: "{ alpha: number; weight: number }[]" };
-    let suggestion = json!([{ "alpha": 0.1, "weight": 0.5 }, { "alpha": 0.6, "weight": 0.5 }]);
     let entry = Entry {
         name: "spectral",
         label: "Spectral",
         summary: "A weighted sum of CVaRs at several tail masses.",
-        parameters: vec![
-            Parameter::new("levels", levels, "Tail masses, with weights that sum to 1.")
-                .label("Levels")
-                .required(suggestion),
-        ],
+        parameters: SpectralSettings::parameters(),
     };
     Registration { entry, build }
 }
 
 fn build(settings: &Settings) -> Result<Arc<dyn Measure>> {
-    let levels: Vec<Level> = settings.data("levels")?.unwrap_or_default();
+    let SpectralSettings { levels } = settings.read()?;
     if !(1..=MOST_LEVELS).contains(&levels.len()) {
         let message = format!("levels needs 1 to {MOST_LEVELS} entries, but has {}", levels.len());
         return Err(Error::Argument(message));

@@ -8,45 +8,57 @@ use super::{AmbiguitySet, BoundSet, Registration, Robust};
 use crate::error::Result;
 use crate::limits;
 use crate::mdp::Model;
-use crate::settings::{Domain, Entry, Parameter, Settings};
+use crate::settings::{Domain, Entry, Settings, choices, settings};
+
+choices! {
+    /// Which rows of probabilities share the radius of an ambiguity set.
+    pub enum Rectangularity {
+        /// s-rectangular: one ball covers all of a state's actions.
+        State = "s",
+        /// (s,a)-rectangular: each action has a ball of its own.
+        StateAction = "sa",
+    }
+}
+
+const fn size(slider: [f64; 2]) -> Domain {
+    Domain::interval([0.0, 1e100], [false, false], slider)
+}
+
+settings! {
+    struct BallSettings {
+        /// How far the probabilities may move.
+        radius: f64 = size([0.0, 1.0]).required(0.2).label("Radius"),
+        /// How that is measured.
+        distance: distance::Registration =
+            Domain::captioned(distances().map(|each| (each.name, each.label)))
+                .required("l1")
+                .label("Distance"),
+        /// With "sa" each action has its own ball. With "s" a state's actions share one.
+        rectangular: Rectangularity =
+            Domain::captioned([("s", "per state (s)"), ("sa", "per action (s,a)")])
+                .required("s")
+                .label("Budget"),
+        /// The weight on entropy. By default 0.
+        tau: Option<f64> = size([0.0, 0.5]).optional().suggest(0.1).label("τ"),
+        /// Kernels to mix, in place of free rows. The radius then applies to their weights.
+        basis: Option<Recipe> = Domain::data(basis::TYPESCRIPT).optional(),
+    }
+}
 
 pub(super) fn register() -> Registration {
-    let names = Domain::captioned(distances().map(|each| (each.name, each.label)));
-    let balls = Domain::captioned([("s", "per state (s)"), ("sa", "per action (s,a)")]);
-    let size = |slider| Domain::interval([0.0, 1e100], [false, false], slider);
-    let rectangular =
-        "With \"sa\" each action has its own ball. With \"s\" a state's actions share one.";
-    let basis = "Kernels to mix, in place of free rows. The radius then applies to their weights.";
     let entry = Entry {
         name: "robust",
         label: "Robust",
         summary: "The expected cost under the worst transition probabilities near the model's.",
-        parameters: vec![
-            Parameter::new("radius", size([0.0, 1.0]), "How far the probabilities may move.")
-                .label("Radius")
-                .required(0.2),
-            Parameter::new("distance", names, "How that is measured.")
-                .label("Distance")
-                .required("l1"),
-            Parameter::new("rectangular", balls, rectangular).label("Budget").required("s"),
-            Parameter::new("tau", size([0.0, 0.5]), "The weight on entropy. By default 0.")
-                .label("τ")
-                .suggest(0.1),
-            Parameter::new("basis", Domain::Data { typescript: basis::TYPESCRIPT }, basis),
-        ],
+        parameters: BallSettings::parameters(),
     };
     Registration { entry, build }
 }
 
 fn build(settings: &Settings) -> Result<Robust> {
-    let named = distances().into_iter().find(|each| each.name == settings.word("distance"));
-    let balls = Balls {
-        distance: named.expect("a declared choice"),
-        shared: settings.word("rectangular") == "s",
-        radius: settings.number("radius"),
-        basis: settings.data("basis")?,
-    };
-    Ok(Robust { set: Arc::new(balls), tau: settings.optional_number("tau").unwrap_or(0.0) })
+    let BallSettings { radius, distance, rectangular, tau, basis } = settings.read()?;
+    let balls = Balls { distance, shared: rectangular == Rectangularity::State, radius, basis };
+    Ok(Robust { set: Arc::new(balls), tau: tau.unwrap_or(0.0) })
 }
 
 struct Balls {

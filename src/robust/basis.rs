@@ -8,6 +8,7 @@ use crate::arrays::{Ranges, dot};
 use crate::error::{Error, Result, quoted};
 use crate::limits;
 use crate::mdp::{Model, StateChoices, normalise, seeded};
+use crate::settings::{FromJson, read_data};
 
 pub(super) const TYPESCRIPT: &str =
     "{ kernels: ArrayLike<number>[]; weights?: number[] } | { count: number; seed?: number }";
@@ -21,6 +22,12 @@ pub(super) struct Recipe {
     weights: Option<Vec<f64>>,
     count: Option<usize>,
     seed: Option<u32>,
+}
+
+impl FromJson for Recipe {
+    fn from_json(name: &str, value: &serde_json::Value) -> Result<Self> {
+        read_data(name, value)
+    }
 }
 
 pub(super) struct Basis {

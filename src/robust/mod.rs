@@ -16,6 +16,7 @@ mod tests;
 use std::sync::Arc;
 
 pub(crate) use self::ambiguity::Ambiguity;
+pub use self::balls::Rectangularity;
 use self::basis::Basis;
 pub(crate) use self::basis::draw_kernels;
 use self::distance::Distance;

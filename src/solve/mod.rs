@@ -11,6 +11,6 @@ mod surface;
 pub(crate) use bellman::Bellman;
 pub use evaluate::Evaluation;
 pub(crate) use gradient::Scratch;
-pub use optimum::Solution;
 pub(crate) use optimum::{DEFAULT_TOLERANCE, solve_options};
+pub use optimum::{Solution, SolveOptions};
 pub(crate) use surface::{Gradient, PolicySpace, Surface};

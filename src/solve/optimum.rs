@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::linear::DENSE_LIMIT;
 use crate::mdp::Model;
 use crate::objective::Objective;
-use crate::settings::{Domain, Entry, Parameter};
+use crate::settings::{Domain, Entry, builder, settings};
 
 pub(crate) const DEFAULT_TOLERANCE: f64 = 1e-8;
 
@@ -31,17 +31,21 @@ pub struct Solution {
     pub error_bound: f64,
 }
 
-pub(crate) fn solve_options() -> Entry {
-    let help = "The largest error allowed in any state's value.";
-    Entry {
-        name: "solve",
-        label: "Solve",
-        summary: "Finds the optimum.",
-        parameters: vec![
-            Parameter::new("tolerance", Domain::positive([1e-12, 1e-2]), help)
-                .default(DEFAULT_TOLERANCE),
-        ],
+builder! {
+    /// The options of [`Model::solve`].
+    SolveOptions::new()
+}
+
+settings! {
+    struct SolveSettings for SolveOptions {
+        /// The largest error allowed in any state's value.
+        tolerance: f64 = Domain::positive([1e-12, 1e-2]).default(DEFAULT_TOLERANCE) => tolerance(f64),
     }
+}
+
+pub(crate) fn solve_options() -> Entry {
+    let parameters = SolveSettings::parameters();
+    Entry { name: "solve", label: "Solve", summary: "Finds the optimum.", parameters }
 }
 
 impl Model {
@@ -57,7 +61,7 @@ impl Model {
         options: &Value,
         progress: &mut dyn FnMut(f64),
     ) -> Result<Solution> {
-        let tolerance = solve_options().read(options)?.number("tolerance");
+        let SolveSettings { tolerance } = solve_options().read(options)?;
         let mut bellman = Bellman::new(self, objective)?;
         let (policy, error_bound) = bellman.optimise(tolerance, progress);
         Ok(Solution {

@@ -20,14 +20,15 @@ use self::inputs::Inputs;
 use self::losses::{Frame, ROLES, Reading, Role, rbf_kernel};
 use self::minibatch::Minibatch;
 use self::network::{Network, Pass};
-use super::sampled::{Batches, batch_parameters};
-use super::{Algorithm, Beliefs, Learner, Method, Needs, Setup, escape, logits, play};
+use super::escape::{Escape, EscapeSettings};
+use super::sampled::{BatchSettings, Batches};
+use super::{Algorithm, Beliefs, Learner, Method, Needs, Setup, TrainOptions, logits, play};
 use crate::arrays::{median, ratio};
 use crate::error::Result;
 use crate::limits;
 use crate::mdp::{Sampler, fade};
 use crate::risk::Measure;
-use crate::settings::{Domain, Parameter};
+use crate::settings::{Domain, choices, settings};
 
 /// The step sizes of the critic, w, ξ and λ.
 const STEP_SIZES: [f64; 4] = [0.003, 0.003, 0.01, 0.003];
@@ -36,27 +37,51 @@ const STEP_SIZES: [f64; 4] = [0.003, 0.003, 0.01, 0.003];
 const FIRST_ANCHOR: f64 = 2.0;
 const ANCHOR_DECAY: f64 = 0.99;
 
+choices! {
+    /// What the networks of the neural actor-critic see of a state.
+    pub enum NetworkFeatures {
+        /// Which state it is.
+        OneHot = "one-hot",
+        /// Its place in the model's layout.
+        Coordinates = "coordinates",
+    }
+}
+
+choices! {
+    /// The kernel in the neural actor-critic's loss for the correction w.
+    pub enum LossKernel {
+        /// 1 for a state and itself, and 0 otherwise.
+        Delta = "delta",
+        /// A radial basis function of the states' features.
+        Rbf = "rbf",
+    }
+}
+
+settings! {
+    struct NeuralSettings for TrainOptions {
+        /// The actor's step size.
+        step_size: f64 = super::STEP.default(0.02).label("Step"),
+        /// What the networks see of a state: its identity, or its place in the layout.
+        features: NetworkFeatures = Domain::choice(NetworkFeatures::WORDS)
+            .default(NetworkFeatures::OneHot.word())
+            .label("Features") => network_features(NetworkFeatures),
+        /// The kernel in the loss for w.
+        kernel: LossKernel = Domain::choice(LossKernel::WORDS)
+            .default(LossKernel::Delta.word())
+            .label("Kernel") => loss_kernel(LossKernel),
+        /// The hidden units in each network.
+        hidden: usize = Domain::integer(1, 256).default(32).label("Hidden units") => hidden(usize),
+        /// The moves in each half of a minibatch.
+        minibatch: usize = Domain::integer(1, 512).default(128).label("Minibatch") => minibatch(usize),
+        /// The minibatches for each step of the actor.
+        updates: usize = Domain::integer(1, 1000).default(10).label("Updates") => updates(usize),
+        batch: BatchSettings = BatchSettings::parameters(),
+    }
+}
+
 pub(super) fn register() -> Algorithm {
-    let count = |name, most, help| Parameter::new(name, Domain::integer(1, most), help);
-    let features = "What the networks see of a state: its identity, or its place in the layout.";
-    let mut parameters = vec![
-        super::step_size("The actor's step size.").default(0.02),
-        Parameter::new("features", Domain::choice(["one-hot", "coordinates"]), features)
-            .label("Features")
-            .default("one-hot"),
-        Parameter::new("kernel", Domain::choice(["delta", "rbf"]), "The kernel in the loss for w.")
-            .label("Kernel")
-            .default("delta"),
-        count("hidden", 256, "The hidden units in each network.").label("Hidden units").default(32),
-        count("minibatch", 512, "The moves in each half of a minibatch.")
-            .label("Minibatch")
-            .default(128),
-        count("updates", 1000, "The minibatches for each step of the actor.")
-            .label("Updates")
-            .default(10),
-    ];
-    parameters.extend(batch_parameters());
-    parameters.extend(escape::parameters(&["mix", "anneal"]));
+    let mut parameters = NeuralSettings::parameters();
+    parameters.extend(EscapeSettings::parameters(&[Escape::Mix, Escape::Anneal]));
     let summary =
         "Algorithms 3 and 4 of Huang et al.: networks for the actor, the critic, w, ξ and λ.";
     let entry = super::entry("neural-actor-critic", "Neural actor-critic", summary, parameters);
@@ -85,13 +110,13 @@ struct Neural {
 impl Neural {
     fn new(setup: Setup) -> Result<Self> {
         let Setup { model, objective, settings, policy, mut random, .. } = setup;
+        let settings: NeuralSettings = settings.read()?;
         limits::NEURAL_STATES.check(&[model.states.len().max(model.actions.len())])?;
-        let inputs = match settings.word("features") {
-            "one-hot" => Inputs::one_hot(model),
-            _ => Inputs::coordinates(model)?,
+        let inputs = match settings.features {
+            NetworkFeatures::OneHot => Inputs::one_hot(model),
+            NetworkFeatures::Coordinates => Inputs::coordinates(model)?,
         };
-        let (alpha, hidden) =
-            (objective.tail_mass().unwrap_or(1.0).max(1e-50), settings.count("hidden"));
+        let (alpha, hidden) = (objective.tail_mass().unwrap_or(1.0).max(1e-50), settings.hidden);
         // w and ξ start at 1, and the critic, λ and the actor at 0.
         let networks = ROLES.map(|role| {
             let (shape, bias) = match role {
@@ -105,14 +130,14 @@ impl Neural {
             Network::new(shape, bias, &mut random)
         });
         let mut learner = Self {
-            batches: Batches::new(model, settings, random)?,
+            batches: Batches::new(model, &settings.batch, random)?,
             inputs,
             networks,
             frame: Frame { alpha, mean_weight: 0.0, unit: 1.0, anchor: FIRST_ANCHOR },
-            rbf: settings.word("kernel") == "rbf",
-            minibatch: settings.count("minibatch"),
-            updates: settings.count("updates"),
-            actor_step: settings.number("stepSize"),
+            rbf: settings.kernel == LossKernel::Rbf,
+            minibatch: settings.minibatch,
+            updates: settings.updates,
+            actor_step: settings.step_size,
             first_logits: logits(&model.choices, &policy),
             policy,
             beliefs: Beliefs::default(),

@@ -66,10 +66,9 @@ fn gradients_match_finite_differences() {
     .unwrap();
     let objective = &Objective::new(&json!({ "kind": "cvar", "alpha": 0.4 })).unwrap();
     for (features, kernel) in [("one-hot", "delta"), ("coordinates", "rbf")] {
-        let settings = &register()
-            .entry
-            .read(&json!({ "features": features, "kernel": kernel, "hidden": 4 }))
-            .unwrap();
+        let options = json!({ "features": features, "kernel": kernel, "hidden": 4 });
+        let entry = register().entry;
+        let settings = &entry.check(&options).unwrap();
         let (policy, random) = (uniform_policy(&model.choices), &mut seeded(1));
         let mut learner =
             Neural::new(Setup { name: "", model, objective, settings, policy, random: seeded(2) })

@@ -13,27 +13,27 @@ use crate::arrays::Ranges;
 use crate::error::Result;
 use crate::learn::descent::Descent;
 use crate::learn::projected_gradient::Projected;
-use crate::learn::{self, Algorithm, Learner, Method, Needs, Progress, Setup};
-use crate::settings::{Domain, Parameter};
+use crate::learn::{self, Algorithm, Learner, Method, Needs, Progress, Setup, TrainOptions};
+use crate::settings::{Domain, settings};
 use crate::solve::{Bellman, Gradient, Surface};
 
 /// The most that a default step moves any probability.
 const LONGEST_REACH: f64 = 0.25;
 
+settings! {
+    struct DoubleLoopSettings for TrainOptions {
+        /// The policy's step η. By default it adapts.
+        step_size: Option<f64> = learn::step_size(),
+        /// The adversary's step β. By default each state finds its own.
+        adversary_step: Option<f64> =
+            learn::STEP.optional().label("Adversary step") => adversary_step(f64),
+        /// The most steps of the adversary for each policy.
+        inner_steps: usize = Domain::integer(1, 10_000).default(20).label("Inner steps"),
+    }
+}
+
 pub(in crate::learn) fn register() -> Algorithm {
-    let adversary = "The adversary's step β. By default each state finds its own.";
-    let parameters = vec![
-        learn::step_size("The policy's step η. By default it adapts."),
-        Parameter::new("adversaryStep", Domain::positive([1e-4, 100.0]), adversary)
-            .label("Adversary step"),
-        Parameter::new(
-            "innerSteps",
-            Domain::integer(1, 10_000),
-            "The most steps of the adversary for each policy.",
-        )
-        .label("Inner steps")
-        .default(20),
-    ];
+    let parameters = DoubleLoopSettings::parameters();
     let summary = "The baseline: the adversary climbs to the top, then the policy takes one step.";
     let entry = learn::entry("double-loop", "Double loop", summary, parameters);
     Algorithm { entry, build: Method::Learner(Needs::Robust, start) }
@@ -50,16 +50,16 @@ struct InnerLoop {
 
 fn start(setup: Setup) -> Result<Box<dyn Learner>> {
     let Setup { name, model, objective, settings, policy, .. } = setup;
-    let kernel =
-        Kernel::new(model, objective.robust(name)?, settings.optional_number("adversaryStep"))?;
+    let DoubleLoopSettings { step_size, adversary_step, inner_steps } = settings.read()?;
+    let kernel = Kernel::new(model, objective.robust(name)?, adversary_step)?;
     let inner = InnerLoop {
         solver: kernel.solver(),
         kernel,
-        steps: settings.count("innerSteps"),
-        paced: settings.optional_number("stepSize").is_none(),
+        steps: inner_steps,
+        paced: step_size.is_none(),
         evaluations: 0.0,
     };
-    let mut descent = Descent::new(inner, &Projected, settings.optional_number("stepSize"), policy);
+    let mut descent = Descent::new(inner, &Projected, step_size, policy);
     descent.longest_reach = LONGEST_REACH;
     Ok(Box::new(descent))
 }

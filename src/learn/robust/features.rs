@@ -2,12 +2,12 @@
 
 use ndarray::{Array1, Array2};
 use rand::RngExt;
-use serde::Deserialize;
 
 use crate::error::{Error, Result};
+use crate::learn::TrainOptions;
 use crate::limits;
 use crate::mdp::{Model, Random};
-use crate::settings::Settings;
+use crate::settings::{Domain, settings};
 
 /// Without `features`, a model with up to this many choices gets a feature for each.
 const SMALL: usize = 256;
@@ -20,20 +20,30 @@ pub(super) enum Features {
     Dense(Array2<f64>),
 }
 
-#[derive(Deserialize)]
-struct Vectors(Vec<Vec<Vec<f64>>>);
+settings! {
+    pub(super) struct FeatureSettings for TrainOptions {
+        /// How many random features. With one for each state and action they are a table, which is
+        /// the default up to 256 pairs; above that the default is 32.
+        features: Option<usize> =
+            Domain::integer(1, 100_000).optional().label("Features") => features(usize),
+        /// Your own features in place of random ones: a vector for each state and action.
+        feature_vectors: Option<Vec<Vec<Vec<f64>>>> =
+            Domain::data("number[][][]").optional() => feature_vectors(&[Vec<Vec<f64>>]),
+    }
+}
 
 impl Features {
-    pub(super) fn new(model: &Model, settings: &Settings, random: &mut Random) -> Result<Self> {
-        if let Some(Vectors(given)) = settings.data("featureVectors")? {
+    pub(super) fn new(
+        model: &Model,
+        settings: FeatureSettings,
+        random: &mut Random,
+    ) -> Result<Self> {
+        if let Some(given) = settings.feature_vectors {
             return Self::read(model, &given);
         }
         let choices = model.action.len();
-        let count = settings.optional_count("features").unwrap_or(if choices <= SMALL {
-            choices
-        } else {
-            DEFAULT_COUNT
-        });
+        let count =
+            settings.features.unwrap_or(if choices <= SMALL { choices } else { DEFAULT_COUNT });
         if count >= choices {
             return Ok(Self::OneHot(choices));
         }

@@ -6,23 +6,16 @@
 //! each outcome is its own ψ, and the kernel climbs as in Algorithm 2.
 
 use super::critic::Shares;
-use super::features::Features;
-use super::sampled::{self, Sampled};
+use super::features::{FeatureSettings, Features};
+use super::sampled::{self, Sampled, SampledSettings};
 use crate::error::Result;
 use crate::learn::{self, Algorithm, Learner, Method, Needs, Setup};
 use crate::mdp::draw;
 use crate::robust::Ambiguity;
-use crate::settings::{Domain, Parameter};
 
 pub(in crate::learn) fn register() -> Algorithm {
-    let count = "How many random features. With one for each state and action they are a table, \
-                 which is the default up to 256 pairs; above that the default is 32.";
-    let vectors = "Your own features in place of random ones: a vector for each state and action.";
-    let mut parameters = vec![
-        Parameter::new("features", Domain::integer(1, 100_000), count).label("Features"),
-        Parameter::new("featureVectors", Domain::Data { typescript: "number[][][]" }, vectors),
-    ];
-    parameters.extend(sampled::parameters());
+    let mut parameters = FeatureSettings::parameters();
+    parameters.extend(SampledSettings::parameters());
     let summary = "Algorithm 3 of Chen and Huang: samples and features, for large models.";
     let entry = learn::entry("robust-npg-linear", "Robust, with features", summary, parameters);
     Algorithm { entry, build: Method::Learner(Needs::Robust, start) }
@@ -33,7 +26,7 @@ fn start(mut setup: Setup) -> Result<Box<dyn Learner>> {
     set.check_common_support(setup.model, setup.name)?;
     let climb = if set.has_basis() { climb_by_scores } else { sampled::climb_by_sums };
     drop(set);
-    let features = Features::new(setup.model, setup.settings, &mut setup.random)?;
+    let features = Features::new(setup.model, setup.settings.read()?, &mut setup.random)?;
     Sampled::start(setup, features, climb)
 }
 

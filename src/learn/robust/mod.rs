@@ -10,9 +10,9 @@ pub(super) mod sampled;
 
 use serde::Serialize;
 
-use super::Setup;
+use super::{Setup, TrainOptions};
 use crate::error::{Error, Result};
-use crate::settings::{Domain, Parameter};
+use crate::settings::{Domain, settings};
 
 /// How the game between the policy and the adversary stands.
 #[derive(Debug, Clone, Serialize)]
@@ -41,19 +41,16 @@ fn positive_tau(setup: &Setup) -> Result<f64> {
     }
 }
 
-/// The options of Algorithms 1 to 3, with the defaults for the policy's step and its inner loop.
-fn loop_parameters(policy_step: f64, inner_steps: usize) -> Vec<Parameter> {
-    let fraction = Domain::interval([0.0, 1.0], [true, false], [0.01, 1.0]);
-    let help = "The policy's step f = ητ/(1−γ). With 1 it is soft policy iteration.";
-    vec![
-        super::step_size("The adversary's step β. By default each state finds its own."),
-        Parameter::new("policyStep", fraction, help).label("Policy step").default(policy_step),
-        Parameter::new(
-            "innerSteps",
-            Domain::integer(1, 10_000),
-            "The policy's steps for each of the adversary's.",
-        )
-        .label("Inner steps")
-        .default(inner_steps),
-    ]
+settings! {
+    /// The settings of Algorithms 1 to 3, which differ in their defaults.
+    struct LoopSettings(policy_step: f64, inner_steps: usize) for TrainOptions {
+        /// The adversary's step β. By default each state finds its own.
+        step_size: Option<f64> = super::step_size(),
+        /// The policy's step f = ητ/(1−γ). With 1 it is soft policy iteration.
+        policy_step: f64 = Domain::interval([0.0, 1.0], [true, false], [0.01, 1.0])
+            .default(policy_step)
+            .label("Policy step") => policy_step(f64),
+        /// The policy's steps for each of the adversary's.
+        inner_steps: usize = Domain::integer(1, 10_000).default(inner_steps).label("Inner steps"),
+    }
 }

@@ -6,26 +6,34 @@
 
 use std::borrow::Cow;
 
+use super::LoopSettings;
 use super::kernel::Kernel;
 use crate::arrays::dot;
 use crate::error::{Error, Result};
-use crate::learn::{self, Algorithm, Learner, Method, Needs, Progress, Setup, logits, play};
+use crate::learn::{
+    self, Algorithm, Learner, Method, Needs, Progress, Setup, TrainOptions, logits, play,
+};
 use crate::mdp::softmax;
-use crate::settings::{Domain, Parameter};
+use crate::settings::{Domain, settings};
 use crate::solve::Bellman;
 
 /// The inner loop ends early once no probability moves by more than this.
 const SETTLED: f64 = 1e-9;
 
+settings! {
+    struct NpgSettings for TrainOptions {
+        loops: LoopSettings = LoopSettings::parameters(1.0, 3),
+        /// Who moves in each of the first iterations: p for one step of the policy, a for one of the
+        /// adversary, b for both as usual.
+        turns: Option<String> = Domain::data("string").optional() => turns(&str),
+        /// The adversary's first probabilities, one for each outcome. They are projected into the
+        /// set. By default, the model's.
+        kernel: Option<Vec<f64>> = Domain::KERNEL.optional() => kernel(&[f64]),
+    }
+}
+
 pub(in crate::learn) fn register() -> Algorithm {
-    let turns = "Who moves in each of the first iterations: p for one step of the policy, a for one \
-                 of the adversary, b for both as usual.";
-    let mut parameters = super::loop_parameters(1.0, 3);
-    parameters.push(Parameter::new("turns", Domain::Data { typescript: "string" }, turns));
-    let kernel = "The adversary's first probabilities, one for each outcome. They are projected \
-                  into the set. By default, the model's.";
-    let numbers = Domain::Data { typescript: "ArrayLike<number>" };
-    parameters.push(Parameter::new("kernel", numbers, kernel));
+    let parameters = NpgSettings::parameters();
     let summary = "Algorithm 1 of Chen and Huang: the policy answers, and the adversary climbs.";
     let entry = learn::entry("robust-npg", "Robust natural gradient", summary, parameters);
     Algorithm { entry, build: Method::Learner(Needs::Robust, start) }
@@ -46,15 +54,15 @@ struct Npg {
 fn start(setup: Setup) -> Result<Box<dyn Learner>> {
     super::positive_tau(&setup)?;
     let Setup { name, model, objective, settings, mut policy, .. } = setup;
-    let turns: String = settings.data("turns")?.unwrap_or_default();
+    let NpgSettings { loops, turns, kernel: first_kernel } = settings.read()?;
+    let turns = turns.unwrap_or_default();
     if let Some(other) = turns.chars().find(|turn| !"pab".contains(*turn)) {
         return Err(Error::Argument(format!(
             "turns must hold only p, a and b, but found {other:?}"
         )));
     }
-    let mut kernel =
-        Kernel::new(model, objective.robust(name)?, settings.optional_number("stepSize"))?;
-    if let Some(given) = settings.data::<Vec<f64>>("kernel")? {
+    let mut kernel = Kernel::new(model, objective.robust(name)?, loops.step_size)?;
+    if let Some(given) = first_kernel {
         kernel.move_to(&given)?;
     }
     let (mut logits, mut solver) = (logits(&model.choices, &policy), kernel.solver());
@@ -65,8 +73,8 @@ fn start(setup: Setup) -> Result<Box<dyn Learner>> {
         solver,
         logits,
         policy,
-        policy_step: settings.number("policyStep"),
-        inner_steps: settings.count("innerSteps"),
+        policy_step: loops.policy_step,
+        inner_steps: loops.inner_steps,
         turns: turns.into_bytes().into_iter(),
         evaluations: 1.0,
     }))

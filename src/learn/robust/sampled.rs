@@ -8,39 +8,47 @@ use std::borrow::Cow;
 
 use rand::RngExt;
 
+use super::LoopSettings;
 use super::critic::{Critic, Shares};
 use super::features::Features;
 use super::kernel::Kernel;
 use crate::error::Result;
-use crate::learn::{self, Algorithm, Learner, Method, Needs, Progress, Setup, logits};
+use crate::learn::{
+    self, Algorithm, Learner, Method, Needs, Progress, Setup, TrainOptions, logits,
+};
 use crate::limits;
 use crate::mdp::{Random, Sampler, draw};
-use crate::settings::{Domain, Parameter};
+use crate::settings::{Domain, settings};
+
+const COUNT: Domain = Domain::integer(1, 10_000_000);
+
+settings! {
+    pub(super) struct SampledSettings for TrainOptions {
+        loops: LoopSettings = LoopSettings::parameters(0.2, 1),
+        /// T₁, the TD updates for each step of the policy.
+        td_steps: usize = COUNT.default(20_000).label("TD updates") => td_steps(usize),
+        /// The step size of TD.
+        td_step: f64 = Domain::interval([0.0, 1.0], [true, false], [0.001, 0.5])
+            .default(0.1)
+            .label("TD step") => td_step(f64),
+        /// N, the states drawn for each step of the adversary.
+        samples: usize = COUNT.default(500).label("Samples") => samples(usize),
+    }
+}
 
 pub(in crate::learn) fn register() -> Algorithm {
     let summary = "Algorithm 2 of Chen and Huang: the same game, played from samples.";
-    let entry = learn::entry("robust-npg-sampled", "Robust, from samples", summary, parameters());
+    let entry = learn::entry(
+        "robust-npg-sampled",
+        "Robust, from samples",
+        summary,
+        SampledSettings::parameters(),
+    );
     let start = |setup: Setup| {
         let table = Features::OneHot(setup.model.action.len());
         Sampled::start(setup, table, climb_by_sums)
     };
     Algorithm { entry, build: Method::Learner(Needs::Robust, start) }
-}
-
-pub(super) fn parameters() -> Vec<Parameter> {
-    let (count, fraction) =
-        (Domain::integer(1, 10_000_000), Domain::interval([0.0, 1.0], [true, false], [0.001, 0.5]));
-    let mut parameters = super::loop_parameters(0.2, 1);
-    parameters.extend([
-        Parameter::new("tdSteps", count.clone(), "T₁, the TD updates for each step of the policy.")
-            .label("TD updates")
-            .default(20_000),
-        Parameter::new("tdStep", fraction, "The step size of TD.").label("TD step").default(0.1),
-        Parameter::new("samples", count, "N, the states drawn for each step of the adversary.")
-            .label("Samples")
-            .default(500),
-    ]);
-    parameters
 }
 
 /// Moves the kernel in one state, given how many times it was drawn, and each draw's weight.
@@ -67,23 +75,20 @@ impl Sampled {
     ) -> Result<Box<dyn Learner>> {
         let tau = super::positive_tau(&setup)?;
         let Setup { name, model, objective, settings, policy, random } = setup;
-        let (inner_steps, td_steps) = (settings.count("innerSteps"), settings.count("tdSteps"));
+        let SampledSettings { loops, td_steps, td_step, samples } = settings.read()?;
+        let LoopSettings { step_size, policy_step, inner_steps } = loops;
         limits::SIMULATED_STEPS.check(&[inner_steps, td_steps])?;
-        limits::SIMULATED_STEPS.check(&[settings.count("samples"), model.horizon()])?;
+        limits::SIMULATED_STEPS.check(&[samples, model.horizon()])?;
         Ok(Box::new(Self {
-            kernel: Kernel::new(
-                model,
-                objective.robust(name)?,
-                settings.optional_number("stepSize"),
-            )?,
+            kernel: Kernel::new(model, objective.robust(name)?, step_size)?,
             critic: Critic::new(features, tau, logits(&model.choices, &policy)),
             random,
             climb,
             start: Sampler::single(&model.start),
-            policy_step: settings.number("policyStep"),
+            policy_step,
             inner_steps,
-            td: (if model.action.is_empty() { 0 } else { td_steps }, settings.number("tdStep")),
-            samples: settings.count("samples"),
+            td: (if model.action.is_empty() { 0 } else { td_steps }, td_step),
+            samples,
             transitions: 0.0,
         }))
     }

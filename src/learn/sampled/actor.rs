@@ -4,23 +4,41 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::critic::{Critic, Estimator};
-use super::{Batches, batch_parameters};
+use super::{BatchSettings, Batches};
 use crate::error::Result;
 use crate::learn::adam::Adam;
-use crate::learn::{self, Beliefs, Learner, Setup, escape, logits, play};
+use crate::learn::escape::{Escape, EscapeSettings};
+use crate::learn::{self, Beliefs, Learner, Setup, TrainOptions, logits, play};
 use crate::risk::{Measure, RiskAdversary, blend};
-use crate::settings::{Domain, Entry, Parameter};
+use crate::settings::{Domain, Entry, choices, settings};
+
+choices! {
+    /// How an actor that learns from episodes turns an estimate of the gradient into a step.
+    pub enum Optimizer {
+        /// Adam (Kingma and Ba).
+        Adam = "adam",
+        /// The step size times the estimate, as Huang et al. print it.
+        Plain = "plain",
+        /// A natural gradient step, in which the states' weights cancel.
+        Natural = "natural",
+    }
+}
+
+settings! {
+    struct ActorSettings for TrainOptions {
+        /// The step size. By default 0.1, or 0.01 for natural steps.
+        step_size: Option<f64> = learn::step_size(),
+        /// Adam, plain steps as printed, or natural steps, in which the weights cancel.
+        optimizer: Optimizer = Domain::choice(Optimizer::WORDS)
+            .default(Optimizer::Adam.word())
+            .label("Optimiser") => optimizer(Optimizer),
+        batch: BatchSettings = BatchSettings::parameters(),
+    }
+}
 
 pub(super) fn entry(name: &'static str, label: &'static str, summary: &'static str) -> Entry {
-    let optimizer = "Adam, plain steps as printed, or natural steps, in which the weights cancel.";
-    let mut parameters = vec![
-        learn::step_size("The step size. By default 0.1, or 0.01 for natural steps."),
-        Parameter::new("optimizer", Domain::choice(["adam", "plain", "natural"]), optimizer)
-            .label("Optimiser")
-            .default("adam"),
-    ];
-    parameters.extend(batch_parameters());
-    parameters.extend(escape::parameters(&["mix", "anneal"]));
+    let mut parameters = ActorSettings::parameters();
+    parameters.extend(EscapeSettings::parameters(&[Escape::Mix, Escape::Anneal]));
     learn::entry(name, label, summary, parameters)
 }
 
@@ -43,19 +61,17 @@ struct Actor {
 
 pub(super) fn start(setup: Setup, estimator: Estimator) -> Result<Box<dyn Learner>> {
     let Setup { name, model, objective, settings, policy, random } = setup;
-    let (optimiser, step_size) = match settings.word("optimizer") {
-        "adam" => (Optimiser::Adam(Adam::new(policy.len())), 0.1),
-        "plain" => (Optimiser::Plain, 0.1),
-        _ => (Optimiser::Natural, 0.01),
+    let ActorSettings { step_size, optimizer, batch } = settings.read()?;
+    let (optimiser, default_step) = match optimizer {
+        Optimizer::Adam => (Optimiser::Adam(Adam::new(policy.len())), 0.1),
+        Optimizer::Plain => (Optimiser::Plain, 0.1),
+        Optimizer::Natural => (Optimiser::Natural, 0.01),
     };
     let mut actor = Actor {
-        critic: Critic::new(
-            Batches::new(model, settings, random)?,
-            objective.measure(name)?.clone(),
-        ),
+        critic: Critic::new(Batches::new(model, &batch, random)?, objective.measure(name)?.clone()),
         estimator,
         optimiser,
-        step_size: settings.optional_number("stepSize").unwrap_or(step_size),
+        step_size: step_size.unwrap_or(default_step),
         logits: logits(&model.choices, &policy),
         policy,
         gradient: Vec::new(),

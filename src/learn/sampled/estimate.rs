@@ -4,12 +4,12 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::critic::Critic;
-use super::{Batches, batch_parameters, importance_sampling, reweighted};
+use super::{BatchSettings, Batches, importance_sampling, reweighted};
 use crate::arrays::{Matrix, Vector};
 use crate::error::Result;
 use crate::mdp::{Model, Policy, seeded};
 use crate::objective::Objective;
-use crate::settings::{Domain, Entry, Parameter};
+use crate::settings::{Domain, Entry, builder, choices, seed_or_drawn, settings};
 
 #[derive(Debug, Clone, Serialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
@@ -25,14 +25,34 @@ pub struct Estimate {
     pub seed: u32,
 }
 
+choices! {
+    /// The estimators of the gradient in Huang et al.
+    pub enum Estimator {
+        /// Algorithm 1's, which weights each step by the product of ξ so far.
+        ImportanceSampling = "importance-sampling",
+        /// Algorithm 2's, which weights each step by its state's correction w.
+        Reweighted = "reweighted",
+    }
+}
+
+builder! {
+    /// The options of [`Model::estimate_gradient`].
+    EstimateOptions::new()
+}
+
+settings! {
+    struct EstimateSettings for EstimateOptions {
+        /// Algorithm 1's estimator, or Algorithm 2's.
+        estimator: Estimator =
+            Domain::choice(Estimator::WORDS).default(Estimator::Reweighted.word()) => estimator(Estimator),
+        /// Seeds the random numbers. Without it one is drawn and reported.
+        seed: Option<u32> = Domain::SEED.optional() => seed(u32),
+        batch: BatchSettings = BatchSettings::parameters(),
+    }
+}
+
 pub(crate) fn estimate_options() -> Entry {
-    let estimators = Domain::choice(["importance-sampling", "reweighted"]);
-    let mut parameters = vec![
-        Parameter::new("estimator", estimators, "Algorithm 1's estimator, or Algorithm 2's.")
-            .default("reweighted"),
-        Parameter::seed(),
-    ];
-    parameters.extend(batch_parameters());
+    let parameters = EstimateSettings::parameters();
     let summary = "Estimates the gradient from episodes.";
     Entry { name: "estimateGradient", label: "Estimate", summary, parameters }
 }
@@ -46,12 +66,16 @@ impl Model {
         policy: impl Into<Policy<'a>>,
         options: &Value,
     ) -> Result<Estimate> {
-        let (settings, policy) = (estimate_options().read(options)?, self.read_policy(policy)?);
-        let (seed, measure) = (settings.seed()?, objective.measure("estimateGradient")?.clone());
-        let mut critic = Critic::new(Batches::new(self, &settings, seeded(seed))?, measure);
-        let gradient = match settings.word("estimator") {
-            "reweighted" => critic.estimate(&policy, reweighted::estimate),
-            _ => critic.estimate(&policy, importance_sampling::estimate),
+        let EstimateSettings { estimator, seed, batch } = estimate_options().read(options)?;
+        let policy = self.read_policy(policy)?;
+        let (seed, measure) =
+            (seed_or_drawn(seed)?, objective.measure("estimateGradient")?.clone());
+        let mut critic = Critic::new(Batches::new(self, &batch, seeded(seed))?, measure);
+        let gradient = match estimator {
+            Estimator::Reweighted => critic.estimate(&policy, reweighted::estimate),
+            Estimator::ImportanceSampling => {
+                critic.estimate(&policy, importance_sampling::estimate)
+            }
         };
         Ok(Estimate {
             gradient: self.tabulate(&gradient),

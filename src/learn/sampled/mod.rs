@@ -7,28 +7,29 @@ mod explorer;
 pub(super) mod importance_sampling;
 pub(super) mod reweighted;
 
-pub use estimate::Estimate;
+pub use actor::Optimizer;
 pub(crate) use estimate::estimate_options;
+pub use estimate::{Estimate, EstimateOptions, Estimator};
 pub(super) use explorer::Explorer;
 
 use crate::error::Result;
+use crate::learn::TrainOptions;
 use crate::limits;
 use crate::mdp::{Experience, Model, Random, Simulator};
-use crate::settings::{Domain, Parameter, Settings};
+use crate::settings::{Domain, settings};
 
 /// Huang et al. cut their episodes here.
 const DEFAULT_HORIZON: usize = 500;
 
-/// The options that [`Batches::new`] reads.
-pub(super) fn batch_parameters() -> [Parameter; 2] {
-    let most = Domain::integer(1, limits::SIMULATED_STEPS.most);
-    let horizon = "The most moves in an episode. By default 500, or fewer if the discount allows.";
-    [
-        Parameter::new("trajectories", most.clone(), "How many episodes make a batch.")
-            .label("Episodes")
-            .default(200),
-        Parameter::new("horizon", most, horizon).label("Horizon"),
-    ]
+const STEPS: Domain = Domain::integer(1, limits::SIMULATED_STEPS.most);
+
+settings! {
+    pub(super) struct BatchSettings for TrainOptions, EstimateOptions {
+        /// How many episodes make a batch.
+        trajectories: usize = STEPS.default(200).label("Episodes") => trajectories(usize),
+        /// The most moves in an episode. By default 500, or fewer if the discount allows.
+        horizon: Option<usize> = STEPS.optional().label("Horizon") => horizon(usize),
+    }
 }
 
 /// A simulator, and what has been seen of it.
@@ -41,10 +42,9 @@ pub(super) struct Batches {
 }
 
 impl Batches {
-    pub(super) fn new(model: &Model, settings: &Settings, random: Random) -> Result<Self> {
-        let episodes = settings.count("trajectories");
-        let horizon =
-            settings.optional_count("horizon").unwrap_or(model.horizon().min(DEFAULT_HORIZON));
+    pub(super) fn new(model: &Model, settings: &BatchSettings, random: Random) -> Result<Self> {
+        let episodes = settings.trajectories;
+        let horizon = settings.horizon.unwrap_or(model.horizon().min(DEFAULT_HORIZON));
         limits::SIMULATED_STEPS.check(&[episodes, horizon])?;
         let simulator = Simulator::new(model);
         Ok(Self { seen: Experience::new(&simulator), simulator, episodes, horizon, random })

@@ -18,30 +18,32 @@ use super::mean::Mean;
 use super::{Action, Assessment, Measure, Mix, Registration, extremes, support};
 use crate::arrays::{dot, expectation};
 use crate::mdp::StateChoices;
-use crate::settings::{Domain, Entry, Parameter};
+use crate::settings::{Domain, Entry, settings};
+
+settings! {
+    struct SemideviationSettings {
+        /// The power of the deviation.
+        order: usize = Domain::choice([1, 2]).required(1).label("Order"),
+        /// The weight on the deviation.
+        weight: f64 = Domain::FRACTION.required(1).label("Weight"),
+    }
+}
 
 pub(super) fn register() -> Registration {
     let entry = Entry {
         name: "semideviation",
         label: "Semideviation",
         summary: "The mean plus a share of the deviation above it. Its optimum may randomise.",
-        parameters: vec![
-            Parameter::new("order", Domain::choice([1, 2]), "The power of the deviation.")
-                .label("Order")
-                .required(1),
-            Parameter::new("weight", Domain::FRACTION, "The weight on the deviation.")
-                .label("Weight")
-                .required(1),
-        ],
+        parameters: SemideviationSettings::parameters(),
     };
     Registration {
         entry,
         build: |settings| {
-            let (squared, weight) = (settings.count("order") == 2, settings.number("weight"));
+            let SemideviationSettings { order, weight } = settings.read()?;
             Ok(if weight == 0.0 {
                 Arc::new(Mean)
             } else {
-                Arc::new(Semideviation { squared, weight })
+                Arc::new(Semideviation { squared: order == 2, weight })
             })
         },
     }

@@ -13,6 +13,9 @@ mod tests;
 
 use std::ops::Range;
 
+use crate::error::Result;
+use crate::settings::{FromJson, position_among};
+
 #[derive(Clone, Copy)]
 pub(super) struct Registration {
     pub(super) name: &'static str,
@@ -22,6 +25,12 @@ pub(super) struct Registration {
 
 pub(super) fn distances() -> [Registration; 4] {
     [l1::register(), l2::register(), linf::register(), kl::register()]
+}
+
+impl FromJson for Registration {
+    fn from_json(name: &str, value: &serde_json::Value) -> Result<Self> {
+        Ok(distances()[position_among(&distances().map(|each| each.name), name, value)?])
+    }
 }
 
 /// Rows of probabilities that may move from `nominal` by `radius` in all. The radius is positive.
