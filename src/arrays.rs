@@ -27,7 +27,17 @@ impl Matrix {
     /// The name under which a matrix is serialised in a binary format.
     pub(crate) const NAME: &str = "Matrix";
 
-    /// The rows, in the form that policies are passed in.
+    /// A copy of the rows, one for each state.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use riskgrad::*;
+    /// # let bandit = Model::example("bandit", &json!({}))?;
+    /// let rows = bandit.solve(&Objective::mean(), &SolveOptions::new())?.policy.to_rows();
+    /// assert_eq!(rows[0], [1.0, 0.0]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn to_rows(&self) -> Vec<Vec<f64>> {
         self.0.rows().into_iter().map(|row| row.to_vec()).collect()
     }

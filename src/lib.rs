@@ -1,23 +1,52 @@
 //! Exact values, gradients and optima for risk-averse and robust Markov decision processes, and the policy
 //! gradient methods that descend them.
 //!
-//! Costs are minimised. Objectives and options are JSON values with the same fields as in the
-//! JavaScript API, so one reference covers both.
+//! A [`Model`] comes from a [`ModelBuilder`], a file or [`Model::example`]. Its methods take an
+//! [`Objective`], which is a cost to minimise, and some options.
 //!
 //! ```
-//! use riskgrad::{Model, Objective, json};
+//! use riskgrad::{Algorithm, Model, Objective, SolveOptions, TrainOptions, json};
 //!
 //! let bandit = Model::example("bandit", &json!({}))?;
-//! let cvar = Objective::new(&json!({ "kind": "cvar", "alpha": 0.5 }))?;
+//! let cvar = Objective::cvar(0.5)?;
 //!
-//! let optimum = bandit.solve(&cvar, &json!({}))?;
+//! let optimum = bandit.solve(&cvar, &SolveOptions::new().tolerance(1e-10))?;
 //! assert!((optimum.value - 0.36).abs() < 1e-9);
 //!
 //! // From the uniform policy, descent falls into the other minimum.
-//! let mut run = bandit.train(&cvar, &json!({ "algorithm": "projected-gradient" }))?;
+//! let mut run = bandit.train(&cvar, &TrainOptions::new(Algorithm::ProjectedGradient))?;
 //! assert!((run.step(100)?.value - 0.45).abs() < 1e-9);
 //! # Ok::<(), riskgrad::Error>(())
 //! ```
+//!
+//! | Method                       | Options              | Finds                                   |
+//! |------------------------------|----------------------|-----------------------------------------|
+//! | [`Model::evaluate`]          |                      | A policy's values and exact gradient    |
+//! | [`Model::solve`]             | [`SolveOptions`]     | The optimum                             |
+//! | [`Model::train`]             | [`TrainOptions`]     | The iterates of an [`Algorithm`]        |
+//! | [`Model::certify`]           | [`CertifyOptions`]   | How far a policy is from optimal        |
+//! | [`Model::landscape`]         | [`LandscapeOptions`] | The objective over a slice of policies  |
+//! | [`Model::find_traps`]        | [`TrapOptions`]      | Where descent ends from random starts   |
+//! | [`Model::estimate_gradient`] | [`EstimateOptions`]  | The gradient, from episodes             |
+//! | [`Model::simulate`]          | [`SimulateOptions`]  | The total costs of episodes             |
+//!
+//! # Typed options and JSON
+//!
+//! Options may also be JSON, with the fields of the JavaScript API: `&json!({ "tolerance": 1e-10 })`.
+//! Typed options dereference to that JSON, so the same methods take both, and check the ranges of both
+//! when they are called. With typed options a misspelt setting does not compile,
+//!
+//! ```compile_fail,E0599
+//! riskgrad::SolveOptions::new().tolerence(1e-10);
+//! ```
+//!
+//! and nor does a value of the wrong type.
+//!
+//! ```compile_fail,E0308
+//! riskgrad::CertifyOptions::new().kink("upper");
+//! ```
+//!
+//! Models, objectives and runs are [`Send`].
 
 // Much of the crate is there for the page, and only the bindings call it.
 #![cfg_attr(not(feature = "wasm"), allow(dead_code, unused_imports))]
@@ -68,8 +97,8 @@ pub use learn::{
     AlgorithmName as Algorithm, Errors, Escape, Estimate, EstimateOptions, Estimator, Game,
     LossKernel, NetworkFeatures, Optimizer, Progress, Run, TrainOptions,
 };
-pub use mdp::{Model, Policy, SimulateOptions, Simulation};
-pub use objective::{Objective, risk};
+pub use mdp::{Model, ModelBuilder, Policy, SimulateOptions, Simulation};
+pub use objective::{Distance, Objective, risk};
 pub use risk::Risk;
 pub use robust::Rectangularity;
 pub use serde_json::json;

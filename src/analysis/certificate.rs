@@ -85,7 +85,24 @@ pub(crate) struct Certifier {
 }
 
 impl Model {
-    /// Bounds how far `policy` is from optimal. The only option is `kink`.
+    /// Bounds how far `policy` is from the optimum of `objective`, and says what descent meets there.
+    /// `options` are [`CertifyOptions`], or the same as JSON.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Argument`](crate::Error::Argument) for a bad policy or option, or an ambiguity set
+    /// that does not fit the model.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use riskgrad::*;
+    /// # let bandit = Model::example("bandit", &json!({}))?;
+    /// let policy = [vec![0.5, 0.5], vec![0.0; 2], vec![0.0; 2], vec![0.0; 2]];
+    /// let certificate = bandit.certify(&Objective::mean(), &policy, &CertifyOptions::new())?;
+    /// assert!((certificate.gap - 0.135).abs() < 1e-9);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn certify<'a>(
         &self,
         objective: &Objective,

@@ -29,7 +29,7 @@ pub(crate) struct Price {
 impl Model {
     /// Both policies are found and scored without the entropy term.
     pub(crate) fn price(&self, objective: &Objective) -> Result<Price> {
-        objective.robust("this view")?;
+        objective.ambiguity("this view")?;
         let attacked = objective.with("tau", 0.0)?;
         let written = attacked.with("radius", 0.0)?;
         let costs_of_best = |goal: &Objective| -> Result<PolicyCosts> {

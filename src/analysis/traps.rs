@@ -70,7 +70,23 @@ pub(crate) fn trap_options() -> Entry {
 }
 
 impl Model {
-    /// Finds where descent gets stuck. The options are `starts`, `iterations` and `seed`.
+    /// Descends `objective` from random policies, and groups the end points by value. `options` are
+    /// [`TrapOptions`], or the same as JSON.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Argument`](crate::Error::Argument) for a bad option.
+    /// [`Error::Limit`](crate::Error::Limit) if the search is too long for the model.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use riskgrad::*;
+    /// # let bandit = Model::example("bandit", &json!({}))?;
+    /// let traps = bandit.find_traps(&Objective::cvar(0.5)?, &TrapOptions::new().seed(1))?;
+    /// assert_eq!(traps.groups.len(), 2);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn find_traps(&self, objective: &Objective, options: &Value) -> Result<Traps> {
         let TrapSettings { starts, iterations, seed } = trap_options().read(options)?;
         let seed = seed_or_drawn(seed)?;

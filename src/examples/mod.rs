@@ -68,7 +68,22 @@ fn numbered(discount: f64, states: usize, actions: usize) -> Result<Builder> {
 }
 
 impl Model {
-    /// A built-in model, such as `"bandit"`, `"cliffwalk"` or `"garnet"`.
+    /// The built-in model that is called `name`, such as `"bandit"`, `"cliffwalk"` or `"garnet"`.
+    /// `options` may give the `discount`, and that example's own parameters.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Argument`](crate::Error::Argument) for an unknown name or option, with a list of those
+    /// that exist. [`Error::Limit`](crate::Error::Limit) if the model would be too large.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use riskgrad::*;
+    /// let garnet = Model::example("garnet", &json!({ "states": 100, "seed": 7 }))?;
+    /// assert_eq!(garnet.states().len(), 100);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn example(name: &str, options: &Value) -> Result<Self> {
         let Example { entry, build } = settings::find(&EXAMPLES, "example", &json!(name))?;
         let settings = entry.check(options)?;

@@ -20,7 +20,24 @@ pub(super) const FORMAT: Format =
     Format { name: "csv", is_table: true, recognises: |_| true, read: Model::read_csv };
 
 impl Model {
-    /// Reads a table of outcomes. The options are `discount` and `start`.
+    /// Reads CSV `text` that has an outcome in each row. Rewards become negative costs. `options` are
+    /// [`ImportOptions`](crate::ImportOptions), or the same as JSON.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Format`](crate::Error::Format) if the text cannot be read, [`Error::Model`](crate::Error::Model)
+    /// if the model breaks the rules, and [`Error::Limit`](crate::Error::Limit) if it is too large.
+    /// [`Error::Argument`](crate::Error::Argument) for a bad option.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use riskgrad::*;
+    /// let text = "from,action,to,probability,cost\nroad,walk,home,1,3";
+    /// let model = Model::from_csv(text, &ImportOptions::new(0.9).start("road"))?;
+    /// assert_eq!(model.actions(), ["walk"]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn from_csv(text: &str, options: &Value) -> Result<Self> {
         Ok(Self::read_csv(text, options, &mut |_| {})?.model)
     }

@@ -5,7 +5,16 @@ use crate::arrays::ranked;
 use crate::mdp::Model;
 
 impl Model {
-    /// The outcomes and state costs. The discount and the start are not part of the file.
+    /// The outcomes and state costs as CSV. The discount and the start are not part of the file.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use riskgrad::*;
+    /// # let bandit = Model::example("bandit", &json!({}))?;
+    /// let copy = Model::from_csv(&bandit.to_csv(), &ImportOptions::new(0.9).start("choose"))?;
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn to_csv(&self) -> String {
         let mut out = csv::Writer::from_writer(Vec::new());
         self.write_rows(&mut out).expect("memory can be written to");

@@ -45,7 +45,23 @@ enum Flag {
 }
 
 impl Model {
-    /// Reads `env.unwrapped.P` as JSON. The options are `discount` and `start`.
+    /// Reads `text`, which is Gymnasium's `env.unwrapped.P` as JSON. Rewards become negative costs.
+    /// `options` are [`ImportOptions`](crate::ImportOptions), or the same as JSON.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Format`](crate::Error::Format) if the text cannot be read, [`Error::Model`](crate::Error::Model)
+    /// if the model breaks the rules, and [`Error::Limit`](crate::Error::Limit) if it is too large.
+    /// [`Error::Argument`](crate::Error::Argument) for a bad option.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use riskgrad::*;
+    /// let model = Model::from_gymnasium("[[[[1, 0, 5, true]]]]", &ImportOptions::new(0.9))?;
+    /// assert_eq!(model.solve(&Objective::mean(), &SolveOptions::new())?.value, -5.0);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn from_gymnasium(text: &str, options: &Value) -> Result<Self> {
         Ok(Self::read_gymnasium(text, options, &mut |_| {})?.model)
     }

@@ -112,6 +112,21 @@ fn check_header(format: &Value, version: &Value) -> Result<()> {
 }
 
 impl Model {
+    /// Reads `text` in the model format, which [`to_json`](Self::to_json) writes.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Format`](crate::Error::Format) if the text cannot be read, [`Error::Model`](crate::Error::Model)
+    /// if the model breaks the rules, and [`Error::Limit`](crate::Error::Limit) if it is too large.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use riskgrad::*;
+    /// # let bandit = Model::example("bandit", &json!({}))?;
+    /// assert_eq!(Model::from_json(&bandit.to_json())?.states(), bandit.states());
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn from_json(text: &str) -> Result<Self> {
         Self::read_json(text, &mut |_| {})
     }
@@ -150,6 +165,16 @@ impl Model {
         model.build()
     }
 
+    /// The whole model as JSON text, which reads back bit for bit.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use riskgrad::*;
+    /// # let bandit = Model::example("bandit", &json!({}))?;
+    /// assert!(bandit.to_json().contains("riskgrad-model"));
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn to_json(&self) -> String {
         let by_name = |numbers: &[f64]| {
             let pairs = self.states.iter().map(String::as_str).zip(numbers.iter().copied());

@@ -69,7 +69,23 @@ pub(crate) fn landscape_options() -> Entry {
 }
 
 impl Model {
-    /// Surveys a slice. The options are `axes`, `policy` and `resolution`.
+    /// Finds `objective`, its slopes and its minima over a slice of policy space. `options` are
+    /// [`LandscapeOptions`], or the same as JSON.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Argument`](crate::Error::Argument) for a bad axis, policy or resolution.
+    /// [`Error::Limit`](crate::Error::Limit) if the lattice is too fine for the model.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use riskgrad::*;
+    /// # let bandit = Model::example("bandit", &json!({}))?;
+    /// let options = LandscapeOptions::new(&[("choose", "risky")]).resolution(101);
+    /// assert_eq!(bandit.landscape(&Objective::cvar(0.5)?, &options)?.minima.len(), 2);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn landscape(&self, objective: &Objective, options: &Value) -> Result<Landscape> {
         let mut survey = Survey::new(self, objective, options)?;
         let samples: Vec<f64> = (0..survey.tiles()).flat_map(|tile| survey.tile(tile)).collect();

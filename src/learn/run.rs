@@ -83,7 +83,24 @@ pub struct Run {
 }
 
 impl Model {
-    /// Starts a run. The options are `algorithm`, `policy`, `seed` and the algorithm's own.
+    /// Starts a run that minimises `objective`. `options` are [`TrainOptions`](crate::TrainOptions),
+    /// or the same as JSON.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Argument`](crate::Error::Argument) for a bad setting or policy, or an objective that the
+    /// algorithm cannot work with. [`Error::Limit`](crate::Error::Limit) if one iteration would be too large.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use riskgrad::*;
+    /// # let bandit = Model::example("bandit", &json!({}))?;
+    /// let options = TrainOptions::new(Algorithm::ProjectedGradient).escape(Escape::Anneal);
+    /// let end = bandit.train(&Objective::cvar(0.5)?, &options)?.step(800)?;
+    /// assert!((end.value - 0.36).abs() < 1e-9);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn train(&self, objective: &Objective, options: &Value) -> Result<Run> {
         let (algorithm, settings) = settings::select(&ALGORITHMS, "algorithm", options)?;
         let RunSettings { policy, seed } = settings.read()?;
@@ -113,7 +130,22 @@ impl Model {
 }
 
 impl Run {
-    /// Takes `count` more iterations. Splitting them over several calls changes nothing.
+    /// Takes `count` more iterations, and reports where the run is. Splitting them over several calls
+    /// changes nothing.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Limit`](crate::Error::Limit) if `count` is too large for one call.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use riskgrad::*;
+    /// # let bandit = Model::example("bandit", &json!({}))?;
+    /// let mut run = bandit.train(&Objective::mean(), &TrainOptions::new(Algorithm::MirrorDescent))?;
+    /// assert!(run.step(0)?.value > run.step(10)?.value);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn step(&mut self, count: usize) -> Result<Progress> {
         self.advance(count, &mut || true)?;
         Ok(self.progress())

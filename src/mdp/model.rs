@@ -35,10 +35,30 @@ pub struct Model {
 }
 
 impl Model {
+    /// The states' names, in the order of a policy's rows.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use riskgrad::*;
+    /// # let bandit = Model::example("bandit", &json!({}))?;
+    /// assert_eq!(bandit.states()[0], "choose");
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn states(&self) -> &[String] {
         &self.states
     }
 
+    /// The actions' names, in the order of a policy's columns.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use riskgrad::*;
+    /// # let bandit = Model::example("bandit", &json!({}))?;
+    /// assert_eq!(bandit.actions(), ["risky", "safe"]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn actions(&self) -> &[String] {
         &self.actions
     }

@@ -50,7 +50,24 @@ pub(crate) fn simulate_options() -> Entry {
 }
 
 impl Model {
-    /// Samples episodes under `policy`. The options are `episodes`, `horizon`, `kernel` and `seed`.
+    /// Samples episodes under `policy`, and gives the discounted total cost of each. `options` are
+    /// [`SimulateOptions`], or the same as JSON.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Argument`](crate::Error::Argument) for a bad policy, kernel or option.
+    /// [`Error::Limit`](crate::Error::Limit) if the episodes would take too many steps.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use riskgrad::*;
+    /// # let bandit = Model::example("bandit", &json!({}))?;
+    /// let policy = [vec![0.5, 0.5], vec![0.0; 2], vec![0.0; 2], vec![0.0; 2]];
+    /// let sampled = bandit.simulate(&policy, &SimulateOptions::new().episodes(50).seed(1))?;
+    /// assert_eq!(sampled.costs.len(), 50);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn simulate<'a>(
         &self,
         policy: impl Into<Policy<'a>>,

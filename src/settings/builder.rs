@@ -12,6 +12,9 @@ use super::camel_case;
 macro_rules! builder {
     ($(#[$meta:meta])* $name:ident) => {
         $(#[$meta])*
+        ///
+        /// Pass it by reference. A setter never fails: the method that is given the options checks
+        /// them, and its documentation has an example.
         #[derive(Debug, Clone, PartialEq)]
         #[must_use]
         pub struct $name(pub(crate) serde_json::Value);

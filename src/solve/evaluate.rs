@@ -36,7 +36,23 @@ pub struct Evaluation {
 }
 
 impl Model {
-    /// Evaluates `policy`, which has a row for each state and a column for each action.
+    /// The values, occupancy and exact gradient of `objective` at `policy`, which has a row for each
+    /// state and a column for each action.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Argument`](crate::Error::Argument) if the policy has the wrong shape or a row that is no
+    /// distribution, or for an ambiguity set that does not fit the model.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use riskgrad::*;
+    /// # let bandit = Model::example("bandit", &json!({}))?;
+    /// let policy = [vec![0.5, 0.5], vec![0.0; 2], vec![0.0; 2], vec![0.0; 2]];
+    /// assert!((bandit.evaluate(&Objective::mean(), &policy)?.value - 0.315).abs() < 1e-9);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn evaluate<'a>(
         &self,
         objective: &Objective,

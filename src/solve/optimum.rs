@@ -49,7 +49,23 @@ pub(crate) fn solve_options() -> Entry {
 }
 
 impl Model {
-    /// The optimum. The only option is `tolerance`.
+    /// The optimal values of `objective`, a policy that attains them, and a bound on their error.
+    /// `options` are [`SolveOptions`], or the same as JSON.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Argument`](crate::Error::Argument) for a bad option, or an ambiguity set that does not
+    /// fit the model.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use riskgrad::*;
+    /// # let bandit = Model::example("bandit", &json!({}))?;
+    /// let best = bandit.solve(&Objective::cvar(0.5)?, &SolveOptions::new().tolerance(1e-10))?;
+    /// assert!((best.value - 0.36).abs() < 1e-9);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn solve(&self, objective: &Objective, options: &Value) -> Result<Solution> {
         self.solve_reporting(objective, options, &mut |_| {})
     }

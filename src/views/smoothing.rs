@@ -18,7 +18,7 @@ impl Model {
     /// F(p) = min_π J(π, p) as `state`'s kernel moves in a straight line, from the attack on its
     /// best action to the attack on its second best. Other states keep their worst kernel.
     pub(crate) fn ridge(&self, objective: &Objective, state: &str) -> Result<Ridge> {
-        let (robust, state) = (objective.robust("this view")?, self.find_state(state)?);
+        let (robust, state) = (objective.ambiguity("this view")?, self.find_state(state)?);
         let (here, choices, outcomes) =
             (self.state_choices(state), self.choices.get(state), self.state_outcomes(state));
         if choices.len() < 2 {
@@ -33,7 +33,7 @@ impl Model {
         let gains: Vec<f64> =
             here.rows().map(|row| -dot(&here.probability[row.clone()], &worth[row])).collect();
         crate::arrays::order_descending(&gains, &mut order);
-        let mut set = Ambiguity::new(plain.robust("")?, self)?;
+        let mut set = Ambiguity::new(plain.ambiguity("this view")?, self)?;
         let ends = [order[0], order[1]].map(|choice| attack(&mut set, here, choice, &worth));
         let mut value = |along: f64| {
             for (at, p) in kernel[outcomes.clone()].iter_mut().enumerate() {

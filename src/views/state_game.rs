@@ -110,7 +110,7 @@ impl Model {
         policy: impl Into<Policy<'a>>,
         options: StateGameOptions,
     ) -> Result<StateGame> {
-        let (robust, policy) = (objective.robust("this view")?, self.read_policy(policy)?);
+        let (robust, policy) = (objective.ambiguity("this view")?, self.read_policy(policy)?);
         let (mut set, state) = (Ambiguity::new(robust, self)?, self.find_state(&options.state)?);
         let (here, choices, outcomes) =
             (self.state_choices(state), self.choices.get(state), self.state_outcomes(state));

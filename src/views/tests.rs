@@ -61,9 +61,9 @@ fn sweeps_and_episodes_follow_a_loop() {
 fn a_dragged_adversary_stays_in_its_ball_and_is_answered() {
     let options =
         json!({ "state": "s", "action": "a", "kernel": [0.8, 0.2, 0.8, 0.2], "dragged": [0, 1] });
-    let duel =
+    let game =
         roads().state_game(&ball(0.0), &share(1.0), serde_json::from_value(options).unwrap());
-    assert_holds(duel.unwrap(), &[("/point/1", 0.4), ("/answer/1", 1.0), ("/value", 0.3)]);
+    assert_holds(game.unwrap(), &[("/point/1", 0.4), ("/answer/1", 1.0), ("/value", 0.3)]);
 }
 
 #[test]

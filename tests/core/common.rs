@@ -5,7 +5,7 @@ use riskgrad::{Model, Objective, Progress, json};
 use serde_json::Value;
 
 pub type Random = rand_xoshiro::Xoshiro256PlusPlus;
-pub type Table = Vec<Vec<f64>>;
+pub type PolicyRows = Vec<Vec<f64>>;
 
 pub fn seeded(seed: u64) -> Random {
     Random::seed_from_u64(seed)
@@ -98,12 +98,12 @@ pub fn random_model(random: &mut Random) -> Model {
     listed(random.random_range(0.3..0.95), &outcomes)
 }
 
-pub fn uniform(model: &Model) -> Table {
+pub fn uniform(model: &Model) -> PolicyRows {
     train(model, &cvar(1.0), json!({ "algorithm": "projected-gradient" }), 0).policy.to_rows()
 }
 
 /// Every action that a state has gets some probability.
-pub fn random_policy(model: &Model, random: &mut Random) -> Table {
+pub fn random_policy(model: &Model, random: &mut Random) -> PolicyRows {
     let row = |even: Vec<f64>| {
         let mut shares = distribution(even.iter().filter(|&&share| share > 0.0).count(), random);
         even.iter().map(|&share| if share > 0.0 { shares.pop().unwrap() } else { 0.0 }).collect()

@@ -6,7 +6,7 @@ use crate::common::*;
 
 const EXACT: [&str; 3] = ["projected-gradient", "softmax-gradient", "natural-gradient"];
 
-fn bandit_policy(theta: f64) -> Table {
+fn bandit_policy(theta: f64) -> PolicyRows {
     vec![vec![theta, 1.0 - theta], vec![0.0; 2], vec![0.0; 2], vec![0.0; 2]]
 }
 

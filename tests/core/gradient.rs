@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::common::*;
 
 /// Checks every slope that is the same from both sides, and returns how many were.
-fn check(model: &Model, name: &Value, policy: &Table) -> (usize, usize) {
+fn check(model: &Model, name: &Value, policy: &PolicyRows) -> (usize, usize) {
     let (objective, step) = (objective(name), 1e-6);
     let found = model.evaluate(&objective, policy).unwrap();
     let (mut smooth, mut all) = (0, 0);

@@ -13,3 +13,4 @@ mod reference;
 mod robust;
 mod sampling;
 mod standalone;
+mod typed;

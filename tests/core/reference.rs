@@ -7,7 +7,7 @@ use crate::common::*;
 
 fn check(file: &str) {
     for entry in from_str::<Vec<Value>>(file).unwrap() {
-        let (model, policy): (_, Table) =
+        let (model, policy): (_, PolicyRows) =
             (model(&entry["model"]), from_value(entry["policy"].clone()).unwrap());
         for case in entry["cases"].as_array().unwrap() {
             let (name, objective) = (&case["objective"], objective(&case["objective"]));

@@ -7,6 +7,7 @@ use super::mdp::RawModel;
 use super::policy::{FlatPolicy, PolicyArgument, options_with, policy_from};
 use crate::analysis::Sweeper;
 use crate::landscape::Axis;
+use crate::settings::read_data;
 
 #[wasm_bindgen]
 impl RawModel {
@@ -71,8 +72,8 @@ impl RawModel {
     }
 
     pub fn sweep(&self, objective: &str, options: &str) -> Returned<RawSweep> {
-        let (objective, options) = (objective_from(objective)?, argument("options", options)?);
-        Ok(RawSweep(Sweeper::new(self.ready()?, &objective, options)))
+        let (objective, options) = (objective_from(objective)?, options_from(options)?);
+        Ok(RawSweep(Sweeper::new(self.ready()?, &objective, read_data("options", &options)?)))
     }
 }
 

@@ -2,9 +2,10 @@
 
 use wasm_bindgen::prelude::*;
 
-use super::convert::{Returned, argument, objective_from, options_from, send};
+use super::convert::{Returned, objective_from, options_from, send};
 use super::mdp::RawModel;
 use super::policy::{PolicyArgument, policy_from};
+use crate::settings::read_data;
 use crate::views::StateGameOptions;
 
 #[wasm_bindgen]
@@ -75,7 +76,7 @@ impl RawModel {
 
     #[wasm_bindgen(js_name = stateGame, unchecked_return_type = "StateGame")]
     pub fn state_game(&self, objective: &str, policy: PolicyArgument, options: &str) -> Returned {
-        let options: StateGameOptions = argument("options", options)?;
+        let options: StateGameOptions = read_data("options", &options_from(options)?)?;
         send(&self.ready()?.state_game(
             &objective_from(objective)?,
             policy_from(policy)?.view(),

@@ -51,7 +51,7 @@ struct InnerLoop {
 fn start(setup: Setup) -> Result<Box<dyn Learner>> {
     let Setup { name, model, objective, settings, policy, .. } = setup;
     let DoubleLoopSettings { step_size, adversary_step, inner_steps } = settings.read()?;
-    let kernel = Kernel::new(model, objective.robust(name)?, adversary_step)?;
+    let kernel = Kernel::new(model, objective.ambiguity(name)?, adversary_step)?;
     let inner = InnerLoop {
         solver: kernel.solver(),
         kernel,

@@ -22,7 +22,7 @@ pub(in crate::learn) fn register() -> Algorithm {
 }
 
 fn start(mut setup: Setup) -> Result<Box<dyn Learner>> {
-    let set = Ambiguity::new(setup.objective.robust(setup.name)?, setup.model)?;
+    let set = Ambiguity::new(setup.objective.ambiguity(setup.name)?, setup.model)?;
     set.check_common_support(setup.model, setup.name)?;
     let climb = if set.has_basis() { climb_by_scores } else { sampled::climb_by_sums };
     drop(set);

@@ -61,7 +61,7 @@ fn start(setup: Setup) -> Result<Box<dyn Learner>> {
             "turns must hold only p, a and b, but found {other:?}"
         )));
     }
-    let mut kernel = Kernel::new(model, objective.robust(name)?, loops.step_size)?;
+    let mut kernel = Kernel::new(model, objective.ambiguity(name)?, loops.step_size)?;
     if let Some(given) = first_kernel {
         kernel.move_to(&given)?;
     }

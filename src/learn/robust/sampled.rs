@@ -80,7 +80,7 @@ impl Sampled {
         limits::SIMULATED_STEPS.check(&[inner_steps, td_steps])?;
         limits::SIMULATED_STEPS.check(&[samples, model.horizon()])?;
         Ok(Box::new(Self {
-            kernel: Kernel::new(model, objective.robust(name)?, step_size)?,
+            kernel: Kernel::new(model, objective.ambiguity(name)?, step_size)?,
             critic: Critic::new(features, tau, logits(&model.choices, &policy)),
             random,
             climb,

@@ -58,8 +58,25 @@ pub(crate) fn estimate_options() -> Entry {
 }
 
 impl Model {
-    /// Estimates the softmax gradient from episodes alone. The options are `estimator`,
-    /// `trajectories`, `horizon` and `seed`.
+    /// Estimates the softmax gradient of `objective` at `policy`, from episodes alone. `options` are
+    /// [`EstimateOptions`], or the same as JSON.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Argument`](crate::Error::Argument) for a bad policy or option, or a robust objective.
+    /// [`Error::Limit`](crate::Error::Limit) if the episodes would take too many steps.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use riskgrad::*;
+    /// # let bandit = Model::example("bandit", &json!({}))?;
+    /// let policy = [vec![0.5, 0.5], vec![0.0; 2], vec![0.0; 2], vec![0.0; 2]];
+    /// let options = EstimateOptions::new().trajectories(1000).seed(1);
+    /// let estimate = bandit.estimate_gradient(&Objective::mean(), &policy, &options)?;
+    /// assert!(estimate.gradient.to_rows()[0][0] < 0.0);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn estimate_gradient<'a>(
         &self,
         objective: &Objective,

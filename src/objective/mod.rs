@@ -1,9 +1,13 @@
 //! What is minimised, chosen by `kind` from the registered objectives.
 
+mod constructors;
+
 use std::sync::{Arc, LazyLock};
 
+use serde::Serialize;
 use serde_json::Value;
 
+pub use self::constructors::Distance;
 use crate::adversary::Adversary;
 use crate::error::{Error, Result};
 use crate::mdp::Model;
@@ -11,8 +15,8 @@ use crate::risk::{self, Measure, Risk, RiskAdversary};
 use crate::robust::{self, Ambiguity, Robust};
 use crate::settings::{self, Registered, Settings};
 
-/// A nested risk measure, such as `{"kind": "cvar", "alpha": 0.25}`, or a robust objective, such
-/// as `{"kind": "robust", "distance": "l1", "rectangular": "s", "radius": 0.2}`.
+/// What is minimised: a nested risk measure, such as [`Objective::cvar`], or the expected cost under
+/// the worst of a set of models, [`Objective::robust`].
 #[derive(Clone)]
 pub struct Objective {
     kind: Kind,
@@ -23,6 +27,19 @@ pub struct Objective {
 pub(crate) enum Kind {
     Risk(Arc<dyn Measure>),
     Robust(Robust),
+}
+
+/// What an objective can do. The page offers a view to every objective that can do what it needs.
+#[derive(Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Capability {
+    /// It has a risk measure, which also applies to a single distribution.
+    Measure,
+    /// Its adversary chooses a kernel from an ambiguity set.
+    Kernel,
+    /// It takes `tau`, a weight on the policy's entropy.
+    Entropy,
 }
 
 type Build = Box<dyn Fn(&Settings) -> Result<Kind> + Send + Sync>;
@@ -41,6 +58,20 @@ pub(crate) static OBJECTIVES: LazyLock<Vec<Registered<Build>>> = LazyLock::new(|
 });
 
 impl Objective {
+    /// Reads an objective from JSON: its `kind`, and that kind's parameters as in the JavaScript API.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Argument`](crate::Error::Argument) for an unknown kind, or a parameter that is unknown,
+    /// missing or out of range.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use riskgrad::*;
+    /// let cvar = Objective::new(&json!({ "kind": "cvar", "alpha": 0.25 }))?;
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn new(description: &Value) -> Result<Self> {
         if !description.is_object() {
             let example = r#"an object such as {"kind":"cvar","alpha":0.5}"#;
@@ -53,13 +84,6 @@ impl Objective {
     /// One of the numbers that the objective was described with.
     pub(crate) fn number(&self, name: &str) -> Option<f64> {
         self.description[name].as_f64()
-    }
-
-    /// The same objective with one of its numbers changed.
-    pub(crate) fn with(&self, name: &str, number: f64) -> Result<Self> {
-        let mut description = Value::clone(&self.description);
-        description[name] = number.into();
-        Self::new(&description)
     }
 
     /// The error for `user`, which was given this objective but needs what is `wanted`.
@@ -77,11 +101,20 @@ impl Objective {
     }
 
     /// The ambiguity set, for `user`, which works with no other kind of objective.
-    pub(crate) fn robust(&self, user: &str) -> Result<&Robust> {
+    pub(crate) fn ambiguity(&self, user: &str) -> Result<&Robust> {
         match &self.kind {
             Kind::Robust(robust) => Ok(robust),
             Kind::Risk(_) => Err(self.unsuited(user, r#"the kind "robust""#)),
         }
+    }
+
+    pub(crate) fn capabilities(&self) -> Vec<Capability> {
+        let mut capabilities = vec![match self.kind {
+            Kind::Risk(_) => Capability::Measure,
+            Kind::Robust(_) => Capability::Kernel,
+        }];
+        capabilities.extend(self.with("tau", 0.0).is_ok().then_some(Capability::Entropy));
+        capabilities
     }
 
     pub(crate) fn is_robust(&self) -> bool {
@@ -106,14 +139,19 @@ impl Objective {
     }
 }
 
-/// The risk of one distribution of costs.
+/// The risk of one distribution, which has each of `costs` with the matching one of `probabilities`.
+///
+/// # Errors
+///
+/// [`Error::Argument`](crate::Error::Argument) if `objective` is not a risk measure, the lengths differ,
+/// the probabilities are no distribution, or a cost is out of range.
+///
+/// # Examples
 ///
 /// ```
-/// use riskgrad::{Objective, json, risk};
-///
-/// let cvar = Objective::new(&json!({ "kind": "cvar", "alpha": 0.5 }))?;
-/// assert_eq!(risk(&cvar, &[0.75, 0.25], &[0.0, 1.0])?.value, 0.5);
-/// # Ok::<(), riskgrad::Error>(())
+/// # use riskgrad::*;
+/// assert_eq!(risk(&Objective::cvar(0.5)?, &[0.75, 0.25], &[0.0, 1.0])?.value, 0.5);
+/// # Ok::<(), Error>(())
 /// ```
 pub fn risk(objective: &Objective, probabilities: &[f64], costs: &[f64]) -> Result<Risk> {
     if probabilities.len() != costs.len() {
