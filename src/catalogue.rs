@@ -3,6 +3,7 @@
 
 use serde::Serialize;
 
+use crate::objective::{Capability, Objective};
 use crate::settings::{Entry, Registered};
 use crate::{analysis, examples, io, landscape, learn, mdp, objective, solve};
 
@@ -16,11 +17,15 @@ pub(crate) struct Catalogue {
     suited: Vec<(&'static str, Vec<&'static str>)>,
     /// The options of each method that takes some.
     methods: Vec<Entry>,
+    /// For each kind of objective, what it can do.
+    capabilities: Vec<(&'static str, Vec<Capability>)>,
 }
 
-fn suited(entry: &Entry) -> Option<(&'static str, Vec<&'static str>)> {
-    let objective = objective::Objective::new(&entry.suggestion("kind")).ok()?;
-    Some((entry.name, learn::suited_to(&objective)))
+/// Each kind of objective, with the parameters that its controls start at.
+fn objectives() -> impl Iterator<Item = (&'static str, Objective)> {
+    objective::OBJECTIVES.iter().filter_map(|Registered { entry, .. }| {
+        Some((entry.name, Objective::new(&entry.suggestion("kind")).ok()?))
+    })
 }
 
 pub(crate) fn catalogue() -> Catalogue {
@@ -31,7 +36,7 @@ pub(crate) fn catalogue() -> Catalogue {
         objectives: entries(&objective::OBJECTIVES),
         algorithms: entries(&learn::ALGORITHMS),
         examples: entries(&examples::EXAMPLES),
-        suited: objective::OBJECTIVES.iter().filter_map(|member| suited(&member.entry)).collect(),
+        suited: objectives().map(|(kind, each)| (kind, learn::suited_to(&each))).collect(),
         methods: vec![
             io::import_options(),
             solve::solve_options(),
@@ -41,5 +46,20 @@ pub(crate) fn catalogue() -> Catalogue {
             learn::estimate_options(),
             analysis::trap_options(),
         ],
+        capabilities: objectives().map(|(kind, each)| (kind, each.capabilities())).collect(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_objective_lists_what_it_can_do() {
+        let Catalogue { objectives, capabilities, .. } = catalogue();
+        assert_eq!(capabilities.len(), objectives.len());
+        let of = |name| &capabilities.iter().find(|(kind, _)| *kind == name).unwrap().1;
+        assert_eq!(of("cvar"), &[Capability::Measure]);
+        assert_eq!(of("robust"), &[Capability::Kernel, Capability::Entropy]);
     }
 }

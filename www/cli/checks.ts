@@ -1,5 +1,6 @@
 // Tries a lesson's labs in the core, so that the author meets any error before the class does.
 
+import { can } from "../api/capabilities.js";
 import { axisName, type Measured } from "../engine/measured.js";
 import { entries } from "../experiment/catalogue.js";
 import type { Experiment, Lock } from "../experiment/document.js";
@@ -67,7 +68,7 @@ export const CHECKS: Checks = {
     const [{ objective, algorithm }] = runs;
     const lack = `the objective "${objective.kind}" with the algorithm "${algorithm}" has no ${quantity}`;
     const isFree = (lock: Lock): boolean => !view.lock?.includes(lock);
-    const needsAlgorithm = quantity === "nashGap" && objective.kind === "robust";
+    const needsAlgorithm = quantity === "nashGap" && can(objective, "kernel");
     const canChange = isFree("objective") || (needsAlgorithm && isFree("algorithm"));
     if (name || !canChange) throw new Error(`"${fact}" can never have a value: ${lack}`);
     if (isQuoted)

@@ -1,6 +1,7 @@
 // Compares a submission with what its assignment locks.
 
 import { isDeepStrictEqual } from "node:util";
+import { can } from "../api/capabilities.js";
 import { defaults, entry } from "../experiment/catalogue.js";
 import type { Experiment, Lock } from "../experiment/document.js";
 import { policyLayoutOf } from "../experiment/policy.js";
@@ -23,7 +24,7 @@ function essence({ model, runs: [run] }: Experiment, lock: Lock): unknown {
       ];
     }
     case "objective":
-      return { ...(run.objective.kind === "robust" && { tau: 0 }), ...run.objective };
+      return { ...(can(run.objective, "entropy") && { tau: 0 }), ...run.objective };
     case "algorithm":
       return [
         run.algorithm,

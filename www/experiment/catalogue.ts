@@ -11,7 +11,7 @@ import type { RunSpec } from "../engine/trace.js";
 
 let cached: Catalogue | undefined;
 
-type Group = Exclude<keyof Catalogue, "suited">;
+type Group = Exclude<keyof Catalogue, "suited" | "capabilities">;
 
 function all(): Catalogue {
   cached ??= catalogue();

@@ -2,6 +2,7 @@
 
 import * as v from "valibot";
 import { json, RawModel } from "../api/bindings.js";
+import { can } from "../api/capabilities.js";
 import { algorithmsFor, defaults, entry } from "./catalogue.js";
 import {
   assertShape,
@@ -83,7 +84,7 @@ export function fromPreset(given: Preset): Experiment {
       model: preset.positions ? { ...made, layout: { positions: preset.positions } } : made,
       runs: [runOf(preset), ...(preset.pins ?? []).map((pin) => runOf(overlay(preset, pin)))],
       view: {
-        panels: preset.objective?.kind === "robust" ? ROBUST_PANELS : FIRST_PANELS,
+        panels: can(preset.objective, "kernel") ? ROBUST_PANELS : FIRST_PANELS,
         ...preset.view,
       },
     }),

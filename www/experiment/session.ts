@@ -45,7 +45,8 @@ export class Session {
   readonly notices = signal<Notice[]>([]);
   readonly model = computed(() => this.store.work.value.model);
   readonly view = computed(() => this.store.work.value.view);
-  readonly isRobust = computed(() => this.store.work.value.runs[0].objective.kind === "robust");
+  /** The kind of the active objective. It changes less often than the objective does. */
+  readonly kind = computed(() => this.store.work.value.runs[0].objective.kind);
   /** The policy that the active run is at, in the shape of the current draft. Absent if uniform. */
   readonly policy = computed((): PolicyRows | undefined => {
     const [run] = this.store.work.value.runs;

@@ -9,7 +9,7 @@ import { Button } from "../widgets/buttons.js";
 import { Controls } from "./controls/bar.js";
 import { useSession } from "./frame/context.js";
 import { OnDemand, Panel, SlotContext } from "./frame/panel.js";
-import { applies, type Listing, PANELS } from "./registry.js";
+import { applies, type Listing, NEEDS, PANELS } from "./registry.js";
 
 function Notices({ still }: { still: boolean }): JSX.Element {
   const session = useSession();
@@ -63,14 +63,15 @@ function Guarded({ View, costlyAbove = Infinity }: Listing): JSX.Element {
   );
 }
 
-/** Stands in for a view that is for the other family of objectives. */
-function Unsuited({ only }: Listing): JSX.Element {
+/** Stands in for a view that needs something that the objective cannot do. */
+function Unsuited({ needs = "measure" }: Listing): JSX.Element {
   const session = useSession();
-  const { name, label } = entry("objectives", only === "robust" ? "robust" : "cvar");
+  const { words, offer } = NEEDS[needs];
+  const { name, label } = entry("objectives", offer);
   return (
     <Panel>
       <div class="empty">
-        <p>This view needs {only === "robust" ? "the robust objective" : "a risk measure"}.</p>
+        <p>This view needs {words}.</p>
         <Button disabled={session.lockOn("objective")} onClick={() => session.chooseKind(name)}>
           Switch to {label}
         </Button>

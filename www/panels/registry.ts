@@ -1,6 +1,7 @@
 // Every panel. The ids are written in links and in the `panels` attribute, so they never change.
 
 import type { FunctionComponent } from "preact";
+import { can } from "../api/capabilities.js";
 import type { Session } from "../experiment/session.js";
 import { GamePanel } from "./adversary/game.js";
 import { AdversaryPanel } from "./adversary/index.js";
@@ -27,14 +28,20 @@ import { StatePanel } from "./state/index.js";
 import { SweepPanel } from "./sweep/index.js";
 import { TrapsPanel } from "./traps/index.js";
 
+/** For each capability that a view may need, words for it and a kind of objective to offer. */
+export const NEEDS = {
+  measure: { words: "a risk measure", offer: "cvar" },
+  kernel: { words: "the robust objective", offer: "robust" },
+};
+
 export interface Listing {
   id: string;
   title: string;
   summary: string;
   View: FunctionComponent;
   wide?: boolean;
-  /** The one family of objectives that it is for. */
-  only?: "risk" | "robust";
+  /** What the objective must be able to do. */
+  needs?: keyof typeof NEEDS;
   /** Whether it is as useful without a run, so that an embedded lab need not offer one. */
   still?: boolean;
   /** On a model with more outcomes than this, it waits to be asked. */
@@ -122,7 +129,7 @@ export const PANELS: Listing[] = [
     title: "Traps",
     summary: "Where descent ends from many starts.",
     View: TrapsPanel,
-    only: "risk",
+    needs: "measure",
     costlyAbove: 1000,
   },
   {
@@ -130,7 +137,7 @@ export const PANELS: Listing[] = [
     title: "Guarantee",
     summary: "Proposition 5.6's bound over time.",
     View: GuaranteePanel,
-    only: "risk",
+    needs: "measure",
     costlyAbove: 1000,
   },
   {
@@ -147,7 +154,7 @@ export const PANELS: Listing[] = [
     summary: "Two sampled gradients around the exact one.",
     View: EstimatorsPanel,
     wide: true,
-    only: "risk",
+    needs: "measure",
     costlyAbove: 1000,
   },
   {
@@ -156,7 +163,7 @@ export const PANELS: Listing[] = [
     summary: "Estimated beside exact, over training.",
     View: WeightsPanel,
     wide: true,
-    only: "risk",
+    needs: "measure",
     costlyAbove: 5000,
   },
   {
@@ -164,7 +171,7 @@ export const PANELS: Listing[] = [
     title: "Errors",
     summary: "Theorem 6.3: the gradient beside the errors in w and h.",
     View: ErrorsPanel,
-    only: "risk",
+    needs: "measure",
   },
   {
     id: "escapes",
@@ -172,7 +179,7 @@ export const PANELS: Listing[] = [
     summary: "The ways off a plateau, side by side.",
     View: EscapesPanel,
     wide: true,
-    only: "risk",
+    needs: "measure",
     costlyAbove: 1000,
   },
   {
@@ -181,7 +188,7 @@ export const PANELS: Listing[] = [
     summary: "Drag it within its ball, and see the policy answer.",
     View: AdversaryPanel,
     wide: true,
-    only: "robust",
+    needs: "kernel",
     costlyAbove: 100_000,
   },
   {
@@ -189,7 +196,7 @@ export const PANELS: Listing[] = [
     title: "Game",
     summary: "The two players closing on the equilibrium.",
     View: GamePanel,
-    only: "robust",
+    needs: "kernel",
   },
   {
     id: "price",
@@ -197,7 +204,7 @@ export const PANELS: Listing[] = [
     summary: "What robustness costs and saves, against the radius.",
     View: PricePanel,
     wide: true,
-    only: "robust",
+    needs: "kernel",
     still: true,
     costlyAbove: 50_000,
   },
@@ -206,7 +213,7 @@ export const PANELS: Listing[] = [
     title: "Rectangularity",
     summary: "One ball for a state, or one for each action.",
     View: RectangularityPanel,
-    only: "robust",
+    needs: "kernel",
     still: true,
     costlyAbove: 100_000,
   },
@@ -215,7 +222,7 @@ export const PANELS: Listing[] = [
     title: "Smoothing",
     summary: "How entropy rounds the adversary's objective.",
     View: SmoothingPanel,
-    only: "robust",
+    needs: "kernel",
     still: true,
     costlyAbove: 10_000,
   },
@@ -224,7 +231,7 @@ export const PANELS: Listing[] = [
     title: "Race",
     summary: "Algorithm 1 against the double loop.",
     View: RacePanel,
-    only: "robust",
+    needs: "kernel",
     costlyAbove: 10_000,
   },
   {
@@ -232,7 +239,7 @@ export const PANELS: Listing[] = [
     title: "Features",
     summary: "Algorithm 3's gap against its number of features.",
     View: FeaturesPanel,
-    only: "robust",
+    needs: "kernel",
     costlyAbove: 10_000,
   },
   {
@@ -252,8 +259,8 @@ export const PANELS: Listing[] = [
   },
 ];
 
-export function applies({ only }: Listing, session: Session): boolean {
-  return !only || (only === "robust") === session.isRobust.value;
+export function applies({ needs }: Listing, session: Session): boolean {
+  return !needs || can({ kind: session.kind.value }, needs);
 }
 
 /** Reads a list such as "landscape, progress". */

@@ -1,6 +1,7 @@
 // What a lesson quotes and checks, by name. The page and the marking both read it here.
 
 import { type Axis, json } from "../../api/bindings.js";
+import { can } from "../../api/capabilities.js";
 import type { LoadedModel } from "../loaded-model.js";
 import { axisName, type Measured, type Reached, type Values } from "../measured.js";
 import { flat, type JobPolicy, shareAt } from "../policy.js";
@@ -37,7 +38,7 @@ export function measure(loaded: LoadedModel, { run, progress, axis, names }: Rea
       case "rectangular":
         return (run.objective as Values)[name];
       case "tau":
-        return run.objective.kind === "robust" ? (run.objective.tau ?? 0) : undefined;
+        return can(run.objective, "entropy") ? ((run.objective as Values).tau ?? 0) : undefined;
       case "algorithm":
         return run.algorithm;
       case "escape":

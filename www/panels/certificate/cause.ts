@@ -1,13 +1,14 @@
 // What descent meets at the policy, in plain words.
 
 import type { Diagnosis, Objective } from "../../api/bindings.js";
+import { can } from "../../api/capabilities.js";
 import { shorten } from "../../widgets/format.js";
 
-export function describeCause({ cause, ...place }: Diagnosis, { kind }: Objective): string {
+export function describeCause({ cause, ...place }: Diagnosis, objective: Objective): string {
   const [state, action] = [place.state, place.action].map((name) => `“${shorten(name ?? "", 24)}”`);
   const move = `a little more of ${action} in ${state}`;
   const gain = `${action} would do better in ${state}`;
-  const isRisk = kind !== "robust";
+  const isRisk = can(objective, "measure");
   switch (cause) {
     case "optimum":
       return "This policy is optimal, so descent has nothing left to gain.";

@@ -2,6 +2,7 @@
 
 import type { ComponentChildren, JSX } from "preact";
 import type { Objective } from "../../api/bindings.js";
+import { can } from "../../api/capabilities.js";
 import { algorithmsFor, defaults, entries, entry, fieldOf } from "../../experiment/catalogue.js";
 import { FIRST_PANELS, ROBUST_PANELS } from "../../experiment/scenes.js";
 import { Button } from "../../widgets/buttons.js";
@@ -20,9 +21,9 @@ function ObjectiveControls(): JSX.Element {
   const choose = (kind: string): void => {
     session.chooseKind(kind);
     // The first views of a robust problem make room for its adversary.
-    const [{ panels }, isRobust] = [session.view.peek(), kind === "robust"];
-    if (panels.join() === (isRobust ? FIRST_PANELS : ROBUST_PANELS).join())
-      session.look({ panels: isRobust ? ROBUST_PANELS : FIRST_PANELS });
+    const [{ panels }, choosesKernel] = [session.view.peek(), can({ kind }, "kernel")];
+    if (panels.join() === (choosesKernel ? FIRST_PANELS : ROBUST_PANELS).join())
+      session.look({ panels: choosesKernel ? ROBUST_PANELS : FIRST_PANELS });
   };
   return (
     <div class="group">

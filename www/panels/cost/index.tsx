@@ -3,6 +3,7 @@
 import { max } from "d3-array";
 import type { JSX } from "preact";
 import type { Histogram } from "../../api/bindings.js";
+import { can } from "../../api/capabilities.js";
 import { entry, fieldOf } from "../../experiment/catalogue.js";
 import { chart, spanOf } from "../../plot/axes.js";
 import { Plot } from "../../plot/plot.js";
@@ -111,7 +112,7 @@ export function CostPanel(): JSX.Element {
         ) : (
           <>
             The exact <Tint colour="policy">value is {show(value)}</Tint>
-            {kind === "robust" && ", under the adversary's model"}
+            {can({ kind }, "kernel") && ", under the adversary's model"}
             {Boolean(fieldOf(input.objective, "tau")) && " and with the entropy term"}.
           </>
         )}
