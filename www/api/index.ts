@@ -21,7 +21,16 @@ export { init } from "./init.js";
 export { Model } from "./model.js";
 export type { Run } from "./run.js";
 
-/** The risk of one distribution of costs, and the adversary's reweighting that attains it. */
+/**
+ * The risk of one distribution of costs, and the adversary's reweighting that attains it.
+ *
+ * @param objective A risk measure.
+ * @param probabilities The probability of each outcome.
+ * @param costs The cost of each outcome.
+ * @throws For a robust objective, lengths that differ, or probabilities that are no distribution.
+ * @example
+ * risk({ kind: "cvar", alpha: 0.5 }, [0.8, 0.2], [0, 1]).value; // 0.4
+ */
 export function risk(
   objective: Objective,
   probabilities: ArrayLike<number>,

@@ -17,7 +17,13 @@ export function load(): Promise<WebAssembly.Module> {
   return loading;
 }
 
-/** Loads the core. Await it once before anything else; more calls do no harm. */
+/**
+ * Loads the core. Await it once before anything else; more calls do no harm.
+ *
+ * @throws If the host cannot compile WebAssembly, as under a content security policy that forbids it.
+ * @example
+ * await init();
+ */
 export async function init(): Promise<void> {
   await load();
 }

@@ -54,22 +54,55 @@ export class Model {
     this.actions = raw.actions();
   }
 
+  /**
+   * Reads a model in the format that `toJSON` gives.
+   *
+   * @param model The document, as text or as an object.
+   * @throws If the text cannot be read, or the model breaks the rules or is too large.
+   * @example
+   * const copy = Model.fromJSON(model.toJSON());
+   */
   static fromJSON(model: string | object): Model {
     return new Model(RawModel.read(textOrData("model", model), "model", "{}"));
   }
 
-  /** Reads one outcome from each row. Rewards become negative costs. */
+  /**
+   * Reads one outcome from each row. Rewards become negative costs.
+   *
+   * @param csv The text, with a header row.
+   * @param options The `discount`, and optionally the `start`.
+   * @throws If the text cannot be read, or the model breaks the rules or is too large.
+   * @example
+   * Model.fromCSV("from,action,to,probability,cost\nroad,walk,home,1,3", { discount: 0.9 });
+   */
   static fromCSV(csv: string, options: ImportOptions): Model {
     return new Model(RawModel.read(text("the CSV", csv), "csv", json(options ?? {})));
   }
 
-  /** Reads `env.unwrapped.P`. Rewards become negative costs. */
+  /**
+   * Reads Gymnasium's `env.unwrapped.P`. Rewards become negative costs.
+   *
+   * @param table The table, as JSON text or as an object.
+   * @param options The `discount`, and optionally the `start`.
+   * @throws If the text cannot be read, or the model breaks the rules or is too large.
+   * @example
+   * Model.fromGymnasium([[[[1, 0, 5, true]]]], { discount: 0.9 });
+   */
   static fromGymnasium(table: string | object, options: ImportOptions): Model {
     return new Model(
       RawModel.read(textOrData("the table", table), "gymnasium", json(options ?? {})),
     );
   }
 
+  /**
+   * A built-in model.
+   *
+   * @param name Which one, such as "bandit", "cliffwalk" or "garnet".
+   * @param options The `discount`, and that example's own parameters.
+   * @throws For an unknown name or option, or a size past the limits.
+   * @example
+   * const model = Model.example("garnet", { states: 100, seed: 7 });
+   */
   static example<Name extends keyof ExampleOptions>(
     name: Name,
     options?: ExampleOptions[Name],
@@ -77,36 +110,92 @@ export class Model {
     return new Model(RawModel.example(text("the example's name", name), json(options ?? {})));
   }
 
+  /**
+   * The whole model as plain data, which `Model.fromJSON` reads back exactly.
+   *
+   * @throws If the model has been disposed.
+   * @example
+   * const text = JSON.stringify(model);
+   */
   toJSON(): ModelDocument {
     return JSON.parse(this.#handle.raw.toJson());
   }
 
-  /** The outcomes and state costs. Pass the discount and the start again when reading it. */
+  /**
+   * The outcomes and state costs. Pass the discount and the start again when reading it.
+   *
+   * @throws If the model has been disposed.
+   * @example
+   * const copy = Model.fromCSV(model.toCSV(), { discount: 0.9, start: model.states[0] });
+   */
   toCSV(): string {
     return this.#handle.raw.toCsv();
   }
 
-  /** A policy's values, exact gradient and occupancy, and the adversary's answer to it. */
+  /**
+   * A policy's values, exact gradient and occupancy, and the adversary's answer to it.
+   *
+   * @param objective What is minimised: a risk measure or a robust objective.
+   * @param policy A row of probabilities for each state, with a column for each action.
+   * @throws For a bad objective, or a policy of the wrong shape or with a row that is no distribution.
+   * @example
+   * const { value, gradient } = model.evaluate({ kind: "cvar", alpha: 0.5 }, policy);
+   */
   evaluate(objective: Objective, policy: Policy): Evaluation {
     return this.#handle.raw.evaluate(json(objective), policyArgument(policy));
   }
 
-  /** The optimal values, a policy that attains them, and a proven bound on their error. */
+  /**
+   * The optimal values, a policy that attains them, and a proven bound on their error.
+   *
+   * @param objective What is minimised: a risk measure or a robust objective.
+   * @param options The `tolerance` on the values.
+   * @throws For a bad objective or option.
+   * @example
+   * Model.example("bandit").solve({ kind: "cvar", alpha: 0.5 }).value; // 0.36
+   */
   solve(objective: Objective, options: SolveOptions = {}): Solution {
     return this.#handle.raw.solve(json(objective), json(options));
   }
 
-  /** The objective over a one- or two-dimensional slice of policy space. */
+  /**
+   * The objective over a one- or two-dimensional slice of policy space.
+   *
+   * @param objective What is minimised: a risk measure or a robust objective.
+   * @param slice The `axes` to vary, the `policy` to pass through, and the `resolution`.
+   * @throws For a bad objective, axis or policy, or a lattice that is too fine for the model.
+   * @example
+   * const axes = [{ state: "choose", action: "risky" }];
+   * const { values, minima } = Model.example("bandit").landscape({ kind: "cvar", alpha: 0.5 }, { axes });
+   */
   landscape(objective: Objective, slice: LandscapeOptions): Landscape {
     return this.#handle.raw.landscape(json(objective), ...optionsAndPolicy(slice));
   }
 
-  /** How far a policy can be from optimal, and why descent would stop there (Lemma 5.3). */
+  /**
+   * How far a policy can be from optimal, and why descent would stop there (Huang et al., Lemma 5.3).
+   *
+   * @param objective What is minimised: a risk measure or a robust objective.
+   * @param policy A row of probabilities for each state, with a column for each action.
+   * @param options Which end of a `kink` to take.
+   * @throws For a bad objective, policy or option.
+   * @example
+   * const { gap, bound, diagnosis } = model.certify({ kind: "cvar", alpha: 0.5 }, policy);
+   */
   certify(objective: Objective, policy: Policy, options: CertifyOptions = {}): Certificate {
     return this.#handle.raw.certify(json(objective), policyArgument(policy), json(options));
   }
 
-  /** The softmax gradient, estimated from episodes alone. */
+  /**
+   * The softmax gradient, estimated from episodes alone.
+   *
+   * @param objective A risk measure.
+   * @param policy A row of probabilities for each state, with a column for each action.
+   * @param options The `estimator`, the number of `trajectories`, their `horizon` and the `seed`.
+   * @throws For a robust objective, a bad policy or option, or too many steps.
+   * @example
+   * const { gradient } = model.estimateGradient({ kind: "mean" }, policy, { seed: 1 });
+   */
   estimateGradient(
     objective: Objective,
     policy: Policy,
@@ -119,21 +208,51 @@ export class Model {
     );
   }
 
-  /** Where projected gradient descent ends, from many random starts. */
+  /**
+   * Where projected gradient descent ends, from many random starts.
+   *
+   * @param objective What is minimised: a risk measure or a robust objective.
+   * @param options The number of `starts`, the `iterations` from each, and the `seed`.
+   * @throws For a bad objective or option, or a search that is too long for the model.
+   * @example
+   * const { groups, suboptimal } = model.findTraps({ kind: "cvar", alpha: 0.5 }, { seed: 1 });
+   */
   findTraps(objective: Objective, options: FindTrapsOptions = {}): Traps {
     return this.#handle.raw.findTraps(json(objective), json(options));
   }
 
-  /** The discounted total cost of sampled episodes. */
+  /**
+   * The discounted total cost of sampled episodes.
+   *
+   * @param policy A row of probabilities for each state, with a column for each action.
+   * @param options The number of `episodes`, their `horizon`, another `kernel`, and the `seed`.
+   * @throws For a bad policy or option, or too many steps.
+   * @example
+   * const { costs } = model.simulate(policy, { episodes: 500, seed: 1 });
+   */
   simulate(policy: Policy, options: SimulateOptions = {}): Simulation {
     return this.#handle.raw.simulate(policyArgument(policy), json(options));
   }
 
+  /**
+   * Starts an algorithm. It moves only when the run is stepped.
+   *
+   * @param objective What is minimised: a risk measure or a robust objective.
+   * @param options The `algorithm` with its own settings, the first `policy`, and the `seed`.
+   * @throws For a bad objective or setting, or an objective that the algorithm cannot work with.
+   * @example
+   * const run = model.train({ kind: "cvar", alpha: 0.5 }, { algorithm: "projected-gradient" });
+   */
   train(objective: Objective, options: TrainOptions): Run {
     return new Run(this.#handle.raw.train(json(objective), ...optionsAndPolicy(options)));
   }
 
-  /** Frees the model's memory now, without waiting for the garbage collector. */
+  /**
+   * Frees the model's memory now, without waiting for the garbage collector. Its methods then throw.
+   *
+   * @example
+   * model.dispose();
+   */
   dispose(): void {
     this.#handle.dispose();
   }

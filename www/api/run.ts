@@ -11,14 +11,26 @@ export class Run {
     this.#handle = new Handle("run", raw);
   }
 
-  /** Takes `count` more iterations. `step(0)` reports without moving. */
+  /**
+   * Takes more iterations, and reports where the run is.
+   *
+   * @param count How many. With 0 the run reports without moving.
+   * @throws If `count` is not a whole number within the limit, or the run has been disposed.
+   * @example
+   * const { value, policy, stationary } = run.step(100);
+   */
   step(count = 1): Progress {
     const { raw } = this.#handle;
     raw.advance(json(count), Infinity);
     return raw.progress();
   }
 
-  /** Frees the run's memory now, without waiting for the garbage collector. */
+  /**
+   * Frees the run's memory now, without waiting for the garbage collector. `step` then throws.
+   *
+   * @example
+   * run.dispose();
+   */
   dispose(): void {
     this.#handle.dispose();
   }
