@@ -131,12 +131,14 @@ impl Certifier {
     pub(crate) fn certify(&mut self, policy: &[f64], upper: bool) -> Certificate {
         let (model, mut gradient) = (self.bellman.model.clone(), Gradient::default());
         let gap = (self.bellman.evaluate_afresh(policy) - self.optimum).max(0.0);
-        // A risk moves by no more than its worths do, so this covers what ties have hidden.
+        // Nearly equal worths are rounded to ties. A risk measure changes by no more than its
+        // worths do, so `hidden` bounds the error that this causes.
         let mut blurs = vec![0.0; model.states.len()];
         self.bellman
             .differentiate(policy, &mut gradient, &mut |found| blurs[found.state] = found.blur);
         let hidden = dot(&gradient.occupancy, &blurs);
-        // Descent follows the slopes as they are here, before entropy or the upper reading amends them.
+        // The diagnosis needs the slopes that descent follows. Copy them before they are changed
+        // for the entropy term or for the upper end of a kink.
         let followed = gradient.clone();
         gradient.apply_entropy(self.objective.tau(), policy);
 
@@ -188,8 +190,8 @@ impl Certifier {
         }
     }
 
-    /// One state's term of ε_L, and whether it is at a kink. Writes p_* ξ to `weights`, and at an
-    /// upper reading amends `slopes`.
+    /// One state's term of ε_L, and whether it is at a kink. Writes p_* ξ to `weights`. With
+    /// `upper`, a kink's `slopes` are rewritten for the greatest threshold λ.
     fn tail_residual(
         &mut self,
         state: usize,

@@ -8,11 +8,11 @@ use serde::Serialize;
 use crate::arrays::{expectation, position_of_least, times};
 use crate::solve::{Bellman, Gradient};
 
-/// A gap below this share of the values' size is taken for none.
+/// A gap below this share of the values' size counts as 0.
 const OPTIMAL: f64 = 1e-8;
-/// A gain below this share of the gap would never close it.
+/// A gain below this share of the gap is too small to explain it, and is ignored.
 const NEGLIGIBLE: f64 = 1e-6;
-/// How much of the way to another policy the short step goes.
+/// The length of the short step, as a fraction of the way to the target policy.
 const STEP: f64 = 1e-3;
 
 #[derive(Debug, Clone, Serialize)]
@@ -58,8 +58,8 @@ fn highest(states: usize, score: impl Fn(usize) -> f64) -> (usize, f64) {
 }
 
 impl Bellman {
-    /// `policy` is `gap` from optimal, has `gradient`, and its values must be current.
-    /// `optimal_visits` is the optimal policy's occupancy.
+    /// Diagnoses `policy`, given its `gradient` and its `gap` to the optimum. The solver must hold
+    /// the policy's values. `optimal_visits` is the optimal policy's occupancy.
     pub(super) fn diagnose(
         &mut self,
         policy: &[f64],

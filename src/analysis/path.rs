@@ -12,7 +12,7 @@ use crate::settings;
 use crate::solve::{Gradient, Surface};
 
 const MOST_STEPS: usize = 200;
-/// A longer escape is left out, since the path must keep up with a drag.
+/// An escape with more steps than this is not followed, since the path is recomputed during a drag.
 const MOST_ESCAPE_STEPS: usize = 2000;
 /// Roughly how many outcomes may be evaluated for one path.
 const EFFORT: usize = 400_000;
@@ -78,7 +78,8 @@ impl Model {
         });
         let mut descent = Descent::new(slice, rule, step_size, start);
         if let Some(schedule) = schedule {
-            // The descent's own values are the relaxed objective's, so the true ones are found apart.
+            // The descent minimises the relaxed objective, so a second slice evaluates the true
+            // one.
             let mut judge = Slice::new(self, objective, axes, policy)?;
             for (measure, mean_weight) in schedule {
                 descent.relax(measure, mean_weight);

@@ -12,7 +12,7 @@ use crate::objective::Objective;
 use crate::solve::{Bellman, DEFAULT_TOLERANCE};
 
 const STRETCHES: usize = 40;
-/// A switch is placed within this fraction of its own value.
+/// The relative precision of the parameter at which a switch is reported.
 const PRECISION: f64 = 2e-5;
 const MOST_SWITCHES: usize = 500;
 
@@ -72,7 +72,7 @@ pub(crate) struct Sweeper {
     beyond: Option<Optimum>,
 }
 
-/// The first place of the largest share.
+/// The index of the most probable action, or of the first if several are tied.
 fn likeliest(row: &[f64]) -> usize {
     (1..row.len()).fold(0, |best, at| if row[at] > row[best] { at } else { best })
 }
@@ -110,8 +110,8 @@ impl Sweeper {
         }
     }
 
-    /// Up to `most` of the states that have left their held action by `best`. An action that is
-    /// merely tied with the best has not been left.
+    /// Up to `most` of the states whose likeliest action in `best` is not the one in `self.held`. A
+    /// state is left out if its held action is still optimal, to within the solver's error.
     fn switches(&self, best: &Optimum, most: usize) -> Result<Vec<Switch>> {
         let mut switches = Vec::new();
         for (state, choices) in self.model.choices.iter().enumerate() {
@@ -161,7 +161,8 @@ impl Sweeper {
         Ok(true)
     }
 
-    /// Halves the gap before `beyond`, or records its switches once the gap is narrow enough.
+    /// Halves the interval from `found.searched` to `beyond`, or records the switches in it once it
+    /// is narrow enough.
     fn bisect(&mut self, beyond: Optimum) -> Result<()> {
         let [first, last] = self.options.range;
         if beyond.at - self.found.searched > PRECISION * beyond.at.abs() + 1e-9 * (last - first) {

@@ -11,7 +11,8 @@ pub(super) fn register_two_armed() -> Example {
     Example { entry: entry("bandit", "Two-armed bandit", summary, 0.9, vec![]), build: two_armed }
 }
 
-/// §5.1. The risky arm costs 1 with probability 0.2: with the text's 0.8 there is only one minimum.
+/// Huang et al., §5.1. Here the risky arm costs 1 with probability 0.2. With the paper's 0.8 the
+/// landscape has only one minimum.
 fn two_armed(discount: f64, _: &Settings) -> Result<Builder> {
     let states = Names::declare("states", ["choose", "free", "half", "full"])?;
     let actions = Names::declare("actions", ["risky", "safe"])?;
@@ -32,7 +33,8 @@ pub(super) fn register_tight_bound() -> Example {
     Example { entry: entry("tight-bound", "Tight bound", summary, 0.9, vec![]), build: tight_bound }
 }
 
-/// Appendix B.2. Its absorbing last state costs nothing, so here s1 and s2 are terminal instead.
+/// Huang et al., Appendix B.2. The paper's absorbing last state costs nothing, so it is left out,
+/// and s1 and s2 are terminal.
 fn tight_bound(discount: f64, _: &Settings) -> Result<Builder> {
     let states = Names::declare("states", ["s0", "s1", "s2"])?;
     let actions = Names::declare("actions", ["a1", "a2"])?;

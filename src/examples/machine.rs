@@ -1,4 +1,5 @@
-//! Machine replacement. On average it pays to run a worn machine on; a cautious owner services it.
+//! Machine replacement. In expectation it is cheapest to keep running a worn machine, but a
+//! risk-averse owner services it.
 
 use super::{Example, entry};
 use crate::error::Result;

@@ -1,7 +1,8 @@
 //! A model whose s-rectangular optimum must randomise.
 //!
-//! An adversary with one budget for both roads spends all of it on whichever is sure to be taken.
-//! Against a coin it must choose. With a budget for each road there is nothing to hide.
+//! If the policy always takes one road, an adversary with one budget for both spends all of it on
+//! that road. A policy that randomises forces it to divide the budget. If each road has a budget of
+//! its own, randomising gains nothing.
 
 use super::{Example, entry};
 use crate::error::Result;

@@ -67,7 +67,8 @@ pub(super) fn find(
         if std::mem::replace(&mut seen[first], true) {
             continue;
         }
-        // Cells of one height are judged together, so that a valley floor is one minimum.
+        // Neighbouring cells of equal value are treated as one patch, so that a flat valley floor
+        // counts as a single minimum.
         let mut patch = vec![first];
         let mut next = 0;
         while let Some(&cell) = patch.get(next) {

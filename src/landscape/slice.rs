@@ -84,7 +84,7 @@ impl Slice {
         Ok(Self { space, policy, states, rows, bundles, axes, whole: Gradient::default() })
     }
 
-    /// Makes the next probe independent of the earlier ones.
+    /// Clears the warm start, so that the next probe does not depend on the earlier ones.
     pub(super) fn forget(&mut self) {
         self.space.0.values.fill(0.0);
     }
@@ -98,7 +98,7 @@ impl Slice {
         self.axes.len() > self.states.len()
     }
 
-    /// The point with a probability for each axis.
+    /// The point at `coordinates`, which has a probability for each axis.
     pub(crate) fn point(&self, coordinates: &[f64]) -> Vec<f64> {
         let mut point = vec![0.0; self.bundles.len()];
         self.rows.iter().for_each(|row| point[row.end - 1] = 1.0);
@@ -106,7 +106,8 @@ impl Slice {
             let rest = self.rows.get(row).end - 1;
             point[entry] = coordinate;
             point[rest] -= coordinate;
-            // On a triangle's far edge, rounding must not leave the rest a sliver of probability.
+            // Where two axes of one state sum to 1, the other actions must get exactly 0, and not
+            // the rounding error of the subtraction.
             if point[rest] < 4.0 * f64::EPSILON {
                 point[rest] = 0.0;
             }
@@ -118,17 +119,18 @@ impl Slice {
         self.axes.iter().map(|&(_, entry)| point[entry]).collect()
     }
 
-    /// The point that the base policy is at, until another is probed.
+    /// The base policy as a point. Call this before the first probe, which overwrites the policy.
     pub(crate) fn base(&self) -> Vec<f64> {
         let total = |bundle: &Bundle| bundle.iter().map(|&(choice, _)| self.policy[choice]).sum();
         self.bundles.iter().map(total).collect()
     }
 
-    /// The objective's derivative along each axis. One that is only rounding is 0.
+    /// The objective's derivative along each axis. A derivative within rounding error of 0 is 0.
     pub(crate) fn derivatives(&self, gradient: &Gradient) -> Vec<f64> {
         let along = |&(row, entry): &(usize, usize)| {
             let rise = gradient.slopes[entry] - gradient.slopes[self.rows.get(row).end - 1];
-            // Between two infinite slopes the rise is NaN, and neither way is open.
+            // If both slopes are infinite, their difference is NaN. Descent can move in neither
+            // direction then, and the failed comparison gives 0.
             if rise.abs() > gradient.noise(Some(row)) {
                 times(gradient.occupancy[row], rise)
             } else {

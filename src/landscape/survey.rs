@@ -96,7 +96,8 @@ impl Model {
 /// Roughly how many outcomes are evaluated for one tile.
 const TILE_EFFORT: usize = 100_000;
 
-/// A landscape cut into tiles. Each starts cold, so they can be shared out in any way.
+/// A landscape that is computed in tiles. No tile is warm-started from another, so the result is
+/// the same however the tiles are shared among workers.
 pub(crate) struct Survey {
     slice: Slice,
     lattice: Lattice,

@@ -16,20 +16,20 @@ impl Criterion {
         discount
     }
 
-    /// What an amount adds up to if it is met at every step. In particular, this turns a Bellman
+    /// The discounted sum of `per_step` over all steps. In particular, this turns a Bellman
     /// residual into a bound on the error of the values.
     #[inline(always)]
     pub(crate) fn total(self, per_step: f64) -> f64 {
         per_step / (1.0 - self.discount())
     }
 
-    /// The amount at every step that adds up to `total`.
+    /// The inverse of [`total`](Self::total).
     #[inline(always)]
     pub(crate) fn per_step(self, total: f64) -> f64 {
         total * (1.0 - self.discount())
     }
 
-    /// After this many steps, a step counts for at most `share` of the first.
+    /// The number of steps after which the discount factor γᵗ is at most `share`.
     pub(crate) fn steps_until(self, share: f64) -> f64 {
         (share.ln() / self.discount().ln()).ceil()
     }

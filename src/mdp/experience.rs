@@ -1,4 +1,4 @@
-//! What a learner has seen of a simulator, and the model that its counts add up to.
+//! Counts of the transitions that a learner has sampled, and the empirical model that they give.
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use super::{Model, Random, Sampler, Simulator, fade};
 use crate::arrays::Ranges;
 
 pub(crate) struct Experience {
-    /// The simulator's outline, and one more state: a terminal one, for untried choices to lead to.
+    /// The simulator's outline, with an extra terminal state that untried choices lead to.
     outline: Model,
     pub(crate) episodes: f64,
     /// By state: how many episodes began there.

@@ -1,4 +1,4 @@
-//! The model as a learner meets it: it can be sampled, but its probabilities cannot be read.
+//! The simulator that learners are given. It samples the model without revealing its probabilities.
 
 use rand::{RngExt, SeedableRng};
 
@@ -27,13 +27,14 @@ impl Sampler {
                 sum += *entry;
                 *entry = sum;
             }
-            // Ending at exactly 1 keeps rounding from ever choosing an impossible entry.
+            // The sums are scaled to end at exactly 1, so that rounding can never select an entry
+            // of probability 0.
             cumulative[row].iter_mut().for_each(|entry| *entry /= sum);
         }
         Self { rows: rows.clone(), cumulative }
     }
 
-    /// Just one row, numbered 0. Its entries need only be in proportion to probabilities.
+    /// A sampler with a single row, numbered 0. `masses` need not sum to 1.
     pub(crate) fn single(masses: &[f64]) -> Self {
         Self::new(&Ranges([0, masses.len() as u32].into()), masses)
     }
@@ -49,7 +50,7 @@ impl Sampler {
     }
 }
 
-/// An entry of one row of probabilities, for rows that change too often to prepare.
+/// Draws an index from `probabilities`. This suits rows that change too often for a [`Sampler`].
 pub(crate) fn draw(probabilities: &[f64], random: &mut Random) -> usize {
     let (mut left, mut chosen): (f64, _) = (random.random(), 0);
     for (at, &probability) in probabilities.iter().enumerate().filter(|&(_, &p)| p > 0.0) {
@@ -61,7 +62,8 @@ pub(crate) fn draw(probabilities: &[f64], random: &mut Random) -> usize {
     chosen
 }
 
-/// `weight` one step later. It ends at 0, since arithmetic on subnormal numbers is slow.
+/// `weight` times the discount. A tiny weight becomes 0, since arithmetic on subnormal numbers is
+/// slow.
 pub(crate) fn fade(weight: f64, discount: f64) -> f64 {
     if weight < 1e-290 { 0.0 } else { weight * discount }
 }
@@ -70,7 +72,7 @@ pub(crate) fn fade(weight: f64, discount: f64) -> f64 {
 pub(crate) struct Transition {
     pub(crate) from: usize,
     pub(crate) choice: usize,
-    /// Which of the model's outcomes it was: a label to count by.
+    /// The index of the outcome in the model, so that a learner can count how often each occurs.
     pub(crate) outcome: usize,
     pub(crate) to: usize,
     pub(crate) cost: f64,

@@ -26,7 +26,8 @@ pub(crate) struct Parameter {
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(tag = "type", rename_all = "camelCase")]
 pub(crate) enum Domain {
-    /// `open` says which of the two `bounds` are excluded; `slider` is the span worth dragging.
+    /// `open` says which of the two `bounds` are excluded. `slider` is the range of the page's
+    /// slider.
     Number {
         bounds: [f64; 2],
         open: [bool; 2],

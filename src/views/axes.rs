@@ -11,9 +11,10 @@ use crate::solve::{Bellman, Gradient};
 const EFFORT: usize = 100_000;
 
 impl Model {
-    /// Up to two axes in different states, the one that changes the objective most first.
+    /// Up to two axes, in different states. The one that changes the objective most comes first.
     ///
-    /// Slopes can be 0 on a plateau, so each candidate is judged by playing its action outright.
+    /// Slopes can be 0 on a plateau, so an action is judged by how much the objective changes when
+    /// it is played with probability 1.
     pub(crate) fn suggest_axes<'a>(
         &self,
         objective: &Objective,

@@ -16,7 +16,8 @@ const REPEATS: u32 = 40;
 pub(crate) struct Estimates {
     exact: Vector,
     estimates: Vec<Vector>,
-    /// The mean squared distance from the exact gradient, over its squared norm unless that is 0.
+    /// The mean squared distance from the exact gradient. It is divided by that gradient's squared
+    /// norm, unless the norm is 0.
     error: f64,
 }
 

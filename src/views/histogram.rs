@@ -32,7 +32,8 @@ pub(crate) struct Histogram {
 }
 
 impl Model {
-    /// The only option is `seed`. Where episodes are long, there are fewer of them.
+    /// Simulates `policy`, and bins the total costs. The only option is `seed`. A discount near 1
+    /// makes episodes long, so fewer are sampled then.
     pub(crate) fn histogram(
         &self,
         objective: &Objective,

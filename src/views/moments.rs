@@ -1,4 +1,5 @@
-//! The exact second moment of Algorithm 1's weights, which samples understate.
+//! The exact second moment of the importance weights in Algorithm 1 of Huang et al. Samples
+//! understate it, since the largest weights are rare.
 //!
 //! The weight at time t is γᵗ Π ξ. Its mean square in each state follows m ← γ² (p ξ²)ᵀ m.
 

@@ -1,4 +1,5 @@
-//! The adversary's objective F along a line of kernels, which shows how entropy rounds its corner.
+//! The adversary's objective F(p) = min over π of J(π, p), along a line of kernels. F has a corner
+//! where the best action changes, and the entropy term smooths it.
 
 use serde::Serialize;
 
@@ -10,13 +11,13 @@ use crate::objective::Objective;
 use crate::robust::Ambiguity;
 use crate::solve::Bellman;
 
-/// How many points F is found at between two kernels.
+/// How many points of the line F is evaluated at.
 const POINTS: usize = 81;
 const SPACING: f64 = 1.0 / (POINTS - 1) as f64;
 
 impl Model {
-    /// F(p) = min_π J(π, p) as `state`'s kernel moves in a straight line, from the attack on its
-    /// best action to the attack on its second best. Other states keep their worst kernel.
+    /// F as `state`'s probabilities move in a straight line, from those that are worst for its best
+    /// action to those that are worst for its second best. Other states keep their worst kernel.
     pub(crate) fn ridge(&self, objective: &Objective, state: &str) -> Result<Ridge> {
         let (robust, state) = (objective.ambiguity("this view")?, self.find_state(state)?);
         let (here, choices, outcomes) =
@@ -48,7 +49,8 @@ impl Model {
     }
 }
 
-/// The top of a curve whose corner may lie between two of its samples.
+/// The maximum of `value` on [0, 1]. It may lie between two `samples`, so the search is refined
+/// around the highest of them.
 fn peak(samples: &[f64], mut value: impl FnMut(f64) -> f64) -> f64 {
     let best = (0..POINTS).max_by(|&a, &b| samples[a].total_cmp(&samples[b])).unwrap_or(0);
     let (mut at, mut top, mut reach) = (best as f64 * SPACING, samples[best], SPACING);
@@ -67,7 +69,7 @@ fn peak(samples: &[f64], mut value: impl FnMut(f64) -> f64) -> f64 {
 #[derive(Serialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub(crate) struct Ridge {
-    /// The actions attacked at the two ends.
+    /// At each end of the line, the action that the kernel is worst for.
     actions: [String; 2],
     values: Vector,
     top: f64,

@@ -1,4 +1,5 @@
-//! One state's game, laid out for the page: the ball, a gradient step, and the policy's answer.
+//! The robust game in one state, as the page draws it: the ambiguity set around one action's
+//! probabilities, the adversary's gradient step, and the policy's best response.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,7 +10,7 @@ use crate::objective::Objective;
 use crate::robust::{Ambiguity, Robust, soft_minimum};
 use crate::solve::{Bellman, Gradient};
 
-/// How many directions the outline of a ball is found in.
+/// A ball's outline is traced by finding its furthest point in this many directions.
 const DIRECTIONS: usize = 120;
 
 #[derive(Deserialize)]
@@ -22,12 +23,13 @@ pub(crate) struct StateGameOptions {
     #[serde(default)]
     #[cfg_attr(feature = "wasm", tsify(type = "ArrayLike<number>"))]
     kernel: Option<Vec<f64>>,
-    /// Where the action's row has been dragged to. It is brought back into the set.
+    /// The probabilities that the user has dragged the action to. They are projected into the set.
     #[serde(default)]
     dragged: Option<Vec<f64>>,
 }
 
-/// Every vector but the last two is over one action's outcomes.
+/// `answer` and `worths` have an entry for each action. The other vectors have one for each outcome
+/// of the chosen action.
 #[derive(Serialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
@@ -38,20 +40,22 @@ pub(crate) struct StateGame {
     worth: Vector,
     nominal: Vector,
     point: Vector,
-    /// The point after a gradient step, and that brought back into the set.
+    /// `point` after the adversary's gradient step. `projected` is its projection into the set.
     stepped: Vector,
     projected: Vector,
-    /// For up to three outcomes, the edge of what this row can reach with the whole radius.
+    /// The boundary of the probabilities that this action can have if the whole radius is spent on
+    /// it. It is empty for more than three outcomes.
     outline: Vec<Vector>,
-    /// By action: the best policy here against this kernel, and each action's Q without entropy.
+    /// The best policy in this state against the kernel. `worths` has each action's Q, without
+    /// entropy.
     answer: Vector,
     worths: Vector,
     actions: Vec<String>,
-    /// F, the least J over policies under this kernel.
+    /// F(p) = min over π of J(π, p): the optimal value under the kernel.
     value: f64,
 }
 
-/// The best policy's values under `kernel`.
+/// A solver that holds the optimal values under `kernel`, with the objective's entropy term.
 pub(super) fn answer(model: &Model, robust: &Robust, kernel: &[f64]) -> Bellman {
     let mut solver = Bellman::against(
         &model.with_kernel(kernel),

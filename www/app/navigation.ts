@@ -19,7 +19,7 @@ export function addressed(): Experiment {
 }
 
 let place: string | undefined;
-/** The work that the address stands for, while it does. */
+/** The id of the work that was opened from the address, for as long as the address describes it. */
 let linked: string | undefined;
 
 async function enterFrame(next: string): Promise<Keeper> {
@@ -38,7 +38,7 @@ async function visitLab(keeper: Keeper, isFirst: boolean): Promise<void> {
   if (!isBack) {
     if (hasRequest) session.tryOpening("The link", addressed);
     else if (!isFirst) {
-      // An entry whose work was never saved showed the first screen as it is.
+      // If a history entry's work was never saved, it was the unchanged first screen.
       if (noted !== undefined) session.open(fromPreset({}));
     } else if (noted !== undefined || !(await keeper.resume())) await keeper.offerSaved();
   }

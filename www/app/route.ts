@@ -9,11 +9,13 @@ export function carried<Cargo = string>(id: "fragment" | "lesson"): Cargo | unde
   return text ? JSON.parse(text) : undefined;
 }
 
-/** The fields that say what is shown. The others only say how. */
+/**
+ * The fields that choose the content. The others, such as the theme, only change its appearance.
+ */
 const DESTINATIONS = ["example", "experiment", "lab", "lesson", "lessons"];
 const FIELDS = [...DESTINATIONS, ...REQUEST_FIELDS, "theme", "present"];
 
-/** A page shows what it carries, unless the address names something else. */
+/** A page with an embedded experiment or lesson shows that, unless the address asks for another. */
 function read(): URLSearchParams {
   const asked = new URLSearchParams(location.hash.slice(1));
   if (DESTINATIONS.some((field) => asked.has(field))) return asked;

@@ -9,7 +9,7 @@ import { checkOf, type Mark } from "./marking.js";
 /** A mark, and the folders, file and row that it came from, the outermost first. */
 type Placed = [Mark, string[]];
 
-/** What came together is one student's, unless two of them are for the same lab. */
+/** Submissions from one folder, file or row are one student's, unless two are for the same lab. */
 function byStudent(placed: Placed[], depth = 0): [string, Mark[]][] {
   return groups(placed, ([, places]) => places[depth]).flatMap(([place, together]) => {
     const own = together.map(([mark]) => mark);

@@ -14,7 +14,7 @@ import { adoptStyles } from "../styles/index.js";
 import type { Scheme } from "../widgets/theme.js";
 import { schemeAround, watchTheme } from "./theme.js";
 
-/** The host is empty until it starts, and must take room for the page to tell when it is in view. */
+/** The element starts when it scrolls into view, so it needs a height while it is still empty. */
 const HOST_STYLE = `
 :host { display: block; min-height: 24em; }
 :host([hidden]) { display: none; }

@@ -10,7 +10,7 @@ import {
   recognise,
 } from "../api/bindings.js";
 
-/** A file with what it does not say itself, if it is a table. */
+/** A model's file. For a table of outcomes, `options` give the discount and the start. */
 export interface ModelFile {
   file: Blob;
   options: ImportOptions;

@@ -37,7 +37,7 @@ export async function writeSlot({ slot, text }: Autosave): Promise<void> {
   await database("readwrite", (store) => {
     store.put(slot, key);
     store.put(text, key + TEXT);
-    // Otherwise the write waits for this page, which may be closing.
+    // Commit now. An automatic commit would wait for this page, which may be closing.
     store.transaction.commit();
     return promisifyRequest(store.transaction);
   });

@@ -57,8 +57,9 @@ export function withValue<Fields extends object>(
 }
 
 /**
- * Another kind of objective, and if it can the same algorithm. Each parameter has the value that it
- * last had, in the present objective or the `earlier` ones.
+ * Changes the kind of objective. The algorithm stays if it suits the new kind and both kinds have
+ * the same default algorithm. Each parameter has the value that it last had, in the present
+ * objective or the `earlier` ones.
  */
 export function withKind(
   { objective, algorithm, settings }: Method,
@@ -79,7 +80,7 @@ export function withKind(
   return { objective: next, algorithm: first, settings: defaults(entry("algorithms", first)) };
 }
 
-/** A method for another model. It keeps only what the bar shows. */
+/** The method to use on another model. Settings without a control in the bar are dropped. */
 export function forAnotherModel({ objective, algorithm }: Method): Method {
   return {
     objective: ownFields(objective).reduce(

@@ -11,7 +11,7 @@ const FIRST_DISCOUNT = 0.9;
 const reads = new WeakMap<Session, AbortController>();
 
 /**
- * A model takes over the method that the bar shows and the panels, and gains the table of its
+ * Opens a model with the current objective, algorithm and panels, and adds the table of its
  * optimum. The same file, read again with another discount or start, keeps every setting.
  */
 function openModel(session: Session, model: Draft | LargeModel): void {

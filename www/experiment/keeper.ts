@@ -55,7 +55,7 @@ function describe({ model, runs: [run], answers }: Experiment): Pick<Slot, "name
   return { name: model.name || "Untitled", summary: summary.filter(Boolean).join(" · ") };
 }
 
-/** The lab chooses axes by itself when it has none, so they alone are no change. */
+/** Whether the work was edited. The axes are ignored, since the lab may choose them by itself. */
 function isChanged({ opened, latest }: Kept): boolean {
   const viewOf = ({ view }: Work): string => JSON.stringify({ ...view, axes: undefined });
   const fields = ["model", "runs", "answers"] as const;
@@ -67,7 +67,10 @@ function isChanged({ opened, latest }: Kept): boolean {
 /** The tab's own notes survive a reload: the work that is open in each place, and each work's slot. */
 const noteKey = (name: string): string => `riskgrad:tab:${name}`;
 
-/** If this storage is blocked or full, the write to IndexedDB either serves or tells the user. */
+/**
+ * Ignores blocked or full storage. The write to IndexedDB still saves the work, or else reports the
+ * failure.
+ */
 function ifAllowed(write: () => void): void {
   try {
     write();
@@ -105,7 +108,8 @@ export class Keeper {
   #follow(work: Work, experiment: Experiment | undefined): void {
     const left = this.#current;
     if (left !== work.id) {
-      // Work that is left by Undo has been undone to its beginning, and is kept as it was before that.
+      // To leave a piece of work by Undo, the user has undone all of its edits. Save the edited
+      // version, which is on the redo stack.
       const whole = this.session.store.future.peek().find(({ id }) => id === left);
       if (whole) this.#follow(whole, whole as Experiment);
       void this.save();
@@ -125,8 +129,8 @@ export class Keeper {
     const { opened, autosave: old, isOwn } = kept;
     const about = { ...describe(experiment), place: this.place };
     if (!isOwn && !isChanged(kept)) {
-      // The page itself brings back what a lab starts with. Anything else gets one slot, however
-      // often it is opened.
+      // The lab's initial work needs no slot while it is unchanged, since a reload recreates it.
+      // Other unchanged work is keyed by its contents, so opening it twice uses one slot.
       if (old || this.place !== undefined || opened.id === this.#first) return old;
       const text = writeExperiment(opened as Experiment);
       return {

@@ -8,7 +8,10 @@ import { unfiltered, unquoted } from "./mail.js";
 /** Longer links are cut by mail programs and course sites. */
 export const LONGEST_LINK = 16_000;
 const MOST_UNPACKED_BYTES = 20e6;
-/** Deflate expands at most 1032-fold, so a piece this long cannot overshoot the limit by much. */
+/**
+ * How many bytes are inflated at a time. Deflate expands at most 1032-fold, so the output cannot
+ * pass its size limit by much before it is checked.
+ */
 const PIECE = 2048;
 
 export function pack(experiment: Experiment): string {
@@ -64,7 +67,10 @@ function readAddress(address: string): { fields: URLSearchParams; rest: number }
   return { fields, rest: inner === address ? inner.length - match.index - match[0].length : 0 };
 }
 
-/** The run of characters at `start`, then each that may carry it on after a break, with its end. */
+/**
+ * Yields the word at `start`, then each later word that may be the rest of a broken link. Each
+ * comes with the position of its end.
+ */
 function* piecesAt(text: string, start: number): Generator<[string, number]> {
   const pattern = /[\s>]*((?:experiment=["'])?[^\s"'<>]+)/y;
   pattern.lastIndex = start;
@@ -76,14 +82,17 @@ function* piecesAt(text: string, start: number): Generator<[string, number]> {
   }
 }
 
-/** Joins pieces until the experiment is whole. If it never is, the link is its first part. */
+/**
+ * Joins words until they hold a complete experiment. If they never do, only the first part is taken
+ * as the link.
+ */
 function linkAt(text: string, start: number): Link | undefined {
   let [address, width] = ["", 0];
   let damaged: Link | undefined;
   let whole: Link | undefined;
   for (const [piece, end] of piecesAt(text, start)) {
     if ((whole ?? damaged) && piece.includes("experiment=")) break;
-    // A line as wide as the one before was broken too, so more fields may follow.
+    // Mail wraps at a fixed width, so a line as long as the previous one may continue too.
     const isBroken = piece.length === width;
     [address, width] = [address + piece, piece.length];
     const read = readAddress(address);

@@ -30,7 +30,10 @@ type Entry = [state: number, action: number];
 
 const rounded = (share = 0): number => Number(share.toPrecision(4));
 
-/** As few entries of the starting policies as tell them apart, and at least one unless all are uniform. */
+/**
+ * A few policy entries that are enough to tell the runs' starts apart. There is at least one,
+ * unless every start is uniform.
+ */
 function tellingEntries(pinned: RunRecord[], { uniform }: PolicyLayout): Entry[] {
   const starts = pinned.map((run) => run.policy ?? uniform);
   const all = uniform.flatMap((row, state) => row.map((_, action): Entry => [state, action]));

@@ -43,7 +43,7 @@ export class Player {
     });
   }
 
-  /** Turns that were taken by hand go when the run goes back before them. */
+  /** Sets the iteration count. Turns that were taken by hand after that iteration are dropped. */
   #setIterations(iterations: number, gesture?: unknown, turn = ""): void {
     const [run] = this.#store.work.peek().runs;
     const earlier = String(run.settings.turns ?? "").slice(0, iterations - turn.length);
@@ -57,7 +57,7 @@ export class Player {
     return Math.min(this.#store.work.peek().runs[0].iterations + count, MOST_ITERATIONS);
   }
 
-  /** Playing is one step of the history, or part of a drag that is made meanwhile. */
+  /** One undo reverts a whole stretch of playing, together with any drag made during it. */
   #advance(count: number): void {
     this.#frame = { started: performance.now(), count };
     const gesture = this.#hasAdvanced && this.#store.gesture;

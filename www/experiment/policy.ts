@@ -12,7 +12,7 @@ export function indexOf(names: string[]): Map<string, number> {
   return new Map(names.map((name, at) => [name, at]));
 }
 
-/** Past this a draft's table of states × actions is not made, and the core refuses the model. */
+/** The largest table of states × actions that is built. The core refuses any larger model. */
 const MOST_ENTRIES = 20e6;
 const shapes = new WeakMap<Draft["transitions"], PolicyLayout>();
 

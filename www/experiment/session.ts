@@ -224,7 +224,7 @@ export class Session {
     const carry = (each: RunRecord): RunRecord => ({
       ...each,
       policy: each.policy && refit(each.policy, policyLayoutOf(model), policyLayoutOf(next)),
-      // An adversary that was placed by hand was placed among the old outcomes.
+      // A kernel that was set by hand has an entry for each old outcome, so it is dropped.
       settings:
         next.transitions === model.transitions
           ? each.settings

@@ -116,7 +116,7 @@ export class Store {
     return this.#gesture;
   }
 
-  /** A change that is no step of its own, such as a selection. */
+  /** A change that is not added to the undo history, such as a selection. */
   adjust(next: Work): void {
     this.work.value = next;
   }
@@ -140,7 +140,7 @@ export class Store {
     batch(() => {
       from.value = from.value.slice(0, -1);
       if (!isLarge(current.model)) to.value = [...to.value, current];
-      // What has been typed beside the experiment is no step of the history, and so it stays.
+      // Answers, the sweep's range and the checker's text are not part of the undo history.
       const { sweep, checker } = current.view;
       const typed = { view: { ...next.view, sweep, checker }, answers: current.answers };
       this.work.value = next.id === current.id ? { ...next, ...typed } : next;

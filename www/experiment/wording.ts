@@ -3,7 +3,10 @@
 import type { Parameter } from "../api/bindings.js";
 import { entries } from "./catalogue.js";
 
-/** A message that lists what a file or a link may contain must keep the names to be written there. */
+/**
+ * Matches messages that list valid names. They are not reworded, since the user must type those
+ * names.
+ */
 const ABOUT_SPELLING = /one of |has no option /;
 /** A quoted text with the noun before it, or a word that is not part of a path or a file's name. */
 const TOKEN = /(\w+ )?"([^"]*)"|(?<![\w./-])[a-z][\w-]*(?![\w-]|\.\w|\[)/g;

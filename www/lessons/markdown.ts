@@ -50,7 +50,9 @@ function quote(hooks: Hooks, name: string, percent: string | undefined): string 
   return `<span class="fact" data-fact="${name}"${percent ? " data-percent" : ""}>…</span>`;
 }
 
-/** Double braces are also TeX, as in `x^{{2}}` and `\mathrm{{max}}`. */
+/**
+ * Whether `{{name}}` quotes a quantity. It may instead be TeX, as in `x^{{2}}` or `\mathrm{{max}}`.
+ */
 function isFact(name: string, before: string): boolean {
   if (MEASURED.some((quantity) => quantity === splitFact(name)[1])) return true;
   return /^[a-z][\w.]{2,}$/i.test(name) && !/(\\[a-z]+|[_^{}])$/i.test(before);

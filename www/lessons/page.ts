@@ -2,7 +2,10 @@
 
 import template from "./page.html";
 
-/** Two sequences would end a script element or change how it is parsed, and U+FFFD reads as damage. */
+/**
+ * Escapes `</script` and `<!--`, which change how a script element is parsed, and U+FFFD, which
+ * looks like an encoding error.
+ */
 const inScript = (code: string): string =>
   code.replace(/<(?=\/script|!--)/gi, "\\x3c").replaceAll("\ufffd", "\\ufffd");
 

@@ -63,7 +63,8 @@ export function isMet(rule: Requirement, values: Values): boolean {
   const excess = ours === theirs ? 0 : relation.startsWith(">") ? theirs - ours : ours - theirs;
   if (relation === "=") return Math.abs(excess) <= tolerance;
   if (relation.includes("=")) return excess <= tolerance;
-  // The author's tolerance widens a strict bound, but rounding alone must not satisfy one.
+  // A tolerance that the author gave loosens a strict inequality. Without one, the inequality must
+  // hold by more than rounding error.
   if (tolerance !== ROUNDING) return excess < tolerance;
   return excess < -Math.min(ROUNDING, 1e-6 * Math.abs(theirs) || ROUNDING);
 }

@@ -14,7 +14,8 @@ import { applies, type Listing, NEEDS, PANELS } from "./registry.js";
 function Notices({ still }: { still: boolean }): JSX.Element {
   const session = useSession();
   const failure = session.results.training.error.value;
-  // Until there is a run to replay, nothing has gone wrong: the objective is still solved and drawn.
+  // An algorithm that cannot start is no error until it is played, since the objective is still
+  // solved and drawn.
   const isError = session.store.work.value.runs[0].iterations > 0;
   const text = `${isError ? "This run cannot start" : "Play is off"}: ${inWords(failure ?? "")}`;
   const own: Notice[] = failure && !still ? [{ topic: "run", text, isError, lasts: true }] : [];

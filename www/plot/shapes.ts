@@ -72,7 +72,7 @@ export interface Box {
 
 export const FONT = 'Inter, system-ui, -apple-system, "Segoe UI", Roboto, sans-serif';
 
-/** Far off the frame is far enough, and browsers cannot draw to infinity. */
+/** Clamps a coordinate, since browsers cannot draw to infinity, and rounds it to two decimals. */
 const coordinate = (value: number): number =>
   Math.round(Math.max(-1e5, Math.min(value || 0, 1e5)) * 100) / 100;
 

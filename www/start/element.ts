@@ -2,7 +2,7 @@
 
 import { isSupported, refusal } from "./support.js";
 
-// An import would run the lab's modules before the test.
+// A static import would run the lab's modules before the browser has been checked.
 if (isSupported()) require("../embed/index.js");
 else if (!customElements.get("riskgrad-lab")) {
   customElements.define(

@@ -2,6 +2,6 @@
 
 import { isSupported, refusal } from "./support.js";
 
-// An import would run the lab's modules before the test.
+// A static import would run the lab's modules before the browser has been checked.
 if (isSupported()) require("../app/index.js");
 else document.body.appendChild(refusal());

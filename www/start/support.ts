@@ -6,7 +6,10 @@ const UNSUPPORTED =
 /** A module whose only content is the type of a function that returns a SIMD vector. */
 const SIMD = [0, 97, 115, 109, 1, 0, 0, 0, 1, 5, 1, 96, 0, 1, 123];
 
-/** Looks for the newest things that the lab uses. The first two set the versions above. */
+/**
+ * Checks for the newest browser features that the lab uses. The first two determine the minimum
+ * versions above.
+ */
 export function isSupported(): boolean {
   try {
     return (

@@ -30,7 +30,8 @@ export function TextField(props: TextProps): JSX.Element {
 
   const type = (text: string): void => {
     setTyped({ text });
-    // This holds the `onCommit` of the keystroke, even if the field has moved on by the commit.
+    // The closure keeps the `onCommit` from the time of the keystroke, since the field may show
+    // something else by the time of the commit.
     setTyping(() => {
       const refusal = text === value && !isRounded ? undefined : onCommit(text);
       setTyped(refusal === undefined ? undefined : { text, refusal });

@@ -1,4 +1,4 @@
-//! The gradients that are right for a printed policy, and how each given row stands to them.
+//! The range of gradients that a rounded policy may have, and how each given row compares with it.
 //!
 //! A rounded policy stands for a small box of policies. The gradient is found at some corners of
 //! that box, and each entry may lie anywhere between its least and its greatest value there. The
@@ -15,18 +15,19 @@ use crate::mdp::seeded;
 use crate::objective::Objective;
 use crate::solve::{Bellman, Gradient};
 
-/// The corners come in opposite pairs.
+/// How many pairs of opposite corners of the box are tried.
 const PAIRS: usize = 8;
 /// Only some corners are tried, so the box is this many times as wide as the rounding.
 const WIDENING: f64 = 3.0;
 /// The relative error of single precision, in which most learning code works, after a few steps.
 const SINGLE_PRECISION: f64 = 1e-6;
-/// What a linear solve leaves in every state, however rarely visited, relative to the values.
+/// The error that a linear solve leaves even in a rarely visited state, relative to the values.
 const SOLVE_NOISE: f64 = 1e-14;
-/// A row confirms a gradient if it pins that gradient down to within this share of its size.
+/// A given row confirms a gradient if their difference, plus the row's rounding, is below this
+/// share of the gradient's size.
 const RESOLUTION: f64 = 0.25;
 
-/// How one state's row stands to the exact gradient.
+/// How one state's row compares with the exact gradient.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
@@ -45,7 +46,7 @@ pub(crate) enum Standing {
 
 pub(super) struct Band<'a> {
     pub(super) claim: &'a Claim<'a>,
-    /// The gradient at the policy itself, in parts and in the claim's form.
+    /// The gradient at the policy itself. `exact` is the same in the form of the claim.
     pub(super) gradient: &'a Gradient,
     pub(super) exact: Vec<f64>,
     low: Vec<f64>,
@@ -68,7 +69,8 @@ impl<'a> Band<'a> {
         let mut band = Self { claim, gradient, exact, low, high, confirmed };
         let (mut random, mut there) = (seeded(0), Gradient::default());
         for pair in 0..PAIRS {
-            // The first pairs move every state alike, since equal rows are rounded alike.
+            // The first two pairs move the same action in every state, because equal rows have
+            // equal rounding errors. The other pairs are random.
             let places = claim.rows.iter().flat_map(|row| 0..row.len());
             let rises: Vec<bool> =
                 places.map(|at| if pair < 2 { at == pair } else { random.random() }).collect();
@@ -104,12 +106,13 @@ impl<'a> Band<'a> {
         self.gradient.occupancy[state] * self.gradient.row_scales[state]
     }
 
-    /// How far a right program's arithmetic may be off in a state.
+    /// The rounding error that a correct program may make in this state.
     pub(super) fn noise(&self, state: usize) -> f64 {
         SINGLE_PRECISION * self.terms(state) + SOLVE_NOISE * self.gradient.scale
     }
 
-    /// The share by which the policy's rounding moves a row, if that is small as on a smooth slope.
+    /// The relative change in a row that the policy's rounding can cause. It is 0 if the change is
+    /// large, as it is across a kink.
     pub(super) fn play(&self, row: Range<usize>) -> f64 {
         let width = size(row.clone().map(|at| self.high[at] - self.low[at]));
         let share = width / size(row.map(|at| self.exact[at]));
@@ -161,7 +164,7 @@ fn corner(claim: &Claim, policy: &Rounded, rises: impl Fn(usize) -> bool) -> Vec
     for row in claim.rows.iter() {
         for at in row.clone() {
             let step = WIDENING * policy.rounding[at] + SINGLE_PRECISION * point[at];
-            // An action that is played stays so, since its slope may be infinite at 0.
+            // A positive probability is never lowered to 0, where its slope may be infinite.
             point[at] += if rises(at) { step } else { -step.min(0.999 * point[at]) };
         }
         let sum: f64 = point[row.clone()].iter().sum();

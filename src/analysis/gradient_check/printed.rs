@@ -7,7 +7,8 @@ use crate::error::{Error, Result};
 use crate::mdp::Model;
 use crate::solve::Gradient;
 
-/// The rounding of two decimals. A policy that is so short, and sums to 1, was typed and is exact.
+/// The rounding error of two decimals. A policy that has at most two decimals and sums to 1 is
+/// assumed to have been typed, and so to be exact.
 const TYPED: f64 = 0.005;
 
 /// A table of states × actions.
@@ -20,7 +21,7 @@ pub(crate) struct Printed {
     pub(super) rounding: Option<Vec<Vec<f64>>>,
 }
 
-/// The same by choice.
+/// A [`Printed`] table, with an entry for each of the model's choices.
 #[derive(Clone)]
 pub(super) struct Rounded {
     pub(super) values: Vec<f64>,
@@ -63,7 +64,7 @@ impl Printed {
     }
 }
 
-/// What is said to be the gradient at `policy`, in the form in which gradients are compared.
+/// The gradient that the user gave for `policy`, in the form in which gradients are compared.
 pub(super) struct Claim<'a> {
     pub(super) rows: &'a Ranges,
     pub(super) policy: &'a [f64],

@@ -49,7 +49,8 @@ pub(super) fn diagnose(
     band: &Band,
 ) -> Result<Option<String>> {
     let claim @ &Claim { rows, policy, softmax, .. } = band.claim;
-    // Zeros would match any small gradient, to their digits.
+    // A table of zeros is reported as such, since within its rounding it would match any small
+    // candidate.
     if claim.given.values.iter().all(|&entry| entry == 0.0) {
         return Ok(Some("Every entry is 0.".into()));
     }

@@ -139,7 +139,8 @@ fn a_policy_may_miss_a_sum_of_1_by_its_rounding() {
     assert!(refusal.contains("0.999"), "{refusal}");
     assert!(check(&map(&thirds, |_, _| 0.0), 0, &exact).is_err());
     assert!(check(&thirds[1..].to_vec(), 4, &exact).is_err());
-    // Short numbers that sum to 1 are exact, and so they excuse nothing.
+    // A policy with few decimals that sums to 1 is taken as exact, so its rounding cannot explain
+    // an error.
     let typed = vec![vec![0.2, 0.3, 0.5]; 4];
     let off = map(&in_logits(&model, &cvar(1.0), &typed), |_, x| 1.005 * x);
     assert_eq!(check(&typed, 1, &off).unwrap().standings, [Differs; 4]);

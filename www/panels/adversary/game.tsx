@@ -15,7 +15,7 @@ const LINES: [name: string, colour: Series["colour"], of: (mark: Mark) => number
   ["min over π", "adversary", ({ game }) => game?.lower],
 ];
 
-/** Says whose the Nash gap is, once the policy has little part in it. */
+/** Explains that the Nash gap is due to the adversary, once the policy is nearly optimal. */
 function describeGap({ value, nashGap = 0 }: Mark, best: number, algorithm: string): string {
   const own = Math.max(value - best, 0);
   if (nashGap <= 1e-8 * Math.abs(value)) return " Neither player has anything left to gain.";

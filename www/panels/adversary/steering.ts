@@ -36,7 +36,7 @@ export function useSteering(subject: unknown[], kernel: Float64Array | undefined
     moment: [...subject, kernel ?? session.results.position.value?.policy],
     movesRun: kernel !== undefined && takes(session, "kernel") && !isFixed(session),
   };
-  // A run may play on during a drag, whose handlers date from its start.
+  // A drag keeps the handlers that it began with, so they read the run's latest state here.
   const latest = useRef(now);
   latest.current = now;
   return {

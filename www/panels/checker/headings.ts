@@ -24,9 +24,10 @@ function isHeading(
   if (first.slice(1).some(isWord) || first.every(isWord)) return true;
   const last = first.slice(-actions.length);
   if (!areCounted(last) && !last.every((cell) => actions.includes(cell))) return false;
-  // Numbers head the columns if there is a line to spare for them.
+  // A first line of numbers is a heading only if the other lines make a full table.
   if (rest.length !== states.length && rest.length !== choosing(shape).length) return false;
-  // With one terminal state there may be none, and then a line that can be a row is one.
+  // With one terminal state, whose row is optional, the count of lines fits both readings. The
+  // first line is then taken as data if it can be.
   if (rest.length + 1 !== states.length || first.length !== rest[0]?.length) return true;
   if (first.length > actions.length) return !states.includes(first[0] ?? "");
   return !(isPolicy && sum(first, Number) === 1);

@@ -15,7 +15,7 @@ export interface Parsed {
 
 export const listed = (names: string[]): string => shorten(names.slice(0, 30).join(", "), 60);
 
-/** The names as given, or nothing if they only count and so leave the order as it is. */
+/** The names as given, or undefined if they are only row or column numbers in order. */
 function known(
   given: string[] | undefined,
   names: string[],

@@ -20,7 +20,7 @@ function ObjectiveControls(): JSX.Element {
   const disabled = session.lockOn("objective");
   const choose = (kind: string): void => {
     session.chooseKind(kind);
-    // The first views of a robust problem make room for its adversary.
+    // If the views are still the default ones, switch to the defaults of the new objective.
     const [{ panels }, choosesKernel] = [session.view.peek(), can({ kind }, "kernel")];
     if (panels.join() === (choosesKernel ? FIRST_PANELS : ROBUST_PANELS).join())
       session.look({ panels: choosesKernel ? ROBUST_PANELS : FIRST_PANELS });

@@ -1,4 +1,5 @@
-// For panels that vary the objective's main parameter themselves, and so need not follow it.
+// The dial is the objective's main parameter, such as α or the radius. This is for panels that plot
+// against it, and so need no new results when it moves.
 
 import type { Objective } from "../../api/bindings.js";
 import { type Dial, dialOf, fieldOf } from "../../experiment/catalogue.js";

@@ -150,7 +150,7 @@ export function EstimatorsPanel(): JSX.Element {
     input: { model },
     output: { clouds, moments },
   } = task.answer.value;
-  // As in the job, which cannot divide by a gradient of 0.
+  // The core reports a relative error, unless the exact gradient is 0.
   const isRelative = sum(clouds[0]?.exact ?? [], (entry) => entry ** 2) > 1e-20;
   const error = `${isRelative ? "relative " : ""}squared error`;
   const errors = ESTIMATORS.map(

@@ -55,7 +55,7 @@ export function positionsOf(draft: Draft): Map<string, Point> {
     const links = draft.transitions.filter(
       ({ from, to }) => from !== to && names.has(from) && names.has(to),
     );
-    // Where every state leads nearly everywhere, depth says nothing, and a ring reads best.
+    // In a dense graph all states are about as far from the start, so a ring is clearer.
     const isRing =
       nodes.length > 2 &&
       new Set(links.map(({ from, to }) => `${from}\n${to}`)).size > 2.5 * nodes.length;
@@ -153,7 +153,7 @@ export function arrange(
         mean(targets, ([x]) => x) ?? width / 2,
         mean(targets, ([, y]) => y) ?? height / 2,
       ];
-      // Where traffic comes back, each direction keeps to its own side.
+      // If two states lead to each other, the two directions curve to opposite sides.
       const isTwoWay =
         roomy &&
         drawn.some(

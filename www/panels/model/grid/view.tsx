@@ -49,7 +49,8 @@ export function GridView({
   const [brush, setBrush] = useState<(typeof BRUSHES)[number]>("Wall");
   const [cost, setCost] = useState(5);
   const [hovered, setHovered] = useState<string>();
-  // A wall is no state, so the keys' place is kept here while it is on one.
+  // A wall is not a state and cannot be selected, so the keyboard's cursor is kept here while it is
+  // on one.
   const [wall, setWall] = useState<number>();
   const cursor = wall ?? cellOf(grid, selected);
   const { columns, cells } = grid;
