@@ -5,38 +5,20 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { randomExponential, randomLcg } from "d3-random";
+import { SHAPES } from "./models.js";
 
 const folder = mkdtempSync(join(tmpdir(), "riskgrad-bench-"));
 process.on("exit", () => rmSync(folder, { recursive: true }));
 
 /**
- * Writes a model with five actions, and returns the file. A Garnet's outcomes lead anywhere.
- * A ring's lead to a run of neighbours that each action shifts by one, so it mixes slowly.
- * @param {{ shape: string, states: number, branching: number }} size
+ * Writes a model as CSV, and returns the file.
+ * @param {import("./models.js").Size} size
  * @returns {string}
  */
-export function writeModel({ shape, states, branching }) {
-  const random = randomLcg(1);
-  const exponential = randomExponential.source(random)(1);
-  const blocks = ["from,action,to,probability,cost\n"];
-  for (let pair = 0; pair < 5 * states; pair++) {
-    const [state, action, cost] = [Math.floor(pair / 5), pair % 5, random()];
-    const targets = new Set();
-    while (targets.size < branching) {
-      const neighbour = (state + states + action - 2 + targets.size - (branching >> 1)) % states;
-      targets.add(shape === "ring" ? neighbour : Math.floor(random() * states));
-    }
-    const masses = Array.from(targets, () => exponential());
-    const total = masses.reduce((sum, mass) => sum + mass);
-    blocks.push(
-      masses
-        .map((mass, at) => `${state},${action},${[...targets][at]},${mass / total},${cost}\n`)
-        .join(""),
-    );
-  }
-  const file = join(folder, `${shape}-${states}.csv`);
-  writeFileSync(file, blocks.join(""));
+export function writeModel(size) {
+  const rows = Array.from(SHAPES[size.shape](size), (outcome) => outcome.join());
+  const file = join(folder, `${size.shape}-${size.states}.csv`);
+  writeFileSync(file, `from,action,to,probability,cost\n${rows.join("\n")}\n`);
   return file;
 }
 

@@ -1,4 +1,8 @@
-"""Times QuantEcon's modified policy iteration for solve.js, on a CSV file and a discount."""
+"""Times QuantEcon for solve.js, on a CSV file and a discount.
+
+It prints the time and the values of the quicker of modified and plain policy iteration, or null if
+neither ends within its limit.
+"""
 
 import json
 import statistics
@@ -9,25 +13,46 @@ import numpy as np
 from quantecon.markov import DiscreteDP
 from scipy.sparse import csr_matrix
 
+# A method that needs longer than this for one solve is given up.
+SECONDS = 20.0
+
 
 def read(path: str, discount: float) -> DiscreteDP:
     state, action, to, probability, cost = np.loadtxt(path, delimiter=",", skiprows=1).T
     states, actions = int(state.max()) + 1, int(action.max()) + 1
-    pair = (state * actions + action).astype(int)
-    kernel = csr_matrix((probability, (pair, to.astype(int))), shape=(states * actions, states))
-    reward = -np.bincount(pair, probability * cost)
-    return DiscreteDP(reward, kernel, discount, *np.divmod(np.arange(states * actions), actions))
+    pairs, row = np.unique((state * actions + action).astype(int), return_inverse=True)
+    kernel = csr_matrix((probability, (row, to.astype(int))), shape=(len(pairs), states))
+    reward = -np.bincount(row, probability * cost)
+    return DiscreteDP(reward, kernel, discount, *np.divmod(pairs, actions))
+
+
+def time_method(problem: DiscreteDP, method: str, seconds: float) -> dict | None:
+    """The number of iterations is raised until the method ends or would run out of time."""
+    iterations = 2
+    times: list[float] = []
+    while len(times) < 7 and sum(times) < seconds:
+        began = time.perf_counter()
+        result = problem.solve(method, epsilon=1e-6, max_iter=iterations)
+        took = time.perf_counter() - began
+        if result.num_iter < iterations:
+            times.append(took)
+        elif took > seconds:
+            return None
+        else:
+            iterations *= 4
+    return {"method": method, "time": 1e3 * statistics.median(times), "values": (-result.v).tolist()}
 
 
 def main() -> None:
     problem = read(sys.argv[1], float(sys.argv[2]))
-    times: list[float] = []
-    for _ in range(8):
-        began = time.perf_counter()
-        result = problem.solve("modified_policy_iteration", epsilon=1e-6, max_iter=1_000_000)
-        times.append(1e3 * (time.perf_counter() - began))
     # The first solve compiles.
-    print(json.dumps({"time": statistics.median(times[1:]), "values": (-result.v).tolist()}))
+    problem.solve("modified_policy_iteration", max_iter=2)
+    found = [time_method(problem, "modified_policy_iteration", SECONDS)]
+    # On a large random model a single sparse LU takes minutes, so plain iteration is left out there.
+    if "plain" in sys.argv[3:]:
+        seconds = 2e-3 * found[0]["time"] if found[0] else SECONDS
+        found.append(time_method(problem, "policy_iteration", seconds))
+    print(json.dumps(min(filter(None, found), key=lambda each: each["time"], default=None)))
 
 
 main()

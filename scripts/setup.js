@@ -117,18 +117,27 @@ export async function setUpXz() {
 }
 
 /**
- * Installs QuantEcon in an environment of its own, and returns that environment's Python.
+ * Installs a Python package in an environment of its own, and returns that environment's Python.
+ * @param {string} name
+ * @param {string} version
  * @returns {string}
  */
-export function setUpPeer() {
-  const folder = join(cache, "quantecon");
+function installPython(name, version) {
+  const folder = join(cache, `${name}-${version}`);
   const python = join(folder, process.platform === "win32" ? "Scripts" : "bin", "python");
-  if (!output(python, ["-m", "pip", "show", "quantecon"])) {
+  if (!output(python, ["-m", "pip", "show", name])) {
+    announce(`Installing ${name} ${version}, once.`);
     run("python3", ["-m", "venv", folder]);
-    run(python, ["-m", "pip", "install", "--quiet", "quantecon"]);
+    run(python, ["-m", "pip", "install", "--quiet", `${name}==${version}`]);
   }
   return python;
 }
+
+/** @returns {string} A Python that has QuantEcon. */
+export const setUpPeer = () => installPython("quantecon", "0.11.4");
+
+/** @returns {string} A Python that has ruff. */
+export const setUpRuff = () => installPython("ruff", "0.17.8");
 
 /**
  * Where macOS keeps one of these browsers, since none of them is on PATH there.

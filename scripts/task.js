@@ -3,7 +3,15 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { build, buildCore } from "./build.js";
-import { setUpBuild, setUpPeer, setUpTests, setUpWasmTests, setUpWebKit, TARGET } from "./setup.js";
+import {
+  setUpBuild,
+  setUpPeer,
+  setUpRuff,
+  setUpTests,
+  setUpWasmTests,
+  setUpWebKit,
+  TARGET,
+} from "./setup.js";
 import { fail, root, run } from "./shell.js";
 
 const [name = "", ...rest] = process.argv.slice(2);
@@ -23,6 +31,11 @@ function nodeTests(folder) {
     file.endsWith(".test.js"),
   );
   return ["--test", "--test-reporter", "spec", ...files.map((file) => join("tests", folder, file))];
+}
+
+/** @param {string[]} command */
+function ruff(command) {
+  run(setUpRuff(), ["-m", "ruff", ...command, "--no-cache", "--line-length", "100", "benches"]);
 }
 
 /** @type {Record<string, () => void | Promise<void>>} */
@@ -103,6 +116,7 @@ const tasks = {
       "warnings",
     ]);
     run("biome", ["ci", "--error-on-warnings"]);
+    for (const check of [["check"], ["format", "--check"]]) ruff(check);
     await buildCore();
     run("tsc", []);
   },
@@ -110,6 +124,7 @@ const tasks = {
     run("cargo", ["fmt"]);
     for (const tool of TOOLS) run("cargo", ["fmt", ...tool]);
     run("biome", ["check", "--write"]);
+    ruff(["format"]);
   },
 };
 
