@@ -61,7 +61,11 @@ impl Chain {
         self.ends.len() - 1
     }
 
-    pub(super) fn successors(&self, row: usize) -> &[u32] {
+    pub(super) fn entry_count(&self) -> usize {
+        self.filled
+    }
+
+    pub(crate) fn successors(&self, row: usize) -> &[u32] {
         &self.to[self.ends[row] as usize..self.ends[row + 1] as usize]
     }
 
@@ -86,7 +90,7 @@ impl Chain {
         }
     }
 
-    pub(super) fn transpose_into(&self, out: &mut Self) {
+    pub(crate) fn transpose_into(&self, out: &mut Self) {
         out.ends.clear();
         out.ends.resize(self.len() + 2, 0);
         self.to[..self.filled].iter().for_each(|&to| out.ends[to as usize + 2] += 1);

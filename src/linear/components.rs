@@ -70,6 +70,21 @@ impl Components {
         }
     }
 
+    /// Puts the members of each large component in order of falling `values`.
+    pub(super) fn sort_large(&mut self, values: &[f64]) {
+        for ends in
+            self.ends.windows(2).filter(|ends| (ends[1] - ends[0]) as usize > super::DENSE_LIMIT)
+        {
+            let members = &mut self.order[ends[0] as usize..ends[1] as usize];
+            let sorted =
+                crate::arrays::ranked(members.iter().copied(), |&state| -values[state as usize]);
+            members.copy_from_slice(&sorted);
+            for (position, &state) in (ends[0]..).zip(&sorted) {
+                self.position[state as usize] = position;
+            }
+        }
+    }
+
     /// Each component's first position and its members.
     pub(super) fn iter(&self) -> impl Iterator<Item = (usize, &[u32])> {
         let ranges = self.ends.windows(2).map(|ends| ends[0] as usize..ends[1] as usize);

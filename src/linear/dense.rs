@@ -15,8 +15,7 @@ pub(super) fn eliminate(
     }
     for at in 0..size {
         let (pivot, below) = matrix[at * size..].split_at_mut(size);
-        // With a discount within rounding of 1, a pivot can round to 0.
-        pivot[at] = pivot[at].max(f64::EPSILON / 4.0);
+        pivot[at] = pivot[at].max(super::LEAST_PIVOT);
         for (offset, row) in below.chunks_exact_mut(size).enumerate() {
             if row[at] != 0.0 {
                 let factor = row[at] / pivot[at];

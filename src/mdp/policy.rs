@@ -160,7 +160,12 @@ impl Model {
 
     /// Spreads a number for each choice over states × actions, with 0 for a missing action.
     pub(crate) fn tabulate(&self, by_choice: &[f64]) -> Matrix {
-        let mut table = Array2::zeros((self.states.len(), self.actions.len()));
+        self.tabulate_or(0.0, by_choice)
+    }
+
+    /// As [`tabulate`](Self::tabulate), with another number for a missing action.
+    pub(crate) fn tabulate_or(&self, missing: f64, by_choice: &[f64]) -> Matrix {
+        let mut table = Array2::from_elem((self.states.len(), self.actions.len()), missing);
         for (state, choices) in self.choices.iter().enumerate() {
             for choice in choices {
                 table[[state, self.action[choice] as usize]] = by_choice[choice];

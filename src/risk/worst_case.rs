@@ -30,6 +30,15 @@ impl Measure for WorstCase {
         top
     }
 
+    fn reweight(&self, weights: &mut [f64], worth: &[f64], _: &mut Assessment) -> f64 {
+        let (_, top) = extremes(weights, worth);
+        let share = 1.0 / mass_at(top, weights, worth);
+        for (weight, &z) in weights.iter_mut().zip(worth) {
+            *weight *= if z == top { share } else { 0.0 };
+        }
+        top
+    }
+
     fn value(&self, probability: &[f64], worth: &[f64], _: &mut Assessment) -> f64 {
         extremes(probability, worth).1
     }

@@ -1,8 +1,9 @@
 //! A greedy sweep that skips the actions which cannot be best.
 //!
 //! If V rises by at least δ everywhere, every action's value rises by at least γ δ. So a value from
-//! an earlier sweep stays a *floor*, once it is moved by the least change since. An adversary only
-//! raises an action's value, so its plain mean is another floor, and a cheap one.
+//! an earlier sweep stays a *floor*, once it is moved by the least change since. The mean under any
+//! weights that the adversary could choose is another floor, and a cheap one. Its last answer to the
+//! action makes that floor tight, and until it has given one, the model's own probabilities serve.
 
 use super::bellman::{Bellman, Residual};
 use crate::arrays::{dot, extent, gather, largest_magnitude, position_of_least};
@@ -12,7 +13,9 @@ use crate::mdp::Model;
 const CAUTION: f64 = 1e-9;
 
 pub(super) struct ActionBounds {
-    /// By choice: the mean of its outcomes' costs.
+    /// By outcome: the adversary's last weights for its action. It is empty if there is no adversary.
+    weights: Vec<f64>,
+    /// By choice: the mean of its outcomes' costs under those weights.
     mean_cost: Vec<f64>,
     /// By choice: its floor, less `rise`.
     floors: Vec<f64>,
@@ -20,7 +23,10 @@ pub(super) struct ActionBounds {
     rise: f64,
     /// V at the last sweep.
     values: Vec<f64>,
-    pub(super) largest_cost: f64,
+    /// The largest cost of an outcome, plus the largest of a state.
+    largest_cost: f64,
+    /// The most outcomes that any choice has.
+    widest: usize,
 }
 
 impl ActionBounds {
@@ -28,23 +34,40 @@ impl ActionBounds {
         let mean =
             |row: std::ops::Range<usize>| dot(&model.probability[row.clone()], &model.cost[row]);
         let mean_cost: Vec<f64> = model.outcomes.iter().map(mean).collect();
-        let largest_cost = largest_magnitude(&model.cost);
+        let largest_cost = largest_magnitude(&model.cost) + largest_magnitude(&model.state_cost);
+        let widest = model.outcomes.iter().map(|row| row.len()).max().unwrap_or(0);
         let values = vec![0.0; model.states.len()];
-        Self { floors: mean_cost.clone(), mean_cost, rise: 0.0, values, largest_cost }
+        Self {
+            weights: Vec::new(),
+            floors: mean_cost.clone(),
+            mean_cost,
+            rise: 0.0,
+            values,
+            largest_cost,
+            widest,
+        }
     }
 
-    /// Moves the floors to `values`, and returns what to add to one to read it safely.
+    /// The most that rounding can have changed a residual that was found with these bounds. The mean
+    /// of an action's costs, the mean of its successors' values and the total of its probabilities each
+    /// err by half an ulp a term. The adversary may add its `accuracy`.
+    pub(super) fn rounding(&self, residual: Residual, accuracy: f64) -> f64 {
+        let relative = (2 * self.widest + 8) as f64 * f64::EPSILON + accuracy;
+        relative * (self.largest_cost + residual.magnitude)
+    }
+
+    /// Moves the floors to `values`, and returns how far to lower one to read it safely.
     fn follow(&mut self, values: &[f64], discount: f64) -> f64 {
         self.values.iter_mut().zip(values).for_each(|(old, new)| *old = new - *old);
         self.rise += discount * extent(&self.values).0;
         self.values.copy_from_slice(values);
-        self.rise - CAUTION * (self.rise.abs() + self.largest_cost + largest_magnitude(values))
+        CAUTION * (self.rise.abs() + self.largest_cost + largest_magnitude(values))
     }
 
     #[inline(always)]
     fn mean(&self, model: &Model, choice: usize) -> f64 {
         let row = model.outcomes.get(choice);
-        let onward = gather(&model.probability[row.clone()], &model.to[row], &self.values);
+        let onward = gather(&self.weights[row.clone()], &model.to[row], &self.values);
         self.mean_cost[choice] + model.discount() * onward
     }
 }
@@ -83,8 +106,11 @@ impl Bellman {
     // A wasm engine optimises a function between calls, so a first solve needs it to be one.
     #[inline(never)]
     pub(super) fn choose(&mut self, bounds: &mut ActionBounds, policy: &mut [f64]) -> Residual {
-        let Self { model, adversary, values, chain, residual, worth, weights, .. } = self;
-        let lift = bounds.follow(values, model.discount());
+        let Self { model, adversary, values, chain, residual, worth, .. } = self;
+        if bounds.weights.is_empty() {
+            bounds.weights.extend_from_slice(&model.probability);
+        }
+        let caution = bounds.follow(values, model.discount());
         chain.clear();
         policy.fill(0.0);
         for (state, choices) in model.choices.iter().enumerate() {
@@ -94,22 +120,26 @@ impl Bellman {
                 let leader = first + position_of_least(&bounds.floors[choices.clone()]);
                 let (mut best, mut least) = (leader, f64::INFINITY);
                 for choice in (leader..choices.end).chain(first..leader) {
-                    if bounds.floors[choice] + lift >= least {
+                    if bounds.floors[choice] + bounds.rise - caution >= least {
                         continue;
                     }
                     let must_ask = choice == leader;
                     let mut value = if must_ask { 0.0 } else { bounds.mean(model, choice) };
-                    if must_ask || value < least {
-                        let row = here.outcomes(choice - first);
-                        here.write_worths(row.clone(), model.discount(), values, worth);
-                        let (alone, worth) = (here.only(choice - first), &worth[row.clone()]);
-                        value = adversary.respond(alone, &[1.0], worth, &mut weights[row]);
+                    if must_ask || value - caution < least {
+                        let alone = here.only(choice - first);
+                        let (worth, weights) = (
+                            &mut worth[..alone.to.len()],
+                            &mut bounds.weights[model.outcomes.get(choice)],
+                        );
+                        alone.write_worths(0..worth.len(), model.discount(), values, worth);
+                        value = adversary.respond(alone, &[1.0], worth, weights);
+                        bounds.mean_cost[choice] = dot(weights, alone.cost);
                     }
                     bounds.floors[choice] = value - bounds.rise;
                     (best, least) = if value < least { (choice, value) } else { (best, least) };
                 }
-                let row = here.outcomes(best - first);
-                chain.extend(&here.to[row.clone()], &weights[row], model.discount());
+                let row = model.outcomes.get(best);
+                chain.extend(&model.to[row.clone()], &bounds.weights[row], model.discount());
                 residual[state] += least;
                 policy[best] = 1.0;
             }

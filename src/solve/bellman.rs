@@ -11,9 +11,6 @@ use crate::linear::{Chain, Linear};
 use crate::mdp::{Criterion, Model};
 use crate::objective::Objective;
 
-/// Past this many Newton steps the result is returned with the error bound that it has.
-pub(crate) const MOST_ROUNDS: usize = 5000;
-
 /// A model and an objective, with the current values and all scratch space.
 pub(crate) struct Bellman {
     /// It may be replaced by one with the same states, choices and number of outcomes.
@@ -28,6 +25,8 @@ pub(crate) struct Bellman {
     pub(crate) residual: Vec<f64>,
     /// How far off the values may be, if they have been settled since the last sweep began.
     pub(crate) uncertainty: f64,
+    /// Whether the last solve was stopped by the limit on its rounds.
+    pub(super) ran_out: bool,
     // For one state at a time.
     pub(crate) worth: Vec<f64>,
     pub(crate) weights: Vec<f64>,
@@ -95,6 +94,7 @@ impl Bellman {
             linear: Linear::default(),
             residual: vec![0.0; states],
             uncertainty: f64::INFINITY,
+            ran_out: false,
             worth: vec![0.0; widest],
             weights: vec![0.0; widest],
         }
@@ -110,11 +110,18 @@ impl Bellman {
     /// As [`evaluate`](Self::evaluate), with a result that no earlier call can have touched.
     pub(crate) fn evaluate_afresh(&mut self, policy: &[f64]) -> f64 {
         self.values.fill(0.0);
+        self.linear.forget();
         self.evaluate(policy)
     }
 
     pub(crate) fn objective(&self) -> f64 {
         crate::arrays::dot(&self.model.start, &self.values)
+    }
+
+    /// Past this many rounds a result is returned with the error bound that it has. A change may need
+    /// a round for each state that it crosses.
+    pub(super) fn most_rounds(&self) -> usize {
+        5000 + 2 * self.values.len()
     }
 
     /// Takes Newton steps, from the sweep that gave `residual`, until it is within `tolerance`.
@@ -125,20 +132,32 @@ impl Bellman {
         tolerance: f64,
     ) -> Residual {
         let (mut stall, mut accuracy) = (Stall::new(), 1.0_f64);
-        for _ in 0..MOST_ROUNDS {
+        self.ran_out = true;
+        for _ in 0..self.most_rounds() {
             if residual.largest <= tolerance || stall.reached(residual) {
+                self.ran_out = false;
                 break;
             }
             // While the adversary is still changing its mind, a rough solve is enough.
             accuracy *= 1e-3;
             let needed = tolerance.max(f64::EPSILON * residual.magnitude) / residual.largest;
-            self.linear.solve(&self.chain, &mut self.residual, accuracy.max(0.3 * needed).min(0.1));
-            self.values.iter_mut().zip(&self.residual).for_each(|(value, step)| *value += step);
+            self.newton_step(accuracy.max(0.3 * needed).min(0.1));
             residual = self.sweep(policy);
         }
         let rounding = self.relative_rounding(self.worth.len()) * residual.magnitude;
         self.uncertainty = self.model.criterion.total(residual.largest + rounding);
         residual
+    }
+
+    /// Solves the last sweep's linear system, until its residual has shrunk by the factor `reduction`.
+    pub(super) fn newton_step(&mut self, reduction: f64) {
+        self.linear.solve(&self.chain, &mut self.residual, &self.values, reduction);
+        self.take_step();
+    }
+
+    /// Adds to the values the step that has taken the residual's place.
+    pub(super) fn take_step(&mut self) {
+        self.values.iter_mut().zip(&self.residual).for_each(|(value, step)| *value += step);
     }
 
     pub(crate) fn sweep(&mut self, policy: &[f64]) -> Residual {

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Bellman, Gradient};
+use super::{Bellman, DEFAULT_TOLERANCE, Gradient, Shortfall};
 use crate::arrays::{Matrix, Vector};
 use crate::error::Result;
 use crate::mdp::{Model, Policy};
@@ -18,6 +18,14 @@ pub struct Evaluation {
     pub values: Vector,
     /// A proven bound on the largest error in `values`.
     pub error_bound: f64,
+    /// Whether `errorBound` is within 1e-8, the default tolerance of `solve`.
+    pub converged: bool,
+    /// Why it is not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shortfall: Option<Shortfall>,
+    /// Q(s,a): the value of playing an action once, for sure, with `values` after it. It is +∞ where
+    /// a state lacks the action.
+    pub action_values: Matrix,
     /// The derivative in each π(a|s), up to a constant in each row. It may be infinite.
     pub gradient: Matrix,
     /// The derivative in the logits of a softmax policy.
@@ -60,9 +68,14 @@ impl Model {
     ) -> Result<Evaluation> {
         let policy = self.read_policy(policy)?;
         let mut bellman = Bellman::new(self, objective)?;
-        let residual = bellman.sweep(&policy);
-        let residual = bellman.settle(&policy, residual, 0.0);
-        let error_bound = bellman.error_bound(&policy, residual);
+        let mut solve = |bellman: &mut Bellman, _| {
+            let residual = bellman.sweep(&policy);
+            let residual = bellman.settle(&policy, residual, 0.0);
+            bellman.error_bound(&policy, residual)
+        };
+        let bound = solve(&mut bellman, 0.0);
+        let error_bound = bellman.refine(bound, DEFAULT_TOLERANCE, &mut solve).unwrap_or(bound);
+        let shortfall = bellman.shortfall(error_bound, DEFAULT_TOLERANCE);
 
         let (mut gradient, mut reweighting) =
             (Gradient::default(), Vec::with_capacity(self.to.len()));
@@ -80,8 +93,11 @@ impl Model {
         let correction = Vector(bellman.correction(&policy, &gradient.occupancy));
         Ok(Evaluation {
             value: gradient.value,
+            action_values: bellman.action_values(),
             values: Vector(bellman.values),
             error_bound,
+            converged: shortfall.is_none(),
+            shortfall,
             gradient: self.tabulate(&gradient.direct(&self.choices)),
             softmax_gradient: self.tabulate(&gradient.softmax(&self.choices, &policy)),
             correction,

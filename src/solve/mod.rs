@@ -1,11 +1,16 @@
 //! Exact answers: a policy's values and gradient, and the optimum.
 
 mod action_elimination;
+mod action_values;
 mod bellman;
 mod evaluate;
 mod gradient;
 mod joint_newton;
 mod optimum;
+mod outward;
+mod policy_iteration;
+mod refine;
+mod search;
 mod surface;
 
 pub(crate) use bellman::Bellman;
@@ -13,4 +18,5 @@ pub use evaluate::Evaluation;
 pub(crate) use gradient::Scratch;
 pub(crate) use optimum::{DEFAULT_TOLERANCE, solve_options};
 pub use optimum::{Solution, SolveOptions};
+pub use refine::Shortfall;
 pub(crate) use surface::{Gradient, PolicySpace, Surface};

@@ -1,16 +1,11 @@
-//! The optimal values and a policy that attains them, by partial policy iteration.
-//!
-//! Each round improves the policy and then evaluates it against the adversary, only as finely as
-//! the residual warrants. The evaluation's tolerance at least halves every round, so the method
-//! turns into exact policy iteration, which cannot cycle. A large model tries `joint_newton.rs` first.
+//! The optimal values and a policy that attains them, as callers see them.
 
 use serde::Serialize;
 use serde_json::Value;
 
-use super::bellman::{Bellman, MOST_ROUNDS, Stall};
+use super::{Bellman, Shortfall};
 use crate::arrays::{Matrix, Vector};
 use crate::error::Result;
-use crate::linear::DENSE_LIMIT;
 use crate::mdp::Model;
 use crate::objective::Objective;
 use crate::settings::{Domain, Entry, builder, settings};
@@ -29,6 +24,14 @@ pub struct Solution {
     pub policy: Matrix,
     /// A proven bound on the largest error in `values`.
     pub error_bound: f64,
+    /// Whether `errorBound` is within the tolerance.
+    pub converged: bool,
+    /// Why it is not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shortfall: Option<Shortfall>,
+    /// Q(s,a): the value of playing an action once, for sure, with `values` after it. It is +∞ where
+    /// a state lacks the action.
+    pub action_values: Matrix,
 }
 
 builder! {
@@ -79,48 +82,25 @@ impl Model {
     ) -> Result<Solution> {
         let SolveSettings { tolerance } = solve_options().read(options)?;
         let mut bellman = Bellman::new(self, objective)?;
-        let (policy, error_bound) = bellman.optimise(tolerance, progress);
+        let (mut policy, mut error_bound) = bellman.optimise(tolerance, progress);
+        let mut refined_policy = Vec::new();
+        let refined = bellman.refine(error_bound, tolerance, &mut |relative, tolerance| {
+            let bound;
+            (refined_policy, bound) = relative.optimise(tolerance, progress);
+            bound
+        });
+        if let Some(bound) = refined {
+            (policy, error_bound) = (refined_policy, bound);
+        }
+        let shortfall = bellman.shortfall(error_bound, tolerance);
         Ok(Solution {
             value: bellman.objective(),
-            values: Vector(bellman.values),
             policy: self.tabulate(&policy),
             error_bound,
+            converged: shortfall.is_none(),
+            shortfall,
+            action_values: bellman.action_values(),
+            values: Vector(bellman.values),
         })
-    }
-}
-
-impl Bellman {
-    /// Leaves the optimal values in `self`, and returns an optimal policy and the error bound.
-    pub(crate) fn optimise(
-        &mut self,
-        tolerance: f64,
-        progress: &mut dyn FnMut(f64),
-    ) -> (Vec<f64>, f64) {
-        let criterion = self.model.criterion;
-        let mut policy = vec![0.0; self.model.action.len()];
-        if self.values.len() > DENSE_LIMIT
-            && let Some(bound) = self.joint_newton(&mut policy, tolerance, progress)
-        {
-            return (policy, bound);
-        }
-        let (mut stall, mut slack) = (Stall::new(), f64::INFINITY);
-        let mut residual = self.improve(&mut policy);
-        for _ in 0..MOST_ROUNDS {
-            progress(criterion.total(residual.largest));
-            if stall.reached(residual) {
-                break;
-            }
-            if residual.largest <= residual.goal(tolerance, criterion) {
-                let bound = self.error_bound(&policy, residual);
-                if bound <= tolerance {
-                    return (policy, bound);
-                }
-            }
-            slack = (0.5 * slack).min(0.02 * residual.largest);
-            self.settle(&policy, residual, slack);
-            residual = self.improve(&mut policy);
-        }
-        let bound = self.error_bound(&policy, residual);
-        (policy, bound)
     }
 }

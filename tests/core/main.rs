@@ -13,4 +13,6 @@ mod reference;
 mod robust;
 mod sampling;
 mod standalone;
+mod structured;
+mod textbook;
 mod typed;

@@ -1,10 +1,10 @@
 //! `solve`, against other policies and against plain value iteration.
 
 use rand::RngExt;
-use riskgrad::{Model, json, risk};
-use serde_json::Value;
+use riskgrad::{Model, Shortfall, json};
 
 use crate::common::*;
+use crate::textbook::value_iteration;
 
 #[test]
 fn no_policy_beats_it_and_its_own_attains_it() {
@@ -42,59 +42,6 @@ fn no_policy_beats_it_and_its_own_attains_it() {
             }
         }
     }
-}
-
-/// The worst mean within an L1 ball, from its definition.
-fn worst_in_l1(odds: &[f64], worths: &[f64], radius: f64) -> f64 {
-    let mut outcomes: Vec<(f64, f64)> = worths.iter().copied().zip(odds.iter().copied()).collect();
-    outcomes.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let (top, mut left) = (outcomes[outcomes.len() - 1].0, radius / 2.0);
-    let term = |&(worth, p): &(f64, f64)| {
-        let moved = p.min(left);
-        left -= moved;
-        (p - moved) * worth + moved * top
-    };
-    outcomes.iter().map(term).sum()
-}
-
-/// The textbook method, which shares nothing with the solver but `risk`.
-fn value_iteration(model: &Model, name: &Value) -> Vec<f64> {
-    let (document, measure) = (document(model), objective(name));
-    let index = |state: &Value| model.states().iter().position(|name| state == name).unwrap();
-    let number = |value: &Value| value.as_f64().unwrap_or(0.0);
-    let rows = document["transitions"]
-        .as_array()
-        .unwrap()
-        .chunk_by(|a, b| a["from"] == b["from"] && a["action"] == b["action"]);
-    let rows: Vec<(usize, Vec<f64>, Vec<_>)> = rows
-        .map(|row| {
-            (
-                index(&row[0]["from"]),
-                row.iter().map(|each| number(&each["probability"])).collect(),
-                row.iter().map(|each| (index(&each["to"]), number(&each["cost"]))).collect(),
-            )
-        })
-        .collect();
-    let costs: Vec<f64> =
-        model.states().iter().map(|state| number(&document["stateCosts"][state])).collect();
-    let (discount, mut values) = (number(&document["discount"]), costs.clone());
-    for _ in 0..(-30.0 / discount.ln()) as usize {
-        let mut best = vec![f64::NAN; values.len()];
-        for (from, odds, ends) in &rows {
-            let worths: Vec<f64> =
-                ends.iter().map(|&(to, cost)| cost + discount * values[to]).collect();
-            best[*from] = best[*from].min(match name["radius"].as_f64() {
-                Some(radius) => worst_in_l1(odds, &worths, radius),
-                None => risk(&measure, odds, &worths).unwrap().value,
-            });
-        }
-        values = costs
-            .iter()
-            .zip(best)
-            .map(|(cost, best)| cost + if best.is_nan() { 0.0 } else { best })
-            .collect();
-    }
-    values
 }
 
 fn ring(states: usize, random: &mut Random) -> Model {
@@ -161,7 +108,9 @@ fn the_optimum_of_a_large_model_leaves_nothing_to_gain() {
             let policy = best.policy.to_rows();
             let attained = model.evaluate(&objective(&name), &policy).unwrap();
             assert!(best.error_bound <= 1e-8, "{name}: the bound is {}", best.error_bound);
-            assert!(distance(&attained.values, &best.values) < 3e-8, "{name}");
+            for (attained, value) in attained.values.iter().zip(best.values.iter()) {
+                assert!((attained - value).abs() <= best.error_bound + 1e-12, "{name}");
+            }
             let gain = model.certify(&objective(&name), &policy, &json!({})).unwrap().bellman_bound;
             assert!(gain < 1e-6, "{name}: {gain}");
         }
@@ -198,5 +147,53 @@ fn cliffwalk_has_the_known_optima() {
             distance(&[1.0, 0.25].map(|alpha| optimum(&model, &cvar(alpha))), &[neutral, cautious])
                 < 1e-4
         );
+    }
+}
+
+#[test]
+fn action_values_are_those_of_playing_an_action_for_sure() {
+    let model = listed(
+        0.5,
+        &[
+            ("s", "safe", "t", 1.0, 3.0),
+            ("s", "risky", "t", 0.9, 0.0),
+            ("s", "risky", "end", 0.1, 10.0),
+            ("t", "safe", "end", 1.0, 2.0),
+        ],
+    );
+    // The risky action is worth 1 with probability 0.9, and otherwise 10.
+    let cases = [
+        (json!({ "kind": "mean" }), 1.9),
+        (json!({ "kind": "cvar", "alpha": 0.2 }), 5.5),
+        (robust("l1", "s", 0.4, 0.0), 3.7),
+    ];
+    let policy = [vec![0.5, 0.5], vec![1.0, 0.0], vec![0.0; 2]];
+    for (name, risky) in cases {
+        let best = model.solve(&objective(&name), &json!({})).unwrap();
+        let found = model.evaluate(&objective(&name), &policy).unwrap();
+        for rows in [best.action_values.to_rows(), found.action_values.to_rows()] {
+            assert!(distance(&rows[0], &[4.0, risky]) < 1e-9, "{name}: {rows:?}");
+            assert_eq!(rows[1..], [[2.0, f64::INFINITY], [f64::INFINITY; 2]], "{name}");
+        }
+    }
+}
+
+#[test]
+fn large_values_are_proven_to_the_tolerance_or_say_why_not() {
+    // The discount is 1 − 2⁻¹³, so that the values below are exact.
+    let outcomes = [("s", "a", "s", 0.5, 100.0), ("s", "a", "s", 0.5, 300.0)];
+    let model = listed(1.0 - 1.0 / 8192.0, &outcomes);
+    for (alpha, truth) in [(1.0, 200.0 * 8192.0), (0.5, 300.0 * 8192.0)] {
+        let solve =
+            |tolerance| model.solve(&cvar(alpha), &json!({ "tolerance": tolerance })).unwrap();
+        let (reached, missed) = (solve(1e-8), solve(1e-12));
+        assert!(reached.converged && reached.error_bound <= 1e-8, "{reached:?}");
+        assert!(!missed.converged && missed.error_bound > 1e-12, "{missed:?}");
+        assert_eq!((reached.shortfall, missed.shortfall), (None, Some(Shortfall::Rounding)));
+        for found in [reached, missed] {
+            assert!((found.value - truth).abs() <= found.error_bound, "{found:?}");
+        }
+        let found = model.evaluate(&cvar(alpha), &[vec![1.0]]).unwrap();
+        assert!(found.converged && (found.value - truth).abs() <= found.error_bound, "{found:?}");
     }
 }

@@ -1,0 +1,55 @@
+//! Each way of solving a large component, against the dense elimination of the whole system.
+
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus as Random;
+
+use super::dense::eliminate;
+use super::{Chain, Linear};
+
+const STATES: usize = 400;
+
+/// Gives one of a state's three successors.
+type Successor = fn(state: usize, outcome: usize, random: &mut Random) -> usize;
+
+const SHAPES: [(&str, Successor); 5] = [
+    ("line", |state, outcome, _| (state + outcome).clamp(1, STATES) - 1),
+    ("hub", |state, outcome, _| [0, state.max(1) - 1, (state + 1) % STATES][outcome]),
+    ("torus", |state, outcome, _| (state + [1, 20, STATES - 1][outcome]) % STATES),
+    ("random", |_, _, random| random.random_range(0..STATES)),
+    ("blocks", |state, _, random| random.random_range(state / 100 * 100..STATES)),
+];
+
+#[test]
+fn values_and_occupancy_match_dense_elimination() {
+    let random = &mut Random::seed_from_u64(1);
+    // It is shared, so that each system meets what was remembered of a different one.
+    let mut linear = Linear::default();
+    for discount in [0.5, 0.99, 0.9999] {
+        for (shape, successor) in SHAPES {
+            let (mut chain, mut transposed) = (Chain::default(), Chain::default());
+            for state in 0..STATES {
+                let masses = [(); 3].map(|()| random.random_range(0.1..1.0));
+                for (outcome, mass) in masses.iter().enumerate() {
+                    let weight = discount * mass / masses.iter().sum::<f64>();
+                    chain.push(successor(state, outcome, random) as u32, weight);
+                }
+                chain.end_row();
+            }
+            chain.transpose_into(&mut transposed);
+            let b: Vec<f64> = (0..STATES).map(|_| random.random()).collect();
+            let (mut values, mut occupancy) = (b.clone(), b.clone());
+            linear.solve(&chain, &mut values, &b, 1e-13);
+            linear.occupancy(&chain, &b, &mut occupancy);
+            for (found, system) in [(values, &chain), (occupancy, &transposed)] {
+                let mut truth = b.clone();
+                eliminate((0..STATES).map(|state| system.row(state)), &mut Vec::new(), &mut truth);
+                for (found, truth) in found.iter().zip(truth) {
+                    assert!(
+                        (found / truth - 1.0).abs() < 1e-8,
+                        "{shape}, {discount}: {found} is not {truth}"
+                    );
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,26 @@
+//! Q(s,a): the value of playing one action for sure, with the current values after it.
+
+use super::bellman::Bellman;
+use crate::adversary::BestPolicy;
+use crate::arrays::{Matrix, dot};
+
+impl Bellman {
+    /// Q by state and action, with +∞ where a state lacks the action.
+    pub(super) fn action_values(&mut self) -> Matrix {
+        let is_mean = self.adversary.best_policy_kind() == BestPolicy::ByMean;
+        let mut found = Vec::with_capacity(self.model.action.len());
+        for state in 0..self.values.len() {
+            self.write_worths(state);
+            let here = self.model.state_choices(state);
+            for (choice, row) in here.rows().enumerate() {
+                let (worth, weights) = (&self.worth[row.clone()], &mut self.weights[row.clone()]);
+                let onward = match is_mean {
+                    true => dot(&here.probability[row], worth),
+                    false => self.adversary.respond(here.only(choice), &[1.0], worth, weights),
+                };
+                found.push(self.model.state_cost[state] + onward);
+            }
+        }
+        self.model.tabulate_or(f64::INFINITY, &found)
+    }
+}

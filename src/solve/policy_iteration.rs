@@ -1,0 +1,47 @@
+//! The sure way to the optimum: partial policy iteration.
+//!
+//! Each round improves the policy and then evaluates it against the adversary, only as finely as
+//! the residual warrants. The evaluation's tolerance at least halves every round, so the method
+//! turns into exact policy iteration, which cannot cycle.
+
+use std::ops::ControlFlow::{Break, Continue};
+
+use super::outward::Unvisited;
+use super::search::Search;
+
+/// A policy is evaluated to at most this share of the residual that it was chosen with.
+const ROUGH: f64 = 0.02;
+
+impl Search<'_> {
+    /// Returns the error bound. With `sweeps_outward`, slow progress is met with the sweeps of
+    /// `outward.rs`. Their guess may not help, so the wait between guesses doubles.
+    pub(super) fn policy_iteration(&mut self, sweeps_outward: bool) -> f64 {
+        let (mut slack, mut slow_rounds) = (f64::INFINITY, 0_usize);
+        loop {
+            let residual = match self.begin_round() {
+                Break(bound) => return bound,
+                Continue(residual) => residual,
+            };
+            slack = (0.5 * slack).min(ROUGH * residual.largest);
+            self.bellman.settle(&self.policy, residual, slack);
+            if sweeps_outward && self.idle_rounds >= 2 {
+                slow_rounds += 1;
+                if slow_rounds.is_power_of_two() {
+                    self.try_guess(slack);
+                }
+                self.sweep_outward(Unvisited::Unchanged);
+            }
+        }
+    }
+
+    /// Evaluates the policy that the guess suggests, and keeps its value in each state where it is
+    /// the better one. The least of two policies' values is still an upper bound that T only lowers,
+    /// so no progress is lost.
+    fn try_guess(&mut self, slack: f64) {
+        let before = self.bellman.values.clone();
+        self.sweep_outward(Unvisited::Alike);
+        let residual = self.bellman.improve(&mut self.policy);
+        self.bellman.settle(&self.policy, residual, slack);
+        self.bellman.values.iter_mut().zip(before).for_each(|(value, old)| *value = value.min(old));
+    }
+}

@@ -1,0 +1,115 @@
+//! `solve` on models that mix slowly: corridors, queues and grids.
+
+use rand::RngExt;
+use rand::seq::SliceRandom;
+use riskgrad::{Model, json};
+
+use crate::common::*;
+use crate::textbook::bellman_operator;
+
+/// From, action, to, probability and cost.
+type Outcome = (usize, usize, usize, f64, f64);
+
+fn numbered(discount: f64, outcomes: &[Outcome]) -> Model {
+    let rows = outcomes.iter().filter(|outcome| outcome.3 > 0.0).map(
+        |(from, action, to, probability, cost)| {
+            format!("s{from},a{action},s{to},{probability},{cost}\n")
+        },
+    );
+    let text = format!("from,action,to,probability,cost\n{}", rows.collect::<String>());
+    Model::from_csv(&text, &json!({ "discount": discount })).unwrap()
+}
+
+/// A line of states. `actions` gives each action's cost and its chances of moving down and up by one.
+fn line<const N: usize>(states: usize, actions: impl Fn(usize) -> [[f64; 3]; N]) -> Vec<Outcome> {
+    let mut outcomes = Vec::new();
+    for from in 0..states {
+        for (action, [cost, down, up]) in actions(from).into_iter().enumerate() {
+            let ends = [
+                (from.saturating_sub(1), down),
+                (from, 1.0 - down - up),
+                ((from + 1).min(states - 1), up),
+            ];
+            outcomes.extend(ends.map(|(to, probability)| (from, action, to, probability, cost)));
+        }
+    }
+    outcomes
+}
+
+/// A move goes to either side instead with chance 0.1. The last cell is the goal.
+fn grid(side: usize, mut cost: impl FnMut() -> f64) -> Vec<Outcome> {
+    let mut outcomes = Vec::new();
+    for from in 0..side * side - 1 {
+        let (row, column, cost) = (from / side, from % side, cost());
+        let (back, on) = (|at: usize| at.saturating_sub(1), |at: usize| (at + 1).min(side - 1));
+        let cells =
+            [(back(row), column), (row, on(column)), (on(row), column), (row, back(column))];
+        for action in 0..4 {
+            for (turn, probability) in [(0, 0.8), (1, 0.1), (3, 0.1)] {
+                let (row, column) = cells[(action + turn) % 4];
+                outcomes.push((from, action, row * side + column, probability, cost));
+            }
+        }
+    }
+    outcomes
+}
+
+#[test]
+fn it_crosses_a_long_corridor() {
+    let steps = |from| [(from, 0, from, 1.0, 1.0), (from, 1, from + 1, 1.0, 1.0)];
+    let model = numbered(0.9999, &(0..6000).flat_map(steps).collect::<Vec<_>>());
+    let first = model.states().iter().position(|name| &**name == "s0").unwrap();
+    let truth = (1.0 - 0.9999_f64.powi(6000)) / (1.0 - 0.9999);
+    assert_close(truth, 4512.048, 1e-7, "the closed form");
+    for name in all_objectives(0.5, 0.2).iter().filter(|name| name["tau"] != 0.1) {
+        let best = model.solve(&objective(name), &json!({ "tolerance": 1e-6 })).unwrap();
+        assert!(best.converged, "{name}: the bound is {}", best.error_bound);
+        assert!((best.values[first] - truth).abs() < 1e-6, "{name}: {}", best.values[first]);
+        assert_eq!(best.policy.to_rows()[first], [0.0, 1.0], "{name}");
+    }
+}
+
+/// T is a contraction, so a small residual under the textbook operator proves the values.
+#[test]
+fn its_values_are_a_fixed_point_however_the_states_are_numbered() {
+    let (random, discount) = (&mut seeded(8), 0.999);
+    let queue = line(600, |length| {
+        [0.2, 0.4, 0.6]
+            .map(|service| [0.01 * length as f64 + 20.0 * service * service, service, 0.35])
+    });
+    let river = line(400, |at| {
+        [
+            [if at == 0 { -0.005 } else { 0.0 }, 1.0, 0.0],
+            [if at == 399 { -1.0 } else { 0.0 }, 0.05, 0.35],
+        ]
+    });
+    // Every state can be repaired, which leads back to the first.
+    let mut machine = line(500, |wear| [[0.002 * wear as f64, 0.1, 0.3]]);
+    machine.extend((0..500).map(|from| (from, 1, 0, 1.0, 150.0)));
+    let (even, rough) = (grid(25, || 1.0), grid(25, || random.random_range(0.1..2.0)));
+    let names = [
+        json!({ "kind": "mean" }),
+        json!({ "kind": "worst-case" }),
+        json!({ "kind": "cvar", "alpha": 0.8 }),
+        json!({ "kind": "cvar", "alpha": 0.3 }),
+        robust("l1", "sa", 0.2, 0.0),
+    ];
+    for (case, mut outcomes) in [queue, river, machine, even, rough].into_iter().enumerate() {
+        for _ in 0..2 {
+            let model = numbered(discount, &outcomes);
+            for name in &names {
+                let best = model.solve(&objective(name), &json!({ "tolerance": 1e-6 })).unwrap();
+                let next = bellman_operator(&model, name)(&best.values);
+                let attained = model.evaluate(&objective(name), &best.policy.to_rows()).unwrap();
+                assert!(best.converged && attained.converged, "case {case}, {name}");
+                for ((value, next), own) in best.values.iter().zip(next).zip(attained.values.iter())
+                {
+                    let error = (next - value).abs() / (1.0 - discount);
+                    assert!(error <= best.error_bound + 1e-8, "case {case}, {name}: {error}");
+                    assert!((own - value).abs() <= best.error_bound + 1e-8, "case {case}, {name}");
+                }
+            }
+            outcomes.shuffle(random);
+        }
+    }
+}
