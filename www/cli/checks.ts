@@ -9,8 +9,8 @@ import type { Checks } from "../lessons/compile.js";
 import { type Part, splitFact } from "../lessons/lesson.js";
 import { parsePanels } from "../panels/registry.js";
 import { shorten } from "../widgets/format.js";
+import { plain } from "./output.js";
 import { replay, train, withModel } from "./replay.js";
-import { plain } from "./terminal.js";
 
 const UNHURRIED = { seconds: Infinity };
 const ON_AXIS = ["axis", "theta", "startTheta", "optimalTheta"];

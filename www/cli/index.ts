@@ -2,10 +2,11 @@
 
 import { RELEASE } from "../experiment/document.js";
 import { lesson } from "./lesson.js";
+import { ClosedPipe, plain, print } from "./output.js";
 import { run } from "./run.js";
 import { serve } from "./serve.js";
 import { solve } from "./solve.js";
-import { plain, UsageError } from "./terminal.js";
+import { UsageError } from "./terminal.js";
 
 const HELP = `riskgrad ${RELEASE}: risk-averse and robust Markov decision processes
 
@@ -28,24 +29,23 @@ riskgrad run EXPERIMENT.json|LINK|FOLDER... [--against ASSIGNMENT] [--scores FIL
 riskgrad lesson FILE.md [--output FILE.html]
     Writes a lesson as one offline HTML file, by default beside its source.
 
-Exit codes: 0 done, 1 an input could not be used, 2 the command was mistyped.`;
+Exit codes: 0 done, 1 an input could not be used or the output not written,
+2 the command was mistyped.`;
 
 const COMMANDS: Record<string, (args: string[]) => Promise<void>> = { serve, solve, run, lesson };
 
 async function main(args: string[]): Promise<void> {
   const [first = "serve"] = args;
-  if (first === "help" || args.some((arg) => arg === "--help" || arg === "-h"))
-    return console.log(HELP);
-  if (first === "--version") return console.log(RELEASE);
+  if (first === "help" || args.some((arg) => arg === "--help" || arg === "-h")) return print(HELP);
+  if (first === "--version") return print(RELEASE);
   if (first.startsWith("-")) return serve(args);
   const command = Object.hasOwn(COMMANDS, first) ? COMMANDS[first] : undefined;
   if (!command) throw new UsageError(`there is no command "${first}"`);
   await command(args.slice(1));
 }
 
-// A reader such as `head` may close the pipe early.
-process.stdout.on("error", () => process.exit());
 main(process.argv.slice(2)).catch((error: NodeJS.ErrnoException) => {
+  if (error instanceof ClosedPipe) return;
   const isUsage = error instanceof UsageError || error.code?.startsWith("ERR_PARSE_ARGS");
   console.error(`riskgrad: ${plain(error.message)}${isUsage ? "\nSee riskgrad --help." : ""}`);
   process.exitCode = isUsage ? 2 : 1;

@@ -1,6 +1,6 @@
 // `riskgrad lesson`: a Markdown lesson as one offline page.
 
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { dirname, extname, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { lookup } from "mrmime";
@@ -8,6 +8,7 @@ import { init } from "../api/init.js";
 import { compile } from "../lessons/compile.js";
 import { assemblePage } from "../lessons/page.js";
 import { CHECKS } from "./checks.js";
+import { print, save } from "./output.js";
 import { BUILT } from "./serve.js";
 import { onlyFile, readFile, UsageError } from "./terminal.js";
 
@@ -28,9 +29,9 @@ export async function lesson(args: string[]): Promise<void> {
   };
   await init();
   const compiled = compile(await readFile(file), image, CHECKS);
-  writeFileSync(
-    output,
-    assemblePage(readFileSync(join(BUILT, "riskgrad-lab.js"), "utf8"), { lesson: compiled }),
-  );
-  console.log(`Wrote ${output}`);
+  const page = assemblePage(readFileSync(join(BUILT, "riskgrad-lab.js"), "utf8"), {
+    lesson: compiled,
+  });
+  save(output, page);
+  await print(`Wrote ${output}`);
 }

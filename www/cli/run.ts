@@ -1,6 +1,5 @@
 // `riskgrad run`: a table of replayed submissions.
 
-import { writeFile } from "node:fs/promises";
 import { resolve, sep } from "node:path";
 import { parseArgs } from "node:util";
 import { init } from "../api/init.js";
@@ -9,9 +8,10 @@ import { type Rows, tableFile } from "../widgets/files.js";
 import { showGap } from "../widgets/format.js";
 import { readAssignment } from "./assignment.js";
 import { checkOf, type Mark, mark } from "./marking.js";
+import { plain, printJson, printTable, progress, save } from "./output.js";
 import { scoreRows } from "./scores.js";
 import { findSubmissions } from "./submissions.js";
-import { numberOption, plain, printJson, printTable, progress, UsageError } from "./terminal.js";
+import { numberOption, UsageError } from "./terminal.js";
 
 function replayed(row: Mark): Rows[0] {
   if ("error" in row) return ["", "", "", "", ""];
@@ -75,12 +75,14 @@ export async function run(args: string[]): Promise<void> {
   });
   const lesson = assignment?.lesson;
   const rows = table(marks, lesson !== undefined);
-  if (flags.json) printJson(marks);
-  else printTable(rows.map((row) => row.map(String)));
-  if (scores === undefined) return;
-  const places = submissions.map(({ name, within = [] }) => [...within, name]);
-  const file = tableFile(lesson ? scoreRows(lesson, marks, places) : rows);
-  await writeFile(scores, new Uint8Array(await file.arrayBuffer())).catch((cause: Error) => {
-    throw new Error(`--scores: cannot write ${scores}: ${cause.message}`, { cause });
-  });
+  try {
+    await (flags.json ? printJson(marks) : printTable(rows.map((row) => row.map(String))));
+  } finally {
+    // The scores are wanted even if nothing reads the table.
+    if (scores !== undefined) {
+      const places = submissions.map(({ name, within = [] }) => [...within, name]);
+      const file = tableFile(lesson ? scoreRows(lesson, marks, places) : rows);
+      save(scores, new Uint8Array(await file.arrayBuffer()));
+    }
+  }
 }

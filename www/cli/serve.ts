@@ -7,6 +7,7 @@ import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import sirv from "sirv";
+import { print } from "./output.js";
 import { numberOption, UsageError } from "./terminal.js";
 
 const HOST = "127.0.0.1";
@@ -28,5 +29,9 @@ export async function serve(args: string[]): Promise<void> {
       throw new Error(`cannot listen on port ${port}: ${(cause as Error).message}`, { cause });
     await once(server.listen(0, HOST), "listening");
   }
-  console.log(`The lab is at http://${HOST}:${(server.address() as AddressInfo).port}/`);
+  const address = `http://${HOST}:${(server.address() as AddressInfo).port}/`;
+  await print(`The lab is at ${address}`).catch((error) => {
+    server.close();
+    throw error;
+  });
 }

@@ -7,15 +7,8 @@ import { formatOf, parseModel } from "../engine/source.js";
 import { describeObjective } from "../experiment/catalogue.js";
 import { parseJson, readExperiment } from "../experiment/document.js";
 import { percent, show } from "../widgets/format.js";
-import {
-  numberOption,
-  onlyFile,
-  printJson,
-  printTable,
-  progress,
-  readFile,
-  UsageError,
-} from "./terminal.js";
+import { print, printJson, printTable, progress } from "./output.js";
+import { numberOption, onlyFile, readFile, UsageError } from "./terminal.js";
 
 interface Given {
   discount: number | undefined;
@@ -81,10 +74,10 @@ export async function solve(args: string[]): Promise<void> {
       )
       .join(", ");
   const digits = (number: number): string => String(Number(number.toPrecision(10)));
-  console.log(
+  await print(
     `${describeObjective(objective)}: optimal cost ${digits(value)}, with an error of at most ${errorBound.toExponential(1)}\n`,
   );
-  printTable([
+  await printTable([
     ["state", "value", "policy"],
     ...states.map((state, at) => [
       state,

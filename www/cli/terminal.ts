@@ -1,4 +1,4 @@
-// Reading the command's arguments and files, and writing its tables and progress.
+// Reading the command's arguments and files.
 
 import { openAsBlob } from "node:fs";
 import { stat } from "node:fs/promises";
@@ -23,44 +23,4 @@ export async function readFile(path: string): Promise<string> {
   if (!found?.isFile())
     throw new Error(found ? `${path} is not a file` : `there is no file ${path}`);
   return readText(await openAsBlob(path));
-}
-
-/** Users' names must not move the cursor or break a row. */
-export function plain(text: string): string {
-  return text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, " ");
-}
-
-export function printTable(rows: string[][]): void {
-  const cells = rows.map((row) => row.map(plain));
-  const widths = cells.reduce<number[]>(
-    (most, row) => row.map((cell, at) => Math.max(most[at] ?? 0, cell.length)),
-    [],
-  );
-  console.log(
-    cells
-      .map((row) =>
-        row
-          .map((cell, at) => cell.padEnd(widths[at] ?? 0))
-          .join("  ")
-          .trimEnd(),
-      )
-      .join("\n"),
-  );
-}
-
-export function printJson(value: unknown): void {
-  const portable = (_: string, item: unknown): unknown => {
-    if (item instanceof Float64Array) return [...item];
-    return typeof item === "number" && !Number.isFinite(item) ? String(item) : item;
-  };
-  console.log(JSON.stringify(value, portable));
-}
-
-let lastReport = performance.now();
-
-/** Tells standard error how long work is getting on, every two seconds. Quick work says nothing. */
-export function progress(text: string): void {
-  if (performance.now() - lastReport < 2000) return;
-  lastReport = performance.now();
-  console.error(plain(text));
 }
