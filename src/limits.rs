@@ -27,6 +27,10 @@ pub(crate) const SEARCH_WORK: Limit =
     Limit { what: "starts × iterations × outcomes", most: 2_000_000_000 };
 pub(crate) const ITERATIONS: Limit = Limit { what: "iterations in one call", most: 1_000_000 };
 
+/// The longest text that is written for JavaScript. Node and Chrome hold no longer string.
+#[cfg(feature = "wasm")]
+pub(crate) const WRITTEN_BYTES: usize = (1 << 29) - 24;
+
 /// Costs up to this size can be summed over any horizon and squared without overflow.
 pub(crate) const LARGEST_COST: f64 = 1e100;
 

@@ -17,6 +17,7 @@ pub(crate) fn escape(name: &str) -> Cow<'_, str> {
 }
 
 /// Undoes [`escape`], and leaves alone any cell that it would not have written.
+#[inline]
 pub(super) fn unescape(cell: &str) -> &str {
     let Some(rest) = cell.strip_prefix('\'') else { return cell };
     let name = rest.strip_suffix('\'').unwrap_or(rest);

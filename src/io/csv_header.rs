@@ -68,7 +68,14 @@ fn matching(row: &StringRecord, names: &[&str]) -> impl Iterator<Item = usize> {
 }
 
 /// A cell without its padding. Padding also hides quotation marks from the parser, as in `a, "b"`.
+#[inline]
 pub(super) fn clean(cell: &str) -> &str {
+    let is_solid = |end: Option<&u8>| end.is_some_and(u8::is_ascii_graphic);
+    let bytes = cell.as_bytes();
+    if is_solid(bytes.first()) && is_solid(bytes.last()) { cell } else { without_padding(cell) }
+}
+
+fn without_padding(cell: &str) -> &str {
     let trimmed = cell.trim();
     let unquoted = trimmed.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
     unquoted.filter(|_| !cell.starts_with('"')).map_or(trimmed, str::trim)

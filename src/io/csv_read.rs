@@ -1,12 +1,12 @@
 //! A model from CSV, one outcome to a row. A row without `action` and `to` declares a state.
 
-use csv::StringRecord;
 use serde_json::Value;
 
 use super::cell::unescape;
 use super::csv_header::{self, Header, clean};
+use super::csv_rows::{self, Row};
 use super::formats::Format;
-use super::numbers::{self, Mark, Reading};
+use super::numbers::{Mark, Numbers, Reading};
 use super::{
     Import, ImportSettings, REPORT_EVERY, Report, accept, import_options, order_if_integers,
     set_start,
@@ -45,27 +45,24 @@ impl Model {
     pub(crate) fn read_csv(text: &str, options: &Value, report: Report) -> Result<Import> {
         let settings: ImportSettings = import_options().read(options)?;
         let text = accept(text)?;
-        let (header, mut reader) = csv_header::find(text)?;
+        let (header, reader) = csv_header::find(text)?;
         let mut table = Table::new(header);
         // Growing by doubling would leave behind as much memory again.
-        let lines = text.bytes().filter(|&byte| byte == b'\n').count();
+        let lines = csv_rows::count(text, b'\n') + 1;
         table.outcomes.reserve_exact(lines.min(limits::OUTCOMES.most));
-        let mut row = StringRecord::new();
         let at_line = |offset: usize, cause| {
             Error::Format(format!("line {}: {cause}", line_at(text, offset)))
         };
-        for count in 0.. {
-            let offset = reader.position().byte() as usize;
+        let mut count = 0;
+        csv_rows::for_each(text, reader, table.header.separator, &mut |row| {
             if count % REPORT_EVERY == 0 {
-                report(offset as f64 / text.len() as f64);
+                report(row.offset as f64 / text.len() as f64);
                 limits::OUTCOMES.check(&[table.outcomes.len()])?;
                 limits::STATES.check(&[table.states.len()])?;
             }
-            if !reader.read_record(&mut row).map_err(|cause| at_line(offset, cause.to_string()))? {
-                break;
-            }
-            table.read_row(&row, offset).map_err(|cause| at_line(offset, cause))?;
-        }
+            count += 1;
+            table.read_row(row).map_err(|cause| at_line(row.offset, cause))
+        })?;
         table.settle_doubts().map_err(|(offset, cause)| at_line(offset, cause))?;
         let rewards = table.header.rewards;
         let mut model = table.into_builder(settings.discount)?;
@@ -93,6 +90,7 @@ struct Table {
     outcomes: Vec<Outcome>,
     state_costs: indexmap::IndexMap<u32, f64>,
     model_id: Option<String>,
+    numbers: Numbers,
     /// Whether some number proves that the decimal mark is a point, and a comma.
     proven: [bool; 2],
     doubts: Vec<Doubt>,
@@ -124,15 +122,17 @@ impl Table {
             outcomes: Vec::new(),
             state_costs: indexmap::IndexMap::new(),
             model_id: None,
+            numbers: Numbers::default(),
             proven: [false; 2],
             doubts: Vec::new(),
         }
     }
 
-    fn read_row(&mut self, row: &StringRecord, offset: usize) -> RowResult<()> {
+    fn read_row(&mut self, row: &Row) -> RowResult<()> {
+        let offset = row.offset;
         let cell = |column: usize| row.get(column).map_or("", clean);
         let cells @ [from, action, to, probability, cost] = self.header.columns.map(cell);
-        if cells.iter().all(|cell| cell.is_empty()) || *row == self.header.cells {
+        if cells.iter().all(|cell| cell.is_empty()) || row.cells(0).eq(&self.header.cells) {
             return Ok(());
         }
         self.check_shape(row)?;
@@ -172,9 +172,9 @@ impl Table {
         Ok(())
     }
 
-    fn check_shape(&mut self, row: &StringRecord) -> RowResult<()> {
+    fn check_shape(&mut self, row: &Row) -> RowResult<()> {
         let width = self.header.cells.len();
-        if row.iter().skip(width).any(|cell| !clean(cell).is_empty()) {
+        if row.cells(width).any(|cell| !clean(cell).is_empty()) {
             return Err(format!(
                 "it has {} cells, but the header has {width}; put quotation marks around any name \
                  or number that holds the separator",
@@ -184,7 +184,7 @@ impl Table {
         if let Some(cut) = (0..5).find(|&column| self.header.columns[column] >= row.len()) {
             return Err(format!(
                 "{} ends before the column {}",
-                quoted(row.as_slice()),
+                quoted(&row.cells(0).collect::<String>()),
                 self.column_name(cut)
             ));
         }
@@ -204,8 +204,9 @@ impl Table {
         clean(&self.header.cells[self.header.columns[column]])
     }
 
+    #[inline(always)]
     fn number(&mut self, column: usize, text: &str) -> RowResult<Reading> {
-        let reading = numbers::read(text).ok_or_else(|| {
+        let reading = self.numbers.read(text).ok_or_else(|| {
             format!(
                 "{} must be a finite number, but found {}",
                 self.column_name(column),
@@ -233,6 +234,7 @@ impl Table {
         Ok(value)
     }
 
+    #[inline(always)]
     fn cost(&mut self, text: &str, offset: usize, slot: Slot) -> RowResult<f64> {
         if text.is_empty() {
             return Ok(0.0);

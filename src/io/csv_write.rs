@@ -1,6 +1,7 @@
 //! A model as CSV, one outcome to a row.
 
 use super::cell::escape;
+use super::text::Text;
 use crate::arrays::ranked;
 use crate::mdp::Model;
 
@@ -16,14 +17,19 @@ impl Model {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn to_csv(&self) -> String {
-        let mut out = csv::Writer::from_writer(Vec::new());
-        self.write_rows(&mut out).expect("memory can be written to");
-        let bytes = out.into_inner().expect("memory can be written to");
-        String::from_utf8(bytes).expect("every cell is text")
+        self.csv_within(usize::MAX).expect("there is no limit")
+    }
+
+    /// The CSV, unless it is longer than `most` bytes.
+    pub(crate) fn csv_within(&self, most: usize) -> Option<String> {
+        Text::within(most, |text| {
+            let mut out = csv::Writer::from_writer(text);
+            self.write_rows(&mut out).is_ok() && out.flush().is_ok()
+        })
     }
 
     /// The reader numbers names as it meets them, so the rows are arranged to keep both orders.
-    fn write_rows(&self, out: &mut csv::Writer<Vec<u8>>) -> csv::Result<()> {
+    fn write_rows(&self, out: &mut csv::Writer<&mut Text>) -> csv::Result<()> {
         out.write_record(["from", "action", "to", "probability", "cost"])?;
         let declare = |out: &mut csv::Writer<_>, state: usize| {
             out.serialize((escape(&self.states[state]), "", "", "", self.state_cost[state]))

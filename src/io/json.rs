@@ -8,6 +8,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::formats::{Format, starts_as_json, values_of};
+use super::text::Text;
 use super::{Import, Pairs, REPORT_EVERY, Report, accept, parse_json};
 use crate::error::{Error, Fault, Result, quoted};
 use crate::limits;
@@ -48,7 +49,7 @@ struct ModelDocument<'a> {
     state_costs: IndexMap<&'a str, f64>,
     #[serde(serialize_with = "write_transitions")]
     #[cfg_attr(feature = "wasm", tsify(type = "Transition[]"))]
-    transitions: &'a Model,
+    transitions: Option<&'a Model>,
     #[serde(skip_serializing_if = "Option::is_none")]
     layout: Option<&'a Layout>,
 }
@@ -176,6 +177,11 @@ impl Model {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn to_json(&self) -> String {
+        self.json_within(usize::MAX, true).expect("there is no limit")
+    }
+
+    /// The JSON, unless it is longer than `most` bytes. Its list of transitions may be left empty.
+    pub(crate) fn json_within(&self, most: usize, with_transitions: bool) -> Option<String> {
         let by_name = |numbers: &[f64]| {
             let pairs = self.states.iter().map(String::as_str).zip(numbers.iter().copied());
             pairs.filter(|&(_, number)| number != 0.0).collect()
@@ -189,10 +195,10 @@ impl Model {
             actions: &self.actions,
             start: by_name(&self.start),
             state_costs: by_name(&self.state_cost),
-            transitions: self,
+            transitions: with_transitions.then_some(self),
             layout: self.layout.as_deref(),
         };
-        serde_json::to_string(&document).expect("every key is a string")
+        Text::within(most, |text| serde_json::to_writer(text, &document).is_ok())
     }
 
     /// The outcomes in order, from the one at index `first`.
@@ -211,10 +217,10 @@ impl Model {
 }
 
 fn write_transitions<S: Serializer>(
-    model: &&Model,
+    model: &Option<&Model>,
     out: S,
 ) -> std::result::Result<S::Ok, S::Error> {
-    out.collect_seq(model.transitions(0))
+    out.collect_seq(model.iter().flat_map(|model| model.transitions(0)))
 }
 
 fn read_transition(model: &Builder, at: usize, text: &str) -> Result<Outcome> {

@@ -3,12 +3,14 @@
 mod cell;
 mod csv_header;
 mod csv_read;
+mod csv_rows;
 mod csv_write;
 mod experiment;
 mod formats;
 mod gymnasium;
 mod json;
 mod numbers;
+mod text;
 
 use std::fmt;
 use std::marker::PhantomData;

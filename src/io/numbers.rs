@@ -3,7 +3,7 @@
 //! Only a number such as `1,234` or `1.234` has two readings. The rest of the file decides
 //! between them, and if it cannot, the reader says so.
 
-use std::borrow::Cow;
+use std::fmt::Write;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Mark {
@@ -21,7 +21,7 @@ pub(super) enum Reading {
 
 /// A number typed into one field, where a lone comma is a decimal mark unless it may group thousands.
 pub(crate) fn parse_typed(text: &str) -> Option<f64> {
-    match read(text.trim())? {
+    match Numbers::default().read(text.trim())? {
         Reading::Certain(value, _) | Reading::Either { mark: Mark::Point, decimal: value, .. } => {
             Some(value)
         }
@@ -29,13 +29,48 @@ pub(crate) fn parse_typed(text: &str) -> Option<f64> {
     }
 }
 
-pub(super) fn read(text: &str) -> Option<Reading> {
-    let text: Cow<str> =
-        if text.is_ascii() { text.into() } else { text.replace('−', "-").into() };
+/// Reads numbers. It keeps the space in which it respells them, so that a cell allocates nothing.
+#[derive(Default)]
+pub(super) struct Numbers {
+    with_hyphens: String,
+    respelled: String,
+}
+
+impl Numbers {
+    #[inline(always)]
+    pub(super) fn read(&mut self, text: &str) -> Option<Reading> {
+        // Nearly every cell is a number as programs write it. Its point could separate thousands
+        // only if exactly three digits follow.
+        let bytes = text.as_bytes();
+        if !matches!(bytes, [.., b'.', _, _, _])
+            && let Ok(value) = text.parse::<f64>()
+        {
+            let mark = bytes.iter().find(|&&byte| byte == b'.').map(|_| Mark::Point);
+            return value.is_finite().then_some(Reading::Certain(value, mark));
+        }
+        self.read_unusual(text)
+    }
+
+    #[inline(never)]
+    fn read_unusual(&mut self, text: &str) -> Option<Reading> {
+        if text.is_ascii() {
+            return read_any(text, &mut self.respelled);
+        }
+        self.with_hyphens.clear();
+        self.with_hyphens.extend(text.chars().map(|sign| if sign == '−' { '-' } else { sign }));
+        read_any(&self.with_hyphens, &mut self.respelled)
+    }
+}
+
+fn read_any(text: &str, scratch: &mut String) -> Option<Reading> {
     let reading = if let Some(percent) = text.strip_suffix('%') {
+        let reading = read_plain(percent.trim_end(), scratch)?;
         // Shifting the exponent rounds once, so that 7% is the same number as 0.07.
-        let shift = |value: f64| format!("{value}e-2").parse().unwrap_or(f64::NAN);
-        match read_plain(percent.trim_end())? {
+        let mut shift = |value: f64| {
+            scratch.clear();
+            write!(scratch, "{value}e-2").ok().and(scratch.parse().ok()).unwrap_or(f64::NAN)
+        };
+        match reading {
             Reading::Certain(value, mark) => Reading::Certain(shift(value), mark),
             Reading::Either { mark, decimal, .. } => Reading::Certain(shift(decimal), Some(mark)),
         }
@@ -45,14 +80,14 @@ pub(super) fn read(text: &str) -> Option<Reading> {
             None,
         )
     } else {
-        read_plain(&text)?
+        read_plain(text, scratch)?
     };
     let (Reading::Certain(value, _) | Reading::Either { decimal: value, .. }) = reading;
     value.is_finite().then_some(reading)
 }
 
-fn read_plain(text: &str) -> Option<Reading> {
-    let [point, comma] = [Mark::Point, Mark::Comma].map(|mark| read_with(mark, text));
+fn read_plain(text: &str, scratch: &mut String) -> Option<Reading> {
+    let [point, comma] = [Mark::Point, Mark::Comma].map(|mark| read_with(mark, text, scratch));
     Some(match (point, comma) {
         (Some(a), Some(b)) if a == b => Reading::Certain(a, None),
         (Some(decimal), Some(grouped)) if text.contains('.') => {
@@ -66,7 +101,7 @@ fn read_plain(text: &str) -> Option<Reading> {
 }
 
 /// The value if `mark` is the decimal mark, so that the other one can only separate thousands.
-fn read_with(mark: Mark, text: &str) -> Option<f64> {
+fn read_with(mark: Mark, text: &str, scratch: &mut String) -> Option<f64> {
     let (decimal, other) = if mark == Mark::Point { ('.', ',') } else { (',', '.') };
     let separates = |c: char| c == other || c == '\'' || c == '’' || c.is_whitespace();
     let (whole, fraction) = text.split_once(decimal).unwrap_or((text, ""));
@@ -81,10 +116,30 @@ fn read_with(mark: Mark, text: &str) -> Option<f64> {
         {
             return None;
         }
-        return format!("{}.{fraction}", whole.replace(separates, "")).parse().ok();
+    } else if mark == Mark::Point || whole.len() == text.len() {
+        return text.parse().ok();
     }
-    if mark == Mark::Comma && whole.len() < text.len() {
-        return format!("{whole}.{fraction}").parse().ok();
+    scratch.clear();
+    scratch.extend(whole.split(separates).chain([".", fraction]));
+    scratch.parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_short_way_reads_a_number_as_the_long_way_does() {
+        let letters = ['0', '1', '.', ',', '-', 'e'];
+        let mut numbers = Numbers::default();
+        // Each code spells a different text, and together they spell all of up to seven letters.
+        for mut code in 1..=335_922 {
+            let mut text = String::new();
+            while code > 0 {
+                text.push(letters[(code - 1) % letters.len()]);
+                code = (code - 1) / letters.len();
+            }
+            assert_eq!(numbers.read(&text), read_any(&text, &mut String::new()), "{text}");
+        }
     }
-    text.parse().ok()
 }

@@ -16,7 +16,7 @@ const MOST_FAULTS: usize = 200;
 /// Names, numbered in the order they were first seen.
 #[derive(Default)]
 pub(crate) struct Names {
-    set: IndexSet<String>,
+    set: IndexSet<String, foldhash::fast::RandomState>,
     /// For each name that is a plain whole number, its index plus 1. Large files name their states
     /// so, and hashing them would miss the cache three times a row.
     by_number: Vec<u32>,
@@ -28,7 +28,7 @@ impl Names {
         what: &str,
         names: impl IntoIterator<Item = impl Into<String>>,
     ) -> Result<Self> {
-        let mut set = IndexSet::new();
+        let mut set = IndexSet::default();
         for name in names.into_iter().map(Into::into) {
             if name.is_empty() {
                 return Err(Fault::new(format!("{what}[{}] is an empty name", set.len())).into());
@@ -52,13 +52,17 @@ impl Names {
         self.set.get_index_of(name).map(|index| index as u32)
     }
 
+    #[inline(always)]
     pub(crate) fn intern(&mut self, name: &str) -> u32 {
-        let is_plain = name == "0" || !name.starts_with(['0', '+']);
-        let number =
-            name.parse::<usize>().ok().filter(|&number| is_plain && number <= limits::STATES.most);
-        if let Some(&known @ 1..) = number.and_then(|number| self.by_number.get(number)) {
-            return known - 1;
+        let number = plain_number(name);
+        match number.and_then(|number| self.by_number.get(number)) {
+            Some(&known @ 1..) => known - 1,
+            _ => self.intern_by_name(name, number),
         }
+    }
+
+    #[inline(never)]
+    fn intern_by_name(&mut self, name: &str, number: Option<usize>) -> u32 {
         let index = self.find(name).unwrap_or_else(|| self.set.insert_full(name.into()).0 as u32);
         if let Some(number) = number {
             self.by_number.resize(self.by_number.len().max(number + 1), 0);
@@ -66,6 +70,18 @@ impl Names {
         }
         index
     }
+}
+
+/// The number that `name` spells without a sign or a leading zero, if it could number a state.
+#[inline(always)]
+fn plain_number(name: &str) -> Option<usize> {
+    if matches!(name.as_bytes(), [] | [b'0', _, ..]) {
+        return None;
+    }
+    name.bytes().try_fold(0, |number, byte| {
+        let digit = usize::from(byte.wrapping_sub(b'0'));
+        Some(10 * number + digit).filter(|&number| digit < 10 && number <= limits::STATES.most)
+    })
 }
 
 #[derive(Debug, Clone, Copy)]

@@ -48,6 +48,10 @@ export function json(value: unknown): string {
   try {
     text = JSON.stringify(value, faithful);
   } catch (cause) {
+    if (/string length/i.test(String(cause)))
+      throw new Error("an argument is too large to pass as JSON; pass a model this large as CSV", {
+        cause,
+      });
     throw new Error(`an argument is not plain data: ${(cause as Error).message}`, { cause });
   }
   return admit(text ?? "null");

@@ -22,6 +22,7 @@ import type {
   Traps,
 } from "../../pkg/riskgrad.js";
 import { admit, json, RawModel } from "./bindings.js";
+import { documentOf } from "./document.js";
 import { Handle } from "./handle.js";
 import { optionsAndPolicy, policyArgument } from "./policy.js";
 import { Run } from "./run.js";
@@ -118,7 +119,7 @@ export class Model {
    * const text = JSON.stringify(model);
    */
   toJSON(): ModelDocument {
-    return JSON.parse(this.#handle.raw.toJson());
+    return documentOf(this.#handle.raw);
   }
 
   /**

@@ -1,6 +1,6 @@
 // Files for the user to keep.
 
-import { csvFormatRows } from "d3-dsv";
+import { csvFormatRow } from "d3-dsv";
 import { escapeCell } from "../api/bindings.js";
 
 export type Rows = (string | number | undefined)[][];
@@ -9,15 +9,15 @@ export function textFile(text: string, type = "text/plain"): Blob {
   return new Blob([text], { type: `${type};charset=utf-8` });
 }
 
-/** The byte-order mark makes Excel read it as UTF-8. */
-export function csvFile(text: string): Blob {
-  return textFile(`\ufeff${text}`, "text/csv");
+/** The byte-order mark makes Excel read it as UTF-8. The parts may be more than one string can hold. */
+export function csvFile(parts: string[]): Blob {
+  return new Blob(["\ufeff", ...parts], { type: "text/csv;charset=utf-8" });
 }
 
 export function tableFile(rows: Rows): Blob {
   const cell = (value: Rows[0][0]): string =>
     typeof value === "string" ? escapeCell(value) : String(value ?? "");
-  return csvFile(`${csvFormatRows(rows.map((row) => row.map(cell)))}\n`);
+  return csvFile(rows.map((row) => `${csvFormatRow(row.map(cell))}\n`));
 }
 
 export function fileName(title: string, extension: string): string {

@@ -1,11 +1,11 @@
 //! Reading and writing files.
 
-use js_sys::Function;
+use js_sys::{Function, JsString};
 use wasm_bindgen::prelude::*;
 
 use super::convert::{Returned, options_from, reporter, send};
 use super::mdp::RawModel;
-use super::memory;
+use super::text::{text_from, written};
 use crate::error::{Error, quoted};
 use crate::io::{Format, Import};
 
@@ -13,11 +13,12 @@ use crate::io::{Format, Import};
 impl RawModel {
     /// Reads a text in the format that is named, or else in the one that recognises it.
     pub fn read(
-        text: &str,
+        text: &JsString,
         format: Option<String>,
         options: &str,
         progress: Option<Function>,
     ) -> Returned<Self> {
+        let text = &text_from(text);
         let format = match format {
             Some(name) => Format::named(&name)
                 .ok_or_else(|| Error::Argument(format!("there is no format {}", quoted(&name))))?,
@@ -28,12 +29,39 @@ impl RawModel {
 
     #[wasm_bindgen(js_name = toJson)]
     pub fn to_json(&self) -> Returned<String> {
-        Ok(memory::check_for_text(&self.model, 70).map(|()| self.model.to_json())?)
+        let model = &self.model;
+        Ok(written(model, "JSON", (model.to.len(), 70), |most| model.json_within(most, true))?)
+    }
+
+    /// The JSON with an empty list of transitions, to be filled from `outcomeRows`.
+    #[wasm_bindgen(js_name = toJsonFrame)]
+    pub fn to_json_frame(&self) -> Returned<String> {
+        let model = &self.model;
+        Ok(written(model, "JSON", (0, 70), |most| model.json_within(most, false))?)
+    }
+
+    /// Five numbers for each of `count` outcomes: from, action and to as indices, probability and cost.
+    #[wasm_bindgen(js_name = outcomeRows)]
+    pub fn outcome_rows(&self, first: usize, count: usize) -> Vec<f64> {
+        let model = &self.model;
+        let row = |at: usize| {
+            let choice = model.outcomes.containing(at);
+            let from = model.choices.containing(choice) as f64;
+            [
+                from,
+                model.action[choice].into(),
+                model.to[at].into(),
+                model.probability[at],
+                model.cost[at],
+            ]
+        };
+        (first..model.to.len()).take(count).flat_map(row).collect()
     }
 
     #[wasm_bindgen(js_name = toCsv)]
     pub fn to_csv(&self) -> Returned<String> {
-        Ok(memory::check_for_text(&self.model, 10).map(|()| self.model.to_csv())?)
+        let model = &self.model;
+        Ok(written(model, "CSV", (model.to.len(), 10), |most| model.csv_within(most))?)
     }
 }
 
@@ -44,8 +72,8 @@ impl From<Import> for RawModel {
 }
 
 #[wasm_bindgen(unchecked_return_type = "Format")]
-pub fn recognise(text: &str) -> Returned {
-    send(Format::of(text))
+pub fn recognise(text: &JsString) -> Returned {
+    send(Format::of(&text_from(text)))
 }
 
 /// A number as someone typed it, such as `0.25`, `1/4` or `25%`.

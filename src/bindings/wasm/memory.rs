@@ -40,11 +40,3 @@ pub(super) fn check_for(model: &Model) -> Result<()> {
     let (states, actions) = (model.states.len() as f64, model.actions.len() as f64);
     check(1e6 + 100.0 * model.to.len() as f64 + states * (300.0 + 32.0 * actions))
 }
-
-/// Checks that `model` can be written as text, with `markup` bytes around each outcome's fields.
-pub(super) fn check_for_text(model: &Model, markup: usize) -> Result<()> {
-    let length = |names: &[String]| names.iter().map(String::len).max().unwrap_or(0);
-    let row = 2 * length(&model.states) + length(&model.actions) + markup + 40;
-    // A growing buffer holds up to twice its text.
-    check(2.0 * row as f64 * (model.to.len() + model.states.len()) as f64)
-}

@@ -9,6 +9,7 @@ mod arrays;
 mod convert;
 mod memory;
 mod policy;
+mod text;
 
 mod analysis;
 mod catalogue;

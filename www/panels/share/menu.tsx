@@ -82,7 +82,7 @@ export function ExportItems(): JSX.Element {
       </MenuItem>
       <MenuItem
         disabled={!isValid}
-        onClick={save("", "csv", async () => csvFile(await solver().run("write", "csv")))}
+        onClick={save("", "csv", async () => csvFile([await solver().run("write", "csv")]))}
       >
         Model as CSV
       </MenuItem>

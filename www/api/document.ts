@@ -1,0 +1,25 @@
+// A model as an object. Its transitions come as numbers, because as JSON those of a large model are
+// longer than a string can be.
+
+import type { ModelDocument, RawModel, Transition } from "./bindings.js";
+
+/** How many outcomes are copied out of the core at a time. */
+const BATCH = 2 ** 16;
+
+export function documentOf(model: RawModel): ModelDocument {
+  const document: ModelDocument = JSON.parse(model.toJsonFrame());
+  const { states, actions, transitions } = document;
+  while (transitions.length < model.outcomeCount()) {
+    const rows = model.outcomeRows(transitions.length, BATCH);
+    for (let at = 0; at < rows.length; at += 5) {
+      transitions.push({
+        from: states[rows[at] as number],
+        action: actions[rows[at + 1] as number],
+        to: states[rows[at + 2] as number],
+        probability: rows[at + 3],
+        cost: rows[at + 4],
+      } as Transition);
+    }
+  }
+  return document;
+}
