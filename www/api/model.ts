@@ -25,6 +25,7 @@ import { admit, json, RawModel } from "./bindings.js";
 import { documentOf } from "./document.js";
 import { Handle } from "./handle.js";
 import { optionsAndPolicy, policyArgument } from "./policy.js";
+import { type Watched, watching } from "./progress.js";
 import { Run } from "./run.js";
 
 function text(name: string, value: unknown): string {
@@ -150,13 +151,15 @@ export class Model {
    * The optimal values, a policy that attains them, and a proven bound on their error.
    *
    * @param objective What is minimised: a risk measure or a robust objective.
-   * @param options The `tolerance` on the values.
+   * @param options The `tolerance` on the values, and `onProgress` to follow a long solve.
    * @throws For a bad objective or option.
    * @example
    * Model.example("bandit").solve({ kind: "cvar", alpha: 0.5 }).value; // 0.36
    */
-  solve(objective: Objective, options: SolveOptions = {}): Solution {
-    return this.#handle.raw.solve(json(objective), json(options));
+  solve(objective: Objective, options: SolveOptions & Watched = {}): Solution {
+    return this.#handle.lend((raw) =>
+      watching(options, (others, report) => raw.solve(json(objective), others, report)),
+    );
   }
 
   /**

@@ -4,9 +4,10 @@ import { parseArgs } from "node:util";
 import { json, type Objective, RawModel } from "../api/bindings.js";
 import { init } from "../api/init.js";
 import { formatOf, parseModel } from "../engine/source.js";
+import { solvingProgress } from "../experiment/accuracy.js";
 import { describeObjective } from "../experiment/catalogue.js";
 import { parseJson, readExperiment } from "../experiment/document.js";
-import { percent, show } from "../widgets/format.js";
+import { percent } from "../widgets/format.js";
 import { print, printJson, printTable, progress } from "./output.js";
 import { numberOption, onlyFile, readFile, UsageError } from "./terminal.js";
 
@@ -59,10 +60,11 @@ export async function solve(args: string[]): Promise<void> {
   await init();
   const [model, saved = { kind: "mean" }] = open(await readFile(file), given);
   const objective = asked === undefined ? saved : asked;
+  const describe = solvingProgress();
   const { value, values, policy, errorBound } = model.solve(
     json(objective),
     json(options),
-    (bound: number) => progress(`Solving: the error is at most ${show(bound, 2)}`),
+    (error: number) => progress(describe(error)),
   );
   const [states, actions] = [model.states(), model.actions()];
   if (flags.json) return printJson({ value, values, policy, errorBound, states, actions });

@@ -12,11 +12,12 @@ export interface About {
   model: { source: Source };
 }
 
-/** `show` puts a result on screen before the work is done. */
+/** Before the work is done, `show` puts a result on screen and `tell` says how far it has got. */
 export type Computation<Input, Output> = (
   solver: Solver,
   input: Input,
   show: (output: Output) => void,
+  tell: (progress: string) => void,
 ) => Promise<Output>;
 
 /** A result keeps its input, so that it is never read against another model. */
@@ -37,6 +38,8 @@ export class Task<Input extends About, Output> {
   readonly answer = signal<Answer<Input, Output>>();
   readonly error = signal<string>();
   readonly busy = signal(false);
+  /** How far long work has got, if it has said so. */
+  readonly progress = signal<string>();
   /** Whether the user has stopped the work before it was done. */
   readonly stopped = signal(false);
   readonly #wanted = signal<Input>();
@@ -77,6 +80,7 @@ export class Task<Input extends About, Output> {
     batch(() => {
       this.busy.value = busy;
       this.stopped.value = stopped;
+      this.progress.value = undefined;
       if (this.#running) this.#running.abort();
       else untracked(() => void this.#serve());
     });
@@ -94,11 +98,14 @@ export class Task<Input extends About, Output> {
         this.error.value = error;
       });
     };
+    const tell = (progress: string): void => {
+      if (!signal.aborted) this.progress.value = progress;
+    };
     let finish = (): void => {};
     const began = performance.now();
     try {
       const solver = this.#engine.solver(input.model.source, signal);
-      const output = await this.#work(solver, input, (output) => settle({ input, output }));
+      const output = await this.#work(solver, input, (output) => settle({ input, output }), tell);
       finish = () => settle({ input, output });
     } catch (error) {
       if (!signal.aborted) finish = () => settle(undefined, (error as Error).message);
@@ -114,6 +121,7 @@ export class Task<Input extends About, Output> {
     const superseded = signal.aborted;
     batch(() => {
       finish();
+      this.progress.value = undefined;
       if (superseded) void this.#serve();
       else this.busy.value = false;
     });

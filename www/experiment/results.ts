@@ -5,6 +5,7 @@ import type { Evaluation, Objective, Solution } from "../api/bindings.js";
 import type { Engine } from "../engine/engine.js";
 import { type About, isSame, Task } from "../engine/task.js";
 import type { PolicyRows, RunSpec, Trained } from "../engine/trace.js";
+import { solvingProgress } from "./accuracy.js";
 import { specOf } from "./document.js";
 import type { Checked, Store } from "./store.js";
 
@@ -54,7 +55,10 @@ export class Results {
     this.evaluation = new Task(engine, (solver, { objective, policy }) =>
       solver.run("evaluate", { objective, policy }),
     );
-    this.optimum = new Task(engine, (solver, { objective }) => solver.run("solve", objective));
+    this.optimum = new Task(engine, (solver, { objective }, _, tell) => {
+      const describe = solvingProgress();
+      return solver.run("solve", objective, { report: (error) => tell(describe(error)) });
+    });
 
     this.trained = computed(() => {
       const { input, output } = this.training.answer.value ?? {};

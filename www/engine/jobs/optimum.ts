@@ -10,8 +10,17 @@ import {
 } from "../../api/bindings.js";
 import type { LoadedModel } from "../loaded-model.js";
 
+/** The least time between reports, and before the first, in milliseconds. */
+const REPORT_EVERY = 300;
+
+/** A long solve reports the error that remains. A quick one sends the page nothing but its answer. */
 export function solve({ model, report }: LoadedModel, objective: Objective): Solution {
-  return model.solve(json(objective), "{}", report);
+  let last = performance.now();
+  return model.solve(json(objective), "{}", (error: number) => {
+    if (performance.now() - last < REPORT_EVERY) return;
+    last = performance.now();
+    report(error);
+  });
 }
 
 export function price({ model }: LoadedModel, objective: Objective): Price {

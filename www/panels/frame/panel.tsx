@@ -20,7 +20,7 @@ export const SlotContext = createContext<Slot>({ id: "", title: "" });
 
 export type Status = Pick<
   Task<About, unknown>,
-  "answer" | "error" | "busy" | "stopped" | "isStale" | "stop" | "resume"
+  "answer" | "error" | "busy" | "progress" | "stopped" | "isStale" | "stop" | "resume"
 >;
 
 /** A result that is about to be replaced is marked as stale only after this long, so that a drag does not flicker. */
@@ -48,7 +48,7 @@ interface Props {
   extras?: Status[];
   /** Whether it shows the draft itself, which is never stale, and says what is wrong with it. */
   isEditor?: boolean;
-  /** Offers to stop the work, which may be long. */
+  /** Offers to stop the work, which may be long. Work that tells its progress can always be stopped. */
   stoppable?: boolean;
   children?: ComponentChildren;
 }
@@ -68,6 +68,7 @@ export function Panel({
   const [busy, stopped, isOutdated] = (["busy", "stopped", "isStale"] as const).map((field) =>
     all.some((task) => task[field].value),
   );
+  const progress = all.map((task) => task.progress.value).find(Boolean);
   const isFaulty = store.faults.value.length > 0;
   const isOverdue = useOverdue(all);
   const stale = isOverdue || (stopped && isOutdated) || (isFaulty && !isEditor);
@@ -104,7 +105,7 @@ export function Panel({
               {stale ? "Stale" : "Stopped"}
             </span>
           )}
-          {(stopped || (stoppable && busy)) && (
+          {(stopped || progress || (stoppable && busy)) && (
             <Button look="quiet" onClick={toggle}>
               {stopped ? "Resume" : "Stop"}
             </Button>
@@ -114,6 +115,11 @@ export function Panel({
             <Button look="quiet" icon="close" label={`Close ${title}`} onClick={onClose} />
           )}
         </header>
+        {progress && (
+          <div class="remarks">
+            <span class="remark">{progress}</span>
+          </div>
+        )}
         <div class="body">
           {error ? (
             <p class="empty error">{inWords(error)}</p>
