@@ -26,7 +26,15 @@ test("solve prints the optimum", () => {
   const { stdout } = riskgrad("solve", fixturePath("model-1.json"), "--objective", CVAR, "--json");
   const { value, ...rest } = JSON.parse(stdout);
   assertClose(value, 0.36);
-  assert.deepEqual(Object.keys(rest), ["values", "policy", "errorBound", "states", "actions"]);
+  assert.deepEqual(Object.keys(rest), [
+    "values",
+    "policy",
+    "errorBound",
+    "converged",
+    "actionValues",
+    "states",
+    "actions",
+  ]);
   assert.match(riskgrad("solve", fixturePath("model-1.json")).stdout, /choose +0\.18 +risky/);
 });
 

@@ -25,3 +25,23 @@ test("a long solve shows its progress, and can be stopped and resumed", async ({
   await expect(panel).not.toContainText("Solving");
   await expect(lab.figure("Optimal value")).not.toHaveText(before);
 });
+
+test("a missed tolerance is said with its cause, for as long as it is missed", async ({
+  page,
+  lab,
+}) => {
+  const costing = (cost) =>
+    `from,action,to,probability,cost\na,go,a,0.5,${cost}\na,go,b,0.5,0\na,stay,a,1,${cost}\n`;
+  const notice = page.getByRole("status").filter({ hasText: "missed the tolerance" });
+  await lab.open();
+  await lab.import("dear.csv", costing(1e12));
+  await expect(notice).toContainText(/The optimum missed .* because rounding.* at most \d/);
+  await expect(notice).toContainText("The policy's value missed");
+  await lab.choose("Objective", "Robust");
+  await lab.click("Rectangularity");
+  await expect(lab.panel("rectangularity")).toContainText("The optimum for sa missed");
+  await lab.import("cheap.csv", costing(1));
+  await expect(page.getByText("Opened cheap.csv")).toBeVisible();
+  await lab.idle();
+  await expect(page.getByText("missed the tolerance")).toHaveCount(0);
+});

@@ -13,6 +13,7 @@ export type {
   ModelDocument,
   Progress,
   Risk,
+  Shortfall,
   Simulation,
   Solution,
   Traps,

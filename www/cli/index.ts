@@ -30,7 +30,7 @@ riskgrad lesson FILE.md [--output FILE.html]
     Writes a lesson as one offline HTML file, by default beside its source.
 
 Exit codes: 0 done, 1 an input could not be used or the output not written,
-2 the command was mistyped.`;
+2 the command was mistyped, 3 solve missed its tolerance.`;
 
 const COMMANDS: Record<string, (args: string[]) => Promise<void>> = { serve, solve, run, lesson };
 

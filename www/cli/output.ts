@@ -97,6 +97,11 @@ export async function printJson(value: unknown): Promise<void> {
   await write("\n");
 }
 
+/** Tells standard error of something that does not end the command. */
+export function warn(text: string): void {
+  console.error(`riskgrad: ${plain(text)}`);
+}
+
 let lastReport = performance.now();
 
 /** Tells standard error how long work is getting on, every two seconds. Quick work says nothing. */

@@ -6,6 +6,7 @@ import { measure } from "../engine/jobs/measure.js";
 import { LoadedModel } from "../engine/loaded-model.js";
 import { type Measured, reachedBy, type Values } from "../engine/measured.js";
 import { trainOptions } from "../engine/trace.js";
+import { missedTolerances } from "../experiment/accuracy.js";
 import { agrees, type Experiment, type RunRecord } from "../experiment/document.js";
 
 export interface Replay {
@@ -20,6 +21,8 @@ export interface Replay {
   /** The value that the experiment was saved with, and whether the replay gives it again. */
   saved?: number | undefined;
   agrees?: boolean | undefined;
+  /** A sentence for each of the optimum and the value that missed its tolerance, if any did. */
+  warnings?: string[] | undefined;
 }
 
 export interface Pace {
@@ -80,10 +83,11 @@ export function replay(
   return withModel(experiment, (model) => {
     const progress = progressOf(model, run, pace);
     const start = run.policy ?? model.uniformPolicy();
-    const { value, policy } = progress?.iteration
-      ? progress
-      : { value: model.evaluate(json(objective), policyArgument(start)).value, policy: start };
-    const optimum = model.solve(json(objective), "{}").value;
+    const policy = progress?.iteration ? progress.policy : start;
+    const evaluation = model.evaluate(json(objective), policyArgument(policy));
+    const { value } = progress?.iteration ? progress : evaluation;
+    const solution = model.solve(json(objective), "{}");
+    const [optimum, warnings] = [solution.value, missedTolerances(solution, evaluation)];
     // An algorithm in logits moves its start off the zeros, and that value may be the one saved.
     const replayed = [value, progress?.value ?? value];
     return {
@@ -97,6 +101,7 @@ export function replay(
       policy,
       saved: result?.value,
       agrees: result && replayed.some((each) => agrees(result.value, each)),
+      warnings: warnings.length > 0 ? warnings : undefined,
       facts: measure(new LoadedModel(model), {
         run,
         progress: progress && reachedBy(progress),

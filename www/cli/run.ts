@@ -8,7 +8,7 @@ import { type Rows, tableFile } from "../widgets/files.js";
 import { showGap } from "../widgets/format.js";
 import { readAssignment } from "./assignment.js";
 import { checkOf, type Mark, mark } from "./marking.js";
-import { plain, printJson, printTable, progress, save } from "./output.js";
+import { printJson, printTable, progress, save, warn } from "./output.js";
 import { scoreRows } from "./scores.js";
 import { findSubmissions } from "./submissions.js";
 import { numberOption, UsageError } from "./terminal.js";
@@ -68,9 +68,9 @@ export async function run(args: string[]): Promise<void> {
       progress(`Replaying ${at + 1} of ${submissions.length}, ${name}: iteration ${iteration}`);
     const row = mark(submission, assignment, { seconds, report });
     if ("error" in row) {
-      console.error(plain(`riskgrad: ${name}: ${row.error}`));
+      warn(`${name}: ${row.error}`);
       process.exitCode = 1;
-    }
+    } else for (const warning of row.warnings ?? []) warn(`${name}: ${warning}`);
     return row;
   });
   const lesson = assignment?.lesson;

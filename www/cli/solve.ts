@@ -1,14 +1,14 @@
 // `riskgrad solve`: the optimum of a model file.
 
 import { parseArgs } from "node:util";
-import { json, type Objective, RawModel } from "../api/bindings.js";
+import { json, type Objective, RawModel, type Solution } from "../api/bindings.js";
 import { init } from "../api/init.js";
 import { formatOf, parseModel } from "../engine/source.js";
-import { solvingProgress } from "../experiment/accuracy.js";
+import { missedTolerance, solvingProgress } from "../experiment/accuracy.js";
 import { describeObjective } from "../experiment/catalogue.js";
 import { parseJson, readExperiment } from "../experiment/document.js";
 import { percent } from "../widgets/format.js";
-import { print, printJson, printTable, progress } from "./output.js";
+import { print, printJson, printTable, progress, warn } from "./output.js";
 import { numberOption, onlyFile, readFile, UsageError } from "./terminal.js";
 
 interface Given {
@@ -37,6 +37,16 @@ function open(text: string, { discount, start }: Given): [RawModel, Objective?] 
   return [RawModel.read(json(changed), "model", "{}", report), experiment?.runs[0].objective];
 }
 
+/** How many significant digits the table gives. */
+const DIGITS = 10;
+const MISSED_TOLERANCE = 3;
+
+/** Large values cannot meet the default tolerance, which is absolute, and are none the worse for it. */
+function isGoodEnough({ values, errorBound, shortfall }: Solution): boolean {
+  const largest = values.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
+  return shortfall === "rounding" && errorBound <= largest / 10 ** DIGITS;
+}
+
 export async function solve(args: string[]): Promise<void> {
   const text = { type: "string" } as const;
   const { values: flags, positionals } = parseArgs({
@@ -61,21 +71,26 @@ export async function solve(args: string[]): Promise<void> {
   const [model, saved = { kind: "mean" }] = open(await readFile(file), given);
   const objective = asked === undefined ? saved : asked;
   const describe = solvingProgress();
-  const { value, values, policy, errorBound } = model.solve(
-    json(objective),
-    json(options),
-    (error: number) => progress(describe(error)),
+  const solution = model.solve(json(objective), json(options), (error: number) =>
+    progress(describe(error)),
   );
+  const miss = missedTolerance("the optimum", solution);
+  if (miss) {
+    warn(miss);
+    if (options.tolerance !== undefined || !isGoodEnough(solution))
+      process.exitCode = MISSED_TOLERANCE;
+  }
   const [states, actions] = [model.states(), model.actions()];
-  if (flags.json) return printJson({ value, values, policy, errorBound, states, actions });
+  if (flags.json) return printJson({ ...solution, states, actions });
 
+  const { value, values, policy, errorBound } = solution;
   const choice = (row: number[]): string =>
     row
       .flatMap((share, at) =>
         share === 0 ? [] : share === 1 ? actions[at] : `${actions[at]} ${percent(share)}`,
       )
       .join(", ");
-  const digits = (number: number): string => String(Number(number.toPrecision(10)));
+  const digits = (number: number): string => String(Number(number.toPrecision(DIGITS)));
   await print(
     `${describeObjective(objective)}: optimal cost ${digits(value)}, with an error of at most ${errorBound.toExponential(1)}\n`,
   );

@@ -1,6 +1,29 @@
 // What the page and the command say about the error of a solve.
 
+import type { Shortfall, Solution } from "../api/bindings.js";
 import { show } from "../widgets/format.js";
+
+export type Accuracy = Pick<Solution, "errorBound" | "shortfall">;
+
+const CAUSES: Record<Shortfall, string> = {
+  rounding: "rounding in double precision allows no better proof",
+  rounds: "the solver reached its limit on rounds",
+};
+
+/** A sentence on why the result called `subject` missed its tolerance, if it did. */
+export function missedTolerance(subject: string, result: Accuracy | undefined): string | undefined {
+  if (!result?.shortfall) return undefined;
+  const { errorBound, shortfall } = result;
+  return `${subject} missed the tolerance, because ${CAUSES[shortfall]}: the error is at most ${show(errorBound, 2)}.`;
+}
+
+/** The sentences on an optimum and on a policy's evaluation, for each that missed its tolerance. */
+export function missedTolerances(optimum?: Accuracy, evaluation?: Accuracy): string[] {
+  return [
+    missedTolerance("The optimum", optimum),
+    missedTolerance("The policy's value", evaluation),
+  ].filter((sentence) => sentence !== undefined);
+}
 
 /** Describes a solve that begins now, from the error that remains in each of its rounds. */
 export function solvingProgress(): (error: number) => string {

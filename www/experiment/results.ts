@@ -5,7 +5,7 @@ import type { Evaluation, Objective, Solution } from "../api/bindings.js";
 import type { Engine } from "../engine/engine.js";
 import { type About, isSame, Task } from "../engine/task.js";
 import type { PolicyRows, RunSpec, Trained } from "../engine/trace.js";
-import { solvingProgress } from "./accuracy.js";
+import { missedTolerances, solvingProgress } from "./accuracy.js";
 import { specOf } from "./document.js";
 import type { Checked, Store } from "./store.js";
 
@@ -42,6 +42,8 @@ export class Results {
   readonly training: Task<{ model: Checked; run: RunSpec; iterations: number }, Trained>;
   readonly evaluation: Task<Position, Evaluation>;
   readonly optimum: Task<Problem, Solution>;
+  /** Says which of the optimum and the evaluation missed the tolerance, and why. Empty if neither did. */
+  readonly inaccuracy: ReadonlySignal<string>;
   readonly #stops: (() => void)[] = [];
 
   constructor({ valid }: Store, engine: Engine) {
@@ -60,6 +62,12 @@ export class Results {
       return solver.run("solve", objective, { report: (error) => tell(describe(error)) });
     });
 
+    this.inaccuracy = computed(() =>
+      missedTolerances(
+        this.optimum.answer.value?.output,
+        this.evaluation.answer.value?.output,
+      ).join(" "),
+    );
     this.trained = computed(() => {
       const { input, output } = this.training.answer.value ?? {};
       const isActive = input?.run === this.run.value && input?.model === valid.value?.model;

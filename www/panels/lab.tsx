@@ -19,6 +19,8 @@ function Notices({ still }: { still: boolean }): JSX.Element {
   const isError = session.store.work.value.runs[0].iterations > 0;
   const text = `${isError ? "This run cannot start" : "Play is off"}: ${inWords(failure ?? "")}`;
   const own: Notice[] = failure && !still ? [{ topic: "run", text, isError, lasts: true }] : [];
+  const inaccuracy = session.results.inaccuracy.value;
+  if (inaccuracy) own.push({ topic: "accuracy", text: inaccuracy, lasts: true });
   return (
     <div class="notices">
       {[...own, ...session.notices.value].map(({ topic, text, isError, action, lasts }) => (

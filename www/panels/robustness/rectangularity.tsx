@@ -2,6 +2,7 @@
 
 import type { JSX } from "preact";
 import type { Objective } from "../../api/bindings.js";
+import { missedTolerance } from "../../experiment/accuracy.js";
 import { type Bar, drawBars } from "../../plot/bars.js";
 import { Plot } from "../../plot/plot.js";
 import { Tint } from "../../widgets/buttons.js";
@@ -67,7 +68,12 @@ export function RectangularityPanel(): JSX.Element {
               ),
           )}
         </span>
-        {describe(model.actions, rows)}
+        {[
+          describe(model.actions, rows),
+          ...SETS.flatMap(
+            ([set], at) => missedTolerance(`The optimum for ${set}`, output[at]) ?? [],
+          ),
+        ].join(" ")}
       </Plot>
     </Panel>
   );
