@@ -2,7 +2,7 @@
 
 use wasm_bindgen::prelude::*;
 
-use super::convert::{Returned, argument, objective_from, options_from, send};
+use super::convert::{Returned, argument, objective_from, option, options_from, send};
 use super::mdp::RawModel;
 use super::policy::{FlatPolicy, PolicyArgument, options_with, policy_from};
 use crate::analysis::Sweeper;
@@ -26,11 +26,11 @@ impl RawModel {
     }
 
     #[wasm_bindgen(unchecked_return_type = "Guarantee")]
-    pub fn guarantee(&self, objective: &str, policy: PolicyArgument, steps: usize) -> Returned {
+    pub fn guarantee(&self, objective: &str, policy: PolicyArgument, options: &str) -> Returned {
         send(&self.ready()?.guarantee(
             &objective_from(objective)?,
             policy_from(policy)?.view(),
-            steps,
+            option(&options_from(options)?, "steps")?,
         )?)
     }
 
@@ -40,13 +40,13 @@ impl RawModel {
         objective: &str,
         policy: &str,
         gradient: &str,
-        softmax: bool,
+        options: &str,
     ) -> Returned {
         send(&self.ready()?.check_gradient(
             &objective_from(objective)?,
             &argument("policy", policy)?,
             &argument("gradient", gradient)?,
-            softmax,
+            option(&options_from(options)?, "softmax")?,
         )?)
     }
 

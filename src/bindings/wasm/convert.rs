@@ -8,6 +8,7 @@ use wasm_bindgen::prelude::*;
 use super::arrays::to_javascript;
 use crate::error::{Error, Result};
 use crate::objective::Objective;
+use crate::settings::FromJson;
 
 pub(super) type Returned<T = JsValue> = std::result::Result<T, JsValue>;
 
@@ -35,6 +36,11 @@ pub(super) fn argument<'a, T: Deserialize<'a>>(name: &str, json: &'a str) -> Res
 
 pub(super) fn options_from(json: &str) -> Result<Value> {
     argument("options", json)
+}
+
+/// One of the `options` of a call that only the page makes, and so has no entry in the catalogue.
+pub(super) fn option<T: FromJson>(options: &Value, name: &str) -> Result<T> {
+    T::from_json(name, &options[name])
 }
 
 pub(super) fn objective_from(json: &str) -> Result<Objective> {

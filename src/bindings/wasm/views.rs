@@ -2,7 +2,7 @@
 
 use wasm_bindgen::prelude::*;
 
-use super::convert::{Returned, objective_from, options_from, send};
+use super::convert::{Returned, objective_from, option, options_from, send};
 use super::mdp::RawModel;
 use super::policy::{PolicyArgument, policy_from};
 use crate::settings::read_data;
@@ -20,11 +20,11 @@ impl RawModel {
     }
 
     #[wasm_bindgen(unchecked_return_type = "Vector[]")]
-    pub fn iterate(&self, objective: &str, policy: PolicyArgument, sweeps: usize) -> Returned {
+    pub fn iterate(&self, objective: &str, policy: PolicyArgument, options: &str) -> Returned {
         send(&self.ready()?.iterate(
             &objective_from(objective)?,
             policy_from(policy)?.view(),
-            sweeps,
+            option(&options_from(options)?, "sweeps")?,
         )?)
     }
 
@@ -38,7 +38,9 @@ impl RawModel {
     }
 
     #[wasm_bindgen(unchecked_return_type = "Episodes")]
-    pub fn episodes(&self, policy: PolicyArgument, walks: usize, seed: u32) -> Returned {
+    pub fn episodes(&self, policy: PolicyArgument, options: &str) -> Returned {
+        let options = options_from(options)?;
+        let (walks, seed) = (option(&options, "walks")?, option(&options, "seed")?);
         send(&self.ready()?.episodes(policy_from(policy)?.view(), walks, seed)?)
     }
 
@@ -65,12 +67,12 @@ impl RawModel {
         &self,
         objective: &str,
         policy: PolicyArgument,
-        horizon: usize,
+        options: &str,
     ) -> Returned {
         send(&self.ready()?.weight_moments(
             &objective_from(objective)?,
             policy_from(policy)?.view(),
-            horizon,
+            option(&options_from(options)?, "horizon")?,
         )?)
     }
 

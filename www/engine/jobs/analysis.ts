@@ -29,7 +29,7 @@ export function traps(
 }
 
 export function guarantee({ model }: LoadedModel, { objective, policy }: AtPolicy): Guarantee {
-  return model.guarantee(json(objective), flat(policy), 200);
+  return model.guarantee(json(objective), flat(policy), json({ steps: 200 }));
 }
 
 export function check(
@@ -40,6 +40,6 @@ export function check(
     json(input.objective),
     json(input.policy),
     json(input.gradient),
-    input.softmax,
+    json({ softmax: input.softmax }),
   );
 }

@@ -65,9 +65,9 @@ export function measure(loaded: LoadedModel, { run, progress, axis, names }: Rea
         return histogram(loaded, { objective: run.objective, policy: current, seed: 1 }).risk;
       case "success":
       case "meanCost":
-        return model.episodes(policy, 0, 0)[name];
+        return model.episodes(policy, json({ walks: 0, seed: 0 }))[name];
       case "secondMoment":
-        return model.weightMoments(objective, policy, MOMENT_HORIZON).at(-1);
+        return model.weightMoments(objective, policy, json({ horizon: MOMENT_HORIZON })).at(-1);
       default:
         return model.certify(objective, policy, "{}")[name];
     }

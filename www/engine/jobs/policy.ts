@@ -19,7 +19,7 @@ export function inspect({ model }: LoadedModel, input: AtPolicy & { state: strin
 
 export function iterate(
   { model }: LoadedModel,
-  input: AtPolicy & { sweeps: number },
+  { objective, policy, ...options }: AtPolicy & { sweeps: number },
 ): Float64Array[] {
-  return model.iterate(json(input.objective), flat(input.policy), input.sweeps);
+  return model.iterate(json(objective), flat(policy), json(options));
 }

@@ -13,9 +13,9 @@ import type { AtPolicy } from "./policy.js";
 
 export function episodes(
   { model }: LoadedModel,
-  input: { policy: JobPolicy; walks: number; seed: number },
+  { policy, ...options }: { policy: JobPolicy; walks: number; seed: number },
 ): Episodes {
-  return model.episodes(flat(input.policy), input.walks, input.seed);
+  return model.episodes(flat(policy), json(options));
 }
 
 export function histogram(
@@ -34,7 +34,7 @@ export function estimates(
 
 export function moments(
   { model }: LoadedModel,
-  input: AtPolicy & { horizon: number },
+  { objective, policy, ...options }: AtPolicy & { horizon: number },
 ): Float64Array {
-  return model.weightMoments(json(input.objective), flat(input.policy), input.horizon);
+  return model.weightMoments(json(objective), flat(policy), json(options));
 }
