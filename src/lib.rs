@@ -5,9 +5,9 @@
 //! [`Objective`], which is a cost to minimise, and some options.
 //!
 //! ```
-//! use riskgrad::{Algorithm, Model, Objective, SolveOptions, TrainOptions, json};
+//! use riskgrad::{Algorithm, ExampleOptions, Model, Objective, SolveOptions, TrainOptions};
 //!
-//! let bandit = Model::example("bandit", &json!({}))?;
+//! let bandit = Model::example("bandit", &ExampleOptions::new())?;
 //! let cvar = Objective::cvar(0.5)?;
 //!
 //! let optimum = bandit.solve(&cvar, &SolveOptions::new().tolerance(1e-10))?;
@@ -84,6 +84,11 @@ mod io;
 
 mod catalogue;
 
+// Runs the manual's Rust example with the doctests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/api.md")]
+struct Manual;
+
 // The bindings are public only so that their tests can call them.
 #[doc(hidden)]
 pub mod bindings;
@@ -91,6 +96,7 @@ pub mod bindings;
 pub use analysis::{Cause, Certificate, CertifyOptions, Diagnosis, Kink, Trap, TrapOptions, Traps};
 pub use arrays::{Matrix, Vector};
 pub use error::{Error, Fault, Result};
+pub use examples::ExampleOptions;
 pub use io::ImportOptions;
 pub use landscape::{Landscape, LandscapeOptions};
 pub use learn::{

@@ -1,18 +1,18 @@
 //! Cliffwalk, with the slippery row of Huang et al., §7.
 
-use super::{Example, entry};
+use super::{Example, ExampleOptions, entry};
 use crate::error::Result;
 use crate::mdp::{Builder, Cell, Grid, Terrain};
 use crate::settings::{Domain, Settings, settings};
 
 settings! {
-    struct CliffSettings {
+    struct CliffSettings for ExampleOptions {
         /// The chance of falling from a cell beside the cliff.
-        slip: f64 = Domain::FRACTION.default(0.0015),
+        slip: f64 = Domain::FRACTION.default(0.0015) => slip(f64),
         /// The height of the grid.
-        rows: usize = Domain::integer(2, 10_000).default(4),
+        rows: usize = Domain::integer(2, 10_000).default(4) => rows(usize),
         /// The width of the grid.
-        columns: usize = Domain::integer(2, 10_000).default(12),
+        columns: usize = Domain::integer(2, 10_000).default(12) => columns(usize),
     }
 }
 

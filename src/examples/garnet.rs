@@ -6,7 +6,7 @@
 use rand::RngExt;
 use rand_distr::Exp1;
 
-use super::{Example, entry, numbered};
+use super::{Example, ExampleOptions, entry, numbered};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::mdp::{Builder, seeded};
@@ -15,15 +15,15 @@ use crate::settings::{Domain, Settings, settings};
 const SIZE: Domain = Domain::integer(1, limits::STATES.most);
 
 settings! {
-    struct GarnetSettings {
+    struct GarnetSettings for ExampleOptions {
         /// The number of states.
-        states: usize = SIZE.default(12),
+        states: usize = SIZE.default(12) => states(usize),
         /// The number of actions.
-        actions: usize = SIZE.default(3),
+        actions: usize = SIZE.default(3) => actions(usize),
         /// The successors of each action. By default 3, or all if there are fewer.
-        branching: Option<usize> = SIZE.optional(),
+        branching: Option<usize> = SIZE.optional() => branching(usize),
         /// Which model to draw.
-        seed: u32 = Domain::SEED.default(1),
+        seed: u32 = Domain::SEED.default(1) => seed(u32),
     }
 }
 

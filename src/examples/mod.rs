@@ -16,16 +16,24 @@ use serde_json::{Value, json};
 
 use crate::error::Result;
 use crate::mdp::{Builder, Model, Names};
-use crate::settings::{self, Domain, Entry, Parameter, Registered, Settings, settings};
+use crate::settings::{self, Domain, Entry, Parameter, Registered, Settings, builder, settings};
 
 /// An example is built from the discount and its own settings.
 type Example = Registered<fn(f64, &Settings) -> Result<Builder>>;
 
+builder! {
+    /// The options of [`Model::example`].
+    ///
+    /// Every example takes `discount`. `"cliffwalk"` also takes `slip`, `rows` and `columns`, and
+    /// `"garnet"` takes `states`, `actions`, `branching` and `seed`.
+    ExampleOptions::new()
+}
+
 settings! {
     /// What every example takes.
-    struct ExampleSettings(default: f64) {
+    struct ExampleSettings(default: f64) for ExampleOptions {
         /// The discount γ.
-        discount: f64 = Domain::DISCOUNT.default(default),
+        discount: f64 = Domain::DISCOUNT.default(default) => discount(f64),
     }
 }
 
@@ -69,7 +77,7 @@ fn numbered(discount: f64, states: usize, actions: usize) -> Result<Builder> {
 
 impl Model {
     /// The built-in model that is called `name`, such as `"bandit"`, `"cliffwalk"` or `"garnet"`.
-    /// `options` may give the `discount`, and that example's own parameters.
+    /// `options` are [`ExampleOptions`], or the same as JSON.
     ///
     /// # Errors
     ///
@@ -80,7 +88,7 @@ impl Model {
     ///
     /// ```
     /// # use riskgrad::*;
-    /// let garnet = Model::example("garnet", &json!({ "states": 100, "seed": 7 }))?;
+    /// let garnet = Model::example("garnet", &ExampleOptions::new().states(100).seed(7))?;
     /// assert_eq!(garnet.states().len(), 100);
     /// # Ok::<(), Error>(())
     /// ```

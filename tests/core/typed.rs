@@ -69,6 +69,16 @@ fn typed_settings_give_the_run_that_their_json_gives() -> Result<()> {
 }
 
 #[test]
+fn typed_options_give_the_example_that_their_json_gives() -> Result<()> {
+    let typed = ExampleOptions::new().rows(3).columns(5).slip(0.25).discount(0.5);
+    let written = json!({ "rows": 3, "columns": 5, "slip": 0.25, "discount": 0.5 });
+    let cliffwalk = Model::example("cliffwalk", &typed)?;
+    assert_eq!(cliffwalk.states().len(), 15);
+    assert_eq!(cliffwalk.to_json(), Model::example("cliffwalk", &written)?.to_json());
+    Ok(())
+}
+
+#[test]
 fn a_start_distribution_weights_the_states() -> Result<()> {
     let options = ImportOptions::new(0.9).start_distribution(&[("half", 0.5), ("full", 0.5)]);
     let model = Model::from_csv(&bandit().to_csv(), &options)?;
