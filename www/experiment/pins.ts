@@ -58,12 +58,12 @@ export interface PinLabel {
   method: string;
 }
 
-export function labelPins(pinned: RunRecord[], shape: PolicyLayout): PinLabel[] {
-  const entries = tellingEntries(pinned, shape);
+export function labelPins(pinned: RunRecord[], layout: PolicyLayout): PinLabel[] {
+  const entries = tellingEntries(pinned, layout);
   return pinned.map((run) => {
     const start = entries.map(
       ([state, action]) =>
-        `π(${shape.actions[action]} | ${shape.states[state]}) = ${rounded(run.policy?.[state]?.[action])}`,
+        `π(${layout.actions[action]} | ${layout.states[state]}) = ${rounded(run.policy?.[state]?.[action])}`,
     );
     const settings = ownSettings(run).map(({ text }) => text);
     const algorithm = [entry("algorithms", run.algorithm).label, ...settings].join(", ");

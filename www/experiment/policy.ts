@@ -14,11 +14,11 @@ export function indexOf(names: string[]): Map<string, number> {
 
 /** The largest table of states × actions that is built. The core refuses any larger model. */
 const MOST_ENTRIES = 20e6;
-const shapes = new WeakMap<Draft["transitions"], PolicyLayout>();
+const layouts = new WeakMap<Draft["transitions"], PolicyLayout>();
 
 /** Works for a draft that breaks the rules too. */
 export function policyLayoutOf({ states, actions, transitions }: Draft): PolicyLayout {
-  const known = shapes.get(transitions);
+  const known = layouts.get(transitions);
   if (known?.states === states && known.actions === actions) return known;
   const [rowOf, columnOf] = [indexOf(states), indexOf(actions)];
   const present =
@@ -27,9 +27,9 @@ export function policyLayoutOf({ states, actions, transitions }: Draft): PolicyL
     const [row, column] = [present[rowOf.get(from) ?? -1], columnOf.get(action)];
     if (row && column !== undefined) row[column] = 1;
   }
-  const shape = { states, actions, uniform: present.map(normalised) };
-  shapes.set(transitions, shape);
-  return shape;
+  const layout = { states, actions, uniform: present.map(normalised) };
+  layouts.set(transitions, layout);
+  return layout;
 }
 
 function normalised(row: number[]): number[] {
@@ -52,24 +52,24 @@ export function reshare(row: number[], even: number[], fixed: Map<number, number
 
 /** The policy with each axis set to its coordinate. */
 export function moveTo(
-  shape: PolicyLayout,
+  layout: PolicyLayout,
   policy: PolicyRows,
   axes: Axis[],
   coordinates: number[],
 ): PolicyRows {
   const moved = [...policy];
   for (const state of new Set(axes.map((axis) => axis.state))) {
-    const row = shape.states.indexOf(state);
+    const row = layout.states.indexOf(state);
     const fixed = axes.flatMap((axis, at): [number, number][] =>
-      axis.state === state ? [[shape.actions.indexOf(axis.action), coordinates[at] ?? 0]] : [],
+      axis.state === state ? [[layout.actions.indexOf(axis.action), coordinates[at] ?? 0]] : [],
     );
-    moved[row] = reshare(policy[row] ?? [], shape.uniform[row] ?? [], new Map(fixed));
+    moved[row] = reshare(policy[row] ?? [], layout.uniform[row] ?? [], new Map(fixed));
   }
   return moved;
 }
 
-export function shareOf(shape: PolicyLayout, policy: PolicyRows, { state, action }: Axis): number {
-  return policy[shape.states.indexOf(state)]?.[shape.actions.indexOf(action)] ?? 0;
+export function shareOf(layout: PolicyLayout, policy: PolicyRows, { state, action }: Axis): number {
+  return policy[layout.states.indexOf(state)]?.[layout.actions.indexOf(action)] ?? 0;
 }
 
 /** A policy for `to` that keeps what it can of one for `from`, across renames too. */

@@ -193,10 +193,10 @@ export class Session {
   /** Sets one action's probability. The state's other actions share the rest. */
   setShare(axis: Axis, share: number, gesture?: unknown): void {
     const model = this.model.peek();
-    const shape = isLarge(model) ? model.outline : policyLayoutOf(model);
+    const layout = isLarge(model) ? model.outline : policyLayoutOf(model);
     if (!this.isLocked("policy"))
       this.restart(
-        { policy: moveTo(shape, this.policy.peek() ?? shape.uniform, [axis], [share]) },
+        { policy: moveTo(layout, this.policy.peek() ?? layout.uniform, [axis], [share]) },
         gesture,
       );
   }

@@ -16,16 +16,16 @@ export const choosing = ({ states, uniform }: PolicyLayout): string[] =>
 
 function isHeading(
   [first = [], ...rest]: string[][],
-  shape: PolicyLayout,
+  layout: PolicyLayout,
   isPolicy: boolean,
 ): boolean {
-  const { states, actions } = shape;
+  const { states, actions } = layout;
   if (rest.length === 0) return false;
   if (first.slice(1).some(isWord) || first.every(isWord)) return true;
   const last = first.slice(-actions.length);
   if (!areCounted(last) && !last.every((cell) => actions.includes(cell))) return false;
   // A first line of numbers is a heading only if the other lines make a full table.
-  if (rest.length !== states.length && rest.length !== choosing(shape).length) return false;
+  if (rest.length !== states.length && rest.length !== choosing(layout).length) return false;
   // With one terminal state, whose row is optional, the count of lines fits both readings. The
   // first line is then taken as data if it can be.
   if (rest.length + 1 !== states.length || first.length !== rest[0]?.length) return true;
@@ -34,18 +34,18 @@ function isHeading(
 }
 
 /** Takes the headings from the first line and the labels from the first column, where they are. */
-export function framed(sheet: Sheet, shape: PolicyLayout, isPolicy: boolean): Sheet {
+export function framed(sheet: Sheet, layout: PolicyLayout, isPolicy: boolean): Sheet {
   let { rows, headings, labels } = sheet;
   // pandas gives the name of its index a line of its own.
   if (rows[1]?.length === 1 && rows[1].every(isWord)) rows = rows.toSpliced(1, 1);
-  if (!headings && !labels && isHeading(rows, shape, isPolicy)) [headings, ...rows] = rows;
+  if (!headings && !labels && isHeading(rows, layout, isPolicy)) [headings, ...rows] = rows;
   const firsts = rows.map(([first = ""]) => first);
   const width = rows[0]?.length ?? 0;
   const hasLabels = headings
     ? width > headings.length ||
-      (!shape.actions.includes(headings[0] ?? "") && width > shape.actions.length) ||
+      (!layout.actions.includes(headings[0] ?? "") && width > layout.actions.length) ||
       headings[0] === ""
-    : width === shape.actions.length + 1 && firsts.every((it) => /^\d+$/.test(it));
+    : width === layout.actions.length + 1 && firsts.every((it) => /^\d+$/.test(it));
   if (labels || !(hasLabels || firsts.every(isWord)) || width < 2)
     return { rows, headings, labels };
   return {

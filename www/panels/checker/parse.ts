@@ -47,11 +47,11 @@ function known(
 /** A table's cells by state and action. An error's message follows the table's name. */
 function arrange(
   { rows, headings, labels }: Sheet,
-  shape: PolicyLayout,
+  layout: PolicyLayout,
   notes: string[],
 ): string[][] {
-  const { states, actions } = shape;
-  const needed = choosing(shape);
+  const { states, actions } = layout;
+  const needed = choosing(layout);
   const across = known(headings, actions, "action", notes);
   const down = known(labels, states, "state", notes);
   const width = across?.length ?? actions.length;
@@ -76,7 +76,7 @@ function arrange(
   if (!down && !fits(rows.length))
     throw new Error(`${needs}, but has ${count(rows.length, "row")}.`);
   const columns = actions.map((action, at) => (across ? across.indexOf(action) : at));
-  return shape.uniform.map((even, state) => {
+  return layout.uniform.map((even, state) => {
     if (!even.some(Boolean)) return even.map(() => "");
     const [name = "", cells] = [states[state], rows[order.get(states[state] ?? "") ?? -1]];
     if (!cells) throw new Error(`has no row for the state “${name}”.`);
@@ -94,10 +94,10 @@ function arrange(
   });
 }
 
-function read(name: "policy" | "gradient", text: string, shape: PolicyLayout): Parsed {
-  const sheet = sheetOf(text, new Set([...shape.states, ...shape.actions]));
+function read(name: "policy" | "gradient", text: string, layout: PolicyLayout): Parsed {
+  const sheet = sheetOf(text, new Set([...layout.states, ...layout.actions]));
   const notes: string[] = [];
-  const cells = arrange(upright(framed(sheet, shape, name === "policy"), shape), shape, notes);
+  const cells = arrange(upright(framed(sheet, layout, name === "policy"), layout), layout, notes);
   const roundingOf = roundingAmong(cells.flat().filter(Boolean));
   return {
     table: {
@@ -111,14 +111,14 @@ function read(name: "policy" | "gradient", text: string, shape: PolicyLayout): P
 export function parseTable(
   name: "policy" | "gradient",
   pasted: string,
-  shape: PolicyLayout,
+  layout: PolicyLayout,
 ): Parsed {
   const text = pasted.replace(/−(?=[\d.])/g, "-");
   let cause: Error | undefined;
   // In [0,1; 1,0] the commas only look decimal, which shows when the count is wrong.
   for (const reading of [withDecimalPoints(text), text]) {
     try {
-      if (reading !== undefined) return read(name, reading, shape);
+      if (reading !== undefined) return read(name, reading, layout);
     } catch (error) {
       cause ??= error as Error;
     }
