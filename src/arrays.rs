@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ndarray::Array2;
 use serde::{Serialize, Serializer};
-use wide::{CmpLt, f64x4};
+use wide::{CmpLt, f64x2, f64x4};
 
 /// A number for each state, outcome or episode.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -103,6 +103,29 @@ pub(crate) fn dot(left: &[f64], right: &[f64]) -> f64 {
     left.iter().zip(right).fold(0.0, |sum, (a, b)| sum + a * b)
 }
 
+/// Σ term(left, right), two terms at a time. The term of two zeros must be 0.
+#[inline(always)]
+pub(crate) fn sum_in_pairs(
+    left: &[f64],
+    right: &[f64],
+    term: impl Fn(f64x2, f64x2) -> f64x2,
+) -> f64 {
+    let ((left, odd_left), (right, odd_right)) = (left.as_chunks(), right.as_chunks());
+    let add = |sums: f64x2, (&a, &b)| sums + term(f64x2::new(a), f64x2::new(b));
+    let mut sums = left.iter().zip(right).fold(f64x2::ZERO, add);
+    if let (&[a], &[b]) = (odd_left, odd_right) {
+        sums = add(sums, (&[a, 0.0], &[b, 0.0]));
+    }
+    let [first, second] = sums.to_array();
+    first + second
+}
+
+/// As [`dot`]. It is quicker, and rounds differently.
+#[inline(always)]
+pub(crate) fn dot_in_pairs(left: &[f64], right: &[f64]) -> f64 {
+    sum_in_pairs(left, right, |a, b| a * b)
+}
+
 /// Σ weight · values[place]. Two running sums let the additions overlap.
 #[inline(always)]
 pub(crate) fn gather(weights: &[f64], places: &[u32], values: &[f64]) -> f64 {
@@ -117,6 +140,17 @@ pub(crate) fn gather(weights: &[f64], places: &[u32], values: &[f64]) -> f64 {
         sums[0] += weight * values[*place as usize];
     }
     sums[0] + sums[1]
+}
+
+/// Copies a row of outcomes. Most are so short that a call to copy memory would be the main cost.
+#[inline(always)]
+pub(crate) fn copy_row(from: &[f64], to: &mut [f64]) {
+    match (from, to) {
+        (&[a], [x]) => *x = a,
+        (&[a, b], [x, y]) => (*x, *y) = (a, b),
+        (&[a, b, c], [x, y, z]) => (*x, *y, *z) = (a, b, c),
+        (from, to) => to.copy_from_slice(from),
+    }
 }
 
 /// A product in which 0 · ∞ is 0.

@@ -56,11 +56,13 @@ mod error;
 
 mod arrays;
 mod limits;
+mod root;
 mod settings;
 
 mod mdp;
 
 mod adversary;
+mod tilt;
 
 mod risk;
 mod robust;

@@ -44,7 +44,7 @@ pub(crate) fn project_onto_simplex(row: &mut [f64]) {
         let above = row.iter().filter(|&&entry| entry > level);
         let (sum, count) = above.fold((0.0, 0.0), |(sum, count), entry| (sum + entry, count + 1.0));
         let next = (sum - 1.0) / count;
-        if row.is_empty() || next <= level {
+        if row.is_empty() || next <= level || next.is_nan() {
             break;
         }
         level = next;

@@ -1,11 +1,11 @@
 //! An ambiguity set on one model, as an adversary who always answers best.
 
 use super::basis::Basis;
-use super::distance::{Ball, Distance, Response, distances, equilibrium};
-use super::entropy::{entropy, soft_minimum};
-use super::{BoundSet, Robust, saddle};
+use super::distance::{Ball, Distance, Equilibrium, Response, SEARCH_ACCURACY, distances};
+use super::entropy::entropy;
+use super::{BoundSet, Robust};
 use crate::adversary::{Adversary, BestPolicy, Explanation, Minimum, Verdict};
-use crate::arrays::{dot, largest_magnitude, position_of_least};
+use crate::arrays::{copy_row, dot, largest_magnitude};
 use crate::error::Result;
 use crate::mdp::{Model, StateChoices};
 
@@ -18,13 +18,14 @@ pub(crate) struct Ambiguity {
     /// By choice.
     radii: Vec<f64>,
     pub(super) largest_radius: f64,
+    accuracy: f64,
     pub(crate) tau: f64,
     pub(super) basis: Option<Basis>,
     // Scratch space for one state.
-    by_choice: Vec<f64>,
+    pub(super) by_choice: Vec<f64>,
     pub(super) by_outcome: Vec<f64>,
-    by_kernel: [Vec<f64>; 3],
-    contenders: Vec<usize>,
+    pub(super) by_kernel: [Vec<f64>; 3],
+    pub(super) equilibrium: Equilibrium,
 }
 
 pub(super) fn zeroed(scratch: &mut Vec<f64>, size: usize) -> &mut [f64] {
@@ -35,21 +36,35 @@ pub(super) fn zeroed(scratch: &mut Vec<f64>, size: usize) -> &mut [f64] {
 
 impl Ambiguity {
     pub(crate) fn new(objective: &Robust, model: &Model) -> Result<Self> {
-        Ok(Self::bound(objective.set.bind(model)?, objective.tau))
+        Ok(Self::bound(objective.set.bind(model)?, model, objective.tau))
     }
 
     /// No adversary at all: the expected cost, with the weight `tau` on entropy.
     pub(crate) fn absent(model: &Model, tau: f64) -> Self {
         let (distance, radii) = ((distances()[0].build)(), vec![0.0; model.action.len()]);
-        Self::bound(BoundSet { distance, shared: false, radii, basis: None }, tau)
+        Self::bound(BoundSet { distance, shared: false, radii, basis: None }, model, tau)
     }
 
-    fn bound(BoundSet { mut distance, shared, radii, basis }: BoundSet, tau: f64) -> Self {
+    fn bound(set: BoundSet, model: &Model, tau: f64) -> Self {
+        let BoundSet { mut distance, shared, radii, basis } = set;
         let largest_radius = largest_magnitude(&radii);
         let compete = basis.is_some() || (largest_radius > 0.0 && distance.frontier().is_some());
+        let shared = shared && compete;
+        let accuracy = match &basis {
+            _ if largest_radius == 0.0 => 0.0,
+            Some(basis) => {
+                SEARCH_ACCURACY.max(distance.accuracy(largest_radius, basis.weights.len()))
+            }
+            None if shared => distance.accuracy(largest_radius, model.widest_state()),
+            None => {
+                let widest = model.outcomes.iter().map(|row| row.len()).max();
+                distance.accuracy(largest_radius, widest.unwrap_or(0))
+            }
+        };
         Self {
             distance,
-            shared: shared && compete,
+            shared,
+            accuracy,
             radii,
             largest_radius,
             tau,
@@ -57,7 +72,7 @@ impl Ambiguity {
             by_choice: Vec::new(),
             by_outcome: Vec::new(),
             by_kernel: Default::default(),
-            contenders: Vec::new(),
+            equilibrium: Equilibrium::default(),
         }
     }
 
@@ -114,7 +129,8 @@ impl Ambiguity {
     }
 
     /// Writes one action's worst row within its own `radius`, and returns its mean worth.
-    fn worst_row(
+    #[inline(always)]
+    pub(super) fn worst_row(
         &mut self,
         here: StateChoices,
         choice: usize,
@@ -122,7 +138,8 @@ impl Ambiguity {
         worth: &[f64],
         kernel: &mut [f64],
     ) -> f64 {
-        let (row, ball) = (here.outcomes(choice), Ball { radius, ..self.ball(here).only(choice) });
+        let row = here.outcomes(choice);
+        let nominal = &here.probability[row.clone()];
         let (first, worth, kernel) =
             (here.first_outcome() + row.start, &worth[row.clone()], &mut kernel[row]);
         if let Some(basis) = &self.basis {
@@ -131,34 +148,31 @@ impl Ambiguity {
             worst_weights(&mut *self.distance, basis, radius, payoff, weights);
             basis.mix(first, weights, kernel);
         } else if radius > 0.0 {
-            self.distance.worst(ball, &[1.0], worth, kernel);
+            self.distance.worst_row(nominal, radius, worth, kernel);
         } else {
-            kernel.copy_from_slice(ball.nominal);
+            copy_row(nominal, kernel);
         }
         dot(kernel, worth)
     }
 
-    /// The best policy when each action has its own ball.
-    fn best_apart(&mut self, here: StateChoices, worth: &[f64], policy: &mut [f64]) {
-        let (mut worths, mut kernel) =
-            (std::mem::take(&mut self.by_choice), std::mem::take(&mut self.by_outcome));
-        kernel.resize(worth.len(), 0.0);
-        worths.clear();
-        worths.extend(here.rows().map(|row| dot(&here.probability[row.clone()], &worth[row])));
-        // The adversary only raises a worth, so an action that starts above the best is out.
-        let (leader, prune) = (position_of_least(&worths), self.tau == 0.0 && self.basis.is_none());
-        let mut least = f64::INFINITY;
-        for choice in (leader..worths.len()).chain(0..leader) {
-            worths[choice] = match prune && worths[choice] >= least {
-                true => f64::INFINITY,
-                false => {
-                    self.worst_row(here, choice, self.radius(here, choice), worth, &mut kernel)
-                }
-            };
-            least = least.min(worths[choice]);
+    /// Turns the kernel in `weights` into weights under `policy`, and returns the state's value.
+    pub(super) fn weigh(
+        &self,
+        here: StateChoices,
+        policy: &[f64],
+        worth: &[f64],
+        weights: &mut [f64],
+    ) -> f64 {
+        let mut value = if self.tau > 0.0 { entropy(self.tau, policy) } else { 0.0 };
+        for (row, &share) in here.rows().zip(policy).filter(|&(_, &share)| share > 0.0) {
+            let mut mean = 0.0;
+            for (weight, z) in weights[row.clone()].iter_mut().zip(&worth[row]) {
+                mean += *weight * z;
+                *weight *= share;
+            }
+            value += share * mean;
         }
-        soft_minimum(self.tau, &worths, policy);
-        (self.by_choice, self.by_outcome) = (worths, kernel);
+        value
     }
 }
 
@@ -171,7 +185,7 @@ pub(super) fn weight_ball<'a>(
     Ball { boundaries, nominal: &basis.weights, radius }
 }
 
-fn worst_weights(
+pub(super) fn worst_weights(
     distance: &mut dyn Distance,
     basis: &Basis,
     radius: f64,
@@ -180,7 +194,7 @@ fn worst_weights(
 ) {
     weights.clone_from(&basis.weights);
     if radius > 0.0 {
-        distance.worst(weight_ball(basis, &mut [0; 2], radius), &[1.0], payoff, weights);
+        distance.worst_row(&basis.weights, radius, payoff, weights);
     }
 }
 
@@ -192,13 +206,14 @@ impl Adversary for Ambiguity {
         worth: &[f64],
         weights: &mut [f64],
     ) -> f64 {
-        self.worst(here, policy, worth, weights);
-        let mut value = entropy(self.tau, policy);
-        for (row, &share) in here.rows().zip(policy).filter(|&(_, &share)| share > 0.0) {
-            value += share * dot(&weights[row.clone()], &worth[row.clone()]);
-            weights[row].iter_mut().for_each(|weight| *weight *= share);
+        let mut played = policy.iter().enumerate().filter(|&(_, &share)| share > 0.0);
+        if let (Some((only, 1.0)), None) = (played.next(), played.next()) {
+            // A lone action has all of a shared ball to itself.
+            let radius = self.radius(here, if self.shared { 0 } else { only });
+            return self.worst_row(here, only, radius, worth, weights);
         }
-        value
+        self.worst(here, policy, worth, weights);
+        self.weigh(here, policy, worth, weights)
     }
 
     fn best_policy(
@@ -208,36 +223,7 @@ impl Adversary for Ambiguity {
         policy: &mut [f64],
         weights: &mut [f64],
     ) -> Minimum {
-        let (ball, mut floor) = (self.ball(here), f64::INFINITY);
-        if let (true, Some(basis)) = (self.shared, &self.basis) {
-            let [payoff, weights, entries] = &mut self.by_kernel;
-            let payoffs = basis.payoffs(here, worth, entries);
-            floor = saddle::best_policy(self.tau, policy, |policy, worths| {
-                payoff.clear();
-                payoff.extend(
-                    payoffs
-                        .columns()
-                        .into_iter()
-                        .map(|column| column.dot(&ndarray::aview1(policy))),
-                );
-                worst_weights(&mut *self.distance, basis, ball.radius, payoff, weights);
-                for (worth, row) in worths.iter_mut().zip(payoffs.rows()) {
-                    *worth = row.dot(&ndarray::aview1(weights));
-                }
-            });
-        } else if let (true, Some(frontier)) = (self.shares_ball(here), self.distance.frontier()) {
-            equilibrium::best_policy(
-                frontier,
-                (ball, worth),
-                self.tau,
-                &mut self.contenders,
-                policy,
-            );
-        } else {
-            self.best_apart(here, worth, policy);
-        }
-        let value = self.respond(here, policy, worth, weights);
-        Minimum { value, gap: (value - floor).max(0.0) }
+        self.minimise(here, worth, policy, weights)
     }
 
     fn explain(
@@ -281,6 +267,6 @@ impl Adversary for Ambiguity {
     }
 
     fn accuracy(&self) -> f64 {
-        if self.largest_radius > 0.0 { 2e-14 } else { 0.0 }
+        self.accuracy
     }
 }

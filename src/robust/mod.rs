@@ -7,6 +7,7 @@ mod ambiguity;
 mod ascent;
 mod balls;
 mod basis;
+mod best_policy;
 mod distance;
 mod entropy;
 mod saddle;

@@ -12,6 +12,7 @@ mod readers;
 mod reference;
 mod robust;
 mod sampling;
+mod scales;
 mod standalone;
 mod structured;
 mod textbook;

@@ -4,10 +4,15 @@
 //! The projection is x = max(0, nominal + soft(y − ν − nominal, μ)), where soft thresholds at μ,
 //! each row's ν makes it sum to 1, and μ meets the radius.
 
-use super::equilibrium::{Frontier, WorthRange};
-use super::root::root;
+use std::ops::Range;
+
+use super::frontier::{EXTREME_LOG_RATE, Frontier, Position, Stakes};
 use super::{Ball, Distance, Registration, Response};
-use crate::arrays::{dot, largest_magnitude, take_largest};
+use crate::arrays::{copy_row, largest_magnitude, take_largest};
+use crate::root::root;
+
+/// Up to this many outcomes, looking through a row for each move is quicker than listing its moves.
+const FEW: usize = 24;
 
 pub(super) fn register() -> Registration {
     Registration { name: "l1", label: "L1", build: || Box::<L1>::default() }
@@ -19,7 +24,7 @@ struct L1 {
     moves: Vec<(f64, (u32, u32))>,
     offsets: Vec<f64>,
     pieces: Vec<Piece>,
-    rows: Vec<(std::ops::Range<usize>, f64)>,
+    rows: Vec<Row>,
 }
 
 /// A stretch of a row's frontier, along which one outcome is emptied.
@@ -30,14 +35,37 @@ struct Piece {
     gain: f64,
     /// t, in mass for each unit of q.
     rate: f64,
+    from: usize,
+    mass: f64,
+}
+
+struct Row {
+    pieces: Range<usize>,
+    /// The outcome that mass moves to.
+    to: usize,
+    /// Whether the pieces reach the top. Those that the budget cannot pay for are left out.
+    is_complete: bool,
 }
 
 /// The outcome to move mass to: the worst, and of those the likeliest.
+#[inline(always)]
 fn target(nominal: &[f64], worth: &[f64]) -> usize {
     let is_better = |at: usize, best: usize| {
         worth[at] > worth[best] || (worth[at] == worth[best] && nominal[at] > nominal[best])
     };
     (1..worth.len()).fold(0, |best, at| if is_better(at, best) { at } else { best })
+}
+
+/// The outcome to take mass from next: the best one below `top` that has any left.
+#[inline(always)]
+fn source(masses: &[f64], worth: &[f64], top: f64) -> Option<usize> {
+    let (mut from, mut least) = (None, top);
+    for (at, (&mass, &z)) in masses.iter().zip(worth).enumerate() {
+        if z < least && mass > 0.0 {
+            (from, least) = (Some(at), z);
+        }
+    }
+    from
 }
 
 impl L1 {
@@ -95,6 +123,25 @@ impl Distance for L1 {
         Response { spare: 2.0 * mass, torn }
     }
 
+    fn worst_row(&mut self, nominal: &[f64], radius: f64, worth: &[f64], point: &mut [f64]) {
+        if worth.len() > FEW {
+            let ball = Ball { boundaries: &[0, nominal.len() as u32], nominal, radius };
+            self.worst(ball, &[1.0], worth, point);
+            return;
+        }
+        copy_row(nominal, point);
+        let (to, mut mass) = (target(nominal, worth), 0.5 * radius);
+        while let Some(from) = source(point, worth, worth[to]) {
+            let moved = if point[from] < mass { point[from] } else { mass };
+            point[from] -= moved;
+            point[to] += moved;
+            mass -= moved;
+            if mass <= 0.0 {
+                break;
+            }
+        }
+    }
+
     fn ascend(&mut self, ball: Ball, step: &[f64], point: &mut [f64]) {
         self.offsets.clear();
         self.offsets.extend(point.iter().zip(step).zip(ball.nominal).map(|((x, g), p)| x - p + g));
@@ -114,11 +161,12 @@ impl Distance for L1 {
     fn frontier(&mut self) -> Option<&mut dyn Frontier> {
         Some(self)
     }
-}
 
-impl L1 {
-    fn pieces(&self, row: usize) -> &[Piece] {
-        &self.pieces[self.rows[row].0.clone()]
+    /// Each move rounds the target's probability by half an ulp of 1. It also rounds the mass that
+    /// is left to move, and that error is worth up to twice the largest worth. There are fewer
+    /// moves than outcomes, and two more roundings decide their order.
+    fn accuracy(&self, radius: f64, outcomes: usize) -> f64 {
+        (outcomes + 1) as f64 * (0.5 + (0.5 * radius).min(1.0)) * f64::EPSILON
     }
 }
 
@@ -132,49 +180,82 @@ impl Frontier for L1 {
         self.rows.clear();
     }
 
-    fn add(&mut self, nominal: &[f64], worth: &[f64], tau: f64, budget: f64) -> WorthRange {
-        let (mean, top) = (dot(nominal, worth), worth[target(nominal, worth)]);
+    fn add(&mut self, nominal: &[f64], worth: &[f64], stakes: &Stakes) -> (Position, f64) {
+        let (to, first, tau) = (target(nominal, worth), self.pieces.len(), stakes.tau);
+        let (top, mut shortfall) = (worth[to] - stakes.origin, 0.0);
         self.moves.clear();
-        self.list_moves(0, 1.0, nominal, worth);
-        let (first, mut reached, mut spent) = (self.pieces.len(), mean, 0.0);
-        take_largest(&mut self.moves, |rise, (from, _)| {
-            let (gain, rate) = (rise * nominal[from as usize], 1.0 / rise.max(1e-300));
-            let level = if tau > 0.0 { reached + tau * rate.ln() } else { reached };
-            self.pieces.push(Piece { level, gain, rate });
-            (reached, spent) = (reached + gain, spent + nominal[from as usize]);
-            // The row can never spend more than the budget, so later pieces are not needed.
-            spent <= 1.001 * budget
-        });
-        self.rows.push((first..self.pieces.len(), mean));
-        WorthRange { mean, top }
-    }
-
-    fn exhaust(&mut self, row: usize, mut budget: f64, _: f64) -> Option<f64> {
-        self.pieces(row).iter().find_map(|Piece { level, gain, rate }| {
-            let within = budget / rate;
-            budget -= gain * rate;
-            (budget < 0.0).then_some(level + within)
-        })
-    }
-
-    fn reach(&mut self, row: usize, level: f64, _: f64) -> (f64, f64) {
-        let begun = self.pieces(row).iter().take_while(|piece| piece.level < level);
-        begun.fold((0.0, 0.0), |(spent, _), piece| match level - piece.level {
-            along if along <= piece.gain => (spent + along * piece.rate, piece.rate),
-            _ => (spent + piece.gain * piece.rate, 0.0),
-        })
-    }
-
-    fn log_rate(&self, row: usize, level: f64, tau: f64) -> f64 {
-        let begun = || self.pieces(row).iter().take_while(|piece| piece.level < level);
-        match begun().last() {
-            Some(piece) if tau == 0.0 || level - piece.level <= piece.gain => piece.rate.ln(),
-            // A row without pieces cannot be raised, so any rate suits it once it is reached.
-            None if tau == 0.0 && self.pieces(row).is_empty() && level >= self.rows[row].1 => {
-                f64::INFINITY
+        for (from, (&p, &z)) in nominal.iter().zip(worth).enumerate() {
+            if p > 0.0 && z < worth[to] {
+                shortfall += p * (worth[to] - z);
+                self.moves.push((worth[to] - z, (from as u32, to as u32)));
             }
-            None if tau == 0.0 => f64::NEG_INFINITY,
-            _ => (level - self.rows[row].1 - begun().map(|piece| piece.gain).sum::<f64>()) / tau,
+        }
+        let (mut reached, mut left, mut is_complete) = (top - shortfall, stakes.budget, true);
+        let (mut limit, mut end) = (f64::INFINITY, top);
+        take_largest(&mut self.moves, |rise, (from, _)| {
+            let (from, mass) = (from as usize, nominal[from as usize]);
+            let (gain, rate) = (rise * mass, 1.0 / if rise > 1e-300 { rise } else { 1e-300 });
+            let level = if tau > 0.0 { reached + tau * rate.ln() } else { reached };
+            self.pieces.push(Piece { level, gain, rate, from, mass });
+            if mass > left {
+                limit = level + left * rise;
+            }
+            is_complete = mass <= left && level <= stakes.limit;
+            (reached, left, end) = (reached + gain, left - mass, level + gain);
+            is_complete
+        });
+        if is_complete {
+            limit = if tau > 0.0 { end.max(top + EXTREME_LOG_RATE * tau) } else { top };
+        }
+        self.rows.push(Row { pieces: first..self.pieces.len(), to, is_complete });
+        let range = self.moves.first().map_or(0.0, |&(rise, _)| rise);
+        (Position::at_rest(top - shortfall, top, range), limit)
+    }
+
+    fn reach(&mut self, level: f64, tau: f64, positions: &mut [Position]) -> f64 {
+        let mut slope = 0.0;
+        'rows: for (row, position) in self.rows.iter().zip(positions) {
+            *position = Position::at_rest(position.mean, position.top, position.range);
+            let mut next_rate = None;
+            for piece in &self.pieces[row.pieces.clone()] {
+                let along = level - piece.level;
+                if along <= 0.0 {
+                    next_rate = Some(piece.rate);
+                    break;
+                }
+                position.rate = piece.rate;
+                if along <= piece.gain {
+                    position.worth += along;
+                    position.spent += along * piece.rate;
+                    slope += piece.rate;
+                    continue 'rows;
+                }
+                position.worth += piece.gain;
+                position.spent += piece.mass;
+            }
+            if tau > 0.0 && (next_rate.is_some() || row.is_complete) {
+                // The row is at a corner, where any rate between those of its two sides is a slope.
+                // Dividing by a tiny τ magnifies rounding, so the rate is held between them.
+                if next_rate.is_none() {
+                    position.worth = position.top;
+                }
+                let most = next_rate.map_or(1e300, f64::ln);
+                let least = position.rate.ln().max(-1e300);
+                position.exponent = ((level - position.worth) / tau).min(most).max(least);
+                position.rate = 1.0;
+            }
+        }
+        slope
+    }
+
+    fn write(&self, row: usize, mut spent: f64, nominal: &[f64], point: &mut [f64]) {
+        let row = &self.rows[row];
+        copy_row(nominal, point);
+        for piece in &self.pieces[row.pieces.clone()] {
+            let moved = if piece.mass < spent { piece.mass } else { spent };
+            point[piece.from] -= moved;
+            point[row.to] += moved;
+            spent -= moved;
         }
     }
 }

@@ -4,10 +4,10 @@
 //! mass from the best outcomes to the worst until the two meet. The projection clips
 //! y − ν − nominal to the radius, with ν making the row sum to 1.
 
-use super::equilibrium::Frontier;
-use super::root::root;
+use super::frontier::Frontier;
 use super::{Ball, Distance, Registration, Response};
 use crate::arrays::{largest_magnitude, order_descending};
+use crate::root::root;
 
 pub(super) fn register() -> Registration {
     Registration { name: "linf", label: "L∞", build: || Box::<Linf>::default() }
@@ -20,11 +20,11 @@ struct Linf {
 }
 
 impl Linf {
-    fn worst_row(&mut self, nominal: &[f64], radius: f64, worth: &[f64], point: &mut [f64]) {
+    fn move_mass(&mut self, nominal: &[f64], radius: f64, worth: &[f64], point: &mut [f64]) {
         order_descending(worth, &mut self.order);
         let (mut gaining, mut losing) = (0, worth.len() - 1);
         let (mut room, mut stock) = (radius, radius.min(nominal[self.order[losing]]));
-        while worth[self.order[gaining]] > worth[self.order[losing]] {
+        while gaining < losing && worth[self.order[gaining]] > worth[self.order[losing]] {
             let moved = room.min(stock);
             point[self.order[gaining]] += moved;
             point[self.order[losing]] = (point[self.order[losing]] - moved).max(0.0);
@@ -44,7 +44,7 @@ impl Distance for Linf {
         point.copy_from_slice(ball.nominal);
         for (row, _) in ball.rows().zip(shares).filter(|&(_, &share)| share > 0.0) {
             let (nominal, worth) = (&ball.nominal[row.clone()], &worth[row.clone()]);
-            self.worst_row(nominal, ball.radius, worth, &mut point[row]);
+            self.move_mass(nominal, ball.radius, worth, &mut point[row]);
         }
         Response::default()
     }
@@ -71,5 +71,12 @@ impl Distance for Linf {
 
     fn frontier(&mut self) -> Option<&mut dyn Frontier> {
         None
+    }
+
+    /// Each move rounds two probabilities, which sum to at most 1. It also rounds what is left of
+    /// the radius, and that error is worth up to twice the largest worth. There are fewer moves
+    /// than outcomes.
+    fn accuracy(&self, radius: f64, outcomes: usize) -> f64 {
+        outcomes as f64 * (0.5 + radius.min(1.0)) * f64::EPSILON
     }
 }

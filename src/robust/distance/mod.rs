@@ -1,20 +1,26 @@
 //! Distances between rows of probabilities, one to a file. To add one, write its file and list it in
 //! [`distances`].
 
-pub(super) mod equilibrium;
+mod equilibrium;
+mod frontier;
 mod kl;
 mod l1;
 mod l2;
 mod linf;
-mod root;
+#[cfg(all(test, not(target_arch = "wasm32")))]
+mod scale_tests;
 mod smooth;
 #[cfg(all(test, not(target_arch = "wasm32")))]
 mod tests;
 
 use std::ops::Range;
 
+pub(super) use self::equilibrium::Equilibrium;
 use crate::error::Result;
 use crate::settings::{FromJson, position_among};
+
+/// The accuracy of a worst point that is found by a search, relative to the largest worth.
+pub(super) const SEARCH_ACCURACY: f64 = 2e-14;
 
 #[derive(Clone, Copy)]
 pub(super) struct Registration {
@@ -74,14 +80,26 @@ pub(super) trait Distance: Send {
     /// stays nominal, and its worths are not read.
     fn worst(&mut self, ball: Ball, shares: &[f64], worth: &[f64], point: &mut [f64]) -> Response;
 
+    /// As [`worst`](Self::worst), for a ball around one row.
+    fn worst_row(&mut self, nominal: &[f64], radius: f64, worth: &[f64], point: &mut [f64]) {
+        let ball = Ball { boundaries: &[0, nominal.len() as u32], nominal, radius };
+        self.worst(ball, &[1.0], worth, point);
+    }
+
     /// Replaces `point` by the point of `ball` nearest to `point + step`, or by its mirror step.
     fn ascend(&mut self, ball: Ball, step: &[f64], point: &mut [f64]);
 
     /// How gain trades against distance in each row. There is none if the rows do not compete.
-    fn frontier(&mut self) -> Option<&mut dyn equilibrium::Frontier>;
+    fn frontier(&mut self) -> Option<&mut dyn frontier::Frontier>;
 
     /// About how long a step must be to cross a ball of this radius.
     fn stride(&self, radius: f64) -> f64 {
         radius
+    }
+
+    /// How far the worth of the worst point may be off, relative to the largest worth, in a ball
+    /// that has so many `outcomes`.
+    fn accuracy(&self, _radius: f64, _outcomes: usize) -> f64 {
+        SEARCH_ACCURACY
     }
 }

@@ -1,30 +1,19 @@
 //! What the L2 and KL balls share: a strictly convex penalty d that adds up over rows.
 //!
-//! For a rate t, a row's *tilt* x(t) maximises t x · z − d(x). Its gain q and its penalty both
-//! rise with t, and d′ = t q′. The worst point tilts each row at a rate in proportion to its
-//! share, until the budget is spent. A projection or mirror step is the same search toward the
-//! target, stopped at rate 1.
+//! The worst point tilts each row at a rate in proportion to its share, until the budget is spent.
+//! A projection or mirror step is the same search toward the target, stopped at rate 1.
 
-use std::marker::PhantomData;
 use std::ops::Range;
 
-use super::equilibrium::{EXTREME_LOG_RATE, Frontier, WorthRange};
-use super::root::root;
+use super::frontier::{EXTREME_LOG_RATE, Frontier, Position, Stakes};
 use super::{Ball, Distance, Response};
-use crate::arrays::dot;
+use crate::root::root;
+use crate::tilt::{LARGEST_RATE, Pair, Scale, Tilt, affordable_rate, load, store};
 
-/// Rates are held below exp of this, in a row's own units, so that nothing overflows.
-const LARGEST_LOG_RATE: f64 = 340.0;
+/// A smaller budget moves no worth by an amount that can be represented.
+const LEAST_BUDGET: f64 = 1e-280;
 
-pub(super) struct Tilt {
-    /// x · y.
-    pub(super) gain: f64,
-    /// Its derivative in the rate.
-    pub(super) slope: f64,
-    /// d(x).
-    pub(super) spent: f64,
-}
-
+/// Each row has its own value of this type, in which a tilt may leave hints for the next.
 pub(super) trait Penalty: Default + Send {
     /// Whether mass may move onto an outcome of probability 0.
     const OPENS_OUTCOMES: bool;
@@ -34,105 +23,192 @@ pub(super) trait Penalty: Default + Send {
 
     fn radius(budget: f64) -> f64;
 
-    /// Writes x(rate) for worths y, whose largest is 0 and least −1.
-    fn tilt(nominal: &[f64], worth: &[f64], rate: f64, point: &mut [f64]) -> Tilt;
+    /// The tilt at rate 0, of a row that has just been loaded.
+    fn at_rest(&mut self, pairs: &mut [Pair]) -> Tilt;
+
+    fn tilt(&mut self, pairs: &mut [Pair], rate: f64) -> Tilt;
+
+    /// An upper bound on the row's slope at any rate.
+    fn steepest(at_rest: &Tilt) -> f64;
 
     /// The worth whose tilt at rate 1 is `point`: the derivative of d.
     fn dual(nominal: f64, point: f64) -> f64;
 }
 
-/// A row in its own units, y = (z − top) / range.
-struct Row {
-    entries: Range<usize>,
-    worths: WorthRange,
-    range: f64,
-    /// ln t, in the caller's units, from the last search.
-    log_rate: f64,
+struct Row<P> {
+    penalty: P,
+    pairs: Range<usize>,
+    scale: Scale,
+    at_rest: Tilt,
+    last: Tilt,
+    /// Whether the last tilt was at a rate above 0.
+    has_moved: bool,
+    /// The row's rate for each unit of a rate that it shares with others.
+    pull: f64,
+}
+
+impl<P: Penalty> Row<P> {
+    /// `rate` is in the row's own units.
+    fn tilt(&mut self, pairs: &mut [Pair], rate: f64) -> Tilt {
+        self.has_moved = rate > 0.0;
+        self.last = match self.has_moved {
+            true => self.penalty.tilt(&mut pairs[self.pairs.clone()], rate),
+            false => self.at_rest,
+        };
+        self.last
+    }
+
+    /// Tilts the row at `rate`, which is in the state's units and may be infinite.
+    fn move_to(&mut self, pairs: &mut [Pair], rate: f64, position: &mut Position) {
+        let (range, own) = (self.scale.range, rate * self.scale.range);
+        let tilt = self.tilt(pairs, if own > LARGEST_RATE { LARGEST_RATE } else { own });
+        (position.worth, position.spent) = (position.top + range * tilt.gain, tilt.spent);
+    }
+
+    /// dq/dt at the last tilt, in the state's units.
+    fn slope(&self) -> f64 {
+        self.scale.range * self.scale.range * self.last.slope
+    }
+
+    /// Moves to where q + τ ln t is `level`. Returns the derivative of the spending in the level.
+    fn reach(&mut self, pairs: &mut [Pair], level: f64, tau: f64, position: &mut Position) -> f64 {
+        let Position { mean, top, range, .. } = *position;
+        let guess = match position.log_rate() {
+            last if last.abs() < EXTREME_LOG_RATE => last,
+            _ => -range.ln(),
+        };
+        // q lies between the mean and the top, which brackets ln t.
+        let bound = |worth: f64| match level - worth {
+            rise if tau > 0.0 => (rise / tau).clamp(-1e300, 1e300),
+            rise if rise > 0.0 || (rise == 0.0 && worth == top) => f64::INFINITY,
+            _ => f64::NEG_INFINITY,
+        };
+        let (low, high) = (bound(top), bound(mean));
+        position.rate = 1.0;
+        if low > EXTREME_LOG_RATE || high < -EXTREME_LOG_RATE || range == 0.0 {
+            position.exponent = if low > 0.0 { low } else { high };
+            self.move_to(pairs, position.exponent.exp(), position);
+            return 0.0;
+        }
+        let bracket = [low.max(-EXTREME_LOG_RATE), high.min(EXTREME_LOG_RATE)];
+        let tolerance = 2.0 * f64::EPSILON * (level.abs() + top.abs() + range);
+        let (mut rate, mut rise) = (0.0, 0.0);
+        position.exponent = root(bracket, guess, tolerance, |log_rate| {
+            rate = log_rate.exp();
+            self.move_to(pairs, rate, position);
+            rise = (rate * range).min(LARGEST_RATE) * self.last.slope * range;
+            (position.worth + tau * log_rate - level, rise + tau)
+        });
+        if rise > 0.0 { rate * (rise / (rise + tau)) } else { 0.0 }
+    }
 }
 
 #[derive(Default)]
 pub(super) struct Smooth<P> {
-    rows: Vec<Row>,
-    nominal: Vec<f64>,
-    worth: Vec<f64>,
-    point: Vec<f64>,
+    rows: Vec<Row<P>>,
+    pairs: Vec<Pair>,
     target: Vec<f64>,
-    penalty: PhantomData<P>,
 }
 
 impl<P: Penalty> Smooth<P> {
-    /// Tilts a row at the rate exp(`log_rate`). Returns q, d, and dq / d ln t.
-    fn tilt(&mut self, row: usize, log_rate: f64) -> (f64, f64, f64) {
-        let Row { entries, worths, range, .. } = &self.rows[row];
-        if *range == 0.0 {
-            return (worths.top, 0.0, 0.0);
-        }
-        let rate = (log_rate + range.ln()).min(LARGEST_LOG_RATE).exp();
-        let (nominal, worth) = (&self.nominal[entries.clone()], &self.worth[entries.clone()]);
-        let tilt = P::tilt(nominal, worth, rate, &mut self.point[entries.clone()]);
-        (worths.top + range * tilt.gain, tilt.spent, range * rate * tilt.slope)
+    fn push(&mut self, nominal: &[f64], worth: &[f64]) -> &mut Row<P> {
+        let (first, at, mut penalty) = (self.pairs.len(), self.rows.len(), P::default());
+        let scale = load(nominal, worth, P::OPENS_OUTCOMES, &mut self.pairs);
+        let (at_rest, pairs) = (penalty.at_rest(&mut self.pairs[first..]), first..self.pairs.len());
+        let (last, has_moved) = (at_rest, false);
+        self.rows.push(Row { penalty, pairs, scale, at_rest, last, has_moved, pull: 1.0 });
+        &mut self.rows[at]
     }
 
-    /// Tilts each row at exp(scale) times its own `log_rate`, for the largest scale up to `most`
-    /// that `budget` pays for. Returns that scale and what is left of the budget.
-    fn spend(&mut self, rows: Range<usize>, budget: f64, most: f64) -> (f64, f64) {
-        // A tilt spends at most (rate · range)² / 2 for each entry, which bounds the scale below.
-        let boldest = self.rows[rows.clone()].iter().map(|row| row.log_rate + row.range.ln());
-        let boldest = boldest.fold(f64::NEG_INFINITY, f64::max);
-        let low = (0.5 * (2.0 * budget / self.worth.len() as f64).ln() - boldest).min(most);
-        // In logarithms the spending is nearly linear in the scale, as long as it is small.
-        let mut excess = |scale: f64| {
-            let (mut spent, mut slope) = (0.0, 0.0);
-            for row in rows.clone() {
-                let log_rate = scale + self.rows[row].log_rate;
-                let (_, own, rise) = self.tilt(row, log_rate);
-                spent += own;
-                slope += if rise > 0.0 { (log_rate + rise.ln()).exp() } else { 0.0 };
-            }
-            ((spent / budget).ln(), slope / spent)
-        };
-        let at_most = excess(most).0;
-        if at_most <= 0.0 {
-            return (most, -budget * at_most.exp_m1());
-        }
-        (root([low, most], low + 2.0, 1e-14, excess), 0.0)
+    /// Tilts the rows from `first` on, each at its `pull` times the largest rate up to `most` that
+    /// `budget` pays for. Returns that rate and what is left of the budget.
+    fn spend(&mut self, first: usize, budget: f64, most: f64) -> (f64, f64) {
+        let (rows, pairs) = (&mut self.rows[first..], &mut self.pairs[..]);
+        let slope = rows.iter().map(|row| row.pull * row.pull * row.at_rest.slope).sum();
+        affordable_rate(budget, most, (pairs.len(), slope), |rate| {
+            rows.iter_mut().fold((0.0, 0.0), |(spent, slope), row| {
+                let tilt = row.tilt(pairs, rate * row.pull);
+                (spent + tilt.spent, slope + row.pull * row.pull * tilt.slope)
+            })
+        })
     }
 
-    /// Loads the rows that have a share, spends the budget on them and writes the result.
+    /// Tilts each row at its share of a rate up to `most`. Returns what is left of the radius.
     fn solve(
         &mut self,
         ball: Ball,
-        share: impl Fn(usize) -> f64,
+        shares: Option<&[f64]>,
         worth: &[f64],
         most: f64,
         point: &mut [f64],
     ) -> f64 {
-        let played = || ball.rows().enumerate().filter(|&(choice, _)| share(choice) > 0.0);
+        let share = |choice: usize| shares.map_or(1.0, |shares| shares[choice]);
+        let mut strongest = 0.0;
         self.clear();
-        for (at, (choice, row)) in played().enumerate() {
-            self.add(&ball.nominal[row.clone()], &worth[row], 0.0, 0.0);
-            self.rows[at].log_rate = share(choice).ln();
+        for (choice, row) in ball.rows().enumerate().filter(|&(choice, _)| share(choice) > 0.0) {
+            let row = self.push(&ball.nominal[row.clone()], &worth[row]);
+            row.pull = share(choice) * row.scale.range;
+            strongest = if row.pull > strongest { row.pull } else { strongest };
         }
-        let (_, spare) = self.spend(0..self.rows.len(), self.budget(ball.radius), most);
-        point.copy_from_slice(ball.nominal);
-        for ((_, row), loaded) in played().zip(&self.rows) {
-            point[row].copy_from_slice(&self.point[loaded.entries.clone()]);
+        let mut spare = self.budget(ball.radius);
+        if strongest > 0.0 {
+            self.rows.iter_mut().for_each(|row| row.pull /= strongest);
+            spare = self.spend(0, spare, (most * strongest).min(LARGEST_RATE)).1;
+        }
+        let mut loaded = 0;
+        for (choice, row) in ball.rows().enumerate() {
+            let (nominal, point) = (&ball.nominal[row.clone()], &mut point[row]);
+            if share(choice) > 0.0 {
+                self.write(loaded, 0.0, nominal, point);
+                loaded += 1;
+            } else {
+                point.copy_from_slice(nominal);
+            }
         }
         P::radius(spare)
+    }
+
+    /// The level at which the budget would be spent if every row's slope stayed as it is.
+    ///
+    /// A row would then have q = base + slope · t and d = constant + slope · t² / 2, so the spending
+    /// is a quadratic in the level, summed over the rows whose base is below it.
+    fn predict_level(&self, positions: &[Position], budget: f64, mut level: f64) -> f64 {
+        for _ in 0..positions.len() {
+            let (mut weights, mut first, mut second, mut left) = (0.0, 0.0, 0.0, 2.0 * budget);
+            let mut highest = f64::NEG_INFINITY;
+            for (row, Position { worth, spent, rate, .. }) in self.rows.iter().zip(positions) {
+                let (slope, base) = (row.slope(), worth - row.slope() * rate);
+                if base < level {
+                    let weight = 1.0 / slope;
+                    weights += weight;
+                    first += weight * base;
+                    second += weight * base * base;
+                    left -= 2.0 * spent - slope * rate * rate;
+                    highest = if base > highest { base } else { highest };
+                }
+            }
+            let centre = first / weights;
+            let square = (left - (second - first * centre)) / weights;
+            let next = centre + if square > 0.0 { square.sqrt() } else { 0.0 };
+            level = if next > level { level } else { next };
+            if level > highest {
+                break;
+            }
+        }
+        level
     }
 }
 
 impl<P: Penalty> Distance for Smooth<P> {
     fn worst(&mut self, ball: Ball, shares: &[f64], worth: &[f64], point: &mut [f64]) -> Response {
-        let spare = self.solve(ball, |row| shares[row], worth, 2.0 * EXTREME_LOG_RATE, point);
-        Response { spare, torn: false }
+        Response { spare: self.solve(ball, Some(shares), worth, f64::INFINITY, point), torn: false }
     }
 
     fn ascend(&mut self, ball: Ball, step: &[f64], point: &mut [f64]) {
         let mut target = std::mem::take(&mut self.target);
         target.clear();
         target.extend((0..point.len()).map(|at| P::dual(ball.nominal[at], point[at]) + step[at]));
-        self.solve(ball, |_| 1.0, &target, 0.0, point);
+        self.solve(ball, None, &target, 1.0, point);
         self.target = target;
     }
 
@@ -147,65 +223,55 @@ impl<P: Penalty> Distance for Smooth<P> {
 
 impl<P: Penalty> Frontier for Smooth<P> {
     fn budget(&self, radius: f64) -> f64 {
-        P::budget(radius).max(1e-280)
+        if P::budget(radius) > LEAST_BUDGET { P::budget(radius) } else { LEAST_BUDGET }
     }
 
     fn clear(&mut self) {
         self.rows.clear();
-        [&mut self.nominal, &mut self.worth, &mut self.point].into_iter().for_each(Vec::clear);
+        self.pairs.clear();
     }
 
-    fn add(&mut self, nominal: &[f64], worth: &[f64], _: f64, _: f64) -> WorthRange {
-        let open = worth.iter().zip(nominal).filter(|&(_, &p)| P::OPENS_OUTCOMES || p > 0.0);
-        let (least, top) = open
-            .fold((f64::INFINITY, f64::NEG_INFINITY), |(least, top), (&z, _)| {
-                (least.min(z), top.max(z))
-            });
-        let range = if top - least > 1e-290 { top - least } else { 0.0 };
-        let worths = WorthRange { mean: dot(nominal, worth).clamp(least, top), top };
-        let entries = self.worth.len()..self.worth.len() + worth.len();
-        self.worth.extend(worth.iter().map(|z| ((z - top) / range.max(1e-290)).clamp(-1.0, 0.0)));
-        self.nominal.extend(nominal);
-        self.point.extend(nominal);
-        self.rows.push(Row { entries, worths, range, log_rate: f64::NAN });
-        worths
+    fn add(&mut self, nominal: &[f64], worth: &[f64], stakes: &Stakes) -> (Position, f64) {
+        let (at, Stakes { origin, tau, budget, .. }) = (self.rows.len(), *stakes);
+        let Row { scale: Scale { top, range }, at_rest, .. } = *self.push(nominal, worth);
+        let mut position =
+            Position::at_rest(top - origin + range * at_rest.gain, top - origin, range);
+        if tau == 0.0 {
+            let limit = position.mean + range * (2.0 * budget * P::steepest(&at_rest)).sqrt();
+            return (position, if limit < position.top { limit } else { position.top });
+        }
+        let mut limit = position.top + EXTREME_LOG_RATE * tau;
+        if range > 0.0
+            && let (rate, 0.0) = self.spend(at, budget, LARGEST_RATE)
+        {
+            (position.rate, position.exponent) = (1.0, rate.ln() - range.ln());
+            limit = position.top + range * self.rows[at].last.gain + tau * position.exponent;
+        }
+        (position, limit)
     }
 
-    fn exhaust(&mut self, row: usize, budget: f64, tau: f64) -> Option<f64> {
-        self.rows[row].log_rate = 0.0;
-        let (log_rate, spare) = self.spend(row..row + 1, budget, EXTREME_LOG_RATE);
-        self.rows[row].log_rate = log_rate.min(-self.rows[row].range.ln());
-        (spare == 0.0).then(|| self.tilt(row, log_rate).0 + tau * log_rate)
+    fn reach(&mut self, level: f64, tau: f64, positions: &mut [Position]) -> f64 {
+        let rows = self.rows.iter_mut().zip(positions);
+        rows.map(|(row, position)| row.reach(&mut self.pairs, level, tau, position)).sum()
     }
 
-    fn reach(&mut self, row: usize, level: f64, tau: f64) -> (f64, f64) {
-        let Row { worths: WorthRange { mean, top }, range, log_rate: last, .. } = self.rows[row];
-        // q lies between the mean and the top, which brackets ln t.
-        let bound = |worth: f64| match level - worth {
-            _ if tau > 0.0 => ((level - worth) / tau).clamp(-1e300, 1e300),
-            rise if rise > 0.0 || (rise == 0.0 && worth == top) => f64::INFINITY,
-            _ => f64::NEG_INFINITY,
-        };
-        let (low, high) = (bound(top), bound(mean));
-        let log_rate = if low > EXTREME_LOG_RATE || range == 0.0 {
-            low
-        } else if high < -EXTREME_LOG_RATE {
-            high
-        } else {
-            let bracket = [low.max(-EXTREME_LOG_RATE), high.min(EXTREME_LOG_RATE)];
-            let guess = if last.is_finite() { last } else { -range.ln() };
-            let tolerance = 2.0 * f64::EPSILON * (level.abs() + top.abs() + mean.abs());
-            root(bracket, guess, tolerance, |log_rate| {
-                let (worth, _, rise) = self.tilt(row, log_rate);
-                (worth + tau * log_rate - level, rise + tau)
-            })
-        };
-        self.rows[row].log_rate = log_rate;
-        let (_, spent, rise) = self.tilt(row, log_rate);
-        (spent, if rise > 0.0 { log_rate.exp() * (rise / (rise + tau)) } else { 0.0 })
+    fn newton_step(&mut self, stakes: &Stakes, positions: &mut [Position]) -> bool {
+        let level = self.predict_level(positions, stakes.budget, stakes.limit);
+        if level.is_nan() {
+            return false;
+        }
+        for (row, position) in self.rows.iter_mut().zip(positions) {
+            let rate = position.rate + (level - position.worth) / row.slope();
+            position.rate = if rate > 0.0 { rate } else { 0.0 };
+            row.move_to(&mut self.pairs, position.rate, position);
+        }
+        true
     }
 
-    fn log_rate(&self, row: usize, _: f64, _: f64) -> f64 {
-        self.rows[row].log_rate
+    fn write(&self, row: usize, _: f64, nominal: &[f64], point: &mut [f64]) {
+        match &self.rows[row] {
+            row if row.has_moved => store(&self.pairs[row.pairs.clone()], row.last.total, point),
+            _ => point.copy_from_slice(nominal),
+        }
     }
 }

@@ -7,17 +7,18 @@ use clarabel::solver::SupportedConeT::{
 use clarabel::solver::{DefaultSettings, DefaultSolver, IPSolver, SolverStatus};
 use rand::RngExt;
 
-use super::{Ball, distances, equilibrium};
+use super::{Ball, Equilibrium, distances};
 use crate::arrays::dot;
 use crate::mdp::{Random, seeded};
 
 /// Rows with ties among their worths, zero probabilities and unplayed actions.
-struct Case {
-    boundaries: Vec<u32>,
-    nominal: Vec<f64>,
-    worth: Vec<f64>,
-    shares: Vec<f64>,
-    radius: f64,
+#[derive(Clone)]
+pub(super) struct Case {
+    pub(super) boundaries: Vec<u32>,
+    pub(super) nominal: Vec<f64>,
+    pub(super) worth: Vec<f64>,
+    pub(super) shares: Vec<f64>,
+    pub(super) radius: f64,
 }
 
 fn sparse_distribution(size: usize, random: &mut Random) -> Vec<f64> {
@@ -28,7 +29,7 @@ fn sparse_distribution(size: usize, random: &mut Random) -> Vec<f64> {
 }
 
 impl Case {
-    fn new(random: &mut Random) -> Self {
+    pub(super) fn new(random: &mut Random) -> Self {
         let (mut boundaries, mut nominal) = (vec![0], Vec::new());
         for _ in 0..random.random_range(1..4) {
             nominal.extend(sparse_distribution(random.random_range(1..12), random));
@@ -43,12 +44,12 @@ impl Case {
         }
     }
 
-    fn ball(&self) -> Ball<'_> {
+    pub(super) fn ball(&self) -> Ball<'_> {
         Ball { boundaries: &self.boundaries, nominal: &self.nominal, radius: self.radius }
     }
 
     /// The gradient of Σ_a share_a x_a · worth.
-    fn payoff(&self, shares: &[f64]) -> Vec<f64> {
+    pub(super) fn payoff(&self, shares: &[f64]) -> Vec<f64> {
         self.ball()
             .rows()
             .zip(shares)
@@ -56,7 +57,7 @@ impl Case {
             .collect()
     }
 
-    fn assert_inside(&self, name: &str, point: &[f64]) {
+    pub(super) fn assert_inside(&self, name: &str, point: &[f64]) {
         let gaps = || point.iter().zip(&self.nominal).map(|(x, p)| (x - p).abs());
         let distance = match name {
             "l1" => gaps().sum(),
@@ -215,27 +216,39 @@ fn projections_are_nearest() {
 }
 
 #[test]
-fn best_policies_attain_the_value_of_the_game() {
+fn best_policies_attain_the_value_of_the_game_at_any_scale() {
     for_each_case(|name, distance, case| {
-        let (mut policy, mut point, size) =
-            (case.shares.clone(), case.nominal.clone(), case.nominal.len());
-        let Some(frontier) = distance.frontier() else { return };
-        equilibrium::best_policy(
-            frontier,
-            (case.ball(), &case.worth),
-            0.0,
-            &mut Vec::new(),
-            &mut policy,
-        );
-        distance.worst(case.ball(), &policy, &case.worth, &mut point);
-
-        let mut programme = Programme::over(name, case.ball());
+        if distance.frontier().is_none() {
+            return;
+        }
+        let (mut programme, size) = (Programme::over(name, case.ball()), case.nominal.len());
         for row in case.ball().rows() {
             programme
                 .at_least_zero(0.0, row.map(|at| (at, case.worth[at])).chain([(2 * size, -1.0)]));
         }
         let truth = -programme.minimum(0.0, [vec![0.0; 2 * size], vec![-1.0]].concat());
-        let found = dot(&case.payoff(&policy), &point);
-        assert!((found - truth).abs() < 1e-6, "{name}: {found} is not {truth}");
+
+        // Neither a unit, nor an offset, nor a τ this small changes the game.
+        for (unit, offset) in [(1.0, 0.0), (8e6, 0.0), (1e-300, 0.0), (1e100, 0.0), (1.0, 1e7)] {
+            for tau in [0.0, 1e-9, 1e-13, 1e-16, 1e-19, 1e-100] {
+                let worth: Vec<f64> = case.worth.iter().map(|z| unit * (z + offset)).collect();
+                let (mut policy, mut point) = (case.shares.clone(), case.nominal.clone());
+                let (frontier, state) = (distance.frontier().unwrap(), (case.ball(), &worth[..]));
+                let gap = Equilibrium::default().find(
+                    frontier,
+                    state,
+                    unit * tau,
+                    &mut policy,
+                    &mut point,
+                );
+                case.assert_inside(name, &point);
+                distance.worst(case.ball(), &policy, &worth, &mut point);
+                let found = dot(&case.payoff(&policy), &point);
+                assert!(
+                    (found - truth).abs() < 1e-6 && gap < 5e-13 * unit * (1.0 + offset),
+                    "{name}, unit {unit:e}, τ {tau:e}: {found} ± {gap:e} is not {truth}"
+                );
+            }
+        }
     });
 }
