@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Action, Assessment, Measure};
 use crate::adversary::{Adversary, BestPolicy, Explanation, Minimum, Verdict};
+use crate::arrays::{dot_in_pairs, position_of_least};
 use crate::mdp::StateChoices;
 
 pub(crate) struct RiskAdversary {
@@ -57,16 +58,26 @@ impl Adversary for RiskAdversary {
         policy: &mut [f64],
         weights: &mut [f64],
     ) -> Minimum {
-        let (mut best, mut least) = (0, f64::INFINITY);
-        for (choice, row) in here.rows().enumerate() {
-            let probability = &here.probability[row.clone()];
-            let value = self.measure.value(probability, &worth[row], &mut self.found);
-            if value < least {
-                (best, least) = (choice, value);
+        let means = &mut *policy;
+        for (mean, row) in means.iter_mut().zip(here.rows()) {
+            *mean = dot_in_pairs(&here.probability[row.clone()], &worth[row]);
+        }
+        // No risk is below the mean, so an action whose mean is above the least risk is out.
+        let leader = position_of_least(means);
+        let (mut best, mut least) = (leader, f64::INFINITY);
+        for choice in (leader..means.len()).chain(0..leader) {
+            if means[choice] <= least {
+                let row = here.outcomes(choice);
+                let probability = &here.probability[row.clone()];
+                let value = self.measure.value(probability, &worth[row], &mut self.found);
+                if (value, choice) < (least, best) {
+                    (best, least) = (choice, value);
+                }
             }
         }
+        let mix = self.measure.better_mix(here, worth, means, least);
         policy.fill(0.0);
-        match self.measure.better_mix(here, worth, least) {
+        match mix {
             Some(mix) => (policy[mix.first], policy[mix.second]) = (1.0 - mix.share, mix.share),
             None => policy[best] = 1.0,
         }

@@ -8,8 +8,13 @@ use std::sync::Arc;
 
 use super::mean::Mean;
 use super::worst_case::{WorstCase, mass_at};
-use super::{Assessment, Measure, Registration, Tail, extremes, support};
-use crate::settings::Entry;
+use super::{Assessment, Measure, Registration, Tail};
+use crate::error::Result;
+use crate::settings::{Entry, Settings};
+use crate::tilt::{
+    LARGEST_RATE, Pair, Scale, Tilt, affordable_rate, exponential_at_rest, exponential_tilt, load,
+    store,
+};
 
 pub(super) fn register() -> Registration {
     let entry = Entry {
@@ -18,83 +23,87 @@ pub(super) fn register() -> Registration {
         summary: "The worst mean within a KL divergence of ln(1/α): smooth, and above CVaR.",
         parameters: Tail::parameters(),
     };
-    Registration { entry, build: |settings| Ok(Arc::new(Evar(settings.read::<Tail>()?.alpha))) }
+    Registration { entry, build }
 }
 
-struct Evar(f64);
+fn build(settings: &Settings) -> Result<Arc<dyn Measure>> {
+    let Tail { alpha } = settings.read()?;
+    Ok(Arc::new(Evar { alpha, radius: -alpha.ln() }))
+}
+
+struct Evar {
+    alpha: f64,
+    /// ln(1/α).
+    radius: f64,
+}
+
+/// The tilt that diverges by the radius. Its rate is 1/t, in the units of its scale.
+struct Worst {
+    scale: Scale,
+    rate: f64,
+    tilt: Tilt,
+    value: f64,
+}
+
+impl Evar {
+    /// Leaves the worst tilt in `pairs`. If there is none, EVaR is the simpler measure returned.
+    fn worst(
+        &self,
+        probability: &[f64],
+        worth: &[f64],
+        pairs: &mut Vec<Pair>,
+    ) -> std::result::Result<Worst, &'static dyn Measure> {
+        if self.alpha == 1.0 {
+            return Err(&Mean);
+        }
+        pairs.clear();
+        let scale = load(probability, worth, false, pairs);
+        if scale.range == 0.0 || mass_at(scale.top, probability, worth) >= self.alpha {
+            return Err(&WorstCase);
+        }
+        let mut tilt = exponential_at_rest(pairs);
+        let (rate, _) =
+            affordable_rate(self.radius, LARGEST_RATE, (pairs.len(), tilt.slope), |rate| {
+                tilt = exponential_tilt(pairs, rate);
+                (tilt.spent, tilt.slope)
+            });
+        // This is the definition at t = 1/rate, so an error in the rate hardly changes it.
+        let gain = tilt.gain + (self.radius - tilt.spent) / rate;
+        let value = if gain < 0.0 { scale.top + scale.range * gain } else { scale.top };
+        Ok(Worst { scale, rate, tilt, value })
+    }
+}
 
 impl Measure for Evar {
     fn assess(&self, probability: &[f64], worth: &[f64], out: &mut Assessment) -> f64 {
-        let alpha = self.0;
-        if alpha == 1.0 {
-            return Mean.assess(probability, worth, out);
-        }
-        let (low, top) = extremes(probability, worth);
-        if low == top || mass_at(top, probability, worth) >= alpha {
-            return WorstCase.assess(probability, worth, out);
-        }
-        // In units where the worths fill [−1, 0], nothing can overflow.
-        let range = top - low;
-        out.sorted.clear();
-        out.sorted.extend(support(probability, worth).map(|(z, p)| ((z - top) / range, p)));
-        let radius = -alpha.ln();
-        let tilt = Tilt::with_divergence(radius, &out.sorted);
-        for ((xi, slope), z) in out.reweighting.iter_mut().zip(&mut out.slope).zip(worth) {
-            let factor = (tilt.rate * ((z - top) / range) - tilt.log_normaliser).exp();
-            *xi = factor.min(f64::MAX);
-            *slope = factor / tilt.rate * range;
-        }
-        top + range * ((tilt.log_normaliser + radius) / tilt.rate).min(0.0)
-    }
-}
-
-/// The distribution proportional to p exp(rate · y).
-struct Tilt {
-    rate: f64,
-    log_normaliser: f64,
-    divergence: f64,
-    variance: f64,
-}
-
-impl Tilt {
-    fn at(rate: f64, outcomes: &[(f64, f64)]) -> Self {
-        let (mut total, mut first, mut second) = (0.0, 0.0, 0.0);
-        for &(y, p) in outcomes {
-            let mass = p * (rate * y).exp();
-            total += mass;
-            first += mass * y;
-            second += mass * y * y;
-        }
-        // Near 1 the total has lost the digits that the value, divided by a small rate, needs.
-        let log_normaliser = if total > 0.9 {
-            outcomes.iter().map(|(y, p)| p * (rate * y).exp_m1()).sum::<f64>().ln_1p()
-        } else {
-            total.ln()
-        };
-        let mean = first / total;
-        let variance = second / total - mean * mean;
-        Self { rate, log_normaliser, divergence: rate * mean - log_normaliser, variance }
-    }
-
-    /// Newton's method on the divergence, which rises with the rate, kept inside a bracket.
-    fn with_divergence(radius: f64, outcomes: &[(f64, f64)]) -> Self {
-        // A variance is at most 1/4 here, so the divergence is at most rate²/8.
-        let (mut low, mut high) = ((8.0 * radius).sqrt(), f64::INFINITY);
-        let mut tilt = Self::at(low, outcomes);
-        for _ in 0..200 {
-            let miss = tilt.divergence - radius;
-            *(if miss < 0.0 { &mut low } else { &mut high }) = tilt.rate;
-            let newton = tilt.rate - miss / (tilt.rate * tilt.variance);
-            if (newton - tilt.rate).abs() <= 1e-13 * tilt.rate || high - low <= 1e-13 * low {
-                break;
-            }
-            let next = if newton > low && newton < high.min(16.0 * low) {
-                newton
-            } else {
-                (low * high).sqrt().min(16.0 * low)
+        let Worst { scale: Scale { top, range }, rate, tilt, value } =
+            match self.worst(probability, worth, &mut out.pairs) {
+                Ok(worst) => worst,
+                Err(simpler) => return simpler.assess(probability, worth, out),
             };
-            tilt = Self::at(next, outcomes);
+        let log_normaliser = rate * tilt.gain - tilt.spent;
+        for ((xi, slope), z) in out.reweighting.iter_mut().zip(&mut out.slope).zip(worth) {
+            let factor = (rate * ((z - top) / range) - log_normaliser).exp();
+            *xi = factor.min(f64::MAX);
+            *slope = factor / rate * range;
         }
-        tilt
+        value
+    }
+
+    fn value(&self, probability: &[f64], worth: &[f64], scratch: &mut Assessment) -> f64 {
+        match self.worst(probability, worth, &mut scratch.pairs) {
+            Ok(worst) => worst.value,
+            Err(simpler) => simpler.value(probability, worth, scratch),
+        }
+    }
+
+    fn reweight(&self, weights: &mut [f64], worth: &[f64], scratch: &mut Assessment) -> f64 {
+        match self.worst(weights, worth, &mut scratch.pairs) {
+            Ok(Worst { tilt, value, .. }) => {
+                store(&scratch.pairs, tilt.total, weights);
+                value
+            }
+            Err(simpler) => simpler.reweight(weights, worth, scratch),
+        }
     }
 }

@@ -28,6 +28,7 @@ use crate::error::{Error, Result, readable};
 use crate::limits::{self, LARGEST_COST};
 use crate::mdp::{StateChoices, normalise};
 use crate::settings::{Domain, Registered, Settings, settings};
+use crate::tilt::Pair;
 
 pub(crate) type Registration = Registered<fn(&Settings) -> Result<Arc<dyn Measure>>>;
 
@@ -44,7 +45,7 @@ pub(crate) fn measures() -> Vec<Registration> {
 }
 
 pub(crate) trait Measure: Send + Sync {
-    /// Returns ρ, and adds ξ and g into `out`, which arrives zeroed.
+    /// Returns ρ, which is at least the mean, and adds ξ and g into `out`, which arrives zeroed.
     ///
     /// `probability` sums to 1. An outcome of probability 0 changes neither ρ nor the others' ξ,
     /// but has a slope, which may be +∞.
@@ -76,7 +77,14 @@ pub(crate) trait Measure: Send + Sync {
     }
 
     /// A mix of two actions with less risk than `to_beat`, the risk of the best single action.
-    fn better_mix(&self, _here: StateChoices, _worth: &[f64], _to_beat: f64) -> Option<Mix> {
+    /// `means` has each action's mean worth.
+    fn better_mix(
+        &self,
+        _here: StateChoices,
+        _worth: &[f64],
+        _means: &[f64],
+        _to_beat: f64,
+    ) -> Option<Mix> {
         None
     }
 }
@@ -105,6 +113,8 @@ pub(crate) struct Assessment {
     pub(crate) verdict: Verdict,
     /// Scratch space for measures that sort: (worth, probability).
     sorted: Vec<(f64, f64)>,
+    /// Scratch space for measures that tilt.
+    pairs: Vec<Pair>,
 }
 
 impl Assessment {

@@ -7,7 +7,7 @@
 
 use super::definition::Semideviation;
 use super::polynomial::Polynomial;
-use crate::arrays::dot;
+use crate::arrays::position_of_least;
 use crate::mdp::StateChoices;
 use crate::risk::{Mix, support};
 
@@ -23,12 +23,13 @@ pub(super) fn search(
     measure: &Semideviation,
     here: StateChoices,
     worth: &[f64],
+    means: &[f64],
     to_beat: f64,
 ) -> Option<Mix> {
     let arms = || {
         here.rows().enumerate().map(|(choice, row)| {
             let (probability, worth) = (&here.probability[row.clone()], &worth[row]);
-            Arm { choice, probability, worth, mean: dot(probability, worth) }
+            Arm { choice, probability, worth, mean: means[choice] }
         })
     };
     // level + c ‖(z − level)₊‖ rises with the level, and a mix scores at least the lesser of its
@@ -36,12 +37,17 @@ pub(super) fn search(
     let score = |arm: &Arm, level: f64| {
         level + measure.weight * measure.excess(level, arm.probability, arm.worth)
     };
-    let lowest_mean = arms().map(|arm| arm.mean).fold(f64::INFINITY, f64::min);
+    let lowest_mean = means[position_of_least(means)];
     // A mix must win by more than rounding, or ties would give needlessly random policies.
     let mut least = to_beat - 2.0 * f64::EPSILON * to_beat.abs();
     let mut best = None;
     for high in arms() {
-        if score(&high, lowest_mean) >= least {
+        // The norm is at least the mean, which rules out most arms at once.
+        let rise = high.mean - lowest_mean;
+        if rise == 0.0
+            || lowest_mean + measure.weight * rise >= least
+            || score(&high, lowest_mean) >= least
+        {
             continue;
         }
         for low in arms().filter(|low| low.mean < high.mean) {

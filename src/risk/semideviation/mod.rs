@@ -16,7 +16,7 @@ use std::sync::Arc;
 use self::definition::Semideviation;
 use super::mean::Mean;
 use super::{Action, Assessment, Measure, Mix, Registration, extremes, support};
-use crate::arrays::{dot, expectation};
+use crate::arrays::{dot_in_pairs, expectation};
 use crate::mdp::StateChoices;
 use crate::settings::{Domain, Entry, settings};
 
@@ -101,7 +101,7 @@ impl Measure for Semideviation {
     }
 
     fn value(&self, probability: &[f64], worth: &[f64], _: &mut Assessment) -> f64 {
-        let mean = dot(probability, worth);
+        let mean = dot_in_pairs(probability, worth);
         mean + self.weight * self.excess(mean, probability, worth)
     }
 
@@ -118,7 +118,13 @@ impl Measure for Semideviation {
         false
     }
 
-    fn better_mix(&self, here: StateChoices, worth: &[f64], to_beat: f64) -> Option<Mix> {
-        mix::search(self, here, worth, to_beat)
+    fn better_mix(
+        &self,
+        here: StateChoices,
+        worth: &[f64],
+        means: &[f64],
+        to_beat: f64,
+    ) -> Option<Mix> {
+        mix::search(self, here, worth, means, to_beat)
     }
 }
