@@ -102,7 +102,7 @@ pub use examples::ExampleOptions;
 pub use io::ImportOptions;
 pub use landscape::{Landscape, LandscapeOptions};
 pub use learn::{
-    AlgorithmName as Algorithm, Errors, Escape, Estimate, EstimateOptions, Estimator, Game,
+    AlgorithmName as Algorithm, Errors, Escape, Estimate, EstimateOptions, Estimator, Form, Game,
     LossKernel, NetworkFeatures, Optimizer, Progress, Run, TrainOptions,
 };
 pub use mdp::{Model, ModelBuilder, Policy, SimulateOptions, Simulation};

@@ -24,7 +24,7 @@ pub use escape::Escape;
 pub(crate) use escape::Schedule;
 pub use neural::{LossKernel, NetworkFeatures};
 pub(crate) use options::RunSettings;
-pub use options::{Algorithm as AlgorithmName, TrainOptions};
+pub use options::{Algorithm as AlgorithmName, Form, TrainOptions};
 pub(crate) use projected_gradient::Projected;
 pub use robust::Game;
 pub use run::{Errors, Progress, Run};

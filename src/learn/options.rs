@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::mdp::Policy;
-use crate::settings::{Domain, builder, choices, set, settings};
+use crate::settings::{Domain, Parameter, builder, choices, set, settings};
 
 choices! {
     /// The algorithms of [`Model::train`](crate::Model::train).
@@ -33,6 +33,23 @@ choices! {
     }
 }
 
+choices! {
+    /// Which version of a paper's algorithm to run.
+    pub enum Form {
+        /// This project's variant, which is the default.
+        Improved = "improved",
+        /// The paper line by line, with only the corrections without which it is wrong.
+        Printed = "printed",
+    }
+}
+
+impl Form {
+    /// The declaration of a `form` setting. Its help should say how the two forms differ.
+    pub(crate) fn parameter() -> Parameter {
+        Domain::choice(Self::WORDS).default(Self::Improved.word()).label("Form")
+    }
+}
+
 builder! {
     /// The options of [`Model::train`](crate::Model::train).
     ///
@@ -51,6 +68,11 @@ impl TrainOptions {
     /// methods it is the adversary's step β.
     pub fn step_size(self, step_size: f64) -> Self {
         Self(set(self.0, "step_size", step_size))
+    }
+
+    /// For the papers' learners from samples: the algorithm as printed, or this project's variant.
+    pub fn form(self, form: Form) -> Self {
+        Self(set(self.0, "form", form))
     }
 
     /// For robust algorithms, the steps of the inner loop for each step of the outer one.

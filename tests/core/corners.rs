@@ -23,6 +23,7 @@ fn exercise(model: &Model, name: &serde_json::Value) -> f64 {
     let has_entropy = name["tau"].as_f64().is_some_and(|tau| tau > 0.0);
     let is_cvar = name["kind"] == "cvar" || name["kind"] == "mean";
     let batches = json!({ "trajectories": 5 });
+    let printed = json!({ "trajectories": 5, "form": "printed" });
     let samples = json!({ "tdSteps": 50, "samples": 3 });
     for (algorithm, mut options, steps, takes_it) in [
         ("projected-gradient", json!({}), 3, true),
@@ -33,6 +34,8 @@ fn exercise(model: &Model, name: &serde_json::Value) -> f64 {
         ("double-loop", json!({}), 3, is_robust),
         ("importance-sampling", batches.clone(), 2, !is_robust),
         ("reweighted-actor-critic", batches.clone(), 2, !is_robust),
+        ("importance-sampling", printed.clone(), 2, !is_robust),
+        ("reweighted-actor-critic", printed, 2, !is_robust),
         ("neural-actor-critic", batches, 2, is_cvar),
         ("robust-npg-sampled", samples.clone(), 2, has_entropy),
         ("robust-npg-linear", samples, 2, has_entropy),

@@ -7,6 +7,7 @@ mod common;
 mod corners;
 mod descent;
 mod gradient;
+mod huang;
 mod optimum;
 mod readers;
 mod reference;

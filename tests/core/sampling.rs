@@ -56,19 +56,22 @@ fn both_actors_learn_the_bandit_under_every_measure() {
         .into_iter()
         .filter(|name| !["worst-case", "evar"].contains(&name["kind"].as_str().unwrap()))
     {
-        for (algorithm, optimizer) in [
-            ("importance-sampling", "adam"),
-            ("reweighted-actor-critic", "adam"),
-            ("reweighted-actor-critic", "plain"),
+        for (algorithm, form, optimizer) in [
+            ("importance-sampling", "improved", "adam"),
+            ("importance-sampling", "printed", "adam"),
+            ("reweighted-actor-critic", "improved", "adam"),
+            ("reweighted-actor-critic", "improved", "plain"),
+            ("reweighted-actor-critic", "printed", "adam"),
+            ("reweighted-actor-critic", "printed", "plain"),
         ] {
-            let mut options = json!({ "algorithm": algorithm, "optimizer": optimizer, "policy": policy, "seed": 1 });
+            let mut options = json!({ "algorithm": algorithm, "form": form, "optimizer": optimizer, "policy": policy, "seed": 1 });
             options["stepSize"] = json!(if optimizer == "plain" { 3.0 } else { 0.1 });
             let end = train(&example("bandit"), &objective(&name), options, 300);
             assert_close(
                 end.value,
                 optimum(&example("bandit"), &objective(&name)),
                 0.01,
-                format!("{name} {algorithm}"),
+                format!("{name} {algorithm} {form} {optimizer}"),
             );
         }
     }

@@ -3,13 +3,15 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::critic::{Critic, Estimator};
-use super::{BatchSettings, Batches};
+use super::counted::Counted;
+use super::printed::Printed;
+use super::{BatchSettings, Batches, Estimator, GradientSource};
+use crate::arrays::Ranges;
 use crate::error::Result;
 use crate::learn::adam::Adam;
 use crate::learn::escape::{Escape, EscapeSettings};
-use crate::learn::{self, Beliefs, Learner, Setup, TrainOptions, logits, play};
-use crate::risk::{Measure, RiskAdversary, blend};
+use crate::learn::{self, Beliefs, Form, Learner, Setup, TrainOptions, logits, play};
+use crate::risk::{Measure, blend};
 use crate::settings::{Domain, Entry, choices, settings};
 
 choices! {
@@ -26,12 +28,17 @@ choices! {
 
 settings! {
     struct ActorSettings for TrainOptions {
-        /// The step size. By default 0.1, or 0.01 for natural steps.
+        /// As printed, a learned critic values the samples and each is weighted. The default differs: it
+        /// solves the model that the batch's counts make, and subtracts each state's mean slope.
+        form: Form = Form::parameter(),
+        /// The optimiser's step size. By default 0.1, or 0.01 for natural steps.
         step_size: Option<f64> = learn::step_size(),
         /// Adam, plain steps as printed, or natural steps, in which the weights cancel.
         optimizer: Optimizer = Domain::choice(Optimizer::WORDS)
             .default(Optimizer::Adam.word())
             .label("Optimiser") => optimizer(Optimizer),
+        /// Adam's step size for the printed form's critic. By default 1/200 of a typical total cost.
+        critic_step: Option<f64> = learn::STEP.optional().label("Critic step") => critic_step(f64),
         batch: BatchSettings = BatchSettings::parameters(),
     }
 }
@@ -49,8 +56,8 @@ enum Optimiser {
 }
 
 struct Actor {
-    critic: Critic,
-    estimator: Estimator,
+    source: Box<dyn GradientSource>,
+    choices: Ranges,
     optimiser: Optimiser,
     step_size: f64,
     logits: Vec<f64>,
@@ -61,15 +68,22 @@ struct Actor {
 
 pub(super) fn start(setup: Setup, estimator: Estimator) -> Result<Box<dyn Learner>> {
     let Setup { name, model, objective, settings, policy, random } = setup;
-    let ActorSettings { step_size, optimizer, batch } = settings.read()?;
+    let ActorSettings { form, step_size, optimizer, critic_step, batch } = settings.read()?;
     let (optimiser, default_step) = match optimizer {
         Optimizer::Adam => (Optimiser::Adam(Adam::new(policy.len())), 0.1),
         Optimizer::Plain => (Optimiser::Plain, 0.1),
         Optimizer::Natural => (Optimiser::Natural, 0.01),
     };
+    let (batches, measure) =
+        (Batches::new(model, &batch, random)?, objective.measure(name)?.clone());
     let mut actor = Actor {
-        critic: Critic::new(Batches::new(model, &batch, random)?, objective.measure(name)?.clone()),
-        estimator,
+        source: match form {
+            Form::Improved => Box::new(Counted::new(batches, measure, estimator)),
+            Form::Printed => {
+                Box::new(Printed::new(batches, measure, estimator, critic_step, &policy))
+            }
+        },
+        choices: model.choices.clone(),
         optimiser,
         step_size: step_size.unwrap_or(default_step),
         logits: logits(&model.choices, &policy),
@@ -82,8 +96,8 @@ pub(super) fn start(setup: Setup, estimator: Estimator) -> Result<Box<dyn Learne
 
 impl Actor {
     fn play_and_estimate(&mut self) {
-        play(&self.critic.bellman.model.choices, &mut self.logits, &mut self.policy);
-        self.gradient = self.critic.estimate(&self.policy, self.estimator);
+        play(&self.choices, &mut self.logits, &mut self.policy);
+        self.gradient = self.source.estimate(&self.policy);
     }
 }
 
@@ -97,7 +111,7 @@ impl Learner for Actor {
         match &mut self.optimiser {
             Optimiser::Adam(adam) => adam.descend(&mut self.logits, &self.gradient, self.step_size),
             Optimiser::Plain => plain(&mut self.logits, &self.gradient),
-            Optimiser::Natural => plain(&mut self.logits, &self.critic.beliefs.advantages),
+            Optimiser::Natural => plain(&mut self.logits, &self.source.beliefs().advantages),
         }
         self.play_and_estimate();
     }
@@ -107,10 +121,10 @@ impl Learner for Actor {
     }
 
     fn beliefs(&self) -> Option<&Beliefs> {
-        Some(&self.critic.beliefs)
+        Some(self.source.beliefs())
     }
 
     fn retarget(&mut self, measure: Arc<dyn Measure>, mean_weight: f64) {
-        self.critic.bellman.adversary = Box::new(RiskAdversary::new(blend(measure, mean_weight)));
+        self.source.retarget(blend(measure, mean_weight));
     }
 }

@@ -1,71 +1,113 @@
-//! The tabular critic of Algorithms 1 and 2: V, ξ and h of one batch's frequencies.
-//!
-//! It solves the Bellman equation of the frequencies exactly. A state that the batch never left
-//! keeps the value that it had before.
+//! The learned tabular critic of Huang et al. (§7 and §C.3), and the maximisation in eq. 4.
 
 use std::sync::Arc;
 
-use super::Batches;
-use crate::learn::Beliefs;
-use crate::mdp::Random;
-use crate::risk::{Measure, RiskAdversary};
-use crate::solve::{Bellman, Gradient};
+use crate::arrays::ratio;
+use crate::learn::adam::Adam;
+use crate::mdp::{Experience, Random, Sampler};
+use crate::risk::{Assessment, Measure};
 
-pub(super) struct Critic {
-    pub(super) batches: Batches,
-    pub(super) bellman: Bellman,
-    /// The random numbers as they were before the batch, so that it can be walked again.
-    pub(super) replay: Random,
-    /// How often each choice was taken in its state.
-    pub(super) frequencies: Vec<f64>,
-    /// D̂ and ĥ.
-    pub(super) gradient: Gradient,
-    pub(super) beliefs: Beliefs,
+/// How the critic is trained on each batch.
+#[derive(Clone, Copy)]
+pub(super) struct Training {
+    pub(super) step_size: f64,
+    pub(super) minibatch: usize,
+    pub(super) updates: usize,
 }
 
-/// Turns a critic's view of a batch under a policy into a softmax gradient, and sets its ŵ.
-pub(super) type Estimator = fn(&mut Critic, &[f64]) -> Vec<f64>;
+pub(super) struct Critic {
+    pub(super) measure: Arc<dyn Measure>,
+    /// V̂, by state. It starts at each state's own cost, where a terminal state's stays.
+    pub(super) values: Vec<f64>,
+    training: Training,
+    adam: Adam,
+    // For one state at a time.
+    probability: Vec<f64>,
+    worth: Vec<f64>,
+    found: Assessment,
+}
+
+/// The solution of eq. 4 in every state of a batch. Both are 0 for what the batch lacks.
+pub(super) struct Saddle {
+    /// ξ̂, by outcome.
+    pub(super) reweighting: Vec<f64>,
+    /// ĥ of eq. 6, by choice.
+    pub(super) slopes: Vec<f64>,
+}
 
 impl Critic {
-    pub(super) fn new(batches: Batches, measure: Arc<dyn Measure>) -> Self {
-        Self {
-            bellman: Bellman::against(
-                batches.seen.outline(),
-                Box::new(RiskAdversary::new(measure)),
-            ),
-            replay: batches.random.clone(),
-            batches,
-            frequencies: Vec::new(),
-            gradient: Gradient::default(),
-            beliefs: Beliefs::default(),
+    pub(super) fn new(seen: &Experience, measure: Arc<dyn Measure>, training: Training) -> Self {
+        let values = seen.outline().state_cost[..seen.starts.len()].to_vec();
+        let (adam, found) = (Adam::new(values.len()), Assessment::default());
+        Self { measure, values, training, adam, probability: vec![], worth: vec![], found }
+    }
+
+    /// The maximum in eq. 4 over one state's samples, if they have any weight.
+    fn maximise(&mut self, seen: &Experience, state: usize) -> Option<f64> {
+        let (outcomes, discount) =
+            (seen.outline().state_outcomes(state), seen.outline().discount());
+        let weights = &seen.discounted[outcomes.clone()];
+        let total: f64 = weights.iter().sum();
+        if total == 0.0 {
+            return None;
+        }
+        self.probability.clear();
+        self.probability.extend(weights.iter().map(|weight| weight / total));
+        self.worth.clear();
+        self.worth.extend(
+            outcomes.map(|at| seen.cost[at] + discount * self.values[seen.to[at] as usize]),
+        );
+        Some(self.found.run(self.measure.as_ref(), &self.probability, &self.worth))
+    }
+
+    /// Descends the squared error between V̂ and the right side of eq. 4, which is held fixed.
+    pub(super) fn learn(&mut self, seen: &Experience, random: &mut Random) {
+        let (outline, states) = (seen.outline(), 0..self.values.len());
+        let visits = |state| seen.counts[outline.state_outcomes(state)].iter().sum();
+        let visits: Vec<f64> = states.clone().map(visits).collect();
+        if visits.iter().all(|&count| count == 0.0) {
+            return;
+        }
+        let (sampler, Training { step_size, minibatch, updates }) =
+            (Sampler::single(&visits), self.training);
+        for _ in 0..updates {
+            let mut gradient = vec![0.0; states.len()];
+            (0..minibatch)
+                .for_each(|_| gradient[sampler.draw(0, random)] += 2.0 / minibatch as f64);
+            for (state, slope) in gradient.iter_mut().enumerate().filter(|(_, slope)| **slope > 0.0)
+            {
+                let risk = self.maximise(seen, state);
+                *slope *=
+                    risk.map_or(0.0, |risk| self.values[state] - outline.state_cost[state] - risk);
+            }
+            self.adam.descend(&mut self.values, &gradient, step_size);
         }
     }
 
-    /// Samples a batch under `policy`, and estimates the gradient from it.
-    pub(super) fn estimate(&mut self, policy: &[f64], estimator: Estimator) -> Vec<f64> {
-        self.replay = self.batches.random.clone();
-        self.batches.renew(policy);
-        let (seen, bellman, beliefs) = (&self.batches.seen, &mut self.bellman, &mut self.beliefs);
-        bellman.model = seen.model(|state| bellman.values[state] - bellman.model.state_cost[state]);
-        self.frequencies = seen.frequencies(policy);
-        bellman.evaluate(&self.frequencies);
-        beliefs.reweighting.clear();
-        bellman.differentiate(&self.frequencies, &mut self.gradient, &mut |found| {
-            beliefs.reweighting.extend(found.reweighting);
-        });
-        beliefs.advantages = self.gradient.advantages(&bellman.model.choices, &self.frequencies);
-
-        // Nothing is known about what never happened.
-        for (xi, _) in
-            beliefs.reweighting.iter_mut().zip(&seen.counts).filter(|&(_, &count)| count == 0.0)
-        {
-            *xi = 0.0;
+    pub(super) fn saddle(&mut self, seen: &Experience) -> Saddle {
+        let outline = seen.outline();
+        let (mut reweighting, mut slopes) =
+            (vec![0.0; seen.counts.len()], vec![0.0; outline.action.len()]);
+        for state in 0..self.values.len() {
+            if self.maximise(seen, state).is_none() {
+                continue;
+            }
+            let (first, found) = (outline.state_outcomes(state).start, &self.found);
+            let happened = |at: &usize| self.probability[at - first] > 0.0;
+            // A measure gives its slopes up to a constant. Eq. 6 has ξ (z − λ) for CVaR, whose
+            // least value is 0, so the same constant is chosen for every measure.
+            let least = (outline.state_outcomes(state).filter(happened))
+                .fold(f64::INFINITY, |least, at| least.min(found.slope[at - first]));
+            for choice in outline.choices.get(state) {
+                let (mut sum, mut mass) = (0.0, 0.0);
+                for at in outline.outcomes.get(choice).filter(happened) {
+                    reweighting[at] = found.reweighting[at - first];
+                    sum += self.probability[at - first] * (found.slope[at - first] - least);
+                    mass += self.probability[at - first];
+                }
+                slopes[choice] = ratio(sum, mass);
+            }
         }
-        for choice in (0..policy.len()).filter(|&choice| seen.tries(choice) == 0.0) {
-            beliefs.advantages[choice] = 0.0;
-        }
-        let gradient = estimator(self, policy);
-        self.beliefs.correction.truncate(self.batches.seen.starts.len());
-        gradient
+        Saddle { reweighting, slopes }
     }
 }

@@ -3,8 +3,8 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::critic::Critic;
-use super::{BatchSettings, Batches, importance_sampling, reweighted};
+use super::counted::Counted;
+use super::{BatchSettings, Batches, GradientSource};
 use crate::arrays::{Matrix, Vector};
 use crate::error::Result;
 use crate::mdp::{Model, Policy, seeded};
@@ -87,18 +87,15 @@ impl Model {
         let policy = self.read_policy(policy)?;
         let (seed, measure) =
             (seed_or_drawn(seed)?, objective.measure("estimateGradient")?.clone());
-        let mut critic = Critic::new(Batches::new(self, &batch, seeded(seed))?, measure);
-        let gradient = match estimator {
-            Estimator::Reweighted => critic.estimate(&policy, reweighted::estimate),
-            Estimator::ImportanceSampling => {
-                critic.estimate(&policy, importance_sampling::estimate)
-            }
-        };
+        let batches = Batches::new(self, &batch, seeded(seed))?;
+        let horizon = batches.horizon;
+        let mut counted = Counted::new(batches, measure, estimator);
+        let gradient = counted.estimate(&policy);
         Ok(Estimate {
             gradient: self.tabulate(&gradient),
-            correction: Vector(critic.beliefs.correction),
-            reweighting: Vector(critic.beliefs.reweighting),
-            horizon: critic.batches.horizon,
+            correction: Vector(counted.beliefs.correction),
+            reweighting: Vector(counted.beliefs.reweighting),
+            horizon,
             seed,
         })
     }

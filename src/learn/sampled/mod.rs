@@ -1,21 +1,30 @@
 //! Learning from episodes (Huang et al., §6). These learners hold a simulator, never a model.
 
 mod actor;
+mod balance;
+mod counted;
 mod critic;
 mod estimate;
 mod explorer;
 pub(super) mod importance_sampling;
+mod printed;
 pub(super) mod reweighted;
+#[cfg(test)]
+mod tests;
 
 pub use actor::Optimizer;
 pub(crate) use estimate::estimate_options;
 pub use estimate::{Estimate, EstimateOptions, Estimator};
 pub(super) use explorer::Explorer;
 
+use std::sync::Arc;
+
+use crate::arrays::{Ranges, median};
 use crate::error::Result;
-use crate::learn::TrainOptions;
+use crate::learn::{Beliefs, TrainOptions};
 use crate::limits;
 use crate::mdp::{Experience, Model, Random, Simulator};
+use crate::risk::Measure;
 use crate::settings::{Domain, settings};
 
 /// Huang et al. cut their episodes here.
@@ -39,6 +48,8 @@ pub(super) struct Batches {
     episodes: usize,
     horizon: usize,
     pub(super) random: Random,
+    /// The generator as it was before the latest batch, so that the batch can be walked again.
+    before_batch: Random,
 }
 
 impl Batches {
@@ -47,7 +58,8 @@ impl Batches {
         let horizon = settings.horizon.unwrap_or(model.horizon().min(DEFAULT_HORIZON));
         limits::SIMULATED_STEPS.check(&[episodes, horizon])?;
         let simulator = Simulator::new(model);
-        Ok(Self { seen: Experience::new(&simulator), simulator, episodes, horizon, random })
+        let (seen, before_batch) = (Experience::new(&simulator), random.clone());
+        Ok(Self { seen, simulator, episodes, horizon, random, before_batch })
     }
 
     fn gather(&mut self, policy: &[f64], episodes: usize) {
@@ -57,6 +69,34 @@ impl Batches {
     /// Replaces what has been seen by one new batch.
     pub(super) fn renew(&mut self, policy: &[f64]) {
         self.seen.forget();
+        self.before_batch = self.random.clone();
         self.gather(policy, self.episodes);
     }
+
+    /// The median size of the costs seen, leaving out zeros.
+    pub(super) fn typical_cost(&self) -> f64 {
+        let costs = self.seen.cost.iter().chain(&*self.seen.outline().state_cost);
+        median(costs.map(|cost| cost.abs()).filter(|&size| size > 1e-50)).unwrap_or(1.0)
+    }
+}
+
+/// Where an actor gets its gradients from. Each [`Form`](super::Form) has its own.
+trait GradientSource: Send {
+    /// Samples a batch under `policy`, and estimates the gradient in its logits.
+    fn estimate(&mut self, policy: &[f64]) -> Vec<f64>;
+
+    /// What went into the latest estimate.
+    fn beliefs(&self) -> &Beliefs;
+
+    /// From now on, estimates the gradient of `measure`.
+    fn retarget(&mut self, measure: Arc<dyn Measure>);
+}
+
+/// Σ term(s,a) ∇log π(a|s), in the logits of a softmax policy.
+fn sum_scores(rows: &Ranges, policy: &[f64], mut terms: Vec<f64>) -> Vec<f64> {
+    for row in rows.iter() {
+        let total: f64 = terms[row.clone()].iter().sum();
+        row.for_each(|choice| terms[choice] -= policy[choice] * total);
+    }
+    terms
 }

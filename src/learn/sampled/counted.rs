@@ -1,0 +1,79 @@
+//! The default gradient estimates, which treat one batch's frequencies as a model and solve it.
+//!
+//! They differ from the paper's in three ways. V̂ is the exact value of that model, and not a
+//! learned critic. ĥ has its mean in each state subtracted. And in place of Algorithm 2's sum over
+//! samples stands the model's exact gradient, from which ŵ follows but which does not use it.
+
+use std::sync::Arc;
+
+use super::{Batches, Estimator, GradientSource, importance_sampling};
+use crate::learn::Beliefs;
+use crate::risk::{Measure, RiskAdversary};
+use crate::solve::{Bellman, Gradient};
+
+pub(super) struct Counted {
+    batches: Batches,
+    bellman: Bellman,
+    estimator: Estimator,
+    pub(super) beliefs: Beliefs,
+}
+
+impl Counted {
+    pub(super) fn new(batches: Batches, measure: Arc<dyn Measure>, estimator: Estimator) -> Self {
+        let adversary = Box::new(RiskAdversary::new(measure));
+        let bellman = Bellman::against(batches.seen.outline(), adversary);
+        Self { batches, bellman, estimator, beliefs: Beliefs::default() }
+    }
+}
+
+impl GradientSource for Counted {
+    fn estimate(&mut self, policy: &[f64]) -> Vec<f64> {
+        self.batches.renew(policy);
+        let (seen, bellman, beliefs) = (&self.batches.seen, &mut self.bellman, &mut self.beliefs);
+        // A state that the batch never left keeps the value that it had before.
+        bellman.model = seen.model(|state| bellman.values[state] - bellman.model.state_cost[state]);
+        let (frequencies, mut found) = (seen.frequencies(policy), Gradient::default());
+        bellman.evaluate(&frequencies);
+        beliefs.reweighting.clear();
+        bellman.differentiate(&frequencies, &mut found, &mut |state| {
+            beliefs.reweighting.extend(state.reweighting);
+        });
+        beliefs.advantages = found.advantages(&bellman.model.choices, &frequencies);
+
+        // Nothing is known about what never happened.
+        for (xi, _) in
+            beliefs.reweighting.iter_mut().zip(&seen.counts).filter(|&(_, &count)| count == 0.0)
+        {
+            *xi = 0.0;
+        }
+        for choice in (0..policy.len()).filter(|&choice| seen.tries(choice) == 0.0) {
+            beliefs.advantages[choice] = 0.0;
+        }
+
+        let gradient;
+        (gradient, beliefs.correction) = match self.estimator {
+            Estimator::ImportanceSampling => importance_sampling::weigh(
+                &self.batches,
+                &beliefs.reweighting,
+                &beliefs.advantages,
+                policy,
+            ),
+            Estimator::Reweighted => {
+                found.slopes.clone_from(&beliefs.advantages);
+                let correction = bellman.correction(&frequencies, &found.occupancy);
+                (found.softmax(&bellman.model.choices, &frequencies), correction)
+            }
+        };
+        // The counted model has one state more than the real one.
+        beliefs.correction.truncate(seen.starts.len());
+        gradient
+    }
+
+    fn beliefs(&self) -> &Beliefs {
+        &self.beliefs
+    }
+
+    fn retarget(&mut self, measure: Arc<dyn Measure>) {
+        self.bellman.adversary = Box::new(RiskAdversary::new(measure));
+    }
+}
