@@ -25,6 +25,12 @@ const ROUGH: f64 = 0.03;
 const PATIENCE: usize = 16;
 /// The same for a first attempt against an adversary, which has others to fall back on.
 const FIRST_PATIENCE: usize = 5;
+/// What an outward sweep adds to the patience, since it starts the search afresh.
+const EXTRA_PATIENCE: usize = 3;
+/// How many rounds of policy iteration are tried before the first attempt's values are given up.
+const FINISHING_ROUNDS: usize = 12;
+/// The players have overshot if the total of the residuals grows by more than this factor.
+const OVERSHOOT: f64 = 1.03;
 /// The most damping: the share that is taken off the discount.
 const MOST_DAMPING: f64 = 0.3;
 /// An outward sweep pays only if some state is at least this many steps from the best one.
@@ -63,6 +69,11 @@ impl Search<'_> {
             return self.attempt(Damping::None, PATIENCE);
         }
         self.attempt(Damping::Reactive, FIRST_PATIENCE)?;
+        // Often only a few states are still contested, and evaluating each policy settles them.
+        let mut slack = f64::INFINITY;
+        for _ in 0..FINISHING_ROUNDS {
+            self.improve_and_evaluate(&mut slack)?;
+        }
         for factor in [0.8, 0.93] {
             self.bellman.values.fill(0.0);
             self.attempt(Damping::Annealed(factor), PATIENCE)?;
@@ -85,7 +96,8 @@ impl Search<'_> {
             let total: f64 = self.bellman.residual.iter().map(|entry| entry.abs()).sum();
             if !is_annealed && self.is_first_front(residual, total) {
                 self.sweep_outward(Unvisited::Alike);
-                (last, least, idle, patience) = (f64::INFINITY, f64::INFINITY, 0, PATIENCE);
+                (last, least, idle) = (f64::INFINITY, f64::INFINITY, 0);
+                patience += EXTRA_PATIENCE;
                 (share, mixes_quickly) = (0.0, false);
                 continue;
             }
@@ -107,7 +119,7 @@ impl Search<'_> {
             if mixes_quickly {
                 bellman.take_step();
             } else {
-                share = damping.next(share, total > last, criterion);
+                share = damping.next(share, total > OVERSHOOT * last, criterion);
                 bellman.chain.scale(1.0 - share);
                 bellman.newton_step(aim / residual.largest);
             }

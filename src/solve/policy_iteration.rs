@@ -4,7 +4,7 @@
 //! the residual warrants. The evaluation's tolerance at least halves every round, so the method
 //! turns into exact policy iteration, which cannot cycle.
 
-use std::ops::ControlFlow::{Break, Continue};
+use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::outward::Unvisited;
 use super::search::Search;
@@ -18,12 +18,9 @@ impl Search<'_> {
     pub(super) fn policy_iteration(&mut self, sweeps_outward: bool) -> f64 {
         let (mut slack, mut slow_rounds) = (f64::INFINITY, 0_usize);
         loop {
-            let residual = match self.begin_round() {
-                Break(bound) => return bound,
-                Continue(residual) => residual,
-            };
-            slack = (0.5 * slack).min(ROUGH * residual.largest);
-            self.bellman.settle(&self.policy, residual, slack);
+            if let Break(bound) = self.improve_and_evaluate(&mut slack) {
+                return bound;
+            }
             if sweeps_outward && self.idle_rounds >= 2 {
                 slow_rounds += 1;
                 if slow_rounds.is_power_of_two() {
@@ -32,6 +29,14 @@ impl Search<'_> {
                 self.sweep_outward(Unvisited::Unchanged);
             }
         }
+    }
+
+    /// One round. `slack` is the residual that the last evaluation was allowed, and is lowered.
+    pub(super) fn improve_and_evaluate(&mut self, slack: &mut f64) -> ControlFlow<f64> {
+        let residual = self.begin_round()?;
+        *slack = (0.5 * *slack).min(ROUGH * residual.largest);
+        self.bellman.settle(&self.policy, residual, *slack);
+        Continue(())
     }
 
     /// Evaluates the policy that the guess suggests, and keeps its value in each state where it is
