@@ -29,8 +29,6 @@ const FIRST_PATIENCE: usize = 5;
 const EXTRA_PATIENCE: usize = 3;
 /// How many rounds of policy iteration are tried before the first attempt's values are given up.
 const FINISHING_ROUNDS: usize = 12;
-/// The players have overshot if the total of the residuals grows by more than this factor.
-const OVERSHOOT: f64 = 1.03;
 /// The most damping: the share that is taken off the discount.
 const MOST_DAMPING: f64 = 0.3;
 /// An outward sweep pays only if some state is at least this many steps from the best one.
@@ -41,7 +39,7 @@ const DEEP: usize = 16;
 enum Damping {
     /// Without an adversary this is policy iteration, which does not overshoot.
     None,
-    /// It rises sharply after a round in which the residuals grew, and otherwise falls.
+    /// It rises sharply after a round in which the players overshot, and otherwise falls.
     Reactive,
     /// It starts high and falls by this factor a round, so that the values follow those of an ever
     /// longer horizon.
@@ -49,14 +47,20 @@ enum Damping {
 }
 
 impl Damping {
-    fn next(self, share: f64, has_overshot: bool, criterion: Criterion) -> f64 {
+    /// The next share to take off the discount, after one that multiplied the residuals by `growth`.
+    fn next(self, share: f64, growth: f64, criterion: Criterion) -> f64 {
+        // If neither player changes its choices, a damped step removes at least this part of the
+        // residuals. They have overshot if it removes much less, or if the residuals clearly grow.
+        let leak = criterion.per_step(1.0);
+        let expected = if share > 0.0 { leak / (leak + share) } else { 0.0 };
+        let has_overshot = growth > 1.03 - 0.4 * expected;
         match self {
             Self::None => 0.0,
             // Damping does nothing until it shortens the horizon that the discount sets.
             Self::Reactive if has_overshot => {
                 (10.0 * share).max(criterion.per_step(4.0)).clamp(0.01, MOST_DAMPING)
             }
-            Self::Reactive => 0.7 * share,
+            Self::Reactive => 0.8 * share,
             Self::Annealed(factor) => factor * share,
         }
     }
@@ -119,7 +123,7 @@ impl Search<'_> {
             if mixes_quickly {
                 bellman.take_step();
             } else {
-                share = damping.next(share, total > OVERSHOOT * last, criterion);
+                share = damping.next(share, total / last, criterion);
                 bellman.chain.scale(1.0 - share);
                 bellman.newton_step(aim / residual.largest);
             }
