@@ -153,6 +153,13 @@ pub(crate) fn copy_row(from: &[f64], to: &mut [f64]) {
     }
 }
 
+/// The larger of two numbers, neither of which is NaN. In wasm `f64::max` is a call, and a comparison
+/// is a branch.
+#[inline(always)]
+pub(crate) fn larger(left: f64, right: f64) -> f64 {
+    f64x2::splat(left).fast_max(f64x2::splat(right)).to_array()[0]
+}
+
 /// A product in which 0 · ∞ is 0.
 pub(crate) fn times(weight: f64, value: f64) -> f64 {
     if weight == 0.0 || value == 0.0 { 0.0 } else { weight * value }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Action, Assessment, Measure};
 use crate::adversary::{Adversary, BestPolicy, Explanation, Minimum, Verdict};
-use crate::arrays::{dot_in_pairs, position_of_least};
+use crate::arrays::{copy_row, dot_in_pairs, position_of_least};
 use crate::mdp::StateChoices;
 
 pub(crate) struct RiskAdversary {
@@ -27,12 +27,12 @@ impl Adversary for RiskAdversary {
         weights: &mut [f64],
     ) -> f64 {
         if let [_] = policy {
-            here.joint(policy, weights);
+            copy_row(here.probability, weights);
             return self.measure.reweight(weights, worth, &mut self.found);
         }
         let mut played = here.played(policy);
         if let (Some(only), None) = (played.next(), played.next()) {
-            weights[only.clone()].copy_from_slice(&here.probability[only.clone()]);
+            copy_row(&here.probability[only.clone()], &mut weights[only.clone()]);
             return self.measure.reweight(
                 &mut weights[only.clone()],
                 &worth[only],

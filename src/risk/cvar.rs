@@ -9,7 +9,7 @@
 use std::sync::Arc;
 
 use super::mean::add_mean;
-use super::quantile::{fill_tail, quantile};
+use super::quantile::{keep_tail, quantile};
 use super::{Assessment, Measure, Registration, Tail, support};
 use crate::arrays::dot;
 use crate::settings::Entry;
@@ -45,9 +45,7 @@ impl Measure for Cvar {
         if self.0 == 1.0 {
             return dot(weights, worth);
         }
-        let (alpha, threshold) =
-            (self.0.max(f64::MIN_POSITIVE), quantile(self.0, weights, worth, &mut scratch.sorted));
-        fill_tail(alpha, threshold, weights, worth)
+        keep_tail(self.0, weights, worth, &mut scratch.sorted)
     }
 
     fn tail_mass(&self) -> Option<f64> {

@@ -65,7 +65,7 @@ impl Evar {
         let (rate, _) =
             affordable_rate(self.radius, LARGEST_RATE, (pairs.len(), tilt.slope), |rate| {
                 tilt = exponential_tilt(pairs, rate);
-                (tilt.spent, tilt.slope)
+                [tilt.spent, tilt.slope, tilt.bend]
             });
         // This is the definition at t = 1/rate, so an error in the rate hardly changes it.
         let gain = tilt.gain + (self.radius - tilt.spent) / rate;

@@ -23,7 +23,7 @@ pub(crate) use self::adversary::RiskAdversary;
 pub(crate) use self::blend::blend;
 pub(crate) use self::per_action::PerAction;
 use crate::adversary::Verdict;
-use crate::arrays::{Vector, expectation};
+use crate::arrays::{Vector, expectation, larger};
 use crate::error::{Error, Result, readable};
 use crate::limits::{self, LARGEST_COST};
 use crate::mdp::{StateChoices, normalise};
@@ -153,8 +153,9 @@ fn support(probability: &[f64], worth: &[f64]) -> impl Iterator<Item = (f64, f64
 
 /// The least and the greatest worth that can happen.
 fn extremes(probability: &[f64], worth: &[f64]) -> (f64, f64) {
-    support(probability, worth)
-        .fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), (z, _)| (low.min(z), high.max(z)))
+    support(probability, worth).fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), (z, _)| {
+        (-larger(-low, -z), larger(high, z))
+    })
 }
 
 settings! {

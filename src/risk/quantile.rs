@@ -3,6 +3,7 @@
 use wide::{CmpEq, CmpGt, CmpLt, f64x2};
 
 use super::support;
+use crate::arrays::larger;
 
 /// Up to this many outcomes, comparing every pair beats selection: it has no branch to mispredict.
 const FEW: usize = 16;
@@ -34,6 +35,7 @@ pub(super) fn quantile(
 }
 
 /// `N` pairs of outcomes are compared with each outcome, two at a time.
+#[inline(always)]
 fn by_pairs<const N: usize>(alpha: f64, probability: &[f64], worth: &[f64]) -> f64 {
     let pairs = |values: &[f64]| -> [f64x2; N] {
         let entry = |at: usize| values.get(at).copied().unwrap_or(0.0);
@@ -54,9 +56,35 @@ fn by_pairs<const N: usize>(alpha: f64, probability: &[f64], worth: &[f64]) -> f
     if first < second { first } else { second }
 }
 
-/// Turns the probabilities in `weights` into those of the tail above `threshold`, which is the
-/// [`quantile`], and returns the tail's mean. Masks take the place of branches.
-pub(super) fn fill_tail(alpha: f64, threshold: f64, weights: &mut [f64], worth: &[f64]) -> f64 {
+/// Turns the probabilities in `weights` into those of the worst `alpha`, and returns their mean.
+pub(super) fn keep_tail(
+    alpha: f64,
+    weights: &mut [f64],
+    worth: &[f64],
+    scratch: &mut Vec<(f64, f64)>,
+) -> f64 {
+    // Queues and grids have short rows. With the length known, their loops are unrolled.
+    match worth.len() {
+        2 => keep_short_tail::<2, 1>(alpha, weights, worth),
+        3 => keep_short_tail::<3, 2>(alpha, weights, worth),
+        4 => keep_short_tail::<4, 2>(alpha, weights, worth),
+        _ => fill_tail(alpha, quantile(alpha, weights, worth, scratch), weights, worth),
+    }
+}
+
+fn keep_short_tail<const N: usize, const PAIRS: usize>(
+    alpha: f64,
+    weights: &mut [f64],
+    worth: &[f64],
+) -> f64 {
+    let (weights, worth) = (&mut weights[..N], &worth[..N]);
+    fill_tail(alpha, by_pairs::<PAIRS>(alpha, weights, worth), weights, worth)
+}
+
+/// As [`keep_tail`], given the [`quantile`] as `threshold`. Masks take the place of branches.
+#[inline(always)]
+fn fill_tail(alpha: f64, threshold: f64, weights: &mut [f64], worth: &[f64]) -> f64 {
+    let alpha = larger(alpha, f64::MIN_POSITIVE);
     let edge = f64x2::splat(threshold);
     // One lane asks whether a worth is above the threshold, and the other whether it is at it.
     let masks = |z: f64| {

@@ -14,11 +14,11 @@ pub(crate) fn exponential_at_rest(pairs: &[Pair]) -> Tilt {
     let gain = sum(pairs.iter().fold(f64x2::ZERO, |sum, pair| sum + pair.nominal * pair.worth));
     let square = |pair: &Pair| pair.nominal * (pair.worth - gain) * (pair.worth - gain);
     let slope = sum(pairs.iter().fold(f64x2::ZERO, |sum, pair| sum + square(pair)));
-    Tilt { gain, slope, spent: 0.0, total: 1.0 }
+    Tilt { gain, slope, bend: 0.0, spent: 0.0, total: 1.0 }
 }
 
 pub(crate) fn exponential_tilt(pairs: &mut [Pair], rate: f64) -> Tilt {
-    let [mut total, mut change, mut first, mut second] = [f64x2::ZERO; 4];
+    let [mut total, mut change, mut first, mut second, mut third] = [f64x2::ZERO; 5];
     for pair in pairs {
         let (power, rest) = split_exp(pair.worth * rate);
         pair.mass = pair.nominal * (power * rest + power);
@@ -26,6 +26,7 @@ pub(crate) fn exponential_tilt(pairs: &mut [Pair], rate: f64) -> Tilt {
         change += pair.nominal * (power * rest + (power - HEADROOM));
         first += pair.mass * pair.worth;
         second += pair.mass * pair.worth * pair.worth;
+        third += pair.mass * pair.worth * pair.worth * pair.worth;
     }
     let total = sum(total);
     let gain = sum(first) / total;
@@ -34,7 +35,9 @@ pub(crate) fn exponential_tilt(pairs: &mut [Pair], rate: f64) -> Tilt {
         near if near > 0.5 => (sum(change) / HEADROOM).ln_1p(),
         far => far.ln(),
     };
-    Tilt { gain, slope: sum(second) / total - gain * gain, spent: rate * gain - log_total, total }
+    let slope = sum(second) / total - gain * gain;
+    let bend = sum(third) / total - gain * (3.0 * slope + gain * gain);
+    Tilt { gain, slope, bend, spent: rate * gain - log_total, total }
 }
 
 /// For x ≤ 0, a power of two and a small rest with `HEADROOM` · exp(x) = power · (1 + rest).

@@ -42,6 +42,8 @@ pub(crate) struct Tilt {
     pub(crate) gain: f64,
     /// The derivative of the gain in the rate.
     pub(crate) slope: f64,
+    /// The derivative of the slope in the rate. It only guides a search, so it may be left at 0.
+    pub(crate) bend: f64,
     /// d(x).
     pub(crate) spent: f64,
     /// The sum of the pairs' masses.
@@ -97,26 +99,34 @@ pub(crate) fn store(pairs: &[Pair], total: f64, point: &mut [f64]) {
     }
 }
 
+/// The mean slope over a step, given how much it is expected to `change`. A large change means that
+/// the step is too long for the estimate to hold, and it is ignored.
+#[inline(always)]
+pub(crate) fn bent(slope: f64, change: f64) -> f64 {
+    if change.abs() < 0.5 * slope { slope + change } else { slope }
+}
+
 /// The largest rate up to `most` that `budget` pays for, and what is left of the budget.
 ///
-/// `spend` tilts `pairs` pairs of outcomes at a rate, and returns the penalty and the gain's slope.
+/// `spend` tilts `pairs` pairs of outcomes at a rate, and returns the penalty, the slope and the bend.
 /// Its last call is at the rate returned. `first_slope` is the slope at rate 0.
 pub(crate) fn affordable_rate(
     budget: f64,
     most: f64,
     (pairs, first_slope): (usize, f64),
-    mut spend: impl FnMut(f64) -> (f64, f64),
+    mut spend: impl FnMut(f64) -> [f64; 3],
 ) -> (f64, f64) {
     // No pair of outcomes spends more than the rate's square.
     let (least, mut excess) = ((budget / pairs as f64).sqrt().min(most), 0.0);
     let rate = root([least, most], (2.0 * budget / first_slope).sqrt(), 0.0, |rate| {
-        let (spent, slope) = spend(rate);
+        let [spent, slope, bend] = spend(rate);
         excess = spent - budget;
         // An error in the penalty moves the gain by that error over the rate.
         if excess.abs() <= 8.0 * f64::EPSILON * (budget + if rate < 16.0 { rate } else { 16.0 }) {
             excess = 0.0;
         }
-        // The penalty is nearly linear in the rate's square, so Newton's step is taken in that.
+        // The penalty is nearly linear in the rate's square, so Halley's step is taken in that.
+        let slope = bent(slope, -excess * bend / (2.0 * rate * slope));
         let square = rate * rate - 2.0 * excess / slope;
         (excess, 0.5 * slope * (rate + if square > 0.0 { square.sqrt() } else { 0.0 }))
     });

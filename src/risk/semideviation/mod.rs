@@ -16,7 +16,7 @@ use std::sync::Arc;
 use self::definition::Semideviation;
 use super::mean::Mean;
 use super::{Action, Assessment, Measure, Mix, Registration, extremes, support};
-use crate::arrays::{dot_in_pairs, expectation};
+use crate::arrays::{dot_in_pairs, expectation, larger};
 use crate::mdp::StateChoices;
 use crate::settings::{Domain, Entry, settings};
 
@@ -81,7 +81,7 @@ impl Measure for Semideviation {
         }
 
         // Deviations above the mean, in units of the largest.
-        let upper = |z: f64| deviation(z).max(0.0) / unit;
+        let upper = |z: f64| larger(deviation(z), 0.0) / unit;
         let expect = |term: &dyn Fn(f64) -> f64| -> f64 {
             support(probability, worth).map(|(z, p)| p * term(upper(z))).sum()
         };
@@ -91,8 +91,8 @@ impl Measure for Semideviation {
         let mean_pull = expect(&pull);
         let own_share = if self.squared { 0.5 } else { 1.0 };
         for ((xi, slope), &z) in out.reweighting.iter_mut().zip(&mut out.slope).zip(worth) {
-            let pull = pull(upper(z)).min(f64::MAX);
-            *xi = (1.0 + self.weight * (pull - mean_pull)).max(0.0);
+            let pull = -larger(-pull(upper(z)), f64::MIN);
+            *xi = larger(1.0 + self.weight * (pull - mean_pull), 0.0);
             *slope = deviation(z) * (1.0 + self.weight * (own_share * pull - mean_pull));
         }
         let on_the_mean = |(z, _)| deviation(z).abs() <= 1e-12 * unit;

@@ -135,7 +135,7 @@ impl Search<'_> {
         let Equilibrium { choices, shares, worths, .. } = self.scratch;
         shares.resize(choices.len(), 0.0);
         worths.resize(choices.len(), 0.0);
-        if !(self.stakes.tau == 0.0 && self.by_newton(tolerance)) {
+        if !self.by_newton(tolerance) {
             self.by_level(tolerance);
         }
         // Rounding may hide some of the gap, since a row's worth is a sum of terms up to its range.

@@ -64,7 +64,7 @@ pub(in crate::robust) trait Frontier: Distance {
     /// Moves each row to where q + τ ln t is `level`. Returns the derivative of their spending.
     fn reach(&mut self, level: f64, tau: f64, positions: &mut [Position]) -> f64;
 
-    /// For τ = 0, moves all rows at once toward the equilibrium. It is quick, but need not converge.
+    /// Moves all rows at once toward the equilibrium. It is quick, but need not converge.
     /// Returns false if there is no such step.
     fn newton_step(&mut self, _stakes: &Stakes, _positions: &mut [Position]) -> bool {
         false
