@@ -43,6 +43,8 @@ async function answerTimes([label, values, id]) {
   field.focus();
   for (const value of values) {
     field.value = value;
+    field.dispatchEvent(new Event("input"));
+    await new Promise((resolve) => setTimeout(resolve, 60));
     const began = performance.now();
     await new Promise((resolve) => {
       const observer = new MutationObserver(() => {
