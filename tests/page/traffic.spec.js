@@ -24,6 +24,7 @@ function listen() {
       worker: workers.get(this),
       method: message.path?.[0],
       job: typeof input[0] === "number" ? input[0] : undefined,
+      name: input[1],
       policies: input.filter((each) => each?.constructor === Object).flatMap(policiesIn),
     });
     return postMessage.call(this, message, ...rest);
@@ -32,7 +33,9 @@ function listen() {
   const { instantiate } = WebAssembly;
   WebAssembly.instantiate = async (...input) => {
     const instance = await instantiate(...input);
-    const { rawmodel_read: read } = instance.exports;
+    const read = instance.exports?.rawmodel_read;
+    // The xz decoder is a module too.
+    if (!read) return instance;
     const counted = (...numbers) => {
       traffic.pageBuilds++;
       return read(...numbers);
@@ -89,4 +92,36 @@ test("a job is sent its policy once, as a flat array", async ({ page, lab }) => 
   expect(jobs.some((steps) => steps.length > 1 && policiesOf(steps).length > 0)).toBe(true);
   const sent = jobs.map(policiesOf).filter((policies) => policies.length > 0);
   expect(sent).toEqual(sent.map(() => ["flat"]));
+});
+
+test("a free worker gets its job before the page renders the change", async ({ lab }) => {
+  await lab.open();
+  await lab.field("α").fill("0.3");
+  const sent = await lab.field("α").evaluate((field) => {
+    window.traffic.messages = [];
+    field.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter" }));
+    return window.traffic.messages.map(({ name }) => name);
+  });
+  expect(sent).toEqual(expect.arrayContaining(["evaluate", "train"]));
+});
+
+test("a new radius is solved for once, and a drag rests where typing does", async ({
+  page,
+  lab,
+}) => {
+  await lab.open("example=garnet");
+  await lab.choose("Objective", "Robust");
+  await lab.idle();
+  const { x, y, width, height } = await lab.field("Radius slider").boundingBox();
+  await lab.drag([x + 0.9 * width, y + height / 2], [x + 0.3 * width, y + height / 2]);
+  await lab.idle();
+  const shown = () => page.locator(".panels").textContent();
+  const [radius, dragged] = [await lab.field("Radius").inputValue(), await shown()];
+
+  const { messages } = await during(page, lab, () => lab.type("Radius", 0.01));
+  expect(messages.filter(({ name }) => name === "stateGame")).toHaveLength(1);
+  expect(await shown()).not.toBe(dragged);
+  await lab.type("Radius", radius);
+  await lab.idle();
+  expect(await shown()).toBe(dragged);
 });

@@ -32,6 +32,8 @@ export class WorkerQueue {
   /** The model that the worker holds. */
   source: Source | undefined;
   #connection: Promise<Connection> | undefined;
+  /** The same connection, once it has been made. */
+  #connected: Connection | undefined;
   #last: Promise<unknown> = Promise.resolve();
   #report: Request<unknown>["report"];
   #interrupt: (() => void) | undefined;
@@ -47,10 +49,13 @@ export class WorkerQueue {
     return this.#last;
   }
 
+  /**
+   * A worker that is free gets the request before this returns. It then works while the page renders
+   * the same change, and not after.
+   */
   run<Output>(request: Request<Output>): Promise<Output> {
     const queued = performance.now();
-    this.waiting++;
-    const turn = this.#last.then(async () => {
+    const perform = async (): Promise<Output> => {
       for (let attempt = 1; ; attempt++) {
         if (attempt > 1 || performance.now() - queued > RUN_ABORTED_WITHIN)
           request.signal.throwIfAborted();
@@ -64,7 +69,8 @@ export class WorkerQueue {
             throw new Error("the solver keeps stopping; memory may be short");
         }
       }
-    });
+    };
+    const turn = this.waiting++ === 0 ? perform() : this.#last.then(perform);
     this.#last = turn.catch(() => {}).then(() => this.waiting--);
     return turn;
   }
@@ -76,13 +82,15 @@ export class WorkerQueue {
       () => this.close(),
     );
     const connection = this.#connection;
-    const { service, threaded } = await connection;
+    const connected = this.#connected ?? (await connection);
+    const { service, threaded } = connected;
     if (!threaded) {
       this.#onUnthreaded();
       // The work will block the page, so let it paint and take input first.
       await new Promise((resolve) => setTimeout(resolve));
     }
     if (connection !== this.#connection) throw new WorkerClosed();
+    if (threaded) this.#connected = connected;
 
     const started = performance.now();
     let answered = false;
@@ -116,7 +124,7 @@ export class WorkerQueue {
   /** Ends the worker. The next request starts another. */
   close(): void {
     void this.#connection?.then((connection) => connection.close());
-    this.#connection = this.source = undefined;
+    this.#connection = this.#connected = this.source = undefined;
     this.#interrupt?.();
   }
 }

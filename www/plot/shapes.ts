@@ -114,8 +114,9 @@ export function lozenge(
   );
 }
 
-export function circle(centre: XY, radius: number): string {
-  return lozenge(centre, radius, radius);
+export function circle([x, y]: XY, radius: number): string {
+  const [size, width] = [pair([radius, radius]), 2 * coordinate(radius)];
+  return `M${pair([x - radius, y])}a${size} 0 0 1 ${width},0a${size} 0 0 1 ${-width},0Z`;
 }
 
 export function diamond([x, y]: XY, radius: number): string {
@@ -173,12 +174,23 @@ export function fontOf({ bold, size }: Pick<Label, "bold" | "size">): string {
 }
 
 let ruler: CanvasRenderingContext2D | null | undefined;
+/** A drag draws the same labels in each frame, and measuring them is slow. */
+const widths = new Map<string, number>();
+const MOST_WIDTHS = 2000;
 
 export function textWidth(text: string, size: number, bold = false): number {
   ruler ??= document.createElement("canvas").getContext("2d");
   if (!ruler) return 0.6 * size * text.length;
-  ruler.font = fontOf({ size, bold });
-  return ruler.measureText(text).width;
+  const font = fontOf({ size, bold });
+  const key = `${font} ${text}`;
+  let width = widths.get(key);
+  if (width === undefined) {
+    ruler.font = font;
+    width = ruler.measureText(text).width;
+    if (widths.size >= MOST_WIDTHS) widths.clear();
+    widths.set(key, width);
+  }
+  return width;
 }
 
 /** As much of the text as fits in `width`. */

@@ -40,13 +40,18 @@ export function AdversaryPanel(): JSX.Element {
   const trained = training.answer.value;
   const isStarted = trained?.input.model === position?.model;
   const kernel = isStarted ? trained?.output.progress.kernel : undefined;
-  const isReady = position && action !== undefined && (isStarted || !training.busy.value);
+  // A kernel belongs to its run's objective, so a new radius is solved for once, with its own kernel.
+  const posed =
+    position && kernel && trained
+      ? { ...position, objective: trained.input.run.objective }
+      : position;
+  const isReady = posed && action !== undefined && (isStarted || !training.busy.value);
   const { dragged, movesRun, hold, release, forget } = useSteering(
     [position?.model, state, action],
     kernel,
   );
   const task = useTask(
-    isReady ? { ...position, state, action, kernel, dragged } : undefined,
+    isReady ? { ...posed, state, action, kernel, dragged } : undefined,
     (solver, { model: _, ...input }) => solver.run("stateGame", input),
     { keep: true },
   );

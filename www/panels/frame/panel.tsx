@@ -23,19 +23,19 @@ export type Status = Pick<
   "answer" | "error" | "busy" | "progress" | "stopped" | "isStale" | "stop" | "resume"
 >;
 
-/** A result that is about to be replaced is marked as stale only after this long, so that a drag does not flicker. */
+/** Work is marked as slow, and its old result as stale, only after this long, so that a drag does not flicker. */
 const GRACE = 400;
 
-/** Whether one of the tasks has had the same stale answer for a while. */
-function useOverdue(tasks: Status[]): boolean {
-  const oldest = tasks.find((task) => task.isStale.value)?.answer.value;
-  const [overdue, setOverdue] = useState<unknown>();
+/** Whether `value` is truthy, and has been the same for a while. */
+function useLasting(value: unknown): boolean {
+  const spell = useMemo(() => ({}), [value]);
+  const [lasted, setLasted] = useState<object>();
   useLayoutEffect(() => {
-    if (!oldest) return undefined;
-    const timer = setTimeout(() => setOverdue(oldest), GRACE);
+    if (!value) return undefined;
+    const timer = setTimeout(() => setLasted(spell), GRACE);
     return () => clearTimeout(timer);
-  }, [oldest]);
-  return oldest !== undefined && overdue === oldest;
+  }, [spell]);
+  return lasted === spell;
 }
 
 interface Props {
@@ -70,7 +70,9 @@ export function Panel({
   );
   const progress = all.map((task) => task.progress.value).find(Boolean);
   const isFaulty = store.faults.value.length > 0;
-  const isOverdue = useOverdue(all);
+  const isOverdue = useLasting(all.find((task) => task.isStale.value)?.answer.value);
+  // A delayed CSS transition could do this, but the browser would make a layer for it at each edit.
+  const isSlow = useLasting(busy);
   const stale = isOverdue || (stopped && isOutdated) || (isFaulty && !isEditor);
   const error = tasks.map((task) => task.error.value).find(Boolean);
   const obstacle = [
@@ -88,7 +90,7 @@ export function Panel({
   };
   return (
     <section
-      class={`panel ${wide ? "wide" : ""} ${stale ? "stale" : ""} ${isEditor ? "editor" : ""}`}
+      class={`panel ${wide ? "wide" : ""} ${stale ? "stale" : ""} ${isSlow ? "slow" : ""} ${isEditor ? "editor" : ""}`}
       data-panel={id}
       aria-label={title}
       aria-busy={busy}
