@@ -4,6 +4,7 @@ mod cell;
 mod csv_header;
 mod csv_read;
 mod csv_rows;
+mod csv_table;
 mod csv_write;
 mod experiment;
 mod formats;

@@ -68,6 +68,28 @@ test("a version 1 model opens whole", () => {
   assertClose(Model.fromJSON(text).solve(cvar(0.5)).value, 0.36);
 });
 
+test("a name is one state however its accent is encoded, and otherwise keeps its spelling", () => {
+  const [joined, apart] = ["caf\u00e9", "cafe\u0301"];
+  for (const [entered, left, expected] of [
+    [apart, joined, joined],
+    [apart, apart, apart],
+  ]) {
+    const csv = `from,action,to,probability,cost\nhome,go,${entered},1,1\n${left},go,home,1,4\n`;
+    const model = Model.fromCSV(csv, { discount: 0.5, start: entered });
+    assert.deepEqual(model.states, ["home", expected]);
+    assertClose(model.solve({ kind: "mean" }).value, (4 + 0.5) / 0.75, 1e-8);
+  }
+});
+
+test("a successor that is spelled as a float is refused, and not taken for a terminal state", () => {
+  const read = (...rows) =>
+    Model.fromCSV(["from,action,to,probability,cost", ...rows].join("\n"), { discount: 0.5 });
+  assert.throws(() => read("0,go,1.0,1,1", "1,go,0.0,1,4"), /"1" and "1\.0" look like one state/);
+  assert.throws(() => read("0.0,go,0,1,1"), /"0" and "0\.0"/);
+  assert.deepEqual(read("0.0,go,1.0,1,1", "1.0,go,0.0,1,4").states, ["0.0", "1.0"]);
+  assert.deepEqual(read("1,go,1.0,1,1", "1.0,go,1,1,4").states, ["1", "1.0"]);
+});
+
 test("the exported surface is the one that was promised", () => {
   const own = (object) =>
     Object.getOwnPropertyNames(object)

@@ -5,7 +5,7 @@ use wasm_bindgen::prelude::*;
 
 use super::convert::{Returned, options_from, reporter, send};
 use super::mdp::RawModel;
-use super::text::{text_from, written};
+use super::text::{text_from, with_uniform_accents, written};
 use crate::error::{Error, quoted};
 use crate::io::{Format, Import};
 
@@ -13,18 +13,25 @@ use crate::io::{Format, Import};
 impl RawModel {
     /// Reads a text in the format that is named, or else in the one that recognises it.
     pub fn read(
-        text: &JsString,
+        given: &JsString,
         format: Option<String>,
         options: &str,
         progress: Option<Function>,
     ) -> Returned<Self> {
-        let text = &text_from(text);
+        let (mut text, mut options) = (text_from(given), String::from(options));
         let format = match format {
             Some(name) => Format::named(&name)
                 .ok_or_else(|| Error::Argument(format!("there is no format {}", quoted(&name))))?,
-            None => Format::of(text),
+            None => Format::of(&text),
         };
-        Ok((format.read)(text, &options_from(options)?, &mut reporter(progress))?.into())
+        // A table declares no names, so a second spelling would silently become a terminal state.
+        if format.is_table
+            && !text.is_ascii()
+            && let Some(uniform) = with_uniform_accents(given)
+        {
+            (text, options) = (uniform, JsString::from(options).normalize("NFC").into());
+        }
+        Ok((format.read)(&text, &options_from(&options)?, &mut reporter(progress))?.into())
     }
 
     #[wasm_bindgen(js_name = toJson)]

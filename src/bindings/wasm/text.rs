@@ -32,6 +32,13 @@ pub(super) fn text_from(text: &JsString) -> String {
     encoded.expect("there is room for any text")
 }
 
+/// An accented letter is one character (Unicode's form NFC) or a letter and a mark (NFD), and both
+/// look alike. If `text` has some of each, this gives it all in the first form.
+pub(super) fn with_uniform_accents(text: &JsString) -> Option<String> {
+    let composed = text.normalize("NFC");
+    (composed != *text && text.normalize("NFD") != *text).then(|| text_from(&composed))
+}
+
 /// The text that `write` makes within the limit that it is given. It has `markup` bytes around each
 /// of `rows` outcomes' fields.
 pub(super) fn written(
