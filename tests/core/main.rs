@@ -12,6 +12,7 @@ mod optimum;
 mod readers;
 mod reference;
 mod robust;
+mod robust_sampling;
 mod sampling;
 mod scales;
 mod standalone;

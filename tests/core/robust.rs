@@ -78,24 +78,6 @@ fn the_other_algorithms_come_within_two_percent() {
 }
 
 #[test]
-fn too_few_features_leave_a_floor() {
-    let (model, mut name) = (example("robust-large"), robust("l2", "s", 0.004, 0.1));
-    name["basis"] = json!({ "count": 10 });
-    let best = optimum(&model, &objective(&name));
-    let gaps = [5, 75, 150].map(|features| {
-        train(
-            &model,
-            &objective(&name),
-            json!({ "algorithm": "robust-npg-linear", "features": features, "seed": 1 }),
-            40,
-        )
-        .value
-            - best
-    });
-    assert!(gaps[0] > 1.0 && gaps[0] > gaps[1] && gaps[1] > gaps[2] && gaps[2] < 0.01, "{gaps:?}");
-}
-
-#[test]
 fn a_wrong_objective_says_what_to_choose() {
     let start = |objective, algorithm: &str| {
         example("machine").train(&objective, &json!({ "algorithm": algorithm }))
@@ -110,20 +92,6 @@ fn a_wrong_objective_says_what_to_choose() {
         &["robust-npg"],
     );
     assert_refused(start(objective(&measures(0.5)[7]), "neural-actor-critic"), &["evar", "cvar"]);
-}
-
-#[test]
-fn the_sampled_adversary_takes_the_exact_step_on_average() {
-    let (model, objective) = (garnet(4, 3), objective(&robust("l2", "sa", 0.5, 1.0)));
-    let moved = |options: serde_json::Value| -> Vec<f64> {
-        let kernel = |steps| train(&model, &objective, options.clone(), steps).kernel.unwrap();
-        kernel(1).iter().zip(kernel(0).iter()).map(|(to, from)| to - from).collect()
-    };
-    let exact = moved(json!({ "algorithm": "robust-npg", "stepSize": 0.01, "innerSteps": 20 }));
-    let sampled = moved(json!({
-        "algorithm": "robust-npg-sampled", "stepSize": 0.01, "innerSteps": 20, "samples": 20_000, "seed": 1,
-    }));
-    assert!(distance(&exact, &sampled) < 0.1 * distance(&exact, &vec![0.0; exact.len()]));
 }
 
 #[test]
@@ -187,7 +155,15 @@ fn a_robust_run_comes_to_rest_at_the_optimum_and_not_before() {
 fn the_double_loop_leaves_a_nash_gap() {
     let (model, ball) = (example("two-roads"), objective(&robust("l1", "s", 0.4, 0.05)));
     let policy = [[0.95, 0.05], [0.0; 2], [0.0; 2], [0.0; 2]];
-    let end = train(&model, &ball, json!({ "algorithm": "double-loop", "policy": policy }), 100);
-    assert_close(end.value, optimum(&model, &ball), 1e-5, "the policy is optimal");
-    assert!(end.nash_gap.unwrap() > 0.2 && !end.stationary);
+    let mut run =
+        model.train(&ball, &json!({ "algorithm": "double-loop", "policy": policy })).unwrap();
+    run.step(100).unwrap();
+    let (best, mut wide) = (optimum(&model, &ball), 0);
+    for _ in 0..200 {
+        let now = run.step(1).unwrap();
+        assert_close(now.value, best, 1e-5, "the policy is optimal");
+        assert!(!now.stationary);
+        wide += usize::from(now.nash_gap.unwrap() > 0.2);
+    }
+    assert!(wide > 100, "the gap was above 0.2 only {wide} times");
 }

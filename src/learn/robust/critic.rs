@@ -1,144 +1,169 @@
-//! A log-linear policy and its linear critic, learnt by averaged temporal differences.
-//!
-//! The critic learns Q − τ ln π, since the second term is known. The natural step is then
-//! u ← (1 − f) u + f w, where the policy's logits are −φ · u / τ. Nothing here visits every state.
+//! A linear critic φ · w, learnt by temporal differences (TD) and averaged over their iterates.
 
 use ndarray::Array1;
 use rand::RngExt;
 
 use super::features::Features;
 use super::kernel::Kernel;
-use crate::mdp::{Model, Random, draw, softmax};
+use super::policy::LogLinear;
+use crate::learn::Form;
+use crate::mdp::{Model, Random};
 
-/// The share of a TD trajectory's actions that are uniform, so that none is dismissed for good.
+/// In the improved form, the share of a trajectory's actions that are uniform, so that an action
+/// that the policy has dropped is still rated.
 const EXPLORATION: f64 = 0.3;
 /// TD with features can diverge. Its errors are clipped here, so that it stays finite.
 const LARGEST_ERROR: f64 = 1e150;
 
+/// The printed critic learns Q. The improved one learns Q − τ ln π, since the second term is known.
 pub(super) struct Critic {
-    features: Features,
-    tau: f64,
+    pub(super) form: Form,
     /// w.
-    weights: Array1<f64>,
-    /// u.
-    policy: Array1<f64>,
-    /// The logits that the run began with, and how much of them is left.
-    first_logits: (Vec<f64>, f64),
+    pub(super) weights: Array1<f64>,
+    /// T₁ and α.
+    pub(super) steps: usize,
+    pub(super) step_size: f64,
 }
 
-/// The policy in one state.
-#[derive(Default)]
-pub(super) struct Shares {
-    logits: Vec<f64>,
-    pub(super) policy: Vec<f64>,
+/// One transition drawn from a state and an action.
+pub(super) struct Backup {
+    pub(super) outcome: usize,
+    /// What the critic's rating of the action is moved toward.
+    pub(super) target: f64,
+    /// The next action, if the target drew one.
+    next: Option<usize>,
 }
 
 impl Critic {
-    pub(super) fn new(features: Features, tau: f64, logits: Vec<f64>) -> Self {
-        Self {
-            weights: features.zeros(),
-            policy: features.zeros(),
-            features,
-            tau,
-            first_logits: (logits, 1.0),
+    /// The critic's estimate of V(s).
+    pub(super) fn value(&self, kernel: &Kernel, policy: &mut LogLinear, state: usize) -> f64 {
+        match kernel.model.is_terminal(state) {
+            true => kernel.model.state_cost[state],
+            false => policy.value(state, &self.weights, self.form),
         }
     }
 
-    pub(super) fn play<'a>(
+    /// Draws s′ after `choice` in `state`. The printed target also draws a′, and is
+    /// c + τ ln π(a|s) + γ φ(s′,a′) · w. The improved target is c + γ V(s′).
+    pub(super) fn back_up(
         &self,
-        model: &Model,
-        state: usize,
-        shares: &'a mut Shares,
-    ) -> &'a [f64] {
-        let (choices, (first, left)) = (model.choices.get(state), &self.first_logits);
-        shares.logits.clear();
-        shares.logits.extend(choices.clone().map(|choice| self.features.dot(choice, &self.policy)));
-        let least = shares.logits.iter().copied().fold(f64::INFINITY, f64::min);
-        for (logit, first) in shares.logits.iter_mut().zip(&first[choices.clone()]) {
-            *logit = left * first - (*logit - least) / self.tau;
-        }
-        shares.policy.resize(choices.len(), 0.0);
-        softmax(&mut shares.logits, &mut shares.policy);
-        &shares.policy
-    }
-
-    /// Q(s,a) − τ ln π(a|s).
-    pub(super) fn worth(&self, choice: usize) -> f64 {
-        self.features.dot(choice, &self.weights)
-    }
-
-    /// V(s). It leaves the state's policy in `shares`.
-    pub(super) fn value(&self, model: &Model, state: usize, shares: &mut Shares) -> f64 {
-        if self.play(model, state, shares).is_empty() {
-            return model.state_cost[state];
-        }
-        // The largest logit is 0, so ln π is the logit plus the logarithm of the largest share.
-        let offset = shares.policy.iter().copied().fold(0.0, f64::max).ln();
-        let terms = model.choices.get(state).zip(&shares.policy).zip(&shares.logits);
-        terms
-            .map(|((choice, share), logit)| {
-                share * (self.worth(choice) + self.tau * (logit + offset))
-            })
-            .sum()
-    }
-
-    /// Runs `steps` of TD from the last weights, under `kernel`, and keeps their average.
-    ///
-    /// A table draws its choices uniformly. With features that could diverge, so they follow
-    /// trajectories, which start again from a uniform state with probability 1 − γ.
-    pub(super) fn learn(
-        &mut self,
         kernel: &Kernel,
-        steps: usize,
-        step_size: f64,
+        policy: &mut LogLinear,
+        (state, choice): (usize, usize),
         random: &mut Random,
-    ) {
-        let (model, mut shares) = (&kernel.model, Shares::default());
-        let (mut average, mut onward) = (self.weights.clone(), None);
-        for remaining in (1..=steps).rev() {
-            let choice = onward
-                .unwrap_or_else(|| random.random_range(0..model.action.len() as u32) as usize);
-            let outcome = kernel.draw(choice, random);
-            let (from, to) = (model.choices.containing(choice), model.to[outcome] as usize);
-            let target = model.state_cost[from]
-                + model.cost[outcome]
-                + model.discount() * self.value(model, to, &mut shares);
-            let change =
-                step_size * (target - self.worth(choice)).clamp(-LARGEST_ERROR, LARGEST_ERROR);
-            self.features.add(choice, change, &mut self.weights);
-            // A change counts in every later term of the average.
-            self.features.add(choice, change * remaining as f64 / steps as f64, &mut average);
+    ) -> Backup {
+        let (model, outcome) = (&kernel.model, kernel.draw(choice, random));
+        let (to, mut cost) =
+            (model.to[outcome] as usize, model.state_cost[state] + model.cost[outcome]);
+        let mut next = None;
+        if self.form == Form::Printed {
+            cost += policy.entropy_cost(state, choice);
+            next = policy.draw(to, random);
+        }
+        let onward = match next {
+            Some(next) => policy.features.dot(next, &self.weights),
+            None => self.value(kernel, policy, to),
+        };
+        Backup { outcome, target: cost + model.discount() * onward, next }
+    }
 
-            let follows = matches!(self.features, Features::Dense(_)) && !model.is_terminal(to);
-            onward = (follows && random.random_bool(model.discount())).then(|| {
-                let uniform = random.random_range(0..shares.policy.len() as u32) as usize;
-                let action = if random.random_bool(EXPLORATION) {
-                    uniform
-                } else {
-                    draw(&shares.policy, random)
-                };
-                model.choices.get(to).start + action
+    /// Runs T₁ updates from the last weights, under `kernel`, and keeps their average.
+    ///
+    /// The slides leave open which pairs are updated. A table draws each pair uniformly, so that
+    /// every one is rated. With features that could diverge, so TD follows trajectories, which
+    /// begin at a uniform pair and end after each step with probability 1 − γ.
+    pub(super) fn learn(&mut self, kernel: &Kernel, policy: &mut LogLinear, random: &mut Random) {
+        let (model, mut average, mut onward) = (&kernel.model, self.weights.clone(), None);
+        let follows = matches!(policy.features, Features::Dense(_));
+        for remaining in (1..=self.steps).rev() {
+            let (state, choice) = onward.unwrap_or_else(|| {
+                let choice = random.random_range(0..model.action.len() as u32) as usize;
+                (model.choices.containing(choice), choice)
             });
+            let Backup { outcome, target, next } =
+                self.back_up(kernel, policy, (state, choice), random);
+            let error = target - policy.features.dot(choice, &self.weights);
+            let change = self.step_size * error.clamp(-LARGEST_ERROR, LARGEST_ERROR);
+            policy.features.add(choice, change, &mut self.weights);
+            // A change counts in every later term of the average.
+            policy.features.add(
+                choice,
+                change * remaining as f64 / self.steps as f64,
+                &mut average,
+            );
+
+            let to = model.to[outcome] as usize;
+            onward = None;
+            if follows && !model.is_terminal(to) && random.random_bool(model.discount()) {
+                let next = next.or_else(|| explore(model, policy, to, random));
+                onward = next.map(|next| (to, next));
+            }
         }
         self.weights = average;
     }
+}
 
-    /// The natural step of size f.
-    pub(super) fn improve(&mut self, step: f64) {
-        self.policy.zip_mut_with(&self.weights, |old, new| *old += step * (new - *old));
-        self.first_logits.1 = crate::mdp::fade(self.first_logits.1, 1.0 - step);
-    }
+/// A choice of `state` that is the policy's, or now and then uniform.
+fn explore(
+    model: &Model,
+    policy: &mut LogLinear,
+    state: usize,
+    random: &mut Random,
+) -> Option<usize> {
+    let choices = model.choices.get(state);
+    let uniform = choices.start + random.random_range(0..choices.len() as u32) as usize;
+    if random.random_bool(EXPLORATION) { Some(uniform) } else { policy.draw(state, random) }
 }
 
 #[cfg(test)]
 mod tests {
+    use ndarray::array;
+    use serde_json::json;
+
     use super::*;
+    use crate::mdp::seeded;
+    use crate::objective::Objective;
+
+    const TAU: f64 = 0.5;
+
+    /// One state, whose two actions cost 1 and 3 and are played one time in four and three in four.
+    fn game() -> (Kernel, LogLinear) {
+        let text = "from,action,to,probability,cost\ns,a,s,1,1\ns,b,s,1,3";
+        let model = Model::from_csv(text, &json!({ "discount": 0.5 })).unwrap();
+        let ball = json!({ "kind": "robust", "distance": "l1", "rectangular": "s", "radius": 0, "tau": TAU });
+        let objective = Objective::new(&ball).unwrap();
+        let kernel = Kernel::new(&model, objective.ambiguity("").unwrap(), None).unwrap();
+        (kernel, LogLinear::new(Features::OneHot(2), &model.choices, TAU, vec![0.0, 3f64.ln()]))
+    }
 
     #[test]
-    fn a_value_counts_the_entropy() {
-        let model = Model::example("bandit", &serde_json::json!({})).unwrap();
-        let critic = Critic::new(Features::OneHot(2), 0.1, vec![0.0, 3f64.ln()]);
-        let entropy = -(0.25 * 0.25f64.ln() + 0.75 * 0.75f64.ln());
-        assert!((critic.value(&model, 0, &mut Shares::default()) + 0.1 * entropy).abs() < 1e-12);
+    fn the_printed_target_draws_the_next_action() {
+        let ((kernel, mut policy), random) = (game(), &mut seeded(1));
+        let critic =
+            Critic { form: Form::Printed, weights: array![10.0, 20.0], steps: 0, step_size: 0.0 };
+        let mut counts = [0; 2];
+        for _ in 0..4000 {
+            let Backup { target, next, .. } = critic.back_up(&kernel, &mut policy, (0, 0), random);
+            let next = next.unwrap();
+            assert!(
+                (target - (1.0 + TAU * 0.25f64.ln() + 0.5 * critic.weights[next])).abs() < 1e-12
+            );
+            counts[next] += 1;
+        }
+        assert!((900..1100).contains(&counts[0]), "{counts:?}");
+    }
+
+    #[test]
+    fn the_printed_critic_learns_q_and_the_improved_one_leaves_out_the_logarithm() {
+        let entropy_cost = array![0.25f64, 0.75].mapv(|share| TAU * share.ln());
+        let value = 2.0 * array![0.25, 0.75].dot(&(array![1.0, 3.0] + &entropy_cost));
+        let rest = array![1.0, 3.0] + 0.5 * value;
+        for (form, exact) in [(Form::Printed, &rest + &entropy_cost), (Form::Improved, rest)] {
+            let (kernel, mut policy) = game();
+            let mut critic =
+                Critic { form, weights: array![0.0, 0.0], steps: 200_000, step_size: 0.05 };
+            critic.learn(&kernel, &mut policy, &mut seeded(1));
+            assert!((critic.weights - exact).iter().all(|miss| miss.abs() < 0.02), "{form:?}");
+        }
     }
 }

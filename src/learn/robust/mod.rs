@@ -1,11 +1,13 @@
 //! The algorithms of Chen and Huang, in which a policy and a kernel play against each other.
 
+mod average;
 mod critic;
 pub(super) mod double_loop;
 mod features;
 mod kernel;
 pub(super) mod linear;
 pub(super) mod npg;
+mod policy;
 pub(super) mod sampled;
 
 use serde::Serialize;
@@ -44,7 +46,8 @@ fn positive_tau(setup: &Setup) -> Result<f64> {
 settings! {
     /// The settings of Algorithms 1 to 3, which differ in their defaults.
     struct LoopSettings(policy_step: f64, inner_steps: usize) for TrainOptions {
-        /// The adversary's step β. By default each state finds its own.
+        /// The adversary's step β. By default each state finds its own, or in a printed form it is
+        /// τ over the square of the costs' span.
         step_size: Option<f64> = super::step_size(),
         /// The policy's step f = ητ/(1−γ). With 1 it is soft policy iteration.
         policy_step: f64 = Domain::interval([0.0, 1.0], [true, false], [0.01, 1.0])

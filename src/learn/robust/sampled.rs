@@ -3,21 +3,32 @@
 //! It needs τ > 0. The adversary knows its own kernel and the costs, but nothing is solved. The
 //! state at a time H with P(H = h) = (1−γ) γʰ is a draw from (1−γ) D, and the kernel climbs in the
 //! states drawn.
+//!
+//! | | Printed | Improved |
+//! |---|---|---|
+//! | TD's target | c + τ ln π(a\|s) + γ q(s′,a′), with a′ drawn | c + γ V(s′), the mean over a′ |
+//! | The adversary's step | One fixed β | Each state finds its own |
+//! | A table's step | One fixed f | It shrinks as one over the root of the iteration |
+//! | The table reported | The last | The average of the later ones |
+//!
+//! In both, TD and the policy carry on from where the last iteration left them.
 
 use std::borrow::Cow;
 
 use rand::RngExt;
 
 use super::LoopSettings;
-use super::critic::{Critic, Shares};
+use super::average::Averaging;
+use super::critic::Critic;
 use super::features::Features;
 use super::kernel::Kernel;
+use super::policy::LogLinear;
 use crate::error::Result;
 use crate::learn::{
-    self, Algorithm, Learner, Method, Needs, Progress, Setup, TrainOptions, logits,
+    self, Algorithm, Form, Learner, Method, Needs, Progress, Setup, TrainOptions, logits,
 };
 use crate::limits;
-use crate::mdp::{Random, Sampler, draw};
+use crate::mdp::{Model, Random, Sampler};
 use crate::settings::{Domain, settings};
 
 const COUNT: Domain = Domain::integer(1, 10_000_000);
@@ -36,19 +47,28 @@ settings! {
     }
 }
 
+settings! {
+    struct TableSettings {
+        /// The printed form is the paper's. The improved form averages TD's target over the next
+        /// action, adapts the adversary's step, shrinks the policy's, and reports the average of
+        /// its later policies.
+        form: Form = Form::parameter(),
+        sampled: SampledSettings = SampledSettings::parameters(),
+    }
+}
+
 pub(in crate::learn) fn register() -> Algorithm {
-    let summary = "Algorithm 2 of Chen and Huang: the same game, played from samples.";
-    let entry = learn::entry(
-        "robust-npg-sampled",
-        "Robust, from samples",
-        summary,
-        SampledSettings::parameters(),
-    );
-    let start = |setup: Setup| {
-        let table = Features::OneHot(setup.model.action.len());
-        Sampled::start(setup, table, climb_by_sums)
-    };
+    let summary =
+        "Algorithm 2 of Chen and Huang, the same game from samples: improved, or as printed.";
+    let parameters = TableSettings::parameters();
+    let entry = learn::entry("robust-npg-sampled", "Robust, from samples", summary, parameters);
     Algorithm { entry, build: Method::Learner(Needs::Robust, start) }
+}
+
+fn start(setup: Setup) -> Result<Box<dyn Learner>> {
+    let TableSettings { form, sampled } = setup.settings.read()?;
+    let table = Features::OneHot(setup.model.action.len());
+    Ok(Box::new(Sampled::new(setup, form, sampled, table, climb_by_sums)?))
 }
 
 /// Moves the kernel in one state, given how many times it was drawn, and each draw's weight.
@@ -56,53 +76,67 @@ pub(super) type Climb = fn(&mut Sampled, usize, usize, f64);
 
 pub(super) struct Sampled {
     pub(super) kernel: Kernel,
+    pub(super) policy: LogLinear,
     pub(super) critic: Critic,
     pub(super) random: Random,
     climb: Climb,
     start: Sampler,
     policy_step: f64,
     inner_steps: usize,
-    td: (usize, f64),
     samples: usize,
-    transitions: f64,
+    /// Only for the improved form of a table. With features it would have to visit every state.
+    average: Option<Averaging>,
+    pub(super) transitions: f64,
 }
 
 impl Sampled {
-    pub(super) fn start(
+    pub(super) fn new(
         setup: Setup,
+        form: Form,
+        settings: SampledSettings,
         features: Features,
         climb: Climb,
-    ) -> Result<Box<dyn Learner>> {
+    ) -> Result<Self> {
         let tau = super::positive_tau(&setup)?;
-        let Setup { name, model, objective, settings, policy, random } = setup;
-        let SampledSettings { loops, td_steps, td_step, samples } = settings.read()?;
+        let Setup { name, model, objective, policy, random, .. } = setup;
+        let SampledSettings { loops, td_steps, td_step, samples } = settings;
         let LoopSettings { step_size, policy_step, inner_steps } = loops;
-        limits::SIMULATED_STEPS.check(&[inner_steps, td_steps])?;
+        let is_printed = form == Form::Printed;
+        limits::SIMULATED_STEPS.check(&[inner_steps + usize::from(is_printed), td_steps])?;
         limits::SIMULATED_STEPS.check(&[samples, model.horizon()])?;
-        Ok(Box::new(Self {
+        let step_size = step_size.or(is_printed.then(|| printed_step(model, tau)));
+        let is_table = matches!(features, Features::OneHot(_));
+        let average = (is_table && !is_printed).then(|| Averaging::new(policy.len()));
+        let steps = if model.action.is_empty() { 0 } else { td_steps };
+        Ok(Self {
             kernel: Kernel::new(model, objective.ambiguity(name)?, step_size)?,
-            critic: Critic::new(features, tau, logits(&model.choices, &policy)),
+            critic: Critic { form, weights: features.zeros(), steps, step_size: td_step },
+            policy: LogLinear::new(features, &model.choices, tau, logits(&model.choices, &policy)),
             random,
             climb,
             start: Sampler::single(&model.start),
             policy_step,
             inner_steps,
-            td: (if model.action.is_empty() { 0 } else { td_steps }, td_step),
             samples,
+            average,
             transitions: 0.0,
-        }))
+        })
+    }
+
+    fn evaluate(&mut self) {
+        self.critic.learn(&self.kernel, &mut self.policy, &mut self.random);
+        self.transitions += self.critic.steps as f64;
     }
 
     /// The state at a geometric time, unless the episode has ended by then.
-    fn draw_state(&mut self, shares: &mut Shares) -> Option<usize> {
+    fn draw_state(&mut self) -> Option<usize> {
         let (model, random) = (&self.kernel.model, &mut self.random);
         let mut state = self.start.draw(0, random);
         for _ in 0..model.horizon() {
             if model.is_terminal(state) || !random.random_bool(model.discount()) {
                 break;
             }
-            let choice = model.choices.get(state).start
-                + draw(self.critic.play(model, state, shares), random);
+            let choice = self.policy.draw(state, random)?;
             state = model.to[self.kernel.draw(choice, random)] as usize;
             self.transitions += 1.0;
         }
@@ -110,39 +144,55 @@ impl Sampled {
     }
 }
 
-/// The gradient's sum over all of the state's outcomes.
+/// The printed form's β, unless one is given. It is τ for costs that span 1, and the same step for
+/// the same problem in any other unit of cost.
+fn printed_step(model: &Model, tau: f64) -> f64 {
+    let span = |costs: &[f64]| {
+        let most = costs.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        costs.iter().fold(0.0, |span: f64, cost| span.max(most - cost))
+    };
+    let span = span(&model.cost) + span(&model.state_cost);
+    if span > 0.0 { (tau / span / span).min(f64::MAX) } else { tau }
+}
+
+/// The gradient's sum over all of the state's outcomes. The term τ ln π(a|s) is the same for all
+/// of an action's outcomes, so the projection would remove it.
 pub(super) fn climb_by_sums(learner: &mut Sampled, state: usize, draws: usize, weight: f64) {
-    let (model, critic, mut shares) = (&learner.kernel.model, &learner.critic, Shares::default());
+    let Sampled { kernel, policy, critic, .. } = learner;
+    let model = &kernel.model;
     let price = |at: usize| {
-        model.cost[at] + model.discount() * critic.value(model, model.to[at] as usize, &mut shares)
+        model.cost[at] + model.discount() * critic.value(kernel, policy, model.to[at] as usize)
     };
     let worth: Vec<f64> = model.state_outcomes(state).map(price).collect();
-    critic.play(model, state, &mut shares);
-    learner.kernel.climb(state, draws as f64 * weight, &shares.policy, &worth, true);
+    kernel.climb(state, draws as f64 * weight, policy.row(state), &worth, true);
 }
 
 impl Learner for Sampled {
     fn step(&mut self) {
+        let policy_step =
+            self.policy_step * self.average.as_ref().map_or(1.0, Averaging::step_factor);
         for _ in 0..self.inner_steps {
-            self.critic.learn(&self.kernel, self.td.0, self.td.1, &mut self.random);
-            self.critic.improve(self.policy_step);
-            self.transitions += self.td.0 as f64;
+            self.evaluate();
+            self.policy.improve(policy_step, &self.critic.weights, self.critic.form);
         }
-        let mut shares = Shares::default();
-        let mut drawn: Vec<usize> =
-            (0..self.samples).filter_map(|_| self.draw_state(&mut shares)).collect();
+        // The printed critic's Q includes τ ln π, so it must follow the policy's last step.
+        if self.critic.form == Form::Printed {
+            self.evaluate();
+        }
+        let mut drawn: Vec<usize> = (0..self.samples).filter_map(|_| self.draw_state()).collect();
         drawn.sort_unstable();
         let weight = self.kernel.model.criterion.total(1.0 / self.samples as f64);
         for same in drawn.chunk_by(|a, b| a == b) {
             (self.climb)(self, same[0], same.len(), weight);
         }
+        if let Some(average) = &mut self.average {
+            average.add(&self.policy.table());
+        }
     }
 
     fn policy(&self) -> Cow<'_, [f64]> {
-        let (model, mut shares, mut policy) = (&self.kernel.model, Shares::default(), Vec::new());
-        (0..model.states.len())
-            .for_each(|state| policy.extend(self.critic.play(model, state, &mut shares)));
-        Cow::from(policy)
+        let average = self.average.as_ref().and_then(Averaging::mean);
+        Cow::from(average.unwrap_or_else(|| self.policy.table()))
     }
 
     fn report(&self, progress: &mut Progress) {
