@@ -7,15 +7,19 @@
 //! turns into policy iteration. With `sampled`, P is the frequencies of all episodes so far, and an
 //! untried action has Q = C(s). A share of the episodes seek out the least-tried actions, since a
 //! path that looked bad by chance would otherwise never be tried again.
+//!
+//! The nested risk does count the policy's dice, so a mix of actions with equal Q can be worse than
+//! any one of them. Such a tie is broken in favour of the likeliest action.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::sampled::{BatchSettings, Batches, Explorer};
 use super::{Algorithm, Learner, Method, Needs, Progress, Setup, TrainOptions, logits, play};
 use crate::arrays::{largest_magnitude, position_of_least};
 use crate::error::Result;
 use crate::mdp::Model;
-use crate::risk::PerAction;
+use crate::risk::{Assessment, Measure, PerAction};
 use crate::settings::{Domain, settings};
 use crate::solve::{Bellman, Gradient};
 
@@ -48,6 +52,7 @@ pub(super) fn register() -> Algorithm {
 struct MirrorDescent {
     /// For the shape of a policy only.
     outline: Model,
+    measure: Arc<dyn Measure>,
     critic: Bellman,
     explorer: Option<Explorer>,
     logits: Vec<f64>,
@@ -64,7 +69,8 @@ struct MirrorDescent {
 fn start(setup: Setup) -> Result<Box<dyn Learner>> {
     let Setup { name, model, objective, settings, policy, random } = setup;
     let MirrorSettings { step_size, sampled, exploration, batch } = settings.read()?;
-    let adversary = Box::new(PerAction::new(objective.measure(name)?.clone()));
+    let measure = objective.measure(name)?.clone();
+    let adversary = Box::new(PerAction::new(measure.clone()));
     let explorer = match sampled {
         true => Some(Explorer::new(Batches::new(model, &batch, random)?, exploration)),
         false => None,
@@ -73,6 +79,7 @@ fn start(setup: Setup) -> Result<Box<dyn Learner>> {
     let mut learner = MirrorDescent {
         outline: model.clone(),
         critic: Bellman::against(&known, adversary),
+        measure,
         explorer,
         logits: logits(&model.choices, &policy),
         policy,
@@ -98,17 +105,41 @@ impl MirrorDescent {
         self.critic.differentiate(&self.policy, &mut self.gradient, &mut |_| {});
     }
 
-    /// Q less its least in the state, with what is only rounding set to 0.
+    /// Q less its least in the state, with what is only rounding set to 0 and with ties broken.
     fn regrets(&self) -> Vec<f64> {
         let mut regrets = self.gradient.slopes.clone();
         for (state, row) in self.outline.choices.iter().enumerate() {
-            let noise = self.gradient.noise(Some(state));
-            let least = regrets[row.clone()].iter().copied().fold(f64::INFINITY, f64::min);
-            for regret in &mut regrets[row] {
+            let (regrets, noise) = (&mut regrets[row.clone()], self.gradient.noise(Some(state)));
+            let least = regrets.iter().copied().fold(f64::INFINITY, f64::min);
+            for regret in regrets.iter_mut() {
                 *regret = if *regret - least > noise { *regret - least } else { 0.0 };
+            }
+            let is_tied = |(regret, share): (&f64, &f64)| *regret == 0.0 && *share > 0.0;
+            let shares = &self.policy[row];
+            let tied: Vec<bool> = regrets.iter().zip(shares).map(is_tied).collect();
+            if tied.iter().filter(|&&tied| tied).count() < 2 {
+                continue;
+            }
+            let excess = self.risk_of_even_mix(state, &tied) - least;
+            if excess > 2.0 * noise {
+                let tied = (0..tied.len()).filter(|&at| tied[at]);
+                let likeliest = tied.clone().max_by(|&a, &b| shares[a].total_cmp(&shares[b]));
+                tied.filter(|&at| Some(at) != likeliest).for_each(|at| regrets[at] = excess);
             }
         }
         regrets
+    }
+
+    /// The risk in `state` of drawing one of the `played` actions evenly, and then its outcome.
+    fn risk_of_even_mix(&self, state: usize, played: &[bool]) -> f64 {
+        let (model, count) = (&self.critic.model, played.iter().filter(|&&played| played).count());
+        let policy: Vec<f64> =
+            played.iter().map(|&played| f64::from(played) / count as f64).collect();
+        let here = model.state_choices(state);
+        let (mut joint, mut worth) = (vec![0.0; here.to.len()], vec![0.0; here.to.len()]);
+        here.joint(&policy, &mut joint);
+        here.write_worths(0..worth.len(), model.discount(), &self.critic.values, &mut worth);
+        self.measure.value(&joint, &worth, &mut Assessment::default())
     }
 }
 

@@ -139,6 +139,24 @@ fn mirror_descent_has_no_bad_minima() {
 }
 
 #[test]
+fn mirror_descent_does_not_rest_on_a_mix_of_tied_actions() {
+    // Either action alone has a CVaR of 0.5, and their even mix has 0.625.
+    let model = listed(
+        0.9,
+        &[
+            ("s", "safe", "end", 1.0, 0.5),
+            ("s", "bet", "end", 0.25, 1.0),
+            ("s", "bet", "end", 0.75, 0.0),
+        ],
+    );
+    let [first, end] = [0, 50]
+        .map(|steps| train(&model, &cvar(0.5), json!({ "algorithm": "mirror-descent" }), steps));
+    assert_close(first.value, 0.625, 1e-12, "the mix");
+    assert_close(end.value, 0.5, 1e-12, "the end");
+    assert!(end.stationary);
+}
+
+#[test]
 fn a_run_depends_only_on_its_arguments() {
     let (model, set) = (example("machine"), objective(&robust("l2", "s", 0.1, 0.1)));
     let coherent =
