@@ -116,6 +116,19 @@ fn cliffwalk_stalls_and_each_escape_leaves_the_plateau() {
 }
 
 #[test]
+fn descent_follows_a_sharp_valley_down() {
+    // An L1 ball that the actions share has a kink wherever two of them tempt the adversary equally.
+    let (model, ball) = (garnet(6, 2), objective(&robust("l1", "s", 0.8, 0.0)));
+    let best = optimum(&model, &ball);
+    for algorithm in EXACT.into_iter().chain(["double-loop"]) {
+        let [first, last] = [0, 1000].map(|steps| {
+            train(&model, &ball, json!({ "algorithm": algorithm }), steps).value - best
+        });
+        assert!(last < 0.01 * first, "{algorithm}: {last} of {first} is left");
+    }
+}
+
+#[test]
 fn mirror_descent_has_no_bad_minima() {
     let random = &mut seeded(7);
     let models: Vec<Model> =

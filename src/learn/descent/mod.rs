@@ -1,0 +1,232 @@
+//! Descent on the exact gradient, and its step size.
+//!
+//! With `stepSize` every step is θ ← θ − η · direction, as printed. Without it η is chosen afresh
+//! each step, so that no probability moves by more than a *reach* of at most 0.02. The reach is
+//! halved whenever the value would rise and grows back otherwise. That follows the gradient flow
+//! closely, on costs of any scale, and does not jump over ridges. Where it jams in a sharp valley, a
+//! [`scout`] leads it on.
+
+mod scout;
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use self::scout::Scout;
+use super::escape::{Escape, EscapeSettings};
+use super::{Algorithm, Learner, Method, Progress, logits, play};
+use crate::arrays::Ranges;
+use crate::mdp::{project_onto_simplex, softmax};
+use crate::risk::{Measure, RiskAdversary, blend};
+use crate::settings::settings;
+use crate::solve::{Bellman, Gradient, PolicySpace, Surface};
+
+const LONGEST_REACH: f64 = 0.02;
+const SHORTEST_REACH: f64 = 1e-10;
+/// After this many halvings in one step, the step is taken anyway: it may cross a kink.
+const HALVINGS: usize = 6;
+/// How far a logit may rise in one step, as a multiple of the reach.
+const LOGIT_REACH: f64 = 25.0;
+
+pub(crate) trait Rule: Send + Sync {
+    /// Whether θ is softmax logits. Otherwise it is the probabilities themselves.
+    fn in_log_space(&self) -> bool;
+
+    /// The direction of ascent in θ. An entry of +∞ means "stay out".
+    fn direction(&self, rows: &Ranges, point: &[f64], gradient: &Gradient) -> Vec<f64>;
+}
+
+settings! {
+    pub(crate) struct DescentSettings {
+        /// The step size η. By default it adapts, so that no probability moves more than 0.02.
+        step_size: Option<f64> = super::step_size(),
+        escaping: EscapeSettings =
+            EscapeSettings::parameters(&[Escape::Mix, Escape::Anneal, Escape::Restart]),
+    }
+}
+
+pub(super) fn register(
+    name: &'static str,
+    label: &'static str,
+    summary: &'static str,
+    rule: &'static dyn Rule,
+) -> Algorithm {
+    Algorithm {
+        entry: super::entry(name, label, summary, DescentSettings::parameters()),
+        build: Method::Descent(rule),
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Iterate {
+    /// θ.
+    parameters: Vec<f64>,
+    pub(crate) point: Vec<f64>,
+    pub(crate) gradient: Gradient,
+}
+
+impl Iterate {
+    fn at(point: Vec<f64>, surface: &mut impl Surface, rule: &dyn Rule) -> Self {
+        let mut current = Self { parameters: point.clone(), point, ..Self::default() };
+        if rule.in_log_space() {
+            current.parameters = logits(surface.rows(), &current.point);
+            play(surface.rows(), &mut current.parameters, &mut current.point);
+        }
+        surface.probe(&current.point, &mut current.gradient);
+        current
+    }
+}
+
+pub(crate) struct Descent<S> {
+    pub(crate) surface: S,
+    pub(crate) current: Iterate,
+    /// Whether no further step will change anything.
+    pub(crate) stationary: bool,
+    rule: &'static dyn Rule,
+    step_size: Option<f64>,
+    pub(crate) longest_reach: f64,
+    reach: f64,
+    trial: Iterate,
+    scout: Scout,
+}
+
+impl<S: Surface> Descent<S> {
+    pub(crate) fn new(
+        mut surface: S,
+        rule: &'static dyn Rule,
+        step_size: Option<f64>,
+        point: Vec<f64>,
+    ) -> Self {
+        let current = Iterate::at(point, &mut surface, rule);
+        Self {
+            surface,
+            trial: current.clone(),
+            current,
+            stationary: false,
+            rule,
+            step_size,
+            longest_reach: LONGEST_REACH,
+            reach: LONGEST_REACH,
+            scout: Scout::default(),
+        }
+    }
+
+    /// The direction at `from`, set to 0 in each row where what it could gain is only rounding.
+    fn direction(&self, from: &Iterate) -> Vec<f64> {
+        let (rows, Iterate { point, gradient, .. }) = (self.surface.rows(), from);
+        let mut direction = self.rule.direction(rows, point, gradient);
+        let advantages = gradient.advantages(rows, point);
+        for (at, row) in rows.iter().enumerate() {
+            let noise = gradient.noise(Some(at));
+            if advantages[row.clone()].iter().all(|&advantage| -advantage <= noise) {
+                direction[row].fill(0.0);
+            }
+        }
+        direction
+    }
+
+    /// The most that a step of size 1 moves any probability of one row, to first order.
+    fn speed(&self, point: &[f64], direction: &[f64]) -> f64 {
+        let least = direction.iter().copied().fold(f64::INFINITY, f64::min);
+        let finite = point.iter().zip(direction).filter(|(_, slope)| slope.is_finite());
+        let mean: f64 = finite.map(|(share, slope)| share * slope).sum();
+        let speed = |(&share, &slope): (&f64, &f64)| match self.rule.in_log_space() {
+            true => (share * (slope - mean).abs()).max((mean - slope) / LOGIT_REACH),
+            false if share > 0.0 => slope - least,
+            false => 0.0,
+        };
+        point.iter().zip(direction).map(speed).filter(|speed| speed.is_finite()).fold(0.0, f64::max)
+    }
+
+    /// Moves `trial` by `size` against `direction`, and evaluates it.
+    fn move_trial(&mut self, direction: &[f64], size: f64) {
+        let Iterate { parameters, point, gradient } = &mut self.trial;
+        for row in self.surface.rows().iter() {
+            if direction[row.clone()].iter().all(|&slope| slope == 0.0) {
+                continue;
+            }
+            for at in row.clone() {
+                parameters[at] = (parameters[at] - size * direction[at]).clamp(-1e300, 1e300);
+            }
+            if self.rule.in_log_space() {
+                softmax(&mut parameters[row.clone()], &mut point[row]);
+            } else {
+                project_onto_simplex(&mut parameters[row.clone()]);
+                point[row.clone()].copy_from_slice(&parameters[row]);
+            }
+        }
+        self.surface.probe(point, gradient);
+    }
+
+    fn try_step(&mut self, direction: &[f64], size: f64) {
+        self.trial.parameters.copy_from_slice(&self.current.parameters);
+        self.trial.point.copy_from_slice(&self.current.point);
+        self.move_trial(direction, size);
+    }
+
+    pub(crate) fn descend(&mut self) {
+        if self.stationary {
+            return;
+        }
+        self.scout();
+        let direction = self.direction(&self.current);
+        let row_speed = |row: std::ops::Range<usize>| {
+            self.speed(&self.current.point[row.clone()], &direction[row])
+        };
+        let speed = self.surface.rows().iter().map(row_speed).fold(0.0, f64::max);
+        if speed < f64::MIN_POSITIVE {
+            self.stationary = true;
+            return;
+        }
+        if let Some(size) = self.step_size {
+            self.try_step(&direction, size);
+        } else {
+            let Gradient { value, scale, .. } = self.current.gradient;
+            for _ in 0..HALVINGS {
+                self.try_step(&direction, self.reach / speed);
+                let rose = self.trial.gradient.value > value + 1e-14 * scale;
+                self.reach = (self.reach * if rose { 0.5 } else { 1.5 })
+                    .clamp(SHORTEST_REACH, self.longest_reach);
+                if !rose {
+                    break;
+                }
+            }
+        }
+        self.stationary = self.trial.parameters == self.current.parameters;
+        std::mem::swap(&mut self.current, &mut self.trial);
+    }
+
+    /// Starts again from `point`.
+    pub(crate) fn restart(&mut self, point: Vec<f64>) {
+        self.current = Iterate::at(point, &mut self.surface, self.rule);
+        (self.stationary, self.reach) = (false, self.longest_reach);
+        self.scout = Scout::default();
+    }
+}
+
+impl<S: Surface + AsMut<Bellman>> Descent<S> {
+    /// From now on, minimises `mean_weight` · mean + (1 − `mean_weight`) · `measure` instead.
+    pub(crate) fn relax(&mut self, measure: Arc<dyn Measure>, mean_weight: f64) {
+        self.surface.as_mut().adversary = Box::new(RiskAdversary::new(blend(measure, mean_weight)));
+        self.surface.probe(&self.current.point, &mut self.current.gradient);
+        self.stationary = false;
+        self.scout = Scout::default();
+    }
+}
+
+impl Learner for Descent<PolicySpace> {
+    fn step(&mut self) {
+        self.descend();
+    }
+
+    fn policy(&self) -> Cow<'_, [f64]> {
+        Cow::from(&self.current.point)
+    }
+
+    fn report(&self, progress: &mut Progress) {
+        progress.stationary = self.stationary;
+    }
+
+    fn retarget(&mut self, measure: Arc<dyn Measure>, mean_weight: f64) {
+        self.relax(measure, mean_weight);
+    }
+}
