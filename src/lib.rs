@@ -102,8 +102,8 @@ pub use examples::ExampleOptions;
 pub use io::ImportOptions;
 pub use landscape::{Landscape, LandscapeOptions};
 pub use learn::{
-    AlgorithmName as Algorithm, Errors, Escape, Estimate, EstimateOptions, Estimator, Form, Game,
-    LossKernel, NetworkFeatures, Optimizer, Progress, Run, TrainOptions,
+    AlgorithmName as Algorithm, Constants, Errors, Escape, Estimate, EstimateOptions, Estimator,
+    Form, Game, LossKernel, NetworkFeatures, Optimizer, Progress, Run, TrainOptions,
 };
 pub use mdp::{Model, ModelBuilder, Policy, SimulateOptions, Simulation};
 pub use objective::{Distance, Objective, risk};

@@ -33,7 +33,8 @@ pub struct Certificate {
     pub first_order: f64,
     /// ε_L.
     pub policy_residual: f64,
-    /// ε_U.
+    /// ε_U. It is 0 for CVaR and the mean. For other objectives it is not the paper's eq. 9, but the
+    /// error of linearising the risk in the probabilities.
     pub constraint_residual: f64,
     /// `mismatch` times the sum of the three terms, and of any gain too small to tell from rounding.
     pub bound: f64,

@@ -7,6 +7,7 @@
 use serde::Serialize;
 
 use super::certificate::Certifier;
+use super::smoothness::global_smoothness;
 use crate::arrays::{Vector, distance, dot, times};
 use crate::error::Result;
 use crate::learn::Descent;
@@ -23,8 +24,8 @@ const DOUBLINGS: i32 = 12;
 pub(crate) struct Guarantee {
     /// β, if one was found that holds along the whole path.
     smoothness: Option<f64>,
-    /// Whether some β holds for all policies, as it does for the mean.
-    smooth: bool,
+    /// Corollary 5.7's β, which holds for all policies, if its constants are known.
+    everywhere: Option<f64>,
     /// After 1, 2, … steps: the least gap so far, and its bound.
     gaps: Vector,
     bounds: Vector,
@@ -74,7 +75,7 @@ impl Model {
         let first_gap = certifier.certify(&policy, false).gap;
         let mut guarantee = Guarantee {
             smoothness: None,
-            smooth: objective.tail_mass() == Some(1.0),
+            everywhere: global_smoothness(self, objective),
             gaps: Vector::default(),
             bounds: Vector::default(),
         };

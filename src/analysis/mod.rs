@@ -7,6 +7,7 @@ mod gradient_check;
 mod guarantee;
 mod path;
 mod price;
+mod smoothness;
 mod sweep;
 mod traps;
 

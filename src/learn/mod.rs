@@ -3,6 +3,7 @@
 //! A learner takes one step and returns, so the caller owns the loop.
 
 mod adam;
+mod constants;
 mod descent;
 mod escape;
 mod mirror_descent;
@@ -19,6 +20,7 @@ mod softmax_gradient;
 use std::borrow::Cow;
 use std::sync::{Arc, LazyLock};
 
+pub use constants::Constants;
 pub(crate) use descent::{Descent, DescentSettings};
 pub use escape::Escape;
 pub(crate) use escape::Schedule;

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::descent::{Descent, DescentSettings};
 use super::restarts::Restarts;
 use super::robust::Game;
-use super::{ALGORITHMS, Beliefs, Escape, Learner, Method, RunSettings, Setup, escape};
+use super::{ALGORITHMS, Beliefs, Constants, Escape, Learner, Method, RunSettings, Setup, escape};
 use crate::arrays::{Matrix, Vector, dot, ratio, times};
 use crate::error::Result;
 use crate::limits;
@@ -70,6 +70,9 @@ pub struct Errors {
     pub correction: f64,
     /// ε_h².
     pub slope: f64,
+    /// For CVaR and the mean: the theorem's constants.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub constants: Option<Constants>,
 }
 
 /// An algorithm at work on one model and objective.
@@ -77,6 +80,8 @@ pub struct Run {
     /// Finds exact values for the reports. The learner never sees them.
     judge: Bellman,
     is_robust: bool,
+    /// α, if the objective is CVaR or the mean.
+    tail_mass: Option<f64>,
     learner: Box<dyn Learner>,
     iteration: usize,
     seed: u32,
@@ -125,7 +130,7 @@ impl Model {
         };
         let learner = escape::apply(learner, objective, &settings)?;
         let (judge, is_robust) = (Bellman::new(self, objective)?, objective.is_robust());
-        Ok(Run { judge, is_robust, learner, iteration: 0, seed })
+        Ok(Run { judge, is_robust, tail_mass: objective.tail_mass(), learner, iteration: 0, seed })
     }
 }
 
@@ -184,7 +189,8 @@ impl Run {
             greedy_policy: None,
             correction: beliefs.map(|beliefs| Vector(beliefs.correction.clone())),
             reweighting: beliefs.map(|beliefs| Vector(beliefs.reweighting.clone())),
-            errors: beliefs.map(|beliefs| errors(&mut self.judge, &policy, beliefs)),
+            errors: beliefs
+                .map(|beliefs| errors(&mut self.judge, &policy, beliefs, self.tail_mass)),
             nash_gap: None,
             kernel: None,
             game: None,
@@ -199,20 +205,34 @@ impl Run {
 }
 
 /// `judge` has just evaluated `policy`.
-fn errors(judge: &mut Bellman, policy: &[f64], beliefs: &Beliefs) -> Errors {
+fn errors(
+    judge: &mut Bellman,
+    policy: &[f64],
+    beliefs: &Beliefs,
+    tail_mass: Option<f64>,
+) -> Errors {
     let (rows, mut gradient) = (judge.model.choices.clone(), Gradient::default());
     judge.differentiate(policy, &mut gradient, &mut |_| {});
     let (visits, advantages) =
         (judge.nominal_occupancy(policy), gradient.advantages(&rows, policy));
     let (total, softmax) = (visits.iter().sum::<f64>(), gradient.softmax(&rows, policy));
-    let mut errors = Errors { gradient_norm: dot(&softmax, &softmax), correction: 0.0, slope: 0.0 };
+    let mut errors = Errors {
+        gradient_norm: dot(&softmax, &softmax),
+        correction: 0.0,
+        slope: 0.0,
+        constants: None,
+    };
+    let mut moment = 0.0;
     for (state, choices) in rows.iter().enumerate() {
-        let miss = beliefs.correction[state] - ratio(gradient.occupancy[state], visits[state]);
+        let exact = ratio(gradient.occupancy[state], visits[state]);
+        moment += times(visits[state] / total, exact * exact);
+        let miss = beliefs.correction[state] - exact;
         errors.correction += times(visits[state] / total, miss * miss);
         for choice in choices {
             let miss = beliefs.advantages[choice] - advantages[choice];
             errors.slope += times(visits[state] / total * policy[choice], miss * miss);
         }
     }
+    errors.constants = tail_mass.map(|alpha| Constants::new(&judge.model, alpha, moment, &errors));
     errors
 }

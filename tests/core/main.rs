@@ -4,6 +4,7 @@
 mod axioms;
 mod certificate;
 mod common;
+mod constants;
 mod corners;
 mod descent;
 mod gradient;

@@ -21,7 +21,7 @@ export function GuaranteePanel(): JSX.Element {
     (solver, { objective, policy }) => solver.run("guarantee", { objective, policy }),
   );
   if (!task.answer.value) return <Panel tasks={[task]} />;
-  const { smoothness, smooth, gaps, bounds } = task.answer.value.output;
+  const { smoothness, everywhere, gaps, bounds } = task.answer.value.output;
   if (smoothness === undefined) {
     return (
       <Panel tasks={[task]}>
@@ -54,9 +54,9 @@ export function GuaranteePanel(): JSX.Element {
         its <Tint colour="violet">bound {show(last, 3)}</Tint>
         {!Number.isFinite(last) && ", since the mismatch becomes infinite"}. β ={" "}
         {show(smoothness, 3)} holds along this path
-        {smooth
-          ? ", and the mean is smooth everywhere."
-          : ", but need not for all policies: a risk measure can have kinks or steep edges."}
+        {everywhere === undefined
+          ? ", but need not for all policies: a risk measure can have kinks or steep edges."
+          : `. For the mean, Corollary 5.7 gives β = ${show(everywhere, 3)} for all policies.`}
       </LinePlot>
     </Panel>
   );

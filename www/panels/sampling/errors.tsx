@@ -1,6 +1,7 @@
 // What Theorem 6.3 bounds, beside the errors that it is bounded by.
 
 import type { JSX } from "preact";
+import type { Constants } from "../../api/bindings.js";
 import { LinePlot } from "../../plot/lines.js";
 import type { XY } from "../../plot/shapes.js";
 import { Tint } from "../../widgets/buttons.js";
@@ -13,6 +14,16 @@ const LINES = [
   ["correction", "error in w", "violet"],
   ["slope", "error in h", "gold"],
 ] as const;
+
+function describe(constants: Constants): string {
+  const { score, magnitude, correctionMoment, lipschitz, smoothness, floor } = constants;
+  const listed = Object.entries({ G: score, C: magnitude, "σ²": correctionMoment, L: lipschitz })
+    .map(([name, value]) => `${name} = ${show(value, 3)}`)
+    .join(", ");
+  return smoothness === undefined
+    ? ` Here ${listed}. The theorem also needs a smoothness β, which CVaR's kinks rule out.`
+    : ` Here ${listed} and β = ${show(smoothness, 3)}, so at these errors the bound falls to ${show(floor, 2)}.`;
+}
 
 export function ErrorsPanel(): JSX.Element {
   const { training } = useSession().results;
@@ -44,7 +55,7 @@ export function ErrorsPanel(): JSX.Element {
         <Tint colour="policy">squared gradient, now {show(now.gradientNorm, 2)}</Tint>, by the mean
         square errors in <Tint colour="violet">w, {show(now.correction, 2)}</Tint>, and{" "}
         <Tint colour="gold">h, {show(now.slope, 2)}</Tint>. A small gradient need not mean a good
-        policy.
+        policy.{now.constants && describe(now.constants)}
       </LinePlot>
     </Panel>
   );
