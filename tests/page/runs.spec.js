@@ -177,3 +177,19 @@ test("a run that cannot start is explained in the page's own words", async ({ la
   await expect(page.locator(".notice.error")).toHaveCount(0);
   await expect(page.locator("main")).not.toContainText("robust-npg");
 });
+
+test("one click shows a paper's algorithm beside the improved form", async ({ lab }) => {
+  await lab.open("example=bandit");
+  await lab.pick("Examples", "The robust game from samples");
+  const ends = /At the end: improved (\S+), printed (\S+)\./;
+  await expect(lab.panel("forms")).toContainText(ends);
+  await lab.idle();
+  const [, improved, printed] = (await lab.panel("forms").textContent()).match(ends);
+  expect(improved).not.toBe(printed);
+  for (const gap of [improved, printed]) expect(Number(gap.replace("−", "-"))).toBeLessThan(0.01);
+
+  // An algorithm with one form gives way to one that has two.
+  await lab.open("example=bandit");
+  await lab.click("As printed");
+  await expect(lab.panel("forms")).toContainText(/under 3 seeds.*At the end: improved/);
+});

@@ -170,4 +170,15 @@ export const SCENES = {
       view: { panels: ["race", "game", "adversary"] },
     },
   ),
+  "robust-forms": scene(
+    "The robust game from samples",
+    "Chen and Huang's Algorithm 2 as printed, beside the improved form.",
+    {
+      example: "garnet",
+      options: { states: 6, discount: 0.9 },
+      objective: ball("l2", 0.2, 0.1),
+      algorithm: "robust-npg-sampled",
+      view: { panels: ["forms", "game"] },
+    },
+  ),
 };

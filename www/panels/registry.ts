@@ -10,7 +10,7 @@ import { IterationPanel } from "./basics/iteration.js";
 import { GuaranteePanel } from "./certificate/guarantee.js";
 import { CertificatePanel } from "./certificate/index.js";
 import { CheckerPanel } from "./checker/index.js";
-import { EscapesPanel, SeedsPanel } from "./compare/index.js";
+import { EscapesPanel, FormsPanel, SeedsPanel } from "./compare/index.js";
 import { FeaturesPanel, RacePanel } from "./compare/robust.js";
 import { CostPanel } from "./cost/index.js";
 import { EpisodesPanel } from "./episodes/index.js";
@@ -240,6 +240,14 @@ export const PANELS: Listing[] = [
     summary: "Algorithm 3's gap against its number of features.",
     View: FeaturesPanel,
     needs: "kernel",
+    costlyAbove: 10_000,
+  },
+  {
+    id: "forms",
+    title: "As printed",
+    summary: "The paper's own algorithm beside the improved one.",
+    View: FormsPanel,
+    wide: true,
     costlyAbove: 10_000,
   },
   {

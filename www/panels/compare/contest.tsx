@@ -13,6 +13,9 @@ import { seriesColour } from "../../widgets/theme.js";
 import { useSession, useTask } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
 
+/** Gaps are drawn down to this, which the optimum is known to. */
+export const GAP_FLOOR = 1e-8;
+
 export interface Contender {
   name: string;
   runs: RunSpec[];
@@ -68,10 +71,14 @@ export function useLength(first: number): [number, JSX.Element] {
   ];
 }
 
-function summarise({ name, runs }: Standings["results"][0], at: number): Series {
+function summarise(
+  { name, runs }: Standings["results"][0],
+  at: number,
+  height: (value: number) => number,
+): Series {
   const marks: Mark[] = runs[0]?.history ?? [];
   const valuesAt = (index: number): number[] =>
-    runs.map(({ history }) => history[index]?.value ?? 0);
+    runs.map(({ history }) => height(history[index]?.value ?? 0));
   return {
     name,
     colour: seriesColour(at),
@@ -90,11 +97,14 @@ export function Contest({
   name,
   length,
   enter,
+  gaps = false,
   children,
 }: {
   name: string;
   length: number;
   enter(run: RunSpec): Contender[];
+  /** Whether to draw the distance from the optimum, in place of the value. */
+  gaps?: boolean;
   children: string;
 }): JSX.Element {
   const { problem, run, optimum } = useSession().results;
@@ -109,9 +119,15 @@ export function Contest({
     input,
     output: { results, status },
   } = task.answer.value;
-  const [series, best] = [results.map(summarise), optimum.answer.value?.output.value];
+  const best = optimum.answer.value?.output.value;
+  const origin = gaps ? best : undefined;
+  const height = (value: number): number =>
+    origin === undefined ? value : Math.max(value - origin, GAP_FLOOR);
+  const series = results.map((result, at) => summarise(result, at, height));
   const ends = series.flatMap(({ name, points }) =>
-    points.slice(-1).map(([, value]) => `${name} ${show(value)}`),
+    points
+      .slice(-1)
+      .map(([, value]) => `${name} ${origin === undefined ? show(value) : show(value, 2)}`),
   );
   const values = [best ?? 1, ...series.flatMap(({ points }) => points.map(([, value]) => value))];
   const [least = 0, most = 0] = extent(values);
@@ -121,9 +137,15 @@ export function Contest({
         name={name}
         lines={14}
         x={{ label: "iteration", whole: true, domain: [0, input.iterations] }}
-        y={{ label: "value", logarithmic: least > 0 && most > 20 * least }}
+        y={
+          origin === undefined
+            ? { label: "value", logarithmic: least > 0 && most > 20 * least }
+            : { label: "gap", logarithmic: true }
+        }
         series={series}
-        levels={best === undefined ? [] : [{ name: "optimum", colour: "optimum", value: best }]}
+        levels={
+          best === undefined || gaps ? [] : [{ name: "optimum", colour: "optimum", value: best }]
+        }
       >
         {status}
         {children} {ends.length > 0 && `At the end: ${ends.join(", ")}.`}

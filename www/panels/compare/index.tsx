@@ -1,18 +1,24 @@
-// The active run under several seeds, and against the ways off a plateau.
+// The active run under several seeds, in both of its forms, and against the ways off a plateau.
 
 import { range } from "d3-array";
 import type { JSX } from "preact";
 import type { RunSpec } from "../../engine/trace.js";
-import { entry, fieldOf } from "../../experiment/catalogue.js";
+import { algorithmsFor, entry, fieldOf } from "../../experiment/catalogue.js";
+import { useSession } from "../frame/context.js";
+import { Panel } from "../frame/panel.js";
 import { type Contender, Contest, withAlgorithm } from "./contest.js";
 
 const SEEDS = 7;
+const SEEDS_OF_A_FORM = 3;
+
+const reseeded = (run: RunSpec, seeds: number): RunSpec[] =>
+  range(seeds).map((at) => ({ ...run, seed: (run.seed + at) % 2 ** 32 }));
 
 export function SeedsPanel(): JSX.Element {
   const enter = (run: RunSpec): Contender[] => [
     {
       name: "median",
-      runs: range(SEEDS).map((at) => ({ ...run, seed: (run.seed + at) % 2 ** 32 })),
+      runs: reseeded(run, SEEDS),
     },
   ];
   return (
@@ -21,6 +27,41 @@ export function SeedsPanel(): JSX.Element {
       length={300}
       enter={enter}
     >{`The band holds all ${SEEDS} seeds. Only learners that sample depend on theirs.`}</Contest>
+  );
+}
+
+const formOf = (algorithm: string) =>
+  entry("algorithms", algorithm).parameters.find(({ name }) => name === "form");
+
+/** The run itself if its algorithm has two forms, or else the first such algorithm that suits it. */
+function withForms(run: RunSpec): RunSpec | undefined {
+  if (formOf(run.algorithm)) return run;
+  const other = algorithmsFor(run.objective.kind).find(formOf);
+  return other === undefined ? undefined : withAlgorithm(run, other);
+}
+
+function forms(run: RunSpec): Contender[] {
+  const base = withForms(run) ?? run;
+  return ["improved", "printed"].map((form) => ({
+    name: form,
+    runs: reseeded({ ...base, settings: { ...base.settings, form } }, SEEDS_OF_A_FORM),
+  }));
+}
+
+export function FormsPanel(): JSX.Element {
+  const run = useSession().results.run.value;
+  const base = run && withForms(run);
+  if (!base)
+    return (
+      <Panel tasks={[]}>
+        <p class="empty">Choose an objective that one of the papers learns from samples.</p>
+      </Panel>
+    );
+  const { label } = entry("algorithms", base.algorithm);
+  return (
+    <Contest name="Forms" length={100} enter={forms} gaps>
+      {`${label}, under ${SEEDS_OF_A_FORM} seeds. ${formOf(base.algorithm)?.help}`}
+    </Contest>
   );
 }
 

@@ -8,10 +8,8 @@ import { Tint } from "../../widgets/buttons.js";
 import { count, show } from "../../widgets/format.js";
 import { useSession, useTask } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
-import { hold, type Standings, useLength, withAlgorithm } from "./contest.js";
+import { GAP_FLOOR, hold, type Standings, useLength, withAlgorithm } from "./contest.js";
 
-/** Gaps are drawn down to this, which the optimum is known to. */
-const FLOOR = 1e-8;
 const RACERS = [
   ["robust-npg", "Algorithm 1", "policy"],
   ["double-loop", "double loop", "violet"],
@@ -38,7 +36,7 @@ export function RacePanel(): JSX.Element {
     colour,
     points:
       standings.results[at]?.runs[0]?.history.map(
-        ({ value, game }): XY => [game?.work ?? 1, Math.max(value - best, FLOOR)],
+        ({ value, game }): XY => [game?.work ?? 1, Math.max(value - best, GAP_FLOOR)],
       ) ?? [],
   }));
   const arrival = (points: XY[]): string => {
