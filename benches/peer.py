@@ -40,7 +40,11 @@ def time_method(problem: DiscreteDP, method: str, seconds: float) -> dict | None
             return None
         else:
             iterations *= 4
-    return {"method": method, "time": 1e3 * statistics.median(times), "values": (-result.v).tolist()}
+    return {
+        "method": method,
+        "time": 1e3 * statistics.median(times),
+        "values": (-result.v).tolist(),
+    }
 
 
 def main() -> None:

@@ -5,7 +5,7 @@
 //! from any start, and their number hardly depends on the discount.
 
 use crate::adversary::Adversary;
-use crate::arrays::largest_magnitude;
+use crate::arrays::{larger, largest_magnitude};
 use crate::error::Result;
 use crate::linear::{Chain, Linear};
 use crate::mdp::{Criterion, Model};
@@ -190,7 +190,7 @@ impl Bellman {
                 let (worth, weights) = (&self.worth[..width], &mut self.weights[..width]);
                 let here = self.model.state_choices(state);
                 let best = self.adversary.best_policy(here, worth, policy, weights);
-                (value, found.gap) = (best.value, found.gap.max(best.gap));
+                (value, found.gap) = (best.value, larger(found.gap, best.gap));
             }
             self.record(state, policy, value, &mut found);
         }
@@ -219,7 +219,7 @@ impl Bellman {
     /// Records the adversary's answer in one state: its `weights`, and the `value` without C(s).
     fn record(&mut self, state: usize, policy: &[f64], value: f64, found: &mut Residual) {
         let own_cost = self.model.state_cost[state];
-        let mut magnitude = own_cost.abs().max(self.values[state].abs());
+        let mut magnitude = larger(own_cost.abs(), self.values[state].abs());
         if !policy.is_empty() {
             let (here, worth, weights) =
                 (self.model.state_choices(state), &self.worth, &self.weights);
@@ -229,13 +229,13 @@ impl Bellman {
                 self.chain.extend(&here.to[row.clone()], weights, self.model.discount());
                 terms += weights.iter().zip(&worth[row]).map(|(q, z)| q * z.abs()).sum::<f64>();
             }
-            magnitude = magnitude.max(terms);
+            magnitude = larger(magnitude, terms);
         }
         self.chain.end_row();
         self.residual[state] = own_cost + value - self.values[state];
         let size = self.residual[state].abs();
-        found.largest = found.largest.max(size);
-        found.magnitude = found.magnitude.max(magnitude);
+        found.largest = larger(found.largest, size);
+        found.magnitude = larger(found.magnitude, magnitude);
         found.exact &= size <= 4.0 * f64::EPSILON * magnitude;
     }
 
@@ -260,8 +260,8 @@ impl Bellman {
             for (row, &share) in here.rows().zip(policy) {
                 let (mut least, mut size) = (f64::INFINITY, 0.0_f64);
                 for (&z, cost) in self.worth[row.clone()].iter().zip(&here.cost[row.clone()]) {
-                    least = least.min(z);
-                    size = size.max(z.abs()).max((z - cost).abs());
+                    least = -larger(-least, -z);
+                    size = larger(size, larger(z.abs(), (z - cost).abs()));
                 }
                 if share > 0.0 || own_cost + least <= value + residual.largest {
                     played += if share > 0.0 { row.len() } else { 0 };

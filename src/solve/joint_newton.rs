@@ -27,8 +27,8 @@ const PATIENCE: usize = 16;
 const FIRST_PATIENCE: usize = 5;
 /// What an outward sweep adds to the patience, since it starts the search afresh.
 const EXTRA_PATIENCE: usize = 3;
-/// How many rounds of policy iteration are tried before the first attempt's values are given up.
-const FINISHING_ROUNDS: usize = 12;
+/// How many idle rounds of policy iteration are allowed before the first attempt's values are given up.
+const FINISHING_PATIENCE: usize = 12;
 /// The most damping: the share that is taken off the discount.
 const MOST_DAMPING: f64 = 0.3;
 /// An outward sweep pays only if some state is at least this many steps from the best one.
@@ -75,7 +75,8 @@ impl Search<'_> {
         self.attempt(Damping::Reactive, FIRST_PATIENCE)?;
         // Often only a few states are still contested, and evaluating each policy settles them.
         let mut slack = f64::INFINITY;
-        for _ in 0..FINISHING_ROUNDS {
+        self.idle_rounds = 0;
+        while self.idle_rounds < FINISHING_PATIENCE {
             self.improve_and_evaluate(&mut slack)?;
         }
         for factor in [0.8, 0.93] {

@@ -73,7 +73,8 @@ impl Search<'_> {
         self.least = self.least.min(residual.largest);
         self.rounds += 1;
 
-        let is_stalled = self.bounds.is_none() && self.stall.reached(residual);
+        // A quick sweep that stalls gives way to the full one, whose bound can be returned.
+        let is_stalled = self.stall.reached(residual) && self.bounds.take().is_none();
         self.bellman.ran_out = !is_stalled && self.rounds > self.bellman.most_rounds();
         let must_stop = is_stalled || self.bellman.ran_out;
         if must_stop || residual.largest <= self.goal(residual) {

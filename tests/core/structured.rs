@@ -113,3 +113,14 @@ fn its_values_are_a_fixed_point_however_the_states_are_numbered() {
         }
     }
 }
+
+/// Far from the goal the values are equal but for rounding, which each Newton step magnifies.
+#[test]
+fn it_converges_when_only_rounding_is_left() {
+    let mut outcomes = line(4000, |_| [[1.0, 0.8, 0.1], [1.0, 0.1, 0.8]]);
+    outcomes.retain(|outcome| outcome.0 < 3999);
+    let (model, name) = (numbered(0.9999, &outcomes), json!({ "kind": "evar", "alpha": 0.5 }));
+    let best = model.solve(&objective(&name), &json!({ "tolerance": 1e-6 })).unwrap();
+    assert!(best.converged, "{:?}: the bound is {}", best.shortfall, best.error_bound);
+    assert!(distance(&bellman_operator(&model, &name)(&best.values), &best.values) < 1e-8);
+}
