@@ -34,22 +34,6 @@ function longRun() {
   console.log(`Algorithm 2's memory, by iteration: ${sizes.join(", ")}`);
 }
 
-function networks() {
-  console.log("\nThe networks on Cliffwalk, γ 0.9, α 0.8: the gap after 1,000 iterations.");
-  const objective = { kind: "cvar", alpha: 0.8 };
-  const sizes = [4, 6, 8, 12].map((columns, at) => ({ rows: at < 2 ? 2 : at + 1, columns }));
-  const table = sizes.map((size) => {
-    const model = Model.example("cliffwalk", { ...size, discount: 0.9 });
-    const optimum = model.solve(objective).value;
-    const gaps = [1, 2, 3].map((seed) => {
-      const options = { algorithm: "neural-actor-critic", trajectories: 50, seed };
-      return [`seed ${seed}`, rounded(model.train(objective, options).step(1000).value - optimum)];
-    });
-    return { ...size, "gap of never arriving": rounded(10 - optimum), ...Object.fromEntries(gaps) };
-  });
-  console.table(table);
-}
-
 /**
  * @param {object} objective
  * @param {string} algorithm
@@ -98,4 +82,4 @@ function features() {
   console.table(table);
 }
 
-for (const part of [longRun, simulator, features, race, networks]) part();
+for (const part of [longRun, simulator, features, race]) part();

@@ -90,7 +90,7 @@ const tasks = {
   },
   async bench() {
     await build();
-    for (const name of rest.length > 0 ? rest : ["solve", "scale", "learn", "page"]) {
+    for (const name of rest.length > 0 ? rest : ["solve", "scale", "learn", "cliffwalk", "page"]) {
       if (name === "page") setUpTests();
       run("node", [join("benches", `${name}.js`)], name === "solve" ? { PYTHON: setUpPeer() } : {});
     }

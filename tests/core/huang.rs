@@ -11,7 +11,7 @@ fn small_cliffwalk() -> Model {
 }
 
 /// The share of the first policy's gap to the optimum that a run closes.
-pub fn share_closed(model: &Model, alpha: f64, options: Value, steps: usize) -> f64 {
+fn share_closed(model: &Model, alpha: f64, options: Value, steps: usize) -> f64 {
     let mut run = model.train(&cvar(alpha), &options).unwrap();
     let [first, last] = [0, steps].map(|count| run.step(count).unwrap().value);
     (first - last) / (first - optimum(model, &cvar(alpha)))
@@ -60,5 +60,101 @@ fn printed_algorithm_2_closes_the_gap_on_a_small_grid() {
             json!({ "algorithm": "reweighted-actor-critic", "form": "printed", "seed": seed });
         let closed = share_closed(&small_cliffwalk(), 0.9, options, 2000);
         assert!(closed > 0.95, "seed {seed}: {closed}");
+    }
+}
+
+#[test]
+fn printed_algorithms_3_and_4_close_the_gap_on_a_small_grid() {
+    for seed in 1..=2 {
+        let options =
+            json!({ "algorithm": "neural-actor-critic", "form": "printed", "seed": seed });
+        let closed = share_closed(&small_cliffwalk(), 0.9, options, 2000);
+        assert!(closed > 0.95, "seed {seed}: {closed}");
+    }
+}
+
+#[test]
+fn the_printed_networks_learn_the_bandit_with_a_normalised_correction() {
+    let (model, policy) = (example("bandit"), [[0.8, 0.2], [0.0; 2], [0.0; 2], [0.0; 2]]);
+    let options = json!({ "algorithm": "neural-actor-critic", "form": "printed", "policy": policy, "seed": 1 });
+    let end = train(&model, &cvar(0.5), options, 500);
+    assert_close(end.value, 0.36, 0.005, "the good minimum");
+    // With γ = 0.9 the discounted distribution is 0.1 at the start, and the rest is in the padding.
+    let correction = end.correction.unwrap();
+    assert_close(dot(&[0.1, 0.72, 0.0, 0.18], &correction), 1.0, 0.1, "the mean of w");
+    assert!(correction[3] > 1.5 && correction[1] < 1.0, "{correction:?}");
+}
+
+#[test]
+fn a_falling_mix_takes_printed_algorithm_2_to_the_goal() {
+    let options = json!({ "algorithm": "reweighted-actor-critic", "form": "printed", "escape": "mix", "seed": 1 });
+    let end = train(&example("cliffwalk"), &cvar(0.25), options, 1000);
+    assert!(end.value < 20.0, "{}", end.value);
+}
+
+/// Most of that gap is closed by keeping off the cliff, which is all that the gradient itself asks.
+#[test]
+fn the_exact_gradient_also_settles_for_never_arriving_on_the_small_grid() {
+    let options = json!({ "algorithm": "softmax-gradient", "stepSize": 0.01 });
+    let end = train(&small_cliffwalk(), &cvar(0.9), options, 2000);
+    assert_close(end.value, 10.0, 0.01, "a cost of 1 for ever");
+}
+
+#[test]
+fn printed_algorithm_2_learns_cliffwalk_for_the_mean_and_stalls_under_cvar() {
+    let options = json!({ "algorithm": "reweighted-actor-critic", "form": "printed", "seed": 1 });
+    let [neutral, cautious] =
+        [1.0, 0.25].map(|alpha| train(&example("cliffwalk"), &cvar(alpha), options.clone(), 1000));
+    assert!(neutral.value < 17.0 && cautious.value > 99.0, "{} {}", neutral.value, cautious.value);
+}
+
+#[test]
+fn the_default_networks_solve_the_full_cliffwalk() {
+    let model = Model::example("cliffwalk", &json!({ "discount": 0.9 })).unwrap();
+    let end =
+        train(&model, &cvar(0.8), json!({ "algorithm": "neural-actor-critic", "seed": 1 }), 1000);
+    assert_close(end.value, optimum(&model, &cvar(0.8)), 0.02, "never arriving costs 10");
+}
+
+const LEVELS: [&str; 9] = ["0", "1", "2", "3", "4", "5", "6", "7", "8"];
+
+/// Each action is right in some states and ruinous in others, and shared weights tempt the actor
+/// to play one of them everywhere.
+#[test]
+fn the_default_networks_keep_an_action_that_only_rare_states_need() {
+    let mut outcomes = Vec::new();
+    for (wear, &from) in LEVELS.iter().enumerate() {
+        let (worse, cost) = (LEVELS[(wear + 1).min(8)], if wear == 8 { 25.0 } else { 0.0 });
+        outcomes.extend([
+            (from, "run", from, 0.3, cost),
+            (from, "run", worse, 0.7, cost),
+            (from, "repair", "shop", 0.75, 3.0),
+            (from, "repair", worse, 0.25, 8.0),
+        ]);
+    }
+    outcomes.extend([("shop", "run", "0", 1.0, 1.0), ("shop", "repair", "shop", 1.0, 3.0)]);
+    let options = json!({ "algorithm": "neural-actor-critic", "trajectories": 20, "seed": 1 });
+    let closed = share_closed(&listed(0.99, &outcomes), 0.8, options, 1000);
+    assert!(closed > 0.95, "{closed}");
+}
+
+/// All value flows from one absorbing state. A critic that weights every state alike can diverge here.
+#[test]
+fn the_default_networks_hold_steady_beside_an_absorbing_state() {
+    let mut outcomes = Vec::new();
+    for money in (1..8).rev() {
+        outcomes.extend([
+            (LEVELS[money], "wait", LEVELS[money], 1.0, 0.0),
+            (LEVELS[money], "bet", LEVELS[money + 1], 0.75, 0.0),
+            (LEVELS[money], "bet", LEVELS[money - 1], 0.25, 0.0),
+        ]);
+    }
+    outcomes.extend([("0", "wait", "0", 1.0, 0.0), ("8", "wait", "8", 1.0, -1.0)]);
+    let (model, objective) = (listed(0.99, &outcomes), cvar(0.8));
+    let options = json!({ "algorithm": "neural-actor-critic", "trajectories": 20, "seed": 1 });
+    let mut run = model.train(&objective, &options).unwrap();
+    for count in [700, 100, 100, 100] {
+        let progress = run.step(count).unwrap();
+        assert_close(progress.value, optimum(&model, &objective), 0.01, progress.iteration);
     }
 }

@@ -78,12 +78,6 @@ fn both_actors_learn_the_bandit_under_every_measure() {
 }
 
 #[test]
-fn algorithm_2_as_printed_stalls_on_cliffwalk() {
-    let options = json!({ "algorithm": "reweighted-actor-critic", "optimizer": "plain", "trajectories": 50, "seed": 1 });
-    assert!(train(&example("cliffwalk"), &cvar(0.25), options, 300).value > 90.0);
-}
-
-#[test]
 fn sampled_mirror_descent_finds_both_paths_on_cliffwalk() {
     let model = example("cliffwalk");
     for (alpha, best) in [(1.0, 13.7434), (0.25, 13.9942)] {

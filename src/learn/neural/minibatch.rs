@@ -2,8 +2,7 @@
 
 use super::inputs::Inputs;
 use super::network::Input;
-use crate::arrays::ranked;
-use crate::mdp::{Experience, Random, Sampler};
+use crate::mdp::Experience;
 
 pub(super) struct Move {
     pub(super) outcome: usize,
@@ -12,8 +11,7 @@ pub(super) struct Move {
     pub(super) from: usize,
     pub(super) to: usize,
     pub(super) cost: f64,
-    /// Its weight in each of two independent halves. A half's weights sum to the discounted
-    /// number of moves in an episode, so that sums over it estimate sums under the occupancy.
+    /// Its weight in each of two independent halves of the minibatch.
     pub(super) weights: [f64; 2],
 }
 
@@ -32,39 +30,18 @@ pub(super) struct Minibatch {
     pub(super) move_inputs: Vec<Input>,
 }
 
-impl Minibatch {
-    /// Draws `size` moves twice over from `sampler`, which gives a move at time t the weight γᵗ.
-    pub(super) fn draw(
-        seen: &Experience,
-        sampler: &Sampler,
-        size: usize,
-        random: &mut Random,
-    ) -> Vec<(usize, [f64; 2])> {
-        let each = seen.discounted.iter().sum::<f64>() / seen.episodes / size as f64;
-        let draws = (0..2 * size).map(|at| (sampler.draw(0, random), at % 2));
-        let drawn = ranked(draws, |&(outcome, half)| (2 * outcome + half) as f64);
-        let merge = |same: &[(usize, usize)]| {
-            (
-                same[0].0,
-                [0, 1].map(|half| each * same.iter().filter(|draw| draw.1 == half).count() as f64),
-            )
-        };
-        drawn.chunk_by(|a, b| a.0 == b.0).map(merge).collect()
-    }
+/// An outcome, and its weight in each half of a minibatch.
+pub(super) type Drawn = (usize, [f64; 2]);
 
-    /// Every move of the batch, with its exact weight.
-    pub(super) fn everything(seen: &Experience) -> Vec<(usize, [f64; 2])> {
+impl Minibatch {
+    /// Every move of the batch, with the sum of its weights γᵗ in an average episode.
+    pub(super) fn everything(seen: &Experience) -> Vec<Drawn> {
         let happened = (0..seen.counts.len()).filter(|&outcome| seen.counts[outcome] > 0.0);
         happened.map(|outcome| (outcome, [seen.discounted[outcome] / seen.episodes; 2])).collect()
     }
 
     /// `unit` is the size of a typical cost.
-    pub(super) fn new(
-        seen: &Experience,
-        inputs: &Inputs,
-        unit: f64,
-        drawn: &[(usize, [f64; 2])],
-    ) -> Self {
+    pub(super) fn new(seen: &Experience, inputs: &Inputs, unit: f64, drawn: &[Drawn]) -> Self {
         let outline = seen.outline();
         let ends = |outcome: usize| {
             [
@@ -75,7 +52,7 @@ impl Minibatch {
         let mut states: Vec<usize> = drawn.iter().flat_map(|&(outcome, _)| ends(outcome)).collect();
         states.sort_unstable();
         states.dedup();
-        let to_move = |&(outcome, weights): &(usize, [f64; 2])| {
+        let to_move = |&(outcome, weights): &Drawn| {
             let [from, to] =
                 ends(outcome).map(|state| states.partition_point(|&other| other < state));
             Move {

@@ -1,13 +1,21 @@
 //! Algorithms 3 and 4 of Huang et al.: an actor-critic for CVaR with five small networks.
 //!
 //! It needs only a simulator. Each iteration samples a batch. Minibatches of it then train w, the
-//! critic, ξ and λ, and the actor takes one step. The paper reports no experiment with it, so the
-//! step sizes and everything that `losses.rs` adds to keep it stable are this project's.
+//! critic, ξ and λ, and the actor takes one step. `printed.rs` has the paper's losses, and
+//! `improved.rs` the default ones. The paper reports no experiment with these algorithms, so the
+//! networks' shapes and step sizes are this project's. All steps are Adam's, as in its §C.3.
 
+mod correction;
+mod improved;
 mod inputs;
 mod losses;
 mod minibatch;
 mod network;
+mod pool;
+mod printed;
+mod reading;
+mod replay;
+mod settings;
 #[cfg(test)]
 mod tests;
 
@@ -16,74 +24,31 @@ use std::sync::Arc;
 
 use ndarray::Array2;
 
+use self::correction::rbf_kernel;
+use self::improved::Improved;
 use self::inputs::Inputs;
-use self::losses::{Frame, ROLES, Reading, Role, rbf_kernel};
-use self::minibatch::Minibatch;
+use self::losses::{Losses, Phase, Source};
+use self::minibatch::{Drawn, Minibatch};
 use self::network::{Network, Pass};
+use self::pool::Pool;
+use self::printed::Printed;
+use self::reading::{Frame, Heads, ROLES, Reading, Role};
+use self::replay::Replay;
+use self::settings::NeuralSettings;
+pub use self::settings::{LossKernel, NetworkFeatures};
 use super::escape::{Escape, EscapeSettings};
-use super::sampled::{BatchSettings, Batches};
-use super::{Algorithm, Beliefs, Learner, Method, Needs, Setup, TrainOptions, logits, play};
-use crate::arrays::{median, ratio};
+use super::sampled::Batches;
+use super::{Algorithm, Beliefs, Form, Learner, Method, Needs, Setup, logits, play};
+use crate::arrays::ratio;
 use crate::error::Result;
 use crate::limits;
-use crate::mdp::{Sampler, fade};
 use crate::risk::Measure;
-use crate::settings::{Domain, choices, settings};
-
-/// The step sizes of the critic, w, ξ and λ.
-const STEP_SIZES: [f64; 4] = [0.003, 0.003, 0.01, 0.003];
-/// The actor is held near its first policy while the critic learns. Otherwise it would give up
-/// an action everywhere because that action is bad in the first states it sees.
-const FIRST_ANCHOR: f64 = 2.0;
-const ANCHOR_DECAY: f64 = 0.99;
-
-choices! {
-    /// What the networks of the neural actor-critic see of a state.
-    pub enum NetworkFeatures {
-        /// Which state it is.
-        OneHot = "one-hot",
-        /// Its place in the model's layout.
-        Coordinates = "coordinates",
-    }
-}
-
-choices! {
-    /// The kernel in the neural actor-critic's loss for the correction w.
-    pub enum LossKernel {
-        /// 1 for a state and itself, and 0 otherwise.
-        Delta = "delta",
-        /// A radial basis function of the states' features.
-        Rbf = "rbf",
-    }
-}
-
-settings! {
-    struct NeuralSettings for TrainOptions {
-        /// The actor's step size.
-        step_size: f64 = super::STEP.default(0.02).label("Step"),
-        /// What the networks see of a state: its identity, or its place in the layout.
-        features: NetworkFeatures = Domain::choice(NetworkFeatures::WORDS)
-            .default(NetworkFeatures::OneHot.word())
-            .label("Features") => network_features(NetworkFeatures),
-        /// The kernel in the loss for w.
-        kernel: LossKernel = Domain::choice(LossKernel::WORDS)
-            .default(LossKernel::Delta.word())
-            .label("Kernel") => loss_kernel(LossKernel),
-        /// The hidden units in each network.
-        hidden: usize = Domain::integer(1, 256).default(32).label("Hidden units") => hidden(usize),
-        /// The moves in each half of a minibatch.
-        minibatch: usize = Domain::integer(1, 512).default(128).label("Minibatch") => minibatch(usize),
-        /// The minibatches for each step of the actor.
-        updates: usize = Domain::integer(1, 1000).default(10).label("Updates") => updates(usize),
-        batch: BatchSettings = BatchSettings::parameters(),
-    }
-}
 
 pub(super) fn register() -> Algorithm {
     let mut parameters = NeuralSettings::parameters();
     parameters.extend(EscapeSettings::parameters(&[Escape::Mix, Escape::Anneal]));
-    let summary =
-        "Algorithms 3 and 4 of Huang et al.: networks for the actor, the critic, w, ξ and λ.";
+    let summary = "After Algorithms 3 and 4 of Huang et al.: networks for the actor, the critic, w, ξ \
+        and λ. Only the printed form has the paper's losses.";
     let entry = super::entry("neural-actor-critic", "Neural actor-critic", summary, parameters);
     Algorithm {
         entry,
@@ -92,6 +57,8 @@ pub(super) fn register() -> Algorithm {
 }
 
 struct Neural {
+    losses: Box<dyn Losses>,
+    replay: Replay,
     batches: Batches,
     inputs: Inputs,
     /// In the order of [`ROLES`].
@@ -100,8 +67,7 @@ struct Neural {
     rbf: bool,
     minibatch: usize,
     updates: usize,
-    actor_step: f64,
-    /// The actor's outputs are added to these, so that it can start from any policy.
+    actor_step: Option<f64>,
     first_logits: Vec<f64>,
     policy: Vec<f64>,
     beliefs: Beliefs,
@@ -129,11 +95,17 @@ impl Neural {
             };
             Network::new(shape, bias, &mut random)
         });
+        let batches = Batches::new(model, &settings.batch, random)?;
         let mut learner = Self {
-            batches: Batches::new(model, &settings.batch, random)?,
+            losses: match settings.form {
+                Form::Printed => Box::new(Printed),
+                Form::Improved => Box::new(Improved::default()),
+            },
+            replay: Replay::new(&batches.seen),
+            batches,
             inputs,
             networks,
-            frame: Frame { alpha, mean_weight: 0.0, unit: 1.0, anchor: FIRST_ANCHOR },
+            frame: Frame { alpha, mean_weight: 0.0, unit: 1.0, heads: Heads::Relative },
             rbf: settings.kernel == LossKernel::Rbf,
             minibatch: settings.minibatch,
             updates: settings.updates,
@@ -143,16 +115,10 @@ impl Neural {
             beliefs: Beliefs::default(),
         };
         learner.play_and_sample();
-        learner.frame.unit = learner.typical_cost();
+        learner.frame.unit = learner.batches.typical_cost();
+        learner.frame.heads = learner.losses.heads(&learner.batches);
         learner.believe();
         Ok(learner)
-    }
-
-    /// The median size of the costs seen, leaving out zeros.
-    fn typical_cost(&self) -> f64 {
-        let seen = &self.batches.seen;
-        let sizes = seen.cost.iter().chain(&*seen.outline().state_cost).map(|cost| cost.abs());
-        median(sizes.filter(|&size| size > 1e-50)).unwrap_or(1.0)
     }
 
     fn play_and_sample(&mut self) {
@@ -169,9 +135,10 @@ impl Neural {
         }
         play(&outline.choices, &mut logits, &mut self.policy);
         self.batches.renew(&self.policy);
+        self.replay.record(&self.batches.seen);
     }
 
-    fn batch(&self, drawn: &[(usize, [f64; 2])]) -> Minibatch {
+    fn batch(&self, drawn: &[Drawn]) -> Minibatch {
         Minibatch::new(&self.batches.seen, &self.inputs, self.frame.unit, drawn)
     }
 
@@ -185,7 +152,8 @@ impl Neural {
 
     fn read<'a>(&'a self, batch: &'a Minibatch, passes: &'a [Pass; 5]) -> Reading<'a> {
         let outputs = passes.each_ref().map(|pass| &pass.outputs);
-        Reading { outline: self.batches.seen.outline(), batch, frame: self.frame, outputs }
+        let (outline, first_logits) = (self.batches.seen.outline(), &self.first_logits);
+        Reading { outline, batch, frame: self.frame, first_logits, outputs }
     }
 
     /// The gradient of each role's loss in its network's weights.
@@ -193,20 +161,41 @@ impl Neural {
         let passes = self.forward(batch);
         let reading = self.read(batch, &passes);
         let gradient = |&role: &Role| {
-            let slopes = match role {
-                Role::Actor => reading.actor_slopes(&self.first_logits),
-                Role::Critic => reading.critic_slopes(),
-                Role::Correction => reading.correction_slopes(
-                    self.rbf.then(|| rbf_kernel(&self.inputs, &batch.states)).as_ref(),
-                ),
-                Role::Reweighting => reading.reweighting_slopes(),
-                Role::Threshold => reading.threshold_slopes(),
-            };
+            let kernel = (self.rbf && role == Role::Correction)
+                .then(|| rbf_kernel(&self.inputs, &batch.states));
+            let slopes = self.losses.slopes(role, &reading, kernel.as_ref());
             let bounded =
                 slopes.mapv(|slope| if slope.is_nan() { 0.0 } else { slope.clamp(-1e100, 1e100) });
             self.networks[role as usize].backward(&passes[role as usize], bounded.view())
         };
         roles.iter().map(gradient).collect()
+    }
+
+    fn pool(&self, source: Source) -> Pool {
+        let seen = &self.batches.seen;
+        match source {
+            Source::Plain => Pool::of_batch(seen, &seen.counts, self.minibatch),
+            Source::Discounted => Pool::of_batch(seen, &seen.discounted, self.minibatch),
+            Source::Replay => self.replay.pool(seen.outline(), &self.policy, self.minibatch),
+        }
+    }
+
+    /// One step of each of `roles`, all from the same reading of the networks.
+    fn update(&mut self, drawn: &[Drawn], roles: &[Role]) {
+        for (&role, gradient) in roles.iter().zip(self.gradients(&self.batch(drawn), roles)) {
+            let given = self.actor_step.filter(|_| role == Role::Actor);
+            let step_size = given.unwrap_or_else(|| self.losses.step_size(role));
+            self.networks[role as usize].descend(&gradient, step_size);
+        }
+    }
+
+    /// The moves that the actor's step is taken on.
+    fn actor_moves(&mut self) -> Vec<Drawn> {
+        if !self.losses.actor_replays() {
+            return Minibatch::everything(&self.batches.seen);
+        }
+        let drawn = self.pool(Source::Replay).draw(&mut self.batches.random);
+        self.replay.complete(self.batches.seen.outline(), &drawn)
     }
 
     /// Notes what the networks say about the current batch.
@@ -220,11 +209,11 @@ impl Neural {
             reweighting: vec![0.0; seen.counts.len()],
             advantages: vec![0.0; self.policy.len()],
         };
-        for (place, &state) in batch.states.iter().enumerate() {
-            beliefs.correction[state] = reading.correction(place);
+        for (&state, correction) in batch.states.iter().zip(correction::normalised(&reading)) {
+            beliefs.correction[state] = correction;
         }
         let (means, reweighting) =
-            (reading.state_means(|at| reading.slope(at)), reading.balanced());
+            (reading.state_means(&|at| reading.slope(at)), self.losses.reweighting(&reading));
         for (at, step) in batch.moves.iter().enumerate() {
             beliefs.reweighting[step.outcome] = reweighting[at];
             let share = ratio(seen.counts[step.outcome], seen.tries(step.choice));
@@ -237,27 +226,19 @@ impl Neural {
 
 impl Learner for Neural {
     fn step(&mut self) {
-        if self.batches.seen.discounted.iter().any(|&weight| weight > 0.0) {
-            let sampler = Sampler::single(&self.batches.seen.discounted);
-            for _ in 0..self.updates {
-                let drawn = Minibatch::draw(
-                    &self.batches.seen,
-                    &sampler,
-                    self.minibatch,
-                    &mut self.batches.random,
-                );
-                let gradients = self.gradients(&self.batch(&drawn), &ROLES[1..]);
-                for ((network, gradient), size) in
-                    self.networks[1..].iter_mut().zip(&gradients).zip(STEP_SIZES)
-                {
-                    network.descend(gradient, size);
+        // A batch has no moves if every episode began in a terminal state.
+        if self.batches.seen.counts.iter().any(|&count| count > 0.0) {
+            for &Phase { source, roles } in self.losses.phases() {
+                let pool = self.pool(source);
+                for _ in 0..self.updates {
+                    let drawn = pool.draw(&mut self.batches.random);
+                    self.update(&drawn, roles);
                 }
             }
-            let gradients = self
-                .gradients(&self.batch(&Minibatch::everything(&self.batches.seen)), &[Role::Actor]);
-            self.networks[Role::Actor as usize].descend(&gradients[0], self.actor_step);
+            let drawn = self.actor_moves();
+            self.update(&drawn, &[Role::Actor]);
         }
-        self.frame.anchor = fade(self.frame.anchor, ANCHOR_DECAY);
+        self.losses.end_iteration(&self.batches.seen, &self.beliefs.correction);
         self.play_and_sample();
         self.believe();
     }

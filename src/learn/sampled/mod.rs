@@ -73,6 +73,11 @@ impl Batches {
         self.gather(policy, self.episodes);
     }
 
+    /// Σ γᵗ over the moves of an average episode in the batch.
+    pub(super) fn discounted_length(&self) -> f64 {
+        self.seen.discounted.iter().sum::<f64>() / self.seen.episodes
+    }
+
     /// The median size of the costs seen, leaving out zeros.
     pub(super) fn typical_cost(&self) -> f64 {
         let costs = self.seen.cost.iter().chain(&*self.seen.outline().state_cost);

@@ -37,8 +37,7 @@ impl Printed {
     ) -> Self {
         let step_size = critic_step.unwrap_or_else(|| {
             batches.renew(policy);
-            let moves = batches.seen.discounted.iter().sum::<f64>() / batches.seen.episodes;
-            CRITIC_STEP * batches.typical_cost() * moves
+            CRITIC_STEP * batches.typical_cost() * batches.discounted_length()
         });
         let training = Training { step_size, minibatch: CRITIC_MINIBATCH, updates: CRITIC_UPDATES };
         let critic = Critic::new(&batches.seen, measure, training);
