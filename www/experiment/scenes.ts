@@ -133,11 +133,11 @@ export const SCENES = {
   ),
   "cliffwalk-stall": scene(
     "Algorithm 2 as printed",
-    "It stalls on Cliffwalk. The ways out are beside it.",
+    "At α = 0.25 it stalls on Cliffwalk. A falling mix gets it to the goal.",
     {
       example: "cliffwalk",
       algorithm: "reweighted-actor-critic",
-      settings: { optimizer: "plain" },
+      settings: { form: "printed" },
       view: { panels: ["episodes", "escapes"] },
     },
   ),
