@@ -10,12 +10,13 @@ await init();
 
 /**
  * @param {() => unknown} work
- * @returns {number} Milliseconds.
+ * @returns {number} Milliseconds of CPU time.
  */
 function timed(work) {
-  const began = performance.now();
+  const began = process.cpuUsage();
   work();
-  return performance.now() - began;
+  const { user, system } = process.cpuUsage(began);
+  return (user + system) / 1000;
 }
 
 function simulator() {
