@@ -9,7 +9,7 @@ import { Plot } from "../../plot/plot.js";
 import { Button, Tint } from "../../widgets/buttons.js";
 import { Select } from "../../widgets/fields.js";
 import { count, percent, shorten, show } from "../../widgets/format.js";
-import { useSelectedState, useSession, useTask } from "../frame/context.js";
+import { useSelectedState, useSession, useSteady, useTask } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
 import { actionsIn } from "../landscape/chooser.js";
 import { dragRow, drawRow, isOnHandle, withEntry } from "./draw.js";
@@ -22,6 +22,10 @@ const KEYS: Record<string, [entry: number, change: number]> = {
   ArrowUp: [1, 0.02],
   ArrowDown: [1, -0.02],
 };
+
+function isSameKernel(old: Float64Array | undefined, next: Float64Array | undefined): boolean {
+  return old?.length === next?.length && !old?.some((share, at) => share !== next?.[at]);
+}
 
 export function AdversaryPanel(): JSX.Element {
   const {
@@ -39,16 +43,18 @@ export function AdversaryPanel(): JSX.Element {
   // The last run's kernel stays until the next has started, so that the handle does not jump.
   const trained = training.answer.value;
   const isStarted = trained?.input.model === position?.model;
-  const kernel = isStarted ? trained?.output.progress.kernel : undefined;
-  // A kernel belongs to its run's objective, so a new radius is solved for once, with its own kernel.
+  const reported = isStarted ? trained?.output.progress.kernel : undefined;
+  const kernel = useSteady(reported, isSameKernel);
+  // A kernel that has moved belongs to its run's objective, so a new radius waits for its own. The
+  // one that a run starts from seldom depends on the radius, so there the view need not wait.
   const posed =
-    position && kernel && trained
+    position && kernel && trained?.output.progress.iteration
       ? { ...position, objective: trained.input.run.objective }
       : position;
   const isReady = posed && action !== undefined && (isStarted || !training.busy.value);
   const { dragged, movesRun, hold, release, forget } = useSteering(
     [position?.model, state, action],
-    kernel,
+    reported,
   );
   const task = useTask(
     isReady ? { ...posed, state, action, kernel, dragged } : undefined,
