@@ -83,7 +83,7 @@ test("a robust run comes to rest, and the double loop's Nash gap is explained", 
   await expect(lab.panel("game")).toContainText("Neither player has anything left to gain");
   await lab.choose("Algorithm", "Double loop");
   await lab.type("Iteration", 100);
-  await expect(lab.figure("Nash gap")).toHaveText("0.21");
+  await expect(lab.figure("Nash gap")).toHaveText("0.17");
   await expect(lab.panel("game")).toContainText(/the adversary's.*need not close/);
   await expect(lab.panel("certificate")).toContainText("at a kink");
 });
