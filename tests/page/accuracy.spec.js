@@ -45,3 +45,26 @@ test("a missed tolerance is said with its cause, for as long as it is missed", a
   await lab.idle();
   await expect(page.getByText("missed the tolerance")).toHaveCount(0);
 });
+
+test("a setting that is typed while a large file is read again is kept", async ({ page, lab }) => {
+  await lab.open();
+  const rows = Array.from(
+    { length: 100_002 },
+    (_, at) => `s${at >> 1},a,s${(at >> 1) + (at % 2)},0.5,1`,
+  );
+  await lab.import("line.csv", `from,action,to,probability,cost\n${rows.join("\n")}`);
+  await expect(page.getByText("Opened line.csv")).toBeVisible();
+  await lab.idle();
+  await lab.field("Discount").fill("0.5");
+  await lab.field("α").evaluate((field) => {
+    field.focus();
+    field.value = "0.3";
+    field.dispatchEvent(new Event("input"));
+  });
+  // The start is even, and the few states near the end cost less than 1 / (1 − γ).
+  await expect(lab.figure("Optimal value")).toHaveText(/^1\.999/);
+  await expect(lab.field("α")).toHaveValue("0.3");
+  await lab.field("α").blur();
+  await lab.idle();
+  await expect(lab.field("α")).toHaveValue("0.3");
+});

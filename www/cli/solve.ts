@@ -7,7 +7,7 @@ import { formatOf, parseModel } from "../engine/source.js";
 import { missedTolerance, solvingProgress } from "../experiment/accuracy.js";
 import { describeObjective } from "../experiment/catalogue.js";
 import { parseJson, readExperiment } from "../experiment/document.js";
-import { percent } from "../widgets/format.js";
+import { percent, roundUp } from "../widgets/format.js";
 import { print, printJson, printTable, progress, warn } from "./output.js";
 import { numberOption, onlyFile, readFile, UsageError } from "./terminal.js";
 
@@ -92,7 +92,7 @@ export async function solve(args: string[]): Promise<void> {
       .join(", ");
   const digits = (number: number): string => String(Number(number.toPrecision(DIGITS)));
   await print(
-    `${describeObjective(objective)}: optimal cost ${digits(value)}, with an error of at most ${errorBound.toExponential(1)}\n`,
+    `${describeObjective(objective)}: optimal cost ${digits(value)}, with an error of at most ${roundUp(errorBound).toExponential(1)}\n`,
   );
   await printTable([
     ["state", "value", "policy"],

@@ -1,7 +1,7 @@
 // What the page and the command say about the error of a solve.
 
 import type { Shortfall, Solution } from "../api/bindings.js";
-import { show } from "../widgets/format.js";
+import { roundUp, show } from "../widgets/format.js";
 
 export type Accuracy = Pick<Solution, "errorBound" | "shortfall">;
 
@@ -14,7 +14,7 @@ const CAUSES: Record<Shortfall, string> = {
 export function missedTolerance(subject: string, result: Accuracy | undefined): string | undefined {
   if (!result?.shortfall) return undefined;
   const { errorBound, shortfall } = result;
-  return `${subject} missed the tolerance, because ${CAUSES[shortfall]}: the error is at most ${show(errorBound, 2)}.`;
+  return `${subject} missed the tolerance, because ${CAUSES[shortfall]}: the error is at most ${show(roundUp(errorBound), 2)}.`;
 }
 
 /** The sentences on an optimum and on a policy's evaluation, for each that missed its tolerance. */
@@ -29,5 +29,5 @@ export function missedTolerances(optimum?: Accuracy, evaluation?: Accuracy): str
 export function solvingProgress(): (error: number) => string {
   const began = performance.now();
   return (error) =>
-    `Solving for ${((performance.now() - began) / 1000).toFixed(1)} s: the error is at most ${show(error, 2)}`;
+    `Solving for ${((performance.now() - began) / 1000).toFixed(1)} s: the error is at most ${show(roundUp(error), 2)}`;
 }

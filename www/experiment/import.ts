@@ -6,6 +6,7 @@ import type { ModelFile } from "../engine/source.js";
 import { forAnotherModel } from "./catalogue.js";
 import { type Draft, isLarge, type LargeModel, readExperiment } from "./document.js";
 import type { Session } from "./session.js";
+import { commitTyping } from "./typing.js";
 
 const FIRST_DISCOUNT = 0.9;
 const reads = new WeakMap<Session, AbortController>();
@@ -15,13 +16,16 @@ const reads = new WeakMap<Session, AbortController>();
  * optimum. The same file, read again with another discount or start, keeps every setting.
  */
 function openModel(session: Session, model: Draft | LargeModel): void {
+  const old = session.model.peek();
+  const isSameFile = isLarge(old) && isLarge(model) && old.source.file === model.source.file;
+  // A read ends at any moment, perhaps while a setting that carries over is being typed.
+  if (!isSameFile) commitTyping();
   const {
-    model: old,
     runs: [run],
     view,
   } = session.store.work.peek();
-  if (isLarge(old) && isLarge(model) && old.source.file === model.source.file) {
-    session.open({ model, runs: [{ ...run, iterations: 0, result: undefined }], view });
+  if (isSameFile) {
+    session.reopen({ model, runs: [{ ...run, iterations: 0, result: undefined }], view });
     return;
   }
   const panels = view.panels.includes("policy")

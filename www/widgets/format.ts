@@ -12,6 +12,13 @@ export function show(value: number, digits = 4): string {
   return text.replace("e+", "e").replaceAll("-", "−");
 }
 
+/** An upper bound, rounded up to two digits so that it stays one. */
+export function roundUp(bound: number): number {
+  const nearest = Number(bound.toPrecision(2));
+  const unit = 10 ** (Math.floor(Math.log10(bound)) - 1);
+  return nearest < bound ? nearest + unit : nearest;
+}
+
 /** A difference between numbers of about the size `scale`. What is only their rounding is 0. */
 export function showGap(gap: number, scale: number, digits = 3): string {
   return show(Math.abs(gap) <= 1e-10 * Math.abs(scale) ? 0 : gap, digits);

@@ -1,7 +1,7 @@
 // The card around each view, with its states: waiting, stale, failed.
 
 import { type ComponentChildren, createContext, type JSX } from "preact";
-import { useContext, useLayoutEffect, useMemo, useState } from "preact/hooks";
+import { useContext, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { About, Task } from "../../engine/task.js";
 import { inWords } from "../../experiment/wording.js";
 import { Button } from "../../widgets/buttons.js";
@@ -38,6 +38,15 @@ function useLasting(value: unknown): boolean {
   return lasted === spell;
 }
 
+/** Whether any one of these stale answers has been stale for a while. */
+function useOverdue(answers: unknown[]): boolean {
+  const since = useRef(new Map<unknown, number>());
+  const now = performance.now();
+  since.current = new Map(answers.map((answer) => [answer, since.current.get(answer) ?? now]));
+  const oldest = answers.length > 0 ? Math.min(...since.current.values()) : undefined;
+  return useLasting(oldest) || (oldest !== undefined && now - oldest >= GRACE);
+}
+
 interface Props {
   /** Follows the title. */
   subject?: string | undefined;
@@ -70,7 +79,9 @@ export function Panel({
   );
   const progress = all.map((task) => task.progress.value).find(Boolean);
   const isFaulty = store.faults.value.length > 0;
-  const isOverdue = useLasting(all.find((task) => task.isStale.value)?.answer.value);
+  const isOverdue = useOverdue(
+    all.flatMap((task) => (task.isStale.value ? [task.answer.value] : [])),
+  );
   // A delayed CSS transition could do this, but the browser would make a layer for it at each edit.
   const isSlow = useLasting(busy);
   const stale = isOverdue || (stopped && isOutdated) || (isFaulty && !isEditor);

@@ -4,7 +4,7 @@ import type { JSX } from "preact";
 import { useContext } from "preact/hooks";
 import { Button } from "../../widgets/buttons.js";
 import { fileName, tableFile } from "../../widgets/files.js";
-import { percent, show } from "../../widgets/format.js";
+import { percent, roundUp, show } from "../../widgets/format.js";
 import { FreshnessContext, useHost } from "../../widgets/host.js";
 import { LongTable } from "../../widgets/rows.js";
 import { useSession } from "../frame/context.js";
@@ -48,7 +48,7 @@ export function PolicyPanel(): JSX.Element {
         <Figure name="Optimal value" colour="optimum">
           {show(value, 7)}
         </Figure>
-        <Figure name="Error at most">{show(errorBound, 1)}</Figure>
+        <Figure name="Error at most">{show(roundUp(errorBound), 2)}</Figure>
         <Button
           disabled={!isCurrent || session.lockOn("policy")}
           onClick={() => session.restart({ policy })}
