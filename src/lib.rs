@@ -105,7 +105,7 @@ pub use learn::{
     AlgorithmName as Algorithm, Constants, Errors, Escape, Estimate, EstimateOptions, Estimator,
     Form, Game, LossKernel, NetworkFeatures, Optimizer, Progress, Run, TrainOptions,
 };
-pub use mdp::{Model, ModelBuilder, Policy, SimulateOptions, Simulation};
+pub use mdp::{Model, ModelBuilder, Plan, Policy, SimulateOptions, Simulation};
 pub use objective::{Distance, Objective, risk};
 pub use risk::Risk;
 pub use robust::Rectangularity;

@@ -11,6 +11,10 @@ pub(crate) const FILE_BYTES: Limit = Limit { what: "bytes of text", most: 500_00
 pub(crate) const STATES: Limit = Limit { what: "states", most: 2_000_000 };
 pub(crate) const OUTCOMES: Limit = Limit { what: "outcomes", most: 8_000_000 };
 pub(crate) const POLICY_ENTRIES: Limit = Limit { what: "states × actions", most: 20_000_000 };
+pub(crate) const HORIZON: Limit = Limit { what: "decisions in the horizon", most: 1_000_000 };
+pub(crate) const TIMED_STATES: Limit = Limit { what: "states × horizon", most: 30_000_000 };
+pub(crate) const TIMED_OUTCOMES: Limit = Limit { what: "outcomes × horizon", most: 4_000_000_000 };
+pub(crate) const PLAN_ENTRIES: Limit = Limit { what: "entries in a plan", most: 40_000_000 };
 pub(crate) const LANDSCAPE_CELLS: Limit = Limit { what: "landscape cells", most: 251_001 };
 pub(crate) const LANDSCAPE_WORK: Limit =
     Limit { what: "landscape cells × outcomes", most: 500_000_000 };

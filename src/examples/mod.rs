@@ -24,7 +24,7 @@ type Example = Registered<fn(f64, &Settings) -> Result<Builder>>;
 builder! {
     /// The options of [`Model::example`].
     ///
-    /// Every example takes `discount`. `"cliffwalk"` also takes `slip`, `rows` and `columns`, and
+    /// Every example takes `discount` and `horizon`. `"cliffwalk"` also takes `slip`, `rows` and `columns`, and
     /// `"garnet"` takes `states`, `actions`, `branching` and `seed`.
     ExampleOptions::new()
 }
@@ -34,6 +34,8 @@ settings! {
     struct ExampleSettings(default: f64) for ExampleOptions {
         /// The discount γ.
         discount: f64 = Domain::DISCOUNT.default(default) => discount(f64),
+        /// The number of decisions. By default it is the example's own, and most have none.
+        horizon: Option<usize> = Domain::HORIZON.optional() => horizon(usize),
     }
 }
 
@@ -52,7 +54,7 @@ pub(crate) static EXAMPLES: LazyLock<Vec<Example>> = LazyLock::new(|| {
     ]
 });
 
-/// An example's entry: its own `parameters`, and the discount.
+/// An example's entry: its own `parameters`, the discount and the horizon.
 fn entry(
     name: &'static str,
     label: &'static str,
@@ -95,8 +97,9 @@ impl Model {
     pub fn example(name: &str, options: &Value) -> Result<Self> {
         let Example { entry, build } = settings::find(&EXAMPLES, "example", &json!(name))?;
         let settings = entry.check(options)?;
-        let ExampleSettings { discount } = settings.read()?;
+        let ExampleSettings { discount, horizon } = settings.read()?;
         let builder = build(discount, &settings)?;
-        Builder { name: Some(entry.label.into()), ..builder }.build()
+        let horizon = horizon.or(builder.horizon);
+        Builder { name: Some(entry.label.into()), horizon, ..builder }.build()
     }
 }

@@ -6,7 +6,6 @@ use super::csv_table::Table;
 use super::formats::Format;
 use super::{
     Import, ImportSettings, REPORT_EVERY, Report, accept, csv_header, csv_rows, import_options,
-    set_start,
 };
 use crate::error::{Error, Result};
 use crate::limits;
@@ -65,7 +64,7 @@ impl Model {
         let rewards = table.header.rewards;
         let mut model = table.into_builder(settings.discount)?;
         let listed = model.states.len();
-        set_start(&mut model, &settings, listed)?;
+        settings.apply(&mut model, listed)?;
         Ok(Import { model: model.build()?, rewards })
     }
 }

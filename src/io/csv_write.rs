@@ -6,7 +6,8 @@ use crate::arrays::ranked;
 use crate::mdp::Model;
 
 impl Model {
-    /// The outcomes and state costs as CSV. The discount and the start are not part of the file.
+    /// The outcomes and state costs as CSV. The discount, the start, the horizon and the final costs
+    /// are not part of the file.
     ///
     /// # Examples
     ///

@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 use super::formats::{Format, starts_as_json};
 use super::{
     Import, ImportSettings, Pairs, Report, accept, import_options, order_if_integers, parse_json,
-    set_start, without_position,
+    without_position,
 };
 use crate::error::{Error, Result, excerpt, quoted};
 use crate::limits;
@@ -126,7 +126,7 @@ impl Model {
             model.start.push(0.0);
             model.state_cost.push(0.0);
         }
-        set_start(&mut model, &settings, table.len())?;
+        settings.apply(&mut model, table.len())?;
         Ok(Import { model: model.build()?, rewards: true })
     }
 }

@@ -1,4 +1,7 @@
-//! The model format, version 1.
+//! The model format.
+//!
+//! A model is written in the lowest version that can hold it, so that older releases open what they
+//! can solve.
 
 use std::borrow::Cow;
 
@@ -8,11 +11,12 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::formats::{Format, starts_as_json, values_of};
+use super::start::Start;
 use super::text::Text;
 use super::{Import, Pairs, REPORT_EVERY, Report, accept, parse_json};
 use crate::error::{Error, Fault, Result, quoted};
 use crate::limits;
-use crate::mdp::{Builder, Layout, Model, Names, Outcome};
+use crate::mdp::{Builder, Criterion, Layout, Model, Names, Outcome};
 use crate::settings::mismatch;
 
 pub(super) const MODEL_FORMAT: Format = Format {
@@ -26,7 +30,7 @@ pub(super) const MODEL_FORMAT: Format = Format {
 };
 
 const FORMAT: &str = "riskgrad-model";
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 /// A model as JSON.
 #[derive(Serialize)]
@@ -35,11 +39,14 @@ const VERSION: u64 = 1;
 struct ModelDocument<'a> {
     #[cfg_attr(feature = "wasm", tsify(type = "\"riskgrad-model\""))]
     format: &'a str,
-    #[cfg_attr(feature = "wasm", tsify(type = "1"))]
+    #[cfg_attr(feature = "wasm", tsify(type = "1 | 2"))]
     version: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     name: Option<&'a str>,
     discount: f64,
+    /// The number of decisions.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    horizon: Option<usize>,
     states: &'a [String],
     actions: &'a [String],
     #[cfg_attr(feature = "wasm", tsify(type = "Record<string, number>"))]
@@ -47,6 +54,10 @@ struct ModelDocument<'a> {
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     #[cfg_attr(feature = "wasm", tsify(type = "Record<string, number>", optional))]
     state_costs: IndexMap<&'a str, f64>,
+    /// Paid in a state that is not terminal when time runs out.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    #[cfg_attr(feature = "wasm", tsify(type = "Record<string, number>", optional))]
+    final_costs: IndexMap<&'a str, f64>,
     #[serde(serialize_with = "write_transitions")]
     #[cfg_attr(feature = "wasm", tsify(type = "Transition[]"))]
     transitions: Option<&'a Model>,
@@ -88,11 +99,14 @@ struct Incoming<'a> {
     version: Value,
     name: Option<String>,
     discount: f64,
+    horizon: Option<Value>,
     states: Vec<String>,
     actions: Vec<String>,
-    start: Pairs<f64>,
+    start: Start,
     #[serde(default)]
     state_costs: Pairs<f64>,
+    #[serde(default)]
+    final_costs: Pairs<f64>,
     #[serde(borrow)]
     transitions: Vec<&'a RawValue>,
     layout: Option<Layout>,
@@ -103,12 +117,12 @@ fn check_header(format: &Value, version: &Value) -> Result<()> {
         return Err(mismatch("format", &quoted(FORMAT), format));
     }
     match version.as_f64() {
-        Some(version) if version == VERSION as f64 => Ok(()),
+        Some(1.0 | 2.0) => Ok(()),
         Some(newer) if newer > VERSION as f64 => Err(Error::Format(format!(
             "this model has format version {newer}, which is newer than this release reads \
              (version {VERSION}); update riskgrad to open it"
         ))),
-        _ => Err(mismatch("version", &VERSION.to_string(), version)),
+        _ => Err(mismatch("version", "1 or 2", version)),
     }
 }
 
@@ -147,9 +161,12 @@ impl Model {
         let actions = Names::declare("actions", document.actions)?;
         let mut model = Builder::new(document.discount, states, actions);
         (model.name, model.layout) = (document.name, document.layout);
-        for (name, probability) in document.start.0 {
-            let state = model.state("start", &name)?;
-            model.start[state] = probability;
+        model.horizon = document.horizon.as_ref().map(read_horizon).transpose()?;
+        let listed = model.states.len();
+        document.start.apply(&mut model, listed)?;
+        for (name, cost) in document.final_costs.0 {
+            let state = model.state("finalCosts", &name)?;
+            model.set_final_cost(state, cost);
         }
         for (name, cost) in document.state_costs.0 {
             let state = model.state("stateCosts", &name)?;
@@ -188,17 +205,25 @@ impl Model {
         };
         let document = ModelDocument {
             format: FORMAT,
-            version: VERSION,
+            version: self.least_version(),
             name: self.name.as_deref(),
             discount: self.discount(),
+            horizon: self.horizon(),
             states: &self.states,
             actions: &self.actions,
             start: by_name(&self.start),
             state_costs: by_name(&self.state_cost),
+            final_costs: by_name(&self.final_cost),
             transitions: with_transitions.then_some(self),
             layout: self.layout.as_deref(),
         };
         Text::within(most, |text| serde_json::to_writer(text, &document).is_ok())
+    }
+
+    /// The lowest version of the format that can hold this model.
+    fn least_version(&self) -> u64 {
+        let is_discounted = matches!(self.criterion, Criterion::Discounted(_));
+        if is_discounted && self.final_cost.iter().all(|&cost| cost == 0.0) { 1 } else { 2 }
     }
 
     /// The outcomes in order, from the one at index `first`.
@@ -214,6 +239,12 @@ impl Model {
             }
         })
     }
+}
+
+fn read_horizon(given: &Value) -> Result<usize> {
+    let whole = given.as_f64().filter(|&horizon| horizon >= 1.0 && horizon.fract() == 0.0);
+    let fault = || Fault::new(mismatch("horizon", "a whole number from 1 up", given).to_string());
+    Ok(whole.ok_or_else(fault)? as usize)
 }
 
 fn write_transitions<S: Serializer>(

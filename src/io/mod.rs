@@ -11,6 +11,7 @@ mod formats;
 mod gymnasium;
 mod json;
 mod numbers;
+mod start;
 mod text;
 
 use std::fmt;
@@ -24,7 +25,6 @@ pub(crate) use self::formats::Format;
 pub(crate) use self::numbers::parse_typed;
 use crate::error::{Error, Result, quoted};
 use crate::limits;
-use crate::mdp::Builder;
 use crate::settings::{self, Domain, Entry, ToJson, builder, set, settings};
 
 /// Told now and then what fraction of a long read is done.
@@ -47,9 +47,14 @@ builder! {
 }
 
 impl ImportOptions {
-    /// Sets the discount γ, in [0, 1). The start is uniform over the file's states until it is set.
+    /// Sets the discount γ, in [0, 1]. The start is uniform over the file's states until it is set.
     pub fn new(discount: f64) -> Self {
         Self(set(serde_json::json!({}), "discount", discount))
+    }
+
+    /// Ends every episode after at most `horizon` decisions.
+    pub fn horizon(self, horizon: usize) -> Self {
+        Self(set(self.0, "horizon", horizon))
     }
 
     /// Starts in the state that is called `state`.
@@ -68,37 +73,18 @@ settings! {
     struct ImportSettings {
         /// The discount γ.
         discount: f64 = Domain::DISCOUNT.required(0.9),
-        /// A state's name, or a distribution. By default, uniform over the file's states.
-        start: Option<Value> = Domain::data("string | Record<string, number>").optional(),
+        /// The number of decisions. By default there is no limit.
+        horizon: Option<usize> = Domain::HORIZON.optional(),
+        /// A state's name, or a distribution by name or in the states' order. By default, uniform
+        /// over the file's states.
+        start: Option<Value> =
+            Domain::data("string | Record<string, number> | ArrayLike<number>").optional(),
     }
 }
 
 pub(crate) fn import_options() -> Entry {
     let parameters = ImportSettings::parameters();
     Entry { name: "import", label: "Import", summary: "Reads a table of outcomes.", parameters }
-}
-
-/// Sets the start from the import options. The file's own states are the first `listed`.
-fn set_start(model: &mut Builder, settings: &ImportSettings, listed: usize) -> Result<()> {
-    let mut set = |name: &str, probability: f64| {
-        let state = model.state("start", name)?;
-        model.start[state] = probability;
-        Ok(())
-    };
-    match &settings.start {
-        None => {
-            model.start[..listed].fill(1.0 / listed as f64);
-            Ok(())
-        }
-        Some(Value::String(name)) => set(name, 1.0),
-        Some(shares @ Value::Object(_)) => {
-            let Pairs(shares) = settings::read_data("start", shares)?;
-            shares.into_iter().try_for_each(|(name, probability)| set(&name, probability))
-        }
-        Some(other) => {
-            Err(settings::mismatch("start", "a state's name in quotes, or a distribution", other))
-        }
-    }
 }
 
 /// Refuses text that is too long or empty, and drops a byte-order mark.

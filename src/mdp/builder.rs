@@ -98,18 +98,36 @@ pub(crate) struct Builder {
     pub(crate) name: Option<String>,
     pub(crate) layout: Option<Layout>,
     pub(crate) discount: f64,
+    pub(crate) horizon: Option<usize>,
     pub(crate) states: Names,
     pub(crate) actions: Names,
     pub(crate) start: Vec<f64>,
     pub(crate) state_cost: Vec<f64>,
+    /// By state, or empty if there are none.
+    pub(crate) final_cost: Vec<f64>,
     pub(crate) outcomes: Vec<Outcome>,
 }
 
 impl Builder {
     pub(crate) fn new(discount: f64, states: Names, actions: Names) -> Self {
         let (start, state_cost) = (vec![0.0; states.len()], vec![0.0; states.len()]);
-        let outcomes = Vec::new();
-        Self { name: None, layout: None, discount, states, actions, start, state_cost, outcomes }
+        Self {
+            name: None,
+            layout: None,
+            discount,
+            horizon: None,
+            states,
+            actions,
+            start,
+            state_cost,
+            final_cost: Vec::new(),
+            outcomes: Vec::new(),
+        }
+    }
+
+    pub(crate) fn set_final_cost(&mut self, state: usize, cost: f64) {
+        self.final_cost.resize(self.states.len(), 0.0);
+        self.final_cost[state] = cost;
     }
 
     pub(crate) fn add(
@@ -135,6 +153,11 @@ impl Builder {
         limits::STATES.check(&[self.states.len()])?;
         limits::OUTCOMES.check(&[self.outcomes.len()])?;
         limits::POLICY_ENTRIES.check(&[self.states.len(), self.actions.len()])?;
+        if let Some(horizon) = self.horizon {
+            limits::HORIZON.check(&[horizon])?;
+            limits::TIMED_STATES.check(&[self.states.len(), horizon])?;
+            limits::TIMED_OUTCOMES.check(&[self.outcomes.len(), horizon])?;
+        }
         let mut faults = self.check_states();
 
         let mut outcomes = std::mem::take(&mut self.outcomes);
@@ -172,11 +195,12 @@ impl Builder {
         Ok(Model {
             name: self.name,
             layout: self.layout.map(Arc::new),
-            criterion: Criterion::Discounted(self.discount),
+            criterion: Criterion::new(self.discount, self.horizon),
             states: self.states.set.into_iter().collect(),
             actions: self.actions.set.into_iter().collect(),
             start: self.start.into(),
             state_cost: self.state_cost.into(),
+            final_cost: self.final_cost.into(),
             choices: Ranges(choice_ends.into()),
             action: action.into(),
             outcomes: Ranges(outcome_ends.into()),
@@ -188,9 +212,12 @@ impl Builder {
 
     fn check_states(&mut self) -> Vec<Fault> {
         let mut faults = Vec::new();
-        if !(0.0..1.0).contains(&self.discount) {
+        if !(0.0..=1.0).contains(&self.discount) {
             let found = readable(self.discount);
-            faults.push(Fault::new(format!("discount must be in [0, 1), but found {found}")));
+            faults.push(Fault::new(format!("discount must be in [0, 1], but found {found}")));
+        }
+        if self.horizon == Some(0) {
+            faults.push(Fault::new("horizon must be at least 1, but found 0".into()));
         }
         if self.states.len() == 0 {
             faults.push(Fault::new("states is empty; a model needs at least one".into()));
@@ -198,7 +225,9 @@ impl Builder {
             let fault = Fault::new(format!("the start probabilities {cause}"));
             faults.push(Fault { normalisable: can_normalise(&cause), ..fault });
         }
-        let costs = self.states.set.iter().zip(&self.state_cost);
+        let costs =
+            [&self.state_cost, &self.final_cost].map(|costs| self.states.set.iter().zip(costs));
+        let costs = costs.into_iter().flatten();
         for (state, &cost) in costs.filter(|&(_, &cost)| !is_cost(cost)).take(MOST_FAULTS) {
             let fault = Fault::new(format!("state {}: {}", quoted(state), RowFault::Cost(cost)));
             faults.push(Fault { state: Some(state.clone()), ..fault });

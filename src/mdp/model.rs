@@ -10,7 +10,7 @@ use super::{Criterion, Layout, normalise};
 use crate::arrays::Ranges;
 use crate::error::{Error, Result, quoted};
 
-/// A finite, discounted Markov decision process with costs. A clone shares the arrays.
+/// A finite Markov decision process with costs. A clone shares the arrays.
 #[derive(Debug, Clone)]
 pub struct Model {
     pub(crate) name: Option<String>,
@@ -22,6 +22,8 @@ pub struct Model {
     // By state.
     pub(crate) start: Arc<[f64]>,
     pub(crate) state_cost: Arc<[f64]>,
+    /// It is empty if the model has none. Read it with [`last_value`](Self::last_value).
+    pub(crate) final_cost: Arc<[f64]>,
     pub(crate) choices: Ranges,
 
     // By choice.
@@ -66,6 +68,27 @@ impl Model {
     #[inline(always)]
     pub(crate) fn discount(&self) -> f64 {
         self.criterion.discount()
+    }
+
+    /// The number of decisions in an episode, if it is limited.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use riskgrad::*;
+    /// assert_eq!(Model::example("machine", &ExampleOptions::new().horizon(12))?.horizon(), Some(12));
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn horizon(&self) -> Option<usize> {
+        self.criterion.horizon()
+    }
+
+    /// What an episode pays if it is in `state` when time runs out.
+    pub(crate) fn last_value(&self, state: usize) -> f64 {
+        match self.is_terminal(state) {
+            true => self.state_cost[state],
+            false => self.final_cost.get(state).copied().unwrap_or(0.0),
+        }
     }
 
     pub(crate) fn is_terminal(&self, state: usize) -> bool {
@@ -125,6 +148,12 @@ impl Model {
 
     pub(crate) fn action_name(&self, choice: usize) -> &str {
         &self.actions[self.action[choice] as usize]
+    }
+
+    /// The choice with which `state` plays the action of this index, if it has that action.
+    pub(crate) fn choice(&self, state: usize, action: u32) -> Option<usize> {
+        let choices = self.choices.get(state);
+        Some(choices.start + self.action[choices].binary_search(&action).ok()?)
     }
 
     pub(crate) fn find_state(&self, name: &str) -> Result<usize> {

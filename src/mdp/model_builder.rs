@@ -85,6 +85,36 @@ impl ModelBuilder {
         Ok(self)
     }
 
+    /// Ends every episode after at most `horizon` decisions.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use riskgrad::*;
+    /// let mut builder = ModelBuilder::new(1.0, ["here"], ["stay"])?;
+    /// builder.horizon(12).final_cost("here", 5.0)?;
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn horizon(&mut self, horizon: usize) -> &mut Self {
+        self.0.horizon = Some(horizon);
+        self
+    }
+
+    /// Sets the `cost` of being in `state` when time runs out. It is 0 until it is set.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Model`](crate::Error::Model) if there is no such state.
+    ///
+    /// # Examples
+    ///
+    /// See [`horizon`](Self::horizon).
+    pub fn final_cost(&mut self, state: &str, cost: f64) -> Result<&mut Self> {
+        let state = self.0.state("a final cost", state)?;
+        self.0.set_final_cost(state, cost);
+        Ok(self)
+    }
+
     /// Adds an outcome: in the state `from`, `action` leads to the state `to` with this `probability`
     /// and at this `cost`.
     ///
@@ -120,7 +150,7 @@ impl ModelBuilder {
     ///
     /// # Errors
     ///
-    /// [`Error::Model`](crate::Error::Model) with each fault found: a discount outside [0, 1), a cost
+    /// [`Error::Model`](crate::Error::Model) with each fault found: a discount outside [0, 1], a cost
     /// out of range, or probabilities that are no distribution.
     /// [`Error::Limit`](crate::Error::Limit) if the model is too large.
     ///

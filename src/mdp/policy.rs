@@ -1,18 +1,21 @@
 //! Between a caller's states × actions table and the core's number for each choice.
 
+use std::borrow::Cow;
+
 use ndarray::Array2;
 use rand::RngExt;
 use rand_distr::Exp1;
 
-use super::{Model, Random, normalise};
+use super::{Model, Plan, Random, normalise};
 use crate::arrays::{Matrix, Ranges};
 use crate::error::{Error, Result, quoted, readable};
 use crate::settings::ToJson;
 
 /// A policy as a caller gives it.
 ///
-/// There is one kind: a stationary policy, which has a row of probabilities for each state and a
-/// column for each action. Make one from a reference to its rows or to a [`Matrix`].
+/// A stationary policy has a row of probabilities for each state and a column for each action. Make
+/// one from a reference to its rows or to a [`Matrix`]. [`Model::evaluate`] and [`Model::simulate`]
+/// also take a reference to a [`Plan`].
 ///
 /// ```
 /// use riskgrad::{Model, Objective, json};
@@ -31,6 +34,40 @@ pub struct Policy<'a>(Kind<'a>);
 enum Kind<'a> {
     /// The choice depends on the state alone.
     Stationary(Rows<'a>),
+    Planned(&'a Plan),
+}
+
+/// A policy of either kind that has been checked against a model.
+#[derive(Clone)]
+pub(crate) enum Behaviour<'a> {
+    /// A probability for each choice.
+    Stationary(Cow<'a, [f64]>),
+    Planned(&'a Plan),
+}
+
+impl Behaviour<'_> {
+    /// The probability of each choice at `time`. A plan writes them in `scratch`.
+    pub(crate) fn at<'a>(
+        &'a self,
+        model: &Model,
+        time: usize,
+        scratch: &'a mut Vec<f64>,
+    ) -> &'a [f64] {
+        match self {
+            Self::Stationary(policy) => policy,
+            Self::Planned(plan) => {
+                scratch.resize(model.action.len(), 0.0);
+                plan.write_period(model, time, scratch);
+                scratch
+            }
+        }
+    }
+}
+
+impl<'a> From<&'a [f64]> for Behaviour<'a> {
+    fn from(policy: &'a [f64]) -> Self {
+        Self::Stationary(policy.into())
+    }
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -78,6 +115,12 @@ impl<'a> From<&'a Matrix> for Policy<'a> {
     }
 }
 
+impl<'a> From<&'a Plan> for Policy<'a> {
+    fn from(plan: &'a Plan) -> Self {
+        Self(Kind::Planned(plan))
+    }
+}
+
 pub(crate) fn uniform_policy(choices: &Ranges) -> Vec<f64> {
     choices.iter().flat_map(|row| std::iter::repeat_n(1.0 / row.len() as f64, row.len())).collect()
 }
@@ -95,15 +138,30 @@ pub(crate) fn random_policy(choices: &Ranges, random: &mut Random) -> Vec<f64> {
 
 impl ToJson for Policy<'_> {
     fn to_json(&self) -> serde_json::Value {
-        let Self(Kind::Stationary(rows)) = self;
-        (0..rows.len()).map(|state| rows.get(state).to_json()).collect()
+        match self.0 {
+            Kind::Stationary(rows) => (0..rows.len()).map(|at| rows.get(at).to_json()).collect(),
+            // Options take only stationary policies, and their check quotes this.
+            Kind::Planned(_) => "a plan".into(),
+        }
     }
 }
 
 impl Model {
-    /// Checks a policy and keeps the entries of the actions that exist.
+    /// Checks a policy of either kind.
+    pub(crate) fn read_behaviour<'a>(&self, given: impl Into<Policy<'a>>) -> Result<Behaviour<'a>> {
+        match given.into() {
+            Policy(Kind::Planned(plan)) => plan.check(self).map(|()| Behaviour::Planned(plan)),
+            rows => Ok(Behaviour::Stationary(self.read_policy(rows)?.into())),
+        }
+    }
+
+    /// Checks a stationary policy and keeps the entries of the actions that exist.
     pub(crate) fn read_policy<'a>(&self, given: impl Into<Policy<'a>>) -> Result<Vec<f64>> {
-        let Policy(Kind::Stationary(rows)) = given.into();
+        let Policy(Kind::Stationary(rows)) = given.into() else {
+            return Err(Error::Argument(
+                "policy must be a stationary policy, but found a plan".into(),
+            ));
+        };
         if rows.len() != self.states.len() {
             let (states, found) = (self.states.len(), rows.len());
             let message =

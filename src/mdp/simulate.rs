@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Model, Sampler, Simulator, fade, seeded};
+use super::{Behaviour, Criterion, Model, Plan, Random, Sampler, Simulator, draw, fade, seeded};
 use crate::arrays::Vector;
 use crate::error::Result;
 use crate::limits;
@@ -16,7 +16,7 @@ use crate::settings::{Domain, Entry, builder, seed_or_drawn, settings};
 pub struct Simulation {
     /// The discounted total cost of each episode.
     pub costs: Vector,
-    /// How many episodes the horizon cut short.
+    /// How many episodes were cut short, before a terminal state or the model's own horizon.
     pub truncated: usize,
     pub horizon: usize,
     pub seed: u32,
@@ -31,8 +31,8 @@ settings! {
     struct SimulateSettings for SimulateOptions {
         /// How many to sample.
         episodes: usize = Domain::integer(1, 10_000_000).default(1000) => episodes(usize),
-        /// The most states an episode visits. By default, enough for the discount to fall to 1e-6,
-        /// and at most 10,000.
+        /// The most decisions in an episode. By default it is the model's horizon, or else enough for
+        /// the discount to fall to 1e-6, and at most 10,000.
         horizon: Option<usize> =
             Domain::integer(1, limits::SIMULATED_STEPS.most).optional() => horizon(usize),
         /// A probability for each outcome to use in place of the model's, such as the worst-case
@@ -50,7 +50,7 @@ pub(crate) fn simulate_options() -> Entry {
 }
 
 impl Model {
-    /// Samples episodes under `policy`, and gives the discounted total cost of each. `options` are
+    /// Samples episodes under a policy or a plan, and gives the discounted total cost of each. `options` are
     /// [`SimulateOptions`], or the same as JSON.
     ///
     /// # Errors
@@ -75,9 +75,15 @@ impl Model {
     ) -> Result<Simulation> {
         let SimulateSettings { episodes, horizon, kernel, seed } =
             simulate_options().read(options)?;
-        let horizon = horizon.unwrap_or(self.horizon());
+        // Without a discount most episodes end by themselves, so many are no reason to refuse.
+        let affordable = match self.criterion {
+            Criterion::Undiscounted => limits::SIMULATED_STEPS.most / episodes,
+            _ => usize::MAX,
+        };
+        let horizon = horizon.unwrap_or(self.longest_episode().min(affordable));
+        let horizon = horizon.min(self.horizon().unwrap_or(horizon));
         limits::SIMULATED_STEPS.check(&[episodes, horizon])?;
-        let actor = Sampler::new(&self.choices, &self.read_policy(policy)?);
+        let mut actor = Actor::new(self, self.read_behaviour(policy)?);
         let simulator = match kernel {
             Some(kernel) => {
                 Simulator::new(&self.with_kernel(&self.read_kernel("kernel", &kernel)?))
@@ -89,25 +95,58 @@ impl Model {
 
         let mut truncated = 0;
         let mut episode = || {
-            let (mut total, mut weight) = (0.0, 1.0);
-            let (_, last) = simulator.walk(&actor, horizon - 1, &mut random, |step| {
-                total += weight * (self.state_cost[step.from] + step.cost);
-                weight = fade(weight, self.discount());
-            });
-            // The last state visited pays its own cost, and for its move if it has one.
-            total += weight * self.state_cost[last];
-            if !self.is_terminal(last) {
-                total += weight * simulator.step(last, &actor, &mut random).cost;
-                truncated += 1;
+            let (mut state, mut total, mut weight) = (simulator.first_state(&mut random), 0.0, 1.0);
+            for time in 0..horizon {
+                if self.is_terminal(state) {
+                    return total + weight * self.state_cost[state];
+                }
+                let choice = actor.choose(self, state, time, &mut random);
+                let step = simulator.step(state, choice, &mut random);
+                total += weight * (self.state_cost[state] + step.cost);
+                (state, weight) = (step.to, fade(weight, self.discount()));
             }
+            if self.horizon() == Some(horizon) {
+                return total + weight * self.last_value(state);
+            }
+            truncated += 1;
             total
         };
         let costs = Vector((0..episodes).map(|_| episode()).collect());
         Ok(Simulation { costs, truncated, horizon, seed })
     }
 
-    /// A horizon beyond which costs hardly count.
-    pub(crate) fn horizon(&self) -> usize {
-        self.criterion.steps_until(1e-6).clamp(2.0, 10_000.0) as usize
+    /// The model's horizon, or else a number of steps beyond which costs hardly count.
+    pub(crate) fn longest_episode(&self) -> usize {
+        self.horizon().unwrap_or(self.criterion.steps_until(1e-6).clamp(2.0, 10_000.0) as usize)
+    }
+}
+
+/// A policy of either kind, prepared for drawing choices from.
+enum Actor<'a> {
+    Stationary(Sampler),
+    /// With scratch space for one row's probabilities.
+    Planned(&'a Plan, Vec<f64>),
+}
+
+impl<'a> Actor<'a> {
+    fn new(model: &Model, behaviour: Behaviour<'a>) -> Self {
+        match behaviour {
+            Behaviour::Stationary(policy) => {
+                Self::Stationary(Sampler::new(&model.choices, &policy))
+            }
+            Behaviour::Planned(plan) => Self::Planned(plan, Vec::new()),
+        }
+    }
+
+    fn choose(&mut self, model: &Model, state: usize, time: usize, random: &mut Random) -> usize {
+        match self {
+            Self::Stationary(sampler) => sampler.draw(state, random),
+            Self::Planned(plan, shares) => {
+                shares.clear();
+                shares.extend(plan.choices(model, state, time).map(|(_, share)| share));
+                let drawn = plan.choices(model, state, time).nth(draw(shares, random));
+                drawn.expect("the plan has been checked").0
+            }
+        }
     }
 }

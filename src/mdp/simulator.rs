@@ -107,8 +107,11 @@ impl Simulator {
         }
     }
 
-    pub(super) fn step(&self, from: usize, actor: &Sampler, random: &mut Random) -> Transition {
-        let choice = actor.draw(from, random);
+    pub(super) fn first_state(&self, random: &mut Random) -> usize {
+        self.start.draw(0, random)
+    }
+
+    pub(super) fn step(&self, from: usize, choice: usize, random: &mut Random) -> Transition {
         let outcome = self.outcomes.draw(choice, random);
         let (to, cost) = (self.model.to[outcome] as usize, self.model.cost[outcome]);
         Transition { from, choice, outcome, to, cost }
@@ -122,13 +125,13 @@ impl Simulator {
         random: &mut Random,
         mut visit: impl FnMut(&Transition),
     ) -> (usize, usize) {
-        let first = self.start.draw(0, random);
+        let first = self.first_state(random);
         let mut state = first;
         for _ in 0..moves {
             if self.model.is_terminal(state) {
                 break;
             }
-            let step = self.step(state, actor, random);
+            let step = self.step(state, actor.draw(state, random), random);
             visit(&step);
             state = step.to;
         }

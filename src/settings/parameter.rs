@@ -55,8 +55,8 @@ impl Domain {
     pub(crate) const FRACTION: Self = Self::interval([0.0, 1.0], [false, false], [0.0, 1.0]);
     /// (0, 1].
     pub(crate) const TAIL_MASS: Self = Self::interval([0.0, 1.0], [true, false], [0.01, 1.0]);
-    /// [0, 1).
-    pub(crate) const DISCOUNT: Self = Self::interval([0.0, 1.0], [false, true], [0.0, 0.99]);
+    pub(crate) const DISCOUNT: Self = Self::FRACTION;
+    pub(crate) const HORIZON: Self = Self::integer(1, crate::limits::HORIZON.most);
     pub(crate) const SEED: Self = Self::integer(0, u32::MAX as usize);
     pub(crate) const POLICY: Self = Self::data("Policy");
     /// A probability for each of the model's outcomes.

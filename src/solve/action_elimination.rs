@@ -5,8 +5,10 @@
 //! weights that the adversary could choose is another floor, and a cheap one. Its last answer to the
 //! action makes that floor tight, and until it has given one, the model's own probabilities serve.
 
-use super::bellman::{Bellman, Residual};
+use super::bellman::{Bellman, Residual, onward};
+use crate::adversary::BestPolicy;
 use crate::arrays::{dot, extent, gather, largest_magnitude, position_of_least};
+use crate::linear::DENSE_LIMIT;
 use crate::mdp::Model;
 
 /// Floors are lowered by this share of the largest term, which covers their rounding many times.
@@ -30,7 +32,7 @@ pub(super) struct ActionBounds {
 }
 
 impl ActionBounds {
-    pub(super) fn new(model: &Model) -> Self {
+    fn new(model: &Model) -> Self {
         let mean =
             |row: std::ops::Range<usize>| dot(&model.probability[row.clone()], &model.cost[row]);
         let mean_cost: Vec<f64> = model.outcomes.iter().map(mean).collect();
@@ -48,12 +50,12 @@ impl ActionBounds {
         }
     }
 
-    /// The most that rounding can have changed a residual that was found with these bounds. The mean
+    /// The most that rounding can have changed a residual, if no value is above `magnitude`. The mean
     /// of an action's costs, the mean of its successors' values and the total of its probabilities each
     /// err by half an ulp a term. The adversary may add its `accuracy`.
-    pub(super) fn rounding(&self, residual: Residual, accuracy: f64) -> f64 {
+    pub(super) fn rounding(&self, magnitude: f64, accuracy: f64) -> f64 {
         let relative = (2 * self.widest + 8) as f64 * f64::EPSILON + accuracy;
-        relative * (self.largest_cost + residual.magnitude)
+        relative * (self.largest_cost + magnitude)
     }
 
     /// Moves the floors to `values`, and returns how far to lower one to read it safely.
@@ -73,13 +75,33 @@ impl ActionBounds {
 }
 
 impl Bellman {
+    /// Bounds for [`skipping_sweep`](Self::skipping_sweep), if it suits the model and the adversary.
+    pub(super) fn action_bounds(&self) -> Option<ActionBounds> {
+        let is_large = self.values.len() > DENSE_LIMIT;
+        let can_skip = is_large && self.adversary.best_policy_kind() != BestPolicy::Randomised;
+        can_skip.then(|| ActionBounds::new(&self.model))
+    }
+
+    /// As [`improve`](Self::improve), but quicker. Its rounding is bounded by [`ActionBounds::rounding`].
+    pub(super) fn skipping_sweep(
+        &mut self,
+        bounds: &mut ActionBounds,
+        policy: &mut [f64],
+    ) -> Residual {
+        match self.adversary.best_policy_kind() {
+            BestPolicy::ByMean => self.choose_by_mean(bounds, policy),
+            _ => self.choose(bounds, policy),
+        }
+    }
+
     /// As [`improve`](Self::improve), when there is no adversary. One straight pass over all the
     /// outcomes is then quicker than deciding which to skip.
     #[inline(never)]
-    pub(super) fn choose_by_mean(&mut self, bounds: &ActionBounds, policy: &mut [f64]) -> Residual {
-        let Self { model, values, chain, residual, .. } = self;
+    fn choose_by_mean(&mut self, bounds: &ActionBounds, policy: &mut [f64]) -> Residual {
+        let Self { model, values, next, chain, residual, .. } = self;
         let (probability, to, discount) = (&*model.probability, &*model.to, model.discount());
-        let (values, mut rows) = (&values[..], model.outcomes.iter().zip(&bounds.mean_cost));
+        let (onward, mut rows) =
+            (onward(next, values), model.outcomes.iter().zip(&bounds.mean_cost));
         chain.clear();
         policy.fill(0.0);
         for (state, choices) in model.choices.iter().enumerate() {
@@ -88,7 +110,7 @@ impl Bellman {
                 let (mut best, mut least) = (choices.start, f64::INFINITY);
                 for (choice, (row, cost)) in choices.zip(&mut rows) {
                     let value =
-                        cost + discount * gather(&probability[row.clone()], &to[row], values);
+                        cost + discount * gather(&probability[row.clone()], &to[row], onward);
                     best = std::hint::select_unpredictable(value < least, choice, best);
                     least = std::hint::select_unpredictable(value < least, value, least);
                 }
@@ -105,12 +127,13 @@ impl Bellman {
     /// As [`improve`](Self::improve), for an adversary against whom one action is best.
     // A wasm engine optimises a function between calls, so a first solve needs it to be one.
     #[inline(never)]
-    pub(super) fn choose(&mut self, bounds: &mut ActionBounds, policy: &mut [f64]) -> Residual {
-        let Self { model, adversary, values, chain, residual, worth, .. } = self;
+    fn choose(&mut self, bounds: &mut ActionBounds, policy: &mut [f64]) -> Residual {
+        let Self { model, adversary, values, next, chain, residual, worth, .. } = self;
+        let onward = onward(next, values);
         if bounds.weights.is_empty() {
             bounds.weights.extend_from_slice(&model.probability);
         }
-        let caution = bounds.follow(values, model.discount());
+        let caution = bounds.follow(onward, model.discount());
         chain.clear();
         policy.fill(0.0);
         for (state, choices) in model.choices.iter().enumerate() {
@@ -131,7 +154,7 @@ impl Bellman {
                             &mut worth[..alone.to.len()],
                             &mut bounds.weights[model.outcomes.get(choice)],
                         );
-                        alone.write_worths(0..worth.len(), model.discount(), values, worth);
+                        alone.write_worths(0..worth.len(), model.discount(), onward, worth);
                         value = adversary.respond(alone, &[1.0], worth, weights);
                         bounds.mean_cost[choice] = dot(weights, alone.cost);
                     }

@@ -3,6 +3,8 @@
 //! A sweep finds the residual T V − V and the adversary's weights q. Holding q fixed makes T
 //! linear, and solving that system is one Newton step. T is convex in V, so the steps converge
 //! from any start, and their number hardly depends on the discount.
+//!
+//! The other criteria are built on these sweeps, in `horizon.rs` and `undiscounted/`.
 
 use crate::adversary::Adversary;
 use crate::arrays::{larger, largest_magnitude};
@@ -16,8 +18,13 @@ pub(crate) struct Bellman {
     /// It may be replaced by one with the same states, choices and number of outcomes.
     pub(crate) model: Model,
     pub(crate) adversary: Box<dyn Adversary>,
-    /// V. Each solve starts from what the last one left here.
+    /// V, at time 0 if there is a horizon. Each solve starts from what the last one left here.
     pub(crate) values: Vec<f64>,
+    /// The values that successors are worth, if those are not `values`. With a horizon they are the
+    /// values of the next period. Read them with [`onward`](Self::onward).
+    pub(super) next: Vec<f64>,
+    /// With a horizon: V at each time from 0 to the horizon.
+    pub(super) periods: Vec<f64>,
     /// γ q, from the last sweep.
     pub(crate) chain: Chain,
     pub(crate) linear: Linear,
@@ -90,6 +97,8 @@ impl Bellman {
             model: model.clone(),
             adversary,
             values: vec![0.0; states],
+            next: Vec::new(),
+            periods: Vec::new(),
             chain: Chain::default(),
             linear: Linear::default(),
             residual: vec![0.0; states],
@@ -102,9 +111,19 @@ impl Bellman {
 
     /// Finds the values of `policy` to rounding, and returns the objective.
     pub(crate) fn evaluate(&mut self, policy: &[f64]) -> f64 {
-        let residual = self.sweep(policy);
-        self.settle(policy, residual, 0.0);
+        match self.model.criterion {
+            Criterion::Finite { .. } => _ = self.follow(&policy.into(), f64::INFINITY),
+            _ => {
+                let residual = self.sweep(policy);
+                self.settle(policy, residual, 0.0);
+            }
+        }
         self.objective()
+    }
+
+    /// The value of each state as a successor. With a horizon that is its value at time 1.
+    pub(crate) fn onward(&self) -> &[f64] {
+        onward(&self.next, &self.values)
     }
 
     /// As [`evaluate`](Self::evaluate), with a result that no earlier call can have touched.
@@ -166,7 +185,8 @@ impl Bellman {
             let (here, policy) =
                 (self.model.state_choices(state), &policy[self.model.choices.get(state)]);
             for row in here.played(policy) {
-                here.write_worths(row, self.model.discount(), &self.values, &mut self.worth);
+                let onward = onward(&self.next, &self.values);
+                here.write_worths(row, self.model.discount(), onward, &mut self.worth);
             }
             let mut value = 0.0;
             if !policy.is_empty() {
@@ -199,14 +219,24 @@ impl Bellman {
 
     /// The most that `policy`, whose values must be current, can be from optimal in any state.
     pub(crate) fn gap_bound(&mut self, policy: &[f64]) -> f64 {
-        let residual = self.improve(&mut policy.to_vec());
-        self.model.criterion.total(residual.largest + residual.gap)
+        if let Criterion::Discounted(_) = self.model.criterion {
+            let residual = self.improve(&mut policy.to_vec());
+            return self.model.criterion.total(residual.largest + residual.gap);
+        }
+        // A residual bounds the gap only under a discount, so the optimum itself is found.
+        let own = self.values.clone();
+        let (_, bound) = self.optimise(super::DEFAULT_TOLERANCE, &mut |_| {});
+        let gaps = own.iter().zip(&self.values).map(|(own, best)| own - best);
+        let gap = gaps.fold(0.0, f64::max);
+        self.evaluate(policy);
+        gap + bound
     }
 
     /// Writes the worth of each of a state's outcomes, and returns how many there are.
     pub(crate) fn write_worths(&mut self, state: usize) -> usize {
         let here = self.model.state_choices(state);
-        here.write_worths(0..here.to.len(), self.model.discount(), &self.values, &mut self.worth);
+        let onward = onward(&self.next, &self.values);
+        here.write_worths(0..here.to.len(), self.model.discount(), onward, &mut self.worth);
         here.to.len()
     }
 
@@ -239,17 +269,24 @@ impl Bellman {
         found.exact &= size <= 4.0 * f64::EPSILON * magnitude;
     }
 
-    fn relative_rounding(&self, terms: usize) -> f64 {
+    pub(super) fn relative_rounding(&self, terms: usize) -> f64 {
         (terms + 4) as f64 * f64::EPSILON + self.adversary.accuracy()
     }
 
     /// A bound on the sup-norm error of the values, given the last sweep's residual.
     ///
-    /// T is a γ-contraction, so the error is at most |T V − V| / (1 − γ). The computed residual is
-    /// itself rounded: summing n terms errs by at most n half-ulps of the largest, the row's
-    /// probabilities sum to 1 within as much again, and a few more operations follow. An action
-    /// that is not played, and whose every outcome is worse than the state's value, cannot matter.
+    /// T is a γ-contraction, so the error is at most |T V − V| / (1 − γ).
     pub(crate) fn error_bound(&mut self, policy: &[f64], residual: Residual) -> f64 {
+        let rounding = self.rounding(policy, residual.largest);
+        self.model.criterion.total(residual.largest + residual.gap + rounding)
+    }
+
+    /// The most that rounding can have changed T V in any state, if T V is within `slack` of V.
+    ///
+    /// Summing n terms errs by at most n half-ulps of the largest, the row's probabilities sum to 1
+    /// within as much again, and a few more operations follow. An action that is not played, and
+    /// whose every outcome is worse than the state's value, cannot matter.
+    pub(super) fn rounding(&mut self, policy: &[f64], slack: f64) -> f64 {
         let mut rounding: f64 = 0.0;
         for state in 0..self.values.len() {
             self.write_worths(state);
@@ -263,13 +300,19 @@ impl Bellman {
                     least = -larger(-least, -z);
                     size = larger(size, larger(z.abs(), (z - cost).abs()));
                 }
-                if share > 0.0 || own_cost + least <= value + residual.largest {
+                if share > 0.0 || own_cost + least <= value + slack {
                     played += if share > 0.0 { row.len() } else { 0 };
                     (widest, magnitude) = (widest.max(row.len()), magnitude.max(size));
                 }
             }
             rounding = rounding.max(self.relative_rounding(played.max(widest)) * magnitude);
         }
-        self.model.criterion.total(residual.largest + residual.gap + rounding)
+        rounding
     }
+}
+
+/// [`Bellman::onward`], for callers that borrow other fields at the same time.
+#[inline(always)]
+pub(super) fn onward<'a>(next: &'a [f64], values: &'a [f64]) -> &'a [f64] {
+    if next.is_empty() { values } else { next }
 }

@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use super::{Bellman, DEFAULT_TOLERANCE, Gradient, Shortfall};
-use crate::arrays::{Matrix, Vector};
+use crate::arrays::{Matrix, Vector, expectation, ratio, times};
 use crate::error::Result;
-use crate::mdp::{Model, Policy};
+use crate::mdp::{Behaviour, Model, Policy};
 use crate::objective::Objective;
 
 #[derive(Debug, Clone, Serialize)]
@@ -45,7 +45,8 @@ pub struct Evaluation {
 
 impl Model {
     /// The values, occupancy and exact gradient of `objective` at `policy`, which has a row for each
-    /// state and a column for each action.
+    /// state and a column for each action, or is a [`Plan`](crate::Plan). With a horizon, the values and the
+    /// adversary's answer are those of time 0, and the gradient is that of one change made in every period.
     ///
     /// # Errors
     ///
@@ -66,31 +67,31 @@ impl Model {
         objective: &Objective,
         policy: impl Into<Policy<'a>>,
     ) -> Result<Evaluation> {
-        let policy = self.read_policy(policy)?;
+        let behaviour = self.read_behaviour(policy)?;
         let mut bellman = Bellman::new(self, objective)?;
-        let mut solve = |bellman: &mut Bellman, _| {
-            let residual = bellman.sweep(&policy);
-            let residual = bellman.settle(&policy, residual, 0.0);
-            bellman.error_bound(&policy, residual)
+        let (error_bound, found) = match &behaviour {
+            Behaviour::Stationary(policy) if self.horizon().is_none() => {
+                (bellman.evaluate_and_refine(policy), bellman.findings(policy))
+            }
+            _ => {
+                (bellman.follow(&behaviour, DEFAULT_TOLERANCE), bellman.timed_findings(&behaviour))
+            }
         };
-        let bound = solve(&mut bellman, 0.0);
-        let error_bound = bellman.refine(bound, DEFAULT_TOLERANCE, &mut solve).unwrap_or(bound);
         let shortfall = bellman.shortfall(error_bound, DEFAULT_TOLERANCE);
-
-        let (mut gradient, mut reweighting) =
-            (Gradient::default(), Vec::with_capacity(self.to.len()));
-        let mut kernel = Vec::new();
-        let mut kinks = bellman.torn_states(&policy);
-        bellman.differentiate(&policy, &mut gradient, &mut |found| {
-            reweighting.extend(found.reweighting);
-            kernel.extend(found.kernel);
-            kinks.extend(found.verdict.kink.then_some(found.state));
-        });
+        let Findings {
+            mut gradient,
+            softmax,
+            nominal,
+            least_shares,
+            reweighting,
+            kernel,
+            mut kinks,
+        } = found;
         kinks.sort_unstable();
         kinks.dedup();
-
-        gradient.apply_entropy(objective.tau(), &policy);
-        let correction = Vector(bellman.correction(&policy, &gradient.occupancy));
+        gradient.apply_entropy(objective.tau(), &least_shares);
+        let correction =
+            gradient.occupancy.iter().zip(nominal).map(|(&own, plain)| ratio(own, plain));
         Ok(Evaluation {
             value: gradient.value,
             action_values: bellman.action_values(),
@@ -99,12 +100,85 @@ impl Model {
             converged: shortfall.is_none(),
             shortfall,
             gradient: self.tabulate(&gradient.direct(&self.choices)),
-            softmax_gradient: self.tabulate(&gradient.softmax(&self.choices, &policy)),
-            correction,
+            softmax_gradient: self.tabulate(&softmax),
+            correction: Vector(correction.collect()),
             occupancy: Vector(gradient.occupancy),
             reweighting: Vector(reweighting),
             kernel: objective.is_robust().then_some(Vector(kernel)),
             kinks,
         })
+    }
+}
+
+/// What differentiating a policy shows.
+#[derive(Default)]
+struct Findings {
+    gradient: Gradient,
+    softmax: Vec<f64>,
+    /// The occupancy without an adversary.
+    nominal: Vec<f64>,
+    /// By choice: the least probability that it has at any time.
+    least_shares: Vec<f64>,
+    reweighting: Vec<f64>,
+    kernel: Vec<f64>,
+    kinks: Vec<usize>,
+}
+
+impl Bellman {
+    fn evaluate_and_refine(&mut self, policy: &[f64]) -> f64 {
+        let mut solve = |bellman: &mut Self, _| {
+            let residual = bellman.sweep(policy);
+            let residual = bellman.settle(policy, residual, 0.0);
+            bellman.error_bound(policy, residual)
+        };
+        let bound = solve(self, 0.0);
+        self.refine(bound, DEFAULT_TOLERANCE, &mut solve).unwrap_or(bound)
+    }
+
+    fn findings(&mut self, policy: &[f64]) -> Findings {
+        let mut all = Findings { kinks: self.torn_states(policy), ..Findings::default() };
+        all.reweighting.reserve_exact(self.model.to.len());
+        self.differentiate(policy, &mut all.gradient, &mut |found| {
+            all.reweighting.extend(found.reweighting);
+            all.kernel.extend(found.kernel);
+            all.kinks.extend(found.verdict.kink.then_some(found.state));
+        });
+        let softmax = all.gradient.softmax(&self.model.choices, policy);
+        Findings {
+            softmax,
+            nominal: self.nominal_occupancy(policy),
+            least_shares: policy.to_vec(),
+            ..all
+        }
+    }
+
+    /// A plan is differentiated in a change that is made to all of its periods at once.
+    fn timed_findings(&mut self, behaviour: &Behaviour) -> Findings {
+        let (model, mut all) = (self.model.clone(), Findings::default());
+        (all.softmax, all.least_shares) =
+            (vec![0.0; model.action.len()], vec![1.0; model.action.len()]);
+        let mut is_kinked = vec![false; model.states.len()];
+        self.differentiate_forward(behaviour, &mut all.gradient, &mut |now, found| {
+            if now.time == 0 {
+                all.reweighting.extend(found.reweighting);
+                all.kernel.extend(found.kernel);
+            }
+            is_kinked[found.state] |= found.verdict.kink;
+            let mean = expectation(now.policy, found.slopes).min(f64::MAX);
+            let played = now.policy.iter().zip(found.slopes);
+            for (choice, (&share, slope)) in model.choices.get(found.state).zip(played) {
+                all.softmax[choice] += times(now.weight * share, slope - mean);
+                all.least_shares[choice] = all.least_shares[choice].min(share);
+            }
+        });
+        // In the last period the successors' values are fixed, so no change of policy breaks a tie.
+        let mut scratch = Vec::new();
+        for time in (0..model.horizon().unwrap_or(1) - 1).rev() {
+            self.seek(time);
+            let torn = self.torn_states(behaviour.at(&model, time, &mut scratch));
+            torn.into_iter().for_each(|state| is_kinked[state] = true);
+        }
+        let kinks = (0..is_kinked.len()).filter(|&state| is_kinked[state]).collect();
+        Findings { kinks, nominal: self.nominal_forward(behaviour), ..all }
     }
 }

@@ -34,13 +34,21 @@ pub(crate) struct Scratch {
 }
 
 impl Bellman {
-    /// The gradient at `policy`, whose values must be current. `visit` sees each state on the way.
+    /// The gradient at `policy`, whose values must be current. `visit` sees each state on the way,
+    /// at time 0 if there is a horizon.
     pub(crate) fn differentiate(
         &mut self,
         policy: &[f64],
         gradient: &mut Gradient,
         visit: &mut dyn FnMut(&Explained),
     ) {
+        if self.model.horizon().is_some() {
+            return self.differentiate_forward(&policy.into(), gradient, &mut |now, found| {
+                if now.time == 0 {
+                    visit(found);
+                }
+            });
+        }
         let (model, mut scratch) = (self.model.clone(), Scratch::default());
         let mut chain = std::mem::take(&mut self.chain);
         chain.clear();
@@ -90,6 +98,9 @@ impl Bellman {
 
     /// The discounted visits to each state when there is no adversary.
     pub(crate) fn nominal_occupancy(&mut self, policy: &[f64]) -> Vec<f64> {
+        if self.model.horizon().is_some() {
+            return self.nominal_forward(&policy.into());
+        }
         let Self { model, chain, linear, .. } = self;
         chain.clear();
         for choices in model.choices.iter() {

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::{Bellman, Shortfall};
 use crate::arrays::{Matrix, Vector};
 use crate::error::Result;
-use crate::mdp::Model;
+use crate::mdp::{Criterion, Model, Plan};
 use crate::objective::Objective;
 use crate::settings::{Domain, Entry, builder, settings};
 
@@ -32,6 +32,9 @@ pub struct Solution {
     /// Q(s,a): the value of playing an action once, for sure, with `values` after it. It is +∞ where
     /// a state lacks the action.
     pub action_values: Matrix,
+    /// With a horizon, the optimum in every period. The other fields are then those of time 0.
+    #[serde(skip)]
+    pub plan: Option<Plan>,
 }
 
 builder! {
@@ -82,16 +85,16 @@ impl Model {
     ) -> Result<Solution> {
         let SolveSettings { tolerance } = solve_options().read(options)?;
         let mut bellman = Bellman::new(self, objective)?;
-        let (mut policy, mut error_bound) = bellman.optimise(tolerance, progress);
-        let mut refined_policy = Vec::new();
-        let refined = bellman.refine(error_bound, tolerance, &mut |relative, tolerance| {
-            let bound;
-            (refined_policy, bound) = relative.optimise(tolerance, progress);
-            bound
-        });
-        if let Some(bound) = refined {
-            (policy, error_bound) = (refined_policy, bound);
-        }
+        let (policy, error_bound, plan) = match self.criterion {
+            Criterion::Finite { horizon, .. } => {
+                let (policy, bound, plan) = bellman.plan(horizon, tolerance, progress)?;
+                (policy, bound, Some(plan))
+            }
+            _ => {
+                let (policy, bound) = bellman.search_and_refine(tolerance, progress);
+                (policy, bound, None)
+            }
+        };
         let shortfall = bellman.shortfall(error_bound, tolerance);
         Ok(Solution {
             value: bellman.objective(),
@@ -101,6 +104,38 @@ impl Model {
             shortfall,
             action_values: bellman.action_values(),
             values: Vector(bellman.values),
+            plan,
         })
+    }
+}
+
+impl Bellman {
+    /// Leaves the optimal values in `self`, and returns an optimal policy and the error bound. With a
+    /// horizon that is the policy of time 0, which is not optimal if it is kept up. `progress` is told the
+    /// error that remains in each round.
+    pub(crate) fn optimise(
+        &mut self,
+        tolerance: f64,
+        progress: &mut dyn FnMut(f64),
+    ) -> (Vec<f64>, f64) {
+        match self.model.criterion {
+            Criterion::Finite { .. } => self.induct(tolerance, &mut |_, _| {}),
+            _ => self.search(tolerance, progress),
+        }
+    }
+
+    fn search_and_refine(
+        &mut self,
+        tolerance: f64,
+        progress: &mut dyn FnMut(f64),
+    ) -> (Vec<f64>, f64) {
+        let (policy, bound) = self.search(tolerance, progress);
+        let mut refined_policy = Vec::new();
+        let refined = self.refine(bound, tolerance, &mut |relative, tolerance| {
+            let bound;
+            (refined_policy, bound) = relative.search(tolerance, progress);
+            bound
+        });
+        refined.map_or((policy, bound), |bound| (refined_policy, bound))
     }
 }

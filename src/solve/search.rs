@@ -5,7 +5,6 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use super::action_elimination::ActionBounds;
 use super::bellman::{Bellman, Residual, Stall};
 use super::outward::{Predecessors, Unvisited};
-use crate::adversary::BestPolicy;
 use crate::linear::DENSE_LIMIT;
 
 /// A search for the optimum. Whatever method moves the values, the error bound rests on the last
@@ -28,18 +27,16 @@ pub(super) struct Search<'a> {
 }
 
 impl Bellman {
-    /// Leaves the optimal values in `self`, and returns an optimal policy and the error bound.
-    /// `progress` is told the error that remains in each round.
-    pub(crate) fn optimise(
+    /// [`optimise`](Self::optimise) under a discount.
+    pub(super) fn search(
         &mut self,
         tolerance: f64,
         progress: &mut dyn FnMut(f64),
     ) -> (Vec<f64>, f64) {
         let is_large = self.values.len() > DENSE_LIMIT;
-        let can_skip = is_large && self.adversary.best_policy_kind() != BestPolicy::Randomised;
         let mut search = Search {
             policy: vec![0.0; self.model.action.len()],
-            bounds: can_skip.then(|| ActionBounds::new(&self.model)),
+            bounds: self.action_bounds(),
             bellman: self,
             idle_rounds: 0,
             predecessors: None,
@@ -90,11 +87,8 @@ impl Search<'_> {
     /// nothing, now and in later rounds. The last round that is allowed is not left to it either.
     fn quick_sweep(&mut self) -> ControlFlow<f64, Option<Residual>> {
         if let Some(bounds) = &mut self.bounds {
-            let residual = match self.bellman.adversary.best_policy_kind() {
-                BestPolicy::ByMean => self.bellman.choose_by_mean(bounds, &mut self.policy),
-                _ => self.bellman.choose(bounds, &mut self.policy),
-            };
-            let rounding = bounds.rounding(residual, self.bellman.adversary.accuracy());
+            let residual = self.bellman.skipping_sweep(bounds, &mut self.policy);
+            let rounding = bounds.rounding(residual.magnitude, self.bellman.adversary.accuracy());
             let (goal, criterion) = (self.goal(residual), self.bellman.model.criterion);
             let bound = criterion.total(residual.largest + rounding);
             if residual.largest <= goal && bound <= self.tolerance {

@@ -64,6 +64,13 @@ pub fn document(model: &Model) -> Value {
     serde_json::from_str(&model.to_json()).unwrap()
 }
 
+/// The same model with some fields of its document replaced.
+pub fn changed(original: &Model, fields: Value) -> Model {
+    let mut changed = document(original);
+    changed.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    model(&changed)
+}
+
 /// A model that starts in the first outcome's state. An outcome is (from, action, to, probability, cost).
 pub fn listed(discount: f64, outcomes: &[(&str, &str, &str, f64, f64)]) -> Model {
     let states: indexmap::IndexSet<_> = outcomes.iter().flat_map(|each| [each.0, each.2]).collect();
@@ -132,7 +139,7 @@ pub fn distance(left: &[f64], right: &[f64]) -> f64 {
 pub fn assert_close(found: f64, expected: f64, tolerance: f64, case: impl std::fmt::Display) {
     let allowed = tolerance * expected.abs().max(1.0);
     assert!(
-        (found - expected).abs() <= allowed,
+        found == expected || (expected.is_finite() && (found - expected).abs() <= allowed),
         "{case}: found {found}, expected {expected} ± {allowed:e}"
     );
 }

@@ -8,6 +8,7 @@ mod constants;
 mod corners;
 mod descent;
 mod gradient;
+mod horizon;
 mod huang;
 mod optimum;
 mod readers;

@@ -111,7 +111,7 @@ fn a_bad_model_names_the_cause() {
         *bandit.pointer_mut(pointer).unwrap() = value;
         Model::from_json(&bandit.to_string())
     };
-    assert_refused(changed("/version", json!(2)), &["version", "newer"]);
+    assert_refused(changed("/version", json!(3)), &["version", "newer"]);
     assert_refused(changed("/transitions/0/to", json!("nowhere")), &["nowhere"]);
     assert_refused(
         changed("/transitions/0/probability", json!(-0.8)),

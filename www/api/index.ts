@@ -15,11 +15,11 @@ export type {
   Risk,
   Shortfall,
   Simulation,
-  Solution,
   Traps,
 } from "../../pkg/riskgrad.js";
 export { init } from "./init.js";
-export { Model } from "./model.js";
+export { Model, type Solution } from "./model.js";
+export type { Plan } from "./plan.js";
 export type { Run } from "./run.js";
 
 /**

@@ -18,15 +18,21 @@ import type {
   Landscape,
   ModelDocument,
   Simulation,
-  Solution,
+  Solution as StationarySolution,
   Traps,
 } from "../../pkg/riskgrad.js";
 import { admit, json, RawModel } from "./bindings.js";
 import { documentOf } from "./document.js";
 import { Handle } from "./handle.js";
-import { optionsAndPolicy, policyArgument } from "./policy.js";
+import { Plan } from "./plan.js";
+import { optionsAndPolicy, policyArgument, policyOrPlan } from "./policy.js";
 import { type Watched, watching } from "./progress.js";
 import { Run } from "./run.js";
+
+export interface Solution extends StationarySolution {
+  /** With a horizon, the optimum in every period. The other fields are then those of time 0. */
+  plan?: Plan;
+}
 
 function text(name: string, value: unknown): string {
   if (typeof value === "string") return admit(value);
@@ -39,7 +45,7 @@ function textOrData(name: string, value: unknown): string {
   return typeof value === "object" && !isBytes ? json(value) : text(name, value);
 }
 
-/** A finite, discounted Markov decision process with costs. It never changes. */
+/** A finite Markov decision process with costs. It never changes. */
 export class Model {
   /** The rows of a policy, in order. */
   readonly states: string[];
@@ -72,7 +78,7 @@ export class Model {
    * Reads one outcome from each row. Rewards become negative costs.
    *
    * @param csv The text, with a header row.
-   * @param options The `discount`, and optionally the `start`.
+   * @param options The `discount`, and optionally the `start` and the `horizon`.
    * @throws If the text cannot be read, or the model breaks the rules or is too large.
    * @example
    * Model.fromCSV("from,action,to,probability,cost\nroad,walk,home,1,3", { discount: 0.9 });
@@ -85,7 +91,7 @@ export class Model {
    * Reads Gymnasium's `env.unwrapped.P`. Rewards become negative costs.
    *
    * @param table The table, as JSON text or as an object.
-   * @param options The `discount`, and optionally the `start`.
+   * @param options The `discount`, and optionally the `start` and the `horizon`.
    * @throws If the text cannot be read, or the model breaks the rules or is too large.
    * @example
    * Model.fromGymnasium([[[[1, 0, 5, true]]]], { discount: 0.9 });
@@ -100,7 +106,7 @@ export class Model {
    * A built-in model.
    *
    * @param name Which one, such as "bandit", "cliffwalk" or "garnet".
-   * @param options The `discount`, and that example's own parameters.
+   * @param options The `discount`, the `horizon`, and that example's own parameters.
    * @throws For an unknown name or option, or a size past the limits.
    * @example
    * const model = Model.example("garnet", { states: 100, seed: 7 });
@@ -124,7 +130,7 @@ export class Model {
   }
 
   /**
-   * The outcomes and state costs. Pass the discount and the start again when reading it.
+   * The outcomes and state costs. The discount, the start, the horizon and final costs are left out.
    *
    * @throws If the model has been disposed.
    * @example
@@ -138,13 +144,13 @@ export class Model {
    * A policy's values, exact gradient and occupancy, and the adversary's answer to it.
    *
    * @param objective What is minimised: a risk measure or a robust objective.
-   * @param policy A row of probabilities for each state, with a column for each action.
+   * @param policy A row of probabilities for each state, with a column for each action, or a plan.
    * @throws For a bad objective, or a policy of the wrong shape or with a row that is no distribution.
    * @example
    * const { value, gradient } = model.evaluate({ kind: "cvar", alpha: 0.5 }, policy);
    */
-  evaluate(objective: Objective, policy: Policy): Evaluation {
-    return this.#handle.raw.evaluate(json(objective), policyArgument(policy));
+  evaluate(objective: Objective, policy: Policy | Plan): Evaluation {
+    return this.#handle.raw.evaluate(json(objective), policyOrPlan(policy));
   }
 
   /**
@@ -157,9 +163,10 @@ export class Model {
    * Model.example("bandit").solve({ kind: "cvar", alpha: 0.5 }).value; // 0.36
    */
   solve(objective: Objective, options: SolveOptions & Watched = {}): Solution {
-    return this.#handle.lend((raw) =>
+    const { plan, ...solution } = this.#handle.lend((raw) =>
       watching(options, (others, report) => raw.solve(json(objective), others, report)),
     );
+    return plan ? { ...solution, plan: new Plan(plan) } : solution;
   }
 
   /**
@@ -228,14 +235,14 @@ export class Model {
   /**
    * The discounted total cost of sampled episodes.
    *
-   * @param policy A row of probabilities for each state, with a column for each action.
+   * @param policy A row of probabilities for each state, with a column for each action, or a plan.
    * @param options The number of `episodes`, their `horizon`, another `kernel`, and the `seed`.
    * @throws For a bad policy or option, or too many steps.
    * @example
    * const { costs } = model.simulate(policy, { episodes: 500, seed: 1 });
    */
-  simulate(policy: Policy, options: SimulateOptions = {}): Simulation {
-    return this.#handle.raw.simulate(policyArgument(policy), json(options));
+  simulate(policy: Policy | Plan, options: SimulateOptions = {}): Simulation {
+    return this.#handle.raw.simulate(policyOrPlan(policy), json(options));
   }
 
   /**

@@ -2,7 +2,8 @@
 // written out as text and parsed.
 
 import { reserve } from "../../pkg/riskgrad.js";
-import { type FlatPolicy, json } from "./bindings.js";
+import { type FlatPlan, type FlatPolicy, json } from "./bindings.js";
+import { flatPlanOf } from "./plan.js";
 
 /** A table with more entries than this is no model's policy, so it is not worth flattening. */
 const MOST_ENTRIES = 2 ** 27;
@@ -36,6 +37,14 @@ function admitFlat(policy: FlatPolicy | undefined): FlatPolicy | undefined {
 /** A caller's policy as the core takes it. A malformed one goes as JSON, for the core to explain. */
 export function policyArgument(policy: unknown): FlatPolicy | string {
   return admitFlat(flatten(policy)) ?? json(policy);
+}
+
+/** As `policyArgument`, for the methods that also take a plan. */
+export function policyOrPlan(given: unknown): FlatPolicy | FlatPlan | string {
+  const plan = flatPlanOf(given);
+  if (!plan) return policyArgument(given);
+  reserve(1e6 + plan.ends.byteLength + plan.action.byteLength + plan.share.byteLength);
+  return plan;
 }
 
 /** A caller's options as the core takes them: as JSON, with any well-formed policy apart. */

@@ -4,8 +4,8 @@ import { json } from "./bindings.js";
 
 export interface Watched {
   /**
-   * Is told the error that remains, at the start of each round. It need not fall every time. If the
-   * callback throws, it is not called again, and `solve` throws the same once it has finished.
+   * Is told the error that remains, at the start of each round. It need not fall every time, and is
+   * infinite while no bound is known. If the callback throws, it is not called again, and `solve` throws the same once it has finished.
    */
   onProgress?: ((error: number) => void) | undefined;
 }

@@ -13,9 +13,11 @@ const HELP = `riskgrad ${RELEASE}: risk-averse and robust Markov decision proces
 riskgrad [serve] [--port N]
     Serves the lab on loopback and prints its address. The port is 8080, or else any free one.
 
-riskgrad solve FILE [--discount G] [--start STATE] [--objective JSON] [--tolerance T] [--json]
+riskgrad solve FILE [--discount G] [--horizon N] [--start STATE] [--objective JSON]
+               [--tolerance T] [--json]
     Finds the optimal policy of a model: riskgrad JSON, CSV or a Gymnasium table.
-    CSV and Gymnasium files need --discount. The objective is the mean unless given, as in
+    CSV and Gymnasium files need --discount, which may be 1. With a horizon the policy is
+    listed by time. The objective is the mean unless given, as in
     --objective '{"kind": "cvar", "alpha": 0.1}'
 
 riskgrad run EXPERIMENT.json|LINK|FOLDER... [--against ASSIGNMENT] [--scores FILE.csv]

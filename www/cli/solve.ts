@@ -1,8 +1,9 @@
 // `riskgrad solve`: the optimum of a model file.
 
 import { parseArgs } from "node:util";
-import { json, type Objective, RawModel, type Solution } from "../api/bindings.js";
+import { type FlatPlan, json, type Objective, RawModel, type Solution } from "../api/bindings.js";
 import { init } from "../api/init.js";
+import { Plan, rowAt } from "../api/plan.js";
 import { formatOf, parseModel } from "../engine/source.js";
 import { missedTolerance, solvingProgress } from "../experiment/accuracy.js";
 import { describeObjective } from "../experiment/catalogue.js";
@@ -13,25 +14,27 @@ import { numberOption, onlyFile, readFile, UsageError } from "./terminal.js";
 
 interface Given {
   discount: number | undefined;
+  horizon: number | undefined;
   start: string | undefined;
 }
 
 /** What is given replaces what a model file says. An experiment also brings its objective. */
-function open(text: string, { discount, start }: Given): [RawModel, Objective?] {
+function open(text: string, { discount, horizon, start }: Given): [RawModel, Objective?] {
   const format = formatOf(text);
   const report = (fraction: number): void => progress(`Reading: ${percent(fraction)}`);
   if (format.isTable) {
     if (discount === undefined)
       throw new UsageError("this file has no discount, so give one, as in --discount 0.95");
-    return [parseModel(text, { discount, start }, report)];
+    return [parseModel(text, { discount, horizon, start }, report)];
   }
   const experiment = format.name === "experiment" ? readExperiment(text) : undefined;
-  if (!experiment && discount === undefined && start === undefined)
+  if (!experiment && [discount, horizon, start].every((flag) => flag === undefined))
     return [parseModel(text, {}, report)];
   const model = experiment?.model ?? (parseJson("the model", text) as object);
   const changed = {
     ...model,
     ...(discount !== undefined && { discount }),
+    ...(horizon !== undefined && { horizon }),
     ...(start !== undefined && { start: { [start]: 1 } }),
   };
   return [RawModel.read(json(changed), "model", "{}", report), experiment?.runs[0].objective];
@@ -47,6 +50,20 @@ function isGoodEnough({ values, errorBound, shortfall }: Solution): boolean {
   return shortfall === "rounding" && errorBound <= largest / 10 ** DIGITS;
 }
 
+/** A state's choices as runs of periods, such as "t 0–9: order; t 10–11: wait". */
+function byTime(plan: FlatPlan, state: number, describe: (row: number[]) => string): string {
+  const runs: { first: number; last: number; choice: string }[] = [];
+  for (let time = 0; time < plan.horizon; time++) {
+    const [choice, latest] = [describe(rowAt(plan, state, time)), runs.at(-1)];
+    if (latest?.choice === choice) latest.last = time;
+    else runs.push({ first: time, last: time, choice });
+  }
+  if (runs.length === 1) return runs[0]?.choice ?? "";
+  return runs
+    .map(({ first, last, choice }) => `t ${first === last ? first : `${first}–${last}`}: ${choice}`)
+    .join("; ");
+}
+
 export async function solve(args: string[]): Promise<void> {
   const text = { type: "string" } as const;
   const { values: flags, positionals } = parseArgs({
@@ -54,6 +71,7 @@ export async function solve(args: string[]): Promise<void> {
     allowPositionals: true,
     options: {
       discount: text,
+      horizon: text,
       start: text,
       objective: text,
       tolerance: text,
@@ -61,7 +79,11 @@ export async function solve(args: string[]): Promise<void> {
     },
   });
   const file = onlyFile("solve", positionals);
-  const given = { discount: numberOption("discount", flags.discount), start: flags.start };
+  const given = {
+    discount: numberOption("discount", flags.discount),
+    horizon: numberOption("horizon", flags.horizon),
+    start: flags.start,
+  };
   const options = { tolerance: numberOption("tolerance", flags.tolerance) };
   const asked =
     flags.objective === undefined
@@ -81,9 +103,10 @@ export async function solve(args: string[]): Promise<void> {
       process.exitCode = MISSED_TOLERANCE;
   }
   const [states, actions] = [model.states(), model.actions()];
-  if (flags.json) return printJson({ ...solution, states, actions });
+  const { value, values, policy, plan, errorBound } = solution;
+  if (flags.json)
+    return printJson({ ...solution, plan: plan && new Plan(plan).toJSON(), states, actions });
 
-  const { value, values, policy, errorBound } = solution;
   const choice = (row: number[]): string =>
     row
       .flatMap((share, at) =>
@@ -99,7 +122,7 @@ export async function solve(args: string[]): Promise<void> {
     ...states.map((state, at) => [
       state,
       digits(values[at] ?? 0),
-      choice(policy[at] ?? []) || "(terminal)",
+      (plan ? byTime(plan, at, choice) : choice(policy[at] ?? [])) || "(terminal)",
     ]),
   ]);
 }

@@ -28,6 +28,9 @@ export function missedTolerances(optimum?: Accuracy, evaluation?: Accuracy): str
 /** Describes a solve that begins now, from the error that remains in each of its rounds. */
 export function solvingProgress(): (error: number) => string {
   const began = performance.now();
-  return (error) =>
-    `Solving for ${((performance.now() - began) / 1000).toFixed(1)} s: the error is at most ${show(roundUp(error), 2)}`;
+  return (error) => {
+    const elapsed = `Solving for ${((performance.now() - began) / 1000).toFixed(1)} s`;
+    if (error === Infinity) return elapsed;
+    return `${elapsed}: the error is at most ${show(roundUp(error), 2)}`;
+  };
 }

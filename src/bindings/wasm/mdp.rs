@@ -45,6 +45,10 @@ impl RawModel {
         self.model.discount()
     }
 
+    pub fn horizon(&self) -> Option<usize> {
+        self.model.horizon()
+    }
+
     #[wasm_bindgen(js_name = outcomeCount)]
     pub fn outcome_count(&self) -> usize {
         self.model.to.len()

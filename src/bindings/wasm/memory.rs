@@ -38,5 +38,6 @@ pub(super) fn check(bytes: f64) -> Result<()> {
 /// Checks that there is room to evaluate, solve or train on `model`.
 pub(super) fn check_for(model: &Model) -> Result<()> {
     let (states, actions) = (model.states.len() as f64, model.actions.len() as f64);
-    check(1e6 + 100.0 * model.to.len() as f64 + states * (300.0 + 32.0 * actions))
+    let periods = model.horizon().unwrap_or(0) as f64;
+    check(1e6 + 100.0 * model.to.len() as f64 + states * (300.0 + 32.0 * (actions + periods)))
 }

@@ -8,6 +8,7 @@
 mod arrays;
 mod convert;
 mod memory;
+mod plan;
 mod policy;
 mod text;
 

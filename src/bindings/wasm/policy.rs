@@ -4,8 +4,9 @@ use serde_json::Value;
 use wasm_bindgen::prelude::*;
 
 use super::convert::{argument, options_from};
+use super::plan::FlatPlan;
 use crate::error::Result;
-use crate::mdp::Policy;
+use crate::mdp::{Plan, Policy};
 
 #[wasm_bindgen(typescript_custom_section)]
 const FLAT_POLICY: &str = "/** A policy's rows, one after another, and how many there are. */
@@ -24,7 +25,7 @@ extern "C" {
 
     /// Whatever is not a table of finite numbers comes as JSON text, so that the error can say where
     /// it is wrong.
-    #[wasm_bindgen(typescript_type = "FlatPolicy | string")]
+    #[wasm_bindgen(typescript_type = "FlatPolicy | FlatPlan | string")]
     pub type PolicyArgument;
 }
 
@@ -32,6 +33,7 @@ extern "C" {
 pub(super) enum OwnedPolicy {
     Flat(Vec<f64>, usize),
     Nested(Vec<Vec<f64>>),
+    Planned(Plan),
 }
 
 impl From<FlatPolicy> for OwnedPolicy {
@@ -45,6 +47,7 @@ impl OwnedPolicy {
         match self {
             Self::Flat(entries, rows) => Policy::flat(entries, *rows),
             Self::Nested(rows) => rows.into(),
+            Self::Planned(plan) => plan.into(),
         }
     }
 }
@@ -52,6 +55,9 @@ impl OwnedPolicy {
 pub(super) fn policy_from(given: PolicyArgument) -> Result<OwnedPolicy> {
     match given.as_string() {
         Some(json) => argument("policy", &json).map(OwnedPolicy::Nested),
+        None if JsValue::from("horizon").js_in(&given) => {
+            Ok(OwnedPolicy::Planned(given.unchecked_into::<FlatPlan>().into()))
+        }
         None => Ok(given.unchecked_into::<FlatPolicy>().into()),
     }
 }

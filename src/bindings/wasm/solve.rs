@@ -1,10 +1,11 @@
 //! A policy's value, and the optimum.
 
-use js_sys::Function;
+use js_sys::{Function, Reflect};
 use wasm_bindgen::prelude::*;
 
 use super::convert::{Returned, objective_from, options_from, reporter, send};
 use super::mdp::RawModel;
+use super::plan::send_plan;
 use super::policy::{PolicyArgument, policy_from};
 
 #[wasm_bindgen]
@@ -14,9 +15,14 @@ impl RawModel {
         send(&self.ready()?.evaluate(&objective_from(objective)?, policy_from(policy)?.view())?)
     }
 
-    #[wasm_bindgen(unchecked_return_type = "Solution")]
+    #[wasm_bindgen(unchecked_return_type = "RawSolution")]
     pub fn solve(&self, objective: &str, options: &str, progress: Option<Function>) -> Returned {
         let (objective, options) = (objective_from(objective)?, options_from(options)?);
-        send(&self.ready()?.solve_reporting(&objective, &options, &mut reporter(progress))?)
+        let found = self.ready()?.solve_reporting(&objective, &options, &mut reporter(progress))?;
+        let solution = send(&found)?;
+        if let Some(plan) = &found.plan {
+            Reflect::set(&solution, &"plan".into(), &send_plan(plan)?)?;
+        }
+        Ok(solution)
     }
 }

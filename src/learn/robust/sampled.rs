@@ -103,7 +103,7 @@ impl Sampled {
         let LoopSettings { step_size, policy_step, inner_steps } = loops;
         let is_printed = form == Form::Printed;
         limits::SIMULATED_STEPS.check(&[inner_steps + usize::from(is_printed), td_steps])?;
-        limits::SIMULATED_STEPS.check(&[samples, model.horizon()])?;
+        limits::SIMULATED_STEPS.check(&[samples, model.longest_episode()])?;
         let step_size = step_size.or(is_printed.then(|| printed_step(model, tau)));
         let is_table = matches!(features, Features::OneHot(_));
         let average = (is_table && !is_printed).then(|| Averaging::new(policy.len()));
@@ -132,7 +132,7 @@ impl Sampled {
     fn draw_state(&mut self) -> Option<usize> {
         let (model, random) = (&self.kernel.model, &mut self.random);
         let mut state = self.start.draw(0, random);
-        for _ in 0..model.horizon() {
+        for _ in 0..model.longest_episode() {
             if model.is_terminal(state) || !random.random_bool(model.discount()) {
                 break;
             }

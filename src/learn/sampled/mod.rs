@@ -55,7 +55,7 @@ pub(super) struct Batches {
 impl Batches {
     pub(super) fn new(model: &Model, settings: &BatchSettings, random: Random) -> Result<Self> {
         let episodes = settings.trajectories;
-        let horizon = settings.horizon.unwrap_or(model.horizon().min(DEFAULT_HORIZON));
+        let horizon = settings.horizon.unwrap_or(model.longest_episode().min(DEFAULT_HORIZON));
         limits::SIMULATED_STEPS.check(&[episodes, horizon])?;
         let simulator = Simulator::new(model);
         let (seen, before_batch) = (Experience::new(&simulator), random.clone());

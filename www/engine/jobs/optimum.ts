@@ -4,7 +4,7 @@ import {
   json,
   type Objective,
   type Price,
-  type Solution,
+  type RawSolution,
   type Sweep,
   type SweepOptions,
 } from "../../api/bindings.js";
@@ -14,7 +14,7 @@ import type { LoadedModel } from "../loaded-model.js";
 const REPORT_EVERY = 300;
 
 /** A long solve reports the error that remains. A quick one sends the page nothing but its answer. */
-export function solve({ model, report }: LoadedModel, objective: Objective): Solution {
+export function solve({ model, report }: LoadedModel, objective: Objective): RawSolution {
   let last = performance.now();
   return model.solve(json(objective), "{}", (error: number) => {
     if (performance.now() - last < REPORT_EVERY) return;

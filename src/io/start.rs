@@ -1,0 +1,86 @@
+//! Where and for how long episodes run, as a file or the options of an import give it.
+
+use std::fmt;
+
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::Value;
+
+use super::{ImportSettings, Pairs};
+use crate::error::{Fault, Result};
+use crate::mdp::Builder;
+use crate::settings;
+
+/// The probability of starting in each state.
+pub(super) enum Start {
+    ByName(Pairs<f64>),
+    InOrder(Vec<f64>),
+}
+
+impl Start {
+    /// A list needs an entry for each of the first `listed` states, which are the file's own.
+    pub(super) fn apply(self, model: &mut Builder, listed: usize) -> Result<()> {
+        match self {
+            Self::ByName(Pairs(shares)) => {
+                for (name, probability) in shares {
+                    let state = model.state("start", &name)?;
+                    model.start[state] = probability;
+                }
+            }
+            Self::InOrder(shares) if [listed, model.states.len()].contains(&shares.len()) => {
+                model.start[..shares.len()].copy_from_slice(&shares);
+            }
+            Self::InOrder(shares) => {
+                let found = shares.len();
+                let message =
+                    format!("start needs an entry for each of {listed} states, but has {found}");
+                return Err(Fault::new(message).into());
+            }
+        }
+        Ok(())
+    }
+}
+
+// An untagged enum would say only that neither form fits, and not which entry is wrong.
+impl<'de> Deserialize<'de> for Start {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> std::result::Result<Self, D::Error> {
+        struct Either;
+
+        impl<'de> Visitor<'de> for Either {
+            type Value = Start;
+
+            fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+                out.write_str("an object or a list")
+            }
+
+            fn visit_map<A: MapAccess<'de>>(self, map: A) -> std::result::Result<Start, A::Error> {
+                Pairs::deserialize(MapAccessDeserializer::new(map)).map(Start::ByName)
+            }
+
+            fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> std::result::Result<Start, A::Error> {
+                Vec::deserialize(SeqAccessDeserializer::new(list)).map(Start::InOrder)
+            }
+        }
+
+        input.deserialize_any(Either)
+    }
+}
+
+impl ImportSettings {
+    /// Sets the start and the horizon. The file's own states are the first `listed`.
+    pub(super) fn apply(&self, model: &mut Builder, listed: usize) -> Result<()> {
+        model.horizon = self.horizon;
+        let start = match &self.start {
+            None => Start::InOrder(vec![1.0 / listed as f64; listed]),
+            Some(Value::String(name)) => Start::ByName(Pairs(vec![(name.clone(), 1.0)])),
+            Some(shares @ (Value::Object(_) | Value::Array(_))) => {
+                settings::read_data("start", shares)?
+            }
+            Some(other) => {
+                let wanted = "a state's name in quotes, or a distribution";
+                return Err(settings::mismatch("start", wanted, other));
+            }
+        };
+        start.apply(model, listed)
+    }
+}
