@@ -17,12 +17,12 @@ test("a dropped CSV is solved, and a bad one changes nothing", async ({ lab, pag
     return transfer;
   }, CSV);
   await page.dispatchEvent("main", "drop", { dataTransfer });
-  await expect(page.locator(".notice")).toContainText("rewards were read as negative costs");
+  await expect(page.locator(".notice")).toContainText("It holds rewards");
   await lab.choose("Start", "1");
-  await expect(lab.figure("Optimum")).toHaveText("3");
+  await expect(lab.figure("Optimum")).toHaveText("−3");
   await lab.import("bad.csv", CSV.replace("-3", "three"));
   await expect(page.getByRole("alert")).toContainText(/line 4.*three/);
-  await expect(lab.figure("Optimum")).toHaveText("3");
+  await expect(lab.figure("Optimum")).toHaveText("−3");
   for (const _ of [1, 2]) await lab.click("Undo");
   await expect(lab.figure("Optimum")).toHaveText("0.36");
 });

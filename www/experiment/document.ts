@@ -38,6 +38,15 @@ export interface RunRecord extends RunSpec {
   letter?: number | undefined;
 }
 
+/** How the view of the optimum draws it. What is absent is chosen to suit the model. */
+export interface Picture {
+  kind?: "curves" | "map" | "table" | undefined;
+  /** Which of the action's variables is drawn, counted from 0, or the value. */
+  quantity?: number | "value" | undefined;
+  /** Whether it draws the run's policy instead. */
+  ofRun?: boolean | undefined;
+}
+
 export interface View {
   panels: string[];
   editor?: "graph" | "grid" | "table" | undefined;
@@ -49,6 +58,13 @@ export interface View {
   /** Whether the slice passes through the optimum, and not the current policy. */
   throughOptimum?: boolean | undefined;
   lock?: Lock[] | undefined;
+  /** Whether numbers are shown and typed as rewards. */
+  rewards?: boolean | undefined;
+  /** Whether the graph and the grid draw the optimum, and not the run's policy. */
+  optimal?: boolean | undefined;
+  /** With a horizon, the time at which the optimum is drawn. */
+  time?: number | undefined;
+  picture?: Picture | undefined;
   /** The range that was typed for the sweep, by the name of the parameter. */
   sweep?: Record<string, [number, number]> | undefined;
   /** What was pasted into the gradient checker, and whether the gradient is in logits. */
@@ -79,7 +95,16 @@ export function agrees(saved: number, value: number): boolean {
 /** An experiment that uses nothing from version 2 is written as version 1, which every release opens. */
 export function writeExperiment({ model, runs, view, answers }: Experiment): string {
   const ofRuns = runs.flatMap(({ letter, settings }) => [letter, settings.kernel]);
-  const newer = [answers, view.sweep, view.checker, ...ofRuns];
+  const newer = [
+    answers,
+    view.sweep,
+    view.checker,
+    view.rewards,
+    view.optimal,
+    view.time,
+    view.picture,
+    ...ofRuns,
+  ];
   const version = newer.some((field) => field !== undefined) ? 2 : 1;
   return JSON.stringify({ format: FORMAT, version, release: RELEASE, model, runs, view, answers });
 }
@@ -167,6 +192,16 @@ const schema = v.strictObject({
     ),
     throughOptimum: v.optional(v.boolean()),
     lock: v.optional(v.array(v.picklist(LOCKS))),
+    rewards: v.optional(v.boolean()),
+    optimal: v.optional(v.boolean()),
+    time: v.optional(whole(2 ** 32 - 1)),
+    picture: v.optional(
+      v.strictObject({
+        kind: v.optional(v.picklist(["curves", "map", "table"])),
+        quantity: v.optional(v.union([whole(100), v.literal("value")])),
+        ofRun: v.optional(v.boolean()),
+      }),
+    ),
     sweep: v.optional(byName(v.strictTuple([finite, finite]))),
     checker: v.optional(
       v.strictObject({ policy: v.string(), gradient: v.string(), softmax: v.boolean() }),

@@ -15,7 +15,7 @@ const reads = new WeakMap<Session, AbortController>();
  * Opens a model with the current objective, algorithm and panels, and adds the table of its
  * optimum. The same file, read again with another discount or start, keeps every setting.
  */
-function openModel(session: Session, model: Draft | LargeModel): void {
+function openModel(session: Session, model: Draft | LargeModel, rewards: boolean): void {
   const old = session.model.peek();
   const isSameFile = isLarge(old) && isLarge(model) && old.source.file === model.source.file;
   // A read ends at any moment, perhaps while a setting that carries over is being typed.
@@ -34,7 +34,7 @@ function openModel(session: Session, model: Draft | LargeModel): void {
   session.open({
     model,
     runs: [{ ...forAnotherModel(run), seed: 1, iterations: 0 }],
-    view: { panels },
+    view: { panels, rewards: rewards || undefined },
   });
 }
 
@@ -44,14 +44,14 @@ function adopt(
   source: ModelFile,
   { outline, text, isTable, rewards }: Imported,
 ): void {
-  if (text === undefined) openModel(session, { name, source, outline, isTable });
+  if (text === undefined) openModel(session, { name, source, outline, isTable }, rewards);
   else {
     const draft: Draft = { name, ...JSON.parse(text) };
     session.store.accept(draft, outline);
-    openModel(session, draft);
+    openModel(session, draft, rewards);
   }
   const remarks = [
-    rewards && "Its rewards were read as negative costs.",
+    rewards && "It holds rewards, so the lab shows rewards.",
     isTable && "The file gives no discount or start, so check both under the model.",
   ].filter(Boolean);
   if (remarks.length > 0)

@@ -21,6 +21,7 @@ import { MOST_PINS, repin } from "./pins.js";
 import { Player } from "./player.js";
 import { moveTo, policyLayoutOf, refit } from "./policy.js";
 import { Results } from "./results.js";
+import { COSTS, REWARDS } from "./sense.js";
 import { randomId, Store, type Work } from "./store.js";
 import { commitTyping } from "./typing.js";
 
@@ -45,6 +46,7 @@ export class Session {
   readonly notices = signal<Notice[]>([]);
   readonly model = computed(() => this.store.work.value.model);
   readonly view = computed(() => this.store.work.value.view);
+  readonly sense = computed(() => (this.view.value.rewards ? REWARDS : COSTS));
   /** The kind of the active objective. It changes less often than the objective does. */
   readonly kind = computed(() => this.store.work.value.runs[0].objective.kind);
   /** The policy that the active run is at, in the shape of the current draft. Absent if uniform. */

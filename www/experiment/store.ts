@@ -140,9 +140,13 @@ export class Store {
     batch(() => {
       from.value = from.value.slice(0, -1);
       if (!isLarge(current.model)) to.value = [...to.value, current];
-      // Answers, the sweep's range and the checker's text are not part of the undo history.
-      const { sweep, checker } = current.view;
-      const typed = { view: { ...next.view, sweep, checker }, answers: current.answers };
+      // Answers, the sweep's range, the checker's text and the way that results are shown are not
+      // part of the undo history.
+      const { sweep, checker, rewards, optimal, time, picture } = current.view;
+      const typed = {
+        view: { ...next.view, sweep, checker, rewards, optimal, time, picture },
+        answers: current.answers,
+      };
       this.work.value = next.id === current.id ? { ...next, ...typed } : next;
     });
   }

@@ -6,10 +6,11 @@ import { entry } from "../experiment/catalogue.js";
 import type { Notice } from "../experiment/session.js";
 import { inWords } from "../experiment/wording.js";
 import { Button } from "../widgets/buttons.js";
+import { SenseContext, useSense } from "../widgets/host.js";
 import { Controls } from "./controls/bar.js";
 import { useSession } from "./frame/context.js";
 import { OnDemand, Panel, SlotContext } from "./frame/panel.js";
-import { applies, type Listing, NEEDS, PANELS } from "./registry.js";
+import { applies, inSense, type Listing, NEEDS, PANELS } from "./registry.js";
 
 function Notices({ still }: { still: boolean }): JSX.Element {
   const session = useSession();
@@ -90,9 +91,10 @@ function Placed({
   listing: Listing;
   onToggle?: (id: string) => void;
 }): JSX.Element {
+  const title = inSense(listing.title, useSense());
   const slot = useMemo(
-    () => ({ ...listing, onClose: onToggle && (() => onToggle(listing.id)) }),
-    [listing, onToggle],
+    () => ({ ...listing, title, onClose: onToggle && (() => onToggle(listing.id)) }),
+    [listing, title, onToggle],
   );
   const Contents = applies(listing, useSession()) ? Guarded : Unsuited;
   return (
@@ -104,6 +106,7 @@ function Placed({
 
 function Panels({ arrangeable }: { arrangeable: boolean }): JSX.Element {
   const session = useSession();
+  const sense = useSense();
   const { panels } = session.view.value;
   const shown = [...new Set(panels)].flatMap((id) => PANELS.filter((listing) => listing.id === id));
   const others = PANELS.filter((listing) => applies(listing, session) && !shown.includes(listing));
@@ -136,8 +139,8 @@ function Panels({ arrangeable }: { arrangeable: boolean }): JSX.Element {
         <nav class="more" aria-label="Add a view">
           <span class="caption">Add a view</span>
           {others.map(({ id, title, summary }) => (
-            <Button key={id} look="chip" title={summary} onClick={() => toggle(id)}>
-              {title}
+            <Button key={id} look="chip" title={inSense(summary, sense)} onClick={() => toggle(id)}>
+              {inSense(title, sense)}
             </Button>
           ))}
         </nav>
@@ -154,14 +157,19 @@ export function Lab({
   arrangeable?: boolean;
   children?: ComponentChildren;
 }): JSX.Element {
-  const { panels } = useSession().view.value;
+  const { view, sense } = useSession();
+  const { panels } = view.value;
   const still =
     !arrangeable && PANELS.every((listing) => listing.still || !panels.includes(listing.id));
   return (
     <div class="lab">
-      <Controls still={still}>{children}</Controls>
-      <Notices still={still} />
-      <Panels arrangeable={arrangeable} />
+      <SenseContext.Provider value={sense.value}>
+        <Controls still={still} hasSwitch={arrangeable}>
+          {children}
+        </Controls>
+        <Notices still={still} />
+        <Panels arrangeable={arrangeable} />
+      </SenseContext.Provider>
     </div>
   );
 }

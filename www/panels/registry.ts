@@ -2,6 +2,7 @@
 
 import type { FunctionComponent } from "preact";
 import { can } from "../api/capabilities.js";
+import type { Sense } from "../experiment/sense.js";
 import type { Session } from "../experiment/session.js";
 import { GamePanel } from "./adversary/game.js";
 import { AdversaryPanel } from "./adversary/index.js";
@@ -34,10 +35,17 @@ export const NEEDS = {
   kernel: { words: "the robust objective", offer: "robust" },
 };
 
+/** Words that may depend on whether the lab shows costs or rewards. */
+type Text = string | ((words: Sense["words"]) => string);
+
+export function inSense(text: Text, { words }: Sense): string {
+  return typeof text === "string" ? text : text(words);
+}
+
 export interface Listing {
   id: string;
-  title: string;
-  summary: string;
+  title: Text;
+  summary: Text;
   View: FunctionComponent;
   wide?: boolean;
   /** What the objective must be able to do. */
@@ -80,7 +88,7 @@ export const PANELS: Listing[] = [
   },
   {
     id: "cost",
-    title: "Total cost",
+    title: ({ cost }) => `Total ${cost}`,
     summary: "A histogram of simulated episodes.",
     View: CostPanel,
     still: true,
@@ -127,7 +135,7 @@ export const PANELS: Listing[] = [
   {
     id: "traps",
     title: "Traps",
-    summary: "Where descent ends from many starts.",
+    summary: ({ descent }) => `Where ${descent} ends from many starts.`,
     View: TrapsPanel,
     needs: "measure",
     costlyAbove: 1000,
@@ -143,7 +151,7 @@ export const PANELS: Listing[] = [
   {
     id: "episodes",
     title: "Episodes",
-    summary: "Sample walks, with their cost and success over training.",
+    summary: ({ cost }) => `Sample walks, with their ${cost} and success over training.`,
     View: EpisodesPanel,
     wide: true,
     costlyAbove: 5000,

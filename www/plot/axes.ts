@@ -2,7 +2,8 @@
 
 import { extent, max } from "d3-array";
 import { type ScaleContinuousNumeric, scaleLinear, scaleLog } from "d3-scale";
-import { show } from "../widgets/format.js";
+import { COSTS, type Sense } from "../experiment/sense.js";
+
 import {
   type Box,
   type Frame,
@@ -20,6 +21,12 @@ export interface AxisSpec {
   logarithmic?: boolean | undefined;
   whole?: boolean | undefined;
   unticked?: boolean;
+  /** Whether it measures costs. For rewards it then runs the other way, with its ticks negated. */
+  isCost?: boolean | undefined;
+}
+
+export function senseOf({ isCost }: Pick<AxisSpec, "isCost">, sense: Sense): Sense {
+  return isCost ? sense : COSTS;
 }
 
 type Scale = ScaleContinuousNumeric<number, number>;
@@ -54,6 +61,7 @@ export function spanOf(
 function ticksOf(
   { domain, logarithmic, whole, unticked }: AxisSpec,
   wanted: number,
+  { show }: Sense,
 ): [number, string][] {
   if (unticked) return [];
   const count = Math.max(2, Math.round(wanted));
@@ -81,8 +89,8 @@ export function chart(
   up: AxisSpec,
   room: { left?: number; right?: number; top?: number } = {},
 ): Chart {
-  const { width, height, em, colours } = frame;
-  const rows = up.label ? ticksOf(up, height / (4.5 * em)) : [];
+  const { width, height, em, colours, sense } = frame;
+  const rows = up.label ? ticksOf(up, height / (4.5 * em), senseOf(up, sense)) : [];
   const gutter = max(rows, ([, text]) => textWidth(text, 0.92 * em)) ?? room.left ?? 0;
   const box = {
     left: up.label ? 2.3 * em + Math.ceil(gutter / em) * em : 1.2 * em,
@@ -90,8 +98,10 @@ export function chart(
     right: width - Math.max(room.right ?? 0, 1.3 * em),
     bottom: height - 3.2 * em,
   };
-  const scale = ({ domain, logarithmic }: AxisSpec, range: number[]): Scale =>
-    logarithmic ? scaleLog(domain, range) : scaleLinear(domain, range);
+  const scale = (axis: AxisSpec, ends: number[]): Scale => {
+    const range = senseOf(axis, sense).isReward ? ends.toReversed() : ends;
+    return axis.logarithmic ? scaleLog(axis.domain, range) : scaleLinear(axis.domain, range);
+  };
   const [x, y] = [scale(across, [box.left, box.right]), scale(up, [box.bottom, box.top])];
   const size = 0.92 * em;
   const axes = [
@@ -106,16 +116,18 @@ export function chart(
       },
       label(frame, text, [box.left - 0.5 * em, y(tick)], { anchor: "end", size }),
     ]),
-    ...ticksOf(across, (box.right - box.left) / (7 * em)).flatMap(([tick, text]) => [
-      {
-        d: line([
-          [x(tick), box.bottom],
-          [x(tick), box.bottom + 4],
-        ]),
-        stroke: colours.faint,
-      },
-      label(frame, text, [x(tick), box.bottom + 1.05 * em], { size }),
-    ]),
+    ...ticksOf(across, (box.right - box.left) / (7 * em), senseOf(across, sense)).flatMap(
+      ([tick, text]) => [
+        {
+          d: line([
+            [x(tick), box.bottom],
+            [x(tick), box.bottom + 4],
+          ]),
+          stroke: colours.faint,
+        },
+        label(frame, text, [x(tick), box.bottom + 1.05 * em], { size }),
+      ],
+    ),
     {
       d: line([
         [box.left, box.bottom],

@@ -3,7 +3,7 @@
 import type { JSX } from "preact";
 import { useContext } from "preact/hooks";
 import { fileName, type Rows, tableFile, textFile } from "../widgets/files.js";
-import { FreshnessContext, useHost } from "../widgets/host.js";
+import { FreshnessContext, useHost, useSense } from "../widgets/host.js";
 import { Menu, MenuItem } from "../widgets/overlays.js";
 import { PALETTES } from "../widgets/theme.js";
 import { paint } from "./canvas.js";
@@ -28,6 +28,7 @@ export function Exports({ name, background, draw, data, shape }: Props): JSX.Ele
     width: 640,
     height: Math.round(640 * shape),
     colours: PALETTES.light,
+    sense: useSense(),
     em: 14,
     isExport: true,
   };

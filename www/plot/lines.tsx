@@ -1,12 +1,14 @@
 // Lines against one axis, each labelled at its end.
 
-import { least, max } from "d3-array";
+import { least, max, sort } from "d3-array";
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
+import type { Sense } from "../experiment/sense.js";
 import type { Rows } from "../widgets/files.js";
-import { clamp, notchOf, shorten, show, snap } from "../widgets/format.js";
+import { clamp, notchOf, shorten, snap } from "../widgets/format.js";
+import { useSense } from "../widgets/host.js";
 import type { Colour } from "../widgets/theme.js";
-import { type AxisSpec, type Chart, chart, spanOf } from "./axes.js";
+import { type AxisSpec, type Chart, chart, senseOf, spanOf } from "./axes.js";
 import { Plot, type PlotProps } from "./plot.js";
 import {
   circle,
@@ -90,10 +92,9 @@ function drawLines(frame: Frame, props: Props, hovered: number | undefined): Sha
   const { em, colours } = frame;
   const { plot, all, names } = arrange(frame, props);
   const { box } = plot;
-  const place = ([at, value]: XY): XY => [
-    plot.x(at),
-    clamp(plot.y(value) || (value > 0 ? 0 : Infinity), box.top - 2, box.bottom),
-  ];
+  const { show } = senseOf(props.y, frame.sense);
+  const [low = 0, high = 0] = plot.y.domain();
+  const place = ([at, value]: XY): XY => plot.place([at, clamp(value, low, high)]);
   const shapes = [...plot.axes, ...(props.decorate?.(plot, frame) ?? [])];
   for (const { colour, points, dashed, faint, band } of all) {
     const [stroke, last] = [colours[colour], points.at(-1)];
@@ -151,19 +152,26 @@ function drawLines(frame: Frame, props: Props, hovered: number | undefined): Sha
   return shapes;
 }
 
-function tabulate({ x, y, series, levels = [] }: Props): Rows {
+function tabulate({ x, y, series, levels = [] }: Props, sense: Sense): Rows {
+  const { of } = senseOf(y, sense);
   const banded = series.some(({ band }) => band);
   return [
     ["series", x.label, y.label, ...(banded ? ["low", "high"] : [])],
-    ...levels.map(({ name, value }) => [name, undefined, value]),
+    ...levels.map(({ name, value }) => [name, undefined, of(value)]),
     ...series.flatMap(({ name, points, band }) =>
-      points.map((point, at) => [name, ...point, ...(band?.[at]?.slice(1) ?? [])]),
+      points.map(([along, value], at) => [
+        name,
+        along,
+        of(value),
+        ...sort(band?.[at]?.slice(1).map(of) ?? []),
+      ]),
     ),
   ];
 }
 
 export function LinePlot(props: Props): JSX.Element {
   const [hovered, setHovered] = useState<number>();
+  const sense = useSense();
   const { onPick, series, levels = [], lines = 15 } = props;
   const labels = series.filter(({ unnamed }) => !unnamed).length + levels.length;
   const press: PlotProps["onPress"] = (first, frame) => {
@@ -180,7 +188,7 @@ export function LinePlot(props: Props): JSX.Element {
       name={props.name}
       lines={Math.max(lines, 4 + 1.05 * labels)}
       draw={(frame) => drawLines(frame, props, hovered)}
-      data={() => tabulate(props)}
+      data={() => tabulate(props, sense)}
       onPress={onPick && press}
       onHover={(at) => {
         setHovered(at?.[0]);

@@ -3,7 +3,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useId, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Rows } from "../widgets/files.js";
-import { useHost } from "../widgets/host.js";
+import { useHost, useSense } from "../widgets/host.js";
 import { PALETTES } from "../widgets/theme.js";
 import { type Drag, locator, useDrag } from "./drag.js";
 import { Exports } from "./exports.js";
@@ -53,7 +53,8 @@ export function Plot(props: PlotProps): JSX.Element {
   const [stage, caption] = [useRef<HTMLDivElement>(null), useId()];
   const [size, setSize] = useState({ width: 0, height: 0, em: 12 });
   const colours = PALETTES[useHost().scheme.value];
-  const frame = useMemo(() => ({ ...size, colours }), [size, colours]);
+  const sense = useSense();
+  const frame = useMemo(() => ({ ...size, colours, sense }), [size, colours, sense]);
   useLayoutEffect(() => {
     const element = stage.current as HTMLElement;
     const observer = new ResizeObserver(() => {

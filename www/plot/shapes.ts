@@ -1,5 +1,6 @@
 // A drawing is a list of shapes, which is painted on a canvas or written as SVG.
 
+import type { Sense } from "../experiment/sense.js";
 import { shorten } from "../widgets/format.js";
 import type { Palette } from "../widgets/theme.js";
 
@@ -55,6 +56,7 @@ export interface Frame {
   width: number;
   height: number;
   colours: Palette;
+  sense: Sense;
   /** The size of a label, which sets the size of every mark. */
   em: number;
   /** Whether this is for a file, which leaves out the handles for editing. */

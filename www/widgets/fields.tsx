@@ -5,6 +5,7 @@ import { useRef } from "preact/hooks";
 import { parseNumber } from "../api/bindings.js";
 import { type ChoiceProps, type Disabled, disabling } from "./buttons.js";
 import { clamp, show } from "./format.js";
+import { useSense } from "./host.js";
 import { TextField, type TextProps } from "./text-field.js";
 
 export interface Bounds {
@@ -103,6 +104,22 @@ export function NumberField(props: NumberProps): JSX.Element {
         if (reason === undefined && typed !== value) onChange(typed as number);
         return reason;
       }}
+    />
+  );
+}
+
+/** A field for a cost, which is shown, typed and dragged in the lab's sense. */
+export function CostField({
+  value,
+  onChange,
+  ...rest
+}: Omit<NumberProps, keyof Bounds | "refuse"> & { value: number }): JSX.Element {
+  const { of } = useSense();
+  return (
+    <NumberField
+      {...rest}
+      value={of(value)}
+      onChange={(to, gesture) => onChange(of(to), gesture)}
     />
   );
 }

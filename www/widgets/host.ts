@@ -3,6 +3,7 @@
 import type { ReadonlySignal } from "@preact/signals";
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
+import { COSTS, type Sense } from "../experiment/sense.js";
 import type { Scheme } from "./theme.js";
 
 export interface Host {
@@ -15,6 +16,12 @@ export const HostContext = createContext<Host | undefined>(undefined);
 
 export function useHost(): Host {
   return useContext(HostContext) as Host;
+}
+
+export const SenseContext = createContext(COSTS);
+
+export function useSense(): Sense {
+  return useContext(SenseContext);
 }
 
 /**

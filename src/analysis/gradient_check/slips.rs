@@ -75,7 +75,7 @@ pub(super) fn diagnose(
         return Ok(Some(format!("This is {}.", slip.name)));
     }
     let known = [
-        (-1.0, "with the sign reversed: costs are minimised here"),
+        (-1.0, "with the sign reversed, as between costs and rewards"),
         (
             bellman.model.criterion.per_step(1.0),
             "times 1 − γ: the occupancy should not be normalised",

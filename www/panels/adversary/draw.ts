@@ -18,7 +18,7 @@ import {
   type XY,
 } from "../../plot/shapes.js";
 import { triangle } from "../../plot/simplex.js";
-import { clamp, shorten, show } from "../../widgets/format.js";
+import { clamp, shorten } from "../../widgets/format.js";
 
 const firstTwo = (row: Float64Array): XY => [row[0] ?? 0, row[1] ?? 0];
 
@@ -34,7 +34,11 @@ function drawTriangle(frame: Frame, game: StateGame): Shape[] {
   const ball = polygon(game.outline.map((row) => place(firstTwo(row))));
   return [
     { d: outline, fill: colours.well },
-    ...corners(game.to.map((name, at) => `${shorten(name, 10)} · ${show(game.worth[at] ?? 0, 3)}`)),
+    ...corners(
+      game.to.map(
+        (name, at) => `${shorten(name, 10)} · ${frame.sense.show(game.worth[at] ?? 0, 3)}`,
+      ),
+    ),
     { d: ball, fill: colours.adversary, opacity: 0.14 },
     { d: ball, stroke: colours.adversary, width: 1.2 },
     { d: circle(nominal, 0.3 * em), fill: colours.ink },

@@ -2,17 +2,21 @@
 
 import type { JSX } from "preact";
 import type { Mark } from "../../engine/trace.js";
+import type { Sense } from "../../experiment/sense.js";
 import { LinePlot, type Series } from "../../plot/lines.js";
 import { Button, Tint } from "../../widgets/buttons.js";
 import { show, showGap } from "../../widgets/format.js";
+import { useSense } from "../../widgets/host.js";
 import { useSession } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
 import { isFixed, takes } from "./steering.js";
 
-const LINES: [name: string, colour: Series["colour"], of: (mark: Mark) => number | undefined][] = [
-  ["max over p", "policy", ({ value }) => value],
+type Line = [name: string, colour: Series["colour"], of: (mark: Mark) => number | undefined];
+
+const linesOf = ({ words }: Sense): Line[] => [
+  [`${words.max} over p`, "policy", ({ value }) => value],
   ["J now", "muted", ({ game }) => game?.current],
-  ["min over π", "adversary", ({ game }) => game?.lower],
+  [`${words.min} over π`, "adversary", ({ game }) => game?.lower],
 ];
 
 /** Explains that the Nash gap is due to the adversary, once the policy is nearly optimal. */
@@ -29,6 +33,7 @@ function describeGap({ value, nashGap = 0 }: Mark, best: number, algorithm: stri
 
 export function GamePanel(): JSX.Element {
   const session = useSession();
+  const sense = useSense();
   const { training, optimum } = session.results;
   const { progress, history = [] } = training.answer.value?.output ?? {};
   const { algorithm = "" } = training.answer.value?.input.run ?? {};
@@ -70,17 +75,18 @@ export function GamePanel(): JSX.Element {
         name="Game"
         lines={12}
         x={{ label: "iteration", whole: true, domain: [0, Math.max(10, iteration)] }}
-        y={{ label: "J" }}
-        series={LINES.map(([name, colour, of]) => ({
+        y={{ label: "J", isCost: true }}
+        series={linesOf(sense).map(([name, colour, of]) => ({
           name,
           colour,
           faint: colour === "muted",
           points: history.map((mark) => [mark.iteration, of(mark) ?? 0]),
         }))}
       >
-        The policy can promise at most <Tint colour="policy">{show(value, 5)}</Tint>, and the
-        adversary at least <Tint colour="adversary">{show(game.lower, 5)}</Tint>. By Proposition 1
-        the policy is within {show(game.distanceBound, 2)} of the optimum at τ = 0.
+        The policy can promise at {sense.words.most}{" "}
+        <Tint colour="policy">{sense.show(value, 5)}</Tint>, and the adversary at{" "}
+        {sense.words.least} <Tint colour="adversary">{sense.show(game.lower, 5)}</Tint>. By
+        Proposition 1 the policy is within {show(game.distanceBound, 2)} of the optimum at τ = 0.
         {best !== undefined && describeGap(progress, best, algorithm)}
       </LinePlot>
     </Panel>

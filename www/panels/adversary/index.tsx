@@ -9,6 +9,7 @@ import { Plot } from "../../plot/plot.js";
 import { Button, Tint } from "../../widgets/buttons.js";
 import { Select } from "../../widgets/fields.js";
 import { count, percent, shorten, show } from "../../widgets/format.js";
+import { useSense } from "../../widgets/host.js";
 import { useSelectedState, useSession, useSteady, useTask } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
 import { actionsIn } from "../landscape/chooser.js";
@@ -32,6 +33,7 @@ export function AdversaryPanel(): JSX.Element {
     position: { value: position },
     training,
   } = useSession().results;
+  const sense = useSense();
   const state = useSelectedState() ?? "";
   const [chosen, choose] = useState<string>();
   const actions = position ? actionsIn(position.model, state) : [];
@@ -76,7 +78,7 @@ export function AdversaryPanel(): JSX.Element {
   const cheapest = sort(range(game.actions.length), (at) => game.worths[at]).slice(0, MOST_LISTED);
   const answers = sort(cheapest).map(
     (at): Bar => ({
-      name: `${shorten(game.actions[at] ?? "", 12)} · Q ${show(game.worths[at] ?? 0)}`,
+      name: `${shorten(game.actions[at] ?? "", 12)} · Q ${sense.show(game.worths[at] ?? 0)}`,
       parts: [[game.answer[at] ?? 0, "policy"]],
       text: percent(Number(game.answer[at]?.toFixed(3))),
     }),
@@ -106,9 +108,8 @@ export function AdversaryPanel(): JSX.Element {
             ["to", "worth", "nominal", "adversary", "after a step", "projected"],
             ...game.to.map((to, at) => [
               to,
-              ...[game.worth, game.nominal, game.point, game.stepped, game.projected].map(
-                (row) => row[at],
-              ),
+              sense.of(game.worth[at] ?? 0),
+              ...[game.nominal, game.point, game.stepped, game.projected].map((row) => row[at]),
             ]),
           ]}
           onPress={
@@ -139,8 +140,8 @@ export function AdversaryPanel(): JSX.Element {
               {movesRun
                 ? ", and the run starts again from there"
                 : " to see what would happen; the run is not changed"}
-              . A <Tint colour="violet">gradient step</Tint> heads for costlier outcomes, and is
-              projected back.
+              . A <Tint colour="violet">gradient step</Tint> heads for {sense.words.costlier}{" "}
+              outcomes, and is projected back.
             </>
           ) : (
             <>
@@ -164,7 +165,7 @@ export function AdversaryPanel(): JSX.Element {
         <div class="stack">
           <div class="figures">
             <Figure name="Best the policy can do, F(p)" colour="policy">
-              {show(game.value, 5)}
+              {sense.show(game.value, 5)}
             </Figure>
           </div>
           <Plot
@@ -173,12 +174,16 @@ export function AdversaryPanel(): JSX.Element {
             draw={(frame) => drawBars(frame, answers, 1)}
             data={() => [
               ["action", "Q", "probability"],
-              ...game.actions.map((name, at) => [name, game.worths[at], game.answer[at]]),
+              ...game.actions.map((name, at) => [
+                name,
+                sense.of(game.worths[at] ?? 0),
+                game.answer[at],
+              ]),
             ]}
           >
             The <Tint colour="policy">policy's best answer</Tint> to these probabilities. The
-            adversary wants F as high as it can be.
-            {unlisted > 0 && ` Not drawn: ${count(unlisted, "action")} with no lower Q.`}
+            adversary wants F as {sense.words.high} as it can be.
+            {unlisted > 0 && ` Not drawn: ${count(unlisted, "action")} with no better Q.`}
             <span class="unseen">
               {answers.map(({ name, text }) => `${name}: ${text}`).join("; ")}
             </span>

@@ -22,6 +22,7 @@ import {
 } from "../../plot/shapes.js";
 import { Tint } from "../../widgets/buttons.js";
 import { clamp, notchOf, show, snap } from "../../widgets/format.js";
+import { useSense } from "../../widgets/host.js";
 import { useSelectedState, useSession } from "../frame/context.js";
 import { useDetail } from "../frame/equation.js";
 import { Figure, Panel } from "../frame/panel.js";
@@ -38,7 +39,7 @@ const KEYS: Record<string, XY> = {
 const chartOf = (frame: Frame, domain: Span): Chart =>
   chart(
     frame,
-    { label: "worth: cost plus discounted value", domain },
+    { label: `worth: ${frame.sense.words.cost} plus discounted value`, domain, isCost: true },
     { label: "probability", domain: [0, 1] },
     { top: 2.8 * frame.em },
   );
@@ -60,11 +61,19 @@ function draw(
     ...(threshold === undefined
       ? []
       : [
-          { d: rectangle({ ...box, left: x(threshold) }), fill: colours.adversary, opacity: 0.07 },
-          label(frame, "tail", [box.right - 0.5 * em, box.top + em], {
-            anchor: "end",
+          {
+            d: rectangle({ ...box, left: x(threshold), right: x(span[1]) }),
             fill: colours.adversary,
-          }),
+            opacity: 0.07,
+          },
+          label(
+            frame,
+            "tail",
+            [clamp(x(span[1]), box.left + 1.3 * em, box.right - 1.3 * em), box.top + em],
+            {
+              fill: colours.adversary,
+            },
+          ),
         ]),
     ...markers.flatMap(([name, at, colour], row) => [
       {
@@ -117,6 +126,7 @@ function draw(
 
 export function DistributionPanel(): JSX.Element {
   const session = useSession();
+  const sense = useSense();
   const task = useDetail(useSelectedState());
   const [chosen, choose] = useState(0);
   // The axis stands still while a drag lasts.
@@ -185,7 +195,8 @@ export function DistributionPanel(): JSX.Element {
   const onKey = ({ key }: KeyboardEvent): boolean => {
     const [[right, up] = [0, 0], outcome] = [KEYS[key], outcomes[chosen]];
     if (key === " " || key === "Enter") choose((chosen + 1) % outcomes.length);
-    else if (outcome && (right || up)) mover(outcome, "keys")?.([5 * notch * right, 0.01 * up]);
+    else if (outcome && (right || up))
+      mover(outcome, "keys")?.([sense.of(5 * notch * right), 0.01 * up]);
     else return false;
     return true;
   };
@@ -195,7 +206,7 @@ export function DistributionPanel(): JSX.Element {
     <Panel tasks={[task]}>
       <div class="figures">
         <Figure name="Mean" colour="policy">
-          {show(detail.mean)}
+          {sense.show(detail.mean)}
         </Figure>
         <Figure
           name={
@@ -205,10 +216,10 @@ export function DistributionPanel(): JSX.Element {
           }
           colour="adversary"
         >
-          {show(detail.risk)}
+          {sense.show(detail.risk)}
         </Figure>
         <Figure name="Worst">
-          {show(
+          {sense.show(
             max(outcomes, ({ worth, probability }) => (probability > 0 ? worth : undefined)) ?? 0,
           )}
         </Figure>
@@ -222,7 +233,7 @@ export function DistributionPanel(): JSX.Element {
           ...outcomes.map(({ action, to, worth, probability, weight }) => [
             action,
             to,
-            worth,
+            sense.of(worth),
             probability,
             weight,
           ]),
@@ -234,13 +245,14 @@ export function DistributionPanel(): JSX.Element {
           at && !fixed && outcomeAt(at, frame, true) !== undefined ? "move" : undefined
         }
       >
-        {fixed ? "The dots are " : "Drag a dot to change its cost or "}
+        {fixed ? "The dots are " : `Drag a dot to change its ${sense.words.cost} or `}
         <Tint colour="policy">probability</Tint>. The bars are the{" "}
         <Tint colour="adversary">adversary's weights</Tint>, and the risk is the mean under them.
         <span class="unseen" aria-live="polite">
-          Outcome {chosen + 1} of {outcomes.length} has worth {show(outcomes[chosen]?.worth ?? 0)}{" "}
-          and probability {show(outcomes[chosen]?.probability ?? 0)}. Space picks the next, and the
-          arrow keys move it.
+          Outcome {chosen + 1} of {outcomes.length} has worth{" "}
+          {sense.show(outcomes[chosen]?.worth ?? 0)} and probability{" "}
+          {show(outcomes[chosen]?.probability ?? 0)}. Space picks the next, and the arrow keys move
+          it.
         </span>
       </Plot>
     </Panel>

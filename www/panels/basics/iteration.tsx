@@ -7,6 +7,7 @@ import { type Bar, drawBars } from "../../plot/bars.js";
 import { Plot } from "../../plot/plot.js";
 import { Button, Tint } from "../../widgets/buttons.js";
 import { clamp, count, show } from "../../widgets/format.js";
+import { useSense } from "../../widgets/host.js";
 import { useSession, useTask } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
 
@@ -15,18 +16,20 @@ const MOST_SWEEPS = 200;
 
 export function IterationPanel(): JSX.Element {
   const { position, evaluation } = useSession().results;
+  const { of, words } = useSense();
   const [sweeps, setSweeps] = useState(0);
   const task = useTask(
     position.value && { ...position.value, sweeps },
     (solver, { objective, policy, sweeps }) => solver.run("iterate", { objective, policy, sweeps }),
   );
-  const final = evaluation.answer.value?.output.values;
+  const final = evaluation.answer.value?.output.values.map(of);
   if (!task.answer.value || !final) return <Panel tasks={[task, evaluation]} />;
 
   const {
     input: { model, sweeps: taken },
-    output: history,
+    output,
   } = task.answer.value;
+  const history = output.map((values) => values.map(of));
   const [now, before] = [history[taken] ?? [], history[taken - 1] ?? []];
   const bars = model.states.slice(0, MOST_STATES).map((name, state): Bar => {
     const [value = 0, old = 0] = [now[state], before[state]];
@@ -78,8 +81,8 @@ export function IterationPanel(): JSX.Element {
           ...history.map((values, sweep) => [sweep, ...values]),
         ]}
       >
-        Each sweep sets every V(s) to its cost plus the risk of what follows, and leaves at most γ
-        times the distance.
+        Each sweep sets every V(s) to its {words.cost} plus the risk of what follows, and leaves at
+        most γ times the distance.
         {least < 0 && " Values below 0 go to the left of the line."}
         {isDrawn("adversary") && (
           <>

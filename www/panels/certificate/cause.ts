@@ -2,29 +2,34 @@
 
 import type { Diagnosis, Objective } from "../../api/bindings.js";
 import { can } from "../../api/capabilities.js";
+import type { Sense } from "../../experiment/sense.js";
 import { shorten } from "../../widgets/format.js";
 
-export function describeCause({ cause, ...place }: Diagnosis, objective: Objective): string {
+export function describeCause(
+  { cause, ...place }: Diagnosis,
+  objective: Objective,
+  { words }: Sense,
+): string {
   const [state, action] = [place.state, place.action].map((name) => `“${shorten(name ?? "", 24)}”`);
   const move = `a little more of ${action} in ${state}`;
   const gain = `${action} would do better in ${state}`;
   const isRisk = can(objective, "measure");
   switch (cause) {
     case "optimum":
-      return "This policy is optimal, so descent has nothing left to gain.";
+      return `This policy is optimal, so ${words.descent} has nothing left to gain.`;
     case "slope":
-      return `Descent need not stop here: ${move} lowers the value.`;
+      return `${words.Descent} need not stop here: ${move} ${words.lowers} the value.`;
     case "kink":
-      return `Descent is at a kink, or the bottom of a narrow valley. The gradient asks for ${move}, but that already raises the value, so steps bounce or stall.`;
+      return `${words.Descent} is at a kink, or the ${words.bottom} of a narrow ${words.valley}. The gradient asks for ${move}, but that already ${words.raises} the value, so steps bounce or stall.`;
     case "minimum":
-      return `Descent stops at a local minimum, on an edge of the policies: ${move} raises the value, though a large change there would lower it.`;
+      return `${words.Descent} stops at a local ${words.minimum}, on an edge of the policies: ${move} ${words.raises} the value, though a large change there would ${words.lower} it.`;
     case "plateau":
-      return `Descent stops on a plateau: ${move} changes nothing${isRisk ? ", because the adversary still fills the tail with outcomes that are as bad" : ""}. Only a larger change would help.`;
+      return `${words.Descent} stops on a plateau: ${move} changes nothing${isRisk ? ", because the adversary still fills the tail with outcomes that are as bad" : ""}. Only a larger change would help.`;
     case "ridge":
-      return `Descent stops on a ridge. The gradient is 0, and yet ${move} lowers the value.`;
+      return `${words.Descent} stops on a ${words.ridge}. The gradient is 0, and yet ${move} ${words.lowers} the value.`;
     case "unweighted":
-      return `Descent stops on a plateau: ${gain}, but the adversary moves the weight to worse outcomes and all but never lets the policy get there. So the gradient does not see the gain.`;
+      return `${words.Descent} stops on a plateau: ${gain}, but the adversary moves the weight to worse outcomes and all but never lets the policy get there. So the gradient does not see the gain.`;
     case "unvisited":
-      return `Descent stops because of a state that the policy all but never visits: ${gain}, but the gradient does not see that, and until it is mended the way there looks no better.`;
+      return `${words.Descent} stops because of a state that the policy all but never visits: ${gain}, but the gradient does not see that, and until it is mended the way there looks no better.`;
   }
 }

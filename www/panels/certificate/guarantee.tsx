@@ -5,6 +5,7 @@ import { LinePlot } from "../../plot/lines.js";
 import type { XY } from "../../plot/shapes.js";
 import { Tint } from "../../widgets/buttons.js";
 import { show } from "../../widgets/format.js";
+import { useSense } from "../../widgets/host.js";
 import { useSession, useTask } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
 
@@ -16,6 +17,7 @@ export function GuaranteePanel(): JSX.Element {
     problem: { value: problem },
     run,
   } = useSession().results;
+  const { words } = useSense();
   const task = useTask(
     problem && { ...problem, policy: run.value?.policy ?? problem.model.uniform },
     (solver, { objective, policy }) => solver.run("guarantee", { objective, policy }),
@@ -26,7 +28,7 @@ export function GuaranteePanel(): JSX.Element {
     return (
       <Panel tasks={[task]}>
         <p class="empty">
-          No smoothness constant was found for descent from here, as happens at a kink or an
+          No smoothness constant was found for {words.descent} from here, as happens at a kink or an
           infinite slope. So Proposition 5.6 does not apply.
         </p>
       </Panel>

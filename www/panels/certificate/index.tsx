@@ -2,10 +2,12 @@
 
 import type { JSX } from "preact";
 import type { Certificate } from "../../api/bindings.js";
+import type { Sense } from "../../experiment/sense.js";
 import { type Bar, drawBars } from "../../plot/bars.js";
 import { Plot } from "../../plot/plot.js";
 import { Tint } from "../../widgets/buttons.js";
 import { show } from "../../widgets/format.js";
+import { useSense } from "../../widgets/host.js";
 import { useSession, useTask } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
 import { describeCause } from "./cause.js";
@@ -28,23 +30,22 @@ function boundBar(name: string, found: Certificate): Bar {
   };
 }
 
-function describeBound({
-  mismatch,
-  firstOrder,
-  policyResidual,
-  constraintResidual,
-}: Certificate): string {
+function describeBound(
+  { mismatch, firstOrder, policyResidual, constraintResidual }: Certificate,
+  { words }: Sense,
+): string {
   if (!Number.isFinite(mismatch))
     return "The mismatch is infinite, since the optimal policy's weighted visits exceed any multiple of this one's. So the lemma says nothing here. ";
   const hasResidual = tidy(policyResidual + constraintResidual) !== "0";
   if (tidy(firstOrder) === "0")
     return hasResidual ? "The first-order term is 0, and only the residuals are left. " : "";
   return hasResidual
-    ? "Descent works on the first-order term, and the residuals may outlast it. "
+    ? `${words.Descent} works on the first-order term, and the residuals may outlast it. `
     : "The whole bound is first order. ";
 }
 
 export function CertificatePanel(): JSX.Element {
+  const sense = useSense();
   const task = useTask(useSession().results.position.value, (solver, { objective, policy }) =>
     solver.run("certify", { objective, policy }),
   );
@@ -82,7 +83,7 @@ export function CertificatePanel(): JSX.Element {
           ).map((field) => [field, ...readings.map((each) => each[field])])
         }
       >
-        <span class="equation">{describeCause(lower.diagnosis, input.objective)}</span>
+        <span class="equation">{describeCause(lower.diagnosis, input.objective, sense)}</span>
         {readings.map((found, at) => (
           <span class="equation" key={at}>
             gap ≤ {show(found.mismatch, 3)} × (
@@ -98,7 +99,7 @@ export function CertificatePanel(): JSX.Element {
           </span>
         ))}
         {upper && "This is a kink, and each end of λ's interval splits the bound its own way. "}
-        {describeBound(lower)}
+        {describeBound(lower, sense)}
         The <Tint colour="teal">Bellman bound</Tint> is {tidy(bellmanBound)}, and needs no optimum.
       </Plot>
     </Panel>

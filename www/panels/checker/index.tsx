@@ -3,6 +3,7 @@
 import type { JSX } from "preact";
 import { Segments } from "../../widgets/buttons.js";
 import { count } from "../../widgets/format.js";
+import { useSense } from "../../widgets/host.js";
 import { useSession, useTask } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
 import { listed, parseTable } from "./parse.js";
@@ -12,6 +13,7 @@ const BLANK = { policy: "", gradient: "", softmax: true };
 
 export function CheckerPanel(): JSX.Element {
   const session = useSession();
+  const sense = useSense();
   const position = session.results.position.value;
   const pasted = session.view.value.checker ?? BLANK;
   const { softmax } = pasted;
@@ -21,8 +23,8 @@ export function CheckerPanel(): JSX.Element {
     session.look({ checker: isBlank ? undefined : next });
   };
   const task = useTask(
-    position && pasted.gradient.trim() ? { ...position, pasted } : undefined,
-    async (solver, { model, objective, policy: current, pasted }) => {
+    position && pasted.gradient.trim() ? { ...position, pasted, sense } : undefined,
+    async (solver, { model, objective, policy: current, pasted, sense }) => {
       const policy = pasted.policy.trim()
         ? parseTable("policy", pasted.policy, model)
         : { table: { values: current }, notes: [] };
@@ -31,7 +33,10 @@ export function CheckerPanel(): JSX.Element {
         objective,
         softmax: pasted.softmax,
         policy: policy.table,
-        gradient: gradient.table,
+        gradient: {
+          ...gradient.table,
+          values: gradient.table.values.map((row) => row.map(sense.of)),
+        },
       });
       return { found, notes: [...policy.notes, ...gradient.notes] };
     },
@@ -73,6 +78,7 @@ export function CheckerPanel(): JSX.Element {
       <p class="caption">
         {count(states.length, "row")} ({listed(states)}) of {count(actions.length, "column")} (
         {listed(actions)}).
+        {sense.isReward && " The gradient is that of the reward."}
         {!softmax &&
           " A constant in a row means nothing, so rows are compared about their mean under the policy."}
       </p>

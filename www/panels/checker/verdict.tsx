@@ -6,6 +6,7 @@ import type { GradientCheck, Standing } from "../../api/bindings.js";
 import type { PolicyLayout } from "../../experiment/policy.js";
 import { Tint } from "../../widgets/buttons.js";
 import { percent, show } from "../../widgets/format.js";
+import { useSense } from "../../widgets/host.js";
 import { ShortTable } from "../../widgets/rows.js";
 import { listed } from "./parse.js";
 
@@ -67,6 +68,7 @@ function Words({ model, found }: Props): JSX.Element {
 }
 
 export function Verdict({ model, found }: Props): JSX.Element {
+  const sense = useSense();
   const entries = model.uniform.flatMap((row, state) =>
     row.flatMap((even, action) => {
       const [exact = 0, given = 0] = [found.exact[state]?.[action], found.given[state]?.[action]];
@@ -86,9 +88,9 @@ export function Verdict({ model, found }: Props): JSX.Element {
         rows={worst.map(({ state, action, exact, given }) => [
           model.states[state],
           model.actions[action],
-          show(given),
-          show(exact),
-          show(given - exact, 2),
+          sense.show(given),
+          sense.show(exact),
+          sense.show(given - exact, 2),
         ])}
       />
     </>

@@ -9,6 +9,7 @@ import { defaults, entry } from "../../experiment/catalogue.js";
 import { LinePlot, type Series } from "../../plot/lines.js";
 import { Select } from "../../widgets/fields.js";
 import { count, show } from "../../widgets/format.js";
+import { useSense } from "../../widgets/host.js";
 import { seriesColour } from "../../widgets/theme.js";
 import { useSession, useTask } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
@@ -108,6 +109,7 @@ export function Contest({
   children: string;
 }): JSX.Element {
   const { problem, run, optimum } = useSession().results;
+  const sense = useSense();
   const [iterations, chooser] = useLength(length);
   const task = useTask(
     problem.value && run.value && { model: problem.value.model, run: run.value, iterations },
@@ -127,7 +129,7 @@ export function Contest({
   const ends = series.flatMap(({ name, points }) =>
     points
       .slice(-1)
-      .map(([, value]) => `${name} ${origin === undefined ? show(value) : show(value, 2)}`),
+      .map(([, value]) => `${name} ${origin === undefined ? sense.show(value) : show(value, 2)}`),
   );
   const values = [best ?? 1, ...series.flatMap(({ points }) => points.map(([, value]) => value))];
   const [least = 0, most = 0] = extent(values);
@@ -139,7 +141,7 @@ export function Contest({
         x={{ label: "iteration", whole: true, domain: [0, input.iterations] }}
         y={
           origin === undefined
-            ? { label: "value", logarithmic: least > 0 && most > 20 * least }
+            ? { label: "value", isCost: true, logarithmic: least > 0 && most > 20 * least }
             : { label: "gap", logarithmic: true }
         }
         series={series}

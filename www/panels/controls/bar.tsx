@@ -5,16 +5,33 @@ import type { Objective } from "../../api/bindings.js";
 import { can } from "../../api/capabilities.js";
 import { algorithmsFor, defaults, entries, entry, fieldOf } from "../../experiment/catalogue.js";
 import { FIRST_PANELS, ROBUST_PANELS } from "../../experiment/scenes.js";
-import { Button } from "../../widgets/buttons.js";
+import { Button, Segments } from "../../widgets/buttons.js";
 import { Field, NumberField, Select } from "../../widgets/fields.js";
+import { useSense } from "../../widgets/host.js";
 import { Menu } from "../../widgets/overlays.js";
 import { useSession } from "../frame/context.js";
 import { ParameterControl } from "./parameters.js";
 import { Remarks } from "./remarks.js";
 import { Transport } from "./transport.js";
 
-function ObjectiveControls(): JSX.Element {
+function SenseSwitch(): JSX.Element {
   const session = useSession();
+  return (
+    <Segments
+      label="Numbers are"
+      value={useSense().isReward}
+      options={[
+        [false, "Costs"],
+        [true, "Rewards"],
+      ]}
+      onChange={(rewards) => session.look({ rewards: rewards || undefined })}
+    />
+  );
+}
+
+function ObjectiveControls({ children }: { children: ComponentChildren }): JSX.Element {
+  const session = useSession();
+  const { words } = useSense();
   const [{ objective }] = session.store.work.value.runs;
   const { summary, parameters } = entry("objectives", objective.kind);
   const disabled = session.lockOn("objective");
@@ -27,7 +44,8 @@ function ObjectiveControls(): JSX.Element {
   };
   return (
     <div class="group">
-      <Field caption="Objective" help={summary}>
+      {children}
+      <Field caption={words.Minimise} help={summary}>
         <Select<string>
           label="Objective"
           value={objective.kind}
@@ -116,17 +134,22 @@ function AlgorithmControls(): JSX.Element {
   );
 }
 
-/** With `still`, there is no run to control. */
+/**
+ * With `still`, there is no run to control. An embedded lab has no switch between costs and rewards,
+ * because the text around it is written in one of the two.
+ */
 export function Controls({
   still,
+  hasSwitch,
   children,
 }: {
   still: boolean;
+  hasSwitch: boolean;
   children?: ComponentChildren;
 }): JSX.Element {
   return (
     <section class="controls" aria-label="Controls">
-      <ObjectiveControls />
+      <ObjectiveControls>{hasSwitch && <SenseSwitch />}</ObjectiveControls>
       {!still && (
         <div class="group method">
           <AlgorithmControls />

@@ -1,15 +1,17 @@
 // The discounted total cost of simulated episodes, beside the nested value that is not its risk.
 
-import { max } from "d3-array";
+import { extent, max, sort } from "d3-array";
 import type { JSX } from "preact";
 import type { Histogram } from "../../api/bindings.js";
 import { can } from "../../api/capabilities.js";
 import { entry, fieldOf } from "../../experiment/catalogue.js";
+import type { Sense } from "../../experiment/sense.js";
 import { chart, spanOf } from "../../plot/axes.js";
 import { Plot } from "../../plot/plot.js";
 import { type Frame, label, line, rectangle, type Shape, textWidth } from "../../plot/shapes.js";
 import { Tint } from "../../widgets/buttons.js";
-import { clamp, count, show } from "../../widgets/format.js";
+import { clamp, count } from "../../widgets/format.js";
+import { useSense } from "../../widgets/host.js";
 import type { Colour } from "../../widgets/theme.js";
 import { useSession, useTask } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
@@ -28,21 +30,24 @@ function draw(frame: Frame, { bars, mean }: Histogram, markers: Marker[]): Shape
   } as const;
   const { x, y, box, axes } = chart(
     frame,
-    { label: "total cost of an episode", domain: across },
+    { label: `total ${frame.sense.words.cost} of an episode`, domain: across, isCost: true },
     up,
     { top: (0.4 + 1.2 * markers.length) * em },
   );
   return [
     ...axes,
-    ...bars.map(({ from, to, share }) => ({
-      d: rectangle({
-        left: bars.length > 1 ? x(from) + 0.5 : x(mean) - 0.4 * em,
-        right: bars.length > 1 ? Math.max(x(to) - 0.5, x(from) + 2) : x(mean) + 0.4 * em,
-        top: Math.min(y(share), box.bottom - 1.5),
-        bottom: box.bottom,
-      }),
-      fill: colours.faint,
-    })),
+    ...bars.map(({ from, to, share }) => {
+      const [left = 0, right = 0] = extent([x(from), x(to)]);
+      return {
+        d: rectangle({
+          left: bars.length > 1 ? left + 0.5 : x(mean) - 0.4 * em,
+          right: bars.length > 1 ? Math.max(right - 0.5, left + 2) : x(mean) + 0.4 * em,
+          top: Math.min(y(share), box.bottom - 1.5),
+          bottom: box.bottom,
+        }),
+        fill: colours.faint,
+      };
+    }),
     ...markers.map(([, value, colour]) => ({
       d: line([
         [x(value), box.top - 0.3 * em],
@@ -65,13 +70,15 @@ function draw(frame: Frame, { bars, mean }: Histogram, markers: Marker[]): Shape
 }
 
 /** How two numbers stand, to the digits that the caption gives. */
-function compare(nested: number, total: number): string {
+function compare(nested: number, total: number, { show, words }: Sense): string {
   if (show(nested, 3) === show(total, 3)) return "agrees with";
-  return nested > total ? "is above" : "is below";
+  return `is ${nested > total ? words.above : words.below}`;
 }
 
 export function CostPanel(): JSX.Element {
   const { position, evaluation, run } = useSession().results;
+  const sense = useSense();
+  const { of, show, words } = sense;
   const task = useTask(
     position.value && { ...position.value, seed: run.value?.seed ?? 0 },
     (solver, { objective, policy, seed }) => solver.run("histogram", { objective, policy, seed }),
@@ -91,19 +98,19 @@ export function CostPanel(): JSX.Element {
   return (
     <Panel tasks={[task, evaluation]}>
       <Plot
-        name="Total cost"
+        name={`Total ${words.cost}`}
         lines={10}
         draw={(frame) => draw(frame, histogram, markers)}
         data={() => [
           ["from", "to", "share"],
-          ...histogram.bars.map(({ from, to, share }) => [from, to, share]),
+          ...histogram.bars.map(({ from, to, share }) => [...sort([of(from), of(to)]), share]),
         ]}
       >
         {count(episodes, "episode")} of the model as written, with mean {show(mean, 3)}.{" "}
         {isNested ? (
           <>
             The <Tint colour="policy">nested risk, {show(value, 3)}</Tint>, acts at every step. Here
-            it {compare(value, risk)}{" "}
+            it {compare(value, risk, sense)}{" "}
             <Tint colour="violet">
               this histogram's {measure}, {show(risk, 3)}
             </Tint>

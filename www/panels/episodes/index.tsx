@@ -5,7 +5,8 @@ import type { EpisodeMeans } from "../../engine/jobs/history.js";
 import { isLarge, specOf } from "../../experiment/document.js";
 import { LinePlot, type Series } from "../../plot/lines.js";
 import { Tint } from "../../widgets/buttons.js";
-import { percent, show } from "../../widgets/format.js";
+import { percent } from "../../widgets/format.js";
+import { useSense } from "../../widgets/host.js";
 import { useSession, useTask } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
 import { usePins, useReached } from "../frame/runs.js";
@@ -13,6 +14,7 @@ import { Walks } from "./walks.js";
 
 export function EpisodesPanel(): JSX.Element {
   const session = useSession();
+  const { show, words } = useSense();
   const [draft, model, pinned] = [
     session.model.value,
     session.results.problem.value?.model,
@@ -61,11 +63,12 @@ export function EpisodesPanel(): JSX.Element {
       {grid && <Walks grid={grid} />}
       <div class="pair">
         <LinePlot
-          name="Mean cost"
+          name={`Mean ${words.cost}`}
           lines={10}
           x={x}
           y={{
-            label: "mean cost",
+            label: `mean ${words.cost}`,
+            isCost: true,
             logarithmic: costs.every(({ points }) => points.every(([, cost]) => cost > 0)),
           }}
           series={costs}

@@ -7,7 +7,8 @@ import { cellOf } from "../../experiment/grid.js";
 import { Plot } from "../../plot/plot.js";
 import { circle, type Frame, line, type Shape, step } from "../../plot/shapes.js";
 import { Button } from "../../widgets/buttons.js";
-import { count, percent, show } from "../../widgets/format.js";
+import { count, percent } from "../../widgets/format.js";
+import { useSense } from "../../widgets/host.js";
 import { seriesColour } from "../../widgets/theme.js";
 import { useSession, useTask } from "../frame/context.js";
 import { boardOf, drawGrid } from "../model/grid/draw.js";
@@ -30,6 +31,7 @@ function useClock(walking: boolean, moves: number, onEnd: () => void): number {
 
 export function Walks({ grid }: { grid: Grid }): JSX.Element {
   const { position, run } = useSession().results;
+  const { show, words } = useSense();
   const reading = useReading();
   const [round, setRound] = useState(0);
   const [walking, setWalking] = useState(false);
@@ -87,7 +89,7 @@ export function Walks({ grid }: { grid: Grid }): JSX.Element {
       </span>
       The first {MOST_MOVES} moves of {count(WALKS, "episode")}.{" "}
       {output &&
-        `Within ${output.horizon} moves ${percent(output.success)} of all episodes end, at a mean cost of ${show(output.meanCost)}.`}
+        `Within ${output.horizon} moves ${percent(output.success)} of all episodes end, at a mean ${words.cost} of ${show(output.meanCost)}.`}
     </Plot>
   );
 }

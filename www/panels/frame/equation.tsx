@@ -7,6 +7,7 @@ import type { Task } from "../../engine/task.js";
 import type { Position } from "../../experiment/results.js";
 import { Tint } from "../../widgets/buttons.js";
 import { count, shorten, show } from "../../widgets/format.js";
+import { useSense } from "../../widgets/host.js";
 import { useSession, useTask } from "./context.js";
 
 const MOST_TERMS = 4;
@@ -24,22 +25,23 @@ export function useDetail(
 
 export function Equation({ detail }: { detail: StateDetail }): JSX.Element {
   const { state, value, stateCost, discount, outcomes, entropy } = detail;
+  const sense = useSense();
   const terms = sort(
     outcomes.filter(({ weight }) => weight > 0),
     ({ weight }) => -weight,
   );
   const rest = terms.slice(MOST_TERMS);
   const worth = ({ cost, nextValue }: OutcomeDetail): string =>
-    `(${show(cost)} + ${show(discount, 6)} × ${show(nextValue)})`;
+    `(${sense.show(cost)} + ${show(discount, 6)} × ${sense.show(nextValue)})`;
   return (
     <span class="equation">
       <span>
-        V({shorten(state, 24)}) = {show(stateCost)}
+        V({shorten(state, 24)}) = {sense.show(stateCost)}
       </span>
       {terms.slice(0, MOST_TERMS).map((term, at) => (
         <span
           key={at}
-          title={`${term.action} → ${term.to}: weight × (cost + discount × next value)`}
+          title={`${term.action} → ${term.to}: weight × (${sense.words.cost} + discount × next value)`}
         >
           {" "}
           + <Tint colour="adversary">{show(term.weight, 3)}</Tint> × {worth(term)}
@@ -48,13 +50,19 @@ export function Equation({ detail }: { detail: StateDetail }): JSX.Element {
       {rest.length > 0 && (
         <span>
           {" "}
-          + {show(sum(rest, (term) => term.weight * term.worth))} from {count(rest.length, "other")}
+          + {sense.show(sum(rest, (term) => term.weight * term.worth))} from{" "}
+          {count(rest.length, "other")}
         </span>
       )}
-      {entropy !== 0 && <span> − {show(-entropy)} for entropy</span>}
+      {entropy !== 0 && (
+        <span>
+          {" "}
+          {sense.isReward ? "+" : "−"} {show(-entropy)} for entropy
+        </span>
+      )}
       <span>
         {" "}
-        = <Tint colour="policy">{show(value, 5)}</Tint>
+        = <Tint colour="policy">{sense.show(value, 5)}</Tint>
         {outcomes.length === 0 && ", as it is terminal"}
       </span>
     </span>

@@ -20,7 +20,7 @@ import {
   type XY,
 } from "../../plot/shapes.js";
 import { triangle } from "../../plot/simplex.js";
-import { clamp, shorten, show } from "../../widgets/format.js";
+import { clamp, shorten } from "../../widgets/format.js";
 import { costRamp } from "../../widgets/theme.js";
 import { axisName, drawPath, isFlat, isLowest } from "./curve.js";
 import type { Scene } from "./slice.js";
@@ -110,10 +110,14 @@ function drawField({ colours, em }: Frame, { place }: Plane, landscape: Landscap
 }
 
 export function drawContours(frame: Frame, plane: Plane, landscape: Landscape): Shape[] {
-  const { colours, em, width, height } = frame;
+  const { colours, em, width, height, sense } = frame;
+  const { show } = sense;
   const { values, resolution } = landscape;
   const [low = 0, high = 0] = extent(values);
   const ramp = costRamp(colours);
+  // The higher number has the deeper colour in either sense.
+  const [palest, deepest] = sense.isReward ? [high, low] : [low, high];
+  const colourOf = (value: number): string => ramp((value - palest) / (deepest - palest) || 0);
   const levels = isFlat(landscape) ? [] : ticks(low, high, 12);
   const toPlane = ([column = 0, row = 0]: number[]): XY =>
     plane.place([(column - 0.5) / (resolution - 1), (row - 0.5) / (resolution - 1)]);
@@ -130,14 +134,14 @@ export function drawContours(frame: Frame, plane: Plane, landscape: Landscape): 
   }));
   return [
     ...plane.frame,
-    { d: plane.outline, fill: ramp(0) },
+    { d: plane.outline, fill: colourOf(low) },
     ...bands.flatMap(({ value, coordinates }) => {
       const d = coordinates
         .flat()
         .map((ring) => polygon(ring.map(toPlane)))
         .join("");
       return [
-        { d, fill: ramp((value - low) / (high - low)), clip: plane.outline },
+        { d, fill: colourOf(value), clip: plane.outline },
         { d, stroke: colours.ink, opacity: 0.13, clip: plane.outline },
       ];
     }),
@@ -145,12 +149,12 @@ export function drawContours(frame: Frame, plane: Plane, landscape: Landscape): 
     ...drawField(frame, plane, landscape),
     ...legend,
     { d: rectangle({ left, right: left + 0.7 * em, top, bottom }), stroke: colours.rule },
-    label(frame, show(high), [left, top - 0.8 * em], { anchor: "start", size: 0.92 * em }),
+    label(frame, show(deepest), [left, top - 0.8 * em], { anchor: "start", size: 0.92 * em }),
     label(frame, "value", [left + 1.1 * em, (top + bottom) / 2], {
       anchor: "start",
       size: 0.92 * em,
     }),
-    label(frame, show(low), [left, bottom + 0.9 * em], { anchor: "start", size: 0.92 * em }),
+    label(frame, show(palest), [left, bottom + 0.9 * em], { anchor: "start", size: 0.92 * em }),
     ...(isFlat(landscape) ? [] : landscape.minima.slice(0, 6)).flatMap((cell) => {
       const at = plane.place(cellAt(landscape, cell));
       const fill = isLowest(landscape, cell) ? colours.optimum : colours.adversary;
@@ -184,10 +188,15 @@ export function drawPlaneHandle(
     const nearest = least(range(landscape.values.length), away) ?? 0;
     if (away(nearest) < 2 * em)
       shapes.push(
-        label(frame, show(landscape.values[nearest] ?? 0), [hovered[0], hovered[1] - 1.6 * em], {
-          fill: colours.ink,
-          halo: colours.paper,
-        }),
+        label(
+          frame,
+          frame.sense.show(landscape.values[nearest] ?? 0),
+          [hovered[0], hovered[1] - 1.6 * em],
+          {
+            fill: colours.ink,
+            halo: colours.paper,
+          },
+        ),
       );
   }
   return [...shapes, ...handle(frame, onPlane(at), colours.policy)];

@@ -19,7 +19,7 @@ import {
   textWidth,
   type XY,
 } from "../../plot/shapes.js";
-import { clamp, shorten, show } from "../../widgets/format.js";
+import { clamp, shorten } from "../../widgets/format.js";
 import type { Colour } from "../../widgets/theme.js";
 import type { Ghost, Scene } from "./slice.js";
 
@@ -65,7 +65,7 @@ export function curveChart(
   return chart(
     frame,
     across,
-    { label: "value V(θ)", domain: spanOf(isNear ? all : own, 0.12) },
+    { label: "value V(θ)", domain: spanOf(isNear ? all : own, 0.12), isCost: true },
     { right },
   );
 }
@@ -82,7 +82,7 @@ function drawBasins(frame: Frame, { place, x, box }: Chart, landscape: Landscape
     const [name, colour]: [string, Colour] = isPlateau
       ? ["plateau", "muted"]
       : isLowest(landscape, minimum)
-        ? ["best basin", "optimum"]
+        ? [frame.sense.isReward ? "best hill" : "best basin", "optimum"]
         : ["trap", "adversary"];
     const [left, right] = [x(first / (resolution - 1)), x(next / (resolution - 1))];
     shapes.push({
@@ -110,7 +110,8 @@ export function drawCurve(
   scene: Pick<Scene, "axes" | "landscape">,
   ghosts: Ghost[],
 ): Shape[] {
-  const { colours, em } = frame;
+  const { colours, em, sense } = frame;
+  const { show } = sense;
   const { landscape } = scene;
   const plot = curveChart(frame, scene, ghosts);
   const { box, clip, place } = plot;
@@ -146,11 +147,16 @@ export function drawCurve(
       const half = textWidth(show(value), em, true) / 2 + 0.3 * em;
       return [
         { d: diamond([x, y], 0.52 * em), fill, stroke: colours.paper },
-        label(frame, show(value), [clamp(x, box.left + half, box.right - half), y + 1.4 * em], {
-          fill,
-          bold: true,
-          halo: colours.paper,
-        }),
+        label(
+          frame,
+          show(value),
+          [clamp(x, box.left + half, box.right - half), y + sense.of(1.4 * em)],
+          {
+            fill,
+            bold: true,
+            halo: colours.paper,
+          },
+        ),
       ];
     }),
   ];
@@ -211,7 +217,7 @@ export function drawCurveHandle(
     const [left, top] = onCurve(at);
     shapes.push(
       { d: circle([left, top], 0.28 * em), fill: colours.ink },
-      label(frame, show(heightAt(landscape, at)), [left, top - 1.2 * em], {
+      label(frame, frame.sense.show(heightAt(landscape, at)), [left, top - 1.2 * em], {
         fill: colours.ink,
         halo: colours.paper,
       }),

@@ -5,11 +5,13 @@ import { useCallback, useMemo, useState } from "preact/hooks";
 import type { Axis, Landscape } from "../../api/bindings.js";
 import type { PolicyRows } from "../../engine/trace.js";
 import { moveTo, shareOf } from "../../experiment/policy.js";
+import type { Sense } from "../../experiment/sense.js";
 import { type Drag, Plot } from "../../plot/plot.js";
 import { distance, type Frame, type XY } from "../../plot/shapes.js";
 import { NumberField } from "../../widgets/fields.js";
 import type { Rows } from "../../widgets/files.js";
 import { clamp } from "../../widgets/format.js";
+import { useSense } from "../../widgets/host.js";
 import { Menu } from "../../widgets/overlays.js";
 import { useSession, useSteady, useTask } from "../frame/context.js";
 import { useDial } from "../frame/dial.js";
@@ -32,14 +34,18 @@ const KEYS: Record<string, XY> = {
   End: [100, 0],
 };
 
-function tabulate(axes: Axis[], { coordinates, values, slopes, basins }: Landscape): Rows {
+function tabulate(
+  axes: Axis[],
+  { coordinates, values, slopes, basins }: Landscape,
+  { of }: Sense,
+): Rows {
   const names = axes.map(({ state, action }) => `${action} in ${state}`);
   return [
     [...names, "value", ...names.map((name) => `slope along ${name}`), "basin"],
     ...Array.from(values, (value, cell) => [
       ...coordinates.map((along) => along[cell]),
-      value,
-      ...slopes.map((along) => along[cell]),
+      of(value),
+      ...slopes.map((along) => of(along[cell] ?? 0)),
       basins[cell],
     ]),
   ];
@@ -54,6 +60,7 @@ export function LandscapePanel(): JSX.Element {
   } = session.results;
   const [axes, suggestion] = useAxes();
   const { family } = useDial();
+  const sense = useSense();
   const [hovered, setHovered] = useState<XY>();
   // A drag to the edge loses the other actions' proportions, so the slice is held while it lasts.
   const [held, hold] = useState<PolicyRows>();
@@ -187,7 +194,7 @@ export function LandscapePanel(): JSX.Element {
             ? drawCurveHandle(frame, scene, ghosts, hovered)
             : drawPlaneHandle(frame, planeOf(frame, axes, rest), scene, hovered)
         }
-        data={() => tabulate(axes, shown)}
+        data={() => tabulate(axes, shown, sense)}
         onPress={fixed ? undefined : press}
         isHandle={(where, frame) =>
           !isCurve &&

@@ -3,7 +3,7 @@
 import type { JSX } from "preact";
 import type { Draft } from "../../experiment/document.js";
 import { type Choice, own, replaceState, setStateNumber } from "../../experiment/draft.js";
-import { NumberField } from "../../widgets/fields.js";
+import { CostField, NumberField } from "../../widgets/fields.js";
 import { TextField } from "../../widgets/text-field.js";
 import { useSession } from "../frame/context.js";
 
@@ -40,8 +40,9 @@ export function StateNumber({
   step,
 }: StateProps & { field: "start" | "stateCosts"; step?: number }): JSX.Element {
   const session = useSession();
+  const Input = field === "start" ? NumberField : CostField;
   return (
-    <NumberField
+    <Input
       {...{ label, step }}
       value={own(draft[field], state) ?? 0}
       disabled={session.lockOn("model")}

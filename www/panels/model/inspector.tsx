@@ -16,7 +16,8 @@ import {
 } from "../../experiment/draft.js";
 import { distance } from "../../plot/shapes.js";
 import { Button } from "../../widgets/buttons.js";
-import { Field, NameField, NumberField } from "../../widgets/fields.js";
+import { CostField, Field, NameField, NumberField } from "../../widgets/fields.js";
+import { useSense } from "../../widgets/host.js";
 import { TextField } from "../../widgets/text-field.js";
 import { useSession } from "../frame/context.js";
 import { deleteState, refuseName, ShareField, StateName, StateNumber } from "./fields.js";
@@ -36,6 +37,7 @@ function openSpot(draft: Draft): Point {
 
 function ActionForm({ draft, choice }: { draft: Draft; choice: Choice }): JSX.Element {
   const session = useSession();
+  const { words } = useSense();
   const reading = useReading();
   const { from, action } = choice;
   const outcomes = draft.transitions.flatMap((outcome, at) =>
@@ -93,9 +95,9 @@ function ActionForm({ draft, choice }: { draft: Draft; choice: Choice }): JSX.El
               }
             />
           </Field>
-          <Field caption="cost">
-            <NumberField
-              label={`Cost ${index + 1} of ${action}`}
+          <Field caption={words.cost}>
+            <CostField
+              label={`${words.Cost}  ${index + 1} of ${action}`}
               value={cost ?? 0}
               step={0.1}
               onChange={(cost, gesture) =>
@@ -123,6 +125,7 @@ export function Inspector({
   state: string | undefined;
 }): JSX.Element {
   const session = useSession();
+  const { words } = useSense();
   const add = (): void => {
     const name = session.freshState();
     session.editModel((old) => withStateAt(old, name, openSpot(old)));
@@ -141,12 +144,12 @@ export function Inspector({
         <Field caption="State">
           <StateName {...{ draft, state }} label="Name of the state" />
         </Field>
-        <Field caption="cost" help="Paid on every visit.">
+        <Field caption={words.cost} help="Paid on every visit.">
           <StateNumber
             {...{ draft, state }}
             field="stateCosts"
             step={0.1}
-            label="Cost of the state"
+            label={`${words.Cost} of the state`}
           />
         </Field>
         <Button

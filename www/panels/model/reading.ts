@@ -6,13 +6,14 @@ import type { Transition } from "../../api/bindings.js";
 import { isLarge } from "../../experiment/document.js";
 import type { Choice } from "../../experiment/draft.js";
 import { indexOf, policyLayoutOf } from "../../experiment/policy.js";
+import { useSense } from "../../widgets/host.js";
 import { useSession } from "../frame/context.js";
 
 export interface Reading {
   /** π(a|s). */
   share(choice: Choice): number;
   value(state: string): number | undefined;
-  /** V's place between the least and the greatest, from 0 to 1. */
+  /** V's place between the least and the greatest that are shown, from 0 to 1. */
   height(state: string): number;
   /** ξ, which is 1 where it is not known. */
   reweighting(outcome: Transition): number;
@@ -26,6 +27,7 @@ const keyOf = ({ from, action, to, cost }: Transition): string =>
 
 export function useReading(): Reading {
   const session = useSession();
+  const { of } = useSense();
   const [model, policy, faults] = [
     session.model.value,
     session.policy.value,
@@ -43,7 +45,7 @@ export function useReading(): Reading {
     [input?.model],
   );
   return useMemo(() => {
-    const [least = 0, most = 0] = extent(output?.values ?? []);
+    const [least = 0, most = 0] = extent(output?.values.map(of) ?? []);
     const value = (state: string): number | undefined => output?.values[valueRow.get(state) ?? -1];
     return {
       share: ({ from, action }) =>
@@ -51,7 +53,7 @@ export function useReading(): Reading {
       value,
       height: (state) =>
         most - least > 1e-9 * Math.abs(most)
-          ? ((value(state) ?? least) - least) / (most - least)
+          ? (of(value(state) ?? of(least)) - least) / (most - least)
           : 0,
       reweighting: (outcome) => output?.reweighting[outcomeRow.get(keyOf(outcome)) ?? -1] ?? 1,
       isFaulty: (state, action) =>
@@ -60,5 +62,5 @@ export function useReading(): Reading {
         ),
       stale: faults.length > 0,
     };
-  }, [output, policy, shape, faults]);
+  }, [output, policy, shape, faults, of]);
 }

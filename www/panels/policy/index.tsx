@@ -5,7 +5,7 @@ import { useContext } from "preact/hooks";
 import { Button } from "../../widgets/buttons.js";
 import { fileName, tableFile } from "../../widgets/files.js";
 import { percent, roundUp, show } from "../../widgets/format.js";
-import { FreshnessContext, useHost } from "../../widgets/host.js";
+import { FreshnessContext, useHost, useSense } from "../../widgets/host.js";
 import { LongTable } from "../../widgets/rows.js";
 import { useSession } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
@@ -31,6 +31,7 @@ function ExportButton({ onClick }: { onClick(): void }): JSX.Element {
 
 export function PolicyPanel(): JSX.Element {
   const session = useSession();
+  const sense = useSense();
   const { deliver } = useHost();
   const { optimum } = session.results;
   if (!optimum.answer.value) return <Panel tasks={[optimum]} />;
@@ -41,12 +42,12 @@ export function PolicyPanel(): JSX.Element {
   } = optimum.answer.value;
   const isCurrent = !optimum.isStale.value && session.store.faults.value.length === 0;
   const save = (): void =>
-    deliver(fileName("optimal policy", "csv"), tableFile(policyRows(model, policy, values)));
+    deliver(fileName("optimal policy", "csv"), tableFile(policyRows(model, policy, values, sense)));
   return (
     <Panel tasks={[optimum]} tools={<ExportButton onClick={save} />}>
       <div class="figures">
         <Figure name="Optimal value" colour="optimum">
-          {show(value, 7)}
+          {sense.show(value, 7)}
         </Figure>
         <Figure name="Error at most">{show(roundUp(errorBound), 2)}</Figure>
         <Button
@@ -68,7 +69,7 @@ export function PolicyPanel(): JSX.Element {
             <td title={describeRow(model.actions, policy[at])}>
               {describeRow(model.actions, policy[at])}
             </td>
-            <td>{show(values[at] ?? 0, 6)}</td>
+            <td>{sense.show(values[at] ?? 0, 6)}</td>
           </>
         )}
       />

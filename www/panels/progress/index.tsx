@@ -7,7 +7,8 @@ import { specOf } from "../../experiment/document.js";
 import { LinePlot, type Series } from "../../plot/lines.js";
 import type { XY } from "../../plot/shapes.js";
 import { Button, Tint } from "../../widgets/buttons.js";
-import { show, showGap } from "../../widgets/format.js";
+import { showGap } from "../../widgets/format.js";
+import { useSense } from "../../widgets/host.js";
 import { useSession, useTask } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
 import { usePins } from "../frame/runs.js";
@@ -18,6 +19,7 @@ const pointsOf = ({ history }: Trained): XY[] =>
 export function ProgressPanel(): JSX.Element {
   const session = useSession();
   const { training, optimum, problem } = session.results;
+  const { show } = useSense();
   const model = problem.value?.model;
   const pinned = usePins();
   // A pinned run that no longer suits the model is left out, and the others are still drawn.
@@ -77,7 +79,7 @@ export function ProgressPanel(): JSX.Element {
         name="Progress"
         lines={8}
         x={{ label: "iteration", domain: [0, last], whole: true }}
-        y={{ label: "value", logarithmic: least > 0 && most > 20 * least }}
+        y={{ label: "value", isCost: true, logarithmic: least > 0 && most > 20 * least }}
         series={series}
         levels={best === undefined ? [] : [{ name: "optimum", colour: "optimum", value: best }]}
       >

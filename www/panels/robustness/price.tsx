@@ -6,7 +6,8 @@ import type { Objective } from "../../api/bindings.js";
 import type { JobOutput } from "../../engine/jobs/index.js";
 import { LinePlot, type Series } from "../../plot/lines.js";
 import { Tint } from "../../widgets/buttons.js";
-import { shorten, show, showGap } from "../../widgets/format.js";
+import { shorten, showGap } from "../../widgets/format.js";
+import { useSense } from "../../widgets/host.js";
 import { ShortTable } from "../../widgets/rows.js";
 import { useSelectedState, useSession, useTask } from "../frame/context.js";
 import { useDial } from "../frame/dial.js";
@@ -21,6 +22,7 @@ const POINTS = 20;
 
 export function PricePanel(): JSX.Element {
   const state = useSelectedState() ?? "";
+  const { show, words } = useSense();
   const { family, turn, mark } = useDial();
   const here = useTask(useSession().results.problem.value, (solver, { objective }) =>
     solver.run("price", objective),
@@ -66,13 +68,13 @@ export function PricePanel(): JSX.Element {
         name="Price of robustness"
         lines={12}
         x={{ label: "radius", domain: family.dial.span }}
-        y={{ label: "expected cost" }}
+        y={{ label: `expected ${words.cost}`, isCost: true }}
         series={series}
         decorate={mark}
         onPick={turn}
       >
         Solid under attack, dashed under the model as written; τ = 0. Here the{" "}
-        <Tint colour="optimum">robust policy</Tint> costs {price === "0" ? "no" : price} more than
+        <Tint colour="optimum">robust policy</Tint> does {price === "0" ? "no" : price} worse than
         the <Tint colour="violet">nominal one</Tint>, and under attack saves{" "}
         {saving === "0" ? "nothing" : saving}.
       </LinePlot>

@@ -6,7 +6,8 @@ import { missedTolerance } from "../../experiment/accuracy.js";
 import { type Bar, drawBars } from "../../plot/bars.js";
 import { Plot } from "../../plot/plot.js";
 import { Tint } from "../../widgets/buttons.js";
-import { shorten, show } from "../../widgets/format.js";
+import { shorten } from "../../widgets/format.js";
+import { useSense } from "../../widgets/host.js";
 import { seriesColour } from "../../widgets/theme.js";
 import { useSelectedState, useSession, useTask } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
@@ -27,6 +28,7 @@ function describe(actions: string[], rows: number[][]): string {
 
 export function RectangularityPanel(): JSX.Element {
   const state = useSelectedState() ?? "";
+  const { of, show } = useSense();
   const task = useTask(useSession().results.problem.value, (solver, { objective }) =>
     solver.map(
       "solve",
@@ -54,7 +56,7 @@ export function RectangularityPanel(): JSX.Element {
         draw={(frame) => drawBars(frame, bars, 1)}
         data={() => [
           ["set", "value", ...model.actions],
-          ...SETS.map(([set], at) => [set, output[at]?.value, ...(rows[at] ?? [])]),
+          ...SETS.map(([set], at) => [set, of(output[at]?.value ?? 0), ...(rows[at] ?? [])]),
         ]}
       >
         <span class="equation">

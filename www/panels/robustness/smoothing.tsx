@@ -6,6 +6,7 @@ import { fieldOf } from "../../experiment/catalogue.js";
 import { LinePlot, type Series } from "../../plot/lines.js";
 import { Tint } from "../../widgets/buttons.js";
 import { shorten, show } from "../../widgets/format.js";
+import { useSense } from "../../widgets/host.js";
 import { useSelectedState, useSession, useTask } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
 
@@ -14,6 +15,8 @@ const pointsOf = (values: Float64Array): Series["points"] =>
 
 export function SmoothingPanel(): JSX.Element {
   const [problem, state] = [useSession().results.problem.value, useSelectedState()];
+  const sense = useSense();
+  const { words } = sense;
   const task = useTask(
     problem && state !== undefined ? { ...problem, state } : undefined,
     (solver, { objective, state }) =>
@@ -29,7 +32,11 @@ export function SmoothingPanel(): JSX.Element {
   if (!input || !sharp || !smooth) return <Panel tasks={[task]} />;
   const [from, to] = sharp.actions.map((action) => shorten(action, 12));
   const weight = Number(fieldOf(input.objective, "tau") ?? 0);
-  const [tau, top, sharpTop] = [`τ = ${show(weight)}`, show(smooth.top), show(sharp.top)];
+  const [tau, top, sharpTop] = [
+    `τ = ${show(weight)}`,
+    sense.show(smooth.top),
+    sense.show(sharp.top),
+  ];
   const series: Series[] = [
     { name: "τ = 0", colour: "muted", points: pointsOf(sharp.values), dashed: true },
     { name: tau, colour: "adversary", points: pointsOf(smooth.values) },
@@ -40,17 +47,18 @@ export function SmoothingPanel(): JSX.Element {
         name="Smoothing"
         lines={12}
         x={{ label: `from attacking ${from} to attacking ${to}`, domain: [0, 1] }}
-        y={{ label: "F(p)" }}
+        y={{ label: "F(p)", isCost: true }}
         series={weight > 0 ? series : series.slice(1)}
       >
-        The adversary climbs F. Without entropy it has a corner wherever the best action changes.{" "}
+        The adversary {words.climbs} F. Without entropy it has a corner wherever the best action
+        changes.{" "}
         {weight > 0 ? (
           <>
-            <Tint colour="adversary">With {tau}</Tint> any corner is rounded, and the top{" "}
+            <Tint colour="adversary">With {tau}</Tint> any corner is rounded, and the {words.top}{" "}
             {top === sharpTop ? `stays at ${top}` : `is ${top} in place of ${sharpTop}`}.
           </>
         ) : (
-          `Its top is ${top}. Raise τ above 0 to see what entropy does.`
+          `Its ${words.top} is ${top}. Raise τ above 0 to see what entropy does.`
         )}
       </LinePlot>
     </Panel>

@@ -7,12 +7,13 @@ import type { Estimates } from "../../api/bindings.js";
 import type { Solver } from "../../engine/engine.js";
 import type { Position } from "../../experiment/results.js";
 import type { Checked } from "../../experiment/store.js";
-import { chart, spanOf } from "../../plot/axes.js";
+import { type AxisSpec, chart, spanOf } from "../../plot/axes.js";
 import { LinePlot, type Series } from "../../plot/lines.js";
 import { Plot } from "../../plot/plot.js";
 import { circle, diamond, type Frame, label, type Shape, type XY } from "../../plot/shapes.js";
 import { Segments, Tint } from "../../widgets/buttons.js";
 import { shorten, show } from "../../widgets/format.js";
+import { useSense } from "../../widgets/host.js";
 import { useSession, useTask } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
 
@@ -78,11 +79,12 @@ function drawClouds(frame: Frame, model: Checked, clouds: Estimates[]): Shape[] 
     gradient[entries[1] ?? 0] ?? 0,
   ];
   const all = [exact, ...clouds.flatMap(({ estimates }) => estimates)].map(project);
-  const axis = (which: 0 | 1): { label: string; domain: [number, number] } => {
+  const axis = (which: 0 | 1): AxisSpec => {
     const [entry = 0, width] = [entries[which], model.actions.length];
     return {
       label: `∂V/∂θ(${shorten(model.actions[entry % width] ?? "", 8)} | ${shorten(model.states[Math.floor(entry / width)] ?? "", 8)})`,
       domain: spanOf(all.map((point) => point[which])),
+      isCost: true,
     };
   };
   const { axes, place } = chart(frame, axis(0), axis(1));
@@ -116,7 +118,7 @@ function describeHorizons(errors: Series["points"]): string {
   const spreads = worse.some((horizon) => horizon > best[0]);
   return [
     `With the product of ξ the error is least at horizon ${best[0]}.`,
-    isCut ? " Shorter episodes miss later costs." : "",
+    isCut ? " Shorter episodes miss later steps." : "",
     spreads ? " Longer ones let the product spread." : "",
   ].join("");
 }
@@ -131,6 +133,7 @@ function describeGrowth(moments: Float64Array): string {
 
 export function EstimatorsPanel(): JSX.Element {
   const { position, run } = useSession().results;
+  const { of } = useSense();
   const [trajectories, setTrajectories] = useState(200);
   const task = useTask(
     position.value && { ...position.value, trajectories, seed: run.value?.seed ?? 0 },
@@ -177,9 +180,10 @@ export function EstimatorsPanel(): JSX.Element {
                 model.actions.map((action) => `${action} in ${state}`),
               ),
             ],
-            ["exact", ...(clouds[0]?.exact ?? [])],
+            ["exact", ...Array.from(clouds[0]?.exact ?? [], of)],
             ...ESTIMATORS.flatMap(
-              ([name], at) => clouds[at]?.estimates.map((estimate) => [name, ...estimate]) ?? [],
+              ([name], at) =>
+                clouds[at]?.estimates.map((estimate) => [name, ...Array.from(estimate, of)]) ?? [],
             ),
           ]}
         >

@@ -65,7 +65,12 @@ export function ExportItems(): JSX.Element {
   const policy = async (): Promise<Blob> => {
     const { model, objective, policy } = position as NonNullable<typeof position>;
     return tableFile(
-      policyRows(model, policy, (await solver().run("evaluate", { objective, policy })).values),
+      policyRows(
+        model,
+        policy,
+        (await solver().run("evaluate", { objective, policy })).values,
+        session.sense.peek(),
+      ),
     );
   };
   return (
@@ -88,7 +93,9 @@ export function ExportItems(): JSX.Element {
       </MenuItem>
       <MenuItem
         disabled={isLarge(model) || !isDrawable(model)}
-        onClick={save("", "tex", () => textFile(isLarge(model) ? "" : toTikz(model)))}
+        onClick={save("", "tex", () =>
+          textFile(isLarge(model) ? "" : toTikz(model, session.sense.peek())),
+        )}
       >
         Model as TikZ
       </MenuItem>

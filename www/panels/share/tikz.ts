@@ -3,6 +3,7 @@
 import { groups } from "d3-array";
 import type { Draft } from "../../experiment/document.js";
 import { own } from "../../experiment/draft.js";
+import type { Sense } from "../../experiment/sense.js";
 import type { XY } from "../../plot/shapes.js";
 import { show } from "../../widgets/format.js";
 import { arrange, positionsOf } from "../model/graph/layout.js";
@@ -32,19 +33,19 @@ const number = (value: number): string =>
 const place = ([x, y]: XY): string =>
   `(${(x / PER_CENTIMETRE).toFixed(2)}, ${(-y / PER_CENTIMETRE).toFixed(2)})`;
 
-export function toTikz(draft: Draft): string {
+export function toTikz(draft: Draft, { of, words }: Sense): string {
   const { nodes, hubs } = arrange(PAGE, draft, positionsOf(draft));
   const id = (state: string): string => `s${draft.states.indexOf(state)}`;
   const states = [...nodes.values()].map(({ name, at }) => {
     const cost = own(draft.stateCosts, name);
-    return `\\node[state${own(draft.start, name) ? ", very thick" : ""}] (${id(name)}) at ${place(at)} {{${escapeTex(name)}}${cost ? `\\\\{cost ${number(cost)}}` : ""}};`;
+    return `\\node[state${own(draft.start, name) ? ", very thick" : ""}] (${id(name)}) at ${place(at)} {{${escapeTex(name)}}${cost ? `\\\\{${words.cost} ${number(of(cost))}}` : ""}};`;
   });
   const actions = hubs.flatMap(({ from, action, at, outcomes }, hub) => [
     `\\node[action] (a${hub}) at ${place(at)} {${escapeTex(action)}};`,
     `\\draw (${id(from)}) -- (a${hub});`,
     ...groups(outcomes, ({ to }) => to).flatMap(([to, twins]) =>
       twins.map(({ probability, cost }, twin) => {
-        const text = `${number(probability)}${cost ? `, cost ${number(cost)}` : ""}`;
+        const text = `${number(probability)}${cost ? `, ${words.cost} ${number(of(cost))}` : ""}`;
         return `\\draw[->] (a${hub}) to[bend left=${(to === from ? 50 : 8) + 22 * twin}] node[outcome] {${text}} (${id(to)});`;
       }),
     ),

@@ -7,6 +7,7 @@ import { Plot } from "../../plot/plot.js";
 import { type Frame, fit, label, lozenge, rectangle, type Shape } from "../../plot/shapes.js";
 import { Tint } from "../../widgets/buttons.js";
 import { count, percent, shorten, show } from "../../widgets/format.js";
+import { useSense } from "../../widgets/host.js";
 import { useSelectedState } from "../frame/context.js";
 import { Equation, useDetail } from "../frame/equation.js";
 import { Panel } from "../frame/panel.js";
@@ -75,7 +76,7 @@ function draw(frame: Frame, detail: StateDetail): Shape[] {
         anchor: "start",
         fill,
       }),
-      label(frame, show(worth), [worthEnd, y], { anchor: "end", fill }),
+      label(frame, frame.sense.show(worth), [worthEnd, y], { anchor: "end", fill }),
       bar(probability, y - 0.25 * pitch - 1, colours.policy),
       bar(weight, y + 1, colours.adversary),
       label(frame, `×${show(reweighting, 3)}`, [width - 0.5 * em, y], {
@@ -89,6 +90,8 @@ function draw(frame: Frame, detail: StateDetail): Shape[] {
 
 export function StatePanel(): JSX.Element {
   const task = useDetail(useSelectedState());
+  const sense = useSense();
+  const { of, words } = sense;
   const detail = task.answer.value?.output;
   if (!detail) return <Panel tasks={[task]} />;
   const { state, outcomes, kink, mean, risk } = detail;
@@ -106,12 +109,12 @@ export function StatePanel(): JSX.Element {
           lines={2 + 1.5 * Math.max(Math.min(outcomes.length, MOST_ROWS), 4)}
           draw={(frame) => draw(frame, detail)}
           data={() => [
-            ["action", "to", "cost", "worth", "probability", "weight", "reweighting"],
+            ["action", "to", words.cost, "worth", "probability", "weight", "reweighting"],
             ...outcomes.map((each) => [
               each.action,
               each.to,
-              each.cost,
-              each.worth,
+              of(each.cost),
+              of(each.worth),
               each.probability,
               each.weight,
               each.reweighting,
@@ -122,9 +125,9 @@ export function StatePanel(): JSX.Element {
           {shaded > 0 &&
             `The shaded rows are in the tail, and take ${shaded > 1 - 1e-9 ? "all" : percent(shaded)} of the weight. `}
           The <Tint colour="adversary">adversary</Tint>{" "}
-          {show(mean) === show(risk)
-            ? `leaves the mean worth at ${show(mean)}`
-            : `${risk > mean ? "lifts" : "lowers"} the mean worth from ${show(mean)} to ${show(risk)}`}
+          {sense.show(mean) === sense.show(risk)
+            ? `leaves the mean worth at ${sense.show(mean)}`
+            : `${risk > mean ? words.lifts : words.lowers} the mean worth from ${sense.show(mean)} to ${sense.show(risk)}`}
           .{kink && " This is a kink, so slopes are one-sided."}
           {hidden > 0 && ` Not drawn: ${count(hidden, "lighter outcome")}.`}
         </Plot>

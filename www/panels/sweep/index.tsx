@@ -91,7 +91,7 @@ function Findings(props: { input: Swept; found: Sweep; byState: boolean }): JSX.
           name="Sweep"
           lines={13}
           x={across}
-          y={{ label: "optimal value" }}
+          y={{ label: "optimal value", isCost: true }}
           series={[{ name: "optimum", colour: "optimum", points, unnamed: true }]}
           decorate={decorate}
           onPick={turn}

@@ -6,7 +6,8 @@ import type { Objective } from "../../api/bindings.js";
 import { LinePlot } from "../../plot/lines.js";
 import type { XY } from "../../plot/shapes.js";
 import { Button, Tint } from "../../widgets/buttons.js";
-import { count, percent, show } from "../../widgets/format.js";
+import { count, percent } from "../../widgets/format.js";
+import { useSense } from "../../widgets/host.js";
 import { ShortTable } from "../../widgets/rows.js";
 import { useSession, useTask } from "../frame/context.js";
 import { useDial } from "../frame/dial.js";
@@ -21,6 +22,7 @@ export function TrapsPanel(): JSX.Element {
     run,
   } = session.results;
   const { family, turn, mark } = useDial();
+  const { show, words } = useSense();
   const search = {
     seed: run.value?.seed ?? 0,
     starts: (problem?.model.outcomeCount ?? 0) <= 30 ? 200 : 20,
@@ -58,7 +60,7 @@ export function TrapsPanel(): JSX.Element {
   const summary = (
     <>
       <Tint colour="adversary">{percent(suboptimal)}</Tint> of {count(input.starts, "random start")}{" "}
-      end above the optimum, under projected gradient.
+      end {words.above} the optimum, under projected gradient.
     </>
   );
   return (

@@ -128,7 +128,7 @@ function drawHub(
   const describe = (outcome: Transition, shift: number): string =>
     [
       outcome.probability !== 1 && show(outcome.probability, 3),
-      outcome.cost && `cost ${show(outcome.cost, 3)}`,
+      outcome.cost && `${frame.sense.words.cost} ${frame.sense.show(outcome.cost, 3)}`,
       shift !== 0 && `×${show(reading.reweighting(outcome), 2)}`,
     ]
       .filter(Boolean)
@@ -206,7 +206,7 @@ function drawNode(
   ];
   if (isTall && value !== undefined)
     shapes.push(
-      label(frame, `V ${show(value, 3)}`, [at[0], at[1] + 0.62 * em], {
+      label(frame, `V ${frame.sense.show(value, 3)}`, [at[0], at[1] + 0.62 * em], {
         fill: colours.ink,
         size: 0.88 * em,
         opacity: reading.stale ? 0.35 : 0.85,

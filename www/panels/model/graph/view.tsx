@@ -16,6 +16,7 @@ import { type Drag, Plot } from "../../../plot/plot.js";
 import { arrow, distance, type Frame, type XY } from "../../../plot/shapes.js";
 import { Tint } from "../../../widgets/buttons.js";
 import { count } from "../../../widgets/format.js";
+import { useSense } from "../../../widgets/host.js";
 import { useSession } from "../../frame/context.js";
 import { EquationTip } from "../../frame/equation.js";
 import { outcomeRows } from "../../share/exports.js";
@@ -30,6 +31,7 @@ export function withStateAt(draft: Draft, name: string, at: Point): Draft {
 
 export function GraphView({ draft, selected, editing }: Omit<Picture, "reading">): JSX.Element {
   const session = useSession();
+  const sense = useSense();
   const picture = { draft, selected, editing, reading: useReading() };
   const [hovered, setHovered] = useState<string>();
   const [thread, setThread] = useState<[XY, XY]>();
@@ -136,7 +138,7 @@ export function GraphView({ draft, selected, editing }: Omit<Picture, "reading">
         ...drawGraph(frame, layOut(frame), picture),
         ...(thread ? arrow(...thread, frame.colours.policy, 2) : []),
       ]}
-      data={() => outcomeRows(draft, picture.reading)}
+      data={() => outcomeRows(draft, picture.reading, sense)}
       onPress={press}
       isHandle={(at, frame) => editing && Boolean(budAt(at, frame) ?? nodeAt(at, frame))}
       onKey={onKey}

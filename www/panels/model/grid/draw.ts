@@ -13,7 +13,7 @@ import {
   step,
   type XY,
 } from "../../../plot/shapes.js";
-import { show } from "../../../widgets/format.js";
+
 import { costRamp } from "../../../widgets/theme.js";
 import type { Reading } from "../reading.js";
 
@@ -47,6 +47,7 @@ export function boardOf({ width, height }: Frame, { cells, columns }: Grid): Boa
 
 export function drawGrid(frame: Frame, grid: Grid, reading: Reading, selected?: number): Shape[] {
   const { colours, em } = frame;
+  const { show } = frame.sense;
   const { side, centre } = boardOf(frame, grid);
   const ramp = costRamp(colours);
   const tile = (cell: number): string =>

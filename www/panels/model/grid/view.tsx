@@ -18,8 +18,9 @@ import {
 import { type Drag, Plot } from "../../../plot/plot.js";
 import { type Frame, heading, type XY } from "../../../plot/shapes.js";
 import { Segments, Tint } from "../../../widgets/buttons.js";
-import { Field, NumberField } from "../../../widgets/fields.js";
+import { CostField, Field, NumberField } from "../../../widgets/fields.js";
 import { clamp, show } from "../../../widgets/format.js";
+import { useSense } from "../../../widgets/host.js";
 import { useSession } from "../../frame/context.js";
 import { EquationTip } from "../../frame/equation.js";
 import { ShareField } from "../fields.js";
@@ -45,6 +46,7 @@ export function GridView({
   editing: boolean;
 }): JSX.Element {
   const session = useSession();
+  const { of, words } = useSense();
   const reading = useReading();
   const [brush, setBrush] = useState<(typeof BRUSHES)[number]>("Wall");
   const [cost, setCost] = useState(5);
@@ -129,14 +131,15 @@ export function GridView({
         lines={12}
         draw={(frame) => drawGrid(frame, grid, reading, cursor)}
         data={() => [
-          ["state", "terrain", "cost", "value", ...MOVES],
+          ["state", "terrain", words.cost, "value", ...MOVES],
           ...cells.map((each, cell) => {
             const from = cellName(grid, cell);
+            const value = reading.value(from);
             return [
               from,
               each.terrain,
-              each.cost,
-              reading.value(from),
+              of(each.cost),
+              value === undefined ? undefined : of(value),
               ...MOVES.map((action) => reading.share({ from, action })),
             ];
           }),
@@ -155,8 +158,8 @@ export function GridView({
         <Tint colour="adversary">slippery</Tint> cell goes down instead with probability{" "}
         {show(grid.slip)}.
         <span class="unseen" aria-live="polite">
-          Cell {state}: {here?.terrain}, cost {here?.cost}. The arrow keys move, and while editing
-          Space paints.
+          Cell {state}: {here?.terrain}, {words.cost} {of(here?.cost ?? 0)}. The arrow keys move,
+          and while editing Space paints.
         </span>
       </Plot>
       {editing && (
@@ -165,11 +168,16 @@ export function GridView({
             <Segments
               label="Brush"
               value={brush}
-              options={BRUSHES.map((name) => [name, name])}
+              options={BRUSHES.map((name) => [name, name === "Cost" ? words.Cost : name])}
               onChange={setBrush}
             />
             {brush === "Cost" && (
-              <NumberField label="Cost to paint" value={cost} step={0.5} onChange={setCost} />
+              <CostField
+                label={`${words.Cost} to paint`}
+                value={cost}
+                step={0.5}
+                onChange={setCost}
+              />
             )}
           </div>
           <div class="row">

@@ -5,10 +5,12 @@ import { useState } from "preact/hooks";
 import type { Transition } from "../../../api/bindings.js";
 import type { Draft } from "../../../experiment/document.js";
 import { deleteOutcome, editOutcome, withOutcomes } from "../../../experiment/draft.js";
+import type { Sense } from "../../../experiment/sense.js";
 import type { Checked } from "../../../experiment/store.js";
 import { Button } from "../../../widgets/buttons.js";
-import { NumberField } from "../../../widgets/fields.js";
+import { CostField, NumberField } from "../../../widgets/fields.js";
 import { show } from "../../../widgets/format.js";
+import { useSense } from "../../../widgets/host.js";
 import { LongTable, type Reveal } from "../../../widgets/rows.js";
 import { TextField } from "../../../widgets/text-field.js";
 import { useSession, useTask } from "../../frame/context.js";
@@ -16,7 +18,14 @@ import { refuseName, ShareField } from "../fields.js";
 import { useReading } from "../reading.js";
 import { paste } from "./paste.js";
 
-const COLUMNS = ["From", "Action", "To", "Probability", "Cost", "Policy"];
+const columnsOf = ({ words }: Sense): string[] => [
+  "From",
+  "Action",
+  "To",
+  "Probability",
+  words.Cost,
+  "Policy",
+];
 
 export function OutcomeTable({
   draft,
@@ -28,6 +37,8 @@ export function OutcomeTable({
   switcher: JSX.Element;
 }): JSX.Element {
   const session = useSession();
+  const sense = useSense();
+  const columns = columnsOf(sense);
   const reading = useReading();
   const [added, setAdded] = useState<Reveal & { after: Reveal | undefined }>();
   const { transitions } = draft;
@@ -56,6 +67,7 @@ export function OutcomeTable({
           text,
           Number(cell?.parentElement?.dataset.row ?? transitions.length),
           cell?.cellIndex ?? 0,
+          sense,
         ),
       );
       session.dismiss("paste");
@@ -76,7 +88,7 @@ export function OutcomeTable({
         {(["from", "action", "to"] as const).map((field, column) => (
           <td key={field}>
             <TextField
-              label={`${COLUMNS[column]}, row ${at + 1}`}
+              label={`${columns[column]}, row ${at + 1}`}
               value={outcome[field]}
               disabled={disabled}
               onCommit={(name) => refuseName(name.trim()) ?? edit({ [field]: name.trim() })}
@@ -93,8 +105,8 @@ export function OutcomeTable({
           />
         </td>
         <td>
-          <NumberField
-            label={`Cost, row ${at + 1}`}
+          <CostField
+            label={`${sense.words.Cost}, row ${at + 1}`}
             value={outcome.cost ?? 0}
             disabled={disabled}
             onChange={(cost) => edit({ cost })}
@@ -123,7 +135,7 @@ export function OutcomeTable({
     <div class="table-view" onPaste={onPaste}>
       <LongTable
         label="Outcomes"
-        columns={[...COLUMNS, "Delete"]}
+        columns={[...columns, "Delete"]}
         count={transitions.length}
         row={row}
         reveal={added?.after === sought ? (added ?? sought) : sought}
@@ -147,6 +159,8 @@ export function ReadOnlyOutcomes({
   model: Checked;
   switcher: JSX.Element;
 }): JSX.Element {
+  const sense = useSense();
+  const columns = columnsOf(sense);
   const reading = useReading();
   const [rows, setRows] = useState({ first: 0, count: 0 });
   const { input, output } =
@@ -160,16 +174,16 @@ export function ReadOnlyOutcomes({
       each.action,
       each.to,
       show(each.probability),
-      show(each.cost ?? 0),
+      sense.show(each.cost ?? 0),
       show(reading.share(each), 3),
     ];
-    return COLUMNS.map((column, index) => <td key={column}>{cells?.[index] ?? "…"}</td>);
+    return columns.map((column, index) => <td key={column}>{cells?.[index] ?? "…"}</td>);
   };
   return (
     <div class="table-view">
       <LongTable
         label="Outcomes"
-        columns={COLUMNS}
+        columns={columns}
         count={model.outcomeCount}
         row={row}
         onWindow={(first, count) => setRows({ first, count })}

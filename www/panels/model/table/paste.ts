@@ -5,6 +5,7 @@ import { parseNumber, type Transition } from "../../../api/bindings.js";
 import { MOST_EDITABLE_OUTCOMES } from "../../../engine/service.js";
 import type { Draft } from "../../../experiment/document.js";
 import { retypeOutcomes } from "../../../experiment/draft.js";
+import type { Sense } from "../../../experiment/sense.js";
 
 export const FIELDS = ["from", "action", "to", "probability", "cost"] as const;
 
@@ -19,13 +20,23 @@ function columnNamed(heading: string): Column {
  * Fills down and right from a cell, adding rows as needed. If the first row has headings, they say
  * which column is which. Throws if a cell cannot be used.
  */
-export function paste(draft: Draft, text: string, firstRow: number, firstColumn: number): Draft {
+export function paste(
+  draft: Draft,
+  text: string,
+  firstRow: number,
+  firstColumn: number,
+  sense: Sense,
+): Draft {
   const rows = tsvParseRows(text)
     .map((row) => row.map((cell) => cell.trim()))
     .filter((row) => row.some(Boolean));
   const headings = rows[0]?.map(columnNamed) ?? [];
   const hasHeadings = headings.includes("probability");
-  const columns: Column[] = hasHeadings ? headings : FIELDS.slice(firstColumn);
+  const columns: Column[] = hasHeadings
+    ? headings
+    : FIELDS.slice(firstColumn).map((field) =>
+        field === "cost" && sense.isReward ? "reward" : field,
+      );
   if (firstRow + rows.length > MOST_EDITABLE_OUTCOMES + 1) {
     throw new Error(
       `the table holds at most ${MOST_EDITABLE_OUTCOMES} outcomes; import larger models as a file`,

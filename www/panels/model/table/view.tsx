@@ -5,7 +5,8 @@ import { useState } from "preact/hooks";
 import { type Draft, isLarge, type LargeModel } from "../../../experiment/document.js";
 import { addState } from "../../../experiment/draft.js";
 import { Button, Segments } from "../../../widgets/buttons.js";
-import { show } from "../../../widgets/format.js";
+import { useSense } from "../../../widgets/host.js";
+
 import { LongTable, type Reveal } from "../../../widgets/rows.js";
 import { useSession } from "../../frame/context.js";
 import { EquationTip } from "../../frame/equation.js";
@@ -21,6 +22,7 @@ function StateTable({
   switcher: JSX.Element;
 }): JSX.Element {
   const session = useSession();
+  const { show, words } = useSense();
   const reading = useReading();
   const [explained, explain] = useState<string>();
   const [reveal, setReveal] = useState<Reveal>();
@@ -40,7 +42,11 @@ function StateTable({
         <td>{draft ? <StateName {...{ draft, state }} label={`Name, row ${at + 1}`} /> : state}</td>
         {draft && (
           <td>
-            <StateNumber {...{ draft, state }} field="stateCosts" label={`Cost of ${state}`} />
+            <StateNumber
+              {...{ draft, state }}
+              field="stateCosts"
+              label={`${words.Cost} of ${state}`}
+            />
           </td>
         )}
         {draft && (
@@ -84,7 +90,7 @@ function StateTable({
     <div class="table-view">
       <LongTable
         label="States"
-        columns={draft ? ["State", "Cost", "Start", "V", "Delete"] : ["State", "V"]}
+        columns={draft ? ["State", words.Cost, "Start", "V", "Delete"] : ["State", "V"]}
         count={states.length}
         row={row}
         reveal={reveal}
