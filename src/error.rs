@@ -30,11 +30,23 @@ pub struct Fault {
     pub(crate) action: Option<String>,
     /// Whether scaling the probabilities to sum to 1 would mend it.
     pub(crate) normalisable: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) place: Option<Place>,
+}
+
+/// Where a mistake is in a model's formulas.
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+pub(crate) struct Place {
+    /// Such as `cost`, `next.stock` or `actions.order[1]`.
+    pub(crate) field: String,
+    /// The first character, from 0, and the one after the last, as JavaScript counts them.
+    pub(crate) span: [usize; 2],
 }
 
 impl Fault {
     pub(crate) fn new(message: String) -> Self {
-        Self { message, state: None, action: None, normalisable: false }
+        Self { message, state: None, action: None, normalisable: false, place: None }
     }
 }
 

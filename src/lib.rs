@@ -61,6 +61,8 @@ mod settings;
 
 mod mdp;
 
+mod formulas;
+
 mod adversary;
 mod tilt;
 
@@ -81,8 +83,9 @@ mod analysis;
 
 mod views;
 
-mod examples;
 mod io;
+
+mod examples;
 
 mod catalogue;
 

@@ -3,7 +3,7 @@
 use crate::error::{Error, Result, readable};
 
 pub(crate) struct Limit {
-    what: &'static str,
+    pub(crate) what: &'static str,
     pub(crate) most: usize,
 }
 
@@ -15,6 +15,9 @@ pub(crate) const HORIZON: Limit = Limit { what: "decisions in the horizon", most
 pub(crate) const TIMED_STATES: Limit = Limit { what: "states × horizon", most: 30_000_000 };
 pub(crate) const TIMED_OUTCOMES: Limit = Limit { what: "outcomes × horizon", most: 4_000_000_000 };
 pub(crate) const PLAN_ENTRIES: Limit = Limit { what: "entries in a plan", most: 40_000_000 };
+pub(crate) const VARIABLE_VALUES: Limit =
+    Limit { what: "values of an action or a noise", most: 100_000 };
+pub(crate) const FORMULA_WORK: Limit = Limit { what: "operations to compute", most: 400_000_000 };
 pub(crate) const LANDSCAPE_CELLS: Limit = Limit { what: "landscape cells", most: 251_001 };
 pub(crate) const LANDSCAPE_WORK: Limit =
     Limit { what: "landscape cells × outcomes", most: 500_000_000 };

@@ -1,37 +1,44 @@
-//! The optimum as one of the objective's parameters varies, and where each state's best action switches.
+//! The optimum as a parameter varies, and where each state's best action switches.
 //!
-//! The model is solved on an even grid. Each stretch of the grid across which some state's likeliest
-//! action changes is then bisected. A switch that is undone within one stretch is missed.
+//! The parameter is the objective's, or one of the model's formulas. The model is solved on an even
+//! grid. Each stretch of the grid across which some state's likeliest action changes is then bisected.
+//! A switch that is undone within one stretch is missed. With a horizon, the actions are those of time 0.
 
 use serde::{Deserialize, Serialize};
 
-use crate::arrays::dot;
-use crate::error::Result;
-use crate::mdp::Model;
+use crate::error::{Error, Result, readable};
+use crate::formulas::Formulas;
+use crate::mdp::{Model, Names};
 use crate::objective::Objective;
 use crate::solve::{Bellman, DEFAULT_TOLERANCE};
 
 const STRETCHES: usize = 40;
 /// The relative precision of the parameter at which a switch is reported.
 const PRECISION: f64 = 2e-5;
-const MOST_SWITCHES: usize = 500;
+const MOST_SWITCHES: usize = 2000;
 
 #[derive(Deserialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub(crate) struct SweepOptions {
     parameter: String,
     range: [f64; 2],
+    /// Whether the parameter is one of the model's formulas, and not the objective's.
+    #[serde(default)]
+    of_model: bool,
+    /// Whether it takes only whole numbers.
+    #[serde(default)]
+    whole: bool,
 }
 
-/// One state's likeliest action changes, from one column of the policy to another.
+/// One state's likeliest action changes. They go by name, since formulas may gain or lose some.
 #[derive(Serialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub(crate) struct Switch {
     at: f64,
-    state: usize,
-    from: u32,
-    to: u32,
+    state: String,
+    from: String,
+    to: String,
 }
 
 /// What has been found so far.
@@ -52,19 +59,26 @@ pub(crate) struct Sweep {
 #[derive(Clone)]
 struct Optimum {
     at: f64,
+    model: Model,
+    objective: Objective,
+    value: f64,
     values: Vec<f64>,
     policy: Vec<f64>,
+    /// With a horizon, Q(s,a) at time 0 for each choice.
+    action_values: Option<Vec<f64>>,
     error_bound: f64,
 }
 
 /// A sweep under way. The caller takes it a step at a time, and each step solves about once.
 pub(crate) struct Sweeper {
     model: Model,
+    formulas: Option<Formulas>,
     objective: Objective,
     options: SweepOptions,
     pub(crate) found: Sweep,
-    /// The policy that is best at `found.searched`.
-    held: Vec<f64>,
+    /// The model at `found.searched`, and the policy that is best there.
+    held: (Model, Vec<f64>),
+    stretches: usize,
     /// The stretch that is being searched, counted from 1, and the optimum at its end.
     stretch: usize,
     end: Option<Optimum>,
@@ -77,83 +91,166 @@ fn likeliest(row: &[f64]) -> usize {
     (1..row.len()).fold(0, |best, at| if row[at] > row[best] { at } else { best })
 }
 
+/// The place of each of `names` among `others`.
+fn places(names: &[String], others: &[String]) -> Result<Vec<Option<u32>>> {
+    if names == others {
+        return Ok((0..names.len() as u32).map(Some).collect());
+    }
+    let others = Names::declare("names", others)?;
+    Ok(names.iter().map(|name| others.find(name)).collect())
+}
+
+impl Optimum {
+    /// Whether playing `row` in `state` is worse than the optimum, by more than the solver's error.
+    fn is_better_than(&self, state: usize, row: &[f64]) -> Result<bool> {
+        let choices = self.model.choices.get(state);
+        let other = if let Some(action_values) = &self.action_values {
+            action_values[choices.start + likeliest(row)]
+        } else {
+            let mut policy = self.policy.clone();
+            policy[choices].copy_from_slice(row);
+            let mut bellman = Bellman::new(&self.model, &self.objective)?;
+            bellman.evaluate(&policy);
+            bellman.values[state]
+        };
+        let value = self.values[state];
+        Ok(other - value > 2.0 * self.error_bound + 1e-12 * value.abs())
+    }
+}
+
 impl Sweeper {
-    pub(crate) fn new(model: &Model, objective: &Objective, options: SweepOptions) -> Self {
+    /// `formulas` are those that `model` was expanded from.
+    pub(crate) fn new(
+        model: &Model,
+        formulas: Option<&Formulas>,
+        objective: &Objective,
+        mut options: SweepOptions,
+    ) -> Self {
+        let mut stretches = STRETCHES;
+        if options.whole {
+            options.range = options.range.map(f64::round);
+            stretches = ((options.range[1] - options.range[0]) as usize).clamp(1, STRETCHES);
+        }
         let searched = options.range[0];
         Self {
             model: model.clone(),
+            formulas: formulas.filter(|_| options.of_model).cloned(),
             objective: objective.clone(),
             options,
             found: Sweep { points: Vec::new(), switches: Vec::new(), searched, is_mixed: false },
-            held: Vec::new(),
+            held: (model.clone(), Vec::new()),
+            stretches,
             stretch: 1,
             end: None,
             beyond: None,
         }
     }
 
-    fn solver(&self, at: f64) -> Result<Bellman> {
-        Bellman::new(&self.model, &self.objective.with(&self.options.parameter, at)?)
+    fn problem(&self, at: f64) -> Result<(Model, Objective)> {
+        let name = &self.options.parameter;
+        let Some(mut formulas) = self.formulas.clone() else {
+            return Ok((self.model.clone(), self.objective.with(name, at)?));
+        };
+        let expanded = formulas.set(name, at).and_then(|()| formulas.expand()?.build());
+        let place = |cause| Error::Argument(format!("at {name} = {}, {cause}", readable(at)));
+        Ok((expanded.map_err(place)?, self.objective.clone()))
     }
 
     fn solve(&self, at: f64) -> Result<Optimum> {
-        let mut bellman = self.solver(at)?;
+        let at = if self.options.whole { at.round() } else { at };
+        let (model, objective) = self.problem(at)?;
+        let mut bellman = Bellman::new(&model, &objective)?;
         let (policy, error_bound) = bellman.optimise(DEFAULT_TOLERANCE, &mut |_| {});
-        Ok(Optimum { at, values: bellman.values, policy, error_bound })
+        let action_values = model.horizon().map(|_| {
+            let table = bellman.action_values();
+            let cell =
+                |choice| table[[model.choices.containing(choice), model.action[choice] as usize]];
+            (0..policy.len()).map(cell).collect()
+        });
+        let (value, values) = (bellman.objective(), bellman.values);
+        Ok(Optimum { at, model, objective, value, values, policy, action_values, error_bound })
     }
 
     fn grid(&self, index: usize) -> f64 {
         let [first, last] = self.options.range;
-        match index {
-            STRETCHES => last,
-            _ => first + (last - first) * index as f64 / STRETCHES as f64,
+        if index == self.stretches {
+            return last;
         }
+        first + (last - first) * index as f64 / self.stretches as f64
     }
 
-    /// Up to `most` of the states whose likeliest action in `best` is not the one in `self.held`. A
-    /// state is left out if its held action is still optimal, to within the solver's error.
-    fn switches(&self, best: &Optimum, most: usize) -> Result<Vec<Switch>> {
-        let mut switches = Vec::new();
-        for (state, choices) in self.model.choices.iter().enumerate() {
-            let (held, row) = (&self.held[choices.clone()], &best.policy[choices.clone()]);
-            let (from, to) = (likeliest(held), likeliest(row));
-            if switches.len() == most || row.is_empty() || row[to] - row[from] < 1e-6 {
+    /// Up to `most` of the states whose likeliest action in `best` is not the held one, and the policy
+    /// to hold from there on. A state keeps its held action for as long as that is optimal too.
+    fn compare(&self, best: &Optimum, most: usize) -> Result<(Vec<Switch>, Vec<f64>)> {
+        let ((old, held), new) = (&self.held, &best.model);
+        let (states, actions) =
+            (places(&new.states, &old.states)?, places(&old.actions, &new.actions)?);
+        let (mut switches, mut kept, mut row) = (Vec::new(), best.policy.clone(), Vec::new());
+        for (state, choices) in new.choices.iter().enumerate() {
+            let before = states[state].map_or(0..0, |state| old.choices.get(state as usize));
+            if switches.len() == most || before.is_empty() || choices.is_empty() {
                 continue;
             }
-            let (mut kept, mut bellman) = (best.policy.clone(), self.solver(best.at)?);
-            kept[choices.clone()].copy_from_slice(held);
-            bellman.evaluate(&kept);
-            let value = best.values[state];
-            if bellman.values[state] - value > 2.0 * best.error_bound + 1e-12 * value.abs() {
-                let [from, to] = [from, to].map(|choice| self.model.action[choices.start + choice]);
-                switches.push(Switch { at: best.at, state, from, to });
+            row.clear();
+            row.resize(choices.len(), 0.0);
+            let mut is_offered = true;
+            for choice in before.clone().filter(|&choice| held[choice] > 0.0) {
+                match actions[old.action[choice] as usize]
+                    .and_then(|action| new.choice(state, action))
+                {
+                    Some(same) => row[same - choices.start] = held[choice],
+                    None => is_offered = false,
+                }
+            }
+            let shares = &best.policy[choices.clone()];
+            let (from, to) = (before.start + likeliest(&held[before]), likeliest(shares));
+            let is_close = shares[to] - shares[likeliest(&row)] < 1e-6;
+            let (from, to) = (old.action_name(from), new.action_name(choices.start + to));
+            if is_offered && (is_close || !best.is_better_than(state, &row)?) {
+                kept[choices].copy_from_slice(&row);
+            } else if from != to {
+                let state = new.states[state].clone();
+                switches.push(Switch { at: best.at, state, from: from.into(), to: to.into() });
             }
         }
-        Ok(switches)
+        Ok((switches, kept))
+    }
+
+    /// Moves the search on to `best`, if that passes fewer than `most` switches. Gives whether it did.
+    fn move_to(&mut self, best: &Optimum, most: usize) -> Result<bool> {
+        let (switches, kept) = self.compare(best, most)?;
+        if switches.len() == most {
+            return Ok(false);
+        }
+        self.found.switches.extend(switches);
+        (self.found.searched, self.held) = (best.at, (best.model.clone(), kept));
+        Ok(true)
     }
 
     fn add_point(&mut self, best: &Optimum) {
-        let place = self.found.points.partition_point(|&[at, _]| at <= best.at);
-        self.found.points.insert(place, [best.at, dot(&self.model.start, &best.values)]);
+        let place = self.found.points.partition_point(|&[at, _]| at < best.at);
+        if self.found.points.get(place).is_none_or(|&[at, _]| at != best.at) {
+            self.found.points.insert(place, [best.at, best.value]);
+        }
     }
 
     /// Takes the next step. Returns whether there are more.
     pub(crate) fn step(&mut self) -> Result<bool> {
-        if self.found.points.len() <= STRETCHES {
+        if self.found.points.len() <= self.stretches {
             let best = self.solve(self.grid(self.found.points.len()))?;
             self.found.is_mixed |= best.policy.iter().any(|&share| share > 1e-3 && share < 0.999);
-            self.add_point(&best);
+            self.found.points.push([best.at, best.value]);
             if self.found.points.len() == 1 {
-                self.held = best.policy;
+                self.held = (best.model, best.policy);
             }
         } else if let Some(beyond) = self.beyond.take() {
             self.bisect(beyond)?;
         } else {
             // The grid is solved again, since a large model's policies would not all fit in memory.
             let end = self.end.take().map_or_else(|| self.solve(self.grid(self.stretch)), Ok)?;
-            if self.switches(&end, 1)?.is_empty() {
-                (self.found.searched, self.stretch) = (end.at, self.stretch + 1);
-                return Ok(self.stretch <= STRETCHES);
+            if self.move_to(&end, 1)? {
+                self.stretch += 1;
+                return Ok(self.stretch <= self.stretches);
             }
             (self.beyond, self.end) = (Some(end.clone()), Some(end));
             return Ok(self.found.switches.len() < MOST_SWITCHES);
@@ -164,46 +261,66 @@ impl Sweeper {
     /// Halves the interval from `found.searched` to `beyond`, or records the switches in it once it
     /// is narrow enough.
     fn bisect(&mut self, beyond: Optimum) -> Result<()> {
-        let [first, last] = self.options.range;
-        if beyond.at - self.found.searched > PRECISION * beyond.at.abs() + 1e-9 * (last - first) {
+        let SweepOptions { range: [first, last], whole, .. } = self.options;
+        let finest = if whole { 1.0 } else { PRECISION * beyond.at.abs() + 1e-9 * (last - first) };
+        if beyond.at - self.found.searched > finest {
             let middle = self.solve(0.5 * (self.found.searched + beyond.at))?;
-            let is_past = !self.switches(&middle, 1)?.is_empty();
-            if !is_past {
-                self.found.searched = middle.at;
-            }
-            self.beyond = Some(if is_past { middle } else { beyond });
-            return Ok(());
+            self.beyond = Some(if self.move_to(&middle, 1)? { beyond } else { middle });
+        } else {
+            self.move_to(&beyond, usize::MAX)?;
+            self.add_point(&beyond);
         }
-        for switch in self.switches(&beyond, usize::MAX)? {
-            let choices = self.model.choices.get(switch.state);
-            self.held[choices.clone()].copy_from_slice(&beyond.policy[choices]);
-            self.found.switches.push(switch);
-        }
-        self.add_point(&beyond);
-        self.found.searched = beyond.at;
         Ok(())
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
+    use serde_json::{Value, json};
 
     use super::*;
+    use crate::io::Import;
+
+    fn sweep(Import { model, formulas, .. }: Import, objective: Value, options: Value) -> Sweep {
+        let (objective, options) =
+            (Objective::new(&objective).unwrap(), serde_json::from_value(options));
+        let mut sweeper = Sweeper::new(&model, formulas.as_ref(), &objective, options.unwrap());
+        while sweeper.step().unwrap() {}
+        sweeper.found
+    }
 
     #[test]
     fn the_bandit_switches_arms_where_their_risks_cross() {
         // The risky arm scores 0.2 / α, and the safe one 0.5.
-        let model = Model::example("bandit", &json!({})).unwrap();
-        let cvar = Objective::new(&json!({ "kind": "cvar", "alpha": 1 })).unwrap();
-        let options = SweepOptions { parameter: "alpha".into(), range: [0.01, 1.0] };
-        let mut sweeper = Sweeper::new(&model, &cvar, options);
-        while sweeper.step().unwrap() {}
-        let Sweep { points, switches, searched, is_mixed } = sweeper.found;
-        let [Switch { at, state: 0, from: 1, to: 0 }] = switches[..] else { panic!("one switch") };
+        let Sweep { points, switches, searched, is_mixed } = sweep(
+            Import::example("bandit", &json!({})).unwrap(),
+            json!({ "kind": "cvar", "alpha": 1 }),
+            json!({ "parameter": "alpha", "range": [0.01, 1] }),
+        );
+        let [Switch { at, state, from, to }] = &switches[..] else { panic!("one switch") };
+        assert_eq!([state, from, to], ["choose", "safe", "risky"]);
         assert!((at - 0.4).abs() < 1e-5 && searched == 1.0 && !is_mixed);
         for [alpha, value] in points {
             assert!((value - 0.9 * f64::min(0.5, 0.2 / alpha)).abs() < 1e-9, "{alpha}");
+        }
+    }
+
+    #[test]
+    fn the_secretary_waits_longer_as_more_candidates_come() {
+        let Sweep { switches, .. } = sweep(
+            Import::example("secretary", &json!({ "horizon": 50 })).unwrap(),
+            json!({ "kind": "mean" }),
+            json!({ "parameter": "candidates", "range": [3, 50], "ofModel": true, "whole": true }),
+        );
+        // The best so far is passed over at `seen` once 1/seen + … + 1/(candidates − 1) is above 1.
+        let passes =
+            |seen: u32, all: u32| (seen..all).map(|k| 1.0 / f64::from(k)).sum::<f64>() > 1.0;
+        for seen in 2..=18 {
+            let state = format!("seen={seen}, best=1");
+            let own = switches.iter().filter(|switch| switch.state == state);
+            let first = (3..=50).find(|&all| passes(seen, all)).unwrap();
+            let found: Vec<_> = own.map(|switch| (switch.at, &*switch.to)).collect();
+            assert_eq!(found, [(f64::from(first), "continue")], "{state}");
         }
     }
 }

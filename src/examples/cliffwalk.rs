@@ -37,5 +37,5 @@ fn build(discount: f64, settings: &Settings) -> Result<Builder> {
         Cell { terrain, cost }
     };
     let cells = (0..rows * columns).map(cell).collect();
-    Grid { columns, cells, start: (rows - 1) * columns, slip }.compile(discount)
+    Grid { columns, cells, start: (rows - 1) * columns, slip, sideways: 0.0 }.compile(discount)
 }

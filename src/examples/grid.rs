@@ -27,6 +27,8 @@ impl Grid {
             format!("start must be a cell that is not a wall, but found {}", self.start)
         } else if !(0.0..=1.0).contains(&self.slip) {
             format!("slip must be in [0, 1], but found {}", readable(self.slip))
+        } else if !(0.0..=1.0).contains(&self.sideways) {
+            format!("sideways must be in [0, 1], but found {}", readable(self.sideways))
         } else {
             return Ok(());
         };
@@ -65,15 +67,24 @@ impl Grid {
                         model.add(state, action, state_of(to), probability, 0.0);
                     }
                 };
-                match self.cells[cell].terrain {
-                    Terrain::Goal | Terrain::Wall => {}
-                    Terrain::Cliff => go(self.start, 1.0),
-                    Terrain::Open => go(self.destination(cell, action), 1.0),
-                    Terrain::Slippery => {
-                        go(self.destination(cell, action), 1.0 - self.slip);
-                        go(self.destination(cell, DOWN), self.slip);
+                let slip = match self.cells[cell].terrain {
+                    Terrain::Goal | Terrain::Hole | Terrain::Wall => continue,
+                    Terrain::Cliff => {
+                        go(self.start, 1.0);
+                        continue;
                     }
+                    Terrain::Open => 0.0,
+                    Terrain::Slippery => self.slip,
+                };
+                // The moves are listed clockwise, so one turn and three are the two sides.
+                let aside = 0.5 * self.sideways;
+                for (turns, share) in [(0, 1.0 - self.sideways), (1, aside), (3, aside)] {
+                    go(
+                        self.destination(cell, (action + turns) % MOVES.len()),
+                        (1.0 - slip) * share,
+                    );
                 }
+                go(self.destination(cell, DOWN), slip);
             }
         }
         model.layout = Some(Layout { grid: Some(self), ..Layout::default() });

@@ -9,23 +9,63 @@ mod inventory;
 mod machine;
 mod portfolio;
 mod routes;
+mod slippery_grids;
+mod textbook;
 
 use std::sync::LazyLock;
 
 use serde_json::{Value, json};
 
 use crate::error::Result;
+use crate::formulas::Formulas;
+use crate::io::Import;
 use crate::mdp::{Builder, Model, Names};
 use crate::settings::{self, Domain, Entry, Parameter, Registered, Settings, builder, settings};
 
 /// An example is built from the discount and its own settings.
-type Example = Registered<fn(f64, &Settings) -> Result<Builder>>;
+type Build = fn(f64, &Settings) -> Result<Builder>;
+/// The commonest kind of example: a list of outcomes, stated in costs.
+type Example = Registered<Build>;
+/// An example of any kind.
+type Listed = Registered<Recipe>;
+
+pub(crate) struct Recipe {
+    form: Form,
+    /// Whether its book states it in rewards, so that it is best shown in them.
+    rewards: bool,
+}
+
+enum Form {
+    Table(Build),
+    Formulas(textbook::Problem),
+}
+
+impl Recipe {
+    fn table(build: Build) -> Self {
+        Self { form: Form::Table(build), rewards: false }
+    }
+}
+
+impl From<Example> for Listed {
+    fn from(Example { entry, build }: Example) -> Self {
+        Self { entry, build: Recipe::table(build) }
+    }
+}
+
+impl Listed {
+    fn in_rewards(mut self) -> Self {
+        self.build.rewards = true;
+        self
+    }
+}
 
 builder! {
     /// The options of [`Model::example`].
     ///
-    /// Every example takes `discount` and `horizon`. `"cliffwalk"` also takes `slip`, `rows` and `columns`, and
-    /// `"garnet"` takes `states`, `actions`, `branching` and `seed`.
+    /// Every example takes `discount` and `horizon`. `"cliffwalk"` also takes `slip`, `rows` and `columns`,
+    /// `"garnet"` takes `states`, `actions`, `branching` and `seed`, `"four-by-three"` takes `sideways` and
+    /// `step_cost`, and `"frozen-lake"` takes `sideways` and `size`. Those that are written as formulas
+    /// take [`parameter`](Self::parameter).
     ExampleOptions::new()
 }
 
@@ -39,18 +79,25 @@ settings! {
     }
 }
 
-pub(crate) static EXAMPLES: LazyLock<Vec<Example>> = LazyLock::new(|| {
+pub(crate) static EXAMPLES: LazyLock<Vec<Listed>> = LazyLock::new(|| {
     vec![
-        bandits::register_two_armed(),
-        bandits::register_tight_bound(),
-        portfolio::register(),
-        machine::register(),
-        inventory::register(),
-        cliffwalk::register(),
-        garnet::register(),
-        routes::register(),
-        chen_huang::register_small(),
-        chen_huang::register_large(),
+        bandits::register_two_armed().into(),
+        bandits::register_tight_bound().into(),
+        portfolio::register().into(),
+        machine::register().into(),
+        inventory::register().into(),
+        cliffwalk::register().into(),
+        garnet::register().into(),
+        routes::register().into(),
+        chen_huang::register_small().into(),
+        chen_huang::register_large().into(),
+        textbook::register_gambler(),
+        slippery_grids::register_four_by_three(),
+        slippery_grids::register_frozen_lake(),
+        textbook::register_secretary(),
+        textbook::register_inventory(),
+        textbook::register_queue(),
+        textbook::register_betting(),
     ]
 });
 
@@ -95,11 +142,26 @@ impl Model {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn example(name: &str, options: &Value) -> Result<Self> {
-        let Example { entry, build } = settings::find(&EXAMPLES, "example", &json!(name))?;
+        Ok(Import::example(name, options)?.model)
+    }
+}
+
+impl Import {
+    pub(crate) fn example(name: &str, options: &Value) -> Result<Self> {
+        let Listed { entry, build: Recipe { form, rewards } } =
+            settings::find(&EXAMPLES, "example", &json!(name))?;
         let settings = entry.check(options)?;
         let ExampleSettings { discount, horizon } = settings.read()?;
-        let builder = build(discount, &settings)?;
-        let horizon = horizon.or(builder.horizon);
-        Builder { name: Some(entry.label.into()), horizon, ..builder }.build()
+        let name = Some(entry.label.into());
+        let made = match form {
+            Form::Table(build) => {
+                Self::new(Builder { name, horizon, ..build(discount, &settings)? }.build()?, false)
+            }
+            Form::Formulas(problem) => {
+                let own = problem.formulas(discount, &settings)?;
+                Self::expanding(Formulas { name, horizon: horizon.or(own.horizon), ..own })?
+            }
+        };
+        Ok(Self { rewards: *rewards, ..made })
     }
 }

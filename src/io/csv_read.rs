@@ -65,7 +65,7 @@ impl Model {
         let mut model = table.into_builder(settings.discount)?;
         let listed = model.states.len();
         settings.apply(&mut model, listed)?;
-        Ok(Import { model: model.build()?, rewards })
+        Ok(Import::new(model.build()?, rewards))
     }
 }
 

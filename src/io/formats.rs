@@ -5,7 +5,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Import, Report, csv_read, experiment, gymnasium, json};
+use super::{Import, Report, csv_read, experiment, formulas, gymnasium, json};
 use crate::error::Result;
 
 /// A kind of file.
@@ -25,8 +25,8 @@ pub(crate) struct Format {
 }
 
 /// The formats in the order that they are tried, from the most distinctive to the least.
-static FORMATS: [Format; 4] =
-    [experiment::FORMAT, json::MODEL_FORMAT, gymnasium::FORMAT, csv_read::FORMAT];
+static FORMATS: [Format; 5] =
+    [experiment::FORMAT, formulas::FORMAT, json::MODEL_FORMAT, gymnasium::FORMAT, csv_read::FORMAT];
 
 impl Format {
     /// The first format that recognises `text`.
@@ -77,6 +77,8 @@ mod tests {
                 "experiment",
             ),
             (r#"{"format": "riskgrad-model", "name": "riskgrad-experiment"}"#, "model"),
+            (r#"{"format": "riskgrad-model", "system": {"start": "#, "formulas"),
+            (r#"{"start": {"system": 1}, "transitions": []}"#, "model"),
             (r#"{"transitions" : [{"from": "#, "model"),
             (r#"{"0": {"0": [[1, "format", 0, true]]}}"#, "gymnasium"),
             ("[ [[[1, 0, 0, true]]]]", "gymnasium"),

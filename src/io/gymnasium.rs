@@ -127,7 +127,7 @@ impl Model {
             model.state_cost.push(0.0);
         }
         settings.apply(&mut model, table.len())?;
-        Ok(Import { model: model.build()?, rewards: true })
+        Ok(Import::new(model.build()?, true))
     }
 }
 

@@ -6,18 +6,20 @@
 use std::borrow::Cow;
 
 use indexmap::IndexMap;
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize, Serializer};
-use serde_json::Value;
 use serde_json::value::RawValue;
+use serde_json::{Value, json};
 
 use super::formats::{Format, starts_as_json, values_of};
 use super::start::Start;
 use super::text::Text;
 use super::{Import, Pairs, REPORT_EVERY, Report, accept, parse_json};
 use crate::error::{Error, Fault, Result, quoted};
+use crate::formulas::Formulas;
 use crate::limits;
-use crate::mdp::{Builder, Criterion, Layout, Model, Names, Outcome};
-use crate::settings::mismatch;
+use crate::mdp::{Builder, Criterion, Grid, Layout, Model, Names, Outcome};
+use crate::settings::{ToJson, mismatch};
 
 pub(super) const MODEL_FORMAT: Format = Format {
     name: "model",
@@ -26,10 +28,10 @@ pub(super) const MODEL_FORMAT: Format = Format {
         let has = |key| values_of(text, key).next().is_some();
         starts_as_json(text) && (has("\"format\"") || has("\"transitions\""))
     },
-    read: |text, _, report| Ok(Import { model: Model::read_json(text, report)?, rewards: false }),
+    read: |text, _, report| Import::from_json(text, &json!({}), report),
 };
 
-const FORMAT: &str = "riskgrad-model";
+pub(super) const FORMAT: &str = "riskgrad-model";
 const VERSION: u64 = 2;
 
 /// A model as JSON.
@@ -89,6 +91,7 @@ struct Header {
     format: Value,
     #[serde(default)]
     version: Value,
+    system: Option<IgnoredAny>,
 }
 
 /// A document as read. Its transitions stay as text until their names can be resolved.
@@ -112,7 +115,7 @@ struct Incoming<'a> {
     layout: Option<Layout>,
 }
 
-fn check_header(format: &Value, version: &Value) -> Result<()> {
+pub(super) fn check_header(format: &Value, version: &Value) -> Result<()> {
     if format != FORMAT {
         return Err(mismatch("format", &quoted(FORMAT), format));
     }
@@ -123,6 +126,27 @@ fn check_header(format: &Value, version: &Value) -> Result<()> {
              (version {VERSION}); update riskgrad to open it"
         ))),
         _ => Err(mismatch("version", "1 or 2", version)),
+    }
+}
+
+impl Import {
+    /// Reads either form of the model format. `parameters` are new values for those of its formulas.
+    pub(crate) fn from_json(text: &str, parameters: &Value, report: Report) -> Result<Self> {
+        let text = accept(text)?;
+        let error = match parse_json::<Incoming>("model", text) {
+            Ok(document) if parameters == &json!({}) => {
+                return Ok(Self::new(Model::read_lists(document, report)?, false));
+            }
+            Ok(_) => Error::Argument("parameters were given, but the model has no formulas".into()),
+            Err(error) => error,
+        };
+        // In another format or a newer version, that is the cause, whatever else is amiss.
+        let header: Header = parse_json("model", text)?;
+        check_header(&header.format, &header.version)?;
+        header.system.ok_or(error)?;
+        let mut formulas = Formulas::from_json(text)?;
+        formulas.set_all(parameters)?;
+        Self::expanding(formulas)
     }
 }
 
@@ -143,16 +167,38 @@ impl Model {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn from_json(text: &str) -> Result<Self> {
-        Self::read_json(text, &mut |_| {})
+        Self::from_json_with(text, &[])
     }
 
-    pub(crate) fn read_json(text: &str, report: Report) -> Result<Self> {
-        let text = accept(text)?;
-        let document: Incoming = parse_json("model", text).or_else(|error| {
-            // In another format or a newer version, that is the cause, whatever else is amiss.
-            let header: Header = parse_json("model", text)?;
-            check_header(&header.format, &header.version).and(Err(error))
-        })?;
+    /// As [`from_json`](Self::from_json), with new values for some `parameters` of the model's formulas.
+    ///
+    /// # Errors
+    ///
+    /// Also [`Error::Argument`](crate::Error::Argument) for a parameter that the model lacks.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use riskgrad::*;
+    /// let text = r#"{
+    ///     "format": "riskgrad-model", "version": 2, "discount": 0.9,
+    ///     "system": {
+    ///         "parameters": { "room": { "value": 5 } },
+    ///         "start": { "stock": "0" },
+    ///         "actions": { "order": ["0", "room - stock"] },
+    ///         "next": { "stock": "stock + order" }
+    ///     }
+    /// }"#;
+    /// assert_eq!(Model::from_json_with(text, &[("room", 1.0)])?.states(), ["stock=0", "stock=1"]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn from_json_with(text: &str, parameters: &[(&str, f64)]) -> Result<Self> {
+        let mut values = json!({});
+        parameters.iter().for_each(|&(name, value)| values[name] = value.to_json());
+        Ok(Import::from_json(text, &values, &mut |_| {})?.model)
+    }
+
+    fn read_lists(document: Incoming, report: Report) -> Result<Self> {
         check_header(&document.format, &document.version)?;
         limits::STATES.check(&[document.states.len()])?;
         limits::OUTCOMES.check(&[document.transitions.len()])?;
@@ -223,7 +269,11 @@ impl Model {
     /// The lowest version of the format that can hold this model.
     fn least_version(&self) -> u64 {
         let is_discounted = matches!(self.criterion, Criterion::Discounted(_));
-        if is_discounted && self.final_cost.iter().all(|&cost| cost == 0.0) { 1 } else { 2 }
+        let grid = self.layout.as_ref().and_then(|layout| layout.grid.as_ref());
+        let is_newer = !is_discounted
+            || self.final_cost.iter().any(|&cost| cost != 0.0)
+            || grid.is_some_and(Grid::needs_version_2);
+        if is_newer { 2 } else { 1 }
     }
 
     /// The outcomes in order, from the one at index `first`.
@@ -241,7 +291,7 @@ impl Model {
     }
 }
 
-fn read_horizon(given: &Value) -> Result<usize> {
+pub(super) fn read_horizon(given: &Value) -> Result<usize> {
     let whole = given.as_f64().filter(|&horizon| horizon >= 1.0 && horizon.fract() == 0.0);
     let fault = || Fault::new(mismatch("horizon", "a whole number from 1 up", given).to_string());
     Ok(whole.ok_or_else(fault)? as usize)

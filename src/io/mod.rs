@@ -8,6 +8,7 @@ mod csv_table;
 mod csv_write;
 mod experiment;
 mod formats;
+mod formulas;
 mod gymnasium;
 mod json;
 mod numbers;
@@ -24,7 +25,9 @@ pub(crate) use self::cell::escape as escape_cell;
 pub(crate) use self::formats::Format;
 pub(crate) use self::numbers::parse_typed;
 use crate::error::{Error, Result, quoted};
+use crate::formulas::Formulas;
 use crate::limits;
+use crate::mdp::Model;
 use crate::settings::{self, Domain, Entry, ToJson, builder, set, settings};
 
 /// Told now and then what fraction of a long read is done.
@@ -35,9 +38,21 @@ const REPORT_EVERY: usize = 1 << 16;
 
 /// A model read from a file, and what the reader had to assume about it.
 pub(crate) struct Import {
-    pub(crate) model: crate::mdp::Model,
+    pub(crate) model: Model,
     /// Whether the file gave rewards, which were negated.
     pub(crate) rewards: bool,
+    /// What the model was expanded from.
+    pub(crate) formulas: Option<Formulas>,
+}
+
+impl Import {
+    pub(crate) fn new(model: Model, rewards: bool) -> Self {
+        Self { model, rewards, formulas: None }
+    }
+
+    pub(crate) fn expanding(formulas: Formulas) -> Result<Self> {
+        Ok(Self { model: formulas.expand()?.build()?, rewards: false, formulas: Some(formulas) })
+    }
 }
 
 builder! {

@@ -242,6 +242,7 @@ impl Builder {
             state: Some(state.into()),
             action: Some(action.into()),
             normalisable: matches!(cause, RowFault::Probabilities(cause) if can_normalise(cause)),
+            place: None,
         }
     }
 }

@@ -28,6 +28,21 @@ pub(crate) struct Grid {
     pub(crate) start: usize,
     /// The chance that a move from a slippery cell goes down instead.
     pub(crate) slip: f64,
+    /// The chance that a move goes at right angles instead, half of it to each side.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    #[cfg_attr(feature = "wasm", tsify(optional))]
+    pub(crate) sideways: f64,
+}
+
+fn is_zero(number: &f64) -> bool {
+    *number == 0.0
+}
+
+impl Grid {
+    /// Whether it has anything that version 1 of the model format lacks.
+    pub(crate) fn needs_version_2(&self) -> bool {
+        self.sideways != 0.0 || self.cells.iter().any(|cell| cell.terrain == Terrain::Hole)
+    }
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -47,6 +62,8 @@ pub(crate) enum Terrain {
     /// Every action leads back to the start.
     Cliff,
     Slippery,
-    /// Terminal.
+    /// An exit. It is terminal, and its cost is its payoff.
     Goal,
+    /// An exit that is drawn as a failure.
+    Hole,
 }

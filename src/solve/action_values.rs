@@ -6,7 +6,7 @@ use crate::arrays::{Matrix, dot};
 
 impl Bellman {
     /// Q by state and action, with +∞ where a state lacks the action.
-    pub(super) fn action_values(&mut self) -> Matrix {
+    pub(crate) fn action_values(&mut self) -> Matrix {
         let is_mean = self.adversary.best_policy_kind() == BestPolicy::ByMean;
         let mut found = Vec::with_capacity(self.model.action.len());
         for state in 0..self.values.len() {

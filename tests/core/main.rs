@@ -7,6 +7,7 @@ mod common;
 mod constants;
 mod corners;
 mod descent;
+mod formulas;
 mod gradient;
 mod horizon;
 mod huang;

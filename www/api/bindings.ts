@@ -9,6 +9,7 @@ export {
   escapeCell,
   parseNumber,
   RawModel,
+  readFormulas,
   recognise,
   risk as rawRisk,
 } from "../../pkg/riskgrad.js";

@@ -63,15 +63,21 @@ export class Model {
   }
 
   /**
-   * Reads a model in the format that `toJSON` gives.
+   * Reads a model in the format that `toJSON` gives, or one that is written as formulas.
    *
    * @param model The document, as text or as an object.
+   * @param options New values for the `parameters` of its formulas.
    * @throws If the text cannot be read, or the model breaks the rules or is too large.
    * @example
    * const copy = Model.fromJSON(model.toJSON());
    */
-  static fromJSON(model: string | object): Model {
-    return new Model(RawModel.read(textOrData("model", model), "model", "{}"));
+  static fromJSON(
+    model: string | object,
+    options?: { parameters?: Record<string, number> },
+  ): Model {
+    // As the callback of `map`, this is given an index in the place of its options.
+    const given = typeof options === "number" ? undefined : options;
+    return new Model(RawModel.fromJson(textOrData("model", model), json(given ?? {})));
   }
 
   /**

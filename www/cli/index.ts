@@ -14,11 +14,12 @@ riskgrad [serve] [--port N]
     Serves the lab on loopback and prints its address. The port is 8080, or else any free one.
 
 riskgrad solve FILE [--discount G] [--horizon N] [--start STATE] [--objective JSON]
-               [--tolerance T] [--json]
+               [--parameter NAME=VALUE]... [--tolerance T] [--json]
     Finds the optimal policy of a model: riskgrad JSON, CSV or a Gymnasium table.
     CSV and Gymnasium files need --discount, which may be 1. With a horizon the policy is
     listed by time. The objective is the mean unless given, as in
     --objective '{"kind": "cvar", "alpha": 0.1}'
+    --parameter sets a parameter of a model that is written as formulas, as in --parameter p=0.5
 
 riskgrad run EXPERIMENT.json|LINK|FOLDER... [--against ASSIGNMENT] [--scores FILE.csv]
              [--timeout SECONDS] [--json]

@@ -17,9 +17,11 @@ function essence({ model, runs: [run] }: Experiment, lock: Lock): unknown {
       );
       return [
         model.discount,
+        model.horizon,
         model.states.toSorted(),
         nonZero(model.start),
         nonZero(model.stateCosts),
+        nonZero(model.finalCosts),
         outcomes.sort(),
       ];
     }

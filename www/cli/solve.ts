@@ -1,7 +1,14 @@
 // `riskgrad solve`: the optimum of a model file.
 
 import { parseArgs } from "node:util";
-import { type FlatPlan, json, type Objective, RawModel, type Solution } from "../api/bindings.js";
+import {
+  admit,
+  type FlatPlan,
+  json,
+  type Objective,
+  RawModel,
+  type Solution,
+} from "../api/bindings.js";
 import { init } from "../api/init.js";
 import { Plan, rowAt } from "../api/plan.js";
 import { formatOf, parseModel } from "../engine/source.js";
@@ -16,28 +23,40 @@ interface Given {
   discount: number | undefined;
   horizon: number | undefined;
   start: string | undefined;
+  parameters: Record<string, number | undefined> | undefined;
+}
+
+function readParameter(flag: string): [string, number | undefined] {
+  const [, name, value] = /^([^=]+)=(.*)$/.exec(flag) ?? [];
+  if (!name) throw new UsageError(`--parameter takes NAME=VALUE, as in p=0.5, not "${flag}"`);
+  return [name.trim(), numberOption(`parameter ${name}`, value)];
 }
 
 /** What is given replaces what a model file says. An experiment also brings its objective. */
-function open(text: string, { discount, horizon, start }: Given): [RawModel, Objective?] {
+function open(text: string, given: Given): [RawModel, Objective?] {
+  const { discount, horizon, start, parameters } = given;
   const format = formatOf(text);
   const report = (fraction: number): void => progress(`Reading: ${percent(fraction)}`);
   if (format.isTable) {
+    if (parameters) throw new UsageError("--parameter needs a model that is written as formulas");
     if (discount === undefined)
       throw new UsageError("this file has no discount, so give one, as in --discount 0.95");
     return [parseModel(text, { discount, horizon, start }, report)];
   }
+  const read = (model: string): RawModel => RawModel.fromJson(model, json({ parameters }), report);
   const experiment = format.name === "experiment" ? readExperiment(text) : undefined;
   if (!experiment && [discount, horizon, start].every((flag) => flag === undefined))
-    return [parseModel(text, {}, report)];
+    return [read(admit(text))];
   const model = experiment?.model ?? (parseJson("the model", text) as object);
+  if (start !== undefined && model instanceof Object && "system" in model)
+    throw new UsageError("formulas give their own start; make it a parameter, and use --parameter");
   const changed = {
     ...model,
     ...(discount !== undefined && { discount }),
     ...(horizon !== undefined && { horizon }),
     ...(start !== undefined && { start: { [start]: 1 } }),
   };
-  return [RawModel.read(json(changed), "model", "{}", report), experiment?.runs[0].objective];
+  return [read(json(changed)), experiment?.runs[0].objective];
 }
 
 /** How many significant digits the table gives. */
@@ -73,6 +92,7 @@ export async function solve(args: string[]): Promise<void> {
       discount: text,
       horizon: text,
       start: text,
+      parameter: { type: "string", multiple: true },
       objective: text,
       tolerance: text,
       json: { type: "boolean" },
@@ -83,6 +103,7 @@ export async function solve(args: string[]): Promise<void> {
     discount: numberOption("discount", flags.discount),
     horizon: numberOption("horizon", flags.horizon),
     start: flags.start,
+    parameters: flags.parameter && Object.fromEntries(flags.parameter.map(readParameter)),
   };
   const options = { tolerance: numberOption("tolerance", flags.tolerance) };
   const asked =

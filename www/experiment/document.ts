@@ -92,9 +92,18 @@ export function agrees(saved: number, value: number): boolean {
   return Math.abs(saved - value) <= 1e-9 * Math.max(Math.abs(saved), Math.abs(value));
 }
 
+/** The lowest version of the model format that can hold a draft. Edits do not keep its own up to date. */
+export function versionOf({ discount, horizon, finalCosts, layout }: Draft): 1 | 2 {
+  const grid = layout?.grid;
+  const hasHoles = grid?.cells.some(({ terrain }) => terrain === "hole");
+  const newer = discount === 1 || horizon !== undefined || finalCosts || hasHoles;
+  return newer || grid?.sideways !== undefined ? 2 : 1;
+}
+
 /** An experiment that uses nothing from version 2 is written as version 1, which every release opens. */
 export function writeExperiment({ model, runs, view, answers }: Experiment): string {
   const ofRuns = runs.flatMap(({ letter, settings }) => [letter, settings.kernel]);
+  const written = { ...model, version: versionOf(model) };
   const newer = [
     answers,
     view.sweep,
@@ -105,8 +114,16 @@ export function writeExperiment({ model, runs, view, answers }: Experiment): str
     view.picture,
     ...ofRuns,
   ];
-  const version = newer.some((field) => field !== undefined) ? 2 : 1;
-  return JSON.stringify({ format: FORMAT, version, release: RELEASE, model, runs, view, answers });
+  const version = newer.some((field) => field !== undefined) ? 2 : written.version;
+  return JSON.stringify({
+    format: FORMAT,
+    version,
+    release: RELEASE,
+    model: written,
+    runs,
+    view,
+    answers,
+  });
 }
 
 const finite = v.pipe(v.number(), v.finite());
@@ -127,23 +144,26 @@ const grid = v.strictObject({
   columns: v.pipe(whole(250_000), v.minValue(1)),
   cells: v.array(
     v.strictObject({
-      terrain: v.picklist(["open", "wall", "cliff", "slippery", "goal"]),
+      terrain: v.picklist(["open", "wall", "cliff", "slippery", "goal", "hole"]),
       cost: finite,
     }),
   ),
   start: whole(250_000),
   slip: finite,
+  sideways: v.optional(finite),
 });
 
 const draft = v.strictObject({
   format: v.literal("riskgrad-model"),
-  version: v.literal(1),
+  version: v.picklist([1, 2]),
   name: v.optional(v.string()),
   discount: finite,
+  horizon: v.optional(finite),
   states: v.pipe(v.array(v.string()), v.maxLength(200_000)),
   actions: v.pipe(v.array(v.string()), v.maxLength(100_000)),
   start: byName(finite),
   stateCosts: v.optional(byName(finite)),
+  finalCosts: v.optional(byName(finite)),
   transitions: v.pipe(
     v.array(v.unknown()),
     v.maxLength(100_000),

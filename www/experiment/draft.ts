@@ -25,6 +25,11 @@ function rekey<Value>(
   return Object.fromEntries(pairs.filter(([key]) => key !== undefined));
 }
 
+/** Older releases refuse a field that they do not know, even if it is empty. */
+function unlessEmpty<Value>(record: Record<string, Value>): Record<string, Value> | undefined {
+  return Object.keys(record).length > 0 ? record : undefined;
+}
+
 export function isOf(choice: Choice): (outcome: Choice) => boolean {
   return ({ from, action }) => from === choice.from && action === choice.action;
 }
@@ -104,6 +109,7 @@ export function replaceState(draft: Draft, old: string, name?: string): Draft {
     states: draft.states.filter(stays).map(swap),
     start: rekey(draft.start, old, name),
     stateCosts: rekey(draft.stateCosts, old, name),
+    finalCosts: unlessEmpty(rekey(draft.finalCosts, old, name)),
     layout: { positions: rekey(freed(draft).layout?.positions, old, name) },
   };
   const kept = draft.transitions.filter(({ from, to }) => stays(from) && stays(to));
@@ -115,12 +121,12 @@ export function replaceState(draft: Draft, old: string, name?: string): Draft {
 
 export function setStateNumber(
   draft: Draft,
-  field: "start" | "stateCosts",
+  field: "start" | "stateCosts" | "finalCosts",
   state: string,
   value: number,
 ): Draft {
   const numbers = value === 0 ? rekey(draft[field], state) : { ...draft[field], [state]: value };
-  return { ...freed(draft), [field]: numbers };
+  return { ...freed(draft), [field]: field === "start" ? numbers : unlessEmpty(numbers) };
 }
 
 /** Starts in one state, or without one in all states evenly. */
@@ -174,7 +180,9 @@ export function retypeOutcomes(draft: Draft, transitions: Transition[]): Draft {
   const namesIn = (rows: Transition[]): string[] => rows.flatMap(({ from, to }) => [from, to]);
   const used = new Set(namesIn(transitions));
   const isSet = (state: string): unknown =>
-    own(next.start, state) || own(next.stateCosts, state) || own(next.layout?.positions, state);
+    [next.start, next.stateCosts, next.finalCosts, next.layout?.positions].some((record) =>
+      own<unknown>(record, state),
+    );
   const typed = new Set([start, ...namesIn(draft.transitions)]);
   const stays = (state: string): unknown => used.has(state) || !typed.has(state) || isSet(state);
   return { ...next, states: next.states.filter(stays) };

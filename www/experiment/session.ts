@@ -222,7 +222,15 @@ export class Session {
     } = this.store.work.peek();
     if (isLarge(model) || this.isLocked("model")) return;
     const next = change(model);
-    const fields = ["discount", "states", "start", "stateCosts", "transitions"] as const;
+    const fields = [
+      "discount",
+      "horizon",
+      "states",
+      "start",
+      "stateCosts",
+      "finalCosts",
+      "transitions",
+    ] as const;
     if (fields.every((field) => next[field] === model[field])) {
       if (next !== model)
         this.store.edit({ ...rest, model: next, runs: [run, ...pinned] }, gesture);

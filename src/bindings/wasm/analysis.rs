@@ -73,7 +73,8 @@ impl RawModel {
 
     pub fn sweep(&self, objective: &str, options: &str) -> Returned<RawSweep> {
         let (objective, options) = (objective_from(objective)?, options_from(options)?);
-        Ok(RawSweep(Sweeper::new(self.ready()?, &objective, read_data("options", &options)?)))
+        let (formulas, options) = (self.formulas.as_ref(), read_data("options", &options)?);
+        Ok(RawSweep(Sweeper::new(self.ready()?, formulas, &objective, options)))
     }
 }
 

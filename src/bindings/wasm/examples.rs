@@ -5,7 +5,8 @@ use wasm_bindgen::prelude::*;
 use super::convert::{Returned, argument, options_from};
 use super::mdp::RawModel;
 use super::memory;
-use crate::mdp::{Grid, Model};
+use crate::io::Import;
+use crate::mdp::Grid;
 
 #[wasm_bindgen]
 impl RawModel {
@@ -17,6 +18,6 @@ impl RawModel {
     pub fn example(name: &str, options: &str) -> Returned<Self> {
         // Room for the largest example allowed.
         memory::check(6e8)?;
-        Ok(Model::example(name, &options_from(options)?)?.into())
+        Ok(Import::example(name, &options_from(options)?)?.into())
     }
 }

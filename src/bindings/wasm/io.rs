@@ -1,13 +1,22 @@
 //! Reading and writing files.
 
 use js_sys::{Function, JsString};
+use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
 use super::convert::{Returned, options_from, reporter, send};
 use super::mdp::RawModel;
 use super::text::{text_from, with_uniform_accents, written};
 use crate::error::{Error, quoted};
+use crate::formulas::Formulas;
 use crate::io::{Format, Import};
+use crate::settings::{Domain, Entry, settings};
+
+settings! {
+    struct JsonSettings {
+        parameters: Value = Domain::data("Record<string, number>").default(json!({})),
+    }
+}
 
 #[wasm_bindgen]
 impl RawModel {
@@ -32,6 +41,20 @@ impl RawModel {
             (text, options) = (uniform, JsString::from(options).normalize("NFC").into());
         }
         Ok((format.read)(&text, &options_from(&options)?, &mut reporter(progress))?.into())
+    }
+
+    /// Reads the model format, with new values for the `parameters` of its formulas.
+    #[wasm_bindgen(js_name = fromJson)]
+    pub fn from_json(text: &JsString, options: &str, progress: Option<Function>) -> Returned<Self> {
+        let (name, label, summary) = ("fromJSON", "", "");
+        let entry = Entry { name, label, summary, parameters: JsonSettings::parameters() };
+        let JsonSettings { parameters } = entry.read(&options_from(options)?)?;
+        Ok(Import::from_json(&text_from(text), &parameters, &mut reporter(progress))?.into())
+    }
+
+    /// The document that the model was expanded from, if it was.
+    pub fn formulas(&self) -> Option<String> {
+        self.formulas.as_ref().map(Formulas::to_json)
     }
 
     #[wasm_bindgen(js_name = toJson)]
@@ -73,14 +96,20 @@ impl RawModel {
 }
 
 impl From<Import> for RawModel {
-    fn from(Import { model, rewards }: Import) -> Self {
-        Self { model, rewards }
+    fn from(Import { model, rewards, formulas }: Import) -> Self {
+        Self { model, rewards, formulas }
     }
 }
 
 #[wasm_bindgen(unchecked_return_type = "Format")]
 pub fn recognise(text: &JsString) -> Returned {
     send(Format::of(&text_from(text)))
+}
+
+/// A document of formulas in the one form that the page edits. They may have mistakes.
+#[wasm_bindgen(js_name = readFormulas)]
+pub fn read_formulas(text: &JsString) -> Returned<String> {
+    Ok(Formulas::from_json(&text_from(text))?.to_json())
 }
 
 /// A number as someone typed it, such as `0.25`, `1/4` or `25%`.

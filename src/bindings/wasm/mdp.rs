@@ -6,19 +6,21 @@ use super::convert::{Returned, options_from, send};
 use super::memory;
 use super::policy::{PolicyArgument, policy_from};
 use crate::error::Result;
+use crate::formulas::Formulas;
 use crate::mdp::Model;
 
 #[wasm_bindgen]
 pub struct RawModel {
     pub(super) model: Model,
-    /// Whether the file gave rewards, which were negated.
+    pub(super) formulas: Option<Formulas>,
+    /// Whether the file or the example's book gave rewards, which were negated.
     #[wasm_bindgen(readonly)]
     pub rewards: bool,
 }
 
 impl From<Model> for RawModel {
     fn from(model: Model) -> Self {
-        Self { model, rewards: false }
+        Self { model, formulas: None, rewards: false }
     }
 }
 

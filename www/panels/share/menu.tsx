@@ -2,7 +2,7 @@
 
 import type { JSX } from "preact";
 import type { Solver } from "../../engine/engine.js";
-import { isLarge, writeExperiment } from "../../experiment/document.js";
+import { isLarge, versionOf, writeExperiment } from "../../experiment/document.js";
 import type { Session } from "../../experiment/session.js";
 import { snippet } from "../../experiment/snippet.js";
 import { csvFile, fileName, tableFile, textFile } from "../../widgets/files.js";
@@ -39,7 +39,9 @@ function solverOf({ engine, results }: Session): Solver {
 async function modelFile(session: Session): Promise<Blob> {
   const model = session.model.peek();
   return jsonFile(
-    isLarge(model) ? await solverOf(session).run("write", "json") : JSON.stringify(model, null, 1),
+    isLarge(model)
+      ? await solverOf(session).run("write", "json")
+      : JSON.stringify({ ...model, version: versionOf(model) }, null, 1),
   );
 }
 

@@ -55,7 +55,7 @@ function Findings(props: { input: Swept; found: Sweep; byState: boolean }): JSX.
   const summary = searched > span[0] ? findings : "The search for switches has not begun.";
   const row = (index: number): JSX.Element => {
     const { at, state, from, to } = switches[index] as Switch;
-    const cells = [model.states[state], model.actions[from], model.actions[to]];
+    const cells = [state, from, to];
     return (
       <>
         <th scope="row">{show(at)}</th>

@@ -2,7 +2,7 @@
 
 import { group, max, sort } from "d3-array";
 import type { Sweep } from "../../api/bindings.js";
-import type { PolicyLayout } from "../../experiment/policy.js";
+import { indexOf, type PolicyLayout } from "../../experiment/policy.js";
 import { type AxisSpec, type Chart, chart } from "../../plot/axes.js";
 import { type Frame, fit, label, rectangle, type Shape, textWidth } from "../../plot/shapes.js";
 import { shorten } from "../../widgets/format.js";
@@ -18,13 +18,17 @@ export interface Strip {
 /** Only for the states that switch. */
 export function stripsOf({ states, actions }: PolicyLayout, found: Sweep, first: number): Strip[] {
   const byState = group(found.switches, ({ state }) => state);
-  return sort(byState, ([state]) => state).map(([state, switches]) => ({
-    state: states[state] ?? "",
-    stretches: [switches[0]?.from ?? 0, ...switches.map(({ to }) => to)].map((column, at) => ({
+  // Formulas may have other states and actions elsewhere in the sweep. Those come last.
+  const met = found.switches.flatMap(({ from, to }) => [from, to]);
+  const rowOf = indexOf([...new Set([...states, ...byState.keys()])]);
+  const columnOf = indexOf([...new Set([...actions, ...met])]);
+  return sort(byState, ([state]) => rowOf.get(state)).map(([state, switches]) => ({
+    state,
+    stretches: [switches[0]?.from ?? "", ...switches.map(({ to }) => to)].map((action, at) => ({
       from: at === 0 ? first : (switches[at - 1]?.at ?? first),
       to: switches[at]?.at ?? found.searched,
-      action: actions[column] ?? "",
-      column,
+      action,
+      column: columnOf.get(action) ?? 0,
     })),
   }));
 }

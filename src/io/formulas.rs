@@ -1,0 +1,78 @@
+//! The model format, with a `system` of formulas in place of the lists.
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use super::formats::{Format, starts_as_json, values_of};
+use super::json::{self, MODEL_FORMAT, check_header, read_horizon};
+use super::{Pairs, accept, parse_json, without_position};
+use crate::error::{Result, excerpt};
+use crate::formulas::{Formulas, System};
+use crate::mdp::Layout;
+
+pub(super) const FORMAT: Format = Format {
+    name: "formulas",
+    is_table: false,
+    recognises: |text| {
+        let has = |key| values_of(text, key).next().is_some();
+        starts_as_json(text) && !has("\"transitions\"") && has("\"system\"")
+    },
+    read: MODEL_FORMAT.read,
+};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object")]
+struct Incoming<'a> {
+    #[serde(default)]
+    format: Value,
+    #[serde(default)]
+    version: Value,
+    name: Option<String>,
+    discount: f64,
+    horizon: Option<Value>,
+    #[serde(borrow)]
+    system: &'a RawValue,
+    layout: Option<Layout>,
+}
+
+/// Refuses a key that is given twice in the object `text` or in those within it, down to `depth`.
+fn check_keys(field: &str, text: &RawValue, depth: usize) -> Result<()> {
+    if depth == 0 || !text.get().starts_with('{') {
+        return Ok(());
+    }
+    let Pairs::<&RawValue>(pairs) = parse_json(field, text.get()).map_err(without_position)?;
+    pairs.iter().try_for_each(|(key, text)| {
+        check_keys(&format!("{field}.{}", excerpt(key)), text, depth - 1)
+    })
+}
+
+impl Formulas {
+    /// Checks the document's shape. Its formulas are checked when they are expanded.
+    pub(crate) fn from_json(text: &str) -> Result<Self> {
+        let document = parse_json::<Incoming>("model", accept(text)?)?;
+        let Incoming { format, version, name, discount, horizon, system, layout } = document;
+        check_header(&format, &version)?;
+        check_keys("system", system, 3)?;
+        let system = System::read(&parse_json("system", system.get()).map_err(without_position)?)?;
+        let horizon = horizon.as_ref().map(read_horizon).transpose()?;
+        Ok(Self { name, discount, horizon, layout, system })
+    }
+
+    /// The document, with every formula as text and every parameter as an object.
+    pub(crate) fn to_json(&self) -> String {
+        let mut document = json!({
+            "format": json::FORMAT,
+            "version": 2,
+            "name": self.name,
+            "discount": self.discount,
+            "horizon": self.horizon,
+            "system": self.system.write(),
+            "layout": self.layout,
+        });
+        if let Value::Object(fields) = &mut document {
+            fields.retain(|_, value| !value.is_null());
+        }
+        document.to_string()
+    }
+}
