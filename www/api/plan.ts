@@ -9,14 +9,21 @@ function checkIndex(name: string, found: number, count: number): void {
   );
 }
 
-/** The probability of each action in one state at one time. */
-export function rowAt(plan: FlatPlan, state: number, time: number): number[] {
-  const { states, actions, horizon, ends, action, share } = plan;
-  const row = new Array<number>(actions).fill(0);
+/** The actions that are played in one state at one time, each with its probability. */
+export function playedAt(plan: FlatPlan, state: number, time: number): [number, number][] {
+  const { states, horizon, ends, action, share } = plan;
+  const played: [number, number][] = [];
   // The last period comes first.
   const at = (horizon - 1 - time) * states + state;
   for (let entry = ends[at] as number; entry < (ends[at + 1] as number); entry++)
-    row[action[entry] as number] = share[entry] ?? 1;
+    played.push([action[entry] as number, share[entry] ?? 1]);
+  return played;
+}
+
+/** The probability of each action in one state at one time. */
+export function rowAt(plan: FlatPlan, state: number, time: number): number[] {
+  const row = new Array<number>(plan.actions).fill(0);
+  for (const [action, share] of playedAt(plan, state, time)) row[action] = share;
   return row;
 }
 

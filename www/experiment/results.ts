@@ -1,12 +1,13 @@
 // The results that every panel shares, kept in step with the experiment.
 
 import { computed, effect, type ReadonlySignal } from "@preact/signals";
-import type { Evaluation, Objective, Solution } from "../api/bindings.js";
+import type { Evaluation, Objective, RawSolution } from "../api/bindings.js";
 import type { Engine } from "../engine/engine.js";
 import { type About, isSame, Task } from "../engine/task.js";
 import type { PolicyRows, RunSpec, Trained } from "../engine/trace.js";
 import { missedTolerances, solvingProgress } from "./accuracy.js";
 import { specOf } from "./document.js";
+import { type Schedule, scheduleOf, usesTime } from "./schedule.js";
 import type { Checked, Store } from "./store.js";
 
 export interface Problem {
@@ -41,7 +42,11 @@ export class Results {
   readonly isStartMixed: ReadonlySignal<boolean>;
   readonly training: Task<{ model: Checked; run: RunSpec; iterations: number }, Trained>;
   readonly evaluation: Task<Position, Evaluation>;
-  readonly optimum: Task<Problem, Solution>;
+  readonly optimum: Task<Problem, RawSolution>;
+  /** The latest optimum, which may be stale. */
+  readonly best: ReadonlySignal<Schedule | undefined>;
+  /** Whether the optimum changes its actions with the time, which no run's policy can. */
+  readonly usesTime: ReadonlySignal<boolean>;
   /** Says which of the optimum and the evaluation missed the tolerance, and why. Empty if neither did. */
   readonly inaccuracy: ReadonlySignal<string>;
   readonly #stops: (() => void)[] = [];
@@ -62,6 +67,11 @@ export class Results {
       return solver.run("solve", objective, { report: (error) => tell(describe(error)) });
     });
 
+    this.best = computed(() => {
+      const answer = this.optimum.answer.value;
+      return answer && scheduleOf(answer.input.model, answer.output);
+    });
+    this.usesTime = computed(() => this.best.value !== undefined && usesTime(this.best.value));
     this.inaccuracy = computed(() =>
       missedTolerances(
         this.optimum.answer.value?.output,

@@ -96,7 +96,7 @@ export const PANELS: Listing[] = [
   {
     id: "policy",
     title: "Optimum",
-    summary: "The optimal policy and values, state by state.",
+    summary: "The optimal policy and values, as a picture or state by state.",
     View: PolicyPanel,
     still: true,
   },

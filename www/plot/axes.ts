@@ -1,8 +1,9 @@
 // A pair of scales, and the axes that show them.
 
-import { extent, max } from "d3-array";
+import { extent, max, range } from "d3-array";
 import { type ScaleContinuousNumeric, scaleLinear, scaleLog } from "d3-scale";
 import { COSTS, type Sense } from "../experiment/sense.js";
+import { shorten } from "../widgets/format.js";
 
 import {
   type Box,
@@ -21,6 +22,8 @@ export interface AxisSpec {
   logarithmic?: boolean | undefined;
   whole?: boolean | undefined;
   unticked?: boolean;
+  /** The names of the whole numbers from 0 up, to write in their place. */
+  names?: string[] | undefined;
   /** Whether it measures costs. For rewards it then runs the other way, with its ticks negated. */
   isCost?: boolean | undefined;
 }
@@ -59,12 +62,16 @@ export function spanOf(
 }
 
 function ticksOf(
-  { domain, logarithmic, whole, unticked }: AxisSpec,
+  { domain, logarithmic, whole, unticked, names }: AxisSpec,
   wanted: number,
   { show }: Sense,
 ): [number, string][] {
   if (unticked) return [];
   const count = Math.max(2, Math.round(wanted));
+  if (names) {
+    const stride = Math.ceil(names.length / (1.6 * count));
+    return range(0, names.length, stride).map((at) => [at, shorten(names[at] ?? "", 10)]);
+  }
   if (logarithmic) {
     const powers = scaleLinear(domain.map(Math.log10), [0, 1])
       .ticks(count)
@@ -90,7 +97,9 @@ export function chart(
   room: { left?: number; right?: number; top?: number } = {},
 ): Chart {
   const { width, height, em, colours, sense } = frame;
-  const rows = up.label ? ticksOf(up, height / (4.5 * em), senseOf(up, sense)) : [];
+  const rows = up.label
+    ? ticksOf(up, height / ((up.names ? 2.2 : 4.5) * em), senseOf(up, sense))
+    : [];
   const gutter = max(rows, ([, text]) => textWidth(text, 0.92 * em)) ?? room.left ?? 0;
   const box = {
     left: up.label ? 2.3 * em + Math.ceil(gutter / em) * em : 1.2 * em,
@@ -99,8 +108,8 @@ export function chart(
     bottom: height - 3.2 * em,
   };
   const scale = (axis: AxisSpec, ends: number[]): Scale => {
-    const range = senseOf(axis, sense).isReward ? ends.toReversed() : ends;
-    return axis.logarithmic ? scaleLog(axis.domain, range) : scaleLinear(axis.domain, range);
+    const reach = senseOf(axis, sense).isReward ? ends.toReversed() : ends;
+    return axis.logarithmic ? scaleLog(axis.domain, reach) : scaleLinear(axis.domain, reach);
   };
   const [x, y] = [scale(across, [box.left, box.right]), scale(up, [box.bottom, box.top])];
   const size = 0.92 * em;

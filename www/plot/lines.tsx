@@ -1,6 +1,6 @@
 // Lines against one axis, each labelled at its end.
 
-import { least, max, sort } from "d3-array";
+import { least, max, range, sort } from "d3-array";
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Sense } from "../experiment/sense.js";
@@ -80,12 +80,25 @@ function arrange(
   const longest = Math.max(9, Math.floor(frame.width / (1.9 * frame.em)));
   const names = all.map((each) => (each.unnamed ? "" : shorten(each.name, longest)));
   const right = (max(names, (name) => textWidth(name, frame.em, true)) ?? 0) + 0.9 * frame.em;
-  const up = y.domain ?? spanOf(heights, 0.06, y.logarithmic);
+  const isBounded = heights.every(Number.isFinite);
+  // Infinite values lie along the edge, so the finite ones keep well away from it.
+  const up = y.domain ?? spanOf(heights, isBounded ? 0.06 : 0.3, y.logarithmic);
+  const unticked = !isBounded && !heights.some(Number.isFinite);
   return {
-    plot: chart(frame, { ...x, domain: across }, { ...y, domain: up }, { right }),
+    plot: chart(frame, { ...x, domain: across }, { unticked, ...y, domain: up }, { right }),
     all,
     names,
   };
+}
+
+/** The stretches of a line that are all finite, or all at one infinity. */
+function stretchesOf(points: XY[]): XY[][] {
+  const kind = (point: XY | undefined): number =>
+    Number.isFinite(point?.[1]) ? 0 : (point?.[1] ?? 0);
+  const starts = range(points.length).filter(
+    (at) => at === 0 || kind(points[at]) !== kind(points[at - 1]),
+  );
+  return starts.map((start, at) => points.slice(start, starts[at + 1]));
 }
 
 function drawLines(frame: Frame, props: Props, hovered: number | undefined): Shape[] {
@@ -96,6 +109,7 @@ function drawLines(frame: Frame, props: Props, hovered: number | undefined): Sha
   const [low = 0, high = 0] = plot.y.domain();
   const place = ([at, value]: XY): XY => plot.place([at, clamp(value, low, high)]);
   const shapes = [...plot.axes, ...(props.decorate?.(plot, frame) ?? [])];
+  const edgeNames = new Map<number, string>();
   for (const { colour, points, dashed, faint, band } of all) {
     const [stroke, last] = [colours[colour], points.at(-1)];
     const edges = band && [
@@ -103,15 +117,30 @@ function drawLines(frame: Frame, props: Props, hovered: number | undefined): Sha
       ...band.map(([at, , high]) => place([at, high])).reverse(),
     ];
     if (edges) shapes.push({ d: polygon(edges), fill: stroke, opacity: 0.18 });
-    shapes.push({
-      d: line(points.map(place)),
-      stroke,
-      width: (faint ? 0.08 : dashed ? 0.12 : 0.18) * em,
-      opacity: faint ? 0.7 : 1,
-      dash: dashed ? [0.4 * em, 0.4 * em] : undefined,
-    });
+    for (const stretch of stretchesOf(points)) {
+      const [first] = stretch as [XY];
+      const isInfinite = !Number.isFinite(first[1]);
+      if (isInfinite) edgeNames.set(place(first)[1], show(first[1]));
+      shapes.push({
+        // The first point is repeated, so that a stretch of one point shows as a dot.
+        d: line([first, ...stretch].map(place)),
+        stroke,
+        width: (faint ? 0.08 : dashed ? 0.12 : 0.18) * em,
+        opacity: faint ? 0.7 : 1,
+        dash: isInfinite ? [0.1, 0.4 * em] : dashed ? [0.4 * em, 0.4 * em] : undefined,
+      });
+    }
     if (last && !dashed && !faint) shapes.push({ d: circle(place(last), 0.27 * em), fill: stroke });
   }
+  for (const [y, text] of edgeNames)
+    shapes.push(
+      label(frame, text, [box.left - 0.5 * em, y], {
+        anchor: "end",
+        fill: colours.ink,
+        halo: colours.paper,
+        size: 1.15 * em,
+      }),
+    );
   const named = all.flatMap((each, at) =>
     names[at] && each.points.length > 0 ? [{ ...each, name: names[at] }] : [],
   );

@@ -35,7 +35,7 @@ export function Slider({ span, logarithmic, ...field }: Props): JSX.Element {
         aria-valuetext={field.value === undefined ? field.placeholder : show(field.value)}
         min={least}
         max={most}
-        step={logarithmic ? 0.05 : notchOf(span)}
+        step={logarithmic ? 0.05 : field.whole ? 1 : notchOf(span)}
         value={position}
         {...disabling(field.disabled)}
         onPointerDown={({ pointerType, clientX: x, clientY: y }) => {

@@ -63,6 +63,27 @@ export function costRamp({ low, middle, high }: Palette): (share: number) => str
   return piecewise(interpolateLab, [low, middle, high]);
 }
 
+/** From the least of a numeric action at 0 to the greatest at 1. */
+export function actionRamp({ low, middle, policy }: Palette): (share: number) => string {
+  return piecewise(interpolateLab, [low, middle, policy]);
+}
+
+/** A tint for each named action, on which text can be read. Past eight, the hues return deeper. */
+export function actionTint(colours: Palette, index: number, share = 1): string {
+  const hues = [
+    "policy",
+    "adversary",
+    "optimum",
+    "violet",
+    "gold",
+    "rose",
+    "teal",
+    "muted",
+  ] as const;
+  const depth = index % (2 * hues.length) < hues.length ? 0.36 : 0.58;
+  return interpolateLab(colours.paper, colours[hues[index % hues.length] as Colour])(depth * share);
+}
+
 /** For every signed number: from −1, better, to +1, worse. */
 export function signedColour({ policy, faint, adversary }: Palette, amount: number): string {
   return interpolateLab(faint, amount < 0 ? policy : adversary)(Math.min(1, Math.abs(amount)));

@@ -1,78 +1,169 @@
-// The optimum, state by state.
+// The optimum, or the run's policy, as a picture or state by state.
 
 import type { JSX } from "preact";
-import { useContext } from "preact/hooks";
-import { Button } from "../../widgets/buttons.js";
+import { useContext, useMemo } from "preact/hooks";
+import type { Picture } from "../../experiment/document.js";
+import { describePlayed, type Schedule, scheduleOf } from "../../experiment/schedule.js";
+import { Button, type Options, Segments } from "../../widgets/buttons.js";
+import { Select } from "../../widgets/fields.js";
 import { fileName, tableFile } from "../../widgets/files.js";
-import { percent, roundUp, show } from "../../widgets/format.js";
+import { roundUp, show } from "../../widgets/format.js";
 import { FreshnessContext, useHost, useSense } from "../../widgets/host.js";
 import { LongTable } from "../../widgets/rows.js";
 import { useSession } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
-import { policyRows } from "../share/exports.js";
+import { TimeSlider, useTime } from "../frame/time.js";
+import { scheduleRows } from "../share/exports.js";
+import { Drawn } from "./drawn.js";
+import { spaceOf } from "./sheet.js";
 
-/** Such as "safe", or "left 60%, right 40%". */
-export function describeRow(actions: string[], row: number[] = []): string {
-  const played = row.flatMap((share, at) =>
-    share >= 5e-4 ? [{ share, action: actions[at] }] : [],
+function ExportButton({ schedule, name }: { schedule: Schedule; name: string }): JSX.Element {
+  const [{ obstacle }, { deliver }, sense] = [useContext(FreshnessContext), useHost(), useSense()];
+  return (
+    <Button
+      look="quiet"
+      icon="download"
+      label={`Export the ${name} as CSV`}
+      disabled={obstacle}
+      onClick={() => deliver(fileName(name, "csv"), tableFile(scheduleRows(schedule, sense)))}
+    />
   );
-  if (played.length <= 1) return played[0]?.action ?? "terminal";
-  return played
-    .sort((a, b) => b.share - a.share)
-    .map(({ action, share }) => `${action} ${percent(share)}`)
-    .join(", ");
 }
 
-function ExportButton({ onClick }: { onClick(): void }): JSX.Element {
-  const { obstacle } = useContext(FreshnessContext);
-  const label = "Export the optimal policy as CSV";
-  return <Button look="quiet" icon="download" disabled={obstacle} {...{ label, onClick }} />;
+function Listed({
+  schedule,
+  time,
+  ofRun,
+}: {
+  schedule: Schedule;
+  time: number;
+  ofRun: boolean;
+}): JSX.Element {
+  const { show } = useSense();
+  const { states, actions } = schedule.model;
+  const row = (at: number): JSX.Element => {
+    const played = describePlayed(actions, schedule.played(at, time));
+    return (
+      <>
+        <th scope="row" title={states[at]}>
+          {states[at]}
+        </th>
+        <td title={played}>{played}</td>
+        <td>{show(schedule.value(at, time), 6)}</td>
+      </>
+    );
+  };
+  return (
+    <LongTable
+      label={ofRun ? "This run's policy" : "Optimal policy"}
+      columns={ofRun ? ["State", "Action", "V"] : ["State", "Best action", "Optimal V"]}
+      count={states.length}
+      row={row}
+    />
+  );
 }
 
 export function PolicyPanel(): JSX.Element {
   const session = useSession();
-  const sense = useSense();
-  const { deliver } = useHost();
-  const { optimum } = session.results;
-  if (!optimum.answer.value) return <Panel tasks={[optimum]} />;
+  const [sense, time] = [useSense(), useTime()];
+  const { optimum, evaluation, best } = session.results;
+  const picture = session.view.value.picture ?? {};
+  const { ofRun = false } = picture;
+  const evaluated = ofRun ? evaluation.answer.value : undefined;
+  const current = useMemo(
+    () =>
+      evaluated &&
+      scheduleOf(evaluated.input.model, {
+        policy: evaluated.input.policy,
+        values: evaluated.output.values,
+      }),
+    [evaluated],
+  );
+  const [task, schedule] = ofRun ? [evaluation, current] : [optimum, best.value];
+  const space = useMemo(() => schedule && spaceOf(schedule.model), [schedule?.model]);
+  const choose = (change: Picture): void => session.look({ picture: { ...picture, ...change } });
+  const whose = (
+    <Segments
+      label="Whose policy"
+      value={ofRun}
+      options={[
+        [false, "Best"],
+        [true, "This run"],
+      ]}
+      onChange={(ofRun) => choose({ ofRun })}
+    />
+  );
+  if (!schedule || !space || !task.answer.value) return <Panel tasks={[task]} tools={whose} />;
 
-  const {
-    input: { model },
-    output: { value, values, policy, errorBound },
-  } = optimum.answer.value;
+  const { value, errorBound } = task.answer.value.output;
+  const hasMap = space.states.length > 1 || (schedule.horizon ?? 1) > 1;
+  const kinds: Options<Picture["kind"]> = [
+    ...(hasMap ? [["map", "Map"] as const] : []),
+    ["curves", "Curves"],
+    ["table", "List"],
+  ];
+  const suited = hasMap ? "map" : space.hasVariables ? "curves" : "table";
+  const kind = kinds.some(([each]) => each === picture.kind) ? picture.kind : suited;
+  const quantities: Options<Picture["quantity"]> = [
+    ...space.actions.map(({ name }, at) => [at, name] as const),
+    ...(kind === "map" ? [["value", "value"] as const] : []),
+  ];
+  const quantity = quantities.find(([each]) => each === picture.quantity)?.[0] ?? 0;
   const isCurrent = !optimum.isStale.value && session.store.faults.value.length === 0;
-  const save = (): void =>
-    deliver(fileName("optimal policy", "csv"), tableFile(policyRows(model, policy, values, sense)));
   return (
-    <Panel tasks={[optimum]} tools={<ExportButton onClick={save} />}>
+    <Panel
+      tasks={[task]}
+      tools={
+        <>
+          {whose}
+          <ExportButton schedule={schedule} name={ofRun ? "policy" : "optimal policy"} />
+        </>
+      }
+    >
       <div class="figures">
-        <Figure name="Optimal value" colour="optimum">
+        <Figure
+          name={ofRun ? "This run's value" : "Optimal value"}
+          colour={ofRun ? "policy" : "optimum"}
+        >
           {sense.show(value, 7)}
         </Figure>
         <Figure name="Error at most">{show(roundUp(errorBound), 2)}</Figure>
-        <Button
-          disabled={!isCurrent || session.lockOn("policy")}
-          onClick={() => session.restart({ policy })}
-        >
-          Use this policy
-        </Button>
-      </div>
-      <LongTable
-        label="Optimal policy"
-        columns={["State", "Best action", "Optimal V"]}
-        count={model.states.length}
-        row={(at) => (
-          <>
-            <th scope="row" title={model.states[at]}>
-              {model.states[at]}
-            </th>
-            <td title={describeRow(model.actions, policy[at])}>
-              {describeRow(model.actions, policy[at])}
-            </td>
-            <td>{sense.show(values[at] ?? 0, 6)}</td>
-          </>
+        {!ofRun && (
+          <Button
+            title={
+              schedule.horizon
+                ? `A run's policy has no time, so it plays that of time ${time} throughout.`
+                : undefined
+            }
+            disabled={!isCurrent || session.lockOn("policy")}
+            onClick={() => session.restart({ policy: schedule.policyAt(time) })}
+          >
+            Use this policy
+          </Button>
         )}
-      />
+      </div>
+      {kind === "table" ? (
+        <Listed {...{ schedule, time, ofRun }} />
+      ) : (
+        <Drawn {...{ schedule, space, time, kind, quantity, ofRun }} />
+      )}
+      <footer class="row">
+        <Segments
+          label="Picture"
+          value={kind}
+          options={kinds}
+          onChange={(kind) => choose({ kind })}
+        />
+        {kind !== "table" && quantities.length > 1 && (
+          <Select
+            label="Quantity drawn"
+            value={quantity}
+            options={quantities}
+            onChange={(quantity) => choose({ quantity })}
+          />
+        )}
+        {!ofRun && <TimeSlider />}
+      </footer>
     </Panel>
   );
 }

@@ -4,6 +4,7 @@ import { range } from "d3-array";
 import type { JSX } from "preact";
 import type { Objective } from "../../api/bindings.js";
 import type { JobOutput } from "../../engine/jobs/index.js";
+import { describePlayed, playedIn } from "../../experiment/schedule.js";
 import { LinePlot, type Series } from "../../plot/lines.js";
 import { Tint } from "../../widgets/buttons.js";
 import { shorten, showGap } from "../../widgets/format.js";
@@ -12,7 +13,6 @@ import { ShortTable } from "../../widgets/rows.js";
 import { useSelectedState, useSession, useTask } from "../frame/context.js";
 import { useDial } from "../frame/dial.js";
 import { Panel } from "../frame/panel.js";
-import { describeRow } from "../policy/index.js";
 
 const POLICIES = [
   ["nominal", "violet"],
@@ -84,7 +84,7 @@ export function PricePanel(): JSX.Element {
           <Tint key={name} colour={colour}>
             {name}
           </Tint>,
-          describeRow(model.actions, found[name].policy[model.states.indexOf(state)]),
+          describePlayed(model.actions, playedIn(found[name].policy[model.states.indexOf(state)])),
           show(found[name].written),
           show(found[name].attacked),
         ])}

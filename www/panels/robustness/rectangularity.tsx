@@ -3,6 +3,7 @@
 import type { JSX } from "preact";
 import type { Objective } from "../../api/bindings.js";
 import { missedTolerance } from "../../experiment/accuracy.js";
+import { describePlayed, playedIn } from "../../experiment/schedule.js";
 import { type Bar, drawBars } from "../../plot/bars.js";
 import { Plot } from "../../plot/plot.js";
 import { Tint } from "../../widgets/buttons.js";
@@ -11,7 +12,6 @@ import { useSense } from "../../widgets/host.js";
 import { seriesColour } from "../../widgets/theme.js";
 import { useSelectedState, useSession, useTask } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
-import { describeRow } from "../policy/index.js";
 
 const SETS = [
   ["s", "one ball, s"],
@@ -20,7 +20,7 @@ const SETS = [
 
 function describe(actions: string[], rows: number[][]): string {
   if (!rows[0]?.some(Boolean)) return "This state is terminal. Select another in the model.";
-  const [shared, apart] = rows.map((row) => describeRow(actions, row));
+  const [shared, apart] = rows.map((row) => describePlayed(actions, playedIn(row)));
   return shared === apart
     ? `At τ = 0 the best policy here is ${shared}, whether the actions share one ball or have one each.`
     : `At τ = 0, against one shared ball the best policy here is ${shared}. With a ball for each action it is ${apart}, and a coin never helps.`;

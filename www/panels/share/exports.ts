@@ -1,22 +1,27 @@
 // The model and the policy as rows for a spreadsheet.
 
-import type { PolicyRows } from "../../engine/trace.js";
+import { range } from "d3-array";
 import type { Draft } from "../../experiment/document.js";
 import { own } from "../../experiment/draft.js";
-import type { PolicyLayout } from "../../experiment/policy.js";
+import type { Schedule } from "../../experiment/schedule.js";
+
 import type { Sense } from "../../experiment/sense.js";
 import type { Rows } from "../../widgets/files.js";
 import type { Reading } from "../model/reading.js";
 
-export function policyRows(
-  { states, actions }: PolicyLayout,
-  policy: PolicyRows,
-  values: ArrayLike<number>,
-  { of }: Sense,
-): Rows {
+/** A plan has a row for each state at each time. */
+export function scheduleRows({ model, horizon, policyAt, value }: Schedule, { of }: Sense): Rows {
+  const timed = <Cell>(cell: Cell): Cell[] => (horizon === undefined ? [] : [cell]);
   return [
-    ["state", ...actions, "value"],
-    ...states.map((state, at) => [state, ...(policy[at] ?? []), of(values[at] ?? 0)]),
+    [...timed("time"), "state", ...model.actions, "value"],
+    ...range(horizon ?? 1).flatMap((time) =>
+      policyAt(time).map((row, at) => [
+        ...timed(time),
+        model.states[at],
+        ...row,
+        of(value(at, time)),
+      ]),
+    ),
   ];
 }
 

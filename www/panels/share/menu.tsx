@@ -3,6 +3,7 @@
 import type { JSX } from "preact";
 import type { Solver } from "../../engine/engine.js";
 import { isLarge, versionOf, writeExperiment } from "../../experiment/document.js";
+import { scheduleOf } from "../../experiment/schedule.js";
 import type { Session } from "../../experiment/session.js";
 import { snippet } from "../../experiment/snippet.js";
 import { csvFile, fileName, tableFile, textFile } from "../../widgets/files.js";
@@ -10,7 +11,7 @@ import { type Host, useHost } from "../../widgets/host.js";
 import { MenuItem } from "../../widgets/overlays.js";
 import { useSession } from "../frame/context.js";
 import { isDrawable } from "../model/graph/layout.js";
-import { policyRows } from "./exports.js";
+import { scheduleRows } from "./exports.js";
 import { toTikz } from "./tikz.js";
 
 const jsonFile = (text: string): Blob => textFile(text, "application/json");
@@ -66,14 +67,8 @@ export function ExportItems(): JSX.Element {
   const solver = (): Solver => solverOf(session);
   const policy = async (): Promise<Blob> => {
     const { model, objective, policy } = position as NonNullable<typeof position>;
-    return tableFile(
-      policyRows(
-        model,
-        policy,
-        (await solver().run("evaluate", { objective, policy })).values,
-        session.sense.peek(),
-      ),
-    );
+    const { values } = await solver().run("evaluate", { objective, policy });
+    return tableFile(scheduleRows(scheduleOf(model, { policy, values }), session.sense.peek()));
   };
   return (
     <>

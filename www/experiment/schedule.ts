@@ -1,0 +1,64 @@
+// A policy with its values, read in one way whether or not it changes with the time.
+
+import type { FlatPlan } from "../api/bindings.js";
+import { playedAt, policyAt, valuesAt } from "../api/plan.js";
+import type { PolicyRows } from "../engine/trace.js";
+import { percent } from "../widgets/format.js";
+import type { PolicyLayout } from "./policy.js";
+
+export type Played = [action: number, share: number][];
+
+export interface Schedule {
+  model: PolicyLayout;
+  /** The number of periods. Absent for a stationary policy, which ignores the time. */
+  horizon: number | undefined;
+  played(state: number, time: number): Played;
+  value(state: number, time: number): number;
+  policyAt(time: number): PolicyRows;
+  valuesAt(time: number): Float64Array;
+}
+
+export function playedIn(row: number[] = []): Played {
+  const played: Played = [];
+  for (let action = 0; action < row.length; action++) {
+    if (row[action]) played.push([action, row[action] as number]);
+  }
+  return played;
+}
+
+export function scheduleOf(
+  model: PolicyLayout,
+  { policy, values, plan }: { policy: PolicyRows; values: Float64Array; plan?: FlatPlan },
+): Schedule {
+  return {
+    model,
+    horizon: plan?.horizon,
+    played: (state, time) => (plan ? playedAt(plan, state, time) : playedIn(policy[state])),
+    value: (state, time) => (plan ? plan.values[time * plan.states + state] : values[state]) ?? 0,
+    policyAt: (time) => (plan ? policyAt(plan, time) : policy),
+    valuesAt: (time) => (plan ? valuesAt(plan, time) : values),
+  };
+}
+
+/** Whether any state is played differently at two times. */
+export function usesTime({ model, horizon = 1, played }: Schedule): boolean {
+  return model.states.some((_, state) => {
+    const first = horizon > 1 && String(played(state, 0));
+    for (let time = 1; time < horizon; time++)
+      if (String(played(state, time)) !== first) return true;
+    return false;
+  });
+}
+
+const MOST_NAMED = 6;
+
+/** Such as "safe", or "left 60%, right 40%". */
+export function describePlayed(actions: string[], played: Played): string {
+  const [first, ...others] = played.toSorted((a, b) => b[1] - a[1]);
+  const listed = others.filter(([, share]) => share >= 5e-4);
+  if (!first || listed.length === 0) return actions[first?.[0] ?? -1] ?? "terminal";
+  const named = [first, ...listed]
+    .slice(0, MOST_NAMED)
+    .map(([action, share]) => `${actions[action]} ${percent(share)}`);
+  return [...named, ...(listed.length >= MOST_NAMED ? ["…"] : [])].join(", ");
+}

@@ -1,0 +1,277 @@
+// The pictures of a policy: a heat map, and the action and the value against the state.
+
+import { max, range } from "d3-array";
+import type { ComponentChildren, JSX } from "preact";
+import { useCallback, useMemo, useState } from "preact/hooks";
+import { describePlayed, type Schedule } from "../../experiment/schedule.js";
+import { type Chart, chart, spanOf } from "../../plot/axes.js";
+import { LinePlot, type Series } from "../../plot/lines.js";
+import { Plot, type PlotProps } from "../../plot/plot.js";
+import { circle, type Frame, line, rectangle, type Shape, type XY } from "../../plot/shapes.js";
+import { clamp } from "../../widgets/format.js";
+import { useSense } from "../../widgets/host.js";
+import { type Colour, seriesColour } from "../../widgets/theme.js";
+import { scheduleRows } from "../share/exports.js";
+import { axisOf, type Dimension, levelName } from "./dimensions.js";
+import { boxOf, drawHeat, type Heat, heatChart, heatOf } from "./heat.js";
+import { placeOf, type Sheet, type Spot, sampled, typical } from "./sheet.js";
+
+const MOST_POINTS = 600;
+const MOST_DOTS = 6000;
+/** Up to this many rows, each has its own line of values. */
+export const MOST_LINES = 4;
+
+const KEYS: Record<string, XY> = {
+  ArrowRight: [1, 0],
+  ArrowLeft: [-1, 0],
+  ArrowUp: [0, 1],
+  ArrowDown: [0, -1],
+};
+
+interface Props {
+  sheet: Sheet;
+  /** The selected state, at the chosen time. */
+  here: Spot;
+  onPick(spot: Spot): void;
+  colour: Colour;
+  /** What the picture shows, in words. */
+  children?: ComponentChildren;
+}
+
+/** What a policy does in one state, and what that is worth. */
+export function Readout({ schedule, spot }: { schedule: Schedule; spot: Spot }): JSX.Element {
+  const { model, horizon, played, value } = schedule;
+  const { state, time } = spot;
+  return (
+    <span class="equation">
+      {model.states[state]}
+      {horizon !== undefined && ` at time ${time}`}:{" "}
+      <b>{describePlayed(model.actions, played(state, time))}</b>, V ={" "}
+      {useSense().show(value(state, time), 6)}
+    </span>
+  );
+}
+
+/** A drawing in which the pointer and the arrow keys pick a state. `locate` gives a column and a row. */
+function Picker({
+  sheet,
+  here,
+  onPick,
+  locate,
+  mark,
+  children,
+  ...plot
+}: Omit<Props, "colour"> &
+  Pick<PlotProps, "name" | "lines" | "background"> & {
+    locate(at: XY, frame: Frame): XY;
+    mark(frame: Frame, place: XY, isHovered: boolean): Shape[];
+  }): JSX.Element {
+  const sense = useSense();
+  const [hovered, setHovered] = useState<XY>();
+  const { across, up, schedule } = sheet;
+  const spotAt = ([column, row]: XY): Spot | undefined =>
+    column === clamp(column, 0, across.count - 1) && row === clamp(row, 0, (up?.count ?? 1) - 1)
+      ? sheet.spotAt(column, row)
+      : undefined;
+  const pick = (place: XY): void => {
+    const spot = spotAt(place);
+    if (spot) onPick(spot);
+  };
+  const onKey = ({ key }: KeyboardEvent): boolean => {
+    const [[right, rise] = [], [column, row]] = [KEYS[key], placeOf(sheet, here)];
+    if (right === undefined || rise === undefined) return false;
+    // The keys step over the places where the model has no state.
+    const next = range(1, Math.min(Math.max(across.count, up?.count ?? 0), MOST_POINTS))
+      .map((far): XY => [column + far * right, row + far * (up?.descends ? -rise : rise)])
+      .find(spotAt);
+    if (next) pick(next);
+    setHovered(next);
+    return true;
+  };
+  const shown = hovered && spotAt(hovered);
+  return (
+    <Plot
+      {...plot}
+      draw={(frame) =>
+        frame.isExport
+          ? []
+          : [
+              ...mark(frame, placeOf(sheet, here), false),
+              ...(shown ? mark(frame, hovered, true) : []),
+            ]
+      }
+      data={() => scheduleRows(schedule, sense)}
+      onPress={(first, frame) => {
+        pick(locate(first, frame));
+        return { move: (at) => pick(locate(at, frame)) };
+      }}
+      onKey={onKey}
+      onHover={(at, frame) => {
+        const place = at && locate(at, frame);
+        if (String(place) !== String(hovered)) setHovered(place);
+        return place && spotAt(place) && "pointer";
+      }}
+      overlay={
+        shown && (
+          <div class="tip" role="tooltip">
+            <Readout schedule={schedule} spot={shown} />
+          </div>
+        )
+      }
+    >
+      {children}
+      <span class="unseen" aria-live="polite">
+        <Readout schedule={schedule} spot={here} /> The arrow keys move, and the table lists
+        everything.
+      </span>
+    </Plot>
+  );
+}
+
+export function HeatMap({
+  up,
+  action,
+  rules,
+  colour: _,
+  ...props
+}: Props & Pick<Heat, "up" | "action" | "rules">): JSX.Element {
+  const sense = useSense();
+  const { sheet } = props;
+  const heat = useMemo(
+    () => heatOf({ sheet, up, action, rules }, sense),
+    [sheet, action, rules, sense],
+  );
+  const mark = (frame: Frame, [column, row]: XY, isHovered: boolean): Shape[] => {
+    const isRow = sheet.isOverTime && !isHovered;
+    const [from, to] = isRow ? [0, sheet.across.count] : [column, column + 1];
+    const box = boxOf(heatChart(frame, heat), heat, [from, row], [to, row + 1]);
+    return [{ d: rectangle(box), stroke: frame.colours.ink, width: isHovered ? 2 : 1.2 }];
+  };
+  return (
+    <Picker
+      {...props}
+      name="Policy map"
+      lines={clamp(6 + 1.3 * up.count, 9, 22)}
+      background={useCallback((frame: Frame) => drawHeat(frame, heat), [heat])}
+      mark={mark}
+      locate={(at, frame) => {
+        const { x, y } = heatChart(frame, heat);
+        return [
+          Math.round(x.invert(at[0])) - sheet.across.first,
+          Math.round(y.invert(at[1])) - up.first,
+        ];
+      }}
+    />
+  );
+}
+
+/** A dot for each action that is played, with its probability as its area, and steps between them. */
+export function ActionCurve({
+  action,
+  colour,
+  ...props
+}: Props & { action: Dimension }): JSX.Element {
+  const { sheet } = props;
+  const { across, schedule } = sheet;
+  const [, row] = placeOf(sheet, props.here);
+  const points = useMemo(
+    () =>
+      sampled(across.count, MOST_POINTS).flatMap((column) => {
+        const spot = sheet.spotAt(column, row);
+        const played = spot ? schedule.played(spot.state, spot.time) : [];
+        const [level] = typical(action, played) ?? [];
+        return level === undefined
+          ? []
+          : [{ x: across.first + column, y: action.first + level, played }];
+      }),
+    [sheet, action, row],
+  );
+  // The axis is the same at every time, so that the slider moves the dots and not the scale.
+  const heights = useMemo(() => {
+    const rows = sheet.isOverTime ? sampled(sheet.up?.count ?? 1, 50) : [];
+    const levels = [row, ...rows].flatMap((each) =>
+      sampled(across.count, MOST_POINTS).map((column) => {
+        const spot = sheet.spotAt(column, each);
+        return (
+          spot &&
+          max(schedule.played(spot.state, spot.time), ([at, share]) =>
+            share > 0.005 ? action.levels[at] : 0,
+          )
+        );
+      }),
+    );
+    return spanOf([action.first, action.first + Math.max(max(levels, (level) => level) ?? 1, 1)]);
+  }, [sheet, action, row]);
+  const chartOf = (frame: Frame): Chart =>
+    chart(frame, axisOf(across), { ...axisOf(action), ...(!action.names && { domain: heights }) });
+  const background = useCallback(
+    (frame: Frame): Shape[] => {
+      const { axes, place, x, clip } = chartOf(frame);
+      const ink = frame.colours[colour];
+      const radius = clamp(0.42 * (x(1) - x(0)), 0.16 * frame.em, 0.36 * frame.em);
+      const dots = points.flatMap(({ x, played }) =>
+        played.flatMap(([at, share]) =>
+          share > 0.005 ? [{ at: place([x, action.first + (action.levels[at] ?? 0)]), share }] : [],
+        ),
+      );
+      const steps = points.flatMap(({ x, y }) => [place([x - 0.5, y]), place([x + 0.5, y])]);
+      return [
+        ...axes,
+        { d: line(steps), stroke: ink, width: 1.2, opacity: 0.5, clip },
+        ...(dots.length > MOST_DOTS ? [] : dots).map(({ at, share }) => ({
+          d: circle(at, radius * Math.sqrt(share)),
+          fill: ink,
+        })),
+      ];
+    },
+    [points, heights, colour],
+  );
+  return (
+    <Picker
+      {...props}
+      name="Action against state"
+      lines={12}
+      background={background}
+      locate={(at, frame) => [Math.round(chartOf(frame).x.invert(at[0])) - across.first, row]}
+      mark={(frame, [column], isHovered) => {
+        const { x, box } = chartOf(frame);
+        const at = x(across.first + column);
+        const d = line([
+          [at, box.top],
+          [at, box.bottom],
+        ]);
+        return [{ d, stroke: frame.colours.ink, opacity: isHovered ? 0.6 : 0.25, dash: [2, 3] }];
+      }}
+    />
+  );
+}
+
+export function ValueCurve({ sheet, here, colour, children }: Omit<Props, "onPick">): JSX.Element {
+  const { across, up, schedule, isOverTime } = sheet;
+  const isEachRow = up && !isOverTime && up.count <= MOST_LINES;
+  const rows = isEachRow ? range(up.count) : [placeOf(sheet, here)[1]];
+  const series = rows.map(
+    (row): Series => ({
+      name: up ? `${up.name} ${levelName(up, row)}` : "value",
+      unnamed: !isEachRow,
+      colour: isEachRow ? seriesColour(row) : colour,
+      points: sampled(across.count, MOST_POINTS).flatMap((column) => {
+        const spot = sheet.spotAt(column, row);
+        return spot
+          ? [[across.first + column, schedule.value(spot.state, spot.time)] as const]
+          : [];
+      }),
+    }),
+  );
+  return (
+    <LinePlot
+      name="Value against state"
+      lines={12}
+      x={axisOf(across)}
+      y={{ label: "value", isCost: true }}
+      series={series}
+    >
+      {children}
+    </LinePlot>
+  );
+}
