@@ -7,6 +7,7 @@ export interface Outline {
   states: string[];
   actions: string[];
   discount: number;
+  horizon: number | undefined;
   outcomeCount: number;
   /** The uniform policy, which also shows the actions that each state has. */
   uniform: PolicyRows;
@@ -20,6 +21,7 @@ export function outlineOf(model: RawModel): Outline {
     states: model.states(),
     actions: model.actions(),
     discount: model.discount(),
+    horizon: model.horizon(),
     outcomeCount: count,
     uniform: model.uniformPolicy(),
     transitions: count <= MOST_DETAILED_OUTCOMES ? model.transitions(0, count) : undefined,

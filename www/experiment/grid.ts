@@ -1,5 +1,6 @@
 // Edits to a grid world. The core turns the grid into states and outcomes.
 
+import { mode } from "d3-array";
 import { type Cell, type Grid, json, RawModel } from "../api/bindings.js";
 import type { Draft } from "./document.js";
 
@@ -14,9 +15,48 @@ export function draftOf(model: RawModel): Draft {
   }
 }
 
-export function withGrid({ name, discount }: Pick<Draft, "name" | "discount">, grid: Grid): Draft {
+export function withGrid(
+  old: Pick<Draft, "name" | "discount" | "horizon" | "finalCosts">,
+  grid: Grid,
+): Draft {
+  const { name, discount, horizon, finalCosts = {} } = old;
   // The discount may be at fault just now, and plays no part in the outcomes.
-  return { ...draftOf(RawModel.fromGrid(json(grid), 0)), name, discount };
+  const made = draftOf(RawModel.fromGrid(json(grid), 0));
+  const states = new Set(made.states);
+  const kept = Object.entries(finalCosts).filter(([state]) => states.has(state));
+  return {
+    ...made,
+    name,
+    discount,
+    horizon,
+    finalCosts: kept.length > 0 ? Object.fromEntries(kept) : undefined,
+  };
+}
+
+/** Whether the walker has a choice of moves there, and pays the cell's cost as a step. */
+export function isWalked({ terrain }: Cell): boolean {
+  return terrain === "open" || terrain === "slippery";
+}
+
+export function isExit({ terrain }: Cell): boolean {
+  return terrain === "goal" || terrain === "hole";
+}
+
+/** The commonest cost of a step. */
+export function stepCostOf({ cells }: Grid): number {
+  const costs = cells.filter(isWalked).map(({ cost }) => cost);
+  return costs.length > 0 ? mode(costs) : 1;
+}
+
+/** Changes the cells that have the commonest cost of a step. */
+export function withStepCost(grid: Grid, cost: number): Grid {
+  const old = stepCostOf(grid);
+  return {
+    ...grid,
+    cells: grid.cells.map((cell) =>
+      isWalked(cell) && cell.cost === old ? { ...cell, cost } : cell,
+    ),
+  };
 }
 
 export function cellName({ columns }: Grid, cell: number): string {
@@ -58,15 +98,19 @@ export function paint(grid: Grid, cell: number, change: Partial<Cell>): Grid {
 export function moveStart(grid: Grid, start: number): Grid {
   if (start === grid.start || !grid.cells[start]) return grid;
   const isWall = grid.cells[start].terrain === "wall";
-  return { ...(isWall ? paint(grid, start, { terrain: "open" }) : grid), start };
+  return {
+    ...(isWall ? paint(grid, start, { terrain: "open", cost: stepCostOf(grid) }) : grid),
+    start,
+  };
 }
 
 /** Keeps the top left. A start that falls outside moves to the nearest cell. */
 export function resize(grid: Grid, rows: number, columns: number): Grid {
+  const cost = stepCostOf(grid);
   const cells = Array.from({ length: rows * columns }, (_, at): Cell => {
     const [row, column] = [Math.floor(at / columns), at % columns];
     const old = column < grid.columns ? grid.cells[row * grid.columns + column] : undefined;
-    return old ?? { terrain: "open", cost: 1 };
+    return old ?? { terrain: "open", cost };
   });
   const row = Math.min(Math.floor(grid.start / grid.columns), rows - 1);
   const column = Math.min(grid.start % grid.columns, columns - 1);

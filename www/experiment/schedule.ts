@@ -8,6 +8,12 @@ import type { PolicyLayout } from "./policy.js";
 
 export type Played = [action: number, share: number][];
 
+/** A state at a time. */
+export interface Spot {
+  state: number;
+  time: number;
+}
+
 export interface Schedule {
   model: PolicyLayout;
   /** The number of periods. Absent for a stationary policy, which ignores the time. */

@@ -38,6 +38,11 @@ export interface Notice {
 /** What a lab opens. It is a new piece of work, unless it has the id of an earlier one. */
 export type Opening = Omit<Work, "id"> & { id?: string };
 
+/** JSON has no infinity, so a run of infinite value is saved without its result. */
+function recorded(value: number): RunRecord["result"] {
+  return Number.isFinite(value) ? { value } : undefined;
+}
+
 export class Session {
   readonly engine = new Engine();
   readonly store: Store;
@@ -93,7 +98,7 @@ export class Session {
 
   #withResult(run: RunRecord): RunRecord {
     const value = this.#finalValue(run);
-    return value === undefined ? run : { ...run, result: { value } };
+    return value === undefined ? run : { ...run, result: recorded(value) };
   }
 
   #compareWithSaved(): void {
@@ -321,7 +326,7 @@ export class Session {
     if (!progress || this.store.faults.peek().length > 0) return;
     if (pinned.length < MOST_PINS)
       this.#repin({
-        add: { ...run, iterations: progress.iteration, result: { value: progress.value } },
+        add: { ...run, iterations: progress.iteration, result: recorded(progress.value) },
       });
     else
       this.tell({

@@ -61,6 +61,12 @@ export function spanOf(
   return [least - room * (most - least), most + room * (most - least)];
 }
 
+/** Whether costs are all positive, and so far apart that they need a logarithmic axis. */
+export function needsLogarithm(costs: number[]): boolean {
+  const [least = 0, most = 0] = extent(costs.filter((cost) => cost < Infinity));
+  return least > 0 && most > 20 * least;
+}
+
 function ticksOf(
   { domain, logarithmic, whole, unticked, names }: AxisSpec,
   wanted: number,

@@ -1,6 +1,6 @@
 // Lines against one axis, each labelled at its end.
 
-import { least, max, range, sort } from "d3-array";
+import { least, max, sort } from "d3-array";
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Sense } from "../experiment/sense.js";
@@ -18,6 +18,7 @@ import {
   polygon,
   type Shape,
   spread,
+  stretchesOf,
   textWidth,
   type XY,
 } from "./shapes.js";
@@ -89,16 +90,6 @@ function arrange(
     all,
     names,
   };
-}
-
-/** The stretches of a line that are all finite, or all at one infinity. */
-function stretchesOf(points: XY[]): XY[][] {
-  const kind = (point: XY | undefined): number =>
-    Number.isFinite(point?.[1]) ? 0 : (point?.[1] ?? 0);
-  const starts = range(points.length).filter(
-    (at) => at === 0 || kind(points[at]) !== kind(points[at - 1]),
-  );
-  return starts.map((start, at) => points.slice(start, starts[at + 1]));
 }
 
 function drawLines(frame: Frame, props: Props, hovered: number | undefined): Shape[] {

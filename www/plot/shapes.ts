@@ -1,5 +1,6 @@
 // A drawing is a list of shapes, which is painted on a canvas or written as SVG.
 
+import { range } from "d3-array";
 import type { Sense } from "../experiment/sense.js";
 import { shorten } from "../widgets/format.js";
 import type { Palette } from "../widgets/theme.js";
@@ -84,6 +85,16 @@ export function pair([x, y]: XY): string {
 
 export function line(points: readonly XY[]): string {
   return points.length > 0 ? `M${points.map(pair).join("L")}` : "";
+}
+
+/** The stretches of a line that are all finite, or all at one infinity. */
+export function stretchesOf(points: XY[]): XY[][] {
+  const kind = (point: XY | undefined): number =>
+    Number.isFinite(point?.[1]) ? 0 : (point?.[1] ?? 0);
+  const starts = range(points.length).filter(
+    (at) => at === 0 || kind(points[at]) !== kind(points[at - 1]),
+  );
+  return starts.map((start, at) => points.slice(start, starts[at + 1]));
 }
 
 export function polygon(points: readonly XY[]): string {

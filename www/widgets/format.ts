@@ -19,9 +19,15 @@ export function roundUp(bound: number): number {
   return nearest < bound ? nearest + unit : nearest;
 }
 
+/** How far `value` is above `best`. Two equal infinities are no distance apart. */
+export function gapBetween(value: number, best: number): number {
+  return value === best ? 0 : value - best;
+}
+
 /** A difference between numbers of about the size `scale`. What is only their rounding is 0. */
 export function showGap(gap: number, scale: number, digits = 3): string {
-  return show(Math.abs(gap) <= 1e-10 * Math.abs(scale) ? 0 : gap, digits);
+  const rounding = Number.isFinite(scale) ? 1e-10 * Math.abs(scale) : 0;
+  return show(Math.abs(gap) <= rounding ? 0 : gap, digits);
 }
 
 export function percent(share: number): string {

@@ -63,6 +63,11 @@ export function costRamp({ low, middle, high }: Palette): (share: number) => str
   return piecewise(interpolateLab, [low, middle, high]);
 }
 
+/** For an infinite value, which lies on no ramp. */
+export function infiniteTint({ paper, rose }: Palette): string {
+  return interpolateLab(paper, rose)(0.22);
+}
+
 /** From the least of a numeric action at 0 to the greatest at 1. */
 export function actionRamp({ low, middle, policy }: Palette): (share: number) => string {
   return piecewise(interpolateLab, [low, middle, policy]);

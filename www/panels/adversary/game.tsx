@@ -5,7 +5,7 @@ import type { Mark } from "../../engine/trace.js";
 import type { Sense } from "../../experiment/sense.js";
 import { LinePlot, type Series } from "../../plot/lines.js";
 import { Button, Tint } from "../../widgets/buttons.js";
-import { show, showGap } from "../../widgets/format.js";
+import { gapBetween, show, showGap } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
 import { useSession } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
@@ -21,7 +21,7 @@ const linesOf = ({ words }: Sense): Line[] => [
 
 /** Explains that the Nash gap is due to the adversary, once the policy is nearly optimal. */
 function describeGap({ value, nashGap = 0 }: Mark, best: number, algorithm: string): string {
-  const own = Math.max(value - best, 0);
+  const own = Math.max(gapBetween(value, best), 0);
   if (nashGap <= 1e-8 * Math.abs(value)) return " Neither player has anything left to gain.";
   if (own > 0.01 * nashGap) return "";
   const why =

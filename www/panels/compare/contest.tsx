@@ -1,14 +1,15 @@
 // Several runs from one start, side by side. A contender with several seeds is a median and a band.
 
-import { extent, median } from "d3-array";
+import { extent, sort } from "d3-array";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Solver } from "../../engine/engine.js";
 import type { Mark, RunSpec, Trained } from "../../engine/trace.js";
 import { defaults, entry } from "../../experiment/catalogue.js";
+import { needsLogarithm } from "../../plot/axes.js";
 import { LinePlot, type Series } from "../../plot/lines.js";
 import { Select } from "../../widgets/fields.js";
-import { count, show } from "../../widgets/format.js";
+import { count, gapBetween, show } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
 import { seriesColour } from "../../widgets/theme.js";
 import { useSession, useTask } from "../frame/context.js";
@@ -83,7 +84,10 @@ function summarise(
   return {
     name,
     colour: seriesColour(at),
-    points: marks.map(({ iteration }, index) => [iteration, median(valuesAt(index)) ?? 0]),
+    points: marks.map(({ iteration }, index) => [
+      iteration,
+      sort(valuesAt(index))[Math.floor(runs.length / 2)] ?? 0,
+    ]),
     band:
       runs.length > 1
         ? marks.map(({ iteration }, index) => [
@@ -124,7 +128,7 @@ export function Contest({
   const best = optimum.answer.value?.output.value;
   const origin = gaps ? best : undefined;
   const height = (value: number): number =>
-    origin === undefined ? value : Math.max(value - origin, GAP_FLOOR);
+    origin === undefined ? value : Math.max(gapBetween(value, origin), GAP_FLOOR);
   const series = results.map((result, at) => summarise(result, at, height));
   const ends = series.flatMap(({ name, points }) =>
     points
@@ -132,7 +136,7 @@ export function Contest({
       .map(([, value]) => `${name} ${origin === undefined ? sense.show(value) : show(value, 2)}`),
   );
   const values = [best ?? 1, ...series.flatMap(({ points }) => points.map(([, value]) => value))];
-  const [least = 0, most = 0] = extent(values);
+
   return (
     <Panel tasks={[task, optimum]} tools={chooser} stoppable>
       <LinePlot
@@ -141,7 +145,7 @@ export function Contest({
         x={{ label: "iteration", whole: true, domain: [0, input.iterations] }}
         y={
           origin === undefined
-            ? { label: "value", isCost: true, logarithmic: least > 0 && most > 20 * least }
+            ? { label: "value", isCost: true, logarithmic: needsLogarithm(values) }
             : { label: "gap", logarithmic: true }
         }
         series={series}

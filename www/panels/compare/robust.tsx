@@ -5,7 +5,7 @@ import type { JSX } from "preact";
 import { LinePlot } from "../../plot/lines.js";
 import type { XY } from "../../plot/shapes.js";
 import { Tint } from "../../widgets/buttons.js";
-import { count, show } from "../../widgets/format.js";
+import { count, gapBetween, show } from "../../widgets/format.js";
 import { useSession, useTask } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
 import { GAP_FLOOR, hold, type Standings, useLength, withAlgorithm } from "./contest.js";
@@ -36,7 +36,7 @@ export function RacePanel(): JSX.Element {
     colour,
     points:
       standings.results[at]?.runs[0]?.history.map(
-        ({ value, game }): XY => [game?.work ?? 1, Math.max(value - best, GAP_FLOOR)],
+        ({ value, game }): XY => [game?.work ?? 1, Math.max(gapBetween(value, best), GAP_FLOOR)],
       ) ?? [],
   }));
   const arrival = (points: XY[]): string => {
@@ -105,7 +105,7 @@ export function FeaturesPanel(): JSX.Element {
   if (!standings || best === undefined)
     return <Panel tasks={[task, optimum]} tools={chooser} stoppable />;
   const points = standings.results.flatMap(({ name, runs }) =>
-    runs.map(({ progress }): XY => [Number(name), Math.max(progress.value - best, 0)]),
+    runs.map(({ progress }): XY => [Number(name), Math.max(gapBetween(progress.value, best), 0)]),
   );
   const x = {
     label: "features d",

@@ -1,7 +1,7 @@
 // A slice with two axes, as contours over a square or a triangle.
 
 import { extent, least, max, range, ticks } from "d3-array";
-import { contours } from "d3-contour";
+import { type ContourMultiPolygon, contours } from "d3-contour";
 import type { Axis, Landscape } from "../../api/bindings.js";
 import { chart } from "../../plot/axes.js";
 import {
@@ -21,8 +21,8 @@ import {
 } from "../../plot/shapes.js";
 import { triangle } from "../../plot/simplex.js";
 import { clamp, shorten } from "../../widgets/format.js";
-import { costRamp } from "../../widgets/theme.js";
-import { axisName, drawPath, isFlat, isLowest } from "./curve.js";
+import { costRamp, infiniteTint } from "../../widgets/theme.js";
+import { axisName, drawPath, isFlat, isLowest, minimaOf, withoutPoles } from "./curve.js";
 import type { Scene } from "./slice.js";
 
 interface Plane {
@@ -94,7 +94,10 @@ function drawField({ colours, em }: Frame, { place }: Plane, landscape: Landscap
     const mean = isTriangle ? (a + b) / 3 : 0;
     const size = Math.hypot(a, b);
     const isInside = !isTriangle || at[0] + at[1] < 0.97;
-    return at.every(isSampled) && isInside && size > 0 && Number.isFinite(size)
+    return at.every(isSampled) &&
+      isInside &&
+      size > 0 &&
+      Number.isFinite(size + (landscape.values[cell] ?? 0))
       ? [{ at, size, toward: [at[0] + (mean - a) / size, at[1] + (mean - b) / size] as XY }]
       : [];
   });
@@ -113,7 +116,7 @@ export function drawContours(frame: Frame, plane: Plane, landscape: Landscape): 
   const { colours, em, width, height, sense } = frame;
   const { show } = sense;
   const { values, resolution } = landscape;
-  const [low = 0, high = 0] = extent(values);
+  const [low = 0, high = 0] = extent(withoutPoles(landscape));
   const ramp = costRamp(colours);
   // The higher number has the deeper colour in either sense.
   const [palest, deepest] = sense.isReward ? [high, low] : [low, high];
@@ -121,7 +124,39 @@ export function drawContours(frame: Frame, plane: Plane, landscape: Landscape): 
   const levels = isFlat(landscape) ? [] : ticks(low, high, 12);
   const toPlane = ([column = 0, row = 0]: number[]): XY =>
     plane.place([(column - 0.5) / (resolution - 1), (row - 0.5) / (resolution - 1)]);
-  const bands = contours().size([resolution, resolution]).thresholds(levels)(squared(landscape));
+  const [square, tracer] = [squared(landscape), contours().size([resolution, resolution])];
+  const outlineOf = ({ coordinates }: ContourMultiPolygon): string =>
+    coordinates
+      .flat()
+      .map((ring) => polygon(ring.map(toPlane)))
+      .join("");
+  const bands = tracer.thresholds(levels)(
+    square.map((value) => (Number.isFinite(value) ? value : clamp(value, low, high))),
+  );
+  const infinite = [Infinity, -Infinity].flatMap((pole): Shape[] => {
+    const cells = range(values.length).filter((cell) => values[cell] === pole);
+    if (cells.length === 0) return [];
+    const d = outlineOf(
+      tracer.contour(
+        square.map((value) => Number(value === pole)),
+        0.5,
+      ),
+    );
+    // The label goes on the infinite point that is nearest to the middle of the slice.
+    const centre = plane.place([0.4, 0.4]);
+    const at = least(
+      cells.map((cell) => plane.place(cellAt(landscape, cell))),
+      (point) => distance(point, centre),
+    ) as XY;
+    return [
+      { d, fill: infiniteTint(colours), stroke: colours.rose, clip: plane.outline },
+      label(frame, `V = ${show(pole)}`, at, {
+        fill: colours.rose,
+        bold: true,
+        halo: colours.paper,
+      }),
+    ];
+  });
   const [left, top, bottom] = [width - (LEGEND_EMS - 1.4) * em, 2.6 * em, height - 4.6 * em];
   const legend = range(24).map((at) => ({
     d: rectangle({
@@ -135,11 +170,8 @@ export function drawContours(frame: Frame, plane: Plane, landscape: Landscape): 
   return [
     ...plane.frame,
     { d: plane.outline, fill: colourOf(low) },
-    ...bands.flatMap(({ value, coordinates }) => {
-      const d = coordinates
-        .flat()
-        .map((ring) => polygon(ring.map(toPlane)))
-        .join("");
+    ...bands.flatMap((band) => {
+      const [d, { value }] = [outlineOf(band), band];
       return [
         { d, fill: colourOf(value), clip: plane.outline },
         { d, stroke: colours.ink, opacity: 0.13, clip: plane.outline },
@@ -147,23 +179,33 @@ export function drawContours(frame: Frame, plane: Plane, landscape: Landscape): 
     }),
     { d: plane.outline, stroke: colours.faint },
     ...drawField(frame, plane, landscape),
-    ...legend,
-    { d: rectangle({ left, right: left + 0.7 * em, top, bottom }), stroke: colours.rule },
-    label(frame, show(deepest), [left, top - 0.8 * em], { anchor: "start", size: 0.92 * em }),
-    label(frame, "value", [left + 1.1 * em, (top + bottom) / 2], {
-      anchor: "start",
-      size: 0.92 * em,
-    }),
-    label(frame, show(palest), [left, bottom + 0.9 * em], { anchor: "start", size: 0.92 * em }),
-    ...(isFlat(landscape) ? [] : landscape.minima.slice(0, 6)).flatMap((cell) => {
-      const at = plane.place(cellAt(landscape, cell));
-      const fill = isLowest(landscape, cell) ? colours.optimum : colours.adversary;
-      const inward = step(at, heading(at, plane.place([0.4, 0.35])), 2.6 * em);
-      return [
-        { d: diamond(at, 0.58 * em), fill, stroke: colours.paper },
-        label(frame, show(values[cell] ?? 0), inward, { fill, bold: true, halo: colours.paper }),
-      ];
-    }),
+    ...infinite,
+    ...(values.some(Number.isFinite)
+      ? [
+          ...legend,
+          { d: rectangle({ left, right: left + 0.7 * em, top, bottom }), stroke: colours.rule },
+          label(frame, show(deepest), [left, top - 0.8 * em], { anchor: "start", size: 0.92 * em }),
+          label(frame, "value", [left + 1.1 * em, (top + bottom) / 2], {
+            anchor: "start",
+            size: 0.92 * em,
+          }),
+          label(frame, show(palest), [left, bottom + 0.9 * em], {
+            anchor: "start",
+            size: 0.92 * em,
+          }),
+        ]
+      : []),
+    ...minimaOf(landscape)
+      .slice(0, 6)
+      .flatMap((cell) => {
+        const at = plane.place(cellAt(landscape, cell));
+        const fill = isLowest(landscape, cell) ? colours.optimum : colours.adversary;
+        const inward = step(at, heading(at, plane.place([0.4, 0.35])), 2.6 * em);
+        return [
+          { d: diamond(at, 0.58 * em), fill, stroke: colours.paper },
+          label(frame, show(values[cell] ?? 0), inward, { fill, bold: true, halo: colours.paper }),
+        ];
+      }),
   ];
 }
 

@@ -13,14 +13,16 @@ import {
   label,
   line,
   polygon,
+  rectangle,
   type Shape,
   spread,
   step,
+  stretchesOf,
   textWidth,
   type XY,
 } from "../../plot/shapes.js";
 import { clamp, shorten } from "../../widgets/format.js";
-import type { Colour } from "../../widgets/theme.js";
+import { type Colour, infiniteTint } from "../../widgets/theme.js";
 import type { Ghost, Scene } from "./slice.js";
 
 export function axisName({ state, action }: Axis): string {
@@ -34,18 +36,41 @@ function pointsOf({ values, resolution }: Landscape): XY[] {
 function heightAt({ values, resolution }: Landscape, theta: number): number {
   const place = theta * (resolution - 1);
   const left = Math.min(Math.floor(place), resolution - 2);
-  return (values[left] ?? 0) + (place - left) * ((values[left + 1] ?? 0) - (values[left] ?? 0));
+  const [from = 0, to = 0] = [values[left], values[left + 1]];
+  return Number.isFinite(to - from)
+    ? from + (place - left) * (to - from)
+    : place - left < 0.5
+      ? from
+      : to;
+}
+
+function areLevel(least: number, most: number): boolean {
+  return least === most || (Number.isFinite(most - least) && most - least <= 1e-9 * Math.abs(most));
+}
+
+/** The minima to mark. Where the value is +∞ there is none. */
+export function minimaOf(landscape: Landscape): number[] {
+  const { minima, values } = landscape;
+  return isFlat(landscape) ? [] : [...minima].filter((cell) => values[cell] !== Infinity);
 }
 
 /** Whether a minimum is as low as the slice's lowest. */
 export function isLowest({ values, minima }: Landscape, cell: number): boolean {
   const best = values[minima[0] ?? 0] ?? 0;
-  return (values[cell] ?? 0) - best <= 1e-9 * Math.abs(best);
+  return areLevel(best, values[cell] ?? 0);
 }
 
 export function isFlat({ values }: Landscape): boolean {
   const [least = 0, most = 0] = extent(values);
-  return most - least <= 1e-9 * Math.abs(most);
+  return areLevel(least, most);
+}
+
+/** Values grow without limit near an infinite one, and the largest would flatten all the others. */
+export function withoutPoles({ values }: Landscape): number[] {
+  const finite = [...values.filter(Number.isFinite).sort()];
+  const cut = (pole: number): number =>
+    values.includes(pole) ? Math.floor(0.15 * finite.length) : 0;
+  return finite.slice(cut(-Infinity), finite.length - cut(Infinity));
 }
 
 export function curveChart(
@@ -53,9 +78,9 @@ export function curveChart(
   { axes, landscape }: Pick<Scene, "axes" | "landscape">,
   ghosts: Ghost[],
 ): Chart {
-  const own = spanOf(landscape.values, 0);
+  const own = spanOf(withoutPoles(landscape), 0);
   const all = spanOf(
-    [...landscape.values, ...ghosts.flatMap((ghost) => [...ghost.landscape.values])],
+    [landscape, ...ghosts.map((ghost) => ghost.landscape)].flatMap(withoutPoles),
     0,
   );
   // Faint curves that lie far away must not flatten the one that matters.
@@ -65,18 +90,67 @@ export function curveChart(
   return chart(
     frame,
     across,
-    { label: "value V(θ)", domain: spanOf(isNear ? all : own, 0.12), isCost: true },
+    {
+      label: "value V(θ)",
+      domain: spanOf(isNear ? all : own, 0.12),
+      isCost: true,
+      unticked: !landscape.values.some(Number.isFinite),
+    },
     { right },
   );
 }
 
-function drawBasins(frame: Frame, { place, x, box }: Chart, landscape: Landscape): Shape[] {
+/** Places a point, and keeps one that is off the scale at the chart's edge. */
+function within({ place, y }: Chart): (point: XY) => XY {
+  const [least = 0, most = 0] = y.domain();
+  return ([theta, value]) => place([theta, clamp(value, least, most)]);
+}
+
+/** The line through a slice's finite values. What is off the scale is left to be clipped. */
+function curveOf({ place }: Chart, landscape: Landscape): string {
+  return stretchesOf(pointsOf(landscape))
+    .filter(([first]) => Number.isFinite(first?.[1]))
+    .map((stretch) => line(stretch.map(place)))
+    .join("");
+}
+
+/** A band over each stretch of infinite values. */
+function drawInfinite(frame: Frame, { x, box }: Chart, landscape: Landscape): Shape[] {
+  const { colours, em, sense } = frame;
+  const half = Math.max(box.right - box.left, 0) / (2 * (landscape.resolution - 1));
+  return stretchesOf(pointsOf(landscape)).flatMap((stretch) => {
+    const [[from, value], [to]] = [stretch[0] as XY, stretch.at(-1) as XY];
+    if (Number.isFinite(value)) return [];
+    const reach = Math.max(half, 0.25 * em);
+    const [left, right] = [Math.max(x(from) - reach, box.left), Math.min(x(to) + reach, box.right)];
+    const text = right - left > 5 * em ? `V = ${sense.show(value)}` : sense.show(value);
+    const middle = clamp((left + right) / 2, box.left + em, box.right - em);
+    return [
+      { d: rectangle({ ...box, left, right }), fill: infiniteTint(colours) },
+      label(frame, text, [middle, (box.top + box.bottom) / 2], {
+        fill: colours.rose,
+        bold: true,
+        size: 1.2 * em,
+      }),
+    ];
+  });
+}
+
+function drawBasins(frame: Frame, plot: Chart, landscape: Landscape): Shape[] {
+  const [{ x, box }, place] = [plot, within(plot)];
   const { colours, em } = frame;
   const { basins, minima, resolution } = landscape;
   const points = pointsOf(landscape);
+  const isInfinite = (cell: number): boolean => !Number.isFinite(landscape.values[cell]);
   const shapes: Shape[] = [];
   for (let first = 0, next = 1; first < resolution - 1; first = next++) {
-    while (next < resolution - 1 && basins[next] === basins[first]) next++;
+    while (
+      next < resolution - 1 &&
+      basins[next] === basins[first] &&
+      isInfinite(next) === isInfinite(first)
+    )
+      next++;
+    if (isInfinite(first)) continue;
     const minimum = minima[basins[first] ?? -1];
     const isPlateau = minimum === undefined || isFlat(landscape);
     const [name, colour]: [string, Colour] = isPlateau
@@ -114,16 +188,17 @@ export function drawCurve(
   const { show } = sense;
   const { landscape } = scene;
   const plot = curveChart(frame, scene, ghosts);
-  const { box, clip, place } = plot;
+  const [{ box, clip }, place] = [plot, within(plot)];
   const ends = ghosts
     .map(({ name, landscape }) => ({ name, y: plot.y(landscape.values.at(-1) ?? 0) }))
     .filter(({ y }) => y >= box.top && y <= box.bottom);
-  const minima = isFlat(landscape) ? [] : landscape.minima.slice(0, 6);
+  const minima = minimaOf(landscape).slice(0, 6);
   return [
     ...plot.axes,
     ...drawBasins(frame, plot, landscape),
+    ...drawInfinite(frame, plot, landscape),
     ...ghosts.map((ghost) => ({
-      d: line(pointsOf(ghost.landscape).map(place)),
+      d: curveOf(plot, ghost.landscape),
       stroke: colours.faint,
       opacity: 0.75,
       clip,
@@ -139,7 +214,7 @@ export function drawCurve(
         size: 0.92 * em,
       }),
     ),
-    { d: line(pointsOf(landscape).map(place)), stroke: colours.ink, width: 0.19 * em },
+    { d: curveOf(plot, landscape), stroke: colours.ink, width: 0.19 * em, clip },
     ...minima.flatMap((cell) => {
       const value = landscape.values[cell] ?? 0;
       const [x, y] = place([cell / (landscape.resolution - 1), value]);
@@ -188,14 +263,15 @@ export function drawCurveHandle(
     began,
     path,
   } = scene;
-  const { place, x, box, clip } = curveChart(frame, scene, ghosts);
-  const onCurve = (at: number): XY => place([at, heightAt(landscape, at)]);
+  const plot = curveChart(frame, scene, ghosts);
+  const { place, x, box, clip } = plot;
+  const onCurve = (at: number): XY => within(plot)([at, heightAt(landscape, at)]);
   const here = onCurve(theta);
   const slope = path?.tangent[0];
   const shapes: Shape[] = [
     { d: line([here, [here[0], box.bottom]]), stroke: colours.policy, dash: [2, 4], opacity: 0.7 },
   ];
-  if (slope !== undefined) {
+  if (slope !== undefined && Number.isFinite(path?.points[0]?.value)) {
     const angle = Number.isFinite(slope) ? heading(place([0, 0]), place([1, slope])) : -Math.PI / 2;
     shapes.push({
       d: line([step(here, angle, -5 * em), step(here, angle, 5 * em)]),

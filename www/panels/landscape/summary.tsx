@@ -1,13 +1,15 @@
 // The landscape's caption: the value at the handle, and where descent leads from there.
 
+import { min } from "d3-array";
 import type { JSX } from "preact";
-import type { SlicePath } from "../../api/bindings.js";
+import type { Landscape, SlicePath } from "../../api/bindings.js";
 import type { Sense } from "../../experiment/sense.js";
 import { captionOf } from "../../experiment/wording.js";
 import { Tint } from "../../widgets/buttons.js";
 import { count, show } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
-import { isFlat } from "./curve.js";
+import { useSession } from "../frame/context.js";
+import { isFlat, minimaOf } from "./curve.js";
 import type { Scene } from "./slice.js";
 
 function describePath({ points, stationary, escape: way }: SlicePath, sense: Sense): string {
@@ -24,25 +26,58 @@ function describePath({ points, stationary, escape: way }: SlicePath, sense: Sen
   return ` ${sense.words.Descent} within it${how} leads to θ = ${at}, where V = ${sense.show(end.value, 5)}${unfinished}.`;
 }
 
+function describeShape(landscape: Landscape, { words, show }: Sense): string {
+  const { values } = landscape;
+  const infinite = values.filter((value) => !Number.isFinite(value));
+  if (isFlat(landscape))
+    return infinite.length > 0
+      ? `The value is ${show(values[0] ?? 0)} all over this slice.`
+      : "This slice is flat.";
+  const { length } = minimaOf(landscape);
+  const shaded = infinite.length > 0 ? ", and is infinite where it is pink" : "";
+  return `The slice has ${length === 1 ? `one ${words.minimum}` : `${length} ${words.minima}`}${shaded}.`;
+}
+
+/** With a horizon, says so if no θ on the slice is as good as the optimum that uses the time. */
+function TimeGap({ landscape }: Pick<Scene, "landscape">): JSX.Element | null {
+  const { optimum, usesTime } = useSession().results;
+  const sense = useSense();
+  const [best, own] = [optimum.answer.value?.output.value, min(landscape.values)];
+  if (best === undefined || own === undefined || !usesTime.value || optimum.isStale.value)
+    return null;
+  if (sense.show(own) === sense.show(best) || own < best) return null;
+  return (
+    <>
+      {" "}
+      θ cannot use the time: its best here is {sense.show(own)}, and the{" "}
+      <Tint colour="optimum">optimum, which does, is {sense.show(best)}</Tint>.
+    </>
+  );
+}
+
 export function Summary({ landscape, path }: Scene): JSX.Element {
   const sense = useSense();
   const start = path?.points[0];
-  const minima = landscape.minima.length;
+  const hasSlope = Number.isFinite(start?.value);
   return (
     <>
       {start && (
         <>
-          V = <Tint colour="policy">{sense.show(start.value, 5)}</Tint>, slope{" "}
-          <Tint colour="violet">
-            {path?.tangent.map((slope) => sense.show(slope, 3)).join(", ")}
-          </Tint>
+          V = <Tint colour="policy">{sense.show(start.value, 5)}</Tint>
+          {hasSlope && (
+            <>
+              , slope{" "}
+              <Tint colour="violet">
+                {path?.tangent.map((slope) => sense.show(slope, 3)).join(", ")}
+              </Tint>
+            </>
+          )}
           .{" "}
         </>
       )}
-      {isFlat(landscape)
-        ? "This slice is flat."
-        : `The slice has ${minima === 1 ? `one ${sense.words.minimum}` : `${minima} ${sense.words.minima}`}.`}
-      {path && describePath(path, sense)}
+      {describeShape(landscape, sense)}
+      {path && hasSlope && describePath(path, sense)}
+      <TimeGap landscape={landscape} />
     </>
   );
 }

@@ -38,7 +38,7 @@ export function StateNumber({
   label,
   field,
   step,
-}: StateProps & { field: "start" | "stateCosts"; step?: number }): JSX.Element {
+}: StateProps & { field: "start" | "stateCosts" | "finalCosts"; step?: number }): JSX.Element {
   const session = useSession();
   const Input = field === "start" ? NumberField : CostField;
   return (

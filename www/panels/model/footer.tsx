@@ -1,4 +1,4 @@
-// Under every view of the model: its faults, its discount and its start.
+// Under every view of the model: its faults, its discount, its horizon and its start.
 
 import type { JSX } from "preact";
 import type { Fault } from "../../api/bindings.js";
@@ -66,7 +66,7 @@ export function ModelFooter({
 }): JSX.Element {
   const session = useSession();
   const large = isLarge(model);
-  const { states, discount } = large ? model.outline : model;
+  const { states, discount, horizon } = large ? model.outline : model;
   const disabled =
     session.lockOn("model") || (large && !model.isTable && "This model is read-only.");
   const start = large
@@ -85,6 +85,19 @@ export function ModelFooter({
         : startIn(old, state);
     });
   };
+  const setHorizon = (horizon: number | undefined, gesture?: unknown): void => {
+    if (large) void reimport(session, { horizon });
+    else
+      session.editModel(
+        (old) => ({
+          ...old,
+          horizon,
+          finalCosts: horizon === undefined ? undefined : old.finalCosts,
+        }),
+        gesture,
+      );
+  };
+
   return (
     <footer class="row">
       <Field caption="Discount γ">
@@ -92,7 +105,6 @@ export function ModelFooter({
           label="Discount"
           value={discount}
           bounds={[0, 1]}
-          open={[false, true]}
           step={large ? undefined : 0.01}
           disabled={disabled}
           onChange={(discount, gesture) =>
@@ -100,6 +112,19 @@ export function ModelFooter({
               ? reimport(session, { discount })
               : session.editModel((old) => ({ ...old, discount }), gesture)
           }
+        />
+      </Field>
+      <Field caption="Horizon" help="The number of decisions. Leave it empty for no limit.">
+        <NumberField
+          label="Horizon"
+          value={horizon}
+          placeholder="none"
+          whole
+          bounds={[1, Infinity]}
+          step={large ? undefined : 1}
+          disabled={disabled}
+          onChange={setHorizon}
+          onClear={() => setHorizon(undefined)}
         />
       </Field>
       <Field caption="Start" help="The table of states takes any distribution.">

@@ -152,6 +152,16 @@ export function Inspector({
             label={`${words.Cost} of the state`}
           />
         </Field>
+        {draft.horizon !== undefined && actionsOf(draft, state).length > 0 && (
+          <Field caption="final" help="Paid if time runs out in this state.">
+            <StateNumber
+              {...{ draft, state }}
+              field="finalCosts"
+              step={0.1}
+              label={`Final ${words.cost} of the state`}
+            />
+          </Field>
+        )}
         <Button
           look="quiet"
           icon="close"

@@ -3,64 +3,80 @@
 import { extent } from "d3-array";
 import { useMemo } from "preact/hooks";
 import type { Transition } from "../../api/bindings.js";
+import type { PolicyRows } from "../../engine/trace.js";
 import { isLarge } from "../../experiment/document.js";
 import type { Choice } from "../../experiment/draft.js";
 import { indexOf, policyLayoutOf } from "../../experiment/policy.js";
 import { useSense } from "../../widgets/host.js";
+import { costRamp, infiniteTint, type Palette } from "../../widgets/theme.js";
 import { useSession } from "../frame/context.js";
+import { useTime } from "../frame/time.js";
 
 export interface Reading {
   /** π(a|s). */
   share(choice: Choice): number;
   value(state: string): number | undefined;
-  /** V's place between the least and the greatest that are shown, from 0 to 1. */
-  height(state: string): number;
+  /** V as a colour, which is deeper for a higher number. */
+  fill(state: string, colours: Palette): string;
   /** ξ, which is 1 where it is not known. */
   reweighting(outcome: Transition): number;
   isFaulty(state: string, action?: string): boolean;
   /** Whether the values are those of an earlier, valid model. */
   stale: boolean;
+  optimal: boolean;
 }
+
+const NO_POLICY: PolicyRows = [];
+/** How far along the ramp the colours go, so that text can be read on all of them. */
+const DEEPEST = 0.82;
 
 const keyOf = ({ from, action, to, cost }: Transition): string =>
   JSON.stringify([from, action, to, cost || 0]);
 
-export function useReading(): Reading {
+/** With `optimal`, it reads the optimum at the chosen time, and otherwise the run's policy. */
+export function useReading(optimal = false): Reading {
   const session = useSession();
   const { of } = useSense();
-  const [model, policy, faults] = [
-    session.model.value,
-    session.policy.value,
-    session.store.faults.value,
-  ];
-  const { input, output } = session.results.evaluation.answer.value ?? {};
-  const shape = isLarge(model) ? model.outline : policyLayoutOf(model);
+  const [model, faults, time] = [session.model.value, session.store.faults.value, useTime()];
+  const best = optimal ? session.results.best.value : undefined;
+  const period = useMemo(
+    () => best && { policy: best.policyAt(time), values: best.valuesAt(time) },
+    [best, time],
+  );
+  const { input, output } = (optimal ? undefined : session.results.evaluation.answer.value) ?? {};
+  const shape = best?.model ?? (isLarge(model) ? model.outline : policyLayoutOf(model));
+  const policy = optimal ? (period?.policy ?? NO_POLICY) : (session.policy.value ?? shape.uniform);
+  const [values, valued] = [period?.values ?? output?.values, best?.model ?? input?.model];
+
   const [rowOf, columnOf] = useMemo(
     () => [indexOf(shape.states), indexOf(shape.actions)] as const,
     [shape],
   );
-  const valueRow = useMemo(() => indexOf(input?.model.states ?? []), [input?.model]);
+  const valueRow = useMemo(() => indexOf(valued?.states ?? []), [valued]);
   const outcomeRow = useMemo(
     () => indexOf(input?.model.transitions?.map(keyOf) ?? []),
     [input?.model],
   );
+
   return useMemo(() => {
-    const [least = 0, most = 0] = extent(output?.values.map(of) ?? []);
-    const value = (state: string): number | undefined => output?.values[valueRow.get(state) ?? -1];
+    const [least = 0, most = 0] = extent(values?.filter(Number.isFinite).map(of) ?? []);
+    const isLevel = most - least <= 1e-9 * Math.max(Math.abs(least), Math.abs(most));
+    const value = (state: string): number | undefined => values?.[valueRow.get(state) ?? -1];
     return {
-      share: ({ from, action }) =>
-        (policy ?? shape.uniform)[rowOf.get(from) ?? -1]?.[columnOf.get(action) ?? -1] ?? 0,
+      share: ({ from, action }) => policy[rowOf.get(from) ?? -1]?.[columnOf.get(action) ?? -1] ?? 0,
       value,
-      height: (state) =>
-        most - least > 1e-9 * Math.abs(most)
-          ? (of(value(state) ?? of(least)) - least) / (most - least)
-          : 0,
+      fill(state, colours) {
+        const own = of(value(state) ?? of(least));
+        if (!Number.isFinite(own)) return infiniteTint(colours);
+        return costRamp(colours)(isLevel ? 0 : (DEEPEST * (own - least)) / (most - least));
+      },
       reweighting: (outcome) => output?.reweighting[outcomeRow.get(keyOf(outcome)) ?? -1] ?? 1,
       isFaulty: (state, action) =>
         faults.some(
           (fault) => fault.state === state && (action === undefined || fault.action === action),
         ),
       stale: faults.length > 0,
+      optimal,
     };
-  }, [output, policy, shape, faults, of]);
+  }, [output, values, policy, shape, faults, of, optimal]);
 }

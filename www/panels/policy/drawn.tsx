@@ -4,13 +4,13 @@ import { range } from "d3-array";
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Picture } from "../../experiment/document.js";
-import type { Schedule } from "../../experiment/schedule.js";
+import type { Schedule, Spot } from "../../experiment/schedule.js";
 import { Tint } from "../../widgets/buttons.js";
 import { useSelectedState, useSession, useSteady } from "../frame/context.js";
 import { levelName } from "./dimensions.js";
 import { ActionCurve, HeatMap, MOST_LINES, ValueCurve } from "./pictures.js";
 import { describeStretches, describeThreshold, thresholdsOf } from "./rules.js";
-import { placeOf, type Space, type Spot, sheetOf } from "./sheet.js";
+import { placeOf, type Space, sheetOf } from "./sheet.js";
 
 const MOST_STRETCHES = 4;
 const MOST_ROWS_IN_WORDS = 40;

@@ -14,7 +14,7 @@ import {
   type XY,
 } from "../../plot/shapes.js";
 import { shorten, show } from "../../widgets/format.js";
-import { actionRamp, actionTint, costRamp } from "../../widgets/theme.js";
+import { actionRamp, actionTint, costRamp, infiniteTint } from "../../widgets/theme.js";
 import { axisOf, type Dimension, levelName } from "./dimensions.js";
 import type { Threshold } from "./rules.js";
 import { type Sheet, sampled, typical } from "./sheet.js";
@@ -98,7 +98,7 @@ function colouringOf(frame: Frame, { action, cells }: Heat, left: number): Colou
   const height = (amount: number): number => (amount - least) / (most - least) || 0;
   const text = (amount: number): string =>
     action?.names ? levelName(action, Math.round(amount)) : show(amount + (action?.first ?? 0), 3);
-  const endless = actionTint(colours, 1);
+  const endless = infiniteTint(colours);
   return {
     fill: (amount) =>
       Number.isFinite(amount) ? (shades[Math.round(SHADES * height(amount))] as string) : endless,

@@ -17,14 +17,23 @@ import { scheduleRows } from "../share/exports.js";
 import { Drawn } from "./drawn.js";
 import { spaceOf } from "./sheet.js";
 
+const MOST_CELLS = 5e6;
+
 function ExportButton({ schedule, name }: { schedule: Schedule; name: string }): JSX.Element {
   const [{ obstacle }, { deliver }, sense] = [useContext(FreshnessContext), useHost(), useSense()];
+  const { model, horizon = 1 } = schedule;
+  const isTooLong =
+    horizon > 1 && horizon * model.states.length * (model.actions.length + 3) > MOST_CELLS;
   return (
     <Button
       look="quiet"
       icon="download"
       label={`Export the ${name} as CSV`}
-      disabled={obstacle}
+      disabled={
+        obstacle ??
+        (isTooLong &&
+          "This plan is too large to write here. The command `riskgrad solve` writes it.")
+      }
       onClick={() => deliver(fileName(name, "csv"), tableFile(scheduleRows(schedule, sense)))}
     />
   );

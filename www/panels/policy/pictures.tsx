@@ -3,18 +3,21 @@
 import { max, range } from "d3-array";
 import type { ComponentChildren, JSX } from "preact";
 import { useCallback, useMemo, useState } from "preact/hooks";
-import { describePlayed, type Schedule } from "../../experiment/schedule.js";
+import { describePlayed, type Spot } from "../../experiment/schedule.js";
+import type { Sense } from "../../experiment/sense.js";
 import { type Chart, chart, spanOf } from "../../plot/axes.js";
 import { LinePlot, type Series } from "../../plot/lines.js";
 import { Plot, type PlotProps } from "../../plot/plot.js";
 import { circle, type Frame, line, rectangle, type Shape, type XY } from "../../plot/shapes.js";
+import type { Rows } from "../../widgets/files.js";
 import { clamp } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
 import { type Colour, seriesColour } from "../../widgets/theme.js";
-import { scheduleRows } from "../share/exports.js";
+import { Readout } from "../frame/readout.js";
+
 import { axisOf, type Dimension, levelName } from "./dimensions.js";
 import { boxOf, drawHeat, type Heat, heatChart, heatOf } from "./heat.js";
-import { placeOf, type Sheet, type Spot, sampled, typical } from "./sheet.js";
+import { placeOf, type Sheet, sampled, typical } from "./sheet.js";
 
 const MOST_POINTS = 600;
 const MOST_DOTS = 6000;
@@ -38,18 +41,19 @@ interface Props {
   children?: ComponentChildren;
 }
 
-/** What a policy does in one state, and what that is worth. */
-export function Readout({ schedule, spot }: { schedule: Schedule; spot: Spot }): JSX.Element {
+function tabulate({ across, schedule, spotAt }: Sheet, rows: number[], { of }: Sense): Rows {
   const { model, horizon, played, value } = schedule;
-  const { state, time } = spot;
-  return (
-    <span class="equation">
-      {model.states[state]}
-      {horizon !== undefined && ` at time ${time}`}:{" "}
-      <b>{describePlayed(model.actions, played(state, time))}</b>, V ={" "}
-      {useSense().show(value(state, time), 6)}
-    </span>
-  );
+  const columns = sampled(across.count, MOST_POINTS);
+  const spots = rows.flatMap((row) => columns.flatMap((column) => spotAt(column, row) ?? []));
+  return [
+    ["time", "state", "action", "value"],
+    ...spots.map(({ state, time }) => [
+      time,
+      model.states[state],
+      describePlayed(model.actions, played(state, time)),
+      of(value(state, time)),
+    ]),
+  ].map((cells) => cells.slice(horizon === undefined ? 1 : 0));
 }
 
 /** A drawing in which the pointer and the arrow keys pick a state. `locate` gives a column and a row. */
@@ -59,10 +63,13 @@ function Picker({
   onPick,
   locate,
   mark,
+  rows,
   children,
   ...plot
 }: Omit<Props, "colour"> &
   Pick<PlotProps, "name" | "lines" | "background"> & {
+    /** The rows that are drawn. */
+    rows: number[];
     locate(at: XY, frame: Frame): XY;
     mark(frame: Frame, place: XY, isHovered: boolean): Shape[];
   }): JSX.Element {
@@ -100,7 +107,7 @@ function Picker({
               ...(shown ? mark(frame, hovered, true) : []),
             ]
       }
-      data={() => scheduleRows(schedule, sense)}
+      data={() => tabulate(sheet, rows, sense)}
       onPress={(first, frame) => {
         pick(locate(first, frame));
         return { move: (at) => pick(locate(at, frame)) };
@@ -154,6 +161,7 @@ export function HeatMap({
       lines={clamp(6 + 1.3 * up.count, 9, 22)}
       background={useCallback((frame: Frame) => drawHeat(frame, heat), [heat])}
       mark={mark}
+      rows={heat.rows}
       locate={(at, frame) => {
         const { x, y } = heatChart(frame, heat);
         return [
@@ -232,6 +240,7 @@ export function ActionCurve({
       name="Action against state"
       lines={12}
       background={background}
+      rows={[row]}
       locate={(at, frame) => [Math.round(chartOf(frame).x.invert(at[0])) - across.first, row]}
       mark={(frame, [column], isHovered) => {
         const { x, box } = chartOf(frame);

@@ -2,7 +2,7 @@
 
 import { greatest, range, sum } from "d3-array";
 import type { PolicyLayout } from "../../experiment/policy.js";
-import type { Played, Schedule } from "../../experiment/schedule.js";
+import type { Played, Schedule, Spot } from "../../experiment/schedule.js";
 import { type Dimension, listOf, variablesOf } from "./dimensions.js";
 
 export interface Space {
@@ -27,12 +27,6 @@ export function spaceOf({ states, actions, uniform }: PolicyLayout): Space {
     ),
     hasVariables: variables.some(({ count }) => count > 1),
   };
-}
-
-/** A state at a time. */
-export interface Spot {
-  state: number;
-  time: number;
 }
 
 export interface Sheet {

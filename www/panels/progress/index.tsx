@@ -1,13 +1,14 @@
 // The run's exact value against the optimum, beside the runs that are pinned.
 
-import { extent } from "d3-array";
+import { max } from "d3-array";
 import type { JSX } from "preact";
 import type { Trained } from "../../engine/trace.js";
 import { specOf } from "../../experiment/document.js";
+import { needsLogarithm } from "../../plot/axes.js";
 import { LinePlot, type Series } from "../../plot/lines.js";
 import type { XY } from "../../plot/shapes.js";
 import { Button, Tint } from "../../widgets/buttons.js";
-import { showGap } from "../../widgets/format.js";
+import { gapBetween, showGap } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
 import { useSession, useTask } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
@@ -45,14 +46,17 @@ export function ProgressPanel(): JSX.Element {
     { name: "this run", colour: "policy", points: pointsOf(trained) },
   ];
   const last = Math.max(10, iteration, ...pinned.map(({ run }) => run.iterations));
-  const [least = 0, most = 0] = extent([
+  const heights = [
     best ?? value,
     ...series.flatMap(({ points }) => points.map(([, height]) => height)),
-  ]);
+  ];
   const gap =
     best === undefined
       ? undefined
-      : showGap(value - best, 100 * Math.max(Math.abs(least), Math.abs(most)));
+      : showGap(
+          gapBetween(value, best),
+          100 * (max(heights.filter(Number.isFinite), Math.abs) ?? 0),
+        );
   return (
     <Panel
       tasks={[training, optimum, replays]}
@@ -79,7 +83,7 @@ export function ProgressPanel(): JSX.Element {
         name="Progress"
         lines={8}
         x={{ label: "iteration", domain: [0, last], whole: true }}
-        y={{ label: "value", isCost: true, logarithmic: least > 0 && most > 20 * least }}
+        y={{ label: "value", isCost: true, logarithmic: needsLogarithm(heights) }}
         series={series}
         levels={best === undefined ? [] : [{ name: "optimum", colour: "optimum", value: best }]}
       >
@@ -90,6 +94,9 @@ export function ProgressPanel(): JSX.Element {
           (gap === "0"
             ? "The run has come to rest at the optimum."
             : "The run has come to rest, short of the optimum.")}
+        {session.results.usesTime.value &&
+          gap !== "0" &&
+          " The optimum changes its actions with the time, and a run's policy cannot, so even the best θ may keep a gap."}
       </LinePlot>
       {pinned.length > 0 && (
         <ul class="pins">

@@ -7,7 +7,7 @@ import type { JobOutput } from "../../engine/jobs/index.js";
 import { describePlayed, playedIn } from "../../experiment/schedule.js";
 import { LinePlot, type Series } from "../../plot/lines.js";
 import { Tint } from "../../widgets/buttons.js";
-import { shorten, showGap } from "../../widgets/format.js";
+import { gapBetween, shorten, showGap } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
 import { ShortTable } from "../../widgets/rows.js";
 import { useSelectedState, useSession, useTask } from "../frame/context.js";
@@ -60,8 +60,8 @@ export function PricePanel(): JSX.Element {
     ),
   );
   const { nominal, robust } = found;
-  const price = showGap(robust.written - nominal.written, 1e3 * robust.written);
-  const saving = showGap(nominal.attacked - robust.attacked, 1e3 * robust.attacked);
+  const price = showGap(gapBetween(robust.written, nominal.written), 1e3 * robust.written);
+  const saving = showGap(gapBetween(nominal.attacked, robust.attacked), 1e3 * robust.attacked);
   return (
     <Panel tasks={[here, across]} stoppable>
       <LinePlot

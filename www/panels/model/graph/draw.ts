@@ -21,7 +21,7 @@ import {
   type XY,
 } from "../../../plot/shapes.js";
 import { percent, shorten, show } from "../../../widgets/format.js";
-import { costRamp, signedColour } from "../../../widgets/theme.js";
+import { signedColour } from "../../../widgets/theme.js";
 import type { Reading } from "../reading.js";
 import { type Arrangement, contains, type Hub, type Node } from "./layout.js";
 import { type Box, Room } from "./room.js";
@@ -195,7 +195,7 @@ function drawNode(
   const shapes: Shape[] = [
     {
       d: lozenge(at, ...half, isTerminal ? 0.25 * em : Math.min(half[1], 1.1 * em)),
-      fill: costRamp(colours)(0.85 * reading.height(name)),
+      fill: reading.fill(name, colours),
       stroke,
       width: isChosen ? 2 : 1.2,
     },

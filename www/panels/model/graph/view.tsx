@@ -18,9 +18,9 @@ import { Tint } from "../../../widgets/buttons.js";
 import { count } from "../../../widgets/format.js";
 import { useSense } from "../../../widgets/host.js";
 import { useSession } from "../../frame/context.js";
-import { EquationTip } from "../../frame/equation.js";
 import { outcomeRows } from "../../share/exports.js";
-import { useReading } from "../reading.js";
+import { ShownControls, StateTip, useShownReading } from "../shown.js";
+
 import { drawGraph, hubBox, type Picture, sproutOf } from "./draw.js";
 import { type Arrangement, arrange, contains, type Node, positionsOf } from "./layout.js";
 
@@ -32,7 +32,7 @@ export function withStateAt(draft: Draft, name: string, at: Point): Draft {
 export function GraphView({ draft, selected, editing }: Omit<Picture, "reading">): JSX.Element {
   const session = useSession();
   const sense = useSense();
-  const picture = { draft, selected, editing, reading: useReading() };
+  const picture = { draft, selected, editing, reading: useShownReading() };
   const [hovered, setHovered] = useState<string>();
   const [thread, setThread] = useState<[XY, XY]>();
   const positions = useMemo(
@@ -131,46 +131,54 @@ export function GraphView({ draft, selected, editing }: Omit<Picture, "reading">
     return true;
   };
   return (
-    <Plot
-      name="Model graph"
-      lines={17}
-      draw={(frame) => [
-        ...drawGraph(frame, layOut(frame), picture),
-        ...(thread ? arrow(...thread, frame.colours.policy, 2) : []),
-      ]}
-      data={() => outcomeRows(draft, picture.reading, sense)}
-      onPress={press}
-      isHandle={(at, frame) => editing && Boolean(budAt(at, frame) ?? nodeAt(at, frame))}
-      onKey={onKey}
-      onHover={(at, frame) => {
-        const node = at && nodeAt(at, frame);
-        setHovered(node?.name);
-        return at && budAt(at, frame) ? "crosshair" : node && "pointer";
-      }}
-      onDoubleClick={(at, frame) => {
-        if (!editing || nodeAt(at, frame)) return;
-        const state = session.freshState();
-        session.editModel((old) => withStateAt(old, state, layOut(frame).toUnit(at)));
-        session.look({ state });
-      }}
-      overlay={<EquationTip state={hovered} />}
-    >
-      {editing ? (
-        <>
-          Drag from a state's <Tint colour="policy">+</Tint> for a new action, and from an action
-          for another outcome. Drop on a state, or on empty space to make one.
-        </>
-      ) : (
-        <>
-          Width is probability. The adversary makes outcomes <Tint colour="adversary">more</Tint> or{" "}
-          <Tint colour="policy">less</Tint> likely.
-        </>
+    <>
+      <Plot
+        name="Model graph"
+        lines={17}
+        draw={(frame) => [
+          ...drawGraph(frame, layOut(frame), picture),
+          ...(thread ? arrow(...thread, frame.colours.policy, 2) : []),
+        ]}
+        data={() => outcomeRows(draft, picture.reading, sense)}
+        onPress={press}
+        isHandle={(at, frame) => editing && Boolean(budAt(at, frame) ?? nodeAt(at, frame))}
+        onKey={onKey}
+        onHover={(at, frame) => {
+          const node = at && nodeAt(at, frame);
+          setHovered(node?.name);
+          return at && budAt(at, frame) ? "crosshair" : node && "pointer";
+        }}
+        onDoubleClick={(at, frame) => {
+          if (!editing || nodeAt(at, frame)) return;
+          const state = session.freshState();
+          session.editModel((old) => withStateAt(old, state, layOut(frame).toUnit(at)));
+          session.look({ state });
+        }}
+        overlay={<StateTip state={hovered} />}
+      >
+        {editing ? (
+          <>
+            Drag from a state's <Tint colour="policy">+</Tint> for a new action, and from an action
+            for another outcome. Drop on a state, or on empty space to make one.
+          </>
+        ) : picture.reading.optimal ? (
+          "Width is probability, under the best policy. Each state has its optimal value."
+        ) : (
+          <>
+            {" "}
+            Width is probability. The adversary makes outcomes <Tint colour="adversary">more</Tint>{" "}
+            or <Tint colour="policy">less</Tint> likely.
+          </>
+        )}
+        <span class="unseen">
+          {count(draft.states.length, "state")} and {count(draft.transitions.length, "outcome")};{" "}
+          {selected} is selected. The arrow keys select a state, and with Shift move it. The table
+          view lists everything.
+        </span>
+      </Plot>
+      {(draft.horizon !== undefined || session.view.value.optimal !== undefined) && (
+        <ShownControls />
       )}
-      <span class="unseen">
-        {count(draft.states.length, "state")} and {count(draft.transitions.length, "outcome")};{" "}
-        {selected} is selected. The arrow keys select a state, and with Shift move it. The table
-        view lists everything.
-      </span>
-    </Plot>
+    </>
   );
 }

@@ -1,7 +1,8 @@
 // A grid world's shapes: terrain, V as colour, and the policy as arrows.
 
+import { min } from "d3-array";
 import type { Grid } from "../../../api/bindings.js";
-import { cellName } from "../../../experiment/grid.js";
+import { cellName, isExit, stepCostOf } from "../../../experiment/grid.js";
 import {
   arrow,
   circle,
@@ -14,7 +15,6 @@ import {
   type XY,
 } from "../../../plot/shapes.js";
 
-import { costRamp } from "../../../widgets/theme.js";
 import type { Reading } from "../reading.js";
 
 /** The core's moves, clockwise from up. */
@@ -47,16 +47,25 @@ export function boardOf({ width, height }: Frame, { cells, columns }: Grid): Boa
 
 export function drawGrid(frame: Frame, grid: Grid, reading: Reading, selected?: number): Shape[] {
   const { colours, em } = frame;
-  const { show } = frame.sense;
+  const { show, of } = frame.sense;
   const { side, centre } = boardOf(frame, grid);
-  const ramp = costRamp(colours);
+  const usual = stepCostOf(grid);
+  const bestExit = min(grid.cells, (each) => (isExit(each) ? each.cost : undefined)) ?? 0;
+  // The optimum is read for its numbers, so it has them wherever they fit.
+  const hasNumbers = side > (reading.optimal ? 2.9 : 5.5) * em;
   const tile = (cell: number): string =>
     lozenge(centre(cell), side / 2 - 0.75, side / 2 - 0.75, 0.1 * side);
   const shapes = grid.cells.flatMap(({ terrain, cost }, cell): Shape[] => {
     const [d, at, state] = [tile(cell), centre(cell), cellName(grid, cell)];
     const text = (words: string, fill: string): Shape[] =>
       side > 1.9 * em
-        ? [label(frame, words, at, { fill, bold: true, size: Math.min(em, 0.33 * side) })]
+        ? [
+            label(frame, words, at, {
+              fill,
+              bold: true,
+              size: Math.min(Math.max(em, 0.2 * side), 0.33 * side),
+            }),
+          ]
         : [];
     if (terrain === "wall") return [{ d, fill: colours.muted }];
     if (terrain === "cliff")
@@ -64,8 +73,20 @@ export function drawGrid(frame: Frame, grid: Grid, reading: Reading, selected?: 
         { d, fill: colours.adversary, opacity: 0.22 },
         ...text(show(cost, 3), colours.adversary),
       ];
-    if (terrain === "goal") return [{ d, fill: colours.optimum }, ...text("goal", colours.paper)];
-    const marks: Shape[] = [{ d, fill: ramp(0.8 * reading.height(state)), stroke: colours.rule }];
+    const payoff = (name: string): string =>
+      cost === 0 ? name : `${of(cost) > 0 ? "+" : ""}${show(cost, 3)}`;
+    if (terrain === "goal")
+      return [
+        { d, fill: cost > Math.max(bestExit, 0) ? colours.adversary : colours.optimum },
+        ...text(payoff("goal"), colours.paper),
+      ];
+    if (terrain === "hole")
+      return [
+        { d, fill: colours.well, stroke: colours.rule },
+        { d: circle(at, 0.4 * side), fill: colours.teal },
+        ...text(payoff("hole"), colours.paper),
+      ];
+    const marks: Shape[] = [{ d, fill: reading.fill(state, colours), stroke: colours.rule }];
     if (terrain === "slippery") {
       const wave = [-4, -3, -2, -1, 0, 1, 2, 3, 4].map(
         (x): XY => [at[0] + 0.1 * side * x, at[1] + side * (x % 2 ? 0.35 : 0.42)],
@@ -73,8 +94,28 @@ export function drawGrid(frame: Frame, grid: Grid, reading: Reading, selected?: 
       marks.push({ d: line(wave), stroke: colours.adversary, width: 1.2 });
     }
     if (cell === grid.start)
-      marks.push({ d: circle(at, 0.42 * side), stroke: colours.ink, width: 1.5 });
-    if (cost !== 1 && side > 2.2 * em)
+      marks.push({
+        d: hasNumbers ? lozenge(at, 0.45 * side, 0.45 * side, 0.2 * side) : circle(at, 0.42 * side),
+        stroke: colours.ink,
+        width: 1.5,
+      });
+    const value = reading.value(state);
+    if (hasNumbers && value !== undefined)
+      marks.push(
+        label(
+          frame,
+          show(Number(value.toFixed(Math.abs(value) < 1 ? 3 : 6)), 3),
+          [at[0], at[1] + 0.29 * side],
+          {
+            fill: colours.ink,
+            size: Math.min(1.15 * em, 0.25 * side),
+          },
+        ),
+      );
+    const [hub, reach] = hasNumbers
+      ? [[at[0], at[1] - 0.12 * side] as const, 0.72 * side]
+      : [at, side];
+    if (cost !== usual && side > 2.2 * em)
       marks.push(
         label(frame, show(cost, 3), [at[0] - 0.42 * side, at[1] - 0.32 * side], {
           anchor: "start",
@@ -84,14 +125,14 @@ export function drawGrid(frame: Frame, grid: Grid, reading: Reading, selected?: 
       );
     MOVES.forEach((action, turn) => {
       const [share, angle] = [reading.share({ from: state, action }), ((turn - 1) * Math.PI) / 2];
-      const tail = step(at, angle, -0.26 * side * Math.max(0, 2 * share - 1));
+      const tail = step(hub, angle, -0.26 * reach * Math.max(0, 2 * share - 1));
       if (share > 0.04 && side > 7)
         marks.push(
           ...arrow(
             tail,
-            step(at, angle, side * (0.14 + 0.2 * Math.sqrt(share))),
+            step(hub, angle, reach * (0.14 + 0.2 * Math.sqrt(share))),
             colours.ink,
-            Math.max(0.8, 0.055 * side * share),
+            Math.max(0.8, 0.055 * reach * share),
             0.35 + 0.6 * share,
           ),
         );

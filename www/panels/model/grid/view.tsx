@@ -9,11 +9,14 @@ import {
   cellName,
   cellOf,
   cellsBetween,
+  isExit,
   LONGEST_SIDE,
   moveStart,
   paint,
   resize,
+  stepCostOf,
   withGrid,
+  withStepCost,
 } from "../../../experiment/grid.js";
 import { type Drag, Plot } from "../../../plot/plot.js";
 import { type Frame, heading, type XY } from "../../../plot/shapes.js";
@@ -22,19 +25,29 @@ import { CostField, Field, NumberField } from "../../../widgets/fields.js";
 import { clamp, show } from "../../../widgets/format.js";
 import { useSense } from "../../../widgets/host.js";
 import { useSession } from "../../frame/context.js";
-import { EquationTip } from "../../frame/equation.js";
 import { ShareField } from "../fields.js";
-import { useReading } from "../reading.js";
+import { ShownControls, StateTip, useShownReading } from "../shown.js";
+
 import { boardOf, drawGrid, MOVES } from "./draw.js";
 
-const TERRAINS = {
-  Open: { terrain: "open", cost: 1 },
-  Wall: { terrain: "wall", cost: 1 },
-  Cliff: { terrain: "cliff", cost: 100 },
-  Slippery: { terrain: "slippery", cost: 1 },
-  Goal: { terrain: "goal", cost: 0 },
-} satisfies Record<string, Cell>;
-const BRUSHES = ["Wall", "Cliff", "Slippery", "Goal", "Start", "Open", "Cost", "Policy"] as const;
+const BRUSHES = [
+  "Wall",
+  "Cliff",
+  "Slippery",
+  "Goal",
+  "Hole",
+  "Start",
+  "Open",
+  "Cost",
+  "Policy",
+] as const;
+type Brush = (typeof BRUSHES)[number];
+
+/** The brushes that have a cost of their own, and what it is at first. The others paint that of a step. */
+const COSTS: Partial<Record<Brush, number>> = { Cliff: 100, Goal: 0, Hole: 0, Cost: 5 };
+
+const hasActions = (cell: Cell | undefined): boolean =>
+  cell !== undefined && cell.terrain !== "wall" && !isExit(cell);
 
 export function GridView({
   grid,
@@ -47,9 +60,10 @@ export function GridView({
 }): JSX.Element {
   const session = useSession();
   const { of, words } = useSense();
-  const reading = useReading();
-  const [brush, setBrush] = useState<(typeof BRUSHES)[number]>("Wall");
-  const [cost, setCost] = useState(5);
+  const reading = useShownReading();
+  const [brush, setBrush] = useState<Brush>("Wall");
+  const [costs, setCosts] = useState(COSTS);
+  const [cost, stepCost] = [costs[brush], stepCostOf(grid)];
   const [hovered, setHovered] = useState<string>();
   // A wall is not a state and cannot be selected, so the keyboard's cursor is kept here while it is
   // on one.
@@ -69,7 +83,13 @@ export function GridView({
       (old) =>
         brush === "Start"
           ? moveStart(old, cell)
-          : paint(old, cell, brush === "Cost" ? { cost } : TERRAINS[brush]),
+          : paint(
+              old,
+              cell,
+              brush === "Cost"
+                ? { cost }
+                : { terrain: brush.toLowerCase() as Cell["terrain"], cost: cost ?? stepCost },
+            ),
       gesture,
     );
   };
@@ -87,9 +107,10 @@ export function GridView({
       const action = MOVES.at(
         (Math.round(heading(board.centre(cell), toward) / (Math.PI / 2)) + 1) % 4,
       ) as string;
-      if (!["wall", "goal"].includes(cells[cell]?.terrain ?? "wall"))
+      if (hasActions(cells[cell]))
         session.setShare({ state: cellName(grid, cell), action }, 1, gesture);
     };
+    if (brush === "Policy" && reading.optimal) session.look({ optimal: false });
     if (brush === "Policy") point(last, first);
     apply(last, gesture);
     return {
@@ -128,7 +149,7 @@ export function GridView({
       <Plot
         key={`${rows} by ${columns}`}
         name="Grid"
-        lines={12}
+        lines={rows > 0.6 * columns ? 19 : 12}
         draw={(frame) => drawGrid(frame, grid, reading, cursor)}
         data={() => [
           ["state", "terrain", words.cost, "value", ...MOVES],
@@ -152,16 +173,25 @@ export function GridView({
           setHovered(cell === undefined || editing ? undefined : cellName(grid, cell));
           return cell === undefined ? undefined : editing ? "crosshair" : "pointer";
         }}
-        overlay={<EquationTip state={hovered} />}
+        overlay={<StateTip state={hovered} />}
       >
-        Arrows are the policy, and a deeper colour is a higher V. A move from a{" "}
-        <Tint colour="adversary">slippery</Tint> cell goes down instead with probability{" "}
-        {show(grid.slip)}.
+        Arrows are the {reading.optimal && "best "}policy, and a deeper colour is a higher V.
+        {stepCost !== 1 && stepCost !== 0 && ` A step's ${words.cost} is ${show(of(stepCost))}.`}
+        {Boolean(grid.sideways) &&
+          ` A move goes sideways with probability ${show(grid.sideways ?? 0, 3)}.`}
+        {cells.some(({ terrain }) => terrain === "slippery") && (
+          <>
+            {" "}
+            A move from a <Tint colour="adversary">slippery</Tint> cell goes down instead with
+            probability {show(grid.slip)}.
+          </>
+        )}
         <span class="unseen" aria-live="polite">
           Cell {state}: {here?.terrain}, {words.cost} {of(here?.cost ?? 0)}. The arrow keys move,
           and while editing Space paints.
         </span>
       </Plot>
+      <ShownControls />
       {editing && (
         <div class="inspector">
           <div class="row">
@@ -171,13 +201,15 @@ export function GridView({
               options={BRUSHES.map((name) => [name, name === "Cost" ? words.Cost : name])}
               onChange={setBrush}
             />
-            {brush === "Cost" && (
-              <CostField
-                label={`${words.Cost} to paint`}
-                value={cost}
-                step={0.5}
-                onChange={setCost}
-              />
+            {cost !== undefined && (
+              <Field caption={words.cost}>
+                <CostField
+                  label={`${words.Cost} to paint`}
+                  value={cost}
+                  step={0.5}
+                  onChange={(to) => setCosts({ ...costs, [brush]: to })}
+                />
+              </Field>
             )}
           </div>
           <div class="row">
@@ -197,7 +229,31 @@ export function GridView({
                 onChange={(to) => change((old) => resize(old, rows, to))}
               />
             </Field>
-            <Field caption="Slip">
+            <Field
+              caption="Step"
+              help={`The ${words.cost} of every cell that has no other painted on it.`}
+            >
+              <CostField
+                label={`${words.Cost} of a step`}
+                value={stepCost}
+                step={0.01}
+                onChange={(to, gesture) => change((old) => withStepCost(old, to), gesture)}
+              />
+            </Field>
+            <Field
+              caption="Sideways"
+              help="The chance that any move goes at right angles, half of it to each side."
+            >
+              <NumberField
+                label="Sideways"
+                value={grid.sideways ?? 0}
+                bounds={[0, 1]}
+                step={0.01}
+                digits={4}
+                onChange={(sideways, gesture) => change((old) => ({ ...old, sideways }), gesture)}
+              />
+            </Field>
+            <Field caption="Slip" help="The chance that a move from a slippery cell goes down.">
               <NumberField
                 label="Slip"
                 value={grid.slip}
@@ -207,7 +263,7 @@ export function GridView({
               />
             </Field>
           </div>
-          {brush === "Policy" && here && !["wall", "goal"].includes(here.terrain) && (
+          {brush === "Policy" && !reading.optimal && hasActions(here) && (
             <div class="row">
               <span class="caption">Drag a route, or set {state}:</span>
               {MOVES.map((action) => (

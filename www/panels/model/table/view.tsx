@@ -3,7 +3,8 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { type Draft, isLarge, type LargeModel } from "../../../experiment/document.js";
-import { addState } from "../../../experiment/draft.js";
+import { addState, own } from "../../../experiment/draft.js";
+import { policyLayoutOf } from "../../../experiment/policy.js";
 import { Button, Segments } from "../../../widgets/buttons.js";
 import { useSense } from "../../../widgets/host.js";
 
@@ -28,6 +29,8 @@ function StateTable({
   const [reveal, setReveal] = useState<Reveal>();
   const draft = isLarge(model) ? undefined : model;
   const { states } = isLarge(model) ? model.outline : model;
+  const hasFinal = draft?.horizon !== undefined;
+  const layout = draft && policyLayoutOf(draft);
   const disabled = session.lockOn("model");
   const add = (): void => {
     session.editModel((old) => addState(old, session.freshState()));
@@ -49,8 +52,22 @@ function StateTable({
             />
           </td>
         )}
+        {draft && hasFinal && (
+          <td>
+            {layout?.uniform[at]?.some(Boolean) || own(draft.finalCosts, state) ? (
+              <StateNumber
+                {...{ draft, state }}
+                field="finalCosts"
+                label={`Final ${words.cost} of ${state}`}
+              />
+            ) : (
+              "terminal"
+            )}
+          </td>
+        )}
         {draft && (
           <td>
+            {" "}
             <StateNumber
               {...{ draft, state }}
               field="start"
@@ -90,7 +107,18 @@ function StateTable({
     <div class="table-view">
       <LongTable
         label="States"
-        columns={draft ? ["State", words.Cost, "Start", "V", "Delete"] : ["State", "V"]}
+        columns={
+          draft
+            ? [
+                "State",
+                words.Cost,
+                ...(hasFinal ? [`Final ${words.cost}`] : []),
+                "Start",
+                "V",
+                "Delete",
+              ]
+            : ["State", "V"]
+        }
         count={states.length}
         row={row}
         reveal={reveal}
