@@ -126,7 +126,11 @@ export function setStateNumber(
   value: number,
 ): Draft {
   const numbers = value === 0 ? rekey(draft[field], state) : { ...draft[field], [state]: value };
-  return { ...freed(draft), [field]: field === "start" ? numbers : unlessEmpty(numbers) };
+  // A grid says nothing of final costs, so it can stay.
+  return {
+    ...(field === "finalCosts" ? draft : freed(draft)),
+    [field]: field === "start" ? numbers : unlessEmpty(numbers),
+  };
 }
 
 /** Starts in one state, or without one in all states evenly. */

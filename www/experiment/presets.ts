@@ -78,13 +78,16 @@ export function fromPreset(given: Preset): Experiment {
   const asked = scene ? { ...overlay(scene, given), example: scene.example } : given;
   const name = asked.example ?? "bandit";
   const preset = overlay((asked.model ? undefined : own(EXAMPLES, name)) ?? {}, asked);
-  const made = preset.model ?? draftOf(RawModel.example(name, json(preset.options ?? {})));
+  const example = preset.model ? undefined : RawModel.example(name, json(preset.options ?? {}));
+  const rewards = example?.rewards || undefined;
+  const made = preset.model ?? draftOf(example as RawModel);
   const { model, runs, view } = readExperiment(
     writeExperiment({
       model: preset.positions ? { ...made, layout: { positions: preset.positions } } : made,
       runs: [runOf(preset), ...(preset.pins ?? []).map((pin) => runOf(overlay(preset, pin)))],
       view: {
         panels: can(preset.objective, "kernel") ? ROBUST_PANELS : FIRST_PANELS,
+        rewards,
         ...preset.view,
       },
     }),

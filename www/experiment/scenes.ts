@@ -43,6 +43,14 @@ const slice = (...axes: [string, string][]): Partial<View> => ({
   state: axes[0]?.[0],
 });
 
+/** The books take the mean, and print the optimum. */
+const asInBook = (view: Partial<View>): Preset => ({
+  objective: { kind: "mean" },
+  algorithm: "mirror-descent",
+  view: { panels: ["model", "policy"], ...view },
+});
+const BOOK_GRID = asInBook({ panels: ["model", "progress", "cost"], optimal: true });
+
 export const EXAMPLES: Record<string, Preset> = {
   bandit: {
     policy: { choose: { risky: 0.55 } },
@@ -72,6 +80,13 @@ export const EXAMPLES: Record<string, Preset> = {
   },
   inventory: { objective: cvar(0.3), view: slice(["stock 0", "order 3"], ["stock 1", "order 0"]) },
   cliffwalk: { objective: cvar(0.25), algorithm: "mirror-descent", view: slice(["3,0", "up"]) },
+  gambler: asInBook({ state: "capital=50" }),
+  "four-by-three": BOOK_GRID,
+  "frozen-lake": BOOK_GRID,
+  secretary: asInBook({}),
+  "seasonal-inventory": asInBook({}),
+  queue: asInBook({}),
+  betting: { ...asInBook({ state: "money=5" }), objective: cvar(0.9) },
   "two-roads": {
     objective: ball("l1", 0.4, 0.05),
     policy: { depot: { coast: 0.95 } },

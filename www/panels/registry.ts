@@ -98,6 +98,7 @@ export const PANELS: Listing[] = [
     title: "Optimum",
     summary: "The optimal policy and values, as a picture or state by state.",
     View: PolicyPanel,
+    wide: true,
     still: true,
   },
   {

@@ -41,7 +41,7 @@ export function Drawn({ schedule, space, time, kind, quantity, ofRun }: Props): 
     const text = rules
       ? describeThreshold(sheet, action, rules[row])
       : describeStretches(sheet, row, MOST_STRETCHES);
-    return text && `${up ? `At ${up.name} ${levelName(up, row)}` : "The rule"}: ${text}. `;
+    return text && `${up ? `For ${up.name} ${levelName(up, row)}` : "In words"}: ${text}. `;
   };
   const everyRow = useMemo(
     () => (up && up.count <= MOST_ROWS_IN_WORDS ? range(up.count).map(inWords).join("") : ""),
@@ -58,7 +58,7 @@ export function Drawn({ schedule, space, time, kind, quantity, ofRun }: Props): 
   const hasLines = up && !isOverTime && up.count <= MOST_LINES;
   const values = (
     <ValueCurve {...shared}>
-      The value of each {across.name}
+      The value against {across.name}
       {hasLines ? slice(held) : atRow}.
     </ValueCurve>
   );
@@ -79,13 +79,13 @@ export function Drawn({ schedule, space, time, kind, quantity, ofRun }: Props): 
       </>
     );
   return (
-    <div class="pair">
+    <>
       <ActionCurve {...{ ...shared, action, onPick }}>
         {owner}
         {up && inWords(row) ? slice(held) : atRow}.{" "}
         {inWords(row) ?? "A dot's area is the action's probability."}
       </ActionCurve>
       {values}
-    </div>
+    </>
   );
 }

@@ -238,7 +238,7 @@ export function ActionCurve({
     <Picker
       {...props}
       name="Action against state"
-      lines={12}
+      lines={11}
       background={background}
       rows={[row]}
       locate={(at, frame) => [Math.round(chartOf(frame).x.invert(at[0])) - across.first, row]}
@@ -275,7 +275,7 @@ export function ValueCurve({ sheet, here, colour, children }: Omit<Props, "onPic
   return (
     <LinePlot
       name="Value against state"
-      lines={12}
+      lines={11}
       x={axisOf(across)}
       y={{ label: "value", isCost: true }}
       series={series}
