@@ -4,6 +4,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { entries } from "../experiment/catalogue.js";
 import { blankDraft } from "../experiment/draft.js";
+import { blankFormulas } from "../experiment/formulas.js";
 import { blankGrid } from "../experiment/grid.js";
 import type { Keeper } from "../experiment/keeper.js";
 import { fromPreset } from "../experiment/presets.js";
@@ -67,6 +68,20 @@ export function OpenMenus({ keeper }: { keeper: Keeper }): JSX.Element {
           }
         >
           Blank grid
+        </MenuItem>
+        <MenuItem
+          hint="Write the next state as a formula, with sliders."
+          onClick={() =>
+            session.open(
+              fromPreset({
+                model: blankFormulas(),
+                objective: { kind: "mean" },
+                view: { ...view, panels: ["model", "policy"] },
+              }),
+            )
+          }
+        >
+          Blank formulas
         </MenuItem>
         <hr />
         <MenuItem hint="Go back to something from earlier." onClick={() => browse(true)}>

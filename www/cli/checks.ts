@@ -4,6 +4,7 @@ import { can } from "../api/capabilities.js";
 import { axisName, type Measured } from "../engine/measured.js";
 import { entries } from "../experiment/catalogue.js";
 import type { Experiment, Lock } from "../experiment/document.js";
+import { activeRun, layoutNow } from "../experiment/fitting.js";
 import { fromPreset, vary } from "../experiment/presets.js";
 import type { Checks } from "../lessons/compile.js";
 import { type Part, splitFact } from "../lessons/lesson.js";
@@ -25,8 +26,14 @@ function opening({ preset = {}, cases }: Part, name: string): Experiment {
 function vocabulary(quantity: string, { model }: Experiment): string[] {
   if (quantity === "objective" || quantity === "algorithm")
     return entries(`${quantity}s`).map(({ name }) => name);
-  if (quantity === "axis")
-    return model.transitions.map(({ from, action }) => axisName({ state: from, action }));
+  if (quantity === "axis") {
+    const { states, actions, uniform } = layoutNow(model);
+    return states.flatMap((state, row) =>
+      actions.flatMap((action, column) =>
+        uniform[row]?.[column] ? axisName({ state, action }) : [],
+      ),
+    );
+  }
   return [...entries("objectives"), ...entries("algorithms")]
     .flatMap(({ parameters }) => parameters)
     .flatMap(({ name, domain }) =>
@@ -44,7 +51,7 @@ export const CHECKS: Checks = {
       const { preset = {}, cases } = part;
       const { algorithm, settings } = cases[name] ?? preset;
       if (algorithm || settings || (cases[name]?.iterations ?? preset.iterations))
-        withModel(experiment, (model) => train(model, experiment.runs[0], UNHURRIED));
+        withModel(experiment, (model) => train(model, activeRun(experiment), UNHURRIED));
     }
   },
 

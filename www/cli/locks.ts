@@ -3,8 +3,15 @@
 import { isDeepStrictEqual } from "node:util";
 import { can } from "../api/capabilities.js";
 import { defaults, entry } from "../experiment/catalogue.js";
-import type { Experiment, Lock } from "../experiment/document.js";
+import { type Experiment, hasFormulas, type Lock } from "../experiment/document.js";
+import type { System } from "../experiment/formulas.js";
 import { policyLayoutOf } from "../experiment/policy.js";
+
+/** The ranges of sliders do not change the model. */
+function essenceOfSystem({ parameters = {}, noise = {}, ...formulas }: System): unknown {
+  const values = Object.entries(parameters).map(([name, { value }]) => [name, value]);
+  return [Object.fromEntries(values), noise, formulas];
+}
 
 /** What a lock protects, in a form where layout, order and defaults make no difference. */
 function essence({ model, runs: [run] }: Experiment, lock: Lock): unknown {
@@ -12,6 +19,7 @@ function essence({ model, runs: [run] }: Experiment, lock: Lock): unknown {
     Object.fromEntries(Object.entries(table).filter(([, value]) => value !== 0));
   switch (lock) {
     case "model": {
+      if (hasFormulas(model)) return [model.discount, model.horizon, essenceOfSystem(model.system)];
       const outcomes = model.transitions.map(({ from, action, to, probability, cost = 0 }) =>
         JSON.stringify([from, action, to, probability, cost]),
       );
@@ -35,7 +43,7 @@ function essence({ model, runs: [run] }: Experiment, lock: Lock): unknown {
     case "seed":
       return run.seed;
     case "policy":
-      return run.policy ?? policyLayoutOf(model).uniform;
+      return run.policy ?? (hasFormulas(model) ? {} : policyLayoutOf(model).uniform);
   }
 }
 

@@ -8,6 +8,7 @@ import { type Measured, reachedBy, type Values } from "../engine/measured.js";
 import { trainOptions } from "../engine/trace.js";
 import { missedTolerances } from "../experiment/accuracy.js";
 import { agrees, type Experiment, type RunRecord } from "../experiment/document.js";
+import { activeRun } from "../experiment/fitting.js";
 
 export interface Replay {
   objective: Objective;
@@ -78,7 +79,7 @@ export function replay(
   pace: Pace,
   names: Measured[] = [],
 ): Replay & { facts: Values } {
-  const [[run], axis] = [experiment.runs, experiment.view.axes?.[0]];
+  const [run, axis] = [activeRun(experiment), experiment.view.axes?.[0]];
   const { objective, algorithm, seed, iterations: iteration, result } = run;
   return withModel(experiment, (model) => {
     const progress = progressOf(model, run, pace);

@@ -4,7 +4,7 @@ import { signal } from "@preact/signals";
 import { least } from "d3-array";
 import { type JobInput, type JobName, type JobOutput, WORKERS } from "./jobs/index.js";
 import { withFlatPolicies } from "./policy.js";
-import type { Contents } from "./service.js";
+import type { Contents, Expansion } from "./service.js";
 import type { ModelFile, Source } from "./source.js";
 import { WorkerQueue } from "./worker-queue.js";
 
@@ -30,6 +30,8 @@ export interface Solver {
     inputs: JobInput<Name>[],
     partial?: (outputs: JobOutput<Name>[]) => void,
   ): Promise<JobOutput<Name>[]>;
+  /** Expands the model's formulas. With at most `most` outcomes, it also gives them as JSON. */
+  expand(most: number): Promise<Expansion>;
 }
 
 export class Engine {
@@ -44,6 +46,8 @@ export class Engine {
   readonly #runs = this.#newQueue();
   /** Reads files. A model too large to edit stays there, so that it is in memory once. */
   readonly #reader = this.#newQueue();
+  /** Expands formulas, which every other job on them waits for. */
+  readonly #expander = this.#newQueue();
   readonly #pool: WorkerQueue[];
   #jobCount = 0;
 
@@ -81,7 +85,8 @@ export class Engine {
       act: async (service) => {
         this.#reader.source = undefined;
         const contents = await service.open(file);
-        if (typeof contents !== "string" && !contents.text) this.#reader.source = file;
+        if (typeof contents !== "string" && "outline" in contents && !contents.text)
+          this.#reader.source = file;
         return contents;
       },
     });
@@ -125,11 +130,19 @@ export class Engine {
       await Promise.all(this.#pool.map(share));
       return outputs;
     };
-    return { run, map };
+    const expand: Solver["expand"] = (most) =>
+      this.#expander.run({ signal, act: (service) => service.expand(source as string, most) });
+    return { run, map, expand };
   }
 
   close(): void {
-    for (const queue of [...Object.values(this.#quick), this.#runs, this.#reader, ...this.#pool])
+    for (const queue of [
+      ...Object.values(this.#quick),
+      this.#runs,
+      this.#reader,
+      this.#expander,
+      ...this.#pool,
+    ])
       queue.close();
   }
 }

@@ -1,9 +1,10 @@
 // The worker's side: it holds one model and takes jobs a step at a time.
 
+import { admit, type Fault, type RawModel, readFormulas } from "../api/bindings.js";
 import { JOBS, type JobName } from "./jobs/index.js";
 import { LoadedModel } from "./loaded-model.js";
 import { type Outline, outlineOf } from "./outline.js";
-import { formatOf, type ModelFile, parseModel, readText, type Source } from "./source.js";
+import { faultsOf, formatOf, type ModelFile, parseModel, readText, type Source } from "./source.js";
 
 /** Above this many outcomes a model is read-only, and stays in the worker. */
 export const MOST_EDITABLE_OUTCOMES = 100_000;
@@ -19,8 +20,10 @@ export interface Imported {
   rewards: boolean;
 }
 
-/** What a file holds: a model, or the text of an experiment, which the page reads itself. */
-export type Contents = Imported | string;
+/** What a file holds: a model, its formulas as JSON, or the text of an experiment, which the page reads. */
+export type Contents = Imported | { formulas: string } | string;
+
+export type Expansion = Pick<Imported, "outline" | "text"> | Fault[];
 
 type Step = IteratorResult<unknown, unknown>;
 
@@ -53,6 +56,7 @@ export class Service {
     const text = await readText(file);
     const { name, isTable } = formatOf(text);
     if (name === "experiment") return text;
+    if (name === "formulas") return { formulas: readFormulas(admit(text)) };
     const { model } = this.#replace(text, options);
     const isLarge = model.outcomeCount() > MOST_EDITABLE_OUTCOMES;
     return {
@@ -61,6 +65,23 @@ export class Service {
       isTable,
       rewards: model.rewards,
     };
+  }
+
+  /** Lists the states of a model's formulas, and its JSON too if it has at most `most` outcomes. */
+  expand(source: string, most: number): Expansion {
+    let model: RawModel | undefined;
+    try {
+      model = parseModel(source, {});
+      return {
+        outline: outlineOf(model),
+        text: model.outcomeCount() <= most ? model.toJson() : undefined,
+      };
+    } catch (error) {
+      if ((error as Error).name === "RuntimeError") throw error;
+      return faultsOf(error);
+    } finally {
+      model?.free();
+    }
   }
 
   /** Takes a job's first step, which for most jobs is the only one. */

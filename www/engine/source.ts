@@ -3,6 +3,7 @@
 import { legacyHookDecode } from "@exodus/bytes/encoding-browser.js";
 import {
   admit,
+  type Fault,
   type Format,
   type ImportOptions,
   json,
@@ -35,6 +36,12 @@ export async function readText(file: Blob): Promise<string> {
 /** The core decides what kind of file a text is. */
 export function formatOf(text: string): Format {
   return recognise(admit(text));
+}
+
+/** What the core found wrong with a model, from the error that it threw. */
+export function faultsOf(error: unknown): Fault[] {
+  const { message, faults } = error as Error & { faults?: Fault[] };
+  return faults ?? [{ message, state: undefined, action: undefined, normalisable: false }];
 }
 
 /** Reads a model in any format. `report` is told the fraction that has been read. */

@@ -5,9 +5,11 @@ import manifest from "../../package.json" with { type: "json" };
 import type { Axis, ModelDocument } from "../api/bindings.js";
 import type { Outline } from "../engine/outline.js";
 import type { ModelFile } from "../engine/source.js";
-import type { RunSpec } from "../engine/trace.js";
+import type { PolicyRows, RunSpec } from "../engine/trace.js";
 import { type Answers, answersShape } from "./answers.js";
 import { entry } from "./catalogue.js";
+import type { System } from "./formulas.js";
+import type { NamedPolicy } from "./named-policy.js";
 
 export const RELEASE: string = manifest.version;
 const FORMAT = "riskgrad-experiment";
@@ -21,6 +23,12 @@ export type Lock = (typeof LOCKS)[number];
 /** A model that has the right shape, but may break the rules. */
 export type Draft = ModelDocument;
 
+/** A model as formulas, which may have mistakes. */
+export interface FormulaDraft
+  extends Pick<Draft, "format" | "version" | "name" | "discount" | "horizon" | "layout"> {
+  system: System;
+}
+
 /** A model too large to edit. It stays in its file. */
 export interface LargeModel {
   name: string;
@@ -30,7 +38,7 @@ export interface LargeModel {
   isTable: boolean;
 }
 
-export interface RunRecord extends RunSpec {
+export interface RunRecord<Policy = PolicyRows> extends RunSpec<Policy> {
   iterations: number;
   /** What the run gave when it was saved. */
   result?: { value: number } | undefined;
@@ -47,9 +55,12 @@ export interface Picture {
   ofRun?: boolean | undefined;
 }
 
+/** With formulas, a run's policy goes by names. */
+export type SavedRun = RunRecord<PolicyRows | NamedPolicy>;
+
 export interface View {
   panels: string[];
-  editor?: "graph" | "grid" | "table" | undefined;
+  editor?: "graph" | "grid" | "table" | "formulas" | undefined;
   /** Whether the editor's tools are out. */
   editing?: boolean | undefined;
   /** The selected state. */
@@ -67,19 +78,31 @@ export interface View {
   picture?: Picture | undefined;
   /** The range that was typed for the sweep, by the name of the parameter. */
   sweep?: Record<string, [number, number]> | undefined;
+  /** The parameter of the formulas that is swept. Absent for the objective's. */
+  swept?: string | undefined;
   /** What was pasted into the gradient checker, and whether the gradient is in logits. */
   checker?: { policy: string; gradient: string; softmax: boolean } | undefined;
 }
 
-export interface Experiment<Model = Draft> {
+export interface Experiment<Model = Draft | FormulaDraft, Run = SavedRun> {
   model: Model;
   /** The active run, then the pinned ones. */
-  runs: [RunRecord, ...RunRecord[]];
+  runs: [Run, ...Run[]];
   view: View;
   answers?: Answers | undefined;
 }
 
-export function isLarge(model: Draft | LargeModel): model is LargeModel {
+export type AnyModel = Draft | FormulaDraft | LargeModel;
+
+export function isDraft(model: AnyModel): model is Draft {
+  return "transitions" in model;
+}
+
+export function hasFormulas(model: AnyModel): model is FormulaDraft {
+  return "system" in model;
+}
+
+export function isLarge(model: AnyModel): model is LargeModel {
   return "outline" in model;
 }
 
@@ -93,7 +116,9 @@ export function agrees(saved: number, value: number): boolean {
 }
 
 /** The lowest version of the model format that can hold a draft. Edits do not keep its own up to date. */
-export function versionOf({ discount, horizon, finalCosts, layout }: Draft): 1 | 2 {
+export function versionOf(model: Draft | FormulaDraft): 1 | 2 {
+  if (hasFormulas(model)) return 2;
+  const { discount, horizon, finalCosts, layout } = model;
   const grid = layout?.grid;
   const hasHoles = grid?.cells.some(({ terrain }) => terrain === "hole");
   const newer = discount === 1 || horizon !== undefined || finalCosts || hasHoles;
@@ -107,6 +132,7 @@ export function writeExperiment({ model, runs, view, answers }: Experiment): str
   const newer = [
     answers,
     view.sweep,
+    view.swept,
     view.checker,
     view.rewards,
     view.optimal,
@@ -185,12 +211,36 @@ const draft = v.strictObject({
   ),
 });
 
+const byKind = (list: v.GenericSchema, other: v.GenericSchema): v.GenericSchema =>
+  v.lazy((input) => (Array.isArray(input) ? list : other));
+/** The core reads no more names than this, and the page draws a row for each. */
+const few = (value: v.GenericSchema): v.GenericSchema =>
+  v.pipe(byName(value) as v.GenericSchema<unknown[]>, v.maxLength(200));
+const [formula, number] = [v.optional(v.string()), v.optional(finite)];
+
+const formulaDraft = v.strictObject({
+  ...v.pick(draft, ["format", "version", "name", "discount", "horizon", "layout"]).entries,
+  system: v.strictObject({
+    parameters: v.optional(
+      few(v.strictObject({ value: finite, min: number, max: number, step: number })),
+    ),
+    start: few(v.string()),
+    actions: few(byKind(v.strictTuple([v.string(), v.string()]), few(v.string()))),
+    noise: v.optional(few(v.string())),
+    next: few(v.string()),
+    cost: formula,
+    end: formula,
+    endCost: formula,
+    finalCost: formula,
+  }),
+});
+
 const run = v.strictObject({
   objective: v.looseObject({ kind: v.string() }),
   algorithm: v.string(),
   settings: byName(v.unknown()),
   seed: whole(2 ** 32 - 1),
-  policy: v.optional(v.array(v.array(finite))),
+  policy: v.optional(byKind(v.array(v.array(finite)), byName(byName(finite)))),
   iterations: whole(MOST_ITERATIONS),
   result: v.optional(v.strictObject({ value: finite })),
   letter: v.optional(whole(MOST_RUNS - 2)),
@@ -200,11 +250,11 @@ const schema = v.strictObject({
   format: v.literal(FORMAT),
   version: v.picklist([1, VERSION]),
   release: v.string(),
-  model: draft,
+  model: v.lazy((model) => (model instanceof Object && "system" in model ? formulaDraft : draft)),
   runs: v.pipe(v.array(run), v.minLength(1), v.maxLength(MOST_RUNS)),
   view: v.strictObject({
     panels: v.pipe(v.array(v.string()), v.maxLength(100)),
-    editor: v.optional(v.picklist(["graph", "grid", "table"])),
+    editor: v.optional(v.picklist(["graph", "grid", "table", "formulas"])),
     editing: v.optional(v.boolean()),
     state: v.optional(v.string()),
     axes: v.optional(
@@ -223,6 +273,7 @@ const schema = v.strictObject({
       }),
     ),
     sweep: v.optional(byName(v.strictTuple([finite, finite]))),
+    swept: v.optional(v.string()),
     checker: v.optional(
       v.strictObject({ policy: v.string(), gradient: v.string(), softmax: v.boolean() }),
     ),
@@ -258,7 +309,9 @@ export function readExperiment(text: string): Experiment & { release: string } {
   }
   assertShape("experiment", schema, input);
   const { model, runs, view, answers, release } = input as Experiment & { release: string };
-  for (const { objective, algorithm } of runs) {
+  for (const { objective, algorithm, policy } of runs) {
+    if (policy && !Array.isArray(policy) && !hasFormulas(model))
+      throw new Error("experiment.runs: a policy goes by names only if the model has formulas");
     entry("objectives", objective.kind);
     entry("algorithms", algorithm);
   }

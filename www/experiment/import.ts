@@ -4,7 +4,7 @@ import type { ImportOptions } from "../api/bindings.js";
 import type { Imported } from "../engine/service.js";
 import type { ModelFile } from "../engine/source.js";
 import { forAnotherModel } from "./catalogue.js";
-import { type Draft, isLarge, type LargeModel, readExperiment } from "./document.js";
+import { type AnyModel, type Draft, isLarge, readExperiment } from "./document.js";
 import type { Session } from "./session.js";
 import { commitTyping } from "./typing.js";
 
@@ -15,7 +15,7 @@ const reads = new WeakMap<Session, AbortController>();
  * Opens a model with the current objective, algorithm and panels, and adds the table of its
  * optimum. The same file, read again with another discount or start, keeps every setting.
  */
-function openModel(session: Session, model: Draft | LargeModel, rewards: boolean): void {
+function openModel(session: Session, model: AnyModel, rewards: boolean): void {
   const old = session.model.peek();
   const isSameFile = isLarge(old) && isLarge(model) && old.source.file === model.source.file;
   // A read ends at any moment, perhaps while a setting that carries over is being typed.
@@ -81,6 +81,8 @@ async function read(session: Session, name: string, source: ModelFile): Promise<
     const contents = await session.engine.open(source, reading.signal, report);
     if (reading.signal.aborted) return;
     if (typeof contents === "string") session.open(readExperiment(contents));
+    else if ("formulas" in contents)
+      openModel(session, { name, ...JSON.parse(contents.formulas) }, false);
     else adopt(session, name, source, contents);
   } catch (error) {
     if (!reading.signal.aborted) session.refuse(name, error as Error);

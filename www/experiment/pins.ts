@@ -2,21 +2,21 @@
 
 import { greatest, range } from "d3-array";
 import { describeObjective, entry, ownSettings } from "./catalogue.js";
-import { MOST_RUNS, type RunRecord } from "./document.js";
+import { MOST_RUNS, type RunRecord, type SavedRun } from "./document.js";
 import type { PolicyLayout } from "./policy.js";
 
 export const MOST_PINS = MOST_RUNS - 1;
 
 /** Each run's letter, counted from A. */
-export function lettersOf(pinned: RunRecord[]): number[] {
+export function lettersOf(pinned: SavedRun[]): number[] {
   return pinned.map((run, at) => run.letter ?? at);
 }
 
 /** The list with a run added under the first free letter, or with one removed. */
 export function repin(
-  pinned: RunRecord[],
-  change: { add?: RunRecord; remove?: RunRecord },
-): RunRecord[] {
+  pinned: SavedRun[],
+  change: { add?: SavedRun; remove?: SavedRun },
+): SavedRun[] {
   const letters = lettersOf(pinned);
   const all = pinned.map((run, at) => ({ run, letter: letters[at] }));
   if (change.add)

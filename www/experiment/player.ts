@@ -4,6 +4,7 @@ import { effect, signal } from "@preact/signals";
 import type { Engine } from "../engine/engine.js";
 import { withValue } from "./catalogue.js";
 import { MOST_ITERATIONS } from "./document.js";
+import { asSaved } from "./fitting.js";
 import type { Results } from "./results.js";
 import type { Store } from "./store.js";
 
@@ -99,7 +100,8 @@ export class Player {
     const reached = await solver
       .run("reached", { run, iterations: experiment.runs[0].iterations })
       .catch(() => 0);
-    if (this.#store.work.peek().runs[0] === experiment.runs[0]) this.#setIterations(reached);
+    if (this.#store.work.peek().runs[0] === asSaved(experiment.runs[0]))
+      this.#setIterations(reached);
     this.#results.training.resume();
   }
 }

@@ -7,13 +7,16 @@ import { algorithmsFor, defaults, entry } from "./catalogue.js";
 import {
   assertShape,
   type Experiment,
+  hasFormulas,
   type RunRecord,
   readExperiment,
   writeExperiment,
 } from "./document.js";
 import { own } from "./draft.js";
+import { fitRun, layoutNow } from "./fitting.js";
 import { draftOf } from "./grid.js";
-import { moveTo, policyLayoutOf, shareOf } from "./policy.js";
+import { nameRows } from "./named-policy.js";
+import { moveTo, shareOf } from "./policy.js";
 import {
   EXAMPLES,
   FIRST_PANELS,
@@ -72,6 +75,14 @@ function runOf({
   };
 }
 
+/** A model's formulas if it has them, and otherwise its outcomes. It frees the model. */
+function documentOf(model: RawModel): Experiment["model"] {
+  const formulas = model.formulas();
+  if (formulas === undefined) return draftOf(model);
+  model.free();
+  return JSON.parse(formulas);
+}
+
 export function fromPreset(given: Preset): Experiment {
   assertShape("preset", shape, given);
   const scene = own(SCENES, given.example ?? "")?.preset;
@@ -80,7 +91,7 @@ export function fromPreset(given: Preset): Experiment {
   const preset = overlay((asked.model ? undefined : own(EXAMPLES, name)) ?? {}, asked);
   const example = preset.model ? undefined : RawModel.example(name, json(preset.options ?? {}));
   const rewards = example?.rewards || undefined;
-  const made = preset.model ?? draftOf(example as RawModel);
+  const made = preset.model ?? documentOf(example as RawModel);
   const { model, runs, view } = readExperiment(
     writeExperiment({
       model: preset.positions ? { ...made, layout: { positions: preset.positions } } : made,
@@ -92,14 +103,18 @@ export function fromPreset(given: Preset): Experiment {
       },
     }),
   );
-  const outline = policyLayoutOf(model);
-  for (const [state, shares] of Object.entries(preset.policy ?? {})) {
+  if (!preset.policy) return { model, runs, view };
+  const outline = layoutNow(model);
+  for (const [state, shares] of Object.entries(preset.policy)) {
     const axes = Object.keys(shares).map((action) => ({ state, action }));
     const missing = axes.find((axis) => !shareOf(outline, outline.uniform, axis));
     if (missing)
       throw new Error(`preset.policy: state "${state}" has no action "${missing.action}"`);
-    for (const run of runs)
-      run.policy = moveTo(outline, run.policy ?? outline.uniform, axes, Object.values(shares));
+    for (const run of runs) {
+      const from = fitRun(run, outline).policy ?? outline.uniform;
+      const rows = moveTo(outline, from, axes, Object.values(shares));
+      run.policy = hasFormulas(model) ? nameRows(rows, outline) : rows;
+    }
   }
   return { model, runs, view };
 }

@@ -2,7 +2,7 @@
 // Their names are written in links and in the `example` attribute, so they never change.
 
 import type { Objective } from "../api/bindings.js";
-import type { Draft, View } from "./document.js";
+import type { Draft, FormulaDraft, View } from "./document.js";
 import type { Point } from "./draft.js";
 
 export interface Method {
@@ -18,7 +18,7 @@ export interface Preset extends Method {
   /** An example or a scene, whose own preset fills in whatever is not given here. */
   example?: string;
   options?: object;
-  model?: Draft;
+  model?: Draft | FormulaDraft;
   positions?: Record<string, Point>;
   /** Probabilities by state and action. The other actions share the rest. */
   policy?: Record<string, Record<string, number>>;

@@ -10,20 +10,28 @@ import {
   agrees,
   type Draft,
   type Experiment,
+  type FormulaDraft,
+  hasFormulas,
+  isDraft,
   isLarge,
   type Lock,
   RELEASE,
   type RunRecord,
+  type SavedRun,
   type View,
 } from "./document.js";
 import { type Choice, freshName, replaceAction, replaceState } from "./draft.js";
+import { asSaved, fitRun } from "./fitting.js";
+import type { System } from "./formulas.js";
 import { MOST_PINS, repin } from "./pins.js";
 import { Player } from "./player.js";
-import { moveTo, policyLayoutOf, refit } from "./policy.js";
+import { moveTo, type PolicyLayout, policyLayoutOf, refit } from "./policy.js";
 import { Results } from "./results.js";
 import { COSTS, REWARDS } from "./sense.js";
 import { randomId, Store, type Work } from "./store.js";
 import { commitTyping } from "./typing.js";
+
+type Change = Partial<RunSpec<SavedRun["policy"]>>;
 
 export interface Notice {
   /** A notice replaces an earlier one on the same topic. */
@@ -43,6 +51,8 @@ function recorded(value: number): RunRecord["result"] {
   return Number.isFinite(value) ? { value } : undefined;
 }
 
+const NO_LAYOUT: PolicyLayout = { states: [], actions: [], uniform: [] };
+
 export class Session {
   readonly engine = new Engine();
   readonly store: Store;
@@ -54,13 +64,30 @@ export class Session {
   readonly sense = computed(() => (this.view.value.rewards ? REWARDS : COSTS));
   /** The kind of the active objective. It changes less often than the objective does. */
   readonly kind = computed(() => this.store.work.value.runs[0].objective.kind);
-  /** The policy that the active run is at, in the shape of the current draft. Absent if uniform. */
-  readonly policy = computed((): PolicyRows | undefined => {
+  /** The states and actions of the draft, or of the latest expansion of the formulas. */
+  readonly layout = computed((): PolicyLayout => {
+    const model = this.model.value;
+    if (hasFormulas(model)) return this.store.valid.value?.model ?? NO_LAYOUT;
+    return isLarge(model) ? model.outline : policyLayoutOf(model);
+  });
+  /** The model with its outcomes listed, unless it is too large for that. */
+  readonly listed = computed((): Draft | undefined => {
+    const model = this.model.value;
+    if (hasFormulas(model)) return this.store.valid.value?.model.table;
+    return isDraft(model) ? model : undefined;
+  });
+  /** The policy that the active run has moved to, if it has moved. */
+  readonly #reached = computed((): PolicyRows | undefined => {
     const [run] = this.store.work.value.runs;
     const progress = this.results.trained.value?.progress;
-    const hasMoved = run.iterations > 0 && this.store.faults.value.length === 0;
-    return hasMoved && progress?.iteration ? progress.policy : run.policy;
+    const hasMoved = run.iterations > 0 && !this.store.isBehind.value;
+    return hasMoved && progress?.iteration ? progress.policy : undefined;
   });
+  /** The policy that the active run is at, in the shape of `layout`. Absent if uniform. */
+  readonly policy = computed(
+    (): PolicyRows | undefined =>
+      this.#reached.value ?? fitRun(this.store.work.value.runs[0], this.layout.value).policy,
+  );
   /** The experiment as it is saved, with the active run's result. A large model cannot be saved. */
   readonly document = computed((): Experiment | undefined => {
     const {
@@ -75,7 +102,7 @@ export class Session {
   readonly #stops: (() => void)[];
 
   constructor(first: Opening) {
-    this.store = new Store({ id: randomId(), ...first });
+    this.store = new Store({ id: randomId(), ...first }, this.engine);
     this.results = new Results(this.store, this.engine);
     this.player = new Player(this.store, this.results, this.engine);
     this.#stops = [
@@ -90,13 +117,13 @@ export class Session {
     ];
   }
 
-  #finalValue(run: RunRecord): number | undefined {
+  #finalValue(run: SavedRun): number | undefined {
     const progress = this.results.trained.value?.progress;
-    const isFinal = progress?.iteration === run.iterations && this.store.faults.value.length === 0;
+    const isFinal = progress?.iteration === run.iterations && !this.store.isBehind.value;
     return isFinal ? progress.value : undefined;
   }
 
-  #withResult(run: RunRecord): RunRecord {
+  #withResult(run: SavedRun): SavedRun {
     const value = this.#finalValue(run);
     return value === undefined ? run : { ...run, result: recorded(value) };
   }
@@ -173,9 +200,9 @@ export class Session {
    * A run that begins now. It starts from the current policy, unless `change` gives another or the
    * start is locked. The turns that were taken by hand belong to the old run.
    */
-  #successor(change: Partial<RunSpec>): RunRecord {
+  #successor(change: Change): SavedRun {
     const [run] = this.store.work.peek().runs;
-    const next = { ...run, policy: this.policy.peek(), ...change };
+    const next = { ...run, policy: this.#reached.peek() ?? run.policy, ...change };
     return {
       ...next,
       policy: this.isLocked("policy") ? run.policy : next.policy,
@@ -186,7 +213,7 @@ export class Session {
   }
 
   /** Starts a new run. */
-  restart(change: Partial<RunSpec>, gesture?: unknown): void {
+  restart(change: Change, gesture?: unknown): void {
     this.store.editRun(this.#successor(change), gesture);
   }
 
@@ -204,8 +231,7 @@ export class Session {
 
   /** Sets one action's probability. The state's other actions share the rest. */
   setShare(axis: Axis, share: number, gesture?: unknown): void {
-    const model = this.model.peek();
-    const layout = isLarge(model) ? model.outline : policyLayoutOf(model);
+    const layout = this.layout.peek();
     if (!this.isLocked("policy"))
       this.restart(
         { policy: moveTo(layout, this.policy.peek() ?? layout.uniform, [axis], [share]) },
@@ -214,7 +240,7 @@ export class Session {
   }
 
   /** While paused, a change of method goes back to the run's start, so that methods can be compared. */
-  changeMethod(change: Partial<RunSpec>, gesture?: unknown): void {
+  changeMethod(change: Change, gesture?: unknown): void {
     const { policy } = this.store.work.peek().runs[0];
     this.restart(this.player.playing.peek() ? change : { policy, ...change }, gesture);
   }
@@ -225,7 +251,7 @@ export class Session {
       runs: [run, ...pinned],
       ...rest
     } = this.store.work.peek();
-    if (isLarge(model) || this.isLocked("model")) return;
+    if (!isDraft(model) || this.isLocked("model")) return;
     const next = change(model);
     const fields = [
       "discount",
@@ -241,9 +267,11 @@ export class Session {
         this.store.edit({ ...rest, model: next, runs: [run, ...pinned] }, gesture);
       return;
     }
-    const carry = (each: RunRecord): RunRecord => ({
+    const carry = (each: SavedRun): SavedRun => ({
       ...each,
-      policy: each.policy && refit(each.policy, policyLayoutOf(model), policyLayoutOf(next)),
+      policy:
+        each.policy &&
+        refit(each.policy as PolicyRows, policyLayoutOf(model), policyLayoutOf(next)),
       // A kernel that was set by hand has an entry for each old outcome, so it is dropped.
       settings:
         next.transitions === model.transitions
@@ -265,6 +293,44 @@ export class Session {
     }
   }
 
+  /** The runs' policies go by names, so they need no refitting. */
+  #editFormulas(next: FormulaDraft, gesture?: unknown): void {
+    const work = this.store.work.peek();
+    const {
+      model,
+      runs: [, ...pinned],
+    } = work;
+    if (this.isLocked("model") || JSON.stringify(next) === JSON.stringify(model)) return;
+    const carry = (run: SavedRun): SavedRun => ({
+      ...run,
+      settings: withValue(run.settings, "kernel", undefined),
+      result: undefined,
+    });
+    const runs: Work["runs"] =
+      next.name === model.name ? [carry(this.#successor({})), ...pinned.map(carry)] : work.runs;
+    this.store.edit({ ...work, model: next, runs }, gesture);
+  }
+
+  editSystem(change: (system: System) => System, gesture?: unknown): void {
+    const model = this.model.peek();
+    if (hasFormulas(model)) this.#editFormulas({ ...model, system: change(model.system) }, gesture);
+  }
+
+  /** Changes what a draft and formulas both have. A draft without a horizon keeps no final costs. */
+  editBasics(
+    change: Partial<Pick<Draft, "name" | "discount" | "horizon">>,
+    gesture?: unknown,
+  ): void {
+    const model = this.model.peek();
+    const isEndless = "horizon" in change && change.horizon === undefined;
+    if (hasFormulas(model)) this.#editFormulas({ ...model, ...change }, gesture);
+    else
+      this.editModel(
+        (old) => ({ ...old, ...change, ...(isEndless && { finalCosts: undefined }) }),
+        gesture,
+      );
+  }
+
   #undoToGrid(): void {
     const hasGrid = ({ model }: Work): boolean => !isLarge(model) && Boolean(model.layout?.grid);
     if (!this.store.past.peek().some(hasGrid)) return;
@@ -275,8 +341,8 @@ export class Session {
 
   /** A name for a new state, which none of the results on screen can be mistaken for. */
   freshState(): string {
-    const [model, shown] = [this.model.peek(), this.store.valid.peek()?.model.states ?? []];
-    return freshName("s", isLarge(model) ? shown : [...model.states, ...shown]);
+    const shown = this.store.valid.peek()?.model.states ?? [];
+    return freshName("s", [...this.layout.peek().states, ...shown]);
   }
 
   /** The selection and the slice follow the state to its new name. */
@@ -323,7 +389,7 @@ export class Session {
   pin(): void {
     const [run, ...pinned] = this.store.work.peek().runs;
     const progress = this.results.trained.peek()?.progress;
-    if (!progress || this.store.faults.peek().length > 0) return;
+    if (!progress || this.store.isBehind.peek()) return;
     if (pinned.length < MOST_PINS)
       this.#repin({
         add: { ...run, iterations: progress.iteration, result: recorded(progress.value) },
@@ -337,13 +403,14 @@ export class Session {
 
   unpin(run: RunRecord): void {
     this.dismiss("pins");
-    this.#repin({ remove: run });
+    this.#repin({ remove: asSaved(run) });
   }
 
   close(): void {
     for (const stop of this.#stops) stop();
     this.player.close();
     this.results.close();
+    this.store.close();
     this.engine.close();
   }
 }

@@ -1,7 +1,7 @@
 // A program that repeats the active run with the npm package.
 
 import { trainOptions } from "../engine/trace.js";
-import type { Experiment } from "./document.js";
+import type { Experiment, RunRecord } from "./document.js";
 
 /** JSON as a JavaScript expression that is also safe inside a script element. */
 function literal(value: unknown): string {
@@ -11,7 +11,7 @@ function literal(value: unknown): string {
     .replace(/(?<=[{,])"__proto__":/g, '["__proto__"]:');
 }
 
-export function snippet({ model, runs: [run] }: Experiment): string {
+export function snippet(model: Experiment["model"], run: RunRecord): string {
   return `import { init, Model } from "riskgrad";
 
 await init();

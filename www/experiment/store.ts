@@ -1,18 +1,24 @@
 // The current experiment, its undo history, and the last version of it that was valid.
 
-import { batch, computed, type ReadonlySignal, signal } from "@preact/signals";
+import { batch, computed, effect, type ReadonlySignal, signal } from "@preact/signals";
 import { admit, type Fault, RawModel } from "../api/bindings.js";
+import type { Engine } from "../engine/engine.js";
 import { type Outline, outlineOf } from "../engine/outline.js";
-import type { Source } from "../engine/source.js";
+import { faultsOf, type Source } from "../engine/source.js";
 import {
+  type AnyModel,
   type Draft,
   type Experiment,
+  type FormulaDraft,
+  hasFormulas,
   isLarge,
-  type LargeModel,
   type RunRecord,
+  type SavedRun,
 } from "./document.js";
+import { expansionTask } from "./expansion.js";
+import { fitRun, nameRun } from "./fitting.js";
 
-export interface Work extends Experiment<Draft | LargeModel> {
+export interface Work extends Experiment<AnyModel> {
   /** Tells one piece of work from another. Edits keep it, and whatever is opened gets a new one. */
   id: string;
   /** The release that saved it. */
@@ -26,12 +32,19 @@ export function randomId(): string {
 /** A model that the core has accepted. */
 export interface Checked extends Outline {
   source: Source;
+  /** What it was expanded from. */
+  formulas?: FormulaDraft | undefined;
+  /** What its formulas expand to, if that is small enough to draw. */
+  table?: Draft | undefined;
 }
 
 const MOST_UNDOS = 500;
 
 /** What the solvers need of a draft. Moving a node changes it only if a learner reads positions. */
-function textOf({ name: _, layout, ...draft }: Draft, withPositions: boolean): string {
+function textOf(
+  { name: _, layout, ...draft }: Draft | FormulaDraft,
+  withPositions: boolean,
+): string {
   return JSON.stringify({ ...draft, layout: withPositions ? layout : { grid: layout?.grid } });
 }
 
@@ -41,11 +54,17 @@ function check(source: string): Checked | Fault[] {
     raw = RawModel.read(admit(source), "model", "{}");
     return { ...outlineOf(raw), source };
   } catch (error) {
-    const { message, faults } = error as Error & { faults?: Fault[] };
-    return faults ?? [{ message, state: undefined, action: undefined, normalisable: false }];
+    return faultsOf(error);
   } finally {
     raw?.free();
   }
+}
+
+function mapRuns<Run>(
+  [run, ...pinned]: Work["runs"],
+  change: (run: SavedRun) => Run,
+): [Run, ...Run[]] {
+  return [change(run), ...pinned.map(change)];
 }
 
 export class Store {
@@ -53,14 +72,18 @@ export class Store {
   readonly past = signal<Work[]>([]);
   readonly future = signal<Work[]>([]);
   readonly faults: ReadonlySignal<Fault[]>;
-  /** What results are computed from. While the draft has faults, it lags behind `work`. */
-  readonly valid: ReadonlySignal<Experiment<Checked> | undefined>;
+  /** What results are computed from. It lags behind `work` while the model has faults or is being expanded. */
+  readonly valid: ReadonlySignal<Experiment<Checked, RunRecord> | undefined>;
+  /** Whether `valid` lags. */
+  readonly isBehind: ReadonlySignal<boolean>;
+  readonly expansion;
+  readonly close: () => void;
   /** The id of the work. */
   readonly opened: ReadonlySignal<string>;
-  readonly #accepted = new WeakMap<Draft | LargeModel, Outline>();
+  readonly #accepted = new WeakMap<AnyModel, Outline>();
   #gesture: unknown;
 
-  constructor(first: Work) {
+  constructor(first: Work, engine: Engine) {
     this.work = signal(first);
     this.opened = computed(() => this.work.value.id);
     const model = computed(() => this.work.value.model);
@@ -70,7 +93,27 @@ export class Store {
     const source = computed(() =>
       isLarge(model.value) ? model.value : textOf(model.value, readsPositions.value),
     );
-    const checked = computed(() => {
+    const needsExpansion = computed(() => hasFormulas(model.value));
+    const expansion = expansionTask(engine);
+    this.expansion = expansion;
+    const stop = effect(() => {
+      const id = this.opened.value;
+      expansion.request(
+        needsExpansion.value ? { model: { source: source.value as string }, id } : undefined,
+      );
+    });
+    this.close = () => {
+      stop();
+      expansion.request(undefined);
+    };
+    // During a drag this is the expansion of a slightly earlier value, so that the views keep up.
+    const expanded = computed(() => {
+      const [answer, error] = [expansion.answer.value, expansion.error.value];
+      if (error) return faultsOf(new Error(error));
+      return answer?.input.id === this.opened.value ? answer.output : undefined;
+    });
+    const checked = computed((): Checked | Fault[] | undefined => {
+      if (needsExpansion.value) return expanded.value;
       const { value } = source;
       if (typeof value !== "string") return { ...value.outline, source: value.source };
       const outline = this.#accepted.get(model.peek());
@@ -78,11 +121,19 @@ export class Store {
     });
     const none: Fault[] = [];
     this.faults = computed(() => (Array.isArray(checked.value) ? checked.value : none));
-    let last: { opened: string; experiment: Experiment<Checked> } | undefined;
+    this.isBehind = computed(
+      () => this.faults.value.length > 0 || expansion.busy.value || expansion.stopped.value,
+    );
+    let last: { opened: string; experiment: Experiment<Checked, RunRecord> } | undefined;
     this.valid = computed(() => {
-      const opened = this.opened.value;
-      if (!Array.isArray(checked.value))
-        last = { opened, experiment: { ...this.work.value, model: checked.value } };
+      const [opened, model] = [this.opened.value, checked.value];
+      if (model && !Array.isArray(model)) {
+        const { runs, ...rest } = this.work.value;
+        last = {
+          opened,
+          experiment: { ...rest, model, runs: mapRuns(runs, (run) => fitRun(run, model)) },
+        };
+      }
       return last?.opened === opened ? last.experiment : undefined;
     });
   }
@@ -101,12 +152,19 @@ export class Store {
       if (!continues && !isLarge(current.model))
         this.past.value = [...this.past.value, current].slice(-MOST_UNDOS);
       this.future.value = [];
-      this.work.value = next;
+      this.work.value = this.#withNamedPolicies(next);
     });
   }
 
+  /** Policies come from the views in the rows of the latest expansion, which the next may not have. */
+  #withNamedPolicies(work: Work): Work {
+    const layout = work.id === this.opened.peek() && this.valid.peek()?.model;
+    if (!layout || !hasFormulas(work.model)) return work;
+    return { ...work, runs: mapRuns(work.runs, (run) => nameRun(run, layout)) };
+  }
+
   /** Replaces the active run. */
-  editRun(run: RunRecord, gesture?: unknown): void {
+  editRun(run: SavedRun, gesture?: unknown): void {
     const work = this.work.peek();
     this.edit({ ...work, runs: [run, ...work.runs.slice(1)] }, gesture);
   }
@@ -142,9 +200,9 @@ export class Store {
       if (!isLarge(current.model)) to.value = [...to.value, current];
       // Answers, the sweep's range, the checker's text and the way that results are shown are not
       // part of the undo history.
-      const { sweep, checker, rewards, optimal, time, picture } = current.view;
+      const { sweep, swept, checker, rewards, optimal, time, picture } = current.view;
       const typed = {
-        view: { ...next.view, sweep, checker, rewards, optimal, time, picture },
+        view: { ...next.view, sweep, swept, checker, rewards, optimal, time, picture },
         answers: current.answers,
       };
       this.work.value = next.id === current.id ? { ...next, ...typed } : next;

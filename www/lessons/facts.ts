@@ -7,6 +7,7 @@ import { reachedBy, type Values } from "../engine/measured.js";
 import { type About, isSame, Task } from "../engine/task.js";
 import type { Answers } from "../experiment/answers.js";
 import { specOf } from "../experiment/document.js";
+import { activeRun } from "../experiment/fitting.js";
 import { fromPreset, vary } from "../experiment/presets.js";
 import type { Session } from "../experiment/session.js";
 import { ofCase, type Part, type Requirement, wantedOf } from "./lesson.js";
@@ -69,7 +70,11 @@ export class Facts {
       ...(!this.#obstacle.value && live.answer.value?.output),
     }));
     this.isSettled = computed(() => {
-      if (this.#pending.value > 0 || live.busy.value || results.training.busy.value) return false;
+      if (
+        this.#pending.value > 0 ||
+        [live, results.training, store.expansion].some(({ busy }) => busy.value)
+      )
+        return false;
       const hasArrived = (results.trained.value?.progress.iteration ?? 0) === iterations.value;
       const isCurrent = hasArrived && isSame(live.answer.value?.input, wanted.value);
       return isCurrent || this.#obstacle.value !== undefined;
@@ -95,9 +100,10 @@ export class Facts {
     const { preset = {}, cases } = this.part;
     this.#pending.value++;
     try {
-      const { model, runs, view } = fromPreset(vary(preset, cases[name] ?? {}));
+      const experiment = fromPreset(vary(preset, cases[name] ?? {}));
+      const { model, runs, view } = experiment;
       const solver = this.session.engine.solver(JSON.stringify(model), this.#closing.signal);
-      const [run, { iterations }] = [specOf(runs[0]), runs[0]];
+      const [run, { iterations }] = [specOf(activeRun(experiment)), runs[0]];
       const trained = await solver.run("replay", { run, iterations }).catch((error) => {
         // A run of no iterations needs no algorithm.
         if (iterations > 0) throw error;

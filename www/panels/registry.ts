@@ -104,7 +104,7 @@ export const PANELS: Listing[] = [
   {
     id: "sweep",
     title: "Sweep",
-    summary: "Where the optimal policy switches as caution grows.",
+    summary: "Where the optimal policy switches as caution grows, or a parameter moves.",
     View: SweepPanel,
     wide: true,
     still: true,

@@ -9,9 +9,11 @@ import { clamp, notchOf, show } from "./format.js";
 interface Props extends NumberProps {
   span: readonly [number, number];
   logarithmic?: boolean;
+  /** The distance between its notches. By default there are about a hundred. */
+  notch?: number;
 }
 
-export function Slider({ span, logarithmic, ...field }: Props): JSX.Element {
+export function Slider({ span, logarithmic, notch, ...field }: Props): JSX.Element {
   const gesture = useRef<unknown>(undefined);
   /** A finger that may yet turn out to be scrolling, with where it has put the thumb. */
   const touch = useRef<{ x: number; y: number; thumb?: number }>(undefined);
@@ -35,7 +37,7 @@ export function Slider({ span, logarithmic, ...field }: Props): JSX.Element {
         aria-valuetext={field.value === undefined ? field.placeholder : show(field.value)}
         min={least}
         max={most}
-        step={logarithmic ? 0.05 : field.whole ? 1 : notchOf(span)}
+        step={notch ?? (logarithmic ? 0.05 : field.whole ? 1 : notchOf(span))}
         value={position}
         {...disabling(field.disabled)}
         onPointerDown={({ pointerType, clientX: x, clientY: y }) => {

@@ -5,7 +5,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { OutcomeDetail, StateDetail } from "../../api/bindings.js";
 import { entry } from "../../experiment/catalogue.js";
-import { isLarge } from "../../experiment/document.js";
+import { isDraft } from "../../experiment/document.js";
 import { balanceOutcome, editOutcome } from "../../experiment/draft.js";
 import { type Chart, chart, spanOf } from "../../plot/axes.js";
 import { type Drag, Plot } from "../../plot/plot.js";
@@ -140,7 +140,7 @@ export function DistributionPanel(): JSX.Element {
   /** How to shift an outcome's worth and its probability. What is not shifted stays exactly as it is. */
   const mover = (outcome: OutcomeDetail, gesture: unknown): ((shift: XY) => void) | undefined => {
     const draft = session.model.peek();
-    if (isLarge(draft)) return undefined;
+    if (!isDraft(draft)) return undefined;
     const row = draft.transitions.findIndex(
       ({ from, action, to, cost = 0 }) =>
         from === state && action === outcome.action && to === outcome.to && cost === outcome.cost,
@@ -201,7 +201,10 @@ export function DistributionPanel(): JSX.Element {
     return true;
   };
   const fixed =
-    session.isLocked("model") || session.store.faults.value.length > 0 || outcomes.length > 40;
+    session.isLocked("model") ||
+    !isDraft(session.model.value) ||
+    session.store.faults.value.length > 0 ||
+    outcomes.length > 40;
   return (
     <Panel tasks={[task]}>
       <div class="figures">

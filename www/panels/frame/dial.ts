@@ -19,6 +19,21 @@ export interface Dialled {
   mark(chart: Chart, frame: Frame): Shape[];
 }
 
+export function markAt(at: number): Dialled["mark"] {
+  return ({ x, box, clip }, { colours }) => [
+    {
+      d: line([
+        [x(at), box.top],
+        [x(at), box.bottom],
+      ]),
+      stroke: colours.ink,
+      width: 1.5,
+      opacity: 0.55,
+      clip,
+    },
+  ];
+}
+
 export function useDial(): Dialled {
   const session = useSession();
   const problem = session.results.problem.value;
@@ -36,17 +51,6 @@ export function useDial(): Dialled {
     family: problem && dial && objective && { model: problem.model, objective, dial },
     at,
     turn: session.isLocked("objective") ? undefined : turn,
-    mark: ({ x, box, clip }, { colours }) => [
-      {
-        d: line([
-          [x(at), box.top],
-          [x(at), box.bottom],
-        ]),
-        stroke: colours.ink,
-        width: 1.5,
-        opacity: 0.55,
-        clip,
-      },
-    ],
+    mark: markAt(at),
   };
 }

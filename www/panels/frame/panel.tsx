@@ -73,7 +73,7 @@ export function Panel({
 }: Props): JSX.Element {
   const { id, title, wide, onClose } = useContext(SlotContext);
   const { store, player } = useSession();
-  const all = [...tasks, ...extras];
+  const all = [store.expansion, ...tasks, ...extras];
   const [busy, stopped, isOutdated] = (["busy", "stopped", "isStale"] as const).map((field) =>
     all.some((task) => task[field].value),
   );

@@ -2,7 +2,7 @@
 
 import type { JSX } from "preact";
 import type { Fault } from "../../api/bindings.js";
-import { type Draft, isLarge, type LargeModel } from "../../experiment/document.js";
+import { type AnyModel, type Draft, isDraft, isLarge } from "../../experiment/document.js";
 import { normalise, own, startIn } from "../../experiment/draft.js";
 import { cellOf, moveStart, withGrid } from "../../experiment/grid.js";
 import { reimport } from "../../experiment/import.js";
@@ -16,16 +16,23 @@ const EVERYWHERE = "(all states evenly)";
 const MIXED = "(several states)";
 const MOST_FAULTS = 3;
 
-export function Faults({ onSeek }: { onSeek(fault: Fault): void }): JSX.Element | null {
+/** With `arePlacesShown`, the mistakes that are marked in the formulas are not listed again. */
+export function Faults({
+  onSeek,
+  arePlacesShown,
+}: {
+  onSeek(fault: Fault): void;
+  arePlacesShown: boolean;
+}): JSX.Element | null {
   const session = useSession();
-  const faults = session.store.faults.value;
+  const faults = session.store.faults.value.filter(({ place }) => !(place && arePlacesShown));
   if (faults.length === 0) return null;
   return (
     <div class="faults" role="alert">
       <ul>
         {faults.slice(0, MOST_FAULTS).map((fault) => (
           <li key={fault.message}>
-            {fault.state === undefined ? (
+            {fault.state === undefined && !fault.place ? (
               fault.message
             ) : (
               <button type="button" title="Show it" onClick={() => onSeek(fault)}>
@@ -61,19 +68,19 @@ export function ModelFooter({
   model,
   editing,
 }: {
-  model: Draft | LargeModel;
+  model: AnyModel;
   editing: boolean;
 }): JSX.Element {
   const session = useSession();
   const large = isLarge(model);
-  const { states, discount, horizon } = large ? model.outline : model;
+  const { discount, horizon } = large ? model.outline : model;
   const disabled =
     session.lockOn("model") || (large && !model.isTable && "This model is read-only.");
   const start = large
     ? model.isTable
       ? String(model.source.options.start ?? EVERYWHERE)
       : "(as in the file)"
-    : describeStart(model);
+    : isDraft(model) && describeStart(model);
   const setStart = (name: string): void => {
     const state = name === EVERYWHERE ? undefined : name;
     if (name === MIXED) return;
@@ -87,15 +94,7 @@ export function ModelFooter({
   };
   const setHorizon = (horizon: number | undefined, gesture?: unknown): void => {
     if (large) void reimport(session, { horizon });
-    else
-      session.editModel(
-        (old) => ({
-          ...old,
-          horizon,
-          finalCosts: horizon === undefined ? undefined : old.finalCosts,
-        }),
-        gesture,
-      );
+    else session.editBasics({ horizon }, gesture);
   };
 
   return (
@@ -108,9 +107,7 @@ export function ModelFooter({
           step={large ? undefined : 0.01}
           disabled={disabled}
           onChange={(discount, gesture) =>
-            large
-              ? reimport(session, { discount })
-              : session.editModel((old) => ({ ...old, discount }), gesture)
+            large ? reimport(session, { discount }) : session.editBasics({ discount }, gesture)
           }
         />
       </Field>
@@ -127,25 +124,31 @@ export function ModelFooter({
           onClear={() => setHorizon(undefined)}
         />
       </Field>
-      <Field caption="Start" help="The table of states takes any distribution.">
-        <NameField
-          label="Start"
-          value={start}
-          disabled={disabled}
-          names={[EVERYWHERE, ...(start === MIXED ? [MIXED] : []), ...states]}
-          onChange={setStart}
-        />
-      </Field>
+      {start !== false && (
+        <Field caption="Start" help="The table of states takes any distribution.">
+          <NameField
+            label="Start"
+            value={start}
+            disabled={disabled}
+            names={[
+              EVERYWHERE,
+              ...(start === MIXED ? [MIXED] : []),
+              ...session.layout.value.states,
+            ]}
+            onChange={setStart}
+          />
+        </Field>
+      )}
       {editing && !large && (
         <Field caption="Name">
           <TextField
             label="Name of the model"
             value={model.name ?? ""}
-            onCommit={(name) => void session.editModel((old) => ({ ...old, name }))}
+            onCommit={(name) => void session.editBasics({ name })}
           />
         </Field>
       )}
-      {!large && model.transitions.length > 0 && isOverAtOnce(model) && (
+      {isDraft(model) && model.transitions.length > 0 && isOverAtOnce(model) && (
         <p class="caption">The start has no actions, so every episode ends at once.</p>
       )}
       {large && (

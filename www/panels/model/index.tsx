@@ -1,9 +1,9 @@
-// Three views of the one model.
+// Four views of the one model.
 
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Fault } from "../../api/bindings.js";
-import { isLarge, type View } from "../../experiment/document.js";
+import { hasFormulas, isDraft, type View } from "../../experiment/document.js";
 import { LONGEST_SIDE } from "../../experiment/grid.js";
 import { Button, Segments } from "../../widgets/buttons.js";
 import { shorten } from "../../widgets/format.js";
@@ -11,33 +11,43 @@ import type { Reveal } from "../../widgets/rows.js";
 import { useSelectedState, useSession } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
 import { Faults, ModelFooter } from "./footer.js";
+import { FormulasView } from "./formulas/view.js";
 import { isDrawable } from "./graph/layout.js";
 import { GraphView } from "./graph/view.js";
 import { GridView } from "./grid/view.js";
 import { Inspector } from "./inspector.js";
 import { TableView } from "./table/view.js";
 
-const TITLES = { grid: "Grid", graph: "Graph", table: "Table" };
+const TITLES = { formulas: "Formulas", grid: "Grid", graph: "Graph", table: "Table" };
 
 export function ModelPanel(): JSX.Element {
   const session = useSession();
   const [model, view] = [session.model.value, session.view.value];
-  const draft = isLarge(model) ? undefined : model;
+  const draft = session.listed.value;
   const [sought, seek] = useState<Reveal>();
   const fallback = useSelectedState();
   const selected = [view.state, fallback, draft?.states[0]].find((state) =>
     draft?.states.includes(state as string),
   );
-  const editing = (view.editing ?? false) && !session.isLocked("model");
 
-  const grid = draft?.layout?.grid;
+  const grid = isDraft(model) ? model.layout?.grid : undefined;
   const hasGrid =
     grid && grid.cells.length <= 4 * LONGEST_SIDE ** 2 && grid.cells.length % grid.columns === 0;
-  const offered = [hasGrid && "grid", draft && isDrawable(draft) && "graph", "table"].filter(
-    Boolean,
-  ) as NonNullable<View["editor"]>[];
+  const offered = [
+    hasFormulas(model) && "formulas",
+    hasGrid && "grid",
+    draft && isDrawable(draft) && "graph",
+    "table",
+  ].filter(Boolean) as NonNullable<View["editor"]>[];
   const editor = offered.find((each) => each === view.editor) ?? offered[0];
-  const onSeek = ({ state, action }: Fault): void => {
+  // The graph of formulas is only a picture of them.
+  const isEditable = editor === "formulas" || isDraft(model);
+  const editing = (view.editing ?? false) && isEditable && !session.isLocked("model");
+  const onSeek = ({ state, action, place }: Fault): void => {
+    if (place) {
+      session.look({ editor: "formulas" });
+      return;
+    }
     session.look({ state, editing: true });
     seek({
       index:
@@ -47,7 +57,7 @@ export function ModelPanel(): JSX.Element {
   };
   const tools = (
     <>
-      {editor !== "table" && !session.isLocked("model") && (
+      {editor !== "table" && isEditable && !session.isLocked("model") && (
         <Button icon="edit" pressed={editing} onClick={() => session.look({ editing: !editing })}>
           Edit
         </Button>
@@ -69,11 +79,12 @@ export function ModelPanel(): JSX.Element {
       subject={model.name && shorten(model.name, 40)}
       tools={tools}
     >
+      {editor === "formulas" && hasFormulas(model) && <FormulasView {...{ model, editing }} />}
       {editor === "grid" && grid && <GridView {...{ grid, selected, editing }} />}
       {editor === "graph" && draft && <GraphView {...{ draft, selected, editing }} />}
       {editor === "graph" && draft && editing && <Inspector draft={draft} state={selected} />}
       {editor === "table" && <TableView {...{ model, sought }} />}
-      <Faults onSeek={onSeek} />
+      <Faults onSeek={onSeek} arePlacesShown={editor === "formulas"} />
       <ModelFooter {...{ model, editing }} />
     </Panel>
   );

@@ -4,9 +4,8 @@ import { extent } from "d3-array";
 import { useMemo } from "preact/hooks";
 import type { Transition } from "../../api/bindings.js";
 import type { PolicyRows } from "../../engine/trace.js";
-import { isLarge } from "../../experiment/document.js";
 import type { Choice } from "../../experiment/draft.js";
-import { indexOf, policyLayoutOf } from "../../experiment/policy.js";
+import { indexOf } from "../../experiment/policy.js";
 import { useSense } from "../../widgets/host.js";
 import { costRamp, infiniteTint, type Palette } from "../../widgets/theme.js";
 import { useSession } from "../frame/context.js";
@@ -37,14 +36,14 @@ const keyOf = ({ from, action, to, cost }: Transition): string =>
 export function useReading(optimal = false): Reading {
   const session = useSession();
   const { of } = useSense();
-  const [model, faults, time] = [session.model.value, session.store.faults.value, useTime()];
+  const [faults, time] = [session.store.faults.value, useTime()];
   const best = optimal ? session.results.best.value : undefined;
   const period = useMemo(
     () => best && { policy: best.policyAt(time), values: best.valuesAt(time) },
     [best, time],
   );
   const { input, output } = (optimal ? undefined : session.results.evaluation.answer.value) ?? {};
-  const shape = best?.model ?? (isLarge(model) ? model.outline : policyLayoutOf(model));
+  const shape = best?.model ?? session.layout.value;
   const policy = optimal ? (period?.policy ?? NO_POLICY) : (session.policy.value ?? shape.uniform);
   const [values, valued] = [period?.values ?? output?.values, best?.model ?? input?.model];
 

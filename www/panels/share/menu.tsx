@@ -3,6 +3,7 @@
 import type { JSX } from "preact";
 import type { Solver } from "../../engine/engine.js";
 import { isLarge, versionOf, writeExperiment } from "../../experiment/document.js";
+import { fitRun } from "../../experiment/fitting.js";
 import { scheduleOf } from "../../experiment/schedule.js";
 import type { Session } from "../../experiment/session.js";
 import { snippet } from "../../experiment/snippet.js";
@@ -56,12 +57,12 @@ export function saveExperiment(session: Session, host: Host): Promise<void> {
 
 export function ExportItems(): JSX.Element {
   const [session, host] = [useSession(), useHost()];
-  const [experiment, model, position] = [
+  const [experiment, listed, position] = [
     session.document.value,
-    session.model.value,
+    session.listed.value,
     session.results.position.value,
   ];
-  const isValid = position !== undefined && session.store.faults.value.length === 0;
+  const isValid = position !== undefined && !session.store.isBehind.value;
   const save = (suffix: string, extension: string, make: () => Blob | Promise<Blob>) => () =>
     saveFile(session, host, suffix, extension, make);
   const solver = (): Solver => solverOf(session);
@@ -89,9 +90,9 @@ export function ExportItems(): JSX.Element {
         Model as CSV
       </MenuItem>
       <MenuItem
-        disabled={isLarge(model) || !isDrawable(model)}
+        disabled={!listed || !isDrawable(listed)}
         onClick={save("", "tex", () =>
-          textFile(isLarge(model) ? "" : toTikz(model, session.sense.peek())),
+          textFile(listed ? toTikz(listed, session.sense.peek()) : ""),
         )}
       >
         Model as TikZ
@@ -102,7 +103,13 @@ export function ExportItems(): JSX.Element {
       <MenuItem
         hint="Repeats this run with the npm package."
         disabled={!experiment || !isValid}
-        onClick={save("run", "mjs", () => textFile(experiment ? snippet(experiment) : ""))}
+        onClick={save("run", "mjs", () =>
+          textFile(
+            experiment
+              ? snippet(experiment.model, fitRun(experiment.runs[0], session.layout.peek()))
+              : "",
+          ),
+        )}
       >
         JavaScript
       </MenuItem>

@@ -1,4 +1,4 @@
-// The optimum as the objective grows more cautious, and where the best policy switches.
+// The optimum as the objective grows more cautious or a parameter moves, and where the best policy switches.
 
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
@@ -10,26 +10,32 @@ import { LinePlot } from "../../plot/lines.js";
 import { Plot } from "../../plot/plot.js";
 import { diamond, type Frame, type Shape } from "../../plot/shapes.js";
 import { Segments } from "../../widgets/buttons.js";
-import { NumberField } from "../../widgets/fields.js";
+import { NumberField, Select } from "../../widgets/fields.js";
 import { count, show } from "../../widgets/format.js";
 import { LongTable } from "../../widgets/rows.js";
-import { useSession, useSteady, useTask } from "../frame/context.js";
-import { type Dialled, useDial } from "../frame/dial.js";
+import { useSession, useTask } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
+import { type Span, type SweepAxis, type Swept, useSweepAxis } from "./axis.js";
 import { drawStrips, MOST_STRIPS, stripChart, stripsOf } from "./strips.js";
 
-type Span = [number, number];
-type Swept = NonNullable<Dialled["family"]> & { span: Span };
-
-function Findings(props: { input: Swept; found: Sweep; byState: boolean }): JSX.Element {
+function Findings(props: {
+  input: Swept;
+  found: Sweep;
+  byState: boolean;
+  axis: SweepAxis;
+}): JSX.Element {
   const { input, found, byState } = props;
-  const { model, objective, dial, span } = input;
+  const { objective, dial, span, ofModel } = input;
+  const session = useSession();
+  const hasHorizon = session.results.problem.value?.model.horizon !== undefined;
   const { points, switches, searched, isMixed } = found;
-  const { turn, mark } = useDial();
-  const rest = describeObjective({ ...objective, [dial.name]: undefined } as Objective);
+  const { turn, mark } = props.axis;
+  const rest = describeObjective(
+    ofModel ? objective : ({ ...objective, [dial.name]: undefined } as Objective),
+  );
   const across = { label: `${dial.label} · ${rest}`, domain: span };
   const places = new Set(switches.map(({ at }) => at));
-  const strips = stripsOf(model, found, span[0]);
+  const strips = stripsOf(session.layout.value, found, span[0]);
   const shown = strips.slice(0, MOST_STRIPS);
   const dialMark = (chart: Chart, frame: Frame): Shape[] =>
     frame.isExport ? [] : mark(chart, frame);
@@ -42,7 +48,7 @@ function Findings(props: { input: Swept; found: Sweep; byState: boolean }): JSX.
       })),
     ...dialMark(chart, frame),
   ];
-  const action = isMixed ? "likeliest action" : "best action";
+  const action = `${isMixed ? "likeliest" : "best"} ${hasHorizon ? "first action" : "action"}`;
   const findings = [
     isMixed && "The optimal policy randomises.",
     searched < span[1] ? `Up to ${show(searched, 3)}, the` : "The",
@@ -112,33 +118,35 @@ function Findings(props: { input: Swept; found: Sweep; byState: boolean }): JSX.
 }
 
 export function SweepPanel(): JSX.Element {
-  const { family } = useDial();
+  const axis = useSweepAxis();
+  const { swept, options } = axis;
   const [byState, setByState] = useState(false);
   const session = useSession();
-  const { sweep: ranges = {} } = session.view.value;
-  const span = useSteady(family && (ranges[family.dial.name] ?? family.dial.span));
   const task = useTask(
-    family && span && { ...family, span },
-    (solver, { objective, dial, span }, partial: (sweep: Sweep) => void) =>
-      solver.run("sweep", { objective, parameter: dial.name, range: span }, { partial }),
+    swept,
+    (solver, { objective, dial, span, ofModel, whole }, partial: (sweep: Sweep) => void) =>
+      solver.run(
+        "sweep",
+        { objective, parameter: dial.name, range: span, ofModel, whole },
+        { partial },
+      ),
   );
-  if (!family || !span)
+  if (!swept)
     return (
       <Panel>
         <p class="empty">Choose an objective with a parameter to sweep, such as CVaR.</p>
       </Panel>
     );
+  const { dial, span } = swept;
   const end = (at: number, name: string): JSX.Element => (
     <NumberField
       label={`Sweep ${name}`}
       value={span[at]}
-      bounds={family.dial.bounds}
-      open={family.dial.open}
+      bounds={dial.bounds}
+      open={dial.open}
+      whole={swept.whole}
       refuse={(to) => (to === span[1 - at] ? "The two ends must differ." : undefined)}
-      onChange={(to) => {
-        const range = span.with(at, to).sort((a, b) => a - b) as Span;
-        session.look({ sweep: { ...ranges, [family.dial.name]: range } });
-      }}
+      onChange={(to) => axis.setSpan(span.with(at, to).sort((a, b) => a - b) as Span)}
     />
   );
   const answer = task.answer.value;
@@ -159,14 +167,24 @@ export function SweepPanel(): JSX.Element {
       }
     >
       <p class="inline">
-        {family.dial.label} from {end(0, "from")} to {end(1, "to")}
+        {options.length > 1 ? (
+          <Select
+            label="Parameter to sweep"
+            value={swept.ofModel ? dial.name : undefined}
+            options={options}
+            onChange={(name) => session.look({ swept: name })}
+          />
+        ) : (
+          dial.label
+        )}{" "}
+        from {end(0, "from")} to {end(1, "to")}
       </p>
       {task.error.value && (
         <p class="error" role="alert">
           {inWords(task.error.value)}
         </p>
       )}
-      {answer && <Findings input={answer.input} found={answer.output} byState={byState} />}
+      {answer && <Findings input={answer.input} found={answer.output} {...{ byState, axis }} />}
     </Panel>
   );
 }

@@ -12,15 +12,15 @@ import {
 import type { Transition } from "../../../api/bindings.js";
 import type { Draft } from "../../../experiment/document.js";
 import { type Choice, freed, own, type Point } from "../../../experiment/draft.js";
+import { MOST_DRAWN_OUTCOMES } from "../../../experiment/expansion.js";
 import { distance, type Frame, heading, step, textWidth, type XY } from "../../../plot/shapes.js";
 import { clamp, shorten } from "../../../widgets/format.js";
 import { around, type Box, Room } from "./room.js";
 
 const MOST_STATES = 60;
-const MOST_OUTCOMES = 400;
 
 export function isDrawable({ states, transitions }: Draft): boolean {
-  return states.length <= MOST_STATES && transitions.length <= MOST_OUTCOMES;
+  return states.length <= MOST_STATES && transitions.length <= MOST_DRAWN_OUTCOMES;
 }
 
 /** How many steps each state is from the likeliest start. */

@@ -2,7 +2,7 @@
 
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { type Draft, isLarge, type LargeModel } from "../../../experiment/document.js";
+import { type AnyModel, hasFormulas, isDraft } from "../../../experiment/document.js";
 import { addState, own } from "../../../experiment/draft.js";
 import { policyLayoutOf } from "../../../experiment/policy.js";
 import { Button, Segments } from "../../../widgets/buttons.js";
@@ -12,23 +12,18 @@ import { LongTable, type Reveal } from "../../../widgets/rows.js";
 import { useSession } from "../../frame/context.js";
 import { EquationTip } from "../../frame/equation.js";
 import { deleteState, StateName, StateNumber } from "../fields.js";
+import { TableButton } from "../formulas/view.js";
 import { useReading } from "../reading.js";
 import { OutcomeTable, ReadOnlyOutcomes } from "./outcomes.js";
 
-function StateTable({
-  model,
-  switcher,
-}: {
-  model: Draft | LargeModel;
-  switcher: JSX.Element;
-}): JSX.Element {
+function StateTable({ model, switcher }: { model: AnyModel; switcher: JSX.Element }): JSX.Element {
   const session = useSession();
   const { show, words } = useSense();
   const reading = useReading();
   const [explained, explain] = useState<string>();
   const [reveal, setReveal] = useState<Reveal>();
-  const draft = isLarge(model) ? undefined : model;
-  const { states } = isLarge(model) ? model.outline : model;
+  const draft = isDraft(model) ? model : undefined;
+  const { states } = session.layout.value;
   const hasFinal = draft?.horizon !== undefined;
   const layout = draft && policyLayoutOf(draft);
   const disabled = session.lockOn("model");
@@ -143,24 +138,27 @@ export function TableView({
   model,
   sought,
 }: {
-  model: Draft | LargeModel;
+  model: AnyModel;
   sought: Reveal | undefined;
 }): JSX.Element | null {
   const checked = useSession().results.problem.value?.model;
   const [statesSince, showStates] = useState<{ sought: Reveal | undefined }>();
   const byState = statesSince !== undefined && statesSince.sought === sought;
   const switcher = (
-    <Segments
-      label="Rows"
-      value={byState}
-      options={[
-        [false, "Outcomes"],
-        [true, "States"],
-      ]}
-      onChange={(on) => showStates(on ? { sought } : undefined)}
-    />
+    <>
+      <Segments
+        label="Rows"
+        value={byState}
+        options={[
+          [false, "Outcomes"],
+          [true, "States"],
+        ]}
+        onChange={(on) => showStates(on ? { sought } : undefined)}
+      />
+      {hasFormulas(model) && <TableButton />}
+    </>
   );
   if (byState) return <StateTable {...{ model, switcher }} />;
-  if (!isLarge(model)) return <OutcomeTable draft={model} {...{ sought, switcher }} />;
+  if (isDraft(model)) return <OutcomeTable draft={model} {...{ sought, switcher }} />;
   return checked ? <ReadOnlyOutcomes model={checked} switcher={switcher} /> : null;
 }

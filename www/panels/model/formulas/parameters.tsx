@@ -1,0 +1,76 @@
+// A parameter of the formulas: a slider if it has a range, and a number otherwise.
+
+import type { JSX } from "preact";
+import { own } from "../../../experiment/draft.js";
+import {
+  type ModelParameter,
+  rangeOf,
+  setParameter,
+  stepOf,
+  withEntry,
+} from "../../../experiment/formulas.js";
+import { NumberField } from "../../../widgets/fields.js";
+import { Slider } from "../../../widgets/slider.js";
+import { Name, Row, useForm } from "./rows.js";
+
+export function ParameterRow(props: {
+  name: string;
+  parameter: ModelParameter;
+  at: number;
+}): JSX.Element {
+  const { name, parameter, at } = props;
+  const { editing, disabled, edit } = useForm();
+  const [span, step] = [rangeOf(parameter), stepOf(parameter)];
+  const field = {
+    label: name,
+    value: parameter.value,
+    disabled,
+    onChange: (value: number, gesture?: unknown) =>
+      edit((system) => setParameter(system, name, value, gesture !== undefined), gesture),
+  };
+  const setting = (key: "min" | "max" | "step", word: string): JSX.Element => {
+    const set = (number?: number): void =>
+      edit((system) => {
+        const next = { ...(own(system.parameters, name) ?? parameter), [key]: number };
+        // A range that is drawn in takes the value with it.
+        const value = Math.min(Math.max(next.value, next.min ?? -Infinity), next.max ?? Infinity);
+        return withEntry(system, "parameters", name, { ...next, value });
+      });
+    return (
+      <span class="phrase">
+        {word}
+        <NumberField
+          label={`${name} ${word}`}
+          value={parameter[key]}
+          placeholder={key === "step" ? String(step) : "none"}
+          {...(key === "step" && { bounds: [0, Infinity], open: [true, false] })}
+          onChange={set}
+          onClear={set}
+        />
+      </span>
+    );
+  };
+  return (
+    <Row
+      caption={at === 0 ? "Given" : ""}
+      fields={[[`parameters.${name}`]]}
+      removal={[name, (system) => withEntry(system, "parameters", name)]}
+    >
+      <span class="phrase wide parameter">
+        <Name name={name} label={`Name of parameter ${at + 1}`} />
+        {span ? (
+          <Slider {...field} span={span} notch={step} digits={6} />
+        ) : (
+          <NumberField {...field} step={step} />
+        )}
+      </span>
+      {editing && (
+        <span class="range">
+          {setting("min", "from")}
+          {setting("max", "to")}
+          {setting("step", "by")}
+        </span>
+      )}
+    </Row>
+  );
+}
