@@ -43,6 +43,11 @@ pub(crate) trait Adversary: Send {
         BestPolicy::Randomised
     }
 
+    /// τ, if a state's value includes the entropy term τ Σ π ln π.
+    fn entropy_weight(&self) -> f64 {
+        0.0
+    }
+
     /// How far a state's value may be off, relative to its terms, beyond the rounding of a sum.
     fn accuracy(&self) -> f64 {
         0.0

@@ -252,7 +252,11 @@ pub(crate) fn distance(left: &[f64], right: &[f64]) -> f64 {
     left.iter().zip(right).fold(0.0, |sum, (a, b)| sum + (a - b) * (a - b)).sqrt()
 }
 
-/// A quotient that is 0 where the divisor is.
+/// A quotient that is 0 where the divisor is, and 1 for two infinities.
 pub(crate) fn ratio(top: f64, bottom: f64) -> f64 {
-    if bottom > 0.0 { top / bottom } else { 0.0 }
+    match bottom > 0.0 {
+        true if top == bottom => 1.0,
+        true => top / bottom,
+        false => 0.0,
+    }
 }

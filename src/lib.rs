@@ -113,4 +113,4 @@ pub use objective::{Distance, Objective, risk};
 pub use risk::Risk;
 pub use robust::Rectangularity;
 pub use serde_json::json;
-pub use solve::{Evaluation, Shortfall, Solution, SolveOptions};
+pub use solve::{Endless, Evaluation, KeptBy, Shortfall, Solution, SolveOptions};

@@ -48,7 +48,12 @@ impl Chain {
         self.weight[..self.filled].iter_mut().for_each(|weight| *weight *= factor);
     }
 
-    pub(super) fn scale_open_row(&mut self, factor: f64) {
+    /// Sets a row's weights to 0, though its successors stay listed.
+    pub(crate) fn zero_row(&mut self, row: usize) {
+        self.weight[self.ends[row] as usize..self.ends[row + 1] as usize].fill(0.0);
+    }
+
+    pub(crate) fn scale_open_row(&mut self, factor: f64) {
         let first = self.ends[self.len()] as usize;
         self.weight[first..self.filled].iter_mut().for_each(|weight| *weight *= factor);
     }

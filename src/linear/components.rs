@@ -95,3 +95,27 @@ impl Components {
         self.position[state] as usize
     }
 }
+
+/// By state: a number below the count of states, which it shares with the rest of its component.
+pub(crate) fn component_numbers(chain: &Chain) -> Vec<usize> {
+    let (mut components, mut numbers) = (Components::default(), vec![0; chain.len()]);
+    components.find(chain);
+    for (first, members) in components.iter() {
+        members.iter().for_each(|&state| numbers[state as usize] = first);
+    }
+    numbers
+}
+
+/// The components that are never left, apart from states without successors.
+pub(crate) fn closed_classes(chain: &Chain) -> Vec<Vec<usize>> {
+    let mut components = Components::default();
+    components.find(chain);
+    let is_closed = |&(first, members): &(usize, &[u32])| {
+        let successors = || members.iter().flat_map(|&state| chain.successors(state as usize));
+        successors().next().is_some()
+            && successors().all(|&to| components.position(to as usize) >= first)
+    };
+    let states =
+        |(_, members): (usize, &[u32])| members.iter().map(|&state| state as usize).collect();
+    components.iter().filter(is_closed).map(states).collect()
+}

@@ -19,6 +19,7 @@ mod tests;
 
 pub(crate) use self::chain::Chain;
 use self::components::Components;
+pub(crate) use self::components::{closed_classes, component_numbers};
 use self::dense::eliminate;
 use self::krylov::Krylov;
 use self::large::{Iterate, Large};

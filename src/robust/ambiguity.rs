@@ -266,6 +266,10 @@ impl Adversary for Ambiguity {
         }
     }
 
+    fn entropy_weight(&self) -> f64 {
+        self.tau
+    }
+
     fn accuracy(&self) -> f64 {
         self.accuracy
     }

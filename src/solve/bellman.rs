@@ -6,8 +6,9 @@
 //!
 //! The other criteria are built on these sweeps, in `horizon.rs` and `undiscounted/`.
 
+use super::undiscounted::Limit;
 use crate::adversary::Adversary;
-use crate::arrays::{larger, largest_magnitude};
+use crate::arrays::{expectation, larger, largest_magnitude};
 use crate::error::Result;
 use crate::linear::{Chain, Linear};
 use crate::mdp::{Criterion, Model};
@@ -21,10 +22,11 @@ pub(crate) struct Bellman {
     /// V, at time 0 if there is a horizon. Each solve starts from what the last one left here.
     pub(crate) values: Vec<f64>,
     /// The values that successors are worth, if those are not `values`. With a horizon they are the
-    /// values of the next period. Read them with [`onward`](Self::onward).
+    /// values of the next period. At γ = 1 they have huge numbers in place of infinite ones. Read them with [`onward`](Self::onward).
     pub(super) next: Vec<f64>,
     /// With a horizon: V at each time from 0 to the horizon.
     pub(super) periods: Vec<f64>,
+    pub(super) limit: Limit,
     /// γ q, from the last sweep.
     pub(crate) chain: Chain,
     pub(crate) linear: Linear,
@@ -99,6 +101,7 @@ impl Bellman {
             values: vec![0.0; states],
             next: Vec::new(),
             periods: Vec::new(),
+            limit: Limit::default(),
             chain: Chain::default(),
             linear: Linear::default(),
             residual: vec![0.0; states],
@@ -113,7 +116,8 @@ impl Bellman {
     pub(crate) fn evaluate(&mut self, policy: &[f64]) -> f64 {
         match self.model.criterion {
             Criterion::Finite { .. } => _ = self.follow(&policy.into(), f64::INFINITY),
-            _ => {
+            Criterion::Undiscounted => _ = self.find_limit(Some(policy), None, &mut |_| {}),
+            Criterion::Discounted(_) => {
                 let residual = self.sweep(policy);
                 self.settle(policy, residual, 0.0);
             }
@@ -134,7 +138,8 @@ impl Bellman {
     }
 
     pub(crate) fn objective(&self) -> f64 {
-        crate::arrays::dot(&self.model.start, &self.values)
+        let mean = expectation(&self.model.start, &self.values);
+        if mean.is_nan() { self.limit.contested_start } else { mean }
     }
 
     /// Past this many rounds a result is returned with the error bound that it has. A change may need

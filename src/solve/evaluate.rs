@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use super::{Bellman, DEFAULT_TOLERANCE, Gradient, Shortfall};
+use super::{Bellman, DEFAULT_TOLERANCE, Endless, Gradient, Shortfall};
 use crate::arrays::{Matrix, Vector, expectation, ratio, times};
 use crate::error::Result;
-use crate::mdp::{Behaviour, Model, Policy};
+use crate::mdp::{Behaviour, Criterion, Model, Policy};
 use crate::objective::Objective;
 
 #[derive(Debug, Clone, Serialize)]
@@ -41,6 +41,9 @@ pub struct Evaluation {
     pub kernel: Option<Vector>,
     /// The indices of the states where the objective has a kink, so the gradient is one-sided.
     pub kinks: Vec<usize>,
+    /// At discount 1 without a horizon: where an episode never ends.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub endless: Vec<Endless>,
 }
 
 impl Model {
@@ -51,7 +54,8 @@ impl Model {
     /// # Errors
     ///
     /// [`Error::Argument`](crate::Error::Argument) if the policy has the wrong shape or a row that is no
-    /// distribution, or for an ambiguity set that does not fit the model.
+    /// distribution, or for an ambiguity set that does not fit the model. At discount 1 without a
+    /// horizon, also for a loop whose costs cancel.
     ///
     /// # Examples
     ///
@@ -71,7 +75,7 @@ impl Model {
         let mut bellman = Bellman::new(self, objective)?;
         let (error_bound, found) = match &behaviour {
             Behaviour::Stationary(policy) if self.horizon().is_none() => {
-                (bellman.evaluate_and_refine(policy), bellman.findings(policy))
+                (bellman.evaluate_and_bound(policy)?, bellman.findings(policy))
             }
             _ => {
                 (bellman.follow(&behaviour, DEFAULT_TOLERANCE), bellman.timed_findings(&behaviour))
@@ -95,6 +99,7 @@ impl Model {
         Ok(Evaluation {
             value: gradient.value,
             action_values: bellman.action_values(),
+            endless: bellman.endless(&least_shares, objective.is_robust()),
             values: Vector(bellman.values),
             error_bound,
             converged: shortfall.is_none(),
@@ -125,14 +130,18 @@ struct Findings {
 }
 
 impl Bellman {
-    fn evaluate_and_refine(&mut self, policy: &[f64]) -> f64 {
+    fn evaluate_and_bound(&mut self, policy: &[f64]) -> Result<f64> {
+        if self.model.criterion == Criterion::Undiscounted {
+            let (_, bound) = self.find_limit(Some(policy), Some(DEFAULT_TOLERANCE), &mut |_| {});
+            return self.check_limit().map(|()| bound);
+        }
         let mut solve = |bellman: &mut Self, _| {
             let residual = bellman.sweep(policy);
             let residual = bellman.settle(policy, residual, 0.0);
             bellman.error_bound(policy, residual)
         };
         let bound = solve(self, 0.0);
-        self.refine(bound, DEFAULT_TOLERANCE, &mut solve).unwrap_or(bound)
+        Ok(self.refine(bound, DEFAULT_TOLERANCE, &mut solve).unwrap_or(bound))
     }
 
     fn findings(&mut self, policy: &[f64]) -> Findings {

@@ -6,7 +6,9 @@
 use super::bellman::Bellman;
 use super::surface::Gradient;
 use crate::adversary::{Explanation, Verdict};
-use crate::arrays::{order_descending, ratio};
+use crate::arrays::{larger, order_descending, ratio};
+use crate::linear::{Chain, Linear, closed_classes};
+use crate::mdp::{Criterion, Model};
 
 /// Worths further apart than this, relative to their size, are never taken to be tied.
 const TIE_TOLERANCE: f64 = 1e-12;
@@ -50,31 +52,38 @@ impl Bellman {
             });
         }
         let (model, mut scratch) = (self.model.clone(), Scratch::default());
-        let mut chain = std::mem::take(&mut self.chain);
+        let (mut chain, restore) = (std::mem::take(&mut self.chain), self.restore_infinity());
+        // No small change of policy is known to move an infinite value.
+        let finite = |value: &f64| if value.is_finite() { value.abs() } else { 0.0 };
         chain.clear();
         gradient.slopes.clear();
         gradient.row_scales.clear();
-        gradient.row_scales.extend(self.values.iter().map(|value| value.abs()));
+        gradient.row_scales.extend(self.values.iter().map(finite));
         for (state, choices) in model.choices.iter().enumerate() {
             if !choices.is_empty() {
+                let is_finite = self.values[state].is_finite();
                 let found = self.explain(state, &policy[choices], &mut scratch);
-                gradient.slopes.extend(found.slopes);
+                let slope = |&slope: &f64| if is_finite { restore(slope) } else { 0.0 };
+                gradient.slopes.extend(found.slopes.iter().map(slope));
                 let (outcomes, scale) =
                     (model.state_choices(state).to, &mut gradient.row_scales[state]);
                 for ((&to, weight), worth) in outcomes.iter().zip(found.weights).zip(found.worth) {
                     chain.push(to, model.discount() * weight);
-                    *scale = scale.max(weight * worth.abs());
+                    *scale = scale.max(weight * finite(&restore(*worth)));
                 }
                 visit(&found);
             }
             chain.end_row();
         }
         gradient.value = self.objective();
+        if gradient.value.is_infinite() {
+            gradient.slopes.fill(0.0);
+        }
         gradient.occupancy.resize(model.states.len(), 0.0);
-        self.linear.occupancy(&chain, &model.start, &mut gradient.occupancy);
+        occupy(&mut self.linear, &mut chain, &model, &mut gradient.occupancy);
         let visited = gradient.occupancy.iter().zip(&self.values);
         gradient.scale =
-            visited.fold(0.0, |most, (visits, value)| most.max(visits.min(1.0) * value.abs()));
+            visited.fold(0.0, |most, (visits, value)| most.max(visits.min(1.0) * finite(value)));
         self.chain = chain;
     }
 
@@ -113,7 +122,7 @@ impl Bellman {
             chain.end_row();
         }
         let mut occupancy = vec![0.0; model.states.len()];
-        linear.occupancy(chain, &model.start, &mut occupancy);
+        occupy(linear, chain, model, &mut occupancy);
         occupancy
     }
 
@@ -134,7 +143,11 @@ impl Bellman {
     pub(crate) fn torn_states(&mut self, policy: &[f64]) -> Vec<usize> {
         let (model, mut order) = (self.model.clone(), Vec::new());
         let (mut nudged, mut other) = (Vec::new(), Vec::new());
+        let restore = self.restore_infinity();
         let is_torn = |&state: &usize| {
+            if self.values[state].is_infinite() {
+                return false;
+            }
             let (here, policy) = (model.state_choices(state), &policy[model.choices.get(state)]);
             let width = self.write_worths(state);
             let (worth, weights) = (&mut self.worth[..width], &mut self.weights[..width]);
@@ -144,7 +157,8 @@ impl Bellman {
                 let to = here.to[outcome] as usize;
                 if model.is_terminal(to) { 0 } else { to + 1 }
             };
-            let nudge = 1e-9 * crate::arrays::largest_magnitude(worth).max(1e-200);
+            let sizes = worth.iter().map(|&z| restore(z).abs()).filter(|size| size.is_finite());
+            let nudge = 1e-9 * sizes.fold(1e-200, larger);
             nudged.clear();
             nudged.extend_from_slice(worth);
             for tied in order.chunk_by_mut(|&a, &b| worth[a] == worth[b]) {
@@ -165,6 +179,20 @@ impl Bellman {
             here.played(policy).flatten().any(|at| (weights[at] - other[at]).abs() > 1e-4)
         };
         (0..model.states.len()).filter(is_torn).collect()
+    }
+}
+
+/// Writes D = startᵀ (I − chain)⁻¹. Without a discount, a loop that is entered and never left has
+/// infinitely many visits.
+fn occupy(linear: &mut Linear, chain: &mut Chain, model: &Model, occupancy: &mut [f64]) {
+    let is_undiscounted = model.criterion == Criterion::Undiscounted;
+    let classes = if is_undiscounted { closed_classes(chain) } else { Vec::new() };
+    classes.iter().flatten().for_each(|&state| chain.zero_row(state));
+    linear.occupancy(chain, &model.start, occupancy);
+    for class in &classes {
+        if class.iter().any(|&state| occupancy[state] > 0.0) {
+            class.iter().for_each(|&state| occupancy[state] = f64::INFINITY);
+        }
     }
 }
 

@@ -14,6 +14,7 @@ mod policy_iteration;
 mod refine;
 mod search;
 mod surface;
+mod undiscounted;
 
 pub(crate) use bellman::Bellman;
 pub use evaluate::Evaluation;
@@ -22,3 +23,4 @@ pub(crate) use optimum::{DEFAULT_TOLERANCE, solve_options};
 pub use optimum::{Solution, SolveOptions};
 pub use refine::Shortfall;
 pub(crate) use surface::{Gradient, PolicySpace, Surface};
+pub use undiscounted::{Endless, KeptBy};

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Bellman, Shortfall};
+use super::{Bellman, Endless, Shortfall};
 use crate::arrays::{Matrix, Vector};
 use crate::error::Result;
 use crate::mdp::{Criterion, Model, Plan};
@@ -32,6 +32,9 @@ pub struct Solution {
     /// Q(s,a): the value of playing an action once, for sure, with `values` after it. It is +∞ where
     /// a state lacks the action.
     pub action_values: Matrix,
+    /// At discount 1 without a horizon: where an episode never ends under `policy`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub endless: Vec<Endless>,
     /// With a horizon, the optimum in every period. The other fields are then those of time 0.
     #[serde(skip)]
     pub plan: Option<Plan>,
@@ -61,7 +64,7 @@ impl Model {
     /// # Errors
     ///
     /// [`Error::Argument`](crate::Error::Argument) for a bad option, or an ambiguity set that does not
-    /// fit the model.
+    /// fit the model. At discount 1 without a horizon, also for a loop whose costs cancel.
     ///
     /// # Examples
     ///
@@ -90,7 +93,11 @@ impl Model {
                 let (policy, bound, plan) = bellman.plan(horizon, tolerance, progress)?;
                 (policy, bound, Some(plan))
             }
-            _ => {
+            Criterion::Undiscounted => {
+                let (policy, bound) = bellman.optimise(tolerance, progress);
+                bellman.check_limit().map(|()| (policy, bound, None))?
+            }
+            Criterion::Discounted(_) => {
                 let (policy, bound) = bellman.search_and_refine(tolerance, progress);
                 (policy, bound, None)
             }
@@ -103,6 +110,7 @@ impl Model {
             converged: shortfall.is_none(),
             shortfall,
             action_values: bellman.action_values(),
+            endless: bellman.endless(&policy, objective.is_robust()),
             values: Vector(bellman.values),
             plan,
         })
@@ -120,7 +128,8 @@ impl Bellman {
     ) -> (Vec<f64>, f64) {
         match self.model.criterion {
             Criterion::Finite { .. } => self.induct(tolerance, &mut |_, _| {}),
-            _ => self.search(tolerance, progress),
+            Criterion::Undiscounted => self.find_limit(None, Some(tolerance), progress),
+            Criterion::Discounted(_) => self.search(tolerance, progress),
         }
     }
 

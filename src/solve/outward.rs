@@ -42,7 +42,7 @@ impl Predecessors {
         Self(predecessors)
     }
 
-    fn of(&self, state: usize) -> impl Iterator<Item = usize> {
+    pub(super) fn of(&self, state: usize) -> impl Iterator<Item = usize> {
         self.0.successors(state).iter().map(|&from| from as usize)
     }
 

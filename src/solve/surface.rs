@@ -43,7 +43,7 @@ impl Gradient {
         let mut gradient = self.advantages(rows, point);
         for (row, occupancy) in rows.iter().zip(&self.occupancy) {
             for entry in row {
-                gradient[entry] = times(occupancy * point[entry], gradient[entry]);
+                gradient[entry] = times(times(*occupancy, point[entry]), gradient[entry]);
             }
         }
         gradient

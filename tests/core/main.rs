@@ -22,3 +22,4 @@ mod standalone;
 mod structured;
 mod textbook;
 mod typed;
+mod undiscounted;

@@ -1,0 +1,204 @@
+//! A discount of 1 without a horizon, against discounts near 1 and against answers known in closed form.
+
+use rand::RngExt;
+use riskgrad::{KeptBy, Model, Objective, Solution, json};
+
+use crate::common::*;
+
+const INFINITY: f64 = f64::INFINITY;
+
+fn solve(model: &Model, objective: &Objective) -> Solution {
+    let best = model.solve(objective, &json!({})).unwrap();
+    let attained = model.evaluate(objective, &best.policy).unwrap();
+    for (own, promised) in attained.values.iter().zip(best.values.iter()) {
+        let allowed = best.error_bound + attained.error_bound;
+        assert!(own == promised || (own - promised).abs() <= allowed, "{own} for {promised}");
+    }
+    best
+}
+
+/// A few states with many loops. Most steps are free, and the others have a cost within `costs`. There are
+/// two exits, with a prize and a penalty.
+fn looping_model(random: &mut Random, costs: [f64; 2]) -> Model {
+    let states = random.random_range(1..7_usize);
+    let names = ["won", "lost", "s0", "s1", "s2", "s3", "s4", "s5"];
+    let (mut outcomes, share_free) = (Vec::new(), random.random::<f64>());
+    for from in &names[2..states + 2] {
+        for action in &["a", "b", "c"][random.random_range(0..3_usize)..] {
+            for probability in distribution(random.random_range(1..4), random) {
+                let to = names[random.random_range(0..states + 2).max(random.random_range(0..3))];
+                let cost = match to {
+                    "won" => -1.0,
+                    "lost" => 2.0,
+                    _ if random.random_bool(share_free) => 0.0,
+                    _ => random.random_range(costs[0]..=costs[1]),
+                };
+                outcomes.push((*from, *action, to, probability, cost));
+            }
+        }
+    }
+    listed(1.0, &outcomes)
+}
+
+/// Checks `limit` against the `values` at two discounts near 1.
+#[track_caller]
+fn assert_approached(limit: &[f64], values: &dyn Fn(f64) -> Vec<f64>, case: &str) {
+    for ((&limit, far), near) in limit.iter().zip(values(1.0 - 1e-7)).zip(values(1.0 - 1e-9)) {
+        let is_approached = match limit.is_finite() {
+            true => (near - limit).abs() <= 0.5 * (far - limit).abs() + 1e-5 * limit.abs().max(1.0),
+            false => near * limit.signum() > 1.0 && near.abs() > 5.0 * far.abs(),
+        };
+        assert!(is_approached, "{case}: {far}, then {near}, but the limit is {limit}");
+    }
+}
+
+#[test]
+fn a_discount_near_one_approaches_the_limit() {
+    for costs in [[0.0, 0.0], [0.1, 1.0], [-1.0, -0.1], [-1.0, 2.0]] {
+        // The later seeds have an optimum that no policy attains, or a shared budget beside −∞.
+        for seed in (0..20).chain([36, 75, 83, 350, 415, 493]) {
+            let random = &mut seeded(seed);
+            let model = looping_model(random, costs);
+            let policy = random_policy(&model, random);
+            let at = |discount: f64| changed(&model, json!({ "discount": discount }));
+            for name in [measures(0.37), sets(0.3, 0.0)].concat() {
+                let (goal, case) = (objective(&name), format!("{costs:?} {seed} {name}"));
+                let (best, found) = (solve(&model, &goal), model.evaluate(&goal, &policy).unwrap());
+                let optimal =
+                    |discount| at(discount).solve(&goal, &json!({})).unwrap().values.to_vec();
+                let own = |discount| at(discount).evaluate(&goal, &policy).unwrap().values.to_vec();
+                assert_approached(&best.values, &optimal, &case);
+                assert_approached(&found.values, &own, &case);
+                assert!(best.error_bound.max(found.error_bound) < 1e-6, "{case}");
+                assert!(!format!("{best:?} {found:?}").contains("NaN"), "{case}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_gradient_matches_finite_differences() {
+    let random = &mut seeded(3);
+    let model = changed(&example("cliffwalk"), json!({ "discount": 1 }));
+    let mut policy = solve(&model, &Objective::mean()).policy.to_rows();
+    for (row, noise) in policy.iter_mut().zip(random_policy(&model, random)) {
+        row.iter_mut().zip(noise).for_each(|(share, noise)| *share = 0.95 * *share + 0.05 * noise);
+    }
+    for name in [json!({ "kind": "evar", "alpha": 0.95 }), robust("kl", "s", 0.01, 0.1)] {
+        let (goal, state) = (objective(&name), 24);
+        let gradient = model.evaluate(&goal, &policy).unwrap().gradient;
+        let moved = |step: f64| {
+            let mut moved = policy.clone();
+            (moved[state][0], moved[state][1]) = (policy[state][0] + step, policy[state][1] - step);
+            model.evaluate(&goal, &moved).unwrap().value
+        };
+        let slope = (moved(1e-6) - moved(-1e-6)) / 2e-6;
+        assert_close(gradient[[state, 0]] - gradient[[state, 1]], slope, 1e-5, &name);
+    }
+}
+
+#[test]
+fn standing_still_does_not_pass_for_progress() {
+    // A fair gambler who may stake nothing, and wins 1 at 8.
+    let names: Vec<String> = (0..=8).map(|capital| capital.to_string()).collect();
+    let mut outcomes = Vec::new();
+    for capital in 1..8_usize {
+        for stake in 0..=capital.min(8 - capital) {
+            for to in [capital + stake, capital - stake] {
+                outcomes.push((
+                    &*names[capital],
+                    &*names[stake],
+                    &*names[to],
+                    0.5,
+                    -f64::from(to == 8),
+                ));
+            }
+        }
+    }
+    let best = solve(&listed(1.0, &outcomes), &Objective::mean());
+    assert_close(best.value, -0.125, 1e-12, "from 1");
+    assert!(best.converged && best.endless.is_empty());
+}
+
+#[test]
+fn a_rare_event_is_neither_lost_nor_taken_for_certain() {
+    let value = |outcomes: &[_]| solve(&listed(1.0, outcomes), &Objective::mean()).value;
+    let leak = [("s", "wait", "s", 1.0 - 1e-12, 1.0), ("s", "wait", "end", 1e-12, 1.0)];
+    assert_close(value(&leak), 1e12, 1e-9, "a slow way out");
+    let trap = [
+        ("s", "go", "end", 1.0, 0.0),
+        ("s", "go", "trap", 1e-200, 0.0),
+        ("trap", "go", "trap", 1.0, 1e-200),
+    ];
+    assert_eq!(value(&trap), INFINITY);
+    assert_eq!(value(&[&trap[..], &[("s", "pay", "end", 1.0, 1e9)]].concat()), 1e9);
+    // A penalty that comes too late for any discount to see makes waiting for ever the better choice.
+    let late = [
+        ("s", "take", "t", 1.0, -1.0),
+        ("s", "wait", "s", 1.0, 0.0),
+        ("t", "take", "t", 1.0 - 1e-12, 0.0),
+        ("t", "take", "end", 1e-12, 2.0),
+    ];
+    assert_eq!(value(&late), 0.0);
+}
+
+#[test]
+fn the_states_that_never_end_are_named_with_who_keeps_them_going() {
+    let waiting = |cost| {
+        let stay =
+            [("s", "go", "s", 0.1, cost), ("s", "go", "t", 0.7, cost), ("t", "go", "s", 1.0, cost)];
+        listed(1.0, &[&stay[..], &[("s", "go", "end", 0.2, -1.0)]].concat())
+    };
+    // 0.1 + 0.7 is below 0.8 in doubles.
+    for (cost, value) in [(1.0, INFINITY), (0.0, 0.0)] {
+        let held = solve(&waiting(cost), &cvar(0.8));
+        assert_eq!((held.value, held.endless[0].kept_by), (value, KeptBy::Adversary));
+        assert_eq!(held.endless[0].states, [0, 1]);
+        assert!(held.endless[0].message.contains("\"s\" and \"t\"") && held.converged);
+        assert!(solve(&waiting(cost), &cvar(0.81)).endless.is_empty());
+    }
+    let looping = listed(
+        1.0,
+        &[
+            ("s", "stay", "s", 1.0, 1.0),
+            ("s", "go", "goal", 1.0, 3.0),
+            ("goal", "stay", "goal", 1.0, 0.0),
+        ],
+    );
+    let stuck = looping.evaluate(&cvar(0.5), &[vec![1.0, 0.0], vec![1.0, 0.0]]).unwrap();
+    assert_eq!((stuck.value, stuck.endless[0].kept_by), (INFINITY, KeptBy::Policy));
+    assert_eq!((&stuck.endless[0].states[..], stuck.endless.len()), (&[0][..], 1));
+    assert_eq!(stuck.action_values.to_rows()[0], [INFINITY, 3.0]);
+    assert_eq!(solve(&looping, &cvar(0.5)).value, 3.0);
+}
+
+#[test]
+fn where_both_infinities_are_in_reach_the_larger_gain_decides() {
+    let fork = |reward: f64| {
+        let loops = [("up", "go", "up", 1.0, 1.0), ("down", "go", "down", 1.0, -reward)];
+        listed(
+            1.0,
+            &[&[("s", "go", "up", 0.5, 0.0), ("s", "go", "down", 0.5, 0.0)], &loops[..]].concat(),
+        )
+    };
+    assert_eq!(*solve(&fork(2.0), &Objective::mean()).values, [-INFINITY, INFINITY, -INFINITY]);
+    assert_eq!(solve(&fork(2.0), &cvar(0.6)).value, INFINITY);
+    let split = changed(&fork(2.0), json!({ "start": [0, 0.9, 0.1] }));
+    assert_eq!(solve(&split, &Objective::mean()).value, INFINITY);
+    assert_refused(fork(1.0).solve(&Objective::mean(), &json!({})), &["\"s\"", "cancel"]);
+}
+
+#[test]
+fn a_loop_whose_costs_cancel_is_refused_by_name_where_it_matters() {
+    let cycle = [("a", "go", "b", 1.0, 1.0), ("b", "go", "a", 1.0, -1.0)];
+    let with_exit = |cost| listed(1.0, &[&cycle[..], &[("a", "leave", "end", 1.0, cost)]].concat());
+    for model in [listed(1.0, &cycle), with_exit(0.7)] {
+        assert_refused(model.solve(&Objective::mean(), &json!({})), &["\"a\"", "\"b\"", "cancel"]);
+    }
+}
+
+#[test]
+fn cliffwalk_without_slip_costs_thirteen() {
+    let model = Model::example("cliffwalk", &json!({ "discount": 1, "slip": 0 })).unwrap();
+    assert_eq!(solve(&model, &cvar(0.25)).value, 13.0);
+}
