@@ -12,6 +12,7 @@ const SCREENS = {
     "light",
     360,
   ],
+  "the policy's map": ["example=seasonal-inventory", "dark", 360],
   "the embed dialog": ["", "light", 1280, "Embed"],
   "a lesson": ["lesson=nested", "dark", 1280],
 };

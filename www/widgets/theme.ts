@@ -1,6 +1,6 @@
 // The colours, for canvases and style sheets alike. They stay apart under colour blindness.
 
-import { interpolateLab, piecewise } from "d3-interpolate";
+import { interpolateLab, interpolateRgb, piecewise } from "d3-interpolate";
 
 const LIGHT = {
   page: "#f3f4f7",
@@ -70,7 +70,7 @@ export function infiniteTint({ paper, rose }: Palette): string {
 
 /** From the least of a numeric action at 0 to the greatest at 1. */
 export function actionRamp({ low, middle, policy }: Palette): (share: number) => string {
-  return piecewise(interpolateLab, [low, middle, policy]);
+  return piecewise(interpolateRgb, [low, middle, policy]);
 }
 
 /** A tint for each named action, on which text can be read. Past eight, the hues return deeper. */
@@ -86,7 +86,7 @@ export function actionTint(colours: Palette, index: number, share = 1): string {
     "muted",
   ] as const;
   const depth = index % (2 * hues.length) < hues.length ? 0.36 : 0.58;
-  return interpolateLab(colours.paper, colours[hues[index % hues.length] as Colour])(depth * share);
+  return interpolateRgb(colours.paper, colours[hues[index % hues.length] as Colour])(depth * share);
 }
 
 /** For every signed number: from −1, better, to +1, worse. */

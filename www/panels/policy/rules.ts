@@ -2,6 +2,7 @@
 
 import { range } from "d3-array";
 import { describePlayed } from "../../experiment/schedule.js";
+import { shorten } from "../../widgets/format.js";
 import { type Dimension, levelName } from "./dimensions.js";
 import type { Sheet } from "./sheet.js";
 
@@ -58,7 +59,9 @@ export function describeThreshold(
     : `${action.name} is always 0`;
 }
 
-/** Such as "slow at waiting 0–2; fast at 3–20". Nothing if it has more than `most` stretches. */
+const MOST_LISTED = 3;
+
+/** Such as "slow at waiting 0 to 2; fast at waiting 3 to 20". Nothing if it has more than `most` stretches. */
 export function describeStretches(
   { across, spotAt, schedule }: Sheet,
   row: number,
@@ -73,11 +76,15 @@ export function describeStretches(
     if (last?.text === text) last.to = column;
     else if (stretches.push({ from: column, to: column, text }) > most) return undefined;
   }
-  const span = (from: number, to: number): string =>
-    [...new Set([from, to])].map((level) => levelName(across, level)).join(" to ");
+  const where = (from: number, to: number): string => {
+    const names = (levels: number[]): string[] =>
+      levels.map((level) => shorten(levelName(across, level), 24));
+    if (across.isOrdered)
+      return `at ${across.name} ${names([...new Set([from, to])]).join(" to ")}`;
+    const listed = range(from, Math.min(to + 1, from + MOST_LISTED));
+    return `in ${names(listed).join(", ")}${to - from >= MOST_LISTED ? ", …" : ""}`;
+  };
   return (
-    stretches
-      .map(({ from, to, text }) => `${text} at ${across.name} ${span(from, to)}`)
-      .join("; ") || "no choice"
+    stretches.map(({ from, to, text }) => `${text} ${where(from, to)}`).join("; ") || "no choice"
   );
 }
