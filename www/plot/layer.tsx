@@ -11,9 +11,10 @@ interface Props {
   draw: Draw;
   /** Set while the pointer drags in this drawing. */
   held: { current?: unknown };
+  isPrompt: boolean;
 }
 
-export function Layer({ frame, draw, held }: Props): JSX.Element {
+export function Layer({ frame, draw, held, isPrompt }: Props): JSX.Element {
   const canvas = useRef<HTMLCanvasElement>(null);
   const wanted = useRef({ frame, draw });
   const painting = useMemo((): Painting => {
@@ -21,7 +22,7 @@ export function Layer({ frame, draw, held }: Props): JSX.Element {
     return {
       isHeld: () => Boolean(held.current),
       panel: () => canvas.current?.closest("[data-panel]"),
-      size: () => (last?.frame === wanted.current.frame ? last.shapes.length : 0),
+      size: () => (!isPrompt && last?.frame === wanted.current.frame ? last.shapes.length : 0),
       paint() {
         const { frame, draw } = wanted.current;
         if (!canvas.current || frame.width === 0) return;

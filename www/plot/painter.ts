@@ -5,7 +5,7 @@ export interface Painting {
   isHeld(): boolean;
   /** The panel around it. */
   panel(): Element | null | undefined;
-  /** How many shapes it had last time. */
+  /** How many shapes it had last time, or 0 if their number should not hold it back. */
   size(): number;
   paint(): void;
 }

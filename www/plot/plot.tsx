@@ -19,6 +19,8 @@ export interface PlotProps {
   draw: Draw;
   /** The numbers behind the drawing, with a row of headings. */
   data(): Rows;
+  /** Whether it is watched while something else is dragged, and so never lets lighter drawings go first. */
+  isPrompt?: boolean;
   /** The least height, in lines of text. */
   lines?: number;
   onPress?: ((at: XY, frame: Frame) => Drag | undefined) | undefined;
@@ -43,6 +45,7 @@ export function Plot(props: PlotProps): JSX.Element {
     background,
     draw,
     lines = 15,
+    isPrompt = false,
     onPress,
     isHandle,
     onHover,
@@ -98,8 +101,10 @@ export function Plot(props: PlotProps): JSX.Element {
         tabIndex={onKey ? 0 : undefined}
         style={{ minHeight: `${lines}em` }}
       >
-        {background && <Layer frame={frame} draw={background} held={drag.held} />}
-        <Layer frame={frame} draw={draw} held={drag.held} />
+        {background && (
+          <Layer frame={frame} draw={background} held={drag.held} isPrompt={isPrompt} />
+        )}
+        <Layer frame={frame} draw={draw} held={drag.held} isPrompt={isPrompt} />
         {props.overlay}
       </div>
       <figcaption>

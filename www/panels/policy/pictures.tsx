@@ -99,6 +99,7 @@ function Picker({
   return (
     <Plot
       {...plot}
+      isPrompt
       draw={(frame) =>
         frame.isExport
           ? []
