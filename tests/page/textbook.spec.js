@@ -70,9 +70,13 @@ test("a table takes a horizon and final costs, and the time drives its graph", a
 });
 
 test("the landscape says how far the best θ stays from a plan", async ({ lab }) => {
-  const { value } = Model.example("machine", { horizon: 8 }).solve({ kind: "cvar", alpha: 0.5 });
+  const { value } = Model.example("machine", { discount: 1, horizon: 8 }).solve({
+    kind: "cvar",
+    alpha: 0.5,
+  });
   await lab.open("example=machine");
   await lab.type("Horizon", 8);
+  await lab.type("Discount", 1);
   await expect(lab.panel("landscape")).toContainText(
     `the optimum, which does, is ${rounded(value, 4)}`,
   );
