@@ -8,6 +8,7 @@ import { inWords } from "../experiment/wording.js";
 import { Button } from "../widgets/buttons.js";
 import { SenseContext, useSense } from "../widgets/host.js";
 import { Controls } from "./controls/bar.js";
+import { EndlessNotice } from "./endless.js";
 import { useSession } from "./frame/context.js";
 import { OnDemand, Panel, SlotContext } from "./frame/panel.js";
 import { applies, inSense, type Listing, NEEDS, PANELS } from "./registry.js";
@@ -24,6 +25,7 @@ function Notices({ still }: { still: boolean }): JSX.Element {
   if (inaccuracy) own.push({ topic: "accuracy", text: inaccuracy, lasts: true });
   return (
     <div class="notices">
+      <EndlessNotice still={still} />
       {[...own, ...session.notices.value].map(({ topic, text, isError, action, lasts }) => (
         <div
           key={topic}

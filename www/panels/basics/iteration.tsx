@@ -3,6 +3,7 @@
 import { extent, max } from "d3-array";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import type { Checked } from "../../experiment/store.js";
 import { type Bar, drawBars } from "../../plot/bars.js";
 import { Plot } from "../../plot/plot.js";
 import { Button, Tint } from "../../widgets/buttons.js";
@@ -13,6 +14,14 @@ import { Figure, Panel } from "../frame/panel.js";
 
 const MOST_STATES = 12;
 const MOST_SWEEPS = 200;
+
+function describeSweep({ discount, horizon }: Checked, taken: number): string {
+  if (horizon)
+    return `, and so goes one period back. These are the values at time ${Math.max(horizon - taken, 0)}`;
+  return discount < 1
+    ? ", and leaves at most γ times the distance"
+    : ". Without a discount the distance need not shrink, and an infinite value is never reached";
+}
 
 export function IterationPanel(): JSX.Element {
   const { position, evaluation } = useSession().results;
@@ -45,7 +54,7 @@ export function IterationPanel(): JSX.Element {
       text: show(value),
     };
   });
-  const [least = 0, most = 0] = extent([0, ...final, ...now, ...before]);
+  const [least = 0, most = 0] = extent([0, ...final, ...now, ...before].filter(Number.isFinite));
   const isDrawn = (colour: string): boolean =>
     bars.some(({ parts }) =>
       parts.some(([size, own]) => own === colour && Math.abs(size) > 1e-9 * (most - least)),
@@ -59,13 +68,13 @@ export function IterationPanel(): JSX.Element {
         <span class="row end">
           <Button
             icon="reset"
-            label="Start again from zero"
+            label={model.horizon ? "Start again from the end" : "Start again from zero"}
             disabled={sweeps === 0}
             onClick={() => setSweeps(0)}
           />
           <Button
             look="primary"
-            disabled={sweeps === MOST_SWEEPS}
+            disabled={sweeps >= Math.min(model.horizon ?? Infinity, MOST_SWEEPS)}
             onClick={() => setSweeps(sweeps + 1)}
           >
             Sweep
@@ -81,9 +90,8 @@ export function IterationPanel(): JSX.Element {
           ...history.map((values, sweep) => [sweep, ...values]),
         ]}
       >
-        Each sweep sets every V(s) to its {words.cost} plus the risk of what follows, and leaves at
-        most γ times the distance.
-        {least < 0 && " Values below 0 go to the left of the line."}
+        Each sweep sets every V(s) to its {words.cost} plus the risk of what follows
+        {describeSweep(model, taken)}.{least < 0 && " Values below 0 go to the left of the line."}
         {isDrawn("adversary") && (
           <>
             {" "}

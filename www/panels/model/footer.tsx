@@ -11,6 +11,7 @@ import { Field, NameField, NumberField } from "../../widgets/fields.js";
 import { count } from "../../widgets/format.js";
 import { TextField } from "../../widgets/text-field.js";
 import { useSession } from "../frame/context.js";
+import { lockOnBasics, setBasics } from "./basics.js";
 
 const EVERYWHERE = "(all states evenly)";
 const MIXED = "(several states)";
@@ -74,8 +75,7 @@ export function ModelFooter({
   const session = useSession();
   const large = isLarge(model);
   const { discount, horizon } = large ? model.outline : model;
-  const disabled =
-    session.lockOn("model") || (large && !model.isTable && "This model is read-only.");
+  const disabled = lockOnBasics(session);
   const start = large
     ? model.isTable
       ? String(model.source.options.start ?? EVERYWHERE)
@@ -92,10 +92,8 @@ export function ModelFooter({
         : startIn(old, state);
     });
   };
-  const setHorizon = (horizon: number | undefined, gesture?: unknown): void => {
-    if (large) void reimport(session, { horizon });
-    else session.editBasics({ horizon }, gesture);
-  };
+  const setHorizon = (horizon: number | undefined, gesture?: unknown): void =>
+    setBasics(session, { horizon }, gesture);
 
   return (
     <footer class="row">
@@ -106,9 +104,7 @@ export function ModelFooter({
           bounds={[0, 1]}
           step={large ? undefined : 0.01}
           disabled={disabled}
-          onChange={(discount, gesture) =>
-            large ? reimport(session, { discount }) : session.editBasics({ discount }, gesture)
-          }
+          onChange={(discount, gesture) => setBasics(session, { discount }, gesture)}
         />
       </Field>
       <Field caption="Horizon" help="The number of decisions. Leave it empty for no limit.">

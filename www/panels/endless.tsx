@@ -1,0 +1,63 @@
+// The notice about episodes that never end, with the cures.
+
+import type { JSX } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Solution } from "../api/bindings.js";
+import { useSession } from "./frame/context.js";
+import { OfferDiscount, OfferHorizon } from "./model/basics.js";
+
+/** A policy that idles for free is nothing to warn of. */
+function describe(result: Pick<Solution, "endless" | "values"> | undefined): string {
+  const { endless = [], values = [] } = result ?? {};
+  return endless
+    .filter(
+      ({ keptBy, states }) =>
+        keptBy === "adversary" || states.some((state) => !Number.isFinite(values[state])),
+    )
+    .map(({ message }) => message)
+    .join(" ");
+}
+
+const isDraggable = (target: EventTarget): boolean =>
+  target instanceof Element && target.matches(".stage, .slider, .draggable");
+
+/** The text as it was before the pointer was pressed, so that nothing moves under a drag. */
+function useTextAtRest(text: string): string {
+  const [isPressed, setPressed] = useState(false);
+  const kept = useRef(text);
+  useLayoutEffect(() => {
+    const listening = new AbortController();
+    for (const type of ["pointerdown", "pointerup", "pointercancel"])
+      addEventListener(
+        type,
+        (event) => setPressed(type === "pointerdown" && event.composedPath().some(isDraggable)),
+        { capture: true, signal: listening.signal },
+      );
+    return () => listening.abort();
+  }, []);
+  if (!isPressed) kept.current = text;
+  return kept.current;
+}
+
+/** It is about the optimum, or else about the run's policy. With `still`, there is no run. */
+export function EndlessNotice({ still }: { still: boolean }): JSX.Element | null {
+  const { optimum, evaluation } = useSession().results;
+  const [best, own] = [optimum, evaluation].map(({ answer }) => describe(answer.value?.output));
+  const text = useTextAtRest(
+    best
+      ? `Even under the best policy: ${best}`
+      : own && !still
+        ? `Under this run's policy: ${own}`
+        : "",
+  );
+  if (!text) return null;
+  return (
+    <div class="notice offering" role="status">
+      <span>{text}</span>
+      <div class="row">
+        <OfferDiscount />
+        <OfferHorizon />
+      </div>
+    </div>
+  );
+}
