@@ -49,7 +49,7 @@ const asInBook = (view: Partial<View>): Preset => ({
   algorithm: "mirror-descent",
   view: { panels: ["model", "policy"], ...view },
 });
-const BOOK_GRID = asInBook({ panels: ["model", "progress", "cost"], optimal: true });
+const BOOK_GRID = asInBook({ panels: ["model", "progress"], optimal: true });
 
 export const EXAMPLES: Record<string, Preset> = {
   bandit: {

@@ -17,6 +17,17 @@ export function Transport(): JSX.Element {
   const failure = results.training.error.value;
   const blocked =
     store.faults.value.length > 0 ? "The model has a fault." : failure && inWords(failure);
+  // If the views draw nothing but the optimum, a run would be invisible, so they turn to it.
+  const showRun = (): void => {
+    const { panels, picture, optimal } = session.view.peek();
+    if (!panels.every((id) => id === "model" || id === "policy")) return;
+    if (optimal) session.look({ optimal: false });
+    if (panels.includes("policy")) session.look({ picture: { ...picture, ofRun: true } });
+  };
+  const begin = (move: "play" | "step") => (): void => {
+    showRun();
+    player[move]();
+  };
   return (
     <div class="group transport">
       <Button
@@ -35,11 +46,11 @@ export function Transport(): JSX.Element {
           {playing ? "Pause" : "Stop"}
         </Button>
       ) : (
-        <Button look="primary" icon="play" disabled={blocked} onClick={() => player.play()}>
+        <Button look="primary" icon="play" disabled={blocked} onClick={begin("play")}>
           Play
         </Button>
       )}
-      <Button icon="step" label="Step" disabled={blocked} onClick={() => player.step()} />
+      <Button icon="step" label="Step" disabled={blocked} onClick={begin("step")} />
       <Field caption="Iteration" help="Type a number to run to it.">
         <NumberField
           label="Iteration"

@@ -83,7 +83,10 @@ export function Drawn({ schedule, space, time, kind, quantity, ofRun }: Props): 
       <ActionCurve {...{ ...shared, action, onPick }}>
         {owner}
         {up && inWords(row) ? slice(held) : atRow}.{" "}
-        {inWords(row) ?? "A dot's area is the action's probability."}
+        {inWords(row) ??
+          (ofRun
+            ? "A dot's area is the action's probability."
+            : "Where several actions are equally good, one is drawn.")}
       </ActionCurve>
       {values}
     </>

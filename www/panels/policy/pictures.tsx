@@ -76,10 +76,7 @@ function Picker({
   const sense = useSense();
   const [hovered, setHovered] = useState<XY>();
   const { across, up, schedule } = sheet;
-  const spotAt = ([column, row]: XY): Spot | undefined =>
-    column === clamp(column, 0, across.count - 1) && row === clamp(row, 0, (up?.count ?? 1) - 1)
-      ? sheet.spotAt(column, row)
-      : undefined;
+  const spotAt = (place: XY): Spot | undefined => sheet.spotAt(...place);
   const pick = (place: XY): void => {
     const spot = spotAt(place);
     if (spot) onPick(spot);
@@ -260,6 +257,10 @@ export function ValueCurve({ sheet, here, colour, children }: Omit<Props, "onPic
   const { across, up, schedule, isOverTime } = sheet;
   const isEachRow = up && !isOverTime && up.count <= MOST_LINES;
   const rows = isEachRow ? range(up.count) : [placeOf(sheet, here)[1]];
+  // Formulas often end in one state that stands apart, and a line to it would mean nothing.
+  const isStray = ({ state, time }: Spot, column: number, row: number): boolean =>
+    schedule.played(state, time).length === 0 &&
+    ![column - 1, column + 1].some((each) => sheet.spotAt(each, row));
   const series = rows.map(
     (row): Series => ({
       name: up ? `${up.name} ${levelName(up, row)}` : "value",
@@ -267,7 +268,7 @@ export function ValueCurve({ sheet, here, colour, children }: Omit<Props, "onPic
       colour: isEachRow ? seriesColour(row) : colour,
       points: sampled(across.count, MOST_POINTS).flatMap((column) => {
         const spot = sheet.spotAt(column, row);
-        return spot
+        return spot && !isStray(spot, column, row)
           ? [[across.first + column, schedule.value(spot.state, spot.time)] as const]
           : [];
       }),

@@ -54,13 +54,16 @@ export function sheetOf(schedule: Schedule, space: Space, levels: number[], time
   const { horizon: count = 1 } = schedule;
   const isOverTime = !second && count > 1;
   const times = { name: "time", first: 0, count, isOrdered: true, descends: true, levels: [] };
+  const up = isOverTime ? times : second;
   return {
     schedule,
     across,
-    up: isOverTime ? times : second,
+    up,
     isOverTime,
     held,
     spotAt(column, row) {
+      if (column < 0 || column >= across.count || row < 0 || row >= (up?.count ?? 1))
+        return undefined;
       const state = states.get((second ? row : 0) * across.count + column);
       return state === undefined ? undefined : { state, time: isOverTime ? row : time };
     },
