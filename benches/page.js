@@ -115,6 +115,10 @@ rows["edit to its values, 48 states"] = await summarise(
   "example=cliffwalk",
   answer("Discount", "model"),
 );
+rows["demand to its plan, 31 states × 12 periods"] = await summarise(
+  "example=seasonal-inventory",
+  answer("p", "policy"),
+);
 rows["frames, dragging θ on 12 states"] = await summarise(
   "example=garnet",
   drag("θ", (lab) => lab.panel("landscape").locator(".stage")),
@@ -130,6 +134,10 @@ rows["frames, dragging θ on Cliffwalk"] = await summarise(
 rows["frames, dragging α on Cliffwalk"] = await summarise(
   "example=cliffwalk",
   drag("α", (lab) => lab.field("α slider")),
+);
+rows["frames, dragging the demand of the inventory"] = await summarise(
+  "example=seasonal-inventory",
+  drag("the demand", (lab) => lab.field("p slider")),
 );
 rows["opening to the first plot"] = await summarise("", async () => {
   const times = [];

@@ -15,9 +15,13 @@ pub(crate) const HORIZON: Limit = Limit { what: "decisions in the horizon", most
 pub(crate) const TIMED_STATES: Limit = Limit { what: "states × horizon", most: 30_000_000 };
 pub(crate) const TIMED_OUTCOMES: Limit = Limit { what: "outcomes × horizon", most: 4_000_000_000 };
 pub(crate) const PLAN_ENTRIES: Limit = Limit { what: "entries in a plan", most: 40_000_000 };
+pub(crate) const NAMES: Limit = Limit { what: "names in the formulas", most: 200 };
 pub(crate) const VARIABLE_VALUES: Limit =
     Limit { what: "values of an action or a noise", most: 100_000 };
-pub(crate) const FORMULA_WORK: Limit = Limit { what: "operations to compute", most: 400_000_000 };
+// Formulas can go on for ever, and are refused only when they get this far. That should take a second.
+pub(crate) const FORMULA_STATES: Limit = Limit { what: "states", most: 500_000 };
+pub(crate) const FORMULA_OUTCOMES: Limit = Limit { what: "outcomes", most: 4_000_000 };
+pub(crate) const FORMULA_WORK: Limit = Limit { what: "operations to compute", most: 250_000_000 };
 pub(crate) const LANDSCAPE_CELLS: Limit = Limit { what: "landscape cells", most: 251_001 };
 pub(crate) const LANDSCAPE_WORK: Limit =
     Limit { what: "landscape cells × outcomes", most: 500_000_000 };

@@ -63,7 +63,7 @@ impl<'a> Compiler<'a> {
         let source = Source { field, text: text.map_or("0", String::as_str) };
         parse_formula(&source, self.names.scope(known)).unwrap_or_else(|fault| {
             self.faults.push(*fault);
-            Program { source, span: [0, 0], code: vec![(Instruction::Number(0.0), [0, 0])] }
+            Program::new(source, [0, 0], vec![(Instruction::Number(0.0), [0, 0])])
         })
     }
 

@@ -92,10 +92,10 @@ impl Expansion<'_> {
         let (states, outcomes) =
             (self.states.len(), self.model.outcomes.len().saturating_add(more));
         let periods = self.horizon.unwrap_or(1);
-        let limit = if states > limits::STATES.most {
-            limits::STATES
+        let limit = if states > limits::FORMULA_STATES.most {
+            limits::FORMULA_STATES
         } else if outcomes > self.most_outcomes {
-            limits::OUTCOMES
+            limits::FORMULA_OUTCOMES
         } else if states.saturating_mul(self.actions.len()) > limits::POLICY_ENTRIES.most {
             limits::POLICY_ENTRIES
         } else if states.saturating_mul(periods) > limits::TIMED_STATES.most {
@@ -333,7 +333,7 @@ pub(super) fn expand(
         states: Tuples::default(),
         actions: Tuples::default(),
         model: Builder::new(discount, Names::default(), Names::default()),
-        most_outcomes: limits::OUTCOMES.most,
+        most_outcomes: limits::FORMULA_OUTCOMES.most,
         draws: system.noises.iter().map(|_| Draws::default()).collect(),
         state: 0,
         action: Vec::new(),

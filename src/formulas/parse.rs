@@ -94,7 +94,7 @@ impl Part {
     }
 
     fn into_program<'a>(self, source: &Source<'a>) -> Program<'a> {
-        Program { source: source.clone(), span: self.span, code: self.code }
+        Program::new(source.clone(), self.span, self.code)
     }
 }
 

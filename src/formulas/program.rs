@@ -77,14 +77,16 @@ pub(super) struct Program<'a> {
     /// The part of the source that this computes: all of it, or one argument of a noise.
     pub(super) span: Span,
     /// Each instruction, with the part of the text whose value it gives.
-    pub(super) code: Vec<(Instruction, Span)>,
+    code: Vec<(Instruction, Span)>,
+    /// About how many additions would take as long as one run.
+    work: usize,
 }
 
 /// What programs run on.
 pub(super) struct Machine {
     /// The value of each name.
     pub(super) slots: Vec<f64>,
-    /// The number of instructions in all the programs that have been run.
+    /// The work of all the programs that have been run.
     pub(super) work: usize,
     stack: Vec<f64>,
 }
@@ -99,7 +101,16 @@ pub(super) fn as_whole(value: f64) -> Option<f64> {
     ((value - nearest).abs() <= ROUNDING).then_some(nearest)
 }
 
-impl Program<'_> {
+impl<'a> Program<'a> {
+    pub(super) fn new(source: Source<'a>, span: Span, code: Vec<(Instruction, Span)>) -> Self {
+        let work = code.iter().map(|(instruction, _)| match instruction {
+            Instruction::Binary(Binary::Power) => 30,
+            Instruction::Unary(Unary::Exp | Unary::Ln) => 8,
+            _ => 1,
+        });
+        Self { source, span, work: work.sum(), code }
+    }
+
     pub(super) fn fault(&self, cause: &str) -> Box<Fault> {
         self.source.fault_of(self.span, cause).into()
     }
@@ -113,7 +124,7 @@ impl Machine {
     /// The value of `program`, which is finite.
     pub(super) fn run(&mut self, program: &Program) -> Result<f64, Box<Fault>> {
         let (code, stack) = (&program.code, &mut self.stack);
-        self.work += code.len();
+        self.work += program.work;
         if stack.len() <= code.len() {
             stack.resize(code.len() + 1, 0.0);
         }

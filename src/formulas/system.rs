@@ -8,11 +8,9 @@ use serde_json::{Map, Value, json};
 use super::compile::Compiled;
 use super::expand::expand;
 use crate::error::{Error, Result, excerpt, quoted, readable};
+use crate::limits::NAMES;
 use crate::mdp::{Builder, Layout};
 use crate::settings::mismatch;
-
-/// Far more than a state space could be listed for, and few enough to search one by one.
-const MOST_NAMES: usize = 200;
 
 type Named<T> = Vec<(String, T)>;
 
@@ -71,12 +69,7 @@ fn fields<'a>(field: &str, value: &'a Value, known: &[&str]) -> Result<&'a Map<S
 
 fn named<T>(field: &str, value: &Value, read: fn(&str, &Value) -> Result<T>) -> Result<Named<T>> {
     let object = value.as_object().ok_or_else(|| mismatch(field, "an object", value))?;
-    if object.len() > MOST_NAMES {
-        let count = object.len();
-        return Err(Error::Limit(format!(
-            "too many names in {field}: {count}, and the limit is {MOST_NAMES}"
-        )));
-    }
+    NAMES.check(&[object.len()])?;
     let mut pairs = Vec::new();
     for (name, value) in object {
         pairs.push((name.clone(), read(&format!("{field}.{}", excerpt(name)), value)?));
@@ -182,7 +175,7 @@ impl System {
         let (object, empty) = (fields("system", given, &FIELDS)?, Value::Object(Map::new()));
         let or_empty = |key: &str| object.get(key).unwrap_or(&empty);
         let optional = |key: &str| object.get(key).map(|value| formula(key, value)).transpose();
-        Ok(Self {
+        let system = Self {
             parameters: named("parameters", or_empty("parameters"), Parameter::read)?,
             start: named("start", &given["start"], formula)?,
             actions: named("actions", &given["actions"], Action::read)?,
@@ -192,7 +185,14 @@ impl System {
             end: optional("end")?,
             end_cost: optional("endCost")?,
             final_cost: optional("finalCost")?,
-        })
+        };
+        let in_actions = system.actions.iter().map(|(_, action)| match action {
+            Action::Range(_) => 1,
+            Action::Choices(choices) => 1 + choices.len(),
+        });
+        let others = system.parameters.len() + system.start.len() + system.noise.len();
+        NAMES.check(&[others + in_actions.sum::<usize>()])?;
+        Ok(system)
     }
 
     pub(crate) fn write(&self) -> Value {

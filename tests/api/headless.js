@@ -14,6 +14,7 @@ const MODULES = [
     "catalogue",
     "document",
     "draft",
+    "formulas",
     "import",
     "keeper",
     "link",

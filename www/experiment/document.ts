@@ -8,7 +8,7 @@ import type { ModelFile } from "../engine/source.js";
 import type { PolicyRows, RunSpec } from "../engine/trace.js";
 import { type Answers, answersShape } from "./answers.js";
 import { entry } from "./catalogue.js";
-import type { System } from "./formulas.js";
+import { fieldsOf, MOST_NAMES, type System } from "./formulas.js";
 import type { NamedPolicy } from "./named-policy.js";
 
 export const RELEASE: string = manifest.version;
@@ -213,21 +213,18 @@ const draft = v.strictObject({
 
 const byKind = (list: v.GenericSchema, other: v.GenericSchema): v.GenericSchema =>
   v.lazy((input) => (Array.isArray(input) ? list : other));
-/** The core reads no more names than this, and the page draws a row for each. */
-const few = (value: v.GenericSchema): v.GenericSchema =>
-  v.pipe(byName(value) as v.GenericSchema<unknown[]>, v.maxLength(200));
 const [formula, number] = [v.optional(v.string()), v.optional(finite)];
 
 const formulaDraft = v.strictObject({
   ...v.pick(draft, ["format", "version", "name", "discount", "horizon", "layout"]).entries,
   system: v.strictObject({
     parameters: v.optional(
-      few(v.strictObject({ value: finite, min: number, max: number, step: number })),
+      byName(v.strictObject({ value: finite, min: number, max: number, step: number })),
     ),
-    start: few(v.string()),
-    actions: few(byKind(v.strictTuple([v.string(), v.string()]), few(v.string()))),
-    noise: v.optional(few(v.string())),
-    next: few(v.string()),
+    start: byName(v.string()),
+    actions: byName(byKind(v.strictTuple([v.string(), v.string()]), byName(v.string()))),
+    noise: v.optional(byName(v.string())),
+    next: byName(v.string()),
     cost: formula,
     end: formula,
     endCost: formula,
@@ -309,6 +306,9 @@ export function readExperiment(text: string): Experiment & { release: string } {
   }
   assertShape("experiment", schema, input);
   const { model, runs, view, answers, release } = input as Experiment & { release: string };
+  // The page draws a row for each field, and no name has more than three.
+  if (hasFormulas(model) && fieldsOf(model.system).length > 4 * MOST_NAMES)
+    throw new Error(`experiment.model.system has too many names, and the limit is ${MOST_NAMES}`);
   for (const { objective, algorithm, policy } of runs) {
     if (policy && !Array.isArray(policy) && !hasFormulas(model))
       throw new Error("experiment.runs: a policy goes by names only if the model has formulas");

@@ -29,6 +29,8 @@ export interface System {
 export type Section = "parameters" | "start" | "actions" | "noise" | "next";
 export type Role = "parameter" | "state" | "action" | "noise";
 
+/** The most names that the core reads in one system. */
+export const MOST_NAMES = 200;
 export const LONE_FORMULAS = ["cost", "finalCost", "end", "endCost"] as const;
 
 const NAME = String.raw`[\p{Alphabetic}_][\p{Alphabetic}\d_]*`;
@@ -57,6 +59,26 @@ export function rolesOf({ parameters, start, actions, noise }: System): Map<stri
     ...each("action", actions, ...choices),
     ...each("noise", noise),
   ]);
+}
+
+/** Every part of a system that a fault can be placed in, as the core names it. */
+export function fieldsOf(system: System): string[] {
+  const { parameters = {}, start, actions, noise = {}, next } = system;
+  const within = (field: string, record: object): string[] =>
+    Object.keys(record).map((name) => `${field}.${name}`);
+  const ofActions = Object.entries(actions).flatMap(([name, action]) =>
+    Array.isArray(action)
+      ? [`actions.${name}[0]`, `actions.${name}[1]`]
+      : within(`actions.${name}`, action),
+  );
+  const sections = Object.entries({
+    parameters,
+    start,
+    actions,
+    noise,
+    next: { ...start, ...next },
+  });
+  return [...sections.flatMap((section) => within(...section)), ...ofActions, ...LONE_FORMULAS];
 }
 
 export function blankFormulas(): FormulaDraft {

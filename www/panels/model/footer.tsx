@@ -17,16 +17,16 @@ const EVERYWHERE = "(all states evenly)";
 const MIXED = "(several states)";
 const MOST_FAULTS = 3;
 
-/** With `arePlacesShown`, the mistakes that are marked in the formulas are not listed again. */
-export function Faults({
-  onSeek,
-  arePlacesShown,
-}: {
+/** A fault in one of the `marked` fields of the formulas is shown there, and is not listed again. */
+export function Faults(props: {
   onSeek(fault: Fault): void;
-  arePlacesShown: boolean;
+  marked: string[];
 }): JSX.Element | null {
+  const { onSeek, marked } = props;
   const session = useSession();
-  const faults = session.store.faults.value.filter(({ place }) => !(place && arePlacesShown));
+  const faults = session.store.faults.value.filter(
+    ({ place }) => !place || !marked.includes(place.field),
+  );
   if (faults.length === 0) return null;
   return (
     <div class="faults" role="alert">

@@ -4,6 +4,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Fault } from "../../api/bindings.js";
 import { hasFormulas, isDraft, type View } from "../../experiment/document.js";
+import { fieldsOf } from "../../experiment/formulas.js";
 import { LONGEST_SIDE } from "../../experiment/grid.js";
 import { Button, Segments } from "../../widgets/buttons.js";
 import { shorten } from "../../widgets/format.js";
@@ -43,6 +44,7 @@ export function ModelPanel(): JSX.Element {
   // The graph of formulas is only a picture of them.
   const isEditable = editor === "formulas" || isDraft(model);
   const editing = (view.editing ?? false) && isEditable && !session.isLocked("model");
+  const system = editor === "formulas" && hasFormulas(model) && model.system;
   const onSeek = ({ state, action, place }: Fault): void => {
     if (place) {
       session.look({ editor: "formulas" });
@@ -84,7 +86,7 @@ export function ModelPanel(): JSX.Element {
       {editor === "graph" && draft && <GraphView {...{ draft, selected, editing }} />}
       {editor === "graph" && draft && editing && <Inspector draft={draft} state={selected} />}
       {editor === "table" && <TableView {...{ model, sought }} />}
-      <Faults onSeek={onSeek} arePlacesShown={editor === "formulas"} />
+      <Faults onSeek={onSeek} marked={system ? fieldsOf(system) : []} />
       <ModelFooter {...{ model, editing }} />
     </Panel>
   );

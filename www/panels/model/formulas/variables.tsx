@@ -4,6 +4,7 @@ import type { JSX } from "preact";
 import { freshName, own } from "../../../experiment/draft.js";
 import {
   type Action,
+  MOST_NAMES,
   rolesOf,
   type System,
   withEntry,
@@ -23,6 +24,11 @@ interface Props<Value> {
 function fresh(system: System, usual: string): string {
   const [roles, names] = [rolesOf(system), usual.split(" ")];
   return names.find((name) => !roles.has(name)) ?? freshName(names[0] ?? "", [...roles.keys()]);
+}
+
+/** Why nothing more can be added, if that is so. */
+function useFullness(): string | false {
+  return useForm().roles.size >= MOST_NAMES && `Formulas have at most ${MOST_NAMES} names.`;
 }
 
 export function StateRow({ name, value, at }: Props<string>): JSX.Element {
@@ -93,6 +99,7 @@ export function NoiseRow({ name, value, at }: Props<string>): JSX.Element {
 
 function ChoiceRows({ name, value, at }: Props<Record<string, string>>): JSX.Element {
   const { editing, edit } = useForm();
+  const disabled = useFullness();
   const withChoice = (system: System, choice: string, text?: string): System => {
     const choices = own(system.actions, name) as Record<string, string>;
     return withEntry(system, "actions", name, withKey(choices, choice, text));
@@ -110,6 +117,7 @@ function ChoiceRows({ name, value, at }: Props<Record<string, string>>): JSX.Ele
           {editing && (
             <Button
               icon="plus"
+              disabled={disabled}
               onClick={() => edit((system) => withChoice(system, fresh(system, "wait"), "1"))}
             >
               Choice
@@ -189,10 +197,11 @@ const ADDITIONS: Record<string, (system: System) => System> = {
 
 export function Additions(): JSX.Element {
   const { edit } = useForm();
+  const disabled = useFullness();
   return (
     <fieldset class="row" aria-label="Add to the formulas">
       {Object.entries(ADDITIONS).map(([label, add]) => (
-        <Button key={label} icon="plus" onClick={() => edit(add)}>
+        <Button key={label} icon="plus" disabled={disabled} onClick={() => edit(add)}>
           {label}
         </Button>
       ))}

@@ -1,0 +1,104 @@
+// Formulas through the library, the command and the lab's state.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
+import fc from "fast-check";
+import { init, Model } from "../../dist/riskgrad.js";
+import { assertClose, fixture, fixturePath, riskgrad } from "./common.js";
+import { loadLabSource } from "./headless.js";
+
+const source = await loadLabSource();
+await init();
+await source.init();
+
+const MEAN = { kind: "mean" };
+const inventory = JSON.parse(fixture("formulas-2.json"));
+
+async function settled({ store, results }) {
+  const tasks = [store.expansion, results.training, results.evaluation];
+  do await sleep(2);
+  while (tasks.some(({ busy }) => busy.value));
+}
+
+async function opened(preset, context) {
+  const session = new source.Session(source.fromPreset(preset));
+  context.after(() => session.close());
+  await settled(session);
+  return session;
+}
+
+async function set(session, name, value) {
+  session.editSystem((system) => source.setParameter(system, name, value, false));
+  await settled(session);
+}
+
+test("the library and the command set parameters", () => {
+  // With no demand nothing is ordered, and with a sure one of 15 two weeks' worth is too dear to hold.
+  const solve = (p) => Model.fromJSON(inventory, { parameters: { p } }).solve(MEAN).value;
+  assert.deepEqual([solve(0), solve(1)], [0, 12 * (5 + 2 * 15)]);
+  const run = (...flags) => riskgrad("solve", fixturePath("formulas-2.json"), ...flags);
+  const { stdout } = run("--parameter", "p=1", "--parameter=room=15", "--horizon", "2", "--json");
+  assertClose(JSON.parse(stdout).value, 70);
+  assert.match(run("--parameter", "p").stderr, /NAME=VALUE/);
+  assert.match(run("--parameter", "q=1").stderr, /no parameter "q"; it has room, p/);
+  assert.match(run("--start", "stock=1").stderr, /their own start/);
+  assert.throws(() => Model.fromJSON(inventory, { p: 1 }), /no option "p"; it takes parameters/);
+  assert.equal(Model.fromJSON(inventory).toJSON().transitions.length, 496 * 16);
+});
+
+test("any text in a formula gives a model, or a fault at a place within that text", () => {
+  const pieces = "stock order demand p 0 1 2.5 1e308 ( ) , + - * / ^ < == && || if( min( ln( é 😀 −";
+  const text = fc.array(fc.constantFrom(" ", ...pieces.split(" "))).map((list) => list.join(""));
+  const small = { ...inventory.system, parameters: { room: 2, p: 0.5 } };
+  const property = fc.property(text, (cost) => {
+    try {
+      Model.fromJSON({ ...inventory, system: { ...small, cost } }).dispose();
+    } catch ({ faults: [{ place }] }) {
+      const [from, to] = place.span;
+      assert.ok(place.field === "cost" && from <= to && to <= cost.length);
+    }
+  });
+  fc.assert(property, { seed: 1, numRuns: 2000 });
+});
+
+test("a policy outlives the states and actions that a parameter takes away", async (context) => {
+  const policy = { "stock=0": { "order=25": 0.75 }, "stock=28": { "order=2": 1 } };
+  const session = await opened({ example: "seasonal-inventory", policy }, context);
+  const before = session.results.position.value.policy;
+  assert.deepEqual([before[0][25], before[28][2]], [0.75, 1]);
+  await set(session, "room", 3);
+  assert.deepEqual(session.results.position.value.policy[0], [0.25, 0.25, 0.25, 0.25]);
+  const reopened = source.unpack(source.pack(session.document.value));
+  assert.deepEqual(reopened.runs[0].policy, policy);
+  await set(session, "room", 30);
+  assert.deepEqual(session.results.position.value.policy, before);
+});
+
+test("a trained policy is carried over an edit closely, in a short link, and can be unpinned", async (context) => {
+  const preset = { example: "seasonal-inventory", options: { discount: 0.9 }, objective: MEAN };
+  const session = await opened({ ...preset, algorithm: "softmax-gradient", iterations: 5 }, context);
+  const trained = session.policy.value;
+  await set(session, "p", 0.5);
+  for (const [state, row] of session.policy.value.entries()) {
+    assertClose(row.reduce((sum, share) => sum + share), 1, 1e-12);
+    assert.ok(row.every((share, action) => Math.abs(share - trained[state][action]) <= 1e-3));
+  }
+  assert.notDeepEqual(session.policy.value, session.layout.value.uniform);
+  session.pin();
+  const { length } = source.pack(session.document.value);
+  assert.ok(length < 2500, `${length} characters`);
+  session.unpin(session.store.valid.value.runs[1]);
+  assert.equal(session.document.value.runs.length, 1);
+});
+
+test("a new name replaces the old one, and no function, exponent or longer name", () => {
+  const system = { start: { e: "0" }, actions: {}, next: { e: "1e2 + e*exp(e) + e2 + e (1)" } };
+  const { start, next } = source.rename(system, "e", "size");
+  assert.deepEqual([start, next], [{ size: "0" }, { size: "1e2 + size*exp(size) + e2 + e (1)" }]);
+});
+
+test("the command replays saved formulas", () => {
+  const { stdout } = riskgrad("run", fixturePath("experiment-2-formulas.json"), "--json");
+  assert.match(stdout, /"agrees": ?true/);
+});

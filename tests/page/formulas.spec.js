@@ -1,0 +1,151 @@
+import { fixture } from "../api/common.js";
+import { expect, LAB, test } from "./lab.js";
+
+const COST =
+  "5 * (order > 0) + 2 * order + max(stock + order - demand, 0) + 10 * max(demand - stock - order, 0)";
+
+/** The inventory's least cost, and its (s, S) in each period, by backward induction. */
+function inventory(p) {
+  let demand = [1];
+  for (let trial = 0; trial < 15; trial++)
+    demand = [...demand, 0].map((share, at) => (1 - p) * share + p * (demand[at - 1] ?? 0));
+  let values = Array.from({ length: 31 }, (_, stock) => -stock);
+  const rules = [];
+  for (let time = 11; time >= 0; time--) {
+    const onward = values.map((_, shelf) =>
+      demand.reduce((sum, share, wanted) => {
+        const left = Math.max(shelf - wanted, 0);
+        return sum + share * (left + 10 * Math.max(wanted - shelf, 0) + values[left]);
+      }, 2 * shelf),
+    );
+    const best = onward.map((cost, stock) => Math.min(cost, 5 + Math.min(...onward.slice(stock))));
+    const least = onward.indexOf(Math.min(...onward));
+    rules.unshift([best.findLastIndex((cost, stock) => cost < onward[stock]), least]);
+    values = best.map((cost, stock) => cost - 2 * stock);
+  }
+  return { value: values[0], rules };
+}
+
+async function expectInventory(lab, p, times) {
+  const { value, rules } = inventory(p);
+  await expect(lab.figure("Optimal value")).toHaveText(String(Number(value.toPrecision(7))));
+  for (const time of times) {
+    await lab.type("Time", time);
+    const [low, high] = rules[time];
+    await expect(lab.panel("policy")).toContainText(
+      `at stock ${low} or less, order up to ${high}.`,
+    );
+  }
+}
+
+test("six formulas and a drag move the inventory's (s, S) rule, and make a short link", async ({
+  lab,
+  page,
+}) => {
+  await lab.open();
+  await lab.pick("New", "Blank formulas");
+  await lab.field("Name of state variable 1").fill("stock");
+  await lab.field("Name of action 1").fill("order");
+  await lab.field("Name of noise 1").fill("demand");
+  await lab.field("Start of stock").fill("0");
+  await lab.field("Greatest order").fill("30 - stock");
+  await lab.field("Distribution of demand").fill("binomial(15, p)");
+  await lab.click("Make p a parameter");
+  await lab.field("Next stock").fill("max(stock + order - demand, 0)");
+  await lab.field("Cost").fill(COST);
+  await lab.field("Final cost").fill("-stock");
+  await lab.field("Discount").fill("1");
+  await lab.type("Horizon", 12);
+  await expectInventory(lab, 0.5, [0, 11]);
+
+  const { x, y, width, height } = await lab.field("p slider").boundingBox();
+  await lab.drag([x + width / 2, y + height / 2], [x + 0.8 * width, y + height / 2]);
+  const p = Number(await lab.field("p").inputValue());
+  for (const [time, rule] of inventory(p).rules.entries())
+    expect(rule).not.toEqual(inventory(0.5).rules[time]);
+  await expectInventory(lab, p, [...Array(12).keys()]);
+
+  const link = await lab.link();
+  expect(link.length - LAB.length).toBeLessThan(800);
+  await page.goto("about:blank");
+  await lab.open(link.split("#")[1]);
+  await expect(lab.field("Cost")).toHaveValue(COST);
+  await expectInventory(lab, p, [3]);
+});
+
+test("a mistake is marked at its place, keeps the last result, and outlives a reload", async ({
+  lab,
+  page,
+}) => {
+  await lab.open("example=seasonal-inventory");
+  const [model, value] = [lab.panel("model"), await lab.figure("Optimal value").textContent()];
+  await lab.field("Final cost").fill("1 + 2 / (stock - 3)");
+  await expect(model.locator("mark")).toHaveText("2 / (stock - 3)");
+  await expect(model.getByRole("alert")).toContainText('divides by zero (in state "stock=3")');
+  await expect(lab.panel("policy").locator(".badge")).toHaveText("Stale");
+  await expect(lab.figure("Optimal value")).toHaveText(value);
+  await expect(lab.button("Turn into a table")).toBeDisabled();
+
+  await lab.field("Final cost").fill("-stok");
+  await page.reload();
+  await expect(model.locator("mark")).toHaveText("stok");
+  await lab.field("Final cost").fill("-stock");
+  await expect(lab.figure("Optimal value")).toHaveText(value);
+  await expect(page.locator(".badge, mark")).toHaveCount(0);
+
+  await lab.click("Edit");
+  await lab.click("Delete order");
+  await expect(model.locator(".faults")).toContainText("actions: there must be at least one");
+});
+
+test("formulas become a table to edit, and Undo brings them back", async ({ lab }) => {
+  await lab.open("example=queue");
+  await lab.click("Use this policy");
+  await lab.idle();
+  const [before, value] = [await lab.experiment(), await lab.figure("Optimal value").textContent()];
+  await lab.click("Turn into a table");
+  await expect(lab.button("Formulas")).toHaveCount(0);
+  await lab.idle();
+  await expect(lab.figure("Optimal value")).toHaveText(value);
+  const { version, model, runs } = await lab.experiment();
+  expect([version, model.system, model.states.length]).toEqual([1, undefined, 21]);
+  expect([runs[0].policy[0], runs[0].policy[20]]).toEqual([
+    [1, 0],
+    [0, 1],
+  ]);
+  await lab.click("Undo");
+  await lab.idle();
+  expect(await lab.experiment()).toEqual(before);
+});
+
+test("a parameter is swept, and its switches are the secretary's", async ({ lab }) => {
+  await lab.open("example=secretary&panels=model,sweep");
+  await lab.type("Sweep to", 10);
+  await lab.type("Sweep from", 3);
+  // One more candidate is passed over once there are 5 of them, and another at 8.
+  await expect(lab.panel("sweep").locator("tbody tr")).toHaveText([
+    "5seen=2, best=1stopcontinue",
+    "8seen=3, best=1stopcontinue",
+  ]);
+});
+
+test("saved formulas open whole, as a model, an experiment and a link", async ({ lab, page }) => {
+  const whole = {
+    ...JSON.parse(fixture("experiment-2-formulas.json")),
+    release: expect.any(String),
+  };
+  await lab.open(fixture("link-2.txt").trim().split("#")[1]);
+  expect(await lab.experiment()).toEqual(whole);
+  await page.goto("about:blank");
+  await lab.open();
+  await lab.import("experiment.json", fixture("experiment-2-formulas.json"));
+  await expect(lab.field("Condition for fast")).toHaveValue("1");
+  await lab.idle();
+  expect(await lab.experiment()).toEqual(whole);
+  await lab.import("inventory.json", fixture("formulas-2.json"));
+  await expect(lab.field("Cost")).toHaveValue(COST);
+  await lab.idle();
+  expect(JSON.parse(await lab.exported("Model as JSON"))).toEqual(
+    JSON.parse(fixture("formulas-2.json")),
+  );
+});
