@@ -308,7 +308,7 @@ mod tests {
     #[test]
     fn the_secretary_waits_longer_as_more_candidates_come() {
         let Sweep { switches, .. } = sweep(
-            Import::example("secretary", &json!({ "horizon": 50 })).unwrap(),
+            Import::example("secretary", &json!({})).unwrap(),
             json!({ "kind": "mean" }),
             json!({ "parameter": "candidates", "range": [3, 50], "ofModel": true, "whole": true }),
         );

@@ -157,10 +157,10 @@ fn sign<'a>(input: &mut Input<'a>) -> Parsed<Prefix<Input<'a>, Part, ErrMode<Fai
     descend(input)?;
     if takes(input, "+") {
         Ok(Prefix(12, ascend))
-    } else if takes(input, "-") || takes(input, "−") {
+    } else if ["-", "−", "–"].iter().any(|minus| takes(input, minus)) {
         Ok(Prefix(12, |input, part| {
             let before = &input.state.source.text[..part.span[0]];
-            let span = [before.rfind(['-', '−']).unwrap_or(0), part.span[1]];
+            let span = [before.rfind(['-', '−', '–']).unwrap_or(0), part.span[1]];
             ascend(input, Part { span, ..part }.then(Instruction::Unary(Unary::Negate)))
         }))
     } else {
@@ -182,7 +182,7 @@ fn compare(input: &mut Input, left: Part, operator: Binary, right: Part) -> Pars
 fn operator<'a>(input: &mut Input<'a>) -> Parsed<Infix<Input<'a>, Part, ErrMode<Failure>>> {
     use Binary::*;
     use Infix::{Left, Right};
-    const SYMBOLS: &str = "|| && <= >= == != ≤ ≥ ≠ < > + - − * × · / ^";
+    const SYMBOLS: &str = "|| && <= >= == != ≤ ≥ ≠ < > + - − – * × · / ^";
     fn constant(value: f64, beside: &Part) -> Part {
         Part::of(Instruction::Number(value), beside.span)
     }
@@ -199,7 +199,7 @@ fn operator<'a>(input: &mut Input<'a>) -> Parsed<Infix<Input<'a>, Part, ErrMode<
         "==" => Left(6, |input, a, b| compare(input, a, Equal, b)),
         "!=" | "≠" => Left(6, |input, a, b| compare(input, a, Unequal, b)),
         "+" => Left(8, |_, a, b| Ok(a.join(Add, b))),
-        "-" | "−" => Left(8, |_, a, b| Ok(a.join(Subtract, b))),
+        "-" | "−" | "–" => Left(8, |_, a, b| Ok(a.join(Subtract, b))),
         "*" | "×" | "·" => Left(10, |_, a, b| Ok(a.join(Multiply, b))),
         "/" => Left(10, |_, a, b| Ok(a.join(Divide, b))),
         _ => {

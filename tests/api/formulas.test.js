@@ -75,7 +75,7 @@ test("a policy outlives the states and actions that a parameter takes away", asy
   assert.deepEqual(session.results.position.value.policy, before);
 });
 
-test("a trained policy is carried over an edit closely, in a short link, and can be unpinned", async (context) => {
+test("a trained policy is carried over an edit closely, in half the link, and can be unpinned", async (context) => {
   const preset = { example: "seasonal-inventory", options: { discount: 0.9 }, objective: MEAN };
   const session = await opened({ ...preset, algorithm: "softmax-gradient", iterations: 5 }, context);
   const trained = session.policy.value;
@@ -85,9 +85,11 @@ test("a trained policy is carried over an edit closely, in a short link, and can
     assert.ok(row.every((share, action) => Math.abs(share - trained[state][action]) <= 1e-3));
   }
   assert.notDeepEqual(session.policy.value, session.layout.value.uniform);
+  const saved = session.document.value;
+  const inRows = { ...saved, runs: [{ ...saved.runs[0], policy: trained }] };
+  assert.ok(source.pack(saved).length < 0.5 * source.pack(inRows).length);
   session.pin();
-  const { length } = source.pack(session.document.value);
-  assert.ok(length < 2500, `${length} characters`);
+  assert.equal(session.document.value.runs.length, 2);
   session.unpin(session.store.valid.value.runs[1]);
   assert.equal(session.document.value.runs.length, 1);
 });

@@ -15,6 +15,7 @@ const table = { 0: { 0: [[1, 0, 1, false]] } };
 const CALLS = {
   risk: [risk, cvar, [0.5, 0.5], [0, 1]],
   fromJSON: [Model.fromJSON, JSON.parse(fixture("model-1.json"))],
+  formulas: [Model.fromJSON, JSON.parse(fixture("formulas-2.json")), { parameters: { room: 3 } }],
   fromCSV: [Model.fromCSV, model.toCSV(), { discount: 0.9, start: "choose" }],
   fromGymnasium: [Model.fromGymnasium, table, { discount: 0.9, start: { 0: 1 } }],
   example: [Model.example, "garnet", { states: 4, actions: 2, branching: 2, seed: 1 }],
@@ -88,7 +89,7 @@ for (const [name, [call, ...good]] of Object.entries(CALLS)) {
           continue;
         }
         // A name may be any text, which is how NaN and a function reach the core.
-        const isName = name === "fromJSON" && Object.is(args[0]?.name, wrong);
+        const isName = call === Model.fromJSON && Object.is(args[0]?.name, wrong);
         assert.ok(isName || !NEVER_RIGHT.includes(wrong), `${String(wrong)} was accepted`);
         JSON.stringify(result, (key, item) => (Number.isNaN(item) ? assert.fail(key) : item));
       }

@@ -98,8 +98,7 @@ fn the_betting_game_has_its_known_optima() {
 
 #[test]
 fn the_problems_without_discounting_have_their_books_answers() {
-    let long = json!({ "horizon": 3000 });
-    let gambler = Model::example("gambler", &long).unwrap();
+    let gambler = Model::example("gambler", &json!({})).unwrap();
     let values = best(&gambler, &Objective::mean()).values;
     for (capital, wins) in [(25, 0.16), (50, 0.4), (75, 0.64)] {
         assert_eq!(gambler.states()[capital], format!("capital={capital}"));
@@ -108,11 +107,11 @@ fn the_problems_without_discounting_have_their_books_answers() {
     for (name, reward) in
         [("four-by-three", 0.7053), ("secretary", 0.3842), ("frozen-lake", 14.0 / 17.0)]
     {
-        assert!((least_mean(name, &long) + reward).abs() < 5e-5, "{name}");
+        assert!((least_mean(name, &json!({})) + reward).abs() < 5e-5, "{name}");
     }
     // Gymnasium's larger lake can be crossed for certain, by keeping to its edges.
     assert!(
-        (least_mean("frozen-lake", &ExampleOptions::new().size(8).horizon(3000)) + 1.0).abs()
+        (least_mean("frozen-lake", &ExampleOptions::new().size(8)) + 1.0).abs()
             < 1e-6
     );
 }

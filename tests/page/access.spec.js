@@ -13,6 +13,7 @@ const SCREENS = {
     360,
   ],
   "the policy's map": ["example=seasonal-inventory", "dark", 360],
+  "the formulas": ["example=secretary", "light", 360, "Edit"],
   "the embed dialog": ["", "light", 1280, "Embed"],
   "a lesson": ["lesson=nested", "dark", 1280],
 };

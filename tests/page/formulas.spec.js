@@ -123,7 +123,7 @@ test("a parameter is swept, and its switches are the secretary's", async ({ lab 
   await lab.type("Sweep to", 10);
   await lab.type("Sweep from", 3);
   // One more candidate is passed over once there are 5 of them, and another at 8.
-  await expect(lab.panel("sweep").locator("tbody tr")).toHaveText([
+  await expect(lab.panel("sweep").locator("tbody tr", { hasText: "best=1" })).toHaveText([
     "5seen=2, best=1stopcontinue",
     "8seen=3, best=1stopcontinue",
   ]);

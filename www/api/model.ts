@@ -76,7 +76,7 @@ export class Model {
     options?: { parameters?: Record<string, number> },
   ): Model {
     // As the callback of `map`, this is given an index in the place of its options.
-    const given = typeof options === "number" ? undefined : options;
+    const given = Number.isInteger(options) ? undefined : options;
     return new Model(RawModel.fromJson(textOrData("model", model), json(given ?? {})));
   }
 

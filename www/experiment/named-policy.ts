@@ -17,17 +17,23 @@ const NEGLIGIBLE = 1e-12;
 const toDecimals = (share: number, decimals: number): number => Number(share.toFixed(decimals));
 const isTyped = (share = 0): boolean => share === toDecimals(share, 2 * DECIMALS);
 
-/** Numbers that were typed stay. Each of the others passes on what its rounding leaves over. */
+/**
+ * Numbers that were typed stay. Those that round to the commonest share divide the rest evenly, and
+ * so need not be listed. Each of the others passes on what its rounding leaves over.
+ */
 function rounded(row: number[]): number[] {
+  const near = row.map((share) => (isTyped(share) ? 0 : toDecimals(share, DECIMALS)));
+  const common = near.some(Boolean) && mode(near.filter(Boolean));
   let owed = 0;
-  const near = row.map((share) => {
+  const kept = row.map((share, at) => {
     if (isTyped(share)) return share;
-    const kept = Math.max(toDecimals(share + owed, DECIMALS), 0);
-    owed += share - kept;
-    return kept;
+    if (near[at] === common) return undefined;
+    const next = Math.max(toDecimals(share + owed, DECIMALS), 0);
+    owed += share - next;
+    return next;
   });
-  const last = row.findLastIndex((share, at) => !isTyped(share) && (near[at] ?? 0) > 0);
-  return last < 0 ? near : near.with(last, toDecimals((near[last] ?? 0) + owed, 2 * DECIMALS));
+  const rest = (1 - sum(kept)) / kept.filter((share) => share === undefined).length;
+  return kept.map((share) => share ?? toDecimals(Math.max(rest, 0), 15));
 }
 
 export function nameRows(
