@@ -48,7 +48,8 @@ test("the library and the command set parameters", () => {
 });
 
 test("any text in a formula gives a model, or a fault at a place within that text", () => {
-  const pieces = "stock order demand p 0 1 2.5 1e308 ( ) , + - * / ^ < == && || if( min( ln( é 😀 −";
+  const pieces =
+    "stock order demand p 0 1 2.5 1e308 ( ) , + - * / ^ < == && || if( min( ln( é 😀 −";
   const text = fc.array(fc.constantFrom(" ", ...pieces.split(" "))).map((list) => list.join(""));
   const small = { ...inventory.system, parameters: { room: 2, p: 0.5 } };
   const property = fc.property(text, (cost) => {
@@ -77,11 +78,18 @@ test("a policy outlives the states and actions that a parameter takes away", asy
 
 test("a trained policy is carried over an edit closely, in half the link, and can be unpinned", async (context) => {
   const preset = { example: "seasonal-inventory", options: { discount: 0.9 }, objective: MEAN };
-  const session = await opened({ ...preset, algorithm: "softmax-gradient", iterations: 5 }, context);
+  const session = await opened(
+    { ...preset, algorithm: "softmax-gradient", iterations: 5 },
+    context,
+  );
   const trained = session.policy.value;
   await set(session, "p", 0.5);
   for (const [state, row] of session.policy.value.entries()) {
-    assertClose(row.reduce((sum, share) => sum + share), 1, 1e-12);
+    assertClose(
+      row.reduce((sum, share) => sum + share),
+      1,
+      1e-12,
+    );
     assert.ok(row.every((share, action) => Math.abs(share - trained[state][action]) <= 1e-3));
   }
   assert.notDeepEqual(session.policy.value, session.layout.value.uniform);

@@ -110,10 +110,7 @@ fn the_problems_without_discounting_have_their_books_answers() {
         assert!((least_mean(name, &json!({})) + reward).abs() < 5e-5, "{name}");
     }
     // Gymnasium's larger lake can be crossed for certain, by keeping to its edges.
-    assert!(
-        (least_mean("frozen-lake", &ExampleOptions::new().size(8)) + 1.0).abs()
-            < 1e-6
-    );
+    assert!((least_mean("frozen-lake", &ExampleOptions::new().size(8)) + 1.0).abs() < 1e-6);
 }
 
 #[test]

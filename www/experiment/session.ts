@@ -73,8 +73,9 @@ export class Session {
   /** The model with its outcomes listed, unless it is too large for that. */
   readonly listed = computed((): Draft | undefined => {
     const model = this.model.value;
-    if (hasFormulas(model)) return this.store.valid.value?.model.table;
-    return isDraft(model) ? model : undefined;
+    if (!hasFormulas(model)) return isDraft(model) ? model : undefined;
+    const table = this.store.valid.value?.model.table;
+    return table && { ...table, layout: model.layout };
   });
   /** The policy that the active run has moved to, if it has moved. */
   readonly #reached = computed((): PolicyRows | undefined => {
