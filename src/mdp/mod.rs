@@ -25,4 +25,4 @@ pub use policy::Policy;
 pub(crate) use policy::{Behaviour, random_policy, uniform_policy};
 pub(crate) use simulate::simulate_options;
 pub use simulate::{SimulateOptions, Simulation};
-pub(crate) use simulator::{Random, Sampler, Simulator, draw, fade, seeded};
+pub(crate) use simulator::{Random, Sampler, Simulator, draw, draw_at, fade, seeded};

@@ -52,7 +52,12 @@ impl Sampler {
 
 /// Draws an index from `probabilities`. This suits rows that change too often for a [`Sampler`].
 pub(crate) fn draw(probabilities: &[f64], random: &mut Random) -> usize {
-    let (mut left, mut chosen): (f64, _) = (random.random(), 0);
+    draw_at(probabilities, random.random())
+}
+
+/// The index that [`draw`] gives when its uniform number is `level`.
+pub(crate) fn draw_at(probabilities: &[f64], level: f64) -> usize {
+    let (mut left, mut chosen) = (level, 0);
     for (at, &probability) in probabilities.iter().enumerate().filter(|&(_, &p)| p > 0.0) {
         (left, chosen) = (left - probability, at);
         if left < 0.0 {

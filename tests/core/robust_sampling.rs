@@ -151,3 +151,26 @@ fn the_improved_table_settles_where_noise_is_larger_than_tau() {
         assert!(settled < 1.0 && swinging > 9.0, "{algorithm}: {settled} against {swinging}");
     }
 }
+
+/// The adversary spends a shared budget on the likeliest of several alike actions, so the objective
+/// has a kink where they are played evenly. Noise that tells them apart then costs in proportion to
+/// the step, just as the true differences gain, and no step is small enough.
+#[test]
+fn independent_draws_lose_at_a_kink_however_small_the_step() {
+    let mut text = String::from("from,action,to,probability,cost\n");
+    for action in 0..25 {
+        let extra = if action == 0 { 0.01 } else { 0.0 };
+        text += &format!("s,{action},won,0.5,{extra}\ns,{action},lost,0.5,{}\n", 1.0 + extra);
+    }
+    let model = Model::from_csv(&text, &json!({ "discount": 0.9 })).unwrap();
+    let left = |form: &str, step: f64| {
+        let options = json!({
+            "algorithm": "robust-npg-sampled", "form": form, "policyStep": step, "tdSteps": 2500, "seed": 1,
+        });
+        gap_left(&model, &robust("l1", "s", 0.2, 0.1), &options, 10)
+    };
+    for step in [1e-5, 1e-4, 1e-3, 1e-2, 0.2] {
+        let [improved, printed] = FORMS.map(|form| left(form, step));
+        assert!(improved < 1.0 && printed > 1.0, "step {step}: {improved} and {printed}");
+    }
+}

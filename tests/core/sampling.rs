@@ -135,3 +135,20 @@ fn the_gradient_and_the_errors_of_theorem_6_3_fall() {
     );
     assert!(late.gradient_norm < 0.01 * few.gradient_norm, "{few:?} {late:?}");
 }
+
+/// The first gradients are huge, and they would hold down the usual Adam's steps for thousands more.
+#[test]
+fn the_default_actors_keep_their_pace_when_the_gradient_shrinks() {
+    let model = listed(
+        0.9,
+        &[
+            ("s", "best", "end", 1.0, 0.0),
+            ("s", "fair", "end", 1.0, 1.0),
+            ("s", "ruin", "end", 1.0, 1e4),
+        ],
+    );
+    for algorithm in ["importance-sampling", "reweighted-actor-critic"] {
+        let end = train(&model, &cvar(0.8), json!({ "algorithm": algorithm, "seed": 1 }), 300);
+        assert!(end.policy.to_rows()[0][0] > 0.99, "{algorithm}: {:?}", end.policy);
+    }
+}

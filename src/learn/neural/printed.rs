@@ -31,17 +31,18 @@ impl Losses for Printed {
     }
 
     fn heads(&self, batches: &Batches) -> Heads {
-        Heads::Linear { span: batches.discounted_length() }
+        // λ's own part is about as large as the spread of z, which grows far more slowly than V.
+        let span = batches.discounted_length();
+        Heads::Linear { value: span, threshold: span.sqrt().sqrt() }
     }
 
     fn step_size(&self, role: Role) -> f64 {
-        // §C.4 recommends a faster λ than ξ, but the two then circle their saddle. When ξ keeps up
-        // with λ, what λ descends is convex.
+        // If λ falls behind, ξ sticks at a bound and no longer averages 1. An actor that outruns
+        // the critic settles on whatever is cheapest for one step.
         match role {
-            Role::Actor => 0.003,
-            Role::Reweighting => 0.01,
-            Role::Correction => 0.001,
-            Role::Critic | Role::Threshold => 0.0002,
+            Role::Reweighting | Role::Threshold => 0.002,
+            Role::Actor | Role::Correction => 0.001,
+            Role::Critic => 0.0002,
         }
     }
 

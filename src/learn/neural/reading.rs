@@ -35,13 +35,14 @@ pub(super) struct Frame {
 }
 
 /// How the outputs of the critic and of λ's network become V and λ.
+///
+/// λ is always V − C plus a part of its own, so it keeps up with the critic. An error that all the
+/// values share then cancels in z − λ, which is far smaller than V when γ is near 1.
 #[derive(Clone, Copy)]
 pub(super) enum Heads {
-    /// Each is its output times `span`, the discounted number of moves in an episode.
-    Linear { span: f64 },
-    /// V is the sinh of its output, so that it is learned to the same relative accuracy at any
-    /// size. λ is V − C plus the sinh of its own. An error that all the values share then cancels
-    /// in z − λ, which is far smaller than V when γ is near 1.
+    /// V and λ's own part are their outputs times these factors.
+    Linear { value: f64, threshold: f64 },
+    /// Each is the sinh of its output, so that it is learned to the same relative accuracy at any size.
     Relative,
 }
 
@@ -73,7 +74,9 @@ impl Reading<'_> {
     /// What the critic's or λ's own network adds to V or λ, in units.
     fn head(&self, role: Role, place: usize) -> f64 {
         match self.frame.heads {
-            Heads::Linear { span } => span * self.outputs[role as usize][[place, 0]],
+            Heads::Linear { .. } => {
+                self.steepness(role, place) * self.outputs[role as usize][[place, 0]]
+            }
             Heads::Relative => self.output(role, place).sinh(),
         }
     }
@@ -81,7 +84,8 @@ impl Reading<'_> {
     /// The derivative of V or λ in its own network's output.
     pub(super) fn steepness(&self, role: Role, place: usize) -> f64 {
         match self.frame.heads {
-            Heads::Linear { span } => span,
+            Heads::Linear { value, .. } if role == Role::Critic => value,
+            Heads::Linear { threshold, .. } => threshold,
             Heads::Relative => self.output(role, place).cosh(),
         }
     }
@@ -101,11 +105,7 @@ impl Reading<'_> {
 
     /// λ, in units.
     pub(super) fn threshold(&self, place: usize) -> f64 {
-        let base = match self.frame.heads {
-            Heads::Linear { .. } => 0.0,
-            Heads::Relative => self.value(place) - self.own_cost(place),
-        };
-        base + self.head(Role::Threshold, place)
+        self.value(place) - self.own_cost(place) + self.head(Role::Threshold, place)
     }
 
     /// ξ. CVaR's own is a sigmoid over α, which keeps it in [0, 1/α]. The mean's share of it is 1.

@@ -29,7 +29,7 @@ settings! {
         /// As printed, ξ ascends the Lagrangian, λ descends it, and w weights the policy gradient. The
         /// default differs: it replays old moves, and fits ξ and the policy to their best answers.
         form: Form = Form::parameter(),
-        /// Adam's step size for the actor. By default it falls from 0.02, or is 0.003 as printed.
+        /// Adam's step size for the actor. By default it falls from 0.02, or is 0.001 as printed.
         step_size: Option<f64> = learn::step_size(),
         /// What the networks see of a state: its identity, or its place in the layout.
         features: NetworkFeatures = Domain::choice(NetworkFeatures::WORDS)

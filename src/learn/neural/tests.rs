@@ -113,6 +113,12 @@ fn lemma_c_2_gives_the_gradients_of_the_lagrangian() {
         let values = lagrangian_values(model, &reading);
         let span = reading.steepness(Role::Critic, 0);
         let critic = Array2::from_shape_fn((values.len(), 1), |(place, _)| values[place] / span);
+        // λ is measured from the critic, so its own output must make up for the critic's change.
+        let thresholds = Array2::from_shape_fn((values.len(), 1), |(place, _)| {
+            let change =
+                (values[place] - reading.value(place)) / reading.steepness(Role::Threshold, place);
+            reading.outputs[Role::Threshold as usize][[place, 0]] - change
+        });
         for (step, chance) in batch.moves.iter_mut().zip(chances) {
             step.weights = [visits[step.from] * chance; 2];
         }
@@ -120,6 +126,7 @@ fn lemma_c_2_gives_the_gradients_of_the_lagrangian() {
         let passes = learner.forward(&batch);
         let mut reading = learner.read(&batch, &passes);
         reading.outputs[Role::Critic as usize] = &critic;
+        reading.outputs[Role::Threshold as usize] = &thresholds;
         let gradients = [
             (Role::Reweighting, printed::reweighting_slopes(&reading, &correction)),
             (Role::Threshold, printed::threshold_slopes(&reading, &correction)),

@@ -15,6 +15,9 @@ const EXPLORATION: f64 = 0.3;
 /// TD with features can diverge. Its errors are clipped here, so that it stays finite.
 const LARGEST_ERROR: f64 = 1e150;
 
+/// The multiples of this number spread over [0, 1) as evenly as those of any other, modulo 1.
+const GOLDEN: f64 = 0.618_033_988_749_894_9;
+
 /// The printed critic learns Q. The improved one learns Q − τ ln π, since the second term is known.
 pub(super) struct Critic {
     pub(super) form: Form,
@@ -23,6 +26,8 @@ pub(super) struct Critic {
     /// T₁ and α.
     pub(super) steps: usize,
     pub(super) step_size: f64,
+    /// How many updates an improved table has had, which says whose turn it is.
+    updates: u64,
 }
 
 /// One transition drawn from a state and an action.
@@ -35,6 +40,10 @@ pub(super) struct Backup {
 }
 
 impl Critic {
+    pub(super) fn new(form: Form, weights: Array1<f64>, steps: usize, step_size: f64) -> Self {
+        Self { form, weights, steps, step_size, updates: 0 }
+    }
+
     /// The critic's estimate of V(s).
     pub(super) fn value(&self, kernel: &Kernel, policy: &mut LogLinear, state: usize) -> f64 {
         match kernel.model.is_terminal(state) {
@@ -52,7 +61,7 @@ impl Critic {
         (state, choice): (usize, usize),
         random: &mut Random,
     ) -> Backup {
-        let (model, outcome) = (&kernel.model, kernel.draw(choice, random));
+        let (model, outcome) = (&kernel.model, kernel.draw(choice, random.random()));
         let (to, mut cost) =
             (model.to[outcome] as usize, model.state_cost[state] + model.cost[outcome]);
         let mut next = None;
@@ -69,12 +78,15 @@ impl Critic {
 
     /// Runs T₁ updates from the last weights, under `kernel`, and keeps their average.
     ///
-    /// The slides leave open which pairs are updated. A table draws each pair uniformly, so that
-    /// every one is rated. With features that could diverge, so TD follows trajectories, which
+    /// The slides leave open which pairs are updated. A printed table draws each pair uniformly, so
+    /// that every one is rated. With features that could diverge, so TD follows trajectories, which
     /// begin at a uniform pair and end after each step with probability 1 − γ.
     pub(super) fn learn(&mut self, kernel: &Kernel, policy: &mut LogLinear, random: &mut Random) {
-        let (model, mut average, mut onward) = (&kernel.model, self.weights.clone(), None);
         let follows = matches!(policy.features, Features::Dense(_));
+        if !follows && self.form == Form::Improved {
+            return self.learn_in_sweeps(kernel, policy, random);
+        }
+        let (model, mut average, mut onward) = (&kernel.model, self.weights.clone(), None);
         for remaining in (1..=self.steps).rev() {
             let (state, choice) = onward.unwrap_or_else(|| {
                 let choice = random.random_range(0..model.action.len() as u32) as usize;
@@ -98,6 +110,35 @@ impl Critic {
                 let next = next.or_else(|| explore(model, policy, to, random));
                 onward = next.map(|next| (to, next));
             }
+        }
+        self.weights = average;
+    }
+
+    /// The improved table's TD. The policy uses only the differences between a state's actions, so
+    /// the updates are arranged for errors to cancel in those:
+    ///
+    /// - The pairs take turns, and a sweep's targets all use V from before it. While V is still far
+    ///   from its level, every pair then lags by the same amount.
+    /// - In a sweep, one uniform number draws the outcomes of all of a state's actions.
+    /// - Over the sweeps those numbers are evenly spread. Each draw still follows the kernel.
+    fn learn_in_sweeps(&mut self, kernel: &Kernel, policy: &mut LogLinear, random: &mut Random) {
+        let (model, mut average) = (&kernel.model, self.weights.clone());
+        let (states, pairs) = (0..model.states.len(), model.action.len() as u64);
+        let offsets: Vec<f64> = states.clone().map(|_| random.random()).collect();
+        let mut values = Vec::new();
+        for remaining in (1..=self.steps).rev() {
+            let (sweep, choice) = (self.updates / pairs, (self.updates % pairs) as usize);
+            self.updates += 1;
+            if choice == 0 || values.is_empty() {
+                values = states.clone().map(|state| self.value(kernel, policy, state)).collect();
+            }
+            let state = model.choices.containing(choice);
+            let outcome = kernel.draw(choice, (offsets[state] + GOLDEN * sweep as f64).fract());
+            let onward = model.discount() * values[model.to[outcome] as usize];
+            let target = model.state_cost[state] + model.cost[outcome] + onward;
+            let change = self.step_size * (target - self.weights[choice]);
+            self.weights[choice] += change;
+            average[choice] += change * remaining as f64 / self.steps as f64;
         }
         self.weights = average;
     }
@@ -139,8 +180,7 @@ mod tests {
     #[test]
     fn the_printed_target_draws_the_next_action() {
         let ((kernel, mut policy), random) = (game(), &mut seeded(1));
-        let critic =
-            Critic { form: Form::Printed, weights: array![10.0, 20.0], steps: 0, step_size: 0.0 };
+        let critic = Critic::new(Form::Printed, array![10.0, 20.0], 0, 0.0);
         let mut counts = [0; 2];
         for _ in 0..4000 {
             let Backup { target, next, .. } = critic.back_up(&kernel, &mut policy, (0, 0), random);
@@ -160,8 +200,7 @@ mod tests {
         let rest = array![1.0, 3.0] + 0.5 * value;
         for (form, exact) in [(Form::Printed, &rest + &entropy_cost), (Form::Improved, rest)] {
             let (kernel, mut policy) = game();
-            let mut critic =
-                Critic { form, weights: array![0.0, 0.0], steps: 200_000, step_size: 0.05 };
+            let mut critic = Critic::new(form, array![0.0, 0.0], 200_000, 0.05);
             critic.learn(&kernel, &mut policy, &mut seeded(1));
             assert!((critic.weights - exact).iter().all(|miss| miss.abs() < 0.02), "{form:?}");
         }

@@ -9,10 +9,6 @@ use crate::limits;
 use crate::mdp::{Model, Random};
 use crate::settings::{Domain, settings};
 
-/// Without `features`, a model with up to this many choices gets a feature for each.
-const SMALL: usize = 256;
-const DEFAULT_COUNT: usize = 32;
-
 pub(super) enum Features {
     /// One for each of this many choices: a table.
     OneHot(usize),
@@ -23,7 +19,7 @@ pub(super) enum Features {
 settings! {
     pub(super) struct FeatureSettings for TrainOptions {
         /// How many random features. With one for each state and action they are a table, which is
-        /// the default up to 256 pairs; above that the default is 32.
+        /// the default, since fewer leave a floor that can lie above the first policy.
         features: Option<usize> =
             Domain::integer(1, 100_000).optional().label("Features") => features(usize),
         /// Your own features in place of random ones: a vector for each state and action.
@@ -42,8 +38,7 @@ impl Features {
             return Self::read(model, &given);
         }
         let choices = model.action.len();
-        let count =
-            settings.features.unwrap_or(if choices <= SMALL { choices } else { DEFAULT_COUNT });
+        let count = settings.features.unwrap_or(choices);
         if count >= choices {
             return Ok(Self::OneHot(choices));
         }

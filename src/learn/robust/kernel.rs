@@ -8,7 +8,7 @@ use super::Game;
 use crate::arrays::{Vector, dot};
 use crate::error::{Error, Result};
 use crate::learn::Progress;
-use crate::mdp::{Model, Random, draw};
+use crate::mdp::{Model, draw_at};
 use crate::robust::{Ambiguity, Robust, soft_minimum};
 use crate::solve::Bellman;
 
@@ -73,10 +73,10 @@ impl Kernel {
         self.set.kernel(self.model.state_choices(state), parameters, probability);
     }
 
-    /// An outcome of `choice`.
-    pub(super) fn draw(&self, choice: usize, random: &mut Random) -> usize {
+    /// The outcome of `choice` that the uniform number `level` draws.
+    pub(super) fn draw(&self, choice: usize, level: f64) -> usize {
         let row = self.model.outcomes.get(choice);
-        row.start + draw(&self.probability[row], random)
+        row.start + draw_at(&self.probability[row], level)
     }
 
     /// A solver for J under the current kernel.

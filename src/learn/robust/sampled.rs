@@ -9,11 +9,14 @@
 //! | TD's target | c + τ ln π(a\|s) + γ q(s′,a′), with a′ drawn | c + γ V(s′), the mean over a′ |
 //! | The adversary's step | One fixed β | Each state finds its own |
 //! | A table's step | One fixed f | It shrinks as one over the root of the iteration |
+//! | A table's draws | Independent | In sweeps, and shared by a state's actions |
+//! | A table's D | The last state of each walk | Every state of each walk |
 //! | The table reported | The last | The average of the later ones |
 //!
 //! In both, TD and the policy carry on from where the last iteration left them.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use rand::RngExt;
 
@@ -31,13 +34,18 @@ use crate::limits;
 use crate::mdp::{Model, Random, Sampler};
 use crate::settings::{Domain, settings};
 
-const COUNT: Domain = Domain::integer(1, 10_000_000);
+const MOST_COUNT: usize = 10_000_000;
+const COUNT: Domain = Domain::integer(1, MOST_COUNT);
+/// The default T₁ is this, or for a large table this many updates for each pair.
+const LEAST_UPDATES: usize = 20_000;
+const UPDATES_PER_PAIR: usize = 100;
 
 settings! {
     pub(super) struct SampledSettings for TrainOptions {
         loops: LoopSettings = LoopSettings::parameters(0.2, 1),
-        /// T₁, the TD updates for each step of the policy.
-        td_steps: usize = COUNT.default(20_000).label("TD updates") => td_steps(usize),
+        /// T₁, the TD updates for each step of the policy. By default 20,000, or for a table 100 for
+        /// each state-action pair if that is more.
+        td_steps: Option<usize> = COUNT.optional().label("TD updates") => td_steps(usize),
         /// The step size of TD.
         td_step: f64 = Domain::interval([0.0, 1.0], [true, false], [0.001, 0.5])
             .default(0.1)
@@ -50,7 +58,7 @@ settings! {
 settings! {
     struct TableSettings {
         /// The printed form is the paper's. The improved form averages TD's target over the next
-        /// action, adapts the adversary's step, shrinks the policy's, and reports the average of
+        /// action, spreads its draws, adapts the adversary's step, shrinks the policy's, and reports the average of
         /// its later policies.
         form: Form = Form::parameter(),
         sampled: SampledSettings = SampledSettings::parameters(),
@@ -102,15 +110,17 @@ impl Sampled {
         let SampledSettings { loops, td_steps, td_step, samples } = settings;
         let LoopSettings { step_size, policy_step, inner_steps } = loops;
         let is_printed = form == Form::Printed;
+        let is_table = matches!(features, Features::OneHot(_));
+        let wanted = if is_table { model.action.len().saturating_mul(UPDATES_PER_PAIR) } else { 0 };
+        let td_steps = td_steps.unwrap_or(wanted.clamp(LEAST_UPDATES, MOST_COUNT));
         limits::SIMULATED_STEPS.check(&[inner_steps + usize::from(is_printed), td_steps])?;
         limits::SIMULATED_STEPS.check(&[samples, model.longest_episode()])?;
         let step_size = step_size.or(is_printed.then(|| printed_step(model, tau)));
-        let is_table = matches!(features, Features::OneHot(_));
         let average = (is_table && !is_printed).then(|| Averaging::new(policy.len()));
         let steps = if model.action.is_empty() { 0 } else { td_steps };
         Ok(Self {
             kernel: Kernel::new(model, objective.ambiguity(name)?, step_size)?,
-            critic: Critic { form, weights: features.zeros(), steps, step_size: td_step },
+            critic: Critic::new(form, features.zeros(), steps, td_step),
             policy: LogLinear::new(features, &model.choices, tau, logits(&model.choices, &policy)),
             random,
             climb,
@@ -128,19 +138,25 @@ impl Sampled {
         self.transitions += self.critic.steps as f64;
     }
 
-    /// The state at a geometric time, unless the episode has ended by then.
-    fn draw_state(&mut self) -> Option<usize> {
+    /// Walks until a geometric time, and counts the state reached, unless the episode has ended by
+    /// then. With `on_the_way`, it counts every state that it passes too.
+    fn walk(&mut self, on_the_way: bool, counts: &mut BTreeMap<usize, usize>) {
         let (model, random) = (&self.kernel.model, &mut self.random);
         let mut state = self.start.draw(0, random);
         for _ in 0..model.longest_episode() {
             if model.is_terminal(state) || !random.random_bool(model.discount()) {
                 break;
             }
-            let choice = self.policy.draw(state, random)?;
-            state = model.to[self.kernel.draw(choice, random)] as usize;
+            let Some(choice) = self.policy.draw(state, random) else { return };
+            if on_the_way {
+                *counts.entry(state).or_default() += 1;
+            }
+            state = model.to[self.kernel.draw(choice, random.random())] as usize;
             self.transitions += 1.0;
         }
-        (!model.is_terminal(state)).then_some(state)
+        if !model.is_terminal(state) {
+            *counts.entry(state).or_default() += 1;
+        }
     }
 }
 
@@ -179,11 +195,13 @@ impl Learner for Sampled {
         if self.critic.form == Form::Printed {
             self.evaluate();
         }
-        let mut drawn: Vec<usize> = (0..self.samples).filter_map(|_| self.draw_state()).collect();
-        drawn.sort_unstable();
-        let weight = self.kernel.model.criterion.total(1.0 / self.samples as f64);
-        for same in drawn.chunk_by(|a, b| a == b) {
-            (self.climb)(self, same[0], same.len(), weight);
+        // A walk's last state is a draw from (1−γ) D, and its visits to a state average D.
+        let (on_the_way, mut counts) = (self.average.is_some(), BTreeMap::new());
+        (0..self.samples).for_each(|_| self.walk(on_the_way, &mut counts));
+        let each = 1.0 / self.samples as f64;
+        let weight = if on_the_way { each } else { self.kernel.model.criterion.total(each) };
+        for (state, count) in counts {
+            (self.climb)(self, state, count, weight);
         }
         if let Some(average) = &mut self.average {
             average.add(&self.policy.table());

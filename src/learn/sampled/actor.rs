@@ -29,7 +29,8 @@ choices! {
 settings! {
     struct ActorSettings for TrainOptions {
         /// As printed, a learned critic values the samples and each is weighted. The default differs: it
-        /// solves the model that the batch's counts make, and subtracts each state's mean slope.
+        /// solves the model that the batch's counts make, subtracts each state's mean slope, and gives Adam
+        /// a shorter memory.
         form: Form = Form::parameter(),
         /// The optimiser's step size. By default 0.1, or 0.01 for natural steps.
         step_size: Option<f64> = learn::step_size(),
@@ -69,8 +70,9 @@ struct Actor {
 pub(super) fn start(setup: Setup, estimator: Estimator) -> Result<Box<dyn Learner>> {
     let Setup { name, model, objective, settings, policy, random } = setup;
     let ActorSettings { form, step_size, optimizer, critic_step, batch } = settings.read()?;
+    let adam = if form == Form::Printed { Adam::new } else { Adam::forgetful };
     let (optimiser, default_step) = match optimizer {
-        Optimizer::Adam => (Optimiser::Adam(Adam::new(policy.len())), 0.1),
+        Optimizer::Adam => (Optimiser::Adam(adam(policy.len())), 0.1),
         Optimizer::Plain => (Optimiser::Plain, 0.1),
         Optimizer::Natural => (Optimiser::Natural, 0.01),
     };

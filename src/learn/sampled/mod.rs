@@ -30,12 +30,17 @@ use crate::settings::{Domain, settings};
 /// Huang et al. cut their episodes here.
 const DEFAULT_HORIZON: usize = 500;
 
+/// The episodes in a batch of Huang et al.
+const LEAST_EPISODES: usize = 200;
+/// A default batch stops growing with the model at this many moves.
+const MOST_MOVES: usize = 10_000_000;
+
 const STEPS: Domain = Domain::integer(1, limits::SIMULATED_STEPS.most);
 
 settings! {
     pub(super) struct BatchSettings for TrainOptions, EstimateOptions {
-        /// How many episodes make a batch.
-        trajectories: usize = STEPS.default(200).label("Episodes") => trajectories(usize),
+        /// How many episodes make a batch. By default 200, or one for each state-action pair if that is more.
+        trajectories: Option<usize> = STEPS.optional().label("Episodes") => trajectories(usize),
         /// The most moves in an episode. By default 500, or fewer if the discount allows.
         horizon: Option<usize> = STEPS.optional().label("Horizon") => horizon(usize),
     }
@@ -54,8 +59,10 @@ pub(super) struct Batches {
 
 impl Batches {
     pub(super) fn new(model: &Model, settings: &BatchSettings, random: Random) -> Result<Self> {
-        let episodes = settings.trajectories;
         let horizon = settings.horizon.unwrap_or(model.longest_episode().min(DEFAULT_HORIZON));
+        // A batch that misses most of the pairs moves the policy by noise alone.
+        let enough = model.action.len().min(MOST_MOVES / horizon).max(LEAST_EPISODES);
+        let episodes = settings.trajectories.unwrap_or(enough);
         limits::SIMULATED_STEPS.check(&[episodes, horizon])?;
         let simulator = Simulator::new(model);
         let (seen, before_batch) = (Experience::new(&simulator), random.clone());
