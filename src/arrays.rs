@@ -165,6 +165,11 @@ pub(crate) fn times(weight: f64, value: f64) -> f64 {
     if weight == 0.0 || value == 0.0 { 0.0 } else { weight * value }
 }
 
+/// How far `value` is above `level`, or 0. Equal infinities are no distance apart.
+pub(crate) fn excess(value: f64, level: f64) -> f64 {
+    if value > level { value - level } else { 0.0 }
+}
+
 /// A weighted sum in which 0 · ∞ is 0.
 pub(crate) fn expectation(weights: &[f64], values: &[f64]) -> f64 {
     weights.iter().zip(values).fold(0.0, |sum, (&weight, &value)| sum + times(weight, value))
@@ -195,6 +200,11 @@ pub(crate) fn largest_magnitude(values: &[f64]) -> f64 {
     } else {
         high.abs()
     }
+}
+
+/// The largest magnitude among the finite `values`, or 0.
+pub(crate) fn largest_finite(values: &[f64]) -> f64 {
+    values.iter().filter(|value| value.is_finite()).fold(0.0, |most, value| most.max(value.abs()))
 }
 
 /// Fills `order` with the indices of `values`, largest value first and ties by index.

@@ -9,6 +9,7 @@ use crate::{analysis, examples, io, landscape, learn, mdp, objective, solve};
 
 #[derive(Serialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
 pub(crate) struct Catalogue {
     objectives: Vec<Entry>,
     algorithms: Vec<Entry>,
@@ -19,6 +20,8 @@ pub(crate) struct Catalogue {
     methods: Vec<Entry>,
     /// For each kind of objective, what it can do.
     capabilities: Vec<(&'static str, Vec<Capability>)>,
+    /// The methods that refuse a model with discount 1 or a horizon.
+    needs_discount: Vec<&'static str>,
 }
 
 /// Each kind of objective, with the parameters that its controls start at.
@@ -47,6 +50,7 @@ pub(crate) fn catalogue() -> Catalogue {
             analysis::trap_options(),
         ],
         capabilities: objectives().map(|(kind, each)| (kind, each.capabilities())).collect(),
+        needs_discount: analysis::NEED_DISCOUNT.into(),
     }
 }
 

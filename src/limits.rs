@@ -34,6 +34,8 @@ pub(crate) const BASIS_ACTIONS: Limit =
 pub(crate) const FEATURE_ENTRIES: Limit =
     Limit { what: "features × state-action pairs", most: 40_000_000 };
 pub(crate) const NEURAL_STATES: Limit = Limit { what: "states for the networks", most: 20_000 };
+pub(crate) const PERIOD_OUTCOMES: Limit =
+    Limit { what: "outcomes over all periods for this learner", most: 4_000_000 };
 pub(crate) const SEARCH_WORK: Limit =
     Limit { what: "starts × iterations × outcomes", most: 2_000_000_000 };
 pub(crate) const ITERATIONS: Limit = Limit { what: "iterations in one call", most: 1_000_000 };

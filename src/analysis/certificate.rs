@@ -6,12 +6,17 @@
 //! For CVaR and the mean, ξ is the policy's own reweighting. M is then not stochastic, so the
 //! series may diverge, and ε_L = Σ D |(λ − λ_*) Σ (p − p_*) ξ|. For other objectives ξ answers
 //! p_*, and ε_U = Σ D (ρ(p) + g · (p_* − p) − ρ(p_*))₊ is the error of linearising ρ in p.
+//!
+//! The lemma fails with a horizon, where a stationary policy can be best among its kind and still lose
+//! to one that uses the time. At γ = 1 it needs finite values and visits. Where it does not apply, the
+//! mismatch and the bound are +∞.
 
 use serde::Serialize;
 use serde_json::Value;
 
 use super::Diagnosis;
-use crate::arrays::{dot, expectation, times};
+use super::diagnosis::weigh;
+use crate::arrays::{dot, excess, expectation, times};
 use crate::error::Result;
 use crate::linear::{Chain, Linear};
 use crate::mdp::{Model, Policy, StateChoices};
@@ -27,7 +32,7 @@ use crate::solve::{Bellman, Gradient};
 pub struct Certificate {
     /// The policy's objective less the optimum.
     pub gap: f64,
-    /// How much more the optimal policy visits some state. It may be +∞.
+    /// How much more the optimal policy visits some state. It may be +∞, and always is with a horizon.
     pub mismatch: f64,
     /// What the gradient says is left to gain. It is 0 at a stationary point.
     pub first_order: f64,
@@ -39,6 +44,7 @@ pub struct Certificate {
     /// `mismatch` times the sum of the three terms, and of any gain too small to tell from rounding.
     pub bound: f64,
     /// A bound that needs no optimum and is always finite: the largest one-step gain over 1 − γ.
+    /// With a horizon or at γ = 1 it is the largest gap of any state, which may be +∞.
     pub bellman_bound: f64,
     /// Whether a visited state is at a kink of CVaR, where the split between the terms is not unique.
     pub kink: bool,
@@ -131,13 +137,17 @@ impl Certifier {
 
     pub(crate) fn certify(&mut self, policy: &[f64], upper: bool) -> Certificate {
         let (model, mut gradient) = (self.bellman.model.clone(), Gradient::default());
-        let gap = (self.bellman.evaluate_afresh(policy) - self.optimum).max(0.0);
+        let gap = excess(self.bellman.evaluate_afresh(policy), self.optimum);
         // Nearly equal worths are rounded to ties. A risk measure changes by no more than its
         // worths do, so `hidden` bounds the error that this causes.
         let mut blurs = vec![0.0; model.states.len()];
         self.bellman
             .differentiate(policy, &mut gradient, &mut |found| blurs[found.state] = found.blur);
-        let hidden = dot(&gradient.occupancy, &blurs);
+        let hidden = expectation(&blurs, &gradient.occupancy);
+        let numbers = [&self.bellman.values, &gradient.occupancy, &self.visits];
+        let applies = model.horizon().is_none()
+            && self.optimum.is_finite()
+            && numbers.into_iter().flatten().all(|number| number.is_finite());
         // The diagnosis needs the slopes that descent follows. Copy them before they are changed
         // for the entropy term or for the upper end of a kink.
         let followed = gradient.clone();
@@ -150,6 +160,7 @@ impl Certifier {
                 let (own, slopes) = (&policy[choices.clone()], &mut gradient.slopes[choices]);
                 weights.resize(model.state_choices(state).to.len(), 0.0);
                 let (own_residual, at_kink) = match self.objective.tail_mass() {
+                    _ if !applies => (0.0, false),
                     Some(alpha) => self.tail_residual(
                         state,
                         (alpha, upper),
@@ -162,8 +173,8 @@ impl Certifier {
                 };
                 let least = slopes.iter().copied().fold(f64::INFINITY, f64::min);
                 first_order +=
-                    times(gradient.occupancy[state], (expectation(own, slopes) - least).max(0.0));
-                residual += times(gradient.occupancy[state], own_residual);
+                    weigh(gradient.occupancy[state], excess(expectation(own, slopes), least));
+                residual += weigh(gradient.occupancy[state], own_residual);
                 kink |= at_kink && gradient.occupancy[state] > 0.0;
                 for (&to, weight) in model.state_choices(state).to.iter().zip(&weights) {
                     rival.push(to, model.discount() * weight);
@@ -172,7 +183,11 @@ impl Certifier {
             rival.end_row();
         }
 
-        let mismatch = mismatch(&rival, &model.start, &gradient.occupancy);
+        let mismatch = if applies {
+            mismatch(&rival, &model.start, &gradient.occupancy)
+        } else {
+            f64::INFINITY
+        };
         let is_tail = self.objective.tail_mass().is_some();
         Certificate {
             gap,
@@ -187,7 +202,7 @@ impl Certifier {
             },
             bellman_bound: self.bellman.gap_bound(policy),
             kink,
-            diagnosis: self.bellman.diagnose(policy, &followed, gap, &self.visits),
+            diagnosis: self.bellman.diagnose(policy, &followed, gap, (&self.optimal, &self.visits)),
         }
     }
 

@@ -70,6 +70,7 @@ impl Model {
         policy: impl Into<Policy<'a>>,
         steps: usize,
     ) -> Result<Guarantee> {
+        self.require_discount("Proposition 5.6")?;
         limits::POLICY_ENTRIES.check(&[steps, self.to.len()])?;
         let (policy, mut certifier) = (self.read_policy(policy)?, Certifier::new(self, objective)?);
         let first_gap = certifier.certify(&policy, false).gap;
@@ -83,7 +84,7 @@ impl Model {
             let smoothness = 8.0 * first_gap.max(1e-9) * 2f64.powi(doubling);
             let space = PolicySpace(Bellman::new(self, objective)?);
             let mut descent =
-                Descent::new(space, &Projected, Some(1.0 / smoothness), policy.clone());
+                Descent::new(space, None, &Projected, Some(1.0 / smoothness), policy.clone());
             let Some(points) = path(&mut descent, smoothness, steps) else { continue };
             let (mut gap, mut mismatch, mut residual) = (first_gap, 0.0_f64, 0.0_f64);
             for (taken, point) in (1..).zip(points) {

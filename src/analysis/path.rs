@@ -5,7 +5,9 @@ use serde_json::Value;
 
 use crate::error::Result;
 use crate::landscape::{Axis, Slice};
-use crate::learn::{ALGORITHMS, Descent, DescentSettings, Escape, Method, RunSettings, Schedule};
+use crate::learn::{
+    ALGORITHMS, Descent, DescentSettings, Escape, Method, RunSettings, Schedule, surrogate,
+};
 use crate::mdp::Model;
 use crate::objective::Objective;
 use crate::settings;
@@ -76,7 +78,11 @@ impl Model {
             name: escaping.escape.word().into(),
             followed: schedule.is_some(),
         });
-        let mut descent = Descent::new(slice, rule, step_size, start);
+        let mut guide = None;
+        if let Some(solver) = surrogate(self, objective)? {
+            *guide.insert(Slice::new(self, objective, axes, policy.clone())?).as_mut() = solver;
+        }
+        let mut descent = Descent::new(slice, guide, rule, step_size, start);
         if let Some(schedule) = schedule {
             // The descent minimises the relaxed objective, so a second slice evaluates the true
             // one.
@@ -97,7 +103,7 @@ impl Model {
                 break;
             }
             let at = descent.surface.coordinates(&descent.current.point);
-            path.points.push(PathPoint { at, value: descent.current.gradient.value });
+            path.points.push(PathPoint { at, value: descent.current.value });
         }
         Ok(SlicePath { stationary: descent.stationary, ..path })
     }

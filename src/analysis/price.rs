@@ -1,17 +1,18 @@
 //! The price of robustness: what it costs if the model is right, and what it saves under attack.
 
 use serde::Serialize;
+use serde_json::json;
 
 use crate::arrays::Matrix;
 use crate::error::Result;
-use crate::mdp::Model;
+use crate::mdp::{Model, Policy};
 use crate::objective::Objective;
-use crate::solve::{Bellman, DEFAULT_TOLERANCE};
 
 /// A policy's expected cost under the model as written, and under the worst kernel for it.
 #[derive(Serialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub(crate) struct PolicyCosts {
+    /// With a horizon, that of time 0. The costs are those of the whole plan.
     policy: Matrix,
     written: f64,
     attacked: f64,
@@ -33,11 +34,12 @@ impl Model {
         let attacked = objective.with("tau", 0.0)?;
         let written = attacked.with("radius", 0.0)?;
         let costs_of_best = |goal: &Objective| -> Result<PolicyCosts> {
-            let (policy, _) = Bellman::new(self, goal)?.optimise(DEFAULT_TOLERANCE, &mut |_| {});
+            let best = self.solve(goal, &json!({}))?;
+            let played = best.plan.as_ref().map_or(Policy::from(&best.policy), Policy::from);
             Ok(PolicyCosts {
-                written: Bellman::new(self, &written)?.evaluate(&policy),
-                attacked: Bellman::new(self, &attacked)?.evaluate(&policy),
-                policy: self.tabulate(&policy),
+                written: self.evaluate(&written, played)?.value,
+                attacked: self.evaluate(&attacked, played)?.value,
+                policy: best.policy,
             })
         };
         Ok(Price { nominal: costs_of_best(&written)?, robust: costs_of_best(&attacked)? })

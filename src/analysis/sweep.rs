@@ -114,6 +114,9 @@ impl Optimum {
             bellman.values[state]
         };
         let value = self.values[state];
+        if value.is_infinite() || other.is_infinite() {
+            return Ok(other > value);
+        }
         Ok(other - value > 2.0 * self.error_bound + 1e-12 * value.abs())
     }
 }

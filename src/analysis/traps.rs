@@ -3,10 +3,9 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::arrays::{Matrix, largest_magnitude, ranked};
+use crate::arrays::{Matrix, largest_finite, ranked};
 use crate::error::Result;
-use crate::learn::Descent;
-use crate::learn::Projected;
+use crate::learn::{Descent, Projected, surrogate};
 use crate::limits;
 use crate::mdp::{Model, random_policy, seeded};
 use crate::objective::Objective;
@@ -20,6 +19,7 @@ const SAME: f64 = 1e-4;
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Traps {
+    /// With a horizon it may use the time, so that no stationary policy reaches it.
     pub optimum: f64,
     /// The share of starts that end above the optimum.
     pub suboptimal: f64,
@@ -94,13 +94,14 @@ impl Model {
         limits::POLICY_ENTRIES.check(&[starts, self.states.len(), self.actions.len()])?;
         let (mut bellman, mut random) = (Bellman::new(self, objective)?, seeded(seed));
         let (optimal, _) = bellman.optimise(0.0, &mut |_| {});
-        let (optimum, same) = (bellman.objective(), SAME * largest_magnitude(&bellman.values));
+        let (optimum, same) = (bellman.objective(), SAME * largest_finite(&bellman.values));
 
-        let mut descent = Descent::new(PolicySpace(bellman), &Projected, None, optimal);
+        let surrogate = surrogate(self, objective)?.map(PolicySpace);
+        let mut descent = Descent::new(PolicySpace(bellman), surrogate, &Projected, None, optimal);
         let descend = |_| {
             descent.restart(random_policy(&self.choices, &mut random));
             (0..iterations).for_each(|_| descent.descend());
-            (descent.current.gradient.value, descent.stationary, descent.current.point.clone())
+            (descent.current.value, descent.stationary, descent.current.point.clone())
         };
         let ends = ranked((0..starts).map(descend), |end| end.0);
 

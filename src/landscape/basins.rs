@@ -1,6 +1,6 @@
 //! Minima, basins and plateaus of values on a lattice, by steepest descent from cell to cell.
 
-use crate::arrays::{largest_magnitude, order_descending};
+use crate::arrays::{largest_finite, order_descending};
 
 const PLATEAU: f64 = -1.0;
 
@@ -46,9 +46,11 @@ pub(super) fn find(
     values: &[f64],
     level: impl Fn(usize) -> bool,
 ) -> (Vec<usize>, Vec<f64>) {
-    let noise = 1e-11 * largest_magnitude(values);
+    let noise = 1e-11 * largest_finite(values);
     let equals = |cell: usize| {
-        let near = move |&other: &usize| (values[other] - values[cell]).abs() <= noise;
+        let near = move |&other: &usize| {
+            values[other] == values[cell] || (values[other] - values[cell]).abs() <= noise
+        };
         lattice.neighbours(cell).map(|(other, _)| other).filter(near)
     };
     let downhill = |cell: usize| {
@@ -64,7 +66,8 @@ pub(super) fn find(
     let (mut minima, mut basins, mut seen) =
         (vec![], vec![PLATEAU; values.len()], vec![false; values.len()]);
     for &first in order.iter().rev() {
-        if std::mem::replace(&mut seen[first], true) {
+        // An infinite value has no slope, so it is a plateau even if nothing is lower.
+        if values[first] == f64::INFINITY || std::mem::replace(&mut seen[first], true) {
             continue;
         }
         // Neighbouring cells of equal value are treated as one patch, so that a flat valley floor

@@ -29,6 +29,7 @@ pub struct Landscape {
     /// The cell of each local minimum, best first.
     pub minima: Vec<usize>,
     /// For each cell, the index in `minima` that lies downhill, or −1 if descent ends on a plateau.
+    /// Cells whose value is +∞ are a plateau.
     pub basins: Vector,
 }
 

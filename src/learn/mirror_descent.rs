@@ -10,12 +10,18 @@
 //!
 //! The nested risk does count the policy's dice, so a mix of actions with equal Q can be worse than
 //! any one of them. Such a tie is broken in favour of the likeliest action.
+//!
+//! With a horizon, Q is the mean over the times of a state's visits. No stationary policy need be best
+//! at all of them, so a long step can go uphill, and the default step is shortened until it does not.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::sampled::{BatchSettings, Batches, Explorer};
+use super::surrogate::FiniteSolver;
 use super::{Algorithm, Learner, Method, Needs, Progress, Setup, TrainOptions, logits, play};
+use crate::adversary::Adversary;
 use crate::arrays::{largest_magnitude, position_of_least};
 use crate::error::Result;
 use crate::mdp::Model;
@@ -29,6 +35,8 @@ const SAMPLED_GROWTH: f64 = 1.03;
 const MOST_GROWTH: f64 = 1e14;
 /// Smaller probabilities are played as 0, since EVaR and the worst case punish any at all.
 const NEGLIGIBLE: f64 = 1e-30;
+/// The most times that one step is halved.
+const HALVINGS: usize = 8;
 
 settings! {
     struct MirrorSettings for TrainOptions {
@@ -53,7 +61,7 @@ struct MirrorDescent {
     /// For the shape of a policy only.
     outline: Model,
     measure: Arc<dyn Measure>,
-    critic: Bellman,
+    critic: FiniteSolver,
     explorer: Option<Explorer>,
     logits: Vec<f64>,
     policy: Vec<f64>,
@@ -70,15 +78,15 @@ fn start(setup: Setup) -> Result<Box<dyn Learner>> {
     let Setup { name, model, objective, settings, policy, random } = setup;
     let MirrorSettings { step_size, sampled, exploration, batch } = settings.read()?;
     let measure = objective.measure(name)?.clone();
-    let adversary = Box::new(PerAction::new(measure.clone()));
+    let adversary = || -> Box<dyn Adversary> { Box::new(PerAction::new(measure.clone())) };
     let explorer = match sampled {
-        true => Some(Explorer::new(Batches::new(model, &batch, random)?, exploration)),
+        true => Some(Explorer::new(Batches::new(model, model, &batch, random)?, exploration)),
         false => None,
     };
     let known = explorer.as_ref().map_or(model.clone(), Explorer::model);
     let mut learner = MirrorDescent {
         outline: model.clone(),
-        critic: Bellman::against(&known, adversary),
+        critic: FiniteSolver::new(Bellman::against(&known, adversary()), || Some(adversary())),
         measure,
         explorer,
         logits: logits(&model.choices, &policy),
@@ -89,25 +97,30 @@ fn start(setup: Setup) -> Result<Box<dyn Learner>> {
         growth: 1.0,
         stationary: false,
     };
-    learner.play_and_rate();
+    learner.play();
+    learner.rate();
     Ok(Box::new(learner))
 }
 
 impl MirrorDescent {
-    fn play_and_rate(&mut self) {
+    fn play(&mut self) {
         play(&self.outline.choices, &mut self.logits, &mut self.policy);
         self.policy.iter_mut().filter(|share| **share < NEGLIGIBLE).for_each(|share| *share = 0.0);
+    }
+
+    fn rate(&mut self) {
         if let Some(explorer) = &mut self.explorer {
             explorer.gather(&self.policy);
-            self.critic.model = explorer.model();
+            self.critic.own.model = explorer.model();
         }
         self.critic.evaluate(&self.policy);
-        self.critic.differentiate(&self.policy, &mut self.gradient, &mut |_| {});
+        self.critic.current().differentiate(&self.policy, &mut self.gradient, &mut |_| {});
     }
 
     /// Q less its least in the state, with what is only rounding set to 0 and with ties broken.
-    fn regrets(&self) -> Vec<f64> {
+    fn regrets(&mut self) -> Vec<f64> {
         let mut regrets = self.gradient.slopes.clone();
+        let (critic, measure) = (&*self.critic.current(), &*self.measure);
         for (state, row) in self.outline.choices.iter().enumerate() {
             let (regrets, noise) = (&mut regrets[row.clone()], self.gradient.noise(Some(state)));
             let least = regrets.iter().copied().fold(f64::INFINITY, f64::min);
@@ -120,7 +133,7 @@ impl MirrorDescent {
             if tied.iter().filter(|&&tied| tied).count() < 2 {
                 continue;
             }
-            let excess = self.risk_of_even_mix(state, &tied) - least;
+            let excess = cost_of_mixing(critic, measure, state, &tied);
             if excess > 2.0 * noise {
                 let tied = (0..tied.len()).filter(|&at| tied[at]);
                 let likeliest = tied.clone().max_by(|&a, &b| shares[a].total_cmp(&shares[b]));
@@ -129,18 +142,20 @@ impl MirrorDescent {
         }
         regrets
     }
+}
 
-    /// The risk in `state` of drawing one of the `played` actions evenly, and then its outcome.
-    fn risk_of_even_mix(&self, state: usize, played: &[bool]) -> f64 {
-        let (model, count) = (&self.critic.model, played.iter().filter(|&&played| played).count());
-        let policy: Vec<f64> =
-            played.iter().map(|&played| f64::from(played) / count as f64).collect();
-        let here = model.state_choices(state);
-        let (mut joint, mut worth) = (vec![0.0; here.to.len()], vec![0.0; here.to.len()]);
-        here.joint(&policy, &mut joint);
-        here.write_worths(0..worth.len(), model.discount(), &self.critic.values, &mut worth);
-        self.measure.value(&joint, &worth, &mut Assessment::default())
-    }
+/// How much riskier an even draw among the `played` actions of `state` is than the mean of their risks.
+fn cost_of_mixing(critic: &Bellman, measure: &dyn Measure, state: usize, played: &[bool]) -> f64 {
+    let (model, count) = (&critic.model, played.iter().filter(|&&played| played).count() as f64);
+    let policy: Vec<f64> = played.iter().map(|&played| f64::from(played) / count).collect();
+    let (here, found) = (model.state_choices(state), &mut Assessment::default());
+    let (mut joint, mut worth) = (vec![0.0; here.to.len()], vec![0.0; here.to.len()]);
+    here.joint(&policy, &mut joint);
+    here.write_worths(0..worth.len(), model.discount(), critic.onward(), &mut worth);
+    let alone =
+        |row: Range<usize>| measure.value(&here.probability[row.clone()], &worth[row], found);
+    let mean = here.played(&policy).map(alone).sum::<f64>() / count;
+    measure.value(&joint, &worth, found) - mean
 }
 
 impl Learner for MirrorDescent {
@@ -154,11 +169,22 @@ impl Learner for MirrorDescent {
         }
         self.unit =
             self.unit.or(Some(0.5 / largest_magnitude(&regrets)).filter(|unit| unit.is_finite()));
-        let size = self.step_size.or(self.unit.map(|unit| unit * self.growth)).unwrap_or(0.0);
+        let (before, ceiling) =
+            (self.logits.clone(), self.gradient.value + self.gradient.noise(None));
+        let may_overshoot = self.outline.horizon().is_some() && self.step_size.is_none();
+        for _ in 0..HALVINGS {
+            let size = self.step_size.or(self.unit.map(|unit| unit * self.growth)).unwrap_or(0.0);
+            self.logits =
+                before.iter().zip(&regrets).map(|(logit, regret)| logit - size * regret).collect();
+            self.play();
+            if !may_overshoot || self.critic.evaluate(&self.policy) <= ceiling {
+                break;
+            }
+            self.growth *= 0.5;
+        }
         let growth = if self.explorer.is_some() { SAMPLED_GROWTH } else { EXACT_GROWTH };
         self.growth = (self.growth * growth).min(MOST_GROWTH);
-        self.logits.iter_mut().zip(regrets).for_each(|(logit, regret)| *logit -= size * regret);
-        self.play_and_rate();
+        self.rate();
     }
 
     fn policy(&self) -> Cow<'_, [f64]> {

@@ -10,12 +10,14 @@ mod mirror_descent;
 mod natural_gradient;
 mod neural;
 mod options;
+mod periods;
 mod projected_gradient;
 mod restarts;
 mod robust;
 mod run;
 mod sampled;
 mod softmax_gradient;
+mod surrogate;
 
 use std::borrow::Cow;
 use std::sync::{Arc, LazyLock};
@@ -32,6 +34,7 @@ pub use robust::Game;
 pub use run::{Errors, Progress, Run};
 pub(crate) use sampled::estimate_options;
 pub use sampled::{Estimate, EstimateOptions, Estimator, Optimizer};
+pub(crate) use surrogate::surrogate;
 
 use crate::arrays::Ranges;
 use crate::error::Result;
@@ -131,7 +134,7 @@ pub(crate) trait Learner: Send {
 }
 
 /// Estimates of the parts of the gradient.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Beliefs {
     /// w, by state.
     correction: Vec<f64>,
@@ -166,6 +169,9 @@ fn logits(rows: &Ranges, policy: &[f64]) -> Vec<f64> {
 fn play(rows: &Ranges, logits: &mut [f64], policy: &mut [f64]) {
     rows.iter().for_each(|row| softmax(&mut logits[row.clone()], &mut policy[row]));
 }
+
+/// Huang et al. cut their episodes after this many moves.
+const LONGEST_WALK: usize = 500;
 
 /// The domain of every step size.
 const STEP: Domain = Domain::positive([1e-4, 100.0]);

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::Learner;
-use super::descent::Descent;
+use super::descent::{Descent, Iterate};
 use crate::mdp::{Random, random_policy};
 use crate::solve::{PolicySpace, Surface};
 
@@ -12,13 +12,13 @@ pub(super) struct Restarts {
     /// The most steps that one start gets.
     patience: usize,
     taken: usize,
-    best: (f64, Vec<f64>),
+    best: Iterate,
     random: Random,
 }
 
 impl Restarts {
     pub(super) fn new(descent: Descent<PolicySpace>, patience: usize, random: Random) -> Self {
-        let best = (descent.current.gradient.value, descent.current.point.clone());
+        let best = descent.current.clone();
         Self { descent, patience, taken: 0, best, random }
     }
 }
@@ -31,13 +31,12 @@ impl Learner for Restarts {
         }
         self.descent.descend();
         self.taken += 1;
-        let current = &self.descent.current;
-        if current.gradient.value < self.best.0 {
-            self.best = (current.gradient.value, current.point.clone());
+        if self.best.is_above(&self.descent.current, 0.0) {
+            self.best = self.descent.current.clone();
         }
     }
 
     fn policy(&self) -> Cow<'_, [f64]> {
-        Cow::from(&self.best.1)
+        Cow::from(&self.best.point)
     }
 }

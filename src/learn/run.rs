@@ -58,7 +58,8 @@ pub struct Progress {
 
 /// What Theorem 6.3 is about: the true gradient, and how wrong a learner's estimates are.
 ///
-/// The errors are mean squares under the policy's own normalised occupancy.
+/// The errors are mean squares under the policy's own normalised occupancy. At γ = 1, loops that
+/// are never left are not counted.
 #[derive(Debug, Clone, Serialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
@@ -70,7 +71,7 @@ pub struct Errors {
     pub correction: f64,
     /// ε_h².
     pub slope: f64,
-    /// For CVaR and the mean: the theorem's constants.
+    /// For CVaR and the mean, with a discount below 1 and no horizon: the theorem's constants.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub constants: Option<Constants>,
 }
@@ -115,8 +116,9 @@ impl Model {
         let learner: Box<dyn Learner> = match algorithm.build {
             Method::Descent(rule) => {
                 let space = PolicySpace(Bellman::new(self, objective)?);
+                let surrogate = super::surrogate(self, objective)?.map(PolicySpace);
                 let DescentSettings { step_size, escaping } = settings.read()?;
-                let descent = Descent::new(space, rule, step_size, policy);
+                let descent = Descent::new(space, surrogate, rule, step_size, policy);
                 match escaping.escape {
                     Escape::Restart => {
                         Box::new(Restarts::new(descent, escaping.escape_steps, random))
@@ -198,7 +200,8 @@ impl Run {
         self.learner.report(&mut progress);
         if self.is_robust {
             let gap = progress.nash_gap.unwrap_or_else(|| self.judge.gap_bound(&policy));
-            progress.stationary |= gap <= RESTING_GAP * progress.value.abs();
+            progress.stationary |=
+                progress.value.is_finite() && gap <= RESTING_GAP * progress.value.abs();
         }
         progress
     }
@@ -213,8 +216,9 @@ fn errors(
 ) -> Errors {
     let (rows, mut gradient) = (judge.model.choices.clone(), Gradient::default());
     judge.differentiate(policy, &mut gradient, &mut |_| {});
-    let (visits, advantages) =
+    let (mut visits, advantages) =
         (judge.nominal_occupancy(policy), gradient.advantages(&rows, policy));
+    visits.iter_mut().filter(|visits| visits.is_infinite()).for_each(|visits| *visits = 0.0);
     let (total, softmax) = (visits.iter().sum::<f64>(), gradient.softmax(&rows, policy));
     let mut errors = Errors {
         gradient_norm: dot(&softmax, &softmax),
@@ -225,14 +229,15 @@ fn errors(
     let mut moment = 0.0;
     for (state, choices) in rows.iter().enumerate() {
         let exact = ratio(gradient.occupancy[state], visits[state]);
-        moment += times(visits[state] / total, exact * exact);
+        moment += times(ratio(visits[state], total), exact * exact);
         let miss = beliefs.correction[state] - exact;
-        errors.correction += times(visits[state] / total, miss * miss);
+        errors.correction += times(ratio(visits[state], total), miss * miss);
         for choice in choices {
             let miss = beliefs.advantages[choice] - advantages[choice];
-            errors.slope += times(visits[state] / total * policy[choice], miss * miss);
+            errors.slope += times(ratio(visits[state], total) * policy[choice], miss * miss);
         }
     }
+    let tail_mass = tail_mass.filter(|_| judge.model.is_discounted());
     errors.constants = tail_mass.map(|alpha| Constants::new(&judge.model, alpha, moment, &errors));
     errors
 }

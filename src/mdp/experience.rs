@@ -80,6 +80,15 @@ impl Experience {
         self.episodes += episodes as f64;
     }
 
+    /// By state: how often it was reached, with an arrival at time t weighted by γᵗ.
+    pub(crate) fn visits(&self) -> Vec<f64> {
+        let mut visits = self.starts.clone();
+        for (&to, weight) in self.to.iter().zip(&self.discounted) {
+            visits[to as usize] += self.outline.discount() * weight;
+        }
+        visits
+    }
+
     /// How often `choice` was tried.
     pub(crate) fn tries(&self, choice: usize) -> f64 {
         self.counts[self.outline.outcomes.get(choice)].iter().sum()

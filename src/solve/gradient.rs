@@ -6,7 +6,7 @@
 use super::bellman::Bellman;
 use super::surface::Gradient;
 use crate::adversary::{Explanation, Verdict};
-use crate::arrays::{larger, order_descending, ratio};
+use crate::arrays::{larger, order_descending};
 use crate::linear::{Chain, Linear, closed_classes};
 use crate::mdp::{Criterion, Model};
 
@@ -124,16 +124,6 @@ impl Bellman {
         let mut occupancy = vec![0.0; model.states.len()];
         occupy(linear, chain, model, &mut occupancy);
         occupancy
-    }
-
-    /// w: `occupancy` over the occupancy without an adversary.
-    pub(crate) fn correction(&mut self, policy: &[f64], occupancy: &[f64]) -> Vec<f64> {
-        let nominal = self.nominal_occupancy(policy);
-        occupancy
-            .iter()
-            .zip(nominal)
-            .map(|(&reweighted, nominal)| ratio(reweighted, nominal))
-            .collect()
     }
 
     /// The states where the adversary is torn between tied outcomes that lead to different states.

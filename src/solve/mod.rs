@@ -18,7 +18,7 @@ mod undiscounted;
 
 pub(crate) use bellman::Bellman;
 pub use evaluate::Evaluation;
-pub(crate) use gradient::Scratch;
+pub(crate) use gradient::{Explained, Scratch};
 pub(crate) use optimum::{DEFAULT_TOLERANCE, solve_options};
 pub use optimum::{Solution, SolveOptions};
 pub use refine::Shortfall;

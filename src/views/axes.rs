@@ -1,6 +1,6 @@
 //! Axes along which a model's landscape is worth looking at.
 
-use crate::arrays::ranked;
+use crate::arrays::{excess, ranked};
 use crate::error::Result;
 use crate::landscape::Axis;
 use crate::mdp::{Model, Policy};
@@ -35,7 +35,8 @@ impl Model {
             let mut trial = policy.clone();
             trial[self.choices.get(state)].fill(0.0);
             trial[choice] = 1.0;
-            ((bellman.evaluate(&trial) - value).abs(), state, choice)
+            let there = bellman.evaluate(&trial);
+            (excess(there, value) + excess(value, there), state, choice)
         };
         let tried = candidates.take((EFFORT / self.to.len().max(1)).clamp(3, 200));
         let ranked = ranked(tried.map(change), |candidate| -candidate.0);

@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::limits;
 use crate::mdp::{Model, Policy, Sampler, Simulator, seeded};
 
-/// Episodes are cut after this many moves, as in the paper.
+/// Without a horizon, episodes are cut after this many moves, as in the paper.
 const HORIZON: usize = 500;
 
 #[derive(Serialize)]
@@ -30,10 +30,11 @@ impl Model {
         seed: u32,
     ) -> Result<Episodes> {
         let policy = self.read_policy(policy)?;
-        limits::SIMULATED_STEPS.check(&[HORIZON, 100 * walks + self.to.len()])?;
+        let horizon = self.horizon().unwrap_or(HORIZON);
+        limits::SIMULATED_STEPS.check(&[horizon, 100 * walks + self.to.len()])?;
         let (mut present, mut mean_cost, mut success) = (self.start.to_vec(), 0.0, 0.0);
         let mut next = vec![0.0; present.len()];
-        for _ in 0..HORIZON {
+        for _ in 0..horizon {
             for (state, &mass) in present.iter().enumerate().filter(|&(_, &mass)| mass > 1e-30) {
                 mean_cost += mass * self.state_cost[state];
                 success += if self.is_terminal(state) { mass } else { 0.0 };
@@ -48,16 +49,20 @@ impl Model {
             std::mem::swap(&mut present, &mut next);
             next.fill(0.0);
         }
+        for (state, mass) in present.iter().enumerate().filter(|_| self.horizon().is_some()) {
+            mean_cost += mass * self.last_value(state);
+            success += if self.is_terminal(state) { *mass } else { 0.0 };
+        }
 
         let (simulator, actor) = (Simulator::new(self), Sampler::new(&self.choices, &policy));
         let mut random = seeded(seed);
         let walk = |_| {
             let mut states = Vec::new();
             let (_, last) =
-                simulator.walk(&actor, HORIZON, &mut random, |step| states.push(step.from));
+                simulator.walk(&actor, horizon, &mut random, |step| states.push(step.from));
             states.push(last);
             states
         };
-        Ok(Episodes { mean_cost, success, horizon: HORIZON, walks: (0..walks).map(walk).collect() })
+        Ok(Episodes { mean_cost, success, horizon, walks: (0..walks).map(walk).collect() })
     }
 }

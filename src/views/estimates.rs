@@ -17,7 +17,7 @@ pub(crate) struct Estimates {
     exact: Vector,
     estimates: Vec<Vector>,
     /// The mean squared distance from the exact gradient. It is divided by that gradient's squared
-    /// norm, unless the norm is 0.
+    /// norm, unless the norm is 0 or infinite.
     error: f64,
 }
 
@@ -41,6 +41,10 @@ impl Model {
             estimates.push(estimate);
         }
         let size = dot(&exact, &exact);
-        Ok(Estimates { exact, estimates, error: if size > 1e-20 { miss / size } else { miss } })
+        Ok(Estimates {
+            exact,
+            estimates,
+            error: if size > 1e-20 && size.is_finite() { miss / size } else { miss },
+        })
     }
 }

@@ -11,6 +11,8 @@ use crate::risk::Risk;
 
 /// The least cost is in the middle of the first bar, and the greatest in the middle of the last.
 const BARS: usize = 31;
+/// The length of an episode at a discount of 0.97.
+const LONG_EPISODE: usize = 454;
 
 #[derive(Serialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
@@ -40,7 +42,7 @@ impl Model {
         policy: Policy,
         options: &Value,
     ) -> Result<Histogram> {
-        let episodes = if self.discount() > 0.97 { 500 } else { 4000 };
+        let episodes = if self.longest_episode() > LONG_EPISODE { 500 } else { 4000 };
         let options = json!({ "episodes": episodes, "seed": options["seed"] });
         let costs = self.simulate(policy, &options)?.costs;
         let (least, most) = extent(&costs);

@@ -9,7 +9,8 @@ use crate::robust::entropy;
 use crate::solve::Bellman;
 use crate::solve::Scratch;
 
-/// V(s) = `stateCost` + Σ `weight` · `worth` over `outcomes` + `entropy`.
+/// V(s) = `stateCost` + Σ `weight` · `worth` over `outcomes` + `entropy`. With a horizon this is at time 0,
+/// and the successors' values are those of time 1.
 #[derive(Serialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
@@ -59,10 +60,10 @@ impl Model {
         let (index, policy) = (self.find_state(state)?, self.read_policy(policy)?);
         let mut bellman = Bellman::new(self, objective)?;
         bellman.evaluate(&policy);
-        let values = bellman.values.clone();
+        let (onward, restore) = (bellman.onward().to_vec(), bellman.restore_infinity());
         let mut detail = StateDetail {
             state: state.into(),
-            value: values[index],
+            value: bellman.values[index],
             state_cost: self.state_cost[index],
             discount: self.discount(),
             mean: 0.0,
@@ -78,7 +79,8 @@ impl Model {
         let (here, choices, mut scratch) =
             (self.state_choices(index), self.choices.get(index), Scratch::default());
         let found = bellman.explain(index, &policy[choices.clone()], &mut scratch);
-        (detail.threshold, detail.kink) = (found.verdict.threshold, found.verdict.kink);
+        (detail.threshold, detail.kink) =
+            (found.verdict.threshold.map(&restore), found.verdict.kink);
         for (choice, row) in choices.zip(here.rows()) {
             for at in row {
                 let (to, probability) =
@@ -89,14 +91,15 @@ impl Model {
                     action: self.action_name(choice).into(),
                     to: self.states[to].clone(),
                     cost: here.cost[at],
-                    next_value: values[to],
-                    worth: found.worth[at],
+                    next_value: restore(onward[to]),
+                    worth: restore(found.worth[at]),
                     probability,
                     reweighting: found.reweighting[at],
                     weight: found.weights[at],
                 });
             }
         }
+        (detail.mean, detail.risk) = (restore(detail.mean), restore(detail.risk));
         Ok(detail)
     }
 }

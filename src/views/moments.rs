@@ -22,6 +22,9 @@ impl Model {
         limits::SIMULATED_STEPS.check(&[horizon, self.to.len()])?;
         let (policy, mut bellman) = (self.read_policy(policy)?, Bellman::new(self, objective)?);
         bellman.evaluate(&policy);
+        if self.horizon().is_some() {
+            return Ok(timed_moments(&mut bellman, &policy, horizon));
+        }
         let mut squares = Chain::default();
         bellman.differentiate(&policy, &mut Gradient::default(), &mut |found| {
             (squares.len()..found.state).for_each(|_| squares.end_row());
@@ -44,6 +47,28 @@ impl Model {
         };
         Ok(Vector((0..horizon).map(step).collect()))
     }
+}
+
+/// The same for a model with a horizon, where ξ depends on the time.
+fn timed_moments(bellman: &mut Bellman, policy: &[f64], length: usize) -> Vector {
+    let (model, mut by_time) = (bellman.model.clone(), vec![0.0; length]);
+    let (mut present, mut next, mut time) =
+        (model.start.to_vec(), vec![0.0; model.states.len()], 0);
+    bellman.differentiate_forward(&policy.into(), &mut Gradient::default(), &mut |now, found| {
+        if std::mem::replace(&mut time, now.time) != now.time {
+            present = std::mem::replace(&mut next, vec![0.0; present.len()]);
+        }
+        let Some(sum) = by_time.get_mut(time) else { return };
+        *sum += present[found.state];
+        let outcomes = model.state_choices(found.state).to.iter().zip(found.weights);
+        for ((&to, &weight), &xi) in outcomes.zip(found.reweighting).filter(|((_, q), _)| **q > 0.0)
+        {
+            next[to as usize] +=
+                times(model.discount().powi(2) * weight * xi, present[found.state]);
+        }
+    });
+    (1..length).for_each(|time| by_time[time] += by_time[time - 1]);
+    Vector(by_time)
 }
 
 #[cfg(test)]

@@ -94,7 +94,7 @@ fn outline(set: &mut Ambiguity, here: StateChoices, choice: usize) -> Vec<Vector
 }
 
 impl Model {
-    /// The worst kernel for `policy`, and its values.
+    /// The worst kernel for `policy`, and the value of each state as a successor.
     pub(super) fn worst_kernel(
         &self,
         objective: &Objective,
@@ -105,7 +105,7 @@ impl Model {
         bellman.differentiate(policy, &mut Gradient::default(), &mut |found| {
             kernel.extend(found.kernel)
         });
-        Ok((kernel, bellman.values))
+        Ok((kernel, bellman.onward().to_vec()))
     }
 
     pub(crate) fn state_game<'a>(
@@ -138,7 +138,7 @@ impl Model {
 
         let (solver, own) = (answer(self, robust, &kernel), &kernel[outcomes]);
         let mut worth = vec![0.0; own.len()];
-        here.write_worths(0..own.len(), self.discount(), &solver.values, &mut worth);
+        here.write_worths(0..own.len(), self.discount(), solver.onward(), &mut worth);
         let worths: Vec<f64> = here
             .rows()
             .map(|row| self.state_cost[state] + dot(&own[row.clone()], &worth[row]))
@@ -147,17 +147,20 @@ impl Model {
         soft_minimum(robust.tau, &worths, &mut best);
         let (stepped, projected) = set.show_step(here, row.clone(), &worth, own);
         let part = |entries: &[f64]| Vector(entries[row.clone()].to_vec());
+        let restored = |entries: &[f64]| {
+            Vector(entries.iter().copied().map(solver.restore_infinity()).collect())
+        };
         Ok(StateGame {
             first_outcome: here.first_outcome() + row.start,
             to: here.to[row.clone()].iter().map(|&to| self.states[to as usize].clone()).collect(),
-            worth: part(&worth),
+            worth: restored(&worth[row.clone()]),
             nominal: part(here.probability),
             point: part(own),
             stepped: part(&stepped),
             projected: part(&projected),
             outline: outline(&mut set, here, choice),
             answer: Vector(best),
-            worths: Vector(worths),
+            worths: restored(&worths),
             actions: choices.map(|choice| self.action_name(choice).into()).collect(),
             value: solver.objective(),
         })

@@ -163,14 +163,14 @@ fn independent_draws_lose_at_a_kink_however_small_the_step() {
         text += &format!("s,{action},won,0.5,{extra}\ns,{action},lost,0.5,{}\n", 1.0 + extra);
     }
     let model = Model::from_csv(&text, &json!({ "discount": 0.9 })).unwrap();
-    let left = |form: &str, step: f64| {
+    let left = |form: &str, step: f64, steps| {
         let options = json!({
             "algorithm": "robust-npg-sampled", "form": form, "policyStep": step, "tdSteps": 2500, "seed": 1,
         });
-        gap_left(&model, &robust("l1", "s", 0.2, 0.1), &options, 10)
+        gap_left(&model, &robust("l1", "s", 0.2, 0.1), &options, steps)
     };
-    for step in [1e-5, 1e-4, 1e-3, 1e-2, 0.2] {
-        let [improved, printed] = FORMS.map(|form| left(form, step));
+    for (step, steps) in [(1e-5, 10), (1e-4, 10), (1e-3, 10), (1e-2, 10), (0.2, 100)] {
+        let [improved, printed] = FORMS.map(|form| left(form, step, steps));
         assert!(improved < 1.0 && printed > 1.0, "step {step}: {improved} and {printed}");
     }
 }

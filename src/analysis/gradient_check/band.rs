@@ -103,7 +103,7 @@ impl<'a> Band<'a> {
 
     /// The size of the terms whose differences make up a state's row.
     fn terms(&self, state: usize) -> f64 {
-        self.gradient.occupancy[state] * self.gradient.row_scales[state]
+        size([self.gradient.occupancy[state] * self.gradient.row_scales[state]])
     }
 
     /// The rounding error that a correct program may make in this state.

@@ -14,10 +14,10 @@ use self::band::{Band, Standing};
 
 use self::printed::{Claim, Printed};
 use crate::arrays::{Matrix, dot, ratio};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::mdp::Model;
 use crate::objective::Objective;
-use crate::solve::{Bellman, Gradient};
+use crate::solve::{Bellman, Explained, Gradient};
 
 /// A row may be off by this share of its largest entry, however many digits it has.
 const AGREEMENT: f64 = 1e-3;
@@ -52,6 +52,12 @@ impl Model {
         let claim = Claim::new(&self.choices, &policy.values, &pasted, softmax);
         let mut bellman = Bellman::new(self, objective)?;
         let (exact, kink) = gradient_and_kink(&mut bellman, objective, &policy.values);
+        if exact.value.is_infinite() {
+            return Err(Error::Argument(format!(
+                "the policy's value is {}, so it has no gradient: choose another policy, a discount below 1 or a horizon",
+                if exact.value > 0.0 { "Infinity" } else { "-Infinity" }
+            )));
+        }
         let band = Band::around(&mut bellman, objective, &policy, &exact, &claim);
         let standings = band.standings();
         let diagnosis = match standings.contains(&Standing::Differs) {
@@ -73,6 +79,24 @@ impl Model {
     }
 }
 
+/// Differentiates `policy`. `visit` sees each state once, with the weight 1. With a horizon it sees each
+/// state at each time that it is reached, with its occupancy then.
+fn explain_visits(
+    bellman: &mut Bellman,
+    policy: &[f64],
+    gradient: &mut Gradient,
+    visit: &mut dyn FnMut(f64, &Explained),
+) {
+    if bellman.model.horizon().is_none() {
+        return bellman.differentiate(policy, gradient, &mut |found| visit(1.0, found));
+    }
+    bellman.differentiate_forward(&policy.into(), gradient, &mut |now, found| {
+        if now.weight > 0.0 {
+            visit(now.weight, found);
+        }
+    });
+}
+
 /// The gradient at `policy`, and a visited state where it is one-sided.
 fn gradient_and_kink(
     bellman: &mut Bellman,
@@ -82,7 +106,7 @@ fn gradient_and_kink(
     let mut gradient = Gradient::default();
     bellman.evaluate(policy);
     let mut kinks = bellman.torn_states(policy);
-    bellman.differentiate(policy, &mut gradient, &mut |found| {
+    explain_visits(bellman, policy, &mut gradient, &mut |_, found| {
         // Where there is one action, the tail's threshold plays no part.
         kinks.extend((found.verdict.kink && found.slopes.len() > 1).then_some(found.state));
     });

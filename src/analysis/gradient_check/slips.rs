@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::band::{Band, Standing};
 use super::printed::{Claim, Rounded};
-use super::{AGREEMENT, size};
+use super::{AGREEMENT, explain_visits, size};
 use crate::arrays::{expectation, ratio, times};
 use crate::error::Result;
 use crate::objective::Objective;
@@ -76,10 +76,7 @@ pub(super) fn diagnose(
     }
     let known = [
         (-1.0, "with the sign reversed, as between costs and rewards"),
-        (
-            bellman.model.criterion.per_step(1.0),
-            "times 1 − γ: the occupancy should not be normalised",
-        ),
+        (1.0 - discount, "times 1 − γ: the occupancy should not be normalised"),
         (discount, "times γ: one discount too many"),
         (1.0 / discount, "over γ: one discount too few"),
         (objective.tail_mass().unwrap_or(1.0), "times α: the slope (z − λ)₊ must be divided by α"),
@@ -106,15 +103,18 @@ fn slips(
     policy: &[f64],
     exact: &Gradient,
 ) -> Result<Vec<(&'static str, Gradient)>> {
-    let (model, mut shortcut, mut uncentred) = (bellman.model.clone(), Vec::new(), Vec::new());
+    let model = bellman.model.clone();
+    let (mut shortcut, mut uncentred) = (vec![0.0; policy.len()], vec![0.0; policy.len()]);
     bellman.evaluate(policy);
-    bellman.differentiate(policy, &mut Gradient::default(), &mut |found| {
+    explain_visits(bellman, policy, &mut Gradient::default(), &mut |visits, found| {
         let (here, risk) =
             (model.state_choices(found.state), expectation(found.weights, found.worth));
-        for row in here.rows() {
-            let weight = |at: usize| times(here.probability[at], found.reweighting[at]);
-            shortcut.push(row.clone().map(|at| weight(at) * (found.worth[at] - risk)).sum());
-            uncentred.push(row.map(|at| weight(at) * found.worth[at]).sum());
+        let share = model.horizon().map_or(1.0, |_| visits / exact.occupancy[found.state]);
+        for (choice, row) in model.choices.get(found.state).zip(here.rows()) {
+            let weight = |at: usize| share * times(here.probability[at], found.reweighting[at]);
+            shortcut[choice] +=
+                row.clone().map(|at| weight(at) * (found.worth[at] - risk)).sum::<f64>();
+            uncentred[choice] += row.map(|at| weight(at) * found.worth[at]).sum::<f64>();
         }
     });
     let under = |description| -> Result<Gradient> {

@@ -4,7 +4,7 @@
 //! each step, so that no probability moves by more than a *reach* of at most 0.02. The reach is
 //! halved whenever the value would rise and grows back otherwise. That follows the gradient flow
 //! closely, on costs of any scale, and does not jump over ridges. Where it jams in a sharp valley, a
-//! [`scout`] leads it on.
+//! [`scout`] leads it on. While the value is +∞, the steps follow a [surrogate](super::surrogate).
 
 mod scout;
 
@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 use self::scout::Scout;
 use super::escape::{Escape, EscapeSettings};
+use super::surrogate::bound_visits;
 use super::{Algorithm, Learner, Method, Progress, logits, play};
 use crate::arrays::Ranges;
 use crate::mdp::{project_onto_simplex, softmax};
@@ -26,6 +27,8 @@ const SHORTEST_REACH: f64 = 1e-10;
 const HALVINGS: usize = 6;
 /// How far a logit may rise in one step, as a multiple of the reach.
 const LOGIT_REACH: f64 = 25.0;
+/// A slope of −∞, toward an endless gain, is followed as if it were this.
+const STEEPEST: f64 = -1e120;
 
 pub(crate) trait Rule: Send + Sync {
     /// Whether θ is softmax logits. Otherwise it is the probabilities themselves.
@@ -61,23 +64,37 @@ pub(crate) struct Iterate {
     /// θ.
     parameters: Vec<f64>,
     pub(crate) point: Vec<f64>,
+    /// The objective.
+    pub(crate) value: f64,
+    /// What is followed: the objective's gradient, or where that is infinite the surrogate's.
     pub(crate) gradient: Gradient,
 }
 
 impl Iterate {
-    fn at(point: Vec<f64>, surface: &mut impl Surface, rule: &dyn Rule) -> Self {
-        let mut current = Self { parameters: point.clone(), point, ..Self::default() };
-        if rule.in_log_space() {
-            current.parameters = logits(surface.rows(), &current.point);
-            play(surface.rows(), &mut current.parameters, &mut current.point);
+    fn probe<S: Surface>(&mut self, surface: &mut S, surrogate: Option<&mut S>) {
+        surface.probe(&self.point, &mut self.gradient);
+        self.value = self.gradient.value;
+        if let Some(surrogate) = surrogate.filter(|_| self.value == f64::INFINITY) {
+            surrogate.probe(&self.point, &mut self.gradient);
         }
-        surface.probe(&current.point, &mut current.gradient);
-        current
+        bound_visits(&mut self.gradient.occupancy);
+        for slope in self.gradient.slopes.iter_mut().filter(|slope| !slope.is_finite()) {
+            *slope = if *slope < 0.0 { STEEPEST } else { f64::INFINITY };
+        }
+    }
+
+    /// Whether this is worse than `other` by more than `slack`. The surrogate ranks infinite values.
+    pub(super) fn is_above(&self, other: &Self, slack: f64) -> bool {
+        match [self, other].map(|each| each.value == f64::INFINITY) {
+            [own, others] if own != others => own,
+            _ => self.gradient.value > other.gradient.value + slack,
+        }
     }
 }
 
 pub(crate) struct Descent<S> {
     pub(crate) surface: S,
+    surrogate: Option<S>,
     pub(crate) current: Iterate,
     /// Whether no further step will change anything.
     pub(crate) stationary: bool,
@@ -91,23 +108,27 @@ pub(crate) struct Descent<S> {
 
 impl<S: Surface> Descent<S> {
     pub(crate) fn new(
-        mut surface: S,
+        surface: S,
+        surrogate: Option<S>,
         rule: &'static dyn Rule,
         step_size: Option<f64>,
         point: Vec<f64>,
     ) -> Self {
-        let current = Iterate::at(point, &mut surface, rule);
-        Self {
+        let mut descent = Self {
             surface,
-            trial: current.clone(),
-            current,
+            surrogate,
+            trial: Iterate::default(),
+            current: Iterate::default(),
             stationary: false,
             rule,
             step_size,
             longest_reach: LONGEST_REACH,
             reach: LONGEST_REACH,
             scout: Scout::default(),
-        }
+        };
+        descent.restart(point);
+        descent.trial = descent.current.clone();
+        descent
     }
 
     /// The direction at `from`, set to 0 in each row where what it could gain is only rounding.
@@ -139,7 +160,7 @@ impl<S: Surface> Descent<S> {
 
     /// Moves `trial` by `size` against `direction`, and evaluates it.
     fn move_trial(&mut self, direction: &[f64], size: f64) {
-        let Iterate { parameters, point, gradient } = &mut self.trial;
+        let Iterate { parameters, point, .. } = &mut self.trial;
         for row in self.surface.rows().iter() {
             if direction[row.clone()].iter().all(|&slope| slope == 0.0) {
                 continue;
@@ -154,7 +175,7 @@ impl<S: Surface> Descent<S> {
                 point[row.clone()].copy_from_slice(&parameters[row]);
             }
         }
-        self.surface.probe(point, gradient);
+        self.trial.probe(&mut self.surface, self.surrogate.as_mut());
     }
 
     fn try_step(&mut self, direction: &[f64], size: f64) {
@@ -180,15 +201,19 @@ impl<S: Surface> Descent<S> {
         if let Some(size) = self.step_size {
             self.try_step(&direction, size);
         } else {
-            let Gradient { value, scale, .. } = self.current.gradient;
             for _ in 0..HALVINGS {
                 self.try_step(&direction, self.reach / speed);
-                let rose = self.trial.gradient.value > value + 1e-14 * scale;
+                let rose = self.trial.is_above(&self.current, 1e-14 * self.current.gradient.scale);
                 self.reach = (self.reach * if rose { 0.5 } else { 1.5 })
                     .clamp(SHORTEST_REACH, self.longest_reach);
                 if !rose {
                     break;
                 }
+            }
+            // A step may cross a kink, but never to an infinite value.
+            if self.trial.value == f64::INFINITY && self.current.value < f64::INFINITY {
+                self.stationary = self.reach == SHORTEST_REACH;
+                return;
             }
         }
         self.stationary = self.trial.parameters == self.current.parameters;
@@ -197,7 +222,13 @@ impl<S: Surface> Descent<S> {
 
     /// Starts again from `point`.
     pub(crate) fn restart(&mut self, point: Vec<f64>) {
-        self.current = Iterate::at(point, &mut self.surface, self.rule);
+        self.current = Iterate { parameters: point.clone(), point, ..Iterate::default() };
+        if self.rule.in_log_space() {
+            let Iterate { parameters, point, .. } = &mut self.current;
+            *parameters = logits(self.surface.rows(), point);
+            play(self.surface.rows(), parameters, point);
+        }
+        self.current.probe(&mut self.surface, self.surrogate.as_mut());
         (self.stationary, self.reach) = (false, self.longest_reach);
         self.scout = Scout::default();
     }
@@ -207,7 +238,7 @@ impl<S: Surface + AsMut<Bellman>> Descent<S> {
     /// From now on, minimises `mean_weight` · mean + (1 − `mean_weight`) · `measure` instead.
     pub(crate) fn relax(&mut self, measure: Arc<dyn Measure>, mean_weight: f64) {
         self.surface.as_mut().adversary = Box::new(RiskAdversary::new(blend(measure, mean_weight)));
-        self.surface.probe(&self.current.point, &mut self.current.gradient);
+        self.current.probe(&mut self.surface, self.surrogate.as_mut());
         self.stationary = false;
         self.scout = Scout::default();
     }

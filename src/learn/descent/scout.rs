@@ -48,8 +48,7 @@ impl<S: Surface> Descent<S> {
         std::mem::swap(&mut self.trial, &mut self.scout.at);
         self.scout.reach *= 1.0 - DECAY / self.scout.length as f64;
         self.scout.left -= 1;
-        let current = &self.current.gradient;
-        if self.scout.at.gradient.value < current.value - current.noise(None) {
+        if self.current.is_above(&self.scout.at, self.current.gradient.noise(None)) {
             self.current = self.scout.at.clone();
         }
     }

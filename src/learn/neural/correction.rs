@@ -6,7 +6,8 @@
 //!
 //! The printed loss lacks the γ and the start term, so it is right only for γ = 1. Here w is the
 //! network's output over its mean z_w. Without that, shrinking all of w lowers the loss when γ is
-//! near 1.
+//! near 1. At γ = 1 itself there is no discounted distribution to take that mean over, and the start
+//! term alone sets the scale.
 
 use ndarray::{Array1, Array2};
 
@@ -24,6 +25,9 @@ pub(super) type Part = fn(&Move) -> f64;
 fn padded_shares(reading: &Reading) -> Vec<f64> {
     let Reading { outline, batch: Minibatch { moves, states, starts, .. }, .. } = reading;
     let mut shares = vec![0.0; states.len()];
+    if outline.discount() == 1.0 {
+        return shares;
+    }
     let mut arrivals = starts.clone();
     for step in moves {
         shares[step.from] += outline.criterion.per_step(step.weight());
@@ -41,7 +45,8 @@ fn unnormalised(reading: &Reading) -> (Vec<f64>, f64) {
     let places = 0..reading.batch.states.len();
     let raw: Vec<f64> =
         places.map(|place| softplus(reading.output(Role::Correction, place))).collect();
-    let normaliser = dot(&padded_shares(reading), &raw);
+    let normaliser =
+        if reading.outline.discount() == 1.0 { 1.0 } else { dot(&padded_shares(reading), &raw) };
     (raw, normaliser)
 }
 

@@ -12,6 +12,8 @@
 //!   diverge if a state has less weight than flows into it, as an absorbing state would.
 //! - Steps shrink, because the gaps between actions are only about 1 − γ of the values.
 
+use std::collections::BTreeMap;
+
 use ndarray::Array2;
 
 use super::correction::{self, Part};
@@ -36,6 +38,8 @@ const COOLING_TIME: f64 = 100.0;
 /// In the critic's loss a state has the weight 1, plus this times its occupancy times the number
 /// of states.
 const OCCUPANCY_WEIGHT: f64 = 0.1;
+/// With a horizon, a period that the latest batch gave no weight still has this much in its state's h.
+const LEAST_PERIOD_WEIGHT: f64 = 1e-3;
 
 #[derive(Default)]
 pub(super) struct Improved {
@@ -63,7 +67,7 @@ impl Losses for Improved {
         Heads::Relative
     }
 
-    fn step_size(&self, role: Role) -> f64 {
+    fn step_size(&self, role: Role, _: Heads) -> f64 {
         let first = match role {
             Role::Actor => 0.02,
             Role::Reweighting => 0.01,
@@ -156,29 +160,53 @@ impl Improved {
         frame.mean_weight * excess + (1.0 - frame.mean_weight) * tail
     }
 
+    /// By choice, h less its least in the state whose recorded moves are `own`.
+    fn regrets(&self, reading: &Reading, own: &[Move]) -> Vec<f64> {
+        let choices = reading.outline.choices.get(reading.batch.states[own[0].from]);
+        let mut slopes = vec![None; choices.len()];
+        for step in own {
+            let slope = slopes[step.choice - choices.start].get_or_insert(0.0);
+            *slope += step.weight() * self.best_slope(reading, step);
+        }
+        // An action that was never tried is taken to be as good as the best, so that it will be.
+        let best = slopes.iter().flatten().fold(f64::INFINITY, |best, &slope| best.min(slope));
+        slopes.into_iter().map(|slope| slope.unwrap_or(best) - best).collect()
+    }
+
     /// For each state that has moves: its place, and by choice π₀ exp(−h / temperature), normalised.
-    /// The minibatch must hold all of such a state's recorded moves, weighted by P̂(s′|s,a).
+    /// The minibatch must hold all of such a state's recorded moves, weighted by P̂(s′|s,a). The periods
+    /// of one state share a policy, so their h is averaged by occupancy.
     pub(super) fn target_policies(&self, reading: &Reading) -> Vec<(usize, Vec<f64>)> {
-        let cooled = FIRST_TEMPERATURE * (-self.iteration / COOLING_TIME).exp();
-        let target = |own: &[Move]| {
-            let place = own[0].from;
-            let choices = reading.outline.choices.get(reading.batch.states[place]);
-            let mut slopes = vec![None; choices.len()];
-            for step in own {
-                let slope = slopes[step.choice - choices.start].get_or_insert(0.0);
-                *slope += step.weight() * self.best_slope(reading, step);
+        let cooled =
+            (FIRST_TEMPERATURE * (-self.iteration / COOLING_TIME).exp()).max(LAST_TEMPERATURE);
+        let period = |own: &[Move]| reading.batch.states[own[0].from];
+        let weight = |own: &&[Move]| {
+            self.emphasis.get(period(own)).map_or(0.0, |emphasis| emphasis - 1.0)
+                + LEAST_PERIOD_WEIGHT
+        };
+        let mut by_state: BTreeMap<usize, Vec<&[Move]>> = BTreeMap::new();
+        for own in reading.batch.moves.chunk_by(|a, b| a.from == b.from) {
+            by_state.entry(reading.periods.state(period(own))).or_default().push(own);
+        }
+        let targets = |periods: Vec<&[Move]>| {
+            let choices = reading.outline.choices.get(period(periods[0]));
+            let total: f64 = periods.iter().map(weight).sum();
+            let (mut regrets, mut size) = (vec![0.0; choices.len()], 0.0);
+            for own in &periods {
+                let share = weight(own) / total;
+                size += share * reading.steepness(Role::Critic, own[0].from);
+                regrets
+                    .iter_mut()
+                    .zip(self.regrets(reading, own))
+                    .for_each(|(mean, regret)| *mean += share * regret);
             }
-            // An action that was never tried is taken to be as good as the best, so that it will be.
-            let best = slopes.iter().flatten().fold(f64::INFINITY, |best, &slope| best.min(slope));
-            let temperature = cooled.max(LAST_TEMPERATURE) * reading.steepness(Role::Critic, place);
-            let logit = |(choice, slope): (usize, Option<f64>)| {
-                reading.first_logits[choice] - (slope.unwrap_or(best) - best) / temperature
-            };
-            let mut logits: Vec<f64> = choices.zip(slopes).map(logit).collect();
+            let logit = |(first, regret): (&f64, f64)| first - regret / (cooled * size);
+            let mut logits: Vec<f64> =
+                reading.first_logits[choices].iter().zip(regrets).map(logit).collect();
             let mut policy = vec![0.0; logits.len()];
             softmax(&mut logits, &mut policy);
-            (place, policy)
+            periods.iter().map(|own| (own[0].from, policy.clone())).collect::<Vec<_>>()
         };
-        reading.batch.moves.chunk_by(|a, b| a.from == b.from).map(target).collect()
+        by_state.into_values().flat_map(targets).collect()
     }
 }

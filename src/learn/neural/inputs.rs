@@ -2,6 +2,7 @@
 
 use super::network::Input;
 use crate::error::{Error, Result};
+use crate::learn::periods::Periods;
 use crate::mdp::Model;
 
 pub(super) struct Inputs {
@@ -9,6 +10,8 @@ pub(super) struct Inputs {
     /// How many features a state has.
     pub(super) width: usize,
     one_hot: bool,
+    /// The features from this one on tell the time.
+    clock: usize,
 }
 
 impl Inputs {
@@ -18,6 +21,7 @@ impl Inputs {
             by_state: (0..width).map(|state| vec![(state, 1.0)]).collect(),
             width,
             one_hot: true,
+            clock: width,
         }
     }
 
@@ -50,7 +54,35 @@ impl Inputs {
             };
             spans.into_iter().enumerate().map(feature).collect()
         };
-        Ok(Self { by_state: places.iter().map(scaled).collect(), width: 2, one_hot: false })
+        Ok(Self {
+            by_state: places.iter().map(scaled).collect(),
+            width: 2,
+            one_hot: false,
+            clock: 2,
+        })
+    }
+
+    /// The same for each period, with two features of the time that is left: a straight line, and
+    /// one that tells the last few periods apart.
+    pub(super) fn over(self, periods: &Periods) -> Self {
+        let timed = |period: usize| {
+            let (left, horizon) = periods.time_left(period)?;
+            let time =
+                [(self.clock, 4.0 * left / horizon - 2.0), (self.clock + 1, 2.0 / left.max(1.0))];
+            Some(self.by_state[periods.state(period)].iter().copied().chain(time).collect())
+        };
+        match (0..periods.model.states.len()).map(timed).collect() {
+            Some(by_state) => Self { by_state, width: self.width + 2, ..self },
+            None => self,
+        }
+    }
+
+    /// What the actor sees of `states`, if that is less than the other networks do.
+    pub(super) fn timeless(&self, states: &[usize]) -> Option<Vec<Input>> {
+        let own = |&state: &usize| {
+            self.by_state[state].iter().copied().filter(|&(at, _)| at < self.clock).collect()
+        };
+        (self.clock < self.width).then(|| states.iter().map(own).collect())
     }
 
     pub(super) fn states(&self, states: &[usize]) -> Vec<Input> {

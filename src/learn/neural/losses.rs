@@ -20,7 +20,7 @@ pub(super) trait Losses: Send {
     fn heads(&self, batches: &Batches) -> Heads;
 
     /// Adam's step size.
-    fn step_size(&self, role: Role) -> f64;
+    fn step_size(&self, role: Role, heads: Heads) -> f64;
 
     /// ξ, for each of a minibatch's moves.
     fn reweighting(&self, reading: &Reading) -> Vec<f64>;

@@ -27,6 +27,8 @@ pub(super) struct Minibatch {
     /// For each of `states`, the share of episodes that began there.
     pub(super) starts: Vec<f64>,
     pub(super) state_inputs: Vec<Input>,
+    /// With a horizon, the states without their times.
+    pub(super) actor_inputs: Option<Vec<Input>>,
     pub(super) move_inputs: Vec<Input>,
 }
 
@@ -70,6 +72,7 @@ impl Minibatch {
         };
         Self {
             move_inputs: moves.iter().map(input).collect(),
+            actor_inputs: inputs.timeless(&states),
             state_inputs: inputs.states(&states),
             starts: states.iter().map(|&state| seen.starts[state] / seen.episodes).collect(),
             moves,

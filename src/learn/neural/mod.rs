@@ -4,6 +4,8 @@
 //! critic, ξ and λ, and the actor takes one step. `printed.rs` has the paper's losses, and
 //! `improved.rs` the default ones. The paper reports no experiment with these algorithms, so the
 //! networks' shapes and step sizes are this project's. All steps are Adam's, as in its §C.3.
+//!
+//! With a horizon, the states here are periods. Every network but the actor sees the time.
 
 mod correction;
 mod improved;
@@ -37,6 +39,7 @@ use self::replay::Replay;
 use self::settings::NeuralSettings;
 pub use self::settings::{LossKernel, NetworkFeatures};
 use super::escape::{Escape, EscapeSettings};
+use super::periods::{CHOICES, Periods};
 use super::sampled::Batches;
 use super::{Algorithm, Beliefs, Form, Learner, Method, Needs, Setup, logits, play};
 use crate::arrays::ratio;
@@ -58,6 +61,7 @@ pub(super) fn register() -> Algorithm {
 
 struct Neural {
     losses: Box<dyn Losses>,
+    periods: Periods,
     replay: Replay,
     batches: Batches,
     inputs: Inputs,
@@ -70,6 +74,10 @@ struct Neural {
     actor_step: Option<f64>,
     first_logits: Vec<f64>,
     policy: Vec<f64>,
+    /// w, by period.
+    correction: Vec<f64>,
+    // These two are for the states of the original model.
+    first_policy: Vec<f64>,
     beliefs: Beliefs,
 }
 
@@ -82,6 +90,8 @@ impl Neural {
             NetworkFeatures::OneHot => Inputs::one_hot(model),
             NetworkFeatures::Coordinates => Inputs::coordinates(model)?,
         };
+        let periods = Periods::new(model)?;
+        let inputs = inputs.over(&periods);
         let (alpha, hidden) = (objective.tail_mass().unwrap_or(1.0).max(1e-50), settings.hidden);
         // w and ξ start at 1, and the critic, λ and the actor at 0.
         let networks = ROLES.map(|role| {
@@ -95,7 +105,7 @@ impl Neural {
             };
             Network::new(shape, bias, &mut random)
         });
-        let batches = Batches::new(model, &settings.batch, random)?;
+        let batches = Batches::new(&periods.model, model, &settings.batch, random)?;
         let mut learner = Self {
             losses: match settings.form {
                 Form::Printed => Box::new(Printed),
@@ -110,8 +120,11 @@ impl Neural {
             minibatch: settings.minibatch,
             updates: settings.updates,
             actor_step: settings.step_size,
-            first_logits: logits(&model.choices, &policy),
-            policy,
+            first_logits: periods.spread(CHOICES, &logits(&model.choices, &policy)).into(),
+            policy: vec![0.0; periods.model.action.len()],
+            correction: Vec::new(),
+            first_policy: policy,
+            periods,
             beliefs: Beliefs::default(),
         };
         learner.play_and_sample();
@@ -124,8 +137,8 @@ impl Neural {
     fn play_and_sample(&mut self) {
         let outline = self.batches.seen.outline();
         let states: Vec<usize> = (0..self.batches.seen.starts.len()).collect();
-        let outputs =
-            self.networks[Role::Actor as usize].forward(&self.inputs.states(&states)).outputs;
+        let inputs = self.inputs.timeless(&states).unwrap_or_else(|| self.inputs.states(&states));
+        let outputs = self.networks[Role::Actor as usize].forward(&inputs).outputs;
         let mut logits = self.first_logits.clone();
         for state in states {
             outline
@@ -144,8 +157,11 @@ impl Neural {
 
     fn forward<'a>(&self, batch: &'a Minibatch) -> [Pass<'a>; 5] {
         ROLES.map(|role| {
-            let inputs =
-                if role == Role::Reweighting { &batch.move_inputs } else { &batch.state_inputs };
+            let inputs = match (role, &batch.actor_inputs) {
+                (Role::Reweighting, _) => &batch.move_inputs,
+                (Role::Actor, Some(timeless)) => timeless,
+                _ => &batch.state_inputs,
+            };
             self.networks[role as usize].forward(inputs)
         })
     }
@@ -153,7 +169,7 @@ impl Neural {
     fn read<'a>(&'a self, batch: &'a Minibatch, passes: &'a [Pass; 5]) -> Reading<'a> {
         let outputs = passes.each_ref().map(|pass| &pass.outputs);
         let (outline, first_logits) = (self.batches.seen.outline(), &self.first_logits);
-        Reading { outline, batch, frame: self.frame, first_logits, outputs }
+        Reading { outline, periods: &self.periods, batch, frame: self.frame, first_logits, outputs }
     }
 
     /// The gradient of each role's loss in its network's weights.
@@ -184,7 +200,7 @@ impl Neural {
     fn update(&mut self, drawn: &[Drawn], roles: &[Role]) {
         for (&role, gradient) in roles.iter().zip(self.gradients(&self.batch(drawn), roles)) {
             let given = self.actor_step.filter(|_| role == Role::Actor);
-            let step_size = given.unwrap_or_else(|| self.losses.step_size(role));
+            let step_size = given.unwrap_or_else(|| self.losses.step_size(role, self.frame.heads));
             self.networks[role as usize].descend(&gradient, step_size);
         }
     }
@@ -195,7 +211,7 @@ impl Neural {
             return Minibatch::everything(&self.batches.seen);
         }
         let drawn = self.pool(Source::Replay).draw(&mut self.batches.random);
-        self.replay.complete(self.batches.seen.outline(), &drawn)
+        self.replay.complete(self.batches.seen.outline(), &self.periods, &drawn)
     }
 
     /// Notes what the networks say about the current batch.
@@ -220,7 +236,8 @@ impl Neural {
             beliefs.advantages[step.choice] +=
                 share * self.frame.unit * (reading.slope(at) - means[step.from]);
         }
-        self.beliefs = beliefs;
+        self.correction = beliefs.correction.clone();
+        self.beliefs = self.periods.pool(beliefs, seen);
     }
 }
 
@@ -238,13 +255,13 @@ impl Learner for Neural {
             let drawn = self.actor_moves();
             self.update(&drawn, &[Role::Actor]);
         }
-        self.losses.end_iteration(&self.batches.seen, &self.beliefs.correction);
+        self.losses.end_iteration(&self.batches.seen, &self.correction);
         self.play_and_sample();
         self.believe();
     }
 
     fn policy(&self) -> Cow<'_, [f64]> {
-        Cow::from(&self.policy)
+        Cow::from(self.periods.earliest(CHOICES, &self.policy, &self.first_policy))
     }
 
     fn beliefs(&self) -> Option<&Beliefs> {

@@ -36,13 +36,15 @@ impl Losses for Printed {
         Heads::Linear { value: span, threshold: span.sqrt().sqrt() }
     }
 
-    fn step_size(&self, role: Role) -> f64 {
+    fn step_size(&self, role: Role, heads: Heads) -> f64 {
         // If λ falls behind, ξ sticks at a bound and no longer averages 1. An actor that outruns
-        // the critic settles on whatever is cheapest for one step.
-        match role {
-            Role::Reweighting | Role::Threshold => 0.002,
-            Role::Actor | Role::Correction => 0.001,
-            Role::Critic => 0.0002,
+        // the critic settles on whatever is cheapest for one step, and the critic takes longer
+        // where episodes are long.
+        match (role, heads) {
+            (Role::Actor, Heads::Linear { threshold, .. }) => 0.003 / threshold.max(1.0),
+            (Role::Reweighting | Role::Threshold, _) => 0.002,
+            (Role::Actor | Role::Correction, _) => 0.001,
+            (Role::Critic, _) => 0.0002,
         }
     }
 

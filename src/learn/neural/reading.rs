@@ -6,6 +6,7 @@ use ndarray::Array2;
 
 use super::minibatch::{Minibatch, Move};
 use crate::arrays::ratio;
+use crate::learn::periods::Periods;
 use crate::mdp::{Model, softmax};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -49,6 +50,7 @@ pub(super) enum Heads {
 /// The networks' outputs on a minibatch. A *place* indexes its states, and `at` its moves.
 pub(super) struct Reading<'a> {
     pub(super) outline: &'a Model,
+    pub(super) periods: &'a Periods,
     pub(super) batch: &'a Minibatch,
     pub(super) frame: Frame,
     /// By choice. The actor's outputs are added to these, so that it can start from any policy.

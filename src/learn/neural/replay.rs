@@ -4,6 +4,7 @@
 use super::minibatch::Drawn;
 use super::pool::Pool;
 use crate::arrays::ratio;
+use crate::learn::periods::Periods;
 use crate::mdp::{Experience, Model};
 
 pub(super) struct Replay {
@@ -43,13 +44,19 @@ impl Replay {
         Pool::of_masses(&odds, &masses, size)
     }
 
-    /// All the recorded moves of the states that `drawn` leaves, each weighted by P̂(s′|s,a).
-    pub(super) fn complete(&self, outline: &Model, drawn: &[Drawn]) -> Vec<Drawn> {
+    /// All the recorded moves of the states that `drawn` leaves, at any time, each weighted by P̂(s′|s,a).
+    pub(super) fn complete(
+        &self,
+        outline: &Model,
+        periods: &Periods,
+        drawn: &[Drawn],
+    ) -> Vec<Drawn> {
         let state =
             |drawn: &Drawn| outline.choices.containing(outline.outcomes.containing(drawn.0));
         let mut states: Vec<usize> = drawn.iter().map(state).collect();
         states.dedup();
-        let choices = states.into_iter().flat_map(|state| outline.choices.get(state));
+        let choices =
+            periods.with_siblings(states).into_iter().flat_map(|state| outline.choices.get(state));
         let outcomes = choices.flat_map(|choice| self.outcomes(outline, choice));
         outcomes.map(|(outcome, frequency)| (outcome, [frequency; 2])).collect()
     }

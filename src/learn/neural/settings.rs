@@ -29,7 +29,8 @@ settings! {
         /// As printed, ξ ascends the Lagrangian, λ descends it, and w weights the policy gradient. The
         /// default differs: it replays old moves, and fits ξ and the policy to their best answers.
         form: Form = Form::parameter(),
-        /// Adam's step size for the actor. By default it falls from 0.02, or is 0.001 as printed.
+        /// Adam's step size for the actor. By default it falls from 0.02. As printed it is 0.003, or
+        /// less where episodes are long.
         step_size: Option<f64> = learn::step_size(),
         /// What the networks see of a state: its identity, or its place in the layout.
         features: NetworkFeatures = Domain::choice(NetworkFeatures::WORDS)

@@ -6,7 +6,7 @@ use rand::RngExt;
 use super::features::Features;
 use super::kernel::Kernel;
 use super::policy::LogLinear;
-use crate::learn::Form;
+use crate::learn::{Form, LONGEST_WALK};
 use crate::mdp::{Model, Random};
 
 /// In the improved form, the share of a trajectory's actions that are uniform, so that an action
@@ -80,13 +80,16 @@ impl Critic {
     ///
     /// The slides leave open which pairs are updated. A printed table draws each pair uniformly, so
     /// that every one is rated. With features that could diverge, so TD follows trajectories, which
-    /// begin at a uniform pair and end after each step with probability 1 − γ.
+    /// begin at a uniform pair and end after each step with probability 1 − γ, or now and then
+    /// if that is 0.
     pub(super) fn learn(&mut self, kernel: &Kernel, policy: &mut LogLinear, random: &mut Random) {
         let follows = matches!(policy.features, Features::Dense(_));
         if !follows && self.form == Form::Improved {
             return self.learn_in_sweeps(kernel, policy, random);
         }
         let (model, mut average, mut onward) = (&kernel.model, self.weights.clone(), None);
+        let going_on =
+            if model.discount() < 1.0 { model.discount() } else { 1.0 - 1.0 / LONGEST_WALK as f64 };
         for remaining in (1..=self.steps).rev() {
             let (state, choice) = onward.unwrap_or_else(|| {
                 let choice = random.random_range(0..model.action.len() as u32) as usize;
@@ -106,7 +109,7 @@ impl Critic {
 
             let to = model.to[outcome] as usize;
             onward = None;
-            if follows && !model.is_terminal(to) && random.random_bool(model.discount()) {
+            if follows && !model.is_terminal(to) && random.random_bool(going_on) {
                 let next = next.or_else(|| explore(model, policy, to, random));
                 onward = next.map(|next| (to, next));
             }

@@ -12,10 +12,12 @@ use super::kernel::Kernel;
 use crate::arrays::Ranges;
 use crate::error::Result;
 use crate::learn::descent::Descent;
+use crate::learn::periods::CHOICES;
 use crate::learn::projected_gradient::Projected;
+use crate::learn::surrogate::FiniteSolver;
 use crate::learn::{self, Algorithm, Learner, Method, Needs, Progress, Setup, TrainOptions};
 use crate::settings::{Domain, settings};
-use crate::solve::{Bellman, Gradient, Surface};
+use crate::solve::{Gradient, Surface};
 
 /// The most that a default step moves any probability.
 const LONGEST_REACH: f64 = 0.25;
@@ -42,7 +44,7 @@ pub(in crate::learn) fn register() -> Algorithm {
 /// max_p J(π, p), as far as the inner loop finds it.
 struct InnerLoop {
     kernel: Kernel,
-    solver: Bellman,
+    solver: FiniteSolver,
     steps: usize,
     paced: bool,
     evaluations: f64,
@@ -59,31 +61,38 @@ fn start(setup: Setup) -> Result<Box<dyn Learner>> {
         paced: step_size.is_none(),
         evaluations: 0.0,
     };
-    let mut descent = Descent::new(inner, &Projected, step_size, policy);
+    let mut descent = Descent::new(inner, None, &Projected, step_size, policy);
     descent.longest_reach = LONGEST_REACH;
     Ok(Box::new(descent))
 }
 
 impl Surface for InnerLoop {
     fn rows(&self) -> &Ranges {
-        &self.kernel.model.choices
+        &self.kernel.periods.original.choices
     }
 
     fn probe(&mut self, policy: &[f64], gradient: &mut Gradient) {
-        let mut value = self.solver.evaluate(policy);
+        let played = &*self.kernel.periods.spread(CHOICES, policy);
+        let mut value = self.solver.evaluate(played);
         self.evaluations += 1.0;
         for _ in 0..self.steps {
-            self.kernel.climb_everywhere(&mut self.solver, policy, false);
-            let before = std::mem::replace(&mut value, self.solver.evaluate(policy));
+            self.kernel.climb_everywhere(&mut self.solver, played, false);
+            let before = std::mem::replace(&mut value, self.solver.evaluate(played));
             self.evaluations += 1.0;
             if value - before <= 1e-12 * value.abs() {
                 break;
             }
         }
-        self.solver.differentiate(policy, gradient, &mut |_| {});
+        self.solver.current().differentiate(played, gradient, &mut |_| {});
+        let Gradient { occupancy, slopes, row_scales, .. } = gradient;
+        let periods = &self.kernel.periods;
+        *slopes = periods.mean(std::mem::take(slopes), occupancy);
+        *occupancy = periods.total(|period| occupancy[period]);
+        *row_scales = periods.total(|period| row_scales[period]);
         if self.paced {
             let tau = self.kernel.set.tau;
-            for (weight, row) in gradient.occupancy.iter_mut().zip(self.kernel.model.choices.iter())
+            for (weight, row) in
+                gradient.occupancy.iter_mut().zip(self.kernel.periods.original.choices.iter())
             {
                 let least =
                     policy[row].iter().copied().filter(|&share| share > 0.0).fold(1.0, f64::min);

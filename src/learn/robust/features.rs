@@ -5,6 +5,7 @@ use rand::RngExt;
 
 use crate::error::{Error, Result};
 use crate::learn::TrainOptions;
+use crate::learn::periods::Periods;
 use crate::limits;
 use crate::mdp::{Model, Random};
 use crate::settings::{Domain, settings};
@@ -66,6 +67,28 @@ impl Features {
             given[model.choices.containing(choice)][model.action[choice] as usize][feature]
         };
         Ok(Self::scaled(Array2::from_shape_fn((model.action.len(), count), entry)))
+    }
+
+    /// The same for each period. A table has an entry for each. Other features gain one for the time
+    /// that is left, which only the critic can use, since it is the same for all of a period's actions.
+    pub(super) fn over(self, periods: &Periods) -> Result<Self> {
+        let (model, choices) = (&periods.model, periods.model.action.len());
+        let vectors = match self {
+            Self::OneHot(_) => return Ok(Self::OneHot(choices)),
+            Self::Dense(vectors) if periods.are_timed() => vectors,
+            timeless => return Ok(timeless),
+        };
+        let count = vectors.ncols();
+        limits::FEATURE_ENTRIES.check(&[choices, count + 1])?;
+        let entry = |(choice, feature): (usize, usize)| {
+            let period = model.choices.containing(choice);
+            let first = periods.original.choices.get(periods.state(period)).start;
+            match feature < count {
+                true => vectors[[first + choice - model.choices.get(period).start, feature]],
+                false => periods.time_left(period).map_or(0.0, |(left, horizon)| left / horizon),
+            }
+        };
+        Ok(Self::scaled(Array2::from_shape_fn((choices, count + 1), entry)))
     }
 
     fn scaled(vectors: Array2<f64>) -> Self {

@@ -3,11 +3,18 @@
 //! The gradient is ∇_p J(s,a,s′) = D(s) π(a|s) z. The set is a product over states, so each state
 //! may have its own step size without changing where the climb ends. By default it does: the size
 //! is halved if the policy's answer would undo half of the gain, and otherwise grows.
+//!
+//! With a horizon the worst kernel depends on the time, so the states here are periods.
+
+use std::ops::Range;
 
 use super::Game;
-use crate::arrays::{Vector, dot};
+use crate::arrays::{Vector, dot, excess};
 use crate::error::{Error, Result};
 use crate::learn::Progress;
+use crate::learn::periods::{CHOICES, OUTCOMES, Periods};
+use crate::learn::surrogate::{FiniteSolver, bound_visits};
+use crate::limits;
 use crate::mdp::{Model, draw_at};
 use crate::robust::{Ambiguity, Robust, soft_minimum};
 use crate::solve::Bellman;
@@ -18,10 +25,14 @@ const GROWTH: f64 = 1.5;
 const HALVINGS: usize = 30;
 
 pub(super) struct Kernel {
-    /// With the nominal probabilities.
+    /// `set` is bound to the original model of these.
+    pub(super) periods: Periods,
+    /// The model of the periods, with the nominal probabilities.
     pub(super) model: Model,
     pub(super) set: Ambiguity,
     parameters: Vec<f64>,
+    /// By state: where its parameters begin, and the last one's end.
+    boundaries: Vec<usize>,
     /// p, by outcome.
     pub(super) probability: Vec<f64>,
     /// β, if it is fixed.
@@ -35,11 +46,26 @@ pub(super) struct Kernel {
 }
 
 impl Kernel {
-    pub(super) fn new(model: &Model, objective: &Robust, step_size: Option<f64>) -> Result<Self> {
-        let set = Ambiguity::new(objective, model)?;
+    pub(super) fn new(
+        original: &Model,
+        objective: &Robust,
+        step_size: Option<f64>,
+    ) -> Result<Self> {
+        let (set, periods) = (Ambiguity::new(objective, original)?, Periods::new(original)?);
+        let (model, nominal) = (periods.model.clone(), set.nominal_parameters(original));
+        let (mut parameters, mut boundaries) = (Vec::new(), vec![0]);
+        for period in 0..model.states.len() {
+            if !model.is_terminal(period) {
+                parameters.extend(&nominal[set.parameters(original, periods.state(period))]);
+            }
+            boundaries.push(parameters.len());
+            limits::BASIS_ENTRIES.check(&[parameters.len()])?;
+        }
         let mut kernel = Self {
+            periods,
             model: model.clone(),
-            parameters: set.nominal_parameters(model),
+            parameters,
+            boundaries,
             set,
             probability: vec![0.0; model.to.len()],
             step_size,
@@ -48,7 +74,8 @@ impl Kernel {
             before: Default::default(),
             by_choice: Default::default(),
         };
-        (0..model.states.len()).for_each(|state| kernel.refresh(state));
+        let open = (0..model.states.len()).filter(|&state| !model.is_terminal(state));
+        open.for_each(|state| kernel.refresh(state));
         Ok(kernel)
     }
 
@@ -58,19 +85,25 @@ impl Kernel {
             let message = "kernel cannot be given with a basis, where the adversary moves weights";
             return Err(Error::Argument(message.into()));
         }
-        self.parameters = self.model.read_kernel("kernel", given)?;
-        for state in (0..self.model.states.len()).filter(|&state| !self.model.is_terminal(state)) {
-            let own = &mut self.parameters[self.model.state_outcomes(state)];
-            self.set.project(self.model.state_choices(state), own);
+        let model = &self.periods.original;
+        let mut kernel = model.read_kernel("kernel", given)?;
+        for state in (0..model.states.len()).filter(|&state| !model.is_terminal(state)) {
+            self.set.project(model.state_choices(state), &mut kernel[model.state_outcomes(state)]);
         }
+        self.parameters = self.periods.spread(OUTCOMES, &kernel).into();
         self.probability.copy_from_slice(&self.parameters);
         Ok(())
     }
 
+    /// Where the parameters of `state` are.
+    fn place(&self, state: usize) -> Range<usize> {
+        self.boundaries[state]..self.boundaries[state + 1]
+    }
+
     fn refresh(&mut self, state: usize) {
-        let parameters = &self.parameters[self.set.parameters(&self.model, state)];
-        let probability = &mut self.probability[self.model.state_outcomes(state)];
-        self.set.kernel(self.model.state_choices(state), parameters, probability);
+        let here = self.periods.original.state_choices(self.periods.state(state));
+        let parameters = &self.parameters[self.place(state)];
+        self.set.kernel(here, parameters, &mut self.probability[self.model.state_outcomes(state)]);
     }
 
     /// The outcome of `choice` that the uniform number `level` draws.
@@ -80,16 +113,18 @@ impl Kernel {
     }
 
     /// A solver for J under the current kernel.
-    pub(super) fn solver(&self) -> Bellman {
+    pub(super) fn solver(&self) -> FiniteSolver {
         let model = self.model.with_kernel(&self.probability);
-        Bellman::against(&model, Box::new(Ambiguity::absent(&model, self.set.tau)))
+        let absent = || Box::new(Ambiguity::absent(&model, self.set.tau));
+        FiniteSolver::new(Bellman::against(&model, absent()), || Some(absent()))
     }
 
     /// Steps along `self.gradient`. `size` is given the state's memory and the gradient's length.
     fn ascend(&mut self, state: usize, size: impl FnOnce(&mut f64, f64) -> f64) {
-        let parameters = &mut self.parameters[self.set.parameters(&self.model, state)];
+        let (here, place) =
+            (self.periods.original.state_choices(self.periods.state(state)), self.place(state));
         let size = |length| size(&mut self.memory[state], length);
-        self.set.ascend(self.model.state_choices(state), &self.gradient, size, parameters);
+        self.set.ascend(here, &self.gradient, size, &mut self.parameters[place]);
         self.refresh(state);
     }
 
@@ -112,8 +147,7 @@ impl Kernel {
         if let Some(size) = self.step_size {
             return self.ascend(state, |_, _| size * occupancy);
         }
-        let (parameters, outcomes) =
-            (self.set.parameters(&self.model, state), self.model.state_outcomes(state));
+        let (parameters, outcomes) = (self.place(state), self.model.state_outcomes(state));
         self.before[0].clear();
         self.before[0].extend(&self.parameters[parameters.clone()]);
         self.before[1].clear();
@@ -167,37 +201,44 @@ impl Kernel {
         });
     }
 
-    /// Adds the state of the game to a report on `policy`.
+    /// Adds the state of the game to a report on `policy`, which is for the original model.
     pub(super) fn report(&self, policy: &[f64], work: f64, progress: &mut Progress) {
-        let mut solver = self.solver();
-        let current = solver.evaluate(policy);
+        let (mut solver, original) = (self.solver().own, &self.periods.original);
+        let current = solver.evaluate(&self.periods.spread(CHOICES, policy));
         solver.optimise(0.0, &mut |_| {});
         let lower = solver.objective();
-        let slack = (current - lower).max(progress.value - current).max(0.0);
+        let slack = excess(current, lower).max(excess(progress.value, current));
         let actions =
             self.model.choices.iter().map(|choices| choices.len()).max().unwrap_or(0).max(1);
-        let bias = self.model.criterion.total(self.set.tau * (actions as f64).ln());
-        progress.nash_gap = Some((progress.value - lower).max(0.0));
-        progress.kernel = Some(Vector(self.probability.clone()));
+        let bias = original.criterion.total(self.set.tau * (actions as f64).ln());
+        progress.nash_gap = Some(excess(progress.value, lower));
+        progress.kernel =
+            Some(Vector(self.periods.earliest(OUTCOMES, &self.probability, &original.probability)));
         progress.game = Some(Game { current, lower, distance_bound: 2.0 * slack + bias, work });
     }
 
     /// One step in every state against `policy`, which `solver` has evaluated under this kernel.
     /// Afterwards `solver` has the new kernel.
-    pub(super) fn climb_everywhere(&mut self, solver: &mut Bellman, policy: &[f64], answers: bool) {
-        let model = self.model.clone();
-        let occupancy = match self.step_size {
-            Some(_) => solver.nominal_occupancy(policy),
+    pub(super) fn climb_everywhere(
+        &mut self,
+        solver: &mut FiniteSolver,
+        policy: &[f64],
+        answers: bool,
+    ) {
+        let (model, current) = (self.model.clone(), solver.current());
+        let mut occupancy = match self.step_size {
+            Some(_) => current.nominal_occupancy(policy),
             None => vec![1.0; model.states.len()],
         };
+        bound_visits(&mut occupancy);
         let mut worth = vec![0.0; model.widest_state()];
         for (state, choices) in
             model.choices.iter().enumerate().filter(|(_, choices)| !choices.is_empty())
         {
             let (here, width) = (model.state_choices(state), model.state_outcomes(state).len());
-            here.write_worths(0..width, model.discount(), &solver.values, &mut worth);
+            here.write_worths(0..width, current.model.discount(), &current.values, &mut worth);
             self.climb(state, occupancy[state], &policy[choices], &worth[..width], answers);
         }
-        solver.model = model.with_kernel(&self.probability);
+        solver.own.model = model.with_kernel(&self.probability);
     }
 }

@@ -24,9 +24,11 @@ use crate::settings::{Domain, settings};
 pub struct Game {
     /// J of the current policy under the current kernel. The run's `value` is its most over kernels.
     pub current: f64,
-    /// The least J over policies under the current kernel, which the optimum is at least.
+    /// The least J over policies under the current kernel, which the optimum is at least. With a
+    /// horizon those policies may use the time.
     pub lower: f64,
-    /// Proposition 1's bound on how far the policy is from optimal at τ = 0.
+    /// Proposition 1's bound on how far the policy is from optimal at τ = 0. It is +∞ at γ = 1
+    /// without a horizon, unless τ is 0.
     pub distance_bound: f64,
     /// Exact evaluations of J so far, or for a learner that samples, transitions drawn.
     pub work: f64,

@@ -2,7 +2,7 @@
 //!
 //! It needs the model and τ > 0. The inner step π ← π exp(−η Q/(1−γ)) is, in logits,
 //! θ ← (1 − f) θ − f (Q − τ ln π)/τ. Entropy makes F(p) = min_π J(π, p) smooth, and the outer step
-//! p ← Proj(p + β ∇_p J) climbs it.
+//! p ← Proj(p + β ∇_p J) climbs it. With a horizon, Q is the mean over the times of a state's visits.
 
 use std::borrow::Cow;
 
@@ -10,12 +10,13 @@ use super::LoopSettings;
 use super::kernel::Kernel;
 use crate::arrays::dot;
 use crate::error::{Error, Result};
+use crate::learn::periods::CHOICES;
+use crate::learn::surrogate::FiniteSolver;
 use crate::learn::{
     self, Algorithm, Learner, Method, Needs, Progress, Setup, TrainOptions, logits, play,
 };
 use crate::mdp::softmax;
 use crate::settings::{Domain, settings};
-use crate::solve::Bellman;
 
 /// The inner loop ends early once no probability moves by more than this.
 const SETTLED: f64 = 1e-9;
@@ -42,7 +43,7 @@ pub(in crate::learn) fn register() -> Algorithm {
 struct Npg {
     kernel: Kernel,
     /// It has always evaluated the current policy under the current kernel.
-    solver: Bellman,
+    solver: FiniteSolver,
     logits: Vec<f64>,
     policy: Vec<f64>,
     policy_step: f64,
@@ -67,7 +68,7 @@ fn start(setup: Setup) -> Result<Box<dyn Learner>> {
     }
     let (mut logits, mut solver) = (logits(&model.choices, &policy), kernel.solver());
     play(&model.choices, &mut logits, &mut policy);
-    solver.evaluate(&policy);
+    solver.evaluate(&kernel.periods.spread(CHOICES, &policy));
     Ok(Box::new(Npg {
         kernel,
         solver,
@@ -82,22 +83,35 @@ fn start(setup: Setup) -> Result<Box<dyn Learner>> {
 
 impl Npg {
     fn evaluate(&mut self) {
-        self.solver.evaluate(&self.policy);
+        self.solver.evaluate(&self.kernel.periods.spread(CHOICES, &self.policy));
         self.evaluations += 1.0;
+    }
+
+    /// By choice, Q without the state's own cost or the entropy of this step.
+    fn worths(&mut self) -> Vec<f64> {
+        let (solver, periods) = (self.solver.current(), &self.kernel.periods);
+        let (model, mut worths) = (solver.model.clone(), Vec::new());
+        for state in 0..model.states.len() {
+            solver.write_worths(state);
+            let here = model.state_choices(state);
+            worths.extend(
+                here.rows().map(|row| dot(&here.probability[row.clone()], &solver.worth[row])),
+            );
+        }
+        let visits = periods
+            .are_timed()
+            .then(|| solver.nominal_occupancy(&periods.spread(CHOICES, &self.policy)));
+        periods.mean(worths, &visits.unwrap_or_default())
     }
 
     /// One inner step. Returns whether the policy moved.
     fn improve_policy(&mut self) -> bool {
-        let (model, tau, step) = (&self.solver.model, self.kernel.set.tau, self.policy_step);
-        let (before, mut worth, mut worths) =
-            (self.policy.clone(), vec![0.0; model.widest_state()], Vec::new());
-        for (state, choices) in model.choices.iter().enumerate() {
-            let here = model.state_choices(state);
-            here.write_worths(0..here.to.len(), model.discount(), &self.solver.values, &mut worth);
-            worths.clear();
-            worths.extend(here.rows().map(|row| dot(&here.probability[row.clone()], &worth[row])));
+        let (worths, before) = (self.worths(), self.policy.clone());
+        let (tau, step) = (self.kernel.set.tau, self.policy_step);
+        for choices in self.kernel.periods.original.choices.iter() {
+            let worths = &worths[choices.clone()];
             let least = worths.iter().copied().fold(f64::INFINITY, f64::min);
-            for (logit, worth) in self.logits[choices.clone()].iter_mut().zip(&worths) {
+            for (logit, worth) in self.logits[choices.clone()].iter_mut().zip(worths) {
                 *logit = (1.0 - step) * *logit - step * (worth - least) / tau;
             }
             softmax(&mut self.logits[choices.clone()], &mut self.policy[choices]);
@@ -126,7 +140,8 @@ impl Learner for Npg {
             }
         }
         if turn != b'p' {
-            self.kernel.climb_everywhere(&mut self.solver, &self.policy, true);
+            let policy = self.kernel.periods.spread(CHOICES, &self.policy);
+            self.kernel.climb_everywhere(&mut self.solver, &policy, true);
             self.evaluate();
         }
     }

@@ -13,7 +13,9 @@
 //! | A table's D | The last state of each walk | Every state of each walk |
 //! | The table reported | The last | The average of the later ones |
 //!
-//! In both, TD and the policy carry on from where the last iteration left them.
+//! In both, TD and the policy carry on from where the last iteration left them. At γ = 1 there is
+//! no geometric time, so both count every state of a walk. With a horizon the critic and the kernel
+//! have entries for each period, and the policy steps along Q's mean over the times of the walks' visits.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -27,11 +29,13 @@ use super::features::Features;
 use super::kernel::Kernel;
 use super::policy::LogLinear;
 use crate::error::Result;
+use crate::learn::periods::CHOICES;
 use crate::learn::{
-    self, Algorithm, Form, Learner, Method, Needs, Progress, Setup, TrainOptions, logits,
+    self, Algorithm, Form, LONGEST_WALK, Learner, Method, Needs, Progress, Setup, TrainOptions,
+    logits,
 };
 use crate::limits;
-use crate::mdp::{Model, Random, Sampler};
+use crate::mdp::{Criterion, Model, Random, Sampler, fade};
 use crate::settings::{Domain, settings};
 
 const MOST_COUNT: usize = 10_000_000;
@@ -39,6 +43,8 @@ const COUNT: Domain = Domain::integer(1, MOST_COUNT);
 /// The default T₁ is this, or for a large table this many updates for each pair.
 const LEAST_UPDATES: usize = 20_000;
 const UPDATES_PER_PAIR: usize = 100;
+/// The factor by which older walks count less, for each iteration.
+const MEMORY: f64 = 0.8;
 
 settings! {
     pub(super) struct SampledSettings for TrainOptions {
@@ -92,6 +98,12 @@ pub(super) struct Sampled {
     policy_step: f64,
     inner_steps: usize,
     samples: usize,
+    /// The most moves in a walk.
+    moves: usize,
+    /// With a horizon, how often the walks have lately visited each period.
+    visits: Vec<f64>,
+    /// For the original model. It stays the policy in states that cannot be reached in time.
+    first_policy: Vec<f64>,
     /// Only for the improved form of a table. With features it would have to visit every state.
     average: Option<Averaging>,
     pub(super) transitions: f64,
@@ -110,21 +122,33 @@ impl Sampled {
         let SampledSettings { loops, td_steps, td_step, samples } = settings;
         let LoopSettings { step_size, policy_step, inner_steps } = loops;
         let is_printed = form == Form::Printed;
+        let step_size = step_size.or(is_printed.then(|| printed_step(model, tau)));
+        let kernel = Kernel::new(model, objective.ambiguity(name)?, step_size)?;
+        let (periods, pairs) = (&kernel.periods, kernel.model.action.len());
+        let features = features.over(periods)?;
         let is_table = matches!(features, Features::OneHot(_));
-        let wanted = if is_table { model.action.len().saturating_mul(UPDATES_PER_PAIR) } else { 0 };
+        let wanted = if is_table { pairs.saturating_mul(UPDATES_PER_PAIR) } else { 0 };
         let td_steps = td_steps.unwrap_or(wanted.clamp(LEAST_UPDATES, MOST_COUNT));
         limits::SIMULATED_STEPS.check(&[inner_steps + usize::from(is_printed), td_steps])?;
-        limits::SIMULATED_STEPS.check(&[samples, model.longest_episode()])?;
-        let step_size = step_size.or(is_printed.then(|| printed_step(model, tau)));
+        let moves = if model.criterion == Criterion::Undiscounted {
+            LONGEST_WALK
+        } else {
+            model.longest_episode()
+        };
+        limits::SIMULATED_STEPS.check(&[samples, moves])?;
         let average = (is_table && !is_printed).then(|| Averaging::new(policy.len()));
-        let steps = if model.action.is_empty() { 0 } else { td_steps };
+        let steps = if pairs == 0 { 0 } else { td_steps };
+        let logits = periods.spread(CHOICES, &logits(&model.choices, &policy)).into();
         Ok(Self {
-            kernel: Kernel::new(model, objective.ambiguity(name)?, step_size)?,
             critic: Critic::new(form, features.zeros(), steps, td_step),
-            policy: LogLinear::new(features, &model.choices, tau, logits(&model.choices, &policy)),
+            policy: LogLinear::new(features, &kernel.model.choices, tau, logits),
             random,
             climb,
-            start: Sampler::single(&model.start),
+            start: Sampler::single(&kernel.model.start),
+            visits: vec![0.0; if periods.are_timed() { kernel.model.states.len() } else { 0 }],
+            kernel,
+            moves,
+            first_policy: policy,
             policy_step,
             inner_steps,
             samples,
@@ -138,12 +162,27 @@ impl Sampled {
         self.transitions += self.critic.steps as f64;
     }
 
+    /// The policy's step. A table's periods all take the same one.
+    fn improve(&mut self, step: f64) {
+        let (periods, Critic { weights, form, .. }) = (&self.kernel.periods, &self.critic);
+        if !(periods.are_timed() && matches!(self.policy.features, Features::OneHot(_))) {
+            return self.policy.improve(step, weights, *form);
+        }
+        let mean = periods.mean(weights.to_vec(), &self.visits);
+        self.policy.improve(step, &periods.spread(CHOICES, &mean).into_owned().into(), *form);
+    }
+
+    /// The latest policy, for the original model.
+    fn table(&self) -> Vec<f64> {
+        self.kernel.periods.earliest(CHOICES, &self.policy.table(), &self.first_policy)
+    }
+
     /// Walks until a geometric time, and counts the state reached, unless the episode has ended by
     /// then. With `on_the_way`, it counts every state that it passes too.
     fn walk(&mut self, on_the_way: bool, counts: &mut BTreeMap<usize, usize>) {
         let (model, random) = (&self.kernel.model, &mut self.random);
         let mut state = self.start.draw(0, random);
-        for _ in 0..model.longest_episode() {
+        for _ in 0..self.moves {
             if model.is_terminal(state) || !random.random_bool(model.discount()) {
                 break;
             }
@@ -189,28 +228,34 @@ impl Learner for Sampled {
             self.policy_step * self.average.as_ref().map_or(1.0, Averaging::step_factor);
         for _ in 0..self.inner_steps {
             self.evaluate();
-            self.policy.improve(policy_step, &self.critic.weights, self.critic.form);
+            self.improve(policy_step);
         }
         // The printed critic's Q includes τ ln π, so it must follow the policy's last step.
         if self.critic.form == Form::Printed {
             self.evaluate();
         }
         // A walk's last state is a draw from (1−γ) D, and its visits to a state average D.
-        let (on_the_way, mut counts) = (self.average.is_some(), BTreeMap::new());
+        let on_the_way = self.average.is_some() || self.kernel.model.discount() == 1.0;
+        let mut counts = BTreeMap::new();
         (0..self.samples).for_each(|_| self.walk(on_the_way, &mut counts));
         let each = 1.0 / self.samples as f64;
         let weight = if on_the_way { each } else { self.kernel.model.criterion.total(each) };
+        self.visits.iter_mut().for_each(|visits| *visits = fade(*visits, MEMORY));
         for (state, count) in counts {
+            if let Some(visits) = self.visits.get_mut(state) {
+                *visits += count as f64;
+            }
             (self.climb)(self, state, count, weight);
         }
-        if let Some(average) = &mut self.average {
-            average.add(&self.policy.table());
+        if let Some(mut average) = self.average.take() {
+            average.add(&self.table());
+            self.average = Some(average);
         }
     }
 
     fn policy(&self) -> Cow<'_, [f64]> {
         let average = self.average.as_ref().and_then(Averaging::mean);
-        Cow::from(average.unwrap_or_else(|| self.policy.table()))
+        Cow::from(average.unwrap_or_else(|| self.table()))
     }
 
     fn report(&self, progress: &mut Progress) {

@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use super::counted::Counted;
 use super::printed::Printed;
+use super::stationary::Stationary;
 use super::{BatchSettings, Batches, Estimator, GradientSource};
 use crate::arrays::Ranges;
 use crate::error::Result;
 use crate::learn::adam::Adam;
 use crate::learn::escape::{Escape, EscapeSettings};
+use crate::learn::periods::{CHOICES, Periods};
 use crate::learn::{self, Beliefs, Form, Learner, Setup, TrainOptions, logits, play};
 use crate::risk::{Measure, blend};
 use crate::settings::{Domain, Entry, choices, settings};
@@ -76,15 +78,17 @@ pub(super) fn start(setup: Setup, estimator: Estimator) -> Result<Box<dyn Learne
         Optimizer::Plain => (Optimiser::Plain, 0.1),
         Optimizer::Natural => (Optimiser::Natural, 0.01),
     };
-    let (batches, measure) =
-        (Batches::new(model, &batch, random)?, objective.measure(name)?.clone());
+    let (periods, measure) = (Periods::new(model)?, objective.measure(name)?.clone());
+    let batches = Batches::new(&periods.model, model, &batch, random)?;
+    let source: Box<dyn GradientSource> = match form {
+        Form::Improved => Box::new(Counted::new(batches, measure, estimator, true)),
+        Form::Printed => {
+            let policy = periods.spread(CHOICES, &policy);
+            Box::new(Printed::new(batches, measure, estimator, critic_step, &policy))
+        }
+    };
     let mut actor = Actor {
-        source: match form {
-            Form::Improved => Box::new(Counted::new(batches, measure, estimator)),
-            Form::Printed => {
-                Box::new(Printed::new(batches, measure, estimator, critic_step, &policy))
-            }
-        },
+        source: Stationary::over(periods, source),
         choices: model.choices.clone(),
         optimiser,
         step_size: step_size.unwrap_or(default_step),

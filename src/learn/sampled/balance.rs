@@ -8,22 +8,22 @@
 //! Padding a finished episode with self-loops adds only terms that are 0.
 
 use crate::arrays::ratio;
+use crate::learn::surrogate;
 use crate::linear::{Chain, Linear};
 use crate::mdp::Experience;
 
 /// ŵ by state, and 0 where no episode went. `reweighting` is ξ̂ by outcome. It must average 1 over
 /// each state's weighted samples, which makes the solution unique and not negative.
 pub(super) fn solve(seen: &Experience, reweighting: &[f64]) -> Vec<f64> {
-    let (outline, mut visits) = (seen.outline(), seen.starts.clone());
-    for (&to, weight) in seen.to.iter().zip(&seen.discounted) {
-        visits[to as usize] += outline.discount() * weight;
-    }
+    let (outline, visits) = (seen.outline(), seen.visits());
+    // At γ = 1 the adversary may keep the samples in a loop for ever, and then no w solves eq. 12.
+    let discount = if outline.discount() < 1.0 { outline.discount() } else { surrogate::DISCOUNT };
     // In the unknowns u = visits · w, the equations are those of an occupancy: u = starts + Mᵀ u.
     let mut chain = Chain::default();
     for (state, &visits) in visits.iter().enumerate() {
         for outcome in outline.state_outcomes(state) {
             let share = ratio(seen.discounted[outcome], visits);
-            chain.push(seen.to[outcome], outline.discount() * share * reweighting[outcome]);
+            chain.push(seen.to[outcome], discount * share * reweighting[outcome]);
         }
         chain.end_row();
     }

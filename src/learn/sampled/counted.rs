@@ -7,33 +7,47 @@
 use std::sync::Arc;
 
 use super::{Batches, Estimator, GradientSource, importance_sampling};
+use crate::arrays::ratio;
 use crate::learn::Beliefs;
-use crate::risk::{Measure, RiskAdversary};
+use crate::learn::surrogate::{FiniteSolver, bound_visits};
+use crate::mdp::Experience;
+use crate::risk::{Measure, PerAction, RiskAdversary};
 use crate::solve::{Bellman, Gradient};
 
 pub(super) struct Counted {
     batches: Batches,
-    bellman: Bellman,
+    solver: FiniteSolver,
     estimator: Estimator,
-    pub(super) beliefs: Beliefs,
+    beliefs: Beliefs,
 }
 
 impl Counted {
-    pub(super) fn new(batches: Batches, measure: Arc<dyn Measure>, estimator: Estimator) -> Self {
-        let adversary = Box::new(RiskAdversary::new(measure));
-        let bellman = Bellman::against(batches.seen.outline(), adversary);
-        Self { batches, bellman, estimator, beliefs: Beliefs::default() }
+    /// If it `learns`, a batch whose model has infinite values gives the surrogate's gradient.
+    pub(super) fn new(
+        batches: Batches,
+        measure: Arc<dyn Measure>,
+        estimator: Estimator,
+        learns: bool,
+    ) -> Self {
+        let own =
+            Bellman::against(batches.seen.outline(), Box::new(RiskAdversary::new(measure.clone())));
+        let solver =
+            FiniteSolver::new(own, || learns.then(|| Box::new(PerAction::new(measure)) as _));
+        Self { batches, solver, estimator, beliefs: Beliefs::default() }
     }
 }
 
 impl GradientSource for Counted {
     fn estimate(&mut self, policy: &[f64]) -> Vec<f64> {
         self.batches.renew(policy);
-        let (seen, bellman, beliefs) = (&self.batches.seen, &mut self.bellman, &mut self.beliefs);
+        let (seen, solver, beliefs) = (&self.batches.seen, &mut self.solver, &mut self.beliefs);
         // A state that the batch never left keeps the value that it had before.
-        bellman.model = seen.model(|state| bellman.values[state] - bellman.model.state_cost[state]);
+        let before = solver.current();
+        solver.own.model =
+            seen.model(|state| before.values[state] - before.model.state_cost[state]);
         let (frequencies, mut found) = (seen.frequencies(policy), Gradient::default());
-        bellman.evaluate(&frequencies);
+        solver.evaluate(&frequencies);
+        let bellman = solver.current();
         beliefs.reweighting.clear();
         bellman.differentiate(&frequencies, &mut found, &mut |state| {
             beliefs.reweighting.extend(state.reweighting);
@@ -60,7 +74,11 @@ impl GradientSource for Counted {
             ),
             Estimator::Reweighted => {
                 found.slopes.clone_from(&beliefs.advantages);
-                let correction = bellman.correction(&frequencies, &found.occupancy);
+                let mut plain = bellman.nominal_occupancy(&frequencies);
+                bound_visits(&mut plain);
+                bound_visits(&mut found.occupancy);
+                let visits = found.occupancy.iter().zip(plain);
+                let correction = visits.map(|(&own, plain)| ratio(own, plain)).collect();
                 (found.softmax(&bellman.model.choices, &frequencies), correction)
             }
         };
@@ -73,7 +91,11 @@ impl GradientSource for Counted {
         &self.beliefs
     }
 
+    fn seen(&self) -> &Experience {
+        &self.batches.seen
+    }
+
     fn retarget(&mut self, measure: Arc<dyn Measure>) {
-        self.bellman.adversary = Box::new(RiskAdversary::new(measure));
+        self.solver.own.adversary = Box::new(RiskAdversary::new(measure));
     }
 }

@@ -4,9 +4,11 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::counted::Counted;
-use super::{BatchSettings, Batches, GradientSource};
+use super::stationary::Stationary;
+use super::{BatchSettings, Batches};
 use crate::arrays::{Matrix, Vector};
 use crate::error::Result;
+use crate::learn::periods::Periods;
 use crate::mdp::{Model, Policy, seeded};
 use crate::objective::Objective;
 use crate::settings::{Domain, Entry, builder, choices, seed_or_drawn, settings};
@@ -19,7 +21,7 @@ pub struct Estimate {
     pub gradient: Matrix,
     /// The estimate of w, and 0 where no episode went.
     pub correction: Vector,
-    /// The estimate of ξ, and 0 for outcomes that never happened.
+    /// The estimate of ξ, and 0 for outcomes that never happened. With a horizon, its mean over time.
     pub reweighting: Vector,
     pub horizon: usize,
     pub seed: u32,
@@ -87,14 +89,16 @@ impl Model {
         let policy = self.read_policy(policy)?;
         let (seed, measure) =
             (seed_or_drawn(seed)?, objective.measure("estimateGradient")?.clone());
-        let batches = Batches::new(self, &batch, seeded(seed))?;
+        let periods = Periods::new(self)?;
+        let batches = Batches::new(&periods.model, self, &batch, seeded(seed))?;
         let horizon = batches.horizon;
-        let mut counted = Counted::new(batches, measure, estimator);
+        let mut counted =
+            Stationary::over(periods, Box::new(Counted::new(batches, measure, estimator, false)));
         let gradient = counted.estimate(&policy);
         Ok(Estimate {
             gradient: self.tabulate(&gradient),
-            correction: Vector(counted.beliefs.correction),
-            reweighting: Vector(counted.beliefs.reweighting),
+            correction: Vector(counted.beliefs().correction.clone()),
+            reweighting: Vector(counted.beliefs().reweighting.clone()),
             horizon,
             seed,
         })

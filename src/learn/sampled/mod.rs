@@ -9,6 +9,7 @@ mod explorer;
 pub(super) mod importance_sampling;
 mod printed;
 pub(super) mod reweighted;
+mod stationary;
 #[cfg(test)]
 mod tests;
 
@@ -21,14 +22,11 @@ use std::sync::Arc;
 
 use crate::arrays::{Ranges, median};
 use crate::error::Result;
-use crate::learn::{Beliefs, TrainOptions};
+use crate::learn::{Beliefs, LONGEST_WALK, TrainOptions};
 use crate::limits;
 use crate::mdp::{Experience, Model, Random, Simulator};
 use crate::risk::Measure;
 use crate::settings::{Domain, settings};
-
-/// Huang et al. cut their episodes here.
-const DEFAULT_HORIZON: usize = 500;
 
 /// The episodes in a batch of Huang et al.
 const LEAST_EPISODES: usize = 200;
@@ -41,7 +39,8 @@ settings! {
     pub(super) struct BatchSettings for TrainOptions, EstimateOptions {
         /// How many episodes make a batch. By default 200, or one for each state-action pair if that is more.
         trajectories: Option<usize> = STEPS.optional().label("Episodes") => trajectories(usize),
-        /// The most moves in an episode. By default 500, or fewer if the discount allows.
+        /// The most moves in an episode. By default the model's horizon, or else 500, or fewer if
+        /// the discount allows.
         horizon: Option<usize> = STEPS.optional().label("Horizon") => horizon(usize),
     }
 }
@@ -58,8 +57,16 @@ pub(super) struct Batches {
 }
 
 impl Batches {
-    pub(super) fn new(model: &Model, settings: &BatchSettings, random: Random) -> Result<Self> {
-        let horizon = settings.horizon.unwrap_or(model.longest_episode().min(DEFAULT_HORIZON));
+    /// Samples `model`, which is `original` itself or the model of its periods.
+    pub(super) fn new(
+        model: &Model,
+        original: &Model,
+        settings: &BatchSettings,
+        random: Random,
+    ) -> Result<Self> {
+        let cut = original.longest_episode().min(LONGEST_WALK);
+        let horizon = settings.horizon.or(original.horizon()).unwrap_or(cut);
+        let horizon = horizon.min(original.horizon().unwrap_or(usize::MAX));
         // A batch that misses most of the pairs moves the policy by noise alone.
         let enough = model.action.len().min(MOST_MOVES / horizon).max(LEAST_EPISODES);
         let episodes = settings.trajectories.unwrap_or(enough);
@@ -99,6 +106,9 @@ trait GradientSource: Send {
 
     /// What went into the latest estimate.
     fn beliefs(&self) -> &Beliefs;
+
+    /// The latest batch.
+    fn seen(&self) -> &Experience;
 
     /// From now on, estimates the gradient of `measure`.
     fn retarget(&mut self, measure: Arc<dyn Measure>);

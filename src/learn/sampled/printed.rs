@@ -71,6 +71,10 @@ impl GradientSource for Printed {
         &self.beliefs
     }
 
+    fn seen(&self) -> &Experience {
+        &self.batches.seen
+    }
+
     fn retarget(&mut self, measure: Arc<dyn Measure>) {
         self.critic.measure = measure;
     }

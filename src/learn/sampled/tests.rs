@@ -10,7 +10,7 @@ use crate::objective::Objective;
 
 fn start(model: &Model, objective: &Objective, trajectories: usize, policy: &[f64]) -> Printed {
     let settings = BatchSettings { trajectories: Some(trajectories), horizon: None };
-    let batches = Batches::new(model, &settings, seeded(1)).unwrap();
+    let batches = Batches::new(model, model, &settings, seeded(1)).unwrap();
     let measure = objective.measure("").unwrap().clone();
     Printed::new(batches, measure, Estimator::Reweighted, None, policy)
 }

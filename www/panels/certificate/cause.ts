@@ -31,5 +31,9 @@ export function describeCause(
       return `${words.Descent} stops on a plateau: ${gain}, but the adversary moves the weight to worse outcomes and all but never lets the policy get there. So the gradient does not see the gain.`;
     case "unvisited":
       return `${words.Descent} stops because of a state that the policy all but never visits: ${gain}, but the gradient does not see that, and until it is mended the way there looks no better.`;
+    case "time":
+      return `${words.Descent} stops because the policy ignores the time: ${gain} at some times, but not at others. The optimum may use the time.`;
+    case "infinite":
+      return `The value is infinite, so the gradient says nothing${place.state === undefined ? "" : `. The optimum plays ${action} in ${state}`}. Until the value is finite, ${words.descent} follows a discount just below 1.`;
   }
 }

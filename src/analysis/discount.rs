@@ -1,0 +1,25 @@
+//! The refusal that is shared by whatever is true only under a discount and without a horizon.
+
+use crate::error::{Error, Result};
+use crate::mdp::{Criterion, Model};
+
+/// The methods that call [`Model::require_discount`], as the catalogue lists them.
+pub(crate) const NEED_DISCOUNT: [&str; 1] = ["guarantee"];
+
+impl Model {
+    pub(crate) fn is_discounted(&self) -> bool {
+        matches!(self.criterion, Criterion::Discounted(_))
+    }
+
+    pub(crate) fn require_discount(&self, user: &str) -> Result<()> {
+        let (has, remedy) = match self.criterion {
+            Criterion::Discounted(_) => return Ok(()),
+            Criterion::Undiscounted => ("discount 1".into(), ""),
+            Criterion::Finite { horizon, .. } => (format!("horizon {horizon}"), ", and no horizon"),
+        };
+        Err(Error::Argument(format!(
+            "{user} needs a discount below 1 and no horizon, but the model has {has}: choose a \
+             discount such as 0.99{remedy}"
+        )))
+    }
+}
