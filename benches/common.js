@@ -5,6 +5,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { max } from "d3-array";
 import { SHAPES } from "./models.js";
 
 const folder = mkdtempSync(join(tmpdir(), "riskgrad-bench-"));
@@ -56,3 +57,13 @@ export const beside = (name) => fileURLToPath(new URL(name, import.meta.url));
  * @returns {number}
  */
 export const rounded = (value) => Number(value.toPrecision(3));
+
+/**
+ * Two answers that are each within 1e-6 of the truth must be within twice that of each other.
+ * @param {{ values: number[] }} ours
+ * @param {{ values: number[] }} theirs
+ */
+export function assertAgreement(ours, theirs) {
+  const apart = max(ours.values, (value, state) => Math.abs(value - theirs.values[state]));
+  if (!(apart <= 2e-6)) throw new Error(`the answers differ by ${apart}`);
+}

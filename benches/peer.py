@@ -1,7 +1,7 @@
-"""Times QuantEcon for solve.js, on a CSV file and a discount.
+"""Times QuantEcon on a CSV file and a discount.
 
 It prints the time and the values of the quicker of modified and plain policy iteration, or null if
-neither ends within its limit.
+neither ends within its limit. Given a horizon as well, it times backward induction.
 """
 
 import json
@@ -10,7 +10,7 @@ import sys
 import time
 
 import numpy as np
-from quantecon.markov import DiscreteDP
+from quantecon.markov import DiscreteDP, backward_induction
 from scipy.sparse import csr_matrix
 
 # A method that needs longer than this for one solve is given up.
@@ -47,8 +47,21 @@ def time_method(problem: DiscreteDP, method: str, seconds: float) -> dict | None
     }
 
 
+def time_induction(problem: DiscreteDP, horizon: int) -> dict:
+    times: list[float] = []
+    for _ in range(8):
+        began = time.perf_counter()
+        values, _ = backward_induction(problem, horizon)
+        times.append(time.perf_counter() - began)
+    # The first run compiles.
+    return {"time": 1e3 * statistics.median(times[1:]), "values": (-values[0]).tolist()}
+
+
 def main() -> None:
     problem = read(sys.argv[1], float(sys.argv[2]))
+    if sys.argv[-1].isdigit() and len(sys.argv) > 3:
+        print(json.dumps(time_induction(problem, int(sys.argv[3]))))
+        return
     # The first solve compiles.
     problem.solve("modified_policy_iteration", max_iter=2)
     found = [time_method(problem, "modified_policy_iteration", SECONDS)]

@@ -2,8 +2,7 @@
 // Given the names of shapes, it measures only those.
 
 import { cpus } from "node:os";
-import { max } from "d3-array";
-import { beside, measure, rounded, writeModel } from "./common.js";
+import { assertAgreement, beside, measure, rounded, writeModel } from "./common.js";
 
 const ball = (/** @type {string} */ distance, /** @type {string} */ rectangular) => ({
   kind: "robust",
@@ -40,16 +39,6 @@ const CASES = [
   { size: { shape: "corridor", states: 10_000 }, discount: 0.9999, peer: "garnet" },
   { size: { shape: "slippery corridor", states: 10_000 }, discount: 0.9999, peer: "garnet" },
 ];
-
-/**
- * Two answers that are each within 1e-6 of the truth must be within twice that of each other.
- * @param {{ values: number[] }} ours
- * @param {{ values: number[] }} theirs
- */
-function assertAgreement(ours, theirs) {
-  const apart = max(ours.values, (value, state) => Math.abs(value - theirs.values[state]));
-  if (!(apart <= 2e-6)) throw new Error(`the answers differ by ${apart}`);
-}
 
 console.log(`${cpus()[0]?.model}, Node ${process.version}`);
 const shapes = process.argv.slice(2);

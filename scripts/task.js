@@ -90,9 +90,10 @@ const tasks = {
   },
   async bench() {
     await build();
-    for (const name of rest.length > 0 ? rest : ["solve", "scale", "learn", "cliffwalk", "page"]) {
+    for (const name of rest.length > 0 ? rest : ["solve", "episodes", "scale", "learn", "cliffwalk", "page"]) {
       if (name === "page") setUpTests();
-      run("node", [join("benches", `${name}.js`)], name === "solve" ? { PYTHON: setUpPeer() } : {});
+      const hasPeer = ["solve", "episodes"].includes(name);
+      run("node", [join("benches", `${name}.js`)], hasPeer ? { PYTHON: setUpPeer() } : {});
     }
   },
   async lint() {

@@ -56,7 +56,7 @@ impl Bellman {
             return Vec::new();
         }
         let (model, mut progress) = (self.model.clone(), |_| {});
-        let mut game = Game::new(self, &model, Some(policy), &mut progress);
+        let mut game = Game::new(self, &model, Some(policy), 1.0, &mut progress);
         let is_goal = |state: usize| {
             let stays = |at: usize| game.to(at) == state && game.step_cost(state, at) == 0.0;
             game.values[state].is_finite() && model.state_outcomes(state).all(stays)

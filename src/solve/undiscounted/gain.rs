@@ -10,8 +10,6 @@ use crate::arrays::{dot, extent};
 use crate::linear::{Chain, closed_classes};
 use crate::mdp::Model;
 
-/// 1 − γ for the discount that stands for "just below 1".
-pub(super) const LEAK: f64 = 1e-7;
 /// Gains that cancel to within this share of their size have no known sign.
 const CANCELLED: f64 = 1e-5;
 
@@ -24,7 +22,7 @@ impl Game<'_> {
     ) -> Result<bool, Cancelling> {
         let (model, rest) = (self.model.clone(), fates.restrict(loops, 1.0));
         let mut near = self.on(&rest);
-        near.solve_discounted(&rest, LEAK, 0.0);
+        near.solve_discounted(&rest, 0.0);
         let (chain, costs) = near.equilibrium();
         let Game { values, policy, .. } = near;
 
@@ -75,12 +73,12 @@ impl Game<'_> {
 
     /// The chain that both players' choices make, with the least and greatest cost of each state's steps.
     fn equilibrium(&mut self) -> (Chain, Vec<(f64, f64)>) {
-        let (model, values) = (self.model.clone(), self.values.clone());
+        let (model, values, discount) = (self.model.clone(), self.values.clone(), self.discount);
         let (mut chain, mut costs) = (Chain::default(), vec![(0.0_f64, 0.0_f64); values.len()]);
         for (state, (least, most)) in costs.iter_mut().enumerate() {
             if !model.is_terminal(state) {
                 let worth =
-                    |at: usize| model.cost[at] + (1.0 - LEAK) * values[model.to[at] as usize];
+                    |at: usize| model.cost[at] + discount * values[model.to[at] as usize];
                 self.answer(state, Play::best_if(self.chooses), worth);
                 // A share that vanishes with 1 − γ is no way out of a loop.
                 if self.chooses && self.row.iter().any(|&share| share > 0.0 && share < CANCELLED) {

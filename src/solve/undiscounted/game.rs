@@ -24,6 +24,8 @@ pub(super) struct Game<'a> {
     pub(super) policy: Vec<f64>,
     /// Whether the policy is to be chosen, and not given.
     pub(super) chooses: bool,
+    /// The discount that stands for one just below 1.
+    pub(super) discount: f64,
     /// The probabilities that are played in the state being asked about.
     pub(super) row: Vec<f64>,
     predecessors: Option<Predecessors>,
@@ -58,6 +60,7 @@ impl<'a> Game<'a> {
         bellman: &'a mut Bellman,
         model: &Model,
         given: Option<&[f64]>,
+        discount: f64,
         progress: &'a mut dyn FnMut(f64),
     ) -> Self {
         let mut values = bellman.values.clone();
@@ -71,6 +74,7 @@ impl<'a> Game<'a> {
             values,
             policy,
             chooses,
+            discount,
             row: Vec::new(),
             predecessors: None,
         }
@@ -79,7 +83,7 @@ impl<'a> Game<'a> {
     /// The same players on a model that has the same choices and outcomes, and perhaps more states.
     pub(super) fn on(&mut self, model: &Model) -> Game<'_> {
         let given = (!self.chooses).then_some(&self.policy[..]);
-        Game::new(self.bellman, model, given, self.progress)
+        Game::new(self.bellman, model, given, self.discount, self.progress)
     }
 
     /// C(s) + c for one of the state's outcomes.
@@ -245,10 +249,10 @@ impl<'a> Game<'a> {
         set
     }
 
-    /// Takes the values, and the policy if it is to be chosen, from `model` at the discount 1 − `leak`.
+    /// Takes the values, and the policy if it is to be chosen, from `model` at the discount near 1.
     /// The solver may leave this `residual`.
-    pub(super) fn solve_discounted(&mut self, model: &Model, leak: f64, residual: f64) {
-        let near = Model { criterion: Criterion::Discounted(1.0 - leak), ..model.clone() };
+    pub(super) fn solve_discounted(&mut self, model: &Model, residual: f64) {
+        let near = Model { criterion: Criterion::Discounted(self.discount), ..model.clone() };
         let bellman = &mut *self.bellman;
         let states = near.states.len();
         let own = (
@@ -258,7 +262,7 @@ impl<'a> Game<'a> {
         bellman.residual.resize(states, 0.0);
         if self.chooses {
             let progress = &mut *self.progress;
-            self.policy = bellman.search(residual / leak, &mut |_| progress(f64::INFINITY)).0;
+            self.policy = bellman.search(residual / (1.0 - self.discount), &mut |_| progress(f64::INFINITY)).0;
         } else {
             bellman.evaluate(&self.policy);
         }

@@ -5,7 +5,6 @@
 
 use super::Cancelling;
 use super::bound::Stuck;
-use super::gain::LEAK;
 use super::game::{Game, Play};
 use super::newton::Newton;
 use crate::adversary::Minimum;
@@ -132,11 +131,8 @@ impl Game<'_> {
     pub(super) fn optimise(&mut self, tolerance: f64) -> Result<f64, Cancelling> {
         // A discount favours progress toward a prize over standing still, so its policy is a sound start.
         let model = self.model.clone();
-        self.solve_discounted(&model, LEAK, ROUGH);
-        if self.evaluate().is_err() {
-            self.solve_discounted(&model, LEAK * LEAK, 0.0);
-            self.evaluate()?;
-        }
+        self.solve_discounted(&model, ROUGH);
+        self.evaluate()?;
         loop {
             if !self.improve_until_settled()? {
                 self.approach_limit();

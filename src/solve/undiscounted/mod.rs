@@ -28,6 +28,10 @@ use crate::mdp::Model;
 /// the largest cost.
 const STAND_IN: f64 = 1e24;
 
+/// The discounts that suggest a first policy and the signs of gains. The second is for models in which
+/// the first overlooks something rare. It is not tried first, because it leaves fewer digits.
+const NEAR_ONE: [f64; 2] = [1.0 - 1e-7, 1.0 - 1e-12];
+
 /// States in a loop whose costs cancel, or so nearly that their sum has no known sign.
 struct Cancelling(Vec<usize>);
 
@@ -60,10 +64,15 @@ impl Bellman {
         self.next.clear();
         self.values.iter_mut().filter(|value| !value.is_finite()).for_each(|value| *value = 0.0);
         self.limit = Limit::default();
-        let mut game = Game::new(self, &model, given, progress);
-        let found = game.solve(tolerance);
+        let mut game = Game::new(self, &model, given, NEAR_ONE[0], progress);
+        let mut found = game.solve(tolerance);
         if found.is_err() {
-            game.solve_discounted(&model, gain::LEAK, 0.0);
+            game = Game::new(self, &model, given, NEAR_ONE[1], progress);
+            found = game.solve(tolerance);
+        }
+        if found.is_err() {
+            game.discount = NEAR_ONE[0];
+            game.solve_discounted(&model, 0.0);
         }
         let Game { values, policy, .. } = game;
         let bound = found.unwrap_or_else(|Cancelling(states)| {
@@ -107,7 +116,7 @@ impl Game<'_> {
         if self.chooses {
             // Where every policy is infinitely bad, the one that is best under a discount is of most use.
             let decided = self.policy.clone();
-            self.solve_discounted(&model, gain::LEAK, iteration::ROUGH);
+            self.solve_discounted(&model, iteration::ROUGH);
             fates.copy_rows(&model, Fate::Gains, &decided, &mut self.policy);
         }
         if !(self.chooses && self.may_mix() && fates.has_threat(&model)) {
