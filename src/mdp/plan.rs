@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use super::Model;
 use crate::error::{Error, Result, quoted, readable};
-use crate::limits;
 
 /// A policy whose choice depends on the time. [`Model::solve`] gives one for a model with a horizon.
 ///
@@ -52,7 +51,7 @@ impl Plan {
     }
 
     /// Adds the period before those that the plan has, from a probability for each choice.
-    pub(crate) fn prepend(&mut self, model: &Model, policy: &[f64]) -> Result<()> {
+    pub(crate) fn prepend(&mut self, model: &Model, policy: &[f64]) {
         for choices in model.choices.iter() {
             for (&action, &share) in model.action[choices.clone()].iter().zip(&policy[choices]) {
                 if share > 0.0 {
@@ -65,7 +64,17 @@ impl Plan {
             }
             self.ends.push(self.action.len() as u32);
         }
-        limits::PLAN_ENTRIES.check(&[self.action.len()])
+    }
+
+    /// As [`prepend`](Self::prepend) for a plan that never randomises, from the choice of each state that
+    /// has any.
+    pub(crate) fn prepend_choices(&mut self, model: &Model, chosen: &[u32]) {
+        let mut end = self.action.len() as u32;
+        self.ends.extend(model.choices.iter().map(|choices| {
+            end += u32::from(!choices.is_empty());
+            end
+        }));
+        self.action.extend(chosen.iter().map(|&choice| model.action[choice as usize]));
     }
 
     /// The number of decisions that the plan is for.

@@ -5,8 +5,10 @@
 //! weights that the adversary could choose is another floor, and a cheap one. Its last answer to the
 //! action makes that floor tight, and until it has given one, the model's own probabilities serve.
 
-use super::bellman::{Bellman, Residual, onward};
-use crate::adversary::BestPolicy;
+use std::ops::Range;
+
+use super::bellman::{Bellman, Residual};
+use crate::adversary::{Adversary, BestPolicy};
 use crate::arrays::{dot, extent, gather, largest_magnitude, position_of_least};
 use crate::linear::DENSE_LIMIT;
 use crate::mdp::Model;
@@ -59,18 +61,70 @@ impl ActionBounds {
     }
 
     /// Moves the floors to `values`, and returns how far to lower one to read it safely.
-    fn follow(&mut self, values: &[f64], discount: f64) -> f64 {
+    fn follow(&mut self, model: &Model, values: &[f64], has_adversary: bool) -> f64 {
+        if has_adversary && self.weights.is_empty() {
+            self.weights.extend_from_slice(&model.probability);
+        }
         self.values.iter_mut().zip(values).for_each(|(old, new)| *old = new - *old);
-        self.rise += discount * extent(&self.values).0;
+        self.rise += model.discount() * extent(&self.values).0;
         self.values.copy_from_slice(values);
         CAUTION * (self.rise.abs() + self.largest_cost + largest_magnitude(values))
     }
 
     #[inline(always)]
-    fn mean(&self, model: &Model, choice: usize) -> f64 {
+    fn mean(&self, model: &Model, weights: &[f64], choice: usize) -> f64 {
         let row = model.outcomes.get(choice);
-        let onward = gather(&self.weights[row.clone()], &model.to[row], &self.values);
+        let onward = gather(&weights[row.clone()], &model.to[row], &self.values);
         self.mean_cost[choice] + model.discount() * onward
+    }
+
+    /// The best of `choices` when there is no adversary, and its value.
+    #[inline(always)]
+    fn least_mean(&mut self, model: &Model, choices: Range<usize>, caution: f64) -> (usize, f64) {
+        let leader = choices.start + position_of_least(&self.floors[choices.clone()]);
+        let (mut best, mut least) = (leader, self.mean(model, &model.probability, leader));
+        self.floors[leader] = least - self.rise;
+        for choice in choices {
+            if self.floors[choice] + self.rise - caution < least && choice != leader {
+                let value = self.mean(model, &model.probability, choice);
+                self.floors[choice] = value - self.rise;
+                (best, least) = if value < least { (choice, value) } else { (best, least) };
+            }
+        }
+        (best, least)
+    }
+
+    /// The state's best choice against `adversary`, and its value. `worth` is scratch space.
+    #[inline(always)]
+    fn least(
+        &mut self,
+        model: &Model,
+        state: usize,
+        caution: f64,
+        adversary: &mut dyn Adversary,
+        worth: &mut [f64],
+    ) -> (usize, f64) {
+        let (here, choices) = (model.state_choices(state), model.choices.get(state));
+        let leader = choices.start + position_of_least(&self.floors[choices.clone()]);
+        let (mut best, mut least) = (leader, f64::INFINITY);
+        for choice in (leader..choices.end).chain(choices.start..leader) {
+            if self.floors[choice] + self.rise - caution >= least {
+                continue;
+            }
+            let must_ask = choice == leader;
+            let mut value = if must_ask { 0.0 } else { self.mean(model, &self.weights, choice) };
+            if must_ask || value - caution < least {
+                let alone = here.only(choice - choices.start);
+                let (worth, weights) =
+                    (&mut worth[..alone.to.len()], &mut self.weights[model.outcomes.get(choice)]);
+                alone.write_worths(0..worth.len(), model.discount(), &self.values, worth);
+                value = adversary.respond(alone, &[1.0], worth, weights);
+                self.mean_cost[choice] = dot(weights, alone.cost);
+            }
+            self.floors[choice] = value - self.rise;
+            (best, least) = if value < least { (choice, value) } else { (best, least) };
+        }
+        (best, least)
     }
 }
 
@@ -98,10 +152,9 @@ impl Bellman {
     /// outcomes is then quicker than deciding which to skip.
     #[inline(never)]
     fn choose_by_mean(&mut self, bounds: &ActionBounds, policy: &mut [f64]) -> Residual {
-        let Self { model, values, next, chain, residual, .. } = self;
+        let Self { model, values, chain, residual, .. } = self;
         let (probability, to, discount) = (&*model.probability, &*model.to, model.discount());
-        let (onward, mut rows) =
-            (onward(next, values), model.outcomes.iter().zip(&bounds.mean_cost));
+        let (values, mut rows) = (&values[..], model.outcomes.iter().zip(&bounds.mean_cost));
         chain.clear();
         policy.fill(0.0);
         for (state, choices) in model.choices.iter().enumerate() {
@@ -110,7 +163,7 @@ impl Bellman {
                 let (mut best, mut least) = (choices.start, f64::INFINITY);
                 for (choice, (row, cost)) in choices.zip(&mut rows) {
                     let value =
-                        cost + discount * gather(&probability[row.clone()], &to[row], onward);
+                        cost + discount * gather(&probability[row.clone()], &to[row], values);
                     best = std::hint::select_unpredictable(value < least, choice, best);
                     least = std::hint::select_unpredictable(value < least, value, least);
                 }
@@ -128,39 +181,14 @@ impl Bellman {
     // A wasm engine optimises a function between calls, so a first solve needs it to be one.
     #[inline(never)]
     fn choose(&mut self, bounds: &mut ActionBounds, policy: &mut [f64]) -> Residual {
-        let Self { model, adversary, values, next, chain, residual, worth, .. } = self;
-        let onward = onward(next, values);
-        if bounds.weights.is_empty() {
-            bounds.weights.extend_from_slice(&model.probability);
-        }
-        let caution = bounds.follow(onward, model.discount());
+        let Self { model, adversary, values, chain, residual, worth, .. } = self;
+        let caution = bounds.follow(model, values, true);
         chain.clear();
         policy.fill(0.0);
         for (state, choices) in model.choices.iter().enumerate() {
             residual[state] = model.state_cost[state] - values[state];
             if !choices.is_empty() {
-                let (here, first) = (model.state_choices(state), choices.start);
-                let leader = first + position_of_least(&bounds.floors[choices.clone()]);
-                let (mut best, mut least) = (leader, f64::INFINITY);
-                for choice in (leader..choices.end).chain(first..leader) {
-                    if bounds.floors[choice] + bounds.rise - caution >= least {
-                        continue;
-                    }
-                    let must_ask = choice == leader;
-                    let mut value = if must_ask { 0.0 } else { bounds.mean(model, choice) };
-                    if must_ask || value - caution < least {
-                        let alone = here.only(choice - first);
-                        let (worth, weights) = (
-                            &mut worth[..alone.to.len()],
-                            &mut bounds.weights[model.outcomes.get(choice)],
-                        );
-                        alone.write_worths(0..worth.len(), model.discount(), onward, worth);
-                        value = adversary.respond(alone, &[1.0], worth, weights);
-                        bounds.mean_cost[choice] = dot(weights, alone.cost);
-                    }
-                    bounds.floors[choice] = value - bounds.rise;
-                    (best, least) = if value < least { (choice, value) } else { (best, least) };
-                }
+                let (best, least) = bounds.least(model, state, caution, &mut **adversary, worth);
                 let row = model.outcomes.get(best);
                 chain.extend(&model.to[row.clone()], &bounds.weights[row], model.discount());
                 residual[state] += least;
@@ -169,5 +197,26 @@ impl Bellman {
             chain.end_row();
         }
         Residual::of(residual, values)
+    }
+
+    /// One period of backward induction. Writes T V in `residual`, and in `chosen` the best choice of each
+    /// state that has any. Successive periods differ little, so even for the mean most actions are skipped.
+    #[inline(never)]
+    pub(super) fn choose_in_period(&mut self, bounds: &mut ActionBounds, chosen: &mut Vec<u32>) {
+        let Self { model, adversary, next, residual, worth, .. } = self;
+        let is_mean = adversary.best_policy_kind() == BestPolicy::ByMean;
+        let caution = bounds.follow(model, next, !is_mean);
+        chosen.clear();
+        for (state, choices) in model.choices.iter().enumerate() {
+            residual[state] = model.state_cost[state];
+            if !choices.is_empty() {
+                let (best, least) = match is_mean {
+                    true => bounds.least_mean(model, choices, caution),
+                    false => bounds.least(model, state, caution, &mut **adversary, worth),
+                };
+                residual[state] += least;
+                chosen.push(best as u32);
+            }
+        }
     }
 }

@@ -4,9 +4,41 @@
 //! nonexpansive, so the error at time 0 is at most the discounted sum of the sweeps' own errors.
 
 use super::bellman::{Bellman, Residual};
+use crate::adversary::BestPolicy;
 use crate::arrays::{extent, largest_magnitude};
 use crate::error::Result;
+use crate::limits;
 use crate::mdp::{Behaviour, Plan};
+
+/// The last period that was swept. Far from the horizon, the values of one period come to differ from
+/// the next one's by a constant. The policy then stays the same, and no sweep is needed.
+#[derive(Default)]
+struct Turnpike {
+    before: Vec<f64>,
+    after: Vec<f64>,
+}
+
+impl Turnpike {
+    fn remember(&mut self, bellman: &Bellman) {
+        self.before.clone_from(&bellman.next);
+        self.after.clone_from(&bellman.residual);
+    }
+
+    /// Writes T V from that sweep and returns its error, if such errors add up to little of `tolerance`.
+    fn repeat(&self, bellman: &mut Bellman, tolerance: f64) -> Option<f64> {
+        let Bellman { model, next, residual, .. } = bellman;
+        for (change, (now, before)) in residual.iter_mut().zip(next.iter().zip(&self.before)) {
+            *change = now - before;
+        }
+        let (low, high) = extent(residual);
+        let allowed = model.criterion.per_step(0.25 * tolerance) * largest_magnitude(next).min(1.0);
+        (!self.before.is_empty() && high - low <= allowed).then(|| {
+            let rise = model.discount() * 0.5 * (low + high);
+            residual.iter_mut().zip(&self.after).for_each(|(value, after)| *value = after + rise);
+            high - low
+        })
+    }
+}
 
 impl Bellman {
     /// Finds the values of `behaviour`, and returns their error bound. That is only a rough one if it
@@ -24,55 +56,60 @@ impl Bellman {
         Some(pass(false)).filter(|&bound| bound <= tolerance).unwrap_or_else(|| pass(true))
     }
 
-    /// Finds the optimal values, and returns the policy of time 0 and the error bound. `record` is given
-    /// the policy of each period with its time, from the last to the first, and perhaps twice over.
+    /// Finds the optimal values, and returns the policy of time 0 and the error bound. Every period's policy
+    /// goes into `plan`, if there is one. `progress` is called once a period.
     pub(super) fn induct(
         &mut self,
         tolerance: f64,
-        record: &mut dyn FnMut(usize, &[f64]),
+        mut plan: Option<&mut Plan>,
+        progress: &mut dyn FnMut(f64),
     ) -> (Vec<f64>, f64) {
         let model = self.model.clone();
-        let mut policy = vec![0.0; model.action.len()];
-        let mut bound = f64::INFINITY;
+        let (mut policy, mut chosen) = (vec![0.0; model.action.len()], Vec::new());
         if let Some(mut bounds) = self.action_bounds() {
-            bound = self.backward(&mut |bellman, time| {
-                let found = bellman.skipping_sweep(&mut bounds, &mut policy);
-                record(time, &policy);
-                let magnitude = found.largest + largest_magnitude(&bellman.next);
-                bounds.rounding(magnitude, bellman.adversary.accuracy())
+            let mut settled = Turnpike::default();
+            let bound = self.backward(&mut |bellman, _| {
+                // Nothing is known of time 0 until the last sweep.
+                progress(f64::INFINITY);
+                let drift = settled.repeat(bellman, tolerance).unwrap_or_else(|| {
+                    bellman.choose_in_period(&mut bounds, &mut chosen);
+                    settled.remember(bellman);
+                    0.0
+                });
+                plan.iter_mut().for_each(|plan| plan.prepend_choices(&model, &chosen));
+                let magnitude =
+                    largest_magnitude(&bellman.residual) + largest_magnitude(&bellman.next);
+                drift + bounds.rounding(magnitude, bellman.adversary.accuracy())
             });
+            if bound <= tolerance {
+                chosen.iter().for_each(|&choice| policy[choice as usize] = 1.0);
+                return (policy, bound);
+            }
+            plan.iter_mut().for_each(|plan| plan.clear());
         }
-        if bound > tolerance {
-            bound = self.backward(&mut |bellman, time| {
-                let found = bellman.improve(&mut policy);
-                record(time, &policy);
-                bellman.sweep_error(&policy, found, None)
-            });
-        }
+        let bound = self.backward(&mut |bellman, _| {
+            progress(f64::INFINITY);
+            let found = bellman.improve(&mut policy);
+            plan.iter_mut().for_each(|plan| plan.prepend(&model, &policy));
+            bellman.sweep_error(&policy, found, None)
+        });
         (policy, bound)
     }
 
-    /// As [`induct`](Self::induct), with the whole plan. `progress` is called once a period.
+    /// As [`induct`](Self::induct), with the whole plan.
     pub(super) fn plan(
         &mut self,
         horizon: usize,
         tolerance: f64,
         progress: &mut dyn FnMut(f64),
     ) -> Result<(Vec<f64>, f64, Plan)> {
-        let model = self.model.clone();
-        let (mut plan, mut fits) = (Plan::new(&model, horizon), Ok(()));
-        let (policy, bound) = self.induct(tolerance, &mut |time, policy| {
-            // Nothing is known of time 0 until the last sweep.
-            progress(f64::INFINITY);
-            if time + 1 == horizon {
-                plan.clear();
-            }
-            if fits.is_ok() {
-                fits = plan.prepend(&model, policy);
-            }
-        });
+        if self.adversary.best_policy_kind() == BestPolicy::Randomised {
+            limits::PLAN_ENTRIES.check(&[self.model.action.len(), horizon])?;
+        }
+        let mut plan = Plan::new(&self.model, horizon);
+        let (policy, bound) = self.induct(tolerance, Some(&mut plan), progress);
         plan.values = std::mem::take(&mut self.periods);
-        fits.map(|()| (policy, bound, plan))
+        Ok((policy, bound, plan))
     }
 
     /// The error of a period's sweep. It is rough and quick if the `largest_cost` is given.

@@ -127,7 +127,7 @@ impl Bellman {
         progress: &mut dyn FnMut(f64),
     ) -> (Vec<f64>, f64) {
         match self.model.criterion {
-            Criterion::Finite { .. } => self.induct(tolerance, &mut |_, _| {}),
+            Criterion::Finite { .. } => self.induct(tolerance, None, progress),
             Criterion::Undiscounted => self.find_limit(None, Some(tolerance), progress),
             Criterion::Discounted(_) => self.search(tolerance, progress),
         }

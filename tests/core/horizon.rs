@@ -93,6 +93,28 @@ fn a_long_horizon_approaches_the_discounted_answer() {
 }
 
 #[test]
+fn the_sweeps_that_skip_actions_and_periods_keep_their_bound() {
+    let grid = Model::example("cliffwalk", &json!({ "rows": 8, "columns": 14 })).unwrap();
+    for (plain, discount) in [(garnet(120, 3), 1.0), (garnet(120, 4), 0.9), (grid, 1.0)] {
+        let timed = changed(&plain, json!({ "horizon": 80, "discount": discount }));
+        for goal in [Objective::mean(), cvar(0.6)] {
+            // No quick sweep can prove the second tolerance, so that solve looks at every action.
+            let [quick, full] =
+                [1e-4, 1e-300].map(|it| timed.solve(&goal, &json!({ "tolerance": it })).unwrap());
+            let attained = timed.evaluate(&goal, quick.plan.as_ref().unwrap()).unwrap();
+            assert!(quick.converged);
+            for (state, value) in quick.values.iter().enumerate() {
+                assert!((value - full.values[state]).abs() <= quick.error_bound + full.error_bound);
+                assert!(
+                    (value - attained.values[state]).abs()
+                        <= quick.error_bound + attained.error_bound
+                );
+            }
+        }
+    }
+}
+
+#[test]
 fn large_values_over_a_long_horizon_are_still_proven() {
     let timed = changed(
         &listed(0.5, &[("s", "a", "s", 1.0, 0.1)]),

@@ -65,7 +65,7 @@ const MISSED_TOLERANCE = 3;
 
 /** Large values cannot meet the default tolerance, which is absolute, and are none the worse for it. */
 function isGoodEnough({ values, errorBound, shortfall }: Solution): boolean {
-  const largest = values.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
+  const largest = values.reduce((most, value) => (Number.isFinite(value) ? Math.max(most, Math.abs(value)) : most), 0);
   return shortfall === "rounding" && errorBound <= largest / 10 ** DIGITS;
 }
 
@@ -117,6 +117,7 @@ export async function solve(args: string[]): Promise<void> {
   const solution = model.solve(json(objective), json(options), (error: number) =>
     progress(describe(error)),
   );
+  for (const { message } of solution.endless ?? []) warn(message);
   const miss = missedTolerance("the optimum", solution);
   if (miss) {
     warn(miss);

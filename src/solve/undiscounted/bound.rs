@@ -11,9 +11,9 @@
 //! are then worth exactly 0.
 
 use super::game::{Game, Play};
-use super::iteration::Patience;
+use super::iteration::{LEAST_GAIN, Patience};
 use super::newton::Newton;
-use crate::arrays::{largest_magnitude, ranked, ratio};
+use crate::arrays::{extent, largest_magnitude, ranked, ratio};
 use crate::linear::{Chain, component_numbers};
 
 /// How close two values must be to count as equal, as a share of the largest. Each is tried in turn.
@@ -107,6 +107,7 @@ impl Game<'_> {
                 continue;
             }
             tried.push(side.plateau.clone());
+            self.guess_shift(&mut side, tolerance);
             let proof = self.prove(&mut side, picks);
             self.policy.copy_from_slice(&policy);
             let offsets = (0..side.base.len()).map(|state| side.offset(&self.values, state).abs());
@@ -150,6 +151,26 @@ impl Game<'_> {
             .collect();
         let plateau = component.iter().map(|&own| first[own]).collect();
         Side { sign, base, shift: vec![0.0; values.len()], plateau, scale }
+    }
+
+    /// Where every step costs something, the value itself bounds the number of steps. A shift in
+    /// proportion to it then passes the test at once.
+    fn guess_shift(&self, side: &mut Side, tolerance: f64) {
+        let costs = (0..side.base.len()).flat_map(|state| {
+            self.model.state_outcomes(state).map(move |outcome| self.step_cost(state, outcome))
+        });
+        let least_cost =
+            costs.fold(
+                f64::INFINITY,
+                |least, cost| if cost > 0.0 && cost < least { cost } else { least },
+            );
+        let ((low, high), slope) = (extent(&side.base), 2.0 * LEAST_GAIN * side.scale / least_cost);
+        if slope * (high - low) < 0.25 * tolerance {
+            side.shift
+                .iter_mut()
+                .zip(&side.base)
+                .for_each(|(shift, value)| *shift = slope * (value - low));
+        }
     }
 
     /// Moves the candidate until it passes the test.

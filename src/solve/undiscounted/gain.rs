@@ -77,8 +77,7 @@ impl Game<'_> {
         let (mut chain, mut costs) = (Chain::default(), vec![(0.0_f64, 0.0_f64); values.len()]);
         for (state, (least, most)) in costs.iter_mut().enumerate() {
             if !model.is_terminal(state) {
-                let worth =
-                    |at: usize| model.cost[at] + discount * values[model.to[at] as usize];
+                let worth = |at: usize| model.cost[at] + discount * values[model.to[at] as usize];
                 self.answer(state, Play::best_if(self.chooses), worth);
                 // A share that vanishes with 1 − γ is no way out of a loop.
                 if self.chooses && self.row.iter().any(|&share| share > 0.0 && share < CANCELLED) {

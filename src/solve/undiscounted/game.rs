@@ -6,6 +6,7 @@
 use std::collections::VecDeque;
 
 use crate::adversary::{BestPolicy, Minimum};
+use crate::linear::DENSE_LIMIT;
 use crate::mdp::{Criterion, Model, uniform_policy};
 use crate::robust::entropy;
 use crate::solve::Bellman;
@@ -14,6 +15,9 @@ use crate::solve::outward::Predecessors;
 /// A weight below this share of its outcome's probability is rounding. Under CVaR, outcomes of mass
 /// 0.1 + 0.7 must fill a tail of 0.8, though in doubles they fall short of it.
 const LEAST_REWEIGHTING: f64 = 1e-12;
+
+/// A large model is first solved roughly at this discount.
+const FIRST_DISCOUNT: f64 = 0.999;
 
 pub(super) struct Game<'a> {
     /// It lends its adversary and scratch space.
@@ -262,7 +266,15 @@ impl<'a> Game<'a> {
         bellman.residual.resize(states, 0.0);
         if self.chooses {
             let progress = &mut *self.progress;
-            self.policy = bellman.search(residual / (1.0 - self.discount), &mut |_| progress(f64::INFINITY)).0;
+            let mut search = |discount: f64, residual: f64| {
+                bellman.model.criterion = Criterion::Discounted(discount);
+                bellman.search(residual / (1.0 - discount), &mut |_| progress(f64::INFINITY)).0
+            };
+            // Near 1, a policy that loops has values so large that the search takes long to recover.
+            if states > DENSE_LIMIT {
+                search(FIRST_DISCOUNT, 0.01);
+            }
+            self.policy = search(self.discount, residual);
         } else {
             bellman.evaluate(&self.policy);
         }

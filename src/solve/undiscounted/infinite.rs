@@ -91,9 +91,11 @@ impl Fates {
         open.flat_map(|choice| model.outcomes.get(choice)).any(is_threat)
     }
 
-    /// Copies a policy's rows for the states that have this fate.
-    pub(super) fn copy_rows(&self, model: &Model, fate: Fate, from: &[f64], to: &mut [f64]) {
-        for (row, _) in model.choices.iter().zip(&self.by_state).filter(|(_, own)| **own == fate) {
+    /// Copies a policy's rows for the finite states.
+    pub(super) fn copy_rows(&self, model: &Model, from: &[f64], to: &mut [f64]) {
+        for (row, _) in
+            model.choices.iter().zip(&self.by_state).filter(|(_, own)| **own == Fate::Finite)
+        {
             to[row.clone()].copy_from_slice(&from[row]);
         }
     }
@@ -136,7 +138,8 @@ impl<'a> Game<'a> {
         }
         let mut graph = Chain::default();
         let outcomes = |state: usize| {
-            let choices = model.choices.get(state).filter(|&choice| self.policy[choice] > 0.0);
+            let choices =
+                model.choices.get(state).filter(|&it| self.chooses || self.policy[it] > 0.0);
             choices.flat_map(|choice| model.outcomes.get(choice))
         };
         for (state, &lasts) in lasting.iter().enumerate() {

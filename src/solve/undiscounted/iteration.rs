@@ -12,9 +12,9 @@ use crate::arrays::{largest_magnitude, ratio};
 use crate::solve::bellman::{Residual, Stall};
 
 /// The residual to which the discounted model is solved, when it only suggests a policy.
-pub(super) const ROUGH: f64 = 1e-10;
+const ROUGH: f64 = 1e-10;
 /// A change of policy must gain this share of the state's value.
-const LEAST_GAIN: f64 = 2e-14;
+pub(super) const LEAST_GAIN: f64 = 2e-14;
 /// Where the limit needs an action's share to tend to 0, a share of x misses it by about x, and rounding
 /// adds about ε / x. This share balances the two.
 const LEAST_SHARE: f64 = 1e-8;

@@ -108,16 +108,15 @@ impl Bellman {
 impl Game<'_> {
     /// Finds the values, and the policy if it is to be chosen. Returns the error bound.
     fn solve(&mut self, tolerance: Option<f64>) -> std::result::Result<f64, Cancelling> {
-        let fates = self.fates()?;
-        if fates.by_state.iter().all(|&fate| fate == Fate::Finite) {
-            return self.solve_finite(tolerance);
+        // A bound proves that every value is finite, as is usual. If there is none, the policy that was
+        // tried is still of use where every policy is infinitely bad.
+        let attempt = self.chooses.then(|| self.solve_finite(tolerance));
+        if let Some(Ok(bound @ ..f64::INFINITY)) = attempt {
+            return Ok(bound);
         }
-        let model = self.model.clone();
-        if self.chooses {
-            // Where every policy is infinitely bad, the one that is best under a discount is of most use.
-            let decided = self.policy.clone();
-            self.solve_discounted(&model, iteration::ROUGH);
-            fates.copy_rows(&model, Fate::Gains, &decided, &mut self.policy);
+        let (model, fates) = (self.model.clone(), self.fates()?);
+        if fates.by_state.iter().all(|&fate| fate == Fate::Finite) {
+            return attempt.unwrap_or_else(|| self.solve_finite(tolerance));
         }
         if !(self.chooses && self.may_mix() && fates.has_threat(&model)) {
             return self.solve_rest(&fates, 1.0, tolerance);
@@ -142,7 +141,7 @@ impl Game<'_> {
         let mut rest = self.on(&fates.restrict(&self.model, depth));
         let bound = rest.solve_finite(tolerance)?;
         let Game { values, policy, .. } = rest;
-        fates.copy_rows(&self.model, Fate::Finite, &policy, &mut self.policy);
+        fates.copy_rows(&self.model, &policy, &mut self.policy);
         self.values =
             fates.by_state.iter().zip(values).map(|(fate, value)| fate.value(value)).collect();
         Ok(bound)
