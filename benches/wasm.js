@@ -16,7 +16,10 @@ let solution;
 let memory;
 while (times.length < 8 && (times.length < 4 || sum(times) + sum(reads) < 6000)) {
   const began = performance.now();
-  const model = Model.fromCSV(text, { discount: Number(discount), ...(horizon && { horizon: Number(horizon) }) });
+  const model = Model.fromCSV(text, {
+    discount: Number(discount),
+    ...(horizon && { horizon: Number(horizon) }),
+  });
   const read = performance.now();
   solution = model.solve(JSON.parse(objective), { tolerance: 1e-6 });
   times.push(performance.now() - read);

@@ -90,7 +90,9 @@ const tasks = {
   },
   async bench() {
     await build();
-    for (const name of rest.length > 0 ? rest : ["solve", "episodes", "scale", "learn", "cliffwalk", "page"]) {
+    for (const name of rest.length > 0
+      ? rest
+      : ["solve", "episodes", "scale", "learn", "cliffwalk", "page"]) {
       if (name === "page") setUpTests();
       const hasPeer = ["solve", "episodes"].includes(name);
       run("node", [join("benches", `${name}.js`)], hasPeer ? { PYTHON: setUpPeer() } : {});

@@ -13,7 +13,10 @@ test("a plan is read by time, and is taken where a policy is", () => {
   const model = Model.fromCSV(CSV, { discount: 1, horizon: 3, start: [1, 0] });
   const { value, policy, plan } = model.solve(mean);
   assert.deepEqual([value, plan.horizon], [-2, 3]);
-  assert.deepEqual([plan.policy(0, 0, 0), plan.policy(0, 2), plan.policy(1, 2)], [policy[0], [0, 1], [0, 0]]);
+  assert.deepEqual(
+    [plan.policy(0, 0, 0), plan.policy(0, 2), plan.policy(1, 2)],
+    [policy[0], [0, 1], [0, 0]],
+  );
   assert.deepEqual([...plan.values(2)], [-1, 0]);
   assert.equal(model.evaluate(mean, plan).value, -2);
   assert.deepEqual([...model.simulate(plan, { episodes: 2 }).costs], [-2, -2]);

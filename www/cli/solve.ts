@@ -65,7 +65,10 @@ const MISSED_TOLERANCE = 3;
 
 /** Large values cannot meet the default tolerance, which is absolute, and are none the worse for it. */
 function isGoodEnough({ values, errorBound, shortfall }: Solution): boolean {
-  const largest = values.reduce((most, value) => (Number.isFinite(value) ? Math.max(most, Math.abs(value)) : most), 0);
+  const largest = values.reduce(
+    (most, value) => (Number.isFinite(value) ? Math.max(most, Math.abs(value)) : most),
+    0,
+  );
   return shortfall === "rounding" && errorBound <= largest / 10 ** DIGITS;
 }
 
