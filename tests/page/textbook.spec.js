@@ -128,3 +128,35 @@ test("a grid takes exits with their own payoffs, and moves that go sideways", as
     layout: { grid: { sideways: 0.5 } },
   });
 });
+
+test("infinite values are drawn, explained, shared and cured", async ({ lab, page }) => {
+  await lab.open("example=cliffwalk");
+  await lab.type("Discount", 1);
+  await expect(lab.figure("Value")).toHaveText("∞");
+  await expect(lab.figure("Gap")).toHaveText("∞");
+  await expect(page.locator(".notice")).toContainText(/run's policy.*"0,0".*adversary/);
+  await expect(lab.panel("landscape")).toContainText("∞ all over this slice");
+  await lab.idle();
+  for (const name of ["Landscape", "Progress", "Total cost"]) {
+    const drawn = await lab.exported("Figure as SVG", `Export ${name}`);
+    expect(drawn).toContain("∞<");
+    expect(drawn).not.toMatch(/NaN|Infinity|100000,/);
+  }
+  await page.goto(await lab.link());
+  await page.reload();
+  await expect(lab.figure("Value")).toHaveText("∞");
+  await lab.click("Use γ = 0.99");
+  await expect(lab.figure("Value")).toHaveText(/^\d/);
+  await expect(page.locator(".notice")).toHaveCount(0);
+
+  await lab.open("example=machine");
+  await lab.click("Guarantee");
+  await lab.type("Discount", 1);
+  await expect(lab.figure("Optimum")).toHaveText("∞");
+  await expect(lab.figure("Gap")).toHaveText("0");
+  await lab.click("Stop after 100 steps");
+  await expect(lab.figure("Optimum")).toHaveText(/^\d/);
+  await lab.click("Use γ = 0.99 and no horizon");
+  await expect(lab.field("Horizon")).toHaveValue("");
+  await expect(lab.panel("guarantee")).not.toContainText("needs a discount");
+});

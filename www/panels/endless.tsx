@@ -45,9 +45,9 @@ export function EndlessNotice({ still }: { still: boolean }): JSX.Element | null
   const [best, own] = [optimum, evaluation].map(({ answer }) => describe(answer.value?.output));
   const text = useTextAtRest(
     best
-      ? `Even under the best policy: ${best}`
+      ? `Even the best policy does not always end. ${best}`
       : own && !still
-        ? `Under this run's policy: ${own}`
+        ? `This run's policy does not always end. ${own}`
         : "",
   );
   if (!text) return null;

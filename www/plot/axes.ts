@@ -96,6 +96,12 @@ function ticksOf(
     .map((tick) => [tick, show(tick, 12)]);
 }
 
+/** Interpolates between an axis's ends, and puts what is infinitely far at the end itself. */
+const toEdge =
+  (from: number, to: number) =>
+  (share: number): number =>
+    from + (to - from) * (Number.isFinite(share) ? share : Number(share > 0));
+
 export function chart(
   frame: Frame,
   across: AxisSpec,
@@ -115,7 +121,7 @@ export function chart(
   };
   const scale = (axis: AxisSpec, ends: number[]): Scale => {
     const reach = senseOf(axis, sense).isReward ? ends.toReversed() : ends;
-    return axis.logarithmic ? scaleLog(axis.domain, reach) : scaleLinear(axis.domain, reach);
+    return (axis.logarithmic ? scaleLog : scaleLinear)(axis.domain, reach).interpolate(toEdge);
   };
   const [x, y] = [scale(across, [box.left, box.right]), scale(up, [box.bottom, box.top])];
   const size = 0.92 * em;

@@ -200,11 +200,13 @@ export function DistributionPanel(): JSX.Element {
     else return false;
     return true;
   };
+  const isBounded = outcomes.every(({ worth }) => Number.isFinite(worth));
   const fixed =
     session.isLocked("model") ||
     !isDraft(session.model.value) ||
     session.store.faults.value.length > 0 ||
-    outcomes.length > 40;
+    outcomes.length > 40 ||
+    !isBounded;
   return (
     <Panel tasks={[task]}>
       <div class="figures">
@@ -251,6 +253,7 @@ export function DistributionPanel(): JSX.Element {
         {fixed ? "The dots are " : `Drag a dot to change its ${sense.words.cost} or `}
         <Tint colour="policy">probability</Tint>. The bars are the{" "}
         <Tint colour="adversary">adversary's weights</Tint>, and the risk is the mean under them.
+        {!isBounded && " An infinite worth is drawn at the end of the axis."}
         <span class="unseen" aria-live="polite">
           Outcome {chosen + 1} of {outcomes.length} has worth{" "}
           {sense.show(outcomes[chosen]?.worth ?? 0)} and probability{" "}

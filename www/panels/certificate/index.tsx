@@ -61,7 +61,7 @@ export function CertificatePanel(): JSX.Element {
     { name: "Bellman bound", parts: [[bellmanBound, "teal"]], text: tidy(bellmanBound) },
   ];
   const reach =
-    Math.max(gap, ...[bound, upper?.bound ?? 0].filter(Number.isFinite), 1e-9) *
+    Math.max(...[gap, bound, upper?.bound ?? 0].filter(Number.isFinite), 1e-9) *
     (Number.isFinite(bound) ? 1 : 2);
   const readings = upper ? [lower, upper] : [lower];
   return (

@@ -92,7 +92,11 @@ export function CostPanel(): JSX.Element {
   const { risk, mean, episodes } = histogram;
   const isNested = risk !== undefined && kind !== "mean";
   const markers: Marker[] = [
-    [isNested ? `nested ${measure}` : "value", value, "policy"],
+    [
+      `${isNested ? `nested ${measure}` : "value"}${Number.isFinite(value) ? "" : ` ${show(value)}`}`,
+      value,
+      "policy",
+    ],
     isNested ? [`${measure} of the total`, risk, "violet"] : ["sample mean", mean, "violet"],
   ];
   return (

@@ -302,7 +302,7 @@ export function drawCurveHandle(
   return [
     ...shapes,
     ...handle(frame, here, colours.policy),
-    label(frame, "θ", [here[0], here[1] - 1.8 * em], {
+    label(frame, "θ", [here[0], here[1] + (here[1] < 2.4 * em ? 1.8 : -1.8) * em], {
       fill: colours.policy,
       bold: true,
       size: 1.15 * em,

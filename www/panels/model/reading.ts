@@ -23,6 +23,7 @@ export interface Reading {
   /** Whether the values are those of an earlier, valid model. */
   stale: boolean;
   optimal: boolean;
+  hasInfinite: boolean;
 }
 
 const NO_POLICY: PolicyRows = [];
@@ -76,6 +77,7 @@ export function useReading(optimal = false): Reading {
         ),
       stale: faults.length > 0,
       optimal,
+      hasInfinite: !(values?.every(Number.isFinite) ?? true),
     };
   }, [output, values, policy, shape, faults, of, optimal]);
 }

@@ -22,7 +22,7 @@ import { placeOf, type Sheet, sampled, typical } from "./sheet.js";
 const MOST_POINTS = 600;
 const MOST_DOTS = 6000;
 /** Up to this many rows, each has its own line of values. */
-export const MOST_LINES = 4;
+export const MOST_LINES = 3;
 
 const KEYS: Record<string, XY> = {
   ArrowRight: [1, 0],
