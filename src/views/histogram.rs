@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::arrays::extent;
 use crate::error::Result;
-use crate::mdp::{Model, Policy};
+use crate::mdp::{Model, Policy, Simulation};
 use crate::objective::Objective;
 use crate::risk::Risk;
 
@@ -28,6 +28,9 @@ pub(crate) struct Histogram {
     /// Empty bars are left out.
     bars: Vec<HistogramBar>,
     episodes: usize,
+    /// How many of them were cut short, after `horizon` steps.
+    truncated: usize,
+    horizon: usize,
     mean: f64,
     /// The objective's risk measure, if it has one, applied once to the total.
     risk: Option<f64>,
@@ -44,7 +47,7 @@ impl Model {
     ) -> Result<Histogram> {
         let episodes = if self.longest_episode() > LONG_EPISODE { 500 } else { 4000 };
         let options = json!({ "episodes": episodes, "seed": options["seed"] });
-        let costs = self.simulate(policy, &options)?.costs;
+        let Simulation { costs, truncated, horizon, .. } = self.simulate(policy, &options)?;
         let (least, most) = extent(&costs);
         let size = if least == 0.0 && most == 0.0 { 1.0 } else { most.max(-least) };
         let is_spread = most - least > 1e-4 * size;
@@ -68,6 +71,8 @@ impl Model {
                 .map(bar)
                 .collect(),
             episodes,
+            truncated,
+            horizon,
             mean: costs.iter().sum::<f64>() / episodes as f64,
             risk: risk.transpose()?.map(|risk| risk.value),
         })

@@ -156,6 +156,7 @@ test("infinite values are drawn, explained, shared and cured", async ({ lab, pag
   await expect(lab.figure("Gap")).toHaveText("0");
   await lab.click("Stop after 100 steps");
   await expect(lab.figure("Optimum")).toHaveText(/^\d/);
+  await expect(lab.panel("guarantee")).toContainText("needs a discount below 1");
   await lab.click("Use γ = 0.99 and no horizon");
   await expect(lab.field("Horizon")).toHaveValue("");
   await expect(lab.panel("guarantee")).not.toContainText("needs a discount");

@@ -11,7 +11,7 @@ import type { RunSpec } from "../engine/trace.js";
 
 let cached: Catalogue | undefined;
 
-type Group = Exclude<keyof Catalogue, "suited" | "capabilities">;
+type Group = Exclude<keyof Catalogue, "suited" | "capabilities" | "needsDiscount">;
 
 function all(): Catalogue {
   cached ??= catalogue();
@@ -25,6 +25,11 @@ export function entries(group: Group): Entry[] {
 /** The algorithms that work with a kind of objective. The first is the one to start with. */
 export function algorithmsFor(kind: string): string[] {
   return all().suited.find(([name]) => name === kind)?.[1] ?? [];
+}
+
+/** Whether one of the core's methods needs a discount below 1 and no horizon. */
+export function needsDiscount(method: string): boolean {
+  return all().needsDiscount.includes(method);
 }
 
 export function entry(group: Group, name: string): Entry {

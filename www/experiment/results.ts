@@ -43,6 +43,8 @@ export class Results {
   readonly training: Task<{ model: Checked; run: RunSpec; iterations: number }, Trained>;
   readonly evaluation: Task<Position, Evaluation>;
   readonly optimum: Task<Problem, RawSolution>;
+  /** Whether the model has a discount below 1 and no horizon, as the papers' theorems assume. */
+  readonly isDiscounted: ReadonlySignal<boolean>;
   /** The latest optimum, which may be stale. */
   readonly best: ReadonlySignal<Schedule | undefined>;
   /** Whether the optimum changes its actions with the time, which no run's policy can. */
@@ -67,6 +69,10 @@ export class Results {
       return solver.run("solve", objective, { report: (error) => tell(describe(error)) });
     });
 
+    this.isDiscounted = computed(() => {
+      const { discount = 0, horizon } = valid.value?.model ?? {};
+      return discount < 1 && horizon === undefined;
+    });
     this.best = computed(() => {
       const answer = this.optimum.answer.value;
       return answer && scheduleOf(answer.input.model, answer.output);

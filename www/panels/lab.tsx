@@ -2,7 +2,7 @@
 
 import type { ComponentChildren, JSX } from "preact";
 import { useCallback, useErrorBoundary, useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import { entry } from "../experiment/catalogue.js";
+import { entry, needsDiscount } from "../experiment/catalogue.js";
 import type { Notice } from "../experiment/session.js";
 import { inWords } from "../experiment/wording.js";
 import { Button } from "../widgets/buttons.js";
@@ -11,6 +11,7 @@ import { Controls } from "./controls/bar.js";
 import { EndlessNotice } from "./endless.js";
 import { useSession } from "./frame/context.js";
 import { OnDemand, Panel, SlotContext } from "./frame/panel.js";
+import { OfferDiscount } from "./model/basics.js";
 import { applies, inSense, type Listing, NEEDS, PANELS } from "./registry.js";
 
 function Notices({ still }: { still: boolean }): JSX.Element {
@@ -86,6 +87,17 @@ function Unsuited({ needs = "measure" }: Listing): JSX.Element {
   );
 }
 
+function Undiscounted(): JSX.Element {
+  return (
+    <Panel>
+      <div class="empty">
+        <p>This view needs a discount below 1, and no horizon.</p>
+        <OfferDiscount />
+      </div>
+    </Panel>
+  );
+}
+
 function Placed({
   listing,
   onToggle,
@@ -98,7 +110,10 @@ function Placed({
     () => ({ ...listing, title, onClose: onToggle && (() => onToggle(listing.id)) }),
     [listing, title, onToggle],
   );
-  const Contents = applies(listing, useSession()) ? Guarded : Unsuited;
+  const session = useSession();
+  const lacksDiscount =
+    listing.method && needsDiscount(listing.method) && !session.results.isDiscounted.value;
+  const Contents = applies(listing, session) ? (lacksDiscount ? Undiscounted : Guarded) : Unsuited;
   return (
     <SlotContext.Provider value={slot}>
       <Contents {...listing} />

@@ -50,6 +50,8 @@ export interface Listing {
   wide?: boolean;
   /** What the objective must be able to do. */
   needs?: keyof typeof NEEDS;
+  /** The core's method that it rests on, if that may refuse some models. */
+  method?: string;
   /** Whether it is as useful without a run, so that an embedded lab need not offer one. */
   still?: boolean;
   /** On a model with more outcomes than this, it waits to be asked. */
@@ -146,6 +148,7 @@ export const PANELS: Listing[] = [
     title: "Guarantee",
     summary: "Proposition 5.6's bound over time.",
     View: GuaranteePanel,
+    method: "guarantee",
     needs: "measure",
     costlyAbove: 1000,
   },

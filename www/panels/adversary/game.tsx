@@ -9,6 +9,7 @@ import { gapBetween, show, showGap } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
 import { useSession } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
+import { OfferDiscount } from "../model/basics.js";
 import { isFixed, takes } from "./steering.js";
 
 type Line = [name: string, colour: Series["colour"], of: (mark: Mark) => number | undefined];
@@ -22,6 +23,7 @@ const linesOf = ({ words }: Sense): Line[] => [
 /** Explains that the Nash gap is due to the adversary, once the policy is nearly optimal. */
 function describeGap({ value, nashGap = 0 }: Mark, best: number, algorithm: string): string {
   const own = Math.max(gapBetween(value, best), 0);
+  if (!Number.isFinite(value)) return "";
   if (nashGap <= 1e-8 * Math.abs(value)) return " Neither player has anything left to gain.";
   if (own > 0.01 * nashGap) return "";
   const why =
@@ -85,8 +87,18 @@ export function GamePanel(): JSX.Element {
       >
         The policy can promise at {sense.words.most}{" "}
         <Tint colour="policy">{sense.show(value, 5)}</Tint>, and the adversary at{" "}
-        {sense.words.least} <Tint colour="adversary">{sense.show(game.lower, 5)}</Tint>. By
-        Proposition 1 the policy is within {show(game.distanceBound, 2)} of the optimum at τ = 0.
+        {sense.words.least} <Tint colour="adversary">{sense.show(game.lower, 5)}</Tint>.{" "}
+        {Number.isFinite(game.distanceBound) ? (
+          ` By Proposition 1 the policy is within ${show(game.distanceBound, 2)} of the optimum at τ = 0.`
+        ) : (
+          <>
+            {" "}
+            Proposition 1 needs a discount below 1.{" "}
+            <span class="inline">
+              <OfferDiscount />
+            </span>
+          </>
+        )}
         {best !== undefined && describeGap(progress, best, algorithm)}
       </LinePlot>
     </Panel>

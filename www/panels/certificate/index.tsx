@@ -10,6 +10,7 @@ import { show } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
 import { useSession, useTask } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
+import { OfferDiscount } from "../model/basics.js";
 import { describeCause } from "./cause.js";
 
 const TERMS = [
@@ -46,7 +47,8 @@ function describeBound(
 
 export function CertificatePanel(): JSX.Element {
   const sense = useSense();
-  const task = useTask(useSession().results.position.value, (solver, { objective, policy }) =>
+  const { position, isDiscounted } = useSession().results;
+  const task = useTask(position.value, (solver, { objective, policy }) =>
     solver.run("certify", { objective, policy }),
   );
   const { input, output: [lower, upper] = [] } = task.answer.value ?? {};
@@ -64,6 +66,7 @@ export function CertificatePanel(): JSX.Element {
     Math.max(...[gap, bound, upper?.bound ?? 0].filter(Number.isFinite), 1e-9) *
     (Number.isFinite(bound) ? 1 : 2);
   const readings = upper ? [lower, upper] : [lower];
+  const lacksDiscount = !isDiscounted.value && !Number.isFinite(mismatch);
   return (
     <Panel tasks={[task]}>
       <div class="figures">
@@ -72,6 +75,7 @@ export function CertificatePanel(): JSX.Element {
         </Figure>
         <Figure name="Bound">{tidy(bound)}</Figure>
         <Figure name="Mismatch">{show(mismatch, 3)}</Figure>
+        {lacksDiscount && <OfferDiscount />}
       </div>
       <Plot
         name="Certificate"
@@ -84,7 +88,7 @@ export function CertificatePanel(): JSX.Element {
         }
       >
         <span class="equation">{describeCause(lower.diagnosis, input.objective, sense)}</span>
-        {readings.map((found, at) => (
+        {(lacksDiscount ? [] : readings).map((found, at) => (
           <span class="equation" key={at}>
             gap ≤ {show(found.mismatch, 3)} × (
             <Tint colour="policy">first order {tidy(found.firstOrder)}</Tint> +{" "}
@@ -98,8 +102,12 @@ export function CertificatePanel(): JSX.Element {
             )
           </span>
         ))}
-        {upper && "This is a kink, and each end of λ's interval splits the bound its own way. "}
-        {describeBound(lower, sense)}
+        {upper &&
+          !lacksDiscount &&
+          "This is a kink, and each end of λ's interval splits the bound its own way. "}
+        {lacksDiscount
+          ? "Lemma 5.3 says nothing here, since it assumes a discount below 1 and no horizon. "
+          : describeBound(lower, sense)}
         The <Tint colour="teal">Bellman bound</Tint> is {tidy(bellmanBound)}, and needs no optimum.
       </Plot>
     </Panel>

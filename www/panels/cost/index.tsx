@@ -111,6 +111,9 @@ export function CostPanel(): JSX.Element {
         ]}
       >
         {count(episodes, "episode")} of the model as written, with mean {show(mean, 3)}.{" "}
+        {input.model.discount === 1 &&
+          histogram.truncated > 0 &&
+          `${histogram.truncated} of them were cut after ${count(histogram.horizon, "step")}. `}
         {isNested ? (
           <>
             The <Tint colour="policy">nested risk, {show(value, 3)}</Tint>, acts at every step. Here
