@@ -22,6 +22,8 @@ export interface AxisSpec {
   logarithmic?: boolean | undefined;
   whole?: boolean | undefined;
   unticked?: boolean;
+  /** What is drawn along it. An infinite number among these lies at the end, and has its own tick. */
+  drawn?: number[];
   /** The names of the whole numbers from 0 up, to write in their place. */
   names?: string[] | undefined;
   /** Whether it measures costs. For rewards it then runs the other way, with its ticks negated. */
@@ -67,7 +69,7 @@ export function needsLogarithm(costs: number[]): boolean {
   return least > 0 && most > 20 * least;
 }
 
-function ticksOf(
+function finiteTicksOf(
   { domain, logarithmic, whole, unticked, names }: AxisSpec,
   wanted: number,
   { show }: Sense,
@@ -94,6 +96,19 @@ function ticksOf(
   return ticks
     .filter((tick) => !whole || Number.isInteger(tick))
     .map((tick) => [tick, show(tick, 12)]);
+}
+
+function ticksOf(axis: AxisSpec, wanted: number, sense: Sense): [number, string][] {
+  const { drawn = [], domain, logarithmic } = axis;
+  const poles = [-Infinity, Infinity].filter((pole) => drawn.includes(pole));
+  const shareOf = (logarithmic ? scaleLog : scaleLinear)(domain, [0, 1]);
+  const isClear = ([tick]: [number, string]): boolean =>
+    poles.every((pole) => Math.abs(shareOf(tick) - Number(pole > 0)) > 0.17);
+  const hasScale = poles.length === 0 || drawn.some(Number.isFinite);
+  return [
+    ...(hasScale ? finiteTicksOf(axis, wanted, sense).filter(isClear) : []),
+    ...poles.map((pole): [number, string] => [pole, sense.show(pole)]),
+  ];
 }
 
 /** Interpolates between an axis's ends, and puts what is infinitely far at the end itself. */

@@ -84,9 +84,9 @@ function arrange(
   const isBounded = heights.every(Number.isFinite);
   // Infinite values lie along the edge, so the finite ones keep well away from it.
   const up = y.domain ?? spanOf(heights, isBounded ? 0.06 : 0.3, y.logarithmic);
-  const unticked = !isBounded && !heights.some(Number.isFinite);
+
   return {
-    plot: chart(frame, { ...x, domain: across }, { unticked, ...y, domain: up }, { right }),
+    plot: chart(frame, { ...x, domain: across }, { ...y, domain: up, drawn: heights }, { right }),
     all,
     names,
   };
@@ -100,7 +100,7 @@ function drawLines(frame: Frame, props: Props, hovered: number | undefined): Sha
   const [low = 0, high = 0] = plot.y.domain();
   const place = ([at, value]: XY): XY => plot.place([at, clamp(value, low, high)]);
   const shapes = [...plot.axes, ...(props.decorate?.(plot, frame) ?? [])];
-  const edgeNames = new Map<number, string>();
+
   for (const { colour, points, dashed, faint, band } of all) {
     const [stroke, last] = [colours[colour], points.at(-1)];
     const edges = band && [
@@ -111,7 +111,7 @@ function drawLines(frame: Frame, props: Props, hovered: number | undefined): Sha
     for (const stretch of stretchesOf(points)) {
       const [first] = stretch as [XY];
       const isInfinite = !Number.isFinite(first[1]);
-      if (isInfinite) edgeNames.set(place(first)[1], show(first[1]));
+
       shapes.push({
         // The first point is repeated, so that a stretch of one point shows as a dot.
         d: line([first, ...stretch].map(place)),
@@ -123,15 +123,6 @@ function drawLines(frame: Frame, props: Props, hovered: number | undefined): Sha
     }
     if (last && !dashed && !faint) shapes.push({ d: circle(place(last), 0.27 * em), fill: stroke });
   }
-  for (const [y, text] of edgeNames)
-    shapes.push(
-      label(frame, text, [box.left - 0.5 * em, y], {
-        anchor: "end",
-        fill: colours.ink,
-        halo: colours.paper,
-        size: 1.15 * em,
-      }),
-    );
   const named = all.flatMap((each, at) =>
     names[at] && each.points.length > 0 ? [{ ...each, name: names[at] }] : [],
   );

@@ -36,10 +36,15 @@ const KEYS: Record<string, XY> = {
   ArrowDown: [0, -1],
 };
 
-const chartOf = (frame: Frame, domain: Span): Chart =>
+const chartOf = (frame: Frame, domain: Span, drawn?: number[]): Chart =>
   chart(
     frame,
-    { label: `worth: ${frame.sense.words.cost} plus discounted value`, domain, isCost: true },
+    {
+      label: `worth: ${frame.sense.words.cost} plus discounted value`,
+      domain,
+      isCost: true,
+      drawn,
+    },
     { label: "probability", domain: [0, 1] },
     { top: 2.8 * frame.em },
   );
@@ -51,7 +56,11 @@ function draw(
   chosen: number,
 ): Shape[] {
   const { colours, em } = frame;
-  const { x, y, box, axes } = chartOf(frame, span);
+  const { x, y, box, axes } = chartOf(
+    frame,
+    span,
+    outcomes.map(({ worth }) => worth),
+  );
   const markers = [
     ["mean", mean, colours.policy],
     ["risk", risk, colours.adversary],
@@ -253,7 +262,6 @@ export function DistributionPanel(): JSX.Element {
         {fixed ? "The dots are " : `Drag a dot to change its ${sense.words.cost} or `}
         <Tint colour="policy">probability</Tint>. The bars are the{" "}
         <Tint colour="adversary">adversary's weights</Tint>, and the risk is the mean under them.
-        {!isBounded && " An infinite worth is drawn at the end of the axis."}
         <span class="unseen" aria-live="polite">
           Outcome {chosen + 1} of {outcomes.length} has worth{" "}
           {sense.show(outcomes[chosen]?.worth ?? 0)} and probability{" "}

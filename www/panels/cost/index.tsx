@@ -22,7 +22,7 @@ function draw(frame: Frame, { bars, mean }: Histogram, markers: Marker[]): Shape
   const { em, colours } = frame;
   const across = spanOf(
     [...bars.flatMap(({ from, to }) => [from, to]), ...markers.map(([, value]) => value)],
-    0.03,
+    markers.every(([, value]) => Number.isFinite(value)) ? 0.03 : 0.25,
   );
   const up = {
     label: "share",
@@ -30,7 +30,12 @@ function draw(frame: Frame, { bars, mean }: Histogram, markers: Marker[]): Shape
   } as const;
   const { x, y, box, axes } = chart(
     frame,
-    { label: `total ${frame.sense.words.cost} of an episode`, domain: across, isCost: true },
+    {
+      label: `total ${frame.sense.words.cost} of an episode`,
+      domain: across,
+      isCost: true,
+      drawn: markers.map(([, value]) => value),
+    },
     up,
     { top: (0.4 + 1.2 * markers.length) * em },
   );
@@ -92,11 +97,7 @@ export function CostPanel(): JSX.Element {
   const { risk, mean, episodes } = histogram;
   const isNested = risk !== undefined && kind !== "mean";
   const markers: Marker[] = [
-    [
-      `${isNested ? `nested ${measure}` : "value"}${Number.isFinite(value) ? "" : ` ${show(value)}`}`,
-      value,
-      "policy",
-    ],
+    [isNested ? `nested ${measure}` : "value", value, "policy"],
     isNested ? [`${measure} of the total`, risk, "violet"] : ["sample mean", mean, "violet"],
   ];
   return (

@@ -94,7 +94,7 @@ export function curveChart(
       label: "value V(θ)",
       domain: spanOf(isNear ? all : own, 0.12),
       isCost: true,
-      unticked: !landscape.values.some(Number.isFinite),
+      drawn: [...landscape.values],
     },
     { right },
   );

@@ -50,13 +50,11 @@ export function ProgressPanel(): JSX.Element {
     best ?? value,
     ...series.flatMap(({ points }) => points.map(([, height]) => height)),
   ];
-  const gap =
-    best === undefined
-      ? undefined
-      : showGap(
-          gapBetween(value, best),
-          100 * (max(heights.filter(Number.isFinite), Math.abs) ?? 0),
-        );
+  // Without a discount a run may start a million times too high, so its values give no scale for rounding.
+  const sizeOf = (values: Iterable<number>): number =>
+    max(values, (each) => (Number.isFinite(each) ? Math.abs(each) : 0)) ?? 0;
+  const scale = sizeOf(optimum.answer.value?.output.values ?? []) || sizeOf(heights);
+  const gap = best === undefined ? undefined : showGap(gapBetween(value, best), 100 * scale);
   return (
     <Panel
       tasks={[training, optimum, replays]}
