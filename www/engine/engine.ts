@@ -94,7 +94,8 @@ export class Engine {
 
   solver(source: Source, signal: AbortSignal): Solver {
     const run: Solver["run"] = async (name, input, { partial, report } = {}) => {
-      if (!WORKERS[name]) await this.#waitForQuickJobs();
+      // The optimum is watched while a parameter of the model is dragged, so it does not wait.
+      if (!WORKERS[name] && name !== "solve") await this.#waitForQuickJobs();
       const [queue, id] = [this.#queueFor(name, source), this.#jobCount++];
       signal.throwIfAborted();
       const sent = withFlatPolicies(input);

@@ -38,16 +38,18 @@ export class Service {
 
   ping(): void {}
 
-  #replace(text: string, options: Partial<ModelFile["options"]>): LoadedModel {
+  #replace(text: string, options?: ModelFile["options"]): LoadedModel {
     for (const id of this.#jobs.keys()) this.drop(id);
     this.#loaded?.free();
     this.#loaded = undefined;
-    this.#loaded = new LoadedModel(parseModel(text, options, this.#report), this.#report);
+    // Only a file tells how far it has been read. A job that follows a text would take that as its own.
+    const model = parseModel(text, options ?? {}, options && this.#report);
+    this.#loaded = new LoadedModel(model, this.#report);
     return this.#loaded;
   }
 
   async load(source: Source): Promise<void> {
-    if (typeof source === "string") this.#replace(source, {});
+    if (typeof source === "string") this.#replace(source);
     else this.#replace(await readText(source.file), source.options);
   }
 

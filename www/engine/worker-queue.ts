@@ -100,15 +100,22 @@ export class WorkerQueue {
       const isOverdue = signal.aborted && elapsed > ABORT_TIMEOUT + 2 * this.#loadTime;
       if (isOverdue || (!answered && elapsed > PING_TIMEOUT)) this.close();
     }, ABORT_TIMEOUT / 4);
-    const work = async (): Promise<Output> => {
-      void Promise.resolve(service.ping()).then(() => (answered = true));
-      if (source !== undefined && source !== this.source) {
-        this.source = undefined;
-        await service.load(source);
-        [this.source, this.#loadTime] = [source, performance.now() - started];
-      }
+    const begin = async (): Promise<Output> => {
       this.#report = report;
       return act(service);
+    };
+    const work = async (): Promise<Output> => {
+      void Promise.resolve(service.ping()).then(() => (answered = true));
+      if (source === undefined || source === this.source) return begin();
+      this.source = undefined;
+      const loading = service.load(source);
+      // A text is loaded at once, so the job can follow without a turn on the page's busy thread.
+      const early = typeof source === "string" ? begin() : undefined;
+      // If the model cannot be loaded the job fails too, and the first error is the one to give.
+      early?.catch(() => {});
+      await loading;
+      [this.source, this.#loadTime] = [source, performance.now() - started];
+      return early ?? begin();
     };
     try {
       return await new Promise<Output>((resolve, reject) => {

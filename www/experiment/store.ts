@@ -127,7 +127,9 @@ export class Store {
     let last: { opened: string; experiment: Experiment<Checked, RunRecord> } | undefined;
     this.valid = computed(() => {
       const [opened, model] = [this.opened.value, checked.value];
-      if (model && !Array.isArray(model)) {
+      // Starting the new runs on the old states would only delay the results that are wanted.
+      const isAwaited = expansion.isStale.value && model === last?.experiment.model;
+      if (model && !Array.isArray(model) && !isAwaited) {
         const { runs, ...rest } = this.work.value;
         last = {
           opened,

@@ -1,7 +1,7 @@
 // Four views of the one model.
 
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import type { Fault } from "../../api/bindings.js";
 import { hasFormulas, isDraft, type View } from "../../experiment/document.js";
 import { fieldsOf } from "../../experiment/formulas.js";
@@ -57,6 +57,11 @@ export function ModelPanel(): JSX.Element {
       focus: true,
     });
   };
+  // This panel renders for each result, and the formulas show none.
+  const form = useMemo(
+    () => hasFormulas(model) && <FormulasView {...{ model, editing }} />,
+    [model, editing],
+  );
   const tools = (
     <>
       {editor !== "table" && isEditable && !session.isLocked("model") && (
@@ -81,7 +86,7 @@ export function ModelPanel(): JSX.Element {
       subject={model.name && shorten(model.name, 40)}
       tools={tools}
     >
-      {editor === "formulas" && hasFormulas(model) && <FormulasView {...{ model, editing }} />}
+      {editor === "formulas" && form}
       {editor === "grid" && grid && <GridView {...{ grid, selected, editing }} />}
       {editor === "graph" && draft && <GraphView {...{ draft, selected, editing }} />}
       {editor === "graph" && draft && editing && <Inspector draft={draft} state={selected} />}

@@ -1,7 +1,7 @@
 // A field for one formula. It colours the names, marks a mistake at its place, and applies as you type.
 
 import type { JSX } from "preact";
-import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useId, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Fault } from "../../../api/bindings.js";
 import { namesIn, type Role } from "../../../experiment/formulas.js";
 import { commitTyping, setTyping } from "../../../experiment/typing.js";
@@ -80,15 +80,21 @@ export function FormulaField(props: Props): JSX.Element {
   const text = typed ?? value;
   const span = text === value ? fault?.place?.span : undefined;
   const [from, to] = span ?? [text.length, text.length];
-  return (
-    <span class="formula-field">
-      {/* The text area is transparent. This copy under it gives the colours and the height. */}
+  const echo = useMemo(
+    () => (
       <span class="echo" aria-hidden="true">
         {coloured(text, roles, 0, from)}
         {span && <mark>{text.slice(from, to)}</mark>}
         {coloured(text, roles, to, text.length)}
         {"\u200b"}
       </span>
+    ),
+    [text, roles, span],
+  );
+  return (
+    <span class="formula-field">
+      {/* The text area is transparent. This copy under it gives the colours and the height. */}
+      {echo}
       <textarea
         ref={field}
         rows={1}

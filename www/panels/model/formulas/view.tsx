@@ -9,7 +9,7 @@ import { obstacleToTable, turnIntoTable } from "../../../experiment/tabulate.js"
 import { Button } from "../../../widgets/buttons.js";
 import { count } from "../../../widgets/format.js";
 import { useSense } from "../../../widgets/host.js";
-import { useSession } from "../../frame/context.js";
+import { useSession, useSteady } from "../../frame/context.js";
 import { ParameterRow } from "./parameters.js";
 import { Reference } from "./reference.js";
 import { type Form, FormContext, Formula, Row } from "./rows.js";
@@ -36,6 +36,20 @@ export function TableButton(): JSX.Element {
   );
 }
 
+/** Apart from the form, so that a new expansion does not render every row again. */
+function Remarks({ system, horizon }: Pick<FormulaDraft, "system" | "horizon">): JSX.Element {
+  const listed = useSession().results.problem.value?.model;
+  const { isReward } = useSense();
+  return (
+    <span class="caption">
+      {listed &&
+        `${count(listed.states.length, "state")}, ${count(listed.outcomeCount, "outcome")}. `}
+      {isReward && "In formulas, a reward is a negative cost. "}
+      {system.finalCost && horizon === undefined && "The final cost needs a horizon."}
+    </span>
+  );
+}
+
 export function FormulasView({
   model: { system, horizon },
   editing,
@@ -44,17 +58,16 @@ export function FormulasView({
   editing: boolean;
 }): JSX.Element {
   const session = useSession();
-  const { isReward } = useSense();
   const [isHelping, help] = useState(false);
+  const faults = session.store.faults.value;
   const form: Form = {
-    roles: useMemo(() => rolesOf(system), [system]),
-    faults: session.store.faults.value,
-    isBehind: session.store.expansion.isStale.value,
+    roles: useSteady(rolesOf(system), (old, next) => String([...old]) === String([...next])),
+    faults,
+    isBehind: faults.length > 0 && session.store.expansion.isStale.value,
     editing,
     disabled: session.lockOn("model"),
     edit: (change, gesture) => session.editSystem(change, gesture),
   };
-  const listed = session.results.problem.value?.model;
   const variables = Object.keys({ ...system.start, ...system.next });
   // A row stays while it is emptied and typed again.
   const shown = useMemo(() => new Set<string>(["cost"]), [session.store.opened.value, editing]);
@@ -97,12 +110,7 @@ export function FormulasView({
       </div>
       {editing && <Additions />}
       <div class="row formula-tools">
-        <span class="caption">
-          {listed &&
-            `${count(listed.states.length, "state")}, ${count(listed.outcomeCount, "outcome")}. `}
-          {isReward && "In formulas, a reward is a negative cost. "}
-          {system.finalCost && horizon === undefined && "The final cost needs a horizon."}
-        </span>
+        <Remarks {...{ system, horizon }} />
         <Button pressed={isHelping} onClick={() => help(!isHelping)}>
           Functions
         </Button>
