@@ -14,6 +14,7 @@ mod policy_iteration;
 mod refine;
 mod search;
 mod surface;
+mod ties;
 mod undiscounted;
 
 pub(crate) use bellman::Bellman;

@@ -95,7 +95,10 @@ impl Model {
             }
             Criterion::Undiscounted => {
                 let (policy, bound) = bellman.optimise(tolerance, progress);
-                bellman.check_limit().map(|()| (policy, bound, None))?
+                bellman.check_limit()?;
+                let settled = bellman.settle_ties(objective, (&policy, bound), tolerance);
+                let (policy, bound) = settled.unwrap_or((policy, bound));
+                (policy, bound, None)
             }
             Criterion::Discounted(_) => {
                 let (policy, bound) = bellman.search_and_refine(tolerance, progress);
