@@ -79,6 +79,7 @@ mod tests {
             (r#"{"format": "riskgrad-model", "name": "riskgrad-experiment"}"#, "model"),
             (r#"{"format": "riskgrad-model", "system": {"start": "#, "formulas"),
             (r#"{"start": {"system": 1}, "transitions": []}"#, "model"),
+            ("// A note.\n{\"format\": \"riskgrad-model\"}", "model"),
             (r#"{"transitions" : [{"from": "#, "model"),
             (r#"{"0": {"0": [[1, "format", 0, true]]}}"#, "gymnasium"),
             ("[ [[[1, 0, 0, true]]]]", "gymnasium"),

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::formats::{Format, starts_as_json, values_of};
+use super::formats::{Format, after, starts_as_json, values_of};
 use super::start::Start;
 use super::text::Text;
 use super::{Import, Pairs, REPORT_EVERY, Report, accept, parse_json};
@@ -26,7 +26,11 @@ pub(super) const MODEL_FORMAT: Format = Format {
     is_table: false,
     recognises: |text| {
         let has = |key| values_of(text, key).next().is_some();
-        starts_as_json(text) && (has("\"format\"") || has("\"transitions\""))
+        // A note above the JSON does not make the file a table.
+        let head = text.char_indices().nth(1000).map_or(text, |(end, _)| &text[..end]);
+        let is_named = |value| after(value, "\"riskgrad-model\"").is_some();
+        values_of(head, "\"format\"").any(is_named)
+            || starts_as_json(text) && (has("\"format\"") || has("\"transitions\""))
     },
     read: |text, _, report| Import::from_json(text, &json!({}), report),
 };

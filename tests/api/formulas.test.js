@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { init, Model } from "../../dist/riskgrad.js";
-import { assertClose, fixture, fixturePath, riskgrad } from "./common.js";
+import { assertClose, fixture, fixturePath, riskgrad, scratch } from "./common.js";
 import { loadLabSource } from "./headless.js";
 
 const source = await loadLabSource();
@@ -45,6 +45,25 @@ test("the library and the command set parameters", () => {
   assert.match(run("--start", "stock=1").stderr, /their own start/);
   assert.throws(() => Model.fromJSON(inventory, { p: 1 }), /no option "p"; it takes parameters/);
   assert.equal(Model.fromJSON(inventory).toJSON().transitions.length, 496 * 16);
+});
+
+test("the gambler makes the least of the best stakes, as in Sutton and Barto's Figure 4.3", () => {
+  const model = Model.example("gambler");
+  const { policy, values, errorBound } = model.solve(MEAN);
+  for (let capital = 1; capital < 100; capital++) {
+    const beyond = capital % 25;
+    const stake = beyond ? Math.min(beyond, 25 - beyond) : Math.min(capital, 100 - capital);
+    assert.equal(policy[capital][stake], 1, `capital ${capital}`);
+  }
+  for (const [state, value] of model.evaluate(MEAN, policy).values.entries())
+    assert.ok(Math.abs(value - values[state]) <= errorBound);
+});
+
+test("an empty file, or formulas under a note, are not taken for a table", () => {
+  const { write } = scratch();
+  const refusal = (text) => riskgrad("solve", write("model.json", text)).stderr;
+  assert.match(refusal("\n"), /the file is empty/);
+  assert.match(refusal(`// Mine\n${fixture("formulas-2.json")}`), /not valid JSON.*line 1/);
 });
 
 test("any text in a formula gives a model, or a fault at a place within that text", () => {

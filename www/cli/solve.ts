@@ -35,6 +35,7 @@ function readParameter(flag: string): [string, number | undefined] {
 /** What is given replaces what a model file says. An experiment also brings its objective. */
 function open(text: string, given: Given): [RawModel, Objective?] {
   const { discount, horizon, start, parameters } = given;
+  if (!/\S/.test(text)) throw new Error("the file is empty");
   const format = formatOf(text);
   const report = (fraction: number): void => progress(`Reading: ${percent(fraction)}`);
   if (format.isTable) {
