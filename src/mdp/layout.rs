@@ -1,7 +1,8 @@
 //! Where a model's states are drawn. No solver reads this.
 
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
+use serde::de::{Error, Unexpected};
+use serde::{Deserialize, Deserializer, Serialize};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
@@ -21,10 +22,12 @@ pub(crate) struct Layout {
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields, expecting = "a grid")]
 pub(crate) struct Grid {
+    #[serde(deserialize_with = "whole_number")]
     pub(crate) columns: usize,
     /// Row by row, from the top left.
     pub(crate) cells: Vec<Cell>,
     /// The index of the cell that episodes start in.
+    #[serde(deserialize_with = "whole_number")]
     pub(crate) start: usize,
     /// The chance that a move from a slippery cell goes down instead.
     pub(crate) slip: f64,
@@ -32,6 +35,15 @@ pub(crate) struct Grid {
     #[serde(default, skip_serializing_if = "is_zero")]
     #[cfg_attr(feature = "wasm", tsify(optional))]
     pub(crate) sideways: f64,
+}
+
+/// JSON has one kind of number, so 4.0 is as whole as 4.
+fn whole_number<'a, D: Deserializer<'a>>(given: D) -> Result<usize, D::Error> {
+    let number = f64::deserialize(given)?;
+    match number as usize {
+        whole if whole as f64 == number => Ok(whole),
+        _ => Err(D::Error::invalid_value(Unexpected::Float(number), &"a whole number from 0 up")),
+    }
 }
 
 fn is_zero(number: &f64) -> bool {

@@ -68,6 +68,15 @@ test("a version 1 model opens whole", () => {
   assertClose(Model.fromJSON(text).solve(cvar(0.5)).value, 0.36);
 });
 
+test("a version 2 model opens whole, also with its whole numbers written as 4.0", () => {
+  const text = fixture("model-2.json");
+  for (const written of [text, text.replace(/(: -?\d+)(?=[,\s])/g, "$1.0")])
+    assert.deepEqual(Model.fromJSON(written).toJSON(), JSON.parse(text));
+  // Two steps right reach the goal with 0.8 + 0.2 × 0.8. Else time runs out, which costs 0.5.
+  const value = 0.04 + 0.2 * 0.04 - 0.96 + 0.04 * 0.5;
+  assertClose(Model.fromJSON(text).solve({ kind: "mean" }).value, value);
+});
+
 test("a name is one state however its accent is encoded, and otherwise keeps its spelling", () => {
   const [joined, apart] = ["caf\u00e9", "cafe\u0301"];
   for (const [entered, left, expected] of [
@@ -99,6 +108,8 @@ test("the exported surface is the one that was promised", () => {
   const [objective, policy] = [cvar(0.5), risky(0.3)];
   const run = model.train(objective, { algorithm: "projected-gradient" });
   const robust = { kind: "robust", distance: "l1", rectangular: "s", radius: 0.1, tau: 0.1 };
+  const planned = Model.example("machine", { horizon: 2 }).solve(objective);
+  const unending = Model.example("machine", { discount: 1 }).solve(objective);
   const surface = {
     module: own(library),
     Model: own(Model),
@@ -107,6 +118,9 @@ test("the exported surface is the one that was promised", () => {
     risk: own(risk(objective, [1], [1])),
     evaluate: own(model.evaluate(objective, policy)),
     solve: own(model.solve(objective)),
+    solveWithHorizon: own(planned),
+    plan: [...own(planned.plan), ...own(Object.getPrototypeOf(planned.plan))],
+    endless: own(unending.endless[0]),
     landscape: own(model.landscape(objective, { axes: [{ state: "choose", action: "risky" }] })),
     certify: own(model.certify(objective, policy)),
     estimateGradient: own(model.estimateGradient(objective, policy)),
