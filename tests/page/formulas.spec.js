@@ -118,6 +118,14 @@ test("formulas become a table to edit, and Undo brings them back", async ({ lab 
   expect(await lab.experiment()).toEqual(before);
 });
 
+test("a crowded graph tells its states apart by their values", async ({ lab }) => {
+  await lab.open("example=secretary");
+  await lab.click("Graph");
+  await lab.idle();
+  const drawn = await lab.exported("Figure as SVG", "Export Model graph");
+  for (const label of [">1,1<", ">20,0<"]) expect(drawn).toContain(label);
+});
+
 test("a parameter is swept, and its switches are the secretary's", async ({ lab }) => {
   await lab.open("example=secretary&panels=model,sweep");
   await lab.type("Sweep to", 10);

@@ -20,11 +20,11 @@ export interface Dimension {
 
 type Assignments = [name: string, value: string][];
 
+/** The form in which formulas name their states and actions. */
+export const ASSIGNMENTS = /^[^=,]+=[^=,]+(, ?[^=,]+=[^=,]+)*$/;
+
 const FORMS: [RegExp, (match: RegExpExecArray) => Assignments][] = [
-  [
-    /^[^=,]+=[^=,]+(, ?[^=,]+=[^=,]+)*$/,
-    ([all]) => all.split(/, ?/).map((each) => each.split("=") as Assignments[0]),
-  ],
+  [ASSIGNMENTS, ([all]) => all.split(/, ?/).map((each) => each.split("=") as Assignments[0])],
   [/^(\D+) (-?\d+)$/, ([, name = "", value = ""]) => [[name, value]]],
   [
     /^(\d+),(\d+)$/,

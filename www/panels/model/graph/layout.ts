@@ -16,6 +16,7 @@ import { MOST_DRAWN_OUTCOMES } from "../../../experiment/expansion.js";
 import { distance, type Frame, heading, step, textWidth, type XY } from "../../../plot/shapes.js";
 import { clamp, shorten } from "../../../widgets/format.js";
 import { around, type Box, Room } from "./room.js";
+import { labelsOf, lattice, variablesIn } from "./variables.js";
 
 const MOST_STATES = 60;
 
@@ -41,9 +42,11 @@ function toUnitSquare(points: Point[]): Point[] {
   return points.map(([x, y]) => [along(x, spans[0]), along(y, spans[1])]);
 }
 
-/** The model's own positions, and a force layout for the states that have none. */
+/** The model's own positions. States that have none go by their variables, or else by a force layout. */
 export function positionsOf(draft: Draft): Map<string, Point> {
   const given = freed(draft).layout?.positions;
+  const named = (points: Point[]): Map<string, Point> =>
+    new Map(draft.states.map((name, at) => [name, points[at] as Point]));
   const depth = depths(draft);
   const deepest = max(depth.values()) || 1;
   const nodes = draft.states.map((name): SimulationNodeDatum & { name: string } => {
@@ -59,6 +62,10 @@ export function positionsOf(draft: Draft): Map<string, Point> {
     const isRing =
       nodes.length > 2 &&
       new Set(links.map(({ from, to }) => `${from}\n${to}`)).size > 2.5 * nodes.length;
+    const [across, up, third] = nodes.every(({ fx }) => fx === null)
+      ? variablesIn(draft.states)
+      : [];
+    if (across && !third && (up || !isRing)) return named(toUnitSquare(lattice(across, up)));
     const angle = (at: number): number => (2 * Math.PI * at) / nodes.length;
     forceSimulation(nodes)
       .force(
@@ -93,7 +100,7 @@ export function positionsOf(draft: Draft): Map<string, Point> {
   const placed = isGiven
     ? points.map(([x, y]): Point => [clamp(x, 0, 1), clamp(y, 0, 1)])
     : toUnitSquare(points);
-  return new Map(draft.states.map((name, at) => [name, placed[at] as Point]));
+  return named(placed);
 }
 
 export interface Node extends Box {
@@ -125,8 +132,10 @@ export function arrange(
   const margin: XY = isCrowded ? [2.2 * em, 1.8 * em] : [4 * em, 2.8 * em];
   const [across, down] = [width - 2 * margin[0], height - 2 * margin[1]];
   const nodes = new Map<string, Node>();
-  for (const [name, [x, y]] of positions) {
-    const text = shorten(name, isCrowded ? 5 : 11);
+  const longest = isCrowded ? 5 : 11;
+  const labels = labelsOf([...positions.keys()], longest);
+  for (const [at, [name, [x, y]]] of [...positions].entries()) {
+    const text = shorten(labels[at] ?? name, longest);
     const half: XY = [
       Math.max(textWidth(text, em, true) / 2 + 0.7 * em, (isCrowded ? 1 : 2.1) * em),
       (isCrowded ? 0.85 : 1.45) * em,
