@@ -147,7 +147,7 @@ test("the robust views claim no difference where there is none", async ({ lab })
   await expect(lab.panel("smoothing")).not.toContainText("rounded");
   await lab.type("Radius", 0);
   await expect(lab.panel("rectangularity")).toContainText("is coast, whether the actions share");
-  await expect(lab.panel("price")).toContainText(/costs no more.*saves nothing/);
+  await expect(lab.panel("price")).toContainText(/does no worse.*saves nothing/);
 });
 
 test("Features reports which did better", async ({ lab }) => {

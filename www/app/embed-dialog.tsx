@@ -8,11 +8,11 @@ import { Session } from "../experiment/session.js";
 import { assemblePage } from "../lessons/page.js";
 import { EmbeddedLab } from "../panels/embedded.js";
 import { SessionContext, useSession } from "../panels/frame/context.js";
-import { applies, PANELS } from "../panels/registry.js";
+import { applies, inSense, PANELS } from "../panels/registry.js";
 import { Button, Segments } from "../widgets/buttons.js";
 import { Check } from "../widgets/fields.js";
 import { fileName, textFile } from "../widgets/files.js";
-import { useHost } from "../widgets/host.js";
+import { useHost, useSense } from "../widgets/host.js";
 import { Copyable, Dialog } from "../widgets/overlays.js";
 import { pageAddress } from "./route.js";
 
@@ -36,7 +36,7 @@ function EmbedDialog({
   original: Experiment;
   onClose(): void;
 }): JSX.Element {
-  const { deliver } = useHost();
+  const [{ deliver }, sense] = [useHost(), useSense()];
   // The preview is a lab of its own, and what it shows is what is handed out.
   const session = useMemo(() => {
     const panels = original.view.panels.slice(0, 2);
@@ -80,7 +80,7 @@ function EmbedDialog({
             disabled={panels.join() === id}
             onChange={(on) => session.look({ panels: toggled(panels, id, on) })}
           >
-            {title}
+            {inSense(title, sense)}
           </Check>
         ))}
       </fieldset>

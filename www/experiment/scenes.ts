@@ -49,7 +49,8 @@ const asInBook = (view: Partial<View>): Preset => ({
   algorithm: "mirror-descent",
   view: { panels: ["model", "policy"], ...view },
 });
-const BOOK_GRID = asInBook({ panels: ["model", "progress"], optimal: true });
+const bookGrid = (state: string): Preset =>
+  asInBook({ panels: ["model", "progress"], optimal: true, state });
 
 export const EXAMPLES: Record<string, Preset> = {
   bandit: {
@@ -81,8 +82,8 @@ export const EXAMPLES: Record<string, Preset> = {
   inventory: { objective: cvar(0.3), view: slice(["stock 0", "order 3"], ["stock 1", "order 0"]) },
   cliffwalk: { objective: cvar(0.25), algorithm: "mirror-descent", view: slice(["3,0", "up"]) },
   gambler: asInBook({ state: "capital=50" }),
-  "four-by-three": BOOK_GRID,
-  "frozen-lake": BOOK_GRID,
+  "four-by-three": bookGrid("2,0"),
+  "frozen-lake": bookGrid("0,0"),
   secretary: asInBook({}),
   "seasonal-inventory": asInBook({}),
   queue: asInBook({}),
