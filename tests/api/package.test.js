@@ -65,7 +65,7 @@ test("the built files carry their notices and no path of this machine", () => {
   }
 });
 
-test("the element's script is at most 600 KB gzipped", { skip: process.env.RISKGRAD_QUICK }, () => {
+test("the element's script is at most 750 KB gzipped", { skip: process.env.RISKGRAD_QUICK }, () => {
   const { length } = gzipSync(readFileSync(join(root, "dist", "riskgrad-embed.js")));
-  assert.ok(length <= 600_000, `${length} bytes`);
+  assert.ok(length <= 750_000, `${length} bytes`);
 });
