@@ -19,9 +19,11 @@ fn solve(model: &Model, objective: &Objective) -> Solution {
 
 /// A few states with many loops. Most steps are free, and the others have a cost within `costs`. There are
 /// two exits, with a prize and a penalty.
-fn looping_model(random: &mut Random, costs: [f64; 2]) -> Model {
-    let states = random.random_range(1..7_usize);
-    let names = ["won", "lost", "s0", "s1", "s2", "s3", "s4", "s5"];
+fn looping_model(random: &mut Random, most_states: usize, costs: [f64; 2]) -> Model {
+    let states = random.random_range(1..=most_states);
+    let numbered: Vec<String> = (0..states).map(|state| format!("s{state}")).collect();
+    let names: Vec<&str> =
+        ["won", "lost"].into_iter().chain(numbered.iter().map(|it| &**it)).collect();
     let (mut outcomes, share_free) = (Vec::new(), random.random::<f64>());
     for from in &names[2..states + 2] {
         for action in &["a", "b", "c"][random.random_range(0..3_usize)..] {
@@ -58,7 +60,7 @@ fn a_discount_near_one_approaches_the_limit() {
         // The later seeds have an optimum that no policy attains, or a shared budget beside −∞.
         for seed in (0..20).chain([36, 75, 83, 350, 415, 493]) {
             let random = &mut seeded(seed);
-            let model = looping_model(random, costs);
+            let model = looping_model(random, 6, costs);
             let policy = random_policy(&model, random);
             let at = |discount: f64| changed(&model, json!({ "discount": discount }));
             for name in [measures(0.37), sets(0.3, 0.0)].concat() {
@@ -195,6 +197,13 @@ fn a_loop_whose_costs_cancel_is_refused_by_name_where_it_matters() {
     for model in [listed(1.0, &cycle), with_exit(0.7)] {
         assert_refused(model.solve(&Objective::mean(), &json!({})), &["\"a\"", "\"b\"", "cancel"]);
     }
+}
+
+#[test]
+fn an_entropy_term_that_grows_without_bound_is_refused() {
+    let model = listed(1.0, &[("s", "wait", "s", 1.0, 0.0), ("s", "go", "end", 1.0, 1.0)]);
+    let goal = objective(&robust("l1", "s", 0.1, 0.1));
+    assert_refused(model.solve(&goal, &json!({})), &["\"s\"", "entropy", "tau 0"]);
 }
 
 #[test]

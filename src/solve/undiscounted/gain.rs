@@ -12,6 +12,8 @@ use crate::mdp::Model;
 
 /// Gains that cancel to within this share of their size have no known sign.
 const CANCELLED: f64 = 1e-5;
+/// A loop that goes on for ever is worth at least this many of its steps at a discount near 1.
+const LASTING: f64 = 1e3;
 
 impl Game<'_> {
     /// Gives their fate to the loops that the players end in, and says whether any has one.
@@ -35,6 +37,10 @@ impl Game<'_> {
             };
             let (least, most) = (over(&|state| costs[state].0).0, over(&|state| costs[state].1).1);
             let (low, high) = over(&|state| values[state]);
+            // A share that was dropped may be what holds the adversary off this loop.
+            if self.chooses && self.may_mix() && high.max(-low) < LASTING * most.max(-least) {
+                continue;
+            }
             // The gain is the stationary mean of the values, times 1 − γ.
             let value = match (least < 0.0, most > 0.0) {
                 (false, false) => continue,
@@ -58,7 +64,10 @@ impl Game<'_> {
             if value.abs() < CANCELLED * high.min(-low) {
                 return Err(Cancelling(vec![state]));
             }
-            seeds.extend((value != 0.0).then_some((state, value)));
+            // The same dropped shares can make a finite state seem to lead to a loop.
+            let is_borne_out =
+                !(self.chooses && self.may_mix()) || values[state] / value > 1.0 / LASTING;
+            seeds.extend((value != 0.0 && is_borne_out).then_some((state, value)));
         }
         if self.bellman.limit.contested_start == 0.0 {
             self.bellman.limit.contested_start = f64::INFINITY.copysign(dot(&model.start, &values));
@@ -88,6 +97,7 @@ impl Game<'_> {
                     let total: f64 = self.row.iter().sum();
                     self.row.iter_mut().for_each(|share| *share /= total);
                     self.answer(state, Play::Row, worth);
+                    self.adopt_row(state);
                 }
                 self.for_each_weight(state, |outcome, weight| {
                     let cost = model.cost[outcome] + self.entropy();

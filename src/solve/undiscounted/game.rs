@@ -105,6 +105,10 @@ impl<'a> Game<'a> {
         self.bellman.adversary.best_policy_kind() == BestPolicy::Randomised
     }
 
+    pub(super) fn has_entropy(&self) -> bool {
+        self.bellman.adversary.entropy_weight() > 0.0
+    }
+
     /// The entropy term of the row that is played.
     pub(super) fn entropy(&self) -> f64 {
         entropy(self.bellman.adversary.entropy_weight(), &self.row)

@@ -110,7 +110,7 @@ impl<'a> Game<'a> {
         let mut fates = Fates { by_state, is_banned: vec![false; self.policy.len()] };
         let Some(loops) = self.loop_costs(&fates) else { return Ok(fates) };
         let [pays, gains] = [1.0, -1.0].map(|sign| loops.cost.iter().any(|cost| sign * cost > 0.0));
-        let is_mixed = (pays && gains) || self.bellman.adversary.entropy_weight() > 0.0;
+        let is_mixed = (pays && gains) || self.has_entropy();
         loop {
             let has_grown = match (is_mixed, pays, gains) {
                 (true, ..) => self.seed_by_gain(&loops, &mut fates)?,

@@ -20,6 +20,8 @@ pub(super) const LEAST_GAIN: f64 = 2e-14;
 const LEAST_SHARE: f64 = 1e-8;
 /// A policy that randomises may approach its limit ever more slowly. It gets this many rounds.
 const MIXED_ROUNDS: usize = 30;
+/// The number of times that such a policy may start those rounds again.
+const MIXED_TRIES: usize = 10;
 
 impl Game<'_> {
     /// Finds the values of the policy, starting from the current ones.
@@ -133,14 +135,20 @@ impl Game<'_> {
         let model = self.model.clone();
         self.solve_discounted(&model, ROUGH);
         self.evaluate()?;
+        // There are finitely many policies that do not randomise, so their improvement ends by itself.
+        let mut tries = if self.may_mix() { MIXED_TRIES } else { usize::MAX };
         loop {
-            if !self.improve_until_settled()? {
+            if !self.improve_until_settled()? && !self.has_entropy() {
                 self.approach_limit();
             }
             let stuck = match self.bound(tolerance) {
                 Ok(bound) => return Ok(bound),
                 Err(stuck) => stuck,
             };
+            tries -= 1;
+            if tries == 0 || self.has_entropy() {
+                return self.give_up(stuck);
+            }
             // Where the values are positive, a free loop is better, though no single change shows it.
             let mut stalling = self.policy.clone();
             for row in stuck.states.iter().map(|&state| model.choices.get(state)) {
@@ -155,7 +163,7 @@ impl Game<'_> {
     /// The result when no bound can be proven.
     pub(super) fn give_up(&self, stuck: Stuck) -> Result<f64, Cancelling> {
         // Beside an entropy term a free loop gains without bound too, though ever more slowly.
-        match stuck.is_loop || self.bellman.adversary.entropy_weight() > 0.0 {
+        match stuck.is_loop || self.has_entropy() {
             true => Err(Cancelling(stuck.states)),
             false => Ok(f64::INFINITY),
         }

@@ -74,11 +74,14 @@ impl Bellman {
             game.discount = NEAR_ONE[0];
             game.solve_discounted(&model, 0.0);
         }
+        let (cause, cure) = match game.has_entropy() {
+            true => ("and the entropy term gains without bound there", "tau 0, a discount below 1"),
+            false => ("at costs that cancel, or too nearly so to tell", "a discount below 1"),
+        };
         let Game { values, policy, .. } = game;
         let bound = found.unwrap_or_else(|Cancelling(states)| {
             self.limit.fault = Some(Error::Argument(format!(
-                "at discount 1, an episode can loop through {} for ever at costs that cancel, or too \
-                 nearly so to tell. Use a discount below 1 or a horizon",
+                "at discount 1, an episode can loop through {} for ever {cause}. Use {cure} or a horizon",
                 endless::name_states(&model, &states)
             )));
             f64::INFINITY
@@ -127,8 +130,16 @@ impl Game<'_> {
         self.solve_rest(&fates, 1e5 / STAND_IN, tolerance)?;
         let milder = self.values.clone();
         let bound = self.solve_rest(&fates, 1e8 / STAND_IN, tolerance)?;
-        let changes = milder.iter().zip(&self.values).map(|(old, new)| (old - new).abs());
-        Ok(bound + changes.fold(0.0, f64::max))
+        // A value that grows with the threat has no finite limit.
+        let runaway = 1e4 / STAND_IN * model.stand_in();
+        let mut change = 0.0_f64;
+        for (value, old) in self.values.iter_mut().zip(milder) {
+            match old - *value > runaway {
+                true => *value = f64::NEG_INFINITY,
+                false => change = change.max((old - *value).abs()),
+            }
+        }
+        Ok(bound + change)
     }
 
     /// Solves the states whose fate is finite.
