@@ -48,6 +48,8 @@ interface Props extends Pick<PlotProps, "name" | "lines"> {
   y: LooseAxis;
   series: Series[];
   levels?: Level[];
+  /** What is exported, if not the lines' points. */
+  data?: PlotProps["data"];
   /** More marks, under the lines. */
   decorate?(chart: Chart, frame: Frame): Shape[];
   onPick?: ((x: number, gesture: unknown) => void) | undefined;
@@ -199,7 +201,7 @@ export function LinePlot(props: Props): JSX.Element {
       name={props.name}
       lines={Math.max(lines, 4 + 1.05 * labels)}
       draw={(frame) => drawLines(frame, props, hovered)}
-      data={() => tabulate(props, sense)}
+      data={props.data ?? (() => tabulate(props, sense))}
       onPress={onPick && press}
       onHover={(at) => {
         setHovered(at?.[0]);

@@ -1,6 +1,6 @@
 // One state's outcomes as a distribution, whose costs and probabilities can be dragged.
 
-import { max, minIndex, sum } from "d3-array";
+import { max, minIndex, sort, sum } from "d3-array";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { OutcomeDetail, StateDetail } from "../../api/bindings.js";
@@ -14,20 +14,29 @@ import {
   distance,
   type Frame,
   handle,
+  type Label,
   label,
   line,
   rectangle,
   type Shape,
+  textWidth,
   type XY,
 } from "../../plot/shapes.js";
 import { Tint } from "../../widgets/buttons.js";
-import { clamp, notchOf, show, snap } from "../../widgets/format.js";
+import { clamp, count, notchOf, show, snap } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
 import { useSelectedState, useSession } from "../frame/context.js";
 import { useDetail } from "../frame/equation.js";
 import { Figure, Panel } from "../frame/panel.js";
 
 type Span = [number, number];
+
+const MOST_DRAWN = 200;
+/** More outcomes than this are drawn smaller, and cannot be dragged. */
+const MOST_HANDLES = 40;
+
+const heaviestFirst = (outcomes: OutcomeDetail[]): OutcomeDetail[] =>
+  sort(outcomes, ({ weight, probability }) => -(weight + probability));
 
 const KEYS: Record<string, XY> = {
   ArrowRight: [1, 0],
@@ -36,7 +45,7 @@ const KEYS: Record<string, XY> = {
   ArrowDown: [0, -1],
 };
 
-const chartOf = (frame: Frame, domain: Span, drawn?: number[]): Chart =>
+const chartOf = (frame: Frame, domain: Span, drawn?: number[], top = 1): Chart =>
   chart(
     frame,
     {
@@ -45,9 +54,30 @@ const chartOf = (frame: Frame, domain: Span, drawn?: number[]): Chart =>
       isCost: true,
       drawn,
     },
-    { label: "probability", domain: [0, 1] },
+    { label: "probability", domain: [0, top] },
     { top: 2.8 * frame.em },
   );
+
+/** Each outcome's ξ, unless it would cover that of a heavier outcome. */
+function drawFactors(frame: Frame, { x, y }: Chart, outcomes: OutcomeDetail[]): Label[] {
+  const { colours, em } = frame;
+  // In a crowd, a label under another would lie on the taller bars.
+  const [room, rise] = outcomes.length > MOST_HANDLES ? [2.5 * em, Infinity] : [0.2 * em, em];
+  const labels: Label[] = [];
+  for (const { worth, probability, weight, reweighting } of heaviestFirst(outcomes)) {
+    const text = `×${show(reweighting, 2)}`;
+    const at: XY = [x(worth), y(Math.max(weight, probability)) - 1.5 * em];
+    const isCovering = labels.some(
+      (other) =>
+        Math.abs(other.at[1] - at[1]) < rise &&
+        Math.abs(other.at[0] - at[0]) <
+          (textWidth(text, em) + textWidth(other.text, em)) / 2 + room,
+    );
+    const fill = reweighting > 1 ? colours.adversary : colours.muted;
+    if (!isCovering) labels.push(label(frame, text, at, { fill, halo: colours.paper }));
+  }
+  return labels;
+}
 
 function draw(
   frame: Frame,
@@ -56,11 +86,16 @@ function draw(
   chosen: number,
 ): Shape[] {
   const { colours, em } = frame;
-  const { x, y, box, axes } = chartOf(
+  const isCrowded = outcomes.length > MOST_HANDLES;
+  const [half, dot] = isCrowded ? [0.25 * em, 0.16 * em] : [0.8 * em, 0.3 * em];
+  const plot = chartOf(
     frame,
     span,
     outcomes.map(({ worth }) => worth),
+    // Many small probabilities would all lie on the axis of a plot that goes up to 1.
+    isCrowded ? max(outcomes, ({ weight, probability }) => 1.2 * Math.max(weight, probability)) : 1,
   );
+  const { x, y, box, axes } = plot;
   const markers = [
     ["mean", mean, colours.policy],
     ["risk", risk, colours.adversary],
@@ -71,7 +106,7 @@ function draw(
       ? []
       : [
           {
-            d: rectangle({ ...box, left: x(threshold), right: x(span[1]) }),
+            d: rectangle({ ...box, left: x(clamp(threshold, ...span)), right: x(span[1]) }),
             fill: colours.adversary,
             opacity: 0.07,
           },
@@ -100,11 +135,11 @@ function draw(
         halo: colours.paper,
       }),
     ]),
-    ...outcomes.flatMap(({ worth, probability, weight, reweighting }, at) => [
+    ...outcomes.flatMap(({ worth, probability, weight }, at) => [
       {
         d: rectangle({
-          left: x(worth) - 0.8 * em,
-          right: x(worth) + 0.8 * em,
+          left: x(worth) - half,
+          right: x(worth) + half,
           top: y(weight),
           bottom: box.bottom,
         }),
@@ -117,19 +152,14 @@ function draw(
           [x(worth), y(probability)],
         ]),
         stroke: colours.policy,
-        width: 2.5,
+        width: isCrowded ? 1.2 : 2.5,
       },
-      ...(frame.isExport
+      ...(frame.isExport || isCrowded
         ? []
         : handle(frame, [x(worth), y(probability)], colours.policy).slice(at === chosen ? 0 : 1)),
-      { d: circle([x(worth), y(probability)], 0.3 * em), fill: colours.policy },
-      label(
-        frame,
-        `×${show(reweighting, 2)}`,
-        [x(worth), y(Math.max(weight, probability)) - 1.5 * em],
-        { fill: reweighting > 1 ? colours.adversary : colours.muted, halo: colours.paper },
-      ),
+      { d: circle([x(worth), y(probability)], dot), fill: colours.policy },
     ]),
+    ...drawFactors(frame, plot, outcomes),
   ];
 }
 
@@ -144,7 +174,11 @@ export function DistributionPanel(): JSX.Element {
 
   const { input, output: detail } = task.answer.value;
   const { state, outcomes } = detail;
-  const span = held ?? spanOf([0, ...outcomes.map(({ worth }) => worth)], 0.12);
+  const hidden = outcomes.length - MOST_DRAWN;
+  const drawn = hidden > 0 ? heaviestFirst(outcomes).slice(0, MOST_DRAWN) : outcomes;
+  // A crowd needs the whole width, so its axis does not reach out to 0.
+  const landmarks = outcomes.length > MOST_HANDLES ? [detail.mean, detail.risk] : [0];
+  const span = held ?? spanOf([...landmarks, ...drawn.map(({ worth }) => worth)], 0.12);
   const notch = notchOf(span);
   /** How to shift an outcome's worth and its probability. What is not shifted stays exactly as it is. */
   const mover = (outcome: OutcomeDetail, gesture: unknown): ((shift: XY) => void) | undefined => {
@@ -214,7 +248,7 @@ export function DistributionPanel(): JSX.Element {
     session.isLocked("model") ||
     !isDraft(session.model.value) ||
     session.store.faults.value.length > 0 ||
-    outcomes.length > 40 ||
+    outcomes.length > MOST_HANDLES ||
     !isBounded;
   return (
     <Panel tasks={[task]}>
@@ -241,7 +275,7 @@ export function DistributionPanel(): JSX.Element {
       <Plot
         name="Distribution"
         lines={17}
-        draw={(frame) => draw(frame, { ...detail, outcomes: outcomes.slice(0, 200) }, span, chosen)}
+        draw={(frame) => draw(frame, { ...detail, outcomes: drawn }, span, chosen)}
         data={() => [
           ["action", "to", "worth", "probability", "weight"],
           ...outcomes.map(({ action, to, worth, probability, weight }) => [
@@ -262,6 +296,7 @@ export function DistributionPanel(): JSX.Element {
         {fixed ? "The dots are " : `Drag a dot to change its ${sense.words.cost} or `}
         <Tint colour="policy">probability</Tint>. The bars are the{" "}
         <Tint colour="adversary">adversary's weights</Tint>, and the risk is the mean under them.
+        {hidden > 0 && ` Not drawn: ${count(hidden, "lighter outcome")}.`}
         <span class="unseen" aria-live="polite">
           Outcome {chosen + 1} of {outcomes.length} has worth{" "}
           {sense.show(outcomes[chosen]?.worth ?? 0)} and probability{" "}

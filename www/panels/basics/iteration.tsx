@@ -2,15 +2,17 @@
 
 import { extent, max } from "d3-array";
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import type { Checked } from "../../experiment/store.js";
 import { type Bar, drawBars } from "../../plot/bars.js";
 import { Plot } from "../../plot/plot.js";
 import { Button, Tint } from "../../widgets/buttons.js";
+import type { Rows } from "../../widgets/files.js";
 import { clamp, count, show } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
 import { useSession, useTask } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
+import { lineOf, SweepCurves } from "./sweep-curves.js";
 
 const MOST_STATES = 12;
 const MOST_SWEEPS = 200;
@@ -32,6 +34,11 @@ export function IterationPanel(): JSX.Element {
     (solver, { objective, policy, sweeps }) => solver.run("iterate", { objective, policy, sweeps }),
   );
   const final = evaluation.answer.value?.output.values.map(of);
+  const swept = task.answer.value?.input.model;
+  const across = useMemo(
+    () => (swept && swept.states.length > MOST_STATES ? lineOf(swept) : undefined),
+    [swept],
+  );
   if (!task.answer.value || !final) return <Panel tasks={[task, evaluation]} />;
 
   const {
@@ -60,6 +67,11 @@ export function IterationPanel(): JSX.Element {
       parts.some(([size, own]) => own === colour && Math.abs(size) > 1e-9 * (most - least)),
     );
   const left = max(final, (value, state) => Math.abs(value - (now[state] ?? 0))) ?? 0;
+  const data = (): Rows => [
+    ["sweep", ...model.states],
+    ...history.map((values, sweep) => [sweep, ...values]),
+  ];
+  const rule = `Each sweep sets every V(s) to its ${words.cost} plus the risk of what follows${describeSweep(model, taken)}.`;
   return (
     <Panel tasks={[task, evaluation]}>
       <div class="figures">
@@ -81,30 +93,38 @@ export function IterationPanel(): JSX.Element {
           </Button>
         </span>
       </div>
-      <Plot
-        name="Bellman iteration"
-        lines={2 + 1.8 * bars.length}
-        draw={(frame) => drawBars(frame, bars, most > least ? most : 1, least)}
-        data={() => [
-          ["sweep", ...model.states],
-          ...history.map((values, sweep) => [sweep, ...values]),
-        ]}
-      >
-        Each sweep sets every V(s) to its {words.cost} plus the risk of what follows
-        {describeSweep(model, taken)}.{least < 0 && " Values below 0 go to the left of the line."}
-        {isDrawn("adversary") && (
-          <>
-            {" "}
-            <Tint colour="adversary">Orange</Tint> is what the last sweep added to a bar.
-          </>
-        )}
-        {isDrawn("faint") && " Grey is what it took from one."}
-        {model.states.length > MOST_STATES &&
-          ` Not drawn: ${count(model.states.length - MOST_STATES, "state")}.`}
-        <span class="unseen" aria-live="polite">
-          {bars.map(({ name, text }) => `${name}: ${text}`).join("; ")}
-        </span>
-      </Plot>
+      {across ? (
+        <SweepCurves
+          across={across}
+          history={output}
+          data={data}
+          limit={evaluation.answer.value?.output.values ?? []}
+        >
+          {rule}
+        </SweepCurves>
+      ) : (
+        <Plot
+          name="Bellman iteration"
+          lines={2 + 1.8 * bars.length}
+          draw={(frame) => drawBars(frame, bars, most > least ? most : 1, least)}
+          data={data}
+        >
+          {rule}
+          {least < 0 && " Values below 0 go to the left of the line."}
+          {isDrawn("adversary") && (
+            <>
+              {" "}
+              <Tint colour="adversary">Orange</Tint> is what the last sweep added to a bar.
+            </>
+          )}
+          {isDrawn("faint") && " Grey is what it took from one."}
+          {model.states.length > MOST_STATES &&
+            ` Not drawn: ${count(model.states.length - MOST_STATES, "state")}.`}
+          <span class="unseen" aria-live="polite">
+            {bars.map(({ name, text }) => `${name}: ${text}`).join("; ")}
+          </span>
+        </Plot>
+      )}
     </Panel>
   );
 }

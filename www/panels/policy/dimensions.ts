@@ -23,6 +23,16 @@ type Assignments = [name: string, value: string][];
 /** The form in which formulas name their states and actions. */
 export const ASSIGNMENTS = /^[^=,]+=[^=,]+(, ?[^=,]+=[^=,]+)*$/;
 
+/** The variables and the values in such a name: `x,y` and `1,2` for `x=1, y=2`. Other names have no variables. */
+export function splitName(name: string): { variables?: string; values: string } {
+  if (!ASSIGNMENTS.test(name)) return { values: name };
+  const pairs = parse(name);
+  return {
+    variables: pairs.map(([each]) => each).join(),
+    values: pairs.map(([, each]) => each).join(),
+  };
+}
+
 const FORMS: [RegExp, (match: RegExpExecArray) => Assignments][] = [
   [ASSIGNMENTS, ([all]) => all.split(/, ?/).map((each) => each.split("=") as Assignments[0])],
   [/^(\D+) (-?\d+)$/, ([, name = "", value = ""]) => [[name, value]]],

@@ -181,7 +181,9 @@ export function drawHeat(frame: Frame, heat: Heat): Shape[] {
         ]);
     }
   });
-  const fits = (max(labels, ([words]) => textWidth(words, size)) ?? 0) < wide - 1.5;
+  // The key names the actions that have colours of their own, so their cells do so only with room to spare.
+  const margin = heat.action && !heat.action.isOrdered ? em : 1.5;
+  const fits = (max(labels, ([words]) => textWidth(words, size)) ?? 0) < wide - margin;
   return [
     ...plot.axes,
     { d: plot.clip, fill: colours.paper },

@@ -4,13 +4,22 @@ import { max, sort, sum } from "d3-array";
 import type { JSX } from "preact";
 import type { OutcomeDetail, StateDetail } from "../../api/bindings.js";
 import { Plot } from "../../plot/plot.js";
-import { type Frame, fit, label, lozenge, rectangle, type Shape } from "../../plot/shapes.js";
+import {
+  type Frame,
+  fit,
+  label,
+  lozenge,
+  rectangle,
+  type Shape,
+  textWidth,
+} from "../../plot/shapes.js";
 import { Tint } from "../../widgets/buttons.js";
 import { count, percent, shorten, show } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
 import { useSelectedState } from "../frame/context.js";
 import { Equation, useDetail } from "../frame/equation.js";
 import { Panel } from "../frame/panel.js";
+import { splitName } from "../policy/dimensions.js";
 
 const MOST_ROWS = 8;
 
@@ -27,6 +36,18 @@ function isInTail({ threshold }: StateDetail, { worth, weight }: OutcomeDetail):
   return threshold !== undefined && worth >= threshold && weight > 0;
 }
 
+/** The heading, and then each row's name. Variables move up to the heading if the names do not fit whole. */
+function namesOf(rows: OutcomeDetail[], em: number, room: number): string[] {
+  const whole = rows.map(({ action, to }) => `${action} → ${to}`);
+  const split = rows.map(({ action, to }) => [splitName(action), splitName(to)] as const);
+  const [heading, other] = new Set(
+    split.map(([action, to]) => `${action.variables ?? "action"} → ${to.variables ?? "state"}`),
+  );
+  return heading && !other && whole.some((name) => textWidth(name, em) > room)
+    ? [heading, ...split.map(([action, to]) => `${action.values} → ${to.values}`)]
+    : ["outcome", ...whole];
+}
+
 function draw(frame: Frame, detail: StateDetail): Shape[] {
   const { width, height, em, colours } = frame;
   const rows = rowsOf(detail);
@@ -35,8 +56,14 @@ function draw(frame: Frame, detail: StateDetail): Shape[] {
   const barsStart = worthEnd + 0.9 * em;
   const longest = max(rows, ({ weight, probability }) => Math.max(weight, probability)) || 1;
   const heading = { size: 0.92 * em };
+  const worths = rows.map(({ worth }) => frame.sense.show(worth));
+  const room = worthEnd - em - (max(["worth", ...worths], (text) => textWidth(text, em)) ?? 0);
+  const [title = "", ...names] = namesOf(rows, em, room);
   const shapes: Shape[] = [
-    label(frame, "outcome", [0.5 * em, 0.7 * em], { ...heading, anchor: "start" }),
+    label(frame, fit(title, heading.size, room), [0.5 * em, 0.7 * em], {
+      ...heading,
+      anchor: "start",
+    }),
     label(frame, "worth", [worthEnd, 0.7 * em], { ...heading, anchor: "end" }),
     label(frame, "odds", [barsStart, 0.7 * em], {
       ...heading,
@@ -53,7 +80,7 @@ function draw(frame: Frame, detail: StateDetail): Shape[] {
     label(frame, "ξ", [width - 0.5 * em, 0.7 * em], { ...heading, anchor: "end" }),
   ];
   rows.forEach((outcome, at) => {
-    const { action, to, worth, probability, weight, reweighting } = outcome;
+    const { probability, weight, reweighting } = outcome;
     const y = 1.7 * em + (at + 0.5) * pitch;
     const fill = weight + probability > 0 ? colours.ink : colours.muted;
     const bar = (share: number, top: number, colour: string): Shape => ({
@@ -72,11 +99,11 @@ function draw(frame: Frame, detail: StateDetail): Shape[] {
         opacity: 0.09,
       });
     shapes.push(
-      label(frame, fit(`${action} → ${to}`, em, worthEnd - 4.2 * em), [0.5 * em, y], {
+      label(frame, fit(names[at] ?? "", em, room), [0.5 * em, y], {
         anchor: "start",
         fill,
       }),
-      label(frame, frame.sense.show(worth), [worthEnd, y], { anchor: "end", fill }),
+      label(frame, worths[at] ?? "", [worthEnd, y], { anchor: "end", fill }),
       bar(probability, y - 0.25 * pitch - 1, colours.policy),
       bar(weight, y + 1, colours.adversary),
       label(frame, `×${show(reweighting, 3)}`, [width - 0.5 * em, y], {
