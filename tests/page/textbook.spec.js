@@ -161,3 +161,17 @@ test("infinite values are drawn, explained, shared and cured", async ({ lab, pag
   await expect(lab.field("Horizon")).toHaveValue("");
   await expect(lab.panel("guarantee")).not.toContainText("needs a discount");
 });
+
+test("the menu shows every textbook example, and a hole is no success", async ({ lab, page }) => {
+  await lab.open("example=cliffwalk");
+  await lab.click("Episodes");
+  await expect(lab.button("Export Success rate")).toBeVisible();
+  await lab.click("Examples");
+  const books = page.locator(".columns > div", { hasText: "From the textbooks" }).locator(".item");
+  await expect(books).toHaveCount(7);
+  await expect(books.last()).toBeInViewport({ ratio: 1 });
+  await books.filter({ hasText: "FrozenLake" }).click();
+  await expect(lab.panel("model")).toContainText("FrozenLake");
+  await lab.click("Episodes");
+  await expect(lab.button("Export Share that ends")).toBeVisible();
+});

@@ -8,7 +8,7 @@ import { blankFormulas } from "../experiment/formulas.js";
 import { blankGrid } from "../experiment/grid.js";
 import type { Keeper } from "../experiment/keeper.js";
 import { fromPreset } from "../experiment/presets.js";
-import { SCENES } from "../experiment/scenes.js";
+import { SCENES, TEXTBOOK } from "../experiment/scenes.js";
 import { Menu, MenuItem } from "../widgets/overlays.js";
 import { Autosaves } from "./autosaves.js";
 
@@ -39,7 +39,15 @@ export function OpenMenus({ keeper }: { keeper: Keeper }): JSX.Element {
         <div class="columns">
           <div>
             <h2>Models</h2>
-            {entries("examples").map(item)}
+            {entries("examples")
+              .filter(({ name }) => !(name in TEXTBOOK))
+              .map(item)}
+          </div>
+          <div>
+            <h2>From the textbooks</h2>
+            {entries("examples")
+              .filter(({ name }) => name in TEXTBOOK)
+              .map(item)}
           </div>
           <div>
             <h2>From the papers</h2>

@@ -52,6 +52,16 @@ const asInBook = (view: Partial<View>): Preset => ({
 const bookGrid = (state: string): Preset =>
   asInBook({ panels: ["model", "progress"], optimal: true, state });
 
+export const TEXTBOOK: Record<string, Preset> = {
+  gambler: asInBook(slice(["capital=50", "stake=50"])),
+  "four-by-three": bookGrid("2,0"),
+  "frozen-lake": bookGrid("0,0"),
+  secretary: asInBook({}),
+  "seasonal-inventory": asInBook({}),
+  queue: asInBook({}),
+  betting: { ...asInBook(slice(["money=5", "stake=5"])), objective: cvar(0.9) },
+};
+
 export const EXAMPLES: Record<string, Preset> = {
   bandit: {
     policy: { choose: { risky: 0.55 } },
@@ -81,13 +91,7 @@ export const EXAMPLES: Record<string, Preset> = {
   },
   inventory: { objective: cvar(0.3), view: slice(["stock 0", "order 3"], ["stock 1", "order 0"]) },
   cliffwalk: { objective: cvar(0.25), algorithm: "mirror-descent", view: slice(["3,0", "up"]) },
-  gambler: asInBook({ state: "capital=50" }),
-  "four-by-three": bookGrid("2,0"),
-  "frozen-lake": bookGrid("0,0"),
-  secretary: asInBook({}),
-  "seasonal-inventory": asInBook({}),
-  queue: asInBook({}),
-  betting: { ...asInBook({ state: "money=5" }), objective: cvar(0.9) },
+  ...TEXTBOOK,
   "two-roads": {
     objective: ball("l1", 0.4, 0.05),
     policy: { depot: { coast: 0.95 } },

@@ -3,6 +3,8 @@
 import type { JSX } from "preact";
 import type { EpisodeMeans } from "../../engine/jobs/history.js";
 import { isLarge, specOf } from "../../experiment/document.js";
+import { isExit } from "../../experiment/grid.js";
+import { needsLogarithm } from "../../plot/axes.js";
 import { LinePlot, type Series } from "../../plot/lines.js";
 import { Tint } from "../../widgets/buttons.js";
 import { percent } from "../../widgets/format.js";
@@ -58,6 +60,9 @@ export function EpisodesPanel(): JSX.Element {
     domain: [0, Math.max(10, last.iteration, ...pinned.map(({ run }) => run.iterations))],
   } as const;
   const costs = seriesOf("meanCost");
+  // An episode may also end in a hole or in ruin, so its end is a success only at a grid's one goal.
+  const exits = grid?.cells.filter(isExit).map(({ terrain }) => terrain);
+  const ending = String(exits) === "goal" ? "Success rate" : "Share that ends";
   return (
     <Panel tasks={[own, others]}>
       {grid && <Walks grid={grid} />}
@@ -69,7 +74,9 @@ export function EpisodesPanel(): JSX.Element {
           y={{
             label: `mean ${words.cost}`,
             isCost: true,
-            logarithmic: costs.every(({ points }) => points.every(([, cost]) => cost > 0)),
+            logarithmic: needsLogarithm(
+              costs.flatMap(({ points }) => points.map(([, cost]) => cost)),
+            ),
           }}
           series={costs}
         >
@@ -82,10 +89,10 @@ export function EpisodesPanel(): JSX.Element {
           ))}
         </LinePlot>
         <LinePlot
-          name="Success rate"
+          name={ending}
           lines={10}
           x={x}
-          y={{ label: "success rate", domain: [0, 1] }}
+          y={{ label: ending.toLowerCase(), domain: [0, 1] }}
           series={seriesOf("success")}
         >
           The chance of reaching a terminal state in time: now{" "}

@@ -17,10 +17,10 @@ import { ActionRows, Additions, NextRow, NoiseRow, StateRow } from "./variables.
 
 /** Each optional formula's caption, and what stands in its field while it is empty. */
 const LONE = {
-  cost: ["Cost", "of each step"],
-  finalCost: ["Final cost", "when the horizon is reached"],
+  cost: ["Cost", "none"],
+  finalCost: ["Final cost", "none at the horizon"],
   end: ["End if", "never"],
-  endCost: ["End cost", "when the episode ends"],
+  endCost: ["End cost", "none when the episode ends"],
 } as const;
 
 export function TableButton(): JSX.Element {
