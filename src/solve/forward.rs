@@ -19,6 +19,9 @@ pub(crate) struct Visit<'a> {
     pub(crate) policy: &'a [f64],
 }
 
+/// Adds the weight of one visit to a state to the states that it leads to.
+type Spread<'a> = dyn FnMut(&mut Bellman, usize, Visit, &mut [f64]) + 'a;
+
 impl Bellman {
     /// The gradient of `behaviour`, whose values must be current. `visit` sees every state that has
     /// actions at time 0, and at later times those that can be reached.
@@ -68,13 +71,8 @@ impl Bellman {
         })
     }
 
-    /// Returns the occupancy: each decision in a state, and each arrival in a terminal one. `spread` must
-    /// add one visit's weight to the states that it leads to.
-    fn forward(
-        &mut self,
-        behaviour: &Behaviour,
-        spread: &mut dyn FnMut(&mut Self, usize, Visit, &mut [f64]),
-    ) -> Vec<f64> {
+    /// Returns the occupancy: each decision in a state, and each arrival in a terminal one.
+    fn forward(&mut self, behaviour: &Behaviour, spread: &mut Spread) -> Vec<f64> {
         let (model, mut scratch) = (self.model.clone(), Vec::new());
         let mut present = model.start.to_vec();
         let (mut occupancy, mut arrivals) = (vec![0.0; present.len()], vec![0.0; present.len()]);

@@ -95,7 +95,10 @@ impl Game<'_> {
     fn take_step(&mut self, newton: &mut Newton, reduction: f64) {
         newton.solve(self, reduction);
         let stepped = self.values.iter_mut().zip(&newton.step);
-        stepped.for_each(|(value, step)| *value = (*value + step).max(-1e200).min(1e200));
+        for (value, step) in stepped {
+            let moved = *value + step;
+            *value = if moved.is_nan() { -1e200 } else { moved.clamp(-1e200, 1e200) };
+        }
     }
 
     /// T V − V in one state.
