@@ -11,6 +11,12 @@ use wide::{CmpLt, f64x2, f64x4};
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Vector(pub(crate) Vec<f64>);
 
+impl Vector {
+    pub(crate) fn is_absent(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
 impl Deref for Vector {
     type Target = [f64];
 
@@ -20,12 +26,17 @@ impl Deref for Vector {
 }
 
 /// A row for each state and a column for each action.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Matrix(pub(crate) Array2<f64>);
 
 impl Matrix {
     /// The name under which a matrix is serialised in a binary format.
     pub(crate) const NAME: &str = "Matrix";
+
+    /// Whether it has no rows, which is how a result leaves it out.
+    pub(crate) fn is_absent(&self) -> bool {
+        self.0.nrows() == 0
+    }
 
     /// A copy of the rows, one for each state.
     ///

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::objective::{Capability, Objective};
 use crate::settings::{Entry, Registered};
-use crate::{analysis, examples, io, landscape, learn, mdp, objective, solve};
+use crate::{analysis, examples, io, landscape, learn, mdp, objective, problem, total};
 
 #[derive(Serialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
@@ -20,6 +20,8 @@ pub(crate) struct Catalogue {
     methods: Vec<Entry>,
     /// For each kind of objective, what it can do.
     capabilities: Vec<(&'static str, Vec<Capability>)>,
+    /// `suited` and `capabilities` for each kind that can be applied to the total, when it is.
+    totals: Vec<(&'static str, Vec<&'static str>, Vec<Capability>)>,
     /// The methods that refuse a model with discount 1 or a horizon.
     needs_discount: Vec<&'static str>,
 }
@@ -42,7 +44,8 @@ pub(crate) fn catalogue() -> Catalogue {
         suited: objectives().map(|(kind, each)| (kind, learn::suited_to(&each))).collect(),
         methods: vec![
             io::import_options(),
-            solve::solve_options(),
+            problem::solve_options(),
+            total::distribution_options(),
             landscape::landscape_options(),
             mdp::simulate_options(),
             analysis::certify_options(),
@@ -50,12 +53,17 @@ pub(crate) fn catalogue() -> Catalogue {
             analysis::trap_options(),
         ],
         capabilities: objectives().map(|(kind, each)| (kind, each.capabilities())).collect(),
+        totals: objectives()
+            .filter_map(|(kind, each)| Some((kind, each.of_total().ok()?)))
+            .map(|(kind, each)| (kind, learn::suited_to(&each), each.capabilities()))
+            .collect(),
         needs_discount: analysis::NEED_DISCOUNT.into(),
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use super::Capability::*;
     use super::*;
 
     #[test]
@@ -63,7 +71,8 @@ mod tests {
         let Catalogue { objectives, capabilities, .. } = catalogue();
         assert_eq!(capabilities.len(), objectives.len());
         let of = |name| &capabilities.iter().find(|(kind, _)| *kind == name).unwrap().1;
-        assert_eq!(of("cvar"), &[Capability::Measure]);
-        assert_eq!(of("robust"), &[Capability::Kernel, Capability::Entropy]);
+        assert_eq!(of("cvar"), &[Measure, Step, Optimum]);
+        assert_eq!(of("robust"), &[Kernel, Entropy, Step, Optimum]);
+        assert_eq!(of("var"), &[Measure, Total, Optimum]);
     }
 }

@@ -28,6 +28,7 @@
 //! | [`Model::landscape`]         | [`LandscapeOptions`] | The objective over a slice of policies  |
 //! | [`Model::find_traps`]        | [`TrapOptions`]      | Where descent ends from random starts   |
 //! | [`Model::estimate_gradient`] | [`EstimateOptions`]  | The gradient, from episodes             |
+//! | [`Model::distribution`]      | [`DistributionOptions`] | The distribution of the total cost   |
 //! | [`Model::simulate`]          | [`SimulateOptions`]  | The total costs of episodes             |
 //!
 //! # Typed options and JSON
@@ -75,6 +76,10 @@ mod linear;
 
 mod solve;
 
+mod total;
+
+mod problem;
+
 mod landscape;
 
 mod learn;
@@ -110,7 +115,9 @@ pub use learn::{
 };
 pub use mdp::{Model, ModelBuilder, Plan, Policy, SimulateOptions, Simulation};
 pub use objective::{Distance, Objective, risk};
+pub use problem::SolveOptions;
 pub use risk::Risk;
 pub use robust::Rectangularity;
 pub use serde_json::json;
-pub use solve::{Endless, Evaluation, KeptBy, Shortfall, Solution, SolveOptions};
+pub use solve::{Endless, Evaluation, KeptBy, Shortfall, Solution};
+pub use total::{Distribution, DistributionOptions};

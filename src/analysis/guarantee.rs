@@ -15,7 +15,8 @@ use crate::learn::Projected;
 use crate::limits;
 use crate::mdp::{Model, Policy};
 use crate::objective::Objective;
-use crate::solve::{Bellman, Gradient, PolicySpace};
+use crate::problem::PolicySpace;
+use crate::solve::{Bellman, Gradient};
 
 const DOUBLINGS: i32 = 12;
 
@@ -37,7 +38,7 @@ fn path(
     smoothness: f64,
     steps: usize,
 ) -> Option<Vec<Vec<f64>>> {
-    let rows = descent.surface.0.model.choices.clone();
+    let rows = descent.surface.model().choices.clone();
     // A constant in a row means nothing, so each row is measured from its plain mean.
     let centred = |gradient: &Gradient| {
         let mut direct = gradient.direct(&rows);
@@ -82,7 +83,7 @@ impl Model {
         };
         for doubling in 0..=DOUBLINGS {
             let smoothness = 8.0 * first_gap.max(1e-9) * 2f64.powi(doubling);
-            let space = PolicySpace(Bellman::new(self, objective)?);
+            let space = PolicySpace::Nested(Bellman::new(self, objective)?);
             let mut descent =
                 Descent::new(space, None, &Projected, Some(1.0 / smoothness), policy.clone());
             let Some(points) = path(&mut descent, smoothness, steps) else { continue };

@@ -10,6 +10,7 @@ use crate::learn::{
 };
 use crate::mdp::Model;
 use crate::objective::Objective;
+use crate::problem::PolicySpace;
 use crate::settings;
 use crate::solve::{Gradient, Surface};
 
@@ -70,7 +71,7 @@ impl Model {
         let Method::Descent(rule) = algorithm.build else { return Ok(path) };
 
         let DescentSettings { step_size, escaping } = settings.read()?;
-        let affordable = EFFORT / self.to.len();
+        let affordable = EFFORT / slice.as_mut().work();
         // An escape that does not suit the objective is the run's error to report.
         let schedule = Schedule::new(objective, &escaping).ok().flatten();
         let schedule = schedule.filter(|it| it.steps <= MOST_ESCAPE_STEPS.min(affordable));
@@ -80,7 +81,8 @@ impl Model {
         });
         let mut guide = None;
         if let Some(solver) = surrogate(self, objective)? {
-            *guide.insert(Slice::new(self, objective, axes, policy.clone())?).as_mut() = solver;
+            *guide.insert(Slice::new(self, objective, axes, policy.clone())?).as_mut() =
+                PolicySpace::Nested(solver);
         }
         let mut descent = Descent::new(slice, guide, rule, step_size, start);
         if let Some(schedule) = schedule {

@@ -29,11 +29,12 @@ mod tests {
     use super::*;
     use crate::arrays::distance;
     use crate::mdp::{random_policy, seeded};
-    use crate::solve::{Bellman, Gradient, PolicySpace, Surface};
+    use crate::problem::PolicySpace;
+    use crate::solve::{Gradient, Surface};
 
     /// The change in the gradient between two policies, over the distance between them.
     fn curvature(model: &Model, objective: &Objective, ends: [&[f64]; 2]) -> f64 {
-        let mut space = PolicySpace(Bellman::new(model, objective).unwrap());
+        let mut space = PolicySpace::new(model, objective).unwrap();
         let [from, to] = ends.map(|policy| {
             let mut gradient = Gradient::default();
             space.probe(policy, &mut gradient);

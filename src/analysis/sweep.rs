@@ -10,7 +10,8 @@ use crate::error::{Error, Result, readable};
 use crate::formulas::Formulas;
 use crate::mdp::{Model, Names};
 use crate::objective::Objective;
-use crate::solve::{Bellman, DEFAULT_TOLERANCE};
+use crate::problem::SolveOptions;
+use crate::solve::{Bellman, DEFAULT_TOLERANCE, Solution};
 
 const STRETCHES: usize = 40;
 /// The relative precision of the parameter at which a switch is reported.
@@ -104,6 +105,10 @@ impl Optimum {
     /// Whether playing `row` in `state` is worse than the optimum, by more than the solver's error.
     fn is_better_than(&self, state: usize, row: &[f64]) -> Result<bool> {
         let choices = self.model.choices.get(state);
+        if self.objective.total().is_some() {
+            // A plan for the total is aimed at the start, so its first choices elsewhere mean nothing.
+            return Ok(self.model.start[state] > 0.0);
+        }
         let other = if let Some(action_values) = &self.action_values {
             action_values[choices.start + likeliest(row)]
         } else {
@@ -162,6 +167,21 @@ impl Sweeper {
     fn solve(&self, at: f64) -> Result<Optimum> {
         let at = if self.options.whole { at.round() } else { at };
         let (model, objective) = self.problem(at)?;
+        if objective.total().is_some() {
+            let Solution { value, policy, error_bound, .. } =
+                model.solve(&objective, &SolveOptions::new())?;
+            let (policy, values, action_values) = (model.read_policy(&policy)?, Vec::new(), None);
+            return Ok(Optimum {
+                at,
+                model,
+                objective,
+                value,
+                values,
+                policy,
+                action_values,
+                error_bound,
+            });
+        }
         let mut bellman = Bellman::new(&model, &objective)?;
         let (policy, error_bound) = bellman.optimise(DEFAULT_TOLERANCE, &mut |_| {});
         let action_values = model.horizon().map(|_| {

@@ -9,8 +9,8 @@ use crate::learn::{Descent, Projected, surrogate};
 use crate::limits;
 use crate::mdp::{Model, random_policy, seeded};
 use crate::objective::Objective;
+use crate::problem::{PolicySpace, SolveOptions};
 use crate::settings::{Domain, Entry, builder, seed_or_drawn, settings};
-use crate::solve::{Bellman, PolicySpace};
 
 /// End points whose values are this close, relative to the largest optimal value, are one group.
 const SAME: f64 = 1e-4;
@@ -19,7 +19,7 @@ const SAME: f64 = 1e-4;
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct Traps {
-    /// With a horizon it may use the time, so that no stationary policy reaches it.
+    /// With a horizon or for the risk of the total it may use memory, so that no stationary policy reaches it.
     pub optimum: f64,
     /// The share of starts that end above the optimum.
     pub suboptimal: f64,
@@ -90,14 +90,23 @@ impl Model {
     pub fn find_traps(&self, objective: &Objective, options: &Value) -> Result<Traps> {
         let TrapSettings { starts, iterations, seed } = trap_options().read(options)?;
         let seed = seed_or_drawn(seed)?;
-        limits::SEARCH_WORK.check(&[starts, iterations, self.to.len()])?;
+        let (mut space, mut random) = (PolicySpace::new(self, objective)?, seeded(seed));
+        limits::SEARCH_WORK.check(&[starts, iterations, space.work()])?;
         limits::POLICY_ENTRIES.check(&[starts, self.states.len(), self.actions.len()])?;
-        let (mut bellman, mut random) = (Bellman::new(self, objective)?, seeded(seed));
-        let (optimal, _) = bellman.optimise(0.0, &mut |_| {});
-        let (optimum, same) = (bellman.objective(), SAME * largest_finite(&bellman.values));
+        let (optimal, optimum, same) = match &mut space {
+            PolicySpace::Nested(bellman) => {
+                let (optimal, _) = bellman.optimise(0.0, &mut |_| {});
+                (optimal, bellman.objective(), SAME * largest_finite(&bellman.values))
+            }
+            PolicySpace::Total(_) => {
+                let best = self.solve(objective, &SolveOptions::new())?;
+                let same = SAME * largest_finite(&[best.value]) + 2.0 * best.error_bound;
+                (self.read_policy(&best.policy)?, best.value, same)
+            }
+        };
 
-        let surrogate = surrogate(self, objective)?.map(PolicySpace);
-        let mut descent = Descent::new(PolicySpace(bellman), surrogate, &Projected, None, optimal);
+        let surrogate = surrogate(self, objective)?.map(PolicySpace::Nested);
+        let mut descent = Descent::new(space, surrogate, &Projected, None, optimal);
         let descend = |_| {
             descent.restart(random_policy(&self.choices, &mut random));
             (0..iterations).for_each(|_| descent.descend());

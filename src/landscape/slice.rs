@@ -11,8 +11,8 @@ use crate::arrays::{Ranges, times};
 use crate::error::{Error, Result, quoted};
 use crate::mdp::Model;
 use crate::objective::Objective;
-use crate::solve::Bellman;
-use crate::solve::{Gradient, PolicySpace, Surface};
+use crate::problem::PolicySpace;
+use crate::solve::{Gradient, Surface};
 
 /// One action's probability in one state.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -80,13 +80,13 @@ impl Slice {
             states.push(state);
             ends.push(bundles.len() as u32);
         }
-        let (space, rows) = (PolicySpace(Bellman::new(model, objective)?), Ranges(ends.into()));
+        let (space, rows) = (PolicySpace::new(model, objective)?, Ranges(ends.into()));
         Ok(Self { space, policy, states, rows, bundles, axes, whole: Gradient::default() })
     }
 
     /// Clears the warm start, so that the next probe does not depend on the earlier ones.
     pub(super) fn forget(&mut self) {
-        self.space.0.values.fill(0.0);
+        self.space.forget();
     }
 
     pub(crate) fn dimensions(&self) -> usize {
@@ -141,9 +141,9 @@ impl Slice {
     }
 }
 
-impl AsMut<Bellman> for Slice {
-    fn as_mut(&mut self) -> &mut Bellman {
-        &mut self.space.0
+impl AsMut<PolicySpace> for Slice {
+    fn as_mut(&mut self) -> &mut PolicySpace {
+        &mut self.space
     }
 }
 

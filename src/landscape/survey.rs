@@ -108,16 +108,17 @@ pub(crate) struct Survey {
 impl Survey {
     pub(crate) fn new(model: &Model, objective: &Objective, options: &Value) -> Result<Self> {
         let LandscapeSettings { axes, policy, resolution } = landscape_options().read(options)?;
-        let slice = Slice::new(model, objective, &axes, model.policy_or_uniform(policy)?)?;
+        let mut slice = Slice::new(model, objective, &axes, model.policy_or_uniform(policy)?)?;
+        let work = slice.as_mut().work();
         let planar = slice.dimensions() == 2;
         let columns = resolution.unwrap_or(if planar { 41 } else { 201 });
         let rows = if planar { columns } else { 1 };
         limits::LANDSCAPE_CELLS.check(&[columns, rows])?;
-        limits::LANDSCAPE_WORK.check(&[columns, rows, model.to.len()])?;
+        limits::LANDSCAPE_WORK.check(&[columns, rows, work])?;
         Ok(Self {
             lattice: Lattice::new(columns, rows, slice.is_triangle()),
             slice,
-            cells_per_tile: (TILE_EFFORT / model.to.len()).clamp(2, 256),
+            cells_per_tile: (TILE_EFFORT / work).clamp(2, 256),
         })
     }
 

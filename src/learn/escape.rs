@@ -89,7 +89,7 @@ impl Schedule {
             })?),
             _ => return Ok(None),
         };
-        let measure = objective.measure(r#"the escape "mix""#)?.clone();
+        let measure = objective.any_measure(r#"the escape "mix""#)?.clone();
         let (objective, steps) = (objective.clone(), settings.escape_steps);
         Ok(Some(Self { objective, measure, alpha, steps, taken: 0 }))
     }
@@ -110,7 +110,7 @@ impl Iterator for Schedule {
         self.taken += 1;
         let annealed =
             self.alpha.and_then(|alpha| self.objective.with("alpha", alpha.powf(done)).ok());
-        Some(match annealed.as_ref().and_then(|objective| objective.measure("").ok()) {
+        Some(match annealed.as_ref().and_then(|objective| objective.any_measure("").ok()) {
             Some(measure) => (measure.clone(), 0.0),
             None => (self.measure.clone(), FIRST_MEAN_WEIGHT * (1.0 - done)),
         })

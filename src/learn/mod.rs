@@ -40,7 +40,7 @@ use crate::arrays::Ranges;
 use crate::error::Result;
 use crate::mdp::{Model, Random, softmax};
 use crate::objective::Objective;
-use crate::risk::Measure;
+use crate::risk::{Family, Measure};
 use crate::settings::{Domain, Entry, Parameter, Registered, Settings};
 
 pub(crate) static ALGORITHMS: LazyLock<Vec<Algorithm>> = LazyLock::new(|| {
@@ -57,6 +57,7 @@ pub(crate) static ALGORITHMS: LazyLock<Vec<Algorithm>> = LazyLock::new(|| {
         sampled::importance_sampling::register(),
         sampled::reweighted::register(),
         neural::register(),
+        sampled::tail::register(),
     ]
 });
 
@@ -72,15 +73,31 @@ pub(crate) enum Method {
 /// The objectives that a learner works with.
 #[derive(Clone, Copy)]
 pub(crate) enum Needs {
+    /// A risk measure of each step.
     Risk,
+    /// CVaR or the mean, of each step.
     Cvar,
+    /// A weighted sum of CVaRs of the total.
+    TotalCvar,
     Robust,
 }
 
 impl Method {
     /// Refuses an objective that the algorithm called `name` cannot work with.
     fn admit(&self, name: &str, objective: &Objective) -> Result<()> {
+        let total = objective.total().map(|measure| measure.family());
         let wanted = match self {
+            Self::Descent(_) if matches!(total, Some(Family::Var(_))) => {
+                r#"a measure such as "cvar", since VaR moves in jumps and has no slope to follow"#
+            }
+            Self::Learner(Needs::TotalCvar, _)
+                if total.as_ref().and_then(Family::levels).is_none() =>
+            {
+                r#""cvar", "mean-cvar", "spectral" or "mean", with of: "total""#
+            }
+            Self::Learner(Needs::Risk | Needs::Cvar, _) if total.is_some() => {
+                r#"of: "step", or an algorithm such as projected-gradient or cvar-policy-gradient"#
+            }
             Self::Learner(Needs::Risk, _) if objective.is_robust() => {
                 r#"a risk measure such as "cvar", or the algorithm robust-npg"#
             }

@@ -30,6 +30,8 @@ choices! {
         ReweightedActorCritic = "reweighted-actor-critic",
         /// Algorithms 3 and 4 of Huang et al., with networks. They need CVaR or the mean.
         NeuralActorCritic = "neural-actor-critic",
+        /// The method of Tamar et al., which learns from episodes. It needs CVaRs of the total.
+        CvarPolicyGradient = "cvar-policy-gradient",
     }
 }
 

@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use super::Learner;
 use super::descent::{Descent, Iterate};
 use crate::mdp::{Random, random_policy};
-use crate::solve::{PolicySpace, Surface};
+use crate::problem::PolicySpace;
+use crate::solve::Surface;
 
 pub(super) struct Restarts {
     descent: Descent<PolicySpace>,

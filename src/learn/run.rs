@@ -12,8 +12,9 @@ use crate::error::Result;
 use crate::limits;
 use crate::mdp::{Model, seeded};
 use crate::objective::Objective;
+use crate::problem::PolicySpace;
 use crate::settings;
-use crate::solve::{Bellman, Gradient, PolicySpace};
+use crate::solve::{Bellman, Gradient};
 
 /// A robust run never stops moving in its last digits, so it is taken to be at rest once its gap is
 /// proven to be below this share of its value.
@@ -26,7 +27,7 @@ const RESTING_GAP: f64 = 1e-9;
 #[non_exhaustive]
 pub struct Progress {
     pub iteration: usize,
-    /// The exact objective of `policy`, never an estimate.
+    /// The objective of `policy`, computed from the model and never estimated from samples.
     pub value: f64,
     pub policy: Matrix,
     /// Whether the run has come to rest, so that further steps change nothing. With a robust
@@ -79,7 +80,7 @@ pub struct Errors {
 /// An algorithm at work on one model and objective.
 pub struct Run {
     /// Finds exact values for the reports. The learner never sees them.
-    judge: Bellman,
+    judge: PolicySpace,
     is_robust: bool,
     /// α, if the objective is CVaR or the mean.
     tail_mass: Option<f64>,
@@ -115,8 +116,8 @@ impl Model {
         let (policy, random) = (self.policy_or_uniform(policy)?, seeded(seed));
         let learner: Box<dyn Learner> = match algorithm.build {
             Method::Descent(rule) => {
-                let space = PolicySpace(Bellman::new(self, objective)?);
-                let surrogate = super::surrogate(self, objective)?.map(PolicySpace);
+                let space = PolicySpace::new(self, objective)?;
+                let surrogate = super::surrogate(self, objective)?.map(PolicySpace::Nested);
                 let DescentSettings { step_size, escaping } = settings.read()?;
                 let descent = Descent::new(space, surrogate, rule, step_size, policy);
                 match escaping.escape {
@@ -131,7 +132,8 @@ impl Model {
             }
         };
         let learner = escape::apply(learner, objective, &settings)?;
-        let (judge, is_robust) = (Bellman::new(self, objective)?, objective.is_robust());
+        let (judge, is_robust) =
+            (PolicySpace::for_reports(self, objective)?, objective.is_robust());
         Ok(Run { judge, is_robust, tail_mass: objective.tail_mass(), learner, iteration: 0, seed })
     }
 }
@@ -176,7 +178,7 @@ impl Run {
     }
 
     pub(crate) fn model(&self) -> &Model {
-        &self.judge.model
+        self.judge.model()
     }
 
     pub(crate) fn progress(&mut self) -> Progress {
@@ -184,22 +186,23 @@ impl Run {
         let beliefs = self.learner.beliefs();
         let mut progress = Progress {
             iteration: self.iteration,
-            value: self.judge.evaluate_afresh(&policy),
-            policy: self.judge.model.tabulate(&policy),
+            value: self.judge.value_afresh(&policy),
+            policy: self.judge.model().tabulate(&policy),
             stationary: false,
             seed: self.seed,
             greedy_policy: None,
             correction: beliefs.map(|beliefs| Vector(beliefs.correction.clone())),
             reweighting: beliefs.map(|beliefs| Vector(beliefs.reweighting.clone())),
-            errors: beliefs
-                .map(|beliefs| errors(&mut self.judge, &policy, beliefs, self.tail_mass)),
+            errors: None,
             nash_gap: None,
             kernel: None,
             game: None,
         };
         self.learner.report(&mut progress);
+        let PolicySpace::Nested(judge) = &mut self.judge else { return progress };
+        progress.errors = beliefs.map(|beliefs| errors(judge, &policy, beliefs, self.tail_mass));
         if self.is_robust {
-            let gap = progress.nash_gap.unwrap_or_else(|| self.judge.gap_bound(&policy));
+            let gap = progress.nash_gap.unwrap_or_else(|| judge.gap_bound(&policy));
             progress.stationary |=
                 progress.value.is_finite() && gap <= RESTING_GAP * progress.value.abs();
         }

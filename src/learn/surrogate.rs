@@ -24,6 +24,10 @@ pub(crate) fn surrogate(model: &Model, objective: &Objective) -> Result<Option<B
         return Ok(None);
     }
     Ok(Some(match objective.measure("") {
+        // The total's risk is infinite where its mean is, and sometimes only there.
+        Err(_) if objective.total().is_some() => {
+            Bellman::new(&discounted(model), &Objective::mean())?
+        }
         Ok(measure) => {
             Bellman::against(&discounted(model), Box::new(PerAction::new(measure.clone())))
         }

@@ -23,6 +23,6 @@ pub use model_builder::ModelBuilder;
 pub use plan::Plan;
 pub use policy::Policy;
 pub(crate) use policy::{Behaviour, random_policy, uniform_policy};
-pub(crate) use simulate::simulate_options;
+pub(crate) use simulate::{Actor, simulate_options};
 pub use simulate::{SimulateOptions, Simulation};
 pub(crate) use simulator::{Random, Sampler, Simulator, draw, draw_at, fade, seeded};

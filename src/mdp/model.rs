@@ -83,6 +83,11 @@ impl Model {
         self.criterion.horizon()
     }
 
+    /// Whether there is neither a discount nor a horizon.
+    pub(crate) fn is_endless(&self) -> bool {
+        self.criterion == Criterion::Undiscounted
+    }
+
     /// What an episode pays if it is in `state` when time runs out.
     pub(crate) fn last_value(&self, state: usize) -> f64 {
         match self.is_terminal(state) {

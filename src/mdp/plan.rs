@@ -5,7 +5,8 @@ use std::ops::Range;
 use super::Model;
 use crate::error::{Error, Result, quoted, readable};
 
-/// A policy whose choice depends on the time. [`Model::solve`] gives one for a model with a horizon.
+/// A policy whose choice depends on the time, and perhaps on the cost so far. [`Model::solve`] gives one
+/// for a model with a horizon, and for the risk of the total.
 ///
 /// # Examples
 ///
@@ -22,7 +23,10 @@ use crate::error::{Error, Result, quoted, readable};
 pub struct Plan {
     pub(crate) states: usize,
     pub(crate) actions: usize,
+    /// The number of periods that have rows.
     pub(crate) horizon: usize,
+    /// Whether the last period's rows also hold at all later times.
+    pub(crate) repeats: bool,
     /// Where each row's entries begin, and the last one's end. There is a row for each state in each
     /// period, and the last period comes first, because plans are made backward.
     pub(crate) ends: Vec<u32>,
@@ -30,6 +34,10 @@ pub struct Plan {
     pub(crate) action: Vec<u32>,
     /// By entry: its probability. It is empty if no row has more than one entry.
     pub(crate) share: Vec<f64>,
+    /// By entry, for a plan that keeps a budget: the entry is the one played if the budget that is left,
+    /// `target` less the cost so far, is at least this but below the next entry's. Otherwise it is empty.
+    pub(crate) floors: Vec<f64>,
+    pub(crate) target: f64,
     /// The value of each state at each time from 0 to the horizon. It is empty if it is not known.
     pub(crate) values: Vec<f64>,
 }
@@ -41,7 +49,9 @@ impl Plan {
         let mut ends = Vec::with_capacity(states * horizon + 1);
         ends.push(0);
         let action = Vec::with_capacity(states * horizon);
-        Self { states, actions, horizon, ends, action, share: Vec::new(), values: Vec::new() }
+        let (repeats, target) = (model.horizon().is_none(), 0.0);
+        let [share, floors, values] = Default::default();
+        Self { states, actions, horizon, repeats, ends, action, share, floors, target, values }
     }
 
     pub(crate) fn clear(&mut self) {
@@ -77,13 +87,27 @@ impl Plan {
         self.action.extend(chosen.iter().map(|&choice| model.action[choice as usize]));
     }
 
-    /// The number of decisions that the plan is for.
+    /// Adds the next row of a plan that keeps a budget: each choice, after the least budget for it.
+    pub(crate) fn push_row(&mut self, model: &Model, row: impl Iterator<Item = (f64, usize)>) {
+        for (floor, choice) in row {
+            self.floors.push(floor);
+            self.action.push(model.action[choice]);
+        }
+        self.ends.push(self.action.len() as u32);
+    }
+
+    /// Whether no choice depends on the cost so far, and the plan has the model's own horizon.
+    pub(crate) fn needs_only_time(&self) -> bool {
+        self.floors.is_empty() && !self.repeats
+    }
+
+    /// The number of decisions that the plan is for, if that is limited.
     ///
     /// # Examples
     ///
     /// See [`Plan`].
-    pub fn horizon(&self) -> usize {
-        self.horizon
+    pub fn horizon(&self) -> Option<usize> {
+        (!self.repeats).then_some(self.horizon)
     }
 
     /// The probability of each action in the `state` with this index, at a `time` that counts from 0.
@@ -97,8 +121,9 @@ impl Plan {
     ///
     /// See [`Plan`].
     pub fn policy(&self, state: usize, time: usize, spent: f64) -> Result<Vec<f64>> {
-        for (name, found, count) in [("state", state, self.states), ("time", time, self.horizon)] {
-            if found >= count {
+        let counts = [("state", state, Some(self.states)), ("time", time, self.horizon())];
+        for (name, found, count) in counts {
+            if let Some(count) = count.filter(|&count| found >= count) {
                 let last = count - 1;
                 let message = format!("{name} must be from 0 to {last}, but found {found}");
                 return Err(Error::Argument(message));
@@ -108,30 +133,49 @@ impl Plan {
             return Err(Error::Argument("spent must be a number, but found NaN".into()));
         }
         let mut row = vec![0.0; self.actions];
-        self.played(state, time).for_each(|(action, share)| row[action as usize] = share);
+        for entry in self.entries_after(state, time, spent) {
+            row[self.action[entry] as usize] = self.share_of(entry);
+        }
         Ok(row)
     }
 
-    fn entries(&self, state: usize, time: usize) -> Range<usize> {
-        let row = (self.horizon - 1 - time) * self.states + state;
+    pub(crate) fn entries(&self, state: usize, time: usize) -> Range<usize> {
+        let row = (self.horizon - 1).saturating_sub(time) * self.states + state;
         self.ends[row] as usize..self.ends[row + 1] as usize
     }
 
-    /// Each action that is played, with its probability.
-    fn played(&self, state: usize, time: usize) -> impl Iterator<Item = (u32, f64)> {
-        let entry = |at: usize| (self.action[at], self.share.get(at).copied().unwrap_or(1.0));
-        self.entries(state, time).map(entry)
+    /// The entries that are played by an episode that has paid `spent`.
+    pub(crate) fn entries_after(&self, state: usize, time: usize, spent: f64) -> Range<usize> {
+        let row = self.entries(state, time);
+        let Some(floors) = self.floors.get(row.start + 1..row.end) else { return row };
+        let entry = row.start + floors.partition_point(|&floor| floor <= self.target - spent);
+        entry..entry + 1
     }
 
-    /// Each choice of `model` that is played, with its probability. The plan must have been checked.
+    fn share_of(&self, entry: usize) -> f64 {
+        self.share.get(entry).copied().unwrap_or(1.0)
+    }
+
+    /// The choice of `model` that each of `entries` plays, with its probability.
+    pub(crate) fn choices_in(
+        &self,
+        model: &Model,
+        state: usize,
+        entries: Range<usize>,
+    ) -> impl Iterator<Item = (usize, f64)> {
+        entries
+            .filter_map(move |at| Some((model.choice(state, self.action[at])?, self.share_of(at))))
+    }
+
+    /// Each choice of `model` that is played, with its probability. If the plan keeps a budget, that is 1
+    /// for each choice that some budget leads to. The plan must have been checked.
     pub(crate) fn choices(
         &self,
         model: &Model,
         state: usize,
         time: usize,
     ) -> impl Iterator<Item = (usize, f64)> {
-        let played = self.played(state, time);
-        played.filter_map(move |(action, share)| Some((model.choice(state, action)?, share)))
+        self.choices_in(model, state, self.entries(state, time))
     }
 
     /// Writes one period's probability for each choice.
@@ -153,11 +197,15 @@ impl Plan {
                 self.states, self.actions
             ));
         }
-        if model.horizon() != Some(self.horizon) {
-            let found = model.horizon().map_or("none".into(), |horizon| horizon.to_string());
-            return refuse(format!("has the horizon {}, but the model has {found}", self.horizon));
+        if model.horizon() != self.horizon() {
+            let [own, found] = [self.horizon(), model.horizon()]
+                .map(|horizon| horizon.map_or("none".into(), |horizon| horizon.to_string()));
+            return refuse(format!("has the horizon {own}, but the model has {found}"));
         }
-        let is_whole = self.ends.len() == states * self.horizon + 1
+        let is_whole = self.horizon > 0
+            && Some(self.ends.len()) == states.checked_mul(self.horizon).map(|rows| rows + 1)
+            && [0, self.action.len()].contains(&self.floors.len())
+            && self.target.is_finite()
             && self.ends.is_sorted()
             && self.ends.last() == Some(&(self.action.len() as u32))
             && [0, self.action.len()].contains(&self.share.len())
@@ -168,6 +216,9 @@ impl Plan {
         for time in 0..self.horizon {
             for state in (0..states).filter(|&state| !model.is_terminal(state)) {
                 let total: f64 = self.choices(model, state, time).map(|(_, share)| share).sum();
+                let budgets =
+                    if self.floors.is_empty() { 1 } else { self.entries(state, time).len() };
+                let total = total / budgets.max(1) as f64;
                 if (total - 1.0).abs() > 1e-9 {
                     let (state, total) = (quoted(&model.states[state]), readable(total.abs()));
                     return refuse(format!(

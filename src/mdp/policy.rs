@@ -46,6 +46,18 @@ pub(crate) enum Behaviour<'a> {
 }
 
 impl Behaviour<'_> {
+    pub(crate) fn keeps_budget(&self) -> bool {
+        matches!(self, Self::Planned(plan) if !plan.floors.is_empty())
+    }
+
+    /// The plan, if its choices depend on the cost so far or it goes on without a horizon.
+    pub(crate) fn memory(&self) -> Option<&Plan> {
+        match self {
+            Self::Planned(plan) if !plan.needs_only_time() => Some(plan),
+            _ => None,
+        }
+    }
+
     /// The probability of each choice at `time`. A plan writes them in `scratch`.
     pub(crate) fn at<'a>(
         &'a self,

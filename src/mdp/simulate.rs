@@ -100,7 +100,7 @@ impl Model {
                 if self.is_terminal(state) {
                     return total + weight * self.state_cost[state];
                 }
-                let choice = actor.choose(self, state, time, &mut random);
+                let choice = actor.choose(self, (state, time, total), &mut random);
                 let step = simulator.step(state, choice, &mut random);
                 total += weight * (self.state_cost[state] + step.cost);
                 (state, weight) = (step.to, fade(weight, self.discount()));
@@ -122,14 +122,14 @@ impl Model {
 }
 
 /// A policy of either kind, prepared for drawing choices from.
-enum Actor<'a> {
+pub(crate) enum Actor<'a> {
     Stationary(Sampler),
     /// With scratch space for one row's probabilities.
     Planned(&'a Plan, Vec<f64>),
 }
 
 impl<'a> Actor<'a> {
-    fn new(model: &Model, behaviour: Behaviour<'a>) -> Self {
+    pub(crate) fn new(model: &Model, behaviour: Behaviour<'a>) -> Self {
         match behaviour {
             Behaviour::Stationary(policy) => {
                 Self::Stationary(Sampler::new(&model.choices, &policy))
@@ -138,13 +138,20 @@ impl<'a> Actor<'a> {
         }
     }
 
-    fn choose(&mut self, model: &Model, state: usize, time: usize, random: &mut Random) -> usize {
+    pub(crate) fn choose(
+        &mut self,
+        model: &Model,
+        (state, time, spent): (usize, usize, f64),
+        random: &mut Random,
+    ) -> usize {
         match self {
             Self::Stationary(sampler) => sampler.draw(state, random),
             Self::Planned(plan, shares) => {
                 shares.clear();
-                shares.extend(plan.choices(model, state, time).map(|(_, share)| share));
-                let drawn = plan.choices(model, state, time).nth(draw(shares, random));
+                let entries = plan.entries_after(state, time, spent);
+                shares
+                    .extend(plan.choices_in(model, state, entries.clone()).map(|(_, share)| share));
+                let drawn = plan.choices_in(model, state, entries).nth(draw(shares, random));
                 drawn.expect("the plan has been checked").0
             }
         }

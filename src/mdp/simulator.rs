@@ -112,11 +112,11 @@ impl Simulator {
         }
     }
 
-    pub(super) fn first_state(&self, random: &mut Random) -> usize {
+    pub(crate) fn first_state(&self, random: &mut Random) -> usize {
         self.start.draw(0, random)
     }
 
-    pub(super) fn step(&self, from: usize, choice: usize, random: &mut Random) -> Transition {
+    pub(crate) fn step(&self, from: usize, choice: usize, random: &mut Random) -> Transition {
         let outcome = self.outcomes.draw(choice, random);
         let (to, cost) = (self.model.to[outcome] as usize, self.model.cost[outcome]);
         Transition { from, choice, outcome, to, cost }

@@ -146,6 +146,59 @@ impl Objective {
         Self::new(&json!({ "kind": "semideviation", "order": order, "weight": weight.to_json() }))
     }
 
+    /// The same measure, applied once to the total cost of a whole episode and not at every step.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Argument`](crate::Error::Argument) for a robust objective.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use riskgrad::*;
+    /// let betting = Model::example("betting", &ExampleOptions::new())?;
+    /// let best = betting.solve(&Objective::cvar(0.2)?.of_total()?, &SolveOptions::new())?;
+    /// assert!((best.value - 91.3376).abs() < 1e-4);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn of_total(&self) -> Result<Self> {
+        self.with("of", Value::from("total"))
+    }
+
+    /// The value at risk of the total: the least x that it passes with a chance of at most `alpha`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Argument`](crate::Error::Argument) unless `alpha` is in (0, 1).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use riskgrad::*;
+    /// assert_eq!(risk(&Objective::var(0.25)?, &[0.75, 0.25], &[0.0, 1.0])?.value, 0.0);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn var(alpha: f64) -> Result<Self> {
+        Self::new(&json!({ "kind": "var", "alpha": alpha.to_json(), "of": "total" }))
+    }
+
+    /// The entropic risk of the total: ln E exp(`aversion` × total) / `aversion`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Argument`](crate::Error::Argument) unless `aversion` is in (0, 1e100].
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use riskgrad::*;
+    /// assert!(risk(&Objective::entropic(2.0)?, &[0.75, 0.25], &[0.0, 1.0])?.value > 0.25);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn entropic(aversion: f64) -> Result<Self> {
+        Self::new(&json!({ "kind": "entropic", "aversion": aversion.to_json(), "of": "total" }))
+    }
+
     /// The expected cost under the worst probabilities within `radius` of the model's, as `distance`
     /// measures it. `rectangularity` says which rows share that radius.
     ///

@@ -13,10 +13,10 @@ use crate::error::{Error, Result};
 use crate::mdp::Model;
 use crate::risk::{self, Measure, Risk, RiskAdversary};
 use crate::robust::{self, Ambiguity, Robust};
-use crate::settings::{self, Registered, Settings};
+use crate::settings::{self, Domain, Registered, Settings, settings};
 
-/// What is minimised: a nested risk measure, such as [`Objective::cvar`], or the expected cost under
-/// the worst of a set of models, [`Objective::robust`].
+/// What is minimised: a nested risk measure, such as [`Objective::cvar`], the same measure
+/// [of the total](Objective::of_total), or the expected cost under the worst of a set of models, [`Objective::robust`].
 #[derive(Clone)]
 pub struct Objective {
     kind: Kind,
@@ -25,7 +25,10 @@ pub struct Objective {
 
 #[derive(Clone)]
 pub(crate) enum Kind {
+    /// The measure is applied at every step.
     Risk(Arc<dyn Measure>),
+    /// The measure is applied once, to an episode's total.
+    Total(Arc<dyn Measure>),
     Robust(Robust),
 }
 
@@ -40,21 +43,48 @@ pub(crate) enum Capability {
     Kernel,
     /// It takes `tau`, a weight on the policy's entropy.
     Entropy,
+    /// It is applied at every step, so it has a Bellman equation and an adversary in each state.
+    Step,
+    /// It is applied to the total of a whole episode.
+    Total,
+    /// `solve` finds its optimum.
+    Optimum,
 }
+
+/// The kinds whose total `solve` minimises.
+pub(crate) const SOLVED_TOTALS: [&str; 7] =
+    ["cvar", "mean-cvar", "var", "evar", "entropic", "mean", "worst-case"];
+
+settings! {
+    struct Scope(domain: crate::settings::Parameter) {
+        /// What the measure is applied to: each step, which is the nested risk, or the episode's total.
+        of: Option<String> = domain,
+    }
+}
+
+const EACH_STEP: &str = r#"a measure of each step, such as "cvar" with of: "step""#;
 
 type Build = Box<dyn Fn(&Settings) -> Result<Kind> + Send + Sync>;
 
 pub(crate) static OBJECTIVES: LazyLock<Vec<Registered<Build>>> = LazyLock::new(|| {
-    fn as_objective<Part: 'static>(
-        Registered { entry, build }: Registered<fn(&Settings) -> Result<Part>>,
-        kind: fn(Part) -> Kind,
-    ) -> Registered<Build> {
-        Registered { entry, build: Box::new(move |settings| build(settings).map(kind)) }
+    let scoped = |Registered { mut entry, build }: risk::Registration, of| {
+        entry.parameters.extend(Scope::parameters(of));
+        let build: Build =
+            Box::new(move |settings| match settings.read::<Scope>()?.of.as_deref() {
+                Some("total") => build(settings).map(Kind::Total),
+                _ => build(settings).map(Kind::Risk),
+            });
+        Registered { entry, build }
+    };
+    let either = |each| scoped(each, Domain::choice(["step", "total"]).optional());
+    let only_total = |each| scoped(each, Domain::choice(["total"]).required("total"));
+    let mut all: Vec<_> = risk::measures().into_iter().map(either).collect();
+    all.extend(risk::total_measures().into_iter().map(only_total));
+    for Registered { entry, build } in robust::sets() {
+        let build: Build = Box::new(move |settings| build(settings).map(Kind::Robust));
+        all.push(Registered { entry, build });
     }
-    let measures = risk::measures().into_iter().map(|each| as_objective(each, Kind::Risk));
-    measures
-        .chain(robust::sets().into_iter().map(|each| as_objective(each, Kind::Robust)))
-        .collect()
+    all
 });
 
 impl Objective {
@@ -89,13 +119,34 @@ impl Objective {
     /// The error for `user`, which was given this objective but needs what is `wanted`.
     pub(crate) fn unsuited(&self, user: &str, wanted: &str) -> Error {
         let kind = &self.description["kind"];
-        Error::Argument(format!("{user} cannot work with the kind {kind}: choose {wanted}"))
+        let scope = if self.total().is_some() { " of the total" } else { "" };
+        Error::Argument(format!("{user} cannot work with the kind {kind}{scope}: choose {wanted}"))
     }
 
-    /// The risk measure, for `user`, which works with no other kind of objective.
+    pub(crate) fn kind_name(&self) -> &str {
+        self.description["kind"].as_str().unwrap_or_default()
+    }
+
+    /// The nested risk measure, for `user`, which works with no other kind of objective.
     pub(crate) fn measure(&self, user: &str) -> Result<&Arc<dyn Measure>> {
+        match self.total() {
+            Some(_) => Err(self.unsuited(user, EACH_STEP)),
+            None => self.any_measure(user),
+        }
+    }
+
+    /// The risk measure, if it is applied to the total.
+    pub(crate) fn total(&self) -> Option<&Arc<dyn Measure>> {
         match &self.kind {
-            Kind::Risk(measure) => Ok(measure),
+            Kind::Total(measure) => Some(measure),
+            _ => None,
+        }
+    }
+
+    /// The risk measure, whatever it is applied to.
+    pub(crate) fn any_measure(&self, user: &str) -> Result<&Arc<dyn Measure>> {
+        match &self.kind {
+            Kind::Risk(measure) | Kind::Total(measure) => Ok(measure),
             Kind::Robust(_) => Err(self.unsuited(user, r#"a risk measure, such as "cvar""#)),
         }
     }
@@ -104,24 +155,28 @@ impl Objective {
     pub(crate) fn ambiguity(&self, user: &str) -> Result<&Robust> {
         match &self.kind {
             Kind::Robust(robust) => Ok(robust),
-            Kind::Risk(_) => Err(self.unsuited(user, r#"the kind "robust""#)),
+            _ => Err(self.unsuited(user, r#"the kind "robust""#)),
         }
     }
 
     pub(crate) fn capabilities(&self) -> Vec<Capability> {
-        let mut capabilities = vec![match self.kind {
-            Kind::Risk(_) => Capability::Measure,
-            Kind::Robust(_) => Capability::Kernel,
-        }];
-        capabilities.extend(self.with("tau", 0.0).is_ok().then_some(Capability::Entropy));
-        capabilities
+        let is_total = self.total().is_some();
+        let all = [
+            (Capability::Measure, !self.is_robust()),
+            (Capability::Kernel, self.is_robust()),
+            (Capability::Entropy, self.with("tau", 0.0).is_ok()),
+            (Capability::Step, !is_total),
+            (Capability::Total, is_total),
+            (Capability::Optimum, !is_total || SOLVED_TOTALS.contains(&self.kind_name())),
+        ];
+        all.into_iter().filter_map(|(capability, has)| has.then_some(capability)).collect()
     }
 
     pub(crate) fn is_robust(&self) -> bool {
         matches!(self.kind, Kind::Robust(_))
     }
 
-    /// α, if the objective is a CVaR or the mean.
+    /// α, if the objective is a nested CVaR or the mean.
     pub(crate) fn tail_mass(&self) -> Option<f64> {
         self.measure("").ok()?.tail_mass()
     }
@@ -134,6 +189,7 @@ impl Objective {
     pub(crate) fn adversary(&self, model: &Model) -> Result<Box<dyn Adversary>> {
         Ok(match &self.kind {
             Kind::Risk(measure) => Box::new(RiskAdversary::new(measure.clone())),
+            Kind::Total(_) => return Err(self.unsuited("this analysis", EACH_STEP)),
             Kind::Robust(robust) => Box::new(Ambiguity::new(robust, model)?),
         })
     }
@@ -159,5 +215,5 @@ pub fn risk(objective: &Objective, probabilities: &[f64], costs: &[f64]) -> Resu
         let message = format!("probabilities has {left} entries, but costs has {right}");
         return Err(Error::Argument(message));
     }
-    Risk::of(objective.measure("risk")?.as_ref(), probabilities, costs)
+    Risk::of(objective.any_measure("risk")?.as_ref(), probabilities, costs)
 }

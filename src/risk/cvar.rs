@@ -10,18 +10,18 @@ use std::sync::Arc;
 
 use super::mean::add_mean;
 use super::quantile::{keep_tail, quantile};
-use super::{Assessment, Measure, Registration, Tail, support};
+use super::{Assessment, Family, Level, Measure, Registration, Tail, support};
 use crate::arrays::dot;
 use crate::settings::Entry;
 
 /// Masses within this fraction of α count as equal to it.
-const MASS_TOLERANCE: f64 = 1e-12;
+pub(crate) const MASS_TOLERANCE: f64 = 1e-12;
 
 pub(super) fn register() -> Registration {
     let entry = Entry {
         name: "cvar",
         label: "CVaR",
-        summary: "The mean of the worst α of the outcomes, at every step.",
+        summary: "The mean of the worst α of the outcomes.",
         parameters: Tail::parameters(),
     };
     Registration { entry, build: |settings| Ok(Arc::new(Cvar(settings.read::<Tail>()?.alpha))) }
@@ -46,6 +46,10 @@ impl Measure for Cvar {
             return dot(weights, worth);
         }
         keep_tail(self.0, weights, worth, &mut scratch.sorted)
+    }
+
+    fn family(&self) -> Family {
+        Family::of_levels(&[Level { alpha: self.0, weight: 1.0 }])
     }
 
     fn tail_mass(&self) -> Option<f64> {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use super::mean::Mean;
 use super::worst_case::{WorstCase, mass_at};
-use super::{Assessment, Measure, Registration, Tail};
+use super::{Assessment, Family, Measure, Registration, Tail};
 use crate::error::Result;
 use crate::settings::{Entry, Settings};
 use crate::tilt::{
@@ -88,6 +88,10 @@ impl Measure for Evar {
             *slope = factor / rate * range;
         }
         value
+    }
+
+    fn family(&self) -> Family {
+        if self.alpha == 1.0 { Family::Mean } else { Family::Evar(self.alpha) }
     }
 
     fn value(&self, probability: &[f64], worth: &[f64], scratch: &mut Assessment) -> f64 {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Assessment, Measure, Registration};
+use super::{Assessment, Family, Measure, Registration};
 use crate::arrays::dot;
 use crate::settings::Entry;
 
@@ -25,6 +25,10 @@ impl Measure for Mean {
 
     fn reweight(&self, weights: &mut [f64], worth: &[f64], _: &mut Assessment) -> f64 {
         dot(weights, worth)
+    }
+
+    fn family(&self) -> Family {
+        Family::Mean
     }
 
     fn tail_mass(&self) -> Option<f64> {

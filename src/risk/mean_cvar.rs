@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::spectral::{Level, Spectral};
-use super::{Registration, Tail};
+use super::spectral::Spectral;
+use super::{Level, Registration, Tail};
 use crate::settings::{Domain, Entry, settings};
 
 settings! {

@@ -1,4 +1,4 @@
-//! Coherent risk measures, one to a file.
+//! Risk measures, one to a file.
 //!
 //! A measure maps probabilities p and worths z to the risk ρ, the maximiser ξ = (∂ρ/∂z)/p of its
 //! envelope, and the slope g = ∂ρ/∂p. To add one, write its file and list it in [`measures`].
@@ -6,13 +6,16 @@
 mod adversary;
 mod blend;
 mod cvar;
+mod entropic;
 mod evar;
+mod family;
 mod mean;
 mod mean_cvar;
 mod per_action;
 mod quantile;
 mod semideviation;
 mod spectral;
+mod var;
 mod worst_case;
 
 use std::sync::Arc;
@@ -21,6 +24,9 @@ use serde::Serialize;
 
 pub(crate) use self::adversary::RiskAdversary;
 pub(crate) use self::blend::blend;
+pub(crate) use self::cvar::MASS_TOLERANCE;
+pub(crate) use self::entropic::entropic;
+pub(crate) use self::family::{Family, Level};
 pub(crate) use self::per_action::PerAction;
 use crate::adversary::Verdict;
 use crate::arrays::{Vector, expectation, larger};
@@ -44,8 +50,13 @@ pub(crate) fn measures() -> Vec<Registration> {
     ]
 }
 
+/// The measures that are not coherent. They apply only to the total.
+pub(crate) fn total_measures() -> Vec<Registration> {
+    vec![var::register(), entropic::register()]
+}
+
 pub(crate) trait Measure: Send + Sync {
-    /// Returns ρ, which is at least the mean, and adds ξ and g into `out`, which arrives zeroed.
+    /// Returns ρ, which is at least the mean if the measure is coherent, and adds ξ and g into `out`, which arrives zeroed.
     ///
     /// `probability` sums to 1. An outcome of probability 0 changes neither ρ nor the others' ξ,
     /// but has a slope, which may be +∞.
@@ -64,6 +75,10 @@ pub(crate) trait Measure: Send + Sync {
     /// Whether ρ is concave in p. If not, [`better_mix`](Self::better_mix) must be written.
     fn is_concave(&self) -> bool {
         true
+    }
+
+    fn family(&self) -> Family {
+        Family::Other
     }
 
     /// α, if the measure is a CVaR.

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use serde::Deserialize;
 use serde_json::json;
 
 use super::cvar::{add_cvar, sort_support};
-use super::{Assessment, Measure, Registration};
+use super::{Assessment, Family, Level, Measure, Registration};
 use crate::error::{Error, Result};
 use crate::mdp::normalise;
 use crate::settings::{Domain, Entry, Settings, settings};
@@ -48,13 +47,6 @@ fn build(settings: &Settings) -> Result<Arc<dyn Measure>> {
     Ok(Arc::new(Spectral::new(levels)))
 }
 
-#[derive(Clone, Copy, Deserialize)]
-#[serde(deny_unknown_fields, expecting = "an object with alpha and weight")]
-pub(super) struct Level {
-    pub(super) alpha: f64,
-    pub(super) weight: f64,
-}
-
 pub(super) struct Spectral(Vec<Level>);
 
 impl Spectral {
@@ -64,6 +56,10 @@ impl Spectral {
 }
 
 impl Measure for Spectral {
+    fn family(&self) -> Family {
+        Family::of_levels(&self.0)
+    }
+
     fn assess(&self, probability: &[f64], worth: &[f64], out: &mut Assessment) -> f64 {
         sort_support(probability, worth, out);
         let add = |level: &Level| add_cvar(level.alpha, level.weight, probability, worth, out);

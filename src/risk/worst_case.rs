@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::{Assessment, Measure, Registration, extremes, support};
+use super::{Assessment, Family, Measure, Registration, extremes, support};
 use crate::settings::Entry;
 
 pub(super) fn register() -> Registration {
@@ -37,6 +37,10 @@ impl Measure for WorstCase {
             *weight *= if z == top { share } else { 0.0 };
         }
         top
+    }
+
+    fn family(&self) -> Family {
+        Family::WorstCase
     }
 
     fn value(&self, probability: &[f64], worth: &[f64], _: &mut Assessment) -> f64 {

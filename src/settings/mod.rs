@@ -39,6 +39,6 @@ pub(crate) fn mismatch(name: &str, expected: &str, found: &Value) -> Error {
     Error::Argument(format!("{name} must be {expected}, but found {found}"))
 }
 
-fn list<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
+pub(crate) fn list<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }

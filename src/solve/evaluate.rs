@@ -5,36 +5,46 @@ use serde::Serialize;
 use super::{Bellman, DEFAULT_TOLERANCE, Endless, Gradient, Shortfall};
 use crate::arrays::{Matrix, Vector, expectation, ratio, times};
 use crate::error::Result;
-use crate::mdp::{Behaviour, Criterion, Model, Policy};
+use crate::mdp::{Behaviour, Criterion, Model};
 use crate::objective::Objective;
 
-#[derive(Debug, Clone, Serialize)]
+/// For the risk of the total, `actionValues`, `correction` and `reweighting` are left out. So are all
+/// derivatives for its plans, and for any plan that keeps a budget. In Rust they are then empty.
+#[derive(Debug, Clone, Default, Serialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Evaluation {
-    /// The objective: the start distribution's mean of `values`.
+    /// The objective: the start distribution's mean of `values`, or the risk of the total.
     pub value: f64,
+    /// The objective from each state as the start.
+    #[serde(skip_serializing_if = "Vector::is_absent")]
     pub values: Vector,
-    /// A proven bound on the largest error in `values`.
+    /// A proven bound on the largest error in `values`. For the risk of the total, on that in `value`.
     pub error_bound: f64,
-    /// Whether `errorBound` is within 1e-8, the default tolerance of `solve`.
+    /// Whether `errorBound` is within the default tolerance of `solve`.
     pub converged: bool,
     /// Why it is not.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shortfall: Option<Shortfall>,
     /// Q(s,a): the value of playing an action once, for sure, with `values` after it. It is +∞ where
     /// a state lacks the action.
+    #[serde(skip_serializing_if = "Matrix::is_absent")]
     pub action_values: Matrix,
     /// The derivative in each π(a|s), up to a constant in each row. It may be infinite.
+    #[serde(skip_serializing_if = "Matrix::is_absent")]
     pub gradient: Matrix,
     /// The derivative in the logits of a softmax policy.
+    #[serde(skip_serializing_if = "Matrix::is_absent")]
     pub softmax_gradient: Matrix,
     /// D: the discounted visits to each state under the adversary's weights, not normalised.
+    #[serde(skip_serializing_if = "Vector::is_absent")]
     pub occupancy: Vector,
     /// w: `occupancy` over the occupancy without an adversary, and 0 where that is 0.
+    #[serde(skip_serializing_if = "Vector::is_absent")]
     pub correction: Vector,
     /// ξ: the factor on each outcome's probability, in the order of `toJSON().transitions`.
+    #[serde(skip_serializing_if = "Vector::is_absent")]
     pub reweighting: Vector,
     /// For a robust objective: the worst-case probability of each outcome, given its action.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -46,40 +56,25 @@ pub struct Evaluation {
     pub endless: Vec<Endless>,
 }
 
+impl Evaluation {
+    /// One that has nothing but a value.
+    pub(crate) fn bare(value: f64, error_bound: f64, shortfall: Option<Shortfall>) -> Self {
+        Self { value, error_bound, converged: shortfall.is_none(), shortfall, ..Self::default() }
+    }
+}
+
 impl Model {
-    /// The values, occupancy and exact gradient of `objective` at `policy`, which has a row for each
-    /// state and a column for each action, or is a [`Plan`](crate::Plan). With a horizon, the values and the
-    /// adversary's answer are those of time 0, and the gradient is that of one change made in every period.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Argument`](crate::Error::Argument) if the policy has the wrong shape or a row that is no
-    /// distribution, or for an ambiguity set that does not fit the model. At discount 1 without a
-    /// horizon, also for a loop whose costs cancel.
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// # use riskgrad::*;
-    /// # let bandit = Model::example("bandit", &json!({}))?;
-    /// let policy = [vec![0.5, 0.5], vec![0.0; 2], vec![0.0; 2], vec![0.0; 2]];
-    /// assert!((bandit.evaluate(&Objective::mean(), &policy)?.value - 0.315).abs() < 1e-9);
-    /// # Ok::<(), Error>(())
-    /// ```
-    pub fn evaluate<'a>(
+    /// [`evaluate`](Self::evaluate) for an objective of each step, and a behaviour without memory.
+    pub(crate) fn evaluate_nested(
         &self,
         objective: &Objective,
-        policy: impl Into<Policy<'a>>,
+        behaviour: &Behaviour,
     ) -> Result<Evaluation> {
-        let behaviour = self.read_behaviour(policy)?;
         let mut bellman = Bellman::new(self, objective)?;
-        let (error_bound, found) = match &behaviour {
-            Behaviour::Stationary(policy) if self.horizon().is_none() => {
-                (bellman.evaluate_and_bound(policy)?, bellman.findings(policy))
-            }
-            _ => {
-                (bellman.follow(&behaviour, DEFAULT_TOLERANCE), bellman.timed_findings(&behaviour))
-            }
+        let error_bound = bellman.evaluate_behaviour(behaviour)?;
+        let found = match behaviour {
+            Behaviour::Stationary(policy) if self.horizon().is_none() => bellman.findings(policy),
+            _ => bellman.timed_findings(behaviour),
         };
         let shortfall = bellman.shortfall(error_bound, DEFAULT_TOLERANCE);
         let Findings {
@@ -130,7 +125,12 @@ struct Findings {
 }
 
 impl Bellman {
-    fn evaluate_and_bound(&mut self, policy: &[f64]) -> Result<f64> {
+    /// Finds the values of `behaviour`, and returns their error bound.
+    pub(crate) fn evaluate_behaviour(&mut self, behaviour: &Behaviour) -> Result<f64> {
+        let policy = match behaviour {
+            Behaviour::Stationary(policy) if self.model.horizon().is_none() => &policy[..],
+            _ => return Ok(self.follow(behaviour, DEFAULT_TOLERANCE)),
+        };
         if self.model.criterion == Criterion::Undiscounted {
             let (_, bound) = self.find_limit(Some(policy), Some(DEFAULT_TOLERANCE), &mut |_| {});
             return self.check_limit().map(|()| bound);

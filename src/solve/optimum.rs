@@ -1,14 +1,12 @@
 //! The optimal values and a policy that attains them, as callers see them.
 
 use serde::Serialize;
-use serde_json::Value;
 
 use super::{Bellman, Endless, Shortfall};
 use crate::arrays::{Matrix, Vector};
 use crate::error::Result;
 use crate::mdp::{Criterion, Model, Plan};
 use crate::objective::Objective;
-use crate::settings::{Domain, Entry, builder, settings};
 
 pub(crate) const DEFAULT_TOLERANCE: f64 = 1e-8;
 
@@ -17,12 +15,15 @@ pub(crate) const DEFAULT_TOLERANCE: f64 = 1e-8;
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Solution {
-    /// The optimal objective: the start distribution's mean of `values`.
+    /// The optimal objective: the start distribution's mean of `values`, or the least risk of the total.
     pub value: f64,
+    /// They may be left out for the risk of the total.
+    #[serde(skip_serializing_if = "Vector::is_absent")]
     pub values: Vector,
     /// A policy whose own values are within `errorBound` of `values`.
     pub policy: Matrix,
-    /// A proven bound on the largest error in `values`.
+    /// A proven bound on the largest error in `values`. For the risk of the total, it bounds the error
+    /// in `value`, and the plan's own risk is within it of `value`.
     pub error_bound: f64,
     /// Whether `errorBound` is within the tolerance.
     pub converged: bool,
@@ -30,63 +31,25 @@ pub struct Solution {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shortfall: Option<Shortfall>,
     /// Q(s,a): the value of playing an action once, for sure, with `values` after it. It is +∞ where
-    /// a state lacks the action.
+    /// a state lacks the action. It is left out for the risk of the total.
+    #[serde(skip_serializing_if = "Matrix::is_absent")]
     pub action_values: Matrix,
     /// At discount 1 without a horizon: where an episode never ends under `policy`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub endless: Vec<Endless>,
-    /// With a horizon, the optimum in every period. The other fields are then those of time 0.
+    /// With a horizon or for the risk of the total, the optimum in every period. The other fields are then those of time 0.
     #[serde(skip)]
     pub plan: Option<Plan>,
 }
 
-builder! {
-    /// The options of [`Model::solve`].
-    SolveOptions::new()
-}
-
-settings! {
-    struct SolveSettings for SolveOptions {
-        /// The largest error allowed in any state's value.
-        tolerance: f64 = Domain::positive([1e-12, 1e-2]).default(DEFAULT_TOLERANCE) => tolerance(f64),
-    }
-}
-
-pub(crate) fn solve_options() -> Entry {
-    let parameters = SolveSettings::parameters();
-    Entry { name: "solve", label: "Solve", summary: "Finds the optimum.", parameters }
-}
-
 impl Model {
-    /// The optimal values of `objective`, a policy that attains them, and a bound on their error.
-    /// `options` are [`SolveOptions`], or the same as JSON.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::Argument`](crate::Error::Argument) for a bad option, or an ambiguity set that does not
-    /// fit the model. At discount 1 without a horizon, also for a loop whose costs cancel.
-    ///
-    /// # Examples
-    ///
-    /// ```
-    /// # use riskgrad::*;
-    /// # let bandit = Model::example("bandit", &json!({}))?;
-    /// let best = bandit.solve(&Objective::cvar(0.5)?, &SolveOptions::new().tolerance(1e-10))?;
-    /// assert!((best.value - 0.36).abs() < 1e-9);
-    /// # Ok::<(), Error>(())
-    /// ```
-    pub fn solve(&self, objective: &Objective, options: &Value) -> Result<Solution> {
-        self.solve_reporting(objective, options, &mut |_| {})
-    }
-
-    /// As [`solve`](Self::solve), and tells `progress` the error that remains after each round.
-    pub(crate) fn solve_reporting(
+    /// [`solve`](Self::solve) for an objective of each step.
+    pub(crate) fn solve_nested(
         &self,
         objective: &Objective,
-        options: &Value,
+        tolerance: f64,
         progress: &mut dyn FnMut(f64),
     ) -> Result<Solution> {
-        let SolveSettings { tolerance } = solve_options().read(options)?;
         let mut bellman = Bellman::new(self, objective)?;
         let (policy, error_bound, plan) = match self.criterion {
             Criterion::Finite { horizon, .. } => {

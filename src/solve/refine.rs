@@ -22,6 +22,8 @@ pub enum Shortfall {
     Rounding,
     /// The solver stopped after as many rounds as it is allowed.
     Rounds,
+    /// A smaller error in the total's risk would take more work or memory than is allowed.
+    Work,
 }
 
 impl Model {

@@ -1,6 +1,5 @@
 //! The objective as a function over a product of simplices: all of policy space, or a slice of it.
 
-use super::Bellman;
 use crate::arrays::{Ranges, expectation, times};
 
 /// The objective and its gradient D(s) h(s,a) at one point.
@@ -68,24 +67,4 @@ pub(crate) trait Surface {
 
     /// Evaluates `point`, starting from the values of the last point probed.
     fn probe(&mut self, point: &[f64], gradient: &mut Gradient);
-}
-
-/// Every policy of a model: a row is a state, and an entry is a choice.
-pub(crate) struct PolicySpace(pub(crate) Bellman);
-
-impl AsMut<Bellman> for PolicySpace {
-    fn as_mut(&mut self) -> &mut Bellman {
-        &mut self.0
-    }
-}
-
-impl Surface for PolicySpace {
-    fn rows(&self) -> &Ranges {
-        &self.0.model.choices
-    }
-
-    fn probe(&mut self, policy: &[f64], gradient: &mut Gradient) {
-        self.0.evaluate(policy);
-        self.0.differentiate(policy, gradient, &mut |_| {});
-    }
 }

@@ -5,7 +5,8 @@ use crate::error::Result;
 use crate::landscape::Axis;
 use crate::mdp::{Model, Policy};
 use crate::objective::Objective;
-use crate::solve::{Bellman, Gradient};
+use crate::problem::PolicySpace;
+use crate::solve::{Gradient, Surface};
 
 /// Roughly how many outcomes may be evaluated in the search.
 const EFFORT: usize = 100_000;
@@ -21,13 +22,13 @@ impl Model {
         policy: impl Into<Policy<'a>>,
     ) -> Result<Vec<Axis>> {
         let policy = self.read_policy(policy)?;
-        let (mut bellman, mut gradient) = (Bellman::new(self, objective)?, Gradient::default());
-        let value = bellman.evaluate(&policy);
-        bellman.differentiate(&policy, &mut gradient, &mut |_| {});
+        let (mut space, mut gradient) = (PolicySpace::new(self, objective)?, Gradient::default());
+        space.probe(&policy, &mut gradient);
+        let (value, affordable) = (gradient.value, EFFORT / space.work().max(1));
 
         let choosing = (0..self.states.len()).filter(|&state| self.choices.get(state).len() > 1);
         let states = ranked(choosing, |&state| -gradient.occupancy[state]);
-        let per_state = (EFFORT / self.to.len().max(1) / 8).clamp(2, 8);
+        let per_state = (affordable / 8).clamp(2, 8);
         let candidates = states.into_iter().flat_map(|state| {
             self.choices.get(state).take(per_state).map(move |choice| (state, choice))
         });
@@ -35,10 +36,10 @@ impl Model {
             let mut trial = policy.clone();
             trial[self.choices.get(state)].fill(0.0);
             trial[choice] = 1.0;
-            let there = bellman.evaluate(&trial);
+            let there = space.value(&trial);
             (excess(there, value) + excess(value, there), state, choice)
         };
-        let tried = candidates.take((EFFORT / self.to.len().max(1)).clamp(3, 200));
+        let tried = candidates.take(affordable.clamp(3, 200));
         let ranked = ranked(tried.map(change), |candidate| -candidate.0);
 
         let first = ranked.first();

@@ -7,9 +7,11 @@ mod histogram;
 mod inspect;
 mod iteration;
 mod moments;
+mod passages;
 mod smoothing;
 mod state_game;
 #[cfg(test)]
 mod tests;
+mod totals;
 
 pub(crate) use state_game::StateGameOptions;

@@ -21,5 +21,6 @@ mod scales;
 mod standalone;
 mod structured;
 mod textbook;
+mod total;
 mod typed;
 mod undiscounted;

@@ -2,10 +2,20 @@
 
 import { type Capability, catalogue } from "./bindings.js";
 
-let listed: Map<string, Capability[]> | undefined;
+/** The parts of an objective that decide what it can do. */
+export interface Scoped {
+  kind: string;
+  of?: string | undefined;
+}
+
+let listed: Record<"step" | "total", Map<string, Capability[]>> | undefined;
 
 /** Whether an objective has `capability`. One of an unknown kind has none. */
-export function can(objective: { kind: string } | undefined, capability: Capability): boolean {
-  listed ??= new Map(catalogue().capabilities);
-  return listed.get(objective?.kind ?? "")?.includes(capability) ?? false;
+export function can(objective: Scoped | undefined, capability: Capability): boolean {
+  if (!listed) {
+    const { capabilities, totals } = catalogue();
+    listed = { step: new Map(capabilities), total: new Map(totals.map(([kind, , own]) => [kind, own])) };
+  }
+  const byKind = objective?.of === "total" ? listed.total : listed.step;
+  return byKind.get(objective?.kind ?? "")?.includes(capability) ?? false;
 }

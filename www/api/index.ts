@@ -7,6 +7,7 @@ import { json, rawRisk } from "./bindings.js";
 export type * from "../../pkg/options.js";
 export type {
   Certificate,
+  Distribution,
   Estimate,
   Evaluation,
   Landscape,

@@ -1,5 +1,6 @@
 import type {
   CertifyOptions,
+  DistributionOptions,
   EstimateGradientOptions,
   ExampleOptions,
   FindTrapsOptions,
@@ -13,6 +14,7 @@ import type {
 } from "../../pkg/options.js";
 import type {
   Certificate,
+  Distribution,
   Estimate,
   Evaluation,
   Landscape,
@@ -30,9 +32,14 @@ import { type Watched, watching } from "./progress.js";
 import { Run } from "./run.js";
 
 export interface Solution extends StationarySolution {
-  /** With a horizon, the optimum in every period. The other fields are then those of time 0. */
+  /** With a horizon or for the risk of the total, the optimum in every period. The other fields are then those of time 0. */
   plan?: Plan;
 }
+
+/** A risk measure that is applied once, to the total of a whole episode. */
+type OfTotal = Objective & { of: "total" };
+type TotalEvaluation = Omit<Evaluation, "actionValues" | "correction" | "reweighting" | "kernel">;
+type TotalSolution = Omit<Solution, "actionValues" | "values"> & { values?: Solution["values"]; plan: Plan };
 
 function text(name: string, value: unknown): string {
   if (typeof value === "string") return admit(value);
@@ -155,6 +162,8 @@ export class Model {
    * @example
    * const { value, gradient } = model.evaluate({ kind: "cvar", alpha: 0.5 }, policy);
    */
+  evaluate(objective: OfTotal, policy: Policy | Plan): TotalEvaluation;
+  evaluate(objective: Objective, policy: Policy | Plan): Evaluation;
   evaluate(objective: Objective, policy: Policy | Plan): Evaluation {
     return this.#handle.raw.evaluate(json(objective), policyOrPlan(policy));
   }
@@ -168,7 +177,9 @@ export class Model {
    * @example
    * Model.example("bandit").solve({ kind: "cvar", alpha: 0.5 }).value; // 0.36
    */
-  solve(objective: Objective, options: SolveOptions & Watched = {}): Solution {
+  solve(objective: OfTotal, options?: SolveOptions & Watched): TotalSolution;
+  solve(objective: Objective, options?: SolveOptions & Watched): Solution;
+  solve(objective: Objective, options: SolveOptions & Watched = {}): Solution | TotalSolution {
     const { plan, ...solution } = this.#handle.lend((raw) =>
       watching(options, (others, report) => raw.solve(json(objective), others, report)),
     );
@@ -236,6 +247,19 @@ export class Model {
    */
   findTraps(objective: Objective, options: FindTrapsOptions = {}): Traps {
     return this.#handle.raw.findTraps(json(objective), json(options));
+  }
+
+  /**
+   * The distribution of an episode's discounted total cost, without sampling.
+   *
+   * @param policy A row of probabilities for each state, with a column for each action, or a plan.
+   * @param options The `tolerance`: the furthest that any mass may be moved, past 10,000 different totals.
+   * @throws For a bad policy or option, or a negative cost at discount 1 without a horizon.
+   * @example
+   * const { costs, probabilities } = model.distribution(policy);
+   */
+  distribution(policy: Policy | Plan, options: DistributionOptions = {}): Distribution {
+    return this.#handle.raw.distribution(policyOrPlan(policy), json(options));
   }
 
   /**

@@ -4,26 +4,49 @@ import { type FlatPlan, json } from "./bindings.js";
 
 function checkIndex(name: string, found: number, count: number): void {
   if (Number.isInteger(found) && found >= 0 && found < count) return;
-  throw new Error(
-    `${name} must be a whole number from 0 to ${count - 1}, but found ${json(found)}`,
-  );
+  const range = Number.isFinite(count) ? `from 0 to ${count - 1}` : "from 0 up";
+  throw new Error(`${name} must be a whole number ${range}, but found ${json(found)}`);
+}
+
+/** The places of one row's entries. The last period comes first, and may stand for all later ones. */
+function entriesAt({ states, horizon, ends }: FlatPlan, state: number, time: number): number[] {
+  const row = Math.max(horizon - 1 - time, 0) * states + state;
+  const [first, end] = [ends[row] as number, ends[row + 1] as number];
+  return Array.from({ length: end - first }, (_, at) => first + at);
+}
+
+/** Whether the plan's choices can depend on the cost so far. */
+export function keepsBudget(plan: FlatPlan): boolean {
+  return plan.floors.length > 0;
+}
+
+/** An action, and the most that may have been spent for it to be played. */
+export interface Rule {
+  spentAtMost: number;
+  action: number;
+}
+
+/** For a plan that keeps a budget: the rules of one state at one time. The first that fits is followed. */
+export function rulesAt(plan: FlatPlan, state: number, time: number): Rule[] {
+  const rule = (entry: number): Rule => ({
+    spentAtMost: plan.target - (plan.floors[entry] as number),
+    action: plan.action[entry] as number,
+  });
+  return entriesAt(plan, state, time).map(rule).reverse();
 }
 
 /** The actions that are played in one state at one time, each with its probability. */
-export function playedAt(plan: FlatPlan, state: number, time: number): [number, number][] {
-  const { states, horizon, ends, action, share } = plan;
-  const played: [number, number][] = [];
-  // The last period comes first.
-  const at = (horizon - 1 - time) * states + state;
-  for (let entry = ends[at] as number; entry < (ends[at + 1] as number); entry++)
-    played.push([action[entry] as number, share[entry] ?? 1]);
-  return played;
+export function playedAt(plan: FlatPlan, state: number, time: number, spent = 0): [number, number][] {
+  let entries = entriesAt(plan, state, time);
+  if (keepsBudget(plan))
+    entries = entries.filter((entry) => (plan.floors[entry] as number) <= plan.target - spent).slice(-1);
+  return entries.map((entry) => [plan.action[entry] as number, plan.share[entry] ?? 1]);
 }
 
 /** The probability of each action in one state at one time. */
-export function rowAt(plan: FlatPlan, state: number, time: number): number[] {
+export function rowAt(plan: FlatPlan, state: number, time: number, spent = 0): number[] {
   const row = new Array<number>(plan.actions).fill(0);
-  for (const [action, share] of playedAt(plan, state, time)) row[action] = share;
+  for (const [action, share] of playedAt(plan, state, time, spent)) row[action] = share;
   return row;
 }
 
@@ -44,14 +67,28 @@ export function flatPlanOf(given: unknown): FlatPlan | undefined {
   return arrays.get(given as object);
 }
 
-/** A policy that depends on the time. `evaluate` and `simulate` take it in place of a stationary one. */
+export interface PlanDocument {
+  /** The number of periods that are listed. */
+  horizon: number;
+  /** Present if the last period also holds at all later times. */
+  repeats?: true;
+  /** By time: a policy. It is left out if the choices depend on the cost so far. */
+  policies?: number[][][];
+  /** Otherwise, by time and state: rules, of which the first that fits is followed. The last has no limit. */
+  rules?: (Partial<Rule> & Pick<Rule, "action">)[][][];
+}
+
+/**
+ * A policy that depends on the time, and perhaps on the cost so far. `evaluate`, `simulate` and
+ * `distribution` take it in place of a stationary one.
+ */
 export class Plan {
-  /** The number of decisions that the plan is for. */
+  /** The number of decisions that the plan is for. It is Infinity for a model without a horizon. */
   readonly horizon: number;
   readonly #flat: FlatPlan;
 
   constructor(flat: FlatPlan) {
-    this.horizon = flat.horizon;
+    this.horizon = flat.repeats ? Infinity : flat.horizon;
     this.#flat = flat;
     arrays.set(this, flat);
   }
@@ -72,19 +109,21 @@ export class Plan {
     checkIndex("time", time, this.horizon);
     if (typeof spent !== "number" || Number.isNaN(spent))
       throw new Error(`spent must be a number, but found ${json(spent)}`);
-    return rowAt(this.#flat, state, time);
+    return rowAt(this.#flat, state, time, spent);
   }
 
   /**
    * The optimal value of each state, counting from a later time.
    *
    * @param time From 0 to the horizon.
-   * @throws If the time is out of range.
+   * @throws If the time is out of range, or the plan is for the risk of the total.
    * @example
    * Model.example("machine", { horizon: 12 }).solve({ kind: "mean" }).plan?.values(11);
    */
   values(time: number): Float64Array {
     checkIndex("time", time, this.horizon + 1);
+    if (this.#flat.values.length === 0)
+      throw new Error("a plan for the risk of the total has no values by state and time");
     return valuesAt(this.#flat, time);
   }
 
@@ -94,9 +133,14 @@ export class Plan {
    * @example
    * JSON.stringify(Model.example("machine", { horizon: 12 }).solve({ kind: "mean" }).plan);
    */
-  toJSON(): { horizon: number; policies: number[][][] } {
-    const { horizon } = this;
-    const policies = Array.from({ length: horizon }, (_, time) => policyAt(this.#flat, time));
-    return { horizon, policies };
+  toJSON(): PlanDocument {
+    const flat = this.#flat;
+    const each = <Item>(length: number, make: (at: number) => Item): Item[] =>
+      Array.from({ length }, (_, at) => make(at));
+    const periods = { horizon: flat.horizon, ...(flat.repeats && { repeats: true as const }) };
+    if (!keepsBudget(flat)) return { ...periods, policies: each(flat.horizon, (time) => policyAt(flat, time)) };
+    const written = (rule: Rule) => (Number.isFinite(rule.spentAtMost) ? rule : { action: rule.action });
+    const rules = each(flat.horizon, (time) => each(flat.states, (state) => rulesAt(flat, state, time).map(written)));
+    return { ...periods, rules };
   }
 }

@@ -10,7 +10,7 @@ import {
   type Solution,
 } from "../api/bindings.js";
 import { init } from "../api/init.js";
-import { Plan, rowAt } from "../api/plan.js";
+import { keepsBudget, Plan, rowAt } from "../api/plan.js";
 import { formatOf, parseModel } from "../engine/source.js";
 import { missedTolerance, solvingProgress } from "../experiment/accuracy.js";
 import { describeObjective } from "../experiment/catalogue.js";
@@ -65,8 +65,8 @@ const DIGITS = 10;
 const MISSED_TOLERANCE = 3;
 
 /** Large values cannot meet the default tolerance, which is absolute, and are none the worse for it. */
-function isGoodEnough({ values, errorBound, shortfall }: Solution): boolean {
-  const largest = values.reduce(
+function isGoodEnough({ value, values, errorBound, shortfall }: Solution): boolean {
+  const largest = [value, ...(values ?? [])].reduce(
     (most, value) => (Number.isFinite(value) ? Math.max(most, Math.abs(value)) : most),
     0,
   );
@@ -74,17 +74,19 @@ function isGoodEnough({ values, errorBound, shortfall }: Solution): boolean {
 }
 
 /** A state's choices as runs of periods, such as "t 0–9: order; t 10–11: wait". */
-function byTime(plan: FlatPlan, state: number, describe: (row: number[]) => string): string {
+function byTime(plan: FlatPlan, describe: (time: number) => string): string {
   const runs: { first: number; last: number; choice: string }[] = [];
   for (let time = 0; time < plan.horizon; time++) {
-    const [choice, latest] = [describe(rowAt(plan, state, time)), runs.at(-1)];
+    const [choice, latest] = [describe(time), runs.at(-1)];
     if (latest?.choice === choice) latest.last = time;
     else runs.push({ first: time, last: time, choice });
   }
   if (runs.length === 1) return runs[0]?.choice ?? "";
-  return runs
-    .map(({ first, last, choice }) => `t ${first === last ? first : `${first}–${last}`}: ${choice}`)
-    .join("; ");
+  const span = (first: number, last: number): string => {
+    if (plan.repeats && last === plan.horizon - 1) return `${first} on`;
+    return first === last ? `${first}` : `${first}–${last}`;
+  };
+  return runs.map(({ first, last, choice }) => `t ${span(first, last)}: ${choice}`).join("; ");
 }
 
 export async function solve(args: string[]): Promise<void> {
@@ -143,12 +145,15 @@ export async function solve(args: string[]): Promise<void> {
   await print(
     `${describeObjective(objective)}: optimal cost ${digits(value)}, with an error of at most ${roundUp(errorBound).toExponential(1)}\n`,
   );
+  const remembers = plan !== undefined && keepsBudget(plan);
+  if (remembers)
+    await print("The plan depends on the cost so far. These are its first actions, and --json gives all of it.\n");
+  const played = (at: number): string =>
+    plan && !remembers ? byTime(plan, (time) => choice(rowAt(plan, at, time))) : choice(policy[at] ?? []);
+  // The risk of the total has no value by state.
+  const valued = (cell: string): string[] => (values ? [cell] : []);
   await printTable([
-    ["state", "value", "policy"],
-    ...states.map((state, at) => [
-      state,
-      digits(values[at] ?? 0),
-      (plan ? byTime(plan, at, choice) : choice(policy[at] ?? [])) || "(terminal)",
-    ]),
+    ["state", ...valued("value"), "policy"],
+    ...states.map((state, at) => [state, ...valued(digits(values?.[at] ?? 0)), played(at) || "(terminal)"]),
   ]);
 }

@@ -11,7 +11,7 @@ import type { RunSpec } from "../engine/trace.js";
 
 let cached: Catalogue | undefined;
 
-type Group = Exclude<keyof Catalogue, "suited" | "capabilities" | "needsDiscount">;
+type Group = Exclude<keyof Catalogue, "suited" | "capabilities" | "totals" | "needsDiscount">;
 
 function all(): Catalogue {
   cached ??= catalogue();
@@ -136,7 +136,7 @@ export function ownSettings({ algorithm, settings }: Method): Setting[] {
 export function ownFields(objective: Objective): Setting[] {
   const { parameters } = entry("objectives", objective.kind);
   return changed(
-    parameters.filter(({ label }) => !label),
+    parameters.filter(({ name, label }) => !label && name !== "of"),
     objective,
   );
 }
@@ -161,6 +161,7 @@ export function describeObjective(objective: Objective): string {
   const { label, parameters } = entry("objectives", objective.kind);
   const parts = parameters.flatMap(({ name, label, domain }) => {
     const value = fieldOf(objective, name);
+    if (name === "of") return value === "total" ? ["whole episode"] : [];
     if (typeof value === "string" && domain.type === "choice")
       return [domain.captions[domain.options.indexOf(value)] ?? value];
     if (Array.isArray(value))

@@ -10,7 +10,8 @@ use super::{AGREEMENT, explain_visits, size};
 use crate::arrays::{expectation, ratio, times};
 use crate::error::Result;
 use crate::objective::Objective;
-use crate::solve::{Bellman, Gradient, PolicySpace, Surface};
+use crate::problem::PolicySpace;
+use crate::solve::{Bellman, Gradient, Surface};
 
 /// A gradient that the given one may be a multiple of.
 struct Candidate<'a> {
@@ -118,7 +119,7 @@ fn slips(
         }
     });
     let under = |description| -> Result<Gradient> {
-        let mut space = PolicySpace(Bellman::new(&model, &Objective::new(&description)?)?);
+        let mut space = PolicySpace::new(&model, &Objective::new(&description)?)?;
         let mut gradient = Gradient::default();
         space.probe(policy, &mut gradient);
         Ok(gradient)

@@ -11,6 +11,7 @@ mod memory;
 mod plan;
 mod policy;
 mod text;
+mod total;
 
 mod analysis;
 mod catalogue;

@@ -10,7 +10,8 @@ use crate::mdp::Plan;
 const FLAT_PLAN: &str =
     "/** A plan's arrays, as `src/mdp/plan.rs` describes them. `www/api/plan.ts` reads them. */
 export interface FlatPlan {
-  states: number; actions: number; horizon: number;
+  states: number; actions: number; horizon: number; repeats: boolean;
+  floors: Float64Array; target: number;
   ends: Uint32Array; action: Uint32Array; share: Float64Array; values: Float64Array;
 }
 export type RawSolution = Solution & { plan?: FlatPlan };";
@@ -29,6 +30,15 @@ extern "C" {
     fn horizon(this: &FlatPlan) -> usize;
 
     #[wasm_bindgen(method, getter)]
+    fn repeats(this: &FlatPlan) -> bool;
+
+    #[wasm_bindgen(method, getter)]
+    fn floors(this: &FlatPlan) -> Vec<f64>;
+
+    #[wasm_bindgen(method, getter)]
+    fn target(this: &FlatPlan) -> f64;
+
+    #[wasm_bindgen(method, getter)]
     fn ends(this: &FlatPlan) -> Vec<u32>;
 
     #[wasm_bindgen(method, getter)]
@@ -44,6 +54,9 @@ impl From<FlatPlan> for Plan {
             states: given.states(),
             actions: given.actions(),
             horizon: given.horizon(),
+            repeats: given.repeats(),
+            floors: given.floors(),
+            target: given.target(),
             ends: given.ends(),
             action: given.action(),
             share: given.share(),
@@ -53,10 +66,13 @@ impl From<FlatPlan> for Plan {
 }
 
 pub(super) fn send_plan(plan: &Plan) -> Returned {
-    let fields: [(&str, JsValue); 7] = [
+    let fields: [(&str, JsValue); 10] = [
         ("states", plan.states.into()),
         ("actions", plan.actions.into()),
         ("horizon", plan.horizon.into()),
+        ("repeats", plan.repeats.into()),
+        ("floors", Float64Array::from(&plan.floors[..]).into()),
+        ("target", plan.target.into()),
         ("ends", Uint32Array::from(&plan.ends[..]).into()),
         ("action", Uint32Array::from(&plan.action[..]).into()),
         ("share", Float64Array::from(&plan.share[..]).into()),

@@ -17,9 +17,10 @@ use super::surrogate::bound_visits;
 use super::{Algorithm, Learner, Method, Progress, logits, play};
 use crate::arrays::Ranges;
 use crate::mdp::{project_onto_simplex, softmax};
-use crate::risk::{Measure, RiskAdversary, blend};
+use crate::problem::PolicySpace;
+use crate::risk::Measure;
 use crate::settings::settings;
-use crate::solve::{Bellman, Gradient, PolicySpace, Surface};
+use crate::solve::{Gradient, Surface};
 
 const LONGEST_REACH: f64 = 0.02;
 const SHORTEST_REACH: f64 = 1e-10;
@@ -234,10 +235,10 @@ impl<S: Surface> Descent<S> {
     }
 }
 
-impl<S: Surface + AsMut<Bellman>> Descent<S> {
+impl<S: Surface + AsMut<PolicySpace>> Descent<S> {
     /// From now on, minimises `mean_weight` · mean + (1 − `mean_weight`) · `measure` instead.
     pub(crate) fn relax(&mut self, measure: Arc<dyn Measure>, mean_weight: f64) {
-        self.surface.as_mut().adversary = Box::new(RiskAdversary::new(blend(measure, mean_weight)));
+        self.surface.as_mut().relax(measure, mean_weight);
         self.current.probe(&mut self.surface, self.surrogate.as_mut());
         self.stationary = false;
         self.scout = Scout::default();

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::counted::Counted;
 use super::printed::Printed;
 use super::stationary::Stationary;
-use super::{BatchSettings, Batches, Estimator, GradientSource};
+use super::{BatchSettings, Batches, Estimator, GradientSource, step_plainly};
 use crate::arrays::Ranges;
 use crate::error::Result;
 use crate::learn::adam::Adam;
@@ -109,11 +109,7 @@ impl Actor {
 
 impl Learner for Actor {
     fn step(&mut self) {
-        let plain = |logits: &mut [f64], direction: &[f64]| {
-            for (logit, slope) in logits.iter_mut().zip(direction) {
-                *logit -= (self.step_size * slope).clamp(-1e300, 1e300);
-            }
-        };
+        let plain = |logits: &mut [f64], direction| step_plainly(logits, direction, self.step_size);
         match &mut self.optimiser {
             Optimiser::Adam(adam) => adam.descend(&mut self.logits, &self.gradient, self.step_size),
             Optimiser::Plain => plain(&mut self.logits, &self.gradient),

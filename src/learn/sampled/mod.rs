@@ -10,6 +10,7 @@ pub(super) mod importance_sampling;
 mod printed;
 pub(super) mod reweighted;
 mod stationary;
+pub(super) mod tail;
 #[cfg(test)]
 mod tests;
 
@@ -112,6 +113,13 @@ trait GradientSource: Send {
 
     /// From now on, estimates the gradient of `measure`.
     fn retarget(&mut self, measure: Arc<dyn Measure>);
+}
+
+/// Moves `logits` against `direction`, and keeps them finite.
+fn step_plainly(logits: &mut [f64], direction: &[f64], step_size: f64) {
+    for (logit, slope) in logits.iter_mut().zip(direction) {
+        *logit -= (step_size * slope).clamp(-1e300, 1e300);
+    }
 }
 
 /// Σ term(s,a) ∇log π(a|s), in the logits of a softmax policy.

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use self::definition::Semideviation;
 use super::mean::Mean;
-use super::{Action, Assessment, Measure, Mix, Registration, extremes, support};
+use super::{Action, Assessment, Family, Measure, Mix, Registration, extremes, support};
 use crate::arrays::{dot_in_pairs, expectation, larger};
 use crate::mdp::StateChoices;
 use crate::settings::{Domain, Entry, settings};
@@ -63,6 +63,10 @@ impl Semideviation {
 }
 
 impl Measure for Semideviation {
+    fn family(&self) -> Family {
+        Family::Semideviation { squared: self.squared, weight: self.weight }
+    }
+
     fn assess(&self, probability: &[f64], worth: &[f64], out: &mut Assessment) -> f64 {
         let (low, top) = extremes(probability, worth);
         // Measured from the likeliest worth, deviations keep their digits near a point mass.

@@ -1,0 +1,56 @@
+//! Any objective at one policy or plan.
+
+use crate::error::Result;
+use crate::mdp::{Model, Policy};
+use crate::objective::Objective;
+use crate::solve::Evaluation;
+use crate::total::{Effort, TotalRisk};
+
+impl Model {
+    /// The values, occupancy and exact gradient of `objective` at `policy`, which has a row for each
+    /// state and a column for each action, or is a [`Plan`](crate::Plan). With a horizon, the values and the
+    /// adversary's answer are those of time 0, and the gradient is that of one change made in every period.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Argument`](crate::Error::Argument) if the policy has the wrong shape or a row that is no
+    /// distribution, or for an ambiguity set that does not fit the model. At discount 1 without a
+    /// horizon, also for a loop whose costs cancel.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use riskgrad::*;
+    /// # let bandit = Model::example("bandit", &json!({}))?;
+    /// let policy = [vec![0.5, 0.5], vec![0.0; 2], vec![0.0; 2], vec![0.0; 2]];
+    /// assert!((bandit.evaluate(&Objective::mean(), &policy)?.value - 0.315).abs() < 1e-9);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn evaluate<'a>(
+        &self,
+        objective: &Objective,
+        policy: impl Into<Policy<'a>>,
+    ) -> Result<Evaluation> {
+        let behaviour = self.read_behaviour(policy)?;
+        match (objective.total(), behaviour.memory()) {
+            (Some(measure), _) => self.evaluate_total(measure, &behaviour),
+            (None, Some(plan)) => self.evaluate_with_memory(objective, plan),
+            (None, None) => self.evaluate_nested(objective, &behaviour),
+        }
+    }
+
+    /// Only the objective and a bound on its error, with this `effort` for the risk of the total.
+    pub(crate) fn score(
+        &self,
+        objective: &Objective,
+        policy: Policy,
+        effort: Effort,
+    ) -> Result<(f64, f64)> {
+        match objective.total() {
+            Some(measure) => {
+                Ok(TotalRisk::new(self, measure, effort)?.score(&self.read_behaviour(policy)?))
+            }
+            None => self.evaluate(objective, policy).map(|found| (found.value, found.error_bound)),
+        }
+    }
+}

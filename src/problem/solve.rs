@@ -1,0 +1,69 @@
+//! The optimum of any objective.
+
+use serde_json::Value;
+
+use crate::error::Result;
+use crate::mdp::Model;
+use crate::objective::Objective;
+use crate::settings::{Domain, Entry, builder, settings};
+use crate::solve::{DEFAULT_TOLERANCE, Solution};
+use crate::total::Effort;
+
+builder! {
+    /// The options of [`Model::solve`].
+    SolveOptions::new()
+}
+
+settings! {
+    struct SolveSettings for SolveOptions {
+        /// The largest error allowed in any state's value, which is 1e-8 by default. For the risk of the
+        /// total it is the error in the value, and by default a thousandth of the totals' spread.
+        tolerance: Option<f64> = Domain::positive([1e-12, 1e-2]).optional() => tolerance(f64),
+    }
+}
+
+pub(crate) fn solve_options() -> Entry {
+    let parameters = SolveSettings::parameters();
+    Entry { name: "solve", label: "Solve", summary: "Finds the optimum.", parameters }
+}
+
+impl Model {
+    /// The optimal values of `objective`, a policy that attains them, and a bound on their error.
+    /// `options` are [`SolveOptions`], or the same as JSON.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Argument`](crate::Error::Argument) for a bad option, or an ambiguity set that does not
+    /// fit the model. At discount 1 without a horizon, also for a loop whose costs cancel. For the
+    /// total, also for a measure whose optimum cannot be found, or a negative cost at discount 1 without a
+    /// horizon.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use riskgrad::*;
+    /// # let bandit = Model::example("bandit", &json!({}))?;
+    /// let best = bandit.solve(&Objective::cvar(0.5)?, &SolveOptions::new().tolerance(1e-10))?;
+    /// assert!((best.value - 0.36).abs() < 1e-9);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn solve(&self, objective: &Objective, options: &Value) -> Result<Solution> {
+        self.solve_reporting(objective, options, &mut |_| {})
+    }
+
+    /// As [`solve`](Self::solve), and tells `progress` the error that remains after each round.
+    pub(crate) fn solve_reporting(
+        &self,
+        objective: &Objective,
+        options: &Value,
+        progress: &mut dyn FnMut(f64),
+    ) -> Result<Solution> {
+        let SolveSettings { tolerance } = solve_options().read(options)?;
+        match objective.total() {
+            Some(measure) => {
+                self.solve_total(objective, &**measure, Effort::full(tolerance), progress)
+            }
+            None => self.solve_nested(objective, tolerance.unwrap_or(DEFAULT_TOLERANCE), progress),
+        }
+    }
+}

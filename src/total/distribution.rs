@@ -1,0 +1,154 @@
+//! The distribution of the total cost under a policy or a plan, without sampling.
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::atoms::{Norm, thin};
+use super::episode::{Effort, Episode};
+use super::law::Law;
+use crate::arrays::Vector;
+use crate::error::Result;
+use crate::mdp::{Behaviour, Model, Policy};
+use crate::objective::Objective;
+use crate::settings::{Domain, Entry, builder, settings};
+use crate::solve::{Bellman, Shortfall};
+
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Distribution {
+    /// The discounted totals of a whole episode, ascending. The last is +∞ if an episode can pay for ever.
+    pub costs: Vector,
+    pub probabilities: Vector,
+    /// The furthest that any mass has been moved, apart from `cutMass`. Up to 10,000 different totals it
+    /// is only rounding.
+    pub error_bound: f64,
+    /// The mass of the episodes that were cut although their rest is not small, as at discount 1. Each
+    /// is counted with the mean of its rest.
+    pub cut_mass: f64,
+    /// Whether `errorBound` is within the tolerance, and `cutMass` is below 1e-9.
+    pub converged: bool,
+    /// Why it is not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shortfall: Option<Shortfall>,
+}
+
+builder! {
+    /// The options of [`Model::distribution`].
+    DistributionOptions::new()
+}
+
+settings! {
+    struct DistributionSettings for DistributionOptions {
+        /// The furthest that any mass may be moved. By default it is a thousandth of the totals' spread.
+        tolerance: Option<f64> = Domain::positive([1e-6, 1.0]).optional() => tolerance(f64),
+    }
+}
+
+pub(crate) fn distribution_options() -> Entry {
+    let (summary, parameters) =
+        ("Finds the distribution of the total cost.", DistributionSettings::parameters());
+    Entry { name: "distribution", label: "Distribution", summary, parameters }
+}
+
+impl Model {
+    /// The distribution of an episode's discounted total cost under a policy or a plan. `options` are
+    /// [`DistributionOptions`], or the same as JSON.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Argument`](crate::Error::Argument) for a bad policy or option, or for a negative cost at
+    /// discount 1 without a horizon. [`Error::Limit`](crate::Error::Limit) if the horizon is too long.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use riskgrad::*;
+    /// # let bandit = Model::example("bandit", &json!({}))?;
+    /// let policy = [vec![0.5, 0.5], vec![0.0; 2], vec![0.0; 2], vec![0.0; 2]];
+    /// let total = bandit.distribution(&policy, &DistributionOptions::new())?;
+    /// assert_eq!(total.costs.len(), 3);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn distribution<'a>(
+        &self,
+        policy: impl Into<Policy<'a>>,
+        options: &Value,
+    ) -> Result<Distribution> {
+        let DistributionSettings { tolerance } = distribution_options().read(options)?;
+        let behaviour = self.read_behaviour(policy)?;
+        let episode = Episode::under(&mut self.mean_solver()?, &behaviour, Effort::full(tolerance));
+        let law = episode.law(&behaviour, Norm::Distance, episode.tolerance);
+        let error_bound = law.blur.moved + law.rounding(episode.periods);
+        let shortfall = match law.blur.cut < 1e-9 {
+            true => episode.shortfall(error_bound, law.blur.moved),
+            false => Some(Shortfall::Work),
+        };
+        let (probabilities, costs) = law.columns();
+        Ok(Distribution {
+            costs: Vector(costs),
+            probabilities: Vector(probabilities),
+            error_bound,
+            cut_mass: law.blur.cut,
+            converged: shortfall.is_none(),
+            shortfall,
+        })
+    }
+
+    /// A solver for the mean, if the model's totals can be followed.
+    pub(super) fn mean_solver(&self) -> Result<Bellman> {
+        self.check_totals()?;
+        Bellman::new(self, &Objective::mean())
+    }
+
+    /// The law of the total, as exactly as a picture of it needs, with at most about `atoms` atoms.
+    pub(crate) fn rough_law(&self, behaviour: &Behaviour, atoms: usize) -> Result<Law> {
+        let episode = Episode::under(&mut self.mean_solver()?, behaviour, Effort::QUICK);
+        let mut law = episode.law(behaviour, Norm::Distance, episode.tolerance);
+        if let [first, .., last] = law.atoms[..]
+            && law.atoms.len() > atoms
+        {
+            let width = (last.cost - first.cost) / atoms as f64;
+            law.blur.add(&thin(&mut law.atoms, Norm::Distance, width));
+        }
+        Ok(law)
+    }
+}
+
+impl Episode {
+    /// The episodes under `behaviour`. `mean` is a solver for the mean.
+    pub(super) fn under(mean: &mut Bellman, behaviour: &Behaviour, effort: Effort) -> Self {
+        let (model, mut scratch) = (mean.model.clone(), Vec::new());
+        let lead = match behaviour {
+            Behaviour::Stationary(_) => 1,
+            Behaviour::Planned(plan) => plan.horizon,
+        };
+        let mut support = vec![0.0; model.action.len()];
+        for time in 0..lead {
+            let policy = behaviour.at(&model, time, &mut scratch);
+            support.iter_mut().zip(policy).for_each(|(ever, now)| *ever += now);
+        }
+        let tail = behaviour.at(&model, lead, &mut scratch);
+        if model.horizon().is_none() {
+            mean.evaluate_afresh(tail);
+        }
+        Self::new(&model, &support, (lead - 1, tail, &mean.values), effort)
+    }
+
+    /// The law of the total from the model's start, with about this `error` in the `norm`.
+    pub(super) fn law(&self, behaviour: &Behaviour, norm: Norm, error: f64) -> Law {
+        if behaviour.keeps_budget() {
+            let slacks = self.slacks(norm, error, false);
+            return self.forward(behaviour, &self.model.start, &slacks, &mut |_, _| {});
+        }
+        let slacks = self.slacks(norm, error, true);
+        self.at_start(&self.backward(behaviour, &slacks, &mut |_| {}), &slacks[0])
+    }
+
+    /// Why `bound` is above the tolerance, if it is. `blurred` is its part that is not rounding.
+    pub(super) fn shortfall(&self, bound: f64, blurred: f64) -> Option<Shortfall> {
+        let cause = if blurred > 0.5 * bound { Shortfall::Work } else { Shortfall::Rounding };
+        (bound > self.tolerance).then_some(if bound.is_finite() { cause } else { Shortfall::Work })
+    }
+}

@@ -1,0 +1,183 @@
+//! The entropic risk of the total, which needs no distribution.
+//!
+//! Counted from time 0, the risk of the rest is V_t(s) = ρ(γᵗ c + V_{t+1}(s′)), with the same aversion at
+//! every time. So a best choice depends only on the state and the time.
+
+use super::episode::Episode;
+use crate::arrays::{expectation, times};
+use crate::mdp::{Behaviour, Model, Plan};
+use crate::risk::entropic;
+
+/// Applies the recursion in one state at a time.
+pub(super) struct Backup<'a> {
+    model: &'a Model,
+    pub(super) aversion: f64,
+    probability: Vec<f64>,
+    worth: Vec<f64>,
+}
+
+impl<'a> Backup<'a> {
+    pub(super) fn new(model: &'a Model, aversion: f64) -> Self {
+        Self { model, aversion, probability: Vec::new(), worth: Vec::new() }
+    }
+
+    fn risk(
+        &mut self,
+        steps: impl Iterator<Item = (usize, f64, f64)>,
+        worth: &impl Fn(usize, f64) -> f64,
+    ) -> f64 {
+        self.probability.clear();
+        self.worth.clear();
+        for (to, cost, p) in steps {
+            self.probability.push(p);
+            self.worth.push(worth(to, cost));
+        }
+        entropic(self.aversion, &self.probability, &self.worth)
+    }
+
+    /// The risk in `state` under `policy`, or else the least risk and a choice that has it. `worth` gives
+    /// a step's worth from where it leads and its cost.
+    pub(super) fn apply(
+        &mut self,
+        state: usize,
+        policy: Option<&[f64]>,
+        worth: impl Fn(usize, f64) -> f64,
+    ) -> (f64, usize) {
+        let (model, choices) = (self.model, self.model.choices.get(state));
+        if let Some(policy) = policy {
+            return (self.risk(model.steps(state, policy), &worth), choices.start);
+        }
+        let mut best = (f64::INFINITY, choices.start);
+        for choice in choices {
+            // The risk is at least the mean, which is much cheaper to find.
+            let steps = || model.steps_of(state, choice, 1.0);
+            if steps().map(|(to, cost, p)| p * worth(to, cost)).sum::<f64>() < best.0 {
+                let risk = self.risk(steps(), &worth);
+                best = if risk < best.0 { (risk, choice) } else { best };
+            }
+        }
+        best
+    }
+}
+
+/// The entropic risk at one aversion.
+pub(super) struct Tilted {
+    pub(super) aversion: f64,
+    /// The risk of the total is between these.
+    pub(super) low: f64,
+    pub(super) high: f64,
+    /// V for each time from the last down to 0. At discount 1 without a horizon it has just one.
+    pub(super) values: Vec<Vec<f64>>,
+    /// If the policy was to be chosen: the choices, in the same order, for the states that have any.
+    pub(super) choices: Vec<Vec<u32>>,
+    pub(super) work: f64,
+}
+
+impl Tilted {
+    pub(super) fn at_start(&self) -> &[f64] {
+        &self.values[self.values.len() - 1]
+    }
+}
+
+impl Episode {
+    /// The entropic risk under `behaviour`, which keeps no budget, or else the least there is.
+    pub(super) fn tilt(&self, behaviour: Option<&Behaviour>, aversion: f64) -> Tilted {
+        let (model, mut scratch) = (&self.model, Vec::new());
+        let (mut backup, mut choices) = (Backup::new(model, aversion), Vec::new());
+        let tail = behaviour.map(|behaviour| behaviour.at(model, self.periods, &mut scratch));
+        let (last, doubt, periods, work) = match model.is_endless() {
+            true => {
+                let limit = self.tilt_without_end(tail, &mut backup);
+                choices.push(limit.choices);
+                let lead = behaviour.and_then(Behaviour::memory).map_or(0, |plan| plan.horizon - 1);
+                (limit.values, limit.doubt, lead, limit.work)
+            }
+            false => {
+                let weight = self.weights[self.periods];
+                let range =
+                    if self.is_sure.contains(&false) { times(weight, self.range) } else { 0.0 };
+                // The rest's risk is above its mean by no more than Hoeffding's lemma allows.
+                let doubt = range.min(times(aversion, 0.125 * range * range));
+                (
+                    self.last.iter().map(|last| weight * last).collect(),
+                    [0.0, doubt],
+                    self.periods,
+                    0.0,
+                )
+            }
+        };
+        let mut values = vec![last];
+        for time in (0..periods).rev() {
+            let policy = behaviour.map(|behaviour| behaviour.at(model, time, &mut scratch));
+            let (weight, later, mut chosen) =
+                (self.weights[time], &values[values.len() - 1], Vec::new());
+            let now = (0..later.len()).map(|state| {
+                if model.is_terminal(state) {
+                    return weight * model.state_cost[state];
+                }
+                let (risk, choice) =
+                    backup.apply(state, policy, |to, cost| weight * cost + later[to]);
+                chosen.push(choice as u32);
+                risk
+            });
+            values.push(now.collect());
+            choices.extend(policy.is_none().then_some(chosen));
+        }
+        let value = entropic(aversion, &model.start, &values[values.len() - 1]);
+        let low = if doubt[0].is_finite() {
+            value - doubt[0]
+        } else {
+            expectation(&model.start, &self.last)
+        };
+        let work = work + self.breadth * periods as f64;
+        Tilted { aversion, low, high: value + doubt[1], values, choices, work }
+    }
+
+    /// The plan that `tilted` chose. After a cut by the discount it goes on with the policy `tail`.
+    pub(super) fn tilted_plan(&self, tilted: &Tilted, tail: &[f64]) -> Plan {
+        let is_cut = self.model.is_discounted();
+        let mut plan = Plan::new(&self.model, tilted.choices.len() + usize::from(is_cut));
+        if is_cut {
+            plan.prepend(&self.model, tail);
+        }
+        tilted.choices.iter().for_each(|chosen| plan.prepend_choices(&self.model, chosen));
+        plan
+    }
+
+    /// For each choice the derivative of the risk, less its state's mean, and for each state the
+    /// discounted visits under the tilt exp(β (Z − ρ)).
+    pub(super) fn differentiate_tilt(
+        &self,
+        policy: &[f64],
+        tilted: &Tilted,
+    ) -> (Vec<f64>, Vec<f64>) {
+        let (model, aversion) = (&self.model, tilted.aversion.min(1e200));
+        let (mut direct, mut visits) = (vec![0.0; policy.len()], vec![0.0; model.states.len()]);
+        let at = |time: usize| &tilted.values[(tilted.values.len() - 1).saturating_sub(time)];
+        let value = entropic(tilted.aversion, &model.start, at(0));
+        let first = |(p, own): (&f64, &f64)| times(*p, (aversion * (own - value)).exp());
+        let mut now: Vec<f64> = model.start.iter().zip(at(0)).map(first).collect();
+        let periods = if model.is_endless() { self.most_periods() } else { self.periods };
+        for time in 0..periods {
+            let (weight, mut next) =
+                (*self.weights.get(time).unwrap_or(&1.0), vec![0.0; now.len()]);
+            for (state, &mass) in now.iter().enumerate().filter(|(_, mass)| **mass > 1e-17) {
+                visits[state] += weight * mass;
+                for choice in model.choices.get(state) {
+                    for (to, cost, p) in model.steps_of(state, choice, 1.0) {
+                        let gain = (aversion
+                            * (weight * cost + at(time + 1)[to] - at(time)[state]))
+                            .exp_m1();
+                        direct[choice] += mass * p * gain / aversion;
+                        next[to] += times(mass * policy[choice] * p, 1.0 + gain);
+                    }
+                }
+            }
+            now = next;
+            if now.iter().all(|&mass| mass <= 1e-17) {
+                break;
+            }
+        }
+        (direct, visits)
+    }
+}

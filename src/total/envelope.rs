@@ -1,0 +1,176 @@
+//! The least of several actions' functions of the budget, and which action has it.
+//!
+//! A function is the expected shortfall E(Z − b)₊ plus a constant, which is piecewise linear, or the
+//! chance P(Z > b), which is a staircase. Both are mixed as atoms, and compared as knots.
+
+use super::atoms::{Atom, Blur, Slack};
+
+/// Where a straight piece of a function begins.
+#[derive(Clone, Copy)]
+pub(super) struct Knot {
+    pub(super) budget: f64,
+    pub(super) value: f64,
+    slope: f64,
+    pub(super) choice: usize,
+}
+
+impl Knot {
+    fn at(&self, budget: f64) -> Self {
+        Self { budget, value: self.value + self.slope * (budget - self.budget), ..*self }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Shape {
+    Shortfall,
+    Staircase,
+}
+
+impl Shape {
+    /// Writes the knots of the function that has `atoms`, and the value `base` beyond them. The first
+    /// knot is at `left`, which is below every atom.
+    pub(super) fn trace(
+        self,
+        atoms: &[Atom],
+        base: f64,
+        left: f64,
+        choice: usize,
+        out: &mut Vec<Knot>,
+    ) {
+        let (mut value, mut above) = (base, 0.0);
+        let mut previous = atoms.last().map_or(left, |atom| atom.cost);
+        out.clear();
+        out.extend(atoms.iter().rev().chain([&Atom { cost: left, mass: 0.0 }]).map(|atom| {
+            let (budget, mass) = (atom.cost, above);
+            value += mass * (previous - budget);
+            (previous, above) = (budget, above + atom.mass);
+            match self {
+                Self::Shortfall => Knot { budget, value, slope: -mass, choice },
+                Self::Staircase => Knot { budget, value: base + mass, slope: 0.0, choice },
+            }
+        }));
+        out.reverse();
+    }
+
+    /// The inverse of [`trace`](Self::trace). It returns the base.
+    pub(super) fn atoms(self, knots: &[Knot], out: &mut Vec<Atom>) -> f64 {
+        let fall = |pair: &[Knot]| match self {
+            Self::Shortfall => pair[1].slope - pair[0].slope,
+            Self::Staircase => (pair[0].value - pair[1].value).max(0.0),
+        };
+        out.clear();
+        out.extend(knots.windows(2).map(|pair| Atom { cost: pair[1].budget, mass: fall(pair) }));
+        out.retain(|atom| atom.mass != 0.0);
+        knots[knots.len() - 1].value
+    }
+}
+
+/// Writes the least of two functions that begin at the same budget. `holder` wins ties, and wherever
+/// `challenger` is lower by no more than the share `margin`.
+pub(super) fn lower(holder: &[Knot], challenger: &[Knot], margin: f64, out: &mut Vec<Knot>) {
+    let (lists, mut at, mut shown) = ([holder, challenger], [0, 0], (2, 0));
+    let mut budget = holder[0].budget;
+    out.clear();
+    loop {
+        let next = [0, 1]
+            .map(|side| lists[side].get(at[side] + 1).map_or(f64::INFINITY, |knot| knot.budget));
+        let (end, here) =
+            (next[0].min(next[1]), [0, 1].map(|side| lists[side][at[side]].at(budget)));
+        let lead = here[0].value - here[1].value * (1.0 + margin);
+        let gain = here[0].slope - here[1].slope;
+        let winner = usize::from(lead > 0.0);
+        if shown != (winner, at[winner]) {
+            out.push(here[winner]);
+            shown = (winner, at[winner]);
+        }
+        if end == f64::INFINITY {
+            return;
+        }
+        if (lead + gain * (end - budget) > 0.0) != (lead > 0.0) {
+            let other = 1 - winner;
+            out.push(here[other].at((budget - lead / gain).clamp(budget, end)));
+            shown = (other, at[other]);
+        }
+        at = [0, 1].map(|side| at[side] + usize::from(next[side] == end));
+        budget = end;
+    }
+}
+
+/// Writes the shortfall function that agrees with `knots` at every multiple of `unit`, and bends only there.
+pub(super) fn snap(knots: &[Knot], unit: f64, out: &mut Vec<Knot>) {
+    out.clear();
+    out.push(knots[0]);
+    let (mut piece, mut done) = (0, f64::NEG_INFINITY);
+    for knot in &knots[1..] {
+        let place = knot.budget / unit;
+        for multiple in [(place + 1e-7).floor(), (place - 1e-7).ceil()] {
+            if multiple > done && multiple * unit > knots[0].budget {
+                let budget = multiple * unit;
+                piece += knots[piece + 1..].iter().take_while(|knot| knot.budget <= budget).count();
+                join(out, knots[piece].at(budget));
+                done = multiple;
+            }
+        }
+    }
+    close(out, knots);
+}
+
+/// Ends the last piece of `out` at `knot`.
+fn join(out: &mut Vec<Knot>, knot: Knot) {
+    if let [_, .., last] = &mut out[..] {
+        let slope = (knot.value - last.value) / (knot.budget - last.budget);
+        // A slope that is the same but for rounding is kept, so that small masses keep their digits.
+        let noise = 4.0 * f64::EPSILON * last.value.abs() / (knot.budget - last.budget);
+        if (slope - last.slope).abs() > noise {
+            last.slope = slope.clamp(-1.0, 0.0);
+        }
+    }
+    out.push(knot);
+}
+
+fn close(out: &mut [Knot], knots: &[Knot]) {
+    out[out.len() - 1].slope = knots[knots.len() - 1].slope;
+}
+
+/// Writes a shortfall function with few of the `knots`, and returns its error. Most bends are convex, so
+/// that chords lie above them, and most of the `slack` is allowed on that side.
+pub(super) fn simplify(knots: &[Knot], slack: &Slack, used: f64, out: &mut Vec<Knot>) -> Blur {
+    let mut blur = Blur { is_rough: true, ..Blur::default() };
+    out.clear();
+    out.extend(knots.iter().take(2));
+    let range = knots[knots.len() - 1].budget - out[out.len() - 1].budget;
+    let allowed = (slack.over(range) - used).max(0.0);
+    let (up, down, mut from) = (0.9 * allowed, 0.1 * allowed, 1);
+    while from + 1 < knots.len() {
+        // The slopes of the lines from this knot that pass near enough to all the knots so far.
+        let (origin, mut to, mut least, mut most) =
+            (knots[from], from + 1, f64::NEG_INFINITY, f64::INFINITY);
+        for (at, knot) in knots.iter().enumerate().skip(from + 1) {
+            let (scale, rise) = (1.0 / (knot.budget - origin.budget), knot.value - origin.value);
+            if scale.is_infinite() {
+                to = at;
+                continue;
+            }
+            if (least..=most).contains(&(rise * scale)) {
+                to = at;
+            } else if rise * scale > most {
+                break;
+            }
+            (least, most) = (least.max((rise - down) * scale), most.min((rise + up) * scale));
+            if least > most {
+                break;
+            }
+        }
+        match knots[to].budget > origin.budget {
+            true => join(out, knots[to]),
+            false => out.push(knots[to]),
+        }
+        let chord = out[out.len() - 2];
+        for knot in &knots[from + 1..to] {
+            let error = chord.at(knot.budget).value - knot.value;
+            (blur.above, blur.below) = (blur.above.max(error), blur.below.max(-error));
+        }
+        from = to;
+    }
+    blur
+}

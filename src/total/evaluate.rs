@@ -1,0 +1,312 @@
+//! The risk of the total under one policy or plan, and its gradient in a stationary policy.
+
+use std::sync::Arc;
+
+use super::atoms::Norm;
+use super::episode::{Effort, Episode};
+use super::hinges::Influence;
+use super::law::{Law, Rated};
+use crate::arrays::{Vector, excess, expectation, largest_finite, ratio};
+use crate::error::Result;
+use crate::mdp::{Behaviour, Model, uniform_policy};
+use crate::objective::Objective;
+use crate::risk::{Family, Measure};
+use crate::solve::{Bellman, Evaluation, Gradient, Shortfall};
+
+/// A plan that keeps a budget is followed from every state only if that is at most this much work.
+const EVERY_START: f64 = 2e8;
+/// Mixing this many atoms takes about as long as a nested evaluation spends on one outcome.
+const ATOMS_PER_OUTCOME: f64 = 64.0;
+
+/// A model, and a measure of its total.
+pub(crate) struct TotalRisk {
+    /// A solver for the mean.
+    pub(crate) mean: Bellman,
+    measure: Arc<dyn Measure>,
+    /// The weight on the mean, which is mixed in to leave a plateau.
+    mean_weight: f64,
+    effort: Effort,
+    /// Whether to try for exact answers.
+    is_exact: bool,
+    /// Roughly the work of one probe. One unit is that of an outcome in a nested evaluation.
+    pub(crate) work: usize,
+}
+
+/// What [`TotalRisk::assess`] found.
+#[derive(Default)]
+struct Found {
+    rated: Rated,
+    rounding: f64,
+    shortfall: Option<Shortfall>,
+    /// By state, the risk from there.
+    values: Vec<f64>,
+    /// By choice, the derivative, and by state, the visits.
+    slopes: Option<(Vec<f64>, Vec<f64>)>,
+}
+
+/// Which parts of [`Found`] to find, beside the risk.
+#[derive(Clone, Copy)]
+struct Wanted {
+    values: bool,
+    slopes: bool,
+}
+
+impl TotalRisk {
+    pub(crate) fn new(model: &Model, measure: &Arc<dyn Measure>, effort: Effort) -> Result<Self> {
+        Ok(Self {
+            mean: model.mean_solver()?,
+            measure: measure.clone(),
+            mean_weight: 0.0,
+            effort,
+            is_exact: true,
+            work: 0,
+        })
+    }
+
+    /// For evaluating many policies. If there are too many totals for exact answers, none is tried for.
+    pub(crate) fn for_probes(model: &Model, measure: &Arc<dyn Measure>) -> Result<Self> {
+        let (mut risk, policy) =
+            (Self::new(model, measure, Effort::PROBE)?, uniform_policy(&model.choices));
+        let behaviour = policy[..].into();
+        let episode = Episode::under(&mut risk.mean, &behaviour, Effort::QUICK);
+        let law = episode.law(&behaviour, Norm::Shortfall, f64::INFINITY);
+        risk.is_exact = !law.blur.is_rough;
+        risk.effort.most = if risk.is_exact { Effort::QUICK.most } else { risk.effort.most };
+        let steps = episode.breadth * episode.periods as f64;
+        let atoms =
+            if risk.is_exact { steps * law.atoms.len() as f64 / 4.0 } else { Effort::PROBE.most };
+        risk.work = ((atoms.min(risk.effort.most) + 8.0 * steps) / ATOMS_PER_OUTCOME) as usize;
+        Ok(risk)
+    }
+
+    /// For the values that a run reports. They are those of [`Model::evaluate`], where that is quick.
+    pub(crate) fn for_reports(model: &Model, measure: &Arc<dyn Measure>) -> Result<Self> {
+        Self::new(model, measure, Effort { most: 1e8, ..Effort::full(None) })
+    }
+
+    /// From now on, rates `mean_weight` · mean + (1 − `mean_weight`) · `measure` instead.
+    pub(crate) fn relax(&mut self, measure: Arc<dyn Measure>, mean_weight: f64) {
+        (self.measure, self.mean_weight) = (measure, mean_weight);
+    }
+
+    /// The risk, and a bound on its error.
+    pub(crate) fn score(&mut self, behaviour: &Behaviour) -> (f64, f64) {
+        let found = self.assess(behaviour, Wanted { values: false, slopes: false });
+        (found.rated.value, found.rated.bound + found.rounding)
+    }
+
+    pub(crate) fn probe(&mut self, policy: &[f64], gradient: &mut Gradient) {
+        let found = self.assess(&policy.into(), Wanted { values: false, slopes: true });
+        *gradient = self.gradient(&found);
+        if self.mean_weight > 0.0 {
+            let (mut plain, rows) = (Gradient::default(), self.mean.model.choices.clone());
+            self.mean.evaluate(policy);
+            self.mean.differentiate(policy, &mut plain, &mut |_| {});
+            let blend =
+                |own: f64, mean: f64| (1.0 - self.mean_weight) * own + self.mean_weight * mean;
+            let (own, mean) = (gradient.direct(&rows), plain.direct(&rows));
+            let direct = own.iter().zip(mean).map(|(&own, mean)| blend(own, mean)).collect();
+            let rated = Rated { value: blend(gradient.value, plain.value), ..found.rated };
+            *gradient =
+                self.gradient(&Found { rated, slopes: Some((direct, plain.occupancy)), ..found });
+        }
+    }
+
+    fn gradient(&self, found: &Found) -> Gradient {
+        let (model, value) = (&self.mean.model, found.rated.value);
+        let none = || (vec![0.0; model.action.len()], vec![0.0; model.states.len()]);
+        let (mut slopes, occupancy) =
+            found.slopes.clone().filter(|_| value.is_finite()).unwrap_or_else(none);
+        for (row, &visits) in model.choices.iter().zip(&occupancy) {
+            slopes[row].iter_mut().for_each(|slope| *slope = ratio(*slope, visits));
+        }
+        let scale = largest_finite(&[value]);
+        let row_scales = model.choices.iter().map(|row| largest_finite(&slopes[row])).collect();
+        Gradient { value, scale, row_scales, occupancy, slopes }
+    }
+
+    fn assess(&mut self, behaviour: &Behaviour, wanted: Wanted) -> Found {
+        let family = self.measure.family();
+        let policy = match behaviour {
+            Behaviour::Stationary(policy) if wanted.slopes => Some(&policy[..]),
+            _ => None,
+        };
+        if let (Family::Mean | Family::WorstCase, None) = (&family, behaviour.memory()) {
+            return self.step_by_step(behaviour, &family, policy);
+        }
+        let mut episode = Episode::under(&mut self.mean, behaviour, self.effort);
+        episode.few = if self.is_exact { episode.few } else { 0 };
+        let mut found = match family {
+            _ if behaviour.keeps_budget() => self.by_walking(&episode, behaviour, wanted),
+            Family::Entropic(_) | Family::Evar(_) | Family::WorstCase => {
+                self.by_tilting(&episode, behaviour, policy, wanted)
+            }
+            _ => self.by_rests(&episode, behaviour, policy, wanted),
+        };
+        let size = if found.rated.value.is_finite() {
+            found.rated.value.abs() + episode.spread
+        } else {
+            0.0
+        };
+        found.rounding = 128.0 * f64::EPSILON * (episode.periods + 1) as f64 * size;
+        found.shortfall = episode.shortfall(found.rated.bound + found.rounding, found.rated.bound);
+        found
+    }
+
+    /// The norm in which the measure's error is bounded, and the error allowed in it.
+    fn norm(&self, episode: &Episode) -> (Norm, f64) {
+        match self.measure.family().steepness() {
+            Some(steepness) => (Norm::Shortfall, episode.tolerance / steepness),
+            None => (Norm::Distance, episode.tolerance),
+        }
+    }
+
+    /// The mean and the worst case are the same step by step as of the total, but for the start.
+    fn step_by_step(
+        &self,
+        behaviour: &Behaviour,
+        family: &Family,
+        policy: Option<&[f64]>,
+    ) -> Found {
+        let (mut model, is_mean) = (self.mean.model.clone(), matches!(family, Family::Mean));
+        let nested = if is_mean { Objective::mean() } else { Objective::worst_case() };
+        let mut bellman = Bellman::new(&model, &nested).expect("a measure fits every model");
+        let bound = bellman.evaluate_behaviour(behaviour).unwrap_or(f64::INFINITY);
+        if !is_mean {
+            let starts = || (0..model.states.len()).filter(|&state| model.start[state] > 0.0);
+            let worst = starts().max_by(|&a, &b| bellman.values[a].total_cmp(&bellman.values[b]));
+            model.start =
+                (0..model.states.len()).map(|state| f64::from(Some(state) == worst)).collect();
+            bellman.model = model.clone();
+        }
+        let slopes = policy.map(|policy| {
+            let mut gradient = Gradient::default();
+            bellman.differentiate(policy, &mut gradient, &mut |_| {});
+            (gradient.direct(&model.choices), gradient.occupancy)
+        });
+        let rated = Rated { value: bellman.objective(), bound, is_kink: false };
+        let shortfall = (bound > 1e-8 * rated.value.abs().max(1.0)).then_some(Shortfall::Rounding);
+        Found { rated, rounding: 0.0, shortfall, values: bellman.values, slopes }
+    }
+
+    fn by_rests(
+        &self,
+        episode: &Episode,
+        behaviour: &Behaviour,
+        policy: Option<&[f64]>,
+        wanted: Wanted,
+    ) -> Found {
+        let ((norm, error), family) = (self.norm(episode), self.measure.family());
+        let policy =
+            policy.filter(|_| matches!(family, Family::Cvars(_) | Family::Semideviation { .. }));
+        let (slacks, mut rests) = (episode.slacks(norm, error, true), Vec::new());
+        let is_timed = policy.is_some() && episode.model.horizon().is_some();
+        let keep = &mut |laws: &[Law]| rests.extend(is_timed.then(|| episode.for_slopes(laws)));
+        let laws = episode.backward(behaviour, &slacks, keep);
+        let total = episode.at_start(&laws, &slacks[0]);
+        let rated = total.rate(&*self.measure);
+        let own = laws.iter().filter(|_| wanted.values).map(|law| law.rate(&*self.measure).value);
+        let values = own.collect();
+        rests.push(laws);
+        let slopes = policy.filter(|_| rated.value.is_finite()).map(|policy| {
+            let mut slacks =
+                episode.slacks(Norm::Shortfall, error * slacks.len() as f64 * 0.1, false);
+            slacks
+                .iter_mut()
+                .for_each(|slack| slack.few = if total.blur.is_rough { 0 } else { slack.few });
+            episode.differentiate(policy, &Influence::new(&family, &total), &rests, &slacks)
+        });
+        Found { rated, values, slopes, ..Found::default() }
+    }
+
+    fn by_tilting(
+        &self,
+        episode: &Episode,
+        behaviour: &Behaviour,
+        policy: Option<&[f64]>,
+        wanted: Wanted,
+    ) -> Found {
+        let family = self.measure.family();
+        let means = episode.tilt(Some(behaviour), 1e-150);
+        let solve = |episode: &Episode| match family {
+            Family::Evar(alpha) => episode.evar(
+                Some(behaviour),
+                alpha,
+                expectation(&episode.model.start, means.at_start()),
+            ),
+            Family::Entropic(aversion) => episode.tilt(Some(behaviour), aversion),
+            _ => episode.tilt(Some(behaviour), f64::INFINITY),
+        };
+        let tilted = solve(episode);
+        let bound = 0.5 * excess(tilted.high, tilted.low);
+        let value = if bound.is_finite() { tilted.high - bound } else { tilted.high };
+        let values = match family {
+            _ if !wanted.values => Vec::new(),
+            // Each start has its own best aversion.
+            Family::Evar(_)
+                if 60.0 * tilted.work * episode.last.len() as f64 > 0.1 * EVERY_START =>
+            {
+                self.by_rests(&episode.with_effort(Effort::QUICK), behaviour, None, wanted).values
+            }
+            Family::Evar(_) => (0..episode.last.len())
+                .map(|state| solve(&episode.starting_in(state)).high)
+                .collect(),
+            _ => tilted.at_start().into(),
+        };
+        let slopes = policy
+            .filter(|_| value.is_finite())
+            .map(|policy| episode.differentiate_tilt(policy, &tilted));
+        Found { rated: Rated { value, bound, is_kink: false }, values, slopes, ..Found::default() }
+    }
+
+    fn by_walking(&self, episode: &Episode, behaviour: &Behaviour, wanted: Wanted) -> Found {
+        let ((norm, error), states) = (self.norm(episode), episode.last.len());
+        let rated = episode.law(behaviour, norm, error).rate(&*self.measure);
+        let is_affordable =
+            8.0 * episode.breadth * (states * episode.periods) as f64 <= EVERY_START;
+        let effort = Effort { least: 0.0, most: EVERY_START / states as f64, ..episode.effort };
+        let from = |state: usize| match episode.model.start[state] {
+            1.0 => rated.value,
+            _ => {
+                episode
+                    .starting_in(state)
+                    .with_effort(effort)
+                    .law(behaviour, norm, error)
+                    .rate(&*self.measure)
+                    .value
+            }
+        };
+        let values = (0..states).filter(|_| wanted.values && is_affordable).map(from).collect();
+        Found { rated, values, ..Found::default() }
+    }
+}
+
+impl Model {
+    /// [`evaluate`](Self::evaluate) for a `measure` of the total.
+    pub(crate) fn evaluate_total(
+        &self,
+        measure: &Arc<dyn Measure>,
+        behaviour: &Behaviour,
+    ) -> Result<Evaluation> {
+        let mut risk = TotalRisk::new(self, measure, Effort::full(None))?;
+        let found = risk.assess(behaviour, Wanted { values: true, slopes: true });
+        let mut evaluation = Evaluation::bare(
+            found.rated.value,
+            found.rated.bound + found.rounding,
+            found.shortfall,
+        );
+        if let Behaviour::Stationary(policy) = behaviour {
+            let gradient = risk.gradient(&found);
+            evaluation.gradient = self.tabulate(&gradient.direct(&self.choices));
+            evaluation.softmax_gradient = self.tabulate(&gradient.softmax(&self.choices, policy));
+            let is_kinked = |&state: &usize| {
+                found.rated.is_kink
+                    && gradient.occupancy[state] > 0.0
+                    && self.choices.get(state).len() > 1
+            };
+            evaluation.kinks = (0..self.states.len()).filter(is_kinked).collect();
+            evaluation.occupancy = Vector(gradient.occupancy);
+        }
+        Ok(Evaluation { values: Vector(found.values), ..evaluation })
+    }
+}

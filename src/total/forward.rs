@@ -1,0 +1,94 @@
+//! The distribution of the cost so far, in each state at each time.
+//!
+//! This is how a plan that keeps a budget is followed. Where near amounts have been merged, the plan
+//! chooses by the merged amount, and the blur is that of an episode whose choices are made so.
+
+use super::atoms::{Atom, Blur, Mixer, Part, Slack};
+use super::episode::Episode;
+use super::law::Law;
+use crate::mdp::Behaviour;
+
+/// For each state, the amounts spent so far. The masses of all states sum to at most 1.
+pub(super) type Spent = [Vec<Atom>];
+
+impl Episode {
+    /// The law of the total from `start`. `visit` sees each time from 0 to the last.
+    pub(super) fn forward(
+        &self,
+        behaviour: &Behaviour,
+        start: &[f64],
+        slacks: &[Slack],
+        visit: &mut dyn FnMut(usize, &Spent),
+    ) -> Law {
+        let (model, mut mixer, mut total) = (&self.model, Mixer::default(), Law::default());
+        let first = |&mass: &f64| if mass > 0.0 { vec![Atom { cost: 0.0, mass }] } else { vec![] };
+        let mut now: Vec<Vec<Atom>> = start.iter().map(first).collect();
+        let (mut next, mut ended) = (vec![Vec::new(); now.len()], Vec::new());
+        for (time, &weight) in self.weights.iter().enumerate() {
+            visit(time, &now);
+            let (slack, mut error) = (self.afford(&slacks[time], &mixer), Blur::default());
+            // The episodes that end arrive in one more place, after the states.
+            let mut arriving: Vec<Vec<Part>> = vec![Vec::new(); now.len() + 1];
+            for (state, atoms) in now.iter().enumerate().filter(|(_, atoms)| !atoms.is_empty()) {
+                if model.is_terminal(state) {
+                    let shift = weight * model.state_cost[state];
+                    arriving[now.len()].push(Part { atoms, shift, weight: 1.0 });
+                } else if time == self.periods {
+                    let (rest, mass) =
+                        (self.rest(state), atoms.iter().map(|atom| atom.mass).sum::<f64>());
+                    error.blend(&rest.blur, mass);
+                    total.endless += mass * rest.endless;
+                    let part = |last: &Atom| Part { atoms, shift: last.cost, weight: 1.0 };
+                    arriving[now.len()].extend(rest.atoms.first().map(part));
+                } else {
+                    self.split(behaviour, state, time, atoms, &mut |atoms, choice, share| {
+                        for (to, cost, p) in model.steps_of(state, choice, share) {
+                            arriving[to].push(Part { atoms, shift: weight * cost, weight: p });
+                        }
+                    });
+                }
+            }
+            total.blur.add(&std::mem::take(&mut error));
+            let is_rough = total.blur.is_rough;
+            for (parts, atoms) in arriving.iter().zip(&mut next) {
+                error.blend(&mixer.mix(parts, &slack, is_rough, atoms), 1.0);
+            }
+            if let Some(mut parts) = arriving.pop().filter(|parts| !parts.is_empty()) {
+                parts.push(Part { atoms: &total.atoms, shift: 0.0, weight: 1.0 });
+                error.blend(&mixer.mix(&parts, &slack, is_rough, &mut ended), 1.0);
+                std::mem::swap(&mut total.atoms, &mut ended);
+            }
+            total.blur.add(&error);
+            std::mem::swap(&mut now, &mut next);
+        }
+        total
+    }
+
+    /// Calls `play` with each run of `atoms`, a choice that it makes, and that choice's probability.
+    pub(super) fn split<'a>(
+        &self,
+        behaviour: &Behaviour,
+        state: usize,
+        time: usize,
+        mut atoms: &'a [Atom],
+        play: &mut dyn FnMut(&'a [Atom], usize, f64),
+    ) {
+        match behaviour {
+            Behaviour::Stationary(policy) => {
+                let played = self.model.choices.get(state).filter(|&choice| policy[choice] > 0.0);
+                played.for_each(|choice| play(atoms, choice, policy[choice]));
+            }
+            Behaviour::Planned(plan) => {
+                while let Some(first) = atoms.first() {
+                    let entries = plan.entries_after(state, time, first.cost);
+                    let is_alike =
+                        |atom: &Atom| plan.entries_after(state, time, atom.cost) == entries;
+                    let run;
+                    (run, atoms) = atoms.split_at(atoms.partition_point(is_alike).max(1));
+                    let played = plan.choices_in(&self.model, state, entries);
+                    played.for_each(|(choice, share)| play(run, choice, share));
+                }
+            }
+        }
+    }
+}
