@@ -7,7 +7,7 @@
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { init, Model } from "../dist/riskgrad.js";
+import { init, Model, risk } from "../dist/riskgrad.js";
 import { beside, measure, rounded } from "./common.js";
 
 const ALPHA = 0.1;
@@ -40,8 +40,10 @@ if (file) {
     if (!best.converged) throw new Error(`${name} reached only ${best.errorBound}`);
     const fine = { tolerance: 1e-5 * size };
     const reward = (/** @type {number} */ cost) => Number((-cost).toPrecision(5));
-    const score = (/** @type {import("../dist/riskgrad.js").Objective} */ objective) =>
-      reward(model.evaluate(CVAR, model.solve(objective).plan).value);
+    const score = (/** @type {import("../dist/riskgrad.js").Objective} */ objective) => {
+      const total = model.distribution(model.solve(objective).plan, { tolerance: 1e-3 * size });
+      return reward(risk(CVAR, total.probabilities, total.costs).value);
+    };
     const row = {
       CVaR: reward(model.solve(CVAR, fine).value),
       "nested policy's": score({ kind: "cvar", alpha: ALPHA }),

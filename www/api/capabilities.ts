@@ -14,7 +14,10 @@ let listed: Record<"step" | "total", Map<string, Capability[]>> | undefined;
 export function can(objective: Scoped | undefined, capability: Capability): boolean {
   if (!listed) {
     const { capabilities, totals } = catalogue();
-    listed = { step: new Map(capabilities), total: new Map(totals.map(([kind, , own]) => [kind, own])) };
+    listed = {
+      step: new Map(capabilities),
+      total: new Map(totals.map(([kind, , own]) => [kind, own])),
+    };
   }
   const byKind = objective?.of === "total" ? listed.total : listed.step;
   return byKind.get(objective?.kind ?? "")?.includes(capability) ?? false;

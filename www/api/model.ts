@@ -39,7 +39,10 @@ export interface Solution extends StationarySolution {
 /** A risk measure that is applied once, to the total of a whole episode. */
 type OfTotal = Objective & { of: "total" };
 type TotalEvaluation = Omit<Evaluation, "actionValues" | "correction" | "reweighting" | "kernel">;
-type TotalSolution = Omit<Solution, "actionValues" | "values"> & { values?: Solution["values"]; plan: Plan };
+type TotalSolution = Omit<Solution, "actionValues" | "values"> & {
+  values?: Solution["values"];
+  plan: Plan;
+};
 
 function text(name: string, value: unknown): string {
   if (typeof value === "string") return admit(value);

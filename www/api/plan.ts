@@ -36,10 +36,17 @@ export function rulesAt(plan: FlatPlan, state: number, time: number): Rule[] {
 }
 
 /** The actions that are played in one state at one time, each with its probability. */
-export function playedAt(plan: FlatPlan, state: number, time: number, spent = 0): [number, number][] {
+export function playedAt(
+  plan: FlatPlan,
+  state: number,
+  time: number,
+  spent = 0,
+): [number, number][] {
   let entries = entriesAt(plan, state, time);
   if (keepsBudget(plan))
-    entries = entries.filter((entry) => (plan.floors[entry] as number) <= plan.target - spent).slice(-1);
+    entries = entries
+      .filter((entry) => (plan.floors[entry] as number) <= plan.target - spent)
+      .slice(-1);
   return entries.map((entry) => [plan.action[entry] as number, plan.share[entry] ?? 1]);
 }
 
@@ -138,9 +145,13 @@ export class Plan {
     const each = <Item>(length: number, make: (at: number) => Item): Item[] =>
       Array.from({ length }, (_, at) => make(at));
     const periods = { horizon: flat.horizon, ...(flat.repeats && { repeats: true as const }) };
-    if (!keepsBudget(flat)) return { ...periods, policies: each(flat.horizon, (time) => policyAt(flat, time)) };
-    const written = (rule: Rule) => (Number.isFinite(rule.spentAtMost) ? rule : { action: rule.action });
-    const rules = each(flat.horizon, (time) => each(flat.states, (state) => rulesAt(flat, state, time).map(written)));
+    if (!keepsBudget(flat))
+      return { ...periods, policies: each(flat.horizon, (time) => policyAt(flat, time)) };
+    const written = (rule: Rule) =>
+      Number.isFinite(rule.spentAtMost) ? rule : { action: rule.action };
+    const rules = each(flat.horizon, (time) =>
+      each(flat.states, (state) => rulesAt(flat, state, time).map(written)),
+    );
     return { ...periods, rules };
   }
 }

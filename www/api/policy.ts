@@ -43,7 +43,13 @@ export function policyArgument(policy: unknown): FlatPolicy | string {
 export function policyOrPlan(given: unknown): FlatPolicy | FlatPlan | string {
   const plan = flatPlanOf(given);
   if (!plan) return policyArgument(given);
-  reserve(1e6 + plan.ends.byteLength + plan.action.byteLength + plan.share.byteLength + plan.floors.byteLength);
+  reserve(
+    1e6 +
+      plan.ends.byteLength +
+      plan.action.byteLength +
+      plan.share.byteLength +
+      plan.floors.byteLength,
+  );
   return plan;
 }
 

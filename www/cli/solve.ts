@@ -147,13 +147,21 @@ export async function solve(args: string[]): Promise<void> {
   );
   const remembers = plan !== undefined && keepsBudget(plan);
   if (remembers)
-    await print("The plan depends on the cost so far. These are its first actions, and --json gives all of it.\n");
+    await print(
+      "The plan depends on the cost so far. These are its first actions, and --json gives all of it.\n",
+    );
   const played = (at: number): string =>
-    plan && !remembers ? byTime(plan, (time) => choice(rowAt(plan, at, time))) : choice(policy[at] ?? []);
+    plan && !remembers
+      ? byTime(plan, (time) => choice(rowAt(plan, at, time)))
+      : choice(policy[at] ?? []);
   // The risk of the total has no value by state.
   const valued = (cell: string): string[] => (values ? [cell] : []);
   await printTable([
     ["state", ...valued("value"), "policy"],
-    ...states.map((state, at) => [state, ...valued(digits(values?.[at] ?? 0)), played(at) || "(terminal)"]),
+    ...states.map((state, at) => [
+      state,
+      ...valued(digits(values?.[at] ?? 0)),
+      played(at) || "(terminal)",
+    ]),
   ]);
 }
