@@ -18,6 +18,8 @@ mod run;
 mod sampled;
 mod softmax_gradient;
 mod surrogate;
+#[cfg(test)]
+pub(crate) mod tests;
 
 use std::borrow::Cow;
 use std::sync::{Arc, LazyLock};

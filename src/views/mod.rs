@@ -1,5 +1,7 @@
 //! What only the page asks for: the numbers behind one of its views.
 
+#[cfg(test)]
+mod awkward_tests;
 mod axes;
 mod episodes;
 mod estimates;
