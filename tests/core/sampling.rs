@@ -152,3 +152,17 @@ fn the_default_actors_keep_their_pace_when_the_gradient_shrinks() {
         assert!(end.policy.to_rows()[0][0] > 0.99, "{algorithm}: {:?}", end.policy);
     }
 }
+
+/// At the first temperature the better action's target is 0.5001. One whole step of Adam would give it 0.55.
+#[test]
+fn the_default_networks_do_not_leap_past_a_near_target() {
+    let model = listed(0.9, &[("s", "better", "end", 1.0, 1.0), ("s", "worse", "end", 1.0, 1.001)]);
+    for seed in 0..3 {
+        let options = json!({ "algorithm": "neural-actor-critic", "seed": seed });
+        let mut run = model.train(&cvar(1.0), &options).unwrap();
+        for _ in 0..10 {
+            let share = run.step(1).unwrap().policy[[0, 0]];
+            assert!(0.5 < share && share < 0.501, "seed {seed}: {share}");
+        }
+    }
+}

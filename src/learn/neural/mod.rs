@@ -199,9 +199,31 @@ impl Neural {
     /// One step of each of `roles`, all from the same reading of the networks.
     fn update(&mut self, drawn: &[Drawn], roles: &[Role]) {
         for (&role, gradient) in roles.iter().zip(self.gradients(&self.batch(drawn), roles)) {
-            let given = self.actor_step.filter(|_| role == Role::Actor);
-            let step_size = given.unwrap_or_else(|| self.losses.step_size(role, self.frame.heads));
-            self.networks[role as usize].descend(&gradient, step_size);
+            self.descend(role, &gradient);
+        }
+    }
+
+    fn descend(&mut self, role: Role, gradient: &Array2<f64>) {
+        let given = self.actor_step.filter(|_| role == Role::Actor);
+        let step_size = given.unwrap_or_else(|| self.losses.step_size(role, self.frame.heads));
+        self.networks[role as usize].descend(gradient, step_size);
+    }
+
+    /// A step of the actor toward its target, cut back if it went too far.
+    ///
+    /// Adam's steps have the same length however near the target is. While the temperature is high
+    /// they can pass it many times over, and the policy would then be mostly noise.
+    fn fit_actor(&mut self, drawn: &[Drawn]) {
+        let (batch, actor) = (self.batch(drawn), Role::Actor as usize);
+        let gradient = |learner: &Self| learner.gradients(&batch, &[Role::Actor]).remove(0);
+        let (weights, first) = (self.networks[actor].weights.clone(), gradient(self));
+        self.descend(Role::Actor, &first);
+        let step = &self.networks[actor].weights - &weights;
+        // The loss's slopes at the two ends of the step give a parabola along it.
+        let [before, after] = [first, gradient(self)].map(|gradient| (gradient * &step).sum());
+        if before + after > 0.0 {
+            let share = if before < 0.0 { before / (before - after) } else { 0.0 };
+            self.networks[actor].weights = weights + share * step;
         }
     }
 
@@ -253,7 +275,10 @@ impl Learner for Neural {
                 }
             }
             let drawn = self.actor_moves();
-            self.update(&drawn, &[Role::Actor]);
+            match self.losses.actor_replays() && self.actor_step.is_none() {
+                true => self.fit_actor(&drawn),
+                false => self.update(&drawn, &[Role::Actor]),
+            }
         }
         self.losses.end_iteration(&self.batches.seen, &self.correction);
         self.play_and_sample();
