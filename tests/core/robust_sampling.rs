@@ -152,25 +152,52 @@ fn the_improved_table_settles_where_noise_is_larger_than_tau() {
     }
 }
 
-/// The adversary spends a shared budget on the likeliest of several alike actions, so the objective
-/// has a kink where they are played evenly. Noise that tells them apart then costs in proportion to
-/// the step, just as the true differences gain, and no step is small enough.
-#[test]
-fn independent_draws_lose_at_a_kink_however_small_the_step() {
+/// One state with 25 even bets, of which the first few cost `extras` more. The adversary spends a
+/// shared budget on the likeliest bet, so the objective has a kink where they are played evenly.
+fn alike_bets(extras: &[f64]) -> Model {
     let mut text = String::from("from,action,to,probability,cost\n");
     for action in 0..25 {
-        let extra = if action == 0 { 0.01 } else { 0.0 };
+        let extra = extras.get(action).unwrap_or(&0.0);
         text += &format!("s,{action},won,0.5,{extra}\ns,{action},lost,0.5,{}\n", 1.0 + extra);
     }
-    let model = Model::from_csv(&text, &json!({ "discount": 0.9 })).unwrap();
+    Model::from_csv(&text, &json!({ "discount": 0.9 })).unwrap()
+}
+
+/// Noise that tells the bets apart costs in proportion to the step, just as the true differences
+/// gain, so no step is small enough.
+#[test]
+fn independent_draws_lose_at_a_kink_however_small_the_step() {
     let left = |form: &str, step: f64, steps| {
         let options = json!({
             "algorithm": "robust-npg-sampled", "form": form, "policyStep": step, "tdSteps": 2500, "seed": 1,
         });
-        gap_left(&model, &robust("l1", "s", 0.2, 0.1), &options, steps)
+        gap_left(&alike_bets(&[0.01]), &robust("l1", "s", 0.2, 0.1), &options, steps)
     };
     for (step, steps) in [(1e-5, 10), (1e-4, 10), (1e-3, 10), (1e-2, 10), (0.2, 100)] {
         let [improved, printed] = FORMS.map(|form| left(form, step, steps));
         assert!(improved < 1.0 && printed > 1.0, "step {step}: {improved} and {printed}");
     }
+}
+
+/// What is lost falls only as the root of T₁, so the samples needed depend on the unknown gap.
+#[test]
+fn enough_independent_draws_gain_at_a_kink() {
+    let [few, many] = [2500, 250_000].map(|updates| {
+        let options = json!({
+            "algorithm": "robust-npg-sampled", "form": "printed", "tdSteps": updates, "seed": 1,
+        });
+        gap_left(&alike_bets(&[0.05]), &robust("l1", "s", 0.2, 0.1), &options, 10)
+    });
+    assert!(few > 2.0 && many < 0.5, "{few} and {many}");
+}
+
+/// The policy answers the current kernel, which is nearly the nominal one until the adversary has
+/// climbed. So Algorithm 1 itself, with no noise at all, can lose ground before it converges.
+#[test]
+fn a_slow_adversary_lets_the_exact_policy_stray_from_a_kink() {
+    let options =
+        json!({ "algorithm": "robust-npg", "stepSize": 0.1, "policyStep": 0.2, "innerSteps": 1 });
+    let (model, ball) = (alike_bets(&[0.05, -0.05]), robust("l1", "s", 0.2, 0.1));
+    let [early, late] = [10, 1000].map(|steps| gap_left(&model, &ball, &options, steps));
+    assert!(early > 2.0 && late < 0.01, "{early} and {late}");
 }
