@@ -6,6 +6,8 @@
 // or over its second half it is *falling*, *hovering* up and down, or still. A still run is
 // *stationary* if no direction that is tried leads down, and else *stalled*. The benchmark fails if
 // any run is further, or if a learner that has the exact gradient hovers or stalls.
+//
+// On ICU-Sepsis it does fail, for Chen and Huang's Algorithms 2 and 3 as printed. `learn-public.js` has the controls.
 
 import { max, min, range, rollups, shuffler } from "d3-array";
 import { randomLcg } from "d3-random";
@@ -116,7 +118,7 @@ for (const discount of [0.9, 0.99]) {
       console.log(
         `${name}, γ ${discount}, ${nameOf(learner)}: ${found.verdict}, ${found.left} left`,
       );
-      rows.push({ learner: nameOf(learner), ...found });
+      rows.push({ learner: nameOf(learner), model: `${name}, γ ${discount}`, ...found });
       if (
         found.verdict === "further" ||
         (learner.isExact && ["hovering", "stalled"].includes(found.verdict))
@@ -134,3 +136,7 @@ const tally = (runs) =>
     ),
   );
 console.table(Object.fromEntries(rollups(rows, tally, ({ learner }) => learner)));
+for (const { learner, model, left } of rows.filter(({ verdict }) => verdict === "further"))
+  console.log(
+    `Failed: ${learner} ends ${left} times as far from the optimum as it began, on ${model}.`,
+  );
