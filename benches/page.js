@@ -80,7 +80,12 @@ function watchFrames() {
 }
 
 const values = range(60).map((at) => String((21 + at) / 100));
-const answer = (label, id) => (_, page) => page.evaluate(answerTimes, [label, values, id]);
+// A map that has not changed is not painted again, so each demand is far enough from the last to change it.
+const demands = range(60).map((at) => values[(23 * at) % 60]);
+const answer =
+  (label, id, typed = values) =>
+  (_, page) =>
+    page.evaluate(answerTimes, [label, typed, id]);
 const robustly = (measure) => async (lab, page) => {
   await lab.choose("Objective", "Robust");
   await lab.idle();
@@ -117,7 +122,7 @@ rows["edit to its values, 48 states"] = await summarise(
 );
 rows["demand to its plan, 31 states × 12 periods"] = await summarise(
   "example=seasonal-inventory",
-  answer("p", "policy"),
+  answer("p", "policy", demands),
 );
 rows["frames, dragging θ on 12 states"] = await summarise(
   "example=garnet",

@@ -23,10 +23,11 @@ export function expansionTask(engine: Engine): Task<Unexpanded, Checked | Fault[
     // As a file, a large model goes to one worker alone, and so is in memory once.
     const isLarge = outline.outcomeCount > MOST_EDITABLE_OUTCOMES;
     const formulas = JSON.parse(source);
-    const file = { file: new Blob([source]), options: { discount: outline.discount } };
     return {
       ...outline,
-      source: isLarge ? file : source,
+      source: isLarge
+        ? { file: new Blob([source]), options: { discount: outline.discount } }
+        : source,
       formulas,
       table: text && JSON.parse(text),
     };
