@@ -46,6 +46,8 @@ pub(crate) fn catalogue() -> Catalogue {
             io::import_options(),
             problem::solve_options(),
             total::distribution_options(),
+            io::csv_options(),
+            io::arrays_options(),
             landscape::landscape_options(),
             mdp::simulate_options(),
             analysis::certify_options(),

@@ -19,6 +19,37 @@ pub enum Error {
     /// A size past one of the stated limits.
     #[error("{0}")]
     Limit(String),
+    /// A file that can be read in several ways. The message names the option that decides.
+    #[error("{}", .0.message)]
+    Ambiguous(Question),
+}
+
+/// What a reader cannot decide, and the answers that it would take.
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+pub struct Question {
+    #[serde(skip)]
+    pub(crate) message: String,
+    /// The question itself, without the names of options.
+    pub(crate) text: String,
+    pub(crate) answers: Vec<Answer>,
+}
+
+/// An answer sets one of the reader's options to a value.
+#[derive(Debug, Clone, Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+pub(crate) struct Answer {
+    pub(crate) label: String,
+    pub(crate) option: &'static str,
+    pub(crate) value: String,
+}
+
+impl Error {
+    pub(crate) fn asking(text: String, answers: Vec<Answer>) -> Self {
+        let spell = |each: &Answer| format!("{}: {}", each.option, quoted(&each.value));
+        let options = some_of(answers.iter().map(spell), "or");
+        Self::Ambiguous(Question { message: format!("{text}; give {options}"), text, answers })
+    }
 }
 
 /// One thing wrong with a model, and where it is.
@@ -81,6 +112,18 @@ pub(crate) fn excerpt(text: &str) -> String {
 /// A user's text in quotation marks.
 pub(crate) fn quoted(text: &str) -> String {
     format!("\"{}\"", excerpt(text))
+}
+
+/// A list in words, such as "a, b and c". A long one gives its first few, and counts the rest.
+pub(crate) fn some_of(items: impl ExactSizeIterator<Item = String>, joint: &str) -> String {
+    const MOST: usize = 5;
+    let count = items.len();
+    let mut shown: Vec<String> = items.take(if count > MOST { MOST - 1 } else { MOST }).collect();
+    let last = match count - shown.len() {
+        0 => shown.pop().unwrap_or_default(),
+        rest => format!("{rest} more"),
+    };
+    if shown.is_empty() { last } else { format!("{} {joint} {last}", shown.join(", ")) }
 }
 
 /// A number as a person would write it: a sum of 1.8 is not shown as 1.7999999999999998.

@@ -105,9 +105,9 @@ pub mod bindings;
 
 pub use analysis::{Cause, Certificate, CertifyOptions, Diagnosis, Kink, Trap, TrapOptions, Traps};
 pub use arrays::{Matrix, Vector};
-pub use error::{Error, Fault, Result};
+pub use error::{Error, Fault, Question, Result};
 pub use examples::ExampleOptions;
-pub use io::ImportOptions;
+pub use io::{Axes, ImportOptions};
 pub use landscape::{Landscape, LandscapeOptions};
 pub use learn::{
     AlgorithmName as Algorithm, Constants, Errors, Escape, Estimate, EstimateOptions, Estimator,

@@ -8,6 +8,8 @@ pub(crate) struct Limit {
 }
 
 pub(crate) const FILE_BYTES: Limit = Limit { what: "bytes of text", most: 500_000_000 };
+pub(crate) const ARRAY_BYTES: Limit = Limit { what: "bytes in one array", most: 1_000_000_000 };
+pub(crate) const ARRAYS: Limit = Limit { what: "arrays in a file", most: 1000 };
 pub(crate) const STATES: Limit = Limit { what: "states", most: 2_000_000 };
 pub(crate) const OUTCOMES: Limit = Limit { what: "outcomes", most: 8_000_000 };
 pub(crate) const POLICY_ENTRIES: Limit = Limit { what: "states × actions", most: 20_000_000 };

@@ -2,35 +2,35 @@
 
 use csv::{Reader, ReaderBuilder, StringRecord};
 
-use crate::error::{Error, Result, quoted};
+use super::csv_columns::{ACTION, COST, Column, FROM, PROBABILITY, TO, is_reward, position};
+use super::{foreign, plural};
+use crate::error::{Error, Result, quoted, some_of};
 
-const SEPARATORS: [u8; 4] = *b",;\t|";
+/// A space is what NumPy's `savetxt` writes by default.
+const SEPARATORS: [u8; 5] = *b",;\t| ";
 /// How many rows of titles and notes may stand above the header.
 const PREAMBLE: usize = 50;
+/// A longer row is no header. This spares the search from working through a file that has no lines.
+const LONGEST_HEADER: usize = 1 << 22;
 
-/// Each column's names: riskgrad's own, then that of CRAAM2 and MDPs.jl.
-const COLUMNS: [[&str; 2]; 5] = [
-    ["from", "idstatefrom"],
-    ["action", "idaction"],
-    ["to", "idstateto"],
-    ["probability", "probability"],
-    ["cost", "reward"],
-];
+const COLUMNS: [Column; 5] = [FROM, ACTION, TO, PROBABILITY, COST];
 
-pub(super) struct Header {
+/// A row that was taken for the header, and a reader that stands just after it.
+pub(super) struct Found<'a> {
     pub(super) separator: u8,
-    /// Where from, action, to, probability and cost are.
-    pub(super) columns: [usize; 5],
-    /// Where `idoutcome` is, which tells the models of a file apart.
-    pub(super) model_column: Option<usize>,
-    pub(super) rewards: bool,
     pub(super) cells: StringRecord,
+    pub(super) reader: Reader<&'a [u8]>,
 }
 
-/// The header, and a reader that stands just after it.
-pub(super) fn find(text: &str) -> Result<(Header, Reader<&[u8]>)> {
-    let mut nearest: Option<(usize, StringRecord)> = None;
-    for separator in SEPARATORS {
+/// The first row near the top that `is_header`, under any separator. A row behind `#` counts only if
+/// no other does, since a comment may describe the header below it.
+pub(super) fn search<'a>(
+    text: &'a str,
+    is_header: &mut dyn FnMut(&StringRecord, u8) -> bool,
+) -> Option<Found<'a>> {
+    for (is_marked, separator) in
+        [false, true].into_iter().flat_map(|is| SEPARATORS.map(|each| (is, each)))
+    {
         let mut reader = ReaderBuilder::new()
             .delimiter(separator)
             .has_headers(false)
@@ -38,33 +38,66 @@ pub(super) fn find(text: &str) -> Result<(Header, Reader<&[u8]>)> {
             .from_reader(text.as_bytes());
         let mut row = StringRecord::new();
         for _ in 0..PREAMBLE {
-            if !reader.read_record(&mut row).unwrap_or(false) {
+            if !reader.read_record(&mut row).unwrap_or(false)
+                || row.as_slice().len() > LONGEST_HEADER
+            {
                 break;
             }
-            let found =
-                COLUMNS.iter().filter(|names| matching(&row, *names).next().is_some()).count();
-            if found == COLUMNS.len() {
-                return Ok((Header::new(separator, row)?, reader));
-            }
-            if nearest.as_ref().is_none_or(|(most, _)| found > *most) {
-                nearest = Some((found, row.clone()));
+            let mark = clean(&row[0]).strip_prefix('#');
+            let cells: StringRecord = match (mark, is_marked) {
+                (Some(""), true) if separator == b' ' => row.iter().skip(1).collect(),
+                (Some(first), true) => [first].into_iter().chain(row.iter().skip(1)).collect(),
+                (Some(_), false) if separator == b' ' => continue,
+                (_, false) => row.clone(),
+                (None, true) => continue,
+            };
+            // Columns that are lined up with spaces cannot be told from empty cells.
+            let is_padded = separator == b' ' && cells.iter().any(str::is_empty);
+            if !is_padded && is_header(&cells, separator) {
+                return Some(Found { separator, cells, reader });
             }
         }
     }
-    let (found, row) = nearest.unwrap_or_default();
-    let missing = COLUMNS.iter().filter(|names| matching(&row, *names).next().is_none());
-    let spell = |[own, other]: &[&str; 2]| {
-        if own == other { own.to_string() } else { format!("{own} (or {other})") }
-    };
-    let missing = missing.map(spell).collect::<Vec<_>>().join(", ");
-    let cells = quoted(&row.iter().collect::<Vec<_>>().join(","));
-    let place = if found == 0 { "no header was found: the first row" } else { "the header" };
-    Err(Error::Format(format!("{place}, {cells}, has no column named {missing}")))
+    None
 }
 
-fn matching(row: &StringRecord, names: &[&str]) -> impl Iterator<Item = usize> {
-    let matches = move |cell: &str| names.iter().any(|name| clean(cell).eq_ignore_ascii_case(name));
-    row.iter().enumerate().filter(move |(_, cell)| matches(cell)).map(|(at, _)| at)
+pub(super) struct Header {
+    pub(super) separator: u8,
+    /// Where from, action, to, probability and cost are.
+    pub(super) columns: [usize; 5],
+    /// Where `idoutcome` is, which tells the models of a file apart.
+    pub(super) model_column: Option<usize>,
+    pub(super) twin_column: Option<usize>,
+    pub(super) rewards: bool,
+    pub(super) cells: StringRecord,
+}
+
+/// The header of a table of outcomes, and a reader that stands just after it.
+pub(super) fn find(text: &str) -> Result<(Header, Reader<&[u8]>)> {
+    let mut nearest: Option<(usize, StringRecord)> = None;
+    let found = search(text, &mut |row, separator| {
+        let count = COLUMNS.iter().filter(|column| !column.claims(row).is_empty()).count();
+        if separator != b' ' && nearest.as_ref().is_none_or(|(most, _)| count > *most) {
+            nearest = Some((count, row.clone()));
+        }
+        count == COLUMNS.len()
+    });
+    if let Some(Found { separator, cells, reader }) = found {
+        return Ok((Header::new(separator, cells)?, reader));
+    }
+    foreign::refuse_text(text)?;
+    let (count, row) = nearest.unwrap_or_default();
+    let cells = quoted(&row.iter().collect::<Vec<_>>().join(","));
+    if count < 2 {
+        return Err(foreign::unread(&format!("the row {cells} is no table's header")));
+    }
+    let missing = COLUMNS.iter().filter(|column| column.claims(&row).is_empty());
+    let spell = |column: &Column| match column.own {
+        [own, other] => format!("{own} (or {other})"),
+        names => names.concat(),
+    };
+    let missing = missing.map(spell).collect::<Vec<_>>().join(", ");
+    Err(Error::Format(format!("the header, {cells}, has no column named {missing}")))
 }
 
 /// A cell without its padding. Padding also hides quotation marks from the parser, as in `a, "b"`.
@@ -84,19 +117,46 @@ fn without_padding(cell: &str) -> &str {
 impl Header {
     fn new(separator: u8, cells: StringRecord) -> Result<Self> {
         let mut columns = [0; 5];
-        for (column, names) in columns.iter_mut().zip(&COLUMNS) {
-            let found: Vec<usize> = matching(&cells, names).collect();
-            if let [first, second, ..] = found[..] {
-                let (first, second) = (quoted(clean(&cells[first])), quoted(clean(&cells[second])));
-                let message = format!(
-                    "the header has both {first} and {second}; remove or rename the one not to use"
-                );
-                return Err(Error::Format(message));
-            }
-            *column = found[0];
+        for (place, column) in columns.iter_mut().zip(&COLUMNS) {
+            *place = column.find(&cells)?.expect("a header has every column");
         }
-        let rewards = matching(&cells, &["reward"]).next().is_some();
-        let model_column = matching(&cells, &["idoutcome"]).next();
-        Ok(Self { separator, columns, model_column, rewards, cells })
+        let rewards = is_reward(&cells[columns[4]]);
+        let [model_column, twin_column] = ["idoutcome", "twin"].map(|name| position(&cells, name));
+        Ok(Self { separator, columns, model_column, twin_column, rewards, cells })
+    }
+
+    /// The heading of one of the five `columns`.
+    pub(super) fn name(&self, column: usize) -> &str {
+        clean(&self.cells[self.columns[column]])
+    }
+
+    /// What was guessed from the headings. `first` is the first row, which shows whether a column
+    /// without a heading holds anything.
+    pub(super) fn notes(&self, first: &[String]) -> Vec<String> {
+        let mut notes = Vec::new();
+        let payoff = self.name(4);
+        if !["cost", "reward"].iter().any(|word| payoff.to_ascii_lowercase().starts_with(word)) {
+            let sense = if self.rewards { "rewards" } else { "costs" };
+            notes.push(format!("The column {} was read as {sense}.", quoted(payoff)));
+        }
+        let is_used = |at: &usize| {
+            self.columns.contains(at) || [self.model_column, self.twin_column].contains(&Some(*at))
+        };
+        let describe = |at: usize| match clean(&self.cells[at]) {
+            "" => {
+                first.get(at).filter(|cell| !cell.is_empty()).map(|_| format!("number {}", at + 1))
+            }
+            heading => Some(quoted(heading)),
+        };
+        let ignored: Vec<String> =
+            (0..self.cells.len()).filter(|at| !is_used(at)).filter_map(describe).collect();
+        if let count @ 1.. = ignored.len() {
+            let (noun, verb) = (plural(count, "column", "columns"), plural(count, "was", "were"));
+            notes.push(format!(
+                "The {noun} {} {verb} ignored.",
+                some_of(ignored.into_iter(), "and")
+            ));
+        }
+        notes
     }
 }

@@ -2,18 +2,33 @@
 
 use serde_json::Value;
 
+use super::csv_choice::ModelChoice;
 use super::csv_table::Table;
 use super::formats::Format;
 use super::{
-    Import, ImportSettings, REPORT_EVERY, Report, accept, csv_header, csv_rows, import_options,
+    Import, ImportOptions, ImportSettings, REPORT_EVERY, Report, accept, csv_header, csv_rows,
+    import_options, read_options,
 };
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::mdp::Model;
+use crate::settings::{Domain, Entry, mismatch, settings};
 
 /// CSV has no signature, so it takes whatever no other format recognises.
 pub(super) const FORMAT: Format =
     Format { name: "csv", is_table: true, recognises: |_| true, read: Model::read_csv };
+
+settings! {
+    struct CsvSettings for ImportOptions {
+        import: ImportSettings = ImportSettings::parameters(),
+        /// Which model to read, from a file that holds several under this column.
+        idoutcome: Option<Value> = Domain::data("string | number").optional() => idoutcome(&str),
+    }
+}
+
+pub(crate) fn csv_options() -> Entry {
+    Entry { name: "csv", parameters: CsvSettings::parameters(), ..import_options() }
+}
 
 impl Model {
     /// Reads CSV `text` that has an outcome in each row. Rewards become negative costs. `options` are
@@ -23,7 +38,8 @@ impl Model {
     ///
     /// [`Error::Format`](crate::Error::Format) if the text cannot be read, [`Error::Model`](crate::Error::Model)
     /// if the model breaks the rules, and [`Error::Limit`](crate::Error::Limit) if it is too large.
-    /// [`Error::Argument`](crate::Error::Argument) for a bad option.
+    /// [`Error::Argument`](crate::Error::Argument) for a bad option, and
+    /// [`Error::Ambiguous`](crate::Error::Ambiguous) if the file holds several models and none is chosen.
     ///
     /// # Examples
     ///
@@ -39,10 +55,17 @@ impl Model {
     }
 
     pub(crate) fn read_csv(text: &str, options: &Value, report: Report) -> Result<Import> {
-        let settings: ImportSettings = import_options().read(options)?;
         let text = accept(text)?;
+        // A file of another kind should not first be asked for a discount.
         let (header, reader) = csv_header::find(text)?;
-        let mut table = Table::new(header);
+        let CsvSettings { import: settings, idoutcome } = read_options(&csv_options(), options)?;
+        let wanted = match idoutcome {
+            None => None,
+            Some(Value::String(id)) => Some(id),
+            Some(Value::Number(id)) => Some(id.to_string()),
+            Some(other) => return Err(mismatch("idoutcome", "a name or a number", &other)),
+        };
+        let mut table = Table::new(header, ModelChoice::new(wanted));
         // Growing by doubling would leave behind as much memory again.
         let lines = csv_rows::count(text, b'\n') + 1;
         table.outcomes.reserve_exact(lines.min(limits::OUTCOMES.most));
@@ -60,17 +83,16 @@ impl Model {
             table.read_row(row).map_err(|cause| at_line(row.offset, cause))
         })?;
         table.settle_doubts().map_err(|(offset, cause)| at_line(offset, cause))?;
-        table.check_spelling()?;
         let rewards = table.header.rewards;
-        let mut model = table.into_builder(settings.discount)?;
+        let mut model = table.into_builder(settings.discount, |offset| line_at(text, offset))?;
         let listed = model.states.len();
         settings.apply(&mut model, listed)?;
-        Ok(Import::new(model.build()?, rewards))
+        Ok(Import::table(model.build()?, rewards, false))
     }
 }
 
 /// The line of the first row at or after `offset`, whichever line ending the file uses.
-fn line_at(text: &str, offset: usize) -> usize {
+pub(super) fn line_at(text: &str, offset: usize) -> usize {
     let bytes = text.as_bytes();
     let blank = bytes[offset..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
     let count = |ending: u8| bytes[..offset + blank].iter().filter(|&&byte| byte == ending).count();

@@ -1,10 +1,12 @@
 //! What the rows of a CSV file mean: their names, their numbers, and the model that they add up to.
 
 use super::cell::unescape;
+use super::csv_choice::ModelChoice;
 use super::csv_header::{Header, clean};
 use super::csv_rows::Row;
-use super::numbers::{Mark, Numbers, Reading};
-use super::order_if_integers;
+use super::ids::{OwnRow, Spellings, whole_number, whole_number_with_commas};
+use super::numbers::{Mark, Numbers, Reading, infinity, is_missing, places};
+use super::rows;
 use crate::error::{Error, Result, quoted, readable};
 use crate::mdp::{Builder, Names, Outcome};
 
@@ -17,7 +19,10 @@ pub(super) struct Table {
     sources: Vec<u32>,
     pub(super) outcomes: Vec<Outcome>,
     state_costs: indexmap::IndexMap<u32, f64>,
-    model_id: Option<String>,
+    choice: ModelChoice,
+    first_row: Vec<String>,
+    /// The offset of the first outcome whose cost is blank, and how many are.
+    blanks: (Option<usize>, usize),
     numbers: Numbers,
     /// Whether some number proves that the decimal mark is a point, and a comma.
     proven: [bool; 2],
@@ -40,8 +45,15 @@ enum Slot {
 
 type RowResult<T> = std::result::Result<T, String>;
 
+fn twin(cell: &str) -> RowResult<u16> {
+    let number = if is_missing(cell) { Some(0) } else { whole_number(cell) };
+    number.and_then(|number| number.try_into().ok()).ok_or_else(|| {
+        format!("twin must be a whole number from 0 to {}, but found {}", u16::MAX, quoted(cell))
+    })
+}
+
 impl Table {
-    pub(super) fn new(header: Header) -> Self {
+    pub(super) fn new(header: Header, choice: ModelChoice) -> Self {
         Self {
             header,
             states: Names::default(),
@@ -49,7 +61,9 @@ impl Table {
             sources: Vec::new(),
             outcomes: Vec::new(),
             state_costs: indexmap::IndexMap::new(),
-            model_id: None,
+            choice,
+            first_row: Vec::new(),
+            blanks: (None, 0),
             numbers: Numbers::default(),
             proven: [false; 2],
             doubts: Vec::new(),
@@ -60,25 +74,28 @@ impl Table {
         let offset = row.offset;
         let cell = |column: usize| row.get(column).map_or("", clean);
         let cells @ [from, action, to, probability, cost] = self.header.columns.map(cell);
-        if cells.iter().all(|cell| cell.is_empty()) || row.cells(0).eq(&self.header.cells) {
+        if cells.iter().all(|cell| cell.is_empty()) || self.is_aside(row, probability) {
             return Ok(());
         }
         self.check_shape(row)?;
+        if self.header.model_column.is_some_and(|column| !self.choice.takes(cell(column))) {
+            return Ok(());
+        }
+        if self.first_row.is_empty() {
+            self.first_row = row.cells(0).map(|cell| clean(cell).into()).collect();
+        }
         if from.is_empty() {
-            return Err(format!("{} is empty", self.column_name(0)));
+            return Err(format!("{} is empty", self.header.name(0)));
         }
         let from = self.states.intern(unescape(from));
         if self.sources.last() != Some(&from) {
             self.sources.push(from);
         }
-        if action.is_empty() && to.is_empty() {
-            if !probability.is_empty() {
-                return Err(format!(
-                    "the probability {} has no action and no successor",
-                    quoted(probability)
-                ));
-            }
-            let cost = self.cost(cost, offset, Slot::State(from))?;
+        // With a probability beside them, NA and None are names like any other.
+        let is_absent = |cell: &str| is_missing(cell) || cell.eq_ignore_ascii_case("nan");
+        if is_absent(probability) && is_absent(action) && is_absent(to) {
+            let cost =
+                if is_absent(cost) { 0.0 } else { self.cost(cost, offset, Slot::State(from))? };
             return match self.state_costs.insert(from, cost) {
                 Some(earlier) if earlier != cost => {
                     Err(format!("state {} is given a second cost", quoted(self.states.name(from))))
@@ -86,8 +103,12 @@ impl Table {
                 _ => Ok(()),
             };
         }
+        if action.is_empty() && to.is_empty() {
+            let found = quoted(probability);
+            return Err(format!("the probability {found} has no action and no successor"));
+        }
         if let Some(empty) = (1..4).find(|&column| cells[column].is_empty()) {
-            return Err(format!("{} is empty", self.column_name(empty)));
+            return Err(format!("{} is empty", self.header.name(empty)));
         }
         let outcome = Outcome {
             from,
@@ -95,12 +116,26 @@ impl Table {
             to: self.states.intern(unescape(to)),
             probability: self.probability(probability)?,
             cost: self.cost(cost, offset, Slot::Outcome(self.outcomes.len()))?,
+            twin: self.header.twin_column.map_or(Ok(0), |column| twin(cell(column)))?,
+            places: places(probability),
         };
         self.outcomes.push(outcome);
         Ok(())
     }
 
-    fn check_shape(&mut self, row: &Row) -> RowResult<()> {
+    /// Whether a row is a comment, or the header again, as in files that were joined.
+    fn is_aside(&self, row: &Row, probability: &str) -> bool {
+        let is_marked = row.get(0).is_some_and(|first| first.starts_with('#'));
+        let is_own = |cell: &str| cell.trim_start_matches(['#', ' ', '\u{feff}']).to_owned();
+        let is_header = || row.cells(0).map(is_own).eq(self.header.cells.iter().map(is_own));
+        // A state's name may start with #, but then its row has all the cells.
+        is_marked
+            && (row.len() < self.header.columns.len()
+                || row.get(0) == Some("#") && self.header.separator == b' ')
+            || !probability.starts_with(|first: char| first.is_ascii_digit()) && is_header()
+    }
+
+    fn check_shape(&self, row: &Row) -> RowResult<()> {
         let width = self.header.cells.len();
         if row.cells(width).any(|cell| !clean(cell).is_empty()) {
             return Err(format!(
@@ -113,23 +148,10 @@ impl Table {
             return Err(format!(
                 "{} ends before the column {}",
                 quoted(&row.cells(0).collect::<String>()),
-                self.column_name(cut)
+                self.header.name(cut)
             ));
         }
-        if let Some(id) = self.header.model_column.and_then(|column| row.get(column)).map(clean) {
-            let first = self.model_id.get_or_insert_with(|| id.into());
-            if first != id {
-                let (first, id) = (quoted(first), quoted(id));
-                return Err(format!(
-                    "idoutcome is {id} here and {first} above, so the file holds several models; keep the rows of one"
-                ));
-            }
-        }
         Ok(())
-    }
-
-    fn column_name(&self, column: usize) -> &str {
-        clean(&self.header.cells[self.header.columns[column]])
     }
 
     #[inline(always)]
@@ -137,7 +159,7 @@ impl Table {
         let reading = self.numbers.read(text).ok_or_else(|| {
             format!(
                 "{} must be a finite number, but found {}",
-                self.column_name(column),
+                self.header.name(column),
                 quoted(text)
             )
         })?;
@@ -164,10 +186,20 @@ impl Table {
 
     #[inline(always)]
     fn cost(&mut self, text: &str, offset: usize, slot: Slot) -> RowResult<f64> {
-        if text.is_empty() {
-            return Ok(0.0);
-        }
-        Ok(match self.number(4, text)? {
+        let reading = match self.number(4, text) {
+            Ok(reading) => reading,
+            Err(_) if is_missing(text) => {
+                self.blanks = (self.blanks.0.or(Some(offset)), self.blanks.1 + 1);
+                return Ok(0.0);
+            }
+            // An infinite loss marks an action that is unavailable.
+            Err(cause) => {
+                let is_loss = |&size: &f64| (size < 0.0) == self.header.rewards;
+                let loss = infinity(text).filter(is_loss);
+                return loss.filter(|_| matches!(slot, Slot::Outcome(_))).ok_or(cause);
+            }
+        };
+        Ok(match reading {
             Reading::Certain(value, _) => value,
             Reading::Either { mark, decimal, grouped } => {
                 self.doubts.push(Doubt { offset, mark, grouped, slot });
@@ -195,7 +227,7 @@ impl Table {
                         format!(
                             "{} is ambiguous: it may mean {decimal} or {grouped}. Use one decimal mark \
                          throughout and no thousands separators, or add a fourth decimal place",
-                            self.column_name(4)
+                            self.header.name(4)
                         ),
                     ));
                 }
@@ -204,35 +236,34 @@ impl Table {
         Ok(())
     }
 
-    /// pandas writes 1 as `1.0` in a column that has gaps. If only one of the two has rows of its own,
-    /// the other would silently be a terminal state.
-    pub(super) fn check_spelling(&self) -> Result<()> {
-        let mut has_rows = vec![false; self.states.len()];
-        self.sources.iter().for_each(|&state| has_rows[state as usize] = true);
-        for (state, &is_listed) in has_rows.iter().enumerate() {
-            let name = self.states.name(state as u32);
-            if let Some(whole) = name.strip_suffix(".0")
-                && whole.parse::<i128>().is_ok()
-                && self.states.find(whole).is_some_and(|twin| has_rows[twin as usize] != is_listed)
-            {
-                let (whole, name) = (quoted(whole), quoted(name));
-                return Err(Error::Format(format!(
-                    "{whole} and {name} look like one state; write it the same way in every column"
-                )));
-            }
-        }
-        Ok(())
-    }
-
-    pub(super) fn into_builder(self, discount: f64) -> Result<Builder> {
+    /// The model, with a note on each guess. `line_at` gives the line of a row's offset.
+    pub(super) fn into_builder(
+        self,
+        discount: f64,
+        line_at: impl Fn(usize) -> usize,
+    ) -> Result<Builder> {
+        let mut notes: Vec<String> = self.choice.finish()?.into_iter().collect();
         if self.states.len() == 0 {
             return Err(Error::Format("the file has a header but no rows".into()));
         }
-        let (states, state_number) = renumber(&self.states, &self.sources)?;
-        let (actions, action_number) = renumber(&self.actions, &[])?;
+        notes.extend(self.header.notes(&self.first_row));
+        if let (Some(first), count) = self.blanks {
+            let (name, line) = (self.header.name(4), line_at(first));
+            let others = match count - 1 {
+                0 => String::new(),
+                others => format!(" and on {others} more"),
+            };
+            notes.push(format!(
+                "The column {} is blank on line {line}{others}, and was taken as 0.",
+                quoted(name)
+            ));
+        }
+        let [(states, state_number), (actions, action_number)] = self.settle_names(&mut notes);
+
         let as_cost = |number: f64| if self.header.rewards { 0.0 - number } else { number };
         let mut model = Builder::new(discount, states, actions);
-        for (state, number) in self.state_costs {
+        model.notes = notes;
+        for (&state, &number) in &self.state_costs {
             model.state_cost[state_number[state as usize] as usize] = as_cost(number);
         }
         model.outcomes = self.outcomes;
@@ -242,18 +273,25 @@ impl Table {
             outcome.to = state_number[outcome.to as usize];
             outcome.cost = as_cost(outcome.cost);
         }
+        rows::tidy(&mut model);
+        let declared = self.state_costs.keys().map(|&state| state_number[state as usize]);
+        rows::note_terminal(&mut model, declared);
         Ok(model)
     }
-}
 
-/// The names in their final order, and each one's new number. Integers go by value; otherwise those
-/// in `leading` come first.
-fn renumber(names: &Names, leading: &[u32]) -> Result<(Names, Vec<u32>)> {
-    let order: indexmap::IndexSet<u32> =
-        leading.iter().copied().chain(0..names.len() as u32).collect();
-    let mut order: Vec<(u32, &str)> = order.into_iter().map(|old| (old, names.name(old))).collect();
-    order_if_integers(&mut order, |(_, name)| name);
-    let mut numbers = vec![0; names.len()];
-    order.iter().zip(0..).for_each(|(&(old, _), new)| numbers[old as usize] = new);
-    Ok((Names::declare("names", order.into_iter().map(|(_, name)| name))?, numbers))
+    /// The final states and actions, each with the new index of every name that was met.
+    fn settle_names(&self, notes: &mut Vec<String>) -> [(Names, Vec<u32>); 2] {
+        let number =
+            if self.header.separator == b';' { whole_number_with_commas } else { whole_number };
+        let own = |name, partner, probability| OwnRow { name, partner, probability };
+        // A state's declaration counts as one more action.
+        let declared = self.state_costs.keys().map(|&state| own(state, u32::MAX, 1.0));
+        let listed = self.outcomes.iter().map(|each| own(each.from, each.action, each.probability));
+        let states = Spellings { noun: "state", names: &self.states, number };
+        let states = states.settle(&self.sources, &mut listed.chain(declared), notes);
+        let mut played =
+            self.outcomes.iter().map(|each| own(each.action, each.from, each.probability));
+        let actions = Spellings { noun: "action", names: &self.actions, number };
+        [states, actions.settle(&[], &mut played, notes)]
+    }
 }

@@ -1,6 +1,7 @@
 //! A model as CSV, one outcome to a row.
 
 use super::cell::escape;
+use super::ids::have_namesakes;
 use super::text::Text;
 use crate::arrays::ranked;
 use crate::mdp::Model;
@@ -31,20 +32,33 @@ impl Model {
 
     /// The reader numbers names as it meets them, so the rows are arranged to keep both orders.
     fn write_rows(&self, out: &mut csv::Writer<&mut Text>) -> csv::Result<()> {
-        out.write_record(["from", "action", "to", "probability", "cost"])?;
+        let names = ["from", "action", "to", "probability", "cost", "twin"];
+        let has_twins = !self.twin.is_empty();
+        out.write_record(&names[..5 + usize::from(has_twins)])?;
+        // A slice is written as that many more cells.
+        let no_twin = &[""][..usize::from(has_twins)];
         let declare = |out: &mut csv::Writer<_>, state: usize| {
-            out.serialize((escape(&self.states[state]), "", "", "", self.state_cost[state]))
+            out.serialize((
+                escape(&self.states[state]),
+                "",
+                "",
+                "",
+                self.state_cost[state],
+                no_twin,
+            ))
         };
         let list = |out: &mut csv::Writer<_>, state: usize, choice: usize| {
             let (from, action) = (escape(&self.states[state]), escape(self.action_name(choice)));
             self.outcomes.get(choice).try_for_each(|at| {
                 let to = escape(&self.states[self.to[at] as usize]);
-                out.serialize((&from, &action, to, self.probability[at], self.cost[at]))
+                let twin = self.twin.get(at..=at).unwrap_or_default();
+                out.serialize((&from, &action, to, self.probability[at], self.cost[at], twin))
             })
         };
 
         let first_seen: indexmap::IndexSet<u32> = self.action.iter().copied().collect();
-        if first_seen.iter().is_sorted() {
+        // Names such as 1 and 1.0 stay apart if each is declared.
+        if first_seen.iter().is_sorted() && !have_namesakes(&self.states) {
             for (state, mut choices) in self.choices.iter().enumerate() {
                 if choices.is_empty() || self.state_cost[state] != 0.0 {
                     declare(out, state)?;

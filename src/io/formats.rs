@@ -5,7 +5,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Import, Report, csv_read, experiment, formulas, gymnasium, json};
+use super::{Import, Report, arrays, csv_read, experiment, formulas, gymnasium, json, policy};
 use crate::error::Result;
 
 /// A kind of file.
@@ -14,7 +14,7 @@ use crate::error::Result;
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Format {
     pub(crate) name: &'static str,
-    /// Whether the file lists only outcomes, so that the discount and the start are options.
+    /// Whether the file lists only outcomes, so that the discount and the start may be options.
     pub(crate) is_table: bool,
     /// Whether a text is meant to be in this format, even if it has mistakes.
     #[serde(skip)]
@@ -25,8 +25,15 @@ pub(crate) struct Format {
 }
 
 /// The formats in the order that they are tried, from the most distinctive to the least.
-static FORMATS: [Format; 5] =
-    [experiment::FORMAT, formulas::FORMAT, json::MODEL_FORMAT, gymnasium::FORMAT, csv_read::FORMAT];
+static FORMATS: [Format; 7] = [
+    experiment::FORMAT,
+    formulas::FORMAT,
+    arrays::FORMAT,
+    json::MODEL_FORMAT,
+    policy::FORMAT,
+    gymnasium::FORMAT,
+    csv_read::FORMAT,
+];
 
 impl Format {
     /// The first format that recognises `text`.
@@ -37,6 +44,11 @@ impl Format {
     pub(crate) fn named(name: &str) -> Option<&'static Self> {
         FORMATS.iter().find(|format| format.name == name)
     }
+}
+
+/// The start of `text`, in which a format's marks are looked for.
+pub(super) fn head(text: &str) -> &str {
+    text.char_indices().nth(1000).map_or(text, |(end, _)| &text[..end])
 }
 
 /// What follows `token`, if `text` starts with it after any spaces or byte-order marks.
@@ -84,6 +96,22 @@ mod tests {
             (r#"{"0": {"0": [[1, "format", 0, true]]}}"#, "gymnasium"),
             ("[ [[[1, 0, 0, true]]]]", "gymnasium"),
             ("[]", "gymnasium"),
+            (r#"{"0": [[[1, 0, 0, 1]]]}"#, "gymnasium"),
+            (r#"{"home": [[[1, "home", 0, 1]]]}"#, "gymnasium"),
+            (r#"{"start": [1], "shape": [1, 1], "P": [[[[1, 0, 0, 1]]]]}"#, "gymnasium"),
+            (r#"{"shape": [1, 1], "P": {"0": [[[1, 0, 0, 1]]]}}"#, "gymnasium"),
+            (r#"{"R": [0], "P": [ [[1e0]]]}"#, "arrays"),
+            (r#"{"P": [[["n/a", 1]]], "R": [[0, -Infinity]]}"#, "arrays"),
+            (r#"{"transitions": [[1]]"#, "arrays"),
+            ("time,state,to,r,value", "policy"),
+            ("State;Action", "policy"),
+            ("state,action,nxt,p,r", "csv"),
+            ("s,a,sp,p,r,value", "csv"),
+            (r#"{"home": "walk"}"#, "policy"),
+            (r#"{"0": {"1": 0.5"#, "policy"),
+            (r#"{"horizon": 1, "policies": [[[1]]]}"#, "policy"),
+            (r#"{"value": 0, "policy": [[1]], "plan": {"policies": [[[1]]]}}"#, "policy"),
+            ("[[1, 0]]", "policy"),
         ] {
             assert_eq!(Format::of(text).name, name, "{text}");
         }

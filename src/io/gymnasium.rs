@@ -1,20 +1,25 @@
 //! Gymnasium's transition tables: `P[state][action]` lists (probability, next, reward, terminated).
 //!
 //! A terminated transition ends the episode whatever the table lists for the state it enters, so
-//! it leads to an added terminal state instead.
+//! it leads to an added terminal state instead. Outcomes that entered different states stay apart as
+//! twins, since an L2 or L∞ ball around their sum is another set.
+//!
+//! The table may stand under the key `P`, beside the environment's `start` and the `shape` of its grid.
 
+use foldhash::HashMap;
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::formats::{Format, starts_as_json};
+use super::ids::{Lookup, order_if_numbers, whole_number};
 use super::{
-    Import, ImportSettings, Pairs, Report, accept, import_options, order_if_integers, parse_json,
-    without_position,
+    Import, ImportSettings, Pairs, Report, accept, foreign, import_options, parse_json,
+    read_options, rows, without_position,
 };
-use crate::error::{Error, Result, excerpt, quoted};
+use crate::error::{Error, Result, excerpt, quoted, readable};
 use crate::limits;
-use crate::mdp::{Builder, Model, Names};
+use crate::mdp::{Builder, Layout, Model, Names, Outcome};
 
 pub(super) const FORMAT: Format = Format {
     name: "gymnasium",
@@ -24,6 +29,17 @@ pub(super) const FORMAT: Format = Format {
 };
 
 const END: &str = "end";
+
+/// The table, with what the environment knows beside it.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object")]
+struct Environment<'a> {
+    #[serde(rename = "P", borrow)]
+    table: &'a RawValue,
+    start: Option<Value>,
+    /// The rows and columns of the grid whose cells the states number, row by row.
+    shape: Option<[f64; 2]>,
+}
 
 #[derive(Deserialize)]
 #[serde(expecting = "[probability, next state, reward, terminated]")]
@@ -67,13 +83,22 @@ impl Model {
     }
 
     pub(crate) fn read_gymnasium(text: &str, options: &Value, report: Report) -> Result<Import> {
-        let settings: ImportSettings = import_options().read(options)?;
-        let mut table = members("P", accept(text)?)?;
+        let text = accept(text)?;
+        foreign::refuse_json(text)?;
+        let (mut table, mut start, mut shape) = (members("P", text)?, None, None);
+        if table.iter().any(|(key, text)| key == "P" && !is_state(text)) {
+            let environment: Environment = parse_json("the environment", text)?;
+            table = members("P", environment.table.get()).map_err(without_position)?;
+            (start, shape) = (environment.start, environment.shape);
+        }
+        let mut settings: ImportSettings = read_options(&import_options(), options)?;
+        let has_start = start.is_some();
+        settings.start = settings.start.or(start);
         limits::STATES.check(&[table.len()])?;
         if table.is_empty() {
             return Err(Error::Format("the table has no states".into()));
         }
-        order_if_integers(&mut table, |(name, _)| name);
+        order_if_numbers(&mut table, |(name, _)| name);
         let place = |state: &str| format!("P[{}]", excerpt(state));
         let by_action = |(state, text): &(String, &'_ RawValue)| -> Result<Vec<String>> {
             let choices = members(&place(state), text.get()).map_err(without_position)?;
@@ -84,12 +109,14 @@ impl Model {
             actions.extend(by_action(state)?);
         }
         let mut actions: Vec<String> = actions.into_iter().collect();
-        order_if_integers(&mut actions, String::as_str);
+        order_if_numbers(&mut actions, String::as_str);
 
         let states = Names::declare("states", table.iter().map(|(name, _)| name))?;
         let mut model =
             Builder::new(settings.discount, states, Names::declare("actions", actions)?);
         let end = table.len();
+        let ids = Lookup::new(table.iter().map(|(name, _)| name.as_str()));
+        let mut endings = Endings::default();
         for (from, (state, text)) in table.iter().enumerate() {
             if from % 4096 == 0 {
                 report(from as f64 / table.len() as f64);
@@ -100,11 +127,15 @@ impl Model {
                     parse_json(&place, text.get()).map_err(without_position)?;
                 limits::OUTCOMES.check(&[model.outcomes.len() + outcomes.len()])?;
                 let action = model.actions.intern(&action) as usize;
+                endings.clear();
                 for Listed(probability, next, reward, terminated) in outcomes {
-                    let to = match terminated {
-                        Flag::Boolean(true) | Flag::Number(1.0) => end,
+                    let (next, cost) = (next.into_name(), 0.0 - reward);
+                    let (to, twin) = match terminated {
+                        Flag::Boolean(true) | Flag::Number(1.0) => {
+                            (end, endings.twin(&place, next, cost)?)
+                        }
                         Flag::Boolean(false) | Flag::Number(0.0) => {
-                            model.state(&place, &next.into_name())?
+                            (ids.find(&next).map_or_else(|| model.state(&place, &next), Ok)?, 0)
                         }
                         Flag::Number(other) => {
                             let found = quoted(&other.to_string());
@@ -113,7 +144,16 @@ impl Model {
                             )));
                         }
                     };
-                    model.add(from, action, to, probability, 0.0 - reward);
+                    let (from, action, to) = (from as u32, action as u32, to as u32);
+                    model.outcomes.push(Outcome {
+                        from,
+                        action,
+                        to,
+                        probability,
+                        cost,
+                        twin,
+                        places: 0,
+                    });
                 }
             }
         }
@@ -126,9 +166,70 @@ impl Model {
             model.start.push(0.0);
             model.state_cost.push(0.0);
         }
+        rows::tidy(&mut model);
+        model.layout = shape.map(|shape| lay_out(&model.states, table.len(), shape)).transpose()?;
         settings.apply(&mut model, table.len())?;
-        Ok(Import::new(model.build()?, true))
+        Ok(Import::table(model.build()?, true, has_start))
     }
+}
+
+/// A state may itself be called P. Its first number is three brackets deep, and a table's is four.
+fn is_state(entry: &RawValue) -> bool {
+    entry.get().split(',').next().unwrap_or_default().matches(['[', '{']).count() == 3
+}
+
+/// The terminal states that one action enters.
+#[derive(Default)]
+struct Endings {
+    twins: HashMap<(String, u64), u16>,
+    /// How many states have been entered at each cost.
+    counts: HashMap<u64, usize>,
+}
+
+impl Endings {
+    fn clear(&mut self) {
+        self.twins.clear();
+        self.counts.clear();
+    }
+
+    /// What tells the outcome that enters `state` from those that enter others at the same `cost`.
+    fn twin(&mut self, place: &str, state: String, cost: f64) -> Result<u16> {
+        let key = (state, cost.to_bits());
+        if let Some(&twin) = self.twins.get(&key) {
+            return Ok(twin);
+        }
+        let count = self.counts.entry(key.1).or_default();
+        let twin = u16::try_from(*count).map_err(|_| {
+            Error::Limit(format!(
+                "{place} enters more than {count} terminal states, which is the limit"
+            ))
+        })?;
+        *count += 1;
+        self.twins.insert(key, twin);
+        Ok(twin)
+    }
+}
+
+/// Puts each of the `listed` states in its cell, and an added terminal state to the right of the grid.
+fn lay_out(states: &Names, listed: usize, [rows, columns]: [f64; 2]) -> Result<Layout> {
+    let is_whole = [rows, columns].iter().all(|size| *size >= 1.0 && size.fract() == 0.0);
+    let is_numbered =
+        states.iter().take(listed).zip(0..).all(|(name, at)| whole_number(name) == Some(at));
+    if rows * columns != listed as f64 || !is_whole || !is_numbered {
+        return Err(Error::Format(format!(
+            "shape is {} × {}, which needs that many states numbered from 0, but P has {listed}",
+            readable(rows),
+            readable(columns)
+        )));
+    }
+    let columns = columns as usize;
+    let width = (columns + states.len() - listed) as f64;
+    let place = |at: usize| match at < listed {
+        true => [((at % columns) as f64 + 0.5) / width, ((at / columns) as f64 + 0.5) / rows],
+        false => [1.0 - 0.5 / width, 0.5],
+    };
+    let positions = states.iter().enumerate().map(|(at, name)| (name.into(), place(at))).collect();
+    Ok(Layout { positions: Some(positions), grid: None })
 }
 
 impl Id {

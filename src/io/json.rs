@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::formats::{Format, after, starts_as_json, values_of};
+use super::formats::{Format, after, head, starts_as_json, values_of};
 use super::start::Start;
 use super::text::Text;
 use super::{Import, Pairs, REPORT_EVERY, Report, accept, parse_json};
@@ -26,14 +26,15 @@ pub(super) const MODEL_FORMAT: Format = Format {
     is_table: false,
     recognises: |text| {
         let has = |key| values_of(text, key).next().is_some();
-        // A note above the JSON does not make the file a table.
-        let head = text.char_indices().nth(1000).map_or(text, |(end, _)| &text[..end]);
-        let is_named = |value| after(value, "\"riskgrad-model\"").is_some();
-        values_of(head, "\"format\"").any(is_named)
-            || starts_as_json(text) && (has("\"format\"") || has("\"transitions\""))
+        is_named(text) || starts_as_json(text) && (has("\"format\"") || has("\"transitions\""))
     },
     read: |text, _, report| Import::from_json(text, &json!({}), report),
 };
+
+/// Whether `text` names this format near its start. A note above the JSON does not make it a table.
+pub(super) fn is_named(text: &str) -> bool {
+    values_of(head(text), "\"format\"").any(|value| after(value, "\"riskgrad-model\"").is_some())
+}
 
 pub(super) const FORMAT: &str = "riskgrad-model";
 const VERSION: u64 = 2;
@@ -85,6 +86,10 @@ pub(crate) struct Transition<'a> {
     probability: f64,
     #[serde(default)]
     cost: f64,
+    /// Outcomes that differ in this number stay apart, even with the same successor and cost.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "wasm", tsify(type = "number"))]
+    twin: Option<u16>,
 }
 
 /// What every version of the format starts with.
@@ -276,6 +281,7 @@ impl Model {
         let grid = self.layout.as_ref().and_then(|layout| layout.grid.as_ref());
         let is_newer = !is_discounted
             || self.final_cost.iter().any(|&cost| cost != 0.0)
+            || !self.twin.is_empty()
             || grid.is_some_and(Grid::needs_version_2);
         if is_newer { 2 } else { 1 }
     }
@@ -290,6 +296,7 @@ impl Model {
                 to: self.states[self.to[outcome] as usize].as_str().into(),
                 probability: self.probability[outcome],
                 cost: self.cost[outcome],
+                twin: self.twin.get(outcome).copied().filter(|&twin| twin != 0),
             }
         })
     }
@@ -309,7 +316,7 @@ fn write_transitions<S: Serializer>(
 }
 
 fn read_transition(model: &Builder, at: usize, text: &str) -> Result<Outcome> {
-    let Transition { from, action, to, probability, cost } =
+    let Transition { from, action, to, probability, cost, twin } =
         parse_json(format_args!("transitions[{at}]"), text).map_err(super::without_position)?;
     let resolve = |field: &str, name: &str, list: &str, names: &Names| {
         names.find(name).ok_or_else(|| Fault {
@@ -327,5 +334,7 @@ fn read_transition(model: &Builder, at: usize, text: &str) -> Result<Outcome> {
         to: resolve("to", &to, "states", &model.states)?,
         probability,
         cost,
+        twin: twin.unwrap_or(0),
+        places: 0,
     })
 }

@@ -1,17 +1,24 @@
 //! Readers and writers. Each reader resolves names and hands its numbers to the builder to check.
 
+mod arrays;
 mod cell;
+mod csv_choice;
+mod csv_columns;
 mod csv_header;
 mod csv_read;
 mod csv_rows;
 mod csv_table;
 mod csv_write;
 mod experiment;
+mod foreign;
 mod formats;
 mod formulas;
 mod gymnasium;
+mod ids;
 mod json;
 mod numbers;
+mod policy;
+mod rows;
 mod start;
 mod text;
 
@@ -21,14 +28,19 @@ use std::marker::PhantomData;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::Value;
 
+pub use self::arrays::Axes;
+pub(crate) use self::arrays::arrays_options;
 pub(crate) use self::cell::escape as escape_cell;
+pub(crate) use self::csv_read::csv_options;
+pub(crate) use self::foreign::is_numpy;
 pub(crate) use self::formats::Format;
 pub(crate) use self::numbers::parse_typed;
-use crate::error::{Error, Result, quoted};
+pub(crate) use self::policy::{FilePolicy, Followed};
+use crate::error::{Error, Question, Result, quoted};
 use crate::formulas::Formulas;
 use crate::limits;
 use crate::mdp::Model;
-use crate::settings::{self, Domain, Entry, ToJson, builder, set, settings};
+use crate::settings::{self, Domain, Entry, Field, ToJson, builder, set, settings};
 
 /// Told now and then what fraction of a long read is done.
 pub(crate) type Report<'a> = &'a mut dyn FnMut(f64);
@@ -41,23 +53,34 @@ pub(crate) struct Import {
     pub(crate) model: Model,
     /// Whether the file gave rewards, which were negated.
     pub(crate) rewards: bool,
+    /// Whether the start is the file's, and not an option or the default.
+    pub(crate) has_start: bool,
     /// What the model was expanded from.
     pub(crate) formulas: Option<Formulas>,
 }
 
 impl Import {
     pub(crate) fn new(model: Model, rewards: bool) -> Self {
-        Self { model, rewards, formulas: None }
+        Self { model, rewards, has_start: true, formulas: None }
+    }
+
+    fn table(model: Model, rewards: bool, has_start: bool) -> Self {
+        Self { has_start, ..Self::new(model, rewards) }
     }
 
     pub(crate) fn expanding(formulas: Formulas) -> Result<Self> {
-        Ok(Self { model: formulas.expand()?.build()?, rewards: false, formulas: Some(formulas) })
+        Ok(Self {
+            model: formulas.expand()?.build()?,
+            rewards: false,
+            has_start: true,
+            formulas: Some(formulas),
+        })
     }
 }
 
 builder! {
-    /// What a table of outcomes does not say, for [`Model::from_csv`](crate::Model::from_csv) and
-    /// [`Model::from_gymnasium`](crate::Model::from_gymnasium).
+    /// What a table of outcomes does not say, for [`Model::from_csv`](crate::Model::from_csv),
+    /// [`Model::from_gymnasium`](crate::Model::from_gymnasium) and the readers of arrays.
     ImportOptions
 }
 
@@ -90,8 +113,8 @@ settings! {
         discount: f64 = Domain::DISCOUNT.required(0.9),
         /// The number of decisions. By default there is no limit.
         horizon: Option<usize> = Domain::HORIZON.optional(),
-        /// A state's name, or a distribution by name or in the states' order. By default, uniform
-        /// over the file's states.
+        /// A state's name, or a distribution by name or in the states' order. By default, the
+        /// file's own, or else uniform over its states.
         start: Option<Value> =
             Domain::data("string | Record<string, number> | ArrayLike<number>").optional(),
     }
@@ -100,6 +123,18 @@ settings! {
 pub(crate) fn import_options() -> Entry {
     let parameters = ImportSettings::parameters();
     Entry { name: "import", label: "Import", summary: "Reads a table of outcomes.", parameters }
+}
+
+/// Reads the options of an import. The lab and the command each have their own way to get a discount
+/// that is missing, so that error has a question without answers.
+fn read_options<T: Field>(entry: &Entry, options: &Value) -> Result<T> {
+    entry.read(options).map_err(|error| match error {
+        Error::Argument(message) if options.is_object() && options.get("discount").is_none() => {
+            let text = "this file has no discount".into();
+            Error::Ambiguous(Question { message, text, answers: Vec::new() })
+        }
+        other => other,
+    })
 }
 
 /// Refuses text that is too long or empty, and drops a byte-order mark.
@@ -170,11 +205,9 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Pairs<T> {
     }
 }
 
-/// Sorts named items by number, if every name is an integer.
-fn order_if_integers<T>(items: &mut [T], name: impl Fn(&T) -> &str) {
-    if items.iter().all(|item| name(item).parse::<i128>().is_ok()) {
-        items.sort_by_cached_key(|item| name(item).parse::<i128>().ok());
-    }
+/// The form of a sentence that suits `count` things.
+fn plural<'a>(count: usize, one: &'a str, several: &'a str) -> &'a str {
+    if count == 1 { one } else { several }
 }
 
 /// Drops the line and column from an error in a fragment, since they do not count from the file's start.

@@ -29,6 +29,43 @@ pub(crate) fn parse_typed(text: &str) -> Option<f64> {
     }
 }
 
+/// How R, pandas, spreadsheets and databases write a cell that has no value.
+pub(super) fn is_missing(cell: &str) -> bool {
+    const MARKS: [&str; 7] = ["na", "n/a", "#n/a", "<na>", "null", "none", "missing"];
+    cell.is_empty() || MARKS.iter().any(|mark| cell.eq_ignore_ascii_case(mark))
+}
+
+/// The infinity that `text` spells, if it does. A number that is only too large is none.
+pub(super) fn infinity(text: &str) -> Option<f64> {
+    let (sign, size) = match text.strip_prefix(['-', '−']) {
+        Some(size) => (-1.0, size),
+        None => (1.0, text.strip_prefix('+').unwrap_or(text)),
+    };
+    let is_infinite = ["inf", "infinity", "∞"].iter().any(|word| size.eq_ignore_ascii_case(word));
+    is_infinite.then_some(sign * f64::INFINITY)
+}
+
+/// The decimal places of a probability as it is written: 3 for `0.333`, `33.3%` and `3.33e-01`. A
+/// whole number or a fraction is exact, and has 0.
+#[inline]
+pub(super) fn places(text: &str) -> u8 {
+    let bytes = text.as_bytes();
+    let digits =
+        |from: usize| bytes[from..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let mark = bytes.iter().position(|byte| b".,".contains(byte));
+    let (decimals, end) = mark.map_or((0, digits(0)), |at| {
+        let count = digits(at + 1);
+        (count, at + 1 + count)
+    });
+    let shift = match &bytes[end..] {
+        [] => 0,
+        [.., b'%'] => 2,
+        [b'e' | b'E', ..] => -i64::from(text[end + 1..].parse::<i32>().unwrap_or(0)),
+        _ => return 0,
+    };
+    (decimals as i64 + shift).clamp(0, 255) as u8
+}
+
 /// Reads numbers. It keeps the space in which it respells them, so that a cell allocates nothing.
 #[derive(Default)]
 pub(super) struct Numbers {

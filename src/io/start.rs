@@ -6,6 +6,7 @@ use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
+use super::ids::Lookup;
 use super::{ImportSettings, Pairs};
 use crate::error::{Fault, Result};
 use crate::mdp::Builder;
@@ -24,7 +25,7 @@ impl Start {
             Self::ByName(Pairs(shares)) => {
                 for (name, probability) in shares {
                     let state = model.state("start", &name)?;
-                    model.start[state] = probability;
+                    model.start[state] += probability;
                 }
             }
             Self::InOrder(shares) if [listed, model.states.len()].contains(&shares.len()) => {
@@ -70,7 +71,7 @@ impl ImportSettings {
     /// Sets the start and the horizon. The file's own states are the first `listed`.
     pub(super) fn apply(&self, model: &mut Builder, listed: usize) -> Result<()> {
         model.horizon = self.horizon;
-        let start = match &self.start {
+        let mut start = match &self.start {
             None => Start::InOrder(vec![1.0 / listed as f64; listed]),
             Some(Value::String(name)) => Start::ByName(Pairs(vec![(name.clone(), 1.0)])),
             Some(shares @ (Value::Object(_) | Value::Array(_))) => {
@@ -81,6 +82,14 @@ impl ImportSettings {
                 return Err(settings::mismatch("start", wanted, other));
             }
         };
+        if let Start::ByName(Pairs(shares)) = &mut start {
+            let states = Lookup::new(model.states.iter());
+            for (name, _) in shares {
+                if let Some(state) = states.find(name) {
+                    *name = model.states.name(state as u32).into();
+                }
+            }
+        }
         start.apply(model, listed)
     }
 }

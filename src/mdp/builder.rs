@@ -48,6 +48,10 @@ impl Names {
         &self.set[index as usize]
     }
 
+    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        self.set.iter().map(String::as_str)
+    }
+
     pub(crate) fn find(&self, name: &str) -> Option<u32> {
         self.set.get_index_of(name).map(|index| index as u32)
     }
@@ -84,19 +88,24 @@ fn plain_number(name: &str) -> Option<usize> {
     })
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Outcome {
     pub(crate) from: u32,
     pub(crate) action: u32,
     pub(crate) to: u32,
     pub(crate) probability: f64,
     pub(crate) cost: f64,
+    /// Outcomes that differ in this are never merged.
+    pub(crate) twin: u16,
+    /// How many decimal places the probability was written with, or 0 if it is exact.
+    pub(crate) places: u8,
 }
 
 /// A model whose names are resolved but whose numbers are not yet checked.
 pub(crate) struct Builder {
     pub(crate) name: Option<String>,
     pub(crate) layout: Option<Layout>,
+    pub(crate) notes: Vec<String>,
     pub(crate) discount: f64,
     pub(crate) horizon: Option<usize>,
     pub(crate) states: Names,
@@ -114,6 +123,7 @@ impl Builder {
         Self {
             name: None,
             layout: None,
+            notes: Vec::new(),
             discount,
             horizon: None,
             states,
@@ -139,7 +149,7 @@ impl Builder {
         cost: f64,
     ) {
         let (from, action, to) = (from as u32, action as u32, to as u32);
-        self.outcomes.push(Outcome { from, action, to, probability, cost });
+        self.outcomes.push(Outcome { from, action, to, probability, cost, ..Outcome::default() });
     }
 
     /// The number of the state that `field` names.
@@ -147,6 +157,13 @@ impl Builder {
         self.states.find(name).map(|state| state as usize).ok_or_else(|| {
             Fault::new(format!("{field} names {}, which is not a state", quoted(name))).into()
         })
+    }
+
+    /// Brings each action's outcomes together, in the order in which they were added.
+    pub(crate) fn sort_outcomes(&mut self) {
+        if !self.outcomes.is_sorted_by_key(|outcome| (outcome.from, outcome.action)) {
+            self.outcomes.sort_by_key(|outcome| (outcome.from, outcome.action));
+        }
     }
 
     pub(crate) fn build(mut self) -> Result<Model> {
@@ -160,10 +177,8 @@ impl Builder {
         }
         let mut faults = self.check_states();
 
+        self.sort_outcomes();
         let mut outcomes = std::mem::take(&mut self.outcomes);
-        if !outcomes.is_sorted_by_key(|outcome| (outcome.from, outcome.action)) {
-            outcomes.sort_by_key(|outcome| (outcome.from, outcome.action));
-        }
         let mut choice_ends = vec![0; self.states.len() + 1];
         let (mut action, mut outcome_ends) = (Vec::new(), vec![0]);
         let mut probability = Vec::with_capacity(outcomes.len());
@@ -191,10 +206,13 @@ impl Builder {
             choice_ends[state + 1] += choice_ends[state];
         }
         outcomes.retain(|outcome| is_kept(&outcome));
+        let has_twins = outcomes.iter().any(|outcome| outcome.twin != 0);
+        let twinned = if has_twins { &outcomes[..] } else { &[] };
 
         Ok(Model {
             name: self.name,
             layout: self.layout.map(Arc::new),
+            notes: self.notes.into(),
             criterion: Criterion::new(self.discount, self.horizon),
             states: self.states.set.into_iter().collect(),
             actions: self.actions.set.into_iter().collect(),
@@ -207,6 +225,7 @@ impl Builder {
             probability: probability.into(),
             to: outcomes.iter().map(|outcome| outcome.to).collect(),
             cost: outcomes.iter().map(|outcome| outcome.cost).collect(),
+            twin: twinned.iter().map(|outcome| outcome.twin).collect(),
         })
     }
 
@@ -283,17 +302,19 @@ fn is_kept(outcome: &&Outcome) -> bool {
     outcome.to != MERGED
 }
 
-/// Adds each outcome to the first one with the same successor and cost.
-fn merge_twins(row: &mut [Outcome], order: &mut Vec<(u32, u64, usize)>) {
+/// Adds each outcome to the first one with the same successor, cost and `twin`.
+fn merge_twins(row: &mut [Outcome], order: &mut Vec<(u32, u64, u16, usize)>) {
     order.clear();
     // Adding 0 turns −0 into 0.
     order.extend(
-        row.iter().enumerate().map(|(at, each)| (each.to, (each.cost + 0.0).to_bits(), at)),
+        row.iter()
+            .enumerate()
+            .map(|(at, each)| (each.to, (each.cost + 0.0).to_bits(), each.twin, at)),
     );
     order.sort_unstable();
-    for twins in order.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
-        for &(_, _, later) in &twins[1..] {
-            row[twins[0].2].probability += row[later].probability;
+    for twins in order.chunk_by(|a, b| (a.0, a.1, a.2) == (b.0, b.1, b.2)) {
+        for &(.., later) in &twins[1..] {
+            row[twins[0].3].probability += row[later].probability;
             row[later].to = MERGED;
         }
     }

@@ -3,7 +3,7 @@
 use crate::error::readable;
 
 /// How far from 1 a row may sum and still be taken as rounded, not wrong.
-const SUM_TOLERANCE: f64 = 1e-6;
+pub(crate) const SUM_TOLERANCE: f64 = 1e-6;
 
 /// Why a row is not a distribution. It displays as the end of "the probabilities …".
 #[derive(Debug, thiserror::Error)]

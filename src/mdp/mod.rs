@@ -14,7 +14,7 @@ mod simulator;
 
 pub(crate) use builder::{Builder, Names, Outcome};
 pub(crate) use criterion::Criterion;
-pub(crate) use distribution::{normalise, project_onto_simplex, softmax};
+pub(crate) use distribution::{SUM_TOLERANCE, normalise, project_onto_simplex, softmax};
 pub(crate) use experience::Experience;
 pub(crate) use layout::{Cell, Grid, Layout, Terrain};
 pub use model::Model;

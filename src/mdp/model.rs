@@ -15,6 +15,7 @@ use crate::error::{Error, Result, quoted};
 pub struct Model {
     pub(crate) name: Option<String>,
     pub(crate) layout: Option<Arc<Layout>>,
+    pub(crate) notes: Arc<[String]>,
     pub(crate) criterion: Criterion,
     pub(crate) states: Arc<[String]>,
     pub(crate) actions: Arc<[String]>,
@@ -34,6 +35,9 @@ pub struct Model {
     pub(crate) to: Arc<[u32]>,
     pub(crate) probability: Arc<[f64]>,
     pub(crate) cost: Arc<[f64]>,
+    /// What tells apart outcomes that would otherwise be merged. It is empty if all are 0, and only
+    /// the writers read it.
+    pub(crate) twin: Arc<[u16]>,
 }
 
 impl Model {
@@ -63,6 +67,21 @@ impl Model {
     /// ```
     pub fn actions(&self) -> &[String] {
         &self.actions
+    }
+
+    /// Sentences on what the model's reader assumed or ignored.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use riskgrad::*;
+    /// let text = "from,action,to,probability,cost,remark\nhome,rest,home,1,3,dull";
+    /// let model = Model::from_csv(text, &ImportOptions::new(0.9))?;
+    /// assert_eq!(model.notes(), ["The column \"remark\" was ignored."]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn notes(&self) -> &[String] {
+        &self.notes
     }
 
     #[inline(always)]

@@ -90,11 +90,11 @@ test("a name is one state however its accent is encoded, and otherwise keeps its
   }
 });
 
-test("a successor that is spelled as a float is refused, and not taken for a terminal state", () => {
+test("a successor that is spelled as a float is the same state, and not a terminal one", () => {
   const read = (...rows) =>
     Model.fromCSV(["from,action,to,probability,cost", ...rows].join("\n"), { discount: 0.5 });
-  assert.throws(() => read("0,go,1.0,1,1", "1,go,0.0,1,4"), /"1" and "1\.0" look like one state/);
-  assert.throws(() => read("0.0,go,0,1,1"), /"0" and "0\.0"/);
+  assert.deepEqual(read("0,go,1.0,1,1", "1,go,0.0,1,4").states, ["0", "1"]);
+  assert.match(read("0.0,go,0,1,1").notes[0], /"0\.0" and "0" .* one state/);
   assert.deepEqual(read("0.0,go,1.0,1,1", "1.0,go,0.0,1,4").states, ["0.0", "1.0"]);
   assert.deepEqual(read("1,go,1.0,1,1", "1.0,go,1,1,4").states, ["1", "1.0"]);
 });

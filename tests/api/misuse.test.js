@@ -18,6 +18,11 @@ const CALLS = {
   formulas: [Model.fromJSON, JSON.parse(fixture("formulas-2.json")), { parameters: { room: 3 } }],
   fromCSV: [Model.fromCSV, model.toCSV(), { discount: 0.9, start: "choose" }],
   fromGymnasium: [Model.fromGymnasium, table, { discount: 0.9, start: { 0: 1 } }],
+  fromArrays: [
+    Model.fromArrays,
+    { transitions: [[[1]]], rewards: [[1]], axes: "sas", discount: 0.9, start: [1] },
+  ],
+  readPolicy: [model.readPolicy, { choose: { risky: 0.5, safe: 0.5 } }],
   example: [Model.example, "garnet", { states: 4, actions: 2, branching: 2, seed: 1 }],
   cliffwalk: [Model.example, "cliffwalk", { rows: 2, columns: 4, slip: 0.1 }],
   evaluate: [model.evaluate, robust, policy],

@@ -1,6 +1,7 @@
 //! The core through its public interface, against truth that it does not share.
 #![cfg(not(target_arch = "wasm32"))]
 
+mod arrays;
 mod axioms;
 mod certificate;
 mod common;
@@ -20,6 +21,7 @@ mod sampling;
 mod scales;
 mod standalone;
 mod structured;
+mod tables;
 mod textbook;
 mod total;
 mod typed;

@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { init, Model } from "../../dist/riskgrad.js";
-import { fixture, root, scratch } from "../api/common.js";
+import { fixture, fixturePath, root, scratch } from "../api/common.js";
 import { expect, test } from "./lab.js";
 
 const CSV =
@@ -25,6 +26,68 @@ test("a dropped CSV is solved, and a bad one changes nothing", async ({ lab, pag
   await expect(lab.figure("Optimum")).toHaveText("−3");
   for (const _ of [1, 2]) await lab.click("Undo");
   await expect(lab.figure("Optimum")).toHaveText("0.36");
+});
+
+test("an archive opens with its discount, its start, its policy and its notes", async ({
+  lab,
+  page,
+}) => {
+  await lab.open();
+  await lab.type("α", 1);
+  await lab.import("forest.npz", readFileSync(fixturePath("forest-compressed.npz")));
+  await expect(lab.figure("Optimum")).toHaveText("33.484");
+  await expect(lab.figure("Value")).toHaveText("2");
+  await expect(page.locator(".notice")).toContainText('"d_0" as the start');
+  await expect(page.locator(".notice")).not.toContainText("gives no");
+});
+
+test("an ambiguous file is asked about", async ({ lab, page }) => {
+  const rows = [1, 2, 3, 4].map((id) => `${id},x,go,x,1,${id}\n`);
+  await lab.open();
+  await lab.import("several.csv", `idoutcome,s,a,sp,p,cost\n${rows.join("")}`);
+  await expect(page.locator(".notice")).toContainText("4 models");
+  await expect(lab.figure("Optimum")).toHaveText("0.36");
+  await lab.pick("Choose", "idoutcome 3");
+  await expect(lab.figure("Optimum")).toHaveText("30");
+
+  const arrays = '{"P": [[[1, 0], [0, 1]], [[1, 0], [1, 0]]], "C": [[0, 0], [1, 5]], "start": "1"}';
+  await lab.import("square.json", arrays);
+  await page.getByRole("button", { name: "pymdptoolbox" }).click();
+  await expect(lab.figure("Optimum")).toHaveText("5");
+  await expect(page.locator(".notice")).toContainText("gives no discount, so check it");
+});
+
+test("an exported policy imports as the run's", async ({ lab, page }) => {
+  await lab.open();
+  const [first, exported] = [
+    await lab.figure("Value").textContent(),
+    await lab.exported("Policy as CSV"),
+  ];
+  await lab.import("safe.csv", "state,action\nchoose,safe");
+  await expect(lab.figure("Value")).toHaveText("0.45");
+  await lab.import("wrong.csv", "state,action\nchoose,bold");
+  await expect(page.getByRole("alert")).toContainText(/policy in wrong\.csv.*"bold"/);
+  await lab.import("policy.csv", exported);
+  await expect(lab.figure("Value")).toHaveText(first);
+  await lab.click("Undo");
+  await expect(lab.figure("Value")).toHaveText("0.45");
+});
+
+test("a Gymnasium table keeps its twins in a link", async ({ lab, page }) => {
+  const stay = [[[1, 1, 0, true]]];
+  const P = [[[0, 1].map((to) => [0.5, to, 1, true])], stay];
+  await lab.open();
+  await lab.import("lake.json", JSON.stringify({ P, start: [1, 0], shape: [1, 2] }));
+  await expect(lab.figure("Optimum")).toHaveText("1");
+  await page.goto(await lab.link());
+  await page.reload();
+  await lab.idle();
+  const { model } = await lab.experiment();
+  expect([model.version, model.transitions[1].twin, model.layout.positions[1]]).toEqual([
+    2,
+    1,
+    [0.5, 0.5],
+  ]);
 });
 
 test("names stay text everywhere", async ({ lab, page }) => {

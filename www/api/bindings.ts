@@ -7,6 +7,7 @@ export type * from "../../pkg/riskgrad.js";
 export {
   catalogue,
   escapeCell,
+  isNumpy,
   parseNumber,
   RawModel,
   readFormulas,
@@ -21,11 +22,11 @@ export async function start(module: WebAssembly.Module): Promise<void> {
   started = true;
 }
 
-/** Text that is about to be passed to the core, once it is known that there is room to read it. */
-export function admit(text: string): string {
+/** Text or bytes that are about to be passed to the core, once it is known that there is room to read them. */
+export function admit<Contents extends string | Uint8Array>(contents: Contents): Contents {
   if (!started) throw new Error("riskgrad is not loaded yet: call `await init()` first");
-  reserve(1e6 + 4 * text.length);
-  return text;
+  reserve(1e6 + 4 * contents.length);
+  return contents;
 }
 
 /** Keeps what JSON would silently lose or mangle, so that the core can refuse it by name. */

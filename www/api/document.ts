@@ -11,7 +11,7 @@ export function documentOf(model: RawModel): ModelDocument {
   const { states, actions, transitions } = document;
   while (transitions.length < model.outcomeCount()) {
     const rows = model.outcomeRows(transitions.length, BATCH);
-    for (let at = 0; at < rows.length; at += 5) {
+    for (let at = 0; at < rows.length; at += 6) {
       transitions.push({
         from: states[rows[at] as number],
         action: actions[rows[at + 1] as number],
@@ -19,6 +19,7 @@ export function documentOf(model: RawModel): ModelDocument {
         probability: rows[at + 3],
         cost: rows[at + 4],
       } as Transition);
+      if (rows[at + 5]) (transitions.at(-1) as Transition).twin = rows[at + 5] as number;
     }
   }
   return document;

@@ -19,7 +19,7 @@ export type {
   Traps,
 } from "../../pkg/riskgrad.js";
 export { init } from "./init.js";
-export { Model, type Solution } from "./model.js";
+export { type Arrays, Model, type Solution } from "./model.js";
 export type { Plan } from "./plan.js";
 export type { Run } from "./run.js";
 

@@ -1,5 +1,7 @@
 import type {
+  ArraysOptions,
   CertifyOptions,
+  CsvOptions,
   DistributionOptions,
   EstimateGradientOptions,
   ExampleOptions,
@@ -44,6 +46,24 @@ type TotalSolution = Omit<Solution, "actionValues" | "values"> & {
   plan: Plan;
 };
 
+/** Nested arrays of numbers. The innermost may be typed arrays. */
+type Nested = ArrayLike<number> | readonly Nested[];
+
+/** A model as dense arrays. */
+export interface Arrays extends ImportOptions, Pick<ArraysOptions, "axes"> {
+  /** P[a][s][s′] or P[s][a][s′]. */
+  transitions: readonly Nested[];
+  /** Shaped [s], [s][a] or like `transitions`. */
+  rewards?: Nested;
+  /** In place of `rewards`. */
+  costs?: Nested;
+}
+
+function bytesOf(value: unknown): Uint8Array | undefined {
+  if (value instanceof ArrayBuffer) return admit(new Uint8Array(value));
+  return value instanceof Uint8Array ? admit(value) : undefined;
+}
+
 function text(name: string, value: unknown): string {
   if (typeof value === "string") return admit(value);
   const found = value instanceof Object ? value.constructor.name : String(value);
@@ -61,15 +81,20 @@ export class Model {
   readonly states: string[];
   /** The columns of a policy, in order. */
   readonly actions: string[];
+  /** Sentences on what the model's reader assumed or ignored. */
+  readonly notes: string[];
   readonly #handle: Handle<RawModel>;
 
   private constructor(raw: RawModel) {
     if (!(raw instanceof RawModel)) {
-      throw new Error("make a Model with Model.fromJSON, fromCSV, fromGymnasium or example");
+      throw new Error(
+        "make a Model with Model.fromJSON, fromCSV, fromArrays, fromGymnasium or example",
+      );
     }
     this.#handle = new Handle("model", raw);
     this.states = raw.states();
     this.actions = raw.actions();
+    this.notes = raw.notes();
   }
 
   /**
@@ -94,19 +119,51 @@ export class Model {
    * Reads one outcome from each row. Rewards become negative costs.
    *
    * @param csv The text, with a header row.
-   * @param options The `discount`, and optionally the `start` and the `horizon`.
+   * @param options The `discount`, and optionally the `start`, the `horizon` and an `idoutcome`.
    * @throws If the text cannot be read, or the model breaks the rules or is too large.
    * @example
    * Model.fromCSV("from,action,to,probability,cost\nroad,walk,home,1,3", { discount: 0.9 });
    */
-  static fromCSV(csv: string, options: ImportOptions): Model {
+  static fromCSV(csv: string, options: CsvOptions): Model {
     return new Model(RawModel.read(text("the CSV", csv), "csv", json(options ?? {})));
+  }
+
+  /**
+   * Reads dense arrays, as pymdptoolbox and QuantEcon hold them. States and actions are named by
+   * their index, and rewards become negative costs.
+   *
+   * @param arrays The arrays with their options, or a file of arrays: JSON text or the bytes of a `.npz`.
+   * @param options For a file, what it does not say: the `discount`, the `axes`, or which array is which.
+   * @throws If the arrays cannot be read or are ambiguous, or the model breaks the rules or is too large.
+   * @example
+   * Model.fromArrays({ transitions: [[[0.5, 0.5], [0, 1]]], rewards: [[5], [0]], discount: 0.9 });
+   */
+  static fromArrays(
+    arrays: Arrays | string | Uint8Array | ArrayBuffer,
+    options?: Partial<ArraysOptions>,
+  ): Model {
+    const bytes = bytesOf(arrays);
+    if (bytes) return new Model(RawModel.fromNpz(bytes, json(options ?? {})));
+    if (typeof arrays !== "object" || arrays === null)
+      return new Model(RawModel.read(text("the arrays", arrays), "arrays", json(options ?? {})));
+    const { transitions, rewards, costs, ...others } = arrays as Arrays;
+    const payoffs = rewards === undefined ? { costs } : { rewards };
+    if (rewards !== undefined && costs !== undefined)
+      throw new Error("give rewards or costs, and not both");
+    for (const [name, array] of Object.entries({ transitions, ...payoffs })) {
+      if (!Array.isArray(array) && !ArrayBuffer.isView(array)) {
+        const field = name === "costs" && array === undefined ? "rewards or costs" : name;
+        throw new Error(`${field} must be an array, but found ${json(array).slice(0, 80)}`);
+      }
+    }
+    const given = json({ ...others, ...options });
+    return new Model(RawModel.read(json({ transitions, ...payoffs }), "arrays", given));
   }
 
   /**
    * Reads Gymnasium's `env.unwrapped.P`. Rewards become negative costs.
    *
-   * @param table The table, as JSON text or as an object.
+   * @param table The table or `{ P, start, shape }`, as JSON text or as an object.
    * @param options The `discount`, and optionally the `start` and the `horizon`.
    * @throws If the text cannot be read, or the model breaks the rules or is too large.
    * @example
@@ -154,6 +211,20 @@ export class Model {
    */
   toCSV(): string {
     return this.#handle.raw.toCsv();
+  }
+
+  /**
+   * Reads a policy for this model. One that depends on the time is a plan.
+   *
+   * @param file The CSV that the lab exports, a table of states and actions, JSON by names, or the
+   * bytes of a `.npz` or `.npy`.
+   * @throws For a name that the model lacks, a state that is left out, or a row that is no distribution.
+   * @example
+   * const policy = Model.example("bandit").readPolicy("state,action\nchoose,safe");
+   */
+  readPolicy(file: string | object): number[][] | Plan {
+    const found = this.#handle.raw.readPolicy(bytesOf(file) ?? textOrData("the policy", file));
+    return "plan" in found ? new Plan(found.plan) : found.rows;
   }
 
   /**

@@ -75,7 +75,7 @@ export function Workbench({ keeper }: { keeper: Keeper }): JSX.Element {
       <div class="row">
         <OpenMenus keeper={keeper} />
         <Button
-          title="Open a CSV, a Gymnasium table, a model or an experiment"
+          title="Open a CSV, arrays, a Gymnasium table, a model, a policy or an experiment"
           onClick={() => picker.current?.click()}
         >
           Import

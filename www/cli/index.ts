@@ -1,6 +1,7 @@
 // The command line: picks a command, and turns what it throws into a message and an exit code.
 
 import { RELEASE } from "../experiment/document.js";
+import { evaluate } from "./evaluate.js";
 import { lesson } from "./lesson.js";
 import { ClosedPipe, plain, print } from "./output.js";
 import { run } from "./run.js";
@@ -15,11 +16,17 @@ riskgrad [serve] [--port N]
 
 riskgrad solve FILE [--discount G] [--horizon N] [--start STATE] [--objective JSON]
                [--parameter NAME=VALUE]... [--tolerance T] [--json]
-    Finds the optimal policy of a model: riskgrad JSON, CSV or a Gymnasium table.
-    CSV and Gymnasium files need --discount, which may be 1. With a horizon the policy is
-    listed by time. The objective is the mean unless given, as in
+    Finds the optimal policy of a model: riskgrad JSON, CSV, arrays as JSON or .npz, or a
+    Gymnasium table. A file without a discount needs --discount, which may be 1. With a horizon
+    the policy is listed by time. The objective is the mean unless given, as in
     --objective '{"kind": "cvar", "alpha": 0.1}'
     --parameter sets a parameter of a model that is written as formulas, as in --parameter p=0.5
+    If a file is ambiguous, the command asks for one of --idoutcome ID, --axes ass|sas,
+    --transitions NAME, --rewards NAME and --costs NAME.
+
+riskgrad evaluate FILE --policy FILE [--json]
+    Gives a policy's cost beside the optimum. It takes the flags of solve, but for --tolerance.
+    The policy is the lab's CSV, a table of states and actions, JSON, or an array in a .npz or .npy.
 
 riskgrad run EXPERIMENT.json|LINK|FOLDER... [--against ASSIGNMENT] [--scores FILE.csv]
              [--timeout SECONDS] [--json]
@@ -33,9 +40,15 @@ riskgrad lesson FILE.md [--output FILE.html]
     Writes a lesson as one offline HTML file, by default beside its source.
 
 Exit codes: 0 done, 1 an input could not be used or the output not written,
-2 the command was mistyped, 3 solve missed its tolerance.`;
+2 the command was mistyped, 3 a result missed its tolerance.`;
 
-const COMMANDS: Record<string, (args: string[]) => Promise<void>> = { serve, solve, run, lesson };
+const COMMANDS: Record<string, (args: string[]) => Promise<void>> = {
+  serve,
+  solve,
+  evaluate,
+  run,
+  lesson,
+};
 
 async function main(args: string[]): Promise<void> {
   const [first = "serve"] = args;

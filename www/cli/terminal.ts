@@ -2,7 +2,7 @@
 
 import { openAsBlob } from "node:fs";
 import { stat } from "node:fs/promises";
-import { readText } from "../engine/source.js";
+import { type FileContents, readContents, readText } from "../engine/source.js";
 
 export class UsageError extends Error {}
 
@@ -18,9 +18,18 @@ export function onlyFile(command: string, positionals: string[]): string {
   throw new UsageError(`${command} takes one file, and was given ${positionals.length}`);
 }
 
-export async function readFile(path: string): Promise<string> {
+async function openFile(path: string): Promise<Blob> {
   const found = await stat(path).catch(() => undefined);
   if (!found?.isFile())
     throw new Error(found ? `${path} is not a file` : `there is no file ${path}`);
-  return readText(await openAsBlob(path));
+  return openAsBlob(path);
+}
+
+export async function readFile(path: string): Promise<string> {
+  return readText(await openFile(path));
+}
+
+/** Reads a model's or a policy's file, which may be NumPy's. */
+export async function readDataFile(path: string): Promise<FileContents> {
+  return readContents(await openFile(path));
 }

@@ -83,10 +83,12 @@ export class Engine {
       signal,
       report,
       act: async (service) => {
+        const held = this.#reader.source;
         this.#reader.source = undefined;
         const contents = await service.open(file);
-        if (typeof contents !== "string" && "outline" in contents && !contents.text)
-          this.#reader.source = file;
+        if (typeof contents === "string") return contents;
+        if ("policyFile" in contents) this.#reader.source = held;
+        if ("outline" in contents && !contents.text) this.#reader.source = file;
         return contents;
       },
     });

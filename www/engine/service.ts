@@ -1,31 +1,72 @@
 // The worker's side: it holds one model and takes jobs a step at a time.
 
-import { admit, type Fault, type RawModel, readFormulas } from "../api/bindings.js";
+import {
+  admit,
+  type Fault,
+  type FilePolicy,
+  type Question,
+  type RawModel,
+  readFormulas,
+} from "../api/bindings.js";
 import { JOBS, type JobName } from "./jobs/index.js";
 import { LoadedModel } from "./loaded-model.js";
 import { type Outline, outlineOf } from "./outline.js";
-import { faultsOf, formatOf, type ModelFile, parseModel, readText, type Source } from "./source.js";
+import {
+  type FileContents,
+  faultsOf,
+  formatOf,
+  lacksDiscount,
+  type ModelFile,
+  parseModel,
+  questionOf,
+  readContents,
+  type Source,
+} from "./source.js";
 
 /** Above this many outcomes a model is read-only, and stays in the worker. */
 export const MOST_EDITABLE_OUTCOMES = 100_000;
+
+/** The discount of a file that gives none, until the user sets it. */
+const FIRST_DISCOUNT = 0.9;
 
 /** A model as it was read from a file. */
 export interface Imported {
   outline: Outline;
   /** The model's JSON. Absent if it is too large to edit. */
   text: string | undefined;
-  /** Whether the discount and the start came from the options, and not from the file. */
+  /** Whether options can set the discount and the start. */
   isTable: boolean;
+  /** Whether the file or the options gave a discount. */
+  hasDiscount: boolean;
+  /** Whether the file gave a start. */
+  hasStart: boolean;
+  notes: string[];
+  /** A policy that was among the file's arrays. */
+  policy: FilePolicy | undefined;
   /** Whether the file gave rewards, which were negated. */
   rewards: boolean;
 }
 
-/** What a file holds: a model, its formulas as JSON, or the text of an experiment, which the page reads. */
-export type Contents = Imported | { formulas: string } | string;
+/**
+ * What a file holds: a model, its formulas as JSON, a policy that is still to be read, or the text of
+ * an experiment, which the page reads. An ambiguous file gives a question instead.
+ */
+export type Contents =
+  Imported | { formulas: string } | { policyFile: FileContents } | { question: Question } | string;
 
 export type Expansion = Pick<Imported, "outline" | "text"> | Fault[];
 
 type Step = IteratorResult<unknown, unknown>;
+
+/** Most files of arrays hold no policy, and that is no fault of theirs. */
+function policyAmong(model: RawModel, arrays: FileContents): FilePolicy | undefined {
+  try {
+    return model.readPolicy(arrays);
+  } catch (error) {
+    if ((error as Error).name === "RuntimeError") throw error;
+    return undefined;
+  }
+}
 
 export class Service {
   #loaded: LoadedModel | undefined;
@@ -38,35 +79,57 @@ export class Service {
 
   ping(): void {}
 
-  #replace(text: string, options?: ModelFile["options"]): LoadedModel {
+  #replace(
+    contents: FileContents,
+    options?: ModelFile["options"],
+  ): { model: RawModel; hasDiscount: boolean } {
     for (const id of this.#jobs.keys()) this.drop(id);
     this.#loaded?.free();
     this.#loaded = undefined;
     // Only a file tells how far it has been read. A job that follows a text would take that as its own.
-    const model = parseModel(text, options ?? {}, options && this.#report);
+    let model: RawModel;
+    try {
+      model = parseModel(contents, options ?? {}, options && this.#report);
+    } catch (error) {
+      if (!lacksDiscount(error)) throw error;
+      const discount = FIRST_DISCOUNT;
+      return { ...this.#replace(contents, { ...options, discount }), hasDiscount: false };
+    }
     this.#loaded = new LoadedModel(model, this.#report);
-    return this.#loaded;
+    return { model, hasDiscount: true };
   }
 
   async load(source: Source): Promise<void> {
     if (typeof source === "string") this.#replace(source);
-    else this.#replace(await readText(source.file), source.options);
+    else this.#replace(await readContents(source.file), source.options);
   }
 
   /** Loads a file of any kind. */
   async open({ file, options }: ModelFile): Promise<Contents> {
-    const text = await readText(file);
-    const { name, isTable } = formatOf(text);
-    if (name === "experiment") return text;
-    if (name === "formulas") return { formulas: readFormulas(admit(text)) };
-    const { model } = this.#replace(text, options);
-    const isLarge = model.outcomeCount() > MOST_EDITABLE_OUTCOMES;
-    return {
-      outline: outlineOf(model),
-      text: isLarge ? undefined : model.toJson(),
-      isTable,
-      rewards: model.rewards,
-    };
+    const contents = await readContents(file);
+    const { name, isTable } = formatOf(contents);
+    if (name === "experiment") return contents as string;
+    if (name === "formulas") return { formulas: readFormulas(admit(contents as string)) };
+    if (name === "policy") return { policyFile: contents };
+    try {
+      const { model, hasDiscount } = this.#replace(contents, options);
+      const isLarge = model.outcomeCount() > MOST_EDITABLE_OUTCOMES;
+      return {
+        outline: outlineOf(model),
+        text: isLarge ? undefined : model.toJson(),
+        isTable,
+        hasDiscount,
+        hasStart: model.hasStart,
+        notes: model.notes(),
+        policy: name === "arrays" ? policyAmong(model, contents) : undefined,
+        rewards: model.rewards,
+      };
+    } catch (error) {
+      // An error loses its fields on the way out of a worker.
+      const question = questionOf(error);
+      if (question) return { question };
+      throw error;
+    }
   }
 
   /** Lists the states of a model's formulas, and its JSON too if it has at most `most` outcomes. */

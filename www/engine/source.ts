@@ -2,19 +2,27 @@
 
 import { legacyHookDecode } from "@exodus/bytes/encoding-browser.js";
 import {
+  type ArraysOptions,
   admit,
+  type CsvOptions,
   type Fault,
   type Format,
-  type ImportOptions,
+  isNumpy,
   json,
+  type Question,
   RawModel,
   recognise,
 } from "../api/bindings.js";
 
-/** A model's file. For a table of outcomes, `options` give the discount and the start. */
+/** What a table of outcomes or a file of arrays does not say, such as the discount and the start. */
+export type ReadOptions = Partial<CsvOptions & ArraysOptions>;
+
+/** A file's text, or its bytes if it is NumPy's. */
+export type FileContents = string | Uint8Array;
+
 export interface ModelFile {
   file: Blob;
-  options: ImportOptions;
+  options: ReadOptions;
 }
 
 /** A model as JSON text, or as the file that it came from. */
@@ -22,20 +30,46 @@ export type Source = string | ModelFile;
 
 const MOST_BYTES = 500e6;
 
-export async function readText(file: Blob): Promise<string> {
+async function readBytes(file: Blob): Promise<Uint8Array> {
   if (file.size > MOST_BYTES) {
     throw new Error(`the file has ${file.size} bytes, and the limit is ${MOST_BYTES}`);
   }
-  const text = legacyHookDecode(new Uint8Array(await file.arrayBuffer()), "utf-8");
+  return new Uint8Array(await file.arrayBuffer());
+}
+
+function decode(bytes: Uint8Array): string {
+  const text = legacyHookDecode(bytes, "utf-8");
   const lost = text.indexOf("\ufffd");
   if (lost < 0) return text;
   const line = text.slice(0, lost).split("\n").length;
   throw new Error(`line ${line} is not UTF-8 text; save the file as CSV or JSON in UTF-8`);
 }
 
-/** The core decides what kind of file a text is. */
-export function formatOf(text: string): Format {
-  return recognise(admit(text));
+export async function readText(file: Blob): Promise<string> {
+  return decode(await readBytes(file));
+}
+
+/** Reads a file that may hold a model or a policy. */
+export async function readContents(file: Blob): Promise<FileContents> {
+  const bytes = await readBytes(file);
+  return isNumpy(bytes.subarray(0, 8)) ? bytes : decode(bytes);
+}
+
+/** The core decides what kind of file a text is. Of NumPy's files, only an archive can hold a model. */
+export function formatOf(contents: FileContents): Format {
+  if (typeof contents === "string") return recognise(admit(contents));
+  const isTable = contents[0] === "P".charCodeAt(0);
+  return { name: isTable ? "arrays" : "policy", isTable };
+}
+
+/** What the core could not decide about a file, from the error that it threw. */
+export function questionOf(error: unknown): Question | undefined {
+  return (error as { question?: Question }).question;
+}
+
+/** A discount is the one thing that the core asks for without offering answers. */
+export function lacksDiscount(error: unknown): boolean {
+  return questionOf(error)?.answers.length === 0;
 }
 
 /** What the core found wrong with a model, from the error that it threw. */
@@ -46,9 +80,11 @@ export function faultsOf(error: unknown): Fault[] {
 
 /** Reads a model in any format. `report` is told the fraction that has been read. */
 export function parseModel(
-  text: string,
-  options: Partial<ImportOptions>,
+  contents: FileContents,
+  options: ReadOptions,
   report?: (fraction: number) => void,
 ): RawModel {
-  return RawModel.read(admit(text), undefined, json(options), report);
+  return typeof contents === "string"
+    ? RawModel.read(admit(contents), undefined, json(options), report)
+    : RawModel.fromNpz(admit(contents), json(options), report);
 }

@@ -34,8 +34,10 @@ export interface LargeModel {
   name: string;
   source: ModelFile;
   outline: Outline;
-  /** Whether the discount and the start come from `source.options`. */
+  /** Whether `source.options` can set the discount and the start. */
   isTable: boolean;
+  /** Whether the file gives a start. */
+  hasStart: boolean;
 }
 
 export interface RunRecord<Policy = PolicyRows> extends RunSpec<Policy> {
@@ -121,7 +123,8 @@ export function versionOf(model: Draft | FormulaDraft): 1 | 2 {
   const { discount, horizon, finalCosts, layout } = model;
   const grid = layout?.grid;
   const hasHoles = grid?.cells.some(({ terrain }) => terrain === "hole");
-  const newer = discount === 1 || horizon !== undefined || finalCosts || hasHoles;
+  const hasTwins = model.transitions.some(({ twin }) => twin !== undefined);
+  const newer = discount === 1 || horizon !== undefined || finalCosts || hasHoles || hasTwins;
   return newer || grid?.sideways !== undefined ? 2 : 1;
 }
 
@@ -200,6 +203,7 @@ const draft = v.strictObject({
         to: v.string(),
         probability: finite,
         cost: v.optional(finite),
+        twin: v.optional(finite),
       }),
     ),
   ),

@@ -39,6 +39,8 @@ export interface Notice {
   text: string;
   isError?: boolean;
   action?: { label: string; act(): void };
+  /** The answers to a question that the notice asks. */
+  answers?: { label: string; act(): void }[];
   /** Whether it stays until its cause has gone, and so cannot be dismissed. */
   lasts?: boolean;
 }

@@ -22,7 +22,7 @@ export function tableFile(rows: Rows): Blob {
 
 export function fileName(title: string, extension: string): string {
   const stem = title
-    .replace(/\.(csv|tsv|json|txt)$/i, "")
+    .replace(/\.(csv|tsv|json|npz|txt)$/i, "")
     .toLowerCase()
     .match(/[\p{L}\p{N}]+/gu)
     ?.join("-");

@@ -12,15 +12,19 @@ use crate::settings::FromJson;
 
 pub(super) type Returned<T = JsValue> = std::result::Result<T, JsValue>;
 
-/// An `Error`. One about a model also lists its `faults`, for the editor to mark.
+/// An `Error`. One about a model also lists its `faults`, for the editor to mark, and one
+/// about an ambiguous file has the `question` to ask.
 impl From<Error> for JsValue {
     fn from(error: Error) -> Self {
         let thrown = js_sys::Error::new(&error.to_string());
-        if let Error::Model(faults) = &error
-            && let Ok(faults) = send(faults)
-        {
+        let detail = match &error {
+            Error::Model(faults) => Some(("faults", send(faults))),
+            Error::Ambiguous(question) => Some(("question", send(question))),
+            _ => None,
+        };
+        if let Some((name, Ok(detail))) = detail {
             // Setting a property on a fresh error cannot fail.
-            let _ = Reflect::set(&thrown, &"faults".into(), &faults);
+            let _ = Reflect::set(&thrown, &name.into(), &detail);
         }
         thrown.into()
     }

@@ -1,21 +1,34 @@
 //! Reading and writing files.
 
-use js_sys::{Function, JsString};
+use js_sys::{Function, JsString, Reflect};
 use serde_json::{Value, json};
 use wasm_bindgen::prelude::*;
 
 use super::convert::{Returned, options_from, reporter, send};
 use super::mdp::RawModel;
+use super::memory;
+use super::plan::send_plan;
 use super::text::{text_from, with_uniform_accents, written};
 use crate::error::{Error, quoted};
 use crate::formulas::Formulas;
-use crate::io::{Format, Import};
+use crate::io::{FilePolicy, Followed, Format, Import};
+use crate::limits;
 use crate::settings::{Domain, Entry, settings};
 
 settings! {
     struct JsonSettings {
         parameters: Value = Domain::data("Record<string, number>").default(json!({})),
     }
+}
+
+#[wasm_bindgen(typescript_custom_section)]
+const FILE_POLICY: &str =
+    "/** A policy from a file: its rows, or a plan if it depends on the time. */
+export type FilePolicy = { notes: string[] } & ({ rows: Matrix } | { plan: FlatPlan });";
+
+/// Checks that there is room for what a `.npz` file may unpack to. Deflate packs up to 1,032 bytes in one.
+fn check_room(bytes: &[u8]) -> crate::error::Result<()> {
+    memory::check(1.5 * (1032.0 * bytes.len() as f64).min(limits::ARRAY_BYTES.most as f64))
 }
 
 #[wasm_bindgen]
@@ -41,6 +54,43 @@ impl RawModel {
             (text, options) = (uniform, JsString::from(options).normalize("NFC").into());
         }
         Ok((format.read)(&text, &options_from(&options)?, &mut reporter(progress))?.into())
+    }
+
+    #[wasm_bindgen(js_name = fromNpz)]
+    pub fn from_npz(bytes: &[u8], options: &str, progress: Option<Function>) -> Returned<Self> {
+        check_room(bytes)?;
+        Ok(Import::from_npz(bytes, &options_from(options)?, &mut reporter(progress))?.into())
+    }
+
+    /// Reads a policy for this model from text, or from the bytes of NumPy's file.
+    #[wasm_bindgen(js_name = readPolicy, unchecked_return_type = "FilePolicy")]
+    pub fn read_policy(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "string | Uint8Array")] file: JsValue,
+    ) -> Returned {
+        let model = self.ready()?;
+        let FilePolicy { policy, notes } = match file.dyn_ref::<JsString>() {
+            // The file may spell its accents in the other of Unicode's two ways.
+            Some(text) => FilePolicy::from_text(model, &text_from(text)).or_else(|cause| {
+                let others = ["NFC", "NFD"].into_iter().map(|form| text.normalize(form));
+                let mut others = others.filter(|other| other != text);
+                others
+                    .find_map(|other| FilePolicy::from_text(model, &text_from(&other)).ok())
+                    .ok_or(cause)
+            })?,
+            None => {
+                let bytes = file.unchecked_into::<js_sys::Uint8Array>().to_vec();
+                check_room(&bytes)?;
+                FilePolicy::from_npz(model, &bytes)?
+            }
+        };
+        let (name, policy) = match policy {
+            Followed::Stationary(policy) => ("rows", send(&model.tabulate(&policy))?),
+            Followed::Planned(plan) => ("plan", send_plan(&plan)?),
+        };
+        let found = send(&json!({ "notes": notes }))?;
+        Reflect::set(&found, &name.into(), &policy)?;
+        Ok(found)
     }
 
     /// Reads the model format, with new values for the `parameters` of its formulas.
@@ -70,7 +120,7 @@ impl RawModel {
         Ok(written(model, "JSON", (0, 70), |most| model.json_within(most, false))?)
     }
 
-    /// Five numbers for each of `count` outcomes: from, action and to as indices, probability and cost.
+    /// Six numbers for each of `count` outcomes: from, action and to as indices, probability, cost and twin.
     #[wasm_bindgen(js_name = outcomeRows)]
     pub fn outcome_rows(&self, first: usize, count: usize) -> Vec<f64> {
         let model = &self.model;
@@ -83,6 +133,7 @@ impl RawModel {
                 model.to[at].into(),
                 model.probability[at],
                 model.cost[at],
+                model.twin.get(at).copied().unwrap_or(0).into(),
             ]
         };
         (first..model.to.len()).take(count).flat_map(row).collect()
@@ -96,14 +147,20 @@ impl RawModel {
 }
 
 impl From<Import> for RawModel {
-    fn from(Import { model, rewards, formulas }: Import) -> Self {
-        Self { model, rewards, formulas }
+    fn from(Import { model, rewards, has_start, formulas }: Import) -> Self {
+        Self { model, rewards, has_start, formulas }
     }
 }
 
 #[wasm_bindgen(unchecked_return_type = "Format")]
 pub fn recognise(text: &JsString) -> Returned {
     send(Format::of(&text_from(text)))
+}
+
+/// Whether a file that starts with these bytes is NumPy's. It throws for a binary kind that is not read.
+#[wasm_bindgen(js_name = isNumpy)]
+pub fn is_numpy(start: &[u8]) -> Returned<bool> {
+    Ok(crate::io::is_numpy(start)?)
 }
 
 /// A document of formulas in the one form that the page edits. They may have mistakes.

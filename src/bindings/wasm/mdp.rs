@@ -16,11 +16,14 @@ pub struct RawModel {
     /// Whether the file or the example's book gave rewards, which were negated.
     #[wasm_bindgen(readonly)]
     pub rewards: bool,
+    /// Whether its file gives a start.
+    #[wasm_bindgen(readonly, js_name = hasStart)]
+    pub has_start: bool,
 }
 
 impl From<Model> for RawModel {
     fn from(model: Model) -> Self {
-        Self { model, formulas: None, rewards: false }
+        Self { model, formulas: None, rewards: false, has_start: true }
     }
 }
 
@@ -41,6 +44,11 @@ impl RawModel {
     #[wasm_bindgen(unchecked_return_type = "string[]")]
     pub fn actions(&self) -> Returned {
         send(&self.model.actions)
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "string[]")]
+    pub fn notes(&self) -> Returned {
+        send(&self.model.notes)
     }
 
     pub fn discount(&self) -> f64 {

@@ -1,13 +1,18 @@
 // Jobs that read the model itself.
 
-import type { Transition } from "../../api/bindings.js";
+import { admit, type FilePolicy, type Transition } from "../../api/bindings.js";
 import type { LoadedModel } from "../loaded-model.js";
+import type { FileContents } from "../source.js";
 
 export function transitions(
   { model }: LoadedModel,
   rows: { first: number; count: number },
 ): Transition[] {
   return model.transitions(rows.first, rows.count);
+}
+
+export function readPolicy({ model }: LoadedModel, contents: FileContents): FilePolicy {
+  return model.readPolicy(admit(contents));
 }
 
 export function write({ model }: LoadedModel, format: "json" | "csv"): string {

@@ -14,6 +14,7 @@ import { useSession } from "../frame/context.js";
 import { lockOnBasics, setBasics } from "./basics.js";
 
 const EVERYWHERE = "(all states evenly)";
+const AS_IN_FILE = "(as in the file)";
 const MIXED = "(several states)";
 const MOST_FAULTS = 3;
 
@@ -76,13 +77,12 @@ export function ModelFooter({
   const large = isLarge(model);
   const { discount, horizon } = large ? model.outline : model;
   const disabled = lockOnBasics(session);
+  const unset = large && model.hasStart ? AS_IN_FILE : EVERYWHERE;
   const start = large
-    ? model.isTable
-      ? String(model.source.options.start ?? EVERYWHERE)
-      : "(as in the file)"
+    ? String(model.source.options.start ?? unset)
     : isDraft(model) && describeStart(model);
   const setStart = (name: string): void => {
-    const state = name === EVERYWHERE ? undefined : name;
+    const state = name === unset ? undefined : name;
     if (name === MIXED) return;
     if (large) void reimport(session, { start: state });
     session.editModel((old) => {
@@ -127,8 +127,10 @@ export function ModelFooter({
             value={start}
             disabled={disabled}
             names={[
-              EVERYWHERE,
-              ...(start === MIXED ? [MIXED] : []),
+              unset,
+              ...(start === MIXED || (large && ![unset, ...model.outline.states].includes(start))
+                ? [start]
+                : []),
               ...session.layout.value.states,
             ]}
             onChange={setStart}

@@ -30,8 +30,8 @@ const NO_POLICY: PolicyRows = [];
 /** How far along the ramp the colours go, so that text can be read on all of them. */
 const DEEPEST = 0.82;
 
-const keyOf = ({ from, action, to, cost }: Transition): string =>
-  JSON.stringify([from, action, to, cost || 0]);
+const keyOf = ({ from, action, to, cost, twin }: Transition): string =>
+  JSON.stringify([from, action, to, cost || 0, twin || 0]);
 
 /** With `optimal`, it reads the optimum at the chosen time, and otherwise the run's policy. */
 export function useReading(optimal = false): Reading {

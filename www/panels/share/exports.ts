@@ -33,8 +33,10 @@ export function outcomeRows(
 ): Rows {
   const named = new Set(transitions.flatMap(({ from, to }) => [from, to]));
   const declared = states.filter((state) => own(stateCosts, state) || !named.has(state));
+  const hasTwins = transitions.some(({ twin }) => twin);
+  const ofTwin = <Cell>(cell: Cell): Cell[] => (hasTwins ? [cell] : []);
   return [
-    ["from", "action", "to", "probability", words.cost, "policy", "reweighting"],
+    ["from", "action", "to", "probability", words.cost, "policy", "reweighting", ...ofTwin("twin")],
     ...transitions.map((each) => [
       each.from,
       each.action,
@@ -43,7 +45,17 @@ export function outcomeRows(
       of(each.cost ?? 0),
       reading.share(each),
       reading.reweighting(each),
+      ...ofTwin(each.twin ?? 0),
     ]),
-    ...declared.map((state) => [state, "", "", "", of(own(stateCosts, state) ?? 0), "", ""]),
+    ...declared.map((state) => [
+      state,
+      "",
+      "",
+      "",
+      of(own(stateCosts, state) ?? 0),
+      "",
+      "",
+      ...ofTwin(""),
+    ]),
   ];
 }

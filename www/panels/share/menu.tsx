@@ -25,7 +25,7 @@ async function saveFile(
   extension: string,
   make: () => Blob | Promise<Blob>,
 ): Promise<void> {
-  const stem = (session.model.peek().name ?? "model").replace(/\.(csv|tsv|json|txt)$/i, "");
+  const stem = (session.model.peek().name ?? "model").replace(/\.(csv|tsv|json|npz|txt)$/i, "");
   try {
     host.deliver(fileName(`${stem} ${suffix}`, extension), await make());
   } catch (error) {

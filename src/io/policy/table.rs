@@ -1,0 +1,166 @@
+//! A policy as CSV. The lab writes a column for each action. A table may instead name an action in each
+//! row, with or without its probability. Under a `time` column, either is a plan.
+
+use csv::StringRecord;
+
+use super::{Shares, refuse};
+use crate::error::{Error, Result, quoted, some_of};
+use crate::io::cell::unescape;
+use crate::io::csv_columns::{ACTION, COST, Column, PROBABILITY, TO, key};
+use crate::io::csv_header::{self, Found, clean};
+use crate::io::csv_read::line_at;
+use crate::io::csv_rows::{self, Row};
+use crate::io::ids::whole_number;
+use crate::io::numbers::{Numbers, Reading, is_missing, places};
+use crate::io::plural;
+
+const STATE: [&str; 4] = ["state", "s", "idstate", "stateid"];
+const TIME: [&str; 5] = ["time", "t", "period", "step", "stage"];
+/// Columns that come with a policy and say nothing about it.
+const VALUE: [&str; 2] = ["value", "v"];
+
+fn position(row: &StringRecord, names: &[&str]) -> Option<usize> {
+    row.iter().position(|cell| names.contains(&key(cell).as_str()))
+}
+
+/// A title may mention a state too, so under spaces the word must come first.
+fn header(text: &str) -> Option<Found<'_>> {
+    csv_header::search(text, &mut |row, separator| {
+        row.len() > 1 && position(row, &STATE).is_some_and(|at| separator != b' ' || at == 0)
+    })
+}
+
+/// Whether the text has a policy's header, which is not that of a model with a column missing. An action
+/// may have any name, so the lab's own header is known by its ends.
+pub(super) fn recognises(text: &str) -> bool {
+    header(text).is_some_and(|Found { cells, .. }| {
+        let has = |column: Column| !column.claims(&cells).is_empty();
+        let is_labs = cells.iter().next_back() == Some("value")
+            && cells.iter().take(2).any(|cell| cell == "state");
+        (is_labs || !has(TO) && !has(COST)) && csv_header::find(text).is_err()
+    })
+}
+
+#[derive(Default)]
+struct Columns {
+    state: usize,
+    time: Option<usize>,
+    /// The column that names an action in each row.
+    action: Option<usize>,
+    probability: Option<usize>,
+    /// Each column that is an action's own, with that action.
+    by_action: Vec<(usize, usize)>,
+}
+
+impl Columns {
+    /// An action may be called `time` or `value`, so after the state's column a name is an action's first.
+    fn new(cells: &StringRecord, shares: &mut Shares) -> Result<Self> {
+        let state = position(cells, &STATE).unwrap_or_default();
+        let mut columns = Self { state, ..Self::default() };
+        let (mut is_listed, mut unknown) = (vec![false; shares.model.actions.len()], Vec::new());
+        // A heading may be in another case, unless only case tells two actions apart.
+        let mut by_case = foldhash::HashMap::default();
+        for (action, name) in shares.model.actions.iter().enumerate() {
+            by_case
+                .entry(name.to_ascii_lowercase())
+                .and_modify(|only| *only = None)
+                .or_insert(Some(action));
+        }
+        for (at, heading) in cells.iter().map(clean).enumerate().filter(|&(at, _)| at != state) {
+            let own = shares
+                .actions
+                .find(unescape(heading))
+                .or_else(|| *by_case.get(&heading.to_ascii_lowercase())?);
+            let own = own.filter(|&action| !is_listed[action]);
+            let (name, is_time) = (key(heading), TIME.contains(&key(heading).as_str()));
+            let slot = match own {
+                Some(action) if at > state || !is_time => {
+                    is_listed[action] = true;
+                    columns.by_action.push((at, action));
+                    continue;
+                }
+                _ if is_time => &mut columns.time,
+                _ if ACTION.is_named(heading) || name == "policy" => &mut columns.action,
+                _ if PROBABILITY.is_named(heading) => &mut columns.probability,
+                _ => {
+                    unknown.extend(
+                        (!heading.is_empty() && !VALUE.contains(&name.as_str())).then_some(heading),
+                    );
+                    continue;
+                }
+            };
+            if slot.replace(at).is_some() {
+                return refuse(format!(
+                    "the header has a second column like {}; remove one",
+                    quoted(heading)
+                ));
+            }
+        }
+        if columns.action.is_some() {
+            unknown.extend(columns.by_action.drain(..).map(|(at, _)| clean(&cells[at])));
+        } else if columns.by_action.is_empty() {
+            let wanted = some_of(shares.model.actions.iter().map(|name| quoted(name)), "and");
+            return refuse(format!(
+                "a policy needs a column named action, or one for each of {wanted}"
+            ));
+        }
+        if let count @ 1.. = unknown.len() {
+            let (noun, verb) = (plural(count, "column", "columns"), plural(count, "was", "were"));
+            let names = some_of(unknown.into_iter().map(quoted), "and");
+            shares.notes.push(format!("The policy's {noun} {names} {verb} ignored."));
+        }
+        Ok(columns)
+    }
+
+    fn read_row(&self, row: &Row, numbers: &mut Numbers, shares: &mut Shares) -> Result<()> {
+        let cell = |column: usize| row.get(column).map_or("", clean);
+        let time = match self.time.map(cell) {
+            None => 0,
+            Some(text) => match whole_number(text).and_then(|time| time.try_into().ok()) {
+                Some(time) => time,
+                None => {
+                    return refuse(format!(
+                        "time must be a whole number from 0, but found {}",
+                        quoted(text)
+                    ));
+                }
+            },
+        };
+        let state = shares.state(unescape(cell(self.state)))?;
+        let mut add = |shares: &mut Shares, action, text: &str| match numbers.read(text) {
+            // A probability is never in the thousands.
+            Some(Reading::Certain(share, _) | Reading::Either { decimal: share, .. }) => {
+                shares.add(time, state, action, share, places(text))
+            }
+            None if is_missing(text) || text.eq_ignore_ascii_case("nan") => Ok(()),
+            None => refuse(format!("a probability must be a number, but found {}", quoted(text))),
+        };
+        if let Some(name) = self.action.map(cell).filter(|_| !shares.model.is_terminal(state)) {
+            let action = shares.action(unescape(name))?;
+            return add(shares, action, self.probability.map_or("1", cell));
+        }
+        self.by_action.iter().try_for_each(|&(column, action)| add(shares, action, cell(column)))
+    }
+}
+
+pub(super) fn read(text: &str, shares: &mut Shares) -> Result<()> {
+    let Some(Found { separator, cells, reader }) = header(text) else {
+        return refuse(
+            "a policy is JSON, or CSV with a column named state and either one named action or one for each action".into(),
+        );
+    };
+    let (columns, mut numbers) = (Columns::new(&cells, shares)?, Numbers::default());
+    shares.is_timed = columns.time.is_some();
+    csv_rows::for_each(text, reader, separator, &mut |row| {
+        let is_blank = |first| row.cells(first).all(|cell| clean(cell).is_empty());
+        let is_comment = row.len() == 1 && row.cells(0).all(|cell| cell.starts_with('#'));
+        let read = if is_blank(0) || is_comment || row.cells(0).eq(&cells) {
+            Ok(())
+        } else if is_blank(cells.len()) {
+            columns.read_row(row, &mut numbers, shares)
+        } else {
+            refuse(format!("it has {} cells, but the header has {}", row.len(), cells.len()))
+        };
+        read.map_err(|cause| Error::Format(format!("line {}: {cause}", line_at(text, row.offset))))
+    })
+}

@@ -1,0 +1,118 @@
+//! What a table's rows of probabilities mean, where the model format would refuse them: a row that
+//! was rounded, and an action that is marked as unavailable.
+
+use super::plural;
+use crate::error::{quoted, readable, some_of};
+use crate::mdp::{Builder, Outcome, SUM_TOLERANCE};
+
+/// However few its digits, a row that misses 1 by more than this is wrong.
+const MOST_ROUNDING: f64 = 0.01;
+
+/// Whether rounding explains a `sum` that is not 1, given the decimal places of its terms.
+pub(super) fn is_rounded(sum: f64, places: impl Iterator<Item = u8>) -> bool {
+    let miss = (sum - 1.0).abs();
+    miss > SUM_TOLERANCE && {
+        let halves = places.filter(|&places| places > 0).map(|at| 0.5 / 10_f64.powi(at.into()));
+        miss <= halves.sum::<f64>().min(MOST_ROUNDING) + 1e-12
+    }
+}
+
+/// The first of several cases that share a note, and how many there are.
+#[derive(Default)]
+pub(super) struct Cases {
+    first: String,
+    count: usize,
+}
+
+impl Cases {
+    pub(super) fn add(&mut self, describe: impl FnOnce() -> String) {
+        if self.count == 0 {
+            self.first = describe();
+        }
+        self.count += 1;
+    }
+
+    pub(super) fn note(self) -> Option<String> {
+        let first = self.first;
+        match self.count {
+            0 => None,
+            1 => Some(first),
+            count => Some(format!(
+                "{first} There {} like it.",
+                match count - 1 {
+                    1 => "is 1 more".into(),
+                    others => format!("are {others} more"),
+                }
+            )),
+        }
+    }
+}
+
+/// Drops the actions that are unavailable, and scales the rows that were rounded.
+pub(super) fn tidy(model: &mut Builder) {
+    model.sort_outcomes();
+    let (mut rounded, mut dropped) = (Cases::default(), Cases::default());
+    let is_barred = |outcome: &Outcome| outcome.cost == f64::INFINITY;
+    for row in model.outcomes.chunk_by_mut(|a, b| (a.from, a.action) == (b.from, b.action)) {
+        let Outcome { from, action, .. } = row[0];
+        let place = || {
+            let (state, action) = (model.states.name(from), model.actions.name(action));
+            format!("In state {}, action {}", quoted(state), quoted(action))
+        };
+        let mut possible = row.iter().filter(|outcome| outcome.probability != 0.0).peekable();
+        let cause = match possible.peek() {
+            None => Some("only probabilities of 0"),
+            Some(_) => possible.any(is_barred).then_some("an infinite loss"),
+        };
+        let sum: f64 = row.iter().map(|outcome| outcome.probability).sum();
+        if let Some(cause) = cause {
+            dropped.add(|| format!("{} has {cause}, so it is unavailable.", place()));
+            row.iter_mut().for_each(|outcome| outcome.cost = f64::INFINITY);
+        } else if is_rounded(sum, row.iter().map(|outcome| outcome.places)) {
+            rounded.add(|| {
+                format!(
+                    "{} has probabilities that sum to {}, so they were scaled to 1.",
+                    place(),
+                    readable(sum)
+                )
+            });
+            row.iter_mut().for_each(|outcome| outcome.probability /= sum);
+        }
+    }
+    model.outcomes.retain(|outcome| !is_barred(outcome));
+    model.notes.extend([rounded, dropped].into_iter().filter_map(Cases::note));
+}
+
+/// Notes the states that have no action. One that the file `declared` is meant to be so, unless nothing
+/// enters it either: that may be a spreadsheet's row of totals.
+pub(super) fn note_terminal(model: &mut Builder, declared: impl Iterator<Item = u32>) {
+    let [mut is_left, mut is_entered, mut is_declared] =
+        [(); 3].map(|()| vec![false; model.states.len()]);
+    for outcome in &model.outcomes {
+        (is_left[outcome.from as usize], is_entered[outcome.to as usize]) = (true, true);
+    }
+    declared.for_each(|state| is_declared[state as usize] = true);
+    let mut note = |is_meant: &dyn Fn(usize) -> bool, [one, several]: [&str; 2]| {
+        let found: Vec<usize> =
+            (0..is_left.len()).filter(|&state| !is_left[state] && is_meant(state)).collect();
+        if let count @ 1.. = found.len() {
+            let names = some_of(
+                found.into_iter().map(|state| quoted(model.states.name(state as u32))),
+                "and",
+            );
+            model.notes.push(format!(
+                "The {} {names} {}.",
+                plural(count, "state", "states"),
+                plural(count, one, several)
+            ));
+        }
+    };
+    note(
+        &|state| !is_declared[state],
+        ["has no actions, so it is terminal", "have no actions, so they are terminal"],
+    );
+    note(
+        &|state| is_declared[state] && !is_entered[state],
+        ["has no actions, and nothing leads to it", "have no actions, and nothing leads to them"],
+    );
+}

@@ -1,0 +1,58 @@
+// `riskgrad evaluate`: what a policy from a file costs, beside the optimum.
+
+import { parseArgs } from "node:util";
+import { admit, type FilePolicy, json, type RawModel } from "../api/bindings.js";
+import { policyArgument } from "../api/policy.js";
+import { describeObjective } from "../experiment/catalogue.js";
+import { roundUp } from "../widgets/format.js";
+import { openProblem, PROBLEM_FLAGS } from "./open.js";
+import { print, printJson, printTable, warn } from "./output.js";
+import { digits, findOptimum, qualify } from "./results.js";
+import { onlyFile, readDataFile, UsageError } from "./terminal.js";
+
+/** With two files in play, an error says that it is about this one. */
+async function readPolicy(model: RawModel, path: string): Promise<FilePolicy> {
+  try {
+    return model.readPolicy(admit(await readDataFile(path)));
+  } catch (cause) {
+    throw new Error(`--policy: ${(cause as Error).message}`, { cause });
+  }
+}
+
+export async function evaluate(args: string[]): Promise<void> {
+  const { values: flags, positionals } = parseArgs({
+    args,
+    allowPositionals: true,
+    options: { ...PROBLEM_FLAGS, policy: { type: "string" }, json: { type: "boolean" } },
+  });
+  const file = onlyFile("evaluate", positionals);
+  if (flags.policy === undefined) throw new UsageError("evaluate needs --policy FILE");
+  const { model, objective } = await openProblem(file, flags);
+  const found = await readPolicy(model, flags.policy);
+  for (const note of found.notes) warn(note);
+  const policy = "plan" in found ? found.plan : policyArgument(found.rows);
+  const evaluation = model.evaluate(json(objective), policy);
+  qualify("the policy's value", evaluation, false);
+  const best = findOptimum(model, objective);
+
+  const { value, values, errorBound, converged, actionValues } = evaluation;
+  // Two infinite values have no gap, and rounding may put the policy a little below the optimum.
+  const gap = value > best.value ? value - best.value : 0;
+  const [states, actions] = [model.states(), model.actions()];
+  if (flags.json) {
+    const own = { value, values, errorBound, converged, actionValues };
+    return printJson({ ...own, optimum: best.value, gap, states, actions });
+  }
+  await print(
+    `${describeObjective(objective)}: the policy costs ${digits(value)}, with an error of at most ${roundUp(errorBound).toExponential(1)}`,
+  );
+  await print(`The optimal cost is ${digits(best.value)}, so the gap is ${digits(gap)}\n`);
+  // The optimal risk of the total has no value by state.
+  const columns = Object.entries({ value: values, "optimal value": best.values }).filter(
+    ([, column]) => column,
+  );
+  await printTable([
+    ["state", ...columns.map(([name]) => name)],
+    ...states.map((state, at) => [state, ...columns.map(([, column]) => digits(column[at] ?? 0))]),
+  ]);
+}
