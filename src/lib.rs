@@ -117,7 +117,7 @@ pub use mdp::{Model, ModelBuilder, Plan, Policy, SimulateOptions, Simulation};
 pub use objective::{Distance, Objective, risk};
 pub use problem::SolveOptions;
 pub use risk::Risk;
-pub use robust::Rectangularity;
+pub use robust::{Rectangularity, Unseen};
 pub use serde_json::json;
 pub use solve::{Endless, Evaluation, KeptBy, Shortfall, Solution};
 pub use total::{Distribution, DistributionOptions};

@@ -20,6 +20,10 @@ pub(crate) const PLAN_ENTRIES: Limit =
     Limit { what: "state-action pairs × horizon for a plan that may randomise", most: 60_000_000 };
 pub(crate) const TOTAL_OUTCOMES: Limit =
     Limit { what: "outcomes × horizon for the risk of the total", most: 200_000_000 };
+pub(crate) const UNSEEN_OUTCOMES: Limit = Limit {
+    what: r#"state-action pairs × states for unseen: "anywhere" ("listed" has no such limit)"#,
+    most: 8_000_000,
+};
 pub(crate) const NAMES: Limit = Limit { what: "names in the formulas", most: 200 };
 pub(crate) const VARIABLE_VALUES: Limit =
     Limit { what: "values of an action or a noise", most: 100_000 };

@@ -7,8 +7,10 @@ mod discount;
 mod gradient_check;
 mod guarantee;
 mod path;
+mod posterior;
 mod price;
 mod smoothness;
+mod support;
 mod sweep;
 mod traps;
 

@@ -31,8 +31,7 @@ impl Model {
     /// Both policies are found and scored without the entropy term.
     pub(crate) fn price(&self, objective: &Objective) -> Result<Price> {
         objective.ambiguity("this view")?;
-        let attacked = objective.with("tau", 0.0)?;
-        let written = attacked.with("radius", 0.0)?;
+        let (attacked, written) = (objective.without_entropy(), Objective::mean());
         let costs_of_best = |goal: &Objective| -> Result<PolicyCosts> {
             let best = self.solve(goal, &json!({}))?;
             let played = best.plan.as_ref().map_or(Policy::from(&best.policy), Policy::from);

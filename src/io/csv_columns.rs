@@ -29,6 +29,8 @@ pub(super) const PROBABILITY: Column = Column {
 };
 pub(super) const COST: Column =
     Column { own: &["cost", "reward"], kin: "c costs loss r rewards rew payoff" };
+pub(super) const DONE: Column =
+    Column { own: &["done"], kin: "terminated terminal isdone isterminal dones terminals" };
 const REWARDS: [&str; 5] = ["reward", "r", "rewards", "rew", "payoff"];
 
 /// A heading in lower case and without the marks between its words, as in `Next State` and `next_state`.

@@ -2,7 +2,7 @@
 
 use csv::{Reader, ReaderBuilder, StringRecord};
 
-use super::csv_columns::{ACTION, COST, Column, FROM, PROBABILITY, TO, is_reward, position};
+use super::csv_columns::{ACTION, COST, Column, DONE, FROM, PROBABILITY, TO, is_reward, position};
 use super::{foreign, plural};
 use crate::error::{Error, Result, quoted, some_of};
 
@@ -13,7 +13,7 @@ const PREAMBLE: usize = 50;
 /// A longer row is no header. This spares the search from working through a file that has no lines.
 const LONGEST_HEADER: usize = 1 << 22;
 
-const COLUMNS: [Column; 5] = [FROM, ACTION, TO, PROBABILITY, COST];
+static COLUMNS: [Column; 5] = [FROM, ACTION, TO, PROBABILITY, COST];
 
 /// A row that was taken for the header, and a reader that stands just after it.
 pub(super) struct Found<'a> {
@@ -61,10 +61,28 @@ pub(super) fn search<'a>(
     None
 }
 
+/// What each row of a table is.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Layout {
+    /// An outcome, with its probability, its count or its bounds.
+    Outcomes,
+    /// A step that happened.
+    Log,
+}
+
+/// The place of a column that the file lacks. Its cells are all empty.
+pub(super) const ABSENT: usize = usize::MAX;
+/// The headings of what may be known about an outcome, in place of its probability or beside it.
+pub(super) const OBSERVED: [&str; 3] = ["count", "lower", "upper"];
+
 pub(super) struct Header {
+    pub(super) layout: Layout,
     pub(super) separator: u8,
-    /// Where from, action, to, probability and cost are.
+    /// Where from, action, to, probability and cost are. The probability may be absent.
     pub(super) columns: [usize; 5],
+    /// Where each of [`OBSERVED`] is.
+    pub(super) observed: [usize; 3],
+    pub(super) done_column: usize,
     /// Where `idoutcome` is, which tells the models of a file apart.
     pub(super) model_column: Option<usize>,
     pub(super) twin_column: Option<usize>,
@@ -72,18 +90,27 @@ pub(super) struct Header {
     pub(super) cells: StringRecord,
 }
 
-/// The header of a table of outcomes, and a reader that stands just after it.
-pub(super) fn find(text: &str) -> Result<(Header, Reader<&[u8]>)> {
+/// The columns that `row` lacks, for a header.
+fn missing(row: &StringRecord, layout: Layout) -> impl Iterator<Item = &'static Column> {
+    let [count, lower, upper] = OBSERVED.map(|name| position(row, name).is_some());
+    let needs_probability = layout == Layout::Outcomes && !count && !(lower && upper);
+    let needed =
+        COLUMNS.iter().filter(move |column| needs_probability || column.own != PROBABILITY.own);
+    needed.filter(|column| column.claims(row).is_empty())
+}
+
+/// The header of a table, and a reader that stands just after it.
+pub(super) fn find(text: &str, layout: Layout) -> Result<(Header, Reader<&[u8]>)> {
     let mut nearest: Option<(usize, StringRecord)> = None;
     let found = search(text, &mut |row, separator| {
         let count = COLUMNS.iter().filter(|column| !column.claims(row).is_empty()).count();
         if separator != b' ' && nearest.as_ref().is_none_or(|(most, _)| count > *most) {
             nearest = Some((count, row.clone()));
         }
-        count == COLUMNS.len()
+        missing(row, layout).next().is_none()
     });
     if let Some(Found { separator, cells, reader }) = found {
-        return Ok((Header::new(separator, cells)?, reader));
+        return Ok((Header::new(layout, separator, cells)?, reader));
     }
     foreign::refuse_text(text)?;
     let (count, row) = nearest.unwrap_or_default();
@@ -91,13 +118,14 @@ pub(super) fn find(text: &str) -> Result<(Header, Reader<&[u8]>)> {
     if count < 2 {
         return Err(foreign::unread(&format!("the row {cells} is no table's header")));
     }
-    let missing = COLUMNS.iter().filter(|column| column.claims(&row).is_empty());
     let spell = |column: &Column| match column.own {
         [own, other] => format!("{own} (or {other})"),
         names => names.concat(),
     };
-    let missing = missing.map(spell).collect::<Vec<_>>().join(", ");
-    Err(Error::Format(format!("the header, {cells}, has no column named {missing}")))
+    let names = missing(&row, layout).map(spell).collect::<Vec<_>>().join(", ");
+    let is_log = missing(&row, Layout::Log).next().is_none();
+    let hint = if is_log { ". If each row is a step that happened, read it as a log" } else { "" };
+    Err(Error::Format(format!("the header, {cells}, has no column named {names}{hint}")))
 }
 
 /// A cell without its padding. Padding also hides quotation marks from the parser, as in `a, "b"`.
@@ -115,19 +143,35 @@ fn without_padding(cell: &str) -> &str {
 }
 
 impl Header {
-    fn new(separator: u8, cells: StringRecord) -> Result<Self> {
-        let mut columns = [0; 5];
+    fn new(layout: Layout, separator: u8, cells: StringRecord) -> Result<Self> {
+        let (mut columns, is_log) = ([ABSENT; 5], layout == Layout::Log);
         for (place, column) in columns.iter_mut().zip(&COLUMNS) {
-            *place = column.find(&cells)?.expect("a header has every column");
+            if !is_log || column.own != PROBABILITY.own {
+                *place = column.find(&cells)?.unwrap_or(ABSENT);
+            }
         }
+        let observed = OBSERVED.map(|name| {
+            position(&cells, name).filter(|_| !is_log || name == "count").unwrap_or(ABSENT)
+        });
+        let done_column = if is_log { DONE.find(&cells)?.unwrap_or(ABSENT) } else { ABSENT };
         let rewards = is_reward(&cells[columns[4]]);
         let [model_column, twin_column] = ["idoutcome", "twin"].map(|name| position(&cells, name));
-        Ok(Self { separator, columns, model_column, twin_column, rewards, cells })
+        Ok(Self {
+            layout,
+            separator,
+            columns,
+            observed,
+            done_column,
+            model_column,
+            twin_column,
+            rewards,
+            cells,
+        })
     }
 
     /// The heading of one of the five `columns`.
     pub(super) fn name(&self, column: usize) -> &str {
-        clean(&self.cells[self.columns[column]])
+        self.cells.get(self.columns[column]).map_or("probability", clean)
     }
 
     /// What was guessed from the headings. `first` is the first row, which shows whether a column
@@ -140,7 +184,10 @@ impl Header {
             notes.push(format!("The column {} was read as {sense}.", quoted(payoff)));
         }
         let is_used = |at: &usize| {
-            self.columns.contains(at) || [self.model_column, self.twin_column].contains(&Some(*at))
+            self.columns.contains(at)
+                || self.observed.contains(at)
+                || [self.model_column, self.twin_column, Some(self.done_column)]
+                    .contains(&Some(*at))
         };
         let describe = |at: usize| match clean(&self.cells[at]) {
             "" => {

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::csv_choice::ModelChoice;
+use super::csv_header::Layout;
 use super::csv_table::Table;
 use super::formats::Format;
 use super::{
@@ -11,12 +12,16 @@ use super::{
 };
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::mdp::Model;
+use crate::mdp::{Model, to_shares};
 use crate::settings::{Domain, Entry, mismatch, settings};
 
 /// CSV has no signature, so it takes whatever no other format recognises.
-pub(super) const FORMAT: Format =
-    Format { name: "csv", is_table: true, recognises: |_| true, read: Model::read_csv };
+pub(super) const FORMAT: Format = Format {
+    name: "csv",
+    is_table: true,
+    recognises: |_| true,
+    read: |text, options, report| Model::read_table(text, Layout::Outcomes, options, report),
+};
 
 settings! {
     struct CsvSettings for ImportOptions {
@@ -51,13 +56,18 @@ impl Model {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn from_csv(text: &str, options: &Value) -> Result<Self> {
-        Ok(Self::read_csv(text, options, &mut |_| {})?.model)
+        Ok(Self::read_table(text, Layout::Outcomes, options, &mut |_| {})?.model)
     }
 
-    pub(crate) fn read_csv(text: &str, options: &Value, report: Report) -> Result<Import> {
+    pub(super) fn read_table(
+        text: &str,
+        layout: Layout,
+        options: &Value,
+        report: Report,
+    ) -> Result<Import> {
         let text = accept(text)?;
         // A file of another kind should not first be asked for a discount.
-        let (header, reader) = csv_header::find(text)?;
+        let (header, reader) = csv_header::find(text, layout)?;
         let CsvSettings { import: settings, idoutcome } = read_options(&csv_options(), options)?;
         let wanted = match idoutcome {
             None => None,
@@ -87,6 +97,12 @@ impl Model {
         let mut model = table.into_builder(settings.discount, |offset| line_at(text, offset))?;
         let listed = model.states.len();
         settings.apply(&mut model, listed)?;
+        if layout == Layout::Log && settings.start.is_none() {
+            // No episode of the log began in a state that was never left.
+            model.start.fill(0.0);
+            model.outcomes.iter().for_each(|step| model.start[step.from as usize] = 1.0);
+            to_shares(&mut model.start);
+        }
         Ok(Import::table(model.build()?, rewards, false))
     }
 }

@@ -2,13 +2,14 @@
 
 use super::cell::unescape;
 use super::csv_choice::ModelChoice;
-use super::csv_header::{Header, clean};
+use super::csv_header::{ABSENT, Header, Layout, OBSERVED, clean};
 use super::csv_rows::Row;
 use super::ids::{OwnRow, Spellings, whole_number, whole_number_with_commas};
+use super::log::{Steps, is_done};
 use super::numbers::{Mark, Numbers, Reading, infinity, is_missing, places};
 use super::rows;
 use crate::error::{Error, Result, quoted, readable};
-use crate::mdp::{Builder, Names, Outcome};
+use crate::mdp::{Builder, Names, Observation, Outcome};
 
 /// The rows read so far, with names numbered as they were met.
 pub(super) struct Table {
@@ -19,6 +20,10 @@ pub(super) struct Table {
     sources: Vec<u32>,
     pub(super) outcomes: Vec<Outcome>,
     state_costs: indexmap::IndexMap<u32, f64>,
+    observations: Vec<Observation>,
+    /// The states that are declared with a count of 0.
+    unexplored: Vec<u32>,
+    steps: Steps,
     choice: ModelChoice,
     first_row: Vec<String>,
     /// The offset of the first outcome whose cost is blank, and how many are.
@@ -55,6 +60,12 @@ fn twin(cell: &str) -> RowResult<u16> {
 impl Table {
     pub(super) fn new(header: Header, choice: ModelChoice) -> Self {
         Self {
+            // The steps of a log share one observation.
+            observations: Vec::from_iter(
+                (header.layout == Layout::Log).then(|| Observation::new(Some(1.0), None, None)),
+            ),
+            unexplored: Vec::new(),
+            steps: Steps::default(),
             header,
             states: Names::default(),
             actions: Names::default(),
@@ -73,7 +84,7 @@ impl Table {
     pub(super) fn read_row(&mut self, row: &Row) -> RowResult<()> {
         let offset = row.offset;
         let cell = |column: usize| row.get(column).map_or("", clean);
-        let cells @ [from, action, to, probability, cost] = self.header.columns.map(cell);
+        let cells @ [from, action, mut to, probability, cost] = self.header.columns.map(cell);
         if cells.iter().all(|cell| cell.is_empty()) || self.is_aside(row, probability) {
             return Ok(());
         }
@@ -87,13 +98,34 @@ impl Table {
         if from.is_empty() {
             return Err(format!("{} is empty", self.header.name(0)));
         }
-        let from = self.states.intern(unescape(from));
+        if self.header.layout == Layout::Log {
+            let is_done = is_done(cell(self.header.done_column))?;
+            // An action may well be called "none", and so may a state.
+            let is_blank =
+                |cell: &str| matches!(cell, "" | "NA" | "NaN" | "nan" | "<NA>" | "NULL" | "#N/A");
+            if is_blank(action) || is_blank(to) && !is_done {
+                self.steps.skipped =
+                    (self.steps.skipped.0.or(Some(offset)), self.steps.skipped.1 + 1);
+                return Ok(());
+            }
+            to = if is_blank(to) { from } else { to };
+            self.steps.done.push(is_done);
+        }
+        let (from, observation) = (self.states.intern(unescape(from)), self.observe(row)?);
         if self.sources.last() != Some(&from) {
             self.sources.push(from);
         }
         // With a probability beside them, NA and None are names like any other.
         let is_absent = |cell: &str| is_missing(cell) || cell.eq_ignore_ascii_case("nan");
-        if is_absent(probability) && is_absent(action) && is_absent(to) {
+        if self.header.layout == Layout::Outcomes
+            && is_absent(probability)
+            && is_absent(action)
+            && is_absent(to)
+        {
+            self.unexplored.extend(
+                (observation > 0 && self.observations[observation as usize - 1].count == 0.0)
+                    .then_some(from),
+            );
             let cost =
                 if is_absent(cost) { 0.0 } else { self.cost(cost, offset, Slot::State(from))? };
             return match self.state_costs.insert(from, cost) {
@@ -107,14 +139,23 @@ impl Table {
             let found = quoted(probability);
             return Err(format!("the probability {found} has no action and no successor"));
         }
-        if let Some(empty) = (1..4).find(|&column| cells[column].is_empty()) {
-            return Err(format!("{} is empty", self.header.name(empty)));
+        if let Some(empty) = [action, to, probability]
+            .iter()
+            .take(if observation > 0 { 2 } else { 3 })
+            .position(|cell| cell.is_empty())
+        {
+            return Err(format!("{} is empty", self.header.name(empty + 1)));
         }
         let outcome = Outcome {
             from,
             action: self.actions.intern(unescape(action)),
             to: self.states.intern(unescape(to)),
-            probability: self.probability(probability)?,
+            probability: if observation > 0 && is_absent(probability) {
+                f64::NAN
+            } else {
+                self.probability("probability", probability)?
+            },
+            observation,
             cost: self.cost(cost, offset, Slot::Outcome(self.outcomes.len()))?,
             twin: self.header.twin_column.map_or(Ok(0), |column| twin(cell(column)))?,
             places: places(probability),
@@ -123,14 +164,48 @@ impl Table {
         Ok(())
     }
 
+    /// Reads a row's count and bounds, and gives their place among the observations as [`Outcome`] does.
+    #[inline(always)]
+    fn observe(&mut self, row: &Row) -> RowResult<u32> {
+        let plain = u32::from(self.header.layout == Layout::Log);
+        if self.header.observed == [ABSENT; 3] {
+            return Ok(plain);
+        }
+        let cells = self.header.observed.map(|column| row.get(column).map(clean));
+        let [count, lower, upper] = cells
+            .map(|cell| cell.filter(|cell| !is_missing(cell) && !cell.eq_ignore_ascii_case("nan")));
+        if count.or(lower).or(upper).is_none() {
+            return Ok(plain);
+        }
+        let count = count.map(|text| self.count(text)).transpose()?;
+        let lower = lower.map(|text| self.probability(OBSERVED[1], text)).transpose()?;
+        let upper = upper.map(|text| self.probability(OBSERVED[2], text)).transpose()?;
+        self.observations.push(Observation::new(count, lower, upper));
+        Ok(self.observations.len() as u32)
+    }
+
+    fn count(&mut self, text: &str) -> RowResult<f64> {
+        match self.numbers.read(text) {
+            Some(Reading::Certain(count, _)) => Ok(count),
+            // A count is whole, so only a number such as 1.000 has two readings.
+            Some(Reading::Either { decimal, grouped, .. }) if decimal.fract() != 0.0 => Ok(grouped),
+            Some(_) => {
+                Err(format!("the count {} is ambiguous; write it without a mark", quoted(text)))
+            }
+            None => Err(format!("count must be a whole number, but found {}", quoted(text))),
+        }
+    }
+
     /// Whether a row is a comment, or the header again, as in files that were joined.
     fn is_aside(&self, row: &Row, probability: &str) -> bool {
         let is_marked = row.get(0).is_some_and(|first| first.starts_with('#'));
-        let is_own = |cell: &str| cell.trim_start_matches(['#', ' ', '\u{feff}']).to_owned();
+        fn is_own(cell: &str) -> &str {
+            cell.trim_start_matches(['#', ' ', '\u{feff}'])
+        }
         let is_header = || row.cells(0).map(is_own).eq(self.header.cells.iter().map(is_own));
         // A state's name may start with #, but then its row has all the cells.
         is_marked
-            && (row.len() < self.header.columns.len()
+            && (row.len() < self.header.cells.len().min(self.header.columns.len())
                 || row.get(0) == Some("#") && self.header.separator == b' ')
             || !probability.starts_with(|first: char| first.is_ascii_digit()) && is_header()
     }
@@ -144,7 +219,9 @@ impl Table {
                 row.len()
             ));
         }
-        if let Some(cut) = (0..5).find(|&column| self.header.columns[column] >= row.len()) {
+        if let Some(cut) =
+            (0..5).find(|&column| (row.len()..ABSENT).contains(&self.header.columns[column]))
+        {
             return Err(format!(
                 "{} ends before the column {}",
                 quoted(&row.cells(0).collect::<String>()),
@@ -154,14 +231,12 @@ impl Table {
         Ok(())
     }
 
+    /// Without a `name`, the number is the cost.
     #[inline(always)]
-    fn number(&mut self, column: usize, text: &str) -> RowResult<Reading> {
+    fn number(&mut self, name: Option<&str>, text: &str) -> RowResult<Reading> {
         let reading = self.numbers.read(text).ok_or_else(|| {
-            format!(
-                "{} must be a finite number, but found {}",
-                self.header.name(column),
-                quoted(text)
-            )
+            let name = name.unwrap_or(self.header.name(4));
+            format!("{name} must be a finite number, but found {}", quoted(text))
         })?;
         if let Reading::Certain(_, Some(mark)) = reading {
             self.proven[mark as usize] = true;
@@ -169,8 +244,8 @@ impl Table {
         Ok(reading)
     }
 
-    fn probability(&mut self, text: &str) -> RowResult<f64> {
-        let value = match self.number(3, text)? {
+    fn probability(&mut self, name: &str, text: &str) -> RowResult<f64> {
+        let value = match self.number(Some(name), text)? {
             Reading::Certain(value, _) => value,
             // A probability is never in the thousands.
             Reading::Either { mark, decimal, .. } => {
@@ -179,14 +254,14 @@ impl Table {
             }
         };
         if !(0.0..=1.0 + 1e-6).contains(&value) {
-            return Err(format!("probability must be between 0 and 1, but found {}", quoted(text)));
+            return Err(format!("{name} must be between 0 and 1, but found {}", quoted(text)));
         }
         Ok(value)
     }
 
     #[inline(always)]
     fn cost(&mut self, text: &str, offset: usize, slot: Slot) -> RowResult<f64> {
-        let reading = match self.number(4, text) {
+        let reading = match self.number(None, text) {
             Ok(reading) => reading,
             Err(_) if is_missing(text) => {
                 self.blanks = (self.blanks.0.or(Some(offset)), self.blanks.1 + 1);
@@ -243,6 +318,11 @@ impl Table {
         line_at: impl Fn(usize) -> usize,
     ) -> Result<Builder> {
         let mut notes: Vec<String> = self.choice.finish()?.into_iter().collect();
+        if self.states.len() == 0 && self.steps.skipped.1 > 0 {
+            return Err(Error::Format(
+                "no row of the log has both an action and a next state".into(),
+            ));
+        }
         if self.states.len() == 0 {
             return Err(Error::Format("the file has a header but no rows".into()));
         }
@@ -273,6 +353,13 @@ impl Table {
             outcome.to = state_number[outcome.to as usize];
             outcome.cost = as_cost(outcome.cost);
         }
+        model.observations = self.observations;
+        if self.header.layout == Layout::Log {
+            self.steps.finish(&mut model, line_at);
+            return Ok(model);
+        }
+        model.unexplored =
+            self.unexplored.iter().map(|&state| state_number[state as usize]).collect();
         rows::tidy(&mut model);
         let declared = self.state_costs.keys().map(|&state| state_number[state as usize]);
         rows::note_terminal(&mut model, declared);

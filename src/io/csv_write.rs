@@ -1,6 +1,9 @@
 //! A model as CSV, one outcome to a row.
 
+use serde_json::Number;
+
 use super::cell::escape;
+use super::csv_header::OBSERVED;
 use super::ids::have_namesakes;
 use super::text::Text;
 use crate::arrays::ranked;
@@ -32,27 +35,43 @@ impl Model {
 
     /// The reader numbers names as it meets them, so the rows are arranged to keep both orders.
     fn write_rows(&self, out: &mut csv::Writer<&mut Text>) -> csv::Result<()> {
-        let names = ["from", "action", "to", "probability", "cost", "twin"];
-        let has_twins = !self.twin.is_empty();
-        out.write_record(&names[..5 + usize::from(has_twins)])?;
-        // A slice is written as that many more cells.
+        let has_counts = self.has_counts() || !self.evidence.unexplored.is_empty();
+        let is_written = [has_counts, self.has_bounds(), self.has_bounds()];
+        let (has_twins, observed) = (!self.twin.is_empty(), OBSERVED.into_iter().zip(is_written));
+        let names = ["from", "action", "to", "probability", "cost"]
+            .into_iter()
+            .chain(has_twins.then_some("twin"));
+        out.write_record(names.chain(observed.filter_map(|(name, is)| is.then_some(name))))?;
+        // A list is written as that many more cells.
+        let cells = |given: [Option<f64>; 3]| -> Vec<Option<Number>> {
+            let cell = |number: f64| {
+                if number.fract() == 0.0 {
+                    Some((number as u64).into())
+                } else {
+                    Number::from_f64(number)
+                }
+            };
+            given
+                .into_iter()
+                .zip(is_written)
+                .filter_map(|(own, is)| is.then(|| own.and_then(cell)))
+                .collect()
+        };
         let no_twin = &[""][..usize::from(has_twins)];
         let declare = |out: &mut csv::Writer<_>, state: usize| {
-            out.serialize((
-                escape(&self.states[state]),
-                "",
-                "",
-                "",
-                self.state_cost[state],
-                no_twin,
-            ))
+            let count = self.evidence.unexplored.binary_search(&(state as u32)).ok().map(|_| 0.0);
+            let (name, cost) = (escape(&self.states[state]), self.state_cost[state]);
+            out.serialize((name, "", "", "", cost, no_twin, cells([count, None, None])))
         };
         let list = |out: &mut csv::Writer<_>, state: usize, choice: usize| {
             let (from, action) = (escape(&self.states[state]), escape(self.action_name(choice)));
             self.outcomes.get(choice).try_for_each(|at| {
                 let to = escape(&self.states[self.to[at] as usize]);
-                let twin = self.twin.get(at..=at).unwrap_or_default();
-                out.serialize((&from, &action, to, self.probability[at], self.cost[at], twin))
+                let (twin, seen) = (
+                    self.twin.get(at..=at).unwrap_or_default(),
+                    cells(self.observation(at).given()),
+                );
+                out.serialize((&from, &action, to, self.probability[at], self.cost[at], twin, seen))
             })
         };
 

@@ -5,7 +5,7 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Import, Report, arrays, csv_read, experiment, formulas, gymnasium, json, policy};
+use super::{Import, Report, arrays, csv_read, experiment, formulas, gymnasium, json, log, policy};
 use crate::error::Result;
 
 /// A kind of file.
@@ -25,13 +25,14 @@ pub(crate) struct Format {
 }
 
 /// The formats in the order that they are tried, from the most distinctive to the least.
-static FORMATS: [Format; 7] = [
+static FORMATS: [Format; 8] = [
     experiment::FORMAT,
     formulas::FORMAT,
     arrays::FORMAT,
     json::MODEL_FORMAT,
     policy::FORMAT,
     gymnasium::FORMAT,
+    log::FORMAT,
     csv_read::FORMAT,
 ];
 

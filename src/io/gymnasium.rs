@@ -28,7 +28,7 @@ pub(super) const FORMAT: Format = Format {
     read: Model::read_gymnasium,
 };
 
-const END: &str = "end";
+pub(super) const END: &str = "end";
 
 /// The table, with what the environment knows beside it.
 #[derive(Deserialize)]
@@ -146,6 +146,7 @@ impl Model {
                     };
                     let (from, action, to) = (from as u32, action as u32, to as u32);
                     model.outcomes.push(Outcome {
+                        observation: 0,
                         from,
                         action,
                         to,

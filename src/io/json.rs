@@ -18,7 +18,7 @@ use super::{Import, Pairs, REPORT_EVERY, Report, accept, parse_json};
 use crate::error::{Error, Fault, Result, quoted};
 use crate::formulas::Formulas;
 use crate::limits;
-use crate::mdp::{Builder, Criterion, Grid, Layout, Model, Names, Outcome};
+use crate::mdp::{Builder, Criterion, Grid, Layout, Model, Names, Observation, Outcome};
 use crate::settings::{ToJson, mismatch};
 
 pub(super) const MODEL_FORMAT: Format = Format {
@@ -65,6 +65,10 @@ struct ModelDocument<'a> {
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     #[cfg_attr(feature = "wasm", tsify(type = "Record<string, number>", optional))]
     final_costs: IndexMap<&'a str, f64>,
+    /// The states of a log that were entered and never left.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "wasm", tsify(type = "string[]", optional))]
+    unexplored: Vec<&'a str>,
     #[serde(serialize_with = "write_transitions")]
     #[cfg_attr(feature = "wasm", tsify(type = "Transition[]"))]
     transitions: Option<&'a Model>,
@@ -83,9 +87,19 @@ pub(crate) struct Transition<'a> {
     action: Cow<'a, str>,
     #[serde(borrow)]
     to: Cow<'a, str>,
-    probability: f64,
+    /// A file may leave it out beside a count or bounds.
+    #[cfg_attr(feature = "wasm", tsify(type = "number"))]
+    probability: Option<f64>,
     #[serde(default)]
     cost: f64,
+    /// How often it was seen.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    count: Option<f64>,
+    /// Bounds on its probability.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    lower: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    upper: Option<f64>,
     /// Outcomes that differ in this number stay apart, even with the same successor and cost.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "wasm", tsify(type = "number"))]
@@ -119,6 +133,8 @@ struct Incoming<'a> {
     state_costs: Pairs<f64>,
     #[serde(default)]
     final_costs: Pairs<f64>,
+    #[serde(default)]
+    unexplored: Vec<String>,
     #[serde(borrow)]
     transitions: Vec<&'a RawValue>,
     layout: Option<Layout>,
@@ -227,13 +243,16 @@ impl Model {
             let state = model.state("stateCosts", &name)?;
             model.state_cost[state] = cost;
         }
+        for name in &document.unexplored {
+            model.unexplored.push(model.state("unexplored", name)? as u32);
+        }
         let count = document.transitions.len();
         model.outcomes.reserve_exact(count);
         for (at, text) in document.transitions.into_iter().enumerate() {
             if at % REPORT_EVERY == 0 {
                 report(at as f64 / count as f64);
             }
-            model.outcomes.push(read_transition(&model, at, text.get())?);
+            read_transition(&mut model, at, text.get())?;
         }
         model.build()
     }
@@ -269,6 +288,12 @@ impl Model {
             start: by_name(&self.start),
             state_costs: by_name(&self.state_cost),
             final_costs: by_name(&self.final_cost),
+            unexplored: self
+                .evidence
+                .unexplored
+                .iter()
+                .map(|&state| &*self.states[state as usize])
+                .collect(),
             transitions: with_transitions.then_some(self),
             layout: self.layout.as_deref(),
         };
@@ -282,6 +307,7 @@ impl Model {
         let is_newer = !is_discounted
             || self.final_cost.iter().any(|&cost| cost != 0.0)
             || !self.twin.is_empty()
+            || !(self.evidence.outcomes.is_empty() && self.evidence.unexplored.is_empty())
             || grid.is_some_and(Grid::needs_version_2);
         if is_newer { 2 } else { 1 }
     }
@@ -290,11 +316,15 @@ impl Model {
     pub(crate) fn transitions(&self, first: usize) -> impl Iterator<Item = Transition<'_>> {
         (first..self.to.len()).map(|outcome| {
             let choice = self.outcomes.containing(outcome);
+            let [count, lower, upper] = self.observation(outcome).given();
             Transition {
+                count,
+                lower,
+                upper,
                 from: self.states[self.choices.containing(choice)].as_str().into(),
                 action: self.action_name(choice).into(),
                 to: self.states[self.to[outcome] as usize].as_str().into(),
-                probability: self.probability[outcome],
+                probability: Some(self.probability[outcome]),
                 cost: self.cost[outcome],
                 twin: self.twin.get(outcome).copied().filter(|&twin| twin != 0),
             }
@@ -315,8 +345,8 @@ fn write_transitions<S: Serializer>(
     out.collect_seq(model.iter().flat_map(|model| model.transitions(0)))
 }
 
-fn read_transition(model: &Builder, at: usize, text: &str) -> Result<Outcome> {
-    let Transition { from, action, to, probability, cost, twin } =
+fn read_transition(model: &mut Builder, at: usize, text: &str) -> Result<()> {
+    let Transition { from, action, to, probability, cost, count, lower, upper, twin } =
         parse_json(format_args!("transitions[{at}]"), text).map_err(super::without_position)?;
     let resolve = |field: &str, name: &str, list: &str, names: &Names| {
         names.find(name).ok_or_else(|| Fault {
@@ -328,13 +358,23 @@ fn read_transition(model: &Builder, at: usize, text: &str) -> Result<Outcome> {
             ))
         })
     };
-    Ok(Outcome {
+    let is_observed = count.or(lower).or(upper).is_some();
+    if probability.is_none() && !is_observed {
+        return Err(Error::Format(format!(
+            "transitions[{at}] needs a probability, a count, or lower and upper"
+        )));
+    }
+    model.observations.extend(is_observed.then(|| Observation::new(count, lower, upper)));
+    let outcome = Outcome {
+        observation: if is_observed { model.observations.len() as u32 } else { 0 },
         from: resolve("from", &from, "states", &model.states)?,
         action: resolve("action", &action, "actions", &model.actions)?,
         to: resolve("to", &to, "states", &model.states)?,
-        probability,
+        probability: probability.unwrap_or(f64::NAN),
         cost,
         twin: twin.unwrap_or(0),
         places: 0,
-    })
+    };
+    model.outcomes.push(outcome);
+    Ok(())
 }

@@ -16,6 +16,7 @@ mod formulas;
 mod gymnasium;
 mod ids;
 mod json;
+mod log;
 mod numbers;
 mod policy;
 mod rows;

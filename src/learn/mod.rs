@@ -101,12 +101,12 @@ impl Method {
                 r#"of: "step", or an algorithm such as projected-gradient or cvar-policy-gradient"#
             }
             Self::Learner(Needs::Risk, _) if objective.is_robust() => {
-                r#"a risk measure such as "cvar", or the algorithm robust-npg"#
+                r#"a risk measure such as "cvar", or an algorithm such as robust-npg or projected-gradient"#
             }
             Self::Learner(Needs::Cvar, _) if objective.tail_mass().is_none() => {
                 r#""cvar" or "mean""#
             }
-            Self::Learner(Needs::Robust, _) if !objective.is_robust() => {
+            Self::Learner(Needs::Robust, _) if objective.number("radius").is_none() => {
                 r#"the kind "robust", or an algorithm such as projected-gradient"#
             }
             _ => return Ok(()),

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use super::distribution::{NotADistribution, normalise};
-use super::{Criterion, Layout, Model};
+use super::{Criterion, Evidence, Layout, Model, Observation, evidence};
 use crate::arrays::Ranges;
-use crate::error::{Error, Fault, Result, quoted, readable};
+use crate::error::{Error, Fault, Result, quoted, readable, some_of};
 use crate::limits::{self, LARGEST_COST};
 
 /// Enough faults to mark in an editor, without listing one for each row of a huge file.
@@ -99,6 +99,9 @@ pub(crate) struct Outcome {
     pub(crate) twin: u16,
     /// How many decimal places the probability was written with, or 0 if it is exact.
     pub(crate) places: u8,
+    /// What is known of it: a place among the builder's `observations`, counted from 1, or 0 for nothing.
+    /// With a count or bounds, the probability may be NaN.
+    pub(crate) observation: u32,
 }
 
 /// A model whose names are resolved but whose numbers are not yet checked.
@@ -115,6 +118,8 @@ pub(crate) struct Builder {
     /// By state, or empty if there are none.
     pub(crate) final_cost: Vec<f64>,
     pub(crate) outcomes: Vec<Outcome>,
+    pub(crate) observations: Vec<Observation>,
+    pub(crate) unexplored: Vec<u32>,
 }
 
 impl Builder {
@@ -132,6 +137,8 @@ impl Builder {
             state_cost,
             final_cost: Vec::new(),
             outcomes: Vec::new(),
+            observations: Vec::new(),
+            unexplored: Vec::new(),
         }
     }
 
@@ -182,12 +189,20 @@ impl Builder {
         let mut choice_ends = vec![0; self.states.len() + 1];
         let (mut action, mut outcome_ends) = (Vec::new(), vec![0]);
         let mut probability = Vec::with_capacity(outcomes.len());
-        let mut order = Vec::new();
+        let (mut order, mut seen, mut observed) = (Vec::new(), Vec::new(), Vec::new());
         for row in outcomes.chunk_by_mut(|a, b| (a.from, a.action) == (b.from, b.action)) {
             let first = probability.len();
-            let checked = check_outcomes(row).and_then(|()| {
-                merge_twins(row, &mut order);
+            let checked = self.observe(row, &mut seen).and_then(|()| {
+                merge_twins(row, &mut seen, &mut order);
                 probability.extend(row.iter().filter(is_kept).map(|outcome| outcome.probability));
+                let before = observed.len();
+                observed.extend(
+                    row.iter().zip(&seen).filter(|(own, _)| is_kept(own)).map(|(_, seen)| seen),
+                );
+                if !seen.is_empty() {
+                    evidence::complete(&mut probability[first..], &observed[before..])
+                        .map_err(RowFault::Evidence)?;
+                }
                 normalise(&mut probability[first..]).map_err(RowFault::Probabilities)
             });
             if let Err(cause) = checked
@@ -209,7 +224,21 @@ impl Builder {
         let has_twins = outcomes.iter().any(|outcome| outcome.twin != 0);
         let twinned = if has_twins { &outcomes[..] } else { &[] };
 
+        let mut unexplored = self.unexplored;
+        unexplored.sort_unstable();
+        unexplored.dedup();
+        unexplored.retain(|&state| choice_ends[state as usize] == choice_ends[state as usize + 1]);
+        if !unexplored.is_empty() {
+            let names =
+                some_of(unexplored.iter().map(|&state| quoted(self.states.name(state))), "and");
+            self.notes.push(format!(
+                "Nothing is known of what follows {names}. A guarantee assumes the worst there, and other \
+                 objectives end the episode."
+            ));
+        }
+
         Ok(Model {
+            evidence: Arc::new(Evidence { outcomes: observed, unexplored, ..Evidence::default() }),
             name: self.name,
             layout: self.layout.map(Arc::new),
             notes: self.notes.into(),
@@ -227,6 +256,25 @@ impl Builder {
             cost: outcomes.iter().map(|outcome| outcome.cost).collect(),
             twin: twinned.iter().map(|outcome| outcome.twin).collect(),
         })
+    }
+
+    /// Checks one action's outcomes, and writes what is known of each if the model has observations.
+    fn observe(
+        &self,
+        row: &[Outcome],
+        seen: &mut Vec<Observation>,
+    ) -> std::result::Result<(), RowFault> {
+        check_outcomes(row)?;
+        if self.observations.is_empty() {
+            return Ok(());
+        }
+        let known = |outcome: &Outcome| match outcome.observation {
+            0 => Observation::NONE,
+            place => self.observations[place as usize - 1],
+        };
+        seen.clear();
+        seen.extend(row.iter().map(known));
+        evidence::check(row, seen).map_err(RowFault::Evidence)
     }
 
     fn check_states(&mut self) -> Vec<Fault> {
@@ -272,6 +320,8 @@ enum RowFault {
     Probabilities(NotADistribution),
     #[error("a cost must be within ±{LARGEST_COST:e}, but found {}", readable(*.0))]
     Cost(f64),
+    #[error("{0}")]
+    Evidence(String),
 }
 
 fn can_normalise(cause: &NotADistribution) -> bool {
@@ -284,8 +334,9 @@ fn is_cost(cost: f64) -> bool {
 
 /// Checked before merging, so that a twin cannot hide a negative probability.
 fn check_outcomes(row: &[Outcome]) -> std::result::Result<(), RowFault> {
-    for &Outcome { probability, cost, .. } in row {
-        if !(0.0..f64::INFINITY).contains(&probability) {
+    for &Outcome { probability, cost, observation, .. } in row {
+        let is_left_open = observation > 0 && probability.is_nan();
+        if !is_left_open && !(0.0..f64::INFINITY).contains(&probability) {
             return Err(RowFault::Probabilities(NotADistribution::Entry(probability)));
         }
         if !is_cost(cost) {
@@ -303,7 +354,11 @@ fn is_kept(outcome: &&Outcome) -> bool {
 }
 
 /// Adds each outcome to the first one with the same successor, cost and `twin`.
-fn merge_twins(row: &mut [Outcome], order: &mut Vec<(u32, u64, u16, usize)>) {
+fn merge_twins(
+    row: &mut [Outcome],
+    seen: &mut [Observation],
+    order: &mut Vec<(u32, u64, u16, usize)>,
+) {
     order.clear();
     // Adding 0 turns −0 into 0.
     order.extend(
@@ -316,6 +371,9 @@ fn merge_twins(row: &mut [Outcome], order: &mut Vec<(u32, u64, u16, usize)>) {
         for &(.., later) in &twins[1..] {
             row[twins[0].3].probability += row[later].probability;
             row[later].to = MERGED;
+            if let Some(&other) = seen.get(later) {
+                seen[twins[0].3].absorb(other);
+            }
         }
     }
 }

@@ -3,6 +3,7 @@
 mod builder;
 mod criterion;
 mod distribution;
+mod evidence;
 mod experience;
 mod layout;
 mod model;
@@ -15,6 +16,7 @@ mod simulator;
 pub(crate) use builder::{Builder, Names, Outcome};
 pub(crate) use criterion::Criterion;
 pub(crate) use distribution::{SUM_TOLERANCE, normalise, project_onto_simplex, softmax};
+pub(crate) use evidence::{Evidence, Observation, to_shares};
 pub(crate) use experience::Experience;
 pub(crate) use layout::{Cell, Grid, Layout, Terrain};
 pub use model::Model;

@@ -6,7 +6,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Criterion, Layout, normalise};
+use super::{Criterion, Evidence, Layout, normalise};
 use crate::arrays::Ranges;
 use crate::error::{Error, Result, quoted};
 
@@ -16,6 +16,7 @@ pub struct Model {
     pub(crate) name: Option<String>,
     pub(crate) layout: Option<Arc<Layout>>,
     pub(crate) notes: Arc<[String]>,
+    pub(crate) evidence: Arc<Evidence>,
     pub(crate) criterion: Criterion,
     pub(crate) states: Arc<[String]>,
     pub(crate) actions: Arc<[String]>,

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::Objective;
 use crate::error::Result;
-use crate::robust::Rectangularity;
+use crate::robust::{Rectangularity, Unseen};
 use crate::settings::{ToJson, choices};
 
 choices! {
@@ -222,6 +222,42 @@ impl Objective {
             "rectangular": rectangularity.word(),
             "radius": radius.to_json(),
         }))
+    }
+
+    /// The expected cost under the worst probabilities within the bounds on the model's outcomes.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use riskgrad::*;
+    /// let text = "from,action,to,lower,upper,cost\nroad,bus,home,0.7,1,0\nroad,bus,late,0,0.4,10";
+    /// let model = Model::from_csv(text, &ImportOptions::new(0.9).start("road"))?;
+    /// assert!((model.solve(&Objective::interval(), &SolveOptions::new())?.value - 3.0).abs() < 1e-9);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn interval() -> Self {
+        Self::new(&json!({ "kind": "interval" })).expect("it has no parameters")
+    }
+
+    /// An expected cost that is not exceeded with the chance `level`, given the model's counts.
+    /// `worst_cost` is that of a step that was never seen, and by default the largest in the model.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Argument`](crate::Error::Argument) unless `level` is in (0, 1).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use riskgrad::*;
+    /// let guarantee = Objective::confidence(0.95, Unseen::Anywhere, None)?;
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn confidence(level: f64, unseen: Unseen, worst_cost: Option<f64>) -> Result<Self> {
+        let plain = Self::new(
+            &json!({ "kind": "confidence", "level": level.to_json(), "unseen": unseen.word() }),
+        )?;
+        worst_cost.map_or(Ok(plain.clone()), |cost| plain.with("worstCost", cost))
     }
 
     /// The same robust objective, with the weight `tau` on the policy's entropy.

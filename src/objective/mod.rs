@@ -43,6 +43,10 @@ pub(crate) enum Capability {
     Kernel,
     /// It takes `tau`, a weight on the policy's entropy.
     Entropy,
+    /// It reads the bounds on the model's outcomes.
+    Bounds,
+    /// It reads the model's counts, and its value is a guarantee.
+    Counts,
     /// It is applied at every step, so it has a Bellman equation and an adversary in each state.
     Step,
     /// It is applied to the total of a whole episode.
@@ -165,6 +169,8 @@ impl Objective {
             (Capability::Measure, !self.is_robust()),
             (Capability::Kernel, self.is_robust()),
             (Capability::Entropy, self.with("tau", 0.0).is_ok()),
+            (Capability::Bounds, self.kind_name() == "interval"),
+            (Capability::Counts, self.ambiguity("").is_ok_and(|set| set.confidence().is_some())),
             (Capability::Step, !is_total),
             (Capability::Total, is_total),
             (Capability::Optimum, !is_total || SOLVED_TOTALS.contains(&self.kind_name())),
@@ -186,6 +192,20 @@ impl Objective {
         self.number("tau").unwrap_or(0.0)
     }
 
+    /// The model on which the adversary acts. Its outcomes may differ from those of `model`.
+    pub(crate) fn prepare(&self, model: &Model) -> Result<Model> {
+        match &self.kind {
+            Kind::Robust(robust) => robust.prepare(model),
+            _ => Ok(model.clone()),
+        }
+    }
+
+    /// The same objective without an entropy term.
+    pub(crate) fn without_entropy(&self) -> Self {
+        self.with("tau", 0.0).unwrap_or_else(|_| self.clone())
+    }
+
+    /// The adversary on a model that has been [prepared](Self::prepare).
     pub(crate) fn adversary(&self, model: &Model) -> Result<Box<dyn Adversary>> {
         Ok(match &self.kind {
             Kind::Risk(measure) => Box::new(RiskAdversary::new(measure.clone())),

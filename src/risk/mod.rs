@@ -28,6 +28,7 @@ pub(crate) use self::cvar::MASS_TOLERANCE;
 pub(crate) use self::entropic::entropic;
 pub(crate) use self::family::{Family, Level};
 pub(crate) use self::per_action::PerAction;
+pub(crate) use self::quantile::keep_tail;
 use crate::adversary::Verdict;
 use crate::arrays::{Vector, expectation, larger};
 use crate::error::{Error, Result, readable};

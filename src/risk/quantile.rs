@@ -57,7 +57,7 @@ fn by_pairs<const N: usize>(alpha: f64, probability: &[f64], worth: &[f64]) -> f
 }
 
 /// Turns the probabilities in `weights` into those of the worst `alpha`, and returns their mean.
-pub(super) fn keep_tail(
+pub(crate) fn keep_tail(
     alpha: f64,
     weights: &mut [f64],
     worth: &[f64],

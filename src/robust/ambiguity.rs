@@ -148,7 +148,7 @@ impl Ambiguity {
             worst_weights(&mut *self.distance, basis, radius, payoff, weights);
             basis.mix(first, weights, kernel);
         } else if radius > 0.0 {
-            self.distance.worst_row(nominal, radius, worth, kernel);
+            self.distance.worst_row_at(first, nominal, radius, worth, kernel);
         } else {
             copy_row(nominal, kernel);
         }

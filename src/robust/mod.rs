@@ -8,8 +8,11 @@ mod ascent;
 mod balls;
 mod basis;
 mod best_policy;
+mod binomial;
+mod confidence;
 mod distance;
 mod entropy;
+mod intervals;
 mod saddle;
 #[cfg(test)]
 mod tests;
@@ -20,6 +23,9 @@ pub(crate) use self::ambiguity::Ambiguity;
 pub use self::balls::Rectangularity;
 use self::basis::Basis;
 pub(crate) use self::basis::draw_kernels;
+pub(crate) use self::binomial::ClopperPearson;
+pub(crate) use self::confidence::Confidence;
+pub use self::confidence::Unseen;
 use self::distance::Distance;
 pub(crate) use self::entropy::{entropy, soft_minimum};
 use crate::error::Result;
@@ -29,7 +35,7 @@ use crate::settings::{Registered, Settings};
 pub(crate) type Registration = Registered<fn(&Settings) -> Result<Robust>>;
 
 pub(crate) fn sets() -> Vec<Registration> {
-    vec![balls::register()]
+    vec![balls::register(), intervals::register(), confidence::register()]
 }
 
 /// A robust objective, before it meets a model.
@@ -40,10 +46,32 @@ pub(crate) struct Robust {
     pub(crate) tau: f64,
 }
 
+impl Robust {
+    /// The model on which the game is played. It has the states and choices of `model`, and may have
+    /// other outcomes.
+    pub(crate) fn prepare(&self, model: &Model) -> Result<Model> {
+        self.set.prepare(model)
+    }
+
+    pub(crate) fn confidence(&self) -> Option<&Confidence> {
+        self.set.confidence()
+    }
+}
+
 /// A set as the caller describes it.
 trait AmbiguitySet: Send + Sync {
-    /// The set around each row of `model`. It is an error if the model lacks what the set needs.
+    /// As [`Robust::prepare`]. A model that has been prepared must come back unchanged.
+    fn prepare(&self, model: &Model) -> Result<Model> {
+        Ok(model.clone())
+    }
+
+    /// The set around each row of a prepared `model`. It is an error if the model lacks what the set needs.
     fn bind(&self, model: &Model) -> Result<BoundSet>;
+
+    /// Its settings, if it is made from counts.
+    fn confidence(&self) -> Option<&Confidence> {
+        None
+    }
 }
 
 /// A set on one model. It may differ from row to row: by its radius, or through a distance that

@@ -90,7 +90,8 @@ impl Stall {
 
 impl Bellman {
     pub(crate) fn new(model: &Model, objective: &Objective) -> Result<Self> {
-        Ok(Self::against(model, objective.adversary(model)?))
+        let model = objective.prepare(model)?;
+        Ok(Self::against(&model, objective.adversary(&model)?))
     }
 
     pub(crate) fn against(model: &Model, adversary: Box<dyn Adversary>) -> Self {

@@ -82,10 +82,15 @@ impl Model {
             softmax,
             nominal,
             least_shares,
-            reweighting,
-            kernel,
+            mut reweighting,
+            mut kernel,
             mut kinks,
         } = found;
+        if let Some(pooled) = &bellman.model.evidence.pooled {
+            // Callers know only their own outcomes. What goes to unlisted states is left out.
+            reweighting = pooled.iter().map(|&(pool, _)| reweighting[pool as usize]).collect();
+            kernel = pooled.iter().map(|&(pool, share)| share * kernel[pool as usize]).collect();
+        }
         kinks.sort_unstable();
         kinks.dedup();
         gradient.apply_entropy(objective.tau(), &least_shares);

@@ -57,6 +57,10 @@ impl Model {
         policy: impl Into<Policy<'a>>,
         state: &str,
     ) -> Result<StateDetail> {
+        objective.prepare(self)?.detail(objective, policy.into(), state)
+    }
+
+    fn detail(&self, objective: &Objective, policy: Policy, state: &str) -> Result<StateDetail> {
         let (index, policy) = (self.find_state(state)?, self.read_policy(policy)?);
         let mut bellman = Bellman::new(self, objective)?;
         bellman.evaluate(&policy);

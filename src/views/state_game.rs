@@ -114,6 +114,15 @@ impl Model {
         policy: impl Into<Policy<'a>>,
         options: StateGameOptions,
     ) -> Result<StateGame> {
+        objective.prepare(self)?.game_in_state(objective, policy.into(), options)
+    }
+
+    fn game_in_state(
+        &self,
+        objective: &Objective,
+        policy: Policy,
+        options: StateGameOptions,
+    ) -> Result<StateGame> {
         let (robust, policy) = (objective.ambiguity("this view")?, self.read_policy(policy)?);
         let (mut set, state) = (Ambiguity::new(robust, self)?, self.find_state(&options.state)?);
         let (here, choices, outcomes) =

@@ -7,6 +7,7 @@ mod certificate;
 mod common;
 mod constants;
 mod corners;
+mod data;
 mod descent;
 mod formulas;
 mod gradient;

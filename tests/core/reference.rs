@@ -64,6 +64,11 @@ fn ambiguity_sets() {
 }
 
 #[test]
+fn intervals() {
+    check(include_str!("../reference/intervals.json"));
+}
+
+#[test]
 fn edge_cases() {
     for case in from_str::<Vec<Value>>(include_str!("../reference/edge-cases.json")).unwrap() {
         let solved = Model::from_json(&case["model"].to_string())

@@ -5,13 +5,14 @@ import type { ModelDocument, RawModel, Transition } from "./bindings.js";
 
 /** How many outcomes are copied out of the core at a time. */
 const BATCH = 2 ** 16;
+const OBSERVED = ["count", "lower", "upper"] as const;
 
 export function documentOf(model: RawModel): ModelDocument {
   const document: ModelDocument = JSON.parse(model.toJsonFrame());
   const { states, actions, transitions } = document;
   while (transitions.length < model.outcomeCount()) {
     const rows = model.outcomeRows(transitions.length, BATCH);
-    for (let at = 0; at < rows.length; at += 6) {
+    for (let at = 0; at < rows.length; at += 9) {
       transitions.push({
         from: states[rows[at] as number],
         action: actions[rows[at + 1] as number],
@@ -19,7 +20,12 @@ export function documentOf(model: RawModel): ModelDocument {
         probability: rows[at + 3],
         cost: rows[at + 4],
       } as Transition);
-      if (rows[at + 5]) (transitions.at(-1) as Transition).twin = rows[at + 5] as number;
+      const added = transitions.at(-1) as Transition;
+      OBSERVED.forEach((name, column) => {
+        const number = rows[at + 6 + column] as number;
+        if (!Number.isNaN(number)) added[name] = number;
+      });
+      if (rows[at + 5]) added.twin = rows[at + 5] as number;
     }
   }
   return document;

@@ -129,6 +129,20 @@ export class Model {
   }
 
   /**
+   * Reads a log, which has a row for each step that happened: state, action, cost or reward, next state,
+   * and optionally `done`. The model has counts, so `confidence` can give a guarantee.
+   *
+   * @param csv The text, with a header row.
+   * @param options The `discount`, and optionally the `start` and the `horizon`.
+   * @throws If the text cannot be read, or the model is too large.
+   * @example
+   * Model.fromLog("state,action,cost,next_state\nnew,run,1,new", { discount: 0.9 });
+   */
+  static fromLog(csv: string, options: ImportOptions): Model {
+    return new Model(RawModel.read(text("the log", csv), "log", json(options ?? {})));
+  }
+
+  /**
    * Reads dense arrays, as pymdptoolbox and QuantEcon hold them. States and actions are named by
    * their index, and rewards become negative costs.
    *

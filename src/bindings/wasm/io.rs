@@ -120,7 +120,8 @@ impl RawModel {
         Ok(written(model, "JSON", (0, 70), |most| model.json_within(most, false))?)
     }
 
-    /// Six numbers for each of `count` outcomes: from, action and to as indices, probability, cost and twin.
+    /// Nine numbers for each of `count` outcomes: from, action and to as indices, probability, cost,
+    /// twin, count, lower and upper. One that is not known is NaN.
     #[wasm_bindgen(js_name = outcomeRows)]
     pub fn outcome_rows(&self, first: usize, count: usize) -> Vec<f64> {
         let model = &self.model;
@@ -134,6 +135,9 @@ impl RawModel {
                 model.probability[at],
                 model.cost[at],
                 model.twin.get(at).copied().unwrap_or(0).into(),
+                model.observation(at).count,
+                model.observation(at).lower,
+                model.observation(at).upper,
             ]
         };
         (first..model.to.len()).take(count).flat_map(row).collect()

@@ -15,6 +15,7 @@ mod total;
 
 mod analysis;
 mod catalogue;
+mod data;
 mod examples;
 mod io;
 mod landscape;

@@ -7,7 +7,7 @@ use super::{Shares, refuse};
 use crate::error::{Error, Result, quoted, some_of};
 use crate::io::cell::unescape;
 use crate::io::csv_columns::{ACTION, COST, Column, PROBABILITY, TO, key};
-use crate::io::csv_header::{self, Found, clean};
+use crate::io::csv_header::{self, Found, Layout, clean};
 use crate::io::csv_read::line_at;
 use crate::io::csv_rows::{self, Row};
 use crate::io::ids::whole_number;
@@ -37,7 +37,7 @@ pub(super) fn recognises(text: &str) -> bool {
         let has = |column: Column| !column.claims(&cells).is_empty();
         let is_labs = cells.iter().next_back() == Some("value")
             && cells.iter().take(2).any(|cell| cell == "state");
-        (is_labs || !has(TO) && !has(COST)) && csv_header::find(text).is_err()
+        (is_labs || !has(TO) && !has(COST)) && csv_header::find(text, Layout::Outcomes).is_err()
     })
 }
 

@@ -16,6 +16,7 @@ mod tests;
 use std::ops::Range;
 
 pub(super) use self::equilibrium::Equilibrium;
+pub(super) use self::frontier::Frontier;
 use crate::error::Result;
 use crate::settings::{FromJson, position_among};
 
@@ -86,11 +87,23 @@ pub(super) trait Distance: Send {
         self.worst(ball, &[1.0], worth, point);
     }
 
+    /// As [`worst_row`](Self::worst_row), for the row that begins at the model's outcome `first`.
+    fn worst_row_at(
+        &mut self,
+        _first: usize,
+        nominal: &[f64],
+        radius: f64,
+        worth: &[f64],
+        point: &mut [f64],
+    ) {
+        self.worst_row(nominal, radius, worth, point);
+    }
+
     /// Replaces `point` by the point of `ball` nearest to `point + step`, or by its mirror step.
     fn ascend(&mut self, ball: Ball, step: &[f64], point: &mut [f64]);
 
     /// How gain trades against distance in each row. There is none if the rows do not compete.
-    fn frontier(&mut self) -> Option<&mut dyn frontier::Frontier>;
+    fn frontier(&mut self) -> Option<&mut dyn Frontier>;
 
     /// About how long a step must be to cross a ball of this radius.
     fn stride(&self, radius: f64) -> f64 {

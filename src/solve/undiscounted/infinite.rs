@@ -108,6 +108,14 @@ impl<'a> Game<'a> {
     pub(super) fn fates(&mut self) -> Result<Fates, Cancelling> {
         let by_state = vec![Fate::Finite; self.values.len()];
         let mut fates = Fates { by_state, is_banned: vec![false; self.policy.len()] };
+        if !self.model.evidence.doomed.is_empty() {
+            self.model
+                .evidence
+                .doomed
+                .iter()
+                .for_each(|&state| fates.by_state[state as usize] = Fate::Pays);
+            self.attract(&mut fates);
+        }
         let Some(loops) = self.loop_costs(&fates) else { return Ok(fates) };
         let [pays, gains] = [1.0, -1.0].map(|sign| loops.cost.iter().any(|cost| sign * cost > 0.0));
         let is_mixed = (pays && gains) || self.has_entropy();

@@ -113,7 +113,8 @@ impl Game<'_> {
     fn solve(&mut self, tolerance: Option<f64>) -> std::result::Result<f64, Cancelling> {
         // A bound proves that every value is finite, as is usual. If there is none, the policy that was
         // tried is still of use where every policy is infinitely bad.
-        let attempt = self.chooses.then(|| self.solve_finite(tolerance));
+        let may_be_finite = self.chooses && self.model.evidence.doomed.is_empty();
+        let attempt = may_be_finite.then(|| self.solve_finite(tolerance));
         if let Some(Ok(bound @ ..f64::INFINITY)) = attempt {
             return Ok(bound);
         }

@@ -1,0 +1,96 @@
+//! How likely it is, given the counts, that one policy costs less than another.
+//!
+//! A guarantee is too cautious to rank two policies. So kernels are drawn from the Dirichlet posterior,
+//! with a prior of one try spread over each action's listed outcomes, and both policies are evaluated
+//! under each. Outcomes that are not listed play no part.
+
+use rand::RngExt;
+use rand_distr::Gamma;
+use serde::Serialize;
+
+use crate::arrays::excess;
+use crate::error::{Error, Result};
+use crate::mdp::{Model, Policy, seeded, to_shares};
+use crate::objective::Objective;
+use crate::solve::Bellman;
+
+/// Roughly how many outcomes are drawn in all.
+const EFFORT: usize = 5_000_000;
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+pub(crate) struct Odds {
+    draws: usize,
+    /// The share of the draws in which the first policy has the lower expected cost, and in which the second has.
+    first: f64,
+    second: f64,
+    /// What the first policy saves: the 5th, 50th and 95th percentiles.
+    saving: [f64; 3],
+}
+
+impl Model {
+    pub(crate) fn odds(&self, policies: [Policy; 2], seed: u32) -> Result<Odds> {
+        if !self.has_counts() {
+            return Err(Error::Argument(
+                "the chance that one policy beats another needs counts".into(),
+            ));
+        }
+        let behaviours = [self.read_behaviour(policies[0])?, self.read_behaviour(policies[1])?];
+        if behaviours.iter().any(|behaviour| behaviour.memory().is_some()) {
+            return Err(Error::Argument(
+                "a plan for the risk of the total cannot be compared in this way".into(),
+            ));
+        }
+        let draws =
+            (EFFORT / self.to.len() / self.horizon().map_or(1, |horizon| horizon.div_ceil(20)))
+                .clamp(40, 1000);
+        let (mut random, mut kernel, mut savings) =
+            (seeded(seed), self.probability.to_vec(), Vec::new());
+        for _ in 0..draws {
+            for row in self.outcomes.iter().filter(|row| self.observation(row.start).has_count()) {
+                for at in row.clone() {
+                    let shape = self.observation(at).count + 1.0 / row.len() as f64;
+                    kernel[at] =
+                        random.sample(Gamma::new(shape, 1.0).expect("the shape is positive"));
+                }
+                to_shares(&mut kernel[row]);
+            }
+            let mut bellman = Bellman::new(&self.with_kernel(&kernel), &Objective::mean())?;
+            let mut costs = [0.0; 2];
+            for (cost, behaviour) in costs.iter_mut().zip(&behaviours) {
+                bellman.evaluate_behaviour(behaviour)?;
+                *cost = bellman.objective();
+            }
+            let saving = excess(costs[1], costs[0]) - excess(costs[0], costs[1]);
+            savings.push(if saving.abs() < 1e-9 * costs[0].abs() { 0.0 } else { saving });
+        }
+        savings.sort_by(f64::total_cmp);
+        let share = |sign: f64| {
+            savings.iter().filter(|&&saving| sign * saving > 0.0).count() as f64 / draws as f64
+        };
+        let saving = [0.05, 0.5, 0.95].map(|level| savings[(level * draws as f64) as usize]);
+        Ok(Odds { draws, first: share(1.0), second: share(-1.0), saving })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn the_chance_is_the_beta_posteriors() {
+        // The gamble costs 1 with a chance whose posterior is Beta(1/2, 3/2). It is below 1/2 with the chance 1/2 + 1/π.
+        let text = "from,action,to,count,cost\ns,gamble,end,0,1\ns,gamble,end,1,0\ns,pay,end,5,0.5";
+        let model = Model::from_csv(text, &json!({ "discount": 0.9, "start": "s" })).unwrap();
+        let [gamble, pay] = [[1.0, 0.0], [0.0, 1.0]].map(|row| [row.to_vec(), vec![0.0; 2]]);
+        let odds = model.odds([(&gamble).into(), (&pay).into()], 1).unwrap();
+        assert!(
+            (odds.first - 0.5 - std::f64::consts::FRAC_1_PI).abs() < 0.04
+                && odds.first + odds.second == 1.0
+        );
+        let same = model.odds([(&pay).into(), (&pay).into()], 1).unwrap();
+        assert_eq!((same.first, same.second, same.saving), (0.0, 0.0, [0.0; 3]));
+    }
+}

@@ -1,0 +1,166 @@
+//! What is known about a model's probabilities: how often each outcome was seen, and its bounds.
+
+use super::{Model, Outcome, SUM_TOLERANCE};
+use crate::error::readable;
+
+/// Beyond this, a count is no longer exact in a double.
+const MOST_COUNT: f64 = 9e15;
+
+/// What is known about one outcome. A number that was not given is NaN.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Observation {
+    pub(crate) count: f64,
+    pub(crate) lower: f64,
+    pub(crate) upper: f64,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Evidence {
+    /// By outcome, or empty. Within an action, all have a count or none has, and so with bounds.
+    pub(crate) outcomes: Vec<Observation>,
+    /// The states of a log that were entered and never left. They are terminal.
+    pub(crate) unexplored: Vec<u32>,
+    /// Set in a model that was made for a guarantee. For each of the original's outcomes: the outcome
+    /// that it was pooled into, and its share of that one.
+    pub(crate) pooled: Option<Vec<(u32, f64)>>,
+    /// The terminal states that are worth +∞, as unexplored ones can be at discount 1.
+    pub(crate) doomed: Vec<u32>,
+}
+
+impl Observation {
+    pub(crate) const NONE: Self = Self { count: f64::NAN, lower: f64::NAN, upper: f64::NAN };
+
+    pub(crate) fn new(count: Option<f64>, lower: Option<f64>, upper: Option<f64>) -> Self {
+        let [count, lower, upper] = [count, lower, upper].map(|given| given.unwrap_or(f64::NAN));
+        Self { count, lower, upper }
+    }
+
+    /// The count, the lower bound and the upper bound, where they are given.
+    pub(crate) fn given(&self) -> [Option<f64>; 3] {
+        [self.count, self.lower, self.upper].map(|number| Some(number).filter(|it| !it.is_nan()))
+    }
+
+    pub(crate) fn has_count(&self) -> bool {
+        !self.count.is_nan()
+    }
+
+    pub(crate) fn has_bounds(&self) -> bool {
+        !(self.lower.is_nan() && self.upper.is_nan())
+    }
+
+    /// Takes in an outcome that is merged into this one.
+    pub(super) fn absorb(&mut self, other: Self) {
+        let upper = self.upper + other.upper;
+        (self.count, self.lower) = (self.count + other.count, self.lower + other.lower);
+        self.upper = if upper > 1.0 { 1.0 } else { upper };
+    }
+}
+
+impl Model {
+    pub(crate) fn observation(&self, outcome: usize) -> Observation {
+        self.evidence.outcomes.get(outcome).copied().unwrap_or(Observation::NONE)
+    }
+
+    /// How often `choice` was tried, if it has counts.
+    pub(crate) fn tries(&self, choice: usize) -> Option<f64> {
+        let seen = self.evidence.outcomes.get(self.outcomes.get(choice))?;
+        seen[0].has_count().then(|| seen.iter().map(|each| each.count).sum())
+    }
+
+    pub(crate) fn has_counts(&self) -> bool {
+        self.evidence.outcomes.iter().any(Observation::has_count)
+    }
+
+    pub(crate) fn has_bounds(&self) -> bool {
+        self.evidence.outcomes.iter().any(Observation::has_bounds)
+    }
+
+    /// The policy that plays each action as often as it was tried, by choice.
+    pub(crate) fn logged_policy(&self) -> Vec<f64> {
+        let mut policy: Vec<f64> =
+            (0..self.action.len()).map(|at| self.tries(at).unwrap_or(0.0)).collect();
+        self.choices.iter().for_each(|row| to_shares(&mut policy[row]));
+        policy
+    }
+}
+
+/// Turns `counts` into shares of their sum, or into even shares if all are 0.
+pub(crate) fn to_shares(counts: &mut [f64]) {
+    let (sum, even) = (counts.iter().sum::<f64>(), 1.0 / counts.len() as f64);
+    counts.iter_mut().for_each(|count| *count = if sum > 0.0 { *count / sum } else { even });
+}
+
+/// Checks what is `seen` of one action's outcomes before they are merged, and fills in missing bounds.
+/// An outcome without bounds keeps its probability, and a single missing bound is 0 or 1.
+pub(super) fn check(row: &[Outcome], seen: &mut [Observation]) -> Result<(), String> {
+    let (is_counted, is_bounded) =
+        (seen.iter().any(Observation::has_count), seen.iter().any(Observation::has_bounds));
+    for (outcome, own) in row.iter().zip(seen) {
+        let [count, lower, upper] = own.given();
+        match count {
+            None if is_counted => {
+                return Err("some outcomes have a count and others have none".into());
+            }
+            Some(count) if !(0.0..=MOST_COUNT).contains(&count) || count.fract() != 0.0 => {
+                return Err(format!(
+                    "a count must be a whole number from 0 up, but found {}",
+                    readable(count)
+                ));
+            }
+            _ => {}
+        }
+        if outcome.probability.is_nan() && !is_counted && !own.has_bounds() {
+            return Err("an outcome has no probability, no count and no bounds".into());
+        }
+        if own.has_bounds() || (is_bounded && outcome.probability.is_nan()) {
+            (own.lower, own.upper) = (lower.unwrap_or(0.0), upper.unwrap_or(1.0));
+            if !(0.0 <= own.lower && own.lower <= own.upper && own.upper <= 1.0) {
+                let [lower, upper] = [own.lower, own.upper].map(readable);
+                return Err(format!(
+                    "bounds need 0 ≤ lower ≤ upper ≤ 1, but found {lower} and {upper}"
+                ));
+            }
+        } else if is_bounded {
+            (own.lower, own.upper) = (outcome.probability, outcome.probability);
+        }
+    }
+    Ok(())
+}
+
+/// Finds the probabilities that one action's merged outcomes were not given, which are NaN, and checks
+/// all of them against their bounds.
+pub(super) fn complete(probability: &mut [f64], seen: &[Observation]) -> Result<(), String> {
+    let sum = |end: fn(&Observation) -> f64| seen.iter().map(end).sum::<f64>();
+    let (lower, upper) = (sum(|each| each.lower), sum(|each| each.upper));
+    if lower > 1.0 + SUM_TOLERANCE {
+        return Err(format!("the lower bounds sum to {}, which is more than 1", readable(lower)));
+    }
+    if upper < 1.0 - SUM_TOLERANCE {
+        return Err(format!("the upper bounds sum to {}, which is less than 1", readable(upper)));
+    }
+    let missing = probability.iter().filter(|share| share.is_nan()).count();
+    if missing > 0 && seen[0].has_count() {
+        if missing < probability.len() {
+            return Err("beside counts, give every outcome a probability, or none".into());
+        }
+        probability.iter_mut().zip(seen).for_each(|(share, own)| *share = own.count);
+        to_shares(probability);
+    } else if missing > 0 {
+        let ends = |(&p, own): (&f64, &Observation)| {
+            if p.is_nan() { [own.lower, own.upper] } else { [p, p] }
+        };
+        let [low, high] =
+            [0, 1].map(|end| probability.iter().zip(seen).map(|each| ends(each)[end]).sum::<f64>());
+        let way = if high > low { ((1.0 - low) / (high - low)).clamp(0.0, 1.0) } else { 0.0 };
+        for (share, own) in probability.iter_mut().zip(seen).filter(|(share, _)| share.is_nan()) {
+            *share = own.lower + way * (own.upper - own.lower);
+        }
+    }
+    let is_outside = |&(&p, own): &(&f64, &Observation)| {
+        p < own.lower - SUM_TOLERANCE || p > own.upper + SUM_TOLERANCE
+    };
+    probability.iter().zip(seen).find(is_outside).map_or(Ok(()), |(&p, own)| {
+        let [p, lower, upper] = [p, own.lower, own.upper].map(readable);
+        Err(format!("the probability {p} is not within its bounds, {lower} and {upper}"))
+    })
+}

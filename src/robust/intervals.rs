@@ -1,0 +1,114 @@
+//! The set of all kernels within each outcome's own bounds.
+//!
+//! The adversary starts every outcome at its lower bound, and fills the costliest first.
+
+use std::sync::Arc;
+
+use super::distance::{Ball, Distance, Frontier, Response};
+use super::{AmbiguitySet, BoundSet, Registration, Robust};
+use crate::arrays::largest_magnitude;
+use crate::error::{Error, Result};
+use crate::mdp::Model;
+use crate::risk::keep_tail;
+use crate::root::root;
+use crate::settings::Entry;
+
+pub(super) fn register() -> Registration {
+    let entry = Entry {
+        name: "interval",
+        label: "Intervals",
+        summary: "The expected cost under the worst probabilities within the model's own bounds.",
+        parameters: Vec::new(),
+    };
+    Registration { entry, build: |_| Ok(Robust { set: Arc::new(Intervals), tau: 0.0 }) }
+}
+
+pub(super) struct Intervals;
+
+impl AmbiguitySet for Intervals {
+    fn bind(&self, model: &Model) -> Result<BoundSet> {
+        if !model.has_bounds() {
+            let hint =
+                if model.has_counts() { r#". It has counts, so try "confidence""# } else { "" };
+            return Err(Error::Argument(format!(
+                r#"the kind "interval" needs lower and upper on the model's transitions{hint}"#
+            )));
+        }
+        // Each probability is within its bounds only up to rounding, and the set must hold it.
+        let seen = || model.evidence.outcomes.iter().zip(&*model.probability);
+        let lower: Vec<f64> = seen().map(|(own, p)| own.lower.min(*p)).collect();
+        let room = seen().zip(&lower).map(|((own, p), lower)| own.upper.max(*p) - lower).collect();
+        let boxes = Boxes { lower, room, scratch: Vec::new() };
+        // A choice's radius is the mass that the adversary places.
+        let radius = |row: std::ops::Range<usize>| {
+            let free: f64 = row.clone().map(|at| model.probability[at] - boxes.lower[at]).sum();
+            let is_rounding = free <= 2.0 * f64::EPSILON * row.len() as f64;
+            if is_rounding { 0.0 } else { free.min(boxes.room[row].iter().sum()) }
+        };
+        let radii = model.outcomes.iter().map(radius).collect();
+        Ok(BoundSet { distance: Box::new(boxes), shared: false, radii, basis: None })
+    }
+}
+
+/// By outcome: the lower bound, and how far above it the upper bound is.
+struct Boxes {
+    lower: Vec<f64>,
+    room: Vec<f64>,
+    scratch: Vec<(f64, f64)>,
+}
+
+impl Distance for Boxes {
+    fn worst(&mut self, ball: Ball, shares: &[f64], worth: &[f64], point: &mut [f64]) -> Response {
+        point.copy_from_slice(ball.nominal);
+        for (row, _) in ball.rows().zip(shares).filter(|&(_, &share)| share > 0.0) {
+            let first = ball.boundaries[0] as usize + row.start;
+            self.worst_row_at(
+                first,
+                &ball.nominal[row.clone()],
+                ball.radius,
+                &worth[row.clone()],
+                &mut point[row],
+            );
+        }
+        Response::default()
+    }
+
+    fn worst_row_at(
+        &mut self,
+        first: usize,
+        _: &[f64],
+        free: f64,
+        worth: &[f64],
+        point: &mut [f64],
+    ) {
+        let row = first..first + point.len();
+        point.copy_from_slice(&self.room[row.clone()]);
+        keep_tail(free, point, worth, &mut self.scratch);
+        point.iter_mut().zip(&self.lower[row]).for_each(|(x, lower)| *x = lower + free * *x);
+    }
+
+    fn ascend(&mut self, ball: Ball, step: &[f64], point: &mut [f64]) {
+        for row in ball.rows() {
+            let first = ball.boundaries[0] as usize + row.start;
+            let aims: Vec<f64> =
+                point[row.clone()].iter().zip(&step[row.clone()]).map(|(x, g)| x + g).collect();
+            let reach = largest_magnitude(&aims) + 1.0;
+            root([-reach, reach], 0.0, 2.0 * f64::EPSILON, |level| {
+                let (mut shortfall, mut free) = (1.0, 0.0);
+                for (at, (x, aim)) in (first..).zip(point[row.clone()].iter_mut().zip(&aims)) {
+                    *x = (aim - level).clamp(self.lower[at], self.lower[at] + self.room[at]);
+                    (shortfall, free) = (shortfall - *x, free + f64::from(*x == aim - level));
+                }
+                (shortfall, free)
+            });
+        }
+    }
+
+    fn frontier(&mut self) -> Option<&mut dyn Frontier> {
+        None
+    }
+
+    fn accuracy(&self, _radius: f64, outcomes: usize) -> f64 {
+        4.0 * outcomes as f64 * f64::EPSILON
+    }
+}
