@@ -211,3 +211,12 @@ fn cliffwalk_without_slip_costs_thirteen() {
     let model = Model::example("cliffwalk", &json!({ "discount": 1, "slip": 0 })).unwrap();
     assert_eq!(solve(&model, &cvar(0.25)).value, 13.0);
 }
+
+#[test]
+fn a_tail_that_ends_exactly_at_an_outcome_still_gets_a_bound() {
+    for (candidates, alpha) in [(20, 0.9), (100, 0.9), (100, 0.99), (200, 0.5)] {
+        let options = json!({ "parameters": { "candidates": candidates } });
+        let best = solve(&Model::example("secretary", &options).unwrap(), &cvar(alpha));
+        assert!(best.converged, "{candidates} at {alpha}: {}", best.error_bound);
+    }
+}

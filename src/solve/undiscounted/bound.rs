@@ -42,6 +42,8 @@ struct Side {
     plateau: Vec<Option<u32>>,
     /// The largest value.
     scale: f64,
+    /// The margin allows for the rounding of a term that is this share of `scale`.
+    least_term: f64,
 }
 
 /// How one state stands in the test.
@@ -101,9 +103,15 @@ impl Game<'_> {
     fn best_side(&mut self, sign: f64, picks: bool, tolerance: f64) -> Result<Side, Stuck> {
         let (policy, mut tried) = (self.policy.clone(), Vec::new());
         let (mut best, mut stuck): (Option<(f64, Side)>, _) = (None, None);
-        for tie in TIES {
+        for (attempt, &tie) in TIES.iter().chain(&TIES[..1]).enumerate() {
             let mut side = self.side(sign, tie);
-            if tried.contains(&side.plateau) {
+            if attempt == TIES.len()
+                && best.is_none()
+                && !matches!(stuck, Some(Stuck { is_loop: true, .. }))
+            {
+                // At a kink, the rounding of an outcome that gets no weight can outweigh the usual margin.
+                side.least_term = 4.0;
+            } else if tried.contains(&side.plateau) {
                 continue;
             }
             tried.push(side.plateau.clone());
@@ -150,7 +158,7 @@ impl Game<'_> {
             .map(|(&own, &value)| first[own].map_or(value, |_| sign * level[own]))
             .collect();
         let plateau = component.iter().map(|&own| first[own]).collect();
-        Side { sign, base, shift: vec![0.0; values.len()], plateau, scale }
+        Side { sign, base, shift: vec![0.0; values.len()], plateau, scale, least_term: 1e-6 }
     }
 
     /// Where every step costs something, the value itself bounds the number of steps. A shift in
@@ -290,7 +298,7 @@ impl Game<'_> {
         if moving == 0.0 && sizes == 0.0 {
             return Standing { excess: 0.0, margin: 0.0, leaving };
         }
-        let margin = rounding * (sizes + moving * (1e-6 * side.scale + 1e-250));
+        let margin = rounding * (sizes + moving * (side.least_term * side.scale + 1e-250));
         let excess = sign * found.value + found.gap + rounding * self.entropy().abs();
         Standing { excess, margin: margin + found.gap, leaving }
     }
