@@ -92,9 +92,9 @@ const tasks = {
     await build();
     for (const name of rest.length > 0
       ? rest
-      : ["solve", "episodes", "scale", "learn", "cliffwalk", "page"]) {
+      : ["solve", "episodes", "data", "scale", "learn", "cliffwalk", "page"]) {
       if (name === "page") setUpTests();
-      const hasPeer = ["solve", "episodes"].includes(name);
+      const hasPeer = ["solve", "episodes", "data"].includes(name);
       run("node", [join("benches", `${name}.js`)], hasPeer ? { PYTHON: setUpPeer() } : {});
     }
   },

@@ -8,6 +8,7 @@ import {
   type Solution,
 } from "../api/bindings.js";
 import { missedTolerance, solvingProgress } from "../experiment/accuracy.js";
+import { caveatOf } from "../experiment/guarantee.js";
 import { percent } from "../widgets/format.js";
 import { progress, warn } from "./output.js";
 
@@ -58,5 +59,7 @@ export function findOptimum(
     progress(describe(error)),
   );
   qualify("the optimum", solution, tolerance !== undefined);
+  const caveat = caveatOf(objective);
+  if (caveat) warn(caveat);
   return solution;
 }

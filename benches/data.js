@@ -1,0 +1,60 @@
+// A long log from text to a guarantee, and intervals beside QuantEcon's mean. Times are in milliseconds.
+
+import { readFileSync, writeFileSync } from "node:fs";
+import { min } from "d3-array";
+import { randomLcg } from "d3-random";
+import { init, Model } from "../dist/riskgrad.js";
+import { beside, measure, rounded, writeModel } from "./common.js";
+
+const ROWS = 1_000_000;
+await init();
+
+/**
+ * A log with four actions, each of which has five successors.
+ * @param {number} states
+ * @param {boolean} isNoisy Whether all costs differ.
+ * @returns {string}
+ */
+function writeLog(states, isNoisy) {
+  const [random, lines] = [randomLcg(1), ["state,action,cost,next_state"]];
+  const draw = (/** @type {number} */ count) => Math.floor(random() * count);
+  for (let row = 0, state = 0; row < ROWS; row++) {
+    const [action, way] = [draw(4), Math.min(draw(5), draw(5))];
+    const next = (31 * state + 17 * action + 7 * way * way + 1) % states;
+    lines.push(`${state},${action},${((state + action + way) % 10) + (isNoisy ? random() : 0)},${next}`);
+    state = next;
+  }
+  return lines.join("\n");
+}
+
+console.table(
+  [20, 200, 1000].flatMap((states) =>
+    [false, true].map((isNoisy) => {
+      const text = writeLog(states, isNoisy);
+      const runs = [0, 1, 2].map(() => {
+        const began = performance.now();
+        const model = Model.fromLog(text, { discount: 0.95 });
+        const read = performance.now();
+        if (!model.solve({ kind: "confidence", level: 0.95 }).converged) throw new Error("no bound");
+        model.dispose();
+        return [read - began, performance.now() - read];
+      });
+      const [read, solve] = [0, 1].map((at) => rounded(min(runs, (run) => run[at])));
+      return { states, costs: isNoisy ? "all different" : "whole", read, solve };
+    }),
+  ),
+);
+
+const file = writeModel({ shape: "garnet", states: 10_000 });
+const peer = measure(process.env.PYTHON ?? "python3", [beside("peer.py"), file, 0.95, "modified"]);
+const [header, ...rows] = readFileSync(file, "utf8").trim().split("\n");
+const bounded = rows.map((row) => {
+  const probability = Number(row.split(",")[3]);
+  return `${row},${0.7 * probability},${Math.min(1.3 * probability + 0.01, 1)}`;
+});
+writeFileSync(file, [`${header},lower,upper`, ...bounded].join("\n"));
+const ours = measure("node", [beside("wasm.js"), file, 0.95, { kind: "interval" }]);
+if (!(ours.errorBound <= 1e-6)) throw new Error(`the error bound is ${ours.errorBound}`);
+console.log(
+  `Intervals on the Garnet take ${rounded(ours.time)} ms, which is ${rounded(ours.time / peer.time)} times QuantEcon's mean.`,
+);

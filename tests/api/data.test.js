@@ -1,0 +1,34 @@
+// Logs, counts and intervals, through the library and the command.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { init, Model } from "../../dist/riskgrad.js";
+import { assertClose, fixture, riskgrad, scratch } from "./common.js";
+
+await init();
+const { write } = scratch();
+const GUARANTEE = { kind: "confidence", level: 0.9 };
+const LOG = "s,a,r,sp,done\n0,go,-1,1,False\n1,go,5,2,True\n0,go,-1,1.0,False\n1,wait,0,3,False\n";
+
+test("a log keeps its counts and its unexplored states through JSON and CSV", () => {
+  const options = { discount: 0.9, start: "0" };
+  const model = Model.fromLog(LOG, options);
+  const saved = model.toJSON();
+  assert.deepEqual(saved.transitions[0], { from: "0", action: "go", to: "1", probability: 1, cost: 1, count: 2 });
+  assert.deepEqual([saved.version, saved.unexplored], [2, ["3"]]);
+  for (const copy of [Model.fromJSON(saved), Model.fromCSV(model.toCSV(), options)])
+    assert.equal(copy.solve(GUARANTEE).value, model.solve(GUARANTEE).value);
+});
+
+test("the command recognises a log, and says what it does not know", () => {
+  const flags = ["--discount", "0.9", "--start", "0", "--objective", JSON.stringify(GUARANTEE), "--json"];
+  const { stdout, stderr } = riskgrad("solve", write("log.csv", LOG), ...flags);
+  assertClose(JSON.parse(stdout).value, Model.fromLog(LOG, { discount: 0.9, start: "0" }).solve(GUARANTEE).value);
+  assert.match(stderr, /follows "3"/);
+  assert.match(stderr, /never seen/);
+});
+
+test("the saved model with counts and bounds opens whole", () => {
+  const saved = JSON.parse(fixture("model-2-counts.json"));
+  assert.deepEqual(Model.fromJSON(saved).toJSON(), saved);
+});
