@@ -122,7 +122,7 @@ test("run reads links as a class hands them in", () => {
 test("a lesson or its page is an assignment", () => {
   const source = write(
     "homework.md",
-    readFileSync(join(root, "www/lessons/texts/4-certificate.md")),
+    readFileSync(join(root, "www/lessons/texts/5-certificate.md")),
   );
   riskgrad("lesson", source);
   for (const assignment of [source, source.replace(".md", ".html")]) {
@@ -155,7 +155,7 @@ test("a damaged link gives a result or a message", () => {
 });
 
 test("lesson writes one page, and names the line of a mistake", () => {
-  const source = readFileSync(join(root, "www/lessons/texts/3-landscape.md"), "utf8");
+  const source = readFileSync(join(root, "www/lessons/texts/4-landscape.md"), "utf8");
   const file = write("mine.md", `${source}\n<img src=x onerror=alert(1)>`);
   assert.equal(riskgrad("lesson", file).status, 0);
   const page = readFileSync(file.replace(".md", ".html"), "utf8");

@@ -124,7 +124,9 @@ test("Bellman iteration draws gains and costs on opposite sides", async ({ lab }
 test("Total cost says whether its two numbers agree", async ({ lab }) => {
   await lab.open();
   await lab.type("θ", 0);
-  await expect(lab.panel("cost")).toContainText(/risk, 0\.45,.*agrees with.*CVaR, 0\.45,/);
+  await expect(lab.panel("cost")).toContainText(
+    "risk is 0.45, for each step and for the whole episode alike",
+  );
   await lab.open("example=machine&panels=cost");
   await expect(lab.panel("cost")).toContainText("is above");
 });

@@ -58,6 +58,24 @@ const LESSONS = {
       },
     ],
   },
+  memory: {
+    // With memory, the worse half is the wet days: 6, and 15 more one time in five.
+    holds: (fact) =>
+      fact["bus.value"] === 10 && fact["train.value"] > 10 && fact["bus.optimum"] === 6 + 15 / 5,
+    exercises: [
+      {
+        right: [type("α", 0.36), type("θ", 0)],
+        wrong: {
+          "Measure the whole": [choose("Risk of", "each step"), type("θ", 0)],
+          "above the floor": [type("α", 0.4), type("θ", 0)],
+        },
+      },
+      {
+        right: [choose("Risk of", "whole episode"), type("α", 0.425)],
+        wrong: { "optimum is now": [choose("Risk of", "whole episode")] },
+      },
+    ],
+  },
   landscape: {
     holds: (fact) => fact["stuck.theta"] === 0 && fact["risky.value"] < fact["safe.value"],
     exercises: [
@@ -318,7 +336,7 @@ test("a link is opened when it is pasted with the words around it", async ({ lab
 });
 
 test("a lecturer's own lesson runs from its file", async ({ lab, page }) => {
-  const source = readFileSync(join(root, "www/lessons/texts/3-landscape.md"), "utf8");
+  const source = readFileSync(join(root, "www/lessons/texts/4-landscape.md"), "utf8");
   const file = scratch().write("mine.md", source.replace('"alpha": 0.6', '"alpha": 0.8'));
   riskgrad("lesson", file);
   await page.goto(pathToFileURL(file.replace(".md", ".html")).href);

@@ -4,14 +4,16 @@ import type { JSX } from "preact";
 import { useLayoutEffect } from "preact/hooks";
 import { Prose } from "../lessons/blocks.js";
 import type { Lesson } from "../lessons/lesson.js";
+import { lessonName } from "../lessons/numbers.js";
 import risk from "../lessons/texts/1-risk.md";
 import nested from "../lessons/texts/2-nested.md";
-import landscape from "../lessons/texts/3-landscape.md";
-import certificate from "../lessons/texts/4-certificate.md";
-import samples from "../lessons/texts/5-samples.md";
-import cliffwalk from "../lessons/texts/6-cliffwalk.md";
-import robust from "../lessons/texts/7-robust.md";
-import bridge from "../lessons/texts/8-bridge.md";
+import memory from "../lessons/texts/3-memory.md";
+import landscape from "../lessons/texts/4-landscape.md";
+import certificate from "../lessons/texts/5-certificate.md";
+import samples from "../lessons/texts/6-samples.md";
+import cliffwalk from "../lessons/texts/7-cliffwalk.md";
+import robust from "../lessons/texts/8-robust.md";
+import bridge from "../lessons/texts/9-bridge.md";
 import { LessonView } from "../lessons/view.js";
 import { carried, pageAddress, route } from "./route.js";
 
@@ -19,6 +21,7 @@ import { carried, pageAddress, route } from "./route.js";
 const LESSONS = Object.entries({
   risk,
   nested,
+  memory,
   landscape,
   certificate,
   samples,
@@ -34,7 +37,7 @@ function Contents(): JSX.Element {
     <>
       <h1>Lessons</h1>
       <p class="lead">
-        Eight short lessons for anyone who knows MDPs and is new to risk. Each asks you to predict,
+        Nine short lessons for anyone who knows MDPs and is new to risk. Each asks you to predict,
         lets you try, and ends with an exercise.
       </p>
       <ol class="contents">
@@ -61,7 +64,7 @@ function Neighbour({ at, label }: { at: number; label: string }): JSX.Element {
 
 export function Course(): JSX.Element {
   const asked = route.value.get("lesson");
-  const at = LESSONS.findIndex(([name], index) => name === asked || `${index + 1}` === asked);
+  const at = LESSONS.findIndex(([name]) => name === lessonName(asked ?? ""));
   const lesson = LESSONS[at]?.[1] ?? ownLesson;
   useLayoutEffect(() => {
     scrollTo(0, 0);

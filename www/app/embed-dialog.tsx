@@ -8,7 +8,7 @@ import { Session } from "../experiment/session.js";
 import { assemblePage } from "../lessons/page.js";
 import { EmbeddedLab } from "../panels/embedded.js";
 import { SessionContext, useSession } from "../panels/frame/context.js";
-import { applies, inSense, PANELS } from "../panels/registry.js";
+import { inSense, PANELS, unmet } from "../panels/registry.js";
 import { Button, Segments } from "../widgets/buttons.js";
 import { Check } from "../widgets/fields.js";
 import { fileName, textFile } from "../widgets/files.js";
@@ -46,7 +46,7 @@ function EmbedDialog({
   const experiment = session.document.value as Experiment;
   const { panels, lock = [] } = experiment.view;
   const offered = PANELS.filter(
-    (listing) => applies(listing, session) || panels.includes(listing.id),
+    (listing) => !unmet(listing, session) || panels.includes(listing.id),
   );
   const isFaulty = session.store.faults.value.length > 0;
   const [way, setWay] = useState<(typeof WAYS)[number][0]>("iframe");

@@ -2,16 +2,18 @@
 
 import risk from "text.webpack[asset/source]!=!../lessons/texts/1-risk.md";
 import nested from "text.webpack[asset/source]!=!../lessons/texts/2-nested.md";
-import landscape from "text.webpack[asset/source]!=!../lessons/texts/3-landscape.md";
-import certificate from "text.webpack[asset/source]!=!../lessons/texts/4-certificate.md";
-import samples from "text.webpack[asset/source]!=!../lessons/texts/5-samples.md";
-import cliffwalk from "text.webpack[asset/source]!=!../lessons/texts/6-cliffwalk.md";
-import robust from "text.webpack[asset/source]!=!../lessons/texts/7-robust.md";
-import bridge from "text.webpack[asset/source]!=!../lessons/texts/8-bridge.md";
+import memory from "text.webpack[asset/source]!=!../lessons/texts/3-memory.md";
+import landscape from "text.webpack[asset/source]!=!../lessons/texts/4-landscape.md";
+import certificate from "text.webpack[asset/source]!=!../lessons/texts/5-certificate.md";
+import samples from "text.webpack[asset/source]!=!../lessons/texts/6-samples.md";
+import cliffwalk from "text.webpack[asset/source]!=!../lessons/texts/7-cliffwalk.md";
+import robust from "text.webpack[asset/source]!=!../lessons/texts/8-robust.md";
+import bridge from "text.webpack[asset/source]!=!../lessons/texts/9-bridge.md";
 
 export const BUILT_IN = Object.entries({
   risk,
   nested,
+  memory,
   landscape,
   certificate,
   samples,

@@ -3,6 +3,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { can } from "../api/capabilities.js";
 import { defaults, entry } from "../experiment/catalogue.js";
+import { criterionOf, withCriterion } from "../experiment/criterion.js";
 import { type Experiment, hasFormulas, type Lock } from "../experiment/document.js";
 import type { System } from "../experiment/formulas.js";
 import { policyLayoutOf } from "../experiment/policy.js";
@@ -34,7 +35,10 @@ function essence({ model, runs: [run] }: Experiment, lock: Lock): unknown {
       ];
     }
     case "objective":
-      return { ...(can(run.objective, "entropy") && { tau: 0 }), ...run.objective };
+      return {
+        ...(can(run.objective, "entropy") && { tau: 0 }),
+        ...withCriterion(run.objective, criterionOf(run.objective)),
+      };
     case "algorithm":
       return [
         run.algorithm,

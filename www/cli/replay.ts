@@ -1,8 +1,10 @@
 // Replays one experiment.
 
 import { json, type Objective, type Progress, RawModel, type RawRun } from "../api/bindings.js";
+import { can } from "../api/capabilities.js";
 import { optionsAndPolicy, policyArgument } from "../api/policy.js";
 import { measure } from "../engine/jobs/measure.js";
+import { solve } from "../engine/jobs/optimum.js";
 import { LoadedModel } from "../engine/loaded-model.js";
 import { type Measured, reachedBy, type Values } from "../engine/measured.js";
 import { trainOptions } from "../engine/trace.js";
@@ -16,8 +18,9 @@ export interface Replay {
   seed: number;
   iteration: number;
   value: number;
-  optimum: number;
-  gap: number;
+  /** Both are absent for a measure of the total that cannot be solved. */
+  optimum: number | undefined;
+  gap: number | undefined;
   policy: number[][];
   /** The value that the experiment was saved with, and whether the replay gives it again. */
   saved?: number | undefined;
@@ -87,8 +90,9 @@ export function replay(
     const policy = progress?.iteration ? progress.policy : start;
     const evaluation = model.evaluate(json(objective), policyArgument(policy));
     const { value } = progress?.iteration ? progress : evaluation;
-    const solution = model.solve(json(objective), "{}");
-    const [optimum, warnings] = [solution.value, missedTolerances(solution, evaluation)];
+    const loaded = new LoadedModel(model);
+    const solution = can(objective, "optimum") ? solve(loaded, objective) : undefined;
+    const [optimum, warnings] = [solution?.value, missedTolerances(solution, evaluation)];
     // An algorithm in logits moves its start off the zeros, and that value may be the one saved.
     const replayed = [value, progress?.value ?? value];
     return {
@@ -98,12 +102,12 @@ export function replay(
       iteration,
       value,
       optimum,
-      gap: value - optimum,
+      gap: optimum === undefined ? undefined : value - optimum,
       policy,
       saved: result?.value,
       agrees: result && replayed.some((each) => agrees(result.value, each)),
       warnings: warnings.length > 0 ? warnings : undefined,
-      facts: measure(new LoadedModel(model), {
+      facts: measure(loaded, {
         run,
         progress: progress && reachedBy(progress),
         axis,

@@ -15,7 +15,7 @@ import { numberOption, UsageError } from "./terminal.js";
 
 function replayed(row: Mark): Rows[0] {
   if ("error" in row) return ["", "", "", "", ""];
-  const gap = Number(showGap(row.gap, row.value).replaceAll("−", "-"));
+  const gap = row.gap === undefined ? "" : Number(showGap(row.gap, row.value).replaceAll("−", "-"));
   const value = Number(row.value.toPrecision(8));
   return [describeObjective(row.objective), row.algorithm, row.iteration, value, gap];
 }

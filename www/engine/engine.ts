@@ -44,6 +44,8 @@ export class Engine {
     quick: this.#newQueue(),
   };
   readonly #runs = this.#newQueue();
+  /** Keeps the solves behind the frontier, so that a drag of α repeats none. */
+  readonly #frontier = this.#newQueue();
   /** Reads files. A model too large to edit stays there, so that it is in memory once. */
   readonly #reader = this.#newQueue();
   /** Expands formulas, which every other job on them waits for. */
@@ -63,6 +65,7 @@ export class Engine {
     const delay = (queue: WorkerQueue): number =>
       queue.waiting + (queue.source === source ? 0 : 0.5);
     if (!worker) return least(this.#pool, delay) as WorkerQueue;
+    if (worker === "frontier") return this.#frontier;
     return worker === "run" ? this.#runs : this.#quick[worker];
   }
 
@@ -142,6 +145,7 @@ export class Engine {
     for (const queue of [
       ...Object.values(this.#quick),
       this.#runs,
+      this.#frontier,
       this.#reader,
       this.#expander,
       ...this.#pool,

@@ -1,6 +1,6 @@
 // What a job works with: one model, and the runs that are under way on it.
 
-import type { RawModel } from "../api/bindings.js";
+import type { RawFrontier, RawModel } from "../api/bindings.js";
 import { areEqual, type JobPolicy } from "./policy.js";
 import { type RunSpec, Trace } from "./trace.js";
 
@@ -20,10 +20,16 @@ export class LoadedModel {
   readonly report: (amount: number) => void;
   /** The least recently used comes first. */
   readonly #traces = new Map<Trace, Spec>();
+  #frontier: RawFrontier | undefined;
 
   constructor(model: RawModel, report: (amount: number) => void = () => {}) {
     this.model = model;
     this.report = report;
+  }
+
+  get frontier(): RawFrontier {
+    this.#frontier ??= this.model.frontier();
+    return this.#frontier;
   }
 
   /** A run cannot go back, so it has a trace for each job that wants it at a different iteration. */
@@ -55,6 +61,7 @@ export class LoadedModel {
 
   free(): void {
     for (const trace of this.#traces.keys()) trace.free();
+    this.#frontier?.free();
     this.model.free();
   }
 }

@@ -32,6 +32,7 @@ export const NUMBERS = [
 /** These are names, and not numbers. */
 export const WORDS = [
   "objective",
+  "of",
   "distance",
   "rectangular",
   "algorithm",

@@ -7,7 +7,9 @@ import {
   type Objective,
   type Parameter,
 } from "../api/bindings.js";
+import type { Scoped } from "../api/capabilities.js";
 import type { RunSpec } from "../engine/trace.js";
+import { CRITERIA, criterionOf, hasBothCriteria, withCriterion } from "./criterion.js";
 
 let cached: Catalogue | undefined;
 
@@ -22,9 +24,10 @@ export function entries(group: Group): Entry[] {
   return all()[group];
 }
 
-/** The algorithms that work with a kind of objective. The first is the one to start with. */
-export function algorithmsFor(kind: string): string[] {
-  return all().suited.find(([name]) => name === kind)?.[1] ?? [];
+/** The algorithms that work with an objective. The first is the one to start with. */
+export function algorithmsFor(objective: Scoped): string[] {
+  const listed = criterionOf(objective) === "total" ? all().totals : all().suited;
+  return listed.find(([name]) => name === objective.kind)?.[1] ?? [];
 }
 
 /** Whether one of the core's methods needs a discount below 1 and no horizon. */
@@ -62,15 +65,10 @@ export function withValue<Fields extends object>(
 }
 
 /**
- * Changes the kind of objective. The algorithm stays if it suits the new kind and both kinds have
- * the same default algorithm. Each parameter has the value that it last had, in the present
- * objective or the `earlier` ones.
+ * Another kind of objective. Each parameter has the value that it last had, in the present objective
+ * or the `earlier` ones. So has the criterion, among those that offered a choice of it.
  */
-export function withKind(
-  { objective, algorithm, settings }: Method,
-  kind: string,
-  earlier: Objective[],
-): Method {
+export function withKind(objective: Objective, kind: string, earlier: Objective[]): Objective {
   const latest = (name: string): unknown =>
     [...earlier, objective]
       .map((each) => fieldOf(each, name))
@@ -78,9 +76,19 @@ export function withKind(
   const fields = Object.entries(defaults(entry("objectives", kind)));
   const kept = fields.map(([name, initial]) => [name, latest(name) ?? initial]);
   const next = { kind, ...Object.fromEntries(kept) } as Objective;
-  const suited = algorithmsFor(kind);
-  const [first = algorithm] = suited;
-  if (suited.includes(algorithm) && first === algorithmsFor(objective.kind)[0])
+  const chosen = [...earlier, objective].findLast(hasBothCriteria);
+  return chosen && hasBothCriteria(next) ? withCriterion(next, criterionOf(chosen)) : next;
+}
+
+/**
+ * Changes the objective. The algorithm stays if it suits the new one and both have the same default
+ * algorithm, or if none suits it.
+ */
+export function withObjective({ objective, algorithm, settings }: Method, next: Objective): Method {
+  const suited = algorithmsFor(next);
+  const [first] = suited;
+  const [former = first] = algorithmsFor(objective);
+  if (first === undefined || (suited.includes(algorithm) && first === former))
     return { objective: next, algorithm, settings };
   return { objective: next, algorithm: first, settings: defaults(entry("algorithms", first)) };
 }
@@ -161,7 +169,7 @@ export function describeObjective(objective: Objective): string {
   const { label, parameters } = entry("objectives", objective.kind);
   const parts = parameters.flatMap(({ name, label, domain }) => {
     const value = fieldOf(objective, name);
-    if (name === "of") return value === "total" ? ["whole episode"] : [];
+    if (name === "of") return value === "total" ? [CRITERIA.total] : [];
     if (typeof value === "string" && domain.type === "choice")
       return [domain.captions[domain.options.indexOf(value)] ?? value];
     if (Array.isArray(value))

@@ -7,7 +7,7 @@ import type { Outline } from "../engine/outline.js";
 import type { ModelFile } from "../engine/source.js";
 import type { PolicyRows, RunSpec } from "../engine/trace.js";
 import { type Answers, answersShape } from "./answers.js";
-import { entry } from "./catalogue.js";
+import { entry, fieldOf } from "./catalogue.js";
 import { fieldsOf, MOST_NAMES, type System } from "./formulas.js";
 import type { NamedPolicy } from "./named-policy.js";
 
@@ -130,7 +130,11 @@ export function versionOf(model: Draft | FormulaDraft): 1 | 2 {
 
 /** An experiment that uses nothing from version 2 is written as version 1, which every release opens. */
 export function writeExperiment({ model, runs, view, answers }: Experiment): string {
-  const ofRuns = runs.flatMap(({ letter, settings }) => [letter, settings.kernel]);
+  const ofRuns = runs.flatMap(({ letter, settings, objective }) => [
+    letter,
+    settings.kernel,
+    fieldOf(objective, "of"),
+  ]);
   const written = { ...model, version: versionOf(model) };
   const newer = [
     answers,

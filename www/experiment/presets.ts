@@ -2,7 +2,6 @@
 
 import * as v from "valibot";
 import { json, RawModel } from "../api/bindings.js";
-import { can } from "../api/capabilities.js";
 import { algorithmsFor, defaults, entry } from "./catalogue.js";
 import {
   assertShape,
@@ -17,14 +16,7 @@ import { fitRun, layoutNow } from "./fitting.js";
 import { draftOf } from "./grid.js";
 import { nameRows } from "./named-policy.js";
 import { moveTo, shareOf } from "./policy.js";
-import {
-  EXAMPLES,
-  FIRST_PANELS,
-  type Method,
-  type Preset,
-  ROBUST_PANELS,
-  SCENES,
-} from "./scenes.js";
+import { EXAMPLES, type Method, type Preset, panelsFor, SCENES } from "./scenes.js";
 
 const FIELDS = [
   "example",
@@ -64,8 +56,9 @@ function runOf({
   iterations = 0,
   ...method
 }: Method): RunRecord {
-  const algorithm =
-    method.algorithm ?? algorithmsFor(entry("objectives", objective.kind).name)[0] ?? "";
+  // A run names an algorithm even if none suits its objective.
+  const [first = ""] = [objective, { kind: "mean" }].flatMap(algorithmsFor);
+  const algorithm = method.algorithm ?? first;
   return {
     objective,
     algorithm,
@@ -97,7 +90,7 @@ export function fromPreset(given: Preset): Experiment {
       model: preset.positions ? { ...made, layout: { positions: preset.positions } } : made,
       runs: [runOf(preset), ...(preset.pins ?? []).map((pin) => runOf(overlay(preset, pin)))],
       view: {
-        panels: can(preset.objective, "kernel") ? ROBUST_PANELS : FIRST_PANELS,
+        panels: panelsFor(preset.objective),
         rewards,
         ...preset.view,
       },

@@ -2,11 +2,13 @@
 
 import { computed, effect, type ReadonlySignal } from "@preact/signals";
 import type { Evaluation, Objective, RawSolution } from "../api/bindings.js";
+import { can } from "../api/capabilities.js";
 import type { Engine } from "../engine/engine.js";
 import { type About, isSame, Task } from "../engine/task.js";
 import type { PolicyRows, RunSpec, Trained } from "../engine/trace.js";
 import { missedTolerances, solvingProgress } from "./accuracy.js";
 import { specOf } from "./document.js";
+import { type Optima, scoreOptima } from "./optima.js";
 import { type Schedule, scheduleOf, usesTime } from "./schedule.js";
 import type { Checked, Store } from "./store.js";
 
@@ -43,12 +45,16 @@ export class Results {
   readonly training: Task<{ model: Checked; run: RunSpec; iterations: number }, Trained>;
   readonly evaluation: Task<Position, Evaluation>;
   readonly optimum: Task<Problem, RawSolution>;
+  /** For the risk of the total, while a view shows them: the optima by both criteria. */
+  readonly optima: Task<Problem & { solution: RawSolution | undefined }, Optima>;
   /** Whether the model has a discount below 1 and no horizon, as the papers' theorems assume. */
   readonly isDiscounted: ReadonlySignal<boolean>;
+  /** Whether the objective is of the total, which the core refuses for want of a horizon or a discount. */
+  readonly isUnbounded: ReadonlySignal<boolean>;
   /** The latest optimum, which may be stale. */
   readonly best: ReadonlySignal<Schedule | undefined>;
-  /** Whether the optimum changes its actions with the time, which no run's policy can. */
-  readonly usesTime: ReadonlySignal<boolean>;
+  /** What the optimum acts on and no run's policy can, in words. Empty if it needs only the state. */
+  readonly memory: ReadonlySignal<string>;
   /** Says which of the optimum and the evaluation missed the tolerance, and why. Empty if neither did. */
   readonly inaccuracy: ReadonlySignal<string>;
   readonly #stops: (() => void)[] = [];
@@ -69,15 +75,33 @@ export class Results {
       return solver.run("solve", objective, { report: (error) => tell(describe(error)) });
     });
 
+    this.optima = new Task(engine, (solver, { objective, solution }) =>
+      scoreOptima(solver, objective, solution),
+    );
+
     this.isDiscounted = computed(() => {
       const { discount = 0, horizon } = valid.value?.model ?? {};
       return discount < 1 && horizon === undefined;
+    });
+    this.isUnbounded = computed(() => {
+      const { model, objective } = this.problem.value ?? {};
+      const isEndless = model?.discount === 1 && model.horizon === undefined;
+      return (
+        isEndless &&
+        can(objective, "total") &&
+        /needs a horizon/.test(this.evaluation.error.value ?? "")
+      );
     });
     this.best = computed(() => {
       const answer = this.optimum.answer.value;
       return answer && scheduleOf(answer.input.model, answer.output);
     });
-    this.usesTime = computed(() => this.best.value !== undefined && usesTime(this.best.value));
+    const isReward = computed(() => valid.value?.view.rewards);
+    this.memory = computed(() => {
+      const best = this.best.value;
+      if (best?.remembers) return `the time and the ${isReward.value ? "reward" : "cost"} so far`;
+      return best && usesTime(best) ? "the time" : "";
+    });
     this.inaccuracy = computed(() =>
       missedTolerances(
         this.optimum.answer.value?.output,
@@ -103,7 +127,16 @@ export class Results {
     });
 
     this.#follow(this.evaluation, () => this.position.value);
-    this.#follow(this.optimum, () => this.problem.value);
+    this.#follow(this.optimum, () =>
+      can(this.problem.value?.objective, "optimum") ? this.problem.value : undefined,
+    );
+    const showsOptima = computed(() =>
+      valid.value?.view.panels.some((id) => id === "policy" || id === "cost"),
+    );
+    this.#stops.push(
+      effect(() => this.#requestOptima(showsOptima.value ? this.problem.value : undefined)),
+      () => this.optima.request(undefined),
+    );
     this.#follow(this.training, () => {
       const [experiment, run] = [valid.value, this.run.value];
       return (
@@ -111,6 +144,15 @@ export class Results {
         run && { model: experiment.model, run, iterations: experiment.runs[0].iterations }
       );
     });
+  }
+
+  /** They wait for the optimum, and until it comes the earlier ones are kept as stale. */
+  #requestOptima(problem: Problem | undefined): void {
+    const isWanted = can(problem?.objective, "total") && !this.optimum.error.value;
+    const { input, output: solution } = this.optimum.answer.value ?? {};
+    const isReady = isSame(input, can(problem?.objective, "optimum") ? problem : undefined);
+    const wanted = problem && isWanted && isReady ? { ...problem, solution } : undefined;
+    this.optima.request(wanted, isWanted);
   }
 
   #follow<Input extends About, Output>(

@@ -2,6 +2,7 @@
 // Their names are written in links and in the `example` attribute, so they never change.
 
 import type { Objective } from "../api/bindings.js";
+import { can } from "../api/capabilities.js";
 import type { Draft, FormulaDraft, View } from "./document.js";
 import type { Point } from "./draft.js";
 
@@ -27,8 +28,15 @@ export interface Preset extends Method {
   view?: Partial<View>;
 }
 
-export const FIRST_PANELS = ["model", "landscape", "state", "progress", "cost"];
-export const ROBUST_PANELS = ["model", "landscape", "adversary", "game"];
+const FIRST_PANELS = ["model", "landscape", "state", "progress", "cost"];
+const ROBUST_PANELS = ["model", "landscape", "adversary", "game"];
+const TOTAL_PANELS = ["model", "landscape", "policy", "progress", "cost"];
+
+/** The views that a lab starts with, unless it names its own. */
+export function panelsFor(objective: Objective | undefined): string[] {
+  if (can(objective, "kernel")) return ROBUST_PANELS;
+  return can(objective, "total") ? TOTAL_PANELS : FIRST_PANELS;
+}
 
 const cvar = (alpha: number): Objective => ({ kind: "cvar", alpha });
 const ball = (distance: "l1" | "l2", radius: number, tau: number): Objective => ({
@@ -176,6 +184,16 @@ export const SCENES = {
     policy: { choose: { risky: 0.8 } },
     view: { panels: ["landscape", "progress", "weights", "errors"] },
   }),
+  "whole-episode": scene(
+    "Each step or the whole episode",
+    "In the betting game, one optimum never bets and the other does.",
+    {
+      example: "betting",
+      objective: { kind: "cvar", alpha: 0.2, of: "total" },
+      algorithm: "natural-gradient",
+      view: { panels: ["policy", "cost", "frontier", "model"] },
+    },
+  ),
   "robust-game": scene("The robust game", "Why the policy tosses a coin, and what entropy does.", {
     example: "two-roads",
     view: { panels: ["adversary", "game", "rectangularity", "smoothing", "price"] },

@@ -1,7 +1,7 @@
 // A policy with its values, read in one way whether or not it changes with the time.
 
 import type { FlatPlan } from "../api/bindings.js";
-import { playedAt, policyAt, valuesAt } from "../api/plan.js";
+import { keepsBudget, playedAt, policyAt, valuesAt } from "../api/plan.js";
 import type { PolicyRows } from "../engine/trace.js";
 import { percent } from "../widgets/format.js";
 import type { PolicyLayout } from "./policy.js";
@@ -18,6 +18,10 @@ export interface Schedule {
   model: PolicyLayout;
   /** The number of periods. Absent for a stationary policy, which ignores the time. */
   horizon: number | undefined;
+  /** Whether it also depends on the cost so far. It is then read as if nothing had been paid. */
+  remembers: boolean;
+  /** A plan for the whole episode has no values by state. */
+  hasValues: boolean;
   played(state: number, time: number): Played;
   value(state: number, time: number): number;
   policyAt(time: number): PolicyRows;
@@ -34,11 +38,17 @@ export function playedIn(row: number[] = []): Played {
 
 export function scheduleOf(
   model: PolicyLayout,
-  { policy, values, plan }: { policy: PolicyRows; values: Float64Array; plan?: FlatPlan },
+  {
+    policy,
+    values = new Float64Array(),
+    plan,
+  }: { policy: PolicyRows; values?: Float64Array; plan?: FlatPlan },
 ): Schedule {
   return {
     model,
     horizon: plan?.horizon,
+    remembers: plan !== undefined && keepsBudget(plan),
+    hasValues: (plan?.values ?? values).length > 0,
     played: (state, time) => (plan ? playedAt(plan, state, time) : playedIn(policy[state])),
     value: (state, time) => (plan ? plan.values[time * plan.states + state] : values[state]) ?? 0,
     policyAt: (time) => (plan ? policyAt(plan, time) : policy),

@@ -1,11 +1,12 @@
 // One lab's state, and the changes that its controls can make. Two labs share none of it.
 
 import { batch, computed, effect, signal } from "@preact/signals";
-import type { Axis } from "../api/bindings.js";
+import type { Axis, Objective } from "../api/bindings.js";
 import { Engine } from "../engine/engine.js";
 import type { PolicyRows, RunSpec } from "../engine/trace.js";
 import type { Answers } from "./answers.js";
-import { withKind, withValue } from "./catalogue.js";
+import { withKind, withObjective, withValue } from "./catalogue.js";
+import { type Criterion, criterionOf, withCriterion } from "./criterion.js";
 import {
   agrees,
   type Draft,
@@ -66,6 +67,8 @@ export class Session {
   readonly sense = computed(() => (this.view.value.rewards ? REWARDS : COSTS));
   /** The kind of the active objective. It changes less often than the objective does. */
   readonly kind = computed(() => this.store.work.value.runs[0].objective.kind);
+  /** Whether its measure is applied to each step or to the total. */
+  readonly criterion = computed(() => criterionOf(this.store.work.value.runs[0].objective));
   /** The states and actions of the draft, or of the latest expansion of the formulas. */
   readonly layout = computed((): PolicyLayout => {
     const model = this.model.value;
@@ -221,15 +224,21 @@ export class Session {
   }
 
   /** Changes the kind of objective. Its parameters are as they last were in this piece of work. */
-  chooseKind(kind: string): void {
+  chooseKind(kind: string, criterion?: Criterion): void {
     const { id, runs } = this.store.work.peek();
     const earlier = this.store.past.peek().filter((work) => work.id === id);
-    const { objective, ...method } = withKind(
-      runs[0],
+    const objective = withKind(
+      runs[0].objective,
       kind,
       earlier.map((work) => work.runs[0].objective),
     );
-    this.changeMethod(this.isLocked("algorithm") ? { objective } : { objective, ...method });
+    this.chooseObjective(criterion ? withCriterion(objective, criterion) : objective);
+  }
+
+  /** Changes the objective, and the algorithm too if that no longer suits it and is not locked. */
+  chooseObjective(objective: Objective, gesture?: unknown): void {
+    const method = withObjective(this.store.work.peek().runs[0], objective);
+    this.changeMethod(this.isLocked("algorithm") ? { objective } : method, gesture);
   }
 
   /** Sets one action's probability. The state's other actions share the rest. */

@@ -1,5 +1,6 @@
 // A program that repeats the active run with the npm package.
 
+import { can } from "../api/capabilities.js";
 import { trainOptions } from "../engine/trace.js";
 import type { Experiment, RunRecord } from "./document.js";
 
@@ -20,6 +21,5 @@ const objective = ${literal(run.objective)};
 const run = model.train(objective, ${literal(trainOptions(run))});
 
 console.log("value", run.step(${run.iterations}).value);
-console.log("optimum", model.solve(objective).value);
-`;
+${can(run.objective, "optimum") ? 'console.log("optimum", model.solve(objective).value);\n' : ""}`;
 }

@@ -3,6 +3,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useCallback, useErrorBoundary, useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { entry, needsDiscount } from "../experiment/catalogue.js";
+import { CRITERIA, hasBothCriteria } from "../experiment/criterion.js";
 import type { Notice } from "../experiment/session.js";
 import { inWords } from "../experiment/wording.js";
 import { Button } from "../widgets/buttons.js";
@@ -12,8 +13,10 @@ import { Controls } from "./controls/bar.js";
 import { EndlessNotice } from "./endless.js";
 import { useSession } from "./frame/context.js";
 import { OnDemand, Panel, SlotContext } from "./frame/panel.js";
-import { OfferDiscount } from "./model/basics.js";
-import { applies, inSense, type Listing, NEEDS, PANELS } from "./registry.js";
+import { OfferDiscount, OfferHorizon } from "./model/basics.js";
+import { inSense, type Listing, NEEDS, PANELS, unmet } from "./registry.js";
+
+const UNBOUNDED = "On this model, the whole episode's risk needs a horizon or a discount below 1.";
 
 /** A few answers are buttons, and more are a menu. */
 function Answers({ answers }: { answers: NonNullable<Notice["answers"]> }): JSX.Element {
@@ -32,7 +35,12 @@ function Notices({ still }: { still: boolean }): JSX.Element {
   // An algorithm that cannot start is no error until it is played, since the objective is still
   // solved and drawn.
   const isError = session.store.work.value.runs[0].iterations > 0;
-  const text = `${isError ? "This run cannot start" : "Play is off"}: ${inWords(failure ?? "")}`;
+  const reason = unmet({ needs: ["algorithm"] }, session)
+    ? `${entry("objectives", session.kind.value).label} moves in jumps, so it has no slope for an algorithm to follow. Its optimum and its landscape are still computed.`
+    : session.results.isUnbounded.value
+      ? UNBOUNDED.replace("On", "on")
+      : inWords(failure ?? "");
+  const text = `${isError ? "This run cannot start" : "Play is off"}: ${reason}`;
   const own: Notice[] = failure && !still ? [{ topic: "run", text, isError, lasts: true }] : [];
   const inaccuracy = session.results.inaccuracy.value;
   if (inaccuracy) own.push({ topic: "accuracy", text: inaccuracy, lasts: true });
@@ -86,16 +94,25 @@ function Guarded({ View, costlyAbove = Infinity }: Listing): JSX.Element {
 }
 
 /** Stands in for a view that needs something that the objective cannot do. */
-function Unsuited({ needs = "measure" }: Listing): JSX.Element {
+function Unsuited(listing: Listing): JSX.Element {
   const session = useSession();
-  const { words, offer } = NEEDS[needs];
-  const { name, label } = entry("objectives", offer);
+  const need = unmet(listing, session) ?? "measure";
+  const { words, offer } = NEEDS[need];
+  const kind = session.kind.value;
+  const needsStep = listing.needs?.includes("step");
+  const keepsKind = need === "step" && hasBothCriteria({ kind });
+  const label = entry("objectives", offer).label;
   return (
     <Panel>
       <div class="empty">
         <p>This view needs {words}.</p>
-        <Button disabled={session.lockOn("objective")} onClick={() => session.chooseKind(name)}>
-          Switch to {label}
+        <Button
+          disabled={session.lockOn("objective")}
+          onClick={() =>
+            session.chooseKind(keepsKind ? kind : offer, needsStep ? "step" : undefined)
+          }
+        >
+          Switch to {keepsKind ? CRITERIA.step : label}
         </Button>
       </div>
     </Panel>
@@ -108,6 +125,21 @@ function Undiscounted(): JSX.Element {
       <div class="empty">
         <p>This view needs a discount below 1, and no horizon.</p>
         <OfferDiscount />
+      </div>
+    </Panel>
+  );
+}
+
+/** Stands in for a view of the total's risk, on a model whose totals the core cannot bound. */
+function Unbounded(): JSX.Element {
+  return (
+    <Panel>
+      <div class="empty">
+        <p>{UNBOUNDED}</p>
+        <div class="row">
+          <OfferHorizon />
+          <OfferDiscount />
+        </div>
       </div>
     </Panel>
   );
@@ -128,7 +160,14 @@ function Placed({
   const session = useSession();
   const lacksDiscount =
     listing.method && needsDiscount(listing.method) && !session.results.isDiscounted.value;
-  const Contents = applies(listing, session) ? (lacksDiscount ? Undiscounted : Guarded) : Unsuited;
+  const isUnbounded = listing.id !== "model" && session.results.isUnbounded.value;
+  const Contents = unmet(listing, session)
+    ? Unsuited
+    : lacksDiscount
+      ? Undiscounted
+      : isUnbounded
+        ? Unbounded
+        : Guarded;
   return (
     <SlotContext.Provider value={slot}>
       <Contents {...listing} />
@@ -141,7 +180,7 @@ function Panels({ arrangeable }: { arrangeable: boolean }): JSX.Element {
   const sense = useSense();
   const { panels } = session.view.value;
   const shown = [...new Set(panels)].flatMap((id) => PANELS.filter((listing) => listing.id === id));
-  const others = PANELS.filter((listing) => applies(listing, session) && !shown.includes(listing));
+  const others = PANELS.filter((listing) => !unmet(listing, session) && !shown.includes(listing));
   // The button that adds or closes a view goes away, so the focus moves to what takes its place.
   const [box, toggled] = [useRef<HTMLDivElement>(null), useRef<string>(undefined)];
   useLayoutEffect(() => {

@@ -2,6 +2,7 @@
 
 import type { FunctionComponent } from "preact";
 import { can } from "../api/capabilities.js";
+import { algorithmsFor } from "../experiment/catalogue.js";
 import type { Sense } from "../experiment/sense.js";
 import type { Session } from "../experiment/session.js";
 import { GamePanel } from "./adversary/game.js";
@@ -15,6 +16,7 @@ import { EscapesPanel, FormsPanel, SeedsPanel } from "./compare/index.js";
 import { FeaturesPanel, RacePanel } from "./compare/robust.js";
 import { CostPanel } from "./cost/index.js";
 import { EpisodesPanel } from "./episodes/index.js";
+import { FrontierPanel } from "./frontier/index.js";
 import { LandscapePanel } from "./landscape/index.js";
 import { ModelPanel } from "./model/index.js";
 import { PolicyPanel } from "./policy/index.js";
@@ -29,11 +31,19 @@ import { StatePanel } from "./state/index.js";
 import { SweepPanel } from "./sweep/index.js";
 import { TrapsPanel } from "./traps/index.js";
 
-/** For each capability that a view may need, words for it and a kind of objective to offer. */
+/** For each thing that a view may need, words for it and a kind of objective to offer. */
 export const NEEDS = {
   measure: { words: "a risk measure", offer: "cvar" },
   kernel: { words: "the robust objective", offer: "robust" },
+  step: { words: "the risk of each step, which has a Bellman equation", offer: "cvar" },
+  optimum: {
+    words: "an optimum, and this measure of the whole episode has none here",
+    offer: "cvar",
+  },
+  algorithm: { words: "a run, and no algorithm can follow this measure", offer: "cvar" },
 };
+
+export type Need = keyof typeof NEEDS;
 
 /** Words that may depend on whether the lab shows costs or rewards. */
 type Text = string | ((words: Sense["words"]) => string);
@@ -49,7 +59,7 @@ export interface Listing {
   View: FunctionComponent;
   wide?: boolean;
   /** What the objective must be able to do. */
-  needs?: keyof typeof NEEDS;
+  needs?: Need[];
   /** The core's method that it rests on, if that may refuse some models. */
   method?: string;
   /** Whether it is as useful without a run, so that an embedded lab need not offer one. */
@@ -80,6 +90,7 @@ export const PANELS: Listing[] = [
     title: "State",
     summary: "One state's outcomes, and how the adversary weighs them.",
     View: StatePanel,
+    needs: ["step"],
     still: true,
   },
   {
@@ -87,11 +98,12 @@ export const PANELS: Listing[] = [
     title: "Progress",
     summary: "The run against the optimum, beside pinned runs.",
     View: ProgressPanel,
+    needs: ["algorithm"],
   },
   {
     id: "cost",
     title: ({ cost }) => `Total ${cost}`,
-    summary: "A histogram of simulated episodes.",
+    summary: "The distribution over whole episodes, with its tail.",
     View: CostPanel,
     still: true,
   },
@@ -104,10 +116,20 @@ export const PANELS: Listing[] = [
     still: true,
   },
   {
+    id: "frontier",
+    title: "Frontier",
+    summary: "The plans that trade the total's mean against its CVaR.",
+    View: FrontierPanel,
+    needs: ["measure"],
+    still: true,
+    costlyAbove: 10_000,
+  },
+  {
     id: "sweep",
     title: "Sweep",
     summary: "Where the optimal policy switches as caution grows, or a parameter moves.",
     View: SweepPanel,
+    needs: ["optimum"],
     wide: true,
     still: true,
     costlyAbove: 100_000,
@@ -117,6 +139,7 @@ export const PANELS: Listing[] = [
     title: "Distribution",
     summary: "Drag one state's outcomes, and see the tail.",
     View: DistributionPanel,
+    needs: ["step"],
     wide: true,
     still: true,
   },
@@ -125,6 +148,7 @@ export const PANELS: Listing[] = [
     title: "Bellman iteration",
     summary: "The values, one sweep at a time.",
     View: IterationPanel,
+    needs: ["step"],
     still: true,
     costlyAbove: 50_000,
   },
@@ -133,6 +157,7 @@ export const PANELS: Listing[] = [
     title: "Certificate",
     summary: "The gap, and Lemma 5.3's bound on it.",
     View: CertificatePanel,
+    needs: ["step"],
     costlyAbove: 100_000,
   },
   {
@@ -140,7 +165,7 @@ export const PANELS: Listing[] = [
     title: "Traps",
     summary: ({ descent }) => `Where ${descent} ends from many starts.`,
     View: TrapsPanel,
-    needs: "measure",
+    needs: ["measure", "algorithm", "optimum"],
     costlyAbove: 1000,
   },
   {
@@ -149,7 +174,7 @@ export const PANELS: Listing[] = [
     summary: "Proposition 5.6's bound over time.",
     View: GuaranteePanel,
     method: "guarantee",
-    needs: "measure",
+    needs: ["measure", "step"],
     costlyAbove: 1000,
   },
   {
@@ -157,6 +182,7 @@ export const PANELS: Listing[] = [
     title: "Episodes",
     summary: ({ cost }) => `Sample walks, with their ${cost} and success over training.`,
     View: EpisodesPanel,
+    needs: ["algorithm"],
     wide: true,
     costlyAbove: 5000,
   },
@@ -166,7 +192,7 @@ export const PANELS: Listing[] = [
     summary: "Two sampled gradients around the exact one.",
     View: EstimatorsPanel,
     wide: true,
-    needs: "measure",
+    needs: ["measure", "step"],
     costlyAbove: 1000,
   },
   {
@@ -175,7 +201,7 @@ export const PANELS: Listing[] = [
     summary: "Estimated beside exact, over training.",
     View: WeightsPanel,
     wide: true,
-    needs: "measure",
+    needs: ["measure", "step"],
     costlyAbove: 5000,
   },
   {
@@ -183,7 +209,7 @@ export const PANELS: Listing[] = [
     title: "Errors",
     summary: "Theorem 6.3: the gradient beside the errors in w and h.",
     View: ErrorsPanel,
-    needs: "measure",
+    needs: ["measure", "step"],
   },
   {
     id: "escapes",
@@ -191,7 +217,7 @@ export const PANELS: Listing[] = [
     summary: "The ways off a plateau, side by side.",
     View: EscapesPanel,
     wide: true,
-    needs: "measure",
+    needs: ["measure", "algorithm"],
     costlyAbove: 1000,
   },
   {
@@ -200,7 +226,7 @@ export const PANELS: Listing[] = [
     summary: "Drag it within its ball, and see the policy answer.",
     View: AdversaryPanel,
     wide: true,
-    needs: "kernel",
+    needs: ["kernel"],
     costlyAbove: 100_000,
   },
   {
@@ -208,7 +234,7 @@ export const PANELS: Listing[] = [
     title: "Game",
     summary: "The two players closing on the equilibrium.",
     View: GamePanel,
-    needs: "kernel",
+    needs: ["kernel"],
   },
   {
     id: "price",
@@ -216,7 +242,7 @@ export const PANELS: Listing[] = [
     summary: "What robustness costs and saves, against the radius.",
     View: PricePanel,
     wide: true,
-    needs: "kernel",
+    needs: ["kernel"],
     still: true,
     costlyAbove: 50_000,
   },
@@ -225,7 +251,7 @@ export const PANELS: Listing[] = [
     title: "Rectangularity",
     summary: "One ball for a state, or one for each action.",
     View: RectangularityPanel,
-    needs: "kernel",
+    needs: ["kernel"],
     still: true,
     costlyAbove: 100_000,
   },
@@ -234,7 +260,7 @@ export const PANELS: Listing[] = [
     title: "Smoothing",
     summary: "How entropy rounds the adversary's objective.",
     View: SmoothingPanel,
-    needs: "kernel",
+    needs: ["kernel"],
     still: true,
     costlyAbove: 10_000,
   },
@@ -243,7 +269,7 @@ export const PANELS: Listing[] = [
     title: "Race",
     summary: "Algorithm 1 against the double loop.",
     View: RacePanel,
-    needs: "kernel",
+    needs: ["kernel"],
     costlyAbove: 10_000,
   },
   {
@@ -251,7 +277,7 @@ export const PANELS: Listing[] = [
     title: "Features",
     summary: "Algorithm 3's gap against its number of features.",
     View: FeaturesPanel,
-    needs: "kernel",
+    needs: ["kernel"],
     costlyAbove: 10_000,
   },
   {
@@ -259,6 +285,7 @@ export const PANELS: Listing[] = [
     title: "As printed",
     summary: "The paper's own algorithm beside the improved one.",
     View: FormsPanel,
+    needs: ["step"],
     wide: true,
     costlyAbove: 10_000,
   },
@@ -267,6 +294,7 @@ export const PANELS: Listing[] = [
     title: "Seeds",
     summary: "The run under several seeds, as a median and a band.",
     View: SeedsPanel,
+    needs: ["algorithm"],
     costlyAbove: 10_000,
   },
   {
@@ -274,13 +302,18 @@ export const PANELS: Listing[] = [
     title: "Gradient checker",
     summary: "Paste a gradient from your own code.",
     View: CheckerPanel,
+    needs: ["step"],
     wide: true,
     still: true,
   },
 ];
 
-export function applies({ needs }: Listing, session: Session): boolean {
-  return !needs || can({ kind: session.kind.value }, needs);
+/** The first of the `needs` that the lab's objective does not meet. */
+export function unmet({ needs = [] }: Pick<Listing, "needs">, session: Session): Need | undefined {
+  const objective = { kind: session.kind.value, of: session.criterion.value };
+  return needs.find((need) =>
+    need === "algorithm" ? algorithmsFor(objective).length === 0 : !can(objective, need),
+  );
 }
 
 /** Reads a list such as "landscape, progress". */

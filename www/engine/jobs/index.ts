@@ -13,6 +13,7 @@ import * as optimum from "./optimum.js";
 import * as policy from "./policy.js";
 import * as runs from "./runs.js";
 import * as sampling from "./sampling.js";
+import * as total from "./total.js";
 
 export const JOBS = {
   ...analysis,
@@ -25,6 +26,7 @@ export const JOBS = {
   ...policy,
   ...runs,
   ...sampling,
+  ...total,
   // The same work under another name goes to the pool, where it delays no drag and no live run.
   backdrop: landscape.landscape,
   replay: runs.train,
@@ -37,7 +39,7 @@ export type JobOutput<Name extends JobName> =
     ? Output
     : ReturnType<(typeof JOBS)[Name]>;
 
-export type WorkerName = "landscape" | "adversary" | "quick" | "run";
+export type WorkerName = "landscape" | "adversary" | "frontier" | "quick" | "run";
 
 /**
  * The jobs that follow a drag or the active run have workers of their own, so that none waits for
@@ -47,6 +49,7 @@ export const WORKERS: Partial<Record<JobName, WorkerName>> = {
   landscape: "landscape",
   path: "landscape",
   stateGame: "adversary",
+  frontier: "frontier",
   evaluate: "quick",
   inspect: "quick",
   certify: "quick",

@@ -6,7 +6,8 @@ import type { LoadedModel } from "../loaded-model.js";
 import { axisName, type Measured, type Reached, type Values } from "../measured.js";
 import { flat, type JobPolicy, shareAt } from "../policy.js";
 import type { RunSpec } from "../trace.js";
-import { histogram } from "./sampling.js";
+import { solve } from "./optimum.js";
+import { totals } from "./total.js";
 
 const MOMENT_HORIZON = 20;
 
@@ -26,10 +27,17 @@ export function measure(loaded: LoadedModel, { run, progress, axis, names }: Rea
   const onAxis = (table: JobPolicy): number | undefined =>
     axis &&
     shareAt(table, model.states().indexOf(axis.state), model.actions().indexOf(axis.action));
+  const [isNested, isSolvable] = [can(run.objective, "step"), can(run.objective, "optimum")];
+  const optimum = (): number | undefined => {
+    if (isNested) return model.solve(objective, json({ tolerance: 1e-11 })).value;
+    return isSolvable ? solve(loaded, run.objective).value : undefined;
+  };
   const quantity = (name: Measured): Values[string] => {
     switch (name) {
       case "objective":
         return run.objective.kind;
+      case "of":
+        return can(run.objective, "total") ? "total" : "step";
       case "alpha":
       case "weight":
       case "order":
@@ -54,22 +62,26 @@ export function measure(loaded: LoadedModel, { run, progress, axis, names }: Rea
       case "startTheta":
         return onAxis(start);
       case "optimalTheta":
-        return onAxis(model.solve(objective, "{}").policy);
+        return isSolvable ? onAxis(model.solve(objective, "{}").policy) : undefined;
       case "value":
         return model.evaluate(objective, policy).value;
       case "optimum":
-        return model.solve(objective, json({ tolerance: 1e-11 })).value;
+        return optimum();
       case "mean":
         return model.evaluate(json({ kind: "mean" }), policy).value;
       case "totalRisk":
-        return histogram(loaded, { objective: run.objective, policy: current, seed: 1 }).risk;
+        return totals(loaded, { objective: run.objective, policy: current }).total?.value;
       case "success":
       case "meanCost":
         return model.episodes(policy, json({ walks: 0, seed: 0 }))[name];
       case "secondMoment":
+        if (!isNested) return undefined;
         return model.weightMoments(objective, policy, json({ horizon: MOMENT_HORIZON })).at(-1);
-      default:
-        return model.certify(objective, policy, "{}")[name];
+      default: {
+        if (isNested) return model.certify(objective, policy, "{}")[name];
+        const best = name === "gap" ? optimum() : undefined;
+        return best === undefined ? undefined : model.evaluate(objective, policy).value - best;
+      }
     }
   };
   return Object.fromEntries(names.map((name) => [name, quantity(name)]));

@@ -8,19 +8,32 @@ import {
   type Sweep,
   type SweepOptions,
 } from "../../api/bindings.js";
+import { can } from "../../api/capabilities.js";
 import type { LoadedModel } from "../loaded-model.js";
 
 /** The least time between reports, and before the first, in milliseconds. */
 const REPORT_EVERY = 300;
 
-/** A long solve reports the error that remains. A quick one sends the page nothing but its answer. */
+/**
+ * A long solve reports the error that remains. A quick one sends the page nothing but its answer.
+ *
+ * For the total, the default tolerance goes by the range of all totals, which can dwarf the optimum.
+ * It is then solved again, to about three digits, and the first answer is kept if that fails.
+ */
 export function solve({ model, report }: LoadedModel, objective: Objective): RawSolution {
   let last = performance.now();
-  return model.solve(json(objective), "{}", (error: number) => {
-    if (performance.now() - last < REPORT_EVERY) return;
-    last = performance.now();
-    report(error);
-  });
+  const within = (tolerance?: number): RawSolution =>
+    model.solve(json(objective), json({ tolerance }), (error: number) => {
+      if (performance.now() - last < REPORT_EVERY) return;
+      last = performance.now();
+      report(error);
+    });
+  const first = within();
+  const wanted = 1e-3 * Math.abs(first.value);
+  if (!can(objective, "total") || !first.converged || !(first.errorBound > 2 * wanted))
+    return first;
+  const second = within(Math.max(wanted, first.errorBound / 100));
+  return second.converged ? second : first;
 }
 
 export function price({ model }: LoadedModel, objective: Objective): Price {

@@ -4,7 +4,6 @@ import {
   type Episodes,
   type EstimateGradientOptions,
   type Estimates,
-  type Histogram,
   json,
 } from "../../api/bindings.js";
 import type { LoadedModel } from "../loaded-model.js";
@@ -16,13 +15,6 @@ export function episodes(
   { policy, ...options }: { policy: JobPolicy; walks: number; seed: number },
 ): Episodes {
   return model.episodes(flat(policy), json(options));
-}
-
-export function histogram(
-  { model }: LoadedModel,
-  { objective, policy, ...options }: AtPolicy & { seed: number },
-): Histogram {
-  return model.histogram(json(objective), flat(policy), json(options));
 }
 
 export function estimates(

@@ -36,7 +36,7 @@ const formOf = (algorithm: string) =>
 /** The run itself if its algorithm has two forms, or else the first such algorithm that suits it. */
 function withForms(run: RunSpec): RunSpec | undefined {
   if (formOf(run.algorithm)) return run;
-  const other = algorithmsFor(run.objective.kind).find(formOf);
+  const other = algorithmsFor(run.objective).find(formOf);
   return other === undefined ? undefined : withAlgorithm(run, other);
 }
 
@@ -87,7 +87,10 @@ function escapes(run: RunSpec): Contender[] {
     ["mirror", withAlgorithm(run, "mirror-descent")],
     ["mirror, sampled", withAlgorithm(run, "mirror-descent", { sampled: true })],
   ];
-  return all.flatMap(([name, each]) => (each ? [{ name, runs: [each] }] : []));
+  const suited = algorithmsFor(run.objective);
+  return all.flatMap(([name, each]) =>
+    each && suited.includes(each.algorithm) ? [{ name, runs: [each] }] : [],
+  );
 }
 
 export function EscapesPanel(): JSX.Element {

@@ -1,10 +1,18 @@
 // The bar that chooses the objective and the algorithm.
 
+import { batch } from "@preact/signals";
 import type { ComponentChildren, JSX } from "preact";
 import type { Objective } from "../../api/bindings.js";
 import { can } from "../../api/capabilities.js";
 import { algorithmsFor, defaults, entries, entry, fieldOf } from "../../experiment/catalogue.js";
-import { FIRST_PANELS, ROBUST_PANELS } from "../../experiment/scenes.js";
+import {
+  CRITERIA,
+  type Criterion,
+  criterionOf,
+  hasBothCriteria,
+  withCriterion,
+} from "../../experiment/criterion.js";
+import { panelsFor } from "../../experiment/scenes.js";
 import { Button, Segments } from "../../widgets/buttons.js";
 import { Field, NumberField, Select } from "../../widgets/fields.js";
 import { useSense } from "../../widgets/host.js";
@@ -35,13 +43,13 @@ function ObjectiveControls({ children }: { children: ComponentChildren }): JSX.E
   const [{ objective }] = session.store.work.value.runs;
   const { summary, parameters } = entry("objectives", objective.kind);
   const disabled = session.lockOn("objective");
-  const choose = (kind: string): void => {
-    session.chooseKind(kind);
-    // If the views are still the default ones, switch to the defaults of the new objective.
-    const [{ panels }, choosesKernel] = [session.view.peek(), can({ kind }, "kernel")];
-    if (panels.join() === (choosesKernel ? FIRST_PANELS : ROBUST_PANELS).join())
-      session.look({ panels: choosesKernel ? ROBUST_PANELS : FIRST_PANELS });
-  };
+  // If the views are still the default ones, switch to the defaults of the new objective.
+  const withViews = (change: () => void): void =>
+    batch(() => {
+      change();
+      if (session.view.peek().panels.join() === panelsFor(objective).join())
+        session.look({ panels: panelsFor(session.store.work.peek().runs[0].objective) });
+    });
   return (
     <div class="group">
       {children}
@@ -51,9 +59,31 @@ function ObjectiveControls({ children }: { children: ComponentChildren }): JSX.E
           value={objective.kind}
           disabled={disabled}
           options={entries("objectives").map(({ name, label }) => [name, label])}
-          onChange={choose}
+          onChange={(kind) => withViews(() => session.chooseKind(kind))}
         />
       </Field>
+      {can(objective, "measure") && (
+        <Field
+          caption="of"
+          help="Whether the measure is applied at every step, which is the nested risk, or once to the episode's total."
+        >
+          <Select<Criterion>
+            label="Risk of"
+            value={criterionOf(objective)}
+            disabled={
+              disabled ||
+              (!hasBothCriteria(objective) && "This measure applies only to the whole episode.")
+            }
+            options={[
+              ["step", CRITERIA.step],
+              ["total", CRITERIA.total],
+            ]}
+            onChange={(to) =>
+              withViews(() => session.chooseObjective(withCriterion(objective, to)))
+            }
+          />
+        </Field>
+      )}
       {parameters
         .filter(({ label }) => label)
         .map((parameter) => (
@@ -77,9 +107,11 @@ function AlgorithmControls(): JSX.Element {
   const session = useSession();
   const [{ objective, algorithm, settings, seed, policy }] = session.store.work.value.runs;
   const { summary, parameters } = entry("algorithms", algorithm);
-  const disabled = session.lockOn("algorithm");
+  const disabled =
+    session.lockOn("algorithm") ||
+    (algorithmsFor(objective).length === 0 && "No algorithm works with this objective.");
   const offered = entries("algorithms").filter(
-    ({ name }) => name === algorithm || algorithmsFor(objective.kind).includes(name),
+    ({ name }) => name === algorithm || algorithmsFor(objective).includes(name),
   );
   return (
     <div class="group">

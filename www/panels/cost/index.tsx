@@ -1,136 +1,122 @@
-// The discounted total cost of simulated episodes, beside the nested value that is not its risk.
+// The distribution of an episode's total cost, under this run's policy and the others in the lab.
 
-import { extent, max, sort } from "d3-array";
 import type { JSX } from "preact";
-import type { Histogram } from "../../api/bindings.js";
+import type { Objective } from "../../api/bindings.js";
 import { can } from "../../api/capabilities.js";
-import { entry, fieldOf } from "../../experiment/catalogue.js";
-import type { Sense } from "../../experiment/sense.js";
-import { chart, spanOf } from "../../plot/axes.js";
+import type { Spread } from "../../engine/jobs/total.js";
+import { fieldOf } from "../../experiment/catalogue.js";
+import { CRITERIA } from "../../experiment/criterion.js";
+import { specOf } from "../../experiment/document.js";
+import { areAlike, OPTIMUM_NAMES } from "../../experiment/optima.js";
+import { scoresAgree, showScore } from "../../experiment/score.js";
 import { Plot } from "../../plot/plot.js";
-import { type Frame, label, line, rectangle, type Shape, textWidth } from "../../plot/shapes.js";
 import { Tint } from "../../widgets/buttons.js";
-import { clamp, count } from "../../widgets/format.js";
+import { count } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
-import type { Colour } from "../../widgets/theme.js";
 import { useSession, useTask } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
+import { usePins } from "../frame/runs.js";
+import { drawTotals, type Key, type Row, tailName } from "./draw.js";
 
-type Marker = [name: string, value: number, colour: Colour];
-
-function draw(frame: Frame, { bars, mean }: Histogram, markers: Marker[]): Shape[] {
-  const { em, colours } = frame;
-  const across = spanOf(
-    [...bars.flatMap(({ from, to }) => [from, to]), ...markers.map(([, value]) => value)],
-    markers.every(([, value]) => Number.isFinite(value)) ? 0.03 : 0.25,
-  );
-  const up = {
-    label: "share",
-    domain: [0, 1.05 * (max(bars, ({ share }) => share) ?? 1)],
-  } as const;
-  const { x, y, box, axes } = chart(
-    frame,
-    {
-      label: `total ${frame.sense.words.cost} of an episode`,
-      domain: across,
-      isCost: true,
-      drawn: markers.map(([, value]) => value),
-    },
-    up,
-    { top: (0.4 + 1.2 * markers.length) * em },
-  );
-  return [
-    ...axes,
-    ...bars.map(({ from, to, share }) => {
-      const [left = 0, right = 0] = extent([x(from), x(to)]);
-      return {
-        d: rectangle({
-          left: bars.length > 1 ? left + 0.5 : x(mean) - 0.4 * em,
-          right: bars.length > 1 ? Math.max(right - 0.5, left + 2) : x(mean) + 0.4 * em,
-          top: Math.min(y(share), box.bottom - 1.5),
-          bottom: box.bottom,
-        }),
-        fill: colours.faint,
-      };
-    }),
-    ...markers.map(([, value, colour]) => ({
-      d: line([
-        [x(value), box.top - 0.3 * em],
-        [x(value), box.bottom],
-      ]),
-      stroke: colours[colour],
-      width: 1.5,
-      dash: [4, 3],
-    })),
-    ...markers.map(([name, value, colour], at) => {
-      const half = textWidth(name, em, true) / 2;
-      return label(
-        frame,
-        name,
-        [clamp(x(value), half, frame.width - half), (0.6 + 1.2 * at) * em],
-        { fill: colours[colour], bold: true, halo: colours.paper },
-      );
-    }),
-  ];
+function describeSource({ sample, isRough }: Spread): string {
+  if (!sample) return isRough ? "Computed with near totals merged" : "Exact";
+  const { episodes, truncated, horizon } = sample;
+  const cut = truncated > 0 ? ` (${truncated} cut after ${count(horizon, "step")})` : "";
+  return `From ${count(episodes, "simulated episode")}${cut}`;
 }
 
-/** How two numbers stand, to the digits that the caption gives. */
-function compare(nested: number, total: number, { show, words }: Sense): string {
-  if (show(nested, 3) === show(total, 3)) return "agrees with";
-  return `is ${nested > total ? words.above : words.below}`;
+function Verdict({ objective, totals }: { objective: Objective; totals: Spread }): JSX.Element {
+  const sense = useSense();
+  const { step, total } = totals;
+  const [nested, whole] = [step, total].map(
+    (score) => score && <Tint colour="policy">{showScore(score, sense)}</Tint>,
+  );
+  if (!step) return <>This run's risk is {whole}.</>;
+  if (!total || objective.kind === "mean")
+    return (
+      <>
+        This run's value is {nested}
+        {can(objective, "kernel") && ", under the adversary's model and not the one drawn"}
+        {Boolean(fieldOf(objective, "tau")) && ", with the entropy term"}.
+      </>
+    );
+  if (scoresAgree(step, total, sense))
+    return <>This run's risk is {nested}, for each step and for the whole episode alike.</>;
+  return (
+    <>
+      This run's risk of each step, {nested}, is{" "}
+      {step.value > total.value ? sense.words.above : sense.words.below} that of the whole episode,{" "}
+      {whole}.
+    </>
+  );
+}
+
+function keyOf(objective: Objective, { step, total, tail }: Spread): Key {
+  const worst = tail && tailName(fieldOf(objective, "alpha"));
+  if (step && (!total || objective.kind === "mean")) return { step: "value", tail: worst };
+  return { step: step && CRITERIA.step, total: CRITERIA.total, tail: worst };
 }
 
 export function CostPanel(): JSX.Element {
-  const { position, evaluation, run } = useSession().results;
+  const { position, problem, run, optima } = useSession().results;
   const sense = useSense();
-  const { of, show, words } = sense;
-  const task = useTask(
+  const pinned = usePins();
+  const own = useTask(
     position.value && { ...position.value, seed: run.value?.seed ?? 0 },
-    (solver, { objective, policy, seed }) => solver.run("histogram", { objective, policy, seed }),
+    (solver, { objective, policy, seed }) => solver.run("totals", { objective, policy, seed }),
   );
-  const value = evaluation.answer.value?.output.value;
-  if (!task.answer.value || value === undefined) return <Panel tasks={[task, evaluation]} />;
+  // Pinned runs are scored by the active objective. One that no longer suits the model is left out.
+  const others = useTask(
+    problem.value && pinned.length > 0 ? { ...problem.value, pinned } : undefined,
+    async (solver, { objective, pinned }) => {
+      const rows = pinned.map(async ({ run, name, colour }): Promise<Row> => {
+        const { iterations, seed } = run;
+        const { policy } = (await solver.run("replay", { run: specOf(run), iterations })).progress;
+        const totals = await solver.run("totals", { objective, policy, seed });
+        return { name: `Run ${name}`, colour, totals };
+      });
+      return (await Promise.all(rows.map((row) => row.catch(() => [])))).flat();
+    },
+  );
+  if (!own.answer.value) return <Panel tasks={[own]} />;
 
-  const { input, output: histogram } = task.answer.value;
-  const { kind } = input.objective;
-  const measure = entry("objectives", kind).label;
-  const { risk, mean, episodes } = histogram;
-  const isNested = risk !== undefined && kind !== "mean";
-  const markers: Marker[] = [
-    [isNested ? `nested ${measure}` : "value", value, "policy"],
-    isNested ? [`${measure} of the total`, risk, "violet"] : ["sample mean", mean, "violet"],
+  const { input, output: totals } = own.answer.value;
+  const best = optima.answer.value?.output ?? {};
+  const isOne = areAlike(best, sense);
+  const rest: Row[] = [
+    ...(others.answer.value?.output ?? []),
+    ...(["step", "total"] as const).flatMap((criterion): Row[] => {
+      const totals = best[criterion]?.totals;
+      if (!totals || (isOne && criterion === "total")) return [];
+      if (isOne) return [{ name: "Best both ways", colour: "optimum", totals }];
+      const colour = criterion === "step" ? "adversary" : "optimum";
+      return [{ name: OPTIMUM_NAMES[criterion], colour, totals }];
+    }),
   ];
+  const rows: Row[] = [{ name: "This run", colour: "policy", totals }, ...rest];
+  const key = keyOf(input.objective, totals);
+  const inWords = ({ name, totals }: Row): string => {
+    const scores = (["step", "total"] as const).flatMap((criterion) => {
+      const score = key[criterion] && totals[criterion];
+      return score ? `${key[criterion]} ${showScore(score, sense)}, ` : [];
+    });
+    return ` ${name}: ${scores.join("")}mean ${sense.show(totals.mean)}.`;
+  };
   return (
-    <Panel tasks={[task, evaluation]}>
+    <Panel tasks={[own]} extras={[others, optima]}>
       <Plot
-        name={`Total ${words.cost}`}
-        lines={10}
-        draw={(frame) => draw(frame, histogram, markers)}
+        name={`Total ${sense.words.cost}`}
+        lines={Math.max(10, 4.5 + 4.5 * rows.length)}
+        draw={(frame) => drawTotals(frame, rows, key)}
         data={() => [
-          ["from", "to", "share"],
-          ...histogram.bars.map(({ from, to, share }) => [...sort([of(from), of(to)]), share]),
+          ["policy", `total ${sense.words.cost}`, "probability", "in the tail"],
+          ...rows.flatMap(({ name, totals: { costs, probabilities, tail } }) =>
+            Array.from(costs, (cost, at) => [name, sense.of(cost), probabilities[at], tail?.[at]]),
+          ),
         ]}
       >
-        {count(episodes, "episode")} of the model as written, with mean {show(mean, 3)}.{" "}
-        {input.model.discount === 1 &&
-          histogram.truncated > 0 &&
-          `${histogram.truncated} of them were cut after ${count(histogram.horizon, "step")}. `}
-        {isNested ? (
-          <>
-            The <Tint colour="policy">nested risk, {show(value, 3)}</Tint>, acts at every step. Here
-            it {compare(value, risk, sense)}{" "}
-            <Tint colour="violet">
-              this histogram's {measure}, {show(risk, 3)}
-            </Tint>
-            , which is sampled and acts once, on the total.
-          </>
-        ) : (
-          <>
-            The exact <Tint colour="policy">value is {show(value)}</Tint>
-            {can({ kind }, "kernel") && ", under the adversary's model"}
-            {Boolean(fieldOf(input.objective, "tau")) && " and with the entropy term"}.
-          </>
-        )}
+        <Verdict objective={input.objective} totals={totals} /> {describeSource(totals)}, with mean{" "}
+        {sense.show(totals.mean, 3)}.<span class="unseen">{rest.map(inWords).join("")}</span>
       </Plot>
     </Panel>
   );

@@ -71,7 +71,9 @@ export function Equation({ detail }: { detail: StateDetail }): JSX.Element {
 
 /** The equation of a state that is hovered over or focused. */
 export function EquationTip({ state }: { state: string | undefined }): JSX.Element | null {
-  const detail = useDetail(state).answer.value?.output;
+  // The risk of the total has no such equation.
+  const isNested = useSession().criterion.value === "step";
+  const detail = useDetail(isNested ? state : undefined).answer.value?.output;
   return detail && detail.state === state ? (
     <div class="tip" role="tooltip">
       <Equation detail={detail} />

@@ -23,17 +23,17 @@ import {
 } from "../../plot/shapes.js";
 import { clamp, shorten } from "../../widgets/format.js";
 import { type Colour, infiniteTint } from "../../widgets/theme.js";
-import type { Ghost, Scene } from "./slice.js";
+import type { Ghost, Heights, Scene } from "./slice.js";
 
 export function axisName({ state, action }: Axis): string {
   return `π(${shorten(action, 16)} | ${shorten(state, 16)})`;
 }
 
-function pointsOf({ values, resolution }: Landscape): XY[] {
+function pointsOf({ values, resolution }: Heights): XY[] {
   return Array.from(values, (value, at) => [at / (resolution - 1), value]);
 }
 
-function heightAt({ values, resolution }: Landscape, theta: number): number {
+function heightAt({ values, resolution }: Heights, theta: number): number {
   const place = theta * (resolution - 1);
   const left = Math.min(Math.floor(place), resolution - 2);
   const [from = 0, to = 0] = [values[left], values[left + 1]];
@@ -66,33 +66,64 @@ export function isFlat({ values }: Landscape): boolean {
 }
 
 /** Values grow without limit near an infinite one, and the largest would flatten all the others. */
-export function withoutPoles({ values }: Landscape): number[] {
+export function withoutPoles({ values }: Heights): number[] {
   const finite = [...values.filter(Number.isFinite).sort()];
   const cut = (pole: number): number =>
     values.includes(pole) ? Math.floor(0.15 * finite.length) : 0;
   return finite.slice(cut(-Infinity), finite.length - cut(Infinity));
 }
 
+/** Whether two curves are one, at the points of the coarser. */
+export function coincide(one: Heights, other: Heights): boolean {
+  const [coarse, fine] = one.resolution < other.resolution ? [one, other] : [other, one];
+  return pointsOf(coarse).every(([at, value]) => {
+    const height = heightAt(fine, at);
+    return height === value || Math.abs(height - value) <= 1e-6 * Math.abs(value);
+  });
+}
+
+/** How many times the slice's own range the axis may grow to take in each kind of faint curve. */
+const REACHES = [
+  ["floor", 40],
+  [undefined, 12],
+  ["counterpart", 6],
+] as const;
+
+/** Faint curves that lie far away must not flatten the one that matters. */
+function heightsOf(landscape: Landscape, ghosts: Ghost[]): [number, number] {
+  const own = spanOf(withoutPoles(landscape), 0);
+  let span = own;
+  for (const [role, reach] of REACHES) {
+    const added = ghosts.flatMap((ghost) =>
+      ghost.role === role ? withoutPoles(ghost.landscape) : [],
+    );
+    const [least, most] = spanOf([...span, ...added], 0);
+    if (most - least < reach * (own[1] - own[0])) span = [least, most];
+  }
+  return span;
+}
+
+const INKS = { counterpart: "teal", floor: "optimum" } as const;
+
 export function curveChart(
   frame: Frame,
   { axes, landscape }: Pick<Scene, "axes" | "landscape">,
   ghosts: Ghost[],
 ): Chart {
-  const own = spanOf(withoutPoles(landscape), 0);
-  const all = spanOf(
-    [landscape, ...ghosts.map((ghost) => ghost.landscape)].flatMap(withoutPoles),
-    0,
+  const widths = ghosts.map(({ name, role }) =>
+    textWidth(role ? `${name} ↑` : name, 0.92 * frame.em),
   );
-  // Faint curves that lie far away must not flatten the one that matters.
-  const isNear = all[1] - all[0] < 12 * (own[1] - own[0]);
-  const right = (max(ghosts, ({ name }) => textWidth(name, 0.92 * frame.em)) ?? 0) + 1.6 * frame.em;
+  const right = (max(widths) ?? 0) + 1.6 * frame.em;
   const across = { label: `θ = ${axisName(axes[0] as Axis)}`, domain: [0, 1] } as const;
   return chart(
     frame,
     across,
     {
       label: "value V(θ)",
-      domain: spanOf(isNear ? all : own, 0.12),
+      domain: spanOf(
+        heightsOf(landscape, ghosts),
+        ghosts.some(({ role }) => role === "floor") ? 0.2 : 0.12,
+      ),
       isCost: true,
       drawn: [...landscape.values],
     },
@@ -107,7 +138,7 @@ function within({ place, y }: Chart): (point: XY) => XY {
 }
 
 /** The line through a slice's finite values. What is off the scale is left to be clipped. */
-function curveOf({ place }: Chart, landscape: Landscape): string {
+function curveOf({ place }: Chart, landscape: Heights): string {
   return stretchesOf(pointsOf(landscape))
     .filter(([first]) => Number.isFinite(first?.[1]))
     .map((stretch) => line(stretch.map(place)))
@@ -189,18 +220,24 @@ export function drawCurve(
   const { landscape } = scene;
   const plot = curveChart(frame, scene, ghosts);
   const [{ box, clip }, place] = [plot, within(plot)];
-  const ends = ghosts
-    .map(({ name, landscape }) => ({ name, y: plot.y(landscape.values.at(-1) ?? 0) }))
-    .filter(({ y }) => y >= box.top && y <= box.bottom);
+  // The floor and the other criterion are named even off the scale, with an arrow toward them.
+  const ends = ghosts.flatMap(({ name, landscape, role }) => {
+    const y = plot.y(landscape.values.at(-1) ?? 0);
+    const arrow = y < box.top ? " ↑" : y > box.bottom ? " ↓" : "";
+    const fill = colours[role ? INKS[role] : "muted"];
+    return arrow && !role ? [] : [{ name: name + arrow, y: clamp(y, box.top, box.bottom), fill }];
+  });
   const minima = minimaOf(landscape).slice(0, 6);
   return [
     ...plot.axes,
     ...drawBasins(frame, plot, landscape),
     ...drawInfinite(frame, plot, landscape),
-    ...ghosts.map((ghost) => ({
-      d: curveOf(plot, ghost.landscape),
-      stroke: colours.faint,
-      opacity: 0.75,
+    ...ghosts.map(({ landscape, role }) => ({
+      d: curveOf(plot, landscape),
+      stroke: colours[role ? INKS[role] : "faint"],
+      width: role && 1.5,
+      dash: role === "floor" ? [0.4 * em, 0.4 * em] : undefined,
+      opacity: role === "floor" ? 1 : role ? 0.55 : 0.75,
       clip,
     })),
     ...spread(
@@ -211,6 +248,7 @@ export function drawCurve(
     ).map((y, at) =>
       label(frame, ends[at]?.name ?? "", [box.right + 1.2 * em, y], {
         anchor: "start",
+        fill: ends[at]?.fill ?? colours.muted,
         size: 0.92 * em,
       }),
     ),

@@ -3,6 +3,7 @@
 import type { JSX } from "preact";
 import { useCallback, useMemo, useState } from "preact/hooks";
 import type { Axis, Landscape } from "../../api/bindings.js";
+import { can } from "../../api/capabilities.js";
 import type { PolicyRows } from "../../engine/trace.js";
 import { moveTo, shareOf } from "../../experiment/policy.js";
 import type { Sense } from "../../experiment/sense.js";
@@ -14,16 +15,14 @@ import { clamp } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
 import { Menu } from "../../widgets/overlays.js";
 import { useSession, useSteady, useTask } from "../frame/context.js";
-import { useDial } from "../frame/dial.js";
 import { Panel } from "../frame/panel.js";
 import { actionsIn, SliceChooser } from "./chooser.js";
 import { drawContours, drawPlaneHandle, planeOf } from "./contours.js";
 import { axisName, curveChart, drawCurve, drawCurveHandle } from "./curve.js";
-import { areClose, type Ghost, type Scene, survey, surveyGhosts, useAxes } from "./slice.js";
+import { useGhosts } from "./ghosts.js";
+import { areClose, type Scene, survey, useAxes } from "./slice.js";
 import { Summary } from "./summary.js";
 
-const NO_GHOSTS: Ghost[] = [];
-const MOST_GHOSTED_OUTCOMES = 2000;
 /** Each key's move along the two axes, in hundredths. */
 const KEYS: Record<string, XY> = {
   ArrowRight: [1, 0],
@@ -59,7 +58,6 @@ export function LandscapePanel(): JSX.Element {
     run: { value: run },
   } = session.results;
   const [axes, suggestion] = useAxes();
-  const { family } = useDial();
   const sense = useSense();
   const [hovered, setHovered] = useState<XY>();
   // A drag to the edge loses the other actions' proportions, so the slice is held while it lasts.
@@ -68,7 +66,8 @@ export function LandscapePanel(): JSX.Element {
   const model = position?.model;
   const best =
     optimum.answer.value?.input.model === model ? optimum.answer.value?.output.policy : undefined;
-  const through = session.view.value.throughOptimum ? best : position?.policy;
+  const isSolvable = can(position?.objective, "optimum");
+  const through = session.view.value.throughOptimum && isSolvable ? best : position?.policy;
   const anchor = useMemo(
     () => model && axes && through && moveTo(model, through, axes, [0, 0]),
     [model, axes, through],
@@ -88,11 +87,6 @@ export function LandscapePanel(): JSX.Element {
       base && { model: position.model, objective: position.objective, axes, base },
     survey,
   );
-  const wantsGhosts = axes?.length === 1 && (model?.outcomeCount ?? 0) <= MOST_GHOSTED_OUTCOMES;
-  const ghosted = useTask(
-    wantsGhosts && family && base ? { ...family, axes, base } : undefined,
-    surveyGhosts,
-  );
   const descent = useTask(
     model && run && axes && policy && { model, run, axes, policy },
     (solver, { run, axes, policy }) => solver.run("path", { run: { ...run, policy }, axes }),
@@ -100,8 +94,7 @@ export function LandscapePanel(): JSX.Element {
 
   const shown =
     surveyed.answer.value?.input.axes === axes ? surveyed.answer.value?.output : undefined;
-  const ghosts =
-    (ghosted.answer.value?.input.axes === axes && ghosted.answer.value?.output) || NO_GHOSTS;
+  const { ghosts, dialled, extras } = useGhosts(axes, base, surveyed);
   const others =
     model && axes
       ? actionsIn(model, axes[0]?.state ?? "").filter(
@@ -177,8 +170,10 @@ export function LandscapePanel(): JSX.Element {
   };
   return (
     <Panel
-      tasks={[surveyed, ghosted]}
-      extras={session.view.value.throughOptimum ? [descent, optimum] : [descent]}
+      tasks={[surveyed, dialled]}
+      extras={
+        session.view.value.throughOptimum ? [descent, optimum, ...extras] : [descent, ...extras]
+      }
       tools={
         <Menu label="Slice">
           <SliceChooser model={model} axes={axes} />

@@ -6,10 +6,13 @@ import type { Axis, Landscape, Objective, SlicePath } from "../../api/bindings.j
 import type { Solver } from "../../engine/engine.js";
 import type { Task } from "../../engine/task.js";
 import type { PolicyRows } from "../../engine/trace.js";
+import { CRITERIA, counterpartOf, criterionOf } from "../../experiment/criterion.js";
 import { shareOf } from "../../experiment/policy.js";
 import type { Position, Problem } from "../../experiment/results.js";
 import type { Checked } from "../../experiment/store.js";
 import { useSession, useTask } from "../frame/context.js";
+
+const SHORT_EPISODE = 10;
 
 export interface Sliced extends Problem {
   axes: Axis[];
@@ -27,9 +30,14 @@ export interface Scene {
   path: SlicePath | undefined;
 }
 
+export type Heights = Pick<Landscape, "values" | "resolution">;
+
+/** A faint curve behind the slice. */
 export interface Ghost {
   name: string;
-  landscape: Landscape;
+  landscape: Heights;
+  /** Absent for another setting of the dial. */
+  role?: "counterpart" | "floor";
 }
 
 export function areAxes(model: Checked, axes: Axis[] | undefined): axes is Axis[] {
@@ -73,9 +81,26 @@ export function areClose(old: PolicyRows | undefined, next: PolicyRows | undefin
   );
 }
 
+/** Whether each point needs the distribution of a total that can take very many values. */
+function isLaborious({ model, objective }: Problem): boolean {
+  if (criterionOf(objective) === "step") return false;
+  const { outcomeCount, horizon = Infinity, transitions = [] } = model;
+  if (outcomeCount > 30) return true;
+  // Episodes are short if no path goes on for this many steps.
+  let reached = model.states;
+  for (let step = 0; step < SHORT_EPISODE; step++)
+    reached = transitions.filter(({ from }) => reached.includes(from)).map(({ to }) => to);
+  return horizon > SHORT_EPISODE && reached.length > 0;
+}
+
 /** The points along an axis, for a first look and for the finished drawing. */
-function resolutions({ model, axes }: Pick<Sliced, "model" | "axes">): number[] {
+function resolutions(sliced: Sliced): number[] {
+  const { model, axes } = sliced;
   const size = model.outcomeCount;
+  if (isLaborious(sliced)) {
+    if (axes.length === 1) return size <= 2000 ? [6, 41] : [3, 11];
+    return size <= 100 ? [4, 13] : [2, 6];
+  }
   if (axes.length === 1)
     return size <= 30 ? [201] : size <= 2000 ? [21, 201] : size <= 50_000 ? [5, 41] : [3, 11];
   return size <= 30 ? [21, 61] : size <= 1000 ? [9, 41] : size <= 20_000 ? [4, 15] : [2, 6];
@@ -97,6 +122,16 @@ export async function survey(
     range(await solver.run("countTiles", slice)).map((index) => ({ slice, index })),
   );
   return solver.run("assemble", { slice, tiles });
+}
+
+/** The same slice with the measure applied the other way. It is empty if the measure cannot be. */
+export async function surveyCounterpart(solver: Solver, sliced: Sliced): Promise<Ghost[]> {
+  const { axes, base: policy } = sliced;
+  const objective = counterpartOf(sliced.objective);
+  if (!objective) return [];
+  const resolution = isLaborious({ ...sliced, objective }) ? 11 : 101;
+  const landscape = await solver.run("backdrop", { objective, axes, policy, resolution });
+  return [{ name: CRITERIA[criterionOf(objective)], landscape, role: "counterpart" }];
 }
 
 /** The same slice at other settings of the dial. */

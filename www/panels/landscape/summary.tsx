@@ -38,19 +38,26 @@ function describeShape(landscape: Landscape, { words, show }: Sense): string {
   return `The slice has ${length === 1 ? `one ${words.minimum}` : `${length} ${words.minima}`}${shaded}.`;
 }
 
-/** With a horizon, says so if no θ on the slice is as good as the optimum that uses the time. */
-function TimeGap({ landscape }: Pick<Scene, "landscape">): JSX.Element | null {
-  const { optimum, usesTime } = useSession().results;
+/** Says so if no θ on the slice is as good as an optimum with memory. */
+function MemoryGap({ landscape }: Pick<Scene, "landscape">): JSX.Element | null {
+  const { results, criterion } = useSession();
+  const { optimum, memory } = results;
   const sense = useSense();
-  const [best, own] = [optimum.answer.value?.output.value, min(landscape.values)];
-  if (best === undefined || own === undefined || !usesTime.value || optimum.isStale.value)
+  const [{ value: best, errorBound = 0 } = {}, own] = [
+    optimum.answer.value?.output,
+    min(landscape.values),
+  ];
+  if (best === undefined || own === undefined || !memory.value || optimum.isStale.value)
     return null;
-  if (sense.show(own) === sense.show(best) || own < best) return null;
+  if (sense.show(own) === sense.show(best) || own < best + errorBound) return null;
   return (
     <>
       {" "}
-      θ cannot use the time: its best here is {sense.show(own)}, and the{" "}
-      <Tint colour="optimum">optimum, which does, is {sense.show(best)}</Tint>.
+      θ cannot use {memory.value}: its best here is {sense.show(own)}, and the{" "}
+      <Tint colour="optimum">
+        optimum, which {criterion.value === "total" ? "can" : "does"}, is {sense.show(best)}
+      </Tint>
+      .
     </>
   );
 }
@@ -77,7 +84,7 @@ export function Summary({ landscape, path }: Scene): JSX.Element {
       )}
       {describeShape(landscape, sense)}
       {path && hasSlope && describePath(path, sense)}
-      <TimeGap landscape={landscape} />
+      <MemoryGap landscape={landscape} />
     </>
   );
 }

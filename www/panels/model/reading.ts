@@ -70,7 +70,7 @@ export function useReading(optimal = false): Reading {
         if (!Number.isFinite(own)) return infiniteTint(colours);
         return costRamp(colours)(isLevel ? 0 : (DEEPEST * (own - least)) / (most - least));
       },
-      reweighting: (outcome) => output?.reweighting[outcomeRow.get(keyOf(outcome)) ?? -1] ?? 1,
+      reweighting: (outcome) => output?.reweighting?.[outcomeRow.get(keyOf(outcome)) ?? -1] ?? 1,
       isFaulty: (state, action) =>
         faults.some(
           (fault) => fault.state === state && (action === undefined || fault.action === action),

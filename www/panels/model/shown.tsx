@@ -2,6 +2,7 @@
 
 import type { JSX } from "preact";
 import { Segments } from "../../widgets/buttons.js";
+import { useSense } from "../../widgets/host.js";
 import { useSession } from "../frame/context.js";
 import { EquationTip } from "../frame/equation.js";
 import { Readout } from "../frame/readout.js";
@@ -27,6 +28,8 @@ export function StateTip({ state }: { state: string | undefined }): JSX.Element 
 
 export function ShownControls(): JSX.Element {
   const session = useSession();
+  const { words } = useSense();
+  const remembers = session.view.value.optimal && session.results.best.value?.remembers;
   return (
     <div class="row shown">
       <Segments
@@ -39,6 +42,7 @@ export function ShownControls(): JSX.Element {
         onChange={(optimal) => session.look({ optimal })}
       />
       <TimeSlider />
+      {remembers && <span class="caption">with no {words.cost} so far</span>}
     </div>
   );
 }

@@ -75,9 +75,14 @@ interface Colouring {
   key: Shape[];
 }
 
-function colouringOf(frame: Frame, { action, cells }: Heat, left: number): Colouring {
+/** `amounts` are the levels of the action that are drawn, or else the values, in rising order. */
+export function colouringOf(
+  frame: Frame,
+  action: Dimension | undefined,
+  amounts: number[],
+  left: number,
+): Colouring {
   const { colours } = frame;
-  const amounts = sort(new Set(cells.flatMap((row) => row.flatMap((cell) => cell?.[0] ?? []))));
   if (action && !action.isOrdered) {
     const tints = new Map<string, string>();
     const fill = (level: number, share: number): string => {
@@ -143,7 +148,8 @@ export function drawHeat(frame: Frame, heat: Heat): Shape[] {
   const { em, colours } = frame;
   const { sheet, up, columns, rows, cells } = heat;
   const plot = heatChart(frame, heat);
-  const { fill, ink, text, key } = colouringOf(frame, heat, plot.box.left);
+  const amounts = sort(new Set(cells.flatMap((row) => row.flatMap((cell) => cell?.[0] ?? []))));
+  const { fill, ink, text, key } = colouringOf(frame, heat.action, amounts, plot.box.left);
   const boxAt = (from: number, to: number, row: number): Box =>
     boxOf(
       plot,

@@ -1,43 +1,22 @@
 // The optimum, or the run's policy, as a picture or state by state.
 
 import type { JSX } from "preact";
-import { useContext, useMemo } from "preact/hooks";
+import { useMemo } from "preact/hooks";
 import type { Picture } from "../../experiment/document.js";
 import { describePlayed, type Schedule, scheduleOf } from "../../experiment/schedule.js";
 import { Button, type Options, Segments } from "../../widgets/buttons.js";
 import { Select } from "../../widgets/fields.js";
-import { fileName, tableFile } from "../../widgets/files.js";
 import { roundUp, show } from "../../widgets/format.js";
-import { FreshnessContext, useHost, useSense } from "../../widgets/host.js";
+import { useSense } from "../../widgets/host.js";
 import { LongTable } from "../../widgets/rows.js";
 import { useSession } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
 import { TimeSlider, useTime } from "../frame/time.js";
+import { PlanView } from "../plan/index.js";
 import { scheduleRows } from "../share/exports.js";
 import { Drawn } from "./drawn.js";
+import { ExportButton } from "./export.js";
 import { spaceOf } from "./sheet.js";
-
-const MOST_CELLS = 5e6;
-
-function ExportButton({ schedule, name }: { schedule: Schedule; name: string }): JSX.Element {
-  const [{ obstacle }, { deliver }, sense] = [useContext(FreshnessContext), useHost(), useSense()];
-  const { model, horizon = 1 } = schedule;
-  const isTooLong =
-    horizon > 1 && horizon * model.states.length * (model.actions.length + 3) > MOST_CELLS;
-  return (
-    <Button
-      look="quiet"
-      icon="download"
-      label={`Export the ${name} as CSV`}
-      disabled={
-        obstacle ??
-        (isTooLong &&
-          "This plan is too large to write here. The command `riskgrad solve` writes it.")
-      }
-      onClick={() => deliver(fileName(name, "csv"), tableFile(scheduleRows(schedule, sense)))}
-    />
-  );
-}
 
 function Listed({
   schedule,
@@ -102,10 +81,14 @@ export function PolicyPanel(): JSX.Element {
       onChange={(ofRun) => choose({ ofRun })}
     />
   );
-  if (!schedule || !space || !task.answer.value) return <Panel tasks={[task]} tools={whose} />;
+  if (!ofRun && session.criterion.value === "total") return <PlanView tools={whose} />;
+  // Just after a switch to each step, the latest optimum is still a plan for the whole episode.
+  if (!schedule?.hasValues || !space || !task.answer.value)
+    return <Panel tasks={[task]} tools={whose} />;
 
   const { value, errorBound } = task.answer.value.output;
-  const hasMap = space.states.length > 1 || (schedule.horizon ?? 1) > 1;
+  const { model, horizon = 1 } = schedule;
+  const hasMap = space.states.length > 1 || horizon > 1;
   const kinds: Options<Picture["kind"]> = [
     ...(hasMap ? [["map", "Map"] as const] : []),
     ["curves", "Curves"],
@@ -125,7 +108,11 @@ export function PolicyPanel(): JSX.Element {
       tools={
         <>
           {whose}
-          <ExportButton schedule={schedule} name={ofRun ? "policy" : "optimal policy"} />
+          <ExportButton
+            name={ofRun ? "policy" : "optimal policy"}
+            cells={horizon > 1 ? horizon * model.states.length * (model.actions.length + 3) : 0}
+            rows={() => scheduleRows(schedule, sense)}
+          />
         </>
       }
     >

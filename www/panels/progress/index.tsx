@@ -2,6 +2,7 @@
 
 import { max } from "d3-array";
 import type { JSX } from "preact";
+import { can } from "../../api/capabilities.js";
 import type { Trained } from "../../engine/trace.js";
 import { specOf } from "../../experiment/document.js";
 import { needsLogarithm } from "../../plot/axes.js";
@@ -19,7 +20,7 @@ const pointsOf = ({ history }: Trained): XY[] =>
 
 export function ProgressPanel(): JSX.Element {
   const session = useSession();
-  const { training, optimum, problem } = session.results;
+  const { training, optimum, problem, memory } = session.results;
   const { show } = useSense();
   const model = problem.value?.model;
   const pinned = usePins();
@@ -54,7 +55,14 @@ export function ProgressPanel(): JSX.Element {
   const sizeOf = (values: Iterable<number>): number =>
     max(values, (each) => (Number.isFinite(each) ? Math.abs(each) : 0)) ?? 0;
   const scale = sizeOf(optimum.answer.value?.output.values ?? []) || sizeOf(heights);
-  const gap = best === undefined ? undefined : showGap(gapBetween(value, best), 100 * scale);
+  // The optimum of the total may be rough, and a gap within its error is no evidence of one.
+  const slack =
+    session.criterion.value === "total" ? (optimum.answer.value?.output.errorBound ?? 0) : 0;
+  const apart = best === undefined ? undefined : gapBetween(value, best);
+  const gap =
+    apart === undefined ? undefined : showGap(Math.abs(apart) <= slack ? 0 : apart, 100 * scale);
+  const isSolvable = can(problem.value?.objective, "optimum");
+  const awaited = isSolvable ? "…" : "unknown";
   return (
     <Panel
       tasks={[training, optimum, replays]}
@@ -73,9 +81,9 @@ export function ProgressPanel(): JSX.Element {
           {show(value, 6)}
         </Figure>
         <Figure name="Optimum" colour="optimum">
-          {best === undefined ? "…" : show(best, 6)}
+          {best === undefined ? awaited : show(best, 6)}
         </Figure>
-        <Figure name="Gap">{gap ?? "…"}</Figure>
+        <Figure name="Gap">{gap ?? awaited}</Figure>
       </div>
       <LinePlot
         name="Progress"
@@ -91,10 +99,11 @@ export function ProgressPanel(): JSX.Element {
           stationary &&
           (gap === "0"
             ? "The run has come to rest at the optimum."
-            : "The run has come to rest, short of the optimum.")}
-        {session.results.usesTime.value &&
+            : `The run has come to rest${isSolvable ? ", short of the optimum" : ""}.`)}
+        {!isSolvable && " The lab has no optimum for this measure of the whole episode."}
+        {memory.value &&
           gap !== "0" &&
-          " The optimum changes its actions with the time, and a run's policy cannot, so even the best θ may keep a gap."}
+          ` The optimum ${session.criterion.value === "total" ? "may use" : "changes its actions with"} ${memory.value}, and a run's policy cannot, so even the best θ may keep a gap.`}
       </LinePlot>
       {pinned.length > 0 && (
         <ul class="pins">

@@ -61,9 +61,9 @@ export function TrapsPanel(): JSX.Element {
     <>
       <Tint colour="adversary">{percent(suboptimal)}</Tint> of {count(input.starts, "random start")}{" "}
       end {words.above} the optimum, under projected gradient.
-      {session.results.usesTime.value &&
+      {session.results.memory.value &&
         suboptimal === 1 &&
-        " The optimum uses the time, which no θ can, so the best end point may be the best θ there is."}
+        ` The optimum uses ${session.results.memory.value}, which no θ can, so the best end point may be the best θ there is.`}
     </>
   );
   return (

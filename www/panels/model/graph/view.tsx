@@ -161,6 +161,12 @@ export function GraphView({ draft, selected, editing }: Omit<Picture, "reading">
             Drag from a state's <Tint colour="policy">+</Tint> for a new action, and from an action
             for another outcome. Drop on a state, or on empty space to make one.
           </>
+        ) : session.criterion.value === "total" ? (
+          picture.reading.optimal ? (
+            "Width is probability, under the best plan."
+          ) : (
+            "Width is probability. V is the risk of a whole episode that starts in that state."
+          )
         ) : picture.reading.optimal ? (
           "Width is probability, under the best policy. Each state has its optimal value."
         ) : (

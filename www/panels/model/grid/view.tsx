@@ -175,8 +175,10 @@ export function GridView({
         }}
         overlay={<StateTip state={hovered} />}
       >
-        Arrows are the {reading.optimal && "best "}policy, and a deeper colour is a higher V.
-        {reading.hasInfinite && " Pink is infinite."}
+        Arrows are the {reading.optimal && "best "}policy
+        {!(reading.optimal && session.criterion.value === "total") &&
+          ", and a deeper colour is a higher V"}
+        .{reading.hasInfinite && " Pink is infinite."}
         {stepCost !== 1 && stepCost !== 0 && ` A step's ${words.cost} is ${show(of(stepCost))}.`}
         {Boolean(grid.sideways) &&
           ` A move goes sideways with probability ${show(grid.sideways ?? 0, 3)}.`}

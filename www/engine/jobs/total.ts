@@ -1,0 +1,77 @@
+// Jobs about the total cost of whole episodes.
+
+import {
+  type FlatPlan,
+  type FrontierPoint,
+  json,
+  type Objective,
+  type Passage,
+  type Totals,
+} from "../../api/bindings.js";
+import { can } from "../../api/capabilities.js";
+import type { LoadedModel } from "../loaded-model.js";
+import { flat, type JobPolicy } from "../policy.js";
+
+/** The plan is followed if there is one. */
+interface Behaviour {
+  policy: JobPolicy;
+  plan?: FlatPlan | undefined;
+}
+
+export interface Spread extends Totals {
+  /** Present if the episodes were simulated. `truncated` of them were cut after `horizon` steps. */
+  sample?: { episodes: number; truncated: number; horizon: number };
+}
+
+/** On a larger model, a simulation draws a better picture in far less time. */
+const MOST_EXACT_OUTCOMES = 5000;
+
+/**
+ * The distribution of total cost. For an objective of each step it is simulated if the model is large,
+ * or if the core cannot bound it: without a discount or a horizon, when some cost is negative.
+ */
+export function totals(
+  { model }: LoadedModel,
+  { objective, policy, plan, seed = 1 }: Behaviour & { objective: Objective; seed?: number },
+): Spread {
+  const given = [json(objective), plan ?? flat(policy)] as const;
+  if (can(objective, "total")) return model.totals(...given);
+  try {
+    if (model.outcomeCount() <= MOST_EXACT_OUTCOMES) return model.totals(...given);
+  } catch (error) {
+    const isEndless = model.discount() === 1 && model.horizon() === undefined;
+    if (!isEndless || (error as Error).name === "RuntimeError") throw error;
+  }
+  const step = model.evaluate(...given);
+  const { bars, mean, risk, ...sample } = model.histogram(...given, json({ seed }));
+  return {
+    costs: Float64Array.from(bars, ({ from, to }) => (from + to) / 2),
+    probabilities: Float64Array.from(bars, ({ share }) => share),
+    tail: undefined,
+    isRough: true,
+    mean,
+    total: risk === undefined ? undefined : { value: risk, errorBound: Infinity },
+    step: { value: step.value, errorBound: step.errorBound },
+    sample,
+  };
+}
+
+export function passages(
+  { model }: LoadedModel,
+  { policy, plan, ...options }: Behaviour & { walks: number; seed: number },
+): Passage[] {
+  return model.passages(plan ?? flat(policy), json(options));
+}
+
+/** The two ends are shown first. The solves are kept with the model, and serve every later α. */
+export function* frontier(
+  loaded: LoadedModel,
+  alpha: number,
+): Generator<FrontierPoint[], FrontierPoint[]> {
+  let points: FrontierPoint[] = [];
+  for (let solved = 1; loaded.frontier.step(); solved++) {
+    if (solved === 2) points = loaded.frontier.at(alpha);
+    yield points;
+  }
+  return loaded.frontier.at(alpha);
+}

@@ -1,0 +1,141 @@
+// The plans that trade the mean of the total against its CVaR, beside the policies in the lab.
+
+import { least } from "d3-array";
+import type { JSX } from "preact";
+import type { FrontierPoint, Objective } from "../../api/bindings.js";
+import { fieldOf } from "../../experiment/catalogue.js";
+import { criterionOf, withCriterion } from "../../experiment/criterion.js";
+import { Plot } from "../../plot/plot.js";
+import { distance, type Frame, type XY } from "../../plot/shapes.js";
+import { Button, Tint } from "../../widgets/buttons.js";
+import { count } from "../../widgets/format.js";
+import { useSense } from "../../widgets/host.js";
+import { useSession, useTask } from "../frame/context.js";
+import { Panel } from "../frame/panel.js";
+import { drawFrontier, frontierChart, type Mark, type Scene } from "./draw.js";
+
+const STRIDES: Record<string, number> = { ArrowRight: 1, ArrowLeft: -1 };
+
+/** The weight on the total's CVaR, if the objective is a mix of that and the mean. */
+function weightOf(objective: Objective | undefined): number | undefined {
+  if (!objective || criterionOf(objective) === "step") return undefined;
+  if (objective.kind === "cvar") return 1;
+  return objective.kind === "mean-cvar" ? objective.weight : undefined;
+}
+
+export function FrontierPanel(): JSX.Element {
+  const session = useSession();
+  const sense = useSense();
+  const { of, show, words } = sense;
+  const position = session.results.position.value;
+  const alpha = position && (fieldOf(position.objective, "alpha") as number | undefined);
+  const asked = position && alpha !== undefined ? { model: position.model, alpha } : undefined;
+  const frontier = useTask(asked, (solver, { alpha }, show: (points: FrontierPoint[]) => void) =>
+    solver.run("frontier", alpha, { partial: (points) => points.length > 0 && show(points) }),
+  );
+  const others = useTask(
+    asked && position && { ...asked, policy: position.policy },
+    async (solver, { alpha, policy }): Promise<Mark[]> => {
+      const objective: Objective = { kind: "cvar", alpha };
+      const { policy: nested, plan } = await solver.run("solve", objective);
+      const whole = withCriterion(objective, "total");
+      const pointOf = async (behaviour: { policy: typeof policy; plan?: typeof plan }) => {
+        const { mean, total } = await solver.run("totals", { objective: whole, ...behaviour });
+        return [mean, total?.value ?? Infinity] as const;
+      };
+      return [
+        {
+          name: "best for each step",
+          colour: "adversary",
+          at: await pointOf({ policy: nested, plan }),
+        },
+        { name: "this run", colour: "policy", at: await pointOf({ policy }) },
+      ];
+    },
+  );
+  const locked = session.lockOn("objective");
+  if (position && alpha === undefined)
+    return (
+      <Panel>
+        <div class="empty">
+          <p>This view needs a risk measure with an α.</p>
+          <Button disabled={locked} onClick={() => session.chooseKind("cvar")}>
+            Switch to CVaR
+          </Button>
+        </div>
+      </Panel>
+    );
+  if (!frontier.answer.value) return <Panel tasks={[frontier]} stoppable />;
+
+  const { input, output: points } = frontier.answer.value;
+  const weight = weightOf(position?.objective);
+  const scene: Scene = {
+    alpha: input.alpha,
+    points,
+    marks: others.answer.value?.output ?? [],
+    chosen:
+      weight === undefined
+        ? undefined
+        : least(points, ({ mean, cvar }) => (1 - weight) * mean + weight * cvar),
+  };
+  const pick = (point: FrontierPoint | undefined, gesture: unknown): void => {
+    if (!point || point === scene.chosen) return;
+    const weight = Number(point.weight.toPrecision(3));
+    session.chooseObjective(
+      { kind: "mean-cvar", alpha: input.alpha, weight, of: "total" },
+      gesture,
+    );
+  };
+  const nearest = (at: XY, frame: Frame): FrontierPoint | undefined => {
+    const { place } = frontierChart(frame, scene);
+    return least(points, ({ mean, cvar }) => distance(place([mean, cvar]), at));
+  };
+  const onKey = ({ key }: KeyboardEvent): boolean => {
+    const stride = STRIDES[key];
+    if (stride) pick(points[scene.chosen ? points.indexOf(scene.chosen) + of(stride) : 0], "keys");
+    return stride !== undefined;
+  };
+  const [boldest, safest] = [points[0], points.at(-1)];
+  return (
+    <Panel tasks={[frontier]} extras={[others]}>
+      <Plot
+        name="Frontier"
+        draw={(frame) => drawFrontier(frame, scene)}
+        data={() => [
+          ["policy", "weight", "mean", "CVaR"],
+          ...points.map(({ weight, mean, cvar }) => ["frontier", weight, of(mean), of(cvar)]),
+          ...scene.marks.map(({ name, at }) => [name, undefined, ...at.map(of)]),
+        ]}
+        onPress={
+          locked
+            ? undefined
+            : (first, frame) => {
+                const gesture = Symbol();
+                let last: FrontierPoint | undefined;
+                const move = (at: XY): void => {
+                  const point = nearest(at, frame);
+                  if (point !== last) pick(point, gesture);
+                  last = point;
+                };
+                move(first);
+                return { move };
+              }
+        }
+        onHover={() => (locked ? undefined : "pointer")}
+        onKey={locked ? undefined : onKey}
+      >
+        {boldest && safest && points.length > 1 ? (
+          <>
+            Along these <Tint colour="optimum">{count(points.length, "plan")}</Tint>, the CVaR of
+            the total {words.cost} goes from {show(boldest.cvar)} to {show(safest.cvar)}, and the
+            mean from {show(boldest.mean)} to {show(safest.mean)}.{" "}
+            {!locked && "Press one to solve for it."}
+          </>
+        ) : (
+          boldest &&
+          `One plan has both the best mean, ${show(boldest.mean)}, and the best CVaR, ${show(boldest.cvar)}.`
+        )}
+      </Plot>
+    </Panel>
+  );
+}

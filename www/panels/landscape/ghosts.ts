@@ -1,0 +1,58 @@
+// The faint curves behind a slice: other settings of the dial, the other criterion, and the floor.
+
+import { useMemo, useRef } from "preact/hooks";
+import type { Axis, Landscape } from "../../api/bindings.js";
+import { isSame, type Task } from "../../engine/task.js";
+import type { PolicyRows } from "../../engine/trace.js";
+import { criterionOf } from "../../experiment/criterion.js";
+import { useSense } from "../../widgets/host.js";
+import { useSession, useTask } from "../frame/context.js";
+import { useDial } from "../frame/dial.js";
+import type { Status } from "../frame/panel.js";
+import { coincide } from "./curve.js";
+import { type Ghost, type Sliced, surveyCounterpart, surveyGhosts } from "./slice.js";
+
+const MOST_OUTCOMES = 2000;
+/** Beside the risk of each step, the total is drawn only where it is about as quick to find. */
+const MOST_OUTCOMES_FOR_TOTAL = 30;
+
+export function useGhosts(
+  axes: Axis[] | undefined,
+  base: PolicyRows | undefined,
+  surveyed: Task<Sliced, Landscape>,
+): { ghosts: Ghost[]; dialled: Status; extras: Status[] } {
+  const { results, criterion } = useSession();
+  const { show } = useSense();
+  const { family } = useDial();
+  const [problem, isTotal] = [results.problem.value, criterion.value === "total"];
+  const size = problem?.model.outcomeCount ?? 0;
+  const slice = axes?.length === 1 && base && size <= MOST_OUTCOMES ? { axes, base } : undefined;
+  const dialled = useTask(
+    slice && family && !isTotal ? { ...family, ...slice } : undefined,
+    surveyGhosts,
+  );
+  const hasCounterpart = isTotal || size <= MOST_OUTCOMES_FOR_TOTAL;
+  const other = useTask(
+    slice && problem && hasCounterpart ? { ...problem, ...slice } : undefined,
+    surveyCounterpart,
+  );
+  const [settings, counterparts] = [dialled, other].map(({ answer: { value } }) =>
+    value?.input.axes === axes ? value?.output : undefined,
+  );
+  const best = isTotal ? results.optimum.answer.value : undefined;
+  const floor =
+    best && criterionOf(best.input.objective) === "total" ? best.output.value : undefined;
+  // While either curve is on its way, the two are for different settings and cannot be compared.
+  const isApart = useRef(false);
+  const own = surveyed.answer.value;
+  if (own && !surveyed.busy.value && isSame(own.input, other.answer.value?.input))
+    isApart.current =
+      counterparts?.some(({ landscape }) => !coincide(landscape, own.output)) ?? false;
+  const ghosts = useMemo(() => {
+    const all = [...(settings ?? []), ...((isApart.current && counterparts) || [])];
+    if (floor === undefined || !Number.isFinite(floor)) return all;
+    const landscape = { values: Float64Array.of(floor, floor), resolution: 2 };
+    return [...all, { name: `optimum ${show(floor)}`, landscape, role: "floor" as const }];
+  }, [settings, isApart.current && counterparts, floor, show]);
+  return { ghosts, dialled, extras: isTotal ? [other, results.optimum] : [other] };
+}

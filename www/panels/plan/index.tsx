@@ -1,0 +1,192 @@
+// The optimum for the whole episode as a picture, beside the optimum for each step.
+
+import { range, sort } from "d3-array";
+import type { ComponentChildren, JSX } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import type { FlatPlan } from "../../api/bindings.js";
+import { can } from "../../api/capabilities.js";
+import { keepsBudget, playedAt, rulesAt } from "../../api/plan.js";
+import { entry } from "../../experiment/catalogue.js";
+import { CRITERIA, type Criterion } from "../../experiment/criterion.js";
+import { areAlike, OPTIMUM_NAMES, type Scored } from "../../experiment/optima.js";
+import { describePlayed } from "../../experiment/schedule.js";
+import { showScore } from "../../experiment/score.js";
+import type { Sense } from "../../experiment/sense.js";
+import type { Checked } from "../../experiment/store.js";
+import { Button, Tint } from "../../widgets/buttons.js";
+import { Field } from "../../widgets/fields.js";
+import type { Rows } from "../../widgets/files.js";
+import { roundUp, show } from "../../widgets/format.js";
+import { useSense } from "../../widgets/host.js";
+import { Slider } from "../../widgets/slider.js";
+import { useSession, useTask } from "../frame/context.js";
+import { Panel } from "../frame/panel.js";
+import { ExportButton } from "../policy/export.js";
+import { typical } from "../policy/sheet.js";
+import { layoutOf, stretchesOf, tellingTime, type Walked } from "./layout.js";
+import { PlanPicture } from "./picture.js";
+
+const WALKS = 12;
+
+interface Side extends Scored, Walked {
+  criterion: Criterion;
+}
+
+/** The first row that fits is followed, and the last for each time and state has no limit. */
+function planRows({ states, actions }: Checked, plan: FlatPlan, { of, words }: Sense): Rows {
+  const rules = (state: number, time: number): Rows =>
+    keepsBudget(plan)
+      ? rulesAt(plan, state, time).map(({ spentAtMost, action }) => [
+          Number.isFinite(spentAtMost) ? of(spentAtMost) : undefined,
+          actions[action],
+        ])
+      : [[undefined, describePlayed(actions, playedAt(plan, state, time))]];
+  return [
+    ["time", "state", `${words.cost} so far at ${words.most}`, "action"],
+    ...range(plan.horizon).flatMap((time) =>
+      states.flatMap((name, state) => rules(state, time).map((rule) => [time, name, ...rule])),
+    ),
+  ];
+}
+
+/** The score that a side is best by is in its colour. */
+function Scores({ side, name }: { side: Side; name: string }): JSX.Element {
+  const sense = useSense();
+  const colour = side.criterion === "step" ? "adversary" : "optimum";
+  const figure = (caption: string, text: string, isOwn = false): JSX.Element => (
+    <span class="figure" key={caption}>
+      <span class="caption">{caption}</span>
+      <output
+        aria-label={`${name}: ${caption}`}
+        aria-live="off"
+        style={{ color: `var(--${isOwn ? colour : "ink"})` }}
+      >
+        {text}
+      </output>
+    </span>
+  );
+  return (
+    <div>
+      <Tint colour={colour}>{name}</Tint>
+      <div class="figures">
+        {(["step", "total"] as const).map((criterion) => {
+          const isOwn = criterion === side.criterion;
+          const score = side.totals[criterion];
+          return score && figure(CRITERIA[criterion], showScore(score, sense), isOwn);
+        })}
+        {figure("mean", sense.show(side.totals.mean))}
+      </div>
+    </div>
+  );
+}
+
+function Sides(props: { model: Checked; sides: Side[]; children: ComponentChildren }): JSX.Element {
+  const { model, sides } = props;
+  const session = useSession();
+  const layout = useMemo(() => layoutOf(model, sides), [model, sides]);
+  const telling = useMemo(() => tellingTime(layout, sides.at(-1) as Side), [layout]);
+  const last = layout.steps - 1;
+  const time = layout.spent ? Math.min(session.view.value.time ?? telling, last) : 0;
+  const [stretches, levels] = useMemo(() => {
+    const each = sides.map((side) => stretchesOf(layout, side, time));
+    const played = each.flat().flatMap(({ played }) => typical(layout.action, played)?.[0] ?? []);
+    return [each, sort(new Set(played))] as const;
+  }, [layout, time]);
+  return (
+    <>
+      <div class="pair plans">
+        {sides.map((side, at) => {
+          const name = OPTIMUM_NAMES[side.criterion];
+          return (
+            <div class="stack" key={name}>
+              <Scores side={side} name={name} />
+              <PlanPicture
+                {...{ name, layout, levels, time }}
+                walked={side}
+                stretches={stretches[at] ?? []}
+              />
+            </div>
+          );
+        })}
+      </div>
+      <footer class="row">
+        {layout.spent && last > 0 && (
+          <Field
+            caption="Time"
+            help="The number of decisions made so far. Each dot is an episode then."
+          >
+            <Slider
+              label="Time of the plan"
+              value={time}
+              span={[0, last]}
+              bounds={[0, last]}
+              whole
+              onChange={(time) => session.look({ time })}
+            />
+          </Field>
+        )}
+        {props.children}
+      </footer>
+    </>
+  );
+}
+
+export function PlanView({ tools }: { tools: ComponentChildren }): JSX.Element {
+  const { optimum, optima, problem, run } = useSession().results;
+  const sense = useSense();
+  const [round, setRound] = useState(0);
+  const scored = optima.answer.value;
+  const seed = ((run.value?.seed ?? 0) + round) % 2 ** 32;
+  const walks = useTask(
+    scored && { model: scored.input.model, found: scored.output, seed },
+    (solver, { found, seed }) => {
+      const sides = (["step", "total"] as const).map(async (criterion): Promise<Side[]> => {
+        const side = found[criterion];
+        if (!side) return [];
+        const { policy, plan } = side.solution;
+        const passages = await solver.run("passages", { policy, plan, walks: WALKS, seed });
+        return [{ ...side, criterion, passages }];
+      });
+      return Promise.all(sides).then((each) => each.flat());
+    },
+  );
+  const tasks = [optimum, optima, walks];
+  const { input, output: all } = walks.answer.value ?? {};
+  const total = input?.found.total;
+  const isOne = input !== undefined && areAlike(input.found, sense);
+  const sides = useMemo(() => (isOne ? all?.slice(1) : all), [all, isOne]);
+  if (!input || !sides?.length) return <Panel tasks={tasks} tools={tools} />;
+
+  const { model } = input;
+  const { objective } = problem.value ?? {};
+  const plan = total?.solution.plan;
+  return (
+    <Panel
+      tasks={tasks}
+      tools={
+        <>
+          {tools}
+          {plan && (
+            <ExportButton
+              name="optimal plan"
+              cells={4 * plan.action.length}
+              rows={() => planRows(model, plan, sense)}
+            />
+          )}
+        </>
+      }
+    >
+      <Sides {...{ model, sides }}>
+        <Button onClick={() => setRound(round + 1)}>Other episodes</Button>
+        <span class="caption">
+          {total &&
+            `The optimum's error is at most ${show(roundUp(total.solution.errorBound), 2)}. `}
+          {isOne && "The best policy for each step does as well here."}
+          {objective &&
+            !can(objective, "optimum") &&
+            `The lab has no optimum for “${entry("objectives", objective.kind).label}” of the whole episode. A run can still descend it.`}
+        </span>
+      </Sides>
+    </Panel>
+  );
+}
