@@ -21,7 +21,9 @@ function writeLog(states, isNoisy) {
   for (let row = 0, state = 0; row < ROWS; row++) {
     const [action, way] = [draw(4), Math.min(draw(5), draw(5))];
     const next = (31 * state + 17 * action + 7 * way * way + 1) % states;
-    lines.push(`${state},${action},${((state + action + way) % 10) + (isNoisy ? random() : 0)},${next}`);
+    lines.push(
+      `${state},${action},${((state + action + way) % 10) + (isNoisy ? random() : 0)},${next}`,
+    );
     state = next;
   }
   return lines.join("\n");
@@ -35,7 +37,8 @@ console.table(
         const began = performance.now();
         const model = Model.fromLog(text, { discount: 0.95 });
         const read = performance.now();
-        if (!model.solve({ kind: "confidence", level: 0.95 }).converged) throw new Error("no bound");
+        if (!model.solve({ kind: "confidence", level: 0.95 }).converged)
+          throw new Error("no bound");
         model.dispose();
         return [read - began, performance.now() - read];
       });

@@ -14,16 +14,34 @@ test("a log keeps its counts and its unexplored states through JSON and CSV", ()
   const options = { discount: 0.9, start: "0" };
   const model = Model.fromLog(LOG, options);
   const saved = model.toJSON();
-  assert.deepEqual(saved.transitions[0], { from: "0", action: "go", to: "1", probability: 1, cost: 1, count: 2 });
+  assert.deepEqual(saved.transitions[0], {
+    from: "0",
+    action: "go",
+    to: "1",
+    probability: 1,
+    cost: 1,
+    count: 2,
+  });
   assert.deepEqual([saved.version, saved.unexplored], [2, ["3"]]);
   for (const copy of [Model.fromJSON(saved), Model.fromCSV(model.toCSV(), options)])
     assert.equal(copy.solve(GUARANTEE).value, model.solve(GUARANTEE).value);
 });
 
 test("the command recognises a log, and says what it does not know", () => {
-  const flags = ["--discount", "0.9", "--start", "0", "--objective", JSON.stringify(GUARANTEE), "--json"];
+  const flags = [
+    "--discount",
+    "0.9",
+    "--start",
+    "0",
+    "--objective",
+    JSON.stringify(GUARANTEE),
+    "--json",
+  ];
   const { stdout, stderr } = riskgrad("solve", write("log.csv", LOG), ...flags);
-  assertClose(JSON.parse(stdout).value, Model.fromLog(LOG, { discount: 0.9, start: "0" }).solve(GUARANTEE).value);
+  assertClose(
+    JSON.parse(stdout).value,
+    Model.fromLog(LOG, { discount: 0.9, start: "0" }).solve(GUARANTEE).value,
+  );
   assert.match(stderr, /follows "3"/);
   assert.match(stderr, /never seen/);
 });

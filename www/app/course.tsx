@@ -14,6 +14,7 @@ import samples from "../lessons/texts/6-samples.md";
 import cliffwalk from "../lessons/texts/7-cliffwalk.md";
 import robust from "../lessons/texts/8-robust.md";
 import bridge from "../lessons/texts/9-bridge.md";
+import data from "../lessons/texts/10-data.md";
 import { LessonView } from "../lessons/view.js";
 import { carried, pageAddress, route } from "./route.js";
 
@@ -28,6 +29,7 @@ const LESSONS = Object.entries({
   cliffwalk,
   robust,
   bridge,
+  data,
 });
 
 export const ownLesson = carried<Lesson>("lesson");
@@ -37,7 +39,7 @@ function Contents(): JSX.Element {
     <>
       <h1>Lessons</h1>
       <p class="lead">
-        Nine short lessons for anyone who knows MDPs and is new to risk. Each asks you to predict,
+        Ten short lessons for anyone who knows MDPs and is new to risk. Each asks you to predict,
         lets you try, and ends with an exercise.
       </p>
       <ol class="contents">

@@ -21,8 +21,9 @@ function essence({ model, runs: [run] }: Experiment, lock: Lock): unknown {
   switch (lock) {
     case "model": {
       if (hasFormulas(model)) return [model.discount, model.horizon, essenceOfSystem(model.system)];
-      const outcomes = model.transitions.map(({ from, action, to, probability, cost = 0 }) =>
-        JSON.stringify([from, action, to, probability, cost]),
+      const outcomes = model.transitions.map(
+        ({ from, action, to, probability, cost = 0, count, lower, upper }) =>
+          JSON.stringify([from, action, to, probability, cost, count, lower, upper]),
       );
       return [
         model.discount,
@@ -31,6 +32,7 @@ function essence({ model, runs: [run] }: Experiment, lock: Lock): unknown {
         nonZero(model.start),
         nonZero(model.stateCosts),
         nonZero(model.finalCosts),
+        model.unexplored?.toSorted() ?? [],
         outcomes.sort(),
       ];
     }

@@ -9,6 +9,8 @@ export interface Outline {
   discount: number;
   horizon: number | undefined;
   outcomeCount: number;
+  hasCounts: boolean;
+  hasBounds: boolean;
   /** The uniform policy, which also shows the actions that each state has. */
   uniform: PolicyRows;
   /** In the order of the core's arrays. Absent for a model too large to draw. */
@@ -23,6 +25,8 @@ export function outlineOf(model: RawModel): Outline {
     discount: model.discount(),
     horizon: model.horizon(),
     outcomeCount: count,
+    hasCounts: model.hasCounts(),
+    hasBounds: model.hasBounds(),
     uniform: model.uniformPolicy(),
     transitions: count <= MOST_DETAILED_OUTCOMES ? model.transitions(0, count) : undefined,
   };

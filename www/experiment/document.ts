@@ -2,7 +2,7 @@
 
 import * as v from "valibot";
 import manifest from "../../package.json" with { type: "json" };
-import type { Axis, ModelDocument } from "../api/bindings.js";
+import type { Axis, ModelDocument, Objective } from "../api/bindings.js";
 import type { Outline } from "../engine/outline.js";
 import type { ModelFile } from "../engine/source.js";
 import type { PolicyRows, RunSpec } from "../engine/trace.js";
@@ -16,6 +16,7 @@ const FORMAT = "riskgrad-experiment";
 const VERSION = 2;
 export const MOST_ITERATIONS = 1_000_000;
 export const MOST_RUNS = 9;
+export const MOST_POLICIES = 7;
 export const LOCKS = ["model", "objective", "algorithm", "seed", "policy"] as const;
 
 export type Lock = (typeof LOCKS)[number];
@@ -60,6 +61,16 @@ export interface Picture {
 /** With formulas, a run's policy goes by names. */
 export type SavedRun = RunRecord<PolicyRows | NamedPolicy>;
 
+/**
+ * A policy to compare: given by names, the optimum of an objective, or the behaviour that the model's
+ * counts record. The last two follow the model through its edits.
+ */
+export type KeptPolicy = { name: string } & (
+  | { policy: NamedPolicy }
+  | { optimum: Objective }
+  | { logged: true }
+);
+
 export interface View {
   panels: string[];
   editor?: "graph" | "grid" | "table" | "formulas" | undefined;
@@ -90,6 +101,8 @@ export interface Experiment<Model = Draft | FormulaDraft, Run = SavedRun> {
   model: Model;
   /** The active run, then the pinned ones. */
   runs: [Run, ...Run[]];
+  /** The first is the baseline. While it is absent, the lab chooses some. */
+  policies?: KeptPolicy[] | undefined;
   view: View;
   answers?: Answers | undefined;
 }
@@ -120,16 +133,19 @@ export function agrees(saved: number, value: number): boolean {
 /** The lowest version of the model format that can hold a draft. Edits do not keep its own up to date. */
 export function versionOf(model: Draft | FormulaDraft): 1 | 2 {
   if (hasFormulas(model)) return 2;
-  const { discount, horizon, finalCosts, layout } = model;
+  const { discount, horizon, finalCosts, unexplored, layout } = model;
   const grid = layout?.grid;
   const hasHoles = grid?.cells.some(({ terrain }) => terrain === "hole");
-  const hasTwins = model.transitions.some(({ twin }) => twin !== undefined);
-  const newer = discount === 1 || horizon !== undefined || finalCosts || hasHoles || hasTwins;
+  const hasMore = model.transitions.some(
+    ({ twin, count, lower, upper }) => (twin ?? count ?? lower ?? upper) !== undefined,
+  );
+  const newer =
+    discount === 1 || horizon !== undefined || finalCosts || unexplored || hasHoles || hasMore;
   return newer || grid?.sideways !== undefined ? 2 : 1;
 }
 
 /** An experiment that uses nothing from version 2 is written as version 1, which every release opens. */
-export function writeExperiment({ model, runs, view, answers }: Experiment): string {
+export function writeExperiment({ model, runs, policies, view, answers }: Experiment): string {
   const ofRuns = runs.flatMap(({ letter, settings, objective }) => [
     letter,
     settings.kernel,
@@ -138,6 +154,7 @@ export function writeExperiment({ model, runs, view, answers }: Experiment): str
   const written = { ...model, version: versionOf(model) };
   const newer = [
     answers,
+    policies,
     view.sweep,
     view.swept,
     view.checker,
@@ -154,6 +171,7 @@ export function writeExperiment({ model, runs, view, answers }: Experiment): str
     release: RELEASE,
     model: written,
     runs,
+    policies,
     view,
     answers,
   });
@@ -197,6 +215,7 @@ const draft = v.strictObject({
   start: byName(finite),
   stateCosts: v.optional(byName(finite)),
   finalCosts: v.optional(byName(finite)),
+  unexplored: v.optional(v.array(v.string())),
   transitions: v.pipe(
     v.array(v.unknown()),
     v.maxLength(100_000),
@@ -207,6 +226,9 @@ const draft = v.strictObject({
         to: v.string(),
         probability: finite,
         cost: v.optional(finite),
+        count: v.optional(finite),
+        lower: v.optional(finite),
+        upper: v.optional(finite),
         twin: v.optional(finite),
       }),
     ),
@@ -240,8 +262,20 @@ const formulaDraft = v.strictObject({
   }),
 });
 
+const objective = v.looseObject({ kind: v.string() });
+
+const keptPolicy = v.lazy((input) => {
+  const [has, name] = [
+    (field: string): boolean => input instanceof Object && field in input,
+    v.string(),
+  ];
+  if (has("optimum")) return v.strictObject({ name, optimum: objective });
+  if (has("logged")) return v.strictObject({ name, logged: v.literal(true) });
+  return v.strictObject({ name, policy: byName(byName(v.pipe(finite, v.minValue(0)))) });
+});
+
 const run = v.strictObject({
-  objective: v.looseObject({ kind: v.string() }),
+  objective,
   algorithm: v.string(),
   settings: byName(v.unknown()),
   seed: whole(2 ** 32 - 1),
@@ -257,6 +291,7 @@ const schema = v.strictObject({
   release: v.string(),
   model: v.lazy((model) => (model instanceof Object && "system" in model ? formulaDraft : draft)),
   runs: v.pipe(v.array(run), v.minLength(1), v.maxLength(MOST_RUNS)),
+  policies: v.optional(v.pipe(v.array(keptPolicy), v.maxLength(MOST_POLICIES))),
   view: v.strictObject({
     panels: v.pipe(v.array(v.string()), v.maxLength(100)),
     editor: v.optional(v.picklist(["graph", "grid", "table", "formulas"])),
@@ -313,7 +348,9 @@ export function readExperiment(text: string): Experiment & { release: string } {
     );
   }
   assertShape("experiment", schema, input);
-  const { model, runs, view, answers, release } = input as Experiment & { release: string };
+  const { model, runs, policies, view, answers, release } = input as Experiment & {
+    release: string;
+  };
   // The page draws a row for each field, and no name has more than three.
   if (hasFormulas(model) && fieldsOf(model.system).length > 4 * MOST_NAMES)
     throw new Error(`experiment.model.system has too many names, and the limit is ${MOST_NAMES}`);
@@ -323,5 +360,6 @@ export function readExperiment(text: string): Experiment & { release: string } {
     entry("objectives", objective.kind);
     entry("algorithms", algorithm);
   }
-  return { model, runs, view, answers, release };
+  for (const kept of policies ?? []) if ("optimum" in kept) entry("objectives", kept.optimum.kind);
+  return { model, runs, ...(policies && { policies }), view, answers, release };
 }

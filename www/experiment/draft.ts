@@ -2,6 +2,7 @@
 
 import { sum } from "d3-array";
 import type { Fault, Transition } from "../api/bindings.js";
+import { recount } from "./counts.js";
 import type { Draft } from "./document.js";
 
 export type Point = [x: number, y: number];
@@ -89,7 +90,15 @@ export function withOutcomes(draft: Draft, transitions: Transition[]): Draft {
   );
   const columns = draft.actions.flatMap((action) => [action, renamed.get(action) ?? action]);
   const actions = new Set([...columns.filter((action) => used.has(action)), ...used]);
-  return { ...freed(draft), states: [...states], actions: [...actions], transitions };
+  const acting = new Set(transitions.map(({ from }) => from));
+  const unexplored = draft.unexplored?.filter((state) => !acting.has(state));
+  return {
+    ...freed(draft),
+    states: [...states],
+    actions: [...actions],
+    ...(unexplored && { unexplored: unexplored.length > 0 ? unexplored : undefined }),
+    transitions: recount(transitions, draft.transitions),
+  };
 }
 
 export function withPositions(draft: Draft, positions: Iterable<[string, Point]>): Draft {
@@ -110,6 +119,7 @@ export function replaceState(draft: Draft, old: string, name?: string): Draft {
     start: rekey(draft.start, old, name),
     stateCosts: rekey(draft.stateCosts, old, name),
     finalCosts: unlessEmpty(rekey(draft.finalCosts, old, name)),
+    ...(draft.unexplored && { unexplored: draft.unexplored.filter(stays).map(swap) }),
     layout: { positions: rekey(freed(draft).layout?.positions, old, name) },
   };
   const kept = draft.transitions.filter(({ from, to }) => stays(from) && stays(to));
@@ -151,6 +161,18 @@ export function addOutcome(draft: Draft, choice: Choice, to: string): Draft {
   return withOutcomes(draft, others.toSpliced(after, 0, added));
 }
 
+/** Lists an outcome that can happen, though it never has. The choice must have counts. */
+export function declareOutcome(
+  draft: Draft,
+  { from, action }: Choice,
+  to: string,
+  cost: number,
+): Draft {
+  const after = draft.transitions.findLastIndex(isOf({ from, action })) + 1;
+  const declared = { from, action, to, probability: 0, cost, count: 0 };
+  return withOutcomes(draft, draft.transitions.toSpliced(after, 0, declared));
+}
+
 export function addAction(draft: Draft, from: string, to: string): Draft {
   return addOutcome(draft, { from, action: freshName("a", actionsOf(draft, from)) }, to);
 }
@@ -189,7 +211,17 @@ export function retypeOutcomes(draft: Draft, transitions: Transition[]): Draft {
     );
   const typed = new Set([start, ...namesIn(draft.transitions)]);
   const stays = (state: string): unknown => used.has(state) || !typed.has(state) || isSet(state);
-  return { ...next, states: next.states.filter(stays) };
+  // An unexplored state whose name is typed over is still unexplored under its new name.
+  const unexplored = next.unexplored?.flatMap((state) => {
+    if (stays(state)) return state;
+    const heir = transitions[draft.transitions.findIndex(({ to }) => to === state)]?.to;
+    return heir === undefined || draft.states.includes(heir) ? [] : heir;
+  });
+  return {
+    ...next,
+    states: next.states.filter(stays),
+    ...(unexplored && { unexplored: unexplored.length > 0 ? unexplored : undefined }),
+  };
 }
 
 export function editOutcome(draft: Draft, at: number, change: Partial<Transition>): Draft {

@@ -1,12 +1,17 @@
 // Opening a user's file in a lab. If it cannot be read, the lab keeps what it had.
 
-import type { FilePolicy, ImportOptions, Question } from "../api/bindings.js";
+import type { FilePolicy, ImportOptions, Objective, Question } from "../api/bindings.js";
 import { policyAt } from "../api/plan.js";
+import type { Outline } from "../engine/outline.js";
 import type { Imported } from "../engine/service.js";
-import type { FileContents, ModelFile } from "../engine/source.js";
+import { type FileContents, type ModelFile, readContents } from "../engine/source.js";
 import type { PolicyRows } from "../engine/trace.js";
-import { forAnotherModel } from "./catalogue.js";
+import { forAnotherModel, withObjective } from "./catalogue.js";
+import { usualPolicies } from "./comparison.js";
 import { type AnyModel, type Draft, isLarge, readExperiment } from "./document.js";
+import { objectiveFor } from "./guarantee.js";
+import { nameExactly } from "./named-policy.js";
+import { DATA_PANELS, panelsFor } from "./scenes.js";
 import type { Session } from "./session.js";
 import { commitTyping } from "./typing.js";
 
@@ -22,41 +27,63 @@ function rowsIn(found: FilePolicy): PolicyRows {
   return "plan" in found ? policyAt(found.plan, 0) : found.rows;
 }
 
+/** A model with counts has views of its own. Any other keeps the last ones, and adds its optimum. */
+function panelsAfter(last: string[], objective: Objective, outline: Outline | undefined): string[] {
+  if (outline?.hasCounts) return DATA_PANELS;
+  const panels = last.includes("data") ? panelsFor(objective) : last;
+  return panels.includes("policy") ? panels : panels.toSpliced(2, 0, "policy");
+}
+
 /**
- * Opens a model with the current objective, algorithm and panels, and adds the table of its
- * optimum. The same file, read again with another discount or start, keeps every setting.
+ * Opens a model with the current objective and algorithm, as far as they suit it. The same file, read
+ * again with another discount or start, keeps every setting.
  */
-function openModel(session: Session, model: AnyModel, rewards: boolean, policy?: PolicyRows): void {
+function openModel(
+  session: Session,
+  model: AnyModel,
+  { outline, rewards, policy }: Partial<Pick<Imported, "outline" | "rewards" | "policy">> = {},
+): void {
   const isSameFile = isLarge(model) && isOpen(session, model.source);
   // A read ends at any moment, perhaps while a setting that carries over is being typed.
   if (!isSameFile) commitTyping();
   const {
     runs: [run],
+    policies,
     view,
   } = session.store.work.peek();
   if (isSameFile) {
-    session.reopen({ model, runs: [{ ...run, iterations: 0, result: undefined }], view });
+    session.reopen({ model, runs: [{ ...run, iterations: 0, result: undefined }], policies, view });
     return;
   }
-  const panels = view.panels.includes("policy")
-    ? view.panels
-    : view.panels.toSpliced(2, 0, "policy");
+  const carried = forAnotherModel(run);
+  const objective = objectiveFor(outline, carried.objective);
+  const method = objective === carried.objective ? carried : withObjective(carried, objective);
+  const rows = policy && rowsIn(policy);
   session.open({
     model,
-    runs: [{ ...forAnotherModel(run), policy, seed: 1, iterations: 0 }],
-    view: { panels, rewards: rewards || undefined },
+    runs: [{ ...method, policy: rows, seed: 1, iterations: 0 }],
+    policies: rows &&
+      outline && [
+        { name: "The file's policy", policy: nameExactly(rows, outline) },
+        ...usualPolicies(outline, objective),
+      ],
+    view: {
+      panels: panelsAfter(view.panels, objective, outline),
+      editor: outline?.hasCounts || outline?.hasBounds ? "table" : undefined,
+      rewards: rewards || undefined,
+    },
   });
 }
 
 function adopt(session: Session, name: string, source: ModelFile, imported: Imported): void {
   const { outline, text, isTable, hasDiscount, hasStart, notes, policy, rewards } = imported;
-  const [rows, isKnown] = [policy && rowsIn(policy), isOpen(session, source)];
+  const isKnown = isOpen(session, source);
   if (text === undefined)
-    openModel(session, { name, source, outline, isTable, hasStart }, rewards, rows);
+    openModel(session, { name, source, outline, isTable, hasStart }, imported);
   else {
     const draft: Draft = { name, ...JSON.parse(text) };
     session.store.accept(draft, outline);
-    openModel(session, draft, rewards, rows);
+    openModel(session, draft, imported);
   }
   if (isKnown) return;
   const lacking = [!hasDiscount && "discount", !hasStart && "start"].filter(Boolean);
@@ -71,27 +98,37 @@ function adopt(session: Session, name: string, source: ModelFile, imported: Impo
     session.tell({ topic: "file", text: `Opened ${name}. ${remarks.join(" ")}` });
 }
 
-/** Starts a new run from the policy in a file. */
+/** Keeps the policy in a file under the file's name, and with `starts` begins a new run from it. */
 async function follow(
   session: Session,
   name: string,
-  contents: FileContents,
+  contents: FileContents | Promise<FileContents>,
   signal: AbortSignal,
+  starts: boolean,
 ): Promise<void> {
   try {
+    const file = await contents;
     const model = session.store.valid.peek()?.model;
-    if (session.isLocked("policy")) throw new Error("the policy is locked in this lab");
+    if (starts && session.isLocked("policy")) throw new Error("the policy is locked in this lab");
     if (!model || session.store.isBehind.peek()) throw new Error("the model is not ready for one");
-    const found = await session.engine.solver(model.source, signal).run("readPolicy", contents);
+    const found = await session.engine.solver(model.source, signal).run("readPolicy", file);
     if (signal.aborted) return;
     commitTyping();
     if (session.store.valid.peek()?.model.source !== model.source || session.store.isBehind.peek())
       throw new Error("the model changed while it was read");
-    session.restart({ policy: rowsIn(found) });
-    const timing =
-      "plan" in found ? ["A run's policy has no time, so it plays that of time 0."] : [];
-    const remarks = [`The run now starts from the policy in ${name}.`, ...timing, ...found.notes];
-    session.tell({ topic: "file", text: remarks.join(" ") });
+    // One press of Undo takes back both changes.
+    const [policy, gesture] = [rowsIn(found), Symbol()];
+    const isKept = session.keepPolicy({ name, policy: nameExactly(policy, model) }, gesture);
+    if (starts) session.restart({ policy }, gesture);
+    const remarks = [
+      starts && `The run now starts from the policy in ${name}.`,
+      "plan" in found &&
+        `A ${starts ? "run's" : "named"} policy has no time, so it plays that of time 0.`,
+      ...found.notes,
+      starts && isKept && "Compare shows it beside the optimum.",
+    ].filter(Boolean);
+    if (remarks.length > 0) session.tell({ topic: "file", text: remarks.join(" ") });
+    else session.dismiss("file");
   } catch (error) {
     if (!signal.aborted) session.refuse(`The policy in ${name}`, error as Error);
   }
@@ -133,10 +170,9 @@ async function read(session: Session, name: string, source: ModelFile): Promise<
     const contents = await session.engine.open(source, reading.signal, report);
     if (reading.signal.aborted) return;
     if (typeof contents === "string") session.open(readExperiment(contents));
-    else if ("formulas" in contents)
-      openModel(session, { name, ...JSON.parse(contents.formulas) }, false);
+    else if ("formulas" in contents) openModel(session, { name, ...JSON.parse(contents.formulas) });
     else if ("policyFile" in contents)
-      await follow(session, name, contents.policyFile, reading.signal);
+      await follow(session, name, contents.policyFile, reading.signal, true);
     else if ("question" in contents) ask(session, name, source, contents.question);
     else adopt(session, name, source, contents);
   } catch (error) {
@@ -147,6 +183,11 @@ async function read(session: Session, name: string, source: ModelFile): Promise<
 
 export function importFile(session: Session, file: File): Promise<void> {
   return read(session, file.name, { file, options: {} });
+}
+
+/** Adds the policy in a file to those that are compared, and leaves the run alone. */
+export function importPolicy(session: Session, file: File): Promise<void> {
+  return follow(session, file.name, readContents(file), new AbortController().signal, false);
 }
 
 /** A large model cannot be edited, so a new discount or start reads its file again. */

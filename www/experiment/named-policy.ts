@@ -61,6 +61,20 @@ export function nameRows(
   );
 }
 
+/** As `nameRows`, with nothing rounded. A state that has no choice is left out. */
+export function nameExactly(
+  rows: PolicyRows,
+  { states, actions, uniform }: PolicyLayout,
+): NamedPolicy {
+  return Object.fromEntries(
+    rows.flatMap((row, state) => {
+      const played = row.flatMap((share, at) => (share > 0 ? [[actions[at], share]] : []));
+      const hasChoice = uniform[state]?.some((share) => share > 0 && share < 1);
+      return hasChoice ? [[states[state], Object.fromEntries(played)]] : [];
+    }),
+  );
+}
+
 /** States and actions that the model lacks are passed over, and their shares go to the others. */
 export function rowsOf(named: NamedPolicy, { states, actions, uniform }: PolicyLayout): PolicyRows {
   return uniform.map((even, state) => {

@@ -1,13 +1,16 @@
 // The results that every panel shares, kept in step with the experiment.
 
 import { computed, effect, type ReadonlySignal } from "@preact/signals";
-import type { Evaluation, Objective, RawSolution } from "../api/bindings.js";
+import type { Evaluation, Objective, Odds, RawSolution } from "../api/bindings.js";
 import { can } from "../api/capabilities.js";
 import type { Engine } from "../engine/engine.js";
+import type { Evidence } from "../engine/jobs/data.js";
 import { type About, isSame, Task } from "../engine/task.js";
 import type { PolicyRows, RunSpec, Trained } from "../engine/trace.js";
 import { missedTolerances, solvingProgress } from "./accuracy.js";
-import { specOf } from "./document.js";
+import { type Compared, type Comparison, compare, usualPolicies, weigh } from "./comparison.js";
+import { type KeptPolicy, specOf } from "./document.js";
+import { GUARANTEE } from "./guarantee.js";
 import { type Optima, scoreOptima } from "./optima.js";
 import { type Schedule, scheduleOf, usesTime } from "./schedule.js";
 import type { Checked, Store } from "./store.js";
@@ -21,6 +24,9 @@ export interface Problem {
 export interface Position extends Problem {
   policy: PolicyRows;
 }
+
+/** Gives the intervals that are shown beside counts while the objective is not a guarantee. */
+const LISTED: Objective = { ...GUARANTEE, unseen: "listed" };
 
 /** A computed object that keeps its identity while its fields do. */
 function stable<Value extends object>(
@@ -47,6 +53,12 @@ export class Results {
   readonly optimum: Task<Problem, RawSolution>;
   /** For the risk of the total, while a view shows them: the optima by both criteria. */
   readonly optima: Task<Problem & { solution: RawSolution | undefined }, Optima>;
+  /** What the optimum is compared with. */
+  readonly policies: ReadonlySignal<KeptPolicy[]>;
+  /** These three are computed only while a view shows them. */
+  readonly comparison: Task<Compared, Comparison>;
+  readonly odds: Task<About & { comparison: Comparison }, (Odds | undefined)[]>;
+  readonly evidence: Task<Problem, Evidence>;
   /** Whether the model has a discount below 1 and no horizon, as the papers' theorems assume. */
   readonly isDiscounted: ReadonlySignal<boolean>;
   /** Whether the objective is of the total, which the core refuses for want of a horizon or a discount. */
@@ -78,6 +90,14 @@ export class Results {
     this.optima = new Task(engine, (solver, { objective, solution }) =>
       scoreOptima(solver, objective, solution),
     );
+
+    this.policies = computed(() => {
+      const { model, runs, policies } = valid.value ?? {};
+      return policies ?? (model && runs ? usualPolicies(model, runs[0].objective) : []);
+    });
+    this.comparison = new Task(engine, compare);
+    this.odds = new Task(engine, (solver, { comparison }) => weigh(solver, comparison));
+    this.evidence = new Task(engine, (solver, { objective }) => solver.run("evidence", objective));
 
     this.isDiscounted = computed(() => {
       const { discount = 0, horizon } = valid.value?.model ?? {};
@@ -130,12 +150,23 @@ export class Results {
     this.#follow(this.optimum, () =>
       can(this.problem.value?.objective, "optimum") ? this.problem.value : undefined,
     );
-    const showsOptima = computed(() =>
-      valid.value?.view.panels.some((id) => id === "policy" || id === "cost"),
-    );
+    const shows = (...ids: string[]) =>
+      computed(() => valid.value?.view.panels.some((id) => ids.includes(id)));
+    const showsOptima = shows("policy", "cost");
+    const showsComparison = shows("compare", "report");
+    const showsEvidence = shows("model", "data", "report");
+    this.#follow(this.evidence, () => {
+      const { model, objective } = this.problem.value ?? {};
+      if (!model?.hasCounts || !objective || !showsEvidence.value) return undefined;
+      return { model, objective: can(objective, "counts") ? objective : LISTED };
+    });
     this.#stops.push(
       effect(() => this.#requestOptima(showsOptima.value ? this.problem.value : undefined)),
       () => this.optima.request(undefined),
+      effect(() => this.#requestComparison(showsComparison.value ? this.problem.value : undefined)),
+      () => this.comparison.request(undefined),
+      effect(() => this.#requestOdds()),
+      () => this.odds.request(undefined),
     );
     this.#follow(this.training, () => {
       const [experiment, run] = [valid.value, this.run.value];
@@ -146,13 +177,34 @@ export class Results {
     });
   }
 
+  /** The problem with its optimum, once that has come or if it has none. */
+  #solved(
+    problem: Problem | undefined,
+  ): (Problem & { solution: RawSolution | undefined }) | undefined {
+    const { input, output: solution } = this.optimum.answer.value ?? {};
+    const isReady = isSame(input, can(problem?.objective, "optimum") ? problem : undefined);
+    return problem && isReady ? { ...problem, solution } : undefined;
+  }
+
   /** They wait for the optimum, and until it comes the earlier ones are kept as stale. */
   #requestOptima(problem: Problem | undefined): void {
     const isWanted = can(problem?.objective, "total") && !this.optimum.error.value;
-    const { input, output: solution } = this.optimum.answer.value ?? {};
-    const isReady = isSame(input, can(problem?.objective, "optimum") ? problem : undefined);
-    const wanted = problem && isWanted && isReady ? { ...problem, solution } : undefined;
-    this.optima.request(wanted, isWanted);
+    this.optima.request(isWanted ? this.#solved(problem) : undefined, isWanted);
+  }
+
+  #requestComparison(problem: Problem | undefined): void {
+    const [solved, isWanted] = [
+      this.#solved(problem),
+      problem !== undefined && !this.optimum.error.value,
+    ];
+    this.comparison.request(solved && { ...solved, policies: this.policies.value }, isWanted);
+  }
+
+  /** The odds are by the place of each contender, so they never outlive their comparison. */
+  #requestOdds(): void {
+    const { input, output: comparison } = this.comparison.answer.value ?? {};
+    const isWanted = input?.model.hasCounts && comparison && !this.comparison.isStale.value;
+    this.odds.request(isWanted ? { model: input.model, comparison } : undefined);
   }
 
   #follow<Input extends About, Output>(

@@ -5,6 +5,7 @@ import type { Objective } from "../api/bindings.js";
 import { can } from "../api/capabilities.js";
 import type { Draft, FormulaDraft, View } from "./document.js";
 import type { Point } from "./draft.js";
+import { MAINTENANCE } from "./maintenance.js";
 
 export interface Method {
   objective?: Objective;
@@ -30,10 +31,13 @@ export interface Preset extends Method {
 
 const FIRST_PANELS = ["model", "landscape", "state", "progress", "cost"];
 const ROBUST_PANELS = ["model", "landscape", "adversary", "game"];
+const INTERVAL_PANELS = ["model", "landscape", "adversary", "compare"];
+export const DATA_PANELS = ["data", "compare", "model", "report"];
 const TOTAL_PANELS = ["model", "landscape", "policy", "progress", "cost"];
 
 /** The views that a lab starts with, unless it names its own. */
 export function panelsFor(objective: Objective | undefined): string[] {
+  if (can(objective, "bounds") || can(objective, "counts")) return INTERVAL_PANELS;
   if (can(objective, "kernel")) return ROBUST_PANELS;
   return can(objective, "total") ? TOTAL_PANELS : FIRST_PANELS;
 }
@@ -192,6 +196,23 @@ export const SCENES = {
       objective: { kind: "cvar", alpha: 0.2, of: "total" },
       algorithm: "natural-gradient",
       view: { panels: ["policy", "cost", "frontier", "model"] },
+    },
+  ),
+  "two-routes": scene(
+    "Two routes round the cliff",
+    "The cautious optimum beside the best on average.",
+    {
+      example: "cliffwalk",
+      view: { panels: ["compare", "model"] },
+    },
+  ),
+  maintenance: scene(
+    "From a log to a guarantee",
+    "A failure that was never seen can still happen.",
+    {
+      model: MAINTENANCE,
+      objective: { kind: "confidence", level: 0.95, unseen: "anywhere" },
+      view: { ...slice(["critical", "run"]), editor: "table", panels: DATA_PANELS },
     },
   ),
   "robust-game": scene("The robust game", "Why the policy tosses a coin, and what entropy does.", {

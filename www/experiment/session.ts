@@ -15,7 +15,9 @@ import {
   hasFormulas,
   isDraft,
   isLarge,
+  type KeptPolicy,
   type Lock,
+  MOST_POLICIES,
   RELEASE,
   type RunRecord,
   type SavedRun,
@@ -24,6 +26,7 @@ import {
 import { type Choice, freshName, replaceAction, replaceState } from "./draft.js";
 import { asSaved, fitRun } from "./fitting.js";
 import type { System } from "./formulas.js";
+import { nameExactly, rowsOf } from "./named-policy.js";
 import { MOST_PINS, repin } from "./pins.js";
 import { Player } from "./player.js";
 import { moveTo, type PolicyLayout, policyLayoutOf, refit } from "./policy.js";
@@ -99,11 +102,18 @@ export class Session {
     const {
       model,
       runs: [run, ...pinned],
+      policies,
       view,
       answers,
     } = this.store.work.value;
     if (isLarge(model)) return undefined;
-    return { model, runs: [this.#withResult(run), ...pinned], view, answers };
+    return {
+      model,
+      runs: [this.#withResult(run), ...pinned],
+      ...(policies && { policies }),
+      view,
+      answers,
+    };
   });
   readonly #stops: (() => void)[];
 
@@ -113,7 +123,7 @@ export class Session {
     this.player = new Player(this.store, this.results, this.engine);
     this.#stops = [
       this.store.opened.subscribe(() => {
-        for (const topic of ["file", "replay", "grid"]) this.dismiss(topic);
+        for (const topic of ["file", "replay", "grid", "policies"]) this.dismiss(topic);
       }),
       effect(() => this.#compareWithSaved()),
       effect(() => {
@@ -272,6 +282,7 @@ export class Session {
       "start",
       "stateCosts",
       "finalCosts",
+      "unexplored",
       "transitions",
     ] as const;
     if (fields.every((field) => next[field] === model[field])) {
@@ -291,8 +302,13 @@ export class Session {
           : withValue(each.settings, "kernel", undefined),
       result: undefined,
     });
+    const policies = rest.policies?.map((kept) => {
+      if (!("policy" in kept) || next.transitions === model.transitions) return kept;
+      const [from, to] = [policyLayoutOf(model), policyLayoutOf(next)];
+      return { ...kept, policy: nameExactly(refit(rowsOf(kept.policy, from), from, to), to) };
+    });
     this.store.edit(
-      { ...rest, model: next, runs: [carry(this.#successor({})), ...pinned.map(carry)] },
+      { ...rest, model: next, runs: [carry(this.#successor({})), ...pinned.map(carry)], policies },
       gesture,
     );
     if (model.layout?.grid && !next.layout?.grid) {
@@ -416,6 +432,26 @@ export class Session {
   unpin(run: RunRecord): void {
     this.dismiss("pins");
     this.#repin({ remove: asSaved(run) });
+  }
+
+  editPolicies(change: (policies: KeptPolicy[]) => KeptPolicy[], gesture?: unknown): void {
+    const work = this.store.work.peek();
+    this.dismiss("policies");
+    this.store.edit(
+      { ...work, policies: change(work.policies ?? this.results.policies.peek()) },
+      gesture,
+    );
+  }
+
+  /** Adds a policy to compare, in the place of any that has its name. Returns whether there was room. */
+  keepPolicy(kept: KeptPolicy, gesture?: unknown): boolean {
+    const old = this.store.work.peek().policies ?? this.results.policies.peek();
+    const at = old.findIndex(({ name }) => name === kept.name);
+    const hasRoom = at >= 0 || old.length < MOST_POLICIES;
+    const text = `Compare holds ${MOST_POLICIES} policies. Remove one to make room for ${kept.name}.`;
+    if (hasRoom) this.editPolicies(() => (at >= 0 ? old.with(at, kept) : [...old, kept]), gesture);
+    else this.tell({ topic: "policies", text });
+    return hasRoom;
   }
 
   close(): void {

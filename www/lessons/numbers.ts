@@ -11,6 +11,7 @@ const NUMBERED = [
   "robust",
   "bridge",
   "memory",
+  "data",
 ];
 
 /** The name of the lesson that a link asks for, by name or by number. */

@@ -4,6 +4,7 @@ import type { ComponentChildren, JSX } from "preact";
 import { useCallback, useErrorBoundary, useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { entry, needsDiscount } from "../experiment/catalogue.js";
 import { CRITERIA, hasBothCriteria } from "../experiment/criterion.js";
+import { caveatOf, obstacleTo } from "../experiment/guarantee.js";
 import type { Notice } from "../experiment/session.js";
 import { inWords } from "../experiment/wording.js";
 import { Button } from "../widgets/buttons.js";
@@ -44,6 +45,11 @@ function Notices({ still }: { still: boolean }): JSX.Element {
   const own: Notice[] = failure && !still ? [{ topic: "run", text, isError, lasts: true }] : [];
   const inaccuracy = session.results.inaccuracy.value;
   if (inaccuracy) own.push({ topic: "accuracy", text: inaccuracy, lasts: true });
+  // The view of the data says it beside the guarantee itself.
+  const caveat =
+    !session.view.value.panels.includes("data") &&
+    caveatOf(session.store.work.value.runs[0].objective);
+  if (caveat) own.push({ topic: "caveat", text: caveat, lasts: true });
   return (
     <div class="notices">
       <EndlessNotice still={still} />
@@ -107,7 +113,10 @@ function Unsuited(listing: Listing): JSX.Element {
       <div class="empty">
         <p>This view needs {words}.</p>
         <Button
-          disabled={session.lockOn("objective")}
+          disabled={
+            session.lockOn("objective") ||
+            obstacleTo({ kind: offer }, session.results.problem.value?.model)
+          }
           onClick={() =>
             session.chooseKind(keepsKind ? kind : offer, needsStep ? "step" : undefined)
           }

@@ -15,12 +15,15 @@ import { CheckerPanel } from "./checker/index.js";
 import { EscapesPanel, FormsPanel, SeedsPanel } from "./compare/index.js";
 import { FeaturesPanel, RacePanel } from "./compare/robust.js";
 import { CostPanel } from "./cost/index.js";
+import { DataPanel } from "./data/index.js";
 import { EpisodesPanel } from "./episodes/index.js";
 import { FrontierPanel } from "./frontier/index.js";
 import { LandscapePanel } from "./landscape/index.js";
 import { ModelPanel } from "./model/index.js";
+import { ComparePanel } from "./policies/index.js";
 import { PolicyPanel } from "./policy/index.js";
 import { ProgressPanel } from "./progress/index.js";
+import { ReportPanel } from "./report/index.js";
 import { PricePanel } from "./robustness/price.js";
 import { RectangularityPanel } from "./robustness/rectangularity.js";
 import { SmoothingPanel } from "./robustness/smoothing.js";
@@ -35,6 +38,8 @@ import { TrapsPanel } from "./traps/index.js";
 export const NEEDS = {
   measure: { words: "a risk measure", offer: "cvar" },
   kernel: { words: "the robust objective", offer: "robust" },
+  entropy: { words: "the robust objective, which has a ball", offer: "robust" },
+  counts: { words: "the guarantee, on a model with counts", offer: "confidence" },
   step: { words: "the risk of each step, which has a Bellman equation", offer: "cvar" },
   optimum: {
     words: "an optimum, and this measure of the whole episode has none here",
@@ -112,6 +117,32 @@ export const PANELS: Listing[] = [
     title: "Optimum",
     summary: "The optimal policy and values, as a picture or state by state.",
     View: PolicyPanel,
+    wide: true,
+    still: true,
+  },
+  {
+    id: "compare",
+    title: "Compare",
+    summary: "The optimum beside other policies: their scores, routes and differences.",
+    View: ComparePanel,
+    wide: true,
+    still: true,
+  },
+  {
+    id: "data",
+    title: "Data",
+    summary: "What the counts guarantee, and where more data would help.",
+    View: DataPanel,
+    needs: ["counts"],
+    wide: true,
+    still: true,
+  },
+  {
+    id: "report",
+    title: "Report",
+    summary: "One page to print: the model, the policy and what it promises.",
+    View: ReportPanel,
+    needs: ["optimum"],
     wide: true,
     still: true,
   },
@@ -223,7 +254,7 @@ export const PANELS: Listing[] = [
   {
     id: "adversary",
     title: "Adversary",
-    summary: "Drag it within its ball, and see the policy answer.",
+    summary: "Drag it within its set, and see the policy answer.",
     View: AdversaryPanel,
     wide: true,
     needs: ["kernel"],
@@ -234,7 +265,7 @@ export const PANELS: Listing[] = [
     title: "Game",
     summary: "The two players closing on the equilibrium.",
     View: GamePanel,
-    needs: ["kernel"],
+    needs: ["entropy"],
   },
   {
     id: "price",
@@ -242,7 +273,7 @@ export const PANELS: Listing[] = [
     summary: "What robustness costs and saves, against the radius.",
     View: PricePanel,
     wide: true,
-    needs: ["kernel"],
+    needs: ["entropy"],
     still: true,
     costlyAbove: 50_000,
   },
@@ -251,7 +282,7 @@ export const PANELS: Listing[] = [
     title: "Rectangularity",
     summary: "One ball for a state, or one for each action.",
     View: RectangularityPanel,
-    needs: ["kernel"],
+    needs: ["entropy"],
     still: true,
     costlyAbove: 100_000,
   },
@@ -260,7 +291,7 @@ export const PANELS: Listing[] = [
     title: "Smoothing",
     summary: "How entropy rounds the adversary's objective.",
     View: SmoothingPanel,
-    needs: ["kernel"],
+    needs: ["entropy"],
     still: true,
     costlyAbove: 10_000,
   },
@@ -269,7 +300,7 @@ export const PANELS: Listing[] = [
     title: "Race",
     summary: "Algorithm 1 against the double loop.",
     View: RacePanel,
-    needs: ["kernel"],
+    needs: ["entropy"],
     costlyAbove: 10_000,
   },
   {
@@ -277,7 +308,7 @@ export const PANELS: Listing[] = [
     title: "Features",
     summary: "Algorithm 3's gap against its number of features.",
     View: FeaturesPanel,
-    needs: ["kernel"],
+    needs: ["entropy"],
     costlyAbove: 10_000,
   },
   {

@@ -87,7 +87,12 @@ export function LongTable({ label, columns, count, row, onWindow, reveal }: Prop
         <thead>
           <tr aria-rowindex={1}>
             {columns.map((column) => (
-              <th key={column} scope="col" class={column === "Delete" ? "tool" : undefined}>
+              <th
+                key={column}
+                scope="col"
+                data-column={column}
+                class={column === "Delete" ? "tool" : undefined}
+              >
                 <span>{column}</span>
               </th>
             ))}

@@ -4,6 +4,7 @@
 // yields is shown until it returns.
 
 import * as analysis from "./analysis.js";
+import * as data from "./data.js";
 import * as game from "./game.js";
 import * as history from "./history.js";
 import * as landscape from "./landscape.js";
@@ -17,6 +18,7 @@ import * as total from "./total.js";
 
 export const JOBS = {
   ...analysis,
+  ...data,
   ...game,
   ...history,
   ...landscape,

@@ -42,11 +42,17 @@ export function measure(loaded: LoadedModel, { run, progress, axis, names }: Rea
       case "weight":
       case "order":
       case "radius":
+      case "level":
+      case "worstCost":
       case "distance":
       case "rectangular":
         return (run.objective as Values)[name];
       case "tau":
         return can(run.objective, "entropy") ? ((run.objective as Values).tau ?? 0) : undefined;
+      case "unseen":
+        return can(run.objective, "counts")
+          ? ((run.objective as Values).unseen ?? "anywhere")
+          : undefined;
       case "algorithm":
         return run.algorithm;
       case "escape":

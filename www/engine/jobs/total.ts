@@ -13,7 +13,7 @@ import type { LoadedModel } from "../loaded-model.js";
 import { flat, type JobPolicy } from "../policy.js";
 
 /** The plan is followed if there is one. */
-interface Behaviour {
+export interface Behaviour {
   policy: JobPolicy;
   plan?: FlatPlan | undefined;
 }

@@ -3,6 +3,7 @@
 import { maxIndex, range, sort } from "d3-array";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { can } from "../../api/capabilities.js";
 import { fieldOf } from "../../experiment/catalogue.js";
 import { type Bar, drawBars } from "../../plot/bars.js";
 import { Plot } from "../../plot/plot.js";
@@ -136,7 +137,8 @@ export function AdversaryPanel(): JSX.Element {
         >
           {movable ? (
             <>
-              Drag the <Tint colour="adversary">adversary</Tint> within its ball
+              Drag the <Tint colour="adversary">adversary</Tint> within its{" "}
+              {can(input.objective, "entropy") ? "ball" : "intervals"}
               {movesRun
                 ? ", and the run starts again from there"
                 : " to see what would happen; the run is not changed"}

@@ -12,6 +12,7 @@ import {
   hasBothCriteria,
   withCriterion,
 } from "../../experiment/criterion.js";
+import { obstacleTo } from "../../experiment/guarantee.js";
 import { panelsFor } from "../../experiment/scenes.js";
 import { Button, Segments } from "../../widgets/buttons.js";
 import { Field, NumberField, Select } from "../../widgets/fields.js";
@@ -43,6 +44,10 @@ function ObjectiveControls({ children }: { children: ComponentChildren }): JSX.E
   const [{ objective }] = session.store.work.value.runs;
   const { summary, parameters } = entry("objectives", objective.kind);
   const disabled = session.lockOn("objective");
+  const model = session.results.problem.value?.model;
+  const offered = entries("objectives").filter(
+    ({ name: kind }) => kind === objective.kind || !obstacleTo({ kind }, model),
+  );
   // If the views are still the default ones, switch to the defaults of the new objective.
   const withViews = (change: () => void): void =>
     batch(() => {
@@ -58,7 +63,7 @@ function ObjectiveControls({ children }: { children: ComponentChildren }): JSX.E
           label="Objective"
           value={objective.kind}
           disabled={disabled}
-          options={entries("objectives").map(({ name, label }) => [name, label])}
+          options={offered.map(({ name, label }) => [name, label])}
           onChange={(kind) => withViews(() => session.chooseKind(kind))}
         />
       </Field>

@@ -63,7 +63,7 @@ function ActionForm({ draft, choice }: { draft: Draft; choice: Choice }): JSX.El
           onClick={() => session.editModel((old) => addOutcome(old, choice, unused))}
         />
       </div>
-      {outcomes.map(({ at, to, probability, cost }, index) => (
+      {outcomes.map(({ at, to, probability, cost, count }, index) => (
         <div class="row outcome" key={index}>
           <Field caption="to">
             <NameField
@@ -73,28 +73,43 @@ function ActionForm({ draft, choice }: { draft: Draft; choice: Choice }): JSX.El
               onChange={(to) => session.editModel((old) => editOutcome(old, at, { to }))}
             />
           </Field>
-          <Field
-            caption="odds"
-            help="Dragging keeps the sum at 1. Typing changes this outcome alone."
-          >
-            <NumberField
-              label={`Probability ${index + 1} of ${action}`}
-              value={probability}
-              bounds={[0, 1]}
-              step={0.01}
-              digits={4}
-              faulty={reading.isFaulty(from, action)}
-              onChange={(probability, gesture) =>
-                session.editModel(
-                  (old) =>
-                    gesture
-                      ? balanceOutcome(old, at, probability)
-                      : editOutcome(old, at, { probability }),
-                  gesture,
-                )
-              }
-            />
-          </Field>
+          {count === undefined ? (
+            <Field
+              caption="odds"
+              help="Dragging keeps the sum at 1. Typing changes this outcome alone."
+            >
+              <NumberField
+                label={`Probability ${index + 1} of ${action}`}
+                value={probability}
+                bounds={[0, 1]}
+                step={0.01}
+                digits={4}
+                faulty={reading.isFaulty(from, action)}
+                onChange={(probability, gesture) =>
+                  session.editModel(
+                    (old) =>
+                      gesture
+                        ? balanceOutcome(old, at, probability)
+                        : editOutcome(old, at, { probability }),
+                    gesture,
+                  )
+                }
+              />
+            </Field>
+          ) : (
+            <Field caption="seen" help="The action's probabilities follow from its counts.">
+              <NumberField
+                label={`Count ${index + 1} of ${action}`}
+                value={count}
+                whole
+                bounds={[0, Infinity]}
+                step={1}
+                onChange={(count, gesture) =>
+                  session.editModel((old) => editOutcome(old, at, { count }), gesture)
+                }
+              />
+            </Field>
+          )}
           <Field caption={words.cost}>
             <CostField
               label={`${words.Cost}  ${index + 1} of ${action}`}

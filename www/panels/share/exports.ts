@@ -27,16 +27,21 @@ export function scheduleRows({ model, horizon, policyAt, value }: Schedule, { of
 
 /** The file imports as the same model, so it also has the rows that declare states and their costs. */
 export function outcomeRows(
-  { states, stateCosts, transitions }: Draft,
+  { states, stateCosts, unexplored = [], transitions }: Draft,
   reading: Reading,
   { of, words }: Sense,
 ): Rows {
   const named = new Set(transitions.flatMap(({ from, to }) => [from, to]));
-  const declared = states.filter((state) => own(stateCosts, state) || !named.has(state));
-  const hasTwins = transitions.some(({ twin }) => twin);
-  const ofTwin = <Cell>(cell: Cell): Cell[] => (hasTwins ? [cell] : []);
+  const declared = states.filter(
+    (state) => own(stateCosts, state) || !named.has(state) || unexplored.includes(state),
+  );
+  const extras = (["twin", "count", "lower", "upper"] as const).filter(
+    (field) =>
+      transitions.some((each) => each[field] !== undefined) ||
+      (field === "count" && unexplored.length > 0),
+  );
   return [
-    ["from", "action", "to", "probability", words.cost, "policy", "reweighting", ...ofTwin("twin")],
+    ["from", "action", "to", "probability", words.cost, "policy", "reweighting", ...extras],
     ...transitions.map((each) => [
       each.from,
       each.action,
@@ -45,7 +50,7 @@ export function outcomeRows(
       of(each.cost ?? 0),
       reading.share(each),
       reading.reweighting(each),
-      ...ofTwin(each.twin ?? 0),
+      ...extras.map((field) => each[field] ?? (field === "twin" ? 0 : "")),
     ]),
     ...declared.map((state) => [
       state,
@@ -55,7 +60,7 @@ export function outcomeRows(
       of(own(stateCosts, state) ?? 0),
       "",
       "",
-      ...ofTwin(""),
+      ...extras.map((field) => (field === "count" && unexplored.includes(state) ? 0 : "")),
     ]),
   ];
 }

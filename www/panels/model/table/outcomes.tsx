@@ -1,7 +1,7 @@
 // The model as a row for each outcome.
 
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import type { Transition } from "../../../api/bindings.js";
 import type { Draft } from "../../../experiment/document.js";
 import { deleteOutcome, editOutcome, withOutcomes } from "../../../experiment/draft.js";
@@ -13,19 +13,50 @@ import { show } from "../../../widgets/format.js";
 import { useSense } from "../../../widgets/host.js";
 import { LongTable, type Reveal } from "../../../widgets/rows.js";
 import { TextField } from "../../../widgets/text-field.js";
+import { type Lookup, showInterval, Thin, useEvidence } from "../../data/evidence.js";
 import { useSession, useTask } from "../../frame/context.js";
 import { refuseName, ShareField } from "../fields.js";
 import { useReading } from "../reading.js";
-import { paste } from "./paste.js";
+import { OBSERVED, type Observed, paste } from "./paste.js";
 
-const columnsOf = ({ words }: Sense): string[] => [
+const HEADINGS = { count: "Count", lower: "Lower", upper: "Upper" };
+
+function observedIn(hasCounts: boolean, hasBounds: boolean): Observed[] {
+  return OBSERVED.filter((field) => (field === "count" ? hasCounts : hasBounds));
+}
+
+const columnsOf = ({ words }: Sense, observed: Observed[]): string[] => [
   "From",
   "Action",
   "To",
   "Probability",
   words.Cost,
+  ...observed.map((field) => HEADINGS[field]),
+  ...(observed.includes("count") ? ["Interval"] : []),
   "Policy",
 ];
+
+/** The interval that the counts give for the outcome's successor. */
+function IntervalCell({
+  outcome,
+  evidence,
+}: {
+  outcome: Transition;
+  evidence: Lookup | undefined;
+}): JSX.Element {
+  const row = evidence?.rowOf(outcome);
+  const successor = row && evidence?.successorsOf(row).find(({ to }) => to === outcome.to);
+  return (
+    <td>
+      {successor && showInterval(successor)} <Thin row={row} />
+    </td>
+  );
+}
+
+const frameOf = (observed: Observed[], columns: string[]) => ({
+  class: observed.length > 0 ? "table-view observed" : "table-view",
+  style: { "--columns": columns.length },
+});
 
 export function OutcomeTable({
   draft,
@@ -38,8 +69,16 @@ export function OutcomeTable({
 }): JSX.Element {
   const session = useSession();
   const sense = useSense();
-  const columns = columnsOf(sense);
-  const reading = useReading();
+  const observed = useMemo(
+    () =>
+      observedIn(
+        draft.transitions.some(({ count }) => count !== undefined),
+        draft.transitions.some(({ lower, upper }) => (lower ?? upper) !== undefined),
+      ),
+    [draft.transitions],
+  );
+  const columns = columnsOf(sense, observed);
+  const [reading, evidence] = [useReading(), useEvidence()];
   const [added, setAdded] = useState<Reveal & { after: Reveal | undefined }>();
   const { transitions } = draft;
   const disabled = session.lockOn("model");
@@ -68,6 +107,7 @@ export function OutcomeTable({
           Number(cell?.parentElement?.dataset.row ?? transitions.length),
           cell?.cellIndex ?? 0,
           sense,
+          observed,
         ),
       );
       session.dismiss("paste");
@@ -99,7 +139,13 @@ export function OutcomeTable({
           <NumberField
             label={`Probability, row ${at + 1}`}
             value={outcome.probability}
-            disabled={disabled}
+            digits={outcome.count === undefined ? undefined : 3}
+            disabled={
+              disabled ||
+              (outcome.count !== undefined &&
+                !reading.isFaulty(outcome.from, outcome.action) &&
+                "It follows from the counts.")
+            }
             faulty={reading.isFaulty(outcome.from, outcome.action)}
             onChange={(probability) => edit({ probability })}
           />
@@ -112,6 +158,20 @@ export function OutcomeTable({
             onChange={(cost) => edit({ cost })}
           />
         </td>
+        {observed.map((field) => (
+          <td key={field}>
+            <NumberField
+              label={`${HEADINGS[field]}, row ${at + 1}`}
+              value={outcome[field]}
+              whole={field === "count"}
+              bounds={[0, field === "count" ? Infinity : 1]}
+              disabled={disabled}
+              onChange={(value) => edit({ [field]: value })}
+              onClear={() => edit({ [field]: undefined })}
+            />
+          </td>
+        ))}
+        {observed.includes("count") && <IntervalCell {...{ outcome, evidence }} />}
         <td>
           <ShareField
             label={`Policy, row ${at + 1}`}
@@ -132,7 +192,7 @@ export function OutcomeTable({
     );
   };
   return (
-    <div class="table-view" onPaste={onPaste}>
+    <div {...frameOf(observed, columns)} onPaste={onPaste}>
       <LongTable
         label="Outcomes"
         columns={[...columns, "Delete"]}
@@ -160,8 +220,9 @@ export function ReadOnlyOutcomes({
   switcher: JSX.Element;
 }): JSX.Element {
   const sense = useSense();
-  const columns = columnsOf(sense);
-  const reading = useReading();
+  const observed = observedIn(model.hasCounts, model.hasBounds);
+  const columns = columnsOf(sense, observed);
+  const [reading, evidence] = [useReading(), useEvidence()];
   const [rows, setRows] = useState({ first: 0, count: 0 });
   const { input, output } =
     useTask({ model, ...rows }, (solver, { first, count }) =>
@@ -175,12 +236,20 @@ export function ReadOnlyOutcomes({
       each.to,
       show(each.probability),
       sense.show(each.cost ?? 0),
+      ...observed.map((field) => (each[field] === undefined ? "" : show(each[field]))),
+      ...(model.hasCounts ? [""] : []),
       show(reading.share(each), 3),
     ];
-    return columns.map((column, index) => <td key={column}>{cells?.[index] ?? "…"}</td>);
+    return columns.map((column, index) =>
+      each && column === "Interval" ? (
+        <IntervalCell key={column} outcome={each} evidence={evidence} />
+      ) : (
+        <td key={column}>{cells?.[index] ?? "…"}</td>
+      ),
+    );
   };
   return (
-    <div class="table-view">
+    <div {...frameOf(observed, columns)}>
       <LongTable
         label="Outcomes"
         columns={columns}

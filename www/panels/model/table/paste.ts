@@ -9,16 +9,22 @@ import type { Sense } from "../../../experiment/sense.js";
 
 export const FIELDS = ["from", "action", "to", "probability", "cost"] as const;
 
-type Column = (typeof FIELDS)[number] | "reward" | undefined;
+/** What may be known of a probability. A blank cell takes it away. */
+export const OBSERVED = ["count", "lower", "upper"] as const;
+
+export type Observed = (typeof OBSERVED)[number];
+type Column = (typeof FIELDS)[number] | Observed | "reward" | undefined;
+
+const isObserved = (column: Column): column is Observed => OBSERVED.some((each) => each === column);
 
 function columnNamed(heading: string): Column {
   const name = heading.toLowerCase().replace(/^id(state)?/, "");
-  return [...FIELDS, "reward" as const].find((field) => field === name);
+  return [...FIELDS, ...OBSERVED, "reward" as const].find((field) => field === name);
 }
 
 /**
  * Fills down and right from a cell, adding rows as needed. If the first row has headings, they say
- * which column is which. Throws if a cell cannot be used.
+ * which column is which. `observed` are the columns that the table has after the cost. Throws if a cell cannot be used.
  */
 export function paste(
   draft: Draft,
@@ -26,17 +32,18 @@ export function paste(
   firstRow: number,
   firstColumn: number,
   sense: Sense,
+  observed: Observed[],
 ): Draft {
   const rows = tsvParseRows(text)
     .map((row) => row.map((cell) => cell.trim()))
     .filter((row) => row.some(Boolean));
   const headings = rows[0]?.map(columnNamed) ?? [];
-  const hasHeadings = headings.includes("probability");
+  const hasHeadings = headings.includes("probability") || headings.includes("count");
   const columns: Column[] = hasHeadings
     ? headings
-    : FIELDS.slice(firstColumn).map((field) =>
-        field === "cost" && sense.isReward ? "reward" : field,
-      );
+    : [...FIELDS, ...observed]
+        .slice(firstColumn)
+        .map((field) => (field === "cost" && sense.isReward ? "reward" : field));
   if (firstRow + rows.length > MOST_EDITABLE_OUTCOMES + 1) {
     throw new Error(
       `the table holds at most ${MOST_EDITABLE_OUTCOMES} outcomes; import larger models as a file`,
@@ -57,6 +64,7 @@ export function paste(
       const cell = cells[at];
       if (column === undefined || cell === undefined) return;
       if (column === "from" || column === "action" || column === "to") outcome[column] = cell;
+      else if (cell === "" && isObserved(column)) delete outcome[column];
       else {
         const number = cell === "" && column !== "probability" ? 0 : parseNumber(cell);
         if (number === undefined)

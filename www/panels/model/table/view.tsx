@@ -82,7 +82,12 @@ function StateTable({ model, switcher }: { model: AnyModel; switcher: JSX.Elemen
             onClick={() => session.look({ state })}
           >
             {value === undefined ? "…" : show(value, 6)}
-          </button>
+          </button>{" "}
+          {draft?.unexplored?.includes(state) && (
+            <span class="thin" title="The log entered this state and never left it.">
+              unexplored
+            </span>
+          )}
         </td>
         {draft && (
           <td class="tool">

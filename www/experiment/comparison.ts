@@ -1,0 +1,133 @@
+// The optimum beside the experiment's named policies, each scored in several ways.
+
+import type { Objective, Odds, RawSolution, Score } from "../api/bindings.js";
+import { can } from "../api/capabilities.js";
+import type { Solver } from "../engine/engine.js";
+import type { Spread } from "../engine/jobs/total.js";
+import type { Outline } from "../engine/outline.js";
+import { describeObjective } from "./catalogue.js";
+import type { KeptPolicy } from "./document.js";
+import { MEAN } from "./guarantee.js";
+import { rowsOf } from "./named-policy.js";
+import type { Problem } from "./results.js";
+
+export const BEST = "Best";
+/** The share of episodes whose mean total every policy is scored by. */
+export const TAIL = 0.1;
+
+export const LOGGED: KeptPolicy = { name: "Current practice", logged: true };
+const AVERAGE: KeptPolicy = { name: "Best on average", optimum: MEAN };
+// A task starts again when an input is another object, so each list is made once.
+const USUAL = [
+  [[], [AVERAGE]],
+  [[LOGGED], [LOGGED, AVERAGE]],
+];
+
+/** What the optimum is compared with, until the user has chosen. */
+export function usualPolicies(model: Outline, objective: Objective): KeptPolicy[] {
+  return USUAL[Number(model.hasCounts)]?.[Number(objective.kind !== "mean")] ?? [];
+}
+
+export interface Contender extends Pick<RawSolution, "policy" | "plan"> {
+  name: string;
+  /** Absent for the optimum of the lab's objective. */
+  kept: KeptPolicy | undefined;
+  /** By objective. One that cannot score this policy has its reason instead. */
+  scores: (Score | string)[];
+  /** The discounted visits to each state, under the model as written. */
+  visits: Float64Array | undefined;
+  totals: Spread | undefined;
+}
+
+export interface Comparison {
+  /** The lab's own comes first. */
+  objectives: Objective[];
+  contenders: Contender[];
+  /** The policies that do not fit the model, each with the reason. */
+  failures: { kept: KeptPolicy; reason: string }[];
+}
+
+export interface Compared extends Problem {
+  solution: RawSolution | undefined;
+  policies: KeptPolicy[];
+}
+
+async function behaviourOf(
+  solver: Solver,
+  { model }: Problem,
+  kept: KeptPolicy,
+): Promise<Pick<Contender, "policy" | "plan">> {
+  if ("policy" in kept) return { policy: rowsOf(kept.policy, model) };
+  if ("optimum" in kept) return solver.run("solve", kept.optimum);
+  if (!model.hasCounts) throw new Error("the model has no counts");
+  return { policy: await solver.run("loggedPolicy", undefined) };
+}
+
+const reasonOf = ({ message }: Error): string => message;
+
+export async function compare(solver: Solver, input: Compared): Promise<Comparison> {
+  const { objective, solution, policies } = input;
+  const wanted = [
+    objective,
+    MEAN,
+    ...policies.flatMap((kept) => ("optimum" in kept ? kept.optimum : [])),
+  ];
+  const objectives = [...new Map(wanted.map((each) => [describeObjective(each), each])).values()];
+  const assess = async (
+    { policy, plan }: Pick<Contender, "policy" | "plan">,
+    kept?: KeptPolicy,
+  ): Promise<Contender> => {
+    const under = (objective: Objective) => {
+      // A plan that keeps a budget has no value of each step, but its mean is that of its total.
+      const asked =
+        objective.kind === "mean" && plan?.floors.length
+          ? { ...objective, of: "total" }
+          : objective;
+      return solver.run("score", { objective: asked as Objective, policy, plan }).catch(reasonOf);
+    };
+    const tail: Objective = {
+      kind: "cvar",
+      alpha: TAIL,
+      ...(plan?.floors.length && { of: "total" }),
+    };
+    const [scores, totals] = await Promise.all([
+      Promise.all(objectives.map(under)),
+      solver.run("totals", { objective: tail, policy, plan }).catch(() => undefined),
+    ]);
+    const mean = scores[objectives.findIndex(({ kind }) => kind === "mean")];
+    const visits = typeof mean === "object" ? mean.occupancy : undefined;
+    return { name: kept?.name ?? BEST, kept, policy, plan, scores, visits, totals };
+  };
+  const failures: Comparison["failures"] = [];
+  const contenders = await Promise.all([
+    solution && assess(solution),
+    ...policies.map((kept) =>
+      behaviourOf(solver, input, kept).then(
+        (behaviour) => assess(behaviour, kept),
+        (error) => void failures.push({ kept, reason: reasonOf(error) }),
+      ),
+    ),
+  ]);
+  const [best] = contenders;
+  // A solve bounds the risk of a plan's total more tightly than a later walk through the plan does.
+  if (best && solution && can(objective, "total")) best.scores[0] = solution;
+  return { objectives, contenders: contenders.filter((each) => each !== undefined), failures };
+}
+
+/** The first named policy, which the others are measured against. */
+export function baselineOf({ contenders }: Comparison): Contender | undefined {
+  return contenders.find(({ kept }) => kept);
+}
+
+/** For each contender, its odds of beating the baseline. A plan that keeps a budget has none. */
+export function weigh(solver: Solver, comparison: Comparison): Promise<(Odds | undefined)[]> {
+  const baseline = baselineOf(comparison);
+  const behaviour = ({ policy, plan }: Contender) => ({ policy, plan });
+  return Promise.all(
+    comparison.contenders.map((each) =>
+      baseline && each !== baseline && !each.plan?.floors.length && !baseline.plan?.floors.length
+        ? solver.run("odds", { first: behaviour(each), second: behaviour(baseline) })
+        : undefined,
+    ),
+  );
+}

@@ -1,0 +1,46 @@
+// A made-up maintenance log, as counts. The machine has failed when worn, but never in its six runs when
+// critical.
+
+import { recount } from "./counts.js";
+import type { Draft } from "./document.js";
+
+const STEPS: [from: string, action: string, to: string, cost: number, count: number][] = [
+  ["good", "run", "good", 0, 3600],
+  ["good", "run", "worn", 0, 400],
+  ["worn", "run", "worn", 1, 1200],
+  ["worn", "run", "critical", 1, 190],
+  ["worn", "run", "broken", 100, 10],
+  ["worn", "service", "good", 15, 200],
+  ["critical", "run", "critical", 2, 6],
+  ["critical", "service", "good", 25, 190],
+  ["broken", "repair", "good", 30, 10],
+];
+
+export const MAINTENANCE: Draft = {
+  format: "riskgrad-model",
+  version: 2,
+  name: "Maintenance log",
+  discount: 0.9,
+  states: ["good", "worn", "critical", "broken"],
+  actions: ["run", "service", "repair"],
+  start: { good: 1 },
+  transitions: recount(
+    STEPS.map(([from, action, to, cost, count]) => ({
+      from,
+      action,
+      to,
+      probability: 0,
+      cost,
+      count,
+    })),
+    [],
+  ),
+  layout: {
+    positions: {
+      good: [0.06, 0.3],
+      worn: [0.52, 0.12],
+      critical: [0.94, 0.5],
+      broken: [0.4, 0.95],
+    },
+  },
+};

@@ -1,0 +1,183 @@
+// The guarantee that the counts give, and the rows on which it rests.
+
+import { max, sort, sum } from "d3-array";
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { can } from "../../api/capabilities.js";
+import type { CountedRow } from "../../engine/jobs/data.js";
+import type { Choice } from "../../experiment/draft.js";
+import { caveatOf } from "../../experiment/guarantee.js";
+import { describePlayed } from "../../experiment/schedule.js";
+import { Tint } from "../../widgets/buttons.js";
+import { count, shorten, show } from "../../widgets/format.js";
+import { useSense } from "../../widgets/host.js";
+import { Menu } from "../../widgets/overlays.js";
+import { LongTable, ShortTable } from "../../widgets/rows.js";
+import { useSession } from "../frame/context.js";
+import { Figure, Panel } from "../frame/panel.js";
+import { ExportButton } from "../policy/export.js";
+import { scheduleRows } from "../share/exports.js";
+import { Declare } from "./declare.js";
+import { type Lookup, type Successor, showInterval, Thin, useEvidence } from "./evidence.js";
+import { isListed, showBound, showLevel, useAlternatives } from "./promise.js";
+
+const MOST_SUCCESSORS = 6;
+
+function Span({ successor, tries }: { successor: Successor; tries: number }): JSX.Element {
+  const { count, lower, upper } = successor;
+  return (
+    <span class="span" aria-hidden="true">
+      <span style={{ left: `${100 * lower}%`, width: `${100 * (upper - lower)}%` }} />
+      {tries > 0 && <i style={{ left: `${(100 * count) / tries}%` }} />}
+    </span>
+  );
+}
+
+function Successors({ evidence, row }: { evidence: Lookup; row: CountedRow }): JSX.Element {
+  const choice = evidence.choiceOf(row);
+  // One that was declared is always shown, and the likeliest fill the remaining places.
+  const all = sort(evidence.successorsOf(row), ({ count }) => -(count || Infinity));
+  const shown = sort(all.slice(0, MOST_SUCCESSORS), ({ count }) => -count);
+  return (
+    <section class="successors" aria-label="Outcomes of the chosen row">
+      <ShortTable
+        columns={[
+          `“${shorten(choice.action, 20)}” in “${shorten(choice.from, 20)}” led to`,
+          "Times",
+          "Its chance",
+          "From 0 to 1",
+        ]}
+        rows={shown.map((each) => [
+          shorten(each.to, 30),
+          each.count === 0 ? "never" : show(each.count, 16),
+          showInterval(each),
+          <Span key={each.to} successor={each} tries={row.tries} />,
+        ])}
+      />
+      <div class="row">
+        <Menu label="Declare an outcome never seen">
+          <Declare choice={choice} worstCost={evidence.worstCost} />
+        </Menu>
+        {all.length > shown.length && (
+          <span class="caption">
+            Not shown: {count(all.length - shown.length, "rarer outcome")}.
+          </span>
+        )}
+      </div>
+    </section>
+  );
+}
+
+function Rows({ evidence }: { evidence: Lookup }): JSX.Element {
+  const session = useSession();
+  const { rows, moreTries, choiceOf } = evidence;
+  const [chosen, choose] = useState<Choice>();
+  const selected = (chosen && evidence.rowOf(chosen)) ?? rows[0];
+  const best = session.results.best.value;
+  const largest = max(rows, ({ gain }) => (Number.isFinite(gain) ? gain : undefined)) || 1;
+  const thin = sum(rows, ({ isThin }) => Number(isThin));
+  const cells = (at: number): JSX.Element => {
+    const row = rows[at] as CountedRow;
+    const choice = choiceOf(row);
+    const advice = best && describePlayed(best.model.actions, best.played(row.state, 0));
+    const select = (): void => {
+      choose(choice);
+      session.look({ state: choice.from });
+    };
+    return (
+      <>
+        <th scope="row">
+          <button
+            type="button"
+            title={`Show what “${choice.action}” did in “${choice.from}”`}
+            aria-pressed={row === selected}
+            onClick={select}
+          >
+            {choice.from}
+          </button>
+        </th>
+        <td title={choice.action} class={advice === choice.action ? "advised" : undefined}>
+          {choice.action}
+          {advice === choice.action && <span class="unseen">, advised</span>}
+        </td>
+        <td>
+          {show(row.tries, 16)} <Thin row={row} />
+        </td>
+        <td class="gain" style={{ "--share": `${100 * Math.min(row.gain / largest, 1)}%` }}>
+          {row.gain > 1e-9 * largest ? show(row.gain, 2) : "–"}
+        </td>
+      </>
+    );
+  };
+  return (
+    <>
+      <div class="ranked">
+        <LongTable
+          label="Rows, by what more data would gain"
+          columns={["State", "Action", "Tries", "Gain"]}
+          count={rows.length}
+          row={cells}
+        />
+      </div>
+      <p class="caption">
+        <Tint colour="optimum">Advised actions</Tint> are green. Gain is about how much the
+        guarantee would tighten after {show(moreTries, 16)} more tries of that row, if they went as
+        the others did.{" "}
+        {thin > 0 &&
+          `${count(thin, "row")} of ${show(rows.length, 16)} ${thin === 1 ? "is" : "are"} thin.`}
+      </p>
+      {selected && <Successors evidence={evidence} row={selected} />}
+    </>
+  );
+}
+
+export function DataPanel(): JSX.Element {
+  const { results } = useSession();
+  const [sense, evidence, alternatives] = [useSense(), useEvidence(), useAlternatives()];
+  const tasks = [results.optimum, results.evidence, alternatives];
+  const [{ input, output: solution } = {}, best] = [
+    results.optimum.answer.value,
+    results.best.value,
+  ];
+  // Just after a switch to the guarantee, the latest optimum is still that of another objective.
+  if (!input || !solution || !best || !can(input.objective, "counts"))
+    return <Panel tasks={tasks} />;
+
+  const { objective, model } = input;
+  const { mean, other } = alternatives.answer.value?.output ?? {};
+  const { words } = sense;
+  const { horizon = 1 } = best;
+  return (
+    <Panel
+      tasks={tasks}
+      tools={
+        <ExportButton
+          name="advised policy"
+          cells={horizon > 1 ? horizon * model.states.length * (model.actions.length + 3) : 0}
+          rows={() => scheduleRows(best, sense)}
+        />
+      }
+    >
+      <div class="figures promise">
+        <Figure name={`At ${words.most}, with ${showLevel(objective)} confidence`} colour="optimum">
+          {showBound(solution, sense)}
+        </Figure>
+        {other && (
+          <Figure
+            name={isListed(objective) ? "If anything can happen" : "If nothing unlisted can happen"}
+          >
+            {showBound(other, sense)}
+          </Figure>
+        )}
+        {mean && <Figure name="As estimated">{sense.show(mean.value)}</Figure>}
+      </div>
+      <p class="caption">
+        Each is the expected total {words.cost} of the advised policy. {caveatOf(objective)}
+        {evidence &&
+          !isListed(objective) &&
+          ` An unseen step is given the ${words.cost} ${sense.show(evidence.worstCost)}.`}
+      </p>
+      {evidence && <Rows evidence={evidence} />}
+    </Panel>
+  );
+}

@@ -1,0 +1,125 @@
+// A comparison in words and numbers, as Compare and the report both give it.
+
+import { range, sort, sum } from "d3-array";
+import type { Objective, Odds } from "../../api/bindings.js";
+import { can } from "../../api/capabilities.js";
+import { describeObjective } from "../../experiment/catalogue.js";
+import { baselineOf, type Comparison, type Contender, TAIL } from "../../experiment/comparison.js";
+import { showScore } from "../../experiment/score.js";
+import type { Sense } from "../../experiment/sense.js";
+import { inWords } from "../../experiment/wording.js";
+import { percent, show } from "../../widgets/format.js";
+import { type Colour, seriesColour } from "../../widgets/theme.js";
+import { isListed, showBound, showLevel } from "../data/promise.js";
+
+export function colourOf({ contenders }: Comparison, contender: Contender): Colour {
+  return contender.kept
+    ? seriesColour(contenders.filter(({ kept }) => kept).indexOf(contender))
+    : "optimum";
+}
+
+function headingOf(objective: Objective): string {
+  if (!can(objective, "counts")) return describeObjective(objective);
+  return `Guarantee, ${showLevel(objective)}${isListed(objective) ? ", listed" : ""}`;
+}
+
+/** No number of draws shows that something is certain. */
+function showChance(chance: number): string {
+  return chance > 0.99 ? "over 99%" : chance < 0.01 ? "under 1%" : `${Math.round(100 * chance)}%`;
+}
+
+export interface Column {
+  heading: string;
+  cells: { text: string; isBest?: boolean; help?: string | undefined }[];
+}
+
+function scored(
+  heading: string,
+  scores: Contender["scores"],
+  write: (score: Exclude<Contender["scores"][0], string>) => string,
+): Column {
+  const [least] = sort(
+    scores.filter((score) => typeof score === "object"),
+    ({ value }) => value,
+  );
+  const cells = scores.map((score) =>
+    typeof score === "string"
+      ? { text: "–", help: inWords(score) }
+      : { text: write(score), isBest: least && write(score) === write(least) },
+  );
+  return { heading, cells };
+}
+
+/** Each column has a cell for each contender. `odds` are absent until they have been drawn. */
+export function columnsOf(
+  comparison: Comparison,
+  hasCounts: boolean,
+  odds: (Odds | undefined)[] | undefined,
+  sense: Sense,
+): Column[] {
+  const { objectives, contenders } = comparison;
+  const baseline = baselineOf(comparison);
+  const chance = (each: Contender, at: number): string => {
+    const own = odds?.[at];
+    if (!own) return odds || each === baseline ? "–" : "…";
+    return own.first + own.second === 0 ? "the same" : showChance(own.first);
+  };
+  return [
+    ...objectives.map((objective, at) =>
+      scored(
+        headingOf(objective),
+        contenders.map(({ scores }) => scores[at] ?? ""),
+        (score) => (can(objective, "counts") ? showBound : showScore)(score, sense),
+      ),
+    ),
+    scored(
+      `Worst ${percent(TAIL)} of episodes`,
+      contenders.map(
+        ({ totals }) => totals?.total ?? "The total of this policy cannot be bounded.",
+      ),
+      (score) => showScore(score, sense),
+    ),
+    ...(hasCounts && baseline && contenders.length > 1
+      ? [
+          {
+            heading: `Chance to beat ${baseline.name}`,
+            cells: contenders.map((each, at) => ({ text: chance(each, at) })),
+          },
+        ]
+      : []),
+  ];
+}
+
+/** How the optimum fares against the baseline, over the models that the counts make likely. */
+export function describeOdds(
+  comparison: Comparison,
+  odds: Odds | undefined,
+  subject: string,
+  { words }: Sense,
+): string {
+  const name = baselineOf(comparison)?.name;
+  if (!odds || name === undefined) return "";
+  if (odds.first + odds.second === 0) return `${subject} does the same as “${name}”.`;
+  const [low, middle, high] = odds.saving;
+  const sign = middle < 0 ? -1 : 1;
+  const [from = 0, to = 0] = sort([sign * low, sign * high]);
+  return (
+    `${subject} has a better expected ${words.cost} than “${name}” in ${showChance(odds.first)} of the models that the counts make likely. ` +
+    `Typically it does ${sign > 0 ? "better" : "worse"} by ${show(sign * middle, 3)}, and in nine of ten by ${show(from, 3)} to ${show(to, 3)}.`
+  );
+}
+
+/** By state, the visits of all contenders together. */
+export function visitsOf({ contenders }: Comparison, state: number): number {
+  return sum(contenders, ({ visits }) => visits?.[state]);
+}
+
+/** The states in which the policies do not all agree. Those that are visited most come first. */
+export function differencesOf(comparison: Comparison): number[] {
+  const [first, ...others] = comparison.contenders.map(({ policy }) => policy);
+  const differs = (state: number): boolean =>
+    others.some((other) =>
+      other[state]?.some((share, at) => Math.abs(share - (first?.[state]?.[at] ?? 0)) >= 5e-4),
+    );
+  return sort(range(first?.length ?? 0).filter(differs), (state) => -visitsOf(comparison, state));
+}

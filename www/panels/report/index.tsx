@@ -1,0 +1,93 @@
+// One page to hand on, with the buttons that print and save it.
+
+import type { JSX, RefObject } from "preact";
+import { useContext, useRef } from "preact/hooks";
+import sheetStyles from "../../styles/sheet.css";
+import { Button } from "../../widgets/buttons.js";
+import { fileName, textFile } from "../../widgets/files.js";
+import { FreshnessContext, useHost } from "../../widgets/host.js";
+import { PALETTES } from "../../widgets/theme.js";
+import { useEvidence } from "../data/evidence.js";
+import { useAlternatives } from "../data/promise.js";
+import { useSession } from "../frame/context.js";
+import { Panel } from "../frame/panel.js";
+import { Sheet } from "./sheet.js";
+
+/** A page of its own, in light colours. The browser's serialiser does the escaping. */
+function pageOf(sheet: HTMLElement): string {
+  const page = document.implementation.createHTMLDocument(sheet.querySelector("h3")?.textContent);
+  const colours = Object.entries(PALETTES.light).map(([name, colour]) => `--${name}: ${colour};`);
+  page.documentElement.lang = "en";
+  page.head.insertAdjacentHTML(
+    "afterbegin",
+    `<meta charset="utf-8"><meta name="viewport" content="width=device-width"><style>:root { ${colours.join(" ")} } @page { margin: 14mm; } ${sheetStyles}</style>`,
+  );
+  page.body.className = "alone";
+  page.body.append(sheet.cloneNode(true));
+  return `<!doctype html>\n${page.documentElement.outerHTML}\n`;
+}
+
+/** Prints from a frame, so that nothing of the lab or of its host is printed with it. */
+function print(sheet: HTMLElement): void {
+  const frame = Object.assign(document.createElement("iframe"), {
+    srcdoc: pageOf(sheet),
+    title: "The report",
+    className: "printing",
+  });
+  frame.addEventListener("load", () => frame.contentWindow?.print());
+  const body = sheet.closest(".body");
+  body?.querySelector(".printing")?.remove();
+  body?.append(frame);
+}
+
+function Tools({ sheet }: { sheet: RefObject<HTMLElement | null> }): JSX.Element {
+  const [{ obstacle }, { deliver }, session] = [
+    useContext(FreshnessContext),
+    useHost(),
+    useSession(),
+  ];
+  const stem = (session.model.value.name ?? "model").replace(/\.\w{3,4}$/, "");
+  const save = (page: HTMLElement): void =>
+    deliver(fileName(`${stem} report`, "html"), textFile(pageOf(page), "text/html"));
+  return (
+    <>
+      <Button disabled={obstacle} onClick={() => sheet.current && print(sheet.current)}>
+        Print
+      </Button>
+      <Button
+        look="quiet"
+        icon="download"
+        label="Save the report"
+        disabled={obstacle}
+        onClick={() => sheet.current && save(sheet.current)}
+      />
+    </>
+  );
+}
+
+export function ReportPanel(): JSX.Element {
+  const session = useSession();
+  const { optimum, comparison: task, odds, evidence: counted } = session.results;
+  const [evidence, alternatives, sheet] = [
+    useEvidence(),
+    useAlternatives(),
+    useRef<HTMLElement>(null),
+  ];
+  const { input, output: comparison } = task.answer.value ?? {};
+  const tasks = [optimum, task, counted, alternatives];
+  if (!input?.solution || !comparison) return <Panel tasks={tasks} />;
+  const findings = {
+    ...input,
+    solution: input.solution,
+    document: session.model.value,
+    comparison,
+    odds: odds.answer.value?.input.comparison === comparison ? odds.answer.value.output : undefined,
+    evidence,
+    other: alternatives.answer.value?.output.other,
+  };
+  return (
+    <Panel tasks={tasks} extras={[odds]} tools={<Tools sheet={sheet} />}>
+      <Sheet {...{ findings, sheet }} />
+    </Panel>
+  );
+}
