@@ -15,6 +15,8 @@ const SCREENS = {
   "the policy's map": ["example=seasonal-inventory", "dark", 360],
   "the formulas": ["example=secretary", "light", 360, "Edit"],
   "the whole episode": ["example=whole-episode", "dark", 360],
+  "the guarantee": ["example=maintenance", "dark", 360],
+  "the routes": ["example=two-routes", "light", 360],
   "the embed dialog": ["", "light", 1280, "Embed"],
   "a lesson": ["lesson=nested", "dark", 1280],
 };

@@ -147,6 +147,23 @@ const LESSONS = {
       },
     ],
   },
+  data: {
+    holds: (fact) =>
+      fact["naive.optimalTheta"] === 1 &&
+      fact["naive.optimum"] < fact["listed.optimum"] &&
+      fact["listed.optimum"] < fact["sure.optimum"] &&
+      fact["bold.value"] > 4 * fact["sure.optimum"],
+    exercises: [
+      {
+        right: [type("Level", "98%")],
+        wrong: {
+          "At this level": [type("Level", 0.99)],
+          "lead anywhere": [type("Level", 0.99), choose("Unseen", "only what is listed")],
+          "keep the worst": [type("Level", 0.99), type("Worst cost", 30)],
+        },
+      },
+    ],
+  },
 };
 
 const marked = (links, against) =>

@@ -229,10 +229,13 @@ export function editOutcome(draft: Draft, at: number, change: Partial<Transition
   return old ? retypeOutcomes(draft, draft.transitions.with(at, { ...old, ...change })) : draft;
 }
 
-/** Sets a probability, and scales the choice's other outcomes so that it still sums to 1. */
+/**
+ * Sets a probability, and scales the choice's other outcomes so that it still sums to 1. One that
+ * follows from counts stays as it is.
+ */
 export function balanceOutcome(draft: Draft, at: number, probability: number): Draft {
   const outcome = draft.transitions[at];
-  if (!outcome) return draft;
+  if (!outcome || outcome.count !== undefined) return draft;
   const others = draft.transitions.toSpliced(at, 1);
   const scaled = fill(others, outcome, 1 - probability);
   return withOutcomes(draft, scaled.toSpliced(at, 0, { ...outcome, probability }));

@@ -32,7 +32,7 @@ export interface Preset extends Method {
 const FIRST_PANELS = ["model", "landscape", "state", "progress", "cost"];
 const ROBUST_PANELS = ["model", "landscape", "adversary", "game"];
 const INTERVAL_PANELS = ["model", "landscape", "adversary", "compare"];
-export const DATA_PANELS = ["data", "compare", "model", "report"];
+export const DATA_PANELS = ["data", "model", "compare", "report"];
 const TOTAL_PANELS = ["model", "landscape", "policy", "progress", "cost"];
 
 /** The views that a lab starts with, unless it names its own. */
@@ -203,7 +203,7 @@ export const SCENES = {
     "The cautious optimum beside the best on average.",
     {
       example: "cliffwalk",
-      view: { panels: ["compare", "model"] },
+      view: { panels: ["compare", "model"], optimal: true },
     },
   ),
   maintenance: scene(

@@ -293,7 +293,9 @@ export function DistributionPanel(): JSX.Element {
           at && !fixed && outcomeAt(at, frame, true) !== undefined ? "move" : undefined
         }
       >
-        {fixed ? "The dots are " : `Drag a dot to change its ${sense.words.cost} or `}
+        {fixed
+          ? "The dots are "
+          : `Drag a dot to change its ${sense.words.cost}${input.model.hasCounts ? ". The counts set its" : " or"} `}
         <Tint colour="policy">probability</Tint>. The bars are the{" "}
         <Tint colour="adversary">adversary's weights</Tint>, and the risk is the mean under them.
         {hidden > 0 && ` Not drawn: ${count(hidden, "lighter outcome")}.`}

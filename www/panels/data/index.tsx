@@ -120,9 +120,9 @@ function Rows({ evidence }: { evidence: Lookup }): JSX.Element {
         />
       </div>
       <p class="caption">
-        <Tint colour="optimum">Advised actions</Tint> are green. Gain is about how much the
-        guarantee would tighten after {show(moreTries, 16)} more tries of that row, if they went as
-        the others did.{" "}
+        <Tint colour="optimum">Advised actions</Tint> are green
+        {best?.horizon !== undefined && ", for time 0"}. Gain is about how much the guarantee would
+        tighten after {show(moreTries, 16)} more tries of that row, if they went as the others did.{" "}
         {thin > 0 &&
           `${count(thin, "row")} of ${show(rows.length, 16)} ${thin === 1 ? "is" : "are"} thin.`}
       </p>

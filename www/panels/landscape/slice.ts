@@ -140,8 +140,11 @@ export async function surveyGhosts(
   input: Sliced & { dial: { name: string; label: string; span: number[] } },
 ): Promise<Ghost[]> {
   const { dial, axes, base: policy } = input;
+  const [least = 0, most = 1] = dial.span;
+  // A span that begins near 0 is counted from there, which gives round numbers.
+  const origin = least < 0.1 * most ? 0 : least;
   const settings = [0.1, 0.3, 0.5, 0.7, 1].map((share) =>
-    Number((share * (dial.span[1] ?? 1)).toPrecision(2)),
+    Math.min(Number((origin + share * (most - origin)).toPrecision(2)), most),
   );
   const resolution = Math.min(resolutions(input).at(-1) ?? 2, 101);
   const slices = settings.map((at) => ({

@@ -22,6 +22,9 @@ import { Routes, useRoutes, Visits } from "./routes.js";
 import { colourOf, columnsOf, describeOdds, differencesOf } from "./scores.js";
 import { Tails } from "./tails.js";
 
+/** More differences than this scroll. */
+const MOST_ROWS = 4.5;
+
 interface Props {
   model: Checked;
   comparison: Comparison;
@@ -102,7 +105,7 @@ function Differences({ model, comparison, states }: Props & { states: number[] }
   const { contenders } = comparison;
   if (states.length === 0)
     return (
-      <p class="empty">
+      <p class="caption">
         The policies act alike in every state{contenders.some(({ plan }) => plan) && ", at time 0"}.
       </p>
     );
@@ -125,7 +128,7 @@ function Differences({ model, comparison, states }: Props & { states: number[] }
     );
   };
   return (
-    <>
+    <div class="stack differences" style={{ "--rows": Math.min(states.length, MOST_ROWS) }}>
       <LongTable
         label="States where they differ"
         columns={["State", ...contenders.map(({ name }) => name)]}
@@ -137,7 +140,7 @@ function Differences({ model, comparison, states }: Props & { states: number[] }
         {contenders.some(({ plan }) => plan) && ", at time 0"}. Those that are visited most come
         first.
       </p>
-    </>
+    </div>
   );
 }
 
@@ -149,7 +152,7 @@ export function ComparePanel(): JSX.Element {
   const draft = session.model.value;
   const grid = isDraft(draft) ? draft.layout?.grid : undefined;
   const [chosen, choose] = useState<string>();
-  const picture = chosen ?? (grid ? "routes" : "states");
+  const picture = chosen ?? (grid ? "routes" : "totals");
   const routes = useRoutes(
     grid && input && comparison && picture === "routes"
       ? { model: input.model, comparison }
@@ -180,9 +183,7 @@ export function ComparePanel(): JSX.Element {
             : (input.solution && describeOdds(comparison, chances?.[0], `“${BEST}”`, sense)) ||
               `“${BEST}” is the optimum of the lab's objective. The best score in each column is bold.`}
       </p>
-      {picture === "states" && contenders.length > 1 && (
-        <Differences {...{ model, comparison, states }} />
-      )}
+      {contenders.length > 1 && <Differences {...{ model, comparison, states }} />}
       {picture === "totals" && <Tails comparison={comparison} />}
       {picture === "routes" && !grid && <Visits {...{ model, comparison }} />}
       {picture === "routes" && grid && walked && (
@@ -193,7 +194,6 @@ export function ComparePanel(): JSX.Element {
           label="The comparison shows"
           value={picture}
           options={[
-            ["states", "Differences"],
             ["routes", "Routes"],
             ["totals", "Distributions"],
           ]}

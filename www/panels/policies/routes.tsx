@@ -10,12 +10,15 @@ import type { Checked } from "../../experiment/store.js";
 import { Plot } from "../../plot/plot.js";
 import {
   arrow,
+  distance,
   type Frame,
   fit,
+  heading,
   label,
   line,
   rectangle,
   type Shape,
+  step,
   textWidth,
   type XY,
 } from "../../plot/shapes.js";
@@ -95,8 +98,13 @@ export function Routes({
       };
       const colour = frame.colours[colourOf(comparison, contender)];
       return (routes[at] ?? []).flatMap(({ from, to, share }): Shape[] => {
-        const [start, end] = [place(from), place(to)];
-        const isJump = Math.hypot(end[0] - start[0], end[1] - start[1]) > 1.5 * side;
+        const [start, middle] = [place(from), place(to)];
+        const isJump = distance(start, middle) > 1.5 * side;
+        // A goal, a hole or a cliff has a label, which the arrow stops short of.
+        const isLabelled = !["open", "slippery"].includes(
+          grid.cells[cells.get(to) ?? 0]?.terrain ?? "",
+        );
+        const end = isLabelled ? step(middle, heading(middle, start), 0.52 * side) : middle;
         if (from === to) return [];
         if (isJump)
           return [

@@ -105,7 +105,8 @@ export function describeOdds(
   const [from = 0, to = 0] = sort([sign * low, sign * high]);
   return (
     `${subject} has a better expected ${words.cost} than “${name}” in ${showChance(odds.first)} of the models that the counts make likely. ` +
-    `Typically it does ${sign > 0 ? "better" : "worse"} by ${show(sign * middle, 3)}, and in nine of ten by ${show(from, 3)} to ${show(to, 3)}.`
+    `Typically it does ${sign > 0 ? "better" : "worse"} by ${show(sign * middle, 3)}, and in nine of ten by ${show(from, 3)} to ${show(to, 3)}. ` +
+    "Unlike the guarantee, these chances allow only for the outcomes that the model lists."
   );
 }
 
