@@ -243,3 +243,11 @@ test("a log whose costs all differ is read-only, and still gives a guarantee", a
   await expect(lab.panel("data").locator(".successors tbody tr")).toHaveCount(3);
   await expect(lab.panel("report")).toContainText("101,000 recorded steps");
 });
+
+test("a log with too many states to lead anywhere offers the other assumption", async ({ lab }) => {
+  const steps = Array.from({ length: 3000 }, (_, at) => `${at},go,1,${(at + 1) % 3000}\n`);
+  await lab.open();
+  await drop(lab, "ring.csv", HEADER + steps.join(""));
+  await lab.click("Allow only what is listed");
+  await expect(lab.figure(PROMISE)).toHaveText("10");
+});

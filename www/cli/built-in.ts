@@ -9,6 +9,7 @@ import samples from "text.webpack[asset/source]!=!../lessons/texts/6-samples.md"
 import cliffwalk from "text.webpack[asset/source]!=!../lessons/texts/7-cliffwalk.md";
 import robust from "text.webpack[asset/source]!=!../lessons/texts/8-robust.md";
 import bridge from "text.webpack[asset/source]!=!../lessons/texts/9-bridge.md";
+import data from "text.webpack[asset/source]!=!../lessons/texts/10-data.md";
 
 export const BUILT_IN = Object.entries({
   risk,
@@ -20,4 +21,5 @@ export const BUILT_IN = Object.entries({
   cliffwalk,
   robust,
   bridge,
+  data,
 });

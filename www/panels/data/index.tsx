@@ -5,10 +5,11 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { can } from "../../api/capabilities.js";
 import type { CountedRow } from "../../engine/jobs/data.js";
+import { withValue } from "../../experiment/catalogue.js";
 import type { Choice } from "../../experiment/draft.js";
 import { caveatOf } from "../../experiment/guarantee.js";
 import { describePlayed } from "../../experiment/schedule.js";
-import { Tint } from "../../widgets/buttons.js";
+import { Button, Tint } from "../../widgets/buttons.js";
 import { count, shorten, show } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
 import { Menu } from "../../widgets/overlays.js";
@@ -131,6 +132,28 @@ function Rows({ evidence }: { evidence: Lookup }): JSX.Element {
   );
 }
 
+/** Stands in for a guarantee that would need an outcome for too many pairs of states. */
+function TooWide(): JSX.Element {
+  const session = useSession();
+  const [{ objective }] = session.store.work.value.runs;
+  return (
+    <Panel>
+      <div class="empty">
+        <p>
+          This model has too many states to let every action lead anywhere. Group its states into
+          fewer, or trust that it lists all that can happen. For a bare log that is rarely true.
+        </p>
+        <Button
+          disabled={session.lockOn("objective")}
+          onClick={() => session.chooseObjective(withValue(objective, "unseen", "listed"))}
+        >
+          Allow only what is listed
+        </Button>
+      </div>
+    </Panel>
+  );
+}
+
 export function DataPanel(): JSX.Element {
   const { results } = useSession();
   const [sense, evidence, alternatives] = [useSense(), useEvidence(), useAlternatives()];
@@ -139,6 +162,7 @@ export function DataPanel(): JSX.Element {
     results.optimum.answer.value,
     results.best.value,
   ];
+  if (results.optimum.error.value?.includes('for unseen: "anywhere"')) return <TooWide />;
   // Just after a switch to the guarantee, the latest optimum is still that of another objective.
   if (!input || !solution || !best || !can(input.objective, "counts"))
     return <Panel tasks={tasks} />;

@@ -74,7 +74,7 @@ export function ReportPanel(): JSX.Element {
     useRef<HTMLElement>(null),
   ];
   const { input, output: comparison } = task.answer.value ?? {};
-  const tasks = [optimum, task, counted, alternatives];
+  const tasks = [optimum, task, odds, counted, alternatives];
   if (!input?.solution || !comparison) return <Panel tasks={tasks} />;
   const findings = {
     ...input,
@@ -86,7 +86,7 @@ export function ReportPanel(): JSX.Element {
     other: alternatives.answer.value?.output.other,
   };
   return (
-    <Panel tasks={tasks} extras={[odds]} tools={<Tools sheet={sheet} />}>
+    <Panel tasks={tasks} tools={<Tools sheet={sheet} />}>
       <Sheet {...{ findings, sheet }} />
     </Panel>
   );

@@ -1,6 +1,6 @@
 // The report itself: what to do, what that promises, and what the promise rests on.
 
-import { range, sort, sum } from "d3-array";
+import { maxIndex, range, sort, sum } from "d3-array";
 import type { JSX, Ref } from "preact";
 import type { Objective, Odds, RawSolution, Score } from "../../api/bindings.js";
 import { can } from "../../api/capabilities.js";
@@ -11,7 +11,7 @@ import { describePlayed, playedIn } from "../../experiment/schedule.js";
 import { showScore } from "../../experiment/score.js";
 import type { Sense } from "../../experiment/sense.js";
 import type { Checked } from "../../experiment/store.js";
-import { count, shorten, show } from "../../widgets/format.js";
+import { count, percent, shorten, show } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
 import { ShortTable } from "../../widgets/rows.js";
 import type { Lookup } from "../data/evidence.js";
@@ -120,8 +120,11 @@ function PolicyTable({ model, solution, comparison, evidence }: Findings): JSX.E
   const acting = range(model.states.length).filter((state) => model.uniform[state]?.some(Boolean));
   const room = MOST_ROWS - comparison.contenders.length;
   const shown = sort(sort(acting, (state) => -(visits?.[state] ?? 0)).slice(0, room));
-  const played = (row: number[] | undefined): string =>
-    describePlayed(model.actions, playedIn(row));
+  const played = (row: number[] = []): string => {
+    const [all, most] = [playedIn(row), maxIndex(row)];
+    if (all.length <= 2) return describePlayed(model.actions, all);
+    return `most often ${model.actions[most]} (${percent(row[most] ?? 0)})`;
+  };
   const row = (state: number): (string | JSX.Element)[] => {
     const [from = "", action] = [model.states[state], played(solution.policy[state])];
     const tried = evidence?.rowOf({ from, action });
@@ -131,7 +134,7 @@ function PolicyTable({ model, solution, comparison, evidence }: Findings): JSX.E
       ...(evidence
         ? [tried ? `${show(tried.tries, 16)}${tried.isThin ? " (few)" : ""}` : "–"]
         : []),
-      ...(baseline ? [shorten(played(baseline.policy[state]), 32)] : []),
+      ...(baseline ? [shorten(played(baseline.policy[state]), 44)] : []),
     ];
   };
   const notes = [

@@ -234,7 +234,7 @@ export function ReadOnlyOutcomes({
       each.from,
       each.action,
       each.to,
-      show(each.probability),
+      show(each.probability, model.hasCounts ? 3 : 4),
       sense.show(each.cost ?? 0),
       ...observed.map((field) => (each[field] === undefined ? "" : show(each[field]))),
       ...(model.hasCounts ? [""] : []),
