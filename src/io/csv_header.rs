@@ -124,7 +124,14 @@ pub(super) fn find(text: &str, layout: Layout) -> Result<(Header, Reader<&[u8]>)
     };
     let names = missing(&row, layout).map(spell).collect::<Vec<_>>().join(", ");
     let is_log = missing(&row, Layout::Log).next().is_none();
-    let hint = if is_log { ". If each row is a step that happened, read it as a log" } else { "" };
+    let lacks = |layout| missing(&row, layout).count();
+    let hint = if is_log {
+        ". If each row is a step that happened, read it as a log"
+    } else if lacks(Layout::Log) < lacks(layout) {
+        ". A log of steps needs no probability"
+    } else {
+        ""
+    };
     Err(Error::Format(format!("the header, {cells}, has no column named {names}{hint}")))
 }
 

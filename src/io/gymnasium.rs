@@ -28,7 +28,16 @@ pub(super) const FORMAT: Format = Format {
     read: Model::read_gymnasium,
 };
 
-pub(super) const END: &str = "end";
+const END: &str = "end";
+
+/// A name for the state that is added for the end of an episode, which none of `states` has.
+pub(super) fn end_name(states: &Names) -> String {
+    let mut name = END.to_string();
+    while states.find(&name).is_some() {
+        name.push('_');
+    }
+    name
+}
 
 /// The table, with what the environment knows beside it.
 #[derive(Deserialize)]
@@ -159,11 +168,7 @@ impl Model {
             }
         }
         if model.outcomes.iter().any(|outcome| outcome.to as usize == end) {
-            let mut name = END.to_string();
-            while model.states.find(&name).is_some() {
-                name.push('_');
-            }
-            model.states.intern(&name);
+            model.states.intern(&end_name(&model.states));
             model.start.push(0.0);
             model.state_cost.push(0.0);
         }

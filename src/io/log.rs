@@ -2,14 +2,15 @@
 //!
 //! It is read as a table in which every row has the count 1, so that equal steps merge into one outcome.
 
+use foldhash::HashMap;
 use serde_json::Value;
 
 use super::csv_header::{self, Layout};
 use super::formats::Format;
-use super::gymnasium::END;
+use super::gymnasium::end_name;
 use super::plural;
-use crate::error::{Result, quoted};
-use crate::mdp::{Builder, Model};
+use crate::error::{Result, quoted, some_of};
+use crate::mdp::{Builder, Model, Names};
 
 pub(super) const FORMAT: Format = Format {
     name: "log",
@@ -40,6 +41,35 @@ pub(super) fn is_done(cell: &str) -> std::result::Result<bool, String> {
     }
 }
 
+/// A name without what varies when it is typed again: its case, its width, its spaces and a final stop.
+fn as_typed_again(name: &str) -> String {
+    const TO_FULL_WIDTH: u32 = 0xfee0;
+    let narrow = |letter: char| match letter {
+        '！'..='～' => char::from_u32(letter as u32 - TO_FULL_WIDTH).unwrap_or(letter),
+        _ => letter,
+    };
+    let words: Vec<&str> = name.trim_end_matches('.').split_whitespace().collect();
+    words.join(" ").chars().map(narrow).flat_map(char::to_lowercase).collect()
+}
+
+/// A slip in a name breaks a sum in a table of probabilities. In a log it would pass unnoticed.
+fn note_alike(kind: &str, names: &Names) -> Option<String> {
+    let mut first = HashMap::default();
+    let pairs: Vec<(&str, &str)> = names
+        .iter()
+        .map(|name| (*first.entry(as_typed_again(name)).or_insert(name), name))
+        .filter(|(earlier, name)| earlier != name)
+        .collect();
+    let pairs =
+        pairs.iter().map(|(one, other)| format!("{} beside {}", quoted(one), quoted(other)));
+    (pairs.len() > 0).then(|| {
+        format!(
+            "Some {kind} are spelt almost alike, and are kept apart: {}.",
+            some_of(pairs, "and")
+        )
+    })
+}
+
 impl Steps {
     /// Decides where episodes end. A state that is never left is terminal if some step into it was marked
     /// as done, and unexplored otherwise. A last step into any other state leads to a new terminal state.
@@ -47,9 +77,9 @@ impl Steps {
         let mut is_known = vec![false; model.states.len()];
         model.outcomes.iter().for_each(|step| is_known[step.from as usize] = true);
         let is_left = is_known.clone();
-        let mut names =
-            std::iter::successors(Some(END.to_owned()), |name| Some(format!("{name}′")));
-        let end = names.find(|name| model.states.find(name).is_none()).unwrap_or_default();
+        let alike = [("states", &model.states), ("actions", &model.actions)];
+        model.notes.extend(alike.into_iter().filter_map(|(kind, names)| note_alike(kind, names)));
+        let end = end_name(&model.states);
         for (step, _) in model.outcomes.iter_mut().zip(self.done).filter(|&(_, is_done)| is_done) {
             match is_left[step.to as usize] {
                 true => step.to = model.states.intern(&end),

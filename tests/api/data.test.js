@@ -50,3 +50,34 @@ test("the saved model with counts and bounds opens whole", () => {
   const saved = JSON.parse(fixture("model-2-counts.json"));
   assert.deepEqual(Model.fromJSON(saved).toJSON(), saved);
 });
+
+test("a log notes names that differ by a slip, and keeps them apart", () => {
+  const notesOf = (...actions) =>
+    Model.fromLog(`s,a,cost,sp\n${actions.map((action) => `x,${action},1,x\n`).join("")}`, {
+      discount: 0.9,
+    }).notes;
+  for (const slip of ["RUN ON", "run on.", "run  on", "ｒｕｎ on"])
+    assert.deepEqual(notesOf("run on", slip), [
+      `Some actions are spelt almost alike, and are kept apart: "run on" beside "${slip}".`,
+    ]);
+  assert.deepEqual(notesOf("up 1", "up -1", "up 1.5", "up 15"), []);
+});
+
+test("the added end takes a free name, as in a Gymnasium table", () => {
+  const { states } = Model.fromLog("s,a,cost,sp,done\nend,go,1,end,true", { discount: 0.9 });
+  assert.deepEqual(states, ["end", "end_"]);
+});
+
+test("a log or an array that cannot be read names the cause", () => {
+  const { stderr } = riskgrad(
+    "solve",
+    write("short.csv", "state,action,cost\na,go,1"),
+    "--discount",
+    "0.9",
+  );
+  assert.match(stderr, /no column named to.*A log of steps needs no probability/);
+  assert.throws(
+    () => Model.fromArrays('{"P": [[["1"]]], "C": [1]}', { discount: 0.5 }),
+    /"P" \(not plain numbers\)/,
+  );
+});
