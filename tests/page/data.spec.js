@@ -251,3 +251,15 @@ test("a log with too many states to lead anywhere offers the other assumption", 
   await lab.click("Allow only what is listed");
   await expect(lab.figure(PROMISE)).toHaveText("10");
 });
+
+test("a sandbox that may not print says so", async ({ page, host }) => {
+  const source = "/course/dist/riskgrad.html#example=maintenance&panels=report";
+  await page.goto(
+    await host(
+      `<iframe sandbox="allow-scripts" src="${source}" width="900" height="800"></iframe>`,
+    ),
+  );
+  const frame = page.frameLocator("iframe");
+  await frame.getByRole("button", { name: "Print" }).click();
+  await expect(frame.getByRole("alert")).toContainText("may not print");
+});

@@ -28,13 +28,16 @@ function pageOf(sheet: HTMLElement): string {
 }
 
 /** Prints from a frame, so that nothing of the lab or of its host is printed with it. */
-function print(sheet: HTMLElement): void {
+function print(sheet: HTMLElement, onRefused: () => void): void {
   const frame = Object.assign(document.createElement("iframe"), {
     srcdoc: pageOf(sheet),
     title: "The report",
     className: "printing",
   });
-  frame.addEventListener("load", () => frame.contentWindow?.print());
+  // In a sandbox the frame has an origin of its own, and so its document is out of reach.
+  frame.addEventListener("load", () =>
+    frame.contentDocument ? frame.contentWindow?.print() : onRefused(),
+  );
   const body = sheet.closest(".body");
   body?.querySelector(".printing")?.remove();
   body?.append(frame);
@@ -49,9 +52,15 @@ function Tools({ sheet }: { sheet: RefObject<HTMLElement | null> }): JSX.Element
   const stem = (session.model.value.name ?? "model").replace(/\.\w{3,4}$/, "");
   const save = (page: HTMLElement): void =>
     deliver(fileName(`${stem} report`, "html"), textFile(pageOf(page), "text/html"));
+  const refuse = (): void =>
+    session.tell({
+      topic: "export",
+      text: "This page may not print. Save the report, and print that file.",
+      isError: true,
+    });
   return (
     <>
-      <Button disabled={obstacle} onClick={() => sheet.current && print(sheet.current)}>
+      <Button disabled={obstacle} onClick={() => sheet.current && print(sheet.current, refuse)}>
         Print
       </Button>
       <Button
