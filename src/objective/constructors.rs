@@ -236,7 +236,7 @@ impl Objective {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn interval() -> Self {
-        Self::new(&json!({ "kind": "interval" })).expect("it has no parameters")
+        Self::new(&json!({ "kind": "interval" })).expect("it needs no parameters")
     }
 
     /// An expected cost that is not exceeded with the chance `level`, given the model's counts.

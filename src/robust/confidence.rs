@@ -203,7 +203,7 @@ impl AmbiguitySet for Confidence {
     }
 
     fn bind(&self, model: &Model) -> Result<BoundSet> {
-        Intervals.bind(model)
+        Intervals::WHOLE.bind(model)
     }
 
     fn confidence(&self) -> Option<&Confidence> {

@@ -11,19 +11,31 @@ use crate::error::{Error, Result};
 use crate::mdp::Model;
 use crate::risk::keep_tail;
 use crate::root::root;
-use crate::settings::Entry;
+use crate::settings::{Domain, Entry, settings};
+
+settings! {
+    pub(super) struct Intervals {
+        /// How much of the way from each probability to its bounds the adversary may go. 0 gives the mean.
+        width: f64 = Domain::interval([0.0, 1.0], [false, false], [0.0, 1.0]).default(1.0).label("Width"),
+    }
+}
 
 pub(super) fn register() -> Registration {
     let entry = Entry {
         name: "interval",
         label: "Intervals",
         summary: "The expected cost under the worst probabilities within the model's own bounds.",
-        parameters: Vec::new(),
+        parameters: Intervals::parameters(),
     };
-    Registration { entry, build: |_| Ok(Robust { set: Arc::new(Intervals), tau: 0.0 }) }
+    Registration {
+        entry,
+        build: |settings| Ok(Robust { set: Arc::new(settings.read::<Intervals>()?), tau: 0.0 }),
+    }
 }
 
-pub(super) struct Intervals;
+impl Intervals {
+    pub(super) const WHOLE: Self = Self { width: 1.0 };
+}
 
 impl AmbiguitySet for Intervals {
     fn bind(&self, model: &Model) -> Result<BoundSet> {
@@ -36,8 +48,12 @@ impl AmbiguitySet for Intervals {
         }
         // Each probability is within its bounds only up to rounding, and the set must hold it.
         let seen = || model.evidence.outcomes.iter().zip(&*model.probability);
-        let lower: Vec<f64> = seen().map(|(own, p)| own.lower.min(*p)).collect();
-        let room = seen().zip(&lower).map(|((own, p), lower)| own.upper.max(*p) - lower).collect();
+        let narrowed = |bound: f64, p: f64| self.width * bound + (1.0 - self.width) * p;
+        let lower: Vec<f64> = seen().map(|(own, &p)| narrowed(own.lower, p).min(p)).collect();
+        let room = seen()
+            .zip(&lower)
+            .map(|((own, &p), lower)| narrowed(own.upper, p).max(p) - lower)
+            .collect();
         let boxes = Boxes { lower, room, scratch: Vec::new() };
         // A choice's radius is the mass that the adversary places.
         let radius = |row: std::ops::Range<usize>| {

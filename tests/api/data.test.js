@@ -81,3 +81,19 @@ test("a log or an array that cannot be read names the cause", () => {
     /"P" \(not plain numbers\)/,
   );
 });
+
+test("the width of intervals runs from the mean to the whole bounds", () => {
+  const rows = "a,go,u,0.7,0.2,0.8,0\na,go,v,0.2,0.1,0.5,4\na,go,w,0.1,0,0.15,20";
+  const model = Model.fromCSV(`from,action,to,probability,lower,upper,cost\n${rows}`, {
+    discount: 0.9,
+    start: "a",
+  });
+  // At half the width, the costs of 4 and 20 reach the probabilities 0.35 and 0.125.
+  for (const [width, value] of [
+    [0, 2.8],
+    [0.5, 3.9],
+    [1, 5],
+    [undefined, 5],
+  ])
+    assertClose(model.solve({ kind: "interval", width }).value, value);
+});

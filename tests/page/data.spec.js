@@ -263,3 +263,32 @@ test("a sandbox that may not print says so", async ({ page, host }) => {
   await frame.getByRole("button", { name: "Print" }).click();
   await expect(frame.getByRole("alert")).toContainText("may not print");
 });
+
+test("intervals are swept by their width", async ({ lab, page }) => {
+  const text =
+    "from,action,to,probability,lower,upper,cost\na,go,u,0.9,0.5,1,0\na,go,v,0.1,0,0.5,10\na,pay,u,1,1,1,2\n";
+  const model = Model.fromCSV(text, { discount: 0.9, start: "a" }).toJSON();
+  const saved = JSON.parse(fixture("experiment-2-data.json"));
+  const runs = [{ ...saved.runs[0], objective: { kind: "interval" } }];
+  await lab.open();
+  await lab.import(
+    "saved.json",
+    JSON.stringify({ ...saved, model, runs, policies: [], view: { panels: ["sweep"] } }),
+  );
+  // Going costs 1 + 4 × width, which passes 2 at a quarter.
+  await expect(page.getByRole("region", { name: "Switches" }).locator("tbody tr")).toHaveText(
+    "0.25agopay",
+  );
+  await expect(lab.field("Width")).toHaveValue("1");
+});
+
+test("a log of rewards is promised a least reward, and takes its worst step as one", async ({
+  lab,
+}) => {
+  await lab.open();
+  await drop(lab, "sales.csv", `s,a,reward,sp,done\n${"shop,sell,5,sold,true\n".repeat(50)}`);
+  await lab.type("Worst reward", -20);
+  await expect(lab.panel("data")).toContainText("An unseen step is given the reward −20.");
+  await expect(lab.panel("report")).toContainText("expected total reward is at least");
+  expect((await lab.experiment()).runs[0].objective.worstCost).toBe(20);
+});

@@ -52,6 +52,14 @@ export function fieldOf(objective: Objective, name: string): unknown {
   return (objective as Record<string, unknown>)[name];
 }
 
+/** A parameter's value, or the default that the core takes in its absence. */
+export function settingOf(objective: Objective, name: string): unknown {
+  const parameter = entry("objectives", objective.kind).parameters.find(
+    (each) => each.name === name,
+  );
+  return fieldOf(objective, name) ?? (parameter?.defaults ? parameter.initial : undefined);
+}
+
 type Method = Pick<RunSpec, "objective" | "algorithm" | "settings">;
 
 /** A copy with one field set, or without it if the value is undefined. */

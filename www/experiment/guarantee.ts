@@ -31,16 +31,16 @@ export function objectiveFor(model: Known, last: Objective): Objective {
   // The worst cost and the trust in what is listed were for the last model.
   if (model?.hasCounts)
     return { ...GUARANTEE, level: Number(fieldOf(last, "level") ?? GUARANTEE.level) };
-  if (model?.hasBounds) return { kind: "interval" };
+  if (model?.hasBounds) return { kind: "interval", width: 1 };
   return obstacleTo(last, model) ? MEAN : last;
 }
 
 /** What a guarantee assumes about the unseen, if `objective` is one. */
-export function caveatOf(objective: Objective): string | undefined {
+export function caveatOf(objective: Objective, cost = "cost"): string | undefined {
   if (!can(objective, "counts")) return undefined;
   const assumed =
     fieldOf(objective, "unseen") === "listed"
       ? "that the model lists all that can happen, even what was never seen"
-      : "that what was never seen is no worse than the worst cost and the worst state";
-  return `The guarantee is on the expected cost, and assumes ${assumed}. No log can rule out a disaster that it never met.`;
+      : `that what was never seen is no worse than the worst ${cost} and the worst state`;
+  return `The guarantee is on the expected ${cost}, and assumes ${assumed}. No log can rule out a disaster that it never met.`;
 }

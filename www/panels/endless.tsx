@@ -3,6 +3,8 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Solution } from "../api/bindings.js";
+import { can } from "../api/capabilities.js";
+import { isDraft } from "../experiment/document.js";
 import { useSession } from "./frame/context.js";
 import { OfferDiscount, OfferHorizon } from "./model/basics.js";
 
@@ -41,8 +43,15 @@ function useTextAtRest(text: string): string {
 
 /** It is about the optimum, or else about the run's policy. With `still`, there is no run. */
 export function EndlessNotice({ still }: { still: boolean }): JSX.Element | null {
-  const { optimum, evaluation } = useSession().results;
-  const [best, own] = [optimum, evaluation].map(({ answer }) => describe(answer.value?.output));
+  const { results, model, kind } = useSession();
+  const [best, own] = [results.optimum, results.evaluation].map(({ answer }) =>
+    describe(answer.value?.output),
+  );
+  const hasUnexplored =
+    isDraft(model.value) && model.value.unexplored && can({ kind: kind.value }, "counts");
+  const cause = hasUnexplored
+    ? "The guarantee assumes that an episode never ends once it enters an unexplored state. "
+    : "";
   const text = useTextAtRest(
     best
       ? `Even the best policy does not always end. ${best}`
@@ -53,7 +62,10 @@ export function EndlessNotice({ still }: { still: boolean }): JSX.Element | null
   if (!text) return null;
   return (
     <div class="notice offering" role="status">
-      <span>{text}</span>
+      <span>
+        {cause}
+        {text}
+      </span>
       <div class="row">
         <OfferDiscount />
         <OfferHorizon />

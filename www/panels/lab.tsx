@@ -48,7 +48,7 @@ function Notices({ still }: { still: boolean }): JSX.Element {
   // The view of the data says it beside the guarantee itself.
   const caveat =
     !session.view.value.panels.includes("data") &&
-    caveatOf(session.store.work.value.runs[0].objective);
+    caveatOf(session.store.work.value.runs[0].objective, session.sense.value.words.cost);
   if (caveat) own.push({ topic: "caveat", text: caveat, lasts: true });
   return (
     <div class="notices">

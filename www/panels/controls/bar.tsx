@@ -4,7 +4,7 @@ import { batch } from "@preact/signals";
 import type { ComponentChildren, JSX } from "preact";
 import type { Objective } from "../../api/bindings.js";
 import { can } from "../../api/capabilities.js";
-import { algorithmsFor, defaults, entries, entry, fieldOf } from "../../experiment/catalogue.js";
+import { algorithmsFor, defaults, entries, entry, settingOf } from "../../experiment/catalogue.js";
 import {
   CRITERIA,
   type Criterion,
@@ -95,7 +95,7 @@ function ObjectiveControls({ children }: { children: ComponentChildren }): JSX.E
           <ParameterControl
             key={parameter.name}
             {...{ parameter, disabled }}
-            value={fieldOf(objective, parameter.name)}
+            value={settingOf(objective, parameter.name)}
             onChange={(value, gesture) =>
               session.changeMethod(
                 { objective: { ...objective, [parameter.name]: value } as Objective },

@@ -4,8 +4,10 @@ import { sum } from "d3-array";
 import type { JSX } from "preact";
 import type { Parameter } from "../../api/bindings.js";
 import { reshare } from "../../experiment/policy.js";
+import type { Sense } from "../../experiment/sense.js";
 import { Button, type Disabled, disabling } from "../../widgets/buttons.js";
 import { Check, Field, NumberField, Select } from "../../widgets/fields.js";
+import { useSense } from "../../widgets/host.js";
 import { Menu } from "../../widgets/overlays.js";
 import { Slider } from "../../widgets/slider.js";
 
@@ -78,7 +80,28 @@ function Levels({ value: levels, disabled, onChange }: Props<Level[]>): JSX.Elem
   );
 }
 
-export function ParameterControl(props: Props): JSX.Element | null {
+/** A parameter whose label calls it a cost is shown and typed as a reward, while the lab shows rewards. */
+function inSense(props: Props, { isReward, of, words }: Sense): Props {
+  const { parameter, value, onChange } = props;
+  const { label, domain } = parameter;
+  if (!isReward || !label.endsWith(" cost") || domain.type !== "number") return props;
+  const turn = (number: unknown): unknown => (typeof number === "number" ? of(number) : number);
+  const mirror = ([least, most]: [number, number]): [number, number] => [of(most), of(least)];
+  return {
+    ...props,
+    parameter: {
+      ...parameter,
+      label: label.replace("cost", words.cost),
+      help: parameter.help.replace("cost", words.cost).replace("largest", "least"),
+      domain: { ...domain, bounds: mirror(domain.bounds), slider: mirror(domain.slider) },
+    },
+    value: turn(value),
+    onChange: (typed, gesture) => onChange(turn(typed), gesture),
+  };
+}
+
+export function ParameterControl(given: Props): JSX.Element | null {
+  const props = inSense(given, useSense());
   const { parameter, value, disabled, onChange } = props;
   const { label, help, domain, initial } = parameter;
   const number = {

@@ -196,7 +196,7 @@ export function DataPanel(): JSX.Element {
         {mean && <Figure name="As estimated">{sense.show(mean.value)}</Figure>}
       </div>
       <p class="caption">
-        Each is the expected total {words.cost} of the advised policy. {caveatOf(objective)}
+        All three are for the advised policy. {caveatOf(objective, words.cost)}
         {evidence &&
           !isListed(objective) &&
           ` An unseen step is given the ${words.cost} ${sense.show(evidence.worstCost)}.`}

@@ -2,7 +2,7 @@
 // against it, and so need no new results when it moves.
 
 import type { Objective } from "../../api/bindings.js";
-import { type Dial, dialOf, fieldOf } from "../../experiment/catalogue.js";
+import { type Dial, dialOf, settingOf } from "../../experiment/catalogue.js";
 import type { Checked } from "../../experiment/store.js";
 import type { Chart } from "../../plot/axes.js";
 import { type Frame, line, type Shape } from "../../plot/shapes.js";
@@ -41,7 +41,7 @@ export function useDial(): Dialled {
   const objective = useSteady(
     problem && dial && ({ ...problem.objective, [dial.name]: dial.span[1] } as Objective),
   );
-  const at = problem && dial ? Number(fieldOf(problem.objective, dial.name)) : 0;
+  const at = problem && dial ? Number(settingOf(problem.objective, dial.name)) : 0;
   const turn = (to: number, gesture: unknown): void =>
     session.changeMethod(
       { objective: { ...objective, [dial?.name ?? ""]: to } as Objective },

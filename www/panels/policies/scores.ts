@@ -99,13 +99,14 @@ export function describeOdds(
 ): string {
   const name = baselineOf(comparison)?.name;
   if (!odds || name === undefined) return "";
-  if (odds.first + odds.second === 0) return `${subject} does the same as “${name}”.`;
+  if (odds.first + odds.second === 0)
+    return `${subject} has the same expected ${words.cost} as “${name}”.`;
   const [low, middle, high] = odds.saving;
   const sign = middle < 0 ? -1 : 1;
-  const [from = 0, to = 0] = sort([sign * low, sign * high]);
+  const [from, to] = sort([sign * low, sign * high]).map((end) => show(end, 3));
   return (
     `${subject} has a better expected ${words.cost} than “${name}” in ${showChance(odds.first)} of the models that the counts make likely. ` +
-    `Typically it does ${sign > 0 ? "better" : "worse"} by ${show(sign * middle, 3)}, and in nine of ten by ${show(from, 3)} to ${show(to, 3)}. ` +
+    `Typically it does ${sign > 0 ? "better" : "worse"} by ${show(sign * middle, 3)}${from === to ? "" : `, and in nine of ten by ${from} to ${to}`}. ` +
     "Unlike the guarantee, these chances allow only for the outcomes that the model lists."
   );
 }
