@@ -56,11 +56,40 @@ async function behaviourOf(
   solver: Solver,
   { model }: Problem,
   kept: KeptPolicy,
-): Promise<Pick<Contender, "policy" | "plan">> {
+): Promise<Behaviour> {
   if ("policy" in kept) return { policy: rowsOf(kept.policy, model) };
   if ("optimum" in kept) return solver.run("solve", kept.optimum);
   if (!model.hasCounts) throw new Error("the model has no counts");
   return { policy: await solver.run("loggedPolicy", undefined) };
+}
+
+type Behaviour = Pick<Contender, "policy" | "plan">;
+
+const MOST_REMEMBERED = 40;
+/** A larger policy is too slow to write out as a key. */
+const MOST_ENTRIES = 100_000;
+const memories = new WeakMap<Outline, Map<string, unknown>>();
+
+/**
+ * For slow work that depends only on the model and on stationary policies. A new level, name or
+ * contender then repeats none of it.
+ */
+async function remembered<Output>(
+  model: Outline,
+  behaviours: Behaviour[],
+  work: () => Promise<Output>,
+): Promise<Output> {
+  const isLarge = model.states.length * model.actions.length > MOST_ENTRIES;
+  if (isLarge || behaviours.some(({ plan }) => plan)) return work();
+  const memory = memories.get(model) ?? new Map<string, unknown>();
+  memories.set(model, memory);
+  const key = JSON.stringify(behaviours.map(({ policy }) => policy));
+  const output = (memory.get(key) as Output | undefined) ?? (await work());
+  memory.delete(key);
+  memory.set(key, output);
+  const [oldest = ""] = memory.keys();
+  if (memory.size > MOST_REMEMBERED) memory.delete(oldest);
+  return output;
 }
 
 const reasonOf = ({ message }: Error): string => message;
@@ -73,10 +102,7 @@ export async function compare(solver: Solver, input: Compared): Promise<Comparis
     ...policies.flatMap((kept) => ("optimum" in kept ? kept.optimum : [])),
   ];
   const objectives = [...new Map(wanted.map((each) => [describeObjective(each), each])).values()];
-  const assess = async (
-    { policy, plan }: Pick<Contender, "policy" | "plan">,
-    kept?: KeptPolicy,
-  ): Promise<Contender> => {
+  const assess = async ({ policy, plan }: Behaviour, kept?: KeptPolicy): Promise<Contender> => {
     const under = (objective: Objective) => {
       // A plan that keeps a budget has no value of each step, but its mean is that of its total.
       const asked =
@@ -92,7 +118,9 @@ export async function compare(solver: Solver, input: Compared): Promise<Comparis
     };
     const [scores, totals] = await Promise.all([
       Promise.all(objectives.map(under)),
-      solver.run("totals", { objective: tail, policy, plan }).catch(() => undefined),
+      remembered(input.model, [{ policy, plan }], () =>
+        solver.run("totals", { objective: tail, policy, plan }),
+      ).catch(() => undefined),
     ]);
     const mean = scores[objectives.findIndex(({ kind }) => kind === "mean")];
     const visits = typeof mean === "object" ? mean.occupancy : undefined;
@@ -120,13 +148,19 @@ export function baselineOf({ contenders }: Comparison): Contender | undefined {
 }
 
 /** For each contender, its odds of beating the baseline. A plan that keeps a budget has none. */
-export function weigh(solver: Solver, comparison: Comparison): Promise<(Odds | undefined)[]> {
+export function weigh(
+  solver: Solver,
+  model: Outline,
+  comparison: Comparison,
+): Promise<(Odds | undefined)[]> {
   const baseline = baselineOf(comparison);
   const behaviour = ({ policy, plan }: Contender) => ({ policy, plan });
   return Promise.all(
     comparison.contenders.map((each) =>
       baseline && each !== baseline && !each.plan?.floors.length && !baseline.plan?.floors.length
-        ? solver.run("odds", { first: behaviour(each), second: behaviour(baseline) })
+        ? remembered(model, [each, baseline], () =>
+            solver.run("odds", { first: behaviour(each), second: behaviour(baseline) }),
+          )
         : undefined,
     ),
   );

@@ -57,7 +57,7 @@ export class Results {
   readonly policies: ReadonlySignal<KeptPolicy[]>;
   /** These three are computed only while a view shows them. */
   readonly comparison: Task<Compared, Comparison>;
-  readonly odds: Task<About & { comparison: Comparison }, (Odds | undefined)[]>;
+  readonly odds: Task<{ model: Checked; comparison: Comparison }, (Odds | undefined)[]>;
   readonly evidence: Task<Problem, Evidence>;
   /** Whether the model has a discount below 1 and no horizon, as the papers' theorems assume. */
   readonly isDiscounted: ReadonlySignal<boolean>;
@@ -96,7 +96,9 @@ export class Results {
       return policies ?? (model && runs ? usualPolicies(model, runs[0].objective) : []);
     });
     this.comparison = new Task(engine, compare);
-    this.odds = new Task(engine, (solver, { comparison }) => weigh(solver, comparison));
+    this.odds = new Task(engine, (solver, { model, comparison }) =>
+      weigh(solver, model, comparison),
+    );
     this.evidence = new Task(engine, (solver, { objective }) => solver.run("evidence", objective));
 
     this.isDiscounted = computed(() => {
