@@ -54,7 +54,8 @@ impl Model {
             given
                 .into_iter()
                 .zip(is_written)
-                .filter_map(|(own, is)| is.then(|| own.and_then(cell)))
+                .filter(|&(_, is)| is)
+                .map(|(own, _)| own.and_then(cell))
                 .collect()
         };
         let no_twin = &[""][..usize::from(has_twins)];

@@ -307,7 +307,8 @@ impl Model {
         let is_newer = !is_discounted
             || self.final_cost.iter().any(|&cost| cost != 0.0)
             || !self.twin.is_empty()
-            || !(self.evidence.outcomes.is_empty() && self.evidence.unexplored.is_empty())
+            || !self.evidence.outcomes.is_empty()
+            || !self.evidence.unexplored.is_empty()
             || grid.is_some_and(Grid::needs_version_2);
         if is_newer { 2 } else { 1 }
     }
