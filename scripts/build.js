@@ -13,6 +13,7 @@ import {
 import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
+import { manual } from "./manual.js";
 import { notices } from "./notices.js";
 import { optionTypes } from "./option-types.js";
 import { setUpBindgen, setUpXz, TARGET } from "./setup.js";
@@ -111,6 +112,7 @@ export async function build() {
   await buildCore();
   rmSync(dist, { recursive: true, force: true });
   announce("Bundling the page, the element, the library and the command.");
+  writeFileSync(join(pkg, "manual.json"), JSON.stringify(manual()));
   run("webpack", []);
   addNotices();
   writePages();

@@ -24,3 +24,8 @@ declare module "*.md" {
   const lesson: import("./lessons/lesson.js").Lesson;
   export default lesson;
 }
+
+declare module "*/manual.json?built" {
+  const pages: { name: string; title: string; html: string }[];
+  export default pages;
+}

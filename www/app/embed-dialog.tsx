@@ -13,7 +13,7 @@ import { Button, Segments } from "../widgets/buttons.js";
 import { Check } from "../widgets/fields.js";
 import { fileName, textFile } from "../widgets/files.js";
 import { useHost, useSense } from "../widgets/host.js";
-import { Copyable, Dialog } from "../widgets/overlays.js";
+import { Copyable, Dialog, MenuItem } from "../widgets/overlays.js";
 import { pageAddress } from "./route.js";
 
 const script = document.currentScript as HTMLScriptElement;
@@ -40,7 +40,14 @@ function EmbedDialog({
   // The preview is a lab of its own, and what it shows is what is handed out.
   const session = useMemo(() => {
     const panels = original.view.panels.slice(0, 2);
-    return new Session({ ...original, view: { ...original.view, editing: undefined, panels } });
+    const view = {
+      ...original.view,
+      editing: undefined,
+      large: undefined,
+      story: undefined,
+      panels,
+    };
+    return new Session({ ...original, view });
   }, []);
   useLayoutEffect(() => () => session.close(), []);
   const experiment = session.document.value as Experiment;
@@ -141,7 +148,8 @@ function EmbedDialog({
   );
 }
 
-export function EmbedButton(): JSX.Element {
+/** An item for a menu, and the dialog that it opens, which must outlive the menu. */
+export function useEmbedding(): [item: JSX.Element, dialog: JSX.Element | undefined] {
   const session = useSession();
   const [original, setOriginal] = useState<Experiment>();
   const isFaulty = session.store.faults.value.length > 0;
@@ -152,12 +160,17 @@ export function EmbedButton(): JSX.Element {
     session.player.pause();
     setOriginal(session.document.peek());
   };
-  return (
-    <>
-      <Button disabled={obstacle} onClick={open}>
-        Embed
-      </Button>
-      {original && <EmbedDialog original={original} onClose={() => setOriginal(undefined)} />}
-    </>
-  );
+  return [
+    <MenuItem
+      key="item"
+      hint="Put this lab in a course page or on a slide."
+      disabled={obstacle}
+      onClick={open}
+    >
+      Embed
+    </MenuItem>,
+    original && (
+      <EmbedDialog key="dialog" original={original} onClose={() => setOriginal(undefined)} />
+    ),
+  ];
 }

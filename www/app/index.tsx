@@ -1,20 +1,25 @@
-// The page: the full lab, a lab in a frame, or the lessons.
+// The page: the full lab, the examples, the lessons or the manual, or else a lab in a frame.
 
 import { type JSX, render } from "preact";
 import { init } from "../api/init.js";
 import { EmbeddedLab } from "../panels/embedded.js";
 import { Surround } from "../panels/frame/surround.js";
 import { Lab } from "../panels/lab.js";
+import galleryStyle from "../styles/gallery.css";
 import { adoptStyles } from "../styles/index.js";
 import lessonStyle from "../styles/lesson.css";
+import manualStyle from "../styles/manual.css";
 import pageStyle from "../styles/page.css";
 import proseStyle from "../styles/prose.css";
-import { Button } from "../widgets/buttons.js";
-import { presenting, scheme, toggleScheme } from "./appearance.js";
-import { Course, ownLesson } from "./course.js";
+import { presenting, scheme } from "./appearance.js";
+import { Course } from "./course.js";
+import { Gallery } from "./gallery/index.js";
+import { Header } from "./header.js";
+import { Help } from "./help.js";
 import { addressed, followAddress, pageLab } from "./navigation.js";
-import { isCourse, isFramed, pageAddress } from "./route.js";
-import { Workbench } from "./workbench.js";
+import { isFramed, pageAddress, section } from "./route.js";
+
+const CONTENTS = { lab: () => <Lab arrangeable />, examples: Gallery, lessons: Course, help: Help };
 
 function Page(): JSX.Element | null {
   const keeper = pageLab.value;
@@ -24,7 +29,11 @@ function Page(): JSX.Element | null {
   const look = `page ${presenting.value ? "presenting" : ""}`;
   if (isFramed.value) {
     return (
-      <Surround {...{ session, scheme }} class={`${look} framed`}>
+      <Surround
+        {...{ session, scheme }}
+        lessons={{ page: pageAddress(), target: "_blank" }}
+        class={`${look} framed`}
+      >
         <main>
           <h1 class="unseen">riskgrad</h1>
           <EmbeddedLab key={keeper.place} page={pageAddress()} original={addressed} />
@@ -32,63 +41,18 @@ function Page(): JSX.Element | null {
       </Surround>
     );
   }
-  const Brand = isCourse.value ? "span" : "h1";
+  const Contents = CONTENTS[section.value];
   return (
-    <Surround {...{ session, scheme }} class={look}>
-      <header class="top">
-        <Brand class="brand">
-          <svg class="mark" viewBox="0 0 24 24" aria-hidden="true">
-            <path
-              d="M2 15L13 5l9 16"
-              fill="none"
-              stroke="currentColor"
-              stroke-width="2.2"
-              stroke-linecap="round"
-              stroke-linejoin="round"
-            />
-            <circle
-              cx="7.5"
-              cy="10"
-              r="4"
-              fill="var(--policy)"
-              stroke="var(--page)"
-              stroke-width="1.2"
-            />
-          </svg>
-          riskgrad
-        </Brand>
-        <nav aria-label="Sections">
-          <a href="#lab" aria-current={!isCourse.value && "page"}>
-            Lab
-          </a>
-          <a href="#lessons" aria-current={isCourse.value && "page"}>
-            {ownLesson ? "Lesson" : "Lessons"}
-          </a>
-        </nav>
-        {!isCourse.value && <Workbench keeper={keeper} />}
-        <span class="row roomy">
-          <Button
-            look="quiet"
-            icon="moon"
-            label="Dark colours"
-            pressed={scheme.value === "dark"}
-            onClick={toggleScheme}
-          />
-          <Button
-            look="quiet"
-            icon="present"
-            label="Large type, for presenting"
-            pressed={presenting.value}
-            onClick={() => (presenting.value = !presenting.value)}
-          />
-        </span>
-      </header>
-      <main>{isCourse.value ? <Course /> : <Lab arrangeable />}</main>
+    <Surround {...{ session, scheme }} lessons={{ page: "" }} class={look}>
+      <Header keeper={keeper} />
+      <main>
+        <Contents />
+      </main>
     </Surround>
   );
 }
 
-adoptStyles(document, pageStyle, proseStyle, lessonStyle);
+adoptStyles(document, pageStyle, proseStyle, lessonStyle, galleryStyle, manualStyle);
 const root = document.body.appendChild(document.createElement("div"));
 init().then(
   () => {

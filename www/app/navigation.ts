@@ -7,15 +7,24 @@ import type { Experiment } from "../experiment/document.js";
 import { Keeper, keepIn } from "../experiment/keeper.js";
 import { fromPreset } from "../experiment/presets.js";
 import { Session } from "../experiment/session.js";
+import { storyOf } from "../experiment/stories.js";
 import { REQUEST_FIELDS, requested } from "../panels/request.js";
-import { dropRequest, isCourse, isFramed, route } from "./route.js";
+import { dropRequest, isFramed, route, section } from "./route.js";
 
 /** The page's lab. It is replaced when the address goes from the full lab to a frame, or between frames. */
 export const pageLab = signal<Keeper>();
 
 /** What the address asks for. */
 export function addressed(): Experiment {
-  return requested((field) => route.peek().get(field));
+  const asked = route.peek();
+  const experiment = requested((field) => asked.get(field));
+  const story = !isFramed.peek() && !asked.has("experiment") && asked.get("example");
+  if (!story) return experiment;
+  return { ...experiment, view: { optimal: storyOf(story)?.optimal, ...experiment.view, story } };
+}
+
+function firstScreen(): Experiment {
+  return fromPreset({ example: "bandit", view: { story: "bandit" } });
 }
 
 let place: string | undefined;
@@ -39,7 +48,7 @@ async function visitLab(keeper: Keeper, isFirst: boolean): Promise<void> {
     if (hasRequest) session.tryOpening("The link", addressed);
     else if (!isFirst) {
       // If a history entry's work was never saved, it was the unchanged first screen.
-      if (noted !== undefined) session.open(fromPreset({}));
+      if (noted !== undefined) session.open(firstScreen());
     } else if (noted !== undefined || !(await keeper.resume())) await keeper.offerSaved();
   }
   linked = hasRequest ? session.store.opened.peek() : undefined;
@@ -55,14 +64,14 @@ async function navigate(): Promise<void> {
   let keeper = pageLab.peek();
   keeper?.session.player.pause();
   if (keeper && next === place) {
-    if (!next && !isCourse.peek()) await visitLab(keeper, false);
+    if (!next && section.peek() === "lab") await visitLab(keeper, false);
     return;
   }
   keeper?.close();
   place = next;
   if (next) keeper = await enterFrame(next);
   else {
-    keeper = new Keeper(new Session(fromPreset({})));
+    keeper = new Keeper(new Session(firstScreen()));
     await visitLab(keeper, true);
   }
   pageLab.value = keeper;
@@ -78,7 +87,7 @@ export function followAddress(): void {
   });
   effect(() => {
     const keeper = pageLab.value;
-    if (!keeper || !isSettled.value || isFramed.peek() || isCourse.peek()) return;
+    if (!keeper || !isSettled.value || isFramed.peek() || section.peek() !== "lab") return;
     const work = keeper.session.store.opened.value;
     if (history.state?.work !== work) history.replaceState({ work }, "");
     if (linked !== undefined && (linked !== work || keeper.isChanged.value)) {

@@ -1,101 +1,87 @@
-// The menu of examples, blank models and autosaves.
+// The menu that opens a file, a blank model or an autosave.
 
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
-import { entries } from "../experiment/catalogue.js";
+import { useRef, useState } from "preact/hooks";
+import type { Objective } from "../api/bindings.js";
 import { blankDraft } from "../experiment/draft.js";
 import { blankFormulas } from "../experiment/formulas.js";
 import { blankGrid } from "../experiment/grid.js";
+import { importFile } from "../experiment/import.js";
 import type { Keeper } from "../experiment/keeper.js";
+import { ownView } from "../experiment/layout.js";
 import { fromPreset } from "../experiment/presets.js";
-import { SCENES, TEXTBOOK } from "../experiment/scenes.js";
+import type { Preset } from "../experiment/scenes.js";
 import { Menu, MenuItem } from "../widgets/overlays.js";
 import { Autosaves } from "./autosaves.js";
 
-export function OpenMenus({ keeper }: { keeper: Keeper }): JSX.Element {
+interface Blank {
+  label: string;
+  hint: string;
+  make(): Preset & { objective: Objective };
+}
+
+const BLANKS: Blank[] = [
+  {
+    label: "Blank graph",
+    hint: "Draw states and actions.",
+    make: () => ({
+      model: blankDraft(),
+      objective: { kind: "cvar", alpha: 0.5 },
+      view: { large: "model" },
+    }),
+  },
+  {
+    label: "Blank grid",
+    hint: "Paint walls, cliffs and goals.",
+    make: () => ({
+      model: blankGrid(),
+      objective: { kind: "cvar", alpha: 0.9 },
+      algorithm: "mirror-descent",
+      view: { large: "model" },
+    }),
+  },
+  {
+    label: "Blank formulas",
+    hint: "Write the next state as a formula, with sliders.",
+    make: () => ({ model: blankFormulas(), objective: { kind: "mean" } }),
+  },
+];
+
+export function OpenMenu({ keeper }: { keeper: Keeper }): JSX.Element {
   const { session } = keeper;
   const [browsing, browse] = useState(false);
-  const view = { editing: true };
-  const item = ({
-    name,
-    label,
-    summary,
-  }: {
-    name: string;
-    label: string;
-    summary: string;
-  }): JSX.Element => (
-    <MenuItem
-      key={name}
-      hint={summary}
-      onClick={() => session.tryOpening(label, () => fromPreset({ example: name }))}
-    >
-      {label}
-    </MenuItem>
-  );
+  const picker = useRef<HTMLInputElement>(null);
+  const take = ({ currentTarget: input }: { currentTarget: HTMLInputElement }): void => {
+    const file = input.files?.[0];
+    if (file) void importFile(session, file);
+    input.value = "";
+  };
+  const begin = ({ make }: Blank): void => {
+    const preset = make();
+    const view = { ...ownView(preset.objective), editing: true, ...preset.view };
+    session.open(fromPreset({ ...preset, view }));
+  };
   return (
     <>
-      <Menu label="Examples">
-        <div class="columns">
-          <div>
-            <h2>Models</h2>
-            {entries("examples")
-              .filter(({ name }) => !(name in TEXTBOOK))
-              .map(item)}
-          </div>
-          <div>
-            <h2>From the textbooks</h2>
-            {entries("examples")
-              .filter(({ name }) => name in TEXTBOOK)
-              .map(item)}
-          </div>
-          <div>
-            <h2>From the papers</h2>
-            {Object.entries(SCENES).map(([name, scene]) => item({ name, ...scene }))}
-          </div>
-        </div>
-      </Menu>
-      <Menu label="New">
+      <Menu label="Open">
         <MenuItem
-          hint="Draw states and actions."
-          onClick={() => session.open(fromPreset({ model: blankDraft(), view }))}
+          hint="A table, a log, arrays, a model, a policy or an experiment. Or drop it on the page."
+          onClick={() => picker.current?.click()}
         >
-          Blank graph
+          Import a file
         </MenuItem>
-        <MenuItem
-          hint="Paint walls, cliffs and goals."
-          onClick={() =>
-            session.open(
-              fromPreset({
-                model: blankGrid(),
-                objective: { kind: "cvar", alpha: 0.9 },
-                algorithm: "mirror-descent",
-                view,
-              }),
-            )
-          }
-        >
-          Blank grid
-        </MenuItem>
-        <MenuItem
-          hint="Write the next state as a formula, with sliders."
-          onClick={() =>
-            session.open(
-              fromPreset({
-                model: blankFormulas(),
-                objective: { kind: "mean" },
-                view: { ...view, panels: ["model", "policy"] },
-              }),
-            )
-          }
-        >
-          Blank formulas
-        </MenuItem>
+        <hr />
+        {BLANKS.map((blank) => (
+          <MenuItem key={blank.label} hint={blank.hint} onClick={() => begin(blank)}>
+            {blank.label}
+          </MenuItem>
+        ))}
         <hr />
         <MenuItem hint="Go back to something from earlier." onClick={() => browse(true)}>
           Autosaved work
         </MenuItem>
       </Menu>
+      <input ref={picker} type="file" hidden aria-label="File to import" onChange={take} />
       {browsing && <Autosaves keeper={keeper} onClose={() => browse(false)} />}
     </>
   );

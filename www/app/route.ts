@@ -12,7 +12,7 @@ export function carried<Cargo = string>(id: "fragment" | "lesson"): Cargo | unde
 /**
  * The fields that choose the content. The others, such as the theme, only change its appearance.
  */
-const DESTINATIONS = ["example", "experiment", "lab", "lesson", "lessons"];
+const DESTINATIONS = ["example", "experiment", "lab", "lesson", "lessons", "examples", "help"];
 const FIELDS = [...DESTINATIONS, ...REQUEST_FIELDS, "theme", "present"];
 
 /** A page with an embedded experiment or lesson shows that, unless the address asks for another. */
@@ -25,9 +25,14 @@ function read(): URLSearchParams {
 
 export const route = signal(read());
 export const isFramed = computed(() => route.value.has("panels"));
-export const isCourse = computed(
-  () => !isFramed.value && (route.value.has("lesson") || route.value.has("lessons")),
-);
+
+export type Section = "lab" | "examples" | "lessons" | "help";
+
+export const section = computed((): Section => {
+  if (isFramed.value) return "lab";
+  if (route.value.has("lesson")) return "lessons";
+  return (["lessons", "examples", "help"] as const).find((name) => route.value.has(name)) ?? "lab";
+});
 
 let address = location.href;
 

@@ -65,7 +65,7 @@ export class Trace {
   }
 
   /** Takes iterations toward `target` for a short time. Which ones are recorded never depends on the time. */
-  advance(target: number): void {
+  advance(target: number, stopsAtRest = false): void {
     const deadline = performance.now() + SLICE_MILLISECONDS;
     while (this.latest.iteration < target && performance.now() < deadline) {
       const { iteration } = this.latest;
@@ -73,6 +73,7 @@ export class Trace {
       this.#raw.advance(json(count), SLICE_MILLISECONDS);
       this.latest = this.#raw.progress();
       if (this.latest.iteration % this.#stride === 0) this.#record();
+      if (stopsAtRest && this.latest.stationary) return;
     }
   }
 

@@ -101,6 +101,12 @@ export function withObjective({ objective, algorithm, settings }: Method, next: 
   return { objective: next, algorithm: first, settings: defaults(entry("algorithms", first)) };
 }
 
+/**
+ * The plainest robust model, which is what someone with a model of their own expects: a ball for each
+ * action, and no entropy. The papers' examples share a ball and add entropy.
+ */
+export const PLAIN_ROBUST = { kind: "robust", rectangular: "sa", tau: 0 } as Objective;
+
 /** The method to use on another model. Settings without a control in the bar are dropped. */
 export function forAnotherModel({ objective, algorithm }: Method): Method {
   return {

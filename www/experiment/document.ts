@@ -73,7 +73,11 @@ export type KeptPolicy = { name: string } & (
 
 export interface View {
   panels: string[];
-  editor?: "graph" | "grid" | "table" | "formulas" | undefined;
+  /** The panel that is enlarged. */
+  large?: string | undefined;
+  /** The name of the example whose story is told above the lab. */
+  story?: string | undefined;
+  editor?: "graph" | "grid" | "matrix" | "table" | "formulas" | undefined;
   /** Whether the editor's tools are out. */
   editing?: boolean | undefined;
   /** The selected state. */
@@ -155,6 +159,9 @@ export function writeExperiment({ model, runs, policies, view, answers }: Experi
   const newer = [
     answers,
     policies,
+    view.large,
+    view.story,
+    view.editor === "matrix" || undefined,
     view.sweep,
     view.swept,
     view.checker,
@@ -294,7 +301,9 @@ const schema = v.strictObject({
   policies: v.optional(v.pipe(v.array(keptPolicy), v.maxLength(MOST_POLICIES))),
   view: v.strictObject({
     panels: v.pipe(v.array(v.string()), v.maxLength(100)),
-    editor: v.optional(v.picklist(["graph", "grid", "table", "formulas"])),
+    large: v.optional(v.string()),
+    story: v.optional(v.string()),
+    editor: v.optional(v.picklist(["graph", "grid", "matrix", "table", "formulas"])),
     editing: v.optional(v.boolean()),
     state: v.optional(v.string()),
     axes: v.optional(

@@ -1,8 +1,7 @@
 // Opening a user's file in a lab. If it cannot be read, the lab keeps what it had.
 
-import type { FilePolicy, ImportOptions, Objective, Question } from "../api/bindings.js";
+import type { FilePolicy, ImportOptions, Question } from "../api/bindings.js";
 import { policyAt } from "../api/plan.js";
-import type { Outline } from "../engine/outline.js";
 import type { Imported } from "../engine/service.js";
 import { type FileContents, type ModelFile, readContents } from "../engine/source.js";
 import type { PolicyRows } from "../engine/trace.js";
@@ -10,8 +9,9 @@ import { forAnotherModel, withObjective } from "./catalogue.js";
 import { usualPolicies } from "./comparison.js";
 import { type AnyModel, type Draft, isLarge, readExperiment } from "./document.js";
 import { objectiveFor } from "./guarantee.js";
+import { ownView } from "./layout.js";
 import { nameExactly } from "./named-policy.js";
-import { DATA_PANELS, panelsFor } from "./scenes.js";
+import { addedPanels } from "./presets.js";
 import type { Session } from "./session.js";
 import { commitTyping } from "./typing.js";
 
@@ -27,16 +27,10 @@ function rowsIn(found: FilePolicy): PolicyRows {
   return "plan" in found ? policyAt(found.plan, 0) : found.rows;
 }
 
-/** A model with counts has views of its own. Any other keeps the last ones, and adds its optimum. */
-function panelsAfter(last: string[], objective: Objective, outline: Outline | undefined): string[] {
-  if (outline?.hasCounts) return DATA_PANELS;
-  const panels = last.includes("data") ? panelsFor(objective) : last;
-  return panels.includes("policy") ? panels : panels.toSpliced(2, 0, "policy");
-}
-
 /**
- * Opens a model with the current objective and algorithm, as far as they suit it. The same file, read
- * again with another discount or start, keeps every setting.
+ * Opens a model on its optimum. The current objective and algorithm stay as far as they suit it, and so
+ * do the views that the user has added. The same file, read again with another discount or start, keeps
+ * every setting.
  */
 function openModel(
   session: Session,
@@ -58,6 +52,7 @@ function openModel(
   const carried = forAnotherModel(run);
   const objective = objectiveFor(outline, carried.objective);
   const method = objective === carried.objective ? carried : withObjective(carried, objective);
+  const first = ownView(objective);
   const rows = policy && rowsIn(policy);
   session.open({
     model,
@@ -68,7 +63,8 @@ function openModel(
         ...usualPolicies(outline, objective),
       ],
     view: {
-      panels: panelsAfter(view.panels, objective, outline),
+      ...first,
+      panels: [...new Set([...first.panels, ...addedPanels(view, run.objective)])],
       editor: outline?.hasCounts || outline?.hasBounds ? "table" : undefined,
       rewards: rewards || undefined,
     },

@@ -1,7 +1,7 @@
 // From a preset to the experiment that it stands for.
 
 import * as v from "valibot";
-import { json, RawModel } from "../api/bindings.js";
+import { json, type Objective, RawModel } from "../api/bindings.js";
 import { algorithmsFor, defaults, entry } from "./catalogue.js";
 import {
   assertShape,
@@ -9,14 +9,17 @@ import {
   hasFormulas,
   type RunRecord,
   readExperiment,
+  type View,
   writeExperiment,
 } from "./document.js";
 import { own } from "./draft.js";
 import { fitRun, layoutNow } from "./fitting.js";
 import { draftOf } from "./grid.js";
+import { layoutFor, ownPanels } from "./layout.js";
 import { nameRows } from "./named-policy.js";
 import { moveTo, shareOf } from "./policy.js";
-import { EXAMPLES, type Method, type Preset, panelsFor, SCENES } from "./scenes.js";
+import { EXAMPLES, type Method, type Preset, SCENES } from "./scenes.js";
+import { OWN_STORY } from "./stories.js";
 
 const FIELDS = [
   "example",
@@ -36,10 +39,15 @@ const shape = v.strictObject(
   Object.fromEntries(FIELDS.map((name) => [name, v.optional(v.unknown())])),
 );
 
+/** A list of views comes with its own choice of the one that is enlarged. */
+function overlayView<Base extends Partial<View>>(base: Base, top: Partial<View> = {}): Base {
+  return { ...base, ...(top.panels && { large: undefined }), ...top };
+}
+
 /** What `top` leaves out comes from `base`. An algorithm and its settings go together. */
 export function overlay(base: Preset, top: Preset): Preset {
   const method = top.algorithm ? { settings: undefined } : {};
-  return { ...base, ...method, ...top, view: { ...base.view, ...top.view } };
+  return { ...base, ...method, ...top, view: overlayView(base.view ?? {}, top.view) };
 }
 
 /** A lesson's case. Its options extend those of the lab, unless it is of another example. */
@@ -89,11 +97,7 @@ export function fromPreset(given: Preset): Experiment {
     writeExperiment({
       model: preset.positions ? { ...made, layout: { positions: preset.positions } } : made,
       runs: [runOf(preset), ...(preset.pins ?? []).map((pin) => runOf(overlay(preset, pin)))],
-      view: {
-        panels: panelsFor(preset.objective),
-        rewards,
-        ...preset.view,
-      },
+      view: overlayView({ ...layoutFor(preset.objective), rewards }, preset.view),
     }),
   );
   if (!preset.policy) return { model, runs, view };
@@ -110,4 +114,16 @@ export function fromPreset(given: Preset): Experiment {
     }
   }
   return { model, runs, view };
+}
+
+/** The views that are open, other than those that came with the example or the model. */
+export function addedPanels({ panels, story = "" }: View, objective: Objective): string[] {
+  const scene = own(SCENES, story)?.preset ?? {};
+  const preset = overlay(own(EXAMPLES, scene.example ?? story) ?? {}, scene);
+  const given = [
+    ...(story === OWN_STORY ? [] : (preset.view?.panels ?? layoutFor(preset.objective).panels)),
+    ...(story === OWN_STORY ? ownPanels(objective) : layoutFor(objective).panels),
+  ];
+  // Counts belong to one model, and so does their view.
+  return panels.filter((id) => !given.includes(id) && id !== "data");
 }

@@ -2,9 +2,9 @@
 // Their names are written in links and in the `example` attribute, so they never change.
 
 import type { Objective } from "../api/bindings.js";
-import { can } from "../api/capabilities.js";
 import type { Draft, FormulaDraft, View } from "./document.js";
 import type { Point } from "./draft.js";
+import { DATA_PANELS } from "./layout.js";
 import { MAINTENANCE } from "./maintenance.js";
 
 export interface Method {
@@ -29,19 +29,6 @@ export interface Preset extends Method {
   view?: Partial<View>;
 }
 
-const FIRST_PANELS = ["model", "landscape", "state", "progress", "cost"];
-const ROBUST_PANELS = ["model", "landscape", "adversary", "game"];
-const INTERVAL_PANELS = ["model", "landscape", "adversary", "compare"];
-export const DATA_PANELS = ["data", "model", "compare", "report"];
-const TOTAL_PANELS = ["model", "landscape", "policy", "progress", "cost"];
-
-/** The views that a lab starts with, unless it names its own. */
-export function panelsFor(objective: Objective | undefined): string[] {
-  if (can(objective, "bounds") || can(objective, "counts")) return INTERVAL_PANELS;
-  if (can(objective, "kernel")) return ROBUST_PANELS;
-  return can(objective, "total") ? TOTAL_PANELS : FIRST_PANELS;
-}
-
 const cvar = (alpha: number): Objective => ({ kind: "cvar", alpha });
 const ball = (distance: "l1" | "l2", radius: number, tau: number): Objective => ({
   kind: "robust",
@@ -62,7 +49,7 @@ const asInBook = (view: Partial<View>): Preset => ({
   view: { panels: ["model", "policy"], ...view },
 });
 const bookGrid = (state: string): Preset =>
-  asInBook({ panels: ["model", "progress"], optimal: true, state });
+  asInBook({ panels: ["model", "progress"], large: "model", optimal: true, state });
 
 export const TEXTBOOK: Record<string, Preset> = {
   gambler: asInBook(slice(["capital=50", "stake=50"])),
@@ -101,8 +88,15 @@ export const EXAMPLES: Record<string, Preset> = {
     view: slice(["worn", "service"], ["failing", "service"]),
     positions: { new: [0.06, 0.3], worn: [0.52, 0.12], failing: [0.94, 0.5], broken: [0.4, 0.95] },
   },
-  inventory: { objective: cvar(0.3), view: slice(["stock 0", "order 3"], ["stock 1", "order 0"]) },
-  cliffwalk: { objective: cvar(0.25), algorithm: "mirror-descent", view: slice(["3,0", "up"]) },
+  inventory: {
+    objective: cvar(0.3),
+    view: { ...slice(["stock 0", "order 3"], ["stock 1", "order 0"]), large: "model" },
+  },
+  cliffwalk: {
+    objective: cvar(0.25),
+    algorithm: "mirror-descent",
+    view: { ...slice(["3,0", "up"]), large: "model" },
+  },
   ...TEXTBOOK,
   "two-roads": {
     objective: ball("l1", 0.4, 0.05),

@@ -5,7 +5,7 @@ import type { Axis, Objective } from "../api/bindings.js";
 import { Engine } from "../engine/engine.js";
 import type { PolicyRows, RunSpec } from "../engine/trace.js";
 import type { Answers } from "./answers.js";
-import { withKind, withObjective, withValue } from "./catalogue.js";
+import { PLAIN_ROBUST, withKind, withObjective, withValue } from "./catalogue.js";
 import { type Criterion, criterionOf, withCriterion } from "./criterion.js";
 import {
   agrees,
@@ -33,6 +33,7 @@ import { moveTo, type PolicyLayout, policyLayoutOf, refit } from "./policy.js";
 import { Results } from "./results.js";
 import { COSTS, REWARDS } from "./sense.js";
 import { randomId, Store, type Work } from "./store.js";
+import { OWN_STORY } from "./stories.js";
 import { commitTyping } from "./typing.js";
 
 type Change = Partial<RunSpec<SavedRun["policy"]>>;
@@ -235,13 +236,12 @@ export class Session {
 
   /** Changes the kind of objective. Its parameters are as they last were in this piece of work. */
   chooseKind(kind: string, criterion?: Criterion): void {
-    const { id, runs } = this.store.work.peek();
+    const { id, runs, view } = this.store.work.peek();
     const earlier = this.store.past.peek().filter((work) => work.id === id);
-    const objective = withKind(
-      runs[0].objective,
-      kind,
-      earlier.map((work) => work.runs[0].objective),
-    );
+    const objective = withKind(runs[0].objective, kind, [
+      ...(view.story === OWN_STORY ? [PLAIN_ROBUST] : []),
+      ...earlier.map((work) => work.runs[0].objective),
+    ]);
     this.chooseObjective(criterion ? withCriterion(objective, criterion) : objective);
   }
 

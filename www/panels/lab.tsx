@@ -1,23 +1,21 @@
-// A lab: the controls, any notices, and the panels that the experiment lists.
+// A lab: its story, the controls, any notices, and the panels that the experiment lists.
 
 import type { ComponentChildren, JSX } from "preact";
-import { useCallback, useErrorBoundary, useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import { entry, needsDiscount } from "../experiment/catalogue.js";
-import { CRITERIA, hasBothCriteria } from "../experiment/criterion.js";
-import { caveatOf, obstacleTo } from "../experiment/guarantee.js";
+import { entry } from "../experiment/catalogue.js";
+import { caveatOf } from "../experiment/guarantee.js";
 import type { Notice } from "../experiment/session.js";
+import { storyOf } from "../experiment/stories.js";
 import { inWords } from "../experiment/wording.js";
 import { Button } from "../widgets/buttons.js";
-import { SenseContext, useSense } from "../widgets/host.js";
+import { SenseContext } from "../widgets/host.js";
 import { Menu, MenuItem } from "../widgets/overlays.js";
+import { Explained } from "../widgets/term.js";
+import { Panels } from "./arrangement.js";
 import { Controls } from "./controls/bar.js";
 import { EndlessNotice } from "./endless.js";
 import { useSession } from "./frame/context.js";
-import { OnDemand, Panel, SlotContext } from "./frame/panel.js";
-import { OfferDiscount, OfferHorizon } from "./model/basics.js";
-import { inSense, type Listing, NEEDS, PANELS, unmet } from "./registry.js";
-
-const UNBOUNDED = "On this model, the whole episode's risk needs a horizon or a discount below 1.";
+import { PANELS, unmet } from "./registry.js";
+import { UNBOUNDED } from "./stand-ins.js";
 
 /** A few answers are buttons, and more are a menu. */
 function Answers({ answers }: { answers: NonNullable<Notice["answers"]> }): JSX.Element {
@@ -78,154 +76,17 @@ function Notices({ still }: { still: boolean }): JSX.Element {
   );
 }
 
-/** A panel that fails takes nothing else with it, and is tried again after the next change. */
-function Guarded({ View, costlyAbove = Infinity }: Listing): JSX.Element {
-  const [error, retry] = useErrorBoundary((cause) => console.error(cause));
-  const { store } = useSession();
-  useLayoutEffect(() => {
-    const failed = store.work.peek();
-    return error ? store.work.subscribe((work) => work !== failed && retry()) : undefined;
-  }, [error]);
-  if (!error)
-    return (
-      <OnDemand most={costlyAbove}>
-        <View />
-      </OnDemand>
-    );
+function Story(): JSX.Element | null {
+  const { view, sense } = useSession();
+  const story = storyOf(view.value.story);
+  if (!story) return null;
   return (
-    <Panel>
-      <p class="empty error">This view failed: {error.message}</p>
-    </Panel>
-  );
-}
-
-/** Stands in for a view that needs something that the objective cannot do. */
-function Unsuited(listing: Listing): JSX.Element {
-  const session = useSession();
-  const need = unmet(listing, session) ?? "measure";
-  const { words, offer } = NEEDS[need];
-  const kind = session.kind.value;
-  const needsStep = listing.needs?.includes("step");
-  const keepsKind = need === "step" && hasBothCriteria({ kind });
-  const label = entry("objectives", offer).label;
-  return (
-    <Panel>
-      <div class="empty">
-        <p>This view needs {words}.</p>
-        <Button
-          disabled={
-            session.lockOn("objective") ||
-            obstacleTo({ kind: offer }, session.results.problem.value?.model)
-          }
-          onClick={() =>
-            session.chooseKind(keepsKind ? kind : offer, needsStep ? "step" : undefined)
-          }
-        >
-          Switch to {keepsKind ? CRITERIA.step : label}
-        </Button>
-      </div>
-    </Panel>
-  );
-}
-
-function Undiscounted(): JSX.Element {
-  return (
-    <Panel>
-      <div class="empty">
-        <p>This view needs a discount below 1, and no horizon.</p>
-        <OfferDiscount />
-      </div>
-    </Panel>
-  );
-}
-
-/** Stands in for a view of the total's risk, on a model whose totals the core cannot bound. */
-function Unbounded(): JSX.Element {
-  return (
-    <Panel>
-      <div class="empty">
-        <p>{UNBOUNDED}</p>
-        <div class="row">
-          <OfferHorizon />
-          <OfferDiscount />
-        </div>
-      </div>
-    </Panel>
-  );
-}
-
-function Placed({
-  listing,
-  onToggle,
-}: {
-  listing: Listing;
-  onToggle?: (id: string) => void;
-}): JSX.Element {
-  const title = inSense(listing.title, useSense());
-  const slot = useMemo(
-    () => ({ ...listing, title, onClose: onToggle && (() => onToggle(listing.id)) }),
-    [listing, title, onToggle],
-  );
-  const session = useSession();
-  const lacksDiscount =
-    listing.method && needsDiscount(listing.method) && !session.results.isDiscounted.value;
-  const isUnbounded = listing.id !== "model" && session.results.isUnbounded.value;
-  const Contents = unmet(listing, session)
-    ? Unsuited
-    : lacksDiscount
-      ? Undiscounted
-      : isUnbounded
-        ? Unbounded
-        : Guarded;
-  return (
-    <SlotContext.Provider value={slot}>
-      <Contents {...listing} />
-    </SlotContext.Provider>
-  );
-}
-
-function Panels({ arrangeable }: { arrangeable: boolean }): JSX.Element {
-  const session = useSession();
-  const sense = useSense();
-  const { panels } = session.view.value;
-  const shown = [...new Set(panels)].flatMap((id) => PANELS.filter((listing) => listing.id === id));
-  const others = PANELS.filter((listing) => !unmet(listing, session) && !shown.includes(listing));
-  // The button that adds or closes a view goes away, so the focus moves to what takes its place.
-  const [box, toggled] = [useRef<HTMLDivElement>(null), useRef<string>(undefined)];
-  useLayoutEffect(() => {
-    if (toggled.current === undefined) return;
-    const find = (selector: string) =>
-      box.current?.parentElement?.querySelector<HTMLElement>(selector);
-    const added = find(`[data-panel="${toggled.current}"]`);
-    (added ?? find(".more button"))?.focus({ preventScroll: !added });
-    toggled.current = undefined;
-  }, [panels]);
-  const toggle = useCallback(
-    (id: string): void => {
-      const old = session.view.peek().panels;
-      toggled.current = id;
-      session.look({ panels: old.includes(id) ? old.filter((each) => each !== id) : [...old, id] });
-    },
-    [session],
-  );
-  return (
-    <>
-      <div class="panels" ref={box} key={session.store.opened.value}>
-        {shown.map((listing) => (
-          <Placed key={listing.id} listing={listing} onToggle={arrangeable ? toggle : undefined} />
-        ))}
-      </div>
-      {arrangeable && others.length > 0 && (
-        <nav class="more" aria-label="Add a view">
-          <span class="caption">Add a view</span>
-          {others.map(({ id, title, summary }) => (
-            <Button key={id} look="chip" title={inSense(summary, sense)} onClick={() => toggle(id)}>
-              {inSense(title, sense)}
-            </Button>
-          ))}
-        </nav>
-      )}
-    </>
+    <p class="story">
+      <b>{story.question}</b>{" "}
+      <span>
+        <Explained text={story.hint} /> {sense.value.isReward ? "Higher" : "Lower"} is better.
+      </span>
+    </p>
   );
 }
 
@@ -244,6 +105,7 @@ export function Lab({
   return (
     <div class="lab">
       <SenseContext.Provider value={sense.value}>
+        {arrangeable && <Story />}
         <Controls still={still} hasSwitch={arrangeable}>
           {children}
         </Controls>

@@ -29,7 +29,7 @@ export function requested(get: Request, panels?: string[]): Experiment & { relea
     ...experiment,
     view: {
       ...experiment.view,
-      ...(listed && { panels: parsePanels(listed) }),
+      ...(listed && { panels: parsePanels(listed), large: undefined }),
       ...(lock !== null && { lock: parseLocks(lock) }),
     },
   };

@@ -1,9 +1,9 @@
 // A pair of scales, and the axes that show them.
 
-import { extent, max, range } from "d3-array";
+import { extent, max, pairs, range } from "d3-array";
 import { type ScaleContinuousNumeric, scaleLinear, scaleLog } from "d3-scale";
 import { COSTS, type Sense } from "../experiment/sense.js";
-import { shorten } from "../widgets/format.js";
+import { shortenAll } from "../widgets/format.js";
 
 import {
   type Box,
@@ -78,7 +78,12 @@ function finiteTicksOf(
   const count = Math.max(2, Math.round(wanted));
   if (names) {
     const stride = Math.ceil(names.length / (1.6 * count));
-    return range(0, names.length, stride).map((at) => [at, shorten(names[at] ?? "", 10)]);
+    const ticks = range(0, names.length, stride);
+    const shown = shortenAll(
+      ticks.map((at) => names[at] ?? ""),
+      10,
+    );
+    return ticks.map((tick, at) => [tick, shown[at] as string]);
   }
   if (logarithmic) {
     const powers = scaleLinear(domain.map(Math.log10), [0, 1])
@@ -111,6 +116,16 @@ function ticksOf(axis: AxisSpec, wanted: number, sense: Sense): [number, string]
   ];
 }
 
+/** Every tick along the bottom, or every second or third if their labels would touch. */
+function thinned(ticks: [number, string][], x: Scale, size: number): [number, string][] {
+  const touch = ([[left, one], [right, other]]: [[number, string], [number, string]]): boolean =>
+    Math.abs(x(right) - x(left)) < (textWidth(one, size) + textWidth(other, size) + size) / 2;
+  for (let stride = 1; ; stride++) {
+    const kept = ticks.filter((_, at) => at % stride === 0);
+    if (!pairs(kept).some(touch)) return kept;
+  }
+}
+
 /** Interpolates between an axis's ends, and puts what is infinitely far at the end itself. */
 const toEdge =
   (from: number, to: number) =>
@@ -128,18 +143,21 @@ export function chart(
     ? ticksOf(up, height / ((up.names ? 2.2 : 4.5) * em), senseOf(up, sense))
     : [];
   const gutter = max(rows, ([, text]) => textWidth(text, 0.92 * em)) ?? room.left ?? 0;
-  const box = {
-    left: up.label ? 2.3 * em + Math.ceil(gutter / em) * em : 1.2 * em,
-    top: room.top ?? 0.9 * em,
-    right: width - Math.max(room.right ?? 0, 1.3 * em),
-    bottom: height - 3.2 * em,
-  };
+  const box = frame.isBare
+    ? { left: em, top: em, right: width - em, bottom: height - em }
+    : {
+        left: up.label ? 2.3 * em + Math.ceil(gutter / em) * em : 1.2 * em,
+        top: room.top ?? 0.9 * em,
+        right: width - Math.max(room.right ?? 0, 1.3 * em),
+        bottom: height - 3.2 * em,
+      };
   const scale = (axis: AxisSpec, ends: number[]): Scale => {
     const reach = senseOf(axis, sense).isReward ? ends.toReversed() : ends;
     return (axis.logarithmic ? scaleLog : scaleLinear)(axis.domain, reach).interpolate(toEdge);
   };
   const [x, y] = [scale(across, [box.left, box.right]), scale(up, [box.bottom, box.top])];
   const size = 0.92 * em;
+  const columns = ticksOf(across, (box.right - box.left) / (7 * em), senseOf(across, sense));
   const axes = [
     ...rows.flatMap(([tick, text]) => [
       {
@@ -152,18 +170,16 @@ export function chart(
       },
       label(frame, text, [box.left - 0.5 * em, y(tick)], { anchor: "end", size }),
     ]),
-    ...ticksOf(across, (box.right - box.left) / (7 * em), senseOf(across, sense)).flatMap(
-      ([tick, text]) => [
-        {
-          d: line([
-            [x(tick), box.bottom],
-            [x(tick), box.bottom + 4],
-          ]),
-          stroke: colours.faint,
-        },
-        label(frame, text, [x(tick), box.bottom + 1.05 * em], { size }),
-      ],
-    ),
+    ...thinned(columns, x, size).flatMap(([tick, text]) => [
+      {
+        d: line([
+          [x(tick), box.bottom],
+          [x(tick), box.bottom + 4],
+        ]),
+        stroke: colours.faint,
+      },
+      label(frame, text, [x(tick), box.bottom + 1.05 * em], { size }),
+    ]),
     {
       d: line([
         [box.left, box.bottom],
@@ -174,5 +190,12 @@ export function chart(
     label(frame, across.label, [(box.left + box.right) / 2, height - 0.75 * em]),
     label(frame, up.label, [0.75 * em, (box.top + box.bottom) / 2], { upright: true }),
   ];
-  return { box, clip: rectangle(box), x, y, place: (point) => [x(point[0]), y(point[1])], axes };
+  return {
+    box,
+    clip: rectangle(box),
+    x,
+    y,
+    place: (point) => [x(point[0]), y(point[1])],
+    axes: frame.isBare ? [] : axes,
+  };
 }

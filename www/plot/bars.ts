@@ -5,7 +5,7 @@ import type { Colour } from "../widgets/theme.js";
 import {
   arrowhead,
   type Frame,
-  fit,
+  fitAll,
   label,
   line,
   rectangle,
@@ -34,7 +34,12 @@ export function drawBars(frame: Frame, bars: Bar[], reach: number, least = 0): S
   const zero = left - least * unit;
   const pitch = Math.min(3.2 * em, height / bars.length);
   const half = Math.min(0.3 * pitch, 0.85 * em);
-  return bars.flatMap(({ name, parts, text }, at) => {
+  const names = fitAll(
+    bars.map(({ name }) => name),
+    em,
+    left - 0.7 * em,
+  );
+  return bars.flatMap(({ parts, text }, at) => {
     const y = height / 2 + (at + 0.5 - bars.length / 2) * pitch;
     const band = (from: number, length: number, fill: string): Shape => ({
       d: rectangle({ left: from, right: from + length, top: y - half, bottom: y + half }),
@@ -43,7 +48,7 @@ export function drawBars(frame: Frame, bars: Bar[], reach: number, least = 0): S
     const total = sum(parts, ([size]) => Math.max(size, 0));
     const isCut = total > reach * (1 + 1e-9);
     const shapes = [
-      label(frame, fit(name, em, left - 0.7 * em), [left - 0.7 * em, y], {
+      label(frame, names[at] as string, [left - 0.7 * em, y], {
         anchor: "end",
         fill: colours.ink,
       }),

@@ -1,7 +1,7 @@
 // Keys to a drawing's colours, in a line along its top.
 
 import { range } from "d3-array";
-import { shorten } from "../widgets/format.js";
+import { shortenAll } from "../widgets/format.js";
 import { type Frame, label, lozenge, rectangle, type Shape, textWidth } from "./shapes.js";
 
 const STEPS = 24;
@@ -37,8 +37,12 @@ export function swatchKey(frame: Frame, left: number, swatches: [string, string]
   const [size, y] = [0.92 * em, 0.8 * em];
   const shapes: Shape[] = [];
   let x = left;
-  for (const [name, fill] of swatches) {
-    const text = shorten(name, 16);
+  const names = shortenAll(
+    swatches.map(([name]) => name),
+    16,
+  );
+  for (const [at, [, fill]] of swatches.entries()) {
+    const text = names[at] as string;
     const end = x + 1.3 * em + textWidth(text, size);
     if (end > width - em) return [...shapes, label(frame, "…", [x, y], { anchor: "start", size })];
     shapes.push(

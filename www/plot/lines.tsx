@@ -5,7 +5,7 @@ import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Sense } from "../experiment/sense.js";
 import type { Rows } from "../widgets/files.js";
-import { clamp, notchOf, shorten, snap } from "../widgets/format.js";
+import { clamp, notchOf, shortenAll, snap } from "../widgets/format.js";
 import { useSense } from "../widgets/host.js";
 import type { Colour } from "../widgets/theme.js";
 import { type AxisSpec, type Chart, chart, senseOf, spanOf } from "./axes.js";
@@ -81,7 +81,10 @@ function arrange(
     ...(each.band ?? []).flatMap(([, ...ends]) => ends),
   ]);
   const longest = Math.max(9, Math.floor(frame.width / (1.9 * frame.em)));
-  const names = all.map((each) => (each.unnamed ? "" : shorten(each.name, longest)));
+  const names = shortenAll(
+    all.map((each) => (each.unnamed ? "" : each.name)),
+    longest,
+  );
   const right = (max(names, (name) => textWidth(name, frame.em, true)) ?? 0) + 0.9 * frame.em;
   const isBounded = heights.every(Number.isFinite);
   // Infinite values lie along the edge, so the finite ones keep well away from it.

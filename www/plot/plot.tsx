@@ -23,6 +23,9 @@ export interface PlotProps {
   isPrompt?: boolean;
   /** The least height, in lines of text. */
   lines?: number;
+  /** The height over the width that it wants, as far as the window allows. */
+  aspect?: number;
+  onWheel?: ((event: WheelEvent, at: XY, frame: Frame) => void) | undefined;
   onPress?: ((at: XY, frame: Frame) => Drag | undefined) | undefined;
   /** A finger that lands on a handle drags at once. Anywhere else it may be scrolling the page. */
   isHandle?(at: XY, frame: Frame): boolean;
@@ -45,6 +48,7 @@ export function Plot(props: PlotProps): JSX.Element {
     background,
     draw,
     lines = 15,
+    aspect = 0,
     isPrompt = false,
     onPress,
     isHandle,
@@ -78,6 +82,8 @@ export function Plot(props: PlotProps): JSX.Element {
     },
     onPointerLeave: () => onHover?.(undefined, frame),
     onDblClick: (event) => onDoubleClick?.(locate(event), frame),
+    // A listener for the wheel delays scrolling, so only a drawing that zooms has one.
+    onWheel: props.onWheel && ((event) => props.onWheel?.(event, locate(event), frame)),
     onKeyDown(event) {
       if (event.ctrlKey || event.metaKey || event.altKey || !onKey?.(event)) return;
       event.preventDefault();
@@ -99,7 +105,7 @@ export function Plot(props: PlotProps): JSX.Element {
         ref={stage}
         class={onPress ? "stage handled" : "stage"}
         tabIndex={onKey ? 0 : undefined}
-        style={{ minHeight: `${lines}em` }}
+        style={{ minHeight: `max(${lines}em, min(${Math.round(aspect * size.width)}px, 80vh))` }}
       >
         {background && (
           <Layer frame={frame} draw={background} held={drag.held} isPrompt={isPrompt} />

@@ -1,8 +1,8 @@
 // A drawing is a list of shapes, which is painted on a canvas or written as SVG.
 
-import { range } from "d3-array";
+import { max, range } from "d3-array";
 import type { Sense } from "../experiment/sense.js";
-import { shorten } from "../widgets/format.js";
+import { shortenAll } from "../widgets/format.js";
 import type { Palette } from "../widgets/theme.js";
 
 export type XY = readonly [x: number, y: number];
@@ -62,6 +62,8 @@ export interface Frame {
   em: number;
   /** Whether this is for a file, which leaves out the handles for editing. */
   isExport?: boolean;
+  /** Whether this is a thumbnail, whose charts have no axes. */
+  isBare?: boolean;
 }
 
 export type Draw = (frame: Frame) => Shape[];
@@ -206,11 +208,17 @@ export function textWidth(text: string, size: number, bold = false): number {
   return width;
 }
 
-/** As much of the text as fits in `width`. */
+/** As much of each name as fits in `width`, cut so that they stay apart. */
+export function fitAll(names: string[], size: number, width: number, bold = false): string[] {
+  const isWide = (text: string): boolean => textWidth(text, size, bold) > width;
+  for (let length = Math.min(max(names, (name) => name.length) ?? 0, 60); ; length--) {
+    const short = shortenAll(names, length);
+    if (length <= 2 || !short.some(isWide)) return short;
+  }
+}
+
 export function fit(text: string, size: number, width: number, bold = false): string {
-  let length = Math.min(text.length, 60);
-  while (length > 2 && textWidth(shorten(text, length), size, bold) > width) length--;
-  return shorten(text, length);
+  return fitAll([text], size, width, bold)[0] as string;
 }
 
 /** Moves positions apart until they are `gap` apart and within the limits. The order is kept. */

@@ -20,7 +20,10 @@ const ICONS = {
   edit: "M3 13l.7-3L11 2.7 13.3 5 6 12.3z",
   lock: "M4 7.5h8v6H4zM5.5 7.5V5a2.5 2.5 0 0 1 5 0v2.5",
   moon: "M13 9.5A5.5 5.5 0 0 1 6.5 3 5.5 5.5 0 1 0 13 9.5z",
-  present: "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10",
+  more: "M3.2 8h.1M8 8h.1M12.8 8h.1",
+  minus: "M3 8h10",
+  whole: "M2.5 6V2.5H6M10 2.5h3.5V6M13.5 10v3.5H10M6 13.5H2.5V10",
+  about: "M8 1.8a6.2 6.2 0 1 0 .01 0zM6.2 6.4a1.8 1.8 0 1 1 2.7 1.6c-.6.3-.9.6-.9 1.2M8 11.4v.1",
 };
 
 export type IconName = keyof typeof ICONS;
@@ -47,7 +50,7 @@ interface ButtonProps {
   /** The name of a button that shows only its icon. */
   label?: string;
   icon?: IconName;
-  look?: "primary" | "quiet" | "chip";
+  look?: "primary" | "quiet" | "tab";
   title?: string;
   pressed?: boolean;
   disabled?: Disabled;

@@ -8,6 +8,8 @@ import type { Scheme } from "./theme.js";
 
 export interface Host {
   scheme: ReadonlySignal<Scheme>;
+  /** The page that has the built-in lessons, if one is known, and the window to open it in. */
+  lessons?: { page: string; target?: string } | undefined;
   /** Hands a file to the user. */
   deliver(name: string, contents: Blob): void;
 }

@@ -2,7 +2,7 @@
 
 import type { ComponentChildren, JSX, RefObject } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { Button, Icon, type IconName } from "./buttons.js";
+import { Button, type Disabled, disabling, Icon, type IconName } from "./buttons.js";
 import { clamp } from "./format.js";
 
 interface MenuProps {
@@ -17,24 +17,33 @@ function place(menu: HTMLElement, anchor: DOMRect, staysInView = true): void {
   const { width, height } = menu.getBoundingClientRect();
   const { clientWidth } = document.documentElement;
   const below = anchor.bottom + 6 + height < innerHeight || anchor.top < height;
-  menu.style.left = `${clamp(anchor.right - width, 8, Math.max(8, clientWidth - width - 8))}px`;
+  const left = anchor.left < clientWidth / 2 ? anchor.left : anchor.right - width;
+  menu.style.left = `${clamp(left, 8, Math.max(8, clientWidth - width - 8))}px`;
   const top = below ? anchor.bottom + 6 : anchor.top - height - 6;
   menu.style.top = `${staysInView ? clamp(top, 0, innerHeight - height) : top}px`;
 }
 
-export function Menu({ label, icon, onOpen, children }: MenuProps): JSX.Element {
-  const id = useId();
-  const [button, sheet] = [useRef<HTMLButtonElement>(null), useRef<HTMLDivElement>(null)];
-  const [open, setOpen] = useState(false);
+/** References for a button and a popover, which is kept beside the button while it is `open`. */
+export function useAnchor<Anchor extends HTMLElement, Sheet extends HTMLElement>(
+  open: boolean,
+): [RefObject<Anchor | null>, RefObject<Sheet | null>] {
+  const [button, sheet] = [useRef<Anchor>(null), useRef<Sheet>(null)];
   useLayoutEffect(() => {
     const [anchor, menu] = [button.current, sheet.current];
     if (!open || !anchor || !menu) return;
-    onOpen?.();
     // The menu has no size until the browser has shown it.
     const observer = new ResizeObserver(() => place(menu, anchor.getBoundingClientRect()));
     observer.observe(menu);
     return () => observer.disconnect();
   }, [open]);
+  return [button, sheet];
+}
+
+export function Menu({ label, icon, onOpen, children }: MenuProps): JSX.Element {
+  const id = useId();
+  const [open, setOpen] = useState(false);
+  const [button, sheet] = useAnchor<HTMLButtonElement, HTMLDivElement>(open);
+  useLayoutEffect(() => void (open && onOpen?.()), [open]);
   return (
     <>
       <button
@@ -63,7 +72,7 @@ export function Menu({ label, icon, onOpen, children }: MenuProps): JSX.Element 
 
 export function MenuItem(props: {
   hint?: string;
-  disabled?: boolean;
+  disabled?: Disabled;
   onClick(): void;
   children: ComponentChildren;
 }): JSX.Element {
@@ -71,7 +80,7 @@ export function MenuItem(props: {
     <button
       type="button"
       class="item"
-      disabled={props.disabled}
+      {...disabling(props.disabled)}
       onClick={(event) => {
         event.currentTarget.closest<HTMLElement>("[popover]")?.hidePopover();
         props.onClick();

@@ -8,7 +8,7 @@ import {
   circle,
   distance,
   type Frame,
-  fit,
+  fitAll,
   handle,
   label,
   line,
@@ -18,7 +18,7 @@ import {
   type XY,
 } from "../../plot/shapes.js";
 import { triangle } from "../../plot/simplex.js";
-import { clamp, shorten } from "../../widgets/format.js";
+import { clamp, shortenAll } from "../../widgets/format.js";
 
 const firstTwo = (row: Float64Array): XY => [row[0] ?? 0, row[1] ?? 0];
 
@@ -35,8 +35,8 @@ function drawTriangle(frame: Frame, game: StateGame): Shape[] {
   return [
     { d: outline, fill: colours.well },
     ...corners(
-      game.to.map(
-        (name, at) => `${shorten(name, 10)} · ${frame.sense.show(game.worth[at] ?? 0, 3)}`,
+      shortenAll(game.to, 10).map(
+        (name, at) => `${name} · ${frame.sense.show(game.worth[at] ?? 0, 3)}`,
       ),
     ),
     { d: ball, fill: colours.adversary, opacity: 0.14 },
@@ -67,9 +67,10 @@ function drawColumns(frame: Frame, game: StateGame): Shape[] {
   const { colours, em } = frame;
   const { x, y, box, axes, clip } = barChart(frame, game);
   const pitch = x(1) - x(0);
+  const names = pitch > 1.8 * em ? fitAll(game.to, 0.92 * em, pitch) : [];
   return [
     ...axes,
-    ...game.to.flatMap((name, at): Shape[] => {
+    ...game.to.flatMap((_, at): Shape[] => {
       const column = (row: Float64Array, from: number, fill: string): Shape => ({
         d: rectangle({
           left: x(at + from),
@@ -95,7 +96,7 @@ function drawColumns(frame: Frame, game: StateGame): Shape[] {
         },
         ...(pitch > 1.8 * em
           ? [
-              label(frame, fit(name, 0.92 * em, pitch), [x(at + 0.5), box.bottom + em], {
+              label(frame, names[at] ?? "", [x(at + 0.5), box.bottom + em], {
                 size: 0.92 * em,
               }),
             ]

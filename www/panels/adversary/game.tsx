@@ -51,7 +51,9 @@ export function GamePanel(): JSX.Element {
   return (
     <Panel tasks={[training, optimum]}>
       <div class="figures">
-        <Figure name="Nash gap">{showGap(nashGap, value, 2)}</Figure>
+        <Figure name="Nash gap" term="nashGap">
+          {showGap(nashGap, value, 2)}
+        </Figure>
         {takes(session, "turns") && (
           <span class="row end">
             <Button

@@ -9,8 +9,9 @@ import { type Bar, drawBars } from "../../plot/bars.js";
 import { Plot } from "../../plot/plot.js";
 import { Button, Tint } from "../../widgets/buttons.js";
 import { Select } from "../../widgets/fields.js";
-import { count, percent, shorten, show } from "../../widgets/format.js";
+import { count, percent, shorten, shortenAll, show } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
+import { Adversary } from "../../widgets/term.js";
 import { useSelectedState, useSession, useSteady, useTask } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
 import { actionsIn } from "../landscape/chooser.js";
@@ -79,7 +80,7 @@ export function AdversaryPanel(): JSX.Element {
   const cheapest = sort(range(game.actions.length), (at) => game.worths[at]).slice(0, MOST_LISTED);
   const answers = sort(cheapest).map(
     (at): Bar => ({
-      name: `${shorten(game.actions[at] ?? "", 12)} · Q ${sense.show(game.worths[at] ?? 0)}`,
+      name: `${shortenAll(game.actions, 12)[at]} · Q ${sense.show(game.worths[at] ?? 0)}`,
       parts: [[game.answer[at] ?? 0, "policy"]],
       text: percent(Number(game.answer[at]?.toFixed(3))),
     }),
@@ -137,7 +138,7 @@ export function AdversaryPanel(): JSX.Element {
         >
           {movable ? (
             <>
-              Drag the <Tint colour="adversary">adversary</Tint> within its{" "}
+              Drag the <Adversary /> within its{" "}
               {can(input.objective, "entropy") ? "ball" : "intervals"}
               {movesRun
                 ? ", and the run starts again from there"
@@ -147,7 +148,7 @@ export function AdversaryPanel(): JSX.Element {
             </>
           ) : (
             <>
-              The <Tint colour="adversary">adversary's</Tint> probabilities beside the model's.
+              The <Adversary>adversary's</Adversary> probabilities beside the model's.
             </>
           )}
           {!kernel &&

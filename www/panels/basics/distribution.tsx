@@ -25,6 +25,7 @@ import {
 import { Tint } from "../../widgets/buttons.js";
 import { clamp, count, notchOf, show, snap } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
+import { Adversary, Term } from "../../widgets/term.js";
 import { useSelectedState, useSession } from "../frame/context.js";
 import { useDetail } from "../frame/equation.js";
 import { Figure, Panel } from "../frame/panel.js";
@@ -297,7 +298,8 @@ export function DistributionPanel(): JSX.Element {
           ? "The dots are "
           : `Drag a dot to change its ${sense.words.cost}${input.model.hasCounts ? ". The counts set its" : " or"} `}
         <Tint colour="policy">probability</Tint>. The bars are the{" "}
-        <Tint colour="adversary">adversary's weights</Tint>, and the risk is the mean under them.
+        <Adversary>adversary's weights</Adversary>, and the risk is the mean{" "}
+        <Term of="worth">worth</Term> under them.
         {hidden > 0 && ` Not drawn: ${count(hidden, "lighter outcome")}.`}
         <span class="unseen" aria-live="polite">
           Outcome {chosen + 1} of {outcomes.length} has worth{" "}

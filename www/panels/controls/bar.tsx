@@ -13,11 +13,13 @@ import {
   withCriterion,
 } from "../../experiment/criterion.js";
 import { obstacleTo } from "../../experiment/guarantee.js";
-import { panelsFor } from "../../experiment/scenes.js";
-import { Button, Segments } from "../../widgets/buttons.js";
+import { following } from "../../experiment/layout.js";
+import { Button, Icon } from "../../widgets/buttons.js";
 import { Field, NumberField, Select } from "../../widgets/fields.js";
+import { type Definition, GLOSSARY } from "../../widgets/glossary.js";
 import { useSense } from "../../widgets/host.js";
 import { Menu } from "../../widgets/overlays.js";
+import { Term } from "../../widgets/term.js";
 import { useSession } from "../frame/context.js";
 import { ParameterControl } from "./parameters.js";
 import { Remarks } from "./remarks.js";
@@ -26,39 +28,52 @@ import { Transport } from "./transport.js";
 function SenseSwitch(): JSX.Element {
   const session = useSession();
   return (
-    <Segments
+    <Select
       label="Numbers are"
       value={useSense().isReward}
       options={[
-        [false, "Costs"],
-        [true, "Rewards"],
+        [false, "cost"],
+        [true, "reward"],
       ]}
       onChange={(rewards) => session.look({ rewards: rewards || undefined })}
     />
   );
 }
 
+function definitionOf(objective: Objective): Definition {
+  const { label, summary } = entry("objectives", objective.kind);
+  if (!can(objective, "measure"))
+    return { title: label, text: summary, lesson: can(objective, "entropy") ? "robust" : "data" };
+  const { title, text } =
+    objective.kind === "cvar" ? GLOSSARY.cvar : { title: label, text: summary };
+  return criterionOf(objective) === "total"
+    ? {
+        title,
+        text: `${text} Here it is taken once, of the whole episode's total.`,
+        lesson: "memory",
+      }
+    : { title, text: `${text} Here it is taken again at each step.`, lesson: "risk" };
+}
+
 function ObjectiveControls({ children }: { children: ComponentChildren }): JSX.Element {
   const session = useSession();
   const { words } = useSense();
   const [{ objective }] = session.store.work.value.runs;
-  const { summary, parameters } = entry("objectives", objective.kind);
+  const { parameters } = entry("objectives", objective.kind);
   const disabled = session.lockOn("objective");
   const model = session.results.problem.value?.model;
   const offered = entries("objectives").filter(
     ({ name: kind }) => kind === objective.kind || !obstacleTo({ kind }, model),
   );
-  // If the views are still the default ones, switch to the defaults of the new objective.
   const withViews = (change: () => void): void =>
     batch(() => {
       change();
-      if (session.view.peek().panels.join() === panelsFor(objective).join())
-        session.look({ panels: panelsFor(session.store.work.peek().runs[0].objective) });
+      const { view, runs } = session.store.work.peek();
+      session.look(following(view, objective, runs[0].objective));
     });
   return (
     <div class="group">
-      {children}
-      <Field caption={words.Minimise} help={summary}>
+      <Field caption={words.Minimise}>
         <Select<string>
           label="Objective"
           value={objective.kind}
@@ -66,10 +81,14 @@ function ObjectiveControls({ children }: { children: ComponentChildren }): JSX.E
           options={offered.map(({ name, label }) => [name, label])}
           onChange={(kind) => withViews(() => session.chooseKind(kind))}
         />
+        <Term of={definitionOf(objective)} label="About this objective">
+          <Icon name="about" />
+        </Term>
       </Field>
+      {children && <Field caption="of">{children}</Field>}
       {can(objective, "measure") && (
         <Field
-          caption="of"
+          caption={children ? "over" : "of"}
           help="Whether the measure is applied at every step, which is the nested risk, or once to the episode's total."
         >
           <Select<Criterion>
@@ -120,7 +139,7 @@ function AlgorithmControls(): JSX.Element {
   );
   return (
     <div class="group">
-      <Field caption="Algorithm" help={summary}>
+      <Field caption="by" help={summary}>
         <Select
           label="Algorithm"
           value={algorithm}

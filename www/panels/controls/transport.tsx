@@ -17,12 +17,12 @@ export function Transport(): JSX.Element {
   const failure = results.training.error.value;
   const blocked =
     store.faults.value.length > 0 ? "The model has a fault." : failure && inWords(failure);
-  // If the views draw nothing but the optimum, a run would be invisible, so they turn to it.
+  // Views that draw the optimum turn to the run, which would otherwise be invisible.
   const showRun = (): void => {
     const { panels, picture, optimal } = session.view.peek();
-    if (!panels.every((id) => id === "model" || id === "policy")) return;
     if (optimal) session.look({ optimal: false });
-    if (panels.includes("policy")) session.look({ picture: { ...picture, ofRun: true } });
+    if (panels.includes("policy") && !panels.includes("progress"))
+      session.look({ picture: { ...picture, ofRun: true } });
   };
   const begin = (move: "play" | "step") => (): void => {
     showRun();
@@ -68,8 +68,10 @@ export function Transport(): JSX.Element {
 export function UndoButtons(): JSX.Element {
   const session = useSession();
   const { store } = session;
+  // They keep their room while there is no history, so that the first edit moves nothing.
+  const isUntouched = store.past.value.length + store.future.value.length === 0;
   return (
-    <>
+    <span class={isUntouched ? "history untouched" : "history"}>
       <Button
         look="quiet"
         icon="undo"
@@ -84,6 +86,6 @@ export function UndoButtons(): JSX.Element {
         disabled={store.future.value.length === 0}
         onClick={() => session.travel("redo")}
       />
-    </>
+    </span>
   );
 }

@@ -6,14 +6,21 @@ import type { About, Task } from "../../engine/task.js";
 import { inWords } from "../../experiment/wording.js";
 import { Button } from "../../widgets/buttons.js";
 import { count } from "../../widgets/format.js";
+import type { TermName } from "../../widgets/glossary.js";
 import { FreshnessContext } from "../../widgets/host.js";
+import { Term } from "../../widgets/term.js";
 import { useSession } from "./context.js";
 
 export interface Slot {
   id: string;
   title: string;
   wide?: boolean | undefined;
-  onClose?: (() => void) | undefined;
+  /** Where it stands, when one panel is enlarged. */
+  place?: string | undefined;
+  /** Tabs for the other views that answer the same question. */
+  tabs?: ComponentChildren;
+  /** The menu that moves, enlarges and closes it. */
+  menu?: ComponentChildren;
 }
 
 export const SlotContext = createContext<Slot>({ id: "", title: "" });
@@ -71,7 +78,7 @@ export function Panel({
   stoppable,
   children,
 }: Props): JSX.Element {
-  const { id, title, wide, onClose } = useContext(SlotContext);
+  const { id, title, wide, place = "", tabs, menu } = useContext(SlotContext);
   const { store, player } = useSession();
   const all = [store.expansion, ...tasks, ...extras];
   const [busy, stopped, isOutdated] = (["busy", "stopped", "isStale"] as const).map((field) =>
@@ -101,7 +108,7 @@ export function Panel({
   };
   return (
     <section
-      class={`panel ${wide ? "wide" : ""} ${stale ? "stale" : ""} ${isSlow ? "slow" : ""} ${isEditor ? "editor" : ""}`}
+      class={`panel ${place} ${wide ? "wide" : ""} ${stale ? "stale" : ""} ${isSlow ? "slow" : ""} ${isEditor ? "editor" : ""}`}
       data-panel={id}
       aria-label={title}
       aria-busy={busy}
@@ -113,6 +120,8 @@ export function Panel({
             {title}
             {subject !== undefined && <span> {subject}</span>}
           </h2>
+          {tabs}
+          <span class="gap" />
           {(stale || stopped) && (
             <span class="badge" title={obstacle}>
               {stale ? "Stale" : "Stopped"}
@@ -124,9 +133,7 @@ export function Panel({
             </Button>
           )}
           {tools}
-          {onClose && (
-            <Button look="quiet" icon="close" label={`Close ${title}`} onClick={onClose} />
-          )}
+          {menu}
         </header>
         {progress && (
           <div class="remarks">
@@ -170,16 +177,18 @@ export function OnDemand({
 /** A headline number. */
 export function Figure({
   name,
+  term,
   colour = "ink",
   children,
 }: {
   name: string;
+  term?: TermName;
   colour?: string;
   children: ComponentChildren;
 }): JSX.Element {
   return (
     <span class="figure">
-      <span class="caption">{name}</span>
+      <span class="caption">{term ? <Term of={term}>{name}</Term> : name}</span>
       <output aria-label={name} aria-live="off" style={{ color: `var(--${colour})` }}>
         {children}
       </output>

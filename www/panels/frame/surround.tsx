@@ -5,7 +5,7 @@ import type { ComponentChildren, JSX } from "preact";
 import { useMemo, useRef, useState } from "preact/hooks";
 import type { Session } from "../../experiment/session.js";
 import { download } from "../../widgets/files.js";
-import { HostContext, mayDropDownloads } from "../../widgets/host.js";
+import { type Host, HostContext, mayDropDownloads } from "../../widgets/host.js";
 import { Copyable, Dialog } from "../../widgets/overlays.js";
 import { cssVariables, type Scheme } from "../../widgets/theme.js";
 import { SessionContext } from "./context.js";
@@ -63,11 +63,13 @@ function useDoubleClickGuard(): (event: MouseEvent) => void {
 interface Props {
   session?: Session | undefined;
   scheme: ReadonlySignal<Scheme>;
+  lessons?: Host["lessons"];
   class?: string;
   children: ComponentChildren;
 }
 
-export function Surround({ session, scheme, class: extra = "", children }: Props): JSX.Element {
+export function Surround(props: Props): JSX.Element {
+  const { session, scheme, lessons, class: extra = "", children } = props;
   const [withheld, withhold] = useState<Withheld>();
   const guard = useDoubleClickGuard();
   const host = useMemo(() => {
@@ -75,8 +77,8 @@ export function Surround({ session, scheme, class: extra = "", children }: Props
       download(name, contents);
       if (mayDropDownloads()) withhold({ name, contents, text: await contents.text() });
     };
-    return { scheme, deliver };
-  }, [scheme]);
+    return { scheme, lessons, deliver };
+  }, [scheme, lessons?.page, lessons?.target]);
   return (
     <div
       class={`riskgrad ${extra}`}

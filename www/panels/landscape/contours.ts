@@ -7,10 +7,8 @@ import { chart } from "../../plot/axes.js";
 import {
   arrow,
   circle,
-  diamond,
   distance,
   type Frame,
-  handle,
   heading,
   label,
   polygon,
@@ -20,9 +18,11 @@ import {
   type XY,
 } from "../../plot/shapes.js";
 import { triangle } from "../../plot/simplex.js";
-import { clamp, shorten } from "../../widgets/format.js";
+import { clamp, shortenAll } from "../../widgets/format.js";
 import { costRamp, infiniteTint } from "../../widgets/theme.js";
-import { axisName, drawPath, isFlat, isLowest, minimaOf, withoutPoles } from "./curve.js";
+import { axisName } from "./curve.js";
+import { drawMarks, drawPath } from "./marks.js";
+import { isFlat, withoutPoles } from "./shape.js";
 import type { Scene } from "./slice.js";
 
 interface Plane {
@@ -36,12 +36,12 @@ const LEGEND_EMS = 5.5;
 
 export function planeOf(frame: Frame, axes: Axis[], rest: string): Plane {
   const [first, second] = axes as [Axis, Axis];
-  const right = LEGEND_EMS * frame.em;
+  const right = frame.isBare ? 0 : LEGEND_EMS * frame.em;
   if (first.state === second.state) {
     const shape = triangle(frame, right);
     return {
       ...shape,
-      frame: shape.frame([first.action, second.action, rest].map((name) => shorten(name, 16))),
+      frame: shape.frame(shortenAll([first.action, second.action, rest], 16)),
     };
   }
   const {
@@ -180,7 +180,7 @@ export function drawContours(frame: Frame, plane: Plane, landscape: Landscape): 
     { d: plane.outline, stroke: colours.faint },
     ...drawField(frame, plane, landscape),
     ...infinite,
-    ...(values.some(Number.isFinite)
+    ...(values.some(Number.isFinite) && !frame.isBare
       ? [
           ...legend,
           { d: rectangle({ left, right: left + 0.7 * em, top, bottom }), stroke: colours.rule },
@@ -195,29 +195,20 @@ export function drawContours(frame: Frame, plane: Plane, landscape: Landscape): 
           }),
         ]
       : []),
-    ...minimaOf(landscape)
-      .slice(0, 6)
-      .flatMap((cell) => {
-        const at = plane.place(cellAt(landscape, cell));
-        const fill = isLowest(landscape, cell) ? colours.optimum : colours.adversary;
-        const inward = step(at, heading(at, plane.place([0.4, 0.35])), 2.6 * em);
-        return [
-          { d: diamond(at, 0.58 * em), fill, stroke: colours.paper },
-          label(frame, show(values[cell] ?? 0), inward, { fill, bold: true, halo: colours.paper }),
-        ];
-      }),
   ];
 }
 
 export function drawPlaneHandle(
   frame: Frame,
   { place }: Plane,
-  { landscape, at, began, path }: Scene,
+  scene: Scene,
   hovered: XY | undefined,
 ): Shape[] {
   const { colours, em } = frame;
+  const { landscape, at, began, path } = scene;
   const onPlane = ([first = 0, second = 0]: number[]): XY => place([first, second]);
-  const shapes = drawPath(frame, path?.points.map((point) => onPlane(point.at)) ?? []);
+  const route = path?.points.map((point) => onPlane(point.at)) ?? [];
+  const shapes = drawPath(frame, route);
   if (began)
     shapes.push({
       d: circle(onPlane(began), 0.36 * em),
@@ -241,5 +232,13 @@ export function drawPlaneHandle(
         ),
       );
   }
-  return [...shapes, ...handle(frame, onPlane(at), colours.policy)];
+  const [[left, bottom], [right], [, top]] = [place([0, 0]), place([1, 0]), place([0, 1])];
+  const marks = drawMarks(frame, scene, {
+    bounds: { left, top, right, bottom },
+    here: onPlane(at),
+    lines: [route],
+    locate: (cell) => place(cellAt(landscape, cell)),
+    aside: (point, by) => step(point, heading(point, place([0.4, 0.35])), 1.8 * by),
+  });
+  return [...shapes, ...marks];
 }

@@ -1,14 +1,11 @@
 // A slice with one axis, as a curve.
 
-import { extent, max } from "d3-array";
+import { max } from "d3-array";
 import type { Axis, Landscape } from "../../api/bindings.js";
 import { type Chart, chart, spanOf } from "../../plot/axes.js";
 import {
-  arrowhead,
   circle,
-  diamond,
   type Frame,
-  handle,
   heading,
   label,
   line,
@@ -23,63 +20,12 @@ import {
 } from "../../plot/shapes.js";
 import { clamp, shorten } from "../../widgets/format.js";
 import { type Colour, infiniteTint } from "../../widgets/theme.js";
+import { drawMarks, drawPath } from "./marks.js";
+import { heightAt, isFlat, isLowest, pointsOf, withoutPoles } from "./shape.js";
 import type { Ghost, Heights, Scene } from "./slice.js";
 
 export function axisName({ state, action }: Axis): string {
   return `π(${shorten(action, 16)} | ${shorten(state, 16)})`;
-}
-
-function pointsOf({ values, resolution }: Heights): XY[] {
-  return Array.from(values, (value, at) => [at / (resolution - 1), value]);
-}
-
-function heightAt({ values, resolution }: Heights, theta: number): number {
-  const place = theta * (resolution - 1);
-  const left = Math.min(Math.floor(place), resolution - 2);
-  const [from = 0, to = 0] = [values[left], values[left + 1]];
-  return Number.isFinite(to - from)
-    ? from + (place - left) * (to - from)
-    : place - left < 0.5
-      ? from
-      : to;
-}
-
-function areLevel(least: number, most: number): boolean {
-  return least === most || (Number.isFinite(most - least) && most - least <= 1e-9 * Math.abs(most));
-}
-
-/** The minima to mark. Where the value is +∞ there is none. */
-export function minimaOf(landscape: Landscape): number[] {
-  const { minima, values } = landscape;
-  return isFlat(landscape) ? [] : [...minima].filter((cell) => values[cell] !== Infinity);
-}
-
-/** Whether a minimum is as low as the slice's lowest. */
-export function isLowest({ values, minima }: Landscape, cell: number): boolean {
-  const best = values[minima[0] ?? 0] ?? 0;
-  return areLevel(best, values[cell] ?? 0);
-}
-
-export function isFlat({ values }: Landscape): boolean {
-  const [least = 0, most = 0] = extent(values);
-  return areLevel(least, most);
-}
-
-/** Values grow without limit near an infinite one, and the largest would flatten all the others. */
-export function withoutPoles({ values }: Heights): number[] {
-  const finite = [...values.filter(Number.isFinite).sort()];
-  const cut = (pole: number): number =>
-    values.includes(pole) ? Math.floor(0.15 * finite.length) : 0;
-  return finite.slice(cut(-Infinity), finite.length - cut(Infinity));
-}
-
-/** Whether two curves are one, at the points of the coarser. */
-export function coincide(one: Heights, other: Heights): boolean {
-  const [coarse, fine] = one.resolution < other.resolution ? [one, other] : [other, one];
-  return pointsOf(coarse).every(([at, value]) => {
-    const height = heightAt(fine, at);
-    return height === value || Math.abs(height - value) <= 1e-6 * Math.abs(value);
-  });
 }
 
 /** How many times the slice's own range the axis may grow to take in each kind of faint curve. */
@@ -215,11 +161,10 @@ export function drawCurve(
   scene: Pick<Scene, "axes" | "landscape">,
   ghosts: Ghost[],
 ): Shape[] {
-  const { colours, em, sense } = frame;
-  const { show } = sense;
+  const { colours, em } = frame;
   const { landscape } = scene;
   const plot = curveChart(frame, scene, ghosts);
-  const [{ box, clip }, place] = [plot, within(plot)];
+  const { box, clip } = plot;
   // The floor and the other criterion are named even off the scale, with an arrow toward them.
   const ends = ghosts.flatMap(({ name, landscape, role }) => {
     const y = plot.y(landscape.values.at(-1) ?? 0);
@@ -227,7 +172,6 @@ export function drawCurve(
     const fill = colours[role ? INKS[role] : "muted"];
     return arrow && !role ? [] : [{ name: name + arrow, y: clamp(y, box.top, box.bottom), fill }];
   });
-  const minima = minimaOf(landscape).slice(0, 6);
   return [
     ...plot.axes,
     ...drawBasins(frame, plot, landscape),
@@ -253,38 +197,6 @@ export function drawCurve(
       }),
     ),
     { d: curveOf(plot, landscape), stroke: colours.ink, width: 0.19 * em, clip },
-    ...minima.flatMap((cell) => {
-      const value = landscape.values[cell] ?? 0;
-      const [x, y] = place([cell / (landscape.resolution - 1), value]);
-      const fill = isLowest(landscape, cell) ? colours.optimum : colours.adversary;
-      const half = textWidth(show(value), em, true) / 2 + 0.3 * em;
-      return [
-        { d: diamond([x, y], 0.52 * em), fill, stroke: colours.paper },
-        label(
-          frame,
-          show(value),
-          [clamp(x, box.left + half, box.right - half), y + sense.of(1.4 * em)],
-          {
-            fill,
-            bold: true,
-            halo: colours.paper,
-          },
-        ),
-      ];
-    }),
-  ];
-}
-
-/** Dots along the steps of descent, and an arrow at their end. */
-export function drawPath({ colours, em }: Frame, points: XY[]): Shape[] {
-  const last = points.at(-1);
-  const before =
-    last && points.findLast(([x, y]) => Math.hypot(x - last[0], y - last[1]) > 0.9 * em);
-  if (!last || !before) return [];
-  return [
-    { d: line(points), stroke: colours.policy, width: 0.24 * em },
-    { d: points.map((point) => circle(point, 0.21 * em)).join(""), fill: colours.policy },
-    { d: arrowhead(last, heading(before, last), 1.05 * em), fill: colours.policy },
   ];
 }
 
@@ -307,18 +219,26 @@ export function drawCurveHandle(
   const here = onCurve(theta);
   const slope = path?.tangent[0];
   const shapes: Shape[] = [
-    { d: line([here, [here[0], box.bottom]]), stroke: colours.policy, dash: [2, 4], opacity: 0.7 },
+    {
+      d: line([here, [here[0], Math.max(box.bottom - 1.5 * em, here[1])]]),
+      stroke: colours.policy,
+      dash: [2, 4],
+      opacity: 0.7,
+    },
   ];
+  const tangent: XY[] = [];
   if (slope !== undefined && Number.isFinite(path?.points[0]?.value)) {
     const angle = Number.isFinite(slope) ? heading(place([0, 0]), place([1, slope])) : -Math.PI / 2;
+    tangent.push(step(here, angle, -5 * em), step(here, angle, 5 * em));
     shapes.push({
-      d: line([step(here, angle, -5 * em), step(here, angle, 5 * em)]),
+      d: line(tangent),
       stroke: colours.violet,
       width: 1.5,
       clip,
     });
   }
-  shapes.push(...drawPath(frame, path?.points.map(({ at }) => onCurve(at[0] ?? 0)) ?? []));
+  const route = path?.points.map(({ at }) => onCurve(at[0] ?? 0)) ?? [];
+  shapes.push(...drawPath(frame, route));
   if (began)
     shapes.push({
       d: circle(onCurve(began[0] ?? 0), 0.36 * em),
@@ -337,14 +257,13 @@ export function drawCurveHandle(
       }),
     );
   }
-  return [
-    ...shapes,
-    ...handle(frame, here, colours.policy),
-    label(frame, "θ", [here[0], here[1] + (here[1] < 2.4 * em ? 1.8 : -1.8) * em], {
-      fill: colours.policy,
-      bold: true,
-      size: 1.15 * em,
-      halo: colours.paper,
-    }),
-  ];
+  const marks = drawMarks(frame, scene, {
+    // The basins' names run along the bottom.
+    bounds: { ...box, top: 0, bottom: box.bottom - 1.5 * em },
+    here,
+    lines: [pointsOf(landscape).map(within(plot)), route, tangent],
+    locate: (cell) => onCurve(cell / (landscape.resolution - 1)),
+    aside: ([left, top], by) => [left, top + frame.sense.of(by)],
+  });
+  return [...shapes, ...marks];
 }

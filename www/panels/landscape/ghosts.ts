@@ -9,7 +9,7 @@ import { useSense } from "../../widgets/host.js";
 import { useSession, useTask } from "../frame/context.js";
 import { useDial } from "../frame/dial.js";
 import type { Status } from "../frame/panel.js";
-import { coincide } from "./curve.js";
+import { coincide } from "./shape.js";
 import { type Ghost, type Sliced, surveyCounterpart, surveyGhosts } from "./slice.js";
 
 const MOST_OUTCOMES = 2000;

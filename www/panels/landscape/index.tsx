@@ -16,7 +16,7 @@ import { useSense } from "../../widgets/host.js";
 import { Menu } from "../../widgets/overlays.js";
 import { useSession, useSteady, useTask } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
-import { actionsIn, SliceChooser } from "./chooser.js";
+import { actionsIn, hasOtherSlices, SliceChooser } from "./chooser.js";
 import { drawContours, drawPlaneHandle, planeOf } from "./contours.js";
 import { axisName, curveChart, drawCurve, drawCurveHandle } from "./curve.js";
 import { useGhosts } from "./ghosts.js";
@@ -120,6 +120,8 @@ export function LandscapePanel(): JSX.Element {
     );
   }
 
+  const fixed =
+    session.lockOn("policy") || (session.store.faults.value.length > 0 && "The model has a fault.");
   const scene: Scene = {
     axes,
     landscape: shown,
@@ -127,11 +129,10 @@ export function LandscapePanel(): JSX.Element {
     began: session.results.trained.value?.progress.iteration
       ? coordinatesOf(run?.policy ?? model.uniform)
       : undefined,
+    invites: !fixed && session.store.past.value.length === 0,
     path: descent.answer.value?.input.axes === axes ? descent.answer.value.output : undefined,
   };
   const isCurve = axes.length === 1;
-  const fixed =
-    session.lockOn("policy") || (session.store.faults.value.length > 0 && "The model has a fault.");
   /** In a triangle, the axis that `leads` pushes the other aside. */
   const move = (to: readonly number[], gesture: unknown, leads = 0): void => {
     const next = axes.map((_, axis) => clamp(Number((to[axis] ?? 0).toPrecision(12)), 0, 1));
@@ -175,9 +176,11 @@ export function LandscapePanel(): JSX.Element {
         session.view.value.throughOptimum ? [descent, optimum, ...extras] : [descent, ...extras]
       }
       tools={
-        <Menu label="Slice">
-          <SliceChooser model={model} axes={axes} />
-        </Menu>
+        hasOtherSlices(model) && (
+          <Menu label="Slice">
+            <SliceChooser model={model} axes={axes} />
+          </Menu>
+        )
       }
     >
       <Plot

@@ -28,6 +28,8 @@ export interface Scene {
   at: number[];
   began: number[] | undefined;
   path: SlicePath | undefined;
+  /** Whether the handle asks to be dragged, as it does until the first edit. */
+  invites: boolean;
 }
 
 export type Heights = Pick<Landscape, "values" | "resolution">;

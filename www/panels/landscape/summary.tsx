@@ -9,7 +9,7 @@ import { Tint } from "../../widgets/buttons.js";
 import { count, show } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
 import { useSession } from "../frame/context.js";
-import { isFlat, minimaOf } from "./curve.js";
+import { isFlat, minimaOf } from "./shape.js";
 import type { Scene } from "./slice.js";
 
 function describePath({ points, stationary, escape: way }: SlicePath, sense: Sense): string {

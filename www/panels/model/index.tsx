@@ -1,4 +1,4 @@
-// Four views of the one model.
+// The views of the one model.
 
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
@@ -6,6 +6,7 @@ import type { Fault } from "../../api/bindings.js";
 import { hasFormulas, isDraft, type View } from "../../experiment/document.js";
 import { fieldsOf } from "../../experiment/formulas.js";
 import { LONGEST_SIDE } from "../../experiment/grid.js";
+import { OWN_STORY } from "../../experiment/stories.js";
 import { Button, Segments } from "../../widgets/buttons.js";
 import { shorten } from "../../widgets/format.js";
 import type { Reveal } from "../../widgets/rows.js";
@@ -13,13 +14,20 @@ import { useSelectedState, useSession } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
 import { Faults, ModelFooter } from "./footer.js";
 import { FormulasView } from "./formulas/view.js";
-import { isDrawable } from "./graph/layout.js";
+import { isDense, isDrawable, isTiny } from "./graph/positions.js";
 import { GraphView } from "./graph/view.js";
 import { GridView } from "./grid/view.js";
 import { Inspector } from "./inspector.js";
+import { hasMatrix, MatrixView } from "./matrix.js";
 import { TableView } from "./table/view.js";
 
-const TITLES = { formulas: "Formulas", grid: "Grid", graph: "Graph", table: "Table" };
+const TITLES = {
+  formulas: "Formulas",
+  grid: "Grid",
+  graph: "Graph",
+  matrix: "Matrix",
+  table: "Table",
+};
 
 export function ModelPanel(): JSX.Element {
   const session = useSession();
@@ -38,13 +46,22 @@ export function ModelPanel(): JSX.Element {
     hasFormulas(model) && "formulas",
     hasGrid && "grid",
     draft && isDrawable(draft) && "graph",
+    draft && !hasGrid && !isTiny(draft) && hasMatrix(draft) && "matrix",
     "table",
   ].filter(Boolean) as NonNullable<View["editor"]>[];
-  const editor = offered.find((each) => each === view.editor) ?? offered[0];
+  const isTangle = useMemo(
+    () => draft && isDrawable(draft) && isDense(draft),
+    [draft?.transitions],
+  );
+  const suited = offered[0] === "graph" && isTangle && !view.editing ? "matrix" : offered[0];
+  const editor = [view.editor, suited, offered[0]].find((each) => each && offered.includes(each));
   // The graph of formulas is only a picture of them.
-  const isEditable = editor === "formulas" || isDraft(model);
+  const isEditable = editor === "formulas" || (isDraft(model) && editor !== "matrix");
   const editing = (view.editing ?? false) && isEditable && !session.isLocked("model");
   const system = editor === "formulas" && hasFormulas(model) && model.system;
+  // An example's graph is there to be read, so its discount and start wait behind Edit.
+  const isExhibit =
+    editor === "graph" && !editing && view.story !== undefined && view.story !== OWN_STORY;
   const onSeek = ({ state, action, place }: Fault): void => {
     if (place) {
       session.look({ editor: "formulas" });
@@ -65,7 +82,11 @@ export function ModelPanel(): JSX.Element {
   const tools = (
     <>
       {editor !== "table" && isEditable && !session.isLocked("model") && (
-        <Button icon="edit" pressed={editing} onClick={() => session.look({ editing: !editing })}>
+        <Button
+          icon="edit"
+          pressed={editing}
+          onClick={() => session.look({ editing: !editing, editor })}
+        >
           Edit
         </Button>
       )}
@@ -83,16 +104,21 @@ export function ModelPanel(): JSX.Element {
     <Panel
       isEditor
       extras={[session.results.evaluation]}
-      subject={model.name && shorten(model.name, 40)}
+      subject={
+        [model.name && shorten(model.name, 40), isExhibit && `γ ${draft?.discount}`]
+          .filter(Boolean)
+          .join(", ") || undefined
+      }
       tools={tools}
     >
       {editor === "formulas" && form}
       {editor === "grid" && grid && <GridView {...{ grid, selected, editing }} />}
       {editor === "graph" && draft && <GraphView {...{ draft, selected, editing }} />}
       {editor === "graph" && draft && editing && <Inspector draft={draft} state={selected} />}
+      {editor === "matrix" && draft && <MatrixView {...{ draft, selected }} />}
       {editor === "table" && <TableView {...{ model, sought }} />}
       <Faults onSeek={onSeek} marked={system ? fieldsOf(system) : []} />
-      <ModelFooter {...{ model, editing }} />
+      {!isExhibit && <ModelFooter {...{ model, editing }} />}
     </Panel>
   );
 }

@@ -21,7 +21,7 @@ import { useSense } from "../../widgets/host.js";
 import { TextField } from "../../widgets/text-field.js";
 import { useSession } from "../frame/context.js";
 import { deleteState, refuseName, ShareField, StateName, StateNumber } from "./fields.js";
-import { positionsOf } from "./graph/layout.js";
+import { positionsOf } from "./graph/positions.js";
 import { withStateAt } from "./graph/view.js";
 import { useReading } from "./reading.js";
 

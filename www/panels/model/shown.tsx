@@ -1,6 +1,6 @@
 // Which policy the graph and the grid draw: the run's, or the optimum at the chosen time.
 
-import type { JSX } from "preact";
+import type { ComponentChildren, JSX } from "preact";
 import { Segments } from "../../widgets/buttons.js";
 import { useSense } from "../../widgets/host.js";
 import { useSession } from "../frame/context.js";
@@ -26,7 +26,7 @@ export function StateTip({ state }: { state: string | undefined }): JSX.Element 
   ) : null;
 }
 
-export function ShownControls(): JSX.Element {
+export function ShownControls({ children }: { children?: ComponentChildren }): JSX.Element {
   const session = useSession();
   const { words } = useSense();
   const remembers = session.view.value.optimal && session.results.best.value?.remembers;
@@ -43,6 +43,7 @@ export function ShownControls(): JSX.Element {
       />
       <TimeSlider />
       {remembers && <span class="caption">with no {words.cost} so far</span>}
+      {children}
     </div>
   );
 }

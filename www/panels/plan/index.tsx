@@ -1,21 +1,16 @@
 // The optimum for the whole episode as a picture, beside the optimum for each step.
 
-import { range, sort } from "d3-array";
+import { sort } from "d3-array";
 import type { ComponentChildren, JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import type { FlatPlan } from "../../api/bindings.js";
 import { can } from "../../api/capabilities.js";
-import { keepsBudget, playedAt, rulesAt } from "../../api/plan.js";
 import { entry } from "../../experiment/catalogue.js";
 import { CRITERIA, type Criterion } from "../../experiment/criterion.js";
 import { areAlike, OPTIMUM_NAMES, type Scored } from "../../experiment/optima.js";
-import { describePlayed } from "../../experiment/schedule.js";
 import { showScore } from "../../experiment/score.js";
-import type { Sense } from "../../experiment/sense.js";
 import type { Checked } from "../../experiment/store.js";
 import { Button, Tint } from "../../widgets/buttons.js";
 import { Field } from "../../widgets/fields.js";
-import type { Rows } from "../../widgets/files.js";
 import { roundUp, show } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
 import { Slider } from "../../widgets/slider.js";
@@ -23,6 +18,7 @@ import { useSession, useTask } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
 import { ExportButton } from "../policy/export.js";
 import { typical } from "../policy/sheet.js";
+import { planRows } from "../share/exports.js";
 import { layoutOf, stretchesOf, tellingTime, type Walked } from "./layout.js";
 import { PlanPicture } from "./picture.js";
 
@@ -30,23 +26,6 @@ const WALKS = 12;
 
 interface Side extends Scored, Walked {
   criterion: Criterion;
-}
-
-/** The first row that fits is followed, and the last for each time and state has no limit. */
-function planRows({ states, actions }: Checked, plan: FlatPlan, { of, words }: Sense): Rows {
-  const rules = (state: number, time: number): Rows =>
-    keepsBudget(plan)
-      ? rulesAt(plan, state, time).map(({ spentAtMost, action }) => [
-          Number.isFinite(spentAtMost) ? of(spentAtMost) : undefined,
-          actions[action],
-        ])
-      : [[undefined, describePlayed(actions, playedAt(plan, state, time))]];
-  return [
-    ["time", "state", `${words.cost} so far at ${words.most}`, "action"],
-    ...range(plan.horizon).flatMap((time) =>
-      states.flatMap((name, state) => rules(state, time).map((rule) => [time, name, ...rule])),
-    ),
-  ];
 }
 
 /** The score that a side is best by is in its colour. */

@@ -8,6 +8,13 @@ import { FreshnessContext, useHost } from "../../widgets/host.js";
 
 const MOST_CELLS = 5e6;
 
+export function refusalToWrite(cells: number): string | false {
+  return (
+    cells > MOST_CELLS &&
+    "This plan is too large to write here. The command `riskgrad solve` writes it."
+  );
+}
+
 /** `cells` is the size of a plan's table. A stationary policy is never too large, and gives 0. */
 export function ExportButton(props: { name: string; cells: number; rows(): Rows }): JSX.Element {
   const { name, cells, rows } = props;
@@ -17,11 +24,7 @@ export function ExportButton(props: { name: string; cells: number; rows(): Rows 
       look="quiet"
       icon="download"
       label={`Export the ${name} as CSV`}
-      disabled={
-        obstacle ??
-        (cells > MOST_CELLS &&
-          "This plan is too large to write here. The command `riskgrad solve` writes it.")
-      }
+      disabled={obstacle ?? refusalToWrite(cells)}
       onClick={() => deliver(fileName(name, "csv"), tableFile(rows()))}
     />
   );

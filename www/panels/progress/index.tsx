@@ -9,7 +9,7 @@ import { needsLogarithm } from "../../plot/axes.js";
 import { LinePlot, type Series } from "../../plot/lines.js";
 import type { XY } from "../../plot/shapes.js";
 import { Button, Tint } from "../../widgets/buttons.js";
-import { gapBetween, showGap } from "../../widgets/format.js";
+import { count, gapBetween, showGap } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
 import { useSession, useTask } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
@@ -17,6 +17,9 @@ import { usePins } from "../frame/runs.js";
 
 const pointsOf = ({ history }: Trained): XY[] =>
   history.map(({ iteration, value }) => [iteration, value]);
+
+/** On a model with more outcomes, one iteration may hold up the other views. */
+const MOST_FORECAST_OUTCOMES = 20_000;
 
 export function ProgressPanel(): JSX.Element {
   const session = useSession();
@@ -34,19 +37,34 @@ export function ProgressPanel(): JSX.Element {
       ),
     ),
   );
+  const run = session.results.run.value;
+  const forecast = useTask(
+    model && run && model.outcomeCount <= MOST_FORECAST_OUTCOMES ? { model, run } : undefined,
+    (solver, { run }) => solver.run("forecast", run),
+  );
+  const ahead = forecast.answer.value?.output;
   const trained = training.answer.value?.output;
   const best = optimum.answer.value?.output.value;
   if (!trained) return <Panel tasks={[training]} />;
 
   const { value, iteration, stationary } = trained.progress;
   const replayed = replays.answer.value?.input.pinned === pinned ? replays.answer.value.output : [];
+  const course = ahead ? pointsOf(ahead).filter(([at]) => at >= iteration) : [];
   const series: Series[] = [
     ...pinned.flatMap(({ name, colour }, at) =>
       replayed[at] ? [{ name, colour, points: pointsOf(replayed[at]) }] : [],
     ),
-    { name: "this run", colour: "policy", points: pointsOf(trained) },
+    ...(course.length > 1
+      ? [{ name: "ahead", colour: "policy", dashed: true, points: course } as const]
+      : []),
+    { name: "this run", colour: "policy", points: pointsOf(trained), unnamed: course.length > 1 },
   ];
-  const last = Math.max(10, iteration, ...pinned.map(({ run }) => run.iterations));
+  const last = Math.max(
+    10,
+    iteration,
+    course.at(-1)?.[0] ?? 0,
+    ...pinned.map(({ run }) => run.iterations),
+  );
   const heights = [
     best ?? value,
     ...series.flatMap(({ points }) => points.map(([, height]) => height)),
@@ -66,14 +84,11 @@ export function ProgressPanel(): JSX.Element {
   return (
     <Panel
       tasks={[training, optimum, replays]}
+      extras={[forecast]}
       tools={
-        <Button
-          look="quiet"
-          icon="pin"
-          label="Pin this run"
-          disabled={iteration === 0 && "Play the run first."}
-          onClick={() => session.pin()}
-        />
+        iteration > 0 && (
+          <Button look="quiet" icon="pin" label="Pin this run" onClick={() => session.pin()} />
+        )
       }
     >
       <div class="figures">
@@ -93,7 +108,12 @@ export function ProgressPanel(): JSX.Element {
         series={series}
         levels={best === undefined ? [] : [{ name: "optimum", colour: "optimum", value: best }]}
       >
-        {iteration === 0 && "Press Play to start from here."}
+        {iteration === 0 &&
+          (ahead && course.length > 1
+            ? `Press Play to follow the dashed line, which ${ahead.progress.stationary ? "comes to rest at" : `after ${count(ahead.progress.iteration, "iteration")} is at`} ${show(ahead.progress.value)}.`
+            : stationary
+              ? "The run is at rest here, so Play will not move it."
+              : "Press Play to start from here.")}
         {iteration > 0 && !stationary && "Each value is exact, even when the learner only samples."}
         {iteration > 0 &&
           stationary &&

@@ -5,7 +5,7 @@ import type { Objective } from "../../api/bindings.js";
 import { fieldOf } from "../../experiment/catalogue.js";
 import { LinePlot, type Series } from "../../plot/lines.js";
 import { Tint } from "../../widgets/buttons.js";
-import { shorten, show } from "../../widgets/format.js";
+import { shorten, shortenAll, show } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
 import { useSelectedState, useSession, useTask } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
@@ -30,7 +30,7 @@ export function SmoothingPanel(): JSX.Element {
   );
   const { input, output: [sharp, smooth] = [] } = task.answer.value ?? {};
   if (!input || !sharp || !smooth) return <Panel tasks={[task]} />;
-  const [from, to] = sharp.actions.map((action) => shorten(action, 12));
+  const [from, to] = shortenAll(sharp.actions, 12);
   const weight = Number(fieldOf(input.objective, "tau") ?? 0);
   const [tau, top, sharpTop] = [
     `τ = ${show(weight)}`,

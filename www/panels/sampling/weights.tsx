@@ -5,6 +5,7 @@ import type { JSX } from "preact";
 import type { Belief } from "../../engine/jobs/history.js";
 import { LinePlot, type Series } from "../../plot/lines.js";
 import { shorten, show } from "../../widgets/format.js";
+import { Term } from "../../widgets/term.js";
 import { seriesColour } from "../../widgets/theme.js";
 import { useSelectedState, useTask } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
@@ -82,7 +83,8 @@ export function WeightsPanel(): JSX.Element {
           How much more the adversary visits each state.{" "}
           {last.estimated.correction
             ? "Thin lines are the learner's estimates."
-            : "Choose importance sampling or an actor-critic to see its estimates."}
+            : "Choose importance sampling or an actor-critic to see its estimates."}{" "}
+          <Term of="correction">What is w?</Term>
           <span class="unseen">{latest("correction")}</span>
         </LinePlot>
         <LinePlot
@@ -92,9 +94,10 @@ export function WeightsPanel(): JSX.Element {
           y={{ label: "ξ" }}
           series={seriesOf(beliefs, "reweighting", shown.reweighting)}
         >
+          <Term of="xi">ξ</Term>
           {own.length > 0
-            ? `The factor on each outcome of ${shorten(selected ?? "", 24)}.`
-            : "This state is terminal. Select another in the model."}
+            ? ` is the factor on each outcome of ${shorten(selected ?? "", 24)}.`
+            : " has no outcome to weigh here. Select a state that is not terminal."}
           {own.length > 0 &&
             last.estimated.reweighting &&
             " An outcome that a batch missed is estimated as 0."}

@@ -4,15 +4,17 @@ import type { JSX } from "preact";
 import type { Solver } from "../../engine/engine.js";
 import { isLarge, versionOf, writeExperiment } from "../../experiment/document.js";
 import { fitRun } from "../../experiment/fitting.js";
-import { scheduleOf } from "../../experiment/schedule.js";
+import { type Schedule, scheduleOf } from "../../experiment/schedule.js";
 import type { Session } from "../../experiment/session.js";
 import { snippet } from "../../experiment/snippet.js";
 import { csvFile, fileName, tableFile, textFile } from "../../widgets/files.js";
 import { type Host, useHost } from "../../widgets/host.js";
 import { MenuItem } from "../../widgets/overlays.js";
 import { useSession } from "../frame/context.js";
-import { isDrawable } from "../model/graph/layout.js";
-import { scheduleRows } from "./exports.js";
+import { isDrawable } from "../model/graph/positions.js";
+import { useShownReading } from "../model/shown.js";
+import { refusalToWrite } from "../policy/export.js";
+import { planRows, scheduleRows } from "./exports.js";
 import { toTikz } from "./tikz.js";
 
 const jsonFile = (text: string): Blob => textFile(text, "application/json");
@@ -56,7 +58,7 @@ export function saveExperiment(session: Session, host: Host): Promise<void> {
 }
 
 export function ExportItems(): JSX.Element {
-  const [session, host] = [useSession(), useHost()];
+  const [session, host, reading] = [useSession(), useHost(), useShownReading()];
   const [experiment, listed, position] = [
     session.document.value,
     session.listed.value,
@@ -66,6 +68,9 @@ export function ExportItems(): JSX.Element {
   const save = (suffix: string, extension: string, make: () => Blob | Promise<Blob>) => () =>
     saveFile(session, host, suffix, extension, make);
   const solver = (): Solver => solverOf(session);
+  const { optimum, best } = session.results;
+  const solved = optimum.isStale.value ? undefined : best.value;
+  const plan = optimum.answer.value?.output.plan;
   const policy = async (): Promise<Blob> => {
     const { model, objective, policy } = position as NonNullable<typeof position>;
     const { values } = await solver().run("evaluate", { objective, policy });
@@ -90,15 +95,36 @@ export function ExportItems(): JSX.Element {
         Model as CSV
       </MenuItem>
       <MenuItem
-        disabled={!listed || !isDrawable(listed)}
+        disabled={!listed || !(listed.layout?.grid || isDrawable(listed))}
         onClick={save("", "tex", () =>
-          textFile(listed ? toTikz(listed, session.sense.peek()) : ""),
+          textFile(listed ? toTikz(listed, reading, session.sense.peek()) : ""),
         )}
       >
         Model as TikZ
       </MenuItem>
-      <MenuItem disabled={!isValid} onClick={save("policy", "csv", policy)}>
-        Policy as CSV
+      <MenuItem
+        hint="The best policy for this objective."
+        disabled={
+          !isValid ||
+          !solved ||
+          refusalToWrite(plan ? plan.action.length * (solved.model.actions.length + 3) : 0)
+        }
+        onClick={save("optimal policy", "csv", () =>
+          tableFile(
+            solved && plan && !solved.hasValues
+              ? planRows(solved.model, plan, session.sense.peek())
+              : scheduleRows(solved as Schedule, session.sense.peek()),
+          ),
+        )}
+      >
+        Optimal policy as CSV
+      </MenuItem>
+      <MenuItem
+        hint={session.policy.value ? "Where the run is now." : "It is still the uniform policy."}
+        disabled={!isValid}
+        onClick={save("policy", "csv", policy)}
+      >
+        This run's policy as CSV
       </MenuItem>
       <MenuItem
         hint="Repeats this run with the npm package."

@@ -1,15 +1,28 @@
-// The graph as a TikZ picture that needs no library.
+// The model's graph or grid as a TikZ picture that needs no library.
 
-import { groups } from "d3-array";
+import type { Grid } from "../../api/bindings.js";
 import type { Draft } from "../../experiment/document.js";
 import { own } from "../../experiment/draft.js";
+import { cellName, isExit, stepCostOf } from "../../experiment/grid.js";
 import type { Sense } from "../../experiment/sense.js";
-import type { XY } from "../../plot/shapes.js";
+import type { Patch } from "../../plot/room.js";
+import { type Label, step, type XY } from "../../plot/shapes.js";
 import { show } from "../../widgets/format.js";
-import { arrange, positionsOf } from "../model/graph/layout.js";
+import { actionsPlayed } from "../model/flows.js";
+import { type Edge, edgesOf, labelEdges, RAREST_DRAWN } from "../model/graph/edges.js";
+import { arrange } from "../model/graph/layout.js";
+import { positionsOf } from "../model/graph/positions.js";
+import { MOVES } from "../model/grid/draw.js";
+import type { Reading } from "../model/reading.js";
 
-const PAGE = { width: 600, height: 380, em: 12 };
+/** The graph is laid out in pixels, with type of this size, which is about 8 points on paper. */
+const EM = 13;
 const PER_CENTIMETRE = 45;
+/** The widths of the sheets that a graph is tried on, until all of it fits. */
+const SHEETS = [600, 760, 1000, 1300];
+/** In centimetres. */
+const [WIDEST_GRID, WIDEST_CELL] = [15, 1.3];
+
 const WORDS: Record<string, string> = {
   "\\": "textbackslash",
   "^": "textasciicircum",
@@ -30,32 +43,143 @@ const number = (value: number): string =>
   `$${show(value)
     .replaceAll("−", "-")
     .replace(/e(-?\d+)/, "\\cdot10^{$1}")}$`;
-const place = ([x, y]: XY): string =>
-  `(${(x / PER_CENTIMETRE).toFixed(2)}, ${(-y / PER_CENTIMETRE).toFixed(2)})`;
+const point = ([x, y]: XY, unit = 1): string =>
+  `(${(x / unit).toFixed(2)}, ${(-y / unit).toFixed(2)})`;
+const place = (at: XY): string => point(at, PER_CENTIMETRE);
+const sized = ({ half }: Patch): string =>
+  `minimum width=${((2 * half[0]) / PER_CENTIMETRE).toFixed(2)}cm, minimum height=${((2 * half[1]) / PER_CENTIMETRE).toFixed(2)}cm`;
 
-export function toTikz(draft: Draft, { of, words }: Sense): string {
-  const { nodes, hubs } = arrange(PAGE, draft, positionsOf(draft));
-  const id = (state: string): string => `s${draft.states.indexOf(state)}`;
-  const states = [...nodes.values()].map(({ name, at }) => {
-    const cost = own(draft.stateCosts, name);
-    return `\\node[state${own(draft.start, name) ? ", very thick" : ""}] (${id(name)}) at ${place(at)} {{${escapeTex(name)}}${cost ? `\\\\{${words.cost} ${number(of(cost))}}` : ""}};`;
-  });
-  const actions = hubs.flatMap(({ from, action, at, outcomes }, hub) => [
-    `\\node[action] (a${hub}) at ${place(at)} {${escapeTex(action)}};`,
-    `\\draw (${id(from)}) -- (a${hub});`,
-    ...groups(outcomes, ({ to }) => to).flatMap(([to, twins]) =>
-      twins.map(({ probability, cost }, twin) => {
-        const text = `${number(probability)}${cost ? `, ${words.cost} ${number(of(cost))}` : ""}`;
-        return `\\draw[->] (a${hub}) to[bend left=${(to === from ? 50 : 8) + 22 * twin}] node[outcome] {${text}} (${id(to)});`;
-      }),
-    ),
-  ]);
+function picture(remark: string, options: string[], commands: string[]): string {
   return `% Needs \\usepackage{tikz} and \\usepackage[T1]{fontenc}. For names in other scripts, use LuaLaTeX with a font that has them.
-\\begin{tikzpicture}[>=stealth,
-  state/.style={draw, rounded corners, align=center, minimum size=8mm},
-  action/.style={draw, rounded corners=5pt, fill=black!6, font=\\footnotesize},
-  outcome/.style={fill=white, inner sep=1pt, font=\\scriptsize}]
-${[...states, ...actions].map((command) => `  ${command}`).join("\n")}
+% ${remark}
+\\begin{tikzpicture}[${[">=stealth", ...options].join(",\n  ")}]
+${commands.map((command) => `  ${command}`).join("\n")}
 \\end{tikzpicture}
 `;
+}
+
+const whose = ({ optimal }: Reading): string => (optimal ? "the best policy" : "the run's policy");
+
+function graphOn(
+  width: number,
+  draft: Draft,
+  reading: Reading,
+  { of, words }: Sense,
+): { text: string; isComplete: boolean } {
+  const bounds = { left: 0, top: 0, right: width, bottom: 0.64 * width };
+  const arrangement = arrange({ bounds, em: EM }, draft, positionsOf(draft));
+  const { nodes, hubs, isWhole, actions } = arrangement;
+  const [edges, played] = [edgesOf(arrangement, draft, reading), actionsPlayed(draft, reading)];
+  const ids = new Map<Patch, string>([
+    ...[...nodes.values()].map((node, at) => [node, `s${at}`] as const),
+    ...hubs.map((hub, at) => [hub, `a${at}`] as const),
+  ]);
+  const describe = ({ probability, outcome }: Edge, write: (value: number) => string): string =>
+    `${write(probability)}${outcome?.cost ? `, ${words.cost} ${write(of(outcome.cost))}` : ""}`;
+  const labelOf = (edge: Edge): Label | undefined =>
+    edge.to === edge.hub
+      ? undefined
+      : { text: describe(edge, show), at: edge.curve[0], fill: "", size: 0.85 * EM };
+  const labels = labelEdges(arrangement, edges, labelOf);
+  const omitted = edges.filter((edge, at) => labelOf(edge) && !labels[at]).length;
+
+  const states = [...nodes.values()].map((node) => {
+    const [cost, action] = [
+      own(draft.stateCosts, node.name),
+      actions.get(played.get(node.name) as string),
+    ];
+    const rows = [
+      escapeTex(node.text),
+      cost && `${words.cost} ${number(of(cost))}`,
+      !isWhole && action && `\\itshape ${escapeTex(action)}`,
+    ].filter(Boolean);
+    const text = rows
+      .slice(0, node.lines)
+      .map((row) => `{${row}}`)
+      .join("\\\\");
+    return `\\node[state${node.isStart ? ", very thick" : ""}, ${sized(node)}] (${ids.get(node)}) at ${place(node.at)} {${text}};`;
+  });
+  const choices = hubs.map(
+    (hub) =>
+      `\\node[action] (${ids.get(hub)}) at ${place(hub.at)} {${escapeTex(actions.get(hub.action) as string)}};`,
+  );
+  const curves = edges.flatMap((edge, at) => {
+    const [{ from, to, hub, curve }, label] = [edge, labels[at]];
+    const drawn = `\\draw${to === hub ? "" : "[->]"} (${ids.get(from)}) .. controls ${place(curve[1])} and ${place(curve[2])} .. (${ids.get(to)});`;
+    if (label) return [drawn, `\\node[outcome] at ${place(label.at)} {${describe(edge, number)}};`];
+    return [
+      labelOf(edge)
+        ? `${drawn} % There is no room for its label: ${describe(edge, number)}`
+        : drawn,
+    ];
+  });
+  const remark = isWhole
+    ? "Each action forks into its outcomes, with their probabilities."
+    : `The model has too many outcomes to draw, so these are the steps of ${whose(reading)}, from probability ${RAREST_DRAWN} up.`;
+  const options = [
+    "font=\\fontsize{8}{9}\\selectfont",
+    "state/.style={draw, rounded corners, align=center, inner sep=1pt}",
+    "action/.style={draw, rounded corners=5pt, fill=black!6}",
+    "outcome/.style={inner sep=0pt, font=\\fontsize{7}{8}\\selectfont}",
+  ];
+  return {
+    text: picture(remark, options, [...states, ...choices, ...curves]),
+    isComplete: isWhole && omitted === 0,
+  };
+}
+
+function gridToTikz(grid: Grid, reading: Reading, { of }: Sense): string {
+  const { cells, columns } = grid;
+  const [side, usual] = [Math.min(WIDEST_CELL, WIDEST_GRID / columns), stepCostOf(grid)];
+  const commands = cells.flatMap((cell, index) => {
+    const { terrain, cost } = cell;
+    const [column, row] = [index % columns, Math.floor(index / columns)];
+    const centre: XY = [column + 0.5, row + 0.5];
+    const hasMoves = !isExit(cell) && terrain !== "wall" && terrain !== "cliff";
+    const text = cost !== (isExit(cell) ? 0 : usual) ? number(of(cost)) : isExit(cell) && terrain;
+    const moves = MOVES.flatMap((action, turn) => {
+      const [share, angle] = [
+        reading.share({ from: cellName(grid, index), action }),
+        ((turn - 1) * Math.PI) / 2,
+      ];
+      const [tail, tip] = [
+        step(centre, angle, -0.22 * Math.max(0, 2 * share - 1)),
+        step(centre, angle, 0.22),
+      ];
+      return hasMoves && share > 0.04
+        ? `\\draw[move, opacity=${(0.35 + 0.65 * share).toFixed(2)}] ${point(tail)} -- ${point(tip)};`
+        : [];
+    });
+    return [
+      ...(terrain === "open"
+        ? []
+        : [`\\fill[${terrain}] ${point([column, row])} rectangle +(1, -1);`]),
+      ...(index === grid.start
+        ? [`\\draw[start] ${point([column + 0.04, row + 0.04])} rectangle +(0.92, -0.92);`]
+        : []),
+      ...(text && terrain !== "wall" && side >= 0.7
+        ? [
+            `\\node${hasMoves ? "[corner]" : ""} at ${point(hasMoves ? [column + 0.5, row + 0.14] : centre)} {${text}};`,
+          ]
+        : []),
+      ...moves,
+    ];
+  });
+  const options = [
+    `x=${side.toFixed(2)}cm, y=${side.toFixed(2)}cm, font=\\scriptsize`,
+    "wall/.style={black!60}, cliff/.style={orange!35}, slippery/.style={orange!10}",
+    "goal/.style={green!30}, hole/.style={cyan!35}, start/.style={thick}",
+    "corner/.style={inner sep=0pt, font=\\tiny}, move/.style={->}",
+  ];
+  const lines = `\\draw[black!30] (0, 0) grid[step=1] ${point([columns, cells.length / columns])};`;
+  return picture(`The arrows are ${whose(reading)}, and the start has a frame.`, options, [
+    ...commands,
+    lines,
+  ]);
+}
+
+export function toTikz(draft: Draft, reading: Reading, sense: Sense): string {
+  if (draft.layout?.grid) return gridToTikz(draft.layout.grid, reading, sense);
+  const tried = SHEETS.map((width) => graphOn(width, draft, reading, sense));
+  return ((tried.find(({ isComplete }) => isComplete) ?? tried[2]) as (typeof tried)[0]).text;
 }

@@ -13,9 +13,9 @@ import {
   type Shape,
   textWidth,
 } from "../../plot/shapes.js";
-import { Tint } from "../../widgets/buttons.js";
-import { count, percent, shorten, show } from "../../widgets/format.js";
+import { count, percent, shorten, shortenAll, show } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
+import { Adversary, Explained, Term } from "../../widgets/term.js";
 import { useSelectedState } from "../frame/context.js";
 import { Equation, useDetail } from "../frame/equation.js";
 import { Panel } from "../frame/panel.js";
@@ -43,9 +43,16 @@ function namesOf(rows: OutcomeDetail[], em: number, room: number): string[] {
   const [heading, other] = new Set(
     split.map(([action, to]) => `${action.variables ?? "action"} → ${to.variables ?? "state"}`),
   );
-  return heading && !other && whole.some((name) => textWidth(name, em) > room)
-    ? [heading, ...split.map(([action, to]) => `${action.values} → ${to.values}`)]
-    : ["outcome", ...whole];
+  const isWide = (name: string): boolean => textWidth(name, em) > room;
+  const hasValues = heading && !other && whole.some(isWide);
+  const [actions, successors] = hasValues
+    ? [split.map(([action]) => action.values), split.map(([, to]) => to.values)]
+    : [rows.map(({ action }) => action), rows.map(({ to }) => to)];
+  for (let length = 40; ; length--) {
+    const [lefts, rights] = [shortenAll(actions, length), shortenAll(successors, length)];
+    const names = lefts.map((left, at) => `${left} → ${rights[at]}`);
+    if (length === 2 || !names.some(isWide)) return [hasValues ? heading : "outcome", ...names];
+  }
 }
 
 function draw(frame: Frame, detail: StateDetail): Shape[] {
@@ -99,7 +106,7 @@ function draw(frame: Frame, detail: StateDetail): Shape[] {
         opacity: 0.09,
       });
     shapes.push(
-      label(frame, fit(names[at] ?? "", em, room), [0.5 * em, y], {
+      label(frame, names[at] ?? "", [0.5 * em, y], {
         anchor: "start",
         fill,
       }),
@@ -151,10 +158,14 @@ export function StatePanel(): JSX.Element {
           <Equation detail={detail} />
           {shaded > 0 &&
             `The shaded rows are in the tail, and take ${shaded > 1 - 1e-9 ? "all" : percent(shaded)} of the weight. `}
-          The <Tint colour="adversary">adversary</Tint>{" "}
-          {sense.show(mean) === sense.show(risk)
-            ? `leaves the mean worth at ${sense.show(mean)}`
-            : `${risk > mean ? words.lifts : words.lowers} the mean worth from ${sense.show(mean)} to ${sense.show(risk)}`}
+          With <Term of="xi">ξ</Term>, the <Adversary />{" "}
+          <Explained
+            text={
+              sense.show(mean) === sense.show(risk)
+                ? `leaves the mean worth at ${sense.show(mean)}`
+                : `${risk > mean ? words.lifts : words.lowers} the mean worth from ${sense.show(mean)} to ${sense.show(risk)}`
+            }
+          />
           .{kink && " This is a kink, so slopes are one-sided."}
           {hidden > 0 && ` Not drawn: ${count(hidden, "lighter outcome")}.`}
         </Plot>

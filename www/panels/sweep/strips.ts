@@ -4,8 +4,8 @@ import { group, max, sort } from "d3-array";
 import type { Sweep } from "../../api/bindings.js";
 import { indexOf, type PolicyLayout } from "../../experiment/policy.js";
 import { type AxisSpec, type Chart, chart } from "../../plot/axes.js";
-import { type Frame, fit, label, rectangle, type Shape, textWidth } from "../../plot/shapes.js";
-import { shorten } from "../../widgets/format.js";
+import { type Frame, fitAll, label, rectangle, type Shape, textWidth } from "../../plot/shapes.js";
+import { shortenAll } from "../../widgets/format.js";
 import { seriesColour } from "../../widgets/theme.js";
 
 export const MOST_STRIPS = 20;
@@ -33,10 +33,14 @@ export function stripsOf({ states, actions }: PolicyLayout, found: Sweep, first:
   }));
 }
 
-const nameOf = ({ state }: Strip): string => shorten(state, 12);
+const namesOf = (strips: Strip[]): string[] =>
+  shortenAll(
+    strips.map(({ state }) => state),
+    12,
+  );
 
 export function stripChart(frame: Frame, across: AxisSpec, strips: Strip[]): Chart {
-  const gutter = max(strips, (strip) => textWidth(nameOf(strip), 0.92 * frame.em)) ?? 0;
+  const gutter = max(namesOf(strips), (name) => textWidth(name, 0.92 * frame.em)) ?? 0;
   return chart(
     frame,
     across,
@@ -48,11 +52,21 @@ export function stripChart(frame: Frame, across: AxisSpec, strips: Strip[]): Cha
 export function drawStrips(frame: Frame, { x, y, box, axes }: Chart, strips: Strip[]): Shape[] {
   const { colours, em } = frame;
   const size = Math.min(0.92 * em, 0.8 * (y(1) - y(0)));
+  const names = namesOf(strips);
+  const actions = [
+    ...new Set(strips.flatMap(({ stretches }) => stretches.map(({ action }) => action))),
+  ];
   const draw = (strip: Strip, row: number): Shape[] => [
-    label(frame, nameOf(strip), [box.left - 0.5 * em, y(row + 0.5)], { anchor: "end", size }),
+    label(frame, names[row] as string, [box.left - 0.5 * em, y(row + 0.5)], {
+      anchor: "end",
+      size,
+    }),
     ...strip.stretches.flatMap(({ from, to, action, column }) => {
       const [left, right] = [x(from), x(to)];
-      const text = fit(action, size, right - left - 4);
+      const isWhole = textWidth(action, size) <= right - left - 4;
+      const text = isWhole
+        ? action
+        : (fitAll(actions, size, right - left - 4)[actions.indexOf(action)] as string);
       const area = rectangle({ left, right, top: y(row), bottom: y(row + 1) });
       return [
         { d: area, fill: colours[seriesColour(column)], opacity: column % 16 < 8 ? 0.22 : 0.42 },

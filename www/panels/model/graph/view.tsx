@@ -13,16 +13,20 @@ import {
   withPositions,
 } from "../../../experiment/draft.js";
 import { type Drag, Plot } from "../../../plot/plot.js";
+import { contains } from "../../../plot/room.js";
 import { arrow, distance, type Frame, type XY } from "../../../plot/shapes.js";
 import { Tint } from "../../../widgets/buttons.js";
-import { count } from "../../../widgets/format.js";
+import { clamp, count } from "../../../widgets/format.js";
 import { useSense } from "../../../widgets/host.js";
+import { Adversary } from "../../../widgets/term.js";
 import { useSession } from "../../frame/context.js";
 import { outcomeRows } from "../../share/exports.js";
 import { ShownControls, StateTip, useShownReading } from "../shown.js";
 
-import { drawGraph, hubBox, type Picture, sproutOf } from "./draw.js";
-import { type Arrangement, arrange, contains, type Node, positionsOf } from "./layout.js";
+import { drawGraph, type Picture, sproutOf } from "./draw.js";
+import { type Arrangement, arrange, type Node } from "./layout.js";
+import { isTiny, positionsOf } from "./positions.js";
+import { useZoom, ZoomButtons } from "./zoom.js";
 
 /** A new state at `at`. The others stay where they are drawn. */
 export function withStateAt(draft: Draft, name: string, at: Point): Draft {
@@ -35,17 +39,32 @@ export function GraphView({ draft, selected, editing }: Omit<Picture, "reading">
   const picture = { draft, selected, editing, reading: useShownReading() };
   const [hovered, setHovered] = useState<string>();
   const [thread, setThread] = useState<[XY, XY]>();
+  const zoom = useZoom();
+  const canZoom = !isTiny(draft) || zoom.sheet.scale > 1;
+  // Where there is no room for every action, the selected state shows its own once it is pressed.
+  const [isOpen, setOpen] = useState(false);
+  const opened = isOpen || editing ? selected : undefined;
+  const [isWhole, setWhole] = useState(true);
   const positions = useMemo(
     () => positionsOf(draft),
     [draft.states, draft.transitions.length, draft.layout],
   );
   const arranged = useMemo(
     () => new WeakMap<Frame, Arrangement>(),
-    [positions, draft.transitions, selected],
+    [positions, draft.transitions, draft.start, opened, zoom.sheet],
   );
   const layOut = (frame: Frame): Arrangement => {
-    if (!arranged.has(frame)) arranged.set(frame, arrange(frame, draft, positions, selected));
-    return arranged.get(frame) as Arrangement;
+    const known = arranged.get(frame);
+    if (known) return known;
+    const arrangement = arrange(
+      { bounds: zoom.boundsIn(frame), em: frame.em },
+      draft,
+      positions,
+      opened,
+    );
+    arranged.set(frame, arrangement);
+    if (!frame.isExport) setWhole(arrangement.isWhole);
+    return arrangement;
   };
   const nodeAt = (at: XY, frame: Frame): Node | undefined =>
     [...layOut(frame).nodes.values()].findLast((node) => contains(node, at, 3));
@@ -61,9 +80,7 @@ export function GraphView({ draft, selected, editing }: Omit<Picture, "reading">
     );
     return node
       ? { from: node.name, at: node.at }
-      : arrangement.hubs.find((hub) =>
-          contains(hubBox(hub, frame.em, arrangement, picture), at, 3),
-        );
+      : arrangement.hubs.find((hub) => contains(hub, at, 3));
   };
 
   const grow = (bud: NonNullable<ReturnType<typeof budAt>>, first: XY): Drag => {
@@ -94,7 +111,10 @@ export function GraphView({ draft, selected, editing }: Omit<Picture, "reading">
     const state = bud?.from ?? node?.name;
     if (state !== undefined) session.look({ state });
     setHovered(undefined);
-    if (bud || !node) return bud && grow(bud, first);
+    if (bud) return grow(bud, first);
+    if (!node && zoom.sheet.scale > 1) return zoom.pan(first);
+    setOpen(node !== undefined && node.name !== opened);
+    if (!node) return undefined;
     let gesture: symbol | undefined;
     return {
       move([x, y]) {
@@ -112,8 +132,11 @@ export function GraphView({ draft, selected, editing }: Omit<Picture, "reading">
     const [right, down] =
       { ArrowRight: [1, 0], ArrowLeft: [-1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[key] ?? [];
     const [x = 0, y = 0] = positions.get(selected ?? "") ?? [];
+    const notches = { "+": 1, "=": 1, "-": -1, "0": -Infinity }[key];
     if (selected === undefined) return false;
-    if (key === "Delete" && editing) session.editModel((old) => replaceState(old, selected));
+    if (notches) zoom.by(notches);
+    else if (key === "Enter" || key === " ") setOpen(!isOpen);
+    else if (key === "Delete" && editing) session.editModel((old) => replaceState(old, selected));
     else if (right === undefined || down === undefined) return false;
     else if (shiftKey)
       session.editModel(
@@ -134,19 +157,37 @@ export function GraphView({ draft, selected, editing }: Omit<Picture, "reading">
     <>
       <Plot
         name="Model graph"
-        lines={17}
+        lines={Math.min(15 + 0.4 * draft.states.length, 30)}
+        onWheel={
+          canZoom
+            ? (event, [x, y], { width, height }) => {
+                // A pinch arrives as the wheel with Ctrl. The wheel alone scrolls the page.
+                if (!event.ctrlKey && !event.metaKey) return;
+                event.preventDefault();
+                zoom.by(clamp(-event.deltaY / 40, -1, 1), [x / width, y / height]);
+              }
+            : undefined
+        }
         draw={(frame) => [
           ...drawGraph(frame, layOut(frame), picture),
           ...(thread ? arrow(...thread, frame.colours.policy, 2) : []),
         ]}
         data={() => outcomeRows(draft, picture.reading, sense)}
         onPress={press}
-        isHandle={(at, frame) => editing && Boolean(budAt(at, frame) ?? nodeAt(at, frame))}
+        isHandle={(at, frame) =>
+          zoom.sheet.scale > 1 || (editing && Boolean(budAt(at, frame) ?? nodeAt(at, frame)))
+        }
         onKey={onKey}
         onHover={(at, frame) => {
           const node = at && nodeAt(at, frame);
           setHovered(node?.name);
-          return at && budAt(at, frame) ? "crosshair" : node && "pointer";
+          return at && budAt(at, frame)
+            ? "crosshair"
+            : node
+              ? "pointer"
+              : zoom.sheet.scale > 1
+                ? "grab"
+                : undefined;
         }}
         onDoubleClick={(at, frame) => {
           if (!editing || nodeAt(at, frame)) return;
@@ -172,18 +213,21 @@ export function GraphView({ draft, selected, editing }: Omit<Picture, "reading">
         ) : (
           <>
             {" "}
-            Width is probability. The adversary makes outcomes <Tint colour="adversary">more</Tint>{" "}
-            or <Tint colour="policy">less</Tint> likely.
+            Width is probability. The <Adversary /> makes outcomes{" "}
+            <Tint colour="adversary">more</Tint> or <Tint colour="policy">less</Tint> likely.
           </>
         )}
+        {!isWhole &&
+          !editing &&
+          " Arrows are the policy's likely steps. Press a state to see all its actions."}
         <span class="unseen">
           {count(draft.states.length, "state")} and {count(draft.transitions.length, "outcome")};{" "}
-          {selected} is selected. The arrow keys select a state, and with Shift move it. The table
-          view lists everything.
+          {selected} is selected. The arrow keys select a state, and with Shift move it. Enter shows
+          its actions, and + and − zoom. The table view lists everything.
         </span>
       </Plot>
-      {(draft.horizon !== undefined || session.view.value.optimal !== undefined) && (
-        <ShownControls />
+      {(canZoom || draft.horizon !== undefined || session.view.value.optimal !== undefined) && (
+        <ShownControls>{canZoom && <ZoomButtons {...zoom} />}</ShownControls>
       )}
     </>
   );

@@ -10,6 +10,7 @@ import {
   label,
   line,
   lozenge,
+  polygon,
   type Shape,
   step,
   type XY,
@@ -45,7 +46,29 @@ export function boardOf({ width, height }: Frame, { cells, columns }: Grid): Boa
   };
 }
 
-export function drawGrid(frame: Frame, grid: Grid, reading: Reading, selected?: number): Shape[] {
+type Shown = Pick<Reading, "share" | "value" | "fill" | "optimal">;
+
+/** The optimum's moves from a cell, as points on its rim. */
+function bestMoves(best: Shown, from: string, at: XY, side: number): string {
+  return MOVES.map((action, turn) => {
+    const angle = ((turn - 1) * Math.PI) / 2;
+    const [tip, base] = [
+      step(at, angle, 0.5 * side),
+      step(at, angle, 0.5 * side - Math.min(0.16 * side, 7)),
+    ];
+    const wing = (by: number): XY => step(base, angle + Math.PI / 2, by * Math.min(0.17 * side, 8));
+    return best.share({ from, action }) > 0.04 ? polygon([tip, wing(1), wing(-1)]) : "";
+  }).join("");
+}
+
+/** With `best`, the optimum's moves are marked around those of the policy that is shown. */
+export function drawGrid(
+  frame: Frame,
+  grid: Grid,
+  reading: Shown,
+  selected?: number,
+  best?: Shown,
+): Shape[] {
   const { colours, em } = frame;
   const { show, of } = frame.sense;
   const { side, centre } = boardOf(frame, grid);
@@ -137,6 +160,7 @@ export function drawGrid(frame: Frame, grid: Grid, reading: Reading, selected?: 
           ),
         );
     });
+    if (best) marks.push({ d: bestMoves(best, state, at, side), fill: colours.optimum });
     return marks;
   });
   return selected === undefined || selected < 0 || frame.isExport

@@ -26,6 +26,7 @@ import { clamp, show } from "../../../widgets/format.js";
 import { useSense } from "../../../widgets/host.js";
 import { useSession } from "../../frame/context.js";
 import { ShareField } from "../fields.js";
+import { useReading } from "../reading.js";
 import { ShownControls, StateTip, useShownReading } from "../shown.js";
 
 import { boardOf, drawGrid, MOVES } from "./draw.js";
@@ -61,6 +62,7 @@ export function GridView({
   const session = useSession();
   const { of, words } = useSense();
   const reading = useShownReading();
+  const best = useReading(true);
   const [brush, setBrush] = useState<Brush>("Wall");
   const [costs, setCosts] = useState(COSTS);
   const [cost, stepCost] = [costs[brush], stepCostOf(grid)];
@@ -150,7 +152,8 @@ export function GridView({
         key={`${rows} by ${columns}`}
         name="Grid"
         lines={rows > 0.6 * columns ? 19 : 12}
-        draw={(frame) => drawGrid(frame, grid, reading, cursor)}
+        aspect={rows > 6 ? rows / columns : 0}
+        draw={(frame) => drawGrid(frame, grid, reading, cursor, reading.optimal ? undefined : best)}
         data={() => [
           ["state", "terrain", words.cost, "value", ...MOVES],
           ...cells.map((each, cell) => {
@@ -178,7 +181,14 @@ export function GridView({
         Arrows are the {reading.optimal && "best "}policy
         {!(reading.optimal && session.criterion.value === "total") &&
           ", and a deeper colour is a higher V"}
-        .{reading.hasInfinite && " Pink is infinite."}
+        .
+        {!reading.optimal && (
+          <>
+            {" "}
+            The <Tint colour="optimum">points</Tint> mark the best moves.
+          </>
+        )}
+        {reading.hasInfinite && " Pink is infinite."}
         {stepCost !== 1 && stepCost !== 0 && ` A step's ${words.cost} is ${show(of(stepCost))}.`}
         {Boolean(grid.sideways) &&
           ` A move goes sideways with probability ${show(grid.sideways ?? 0, 3)}.`}

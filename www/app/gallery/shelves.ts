@@ -1,0 +1,71 @@
+// Which examples the gallery shows, under which heading, and with which picture.
+// A scene that nearly repeats another is left out, and its name still works in links.
+
+import { QUESTIONS } from "../../panels/questions.js";
+
+export type Subject = "landscape" | "grid" | "policy" | "run";
+
+export interface Shelf {
+  title: string;
+  /** Rows of examples, each under its own heading if there are several. */
+  rows: { title?: string; examples: Record<string, Subject> }[];
+}
+
+const shelf = (title: string, examples: Record<string, Subject>): Shelf => ({
+  title,
+  rows: [{ examples }],
+});
+
+export const SHELVES: Shelf[] = [
+  shelf(QUESTIONS.descent, {
+    bandit: "landscape",
+    portfolio: "landscape",
+    machine: "landscape",
+    garnet: "run",
+  }),
+  shelf(QUESTIONS.risk, {
+    cliffwalk: "grid",
+    inventory: "policy",
+    betting: "policy",
+    "whole-episode": "policy",
+  }),
+  shelf(QUESTIONS.optimum, {
+    "seasonal-inventory": "policy",
+    gambler: "policy",
+    "four-by-three": "grid",
+    "frozen-lake": "grid",
+    secretary: "policy",
+    queue: "policy",
+  }),
+  shelf(QUESTIONS.robust, {
+    maintenance: "values",
+    "two-roads": "landscape",
+    "robust-game": "run",
+  }),
+  {
+    title: "From the papers",
+    rows: [
+      {
+        title: "Huang, Liu, Lipton and Azizzadenesheli, 2021",
+        examples: {
+          traps: "landscape",
+          certificate: "landscape",
+          "cliffwalk-slip": "grid",
+          "cliffwalk-stall": "run",
+          "cliffwalk-small": "grid",
+          weights: "run",
+          networks: "run",
+        },
+      },
+      {
+        title: "Chen and Huang, 2024",
+        examples: {
+          "robust-small": "run",
+          "robust-large": "run",
+          "robust-race": "run",
+          "robust-forms": "run",
+        },
+      },
+    ],
+  },
+];

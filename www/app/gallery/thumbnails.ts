@@ -1,0 +1,156 @@
+// An example's thumbnail, computed by the core like any other picture.
+
+import { extent, max, range, sum } from "d3-array";
+import type { Engine, Solver } from "../../engine/engine.js";
+import type { Experiment } from "../../experiment/document.js";
+import { type RunRecord, specOf } from "../../experiment/document.js";
+import { fitRun, layoutNow } from "../../experiment/fitting.js";
+import { indexOf, type PolicyLayout, shareOf } from "../../experiment/policy.js";
+import { fromPreset } from "../../experiment/presets.js";
+import { type Schedule, scheduleOf } from "../../experiment/schedule.js";
+import { COSTS, REWARDS } from "../../experiment/sense.js";
+import { drawContours, drawPlaneHandle, planeOf } from "../../panels/landscape/contours.js";
+import { drawCurve, drawCurveHandle } from "../../panels/landscape/curve.js";
+import { drawGrid } from "../../panels/model/grid/draw.js";
+import { chart, needsLogarithm, spanOf } from "../../plot/axes.js";
+import { circle, type Draw, line, polygon, rectangle, type XY } from "../../plot/shapes.js";
+import { actionRamp, costRamp } from "../../widgets/theme.js";
+import type { Subject } from "./shelves.js";
+
+interface Sitting extends Pick<Experiment, "model" | "view"> {
+  solver: Solver;
+  layout: PolicyLayout;
+  run: RunRecord;
+}
+
+async function landscape({ solver, layout, run, view: { axes = [] } }: Sitting): Promise<Draw> {
+  const { objective, policy = layout.uniform } = run;
+  const resolution = axes.length === 1 ? 101 : 21;
+  const scene = {
+    axes,
+    landscape: await solver.run("landscape", { objective, policy, axes, resolution }),
+    path: await solver.run("path", { run: specOf(run), axes }),
+    at: axes.map((axis) => shareOf(layout, policy, axis)),
+    began: undefined,
+    invites: false,
+  };
+  return (frame) => {
+    if (axes.length === 1)
+      return [...drawCurve(frame, scene, []), ...drawCurveHandle(frame, scene, [], undefined)];
+    const plane = planeOf(frame, axes, "");
+    return [
+      ...drawContours(frame, plane, scene.landscape),
+      ...drawPlaneHandle(frame, plane, scene, undefined),
+    ];
+  };
+}
+
+async function optimum({ solver, layout, run }: Sitting): Promise<Schedule> {
+  return scheduleOf(layout, await solver.run("solve", run.objective));
+}
+
+async function grid(sitting: Sitting): Promise<Draw> {
+  const { model, layout } = sitting;
+  const best = await optimum(sitting);
+  const [rowOf, columnOf, policy] = [
+    indexOf(layout.states),
+    indexOf(layout.actions),
+    best.policyAt(0),
+  ];
+  const [least = 0, most = 1] = extent(best.valuesAt(0));
+  const value = (state: string): number => best.value(rowOf.get(state) ?? 0, 0);
+  return (frame) =>
+    model.layout?.grid
+      ? drawGrid({ ...frame, em: frame.width }, model.layout.grid, {
+          optimal: true,
+          value,
+          share: ({ from, action }) =>
+            policy[rowOf.get(from) ?? -1]?.[columnOf.get(action) ?? -1] ?? 0,
+          fill: (state, colours) =>
+            costRamp(colours)((0.8 * (value(state) - least)) / (most - least)),
+        })
+      : [];
+}
+
+/** The place of the best action among the model's: as bars by state, or as a map of state and time. */
+async function policy(sitting: Sitting): Promise<Draw> {
+  const best = await optimum(sitting);
+  const rows = range(best.horizon ?? 1).map((time) =>
+    sitting.layout.states.map((_, state) =>
+      sum(best.played(state, time), ([action, share]) => action * share),
+    ),
+  );
+  const highest = max(rows.flat()) || 1;
+  const columns = Math.min(
+    sitting.layout.states.length,
+    Math.ceil(1.3 * (max(rows, (row) => row.findLastIndex(Boolean)) ?? 0)) + 2,
+  );
+  return ({ width, height, em, colours }) => {
+    const [across, down] = [(width - 2 * em) / columns, (height - 2 * em) / rows.length];
+    return rows.flatMap((row, time) =>
+      row.slice(0, columns).map((action, state) => {
+        const [left, bottom, share] = [
+          em + state * across,
+          em + (time + 1) * down,
+          action / highest,
+        ];
+        const top = bottom - (rows.length > 1 ? down - 1 : down * (0.04 + 0.96 * share));
+        const fill = actionRamp(colours)(rows.length > 1 ? 0.1 + 0.9 * share : 0.85);
+        return {
+          d: rectangle({ left, right: left + across - Math.min(1, 0.2 * across), top, bottom }),
+          fill,
+        };
+      }),
+    );
+  };
+}
+
+async function run({ solver, run }: Sitting): Promise<Draw> {
+  const { history } = await solver.run("forecast", specOf(run));
+  const points = history.map(({ iteration, value }): XY => [iteration, value]);
+  const values = points.map(([, value]) => value);
+  const logarithmic = needsLogarithm(values);
+  return (frame) => {
+    const { box, place } = chart(
+      frame,
+      { label: "", domain: [0, points.at(-1)?.[0] || 1] },
+      { label: "", domain: spanOf(values, 0.12, logarithmic), logarithmic },
+    );
+    const [drawn, fill] = [points.map(place), frame.colours.policy];
+    return [
+      {
+        d: polygon([[box.left, box.bottom], ...drawn, [box.right, box.bottom]]),
+        fill,
+        opacity: 0.1,
+      },
+      { d: line(drawn), stroke: fill, width: 2 },
+      { d: circle(drawn.at(-1) as XY, 3.5), fill },
+    ];
+  };
+}
+
+const PAINTERS: Record<Subject, (sitting: Sitting) => Promise<Draw>> = {
+  landscape,
+  grid,
+  policy,
+  run,
+};
+
+export async function thumbnail(
+  engine: Engine,
+  signal: AbortSignal,
+  example: string,
+  subject: Subject,
+): Promise<Draw> {
+  const { model, runs, view } = fromPreset({ example });
+  const [solver, layout] = [engine.solver(JSON.stringify(model), signal), layoutNow(model)];
+  const draw = await PAINTERS[subject]({
+    solver,
+    layout,
+    model,
+    view,
+    run: fitRun(runs[0], layout),
+  });
+  return (frame) =>
+    draw({ ...frame, sense: view.rewards ? REWARDS : COSTS }).filter((shape) => "d" in shape);
+}

@@ -1,0 +1,157 @@
+// What each example is for: the question that it answers, and what to do to see the answer.
+// A story states no result, since the reader may change anything.
+
+import { own } from "./draft.js";
+
+export interface Story {
+  question: string;
+  hint: string;
+  /** Whether it opens on the optimum, and not on the run's policy. */
+  optimal?: true;
+}
+
+/** The story of a model that the user brought or began. No example has this name. */
+export const OWN_STORY = "own";
+
+const story = (question: string, hint: string, more?: Partial<Story>): Story => ({
+  question,
+  hint,
+  ...more,
+});
+
+const STORIES: Record<string, Story> = {
+  [OWN_STORY]: story(
+    "What is the best policy for your model?",
+    "Change the objective to see it move, or press Play to let an algorithm look for it.",
+  ),
+  bandit: story(
+    "Can gradient descent find the safest policy?",
+    "Drag θ, the chance of pulling the risky arm, then press Play.",
+  ),
+  "tight-bound": story(
+    "Can a bad policy have no slope at all?",
+    "Drag θ onto the plateau, and press Play.",
+  ),
+  portfolio: story(
+    "Cash, bonds or stocks?",
+    "Each point of the triangle is a policy. Drag it, then move α to change the ground under it.",
+  ),
+  machine: story(
+    "When should a wearing machine be serviced?",
+    "Drag the chances of servicing it when worn and when failing, then press Play.",
+  ),
+  inventory: story(
+    "How much should a cautious shop order?",
+    "Lower α to fear a shortage more, and watch the best orders change.",
+    { optimal: true },
+  ),
+  cliffwalk: story(
+    "How close to the cliff would you walk?",
+    "Move α from 1, the mean, toward the worst case, and watch the best route.",
+    { optimal: true },
+  ),
+  garnet: story(
+    "What does descent do on a random model?",
+    "The landscape is one slice of many. Press Play to move the whole policy.",
+  ),
+  gambler: story(
+    "How much should the gambler stake?",
+    "Drag the chance of heads across one half, and watch the best stakes.",
+  ),
+  "four-by-three": story(
+    "Is the long way round worth it?",
+    "Press Edit, and change the reward of a step to see the arrows turn.",
+  ),
+  "frozen-lake": story(
+    "How do you cross ice that slides you sideways?",
+    "The arrows often point away from the goal. Press Edit to move the holes.",
+  ),
+  secretary: story(
+    "When should you stop interviewing?",
+    "Drag the number of candidates, and watch where stopping begins to pay.",
+  ),
+  "seasonal-inventory": story(
+    "When should the shop order, and how much?",
+    "Drag p, which sets the demand, and watch the rule of each week.",
+  ),
+  queue: story(
+    "When is it worth serving fast?",
+    "Drag the sliders, and watch the length of queue at which the policy switches.",
+  ),
+  betting: story(
+    "How boldly should a cautious player bet?",
+    "Lower α, then switch from each step to the whole episode.",
+  ),
+  "two-roads": story(
+    "Which road, if the odds may be wrong?",
+    "Drag θ, then raise the radius to give the adversary more room.",
+  ),
+  "robust-small": story(
+    "Do the policy and the adversary settle?",
+    "Press Play, and watch the Nash gap on Chen and Huang's five states.",
+  ),
+  "robust-large": story(
+    "How many features does Algorithm 3 need?",
+    "Press Play on Chen and Huang's 50 states, and compare the gaps.",
+  ),
+  traps: story(
+    "How often does descent end in the wrong minimum?",
+    "Move α, and watch the share of starts that are trapped.",
+  ),
+  certificate: story(
+    "How bad can a stationary point be?",
+    "Drag θ onto the plateau, and compare the gap with its bound.",
+  ),
+  "cliffwalk-slip": story(
+    "Does a cautious learner keep away from the cliff?",
+    "Press Play, and compare its walks with those of the pinned run, which takes the mean.",
+  ),
+  "cliffwalk-dry": story(
+    "Does caution matter if nobody slips?",
+    "Press Play, and compare its walks with those of the pinned run, which takes the mean.",
+  ),
+  "cliffwalk-stall": story(
+    "Why does Algorithm 2 stall on Cliffwalk?",
+    "Press Play to see its walks, and compare the ways off the plateau.",
+  ),
+  "cliffwalk-small": story(
+    "Is the correction w better than importance sampling?",
+    "Press Play to race Algorithm 2 against Algorithm 1, which is pinned.",
+  ),
+  weights: story(
+    "Can the adversary's weights be learned from samples?",
+    "Press Play, and watch the thin estimates chase the exact w and ξ.",
+  ),
+  networks: story(
+    "Can networks play both sides?",
+    "Press Play to train the five networks of Algorithms 3 and 4.",
+  ),
+  "whole-episode": story(
+    "Is the risk of each step the risk of the episode?",
+    "Move α, and compare the two best policies, each scored both ways.",
+  ),
+  "two-routes": story(
+    "What does caution cost on the way round the cliff?",
+    "Move α, and compare the cautious route with the one that is best on average.",
+  ),
+  maintenance: story(
+    "What can a maintenance log promise?",
+    "Change the level, and compare the policy that it guarantees with current practice.",
+  ),
+  "robust-game": story(
+    "Why does a robust policy toss a coin?",
+    "Drag the adversary within its ball, then press Play.",
+  ),
+  "robust-race": story(
+    "Is one loop faster than two?",
+    "Change the radius or τ, and compare the evaluations that each method needs.",
+  ),
+  "robust-forms": story(
+    "Does the robust game survive sampling?",
+    "Compare Algorithm 2 as printed with the improved form, then press Play.",
+  ),
+};
+
+export function storyOf(name: string | undefined): Story | undefined {
+  return own(STORIES, name ?? "");
+}
