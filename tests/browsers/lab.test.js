@@ -43,14 +43,14 @@ for (const browser of ["Firefox", "WebKit"]) {
     it("a menu opens, and Escape closes it", async (lab) => {
       await lab.open(FILE);
       await lab.click("Export");
-      await lab.find(".item", "Policy as CSV");
+      await lab.find(".item", "This run's policy as CSV");
       await lab.press(Key.ESCAPE);
       await lab.expectCount(":popover-open", 0);
     });
 
     it("a cost goes to the state that it was typed for", async (lab) => {
       await lab.open(FILE);
-      await lab.pick("New", "Blank graph");
+      await lab.pick("Open", "Blank graph");
       await lab.expectValue("Name of the state", "s1");
       const stage = lab.stage("model");
       // A blank graph has s1 near its left edge, half way down.

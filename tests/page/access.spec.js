@@ -1,5 +1,5 @@
 import AxeBuilder from "@axe-core/playwright";
-import { expect, test } from "./lab.js";
+import { expect, LAB, test } from "./lab.js";
 
 const SCREENS = {
   "the first screen": ["", "light", 1440],
@@ -18,16 +18,21 @@ const SCREENS = {
   "the guarantee": ["example=maintenance", "dark", 360],
   "the routes": ["example=two-routes", "light", 360],
   "the embed dialog": ["", "light", 1280, "Embed"],
+  "the embed dialog": ["", "light", 1280, "Export", "Embed"],
+  "the gallery": ["examples", "light", 360],
+  "the manual": ["help=formats", "dark", 360],
+  "the matrix": ["example=inventory", "light", 360],
   "a lesson": ["lesson=nested", "dark", 1280],
 };
 
-for (const [name, [fragment, colorScheme, width, button]] of Object.entries(SCREENS)) {
+for (const [name, [fragment, colorScheme, width, button, item]] of Object.entries(SCREENS)) {
   test(`${name} fits ${width} px and has no serious axe finding`, async ({ lab, page }) => {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 720 });
-    await lab.open(fragment);
-    if (button) await lab.click(button);
-    await lab.idle();
+    await page.goto(`${LAB}#${fragment}`);
+    if (button) await (item ? lab.pick(button, item) : lab.click(button));
+    await expect(page.locator("[data-panel], .gallery, .manual").first()).toBeVisible();
+    await expect(page.locator('[aria-busy="true"]')).toHaveCount(0);
     const { violations } = await new AxeBuilder({ page }).analyze();
     const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
     expect(serious.map(({ id, nodes }) => [id, nodes[0].html, nodes[0].failureSummary])).toEqual(
@@ -44,7 +49,7 @@ test.describe("on a phone", () => {
 
   test("menus open within the screen", async ({ lab, page }) => {
     await lab.open("example=robust-game");
-    for (const name of ["Step size and settings", "Examples", "Export"]) {
+    for (const name of ["Step size and settings", "Open", "Export", "Add a view"]) {
       await lab.click(name);
       await expect(page.locator(".menu:popover-open")).toBeInViewport({ ratio: 1 });
       await page.keyboard.press("Escape");

@@ -65,8 +65,7 @@ for (const example of ["bandit", "inventory", "cliffwalk-small", "two-roads", "r
   test(`every view of ${example} draws`, async ({ lab, page }) => {
     await lab.open(`example=${example}`);
     await lab.click("Step");
-    const chips = page.getByRole("navigation", { name: "Add a view" }).getByRole("button");
-    while (await chips.count()) await chips.first().click();
+    await lab.showAll();
     await expect(page.locator('[aria-busy="true"]')).toHaveCount(0, { timeout: 100_000 });
     await expect(page.locator(".error")).toHaveText([]);
     await expect(page.locator("main")).not.toContainText(/NaN|undefined|Nothing to show/);

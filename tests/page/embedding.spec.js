@@ -16,7 +16,7 @@ function expectAssignment(file) {
 
 test("the dialog's file works offline and keeps its locks", async ({ lab, page, context }) => {
   await lab.open();
-  await lab.click("Embed");
+  await lab.pick("Export", "Embed");
   await page.getByLabel("the objective").check();
   await lab.click("One HTML file");
   const file = scratch().write(
@@ -39,7 +39,7 @@ test("the dialog's file works offline and keeps its locks", async ({ lab, page, 
 for (const way of ["iframe", "Element"]) {
   test(`the dialog's ${way} snippet works on another origin`, async ({ lab, page, host }) => {
     await page.goto(`${await host()}/course/dist/index.html`);
-    await lab.click("Embed");
+    await lab.pick("Export", "Embed");
     await lab.click(way);
     const snippet = await lab.field("Snippet").inputValue();
     expectAssignment(scratch().write("assignment.txt", snippet));
@@ -89,7 +89,7 @@ test("the dialog hands out what its preview shows, and never a faulty model", as
   page,
 }) => {
   await lab.open();
-  await lab.click("Embed");
+  await lab.pick("Export", "Embed");
   const preview = using(page.getByRole("region", { name: "Preview" }), page);
   await preview.type("α", 0.7);
   const file = scratch().write("snippet.txt", await lab.field("Snippet").inputValue());
@@ -100,7 +100,8 @@ test("the dialog hands out what its preview shows, and never a faulty model", as
   await lab.click("Close");
   await lab.click("Table");
   await lab.type("Probability, row 1", 0.5);
-  await expect(lab.button("Embed")).toBeDisabled();
+  await lab.click("Export");
+  await expect(page.locator(".item", { hasText: "Embed" })).toBeDisabled();
 });
 
 test("where workers are forbidden the lab says so and runs", async ({ lab, page, host }) => {

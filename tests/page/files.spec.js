@@ -61,7 +61,7 @@ test("an exported policy imports as the run's", async ({ lab, page }) => {
   await lab.open();
   const [first, exported] = [
     await lab.figure("Value").textContent(),
-    await lab.exported("Policy as CSV"),
+    await lab.exported("This run's policy as CSV"),
   ];
   await lab.import("safe.csv", "state,action\nchoose,safe");
   await expect(lab.figure("Value")).toHaveText("0.45");
@@ -124,7 +124,7 @@ test("names stay text everywhere", async ({ lab, page }) => {
   );
   expect(texts).toEqual(expect.arrayContaining(NAMES));
   expect(await lab.exported("Model as TikZ")).toContain("50\\%\\_\\$");
-  expect(await lab.exported("Policy as CSV")).not.toMatch(/(^|,)"?=/m);
+  expect(await lab.exported("This run's policy as CSV")).not.toMatch(/(^|,)"?=/m);
   await init();
   const again = Model.fromCSV(await lab.exported("Model as CSV"), { discount: 0.9, start });
   expect(again.states).toEqual(NAMES);
@@ -162,18 +162,18 @@ test("each version 1 format opens", async ({ lab, page }) => {
     release: expect.any(String),
   });
 
-  await lab.pick("Examples", "Machine");
+  await lab.example("Machine replacement");
   await lab.import("experiment.json", fixture("experiment-1.json"));
   await expect(lab.figure("Value")).toHaveText(savedValue);
   await lab.import("newer.json", JSON.stringify({ ...saved, version: 3 }));
   await expect(page.getByRole("alert")).toContainText("newer than this release");
 
-  await lab.pick("Examples", "Machine");
+  await lab.example("Machine replacement");
   await page.evaluate(
     (slots) => Object.assign(localStorage, slots) && 0,
     JSON.parse(fixture("autosave-1.json")),
   );
-  await lab.pick("New", "Autosaved work");
+  await lab.pick("Open", "Autosaved work");
   await page
     .getByRole("dialog")
     .getByRole("button", { name: saved.model.name, exact: true })
@@ -190,7 +190,7 @@ test("each version 2 format opens whole", async ({ lab, page }) => {
   await lab.idle();
   expect(await lab.experiment()).toEqual(whole);
 
-  await lab.pick("Examples", "Machine");
+  await lab.example("Machine replacement");
   await page.evaluate(
     async (entries) => {
       const done = (request) =>
@@ -201,7 +201,7 @@ test("each version 2 format opens whole", async ({ lab, page }) => {
     },
     JSON.parse(fixture("autosave-2.json")),
   );
-  await lab.pick("New", "Autosaved work");
+  await lab.pick("Open", "Autosaved work");
   await page
     .getByRole("dialog")
     .getByRole("button", { name: whole.model.name, exact: true })

@@ -43,7 +43,7 @@ test("six formulas and a drag move the inventory's (s, S) rule, and make a short
   page,
 }) => {
   await lab.open();
-  await lab.pick("New", "Blank formulas");
+  await lab.pick("Open", "Blank formulas");
   await lab.field("Name of state variable 1").fill("stock");
   await lab.field("Name of action 1").fill("order");
   await lab.field("Name of noise 1").fill("demand");

@@ -158,7 +158,7 @@ test("a click in a narrow sweep stays within it", async ({ lab, page }) => {
 /** Opens the blank grid of 4 × 6 cells with a brush, and gives the centre of each cell. */
 async function openGrid(lab, brush) {
   await lab.open();
-  await lab.pick("New", "Blank grid");
+  await lab.pick("Open", "Blank grid");
   await lab.panel("model").getByRole("button", { name: brush, exact: true }).click();
   await lab.idle();
   const { x, y, width, height } = await lab.panel("model").locator(".stage").boundingBox();
@@ -221,7 +221,7 @@ test("an edit that a grid cannot describe says so, and can be taken back", async
 
 test("rows typed into a blank model replace its placeholder", async ({ lab }) => {
   await lab.open();
-  await lab.pick("New", "Blank graph");
+  await lab.pick("Open", "Blank graph");
   await lab.click("Table");
   await lab.click("Outcome");
   for (const [column, text] of [
@@ -274,8 +274,8 @@ test("the second click of a double click does not land on what the first uncover
   };
   await lab.open();
   await lab.click("Export");
-  await page.locator(".item", { hasText: "Policy as CSV" }).hover();
-  await doubleClick(page.locator(".item", { hasText: "Policy as CSV" }));
+  await page.locator(".item", { hasText: "This run's policy as CSV" }).hover();
+  await doubleClick(page.locator(".item", { hasText: "This run's policy as CSV" }));
   await expect(lab.field("θ")).toHaveValue("0.55");
   await lab.click("Table");
   await doubleClick(lab.button("Delete row 1"));

@@ -12,7 +12,7 @@ async function savedAlphas(context) {
   await lab.open();
   const alphas = [];
   for (let at = 0, count = 1; at < count; at++) {
-    await lab.pick("New", "Autosaved work");
+    await lab.pick("Open", "Autosaved work");
     const rows = tab.getByRole("dialog").locator(".row");
     await expect(rows.first()).toBeVisible();
     count = await rows.count();
@@ -47,13 +47,15 @@ test("typed text, the theme, the sweep's range and the checker's text survive a 
   page,
 }) => {
   await lab.open();
-  for (const name of ["Dark colours", "Sweep", "Gradient checker"]) await lab.click(name);
+  await lab.click("Appearance");
+  await page.getByLabel("Dark colours").check();
+  await lab.show("Sweep", "Gradient checker");
   await lab.type("Sweep to", 0.7);
   await lab.field("Your gradient").fill("[[1, -1]]");
   await lab.field("α").fill("0.123");
   await page.reload();
   await expect(lab.field("α")).toHaveValue("0.123");
-  await expect(lab.button("Dark colours")).toHaveAttribute("aria-pressed", "true");
+  await expect(page.locator(".page")).toHaveCSS("color-scheme", "dark");
   await expect(lab.field("Sweep to")).toHaveValue("0.7");
   await expect(lab.field("Your gradient")).toHaveValue("[[1, -1]]");
 });
@@ -87,7 +89,7 @@ for (const [where, html] of [
 
 test("a reader's work in the offline file survives a reload", async ({ lab, page }) => {
   await lab.open();
-  await lab.click("Embed");
+  await lab.pick("Export", "Embed");
   await lab.click("One HTML file");
   const file = scratch().write(
     "view.html",
@@ -143,7 +145,7 @@ test("no link, tab or undo overwrites work, and opening makes no copy", async ({
   await lab.open("example=machine");
   await expect(lab.panel("model")).toContainText("Machine");
   await lab.type("α", 0.33);
-  await lab.pick("New", "Blank graph");
+  await lab.pick("Open", "Blank graph");
   await lab.type("α", 0.34);
   await page.reload();
   await expect(lab.field("α")).toHaveValue("0.34");
@@ -154,10 +156,10 @@ test("no link, tab or undo overwrites work, and opening makes no copy", async ({
 test("undo past New leaves the later work saved", async ({ lab, page, context }) => {
   await lab.open();
   await lab.type("α", 0.31);
-  await lab.pick("New", "Blank graph");
+  await lab.pick("Open", "Blank graph");
   await lab.type("α", 0.32);
   await lab.type("α", 0.33);
-  await lab.pick("Examples", "Machine");
+  await lab.example("Machine replacement");
   await lab.type("α", 0.34);
   for (const _ of Array(5)) await lab.click("Undo");
   await expect(lab.field("α")).toHaveValue("0.31");
@@ -169,7 +171,7 @@ test("undo past New leaves the later work saved", async ({ lab, page, context })
 test("deleting an autosave can be undone", async ({ lab, context }) => {
   await lab.open();
   await lab.type("α", 0.31);
-  await lab.pick("New", "Autosaved work");
+  await lab.pick("Open", "Autosaved work");
   await lab.click("Delete Two-armed bandit");
   await lab.click("Undo deleting Two-armed bandit");
   await expect(lab.button("Delete Two-armed bandit")).toBeVisible();

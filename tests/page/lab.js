@@ -25,6 +25,27 @@ export function using(scope, page = scope) {
       await lab.click(menu);
       await scope.locator(".item", { hasText: item }).first().click();
     },
+    /** Opens an example from the gallery. */
+    async example(label) {
+      await scope.getByRole("link", { name: "Examples", exact: true }).click();
+      await scope.locator(".gallery a", { has: scope.getByText(label, { exact: true }) }).click();
+      await lab.idle();
+    },
+    /** Adds the views with these titles, in turn. */
+    async show(...titles) {
+      for (const title of titles) await lab.pick("Add a view", new RegExp(`^${title}`));
+      await lab.idle();
+    },
+    async showAll() {
+      const items = scope.locator(".add .item");
+      for (;;) {
+        await lab.click("Add a view");
+        await expect(scope.locator(".add .menu > *")).toBeVisible();
+        if ((await items.count()) === 0) break;
+        await items.first().click();
+      }
+      await page.keyboard.press("Escape");
+    },
     async type(name, text) {
       await lab.field(name).fill(String(text));
       await lab.field(name).press("Enter");

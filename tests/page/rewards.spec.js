@@ -4,7 +4,7 @@ test("rewards turn every number and word, and are kept in a link", async ({ lab,
   await lab.open();
   for (const view of ["Optimum", "Distribution", "Bellman iteration", "Traps"])
     await lab.click(view);
-  await lab.click("Rewards");
+  await lab.choose("Numbers are", "reward");
   await expect(lab.figure("Optimum")).toHaveText("−0.36");
   await expect(lab.panel("landscape")).toContainText("2 maxima");
   await lab.idle();
@@ -24,7 +24,7 @@ test("a typed reward is saved as a cost, and undo leaves the switch alone", asyn
   await lab.click("Table");
   await lab.click("States");
   await lab.type("Cost of choose", 1);
-  await lab.click("Rewards");
+  await lab.choose("Numbers are", "reward");
   await expect(lab.field("Reward of choose")).toHaveValue("-1");
   await lab.type("Reward of choose", 2);
   await expect(lab.figure("Optimum")).toHaveText("1.64");

@@ -46,7 +46,7 @@ test("a faulty model exports no optimum, and never stands beside another's numbe
 }) => {
   await lab.open("example=machine");
   const link = await lab.link();
-  await lab.pick("Examples", "Two-armed bandit");
+  await lab.example("Two-armed bandit");
   await lab.click("Optimum");
   await lab.click("Table");
   await lab.type("Probability, row 1", 0.5);
@@ -180,7 +180,7 @@ test("a run that cannot start is explained in the page's own words", async ({ la
 
 test("one click shows a paper's algorithm beside the improved form", async ({ lab }) => {
   await lab.open("example=bandit");
-  await lab.pick("Examples", "The robust game from samples");
+  await lab.example("The robust game from samples");
   const ends = /At the end: improved (\S+), printed (\S+)\./;
   await expect(lab.panel("forms")).toContainText(ends);
   await lab.idle();

@@ -46,7 +46,7 @@ test("one switch shows the betting game's two optima, each scored both ways", as
   await page.goto(link);
   await page.reload();
   await expectBothOptima(lab);
-  await lab.click("Rewards");
+  await lab.choose("Numbers are", "reward");
   await expect(lab.figure(`${WHOLE}: whole episode`)).toHaveText("−91.34");
 });
 
@@ -146,8 +146,7 @@ test("the frontier follows α, and a point on it can be chosen", async ({ lab })
 
 test("every view works on the total, or says calmly what it needs", async ({ lab, page }) => {
   await lab.open();
-  const chips = page.locator(".more button");
-  while ((await chips.count()) > 0) await chips.first().click();
+  await lab.showAll();
   await toWhole(lab);
   for (const kind of ["CVaR", "Entropic", "Semideviation", "Worst case", "VaR", "Spectral"]) {
     await lab.choose("Objective", kind);

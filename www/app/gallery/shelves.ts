@@ -3,7 +3,7 @@
 
 import { QUESTIONS } from "../../panels/questions.js";
 
-export type Subject = "landscape" | "grid" | "policy" | "run";
+export type Subject = "landscape" | "grid" | "policy" | "values" | "run";
 
 export interface Shelf {
   title: string;
@@ -26,7 +26,7 @@ export const SHELVES: Shelf[] = [
   shelf(QUESTIONS.risk, {
     cliffwalk: "grid",
     inventory: "policy",
-    betting: "policy",
+    betting: "values",
     "whole-episode": "policy",
   }),
   shelf(QUESTIONS.optimum, {
@@ -34,7 +34,7 @@ export const SHELVES: Shelf[] = [
     gambler: "policy",
     "four-by-three": "grid",
     "frozen-lake": "grid",
-    secretary: "policy",
+    secretary: "values",
     queue: "policy",
   }),
   shelf(QUESTIONS.robust, {

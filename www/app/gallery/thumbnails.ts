@@ -14,6 +14,7 @@ import { drawCurve, drawCurveHandle } from "../../panels/landscape/curve.js";
 import { drawGrid } from "../../panels/model/grid/draw.js";
 import { chart, needsLogarithm, spanOf } from "../../plot/axes.js";
 import { circle, type Draw, line, polygon, rectangle, type XY } from "../../plot/shapes.js";
+import { clamp } from "../../widgets/format.js";
 import { actionRamp, costRamp } from "../../widgets/theme.js";
 import type { Subject } from "./shelves.js";
 
@@ -105,18 +106,44 @@ async function policy(sitting: Sitting): Promise<Draw> {
   };
 }
 
+/** The optimal values, as a dot for each state. */
+async function values(sitting: Sitting): Promise<Draw> {
+  const heights = [...(await optimum(sitting)).valuesAt(0)];
+  return (frame) => {
+    const { place } = chart(
+      frame,
+      { label: "", domain: [-1, heights.length] },
+      { label: "", domain: spanOf(heights), isCost: true },
+    );
+    const radius = clamp((0.7 * frame.width) / heights.length, 2, 3.5);
+    return heights.map((value, state) => ({
+      d: circle(place([state, value]), radius),
+      fill: frame.colours.optimum,
+    }));
+  };
+}
+
+/** A run's value, or in a game its Nash gap. */
 async function run({ solver, run }: Sitting): Promise<Draw> {
   const { history } = await solver.run("forecast", specOf(run));
-  const points = history.map(({ iteration, value }): XY => [iteration, value]);
-  const values = points.map(([, value]) => value);
-  const logarithmic = needsLogarithm(values);
+  const points = history.map(
+    ({ iteration, value, nashGap }): XY => [
+      iteration,
+      nashGap === undefined ? value : Math.max(nashGap, 1e-12),
+    ],
+  );
+  const heights = points.map(([, value]) => value);
+  const logarithmic = needsLogarithm(heights);
   return (frame) => {
     const { box, place } = chart(
       frame,
       { label: "", domain: [0, points.at(-1)?.[0] || 1] },
-      { label: "", domain: spanOf(values, 0.12, logarithmic), logarithmic },
+      { label: "", domain: spanOf(heights, 0.12, logarithmic), logarithmic },
     );
-    const [drawn, fill] = [points.map(place), frame.colours.policy];
+    const [drawn, fill] = [
+      points.map(place),
+      frame.colours[history[0]?.game ? "adversary" : "policy"],
+    ];
     return [
       {
         d: polygon([[box.left, box.bottom], ...drawn, [box.right, box.bottom]]),
@@ -133,6 +160,7 @@ const PAINTERS: Record<Subject, (sitting: Sitting) => Promise<Draw>> = {
   landscape,
   grid,
   policy,
+  values,
   run,
 };
 

@@ -31,7 +31,7 @@ export function axisName({ state, action }: Axis): string {
 /** How many times the slice's own range the axis may grow to take in each kind of faint curve. */
 const REACHES = [
   ["floor", 40],
-  [undefined, 12],
+  [undefined, 2],
   ["counterpart", 6],
 ] as const;
 
@@ -156,6 +156,20 @@ function drawBasins(frame: Frame, plot: Chart, landscape: Landscape): Shape[] {
   return shapes;
 }
 
+/** What the two ends of the axis mean, where there is room beside its name. */
+function drawEnds(frame: Frame, { box }: Chart, axis: Axis): Shape[] {
+  const { em, height } = frame;
+  const [never, always] = ["never", "always"].map(
+    (word) => `${word} ${shorten(axis.action, 16)}`,
+  ) as [string, string];
+  const room = (box.right - box.left - textWidth(`θ = ${axisName(axis)}`, em)) / 2 - 2 * em;
+  if (textWidth(always, em) > room) return [];
+  return [
+    label(frame, never, [box.left, height - 0.75 * em], { anchor: "start" }),
+    label(frame, always, [box.right, height - 0.75 * em], { anchor: "end" }),
+  ];
+}
+
 export function drawCurve(
   frame: Frame,
   scene: Pick<Scene, "axes" | "landscape">,
@@ -174,6 +188,7 @@ export function drawCurve(
   });
   return [
     ...plot.axes,
+    ...drawEnds(frame, plot, scene.axes[0] as Axis),
     ...drawBasins(frame, plot, landscape),
     ...drawInfinite(frame, plot, landscape),
     ...ghosts.map(({ landscape, role }) => ({

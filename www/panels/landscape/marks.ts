@@ -1,6 +1,6 @@
 // What is drawn on a landscape of either kind: the path of descent, the minima and the handle.
 
-import { around, Room } from "../../plot/room.js";
+import { around, halfOf, Room } from "../../plot/room.js";
 import {
   arrowhead,
   type Box,
@@ -11,8 +11,8 @@ import {
   heading,
   label,
   line,
+  lozenge,
   type Shape,
-  step,
   type XY,
 } from "../../plot/shapes.js";
 import { isLowest, minimaOf } from "./shape.js";
@@ -54,7 +54,7 @@ export function drawMarks(
   const minima = minimaOf(landscape).slice(0, MOST_MINIMA);
   const asks = invites && !isExport;
   const room = new Room(bounds, [
-    { at: here, half: [(asks ? 2.2 : 1.15) * em, 1.15 * em] },
+    { at: here, half: [1.15 * em, 1.15 * em] },
     ...minima.map((cell) => ({ at: locate(cell), half: [0.75 * em, 0.75 * em] as const })),
   ]);
   for (const points of lines) room.keepOff(points);
@@ -63,6 +63,17 @@ export function drawMarks(
       label(frame, text, at, { fill, size, bold: true, halo: colours.paper }),
       around(at, 0.4 * em),
     );
+  const above: XY = [here[0], here[1] - 2.1 * em];
+  const invite = (): Shape[] => {
+    const words = label(frame, "← drag θ →", above, { fill: colours.paper, bold: true });
+    const [wide, high] = halfOf(words);
+    const half: XY = [wide + 0.5 * em, high + 0.3 * em];
+    const at = room.take(around([here[0], here[1] - 2.5 * em], 0.4 * em), half);
+    return [
+      { d: lozenge(at, ...half), fill: colours.policy },
+      { ...words, at },
+    ];
+  };
   const marks = minima.flatMap((cell) => {
     const [at, fill] = [
       locate(cell),
@@ -73,17 +84,9 @@ export function drawMarks(
       ...named(sense.show(landscape.values[cell] ?? 0), aside(at, 1.5 * em), fill),
     ];
   });
-  const pointer = (angle: number): string =>
-    arrowhead(step(here, angle, 2.1 * em), angle, 0.85 * em);
-  const above: XY = [here[0], here[1] - 2.1 * em];
   return [
     ...marks,
     ...handle(frame, here, colours.policy),
-    ...(asks
-      ? [{ d: pointer(0) + pointer(Math.PI), fill: colours.policy, stroke: colours.paper }]
-      : []),
-    ...(asks || axes.length === 1
-      ? named(asks ? "drag θ" : "θ", above, colours.policy, 1.15 * em)
-      : []),
+    ...(asks ? invite() : axes.length === 1 ? named("θ", above, colours.policy, 1.15 * em) : []),
   ];
 }

@@ -64,7 +64,7 @@ function sheetOf({ width, height, em }: Frame, { states, actions: played }: Matr
   const isUpright = widest(states) > across - 0.4 * em;
   const heads = isUpright ? fitAll(states, em, 6 * em) : states;
   const top = 2 * em + (isUpright ? widest(heads) : em);
-  const down = Math.min((height - top - 2) / states.length, 5.5 * em);
+  const down = Math.min((height - top - 2) / states.length, 8 * em);
   const box = { left, top, right, bottom: top + down * states.length };
   return { box, cell: [across, down], names, actions, heads, nameEnd, isUpright };
 }

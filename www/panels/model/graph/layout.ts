@@ -36,7 +36,7 @@ export interface Arrangement {
 }
 
 /** The room, in square ems, that each of these needs for the graph to stay legible. */
-const AREAS = { action: 100, outcome: 50, roomyState: 110, state: 60 };
+const AREAS = { action: 130, outcome: 50, roomyState: 110, state: 60 };
 
 function placeHubs(
   { bounds, em, nodes, isWhole, actions }: Omit<Arrangement, "hubs" | "toUnit">,

@@ -214,7 +214,8 @@ export function GraphView({ draft, selected, editing }: Omit<Picture, "reading">
           <>
             {" "}
             Width is probability. The <Adversary /> makes outcomes{" "}
-            <Tint colour="adversary">more</Tint> or <Tint colour="policy">less</Tint> likely.
+            <Tint colour="adversary">more</Tint> or <Tint colour="policy">less</Tint> likely, by the
+            factor after ×.
           </>
         )}
         {!isWhole &&

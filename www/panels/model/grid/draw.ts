@@ -112,7 +112,10 @@ export function drawGrid(
     const marks: Shape[] = [{ d, fill: reading.fill(state, colours), stroke: colours.rule }];
     if (terrain === "slippery") {
       const wave = [-4, -3, -2, -1, 0, 1, 2, 3, 4].map(
-        (x): XY => [at[0] + 0.1 * side * x, at[1] + side * (x % 2 ? 0.35 : 0.42)],
+        (x): XY => [
+          at[0] + 0.1 * side * x,
+          at[1] + side * (x % 2 ? (hasNumbers ? 0.42 : 0.35) : hasNumbers ? 0.46 : 0.42),
+        ],
       );
       marks.push({ d: line(wave), stroke: colours.adversary, width: 1.2 });
     }
@@ -128,15 +131,15 @@ export function drawGrid(
         label(
           frame,
           show(Number(value.toFixed(Math.abs(value) < 1 ? 3 : 6)), 3),
-          [at[0], at[1] + 0.29 * side],
+          [at[0], at[1] + 0.25 * side],
           {
             fill: colours.ink,
-            size: Math.min(1.15 * em, 0.25 * side),
+            size: Math.min(1.15 * em, 0.23 * side),
           },
         ),
       );
     const [hub, reach] = hasNumbers
-      ? [[at[0], at[1] - 0.12 * side] as const, 0.72 * side]
+      ? [[at[0], at[1] - 0.15 * side] as const, 0.66 * side]
       : [at, side];
     if (cost !== usual && side > 2.2 * em)
       marks.push(
