@@ -17,7 +17,6 @@ const SCREENS = {
   "the whole episode": ["example=whole-episode", "dark", 360],
   "the guarantee": ["example=maintenance", "dark", 360],
   "the routes": ["example=two-routes", "light", 360],
-  "the embed dialog": ["", "light", 1280, "Embed"],
   "the embed dialog": ["", "light", 1280, "Export", "Embed"],
   "the gallery": ["examples", "light", 360],
   "the manual": ["help=formats", "dark", 360],

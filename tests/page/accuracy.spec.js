@@ -38,7 +38,7 @@ test("a missed tolerance is said with its cause, for as long as it is missed", a
   await expect(notice).toContainText(/The optimum missed .* because rounding.* at most \d/);
   await expect(notice).toContainText("The policy's value missed");
   await lab.choose("Objective", "Robust");
-  await lab.click("Rectangularity");
+  await lab.show("Rectangularity");
   await expect(lab.panel("rectangularity")).toContainText("The optimum for sa missed");
   await lab.import("cheap.csv", costing(1));
   await expect(page.getByText("Opened cheap.csv")).toBeVisible();

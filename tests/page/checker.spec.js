@@ -21,7 +21,7 @@ async function openModel(lab, transitions) {
   await lab.import("model.json", JSON.stringify(model));
   await expect(lab.panel("model")).not.toContainText("risky");
   await lab.choose("Objective", "Mean");
-  await lab.click("Gradient checker");
+  await lab.show("Gradient checker");
   const policy = states.map((state) =>
     actions.map(() =>
       transitions.some((it) => it.startsWith(`${state},`)) ? 1 / actions.length : 0,
@@ -174,7 +174,7 @@ test("the checker reads names in every form, and never passes over a wrong one",
 
 test("the checker's text is kept through a reload and in a link", async ({ lab, page }) => {
   await lab.open();
-  await lab.click("Gradient checker");
+  await lab.show("Gradient checker");
   await lab.field("Your policy").fill("0.3 0.7");
   await lab.click("Probabilities");
   await lab.field("Your gradient").fill("0.180 0.000");

@@ -107,7 +107,7 @@ test("the sweep tells close switches apart, over the range asked for", async ({ 
   );
   await lab.import("gambles.csv", `from,action,to,probability,cost\n${rows.join("\n")}`);
   await expect(lab.panel("model")).toContainText("gambles");
-  await lab.click("Sweep");
+  await lab.show("Sweep");
   await lab.type("Sweep from", 0.001);
   await expect(lab.panel("sweep").locator("tr[data-row]")).toHaveText(
     chances.map((p, at) => `${2 * p}s${at}saferisky`),

@@ -31,10 +31,17 @@ export function using(scope, page = scope) {
       await scope.locator(".gallery a", { has: scope.getByText(label, { exact: true }) }).click();
       await lab.idle();
     },
-    /** Adds the views with these titles, in turn. */
+    /** Adds the views with these titles. One that the menu lists under another is reached by its tab. */
     async show(...titles) {
-      for (const title of titles) await lab.pick("Add a view", new RegExp(`^${title}`));
-      await lab.idle();
+      for (const title of titles) {
+        await lab.click("Add a view");
+        const item = scope.locator(".add .item", {
+          hasText: new RegExp(`^${title}|Also:.* ${title}[,.]`),
+        });
+        const isTab = !(await item.textContent()).startsWith(title);
+        await item.click();
+        if (isTab) await lab.button(title).last().click();
+      }
     },
     async showAll() {
       const items = scope.locator(".add .item");

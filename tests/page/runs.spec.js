@@ -47,7 +47,7 @@ test("a faulty model exports no optimum, and never stands beside another's numbe
   await lab.open("example=machine");
   const link = await lab.link();
   await lab.example("Two-armed bandit");
-  await lab.click("Optimum");
+  await lab.show("Optimum");
   await lab.click("Table");
   await lab.type("Probability, row 1", 0.5);
   await expect(lab.button("Export the optimal policy as CSV")).toBeDisabled();
@@ -190,6 +190,6 @@ test("one click shows a paper's algorithm beside the improved form", async ({ la
 
   // An algorithm with one form gives way to one that has two.
   await lab.open("example=bandit");
-  await lab.click("As printed");
+  await lab.show("As printed");
   await expect(lab.panel("forms")).toContainText(/under 3 seeds.*At the end: improved/);
 });

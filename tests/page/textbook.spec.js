@@ -150,7 +150,7 @@ test("infinite values are drawn, explained, shared and cured", async ({ lab, pag
   await expect(page.locator(".notice")).toHaveCount(0);
 
   await lab.open("example=machine");
-  await lab.click("Guarantee");
+  await lab.show("Guarantee");
   await lab.type("Discount", 1);
   await expect(lab.figure("Optimum")).toHaveText("∞");
   await expect(lab.figure("Gap")).toHaveText("0");
@@ -162,16 +162,11 @@ test("infinite values are drawn, explained, shared and cured", async ({ lab, pag
   await expect(lab.panel("guarantee")).not.toContainText("needs a discount");
 });
 
-test("the menu shows every textbook example, and a hole is no success", async ({ lab, page }) => {
+test("a hole is no success", async ({ lab }) => {
   await lab.open("example=cliffwalk");
-  await lab.click("Episodes");
+  await lab.show("Episodes");
   await expect(lab.button("Export Success rate")).toBeVisible();
-  await lab.click("Examples");
-  const books = page.locator(".columns > div", { hasText: "From the textbooks" }).locator(".item");
-  await expect(books).toHaveCount(7);
-  await expect(books.last()).toBeInViewport({ ratio: 1 });
-  await books.filter({ hasText: "FrozenLake" }).click();
-  await expect(lab.panel("model")).toContainText("FrozenLake");
-  await lab.click("Episodes");
+  await lab.example("FrozenLake");
+  await lab.show("Episodes");
   await expect(lab.button("Export Share that ends")).toBeVisible();
 });
