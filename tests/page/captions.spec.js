@@ -123,6 +123,7 @@ test("Bellman iteration draws gains and costs on opposite sides", async ({ lab }
 
 test("Total cost says whether its two numbers agree", async ({ lab }) => {
   await lab.open();
+  await lab.show("Total cost");
   await lab.type("θ", 0);
   await expect(lab.panel("cost")).toContainText(
     "risk is 0.45, for each step and for the whole episode alike",
@@ -133,6 +134,7 @@ test("Total cost says whether its two numbers agree", async ({ lab }) => {
 
 test("State gives the share of the weight that its shaded tail takes", async ({ lab }) => {
   await lab.open();
+  await lab.show("State");
   await expect(lab.panel("state")).toContainText("take all of the weight");
   // Here part of the tail is among the outcomes that are not drawn.
   await lab.open("example=inventory&panels=state");

@@ -73,13 +73,16 @@ for (const example of ["bandit", "inventory", "cliffwalk-small", "two-roads", "r
 }
 
 test("every objective is saved as it is shown", async ({ lab }) => {
-  await lab.open("example=machine&panels=progress");
+  await lab.open("example=machine&panels=progress,policy");
   for (const label of await lab.field("Objective").locator("option").allTextContents()) {
     await lab.choose("Objective", label);
     await lab.idle();
     const link = await lab.link();
     const [{ optimum }] = JSON.parse(riskgrad("run", link, "--json").stdout);
-    await expect(lab.figure("Optimum")).toHaveText(String(Number(optimum.toPrecision(6))));
+    // No algorithm follows VaR, so it has no progress to show.
+    if (label === "VaR")
+      await expect(lab.panel("policy")).toContainText(String(Number(optimum.toPrecision(4))));
+    else await expect(lab.figure("Optimum")).toHaveText(String(Number(optimum.toPrecision(6))));
   }
 });
 

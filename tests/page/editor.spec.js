@@ -5,6 +5,7 @@ const modelOf = async (lab) => JSON.parse(await lab.exported("Experiment")).mode
 test("a model is drawn by pointer, reloaded, shared and undone", async ({ lab, page, browser }) => {
   await lab.open();
   await lab.pick("Open", "Blank graph");
+  await lab.show("Progress");
   const blank = await modelOf(lab);
   const history = [];
   const edit = async (act) => {

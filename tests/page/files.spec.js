@@ -20,10 +20,10 @@ test("a dropped CSV is solved, and a bad one changes nothing", async ({ lab, pag
   await page.dispatchEvent("main", "drop", { dataTransfer });
   await expect(page.locator(".notice")).toContainText("It holds rewards");
   await lab.choose("Start", "1");
-  await expect(lab.figure("Optimum")).toHaveText("−3");
+  await expect(lab.figure("Optimal value")).toHaveText("−3");
   await lab.import("bad.csv", CSV.replace("-3", "three"));
   await expect(page.getByRole("alert")).toContainText(/line 4.*three/);
-  await expect(lab.figure("Optimum")).toHaveText("−3");
+  await expect(lab.figure("Optimal value")).toHaveText("−3");
   for (const _ of [1, 2]) await lab.click("Undo");
   await expect(lab.figure("Optimum")).toHaveText("0.36");
 });
@@ -35,6 +35,8 @@ test("an archive opens with its discount, its start, its policy and its notes", 
   await lab.open();
   await lab.type("α", 1);
   await lab.import("forest.npz", readFileSync(fixturePath("forest-compressed.npz")));
+  await expect(lab.panel("compare")).toContainText("The file's policy");
+  await lab.show("Progress");
   await expect(lab.figure("Optimum")).toHaveText("33.484");
   await expect(lab.figure("Value")).toHaveText("2");
   await expect(page.locator(".notice")).toContainText('"d_0" as the start');
@@ -48,12 +50,12 @@ test("an ambiguous file is asked about", async ({ lab, page }) => {
   await expect(page.locator(".notice")).toContainText("4 models");
   await expect(lab.figure("Optimum")).toHaveText("0.36");
   await lab.pick("Choose", "idoutcome 3");
-  await expect(lab.figure("Optimum")).toHaveText("30");
+  await expect(lab.figure("Optimal value")).toHaveText("30");
 
   const arrays = '{"P": [[[1, 0], [0, 1]], [[1, 0], [1, 0]]], "C": [[0, 0], [1, 5]], "start": "1"}';
   await lab.import("square.json", arrays);
   await page.getByRole("button", { name: "pymdptoolbox" }).click();
-  await expect(lab.figure("Optimum")).toHaveText("5");
+  await expect(lab.figure("Optimal value")).toHaveText("5");
   await expect(page.locator(".notice")).toContainText("gives no discount, so check it");
 });
 
@@ -78,7 +80,7 @@ test("a Gymnasium table keeps its twins in a link", async ({ lab, page }) => {
   const P = [[[0, 1].map((to) => [0.5, to, 1, true])], stay];
   await lab.open();
   await lab.import("lake.json", JSON.stringify({ P, start: [1, 0], shape: [1, 2] }));
-  await expect(lab.figure("Optimum")).toHaveText("1");
+  await expect(lab.figure("Optimal value")).toHaveText("1");
   await page.goto(await lab.link());
   await page.reload();
   await lab.idle();
@@ -111,7 +113,7 @@ test("names stay text everywhere", async ({ lab, page }) => {
   await page.goto(await lab.link());
   await page.reload();
   await lab.idle();
-  const optimum = Number(await lab.figure("Optimum").textContent());
+  const optimum = Number(await lab.figure("Optimal value").textContent());
   expect(optimum).toBeCloseTo(1 + 0.9 + 0.81 + 0.729 + 3 * 0.6561, 4);
 
   const svg = await lab.exported("Figure as SVG", "Export Model graph");
@@ -226,7 +228,7 @@ for (const [states, isEditable] of [
     await lab.open();
     await lab.import("large.csv", model.toCSV());
     const { value } = again.solve({ kind: "cvar", alpha: 0.5 });
-    await expect(lab.figure("Optimum")).toHaveText(String(Number(value.toPrecision(6))));
+    await expect(lab.figure("Optimal value")).toHaveText(String(Number(value.toPrecision(7))));
     await expect(lab.panel("model").getByText("read-only")).toHaveCount(isEditable ? 0 : 1);
     expect(await lab.panel("model").locator("tr").count()).toBeLessThan(100);
     await lab.click("Share");

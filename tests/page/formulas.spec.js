@@ -107,8 +107,8 @@ test("formulas become a table to edit, and Undo brings them back", async ({ lab 
   await expect(lab.button("Formulas")).toHaveCount(0);
   await lab.idle();
   await expect(lab.figure("Optimal value")).toHaveText(value);
-  const { version, model, runs } = await lab.experiment();
-  expect([version, model.system, model.states.length]).toEqual([1, undefined, 21]);
+  const { model, runs } = await lab.experiment();
+  expect([model.version, model.system, model.states.length]).toEqual([1, undefined, 21]);
   expect([runs[0].policy[0], runs[0].policy[20]]).toEqual([
     [1, 0],
     [0, 1],

@@ -198,6 +198,7 @@ test("a share typed for the Policy brush is kept when another cell is clicked", 
   page,
 }) => {
   const centre = await openGrid(lab, "Policy");
+  await lab.button("This run").first().click();
   await jot(lab, "Policy for up", "0.7");
   const [, state] = /set (.*):/.exec(await page.getByText("Drag a route").textContent());
   await page.mouse.click(...centre(2, 3));
@@ -231,7 +232,7 @@ test("rows typed into a blank model replace its placeholder", async ({ lab }) =>
   ])
     await lab.field(`${column}, row 1`).fill(text);
   expect(await modelOf(lab)).toMatchObject({ states: ["home", "work"], start: { home: 1 } });
-  await expect(lab.figure("Optimum")).toHaveText("4");
+  await expect(lab.figure("Optimal value")).toHaveText("4");
 });
 
 test("a double click on Reset keeps the chosen start", async ({ lab, page }) => {

@@ -36,7 +36,7 @@ test("outcomes with long names are told apart by their values", async ({ lab }) 
   await lab.open("example=secretary");
   await lab.click("Edit");
   await lab.type("Name of state variable 1", "candidates_seen_so_far");
-  await lab.button("State").last().click();
+  await lab.show("State");
   await lab.idle();
   const texts = (await textsOf(lab, "Outcomes")).map(({ text }) => text);
   expect(texts).toEqual(expect.arrayContaining(["continue → 2,0", "continue → 2,1"]));

@@ -2,8 +2,7 @@ import { expect, test } from "./lab.js";
 
 test("rewards turn every number and word, and are kept in a link", async ({ lab, page }) => {
   await lab.open();
-  for (const view of ["Optimum", "Distribution", "Bellman iteration", "Traps"])
-    await lab.click(view);
+  await lab.show("Optimum", "State", "Distribution", "Bellman iteration", "Traps", "Total cost");
   await lab.choose("Numbers are", "reward");
   await expect(lab.figure("Optimum")).toHaveText("−0.36");
   await expect(lab.panel("landscape")).toContainText("2 maxima");

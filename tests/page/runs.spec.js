@@ -166,7 +166,8 @@ test("a view that does not fit the objective says so, and an added view takes th
   await expect(lab.panel("game")).toContainText("needs the robust objective");
   await lab.panel("game").getByRole("button", { name: "Switch to Robust" }).click();
   await expect(lab.field("Radius")).toHaveValue("0.4");
-  await lab.button("Progress").press("Enter");
+  await lab.button("Add a view").press("Enter");
+  await lab.button(/^Progress/).press("Enter");
   await expect(lab.panel("progress")).toBeFocused();
 });
 

@@ -51,6 +51,7 @@ test("a table takes a horizon and final costs, and the time drives its graph", a
   await lab.choose("Start", "road");
   await lab.type("Discount", 1);
   await lab.type("Horizon", 4);
+  await lab.show("Progress");
   await expect(lab.figure("Optimum")).toHaveText("2.5");
   await expect(lab.panel("progress")).toContainText("changes its actions with the time");
   // With two steps left, waiting them out costs 2.
@@ -75,6 +76,7 @@ test("the landscape says how far the best θ stays from a plan", async ({ lab })
     alpha: 0.5,
   });
   await lab.open("example=machine");
+  await lab.click("Edit");
   await lab.type("Horizon", 8);
   await lab.type("Discount", 1);
   await expect(lab.panel("landscape")).toContainText(
@@ -131,6 +133,7 @@ test("a grid takes exits with their own payoffs, and moves that go sideways", as
 
 test("infinite values are drawn, explained, shared and cured", async ({ lab, page }) => {
   await lab.open("example=cliffwalk");
+  await lab.show("Total cost");
   await lab.type("Discount", 1);
   await expect(lab.figure("Value")).toHaveText("∞");
   await expect(lab.figure("Gap")).toHaveText("∞");
@@ -150,6 +153,7 @@ test("infinite values are drawn, explained, shared and cured", async ({ lab, pag
   await expect(page.locator(".notice")).toHaveCount(0);
 
   await lab.open("example=machine");
+  await lab.click("Edit");
   await lab.show("Guarantee");
   await lab.type("Discount", 1);
   await expect(lab.figure("Optimum")).toHaveText("∞");

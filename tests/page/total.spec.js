@@ -50,15 +50,12 @@ test("one switch shows the betting game's two optima, each scored both ways", as
   await expect(lab.figure(`${WHOLE}: whole episode`)).toHaveText("−91.34");
 });
 
-test("the switch changes the format's version and the default views, and back", async ({ lab }) => {
+test("the switch changes the default views, and back", async ({ lab }) => {
   await lab.open();
   const before = await lab.experiment();
-  expect(before.version).toBe(1);
   await toWhole(lab);
   await expect(lab.panel("policy")).toContainText("does as well here");
-  await expect(lab.panel("state")).toHaveCount(0);
   await expect(lab.panel("cost")).toContainText("alike");
-  expect((await lab.experiment()).version).toBe(2);
   await lab.choose("Objective", "EVaR");
   await expect(chosen(lab, "Risk of")).toHaveText("whole episode");
   await lab.choose("Objective", "CVaR");

@@ -93,9 +93,9 @@ export function withKind(objective: Objective, kind: string, earlier: Objective[
  * algorithm, or if none suits it.
  */
 export function withObjective({ objective, algorithm, settings }: Method, next: Objective): Method {
-  const suited = algorithmsFor(next);
+  const suited = algorithmsToTry(next);
   const [first] = suited;
-  const [former = first] = algorithmsFor(objective);
+  const [former = first] = algorithmsToTry(objective);
   if (first === undefined || (suited.includes(algorithm) && first === former))
     return { objective: next, algorithm, settings };
   return { objective: next, algorithm: first, settings: defaults(entry("algorithms", first)) };
@@ -106,6 +106,14 @@ export function withObjective({ objective, algorithm, settings }: Method, next: 
  * action, and no entropy. The papers' examples share a ball and add entropy.
  */
 export const PLAIN_ROBUST = { kind: "robust", rectangular: "sa", tau: 0 } as Objective;
+
+/** The algorithms that suit an objective, from the one to start with. The robust game's need entropy. */
+function algorithmsToTry(objective: Objective): string[] {
+  const suited = algorithmsFor(objective);
+  return fieldOf(objective, "tau") === 0
+    ? suited.toSorted((a, b) => Number(b === "double-loop") - Number(a === "double-loop"))
+    : suited;
+}
 
 /** The method to use on another model. Settings without a control in the bar are dropped. */
 export function forAnotherModel({ objective, algorithm }: Method): Method {

@@ -64,7 +64,13 @@ function openModel(
       ],
     view: {
       ...first,
-      panels: [...new Set([...first.panels, ...addedPanels(view, run.objective)])],
+      panels: [
+        ...new Set([
+          ...first.panels,
+          ...(rows ? ["compare"] : []),
+          ...addedPanels(view, run.objective),
+        ]),
+      ],
       editor: outline?.hasCounts || outline?.hasBounds ? "table" : undefined,
       rewards: rewards || undefined,
     },

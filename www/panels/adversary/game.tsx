@@ -4,11 +4,13 @@ import type { JSX } from "preact";
 import type { Mark } from "../../engine/trace.js";
 import type { Sense } from "../../experiment/sense.js";
 import { LinePlot, type Series } from "../../plot/lines.js";
+import type { XY } from "../../plot/shapes.js";
 import { Button, Tint } from "../../widgets/buttons.js";
 import { gapBetween, show, showGap } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
 import { useSession } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
+import { useForecast } from "../frame/runs.js";
 import { OfferDiscount } from "../model/basics.js";
 import { isFixed, takes } from "./steering.js";
 
@@ -37,6 +39,7 @@ export function GamePanel(): JSX.Element {
   const session = useSession();
   const sense = useSense();
   const { training, optimum } = session.results;
+  const forecast = useForecast();
   const { progress, history = [] } = training.answer.value?.output ?? {};
   const { algorithm = "" } = training.answer.value?.input.run ?? {};
   if (!progress?.game)
@@ -47,9 +50,11 @@ export function GamePanel(): JSX.Element {
     );
 
   const { value, iteration, nashGap = 0, game } = progress;
+  const course =
+    forecast.answer.value?.output.history.filter((mark) => mark.iteration >= iteration) ?? [];
   const [best, disabled] = [optimum.answer.value?.output.value, isFixed(session)];
   return (
-    <Panel tasks={[training, optimum]}>
+    <Panel tasks={[training, optimum]} extras={[forecast]}>
       <div class="figures">
         <Figure name="Nash gap" term="nashGap">
           {showGap(nashGap, value, 2)}
@@ -78,14 +83,23 @@ export function GamePanel(): JSX.Element {
       <LinePlot
         name="Game"
         lines={12}
-        x={{ label: "iteration", whole: true, domain: [0, Math.max(10, iteration)] }}
+        x={{
+          label: "iteration",
+          whole: true,
+          domain: [0, Math.max(10, iteration, course.at(-1)?.iteration ?? 0)],
+        }}
         y={{ label: "J", isCost: true }}
-        series={linesOf(sense).map(([name, colour, of]) => ({
-          name,
-          colour,
-          faint: colour === "muted",
-          points: history.map((mark) => [mark.iteration, of(mark) ?? 0]),
-        }))}
+        series={linesOf(sense).flatMap(([name, colour, of]): Series[] => {
+          const pointsOf = (marks: Mark[]): XY[] =>
+            marks.map((mark) => [mark.iteration, of(mark) ?? 0]);
+          const faint = colour === "muted";
+          const past = { name, colour, faint, points: pointsOf(history) };
+          if (course.length < 2) return [past];
+          return [
+            { ...past, unnamed: true },
+            { name, colour, dashed: true, points: pointsOf(course) },
+          ];
+        })}
       >
         The policy can promise at {sense.words.most}{" "}
         <Tint colour="policy">{sense.show(value, 5)}</Tint>, and the adversary at{" "}

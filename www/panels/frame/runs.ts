@@ -1,12 +1,13 @@
-// The pinned runs, as the panels that draw them need them.
+// The pinned runs and the active one, as the panels that draw them need them.
 
 import { useMemo } from "preact/hooks";
-import type { RunSpec } from "../../engine/trace.js";
+import type { Task } from "../../engine/task.js";
+import type { RunSpec, Trained } from "../../engine/trace.js";
 import type { RunRecord } from "../../experiment/document.js";
 import { labelPins, lettersOf, type PinLabel } from "../../experiment/pins.js";
 import type { Checked } from "../../experiment/store.js";
 import { type Colour, seriesColour } from "../../widgets/theme.js";
-import { useSession, useSteady } from "./context.js";
+import { useSession, useSteady, useTask } from "./context.js";
 
 const NONE: RunRecord[] = [];
 
@@ -45,4 +46,17 @@ export function useReached(): { model: Checked; run: RunSpec; iterations: number
   return model && run.value && iterations !== undefined
     ? { model, run: run.value, iterations }
     : undefined;
+}
+
+/** On a model with more outcomes, one iteration may hold up the other views. */
+const MOST_FORECAST_OUTCOMES = 20_000;
+
+/** The course that the active run will take from its start. */
+export function useForecast(): Task<{ model: Checked; run: RunSpec }, Trained> {
+  const { results } = useSession();
+  const [model, run] = [results.problem.value?.model, results.run.value];
+  return useTask(
+    model && run && model.outcomeCount <= MOST_FORECAST_OUTCOMES ? { model, run } : undefined,
+    (solver, { run }) => solver.run("forecast", run),
+  );
 }

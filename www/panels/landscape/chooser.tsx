@@ -13,12 +13,6 @@ export function actionsIn(model: Checked, state: string): string[] {
   return model.actions.filter((_, at) => even?.[at]);
 }
 
-/** With one choice between two actions, the slice is the whole of policy space. */
-export function hasOtherSlices({ uniform }: Checked): boolean {
-  const choices = uniform.filter((row) => row.some((even) => even > 0 && even < 1));
-  return choices.length > 1 || !choices[0]?.includes(0.5);
-}
-
 export function SliceChooser({ model, axes }: { model: Checked; axes: Axis[] }): JSX.Element {
   const session = useSession();
   const choosing = model.states.filter((_, at) =>

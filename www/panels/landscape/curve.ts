@@ -31,7 +31,7 @@ export function axisName({ state, action }: Axis): string {
 /** How many times the slice's own range the axis may grow to take in each kind of faint curve. */
 const REACHES = [
   ["floor", 40],
-  [undefined, 2],
+  [undefined, 12],
   ["counterpart", 6],
 ] as const;
 

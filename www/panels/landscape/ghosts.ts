@@ -21,14 +21,19 @@ export function useGhosts(
   base: PolicyRows | undefined,
   surveyed: Task<Sliced, Landscape>,
 ): { ghosts: Ghost[]; dialled: Status; extras: Status[] } {
-  const { results, criterion } = useSession();
+  const { results, criterion, store } = useSession();
   const { show } = useSense();
   const { family } = useDial();
   const [problem, isTotal] = [results.problem.value, criterion.value === "total"];
   const size = problem?.model.outcomeCount ?? 0;
   const slice = axes?.length === 1 && base && size <= MOST_OUTCOMES ? { axes, base } : undefined;
+  // An example starts with its one curve, and gains the others once the objective has been changed.
+  const { id, view, runs } = store.work.value;
+  const isChanged = store.past.value.some(
+    (old) => old.id === id && old.runs[0].objective !== runs[0].objective,
+  );
   const dialled = useTask(
-    slice && family && !isTotal ? { ...family, ...slice } : undefined,
+    slice && family && !isTotal && (isChanged || !view.story) ? { ...family, ...slice } : undefined,
     surveyGhosts,
   );
   const hasCounterpart = isTotal || size <= MOST_OUTCOMES_FOR_TOTAL;

@@ -16,7 +16,7 @@ import { useSense } from "../../widgets/host.js";
 import { Menu } from "../../widgets/overlays.js";
 import { useSession, useSteady, useTask } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
-import { actionsIn, hasOtherSlices, SliceChooser } from "./chooser.js";
+import { actionsIn, SliceChooser } from "./chooser.js";
 import { drawContours, drawPlaneHandle, planeOf } from "./contours.js";
 import { axisName, curveChart, drawCurve, drawCurveHandle } from "./curve.js";
 import { useGhosts } from "./ghosts.js";
@@ -176,11 +176,9 @@ export function LandscapePanel(): JSX.Element {
         session.view.value.throughOptimum ? [descent, optimum, ...extras] : [descent, ...extras]
       }
       tools={
-        hasOtherSlices(model) && (
-          <Menu label="Slice">
-            <SliceChooser model={model} axes={axes} />
-          </Menu>
-        )
+        <Menu label="Slice">
+          <SliceChooser model={model} axes={axes} />
+        </Menu>
       }
     >
       <Plot

@@ -13,13 +13,10 @@ import { count, gapBetween, showGap } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
 import { useSession, useTask } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
-import { usePins } from "../frame/runs.js";
+import { useForecast, usePins } from "../frame/runs.js";
 
 const pointsOf = ({ history }: Trained): XY[] =>
   history.map(({ iteration, value }) => [iteration, value]);
-
-/** On a model with more outcomes, one iteration may hold up the other views. */
-const MOST_FORECAST_OUTCOMES = 20_000;
 
 export function ProgressPanel(): JSX.Element {
   const session = useSession();
@@ -37,11 +34,7 @@ export function ProgressPanel(): JSX.Element {
       ),
     ),
   );
-  const run = session.results.run.value;
-  const forecast = useTask(
-    model && run && model.outcomeCount <= MOST_FORECAST_OUTCOMES ? { model, run } : undefined,
-    (solver, { run }) => solver.run("forecast", run),
-  );
+  const forecast = useForecast();
   const ahead = forecast.answer.value?.output;
   const trained = training.answer.value?.output;
   const best = optimum.answer.value?.output.value;

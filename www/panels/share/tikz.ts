@@ -9,7 +9,7 @@ import type { Patch } from "../../plot/room.js";
 import { type Label, step, type XY } from "../../plot/shapes.js";
 import { show } from "../../widgets/format.js";
 import { actionsPlayed } from "../model/flows.js";
-import { type Edge, edgesOf, labelEdges, RAREST_DRAWN } from "../model/graph/edges.js";
+import { type Edge, edgesOf, isClear, labelEdges, RAREST_DRAWN } from "../model/graph/edges.js";
 import { arrange } from "../model/graph/layout.js";
 import { positionsOf } from "../model/graph/positions.js";
 import { MOVES } from "../model/grid/draw.js";
@@ -124,7 +124,7 @@ function graphOn(
   ];
   return {
     text: picture(remark, options, [...states, ...choices, ...curves]),
-    isComplete: isWhole && omitted === 0,
+    isComplete: isWhole && omitted === 0 && isClear(arrangement, edges),
   };
 }
 

@@ -1,6 +1,6 @@
 // The graph's edges: which are drawn, the curves that keep them off its boxes, and their labels.
 
-import { groups, least, range } from "d3-array";
+import { cross, groups, least, range, sort } from "d3-array";
 import type { Transition } from "../../../api/bindings.js";
 import type { Draft } from "../../../experiment/document.js";
 import { between, contains, halfOf, type Patch, Room } from "../../../plot/room.js";
@@ -27,6 +27,12 @@ export interface Edge {
 export const RAREST_DRAWN = 0.02;
 /** How far, in ems, a curve may bend from its usual course to miss a box. */
 const DETOURS = [0, -2, 2, -4, 4, -7, 7, -10, 10, -14, 14];
+const ARCS = DETOURS.map((detour): XY => [detour, detour]);
+/** A graph with few edges can afford to try each end apart. The gentlest come first. */
+const BENDS = sort(
+  cross(DETOURS, DETOURS),
+  ([first, second]) => Math.abs(first) + Math.abs(second) + Math.abs(first - second),
+);
 const SAMPLES = 32;
 
 /** The polar form of a curve, which gives its points and the control points of its parts. */
@@ -37,7 +43,7 @@ function blossom([a, b, c, d]: Curve, u: number, v: number, w: number): XY {
 
 const along = (curve: Curve, share: number): XY => blossom(curve, share, share, share);
 
-export function pointsOn(curve: Curve): XY[] {
+function pointsOn(curve: Curve): XY[] {
   return range(SAMPLES + 1).map((at) => along(curve, at / SAMPLES));
 }
 
@@ -59,7 +65,12 @@ function trimmed(curve: Curve, from: Patch, to: Patch): Curve {
   return [along(curve, u), blossom(curve, u, u, v), blossom(curve, u, v, v), along(curve, v)];
 }
 
-function courses(from: Patch, to: Patch, bulge: number, { em, bounds }: Arrangement): Curve[] {
+function courses(
+  from: Patch,
+  to: Patch,
+  bulge: number,
+  { em, bounds, isWhole }: Arrangement,
+): Curve[] {
   if (from === to) {
     const outward = heading(
       [(bounds.left + bounds.right) / 2, (bounds.top + bounds.bottom) / 2],
@@ -77,11 +88,29 @@ function courses(from: Patch, to: Patch, bulge: number, { em, bounds }: Arrangem
     });
   }
   const normal = heading(from.at, to.at) + Math.PI / 2;
-  return DETOURS.map((detour) => {
-    const control = (share: number): XY =>
-      step(between(from.at, to.at, share), normal, (2 / 3) * (bulge + detour) * em);
-    return [from.at, control(1 / 3), control(2 / 3), to.at];
-  });
+  const control = (share: number, detour: number): XY =>
+    step(between(from.at, to.at, share), normal, (2 / 3) * (bulge + detour) * em);
+  return (isWhole ? BENDS : ARCS).map(([first, second]) => [
+    from.at,
+    control(1 / 3, first),
+    control(2 / 3, second),
+    to.at,
+  ]);
+}
+
+/** Whether a point of an edge is off the sheet, or under a box other than its own two. */
+function hides(
+  { nodes, hubs, bounds }: Arrangement,
+  from: Patch,
+  to: Patch,
+): (point: XY) => boolean {
+  const others = [...nodes.values(), ...hubs].filter((box) => box !== from && box !== to);
+  return (point) =>
+    point[0] < bounds.left ||
+    point[0] > bounds.right ||
+    point[1] < bounds.top ||
+    point[1] > bounds.bottom ||
+    others.some((box) => contains(box, point, 4));
 }
 
 /** Routes do not depend on the policy, so a drag finds each of them once. */
@@ -92,14 +121,7 @@ function route(arrangement: Arrangement, from: Patch, to: Patch, bulge: number):
   routes.set(arrangement, known);
   const key = [from.at, to.at, bulge].join();
   if (known.has(key)) return known.get(key) as Curve;
-  const { nodes, hubs, bounds } = arrangement;
-  const others = [...nodes.values(), ...hubs].filter((box) => box !== from && box !== to);
-  const isHidden = (point: XY): boolean =>
-    point[0] < bounds.left ||
-    point[0] > bounds.right ||
-    point[1] < bounds.top ||
-    point[1] > bounds.bottom ||
-    others.some((box) => contains(box, point, 4));
+  const isHidden = hides(arrangement, from, to);
   const all = courses(from, to, bulge, arrangement);
   const clear = all.find((curve) => !pointsOn(curve).some(isHidden));
   const curve = trimmed(
@@ -141,6 +163,11 @@ export function edgesOf(arrangement: Arrangement, draft: Draft, reading: Reading
     return [{ ...stem, curve: route(arrangement, state, hub, 0) }, ...branches];
   });
   return [...steps, ...choices];
+}
+
+/** Whether no edge passes under a box. */
+export function isClear(arrangement: Arrangement, edges: Edge[]): boolean {
+  return !edges.some(({ from, to, curve }) => pointsOn(curve).some(hides(arrangement, from, to)));
 }
 
 /** Each edge's label, placed beside it. One that would cover anything is left out. */

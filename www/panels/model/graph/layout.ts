@@ -92,7 +92,7 @@ export function arrange(
   { bounds, em }: Pick<Arrangement, "bounds" | "em">,
   draft: Draft,
   positions: Map<string, Point>,
-  opened?: string,
+  { opened, mayBeWhole = true }: { opened?: string | undefined; mayBeWhole?: boolean } = {},
 ): Arrangement {
   const [width, height] = [bounds.right - bounds.left, bounds.bottom - bounds.top];
   const area = (width * height) / (em * em);
@@ -102,6 +102,7 @@ export function arrange(
   const choices = new Set(drawn.map(({ from, action }) => JSON.stringify([from, action]))).size;
   const isCrowded = AREAS.state * positions.size > area;
   const isWhole =
+    mayBeWhole &&
     !isCrowded &&
     !isDense(draft) &&
     AREAS.action * choices <= area &&

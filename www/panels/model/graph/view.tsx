@@ -24,6 +24,7 @@ import { outcomeRows } from "../../share/exports.js";
 import { ShownControls, StateTip, useShownReading } from "../shown.js";
 
 import { drawGraph, type Picture, sproutOf } from "./draw.js";
+import { edgesOf, isClear } from "./edges.js";
 import { type Arrangement, arrange, type Node } from "./layout.js";
 import { isTiny, positionsOf } from "./positions.js";
 import { useZoom, ZoomButtons } from "./zoom.js";
@@ -51,17 +52,20 @@ export function GraphView({ draft, selected, editing }: Omit<Picture, "reading">
   );
   const arranged = useMemo(
     () => new WeakMap<Frame, Arrangement>(),
-    [positions, draft.transitions, draft.start, opened, zoom.sheet],
+    [positions, draft.transitions, draft.start, opened, editing, zoom.sheet],
   );
   const layOut = (frame: Frame): Arrangement => {
     const known = arranged.get(frame);
     if (known) return known;
-    const arrangement = arrange(
-      { bounds: zoom.boundsIn(frame), em: frame.em },
-      draft,
-      positions,
-      opened,
-    );
+    const sheet = { bounds: zoom.boundsIn(frame), em: frame.em };
+    let arrangement = arrange(sheet, draft, positions, { opened });
+    // While editing, every action stays within reach even if its edges cross a box.
+    if (
+      arrangement.isWhole &&
+      !editing &&
+      !isClear(arrangement, edgesOf(arrangement, draft, picture.reading))
+    )
+      arrangement = arrange(sheet, draft, positions, { opened, mayBeWhole: false });
     arranged.set(frame, arrangement);
     if (!frame.isExport) setWhole(arrangement.isWhole);
     return arrangement;
@@ -157,7 +161,7 @@ export function GraphView({ draft, selected, editing }: Omit<Picture, "reading">
     <>
       <Plot
         name="Model graph"
-        lines={Math.min(15 + 0.4 * draft.states.length, 30)}
+        lines={Math.min(16.5 + 0.35 * draft.states.length, 30)}
         onWheel={
           canZoom
             ? (event, [x, y], { width, height }) => {

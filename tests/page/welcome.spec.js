@@ -1,0 +1,221 @@
+import { init, Model } from "../../dist/riskgrad.js";
+import { findCollisions, watchInk } from "./ink.js";
+import { expect, LAB, test } from "./lab.js";
+
+const CONTROLS = "a[href], button, input, select, textarea, [tabindex='0']";
+const order = (page) =>
+  page.locator("[data-panel]").evaluateAll((all) => all.map(({ dataset }) => dataset.panel));
+const textsIn = (svg) => [...svg.matchAll(/<text[^>]*>([^<]*)</g)].map(([, text]) => text);
+const WAREHOUSES = ["north", "south", "east", "west"].map(
+  (side) => `warehouse-of-the-region-${side}`,
+);
+const MINE = [
+  "from,action,to,probability,cost",
+  ...WAREHOUSES.flatMap((from, at) => [
+    `${from},order-from-supplier-a,${WAREHOUSES[(at + 1) % 4]},0.5,1`,
+    `${from},order-from-supplier-a,${from},0.5,3`,
+    `${from},order-from-supplier-b,${WAREHOUSES[(at + 1) % 4]},1,${1 + at}`,
+  ]),
+].join("\n");
+
+test("the first screen has one question, one large picture and few controls", async ({
+  lab,
+  page,
+}) => {
+  await lab.open();
+  await expect(page.locator(".story")).toContainText(/gradient descent.*Drag θ.*Lower is better/);
+  expect(await order(page)).toEqual(["landscape", "model", "progress"]);
+  expect(await page.locator(CONTROLS).filter({ visible: true }).count()).toBeLessThanOrEqual(35);
+  const [large, ...others] = await Promise.all(
+    (await order(page)).map((id) => lab.panel(id).boundingBox()),
+  );
+  for (const { width, height } of others)
+    expect(large.width * large.height).toBeGreaterThan(2 * width * height);
+  await expect(lab.button("Add a view")).toBeInViewport();
+});
+
+test("the course that is drawn before Play is the one that Play takes", async ({ lab }) => {
+  await lab.open();
+  const course = async (name) =>
+    (await lab.exported("Data as CSV", "Export Progress"))
+      .split(/\r?\n/)
+      .flatMap((row) => (row.startsWith(name) ? row.slice(name.length) : []));
+  const ahead = await course("ahead");
+  expect(ahead.length).toBeGreaterThan(20);
+  await lab.type("Iteration", ahead.length - 1);
+  await lab.idle();
+  expect(await course("this run")).toEqual(ahead);
+});
+
+test("the gallery draws every example, and its story stays through edits and a reload", async ({
+  lab,
+  page,
+}) => {
+  await page.goto(`${LAB}#examples`);
+  const cards = page.locator(".gallery a");
+  await expect(page.locator(".thumbnail canvas")).toHaveCount(await cards.count());
+  for (const name of [
+    "gambler",
+    "four-by-three",
+    "frozen-lake",
+    "secretary",
+    "seasonal-inventory",
+    "queue",
+    "betting",
+  ])
+    await expect(page.locator(`.gallery a[href="#example=${name}"]`)).toBeVisible();
+  await lab.example("Portfolio");
+  await lab.type("α", 0.3);
+  await page.reload();
+  await expect(lab.field("α")).toHaveValue("0.3");
+  await expect(page.locator(".story")).toContainText("Cash, bonds or stocks?");
+  await page.goBack();
+  await expect(cards.first()).toBeVisible();
+});
+
+test("views are added, turned to their tabs, moved, enlarged and closed", async ({ lab, page }) => {
+  await lab.open();
+  await lab.show("Total cost");
+  await lab.panel("cost").getByRole("button", { name: "Frontier" }).click();
+  await lab.pick("Arrange Frontier", "Move earlier");
+  expect(await order(page)).toEqual(["landscape", "model", "frontier", "progress"]);
+  await lab.pick("Arrange Progress", "Enlarge");
+  await expect(lab.panel("progress")).toBeFocused();
+  await lab.pick("Arrange Model", "Close");
+  await page.goto(await lab.link());
+  await page.reload();
+  await lab.idle();
+  expect(await order(page)).toEqual(["progress", "landscape", "frontier"]);
+});
+
+test("every view is in the menu", async ({ lab, page }) => {
+  await lab.open("panels=none");
+  const ids = /choose from (.*)/.exec(await page.getByRole("alert").textContent())[1].split(", ");
+  const seen = new Set();
+  for (const example of ["bandit", "two-roads", "maintenance"]) {
+    await lab.open(`example=${example}`);
+    await lab.showAll();
+    for (const id of await order(page)) seen.add(id);
+  }
+  expect([...seen].sort()).toEqual(ids.sort());
+});
+
+test("a term explains itself to the pointer and the keyboard, and leads to its lesson", async ({
+  lab,
+  page,
+}) => {
+  await lab.open();
+  const card = page.locator(".definition:popover-open");
+  await lab.button("adversary").hover();
+  await expect(card).toContainText("opponent");
+  await page.mouse.move(5, 5);
+  await expect(card).toHaveCount(0);
+  await lab.button("About this objective").press("Enter");
+  await expect(card).toContainText("average of the worst share");
+  await page.keyboard.press("Tab");
+  await page.keyboard.press("Enter");
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("What a risk measure does");
+});
+
+test("Help is the manual, with links that work offline", async ({ lab, page }) => {
+  await lab.open();
+  await lab.type("α", 0.3);
+  await page.getByRole("link", { name: "Help" }).click();
+  await page.locator("article").getByRole("link", { name: "formulas" }).first().click();
+  await expect(page.getByRole("heading", { name: "Formulas", exact: true })).toBeInViewport();
+  await page.getByRole("link", { name: "Lab", exact: true }).click();
+  await expect(lab.field("α")).toHaveValue("0.3");
+});
+
+test("one's own model opens on its optimum, and Robust starts plain and with its views", async ({
+  lab,
+  page,
+}) => {
+  await page.addInitScript(watchInk);
+  await lab.open();
+  await lab.import("mine.csv", MINE);
+  await expect(page.locator(".story")).toContainText("your model");
+  expect(await order(page)).toEqual(["model", "policy"]);
+  await lab.idle();
+  const names = textsIn(await lab.exported("Figure as SVG", "Export Model graph")).filter((text) =>
+    /^wa/.test(text),
+  );
+  expect(new Set(names).size).toBe(4);
+  expect(await page.evaluate(findCollisions, ["model"])).toEqual([]);
+
+  await init();
+  const { policy } = Model.fromCSV(MINE, { discount: 0.9 }).solve({ kind: "cvar", alpha: 0.5 });
+  const shares = async (item) =>
+    (await lab.exported(item))
+      .trim()
+      .split(/\r?\n/)
+      .slice(1)
+      .map((row) => row.split(",").slice(1, 3).map(Number));
+  expect(await shares("Optimal policy as CSV")).toEqual(policy);
+  expect((await shares("This run's policy as CSV"))[0]).toEqual([0.5, 0.5]);
+
+  await lab.choose("Objective", "Robust");
+  await lab.idle();
+  expect((await lab.experiment()).runs[0].objective).toMatchObject({ rectangular: "sa", tau: 0 });
+  expect(await order(page)).toEqual(["model", "policy", "adversary", "price"]);
+  await expect(lab.button("Play")).toBeEnabled();
+  await lab.choose("Objective", "Mean");
+  expect(await order(page)).toEqual(["model", "policy"]);
+});
+
+test("a dense model opens as a matrix, and its graph shows a state's actions on demand", async ({
+  lab,
+  page,
+}) => {
+  await page.addInitScript(watchInk);
+  await lab.open("example=inventory");
+  await expect(lab.button("Matrix")).toHaveAttribute("aria-pressed", "true");
+  await lab.click("Graph");
+  const stage = lab.panel("model").locator(".stage");
+  const labels = () => stage.locator("canvas").evaluate((canvas) => canvas.labels ?? []);
+  const hubs = async () => (await labels()).filter(({ text }) => text.endsWith("%")).length;
+  const left = async (name) => (await labels()).find(({ text }) => text === name)?.across[0];
+  await expect.poll(() => left("stock 0")).toBeDefined();
+  expect(await hubs()).toBe(0);
+  await stage.press("Enter");
+  await expect.poll(hubs).toBe(5);
+
+  const first = await left("stock 0");
+  await lab.click("Zoom in");
+  await expect.poll(() => left("stock 0")).toBeLessThan(first - 100);
+  const zoomed = await left("stock 0");
+  const [x, y] = await lab.spot("model", 0.01, 0.01);
+  await lab.drag([x, y], [x + 80, y]);
+  await expect.poll(() => left("stock 0")).toBeCloseTo(zoomed + 80, 0);
+  await lab.click("Show the whole graph");
+  await expect.poll(() => left("stock 0")).toBe(first);
+});
+
+test("a grid follows α, exports as a grid, and has room at 40 × 40", async ({ lab }) => {
+  await lab.open("example=cliffwalk");
+  const arrows = async () => (await lab.exported("Model as TikZ")).match(/\\draw\[move.*/g);
+  const cautious = await arrows();
+  expect(await lab.exported("Model as TikZ")).toContain("grid[step=1] (12.00, -4.00)");
+  await lab.type("α", 1);
+  await lab.idle();
+  expect(await arrows()).not.toEqual(cautious);
+  await lab.pick("Open", "Blank grid");
+  for (const side of ["Rows", "Columns"]) await lab.type(side, 40);
+  await expect
+    .poll(async () => (await lab.panel("model").locator(".stage").boundingBox()).height)
+    .toBeGreaterThan(640);
+});
+
+test.describe("on a phone", () => {
+  test.use({ viewport: { width: 360, height: 640 }, hasTouch: true });
+
+  test("Play stays beside its result, and a tap explains a term", async ({ lab, page }) => {
+    await lab.open();
+    await expect(lab.button("Play")).toBeInViewport({ ratio: 1 });
+    await expect(lab.panel("landscape").locator(".stage")).toBeInViewport({ ratio: 0.9 });
+    await lab.panel("progress").scrollIntoViewIfNeeded();
+    await expect(lab.button("Play")).toBeInViewport({ ratio: 1 });
+    await lab.button("adversary").tap();
+    await expect(page.locator(".definition:popover-open")).toBeInViewport({ ratio: 1 });
+  });
+});
