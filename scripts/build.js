@@ -33,6 +33,19 @@ const WASM_FEATURES = [
   "simd",
 ];
 
+/** @returns {Promise<typeof import("../pkg/riskgrad.js")>} The core that was last built. */
+export async function loadCore() {
+  const core = await import(pathToFileURL(join(pkg, "riskgrad.js")).href);
+  core.initSync({ module: readFileSync(join(pkg, "riskgrad_bg.wasm")) });
+  return core;
+}
+
+/** @returns {string[]} What this build has put in dist/. The wheel is built apart, and stays. */
+function built() {
+  mkdirSync(dist, { recursive: true });
+  return readdirSync(dist).filter((name) => name !== "python");
+}
+
 export async function buildCore() {
   announce("Compiling the core to WebAssembly.");
   const [bindgen, xz] = await Promise.all([
@@ -68,16 +81,14 @@ export async function buildCore() {
       wasm,
     ]);
 
-  const core = await import(pathToFileURL(join(pkg, "riskgrad.js")).href);
-  core.initSync({ module: readFileSync(wasm) });
-  writeFileSync(join(pkg, "options.d.ts"), optionTypes(core.catalogue()));
+  writeFileSync(join(pkg, "options.d.ts"), optionTypes((await loadCore()).catalogue()));
   // Base64 compresses badly, so the module is compressed before it is inlined. xz saves a fifth on gzip.
   xz(wasm, packed);
 }
 
 function addNotices() {
   const comment = notices();
-  for (const name of readdirSync(dist)) {
+  for (const name of built()) {
     // The minifier sets licence comments aside, and these cover them.
     if (name.endsWith(".txt")) rmSync(join(dist, name));
     else appendFileSync(join(dist, name), `\n${comment}`);
@@ -110,7 +121,7 @@ function writeTypes() {
 
 export async function build() {
   await buildCore();
-  rmSync(dist, { recursive: true, force: true });
+  for (const name of built()) rmSync(join(dist, name), { recursive: true });
   announce("Bundling the page, the element, the library and the command.");
   writeFileSync(join(pkg, "manual.json"), JSON.stringify(manual()));
   run("webpack", []);

@@ -1,4 +1,4 @@
-// The licences of everything that the built files contain, as one comment.
+// The licences of everything that the built files contain.
 
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -9,15 +9,19 @@ import { output, root } from "./shell.js";
 
 const read = (/** @type {string[]} */ ...path) => readFileSync(join(...path), "utf8");
 
-/** @returns {Package[]} */
-function crates() {
+/**
+ * @param {string} feature
+ * @param {string} target
+ * @returns {Package[]}
+ */
+function crates(feature, target) {
   const edges = ["--edges", "normal,no-proc-macro", "--prefix", "none"];
   const linked = output("cargo", [
     "tree",
     "--features",
-    "wasm",
+    feature,
     "--target",
-    TARGET,
+    target,
     ...edges,
   ]).split("\n");
   /** @type {{ packages: (Package & { manifest_path: string })[] }} */
@@ -26,9 +30,10 @@ function crates() {
       "metadata",
       "--format-version",
       "1",
-      "--all-features",
+      "--features",
+      feature,
       "--filter-platform",
-      TARGET,
+      target,
     ]),
   );
   return packages
@@ -68,11 +73,14 @@ function banner(folder, main) {
   return /^\/\*!(.*?)\*\//s.exec(script)?.[1]?.replace(/^ \*/gm, "") ?? "";
 }
 
-/** @returns {string} */
-export function notices() {
+/**
+ * @param {Package[]} packages
+ * @returns {string}
+ */
+function licences(packages) {
   /** @type {Map<string, string[]>} */
   const holders = new Map();
-  for (const { name, version, license, folder, main } of [...crates(), ...modules()]) {
+  for (const { name, version, license, folder, main } of packages) {
     const files = readdirSync(folder).filter((file) => /^licen[cs]e/i.test(file));
     // Where a package offers a choice of licences, MIT is taken.
     const file = files.find((each) => /mit/i.test(each)) ?? files[0];
@@ -83,5 +91,17 @@ export function notices() {
     holders.set(terms, [...(holders.get(terms) ?? []), holder.join(" ")]);
   }
   const sections = Array.from(holders, ([terms, names]) => `${names.join("\n")}\n\n${terms}`);
-  return `/*! Licences of the software in this file.\n\n${sections.join("\n\n---\n\n").replaceAll("*/", "* /")}\n*/\n`;
+  return sections.join("\n\n---\n\n");
+}
+
+/** @returns {string} */
+export function notices() {
+  const text = licences([...crates("wasm", TARGET), ...modules()]).replaceAll("*/", "* /");
+  return `/*! Licences of the software in this file.\n\n${text}\n*/\n`;
+}
+
+/** @returns {string} The licences of what the Python extension contains, on this platform. */
+export function extensionNotices() {
+  const text = licences(crates("python", output("rustc", ["--print", "host-tuple"])));
+  return `Licences of the software in riskgrad._core.\n\n${text}\n`;
 }

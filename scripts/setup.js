@@ -1,7 +1,8 @@
 // Finds or installs what the build and the tests need, and puts it on this process's PATH.
 // Tools are kept in the user's cache folder, so that every checkout shares them.
 
-import { existsSync, readFileSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { addToPath, announce, fail, isStale, output, root, run, start, which } from "./shell.js";
@@ -117,27 +118,59 @@ export async function setUpXz() {
 }
 
 /**
- * Installs a Python package in an environment of its own, and returns that environment's Python.
+ * @param {string} folder A virtual environment.
+ * @returns {string} Its Python.
+ */
+export const pythonIn = (folder) =>
+  join(folder, process.platform === "win32" ? "Scripts" : "bin", "python");
+
+/**
+ * Installs Python packages in an environment of their own, and returns that environment's Python.
  * @param {string} name
- * @param {string} version
+ * @param {string[]} requirements
  * @returns {string}
  */
-function installPython(name, version) {
-  const folder = join(cache, `${name}-${version}`);
-  const python = join(folder, process.platform === "win32" ? "Scripts" : "bin", "python");
-  if (!output(python, ["-m", "pip", "show", name])) {
-    announce(`Installing ${name} ${version}, once.`);
-    run("python3", ["-m", "venv", folder]);
-    run(python, ["-m", "pip", "install", "--quiet", `${name}==${version}`]);
+function installPython(name, requirements) {
+  const digest = createHash("sha256").update(requirements.join()).digest("hex").slice(0, 8);
+  const folder = join(cache, `${name}-${digest}`);
+  const done = join(folder, "installed");
+  if (!existsSync(done)) {
+    announce(`Installing ${requirements.join(", ")}, once.`);
+    run(process.platform === "win32" ? "python" : "python3", ["-m", "venv", folder]);
+    run(pythonIn(folder), ["-m", "pip", "install", "--quiet", ...requirements]);
+    writeFileSync(done, "");
   }
-  return python;
+  return pythonIn(folder);
 }
 
 /** @returns {string} A Python that has QuantEcon. */
-export const setUpPeer = () => installPython("quantecon", "0.11.4");
+export const setUpPeer = () => installPython("quantecon", ["quantecon==0.11.4"]);
 
 /** @returns {string} A Python that has ruff. */
-export const setUpRuff = () => installPython("ruff", "0.17.8");
+export const setUpRuff = () => installPython("ruff", ["ruff==0.17.8"]);
+
+/** @returns {string} A Python that has maturin. */
+export const setUpMaturin = () => installPython("maturin", ["maturin==1.17.1"]);
+
+/** @returns {string} A Python that has pytest, mypy, JupyterLab and what the package works with. */
+export function setUpPythonTests() {
+  const listed = readFileSync(join(root, "python", "requirements-test.txt"), "utf8");
+  return installPython("python-tests", listed.match(/^\w\S+/gm) ?? []);
+}
+
+/** @returns {string} A Python that has PyTorch. conda-forge's is 170 MB, and PyPI's for Linux is several GB. */
+export function setUpTorch() {
+  const packages = [
+    "python=3.11",
+    "pytorch-cpu=2.10.0",
+    "libblas=*=*openblas",
+    "pip",
+    "pytest",
+    "mypy",
+  ];
+  if (!installConda("torchrun", packages)) fail("the torch suite needs micromamba on PATH");
+  return join(cache, "conda-torchrun", "bin", "python");
+}
 
 /**
  * Where macOS keeps one of these browsers, since none of them is on PATH there.

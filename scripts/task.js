@@ -4,8 +4,17 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { build, buildCore } from "./build.js";
 import {
+  buildWheel,
+  generateModules,
+  generatePython,
+  testPython,
+  testTorch,
+  wheelBesidePeer,
+} from "./python.js";
+import {
   setUpBuild,
   setUpPeer,
+  setUpPythonTests,
   setUpRuff,
   setUpTests,
   setUpWasmTests,
@@ -35,7 +44,7 @@ function nodeTests(folder) {
 
 /** @param {string[]} command */
 function ruff(command) {
-  run(setUpRuff(), ["-m", "ruff", ...command, "--no-cache", "--line-length", "100", "benches"]);
+  run(setUpRuff(), ["-m", "ruff", ...command, "--no-cache"]);
 }
 
 /** @type {Record<string, () => void | Promise<void>>} */
@@ -58,6 +67,7 @@ const suites = {
     }
   },
   api: () => run("node", nodeTests("api")),
+  python: testPython,
   page() {
     setUpTests();
     run("playwright", ["test", "--config", join("tests", "page")]);
@@ -72,9 +82,24 @@ const suites = {
   },
 };
 
+/**
+ * With those that run only when they are named, because of what they download.
+ * @type {typeof suites}
+ */
+const allSuites = { ...suites, torch: testTorch };
+
 /** @type {Record<string, () => void | Promise<void>>} */
 const tasks = {
   build,
+  async "build:python"() {
+    await build();
+    await buildWheel();
+  },
+  /** What must come before maturin, when pip or the workflow of wheels runs that. */
+  async "generate:python"() {
+    await build();
+    await generatePython();
+  },
   async start() {
     await build();
     run("node", [join("dist", "cli.js"), "serve", ...rest]);
@@ -83,8 +108,8 @@ const tasks = {
     await build();
     for (const suite of rest.length > 0 ? rest : Object.keys(suites)) {
       await (
-        suites[suite] ??
-        fail(`there is no suite "${suite}"; choose from ${Object.keys(suites).join(", ")}`)
+        allSuites[suite] ??
+        fail(`there is no suite "${suite}"; choose from ${Object.keys(allSuites).join(", ")}`)
       )();
     }
   },
@@ -92,10 +117,11 @@ const tasks = {
     await build();
     for (const name of rest.length > 0
       ? rest
-      : ["solve", "episodes", "data", "scale", "learn", "cliffwalk", "page"]) {
+      : ["solve", "episodes", "data", "python", "scale", "learn", "cliffwalk", "page"]) {
       if (name === "page") setUpTests();
       const hasPeer = ["solve", "episodes", "data"].includes(name);
-      run("node", [join("benches", `${name}.js`)], hasPeer ? { PYTHON: setUpPeer() } : {});
+      const python = name === "python" ? await wheelBesidePeer() : hasPeer && setUpPeer();
+      run("node", [join("benches", `${name}.js`)], python ? { PYTHON: python } : {});
     }
   },
   async lint() {
@@ -118,10 +144,13 @@ const tasks = {
       "--deny",
       "warnings",
     ]);
+    run("cargo", ["clippy", "--lib", "--features", "python", "--", "--deny", "warnings"]);
     run("biome", ["ci", "--error-on-warnings"]);
     for (const check of [["check"], ["format", "--check"]]) ruff(check);
     await buildCore();
     run("tsc", []);
+    await generateModules();
+    run(setUpPythonTests(), ["-m", "mypy", "--cache-dir", join("target", "mypy")]);
   },
   format() {
     run("cargo", ["fmt"]);

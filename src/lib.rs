@@ -56,6 +56,7 @@
 mod error;
 
 mod arrays;
+mod interrupt;
 mod limits;
 mod root;
 mod settings;

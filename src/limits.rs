@@ -1,53 +1,73 @@
 //! The stated limits on every size that costs memory or time. `docs/formats.md` lists them.
+//!
+//! The numbers suit a browser. In Python those on memory grow with the machine's, and those on time
+//! are lifted, since Ctrl-C stops any call.
 
 use crate::error::{Error, Result, readable};
 
 pub(crate) struct Limit {
     pub(crate) what: &'static str,
+    /// The limit in a browser. Defaults that depend on it are the same everywhere.
     pub(crate) most: usize,
+    guards: Guards,
 }
 
-pub(crate) const FILE_BYTES: Limit = Limit { what: "bytes of text", most: 500_000_000 };
-pub(crate) const ARRAY_BYTES: Limit = Limit { what: "bytes in one array", most: 1_000_000_000 };
-pub(crate) const ARRAYS: Limit = Limit { what: "arrays in a file", most: 1000 };
-pub(crate) const STATES: Limit = Limit { what: "states", most: 2_000_000 };
-pub(crate) const OUTCOMES: Limit = Limit { what: "outcomes", most: 8_000_000 };
-pub(crate) const POLICY_ENTRIES: Limit = Limit { what: "states × actions", most: 20_000_000 };
-pub(crate) const HORIZON: Limit = Limit { what: "decisions in the horizon", most: 1_000_000 };
-pub(crate) const TIMED_STATES: Limit = Limit { what: "states × horizon", most: 30_000_000 };
-pub(crate) const TIMED_OUTCOMES: Limit = Limit { what: "outcomes × horizon", most: 4_000_000_000 };
+enum Guards {
+    Memory,
+    Time,
+    /// A method that does not scale, or a size that no real input has.
+    Design,
+}
+
+const fn memory(what: &'static str, most: usize) -> Limit {
+    Limit { what, most, guards: Guards::Memory }
+}
+
+const fn time(what: &'static str, most: usize) -> Limit {
+    Limit { what, most, guards: Guards::Time }
+}
+
+const fn fixed(what: &'static str, most: usize) -> Limit {
+    Limit { what, most, guards: Guards::Design }
+}
+
+pub(crate) const FILE_BYTES: Limit = memory("bytes of text", 500_000_000);
+pub(crate) const ARRAY_BYTES: Limit = memory("bytes in one array", 1_000_000_000);
+pub(crate) const ARRAYS: Limit = fixed("arrays in a file", 1000);
+pub(crate) const STATES: Limit = memory("states", 2_000_000);
+pub(crate) const OUTCOMES: Limit = memory("outcomes", 8_000_000);
+pub(crate) const POLICY_ENTRIES: Limit = memory("states × actions", 20_000_000);
+pub(crate) const HORIZON: Limit = memory("decisions in the horizon", 1_000_000);
+pub(crate) const TIMED_STATES: Limit = memory("states × horizon", 30_000_000);
+pub(crate) const TIMED_OUTCOMES: Limit = time("outcomes × horizon", 4_000_000_000);
 pub(crate) const PLAN_ENTRIES: Limit =
-    Limit { what: "state-action pairs × horizon for a plan that may randomise", most: 60_000_000 };
+    memory("state-action pairs × horizon for a plan that may randomise", 60_000_000);
 pub(crate) const TOTAL_OUTCOMES: Limit =
-    Limit { what: "outcomes × horizon for the risk of the total", most: 200_000_000 };
-pub(crate) const UNSEEN_OUTCOMES: Limit = Limit {
-    what: r#"state-action pairs × states for unseen: "anywhere" ("listed" has no such limit)"#,
-    most: 8_000_000,
-};
-pub(crate) const NAMES: Limit = Limit { what: "names in the formulas", most: 200 };
-pub(crate) const VARIABLE_VALUES: Limit =
-    Limit { what: "values of an action or a noise", most: 100_000 };
+    time("outcomes × horizon for the risk of the total", 200_000_000);
+pub(crate) const UNSEEN_OUTCOMES: Limit = memory(
+    r#"state-action pairs × states for unseen: "anywhere" ("listed" has no such limit)"#,
+    8_000_000,
+);
+pub(crate) const NAMES: Limit = fixed("names in the formulas", 200);
+pub(crate) const VARIABLE_VALUES: Limit = memory("values of an action or a noise", 100_000);
 // Formulas can go on for ever, and are refused only when they get this far. That should take a second.
-pub(crate) const FORMULA_STATES: Limit = Limit { what: "states", most: 500_000 };
-pub(crate) const FORMULA_OUTCOMES: Limit = Limit { what: "outcomes", most: 4_000_000 };
-pub(crate) const FORMULA_WORK: Limit = Limit { what: "operations to compute", most: 250_000_000 };
-pub(crate) const LANDSCAPE_CELLS: Limit = Limit { what: "landscape cells", most: 251_001 };
-pub(crate) const LANDSCAPE_WORK: Limit =
-    Limit { what: "landscape cells × outcomes", most: 500_000_000 };
-pub(crate) const SIMULATED_STEPS: Limit = Limit { what: "episodes × horizon", most: 500_000_000 };
-pub(crate) const BASIS_KERNELS: Limit = Limit { what: "basis kernels", most: 1000 };
-pub(crate) const BASIS_ENTRIES: Limit =
-    Limit { what: "basis kernels × outcomes", most: 40_000_000 };
-pub(crate) const BASIS_ACTIONS: Limit =
-    Limit { what: "actions in a state for an s-rectangular basis", most: 32 };
-pub(crate) const FEATURE_ENTRIES: Limit =
-    Limit { what: "features × state-action pairs", most: 40_000_000 };
-pub(crate) const NEURAL_STATES: Limit = Limit { what: "states for the networks", most: 20_000 };
+pub(crate) const FORMULA_STATES: Limit = memory("states", 500_000);
+pub(crate) const FORMULA_OUTCOMES: Limit = memory("outcomes", 4_000_000);
+pub(crate) const FORMULA_WORK: Limit = memory("operations to compute", 250_000_000);
+pub(crate) const LANDSCAPE_CELLS: Limit = memory("landscape cells", 251_001);
+pub(crate) const LANDSCAPE_WORK: Limit = time("landscape cells × outcomes", 500_000_000);
+pub(crate) const SIMULATED_STEPS: Limit = time("episodes × horizon", 500_000_000);
+pub(crate) const BASIS_KERNELS: Limit = fixed("basis kernels", 1000);
+pub(crate) const BASIS_ENTRIES: Limit = memory("basis kernels × outcomes", 40_000_000);
+pub(crate) const BASIS_ACTIONS: Limit = fixed("actions in a state for an s-rectangular basis", 32);
+pub(crate) const FEATURE_ENTRIES: Limit = memory("features × state-action pairs", 40_000_000);
+pub(crate) const NEURAL_STATES: Limit = memory("states for the networks", 20_000);
 pub(crate) const PERIOD_OUTCOMES: Limit =
-    Limit { what: "outcomes over all periods for this learner", most: 4_000_000 };
-pub(crate) const SEARCH_WORK: Limit =
-    Limit { what: "starts × iterations × outcomes", most: 2_000_000_000 };
-pub(crate) const ITERATIONS: Limit = Limit { what: "iterations in one call", most: 1_000_000 };
+    memory("outcomes over all periods for this learner", 4_000_000);
+pub(crate) const SEARCH_WORK: Limit = time("starts × iterations × outcomes", 2_000_000_000);
+pub(crate) const ITERATIONS: Limit = time("iterations in one call", 1_000_000);
+#[cfg(feature = "python")]
+pub(crate) const KEPT_STEPS: Limit = memory("steps in the trajectories", 10_000_000);
 
 /// The longest text that is written for JavaScript. Node and Chrome hold no longer string.
 #[cfg(feature = "wasm")]
@@ -56,14 +76,45 @@ pub(crate) const WRITTEN_BYTES: usize = (1 << 29) - 24;
 /// Costs up to this size can be summed over any horizon and squared without overflow.
 pub(crate) const LARGEST_COST: f64 = 1e100;
 
+/// A browser's limit on memory, as it holds here.
+#[cfg(not(feature = "python"))]
+pub(crate) fn with_room(most: usize) -> usize {
+    most
+}
+
+/// A browser's limit on memory, as it holds here. Without any, a mistyped size would abort the process.
+#[cfg(feature = "python")]
+pub(crate) fn with_room(most: usize) -> usize {
+    /// Work that is at one of a browser's limits takes less than this.
+    const BROWSER_BYTES: u64 = 1_500_000_000;
+    /// Beyond this factor, the entries of a plan could not be numbered in 32 bits.
+    const MOST_ROOM: u64 = 64;
+    static ROOM: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| {
+        let mut system = sysinfo::System::new();
+        system.refresh_memory();
+        let bytes = system.cgroup_limits().map_or(system.total_memory(), |own| own.total_memory);
+        (bytes / BROWSER_BYTES).clamp(1, MOST_ROOM) as usize
+    });
+    most.saturating_mul(*ROOM)
+}
+
 impl Limit {
+    /// The limit as it holds here.
+    pub(crate) fn allowed(&self) -> usize {
+        match self.guards {
+            Guards::Memory => with_room(self.most),
+            Guards::Time if cfg!(feature = "python") => usize::MAX,
+            Guards::Time | Guards::Design => self.most,
+        }
+    }
+
     /// Refuses the product of `factors` if it is past the limit.
     pub(crate) fn check(&self, factors: &[usize]) -> Result<()> {
         let size: f64 = factors.iter().map(|&factor| factor as f64).product();
-        if size <= self.most as f64 {
+        let (what, most) = (self.what, self.allowed());
+        if size <= most as f64 {
             return Ok(());
         }
-        let (what, most) = (self.what, self.most);
         Err(Error::Limit(format!("too many {what}: {}, and the limit is {most}", readable(size))))
     }
 }

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use crate::arrays::{Matrix, largest_finite, ranked};
 use crate::error::Result;
+use crate::interrupt::reached;
 use crate::learn::{Descent, Projected, surrogate};
 use crate::limits;
 use crate::mdp::{Model, random_policy, seeded};
@@ -51,9 +52,9 @@ builder! {
 settings! {
     struct TrapSettings for TrapOptions {
         /// How many policies to start from.
-        starts: usize = Domain::integer(1, 10_000).default(50) => starts(usize),
+        starts: usize = Domain::size(1, 10_000).default(50) => starts(usize),
         /// The most steps from each start.
-        iterations: usize = Domain::integer(1, 100_000).default(1000) => iterations(usize),
+        iterations: usize = Domain::size(1, 100_000).default(1000) => iterations(usize),
         /// Seeds the random numbers. Without it one is drawn and reported.
         seed: Option<u32> = Domain::SEED.optional() => seed(u32),
     }
@@ -107,7 +108,8 @@ impl Model {
 
         let surrogate = surrogate(self, objective)?.map(PolicySpace::Nested);
         let mut descent = Descent::new(space, surrogate, &Projected, None, optimal);
-        let descend = |_| {
+        let descend = |start| {
+            reached(start as f64 / starts as f64);
             descent.restart(random_policy(&self.choices, &mut random));
             (0..iterations).for_each(|_| descent.descend());
             (descent.current.value, descent.stationary, descent.current.point.clone())

@@ -8,11 +8,12 @@ use rand_distr::Exp1;
 
 use super::{Example, ExampleOptions, entry, numbered};
 use crate::error::{Error, Result};
+use crate::interrupt::checkpoint;
 use crate::limits;
 use crate::mdp::{Builder, seeded};
 use crate::settings::{Domain, Settings, settings};
 
-const SIZE: Domain = Domain::integer(1, limits::STATES.most);
+const SIZE: Domain = Domain::size(1, limits::STATES.most);
 
 settings! {
     struct GarnetSettings for ExampleOptions {
@@ -51,6 +52,7 @@ fn build(discount: f64, settings: &Settings) -> Result<Builder> {
     let mut masses = vec![0.0; branching];
     for state in 0..states {
         for action in 0..actions {
+            checkpoint(branching);
             let cost = random.random();
             for (at, mass) in masses.iter_mut().enumerate() {
                 deck.swap(at, random.random_range(at as u32..states as u32) as usize);

@@ -12,6 +12,7 @@ use super::growth::Growth;
 use super::noise::Draws;
 use super::program::{Machine, Program, as_whole, fault_in};
 use crate::error::{Fault, quoted, readable};
+use crate::interrupt::checkpoint;
 use crate::limits::{self, LARGEST_COST};
 use crate::mdp::{Builder, Names};
 
@@ -92,17 +93,17 @@ impl Expansion<'_> {
         let (states, outcomes) =
             (self.states.len(), self.model.outcomes.len().saturating_add(more));
         let periods = self.horizon.unwrap_or(1);
-        let limit = if states > limits::FORMULA_STATES.most {
+        let limit = if states > limits::FORMULA_STATES.allowed() {
             limits::FORMULA_STATES
         } else if outcomes > self.most_outcomes {
             limits::FORMULA_OUTCOMES
-        } else if states.saturating_mul(self.actions.len()) > limits::POLICY_ENTRIES.most {
+        } else if states.saturating_mul(self.actions.len()) > limits::POLICY_ENTRIES.allowed() {
             limits::POLICY_ENTRIES
-        } else if states.saturating_mul(periods) > limits::TIMED_STATES.most {
+        } else if states.saturating_mul(periods) > limits::TIMED_STATES.allowed() {
             limits::TIMED_STATES
-        } else if outcomes.saturating_mul(periods) > limits::TIMED_OUTCOMES.most {
+        } else if outcomes.saturating_mul(periods) > limits::TIMED_OUTCOMES.allowed() {
             limits::TIMED_OUTCOMES
-        } else if self.machine.work > limits::FORMULA_WORK.most {
+        } else if self.machine.work > limits::FORMULA_WORK.allowed() {
             limits::FORMULA_WORK
         } else {
             return Ok(());
@@ -112,6 +113,7 @@ impl Expansion<'_> {
 
     /// Lists the next state. If it `is_last`, no episode has time to act in it.
     fn visit(&mut self, is_last: bool) -> Found<()> {
+        checkpoint(100);
         let system = self.system;
         let slots = &mut self.machine.slots[system.first_state_slot..];
         for (slot, &value) in slots.iter_mut().zip(&self.states[self.state]) {
@@ -175,7 +177,7 @@ impl Expansion<'_> {
         let (low, high) = (self.machine.run(from)?, self.machine.run(to)?);
         let (first, last) =
             (as_whole(low).unwrap_or(low.ceil()), as_whole(high).unwrap_or(high.floor()));
-        let most = limits::VARIABLE_VALUES.most;
+        let most = limits::VARIABLE_VALUES.allowed();
         let cause = if last < first {
             "has no whole number; a state without actions must meet the end condition".into()
         } else if last - first >= most as f64 {
@@ -333,7 +335,7 @@ pub(super) fn expand(
         states: Tuples::default(),
         actions: Tuples::default(),
         model: Builder::new(discount, Names::default(), Names::default()),
-        most_outcomes: limits::FORMULA_OUTCOMES.most,
+        most_outcomes: limits::FORMULA_OUTCOMES.allowed(),
         draws: system.noises.iter().map(|_| Draws::default()).collect(),
         state: 0,
         action: Vec::new(),

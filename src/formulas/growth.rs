@@ -41,7 +41,8 @@ impl Growth {
     }
 
     pub(super) fn refusal(&self, system: &Compiled, limit: &Limit) -> Box<Fault> {
-        let excess = format!("there are too many {}, and the limit is {}", limit.what, limit.most);
+        let excess =
+            format!("there are too many {}, and the limit is {}", limit.what, limit.allowed());
         let pairs = system.variables.iter().zip(&self.extents);
         let runaway = pairs.max_by_key(|(_, extent)| extent.records);
         let (field, name, count) = &self.widest;

@@ -96,14 +96,14 @@ impl<'a> Noise<'a> {
                 Some(given.iter().copied().step_by(2).zip(shares).collect())
             }
         };
-        let most = VARIABLE_VALUES.most;
+        let most = VARIABLE_VALUES.allowed();
         list.ok_or_else(|| self.fault(&format!("it has too many values, and the limit is {most}")))
     }
 }
 
 fn uniform(least: f64, most: f64) -> Option<Vec<(f64, f64)>> {
     let count = most - least + 1.0;
-    (count <= VARIABLE_VALUES.most as f64)
+    (count <= VARIABLE_VALUES.allowed() as f64)
         .then(|| (0..count as usize).map(|at| (least + at as f64, 1.0 / count)).collect())
 }
 
@@ -140,7 +140,7 @@ fn from_mode(mode: f64, ratio: &dyn Fn(f64) -> f64) -> Option<Vec<(f64, f64)>> {
             if next.0 < 0.0 || next.1 < f64::MIN_POSITIVE {
                 break;
             }
-            if list.len() == VARIABLE_VALUES.most {
+            if list.len() == VARIABLE_VALUES.allowed() {
                 return None;
             }
             list.push(next);

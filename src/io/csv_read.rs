@@ -78,7 +78,7 @@ impl Model {
         let mut table = Table::new(header, ModelChoice::new(wanted));
         // Growing by doubling would leave behind as much memory again.
         let lines = csv_rows::count(text, b'\n') + 1;
-        table.outcomes.reserve_exact(lines.min(limits::OUTCOMES.most));
+        table.outcomes.reserve_exact(lines.min(limits::OUTCOMES.allowed()));
         let at_line = |offset: usize, cause| {
             Error::Format(format!("line {}: {cause}", line_at(text, offset)))
         };

@@ -7,6 +7,7 @@ use super::basins::{self, Lattice};
 use super::{Axis, Slice};
 use crate::arrays::Vector;
 use crate::error::{Error, Result};
+use crate::interrupt::reached;
 use crate::limits;
 use crate::mdp::{Model, Policy};
 use crate::objective::Objective;
@@ -59,7 +60,7 @@ settings! {
         policy: Option<Vec<Vec<f64>>> = Domain::POLICY.optional(),
         /// The points along an axis. By default 201 for one axis and 41 for two.
         resolution: Option<usize> =
-            Domain::integer(2, limits::LANDSCAPE_CELLS.most).optional() => resolution(usize),
+            Domain::size(2, limits::LANDSCAPE_CELLS.most).optional() => resolution(usize),
     }
 }
 
@@ -89,7 +90,11 @@ impl Model {
     /// ```
     pub fn landscape(&self, objective: &Objective, options: &Value) -> Result<Landscape> {
         let mut survey = Survey::new(self, objective, options)?;
-        let samples: Vec<f64> = (0..survey.tiles()).flat_map(|tile| survey.tile(tile)).collect();
+        let (tiles, mut samples) = (survey.tiles(), Vec::new());
+        for tile in 0..tiles {
+            reached(tile as f64 / tiles as f64);
+            samples.extend(survey.tile(tile));
+        }
         survey.assemble(&samples)
     }
 }

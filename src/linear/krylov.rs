@@ -6,6 +6,7 @@
 use super::chain::Chain;
 use super::preconditioner::{Diagonal, Preconditioned};
 use crate::arrays::{dot, largest_magnitude};
+use crate::interrupt::checkpoint;
 
 const ROUNDS: usize = 20;
 const STEPS_PER_ROUND: usize = 300;
@@ -124,6 +125,7 @@ fn bicgstab(
     direction.copy_from_slice(residual);
     let mut alignment = dot(shadow, residual);
     for step in 1..=steps {
+        checkpoint(y.len());
         system.apply(direction, image);
         let stride = alignment / dot(shadow, image);
         if !stride.is_normal() {

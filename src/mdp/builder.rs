@@ -359,6 +359,9 @@ fn merge_twins(
     seen: &mut [Observation],
     order: &mut Vec<(u32, u64, u16, usize)>,
 ) {
+    if row.is_sorted_by(|a, b| a.to < b.to) {
+        return;
+    }
     order.clear();
     // Adding 0 turns −0 into 0.
     order.extend(

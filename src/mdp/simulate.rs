@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::{Behaviour, Criterion, Model, Plan, Random, Sampler, Simulator, draw, fade, seeded};
 use crate::arrays::Vector;
 use crate::error::Result;
+use crate::interrupt::reached;
 use crate::limits;
 use crate::mdp::Policy;
 use crate::settings::{Domain, Entry, builder, seed_or_drawn, settings};
@@ -22,6 +23,16 @@ pub struct Simulation {
     pub seed: u32,
 }
 
+/// Something that happens in a sampled episode.
+#[cfg_attr(not(feature = "python"), allow(dead_code))]
+pub(crate) enum Event {
+    /// It starts in this state.
+    Start(usize),
+    Outcome(usize),
+    /// It pays this last cost, or is cut short.
+    End(Option<f64>),
+}
+
 builder! {
     /// The options of [`Model::simulate`].
     SimulateOptions::new()
@@ -30,11 +41,11 @@ builder! {
 settings! {
     struct SimulateSettings for SimulateOptions {
         /// How many to sample.
-        episodes: usize = Domain::integer(1, 10_000_000).default(1000) => episodes(usize),
+        episodes: usize = Domain::size(1, 10_000_000).default(1000) => episodes(usize),
         /// The most decisions in an episode. By default it is the model's horizon, or else enough for
         /// the discount to fall to 1e-6, and at most 10,000.
         horizon: Option<usize> =
-            Domain::integer(1, limits::SIMULATED_STEPS.most).optional() => horizon(usize),
+            Domain::size(1, limits::SIMULATED_STEPS.most).optional() => horizon(usize),
         /// A probability for each outcome to use in place of the model's, such as the worst-case
         /// `kernel` from `evaluate`.
         kernel: Option<Vec<f64>> = Domain::KERNEL.optional() => kernel(&[f64]),
@@ -73,6 +84,16 @@ impl Model {
         policy: impl Into<Policy<'a>>,
         options: &Value,
     ) -> Result<Simulation> {
+        self.simulate_seeing(policy.into(), options, |_| {})
+    }
+
+    /// As [`simulate`](Self::simulate), and tells `see` all that happens.
+    pub(crate) fn simulate_seeing(
+        &self,
+        policy: Policy,
+        options: &Value,
+        mut see: impl FnMut(Event),
+    ) -> Result<Simulation> {
         let SimulateSettings { episodes, horizon, kernel, seed } =
             simulate_options().read(options)?;
         // Without a discount most episodes end by themselves, so many are no reason to refuse.
@@ -94,24 +115,33 @@ impl Model {
         let mut random = seeded(seed);
 
         let mut truncated = 0;
-        let mut episode = || {
+        let stride = episodes.div_ceil(100);
+        let episode = |number: usize| {
+            if number.is_multiple_of(stride) {
+                reached(number as f64 / episodes as f64);
+            }
             let (mut state, mut total, mut weight) = (simulator.first_state(&mut random), 0.0, 1.0);
+            see(Event::Start(state));
             for time in 0..horizon {
                 if self.is_terminal(state) {
+                    see(Event::End(Some(self.state_cost[state])));
                     return total + weight * self.state_cost[state];
                 }
                 let choice = actor.choose(self, (state, time, total), &mut random);
                 let step = simulator.step(state, choice, &mut random);
+                see(Event::Outcome(step.outcome));
                 total += weight * (self.state_cost[state] + step.cost);
                 (state, weight) = (step.to, fade(weight, self.discount()));
             }
             if self.horizon() == Some(horizon) {
+                see(Event::End(Some(self.last_value(state))));
                 return total + weight * self.last_value(state);
             }
+            see(Event::End(None));
             truncated += 1;
             total
         };
-        let costs = Vector((0..episodes).map(|_| episode()).collect());
+        let costs = Vector((0..episodes).map(episode).collect());
         Ok(Simulation { costs, truncated, horizon, seed })
     }
 

@@ -4,6 +4,7 @@ use rand::{RngExt, SeedableRng};
 
 use super::Model;
 use crate::arrays::Ranges;
+use crate::interrupt::checkpoint;
 
 /// One generator everywhere, so that a seed means the same on every platform.
 pub(crate) type Random = rand_xoshiro::Xoshiro256PlusPlus;
@@ -117,6 +118,7 @@ impl Simulator {
     }
 
     pub(crate) fn step(&self, from: usize, choice: usize, random: &mut Random) -> Transition {
+        checkpoint(1);
         let outcome = self.outcomes.draw(choice, random);
         let (to, cost) = (self.model.to[outcome] as usize, self.model.cost[outcome]);
         Transition { from, choice, outcome, to, cost }

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::{camel_case, list, mismatch};
 use crate::error::{Result, readable};
+use crate::limits;
 
 #[derive(Debug, Clone, Serialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
@@ -36,6 +37,9 @@ pub(crate) enum Domain {
     },
     Integer {
         bounds: [f64; 2],
+        /// Whether the upper bound is only a limit on memory or time.
+        #[serde(skip)]
+        is_size: bool,
     },
     Choice {
         #[cfg_attr(feature = "wasm", tsify(type = "(string | number)[]"))]
@@ -56,7 +60,7 @@ impl Domain {
     /// (0, 1].
     pub(crate) const TAIL_MASS: Self = Self::interval([0.0, 1.0], [true, false], [0.01, 1.0]);
     pub(crate) const DISCOUNT: Self = Self::FRACTION;
-    pub(crate) const HORIZON: Self = Self::integer(1, crate::limits::HORIZON.most);
+    pub(crate) const HORIZON: Self = Self::size(1, limits::HORIZON.most);
     pub(crate) const SEED: Self = Self::integer(0, u32::MAX as usize);
     pub(crate) const POLICY: Self = Self::data("Policy");
     /// A probability for each of the model's outcomes.
@@ -76,7 +80,12 @@ impl Domain {
     }
 
     pub(crate) const fn integer(least: usize, most: usize) -> Self {
-        Self::Integer { bounds: [least as f64, most as f64] }
+        Self::Integer { bounds: [least as f64, most as f64], is_size: false }
+    }
+
+    /// A whole number that may pass `most` where there is more memory than in a browser.
+    pub(crate) const fn size(least: usize, most: usize) -> Self {
+        Self::Integer { bounds: [least as f64, most as f64], is_size: true }
     }
 
     pub(crate) fn choice<T: Into<Value>>(options: impl IntoIterator<Item = T>) -> Self {
@@ -121,8 +130,9 @@ impl Domain {
             Self::Number { bounds: [low, high], open, .. } => value.as_f64().is_some_and(|x| {
                 (*low..=*high).contains(&x) && !(open[0] && x == *low) && !(open[1] && x == *high)
             }),
-            Self::Integer { bounds: [low, high] } => {
-                value.as_f64().is_some_and(|x| x.fract() == 0.0 && (*low..=*high).contains(&x))
+            Self::Integer { bounds: [low, high], is_size } => {
+                let high = if *is_size { f64::INFINITY } else { *high };
+                value.as_f64().is_some_and(|x| x.fract() == 0.0 && (*low..=high).contains(&x))
             }
             Self::Choice { options, .. } => options.contains(value),
             Self::Flag => value.is_boolean(),
@@ -139,7 +149,12 @@ impl Domain {
                 readable(bounds[1]),
                 if open[1] { ')' } else { ']' },
             ),
-            Self::Integer { bounds: [low, high] } => format!("a whole number from {low} to {high}"),
+            Self::Integer { bounds: [low, _], is_size: true } => {
+                format!("a whole number from {low} up")
+            }
+            Self::Integer { bounds: [low, high], .. } => {
+                format!("a whole number from {low} to {high}")
+            }
             Self::Choice { options, .. } => format!("one of {}", list(options)),
             Self::Flag => "true or false".into(),
             Self::Data { typescript } => (*typescript).into(),
@@ -147,7 +162,14 @@ impl Domain {
     }
 
     pub(crate) fn check(&self, name: &str, value: &Value) -> Result<()> {
-        if self.admits(value) { Ok(()) } else { Err(mismatch(name, &self.describe(), value)) }
+        if !self.admits(value) {
+            return Err(mismatch(name, &self.describe(), value));
+        }
+        if let Self::Integer { bounds: [low, high], is_size: true } = self {
+            let most = limits::with_room(*high as usize);
+            return Self::integer(*low as usize, most).check(name, value);
+        }
+        Ok(())
     }
 }
 

@@ -10,6 +10,7 @@ use super::undiscounted::Limit;
 use crate::adversary::Adversary;
 use crate::arrays::{expectation, larger, largest_magnitude};
 use crate::error::Result;
+use crate::interrupt::checkpoint;
 use crate::linear::{Chain, Linear};
 use crate::mdp::{Criterion, Model};
 use crate::objective::Objective;
@@ -247,6 +248,7 @@ impl Bellman {
     }
 
     fn begin_sweep(&mut self) -> Residual {
+        checkpoint(self.model.to.len());
         self.chain.clear();
         self.uncertainty = f64::INFINITY;
         Residual { largest: 0.0, gap: 0.0, magnitude: 0.0, exact: true }

@@ -8,6 +8,7 @@ use super::bellman::Bellman;
 use super::gradient::{Explained, Scratch};
 use super::surface::Gradient;
 use crate::arrays::times;
+use crate::interrupt::checkpoint;
 use crate::mdp::{Behaviour, fade};
 
 /// When and how often the state that is being explained is visited.
@@ -78,6 +79,7 @@ impl Bellman {
         let (mut occupancy, mut arrivals) = (vec![0.0; present.len()], vec![0.0; present.len()]);
         let has_values = !self.periods.is_empty();
         for time in 0..model.horizon().unwrap_or(0) {
+            checkpoint(model.to.len());
             if has_values {
                 self.seek(time);
             }

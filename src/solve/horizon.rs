@@ -7,6 +7,7 @@ use super::bellman::{Bellman, Residual};
 use crate::adversary::BestPolicy;
 use crate::arrays::{extent, largest_magnitude};
 use crate::error::Result;
+use crate::interrupt::checkpoint;
 use crate::limits;
 use crate::mdp::{Behaviour, Plan};
 
@@ -140,6 +141,7 @@ impl Bellman {
         self.periods[states * horizon..].copy_from_slice(&self.next);
         let (mut offset, mut bound) = (0.0, 0.0);
         for time in (0..horizon).rev() {
+            checkpoint(model.to.len());
             let (low, high) = extent(&self.next);
             let common = low.max(high.min(0.0));
             if common != 0.0 {

@@ -1,5 +1,7 @@
 //! Mixtures of shifted distributions, with near atoms merged and the error of that measured.
 
+use crate::interrupt::checkpoint;
+
 /// Lighter atoms are dropped, because their products lose their digits.
 const LEAST_MASS: f64 = 1e-290;
 
@@ -164,6 +166,7 @@ impl Mixer {
                 count += atoms.len() as f64;
             }
         }
+        checkpoint(1 + count as usize);
         self.work += count + 8.0 * parts.len() as f64;
         let (range, blur) = ((high - low).max(0.0), Blur { is_rough, ..Blur::default() });
         let allowed = slack.over(range);

@@ -5,6 +5,7 @@
 
 use super::episode::Episode;
 use crate::arrays::{expectation, times};
+use crate::interrupt::checkpoint;
 use crate::mdp::{Behaviour, Model, Plan};
 use crate::risk::entropic;
 
@@ -44,6 +45,7 @@ impl<'a> Backup<'a> {
         worth: impl Fn(usize, f64) -> f64,
     ) -> (f64, usize) {
         let (model, choices) = (self.model, self.model.choices.get(state));
+        checkpoint(1 + choices.len());
         if let Some(policy) = policy {
             return (self.risk(model.steps(state, policy), &worth), choices.start);
         }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { cpSync, readdirSync, readFileSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { before, test } from "node:test";
 import { gzipSync } from "node:zlib";
@@ -18,9 +18,11 @@ before(() => {
   const copy = scratch();
   const { scripts, ...manifest } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
   copy.write("package.json", JSON.stringify(manifest));
-  for (const name of manifest.files)
-    cpSync(join(root, name), join(copy.folder, name), { recursive: true });
-  const [{ filename }] = JSON.parse(run("npm", ["pack", "--json"], copy.folder));
+  cpSync(join(root, "dist"), join(copy.folder, "dist"), { recursive: true });
+  mkdirSync(join(copy.folder, "dist", "python"), { recursive: true });
+  copy.write(join("dist", "python", "riskgrad.whl"), "");
+  const [{ filename, files }] = JSON.parse(run("npm", ["pack", "--json"], copy.folder));
+  assert.ok(files.every(({ path }) => !path.startsWith("dist/python")));
   write("package.json", '{"type": "module"}');
   run("npm", ["install", "--offline", "--no-audit", join(copy.folder, filename)]);
 });

@@ -1,5 +1,5 @@
 import { pathToFileURL } from "node:url";
-import { fixturePath, riskgrad, scratch } from "../api/common.js";
+import { fixture, fixturePath, riskgrad, scratch } from "../api/common.js";
 import { expect, test, using } from "./lab.js";
 
 const SCRIPT = '<script src="/course/dist/riskgrad-embed.js"></script>';
@@ -146,6 +146,41 @@ test("the element keeps to itself, follows the theme and reports changes", async
   await expect(lab.panel("landscape")).toHaveCSS("background-color", "rgb(255, 255, 255)");
   await page.evaluate(() => (document.body.style.cssText = "color: #eee; background: #111"));
   await expect(lab.panel("landscape")).not.toHaveCSS("background-color", "rgb(255, 255, 255)");
+});
+
+test("the element's experiment can be set, before its script and while it runs", async ({
+  lab,
+  page,
+  host,
+}) => {
+  const early = `<script>document.querySelector("riskgrad-lab").experiment = ${fixture("experiment-1.json")}</script>`;
+  await page.goto(
+    await host(`<riskgrad-lab panels="landscape"></riskgrad-lab>${early}${SCRIPT}
+      <script>window.heard = []; addEventListener("change", ({ detail }) => heard.push(detail.policy[0]))</script>`),
+  );
+  await lab.idle();
+  const [element, workers] = [page.locator("riskgrad-lab"), page.workers()];
+  const opened = JSON.parse(await element.evaluate((lab) => lab.experiment));
+  expect(opened.model).toEqual(JSON.parse(fixture("experiment-1.json")).model);
+
+  const set = (given) => element.evaluate((lab, given) => Reflect.set(lab, "experiment", given), given);
+  await set(null);
+  await expect(lab.field("θ")).toHaveValue("0.55");
+  const bandit = JSON.parse(await element.evaluate((lab) => lab.experiment));
+  bandit.runs = [
+    { ...bandit.runs[0], result: undefined, policy: bandit.runs[0].policy.with(0, [0.25, 0.75]) },
+  ];
+  await set(bandit);
+  await expect(lab.field("θ")).toHaveValue("0.25");
+  await set("{");
+  await expect(page.getByText("The experiment was not opened")).toBeVisible();
+  await expect(lab.field("θ")).toHaveValue("0.25");
+  expect(page.workers()).toEqual(expect.arrayContaining(workers));
+
+  await lab.type("θ", 0.5);
+  await expect.poll(() => page.evaluate(() => window.heard)).toEqual([[0.5, 0.5]]);
+  await element.evaluate((lab) => document.body.append(lab));
+  await expect(lab.field("θ")).toHaveValue("0.5");
 });
 
 test("ten elements start when seen, share nothing and free their workers", async ({

@@ -1,6 +1,6 @@
 // The <riskgrad-lab> element.
 
-import { effect, signal, untracked } from "@preact/signals";
+import { batch, effect, signal, untracked } from "@preact/signals";
 import { render } from "preact";
 import { init } from "../api/init.js";
 import { type Experiment, writeExperiment } from "../experiment/document.js";
@@ -9,6 +9,7 @@ import { Session } from "../experiment/session.js";
 import type { Work } from "../experiment/store.js";
 import { EmbeddedLab } from "../panels/embedded.js";
 import { Surround } from "../panels/frame/surround.js";
+import { parsePanels } from "../panels/registry.js";
 import { REQUEST_FIELDS, requested } from "../panels/request.js";
 import { adoptStyles } from "../styles/index.js";
 import type { Scheme } from "../widgets/theme.js";
@@ -36,6 +37,10 @@ class LabElement extends HTMLElement {
   #keeper: Keeper | undefined;
   /** What the reader had made when the element was last removed, in case storage is blocked. */
   #kept: Work | undefined;
+  /** What the `experiment` property was last set to. The host then keeps the work, and the element does not. */
+  #given: string | undefined;
+  /** The text that the host last gave or was told, and the runs that it stands for. */
+  #told: { text?: string | undefined; runs?: Work["runs"] } = {};
 
   constructor() {
     super();
@@ -50,16 +55,57 @@ class LabElement extends HTMLElement {
         (event.target as Element).matches("input, select, textarea") && event.stopPropagation(),
     );
     this.#root.addEventListener("keypress", (event) => event.stopPropagation());
+    // A property that was set before this script ran would hide the accessors.
+    const early = Object.getOwnPropertyDescriptor(this, "experiment");
+    if (early && Reflect.deleteProperty(this, "experiment")) this.experiment = early.value;
   }
+
+  /** The open experiment as JSON text. Until the lab has started, it is what was given. */
+  get experiment(): string | undefined {
+    const open = this.#session?.document.peek();
+    return open
+      ? writeExperiment(open)
+      : (this.#given ?? this.getAttribute("experiment") ?? undefined);
+  }
+
+  /** Opens an experiment, or a link, in the running lab. With null, the attributes hold again. */
+  set experiment(given: string | object | null | undefined) {
+    const text = given instanceof Object ? JSON.stringify(given) : (given ?? undefined);
+    const session = this.#session;
+    if (text === this.#told.text && session?.store.work.peek().runs === this.#told.runs) return;
+    [this.#given, this.#kept] = [text, undefined];
+    if (!session) {
+      this.#restart();
+      return;
+    }
+    this.#keeper?.release();
+    this.#keeper = undefined;
+    batch(() => {
+      session.tryOpening("The experiment", this.#original);
+      this.#told = { text, runs: session.store.work.peek().runs };
+    });
+  }
+
+  readonly #original = (): Experiment => {
+    const experiment = requested(
+      (field) => (field === "experiment" && this.#given) || this.getAttribute(field),
+      ["landscape"],
+    );
+    // A program wrote this list, so its author is told of a mistake.
+    if (this.#given) parsePanels(experiment.view.panels.join());
+    return experiment;
+  };
 
   connectedCallback(): void {
     this.#connection = new AbortController();
     const { signal } = this.#connection;
+    let started: Promise<void> | undefined;
     const observer = new IntersectionObserver(async (entries) => {
       if (!entries.at(-1)?.isIntersecting) return this.#session?.player.pause();
       try {
         await init();
-        if (!signal.aborted && !this.#session) await this.#start(signal);
+        started ??= signal.aborted ? undefined : this.#start(signal);
+        await started;
       } catch (error) {
         this.#show(
           <p class="notice error" role="alert">
@@ -93,16 +139,15 @@ class LabElement extends HTMLElement {
   }
 
   async #start(signal: AbortSignal): Promise<void> {
-    const original = (): Experiment =>
-      requested((field) => this.getAttribute(field), ["landscape"]);
-    const session = new Session(original());
-    this.#session = session;
-    const keeper = await keepIn(this.#place(), session);
-    if (signal.aborted) return keeper.close();
-    this.#keeper = keeper;
+    const session = new Session(this.#original());
+    const keeper = this.#given ? undefined : await keepIn(this.#place(), session);
+    if (signal.aborted) return (keeper ?? session).close();
+    [this.#session, this.#keeper] = [session, keeper];
     if (this.#kept && this.#kept.id !== session.store.opened.peek()) session.open(this.#kept);
-    this.#show(<EmbeddedLab {...{ page, original }} />);
-    let told = session.store.work.peek().runs;
+    // A host that gives both the script and the experiment, as a notebook does, opens no links.
+    const hasPage = source !== "" || !this.#given;
+    this.#show(<EmbeddedLab page={hasPage ? page : undefined} original={this.#original} />);
+    this.#told = { text: this.#given, runs: session.store.work.peek().runs };
     const stop = effect(() => {
       const [experiment, progress, { runs }] = [
         session.document.value,
@@ -110,14 +155,17 @@ class LabElement extends HTMLElement {
         session.store.work.value,
       ];
       const isSettled =
-        session.store.faults.value.length > 0 || progress?.iteration === runs[0].iterations;
-      if (!experiment || !isSettled || runs === told) return;
-      told = runs;
+        session.store.faults.value.length > 0 ||
+        (!session.store.isBehind.value &&
+          (progress?.iteration === runs[0].iterations || session.results.training.error.value));
+      if (!experiment || !isSettled || runs === this.#told.runs) return;
       const detail = {
         experiment: writeExperiment(experiment),
         iteration: runs[0].iterations,
         value: experiment.runs[0].result?.value,
+        policy: session.policy.peek() ?? session.layout.peek().uniform,
       };
+      this.#told = { text: detail.experiment, runs };
       untracked(() => this.dispatchEvent(new CustomEvent("change", { detail, bubbles: true })));
     });
     signal.addEventListener("abort", stop);
@@ -126,13 +174,19 @@ class LabElement extends HTMLElement {
   disconnectedCallback(): void {
     this.#connection?.abort();
     render(null, this.#root);
-    if (this.#keeper?.isChanged.peek()) this.#kept = this.#keeper.session.store.work.peek();
-    this.#keeper?.close();
+    if (this.#session && (this.#keeper?.isChanged.peek() ?? true))
+      this.#kept = this.#session.store.work.peek();
+    (this.#keeper ?? this.#session)?.close();
     this.#connection = this.#session = this.#keeper = undefined;
   }
 
-  attributeChangedCallback(_name: string, old: string | null, value: string | null): void {
+  attributeChangedCallback(name: string, old: string | null, value: string | null): void {
     if (old === value) return;
+    if (name === "experiment" || name === "example") this.#given = undefined;
+    this.#restart();
+  }
+
+  #restart(): void {
     const wasConnected = this.#connection !== undefined;
     this.disconnectedCallback();
     this.#kept = undefined;

@@ -246,10 +246,15 @@ export class Keeper {
     });
   }
 
-  /** Ends the lab too. */
-  close(): void {
+  /** Saves the work, and keeps it no longer. */
+  release(): void {
     this.#leave();
     this.#closing.abort();
+  }
+
+  /** Ends the lab too. */
+  close(): void {
+    this.release();
     this.session.close();
   }
 }

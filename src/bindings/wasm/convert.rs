@@ -1,13 +1,13 @@
 //! Between Rust values and JavaScript ones.
 
 use js_sys::{Function, Reflect};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::Value;
 use wasm_bindgen::prelude::*;
 
 use super::arrays::to_javascript;
+pub(super) use crate::bindings::arguments::{argument, objective_from, options_from};
 use crate::error::{Error, Result};
-use crate::objective::Objective;
 use crate::settings::FromJson;
 
 pub(super) type Returned<T = JsValue> = std::result::Result<T, JsValue>;
@@ -34,21 +34,9 @@ pub(super) fn send(value: &impl Serialize) -> Returned {
     Ok(to_javascript(value)?)
 }
 
-pub(super) fn argument<'a, T: Deserialize<'a>>(name: &str, json: &'a str) -> Result<T> {
-    crate::io::parse_json(name, json).map_err(crate::io::without_position)
-}
-
-pub(super) fn options_from(json: &str) -> Result<Value> {
-    argument("options", json)
-}
-
 /// One of the `options` of a call that only the page makes, and so has no entry in the catalogue.
 pub(super) fn option<T: FromJson>(options: &Value, name: &str) -> Result<T> {
     T::from_json(name, &options[name])
-}
-
-pub(super) fn objective_from(json: &str) -> Result<Objective> {
-    Objective::new(&argument("objective", json)?)
 }
 
 /// A progress callback as a closure. Progress is only advice, so an exception from it is ignored.

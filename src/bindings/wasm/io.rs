@@ -1,7 +1,7 @@
 //! Reading and writing files.
 
 use js_sys::{Function, JsString, Reflect};
-use serde_json::{Value, json};
+use serde_json::json;
 use wasm_bindgen::prelude::*;
 
 use super::convert::{Returned, options_from, reporter, send};
@@ -9,17 +9,10 @@ use super::mdp::RawModel;
 use super::memory;
 use super::plan::send_plan;
 use super::text::{text_from, with_uniform_accents, written};
-use crate::error::{Error, quoted};
+use crate::bindings::arguments::{format_from, model_from};
 use crate::formulas::Formulas;
 use crate::io::{FilePolicy, Followed, Format, Import};
 use crate::limits;
-use crate::settings::{Domain, Entry, settings};
-
-settings! {
-    struct JsonSettings {
-        parameters: Value = Domain::data("Record<string, number>").default(json!({})),
-    }
-}
 
 #[wasm_bindgen(typescript_custom_section)]
 const FILE_POLICY: &str =
@@ -41,11 +34,7 @@ impl RawModel {
         progress: Option<Function>,
     ) -> Returned<Self> {
         let (mut text, mut options) = (text_from(given), String::from(options));
-        let format = match format {
-            Some(name) => Format::named(&name)
-                .ok_or_else(|| Error::Argument(format!("there is no format {}", quoted(&name))))?,
-            None => Format::of(&text),
-        };
+        let format = format_from(format.as_deref(), &text)?;
         // A table declares no names, so a second spelling would silently become a terminal state.
         if format.is_table
             && !text.is_ascii()
@@ -96,10 +85,7 @@ impl RawModel {
     /// Reads the model format, with new values for the `parameters` of its formulas.
     #[wasm_bindgen(js_name = fromJson)]
     pub fn from_json(text: &JsString, options: &str, progress: Option<Function>) -> Returned<Self> {
-        let (name, label, summary) = ("fromJSON", "", "");
-        let entry = Entry { name, label, summary, parameters: JsonSettings::parameters() };
-        let JsonSettings { parameters } = entry.read(&options_from(options)?)?;
-        Ok(Import::from_json(&text_from(text), &parameters, &mut reporter(progress))?.into())
+        Ok(model_from(&text_from(text), options, &mut reporter(progress))?.into())
     }
 
     /// The document that the model was expanded from, if it was.

@@ -2,13 +2,12 @@
 
 use wasm_bindgen::prelude::*;
 
-use super::convert::{Returned, argument, objective_from, options_from, send};
+use super::convert::{Returned, objective_from, options_from, send};
 use super::mdp::RawModel;
 use super::memory;
 use super::policy::{FlatPolicy, PolicyArgument, options_with, policy_from};
+use crate::bindings::arguments::count_from;
 use crate::learn::Run;
-use crate::limits;
-use crate::settings::Domain;
 
 #[wasm_bindgen]
 impl RawModel {
@@ -58,10 +57,9 @@ pub struct RawRun(Run);
 impl RawRun {
     /// Takes `count` iterations, or as many as fit in the time. Returns the iteration reached.
     pub fn advance(&mut self, count: &str, milliseconds: f64) -> Returned<usize> {
-        let count: serde_json::Value = argument("count", count)?;
-        Domain::integer(0, limits::ITERATIONS.most).check("count", &count)?;
+        let count = count_from(count)?;
         memory::check_for(self.0.model())?;
-        Ok(self.0.advance(count.as_f64().unwrap_or(0.0) as usize, &mut time_left(milliseconds))?)
+        Ok(self.0.advance(count, &mut time_left(milliseconds))?)
     }
 
     #[wasm_bindgen(unchecked_return_type = "Progress")]

@@ -15,7 +15,7 @@ pub(in crate::io) struct Array<'a> {
 }
 
 pub(super) enum Bytes<'a> {
-    Ready(Vec<u8>),
+    Ready(Cow<'a, [u8]>),
     /// A `.npy` file, and the length of its header.
     Packed(Member<'a>, usize),
 }

@@ -1,6 +1,8 @@
 //! A model from dense arrays, as pymdptoolbox, QuantEcon and NumPy hold it.
 
 mod array;
+#[cfg(feature = "python")]
+pub(crate) mod borrowed;
 pub(super) mod nested;
 pub(super) mod npz;
 mod roles;
@@ -188,6 +190,14 @@ impl<'a> Bundle<'a> {
     }
 }
 
+/// A model without outcomes, whose states and actions are named by their index.
+fn numbered(discount: f64, states: usize, actions: usize) -> Result<Builder> {
+    limits::STATES.check(&[states])?;
+    limits::POLICY_ENTRIES.check(&[states, actions])?;
+    let names = |what, count: usize| Names::declare(what, (0..count).map(|at| at.to_string()));
+    Ok(Builder::new(discount, names("states", states)?, names("actions", actions)?))
+}
+
 impl Transitions<'_> {
     fn place(&self, state: usize, action: usize, to: usize) -> [usize; 3] {
         if self.axes == Axes::ActionFirst { [action, state, to] } else { [state, action, to] }
@@ -196,13 +206,8 @@ impl Transitions<'_> {
     /// A model with an outcome for each entry that is not 0, as yet without costs.
     fn outcomes(&self, discount: f64, report: Report) -> Result<Builder> {
         let Self { states, actions, .. } = *self;
-        limits::STATES.check(&[states])?;
-        limits::POLICY_ENTRIES.check(&[states, actions])?;
+        let mut model = numbered(discount, states, actions)?;
         let entries = self.array.entries()?;
-        let numbered =
-            |what, count: usize| Names::declare(what, (0..count).map(|at| at.to_string()));
-        let mut model =
-            Builder::new(discount, numbered("states", states)?, numbered("actions", actions)?);
         for state in 0..states {
             if state % 64 == 0 {
                 report(state as f64 / states as f64);

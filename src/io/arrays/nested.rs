@@ -69,7 +69,7 @@ fn read_array(name: String, text: &str) -> Result<Array<'static>> {
         shape,
         kind: Kind::DOUBLE,
         is_by_columns: false,
-        bytes: Bytes::Ready(lists.bytes),
+        bytes: Bytes::Ready(lists.bytes.into()),
     })
 }
 
@@ -102,7 +102,7 @@ impl<'de> Visitor<'de> for &mut Lists {
         if self.place.len() != self.shape.len() {
             return Err(E::custom(format!("expected a list, but found {number}")));
         }
-        if self.bytes.len() >= limits::ARRAY_BYTES.most {
+        if self.bytes.len() >= limits::ARRAY_BYTES.allowed() {
             return Err(E::custom("the array is larger than the limit"));
         }
         self.bytes.extend(number.to_le_bytes());

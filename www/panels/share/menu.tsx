@@ -4,6 +4,7 @@ import type { JSX } from "preact";
 import type { Solver } from "../../engine/engine.js";
 import { isLarge, versionOf, writeExperiment } from "../../experiment/document.js";
 import { fitRun } from "../../experiment/fitting.js";
+import { pythonSnippet } from "../../experiment/python-snippet.js";
 import { type Schedule, scheduleOf } from "../../experiment/schedule.js";
 import type { Session } from "../../experiment/session.js";
 import { snippet } from "../../experiment/snippet.js";
@@ -16,6 +17,11 @@ import { useShownReading } from "../model/shown.js";
 import { refusalToWrite } from "../policy/export.js";
 import { planRows, scheduleRows } from "./exports.js";
 import { toTikz } from "./tikz.js";
+
+const PROGRAMS = [
+  { language: "JavaScript", extension: "mjs", library: "npm", write: snippet },
+  { language: "Python", extension: "py", library: "riskgrad", write: pythonSnippet },
+];
 
 const jsonFile = (text: string): Blob => textFile(text, "application/json");
 
@@ -126,19 +132,22 @@ export function ExportItems(): JSX.Element {
       >
         This run's policy as CSV
       </MenuItem>
-      <MenuItem
-        hint="Repeats this run with the npm package."
-        disabled={!experiment || !isValid}
-        onClick={save("run", "mjs", () =>
-          textFile(
-            experiment
-              ? snippet(experiment.model, fitRun(experiment.runs[0], session.layout.peek()))
-              : "",
-          ),
-        )}
-      >
-        JavaScript
-      </MenuItem>
+      {PROGRAMS.map(({ language, extension, library, write }) => (
+        <MenuItem
+          key={language}
+          hint={`Repeats this run with the ${library} package.`}
+          disabled={!experiment || !isValid}
+          onClick={save("run", extension, () =>
+            textFile(
+              experiment
+                ? write(experiment.model, fitRun(experiment.runs[0], session.layout.peek()))
+                : "",
+            ),
+          )}
+        >
+          {language}
+        </MenuItem>
+      ))}
     </>
   );
 }

@@ -1,0 +1,59 @@
+"""Times riskgrad and QuantEcon from the same sparse arrays to the optimal mean, taking turns.
+
+It takes a CSV file, a discount, and any methods for QuantEcon beside modified policy iteration.
+"""
+
+import json
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import riskgrad as rg
+from quantecon.markov import DiscreteDP
+from scipy.sparse import csr_matrix
+
+ROUNDS = 15
+TOLERANCE = 1e-6
+
+
+def main(path: str, discount: float, methods: list[str]) -> None:
+    state, action, to, probability, cost = np.loadtxt(path, delimiter=",", skiprows=1).T
+    states, actions = int(state.max()) + 1, int(action.max()) + 1
+    pairs, row = np.unique((state * actions + action).astype(int), return_inverse=True)
+    kernel = csr_matrix((probability, (row, to.astype(int))), shape=(len(pairs), states))
+    reward = -np.bincount(row, probability * cost)
+    by_state, by_action = np.divmod(pairs, actions)
+
+    def read() -> rg.Model:
+        return rg.Model.from_arrays(
+            kernel, reward, discount=discount, state_indices=by_state, action_indices=by_action
+        )
+
+    def ours() -> np.ndarray:
+        return -read().solve(rg.Mean(), tolerance=TOLERANCE).values
+
+    def theirs(method: str, most: int) -> np.ndarray:
+        problem = DiscreteDP(reward, kernel, discount, by_state, by_action)
+        return problem.solve(method, epsilon=TOLERANCE, max_iter=most).v
+
+    # Plain policy iteration may cycle among tied policies, so it stops at QuantEcon's default limit.
+    peers = {each: partial(theirs, each, 250) for each in methods}
+    peers["modified"] = partial(theirs, "modified_policy_iteration", 10**6)
+    # This also lets QuantEcon compile, and shows which of its methods is worth timing.
+    for solve in peers.values():
+        np.testing.assert_allclose(solve(), ours(), rtol=0, atol=2 * TOLERANCE)
+    calls = {"riskgrad": ours, "reading": read, "QuantEcon": min(peers.values(), key=duration)}
+    rounds = [{name: duration(call) for name, call in calls.items()} for _ in range(ROUNDS)]
+    print(json.dumps({name: statistics.median(each[name] for each in rounds) for name in calls}))
+
+
+def duration(call: Callable[[], object]) -> float:
+    began = time.perf_counter()
+    call()
+    return 1e3 * (time.perf_counter() - began)
+
+
+main(sys.argv[1], float(sys.argv[2]), sys.argv[3:])

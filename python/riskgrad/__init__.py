@@ -1,0 +1,68 @@
+"""Exact values, gradients and optima for risk-averse and robust Markov decision processes.
+
+A `Model` comes from arrays, a Gymnasium environment, a file or `Model.example`. Its methods take an
+objective, which is a cost to minimise. `Lab` shows both in a notebook.
+
+>>> import riskgrad as rg
+>>> round(rg.Model.example("bandit").solve(rg.CVaR(0.5)).value, 2)
+0.36
+"""
+
+from importlib.metadata import version as _version
+from typing import TYPE_CHECKING as _TYPE_CHECKING
+
+from ._generated import objectives as _objectives
+from ._generated.objectives import *
+from ._model import Model
+from ._objective import Objective, risk
+from ._plan import Plan
+from ._results import (
+    Certificate,
+    Distribution,
+    Estimate,
+    Evaluation,
+    Landscape,
+    Progress,
+    Risk,
+    Solution,
+    Traps,
+)
+from ._run import Run
+from ._simulation import Simulation, Trajectory
+
+__version__ = _version("riskgrad")
+__all__ = [
+    "Certificate",
+    "Distribution",
+    "Estimate",
+    "Evaluation",
+    "Lab",
+    "Landscape",
+    "Model",
+    "Objective",
+    "Plan",
+    "Progress",
+    "Risk",
+    "Run",
+    "Simulation",
+    "Solution",
+    "Trajectory",
+    "Traps",
+    "risk",
+]
+__all__ += _objectives.__all__
+
+if _TYPE_CHECKING:
+    from ._lab import Lab
+else:
+
+    def __getattr__(name: str) -> type:
+        # The widget imports IPython, which takes longer than most solves.
+        if name != "Lab":
+            raise AttributeError(f"module 'riskgrad' has no attribute {name!r}")
+        from ._lab import Lab
+
+        return Lab
+
+    def __dir__() -> list[str]:
+        return __all__

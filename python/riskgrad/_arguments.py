@@ -1,0 +1,90 @@
+"""Arguments as the JSON that the core takes. The core checks them, as it does JavaScript's."""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ._generated.names import CAMEL_CASE
+
+Array = NDArray[np.float64]
+
+
+def _number(value: float) -> float | str:
+    """A number as JavaScript writes it, so that messages quote it alike."""
+    if not math.isfinite(value):
+        return json.dumps(value)
+    return int(value) if value.is_integer() and abs(value) < 1e18 else value
+
+
+def _key(key: object) -> str:
+    return key if isinstance(key, str) else str(_plain(key))
+
+
+def _plain(value: object) -> Any:
+    """Keeps what JSON would lose or refuse, so that the core can refuse it by name."""
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, float):
+        return _number(float(value))
+    if isinstance(value, Mapping):
+        return {_key(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, Sequence) and not isinstance(value, bytes):
+        return [_plain(item) for item in value]
+    if isinstance(value, Real):
+        return int(value) if isinstance(value, Integral) else _number(float(value))
+    if hasattr(value, "__array__"):
+        array = np.asarray(value)
+        is_plain = array.ndim > 0 and array.dtype.kind in "biuf" and np.isfinite(array).all()
+        return array.tolist() if is_plain else _plain(array.tolist())
+    return f"a {type(value).__name__}"
+
+
+def as_json(value: object) -> str:
+    """Any argument as JSON text."""
+    try:
+        return json.dumps(_plain(value))
+    except RecursionError:
+        raise ValueError(
+            "an argument is not plain data: it holds itself, or nests too deeply"
+        ) from None
+
+
+def camel_case(options: Mapping[str, object]) -> dict[str, object]:
+    """Options under JavaScript's names. One that is None is left out."""
+    return {
+        CAMEL_CASE.get(name, name): value for name, value in options.items() if value is not None
+    }
+
+
+def as_options(options: Mapping[str, object]) -> str:
+    """Keyword arguments as JSON text."""
+    return as_json(camel_case(options))
+
+
+def as_objective(objective: object) -> str:
+    """An objective, or the dict for one, as JSON text."""
+    if isinstance(objective, type):
+        name = objective.__name__
+        raise ValueError(f"the objective is the class {name} itself; call it, as in {name}(…)")
+    return as_options(objective) if isinstance(objective, Mapping) else as_json(objective)
+
+
+def as_table(policy: object) -> Array | str:
+    """A stationary policy as the core takes it. A malformed one goes as JSON, for it to explain."""
+    try:
+        table = np.asarray(policy)
+    except ValueError:
+        return as_json(policy)
+    if table.ndim == 2 and table.size and table.dtype.kind in "biuf" and np.isfinite(table).all():
+        return np.require(table, np.float64, ["C", "A", "E"])
+    return as_json(policy)
+
+
+def mismatch(name: str, expected: str, found: object) -> ValueError:
+    """The error for an argument of the wrong kind."""
+    return ValueError(f"{name} must be {expected}, but found {as_json(found)[:80]}")

@@ -1,0 +1,114 @@
+"""A model as a Gymnasium environment."""
+
+from functools import cached_property
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.envs.registration import EnvSpec
+from numpy.typing import NDArray
+
+from ._arguments import mismatch
+from ._model import Model
+
+Table = dict[int, dict[int, list[tuple[float, int, float, bool]]]]
+
+
+class Environment(gymnasium.Env[Any, Any]):
+    """A model's episodes. The discounted sum of an episode's rewards is minus its total cost.
+
+    Observations and actions are indices into the model's. An action that a state lacks plays the first
+    one that it has, and `info["action_mask"]` tells which it has. An episode is terminated in a terminal
+    state and at the model's horizon.
+    """
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.observation_space = gymnasium.spaces.Discrete(len(model.states))
+        self.action_space = gymnasium.spaces.Discrete(max(len(model.actions), 1))
+        self.initial_state_distrib = model.start
+        self._tables = model._tables
+        self._is_terminal: NDArray[np.bool_] = ~np.asarray(model.available.any(axis=1))
+        self._pairs = model.outcomes.state * len(model.actions) + model.outcomes.action
+        self._starts = np.cumsum(model.start)
+        self._state: int | None = None
+        self._time = 0
+
+    def _draw(self, cumulative: NDArray[np.float64]) -> int:
+        return int(cumulative.searchsorted(self.np_random.random() * cumulative[-1], side="right"))
+
+    def _rows(self, state: int, action: int) -> range:
+        """The outcomes that `action` has in a state that is not terminal."""
+        available = self._tables.available[state]
+        pair = state * len(available) + (action if available[action] else available.argmax())
+        return range(*self._pairs.searchsorted([pair, pair + 1]))
+
+    def _move(self, row: int, is_last: bool) -> tuple[int, float, bool]:
+        """Where an outcome leads, its reward, and whether the episode ends with it."""
+        tables, outcomes = self._tables, self._tables.outcomes
+        state = int(outcomes.next_state[row])
+        ends = is_last or bool(self._is_terminal[state])
+        cost = tables.state_cost[outcomes.state[row]] + outcomes.cost[row]
+        if ends:
+            cost += self.model.discount * tables.last_cost[state]
+        return state, 0.0 - float(cost), ends
+
+    def _stay(self, state: int) -> tuple[int, float, bool]:
+        """The only step of an episode that starts in a terminal state."""
+        return state, 0.0 - float(self._tables.state_cost[state]), True
+
+    def _info(self, state: int) -> dict[str, Any]:
+        return {"action_mask": self._tables.available[state].astype(np.int8), "time": self._time}
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[int, dict[str, Any]]:
+        """Draws a state from the model's start."""
+        super().reset(seed=seed)
+        self._state, self._time = self._draw(self._starts), 0
+        return self._state, self._info(self._state)
+
+    def step(self, action: int) -> tuple[int, float, bool, bool, dict[str, Any]]:
+        """Plays one action. Once an episode has ended, further steps stay put and pay nothing."""
+        if self._state is None:
+            raise gymnasium.error.ResetNeeded("call reset before step")
+        if not self.action_space.contains(action):
+            raise mismatch("action", f"in {self.action_space}", action)
+        if self._time == self.model.horizon or (self._time > 0 and self._is_terminal[self._state]):
+            return self._state, 0.0, True, False, self._info(self._state)
+        self._time += 1
+        if self._is_terminal[self._state]:
+            state, reward, ends = self._stay(self._state)
+        else:
+            rows = self._rows(self._state, int(action))
+            chances = self._tables.outcomes.probability[rows.start : rows.stop]
+            row = rows[self._draw(chances.cumsum())]
+            state, reward, ends = self._move(row, self._time == self.model.horizon)
+        self._state = state
+        return state, reward, ends, False, self._info(state)
+
+    @cached_property
+    def P(self) -> Table:
+        """The transitions as Gymnasium's toy-text environments list them, without the horizon."""
+        chances = self._tables.outcomes.probability.tolist()
+
+        def listed(state: int, action: int) -> list[tuple[float, int, float, bool]]:
+            if self._is_terminal[state]:
+                return [(1.0, *self._stay(state))]
+            return [(chances[row], *self._move(row, False)) for row in self._rows(state, action)]
+
+        states, actions = range(len(self.model.states)), range(max(len(self.model.actions), 1))
+        return {state: {action: listed(state, action) for action in actions} for state in states}
+
+
+def make(model: Model, max_episode_steps: int | None) -> gymnasium.Env[int, int]:
+    """The environment, with the spec from which Gymnasium can make another."""
+    spec = EnvSpec(
+        "riskgrad/Model-v0",
+        entry_point=f"{__name__}:Environment",
+        kwargs={"model": model},
+        max_episode_steps=max_episode_steps,
+        order_enforce=False,
+        disable_env_checker=True,
+    )
+    return gymnasium.make(spec)

@@ -1,0 +1,131 @@
+"""From files, text and pandas frames to what the core reads."""
+
+import codecs
+import io
+import json
+import os
+import unicodedata
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+
+from . import _core
+from ._arguments import as_json, as_options
+from ._core import RawModel
+from ._progress import Callback
+
+
+@runtime_checkable
+class Frame(Protocol):
+    """A pandas `DataFrame`."""
+
+    @property
+    def index(self) -> Any: ...
+
+    def to_csv(self, *, index: bool) -> str: ...
+
+
+Source = str | bytes | os.PathLike[str]
+
+
+def _decode(contents: bytes) -> str:
+    is_wide = contents.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return contents.decode("utf-16" if is_wide else "utf-8")
+    except UnicodeDecodeError as error:
+        line = contents.count(b"\n", 0, error.start) + 1
+        message = f"line {line} is not UTF-8 text; save the file as CSV or JSON in UTF-8"
+        raise ValueError(message) from None
+
+
+def contents_of(name: str, source: object) -> str | bytes:
+    """The text of the argument `name`, or its bytes if they are NumPy's.
+
+    A string is a path if it has one line and there is such a file.
+    """
+    is_short = isinstance(source, str) and len(source) < 4096 and "\n" not in source
+    if isinstance(source, os.PathLike | str) and (
+        not isinstance(source, str) or (is_short and os.path.isfile(source))
+    ):
+        source = Path(source).read_bytes()
+    if isinstance(source, bytes):
+        return source if _core.is_numpy(source[:8]) else _decode(source)
+    if isinstance(source, str):
+        return source
+    if isinstance(source, Frame):
+        return source.to_csv(index=any(label is not None for label in source.index.names))
+    if isinstance(source, np.ndarray):
+        np.save(file := io.BytesIO(), source, allow_pickle=False)
+        return file.getvalue()
+    if isinstance(source, Mapping | Sequence):
+        return as_json(source)
+    raise ValueError(f"{name} must be text, a path or data, but found {as_json(source)[:80]}")
+
+
+def text_of(name: str, source: object) -> str:
+    """As `contents_of`, for a format that is text."""
+    contents = contents_of(name, source)
+    if isinstance(contents, bytes):
+        raise ValueError(f"{name} must be text, but found NumPy's arrays; use Model.from_arrays")
+    return contents
+
+
+def table_options(options: Mapping[str, Any]) -> str:
+    """The options of a reader as JSON. A state's number stands for its name."""
+    start = options.get("start")
+    return as_options(
+        {**options, "start": str(start) if isinstance(start, int | np.integer) else start}
+    )
+
+
+def read_table(
+    contents: str | bytes, format: str | None, options: Mapping[str, Any], report: Callback | None
+) -> RawModel:
+    """Reads a format that leaves the discount and the start to the `options`."""
+    given = table_options(options)
+    if isinstance(contents, bytes):
+        return RawModel.from_npz(contents, given, report)
+    # A table declares no names, so a second spelling of an accent would become a terminal state.
+    if not any(unicodedata.is_normalized(form, contents) for form in ("NFC", "NFD")):
+        given = json.dumps(json.loads(given), ensure_ascii=False)
+        contents, given = (unicodedata.normalize("NFC", text) for text in (contents, given))
+    return RawModel.read(contents, format, given, report)
+
+
+def read_any(
+    contents: str | bytes, options: Mapping[str, Any], report: Callback | None
+) -> RawModel:
+    """Reads a model in any format. The `options` replace what its file says."""
+    found = {"isTable": True} if isinstance(contents, bytes) else _core.recognise(contents)
+    if isinstance(contents, bytes) or found["isTable"] or found["name"] == "policy":
+        return read_table(contents, None, options, report)
+    others = json.loads(table_options(options))
+    changes = {
+        name: others.pop(name) for name in ("discount", "horizon", "start") if name in others
+    }
+    if isinstance(changes.get("start"), str):
+        changes["start"] = {changes["start"]: 1}
+    if changes or found["name"] == "experiment":
+        document = json.loads(contents.removeprefix("\ufeff"))
+        if found["name"] == "experiment" and isinstance(document, dict):
+            document = document.get("model")
+        contents = json.dumps(document | changes if isinstance(document, dict) else document)
+    return RawModel.from_json(contents, json.dumps(others), report)
+
+
+def read_policy(model: RawModel, contents: str | bytes) -> tuple[Any, list[str]]:
+    """A policy's file may spell its accents in the other of Unicode's two ways."""
+    try:
+        return model.read_policy(contents)
+    except ValueError:
+        if isinstance(contents, bytes):
+            raise
+        for other in {unicodedata.normalize(form, contents) for form in ("NFC", "NFD")} - {
+            contents
+        }:
+            with suppress(ValueError):
+                return model.read_policy(other)
+        raise

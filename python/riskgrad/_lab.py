@@ -1,0 +1,234 @@
+"""The lab as a notebook widget."""
+
+import dataclasses
+import json
+from collections.abc import Sequence
+from importlib.metadata import version
+from importlib.resources import files
+from typing import Any, TypeVar, Unpack
+
+import anywidget
+import numpy as np
+import traitlets
+from numpy.typing import ArrayLike
+
+from . import _core
+from ._arguments import Array, as_json, as_objective, camel_case
+from ._generated.objectives import Mean
+from ._generated.options import Algorithm, TrainOptions
+from ._model import Model
+from ._objective import Objective, ObjectiveLike
+from ._plan import as_policy
+
+# The most that an experiment holds.
+MOST_OUTCOMES = 100_000
+PANELS = ("model", "landscape")
+
+Document = dict[str, Any]
+Got = TypeVar("Got")
+Given = TypeVar("Given")
+
+
+def _suited(objective: ObjectiveLike) -> list[str]:
+    """The algorithms that take an objective. The first is the one to start with."""
+    listed = _core.catalogue()["totals" if objective.get("of") == "total" else "suited"]
+    return next(list(names) for kind, names, *_ in listed if kind == objective["kind"])
+
+
+def _method_for(objective: ObjectiveLike) -> Document:
+    """A run names an algorithm even if none suits its objective."""
+    return {"algorithm": (_suited(objective) or _suited(Mean()))[0], "settings": {}}
+
+
+def _objective_of(given: object) -> Objective:
+    """An objective as an instance of its class."""
+    _core.check_objective(text := as_objective(given))
+    fields = json.loads(text)
+    kind = next(each for each in Objective.__subclasses__() if each.kind == fields["kind"])
+    names = camel_case({each.name: each.name for each in dataclasses.fields(kind)})
+    return kind(**{str(name): fields[camel] for camel, name in names.items() if camel in fields})
+
+
+def _document_of(model: object) -> Document:
+    """A model as an experiment holds it. Formulas are kept, so that their parameters have sliders."""
+    if not isinstance(model, Model):
+        raise ValueError(f"model must be a Model, but found a {type(model).__name__}")
+    if not model._formulas and (count := model._raw.outcome_count) > MOST_OUTCOMES:
+        raise ValueError(
+            f"a Lab holds up to {MOST_OUTCOMES:,} outcomes, but the model has {count:,}"
+        )
+    document: Document = json.loads(model._formulas) if model._formulas else model.to_json()
+    return document | ({"name": model._name} if model._name else {})
+
+
+def _sense_of(model: Model) -> Document:
+    """A model that was given as rewards is shown as rewards."""
+    return {"rewards": True} if model._rewards else {}
+
+
+def _names(given: str | Sequence[str]) -> list[str]:
+    return given.replace(",", " ").split() if isinstance(given, str) else list(given)
+
+
+def _checked(model: Model, policy: ArrayLike) -> list[list[float]]:
+    """A stationary policy's rows, once the core has accepted them."""
+    model._raw.check_policy(as_policy(policy))
+    rows: list[list[float]] = np.asarray(policy, dtype=np.float64).tolist()
+    return rows
+
+
+def _is_same(old: object, new: object) -> bool:
+    return np.array_equal(np.asarray(old), new) if isinstance(new, np.ndarray) else old == new
+
+
+class _Followed(traitlets.TraitType[Got, Given]):
+    """A trait that follows the experiment. Setting it changes the experiment."""
+
+    def set(self, lab: traitlets.HasTraits, value: Given) -> None:
+        getattr(lab, f"_set_{self.name}")(value)
+
+
+class Lab(anywidget.AnyWidget):
+    """The live lab, in a notebook cell. It needs no network, and computes in the browser.
+
+    `model`, `objective` and `policy` follow what the reader does, and setting one redraws the lab. They
+    are traits, so `lab.observe(callback, "policy")` hears every drag.
+
+    Args:
+        model: The model, with up to 100,000 outcomes unless it is written as formulas.
+        objective: What is minimised. By default, the mean.
+        algorithm: What Play runs. By default, the first that suits the objective.
+        panels: The ids of the views to show, such as "model", "landscape", "policy" or "cost".
+        lock: What the reader cannot change: "model", "objective", "algorithm", "seed" or "policy".
+        settings: As for `Model.train`: the first `policy`, the `seed`, and the algorithm's own.
+    """
+
+    _esm = "\n".join(
+        files("riskgrad").joinpath(name).read_text(encoding="utf-8")
+        for name in ("_generated/element.js", "widget.js")
+    )
+    # All that crosses to the browser and back: the experiment, and the policy that its run has reached.
+    _shown = traitlets.Dict().tag(sync=True)
+
+    model = _Followed[Model, Model](help="The model.")
+    objective = _Followed[Objective, ObjectiveLike](help="What is minimised.")
+    policy = _Followed[Array, ArrayLike](
+        help="The policy that the run has reached. It is read-only in place."
+    )
+
+    def __init__(
+        self,
+        model: Model,
+        objective: ObjectiveLike | None = None,
+        *,
+        algorithm: Algorithm | None = None,
+        panels: str | Sequence[str] = PANELS,
+        lock: str | Sequence[str] = (),
+        **settings: Unpack[TrainOptions],
+    ) -> None:
+        document = _document_of(model)
+        objective = _objective_of(Mean() if objective is None else objective)
+        own: Document = {"seed": 1, **camel_case(settings)}
+        policy = own.pop("policy", None)
+        run = {**_method_for(objective), "objective": objective, "iterations": 0}
+        run |= {"algorithm": algorithm or run["algorithm"]}
+        if algorithm or own != {"seed": 1}:
+            # The core checks the settings here, and not later in the browser.
+            model.train(objective, run["algorithm"], **own)
+        run |= {"seed": own.pop("seed"), "settings": own}
+        if policy is not None:
+            run["policy"] = _checked(model, policy)
+        view = {"panels": _names(panels), "lock": _names(lock)}
+
+        self._document: Document = {}
+        super().__init__()
+        self._open(model, {"model": document, "runs": [run], "view": view | _sense_of(model)})
+
+    @property
+    def value(self) -> float:
+        """The exact objective of `policy`. It is a cost, even where the lab shows rewards."""
+        return self.model.evaluate(self.objective, self.policy).value
+
+    @property
+    def iteration(self) -> int:
+        """How many iterations the run has taken."""
+        return int(self._document["runs"][0]["iterations"])
+
+    @property
+    def experiment(self) -> str:
+        """The model, runs and view as JSON text. Saved as a file, it opens in the full lab."""
+        return str(self._shown["experiment"])
+
+    def _open(self, model: Model, document: Document) -> None:
+        """Shows an experiment whose run has not moved."""
+        header = {"format": "riskgrad-experiment", "version": 2, "release": version("riskgrad")}
+        self._known = document["model"], model
+        policy = document["runs"][0].get("policy")
+        self._shown = {"experiment": as_json(document | header), "policy": policy}
+
+    def _restart(self, model: Model, changes: Document, /, **others: object) -> None:
+        """Starts a new run, which differs from the present one by `changes`."""
+        run, *pinned = self._document["runs"]
+        run = run | {"policy": self.policy.tolist(), "iterations": 0, "result": None} | changes
+        run["settings"] = {name: each for name, each in run["settings"].items() if name != "turns"}
+        run = {name: each for name, each in run.items() if each is not None}
+        self._open(model, self._document | {"runs": [run, *pinned]} | others)
+
+    @traitlets.observe("_shown")
+    def _follow(self, _: object) -> None:
+        """Brings the traits up to date, whichever side made the change."""
+        latest = json.loads(self.experiment)
+        document, model = self._known
+        # The lab writes the lowest version that can hold the model.
+        if latest["model"] | {"version": 0} != document | {"version": 0}:
+            try:
+                model = Model.from_json(latest["model"])
+            except ValueError:
+                # The reader is in the middle of an edit, and the lab is showing its faults.
+                return
+            self._known = latest["model"], model
+        self._document = latest
+        rows = self._shown.get("policy")
+        policy = model.uniform_policy() if rows is None else np.array(rows, dtype=np.float64)
+        policy.flags.writeable = False
+        objective = _objective_of(self._document["runs"][0]["objective"])
+        changes = [
+            traitlets.Bunch(name=name, old=old, new=new, owner=self, type="change")
+            for name, new in {"model": model, "objective": objective, "policy": policy}.items()
+            if not _is_same(old := self._trait_values.get(name), new)
+        ]
+        # Observers must find all three up to date, so they are told only afterwards.
+        self._trait_values.update({change.name: change.new for change in changes})
+        for change in changes:
+            self.notify_change(change)
+
+    def _set_model(self, model: Model) -> None:
+        document, old = _document_of(model), self.model
+        is_alike = (model.states, model.actions) == (old.states, old.actions) and np.array_equal(
+            model.available, old.available
+        )
+        # Pinned runs, and a kernel or features that were given, belong to the old model.
+        run = self._document["runs"][0]
+        settings = {
+            name: each for name, each in run["settings"].items() if not isinstance(each, list)
+        }
+        self._document["runs"] = [run | {"settings": settings}]
+        view = self._document["view"]
+        if not is_alike:
+            view = {name: view[name] for name in ("panels", "lock") if name in view} | _sense_of(
+                model
+            )
+        self._restart(model, {} if is_alike else {"policy": None}, model=document, view=view)
+
+    def _set_objective(self, given: ObjectiveLike) -> None:
+        objective = _objective_of(given)
+        suits = self._document["runs"][0]["algorithm"] in _suited(objective)
+        self._restart(
+            self.model, {"objective": objective} | ({} if suits else _method_for(objective))
+        )
+
+    def _set_policy(self, policy: ArrayLike) -> None:
+        self._restart(self.model, {"policy": _checked(self.model, policy)})
+
+    def __repr__(self) -> str:
+        return f"<Lab: {self.model!r}, {self.objective!r}>"

@@ -1,0 +1,466 @@
+"""The model, and everything that can be asked of it."""
+
+import inspect
+import json
+import os
+import warnings
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from pathlib import Path
+from textwrap import indent
+from typing import TYPE_CHECKING, Any, TypeVar, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _files, _gymnasium, _progress
+from ._arguments import Array, as_objective, as_options, mismatch
+from ._arrays import read_arrays
+from ._core import RawModel, RawPlan
+from ._files import Frame, Source, contents_of, read_table, text_of
+from ._generated import options as catalogue
+from ._objective import ObjectiveLike
+from ._outcomes import Outcomes, Tables
+from ._plan import Plan, as_policy
+from ._progress import Watched, watching
+from ._results import (
+    Certificate,
+    Distribution,
+    Estimate,
+    Evaluation,
+    Landscape,
+    Solution,
+    Traps,
+    as_array,
+    read,
+)
+from ._run import Run
+from ._simulation import Simulation, trajectories_of
+
+if TYPE_CHECKING:
+    import gymnasium
+
+Method = TypeVar("Method", bound=Callable[..., object])
+
+
+class _JsonOptions(Watched, total=False):
+    parameters: Mapping[str, float] | None
+
+
+class _CsvOptions(catalogue.CsvOptions, Watched): ...
+
+
+class _ImportOptions(catalogue.ImportOptions, Watched): ...
+
+
+class _LoadOptions(catalogue.ArraysOptions, catalogue.CsvOptions, _JsonOptions): ...
+
+
+class _ArraysOptions(_ImportOptions, total=False):
+    axes: str | None
+    state_indices: ArrayLike | None
+    action_indices: ArrayLike | None
+
+
+class _SolveOptions(catalogue.SolveOptions, Watched): ...
+
+
+class _LandscapeOptions(catalogue.LandscapeOptions, Watched): ...
+
+
+class _FindTrapsOptions(catalogue.FindTrapsOptions, Watched): ...
+
+
+class _SimulateOptions(catalogue.SimulateOptions, Watched): ...
+
+
+def _with_help(topic: str, *, watched: bool = False) -> Callable[[Method], Method]:
+    """Ends a method's docstring with what the core's catalogue says of its options."""
+
+    def describe(method: Method) -> Method:
+        options = "\n".join([catalogue.HELP[topic], *[_progress.HELP] * watched])
+        own = inspect.cleandoc(method.__doc__ or "")
+        method.__doc__ = f"{own}\n\nKeyword Args:\n{indent(options, '    ')}"
+        return method
+
+    return describe
+
+
+class Model:
+    """A finite Markov decision process with costs. It never changes, and it can be pickled.
+
+    Make one with `from_arrays`, `from_gymnasium`, `from_log`, `from_csv`, `from_json`, `load` or
+    `example`. Costs are minimised, so a reward is read as a negative cost. A policy has a row for each
+    of `states` and a column for each of `actions`. Bad input raises `ValueError`.
+    """
+
+    def __init__(self, raw: RawModel) -> None:
+        if not isinstance(raw, RawModel):
+            raise ValueError("make a Model with Model.from_arrays, from_gymnasium, load or example")
+        self._raw = raw
+        # These four are not in the model's JSON, or not always.
+        self._notes, self._name = raw.notes(), raw.name
+        self._rewards, self._formulas = raw.rewards, raw.formulas
+
+    @staticmethod
+    @_with_help("import", watched=True)
+    def from_arrays(
+        transitions: object,
+        rewards: object = None,
+        costs: object = None,
+        **options: Unpack[_ArraysOptions],
+    ) -> "Model":
+        """Reads dense or sparse arrays. States and actions are named by their index.
+
+        Args:
+            transitions: Dense P[a][s][s′] or P[s][a][s′], a list with a SciPy sparse matrix for each
+                action, or one sparse matrix with a row for each state-action pair.
+            rewards: Shaped [s], [s][a] or like `transitions`, or one for each row of a sparse matrix.
+                An action is unavailable where its reward is −inf or its probabilities are all 0.
+            costs: In place of `rewards`.
+            axes: "ass" or "sas". Dense arrays need it only with as many actions as states. One sparse
+                matrix is by default "sas", so that a state's rows lie together.
+            state_indices: The state of each row of one matrix, as QuantEcon's `s_indices`.
+            action_indices: The action of each row, as its `a_indices`.
+
+        >>> rg.Model.from_arrays([[[0.5, 0.5], [0, 1]]], rewards=[[5], [0]], discount=0.9)
+        <Model: 2 states, 1 action, 3 outcomes, discount 0.9>
+        """
+        with watching(options, "Reading") as (others, report):
+            if isinstance(transitions, str | bytes | os.PathLike):
+                contents = contents_of("the arrays", transitions)
+                others |= {"rewards": rewards, "costs": costs}
+                return Model(read_table(contents, "arrays", others, report))
+            return Model(read_arrays(transitions, rewards, costs, others, report))
+
+    @staticmethod
+    @_with_help("import", watched=True)
+    def from_gymnasium(env: object, **options: Unpack[_ImportOptions]) -> "Model":
+        """Reads a Gymnasium environment that lists its transitions, such as FrozenLake or Taxi.
+
+        It keeps the start, and the layout of a grid world. States and actions keep their numbers. A step
+        that terminates leads to one more state, "end", which comes last.
+
+        Args:
+            env: The environment, or its table `env.unwrapped.P`.
+        """
+        is_table = not hasattr(env, "unwrapped")
+        text = text_of("the table", env if is_table else _gymnasium.table_of(env))
+        with watching(options, "Reading") as (others, report):
+            model = Model(read_table(text, "gymnasium", others, report))
+        if not is_table:
+            model._notes += _gymnasium.notes_on(env, model.horizon)
+            model._name = getattr(getattr(env, "spec", None), "id", None)
+        return model
+
+    @staticmethod
+    @_with_help("import", watched=True)
+    def from_log(log: Source | Frame, **options: Unpack[_ImportOptions]) -> "Model":
+        """Reads the steps that happened. The model has counts, so `Confidence` can give a guarantee.
+
+        Args:
+            log: A pandas frame, CSV text or a path. Its columns are the state, the action, the cost or
+                reward, the next state, and optionally `done`.
+        """
+        with watching(options, "Reading") as (others, report):
+            return Model(read_table(text_of("the log", log), "log", others, report))
+
+    @staticmethod
+    @_with_help("csv", watched=True)
+    def from_csv(table: Source | Frame, **options: Unpack[_CsvOptions]) -> "Model":
+        """Reads one outcome from each row.
+
+        Args:
+            table: A pandas frame, CSV text or a path. Its columns are `from`, `action`, `to`,
+                `probability`, and `cost` or `reward`, or the usual other names for those.
+        """
+        with watching(options, "Reading") as (others, report):
+            return Model(read_table(text_of("the CSV", table), "csv", others, report))
+
+    @staticmethod
+    def from_json(document: Source | Mapping[str, Any], **options: Unpack[_JsonOptions]) -> "Model":
+        """Reads a model in the format that `to_json` gives, or one that is written as formulas.
+
+        Args:
+            document: A dict, JSON text or a path.
+            parameters: New values for the parameters of its formulas.
+        """
+        with watching(options, "Reading") as (others, report):
+            return Model(RawModel.from_json(text_of("model", document), as_options(others), report))
+
+    @staticmethod
+    @_with_help("arrays", watched=True)
+    def load(path: str | os.PathLike[str], **options: Unpack[_LoadOptions]) -> "Model":
+        """Reads a file in any format that the lab opens. The options replace what the file says.
+
+        Args:
+            path: A model or an experiment in JSON, a CSV table or log, a `.npz` or a Gymnasium table.
+            parameters: New values for the parameters of its formulas.
+            idoutcome: Which of the several models in a CSV file.
+
+        Raises:
+            OSError: If the file cannot be opened.
+        """
+        if not isinstance(path, str | os.PathLike):
+            raise mismatch("path", "a path", path)
+        with watching(options, "Reading") as (others, report):
+            return Model(_files.read_any(contents_of("path", Path(path)), others, report))
+
+    @staticmethod
+    @_with_help("examples")
+    def example(name: catalogue.Example, **options: Unpack[catalogue.ExampleOptions]) -> "Model":
+        """A built-in model, by one of the names below.
+
+        >>> rg.Model.example("garnet", states=100, seed=7).states[:2]
+        ['s0', 's1']
+        """
+        if not isinstance(name, str):
+            raise mismatch("the example's name", "a string", name)
+        return Model(RawModel.example(name, as_options(options)))
+
+    @cached_property
+    def states(self) -> list[str]:
+        """The states' names, in the order of a policy's rows."""
+        return self._raw.states()
+
+    @cached_property
+    def actions(self) -> list[str]:
+        """The actions' names, in the order of a policy's columns."""
+        return self._raw.actions()
+
+    @property
+    def notes(self) -> list[str]:
+        """Sentences on what the model's reader assumed or ignored."""
+        return list(self._notes)
+
+    @property
+    def discount(self) -> float:
+        """The discount γ."""
+        return self._raw.discount
+
+    @property
+    def horizon(self) -> int | None:
+        """The number of decisions in an episode, if it is limited."""
+        return self._raw.horizon
+
+    @cached_property
+    def _tables(self) -> Tables:
+        return Tables(self._raw.arrays(), len(self.actions))
+
+    @property
+    def start(self) -> Array:
+        """The probability of starting in each state."""
+        return self._tables.start
+
+    @property
+    def available(self) -> NDArray[np.bool_]:
+        """Whether each state has each action. A state with none is terminal."""
+        return self._tables.available
+
+    @property
+    def outcomes(self) -> Outcomes:
+        """The outcomes as arrays, in the order that `reweighting` and `kernel` follow."""
+        return self._tables.outcomes
+
+    def uniform_policy(self) -> Array:
+        """The policy that plays each of a state's actions equally often."""
+        policy: Array = self.available / np.maximum(self.available.sum(axis=1, keepdims=True), 1)
+        return policy
+
+    def read_policy(self, policy: Source | Frame | Mapping[Any, Any] | ArrayLike) -> Array | Plan:
+        """Reads a policy for this model. One that depends on the time is a plan.
+
+        What the reader had to assume is a warning.
+
+        Args:
+            policy: A dict by names, an array with each state's action, a pandas frame, CSV or JSON
+                text, or the path of such a file or of a `.npz`.
+
+        >>> rg.Model.example("bandit").read_policy({"choose": "safe"})[0]
+        array([0., 1.])
+        """
+        found, notes = _files.read_policy(self._raw, contents_of("the policy", policy))
+        for note in notes:
+            warnings.warn(note, stacklevel=2)
+        return Plan(found) if isinstance(found, RawPlan) else as_array(found)
+
+    def to_json(self) -> dict[str, Any]:
+        """The whole model as plain data, which `from_json` reads back exactly and the lab opens."""
+        document: dict[str, Any] = json.loads(self._raw.to_json())
+        return document
+
+    def to_csv(self) -> str:
+        """The outcomes and state costs. The discount, start, horizon and final costs are left out."""
+        return self._raw.to_csv()
+
+    def to_gymnasium(self, max_episode_steps: int | None = None) -> "gymnasium.Env[int, int]":
+        """The model as a Gymnasium environment, whose rewards are minus its costs.
+
+        Observations and actions are indices. An action that a state lacks plays the first one that it
+        has, and `info["action_mask"]` tells which it has.
+
+        Args:
+            max_episode_steps: Where to truncate an episode. Give it if episodes need not end.
+        """
+        from ._environment import make
+
+        return make(self, max_episode_steps)
+
+    def evaluate(self, objective: ObjectiveLike, policy: ArrayLike | Plan) -> Evaluation:
+        """A policy's values, exact gradient and occupancy, and the adversary's answer to it.
+
+        Args:
+            objective: What is minimised.
+            policy: A row of probabilities for each state, or a plan.
+        """
+        return read(Evaluation, self._raw.evaluate(as_objective(objective), as_policy(policy)))
+
+    @_with_help("solve", watched=True)
+    def solve(self, objective: ObjectiveLike, **options: Unpack[_SolveOptions]) -> Solution:
+        """The optimal values, a policy that attains them, and a proven bound on their error.
+
+        It raises nothing if it misses its tolerance, so check `converged`.
+
+        Args:
+            objective: What is minimised.
+        """
+        with watching(options, "Solving", tells_error=True) as (others, report):
+            found, plan = self._raw.solve(as_objective(objective), as_options(others), report)
+        return read(Solution, found, plan=plan and Plan(plan))
+
+    @_with_help("distribution")
+    def distribution(
+        self, policy: ArrayLike | Plan, **options: Unpack[catalogue.DistributionOptions]
+    ) -> Distribution:
+        """The distribution of an episode's discounted total cost, without sampling.
+
+        Args:
+            policy: A row of probabilities for each state, or a plan.
+        """
+        return read(Distribution, self._raw.distribution(as_policy(policy), as_options(options)))
+
+    @_with_help("simulate", watched=True)
+    def simulate(
+        self,
+        policy: ArrayLike | Plan,
+        *,
+        trajectories: bool = False,
+        **options: Unpack[_SimulateOptions],
+    ) -> Simulation:
+        """The discounted total costs of sampled episodes.
+
+        Args:
+            policy: A row of probabilities for each state, or a plan.
+            trajectories: Whether to keep every step. The costs are the same either way.
+        """
+        if not isinstance(trajectories, bool):
+            raise mismatch("trajectories", "true or false", trajectories)
+        with watching(options, "Simulating") as (others, report):
+            given = as_policy(policy), as_options(others)
+            found, record = self._raw.simulate(*given, trajectories, report)
+        kept = trajectories_of(record, self._tables) if trajectories else None
+        return read(Simulation, found, trajectories=kept)
+
+    @_with_help("algorithms")
+    def train(
+        self,
+        objective: ObjectiveLike,
+        algorithm: catalogue.Algorithm | None = None,
+        **settings: Unpack[catalogue.TrainOptions],
+    ) -> Run:
+        """Starts an algorithm. It moves only when the run is stepped.
+
+        Args:
+            objective: What is minimised.
+            algorithm: One of the names below. It must be given.
+
+        >>> run = rg.Model.example("bandit").train(rg.CVaR(0.5), algorithm="projected-gradient")
+        >>> round(run.step(100).value, 2)
+        0.45
+        """
+        return Run(self, objective, {"algorithm": algorithm, **settings})
+
+    @_with_help("landscape", watched=True)
+    def landscape(
+        self, objective: ObjectiveLike, **options: Unpack[_LandscapeOptions]
+    ) -> Landscape:
+        """The objective over a one- or two-dimensional slice of policy space.
+
+        Args:
+            objective: What is minimised.
+
+        >>> axes = [{"state": "choose", "action": "risky"}]
+        >>> len(rg.Model.example("bandit").landscape(rg.CVaR(0.5), axes=axes).minima)
+        2
+        """
+        with watching(options, "Surveying") as (others, report):
+            return read(
+                Landscape, self._raw.landscape(as_objective(objective), as_options(others), report)
+            )
+
+    @_with_help("certify")
+    def certify(
+        self,
+        objective: ObjectiveLike,
+        policy: ArrayLike,
+        **options: Unpack[catalogue.CertifyOptions],
+    ) -> Certificate:
+        """How far a policy can be from optimal, and why descent would stop there.
+
+        Args:
+            objective: What is minimised.
+            policy: A row of probabilities for each state.
+        """
+        given = as_objective(objective), as_policy(policy), as_options(options)
+        return read(Certificate, self._raw.certify(*given))
+
+    @_with_help("estimateGradient")
+    def estimate_gradient(
+        self,
+        objective: ObjectiveLike,
+        policy: ArrayLike,
+        **options: Unpack[catalogue.EstimateGradientOptions],
+    ) -> Estimate:
+        """The softmax gradient, estimated from episodes alone.
+
+        Args:
+            objective: A risk measure.
+            policy: A row of probabilities for each state.
+        """
+        given = as_objective(objective), as_policy(policy), as_options(options)
+        return read(Estimate, self._raw.estimate_gradient(*given))
+
+    @_with_help("findTraps", watched=True)
+    def find_traps(self, objective: ObjectiveLike, **options: Unpack[_FindTrapsOptions]) -> Traps:
+        """Where projected gradient descent ends, from many random starts.
+
+        Args:
+            objective: What is minimised.
+        """
+        with watching(options, "Descending") as (others, report):
+            return read(
+                Traps, self._raw.find_traps(as_objective(objective), as_options(others), report)
+            )
+
+    def __getstate__(self) -> dict[str, Any]:
+        kept = {name: getattr(self, name) for name in ("_notes", "_name", "_rewards", "_formulas")}
+        return {**kept, "_raw": self._raw.to_json()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _raw=RawModel.from_json(state["_raw"], "{}", None))
+
+    def __deepcopy__(self, memo: object) -> "Model":
+        return self
+
+    def __repr__(self) -> str:
+        counts = {
+            "state": len(self.states),
+            "action": len(self.actions),
+            "outcome": self._raw.outcome_count,
+        }
+        facts = [f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items()]
+        facts += [
+            f"discount {self.discount:.10g}",
+            *[f"horizon {self.horizon}"] * bool(self.horizon),
+        ]
+        return f"<Model{f' {self._name!r}' if self._name else ''}: {', '.join(facts)}>"

@@ -1,0 +1,56 @@
+//! Arguments as every binding takes them. They are JSON text, so all callers pass through the same checks.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::error::{Error, Result, quoted};
+use crate::io::{Format, Import, Report};
+use crate::objective::Objective;
+use crate::risk::Risk;
+use crate::settings::{Domain, Entry, settings};
+
+pub(super) fn argument<'a, T: Deserialize<'a>>(name: &str, json: &'a str) -> Result<T> {
+    crate::io::parse_json(name, json).map_err(crate::io::without_position)
+}
+
+pub(super) fn options_from(json: &str) -> Result<Value> {
+    argument("options", json)
+}
+
+pub(super) fn objective_from(json: &str) -> Result<Objective> {
+    Objective::new(&argument("objective", json)?)
+}
+
+/// A number of iterations.
+pub(super) fn count_from(json: &str) -> Result<usize> {
+    let count: Value = argument("count", json)?;
+    Domain::size(0, crate::limits::ITERATIONS.allowed()).check("count", &count)?;
+    Ok(count.as_f64().unwrap_or(0.0) as usize)
+}
+
+/// The format that is named, or else the one that recognises `text`.
+pub(super) fn format_from(name: Option<&str>, text: &str) -> Result<&'static Format> {
+    let Some(name) = name else { return Ok(Format::of(text)) };
+    Format::named(name)
+        .ok_or_else(|| Error::Argument(format!("there is no format {}", quoted(name))))
+}
+
+settings! {
+    struct JsonSettings {
+        parameters: Value = Domain::data("Record<string, number>").default(json!({})),
+    }
+}
+
+/// Reads the model format, with new values for the `parameters` of its formulas.
+pub(super) fn model_from(text: &str, options: &str, report: Report) -> Result<Import> {
+    let (name, label, summary) = ("fromJSON", "", "");
+    let entry = Entry { name, label, summary, parameters: JsonSettings::parameters() };
+    let JsonSettings { parameters } = entry.read(&options_from(options)?)?;
+    Import::from_json(text, &parameters, report)
+}
+
+pub(super) fn risk_from(objective: &str, probabilities: &str, costs: &str) -> Result<Risk> {
+    let probabilities: Vec<f64> = argument("probabilities", probabilities)?;
+    let costs: Vec<f64> = argument("costs", costs)?;
+    crate::risk(&objective_from(objective)?, &probabilities, &costs)
+}

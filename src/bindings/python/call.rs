@@ -1,0 +1,96 @@
+//! A call into the core, which lets other threads run and stops on Ctrl-C, and the way back.
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::time::{Duration, Instant};
+
+use pyo3::exceptions::{PyRuntimeError, PyValueError};
+use pyo3::prelude::*;
+use serde::{Serialize, Serializer};
+
+use crate::bindings::binary::{Host, Part};
+use crate::error::{Error, Result};
+use crate::interrupt::listening::{Listener, listen};
+
+pub(super) type Sent = PyResult<Py<PyAny>>;
+/// A function that is told the progress.
+pub(super) type Callback = Option<Py<PyAny>>;
+
+/// The time between looks for a signal. Each may have to wait for the interpreter's lock.
+const POLL: Duration = Duration::from_millis(50);
+
+impl From<Error> for PyErr {
+    fn from(error: Error) -> Self {
+        PyValueError::new_err(error.to_string())
+    }
+}
+
+/// Leaves the `work` of a [`call`], which then raises `error`.
+pub(super) fn stop(error: impl Into<PyErr>) -> ! {
+    resume_unwind(Box::new(error.into()))
+}
+
+fn listener(callback: Callback, patience: Duration) -> Listener {
+    let mut next = Instant::now() + patience;
+    Box::new(move |progress| {
+        let news = callback.as_ref().zip(progress);
+        if news.is_none() && Instant::now() < next {
+            return;
+        }
+        let outcome = Python::try_attach(|py| {
+            news.map(|(callback, progress)| callback.call1(py, (progress,))).transpose()?;
+            py.check_signals()
+        });
+        if let Some(Err(error)) = outcome {
+            stop(error);
+        }
+        next = Instant::now() + POLL;
+    })
+}
+
+/// Does `work` without the interpreter's lock. An exception from a signal's handler or from the
+/// `callback` ends it.
+pub(super) fn call<T: Send>(
+    py: Python,
+    callback: Callback,
+    work: impl FnOnce() -> Result<T> + Send,
+) -> PyResult<T> {
+    call_patiently(py, callback, POLL, work)
+}
+
+/// As [`call`], but signals are left waiting for the time of `patience`.
+pub(super) fn call_patiently<T: Send>(
+    py: Python,
+    callback: Callback,
+    patience: Duration,
+    work: impl FnOnce() -> Result<T> + Send,
+) -> PyResult<T> {
+    let outcome = py.detach(|| {
+        listen(Some(listener(callback, patience)));
+        let outcome = catch_unwind(AssertUnwindSafe(work));
+        listen(None);
+        outcome
+    });
+    let fault = |_| PyRuntimeError::new_err("riskgrad met a fault of its own; please report it");
+    Ok(outcome.map_err(|cause| cause.downcast::<PyErr>().map_or_else(fault, |error| *error))??)
+}
+
+#[derive(Clone, Copy)]
+struct AsBytes;
+
+impl Host for AsBytes {
+    fn vector<S: Serializer>(self, bytes: &[u8], out: S) -> std::result::Result<S::Ok, S::Error> {
+        out.serialize_bytes(bytes)
+    }
+
+    fn matrix<S: Serializer>(
+        self,
+        pair: &impl Serialize,
+        out: S,
+    ) -> std::result::Result<S::Ok, S::Error> {
+        pair.serialize(out)
+    }
+}
+
+pub(super) fn send(py: Python, value: &impl Serialize) -> Sent {
+    Ok(pythonize::pythonize(py, &Part(value, AsBytes))?.unbind())
+}

@@ -1,0 +1,53 @@
+//! The extension `riskgrad._core`, under the package in `python/`: convert, call, convert back.
+//!
+//! Objectives and options are JSON text, as from JavaScript. Results are dicts, in which a vector is
+//! bytes and a matrix is the pair of its number of rows and its bytes. `_core.pyi` has the signatures.
+
+mod call;
+mod io;
+mod model;
+mod plan;
+mod run;
+mod simulate;
+
+use pyo3::prelude::*;
+
+#[pymodule(name = "_core")]
+mod extension {
+    use pyo3::prelude::*;
+
+    use super::call::{Sent, send};
+    #[pymodule_export]
+    use super::model::RawModel;
+    #[pymodule_export]
+    use super::plan::RawPlan;
+    #[pymodule_export]
+    use super::run::RawRun;
+    use crate::bindings::arguments::{objective_from, risk_from};
+    use crate::io::Format;
+
+    #[pyfunction]
+    fn catalogue(py: Python) -> Sent {
+        send(py, &crate::catalogue::catalogue())
+    }
+
+    #[pyfunction]
+    fn check_objective(objective: &str) -> PyResult<()> {
+        Ok(objective_from(objective).map(drop)?)
+    }
+
+    #[pyfunction]
+    fn risk(py: Python, objective: &str, probabilities: &str, costs: &str) -> Sent {
+        send(py, &super::call::call(py, None, || risk_from(objective, probabilities, costs))?)
+    }
+
+    #[pyfunction]
+    fn recognise(py: Python, text: &str) -> Sent {
+        send(py, Format::of(text))
+    }
+
+    #[pyfunction]
+    fn is_numpy(start: &[u8]) -> PyResult<bool> {
+        Ok(crate::io::is_numpy(start)?)
+    }
+}

@@ -1,0 +1,3 @@
+import config from "../page/playwright.config.js";
+
+export default { ...config, testMatch: "*.spec.js", workers: 1 };

@@ -1,0 +1,161 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+import riskgrad as rg
+from common import FIXTURES, value_iteration
+from scipy import sparse
+
+random = np.random.default_rng(1)
+S, A = 7, 3
+P = (
+    random.dirichlet(np.ones(S), (S, A)) * (random.random((S, A, S)) < 0.5)
+    + 0.1 * np.eye(S)[:, None]
+)
+P /= P.sum(axis=2, keepdims=True)
+R, EACH = random.normal(size=(S, A)), random.normal(size=(S, A, S))
+BY_ACTION = [sparse.csr_matrix(P[:, action]) for action in range(A)]
+PAIRS = sparse.csr_array(P.reshape(-1, S))
+ORDER = random.permutation(S * A)
+INDICES = {"state_indices": ORDER // A, "action_indices": ORDER % A}
+
+
+def optimum(transitions, rewards, **options):
+    return (
+        -rg.Model.from_arrays(transitions, rewards, discount=0.9, **options).solve(rg.Mean()).values
+    )
+
+
+@pytest.mark.parametrize(
+    ("transitions", "rewards", "options"),
+    [
+        (P, R, {}),
+        (P.tolist(), R.tolist(), {}),
+        (P.transpose(1, 0, 2), pd.DataFrame(R), {}),
+        (P.astype(">f8"), np.asfortranarray(R), {"axes": "sas"}),
+        (BY_ACTION, R, {}),
+        (np.array(BY_ACTION, dtype=object), sparse.csr_array(R), {}),
+        (sparse.vstack(BY_ACTION).tocoo(), R, {"axes": "ass"}),
+        (PAIRS, R, {}),
+        (PAIRS.tocsc(), R.ravel(), {}),
+        (PAIRS[ORDER], R.ravel()[ORDER], INDICES),
+        (PAIRS[ORDER].toarray(), R, INDICES),
+    ],
+)
+def test_every_layout_of_arrays_gives_the_optimum(transitions, rewards, options):
+    expected = value_iteration(P, R, 0.9)
+    np.testing.assert_allclose(optimum(transitions, rewards, **options), expected, atol=1e-7)
+
+
+def test_rewards_may_be_by_outcome_or_by_state():
+    expected = value_iteration(P, (P * EACH).sum(axis=2), 0.9)
+    for given in [
+        (P, EACH),
+        (BY_ACTION, EACH.transpose(1, 0, 2)),
+        (BY_ACTION, [sparse.csr_array(EACH[:, action]) for action in range(A)]),
+        (PAIRS, sparse.csr_matrix(EACH.reshape(-1, S))),
+    ]:
+        np.testing.assert_allclose(optimum(*given), expected, atol=1e-7)
+    expected = value_iteration(P, R[:, :1], 0.9)
+    for transitions in (P, PAIRS):
+        np.testing.assert_allclose(optimum(transitions, R[:, 0]), expected, atol=1e-7)
+
+
+def test_sparse_and_dense_arrays_make_one_model():
+    costs = np.where(np.eye(S, A), np.inf, R)
+    dense, rows = (
+        rg.Model.from_arrays(each, costs=costs, discount=1, horizon=4, start=2)
+        for each in (P, PAIRS)
+    )
+    assert dense.to_json() == rows.to_json()
+    assert dense.notes == rows.notes != []
+    assert (rows.available == np.isfinite(costs)).all()
+    assert rows.start[2] == 1
+
+
+def test_repeated_entries_are_added_and_the_matrix_is_left_alone():
+    twice = sparse.csr_array(([0.25, 0.5, 0.25, 0.0, 1], [1, 0, 1, 0, 1], [0, 3, 5]), shape=(2, 2))
+    outcomes = rg.Model.from_arrays(twice, costs=[1, 2], discount=0.5).outcomes
+    assert (outcomes.probability.tolist(), outcomes.next_state.tolist()) == (
+        [0.5, 0.5, 1],
+        [1, 0, 1],
+    )
+    assert twice.nnz == 5
+
+
+@pytest.mark.parametrize(
+    ("transitions", "rewards", "options", "words"),
+    [
+        (PAIRS * 2, R, {}, 'state "0", action "0": the probabilities sum to 2'),
+        (PAIRS * np.nan, R, {}, "include NaN"),
+        (PAIRS, R * np.nan, {}, "a cost must be"),
+        (PAIRS[1:], R, {}, "a row for each state and action"),
+        (PAIRS, R.T, {}, "but found 3 × 7"),
+        (PAIRS, R, {"state_indices": ORDER // A}, "action_indices must be"),
+        (PAIRS, R, {**INDICES, "state_indices": ORDER}, "there are 7 states"),
+        (PAIRS, R, {**INDICES, "state_indices": -ORDER}, "state_indices must be"),
+        (PAIRS, R, {"axes": "ssa"}, "axes must be"),
+        (sparse.csr_array((0, 0)), [], {}, "empty"),
+        (sparse.csr_array(([1.0], [5], [0, 1]), shape=(1, 1)), [0], {}, "out of range"),
+        ([BY_ACTION[0], PAIRS], R, {}, "states × states"),
+        ([[[1, 0], [1]]], [0, 0], {}, "rows of one length"),
+        (P.astype(complex), R, {}, "transitions must be an array"),
+        (np.empty((0, 0, 0)), [], {}, "must be shaped"),
+        (P[None], R, {}, "must be shaped"),
+        (P, R, {"start": "nowhere"}, "not a state"),
+    ],
+)
+def test_bad_arrays_are_refused_by_name(transitions, rewards, options, words):
+    with pytest.raises(ValueError, match=words):
+        optimum(transitions, rewards, **options)
+
+
+def test_frames_are_read_as_tables_logs_and_policies():
+    state, action, to = P.nonzero()
+    columns = {"state": state, "action": action, "next_state": to}
+    frame = pd.DataFrame({**columns, "p": P[P > 0], "reward": R[state, action]})
+    for table in (frame, frame.set_index(["state", "action"])):
+        model = rg.Model.from_csv(table, discount=0.9)
+        assert model.to_json() == rg.Model.from_arrays(P, R, discount=0.9).to_json()
+    log = rg.Model.from_log(frame.drop(columns="p"), discount=0.9)
+    assert {each["count"] for each in log.to_json()["transitions"]} == {1}
+    policy = model.read_policy(pd.DataFrame({"state": range(S), "action": 2}))
+    assert (policy == np.eye(A)[2]).all()
+    assert (model.read_policy(np.full(S, 2)) == policy).all()
+    with pytest.warns(UserWarning, match="remark"):
+        model.read_policy(pd.DataFrame({"state": range(S), "action": 2, "remark": "x"}))
+
+
+def test_load_reads_every_kind_of_file(tmp_path):
+    for name in (
+        "model-1",
+        "model-2",
+        "model-2-counts",
+        "formulas-2",
+        "experiment-1",
+        "experiment-2",
+    ):
+        path = FIXTURES / f"{name}.json"
+        document = json.loads(path.read_text("utf-8"))
+        expected = rg.Model.from_json(document.get("model", document))
+        assert rg.Model.load(path).to_json() == expected.to_json()
+        assert rg.Model.load(str(path), discount=0.25).discount == 0.25
+    np.savez_compressed(archive := tmp_path / "model.npz", P=P, R=R, gamma=0.9)
+    model = rg.Model.load(archive)
+    np.testing.assert_allclose(
+        -model.solve(rg.Mean()).values, value_iteration(P, R, 0.9), atol=1e-7
+    )
+    (table := tmp_path / "model.csv").write_text(model.to_csv(), "utf-16")
+    assert rg.Model.load(table, discount=0.9).to_json() == model.to_json()
+    assert rg.Model.from_csv(str(table), discount=0.9).to_json() == model.to_json()
+    for contents, words in [
+        (b"\x80\x04K", "pickle"),
+        (b"a\n\xff", "line 2 is not UTF-8"),
+        (b"", "empty"),
+    ]:
+        table.write_bytes(contents)
+        with pytest.raises(ValueError, match=words):
+            rg.Model.load(table, discount=0.9)
+    with pytest.raises(FileNotFoundError):
+        rg.Model.load(tmp_path / "absent.json")
