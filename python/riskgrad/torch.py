@@ -1,5 +1,6 @@
 """The exact objective as a differentiable function for PyTorch. Only this module needs PyTorch."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -73,4 +74,5 @@ def value(model: Model, objective: ObjectiveLike, policy: torch.Tensor) -> torch
         raise ValueError("policy must be a tensor of floating-point numbers")
     if (found := tuple(policy.shape))[-2:] != model.available.shape:
         raise ValueError(f"policy must be shaped {model.available.shape}, but found {found}")
-    return _Value.apply(policy, model, objective)
+    apply: Callable[..., torch.Tensor] = _Value.apply
+    return apply(policy, model, objective)

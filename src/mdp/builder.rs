@@ -28,8 +28,9 @@ impl Names {
         what: &str,
         names: impl IntoIterator<Item = impl Into<String>>,
     ) -> Result<Self> {
-        let mut set = IndexSet::default();
-        for name in names.into_iter().map(Into::into) {
+        let names = names.into_iter();
+        let mut set = IndexSet::with_capacity_and_hasher(names.size_hint().0, Default::default());
+        for name in names.map(Into::into) {
             if name.is_empty() {
                 return Err(Fault::new(format!("{what}[{}] is an empty name", set.len())).into());
             }

@@ -34,6 +34,16 @@ pub(crate) fn normalise(row: &mut [f64]) -> Result<(), NotADistribution> {
     Ok(())
 }
 
+/// Whether a row has no zeros, and [`normalise`] would leave it as it is.
+#[cfg(feature = "python")]
+pub(crate) fn is_normalised(row: &[f64]) -> bool {
+    let add = |(sum, is_positive): (f64, bool), &entry: &f64| {
+        (sum + entry, is_positive & (entry >= f64::MIN_POSITIVE))
+    };
+    let (sum, is_positive) = row.iter().fold((0.0, true), add);
+    is_positive && (sum - 1.0).abs() <= row.len() as f64 * f64::EPSILON
+}
+
 /// The Euclidean projection onto the simplex, by Michelot's method. An entry of −∞ ends at 0.
 pub(crate) fn project_onto_simplex(row: &mut [f64]) {
     // Measuring from the largest entry keeps the 1 from being lost in a huge step.

@@ -15,6 +15,8 @@ mod simulator;
 
 pub(crate) use builder::{Builder, Names, Outcome};
 pub(crate) use criterion::Criterion;
+#[cfg(feature = "python")]
+pub(crate) use distribution::is_normalised;
 pub(crate) use distribution::{SUM_TOLERANCE, normalise, project_onto_simplex, softmax};
 pub(crate) use evidence::{Evidence, Observation, to_shares};
 pub(crate) use experience::Experience;

@@ -154,6 +154,8 @@ impl Bellman {
     fn choose_by_mean(&mut self, bounds: &ActionBounds, policy: &mut [f64]) -> Residual {
         let Self { model, values, chain, residual, .. } = self;
         let (probability, to, discount) = (&*model.probability, &*model.to, model.discount());
+        // A search starts from values of 0, whose mean need not be gathered.
+        let is_first = values.iter().all(|&value| value == 0.0);
         let (values, mut rows) = (&values[..], model.outcomes.iter().zip(&bounds.mean_cost));
         chain.clear();
         policy.fill(0.0);
@@ -162,6 +164,7 @@ impl Bellman {
             if !choices.is_empty() {
                 let (mut best, mut least) = (choices.start, f64::INFINITY);
                 for (choice, (row, cost)) in choices.zip(&mut rows) {
+                    let row = if is_first { 0..0 } else { row };
                     let value =
                         cost + discount * gather(&probability[row.clone()], &to[row], values);
                     best = std::hint::select_unpredictable(value < least, choice, best);

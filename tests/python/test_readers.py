@@ -62,7 +62,18 @@ def test_rewards_may_be_by_outcome_or_by_state():
         np.testing.assert_allclose(optimum(transitions, R[:, 0]), expected, atol=1e-7)
 
 
-def test_sparse_and_dense_arrays_make_one_model():
+@pytest.mark.parametrize("scale", [1, 1 + 1e-7])
+@pytest.mark.parametrize("costs", [R, EACH, R[:, 0]])
+def test_rows_in_any_order_make_the_model_of_the_dense_arrays(scale, costs):
+    expected = rg.Model.from_arrays(P * scale, costs=costs, discount=0.9).to_json()
+    for order in (np.arange(S * A), ORDER):
+        given = costs.reshape(-1, S)[order] if costs is EACH else costs
+        indices = {"state_indices": order // A, "action_indices": order % A}
+        model = rg.Model.from_arrays(PAIRS[order] * scale, costs=given, discount=0.9, **indices)
+        assert model.to_json() == expected
+
+
+def test_unavailable_actions_are_dropped_from_sparse_and_dense_arrays_alike():
     costs = np.where(np.eye(S, A), np.inf, R)
     dense, rows = (
         rg.Model.from_arrays(each, costs=costs, discount=1, horizon=4, start=2)

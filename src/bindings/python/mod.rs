@@ -12,6 +12,11 @@ mod simulate;
 
 use pyo3::prelude::*;
 
+/// The system's allocator returns large arrays to the kernel at once, and faulting them in again takes a
+/// fifth of the time from arrays to the mean.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[pymodule(name = "_core")]
 mod extension {
     use pyo3::prelude::*;

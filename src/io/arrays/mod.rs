@@ -2,10 +2,12 @@
 
 mod array;
 #[cfg(feature = "python")]
-pub(crate) mod borrowed;
+pub(super) mod dense;
 pub(super) mod nested;
 pub(super) mod npz;
 mod roles;
+#[cfg(feature = "python")]
+pub(super) mod sparse;
 
 use serde_json::{Value, json};
 
