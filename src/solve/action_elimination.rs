@@ -164,9 +164,8 @@ impl Bellman {
             if !choices.is_empty() {
                 let (mut best, mut least) = (choices.start, f64::INFINITY);
                 for (choice, (row, cost)) in choices.zip(&mut rows) {
-                    let row = if is_first { 0..0 } else { row };
-                    let value =
-                        cost + discount * gather(&probability[row.clone()], &to[row], values);
+                    let onward = || gather(&probability[row.clone()], &to[row], values);
+                    let value = if is_first { *cost } else { cost + discount * onward() };
                     best = std::hint::select_unpredictable(value < least, choice, best);
                     least = std::hint::select_unpredictable(value < least, value, least);
                 }

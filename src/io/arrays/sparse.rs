@@ -110,7 +110,8 @@ impl Sparse<'_> {
         let mut is_plain = |row: usize| {
             let mut is_new =
                 |&to: &u32| std::mem::replace(&mut last_entered_by[to as usize], row) != row;
-            self.to[self.entries(row)].iter().all(&mut is_new)
+            let to = &self.to[self.entries(row)];
+            (to.is_sorted_by(|a, b| a < b) || to.iter().all(&mut is_new))
                 && is_normalised(&self.probability[self.entries(row)])
         };
         order.chunk_by(|&a, &b| self.state[a] == self.state[b]).count() == self.states
