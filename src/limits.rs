@@ -43,7 +43,7 @@ pub(crate) const TIMED_OUTCOMES: Limit = time("outcomes × horizon", 4_000_000_0
 pub(crate) const PLAN_ENTRIES: Limit =
     memory("state-action pairs × horizon for a plan that may randomise", 60_000_000);
 pub(crate) const TOTAL_OUTCOMES: Limit =
-    time("outcomes × horizon for the risk of the total", 200_000_000);
+    memory("outcomes × horizon for the risk of the total", 200_000_000);
 pub(crate) const UNSEEN_OUTCOMES: Limit = memory(
     r#"state-action pairs × states for unseen: "anywhere" ("listed" has no such limit)"#,
     8_000_000,

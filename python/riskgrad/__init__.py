@@ -8,6 +8,7 @@ objective, which is a cost to minimise. `Lab` shows both in a notebook.
 0.36
 """
 
+from importlib import import_module as _import_module
 from importlib.metadata import version as _version
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
@@ -56,13 +57,13 @@ if _TYPE_CHECKING:
     from ._lab import Lab
 else:
 
-    def __getattr__(name: str) -> type:
-        # The widget imports IPython, which takes longer than most solves.
-        if name != "Lab":
-            raise AttributeError(f"module 'riskgrad' has no attribute {name!r}")
-        from ._lab import Lab
-
-        return Lab
+    def __getattr__(name: str) -> object:
+        # PyTorch is optional, and the widget imports IPython, which takes longer than most solves.
+        if name == "torch":
+            return _import_module(".torch", __name__)
+        if name == "Lab":
+            return _import_module("._lab", __name__).Lab
+        raise AttributeError(f"module 'riskgrad' has no attribute {name!r}")
 
     def __dir__() -> list[str]:
         return __all__

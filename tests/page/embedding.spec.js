@@ -163,7 +163,8 @@ test("the element's experiment can be set, before its script and while it runs",
   const opened = JSON.parse(await element.evaluate((lab) => lab.experiment));
   expect(opened.model).toEqual(JSON.parse(fixture("experiment-1.json")).model);
 
-  const set = (given) => element.evaluate((lab, given) => Reflect.set(lab, "experiment", given), given);
+  const set = (given) =>
+    element.evaluate((lab, given) => Reflect.set(lab, "experiment", given), given);
   await set(null);
   await expect(lab.field("θ")).toHaveValue("0.55");
   const bandit = JSON.parse(await element.evaluate((lab) => lab.experiment));

@@ -50,9 +50,9 @@ pub(super) fn from_sparse(py: Python, given: &SparseArrays, options: &str) -> Py
         probability: given.probability.as_slice()?,
     };
     let costs = match (given.per.as_str(), given.costs.as_slice()?) {
-        ("state", costs) => Payoffs::ByState(costs),
-        ("row", costs) => Payoffs::ByRow(costs),
-        (_, costs) => Payoffs::ByEntry(costs),
+        ("state", costs) => Payoffs::State(costs),
+        ("row", costs) => Payoffs::Row(costs),
+        (_, costs) => Payoffs::Entry(costs),
     };
     let costs = (costs, given.rewards);
     call(py, None, || Import::from_sparse(&kernel, costs, &options_from(options)?))

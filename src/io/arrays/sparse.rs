@@ -26,11 +26,11 @@ pub(crate) struct Sparse<'a> {
     pub(crate) probability: &'a [f64],
 }
 
-/// The costs of a sparse model.
+/// The costs of a sparse model, by what they are for.
 pub(crate) enum Payoffs<'a> {
-    ByState(&'a [f64]),
-    ByRow(&'a [f64]),
-    ByEntry(&'a [f64]),
+    State(&'a [f64]),
+    Row(&'a [f64]),
+    Entry(&'a [f64]),
 }
 
 impl Import {
@@ -44,7 +44,7 @@ impl Import {
         limits::OUTCOMES.check(&[kernel.to.len()])?;
         let mut model = numbered(settings.discount, kernel.states, kernel.actions)?;
         kernel.check_indices()?;
-        if let Payoffs::ByState(costs) = costs {
+        if let Payoffs::State(costs) = costs {
             model.state_cost.copy_from_slice(costs);
         }
         settings.apply(&mut model, kernel.states)?;
@@ -90,9 +90,9 @@ impl Sparse<'_> {
             let (state, action) = (self.state[row] as usize, self.action[row] as usize);
             for at in self.entries(row).filter(|&at| self.probability[at] != 0.0) {
                 let cost = match costs {
-                    Payoffs::ByState(_) => 0.0,
-                    Payoffs::ByRow(costs) => costs[row],
-                    Payoffs::ByEntry(costs) => costs[at],
+                    Payoffs::State(_) => 0.0,
+                    Payoffs::Row(costs) => costs[row],
+                    Payoffs::Entry(costs) => costs[at],
                 };
                 model.add(state, action, self.to[at] as usize, self.probability[at], cost);
             }
@@ -105,7 +105,7 @@ impl Sparse<'_> {
     /// Whether the builder would find nothing to refuse, drop, merge, scale or note. Most matrices are
     /// so, and listing their outcomes for it would take longer than solving for the mean.
     fn is_finished(&self, order: &[usize], costs: &Payoffs) -> bool {
-        let (Payoffs::ByState(costs) | Payoffs::ByRow(costs) | Payoffs::ByEntry(costs)) = costs;
+        let (Payoffs::State(costs) | Payoffs::Row(costs) | Payoffs::Entry(costs)) = costs;
         let mut last_entered_by = vec![usize::MAX; self.states];
         let mut is_plain = |row: usize| {
             let mut is_new =
@@ -133,11 +133,9 @@ impl Sparse<'_> {
         let by_state = order.chunk_by(|&a, &b| self.state[a] == self.state[b]);
         let outcomes = ends(&mut order.iter().map(|&row| self.entries(row).len()));
         let cost = match costs {
-            Payoffs::ByState(_) => filled(&outcomes, |_, _| {}),
-            Payoffs::ByRow(costs) => {
-                filled(&outcomes, |choice, own| own.fill(costs[order[choice]]))
-            }
-            Payoffs::ByEntry(costs) => self.arranged(costs, order, &outcomes),
+            Payoffs::State(_) => filled(&outcomes, |_, _| {}),
+            Payoffs::Row(costs) => filled(&outcomes, |choice, own| own.fill(costs[order[choice]])),
+            Payoffs::Entry(costs) => self.arranged(costs, order, &outcomes),
         };
         Model {
             choices: ends(&mut by_state.map(<[usize]>::len)),
