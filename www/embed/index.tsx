@@ -73,28 +73,32 @@ class LabElement extends HTMLElement {
     const text = given instanceof Object ? JSON.stringify(given) : (given ?? undefined);
     const session = this.#session;
     if (text === this.#told.text && session?.store.work.peek().runs === this.#told.runs) return;
-    [this.#given, this.#kept] = [text, undefined];
     if (!session) {
+      this.#given = text;
       this.#restart();
       return;
     }
-    this.#keeper?.release();
-    this.#keeper = undefined;
-    batch(() => {
-      session.tryOpening("The experiment", this.#original);
-      this.#told = { text, runs: session.store.work.peek().runs };
-    });
+    batch(() =>
+      session.tryOpening("The experiment", () => {
+        const experiment = this.#requested(text);
+        this.#keeper?.release();
+        [this.#given, this.#keeper, this.#kept] = [text, undefined, undefined];
+        this.#told = { text, runs: experiment.runs };
+        return experiment;
+      }),
+    );
   }
 
-  readonly #original = (): Experiment => {
+  /** What the attributes ask for, with `given` in place of their experiment. */
+  #requested(given: string | undefined): Experiment {
     const experiment = requested(
-      (field) => (field === "experiment" && this.#given) || this.getAttribute(field),
+      (field) => (field === "experiment" && given) || this.getAttribute(field),
       ["landscape"],
     );
     // A program wrote this list, so its author is told of a mistake.
-    if (this.#given) parsePanels(experiment.view.panels.join());
+    if (given) parsePanels(experiment.view.panels.join());
     return experiment;
-  };
+  }
 
   connectedCallback(): void {
     this.#connection = new AbortController();
@@ -139,14 +143,15 @@ class LabElement extends HTMLElement {
   }
 
   async #start(signal: AbortSignal): Promise<void> {
-    const session = new Session(this.#original());
+    const original = (): Experiment => this.#requested(this.#given);
+    const session = new Session(original());
     const keeper = this.#given ? undefined : await keepIn(this.#place(), session);
     if (signal.aborted) return (keeper ?? session).close();
     [this.#session, this.#keeper] = [session, keeper];
     if (this.#kept && this.#kept.id !== session.store.opened.peek()) session.open(this.#kept);
     // A host that gives both the script and the experiment, as a notebook does, opens no links.
     const hasPage = source !== "" || !this.#given;
-    this.#show(<EmbeddedLab page={hasPage ? page : undefined} original={this.#original} />);
+    this.#show(<EmbeddedLab page={hasPage ? page : undefined} original={original} />);
     this.#told = { text: this.#given, runs: session.store.work.peek().runs };
     const stop = effect(() => {
       const [experiment, progress, { runs }] = [
