@@ -41,15 +41,15 @@ def _decode(contents: bytes) -> str:
         raise ValueError(message) from None
 
 
-def contents_of(name: str, source: object) -> str | bytes:
-    """The text of the argument `name`, or its bytes if they are NumPy's.
+def _is_path(text: str) -> bool:
+    """Whether a string names a file, or is meant to."""
+    is_line = len(text) < 4096 and "\n" not in text
+    return is_line and (text.endswith((".csv", ".json", ".npz")) or os.path.isfile(text))
 
-    A string is a path if it has one line and there is such a file.
-    """
-    is_short = isinstance(source, str) and len(source) < 4096 and "\n" not in source
-    if isinstance(source, os.PathLike | str) and (
-        not isinstance(source, str) or (is_short and os.path.isfile(source))
-    ):
+
+def contents_of(name: str, source: object) -> str | bytes:
+    """The text of the argument `name`, or its bytes if they are NumPy's."""
+    if isinstance(source, os.PathLike) or (isinstance(source, str) and _is_path(source)):
         source = Path(source).read_bytes()
     if isinstance(source, bytes):
         return source if _core.is_numpy(source[:8]) else _decode(source)
@@ -116,8 +116,17 @@ def read_any(
     return RawModel.from_json(contents, json.dumps(others), report)
 
 
-def read_policy(model: RawModel, contents: str | bytes) -> tuple[Any, list[str]]:
+def _by_state(table: Any) -> Any:
+    """A pandas series of actions, or a frame whose index has names, with that index as its states."""
+    if table.ndim == 1:
+        return table.rename_axis("state").to_frame("action")
+    has_names = table.index.names == [None] and table.index.dtype.kind == "O"
+    return table.rename_axis("state") if has_names else table
+
+
+def read_policy(model: RawModel, source: object) -> tuple[Any, list[str]]:
     """A policy's file may spell its accents in the other of Unicode's two ways."""
+    contents = contents_of("the policy", _by_state(source) if isinstance(source, Frame) else source)
     try:
         return model.read_policy(contents)
     except ValueError:

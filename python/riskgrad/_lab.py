@@ -13,7 +13,7 @@ import traitlets
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._arguments import Array, as_json, as_objective, camel_case
+from ._arguments import Array, as_json, as_objective, camel_case, mismatch
 from ._generated.objectives import Mean
 from ._generated.options import Algorithm, TrainOptions
 from ._model import Model
@@ -66,7 +66,9 @@ def _sense_of(model: Model) -> Document:
     return {"rewards": True} if model._rewards else {}
 
 
-def _names(given: str | Sequence[str]) -> list[str]:
+def _names(field: str, given: str | Sequence[str]) -> list[str]:
+    if not isinstance(given, Sequence):
+        raise mismatch(field, "a list of names", given)
     return given.replace(",", " ").split() if isinstance(given, str) else list(given)
 
 
@@ -138,7 +140,7 @@ class Lab(anywidget.AnyWidget):
         run |= {"seed": own.pop("seed"), "settings": own}
         if policy is not None:
             run["policy"] = _checked(model, policy)
-        view = {"panels": _names(panels), "lock": _names(lock)}
+        view = {"panels": _names("panels", panels), "lock": _names("lock", lock)}
 
         self._document: Document = {}
         super().__init__()

@@ -3,6 +3,7 @@
 import inspect
 import json
 import os
+import re
 import warnings
 from collections.abc import Callable, Mapping
 from functools import cached_property
@@ -144,6 +145,8 @@ class Model:
         Args:
             env: The environment, or its table `env.unwrapped.P`.
         """
+        if isinstance(env, str) and re.fullmatch(r"[\w/-]+-v\d+", env):
+            raise ValueError(f'give the environment itself: gymnasium.make("{env}")')
         is_table = not hasattr(env, "unwrapped")
         text = text_of("the table", env if is_table else _gymnasium.table_of(env))
         with watching(options, "Reading") as (others, report):
@@ -273,13 +276,13 @@ class Model:
         What the reader had to assume is a warning.
 
         Args:
-            policy: A dict by names, an array with each state's action, a pandas frame, CSV or JSON
+            policy: A dict by names, an array with each state's action, a pandas frame or series, CSV or JSON
                 text, or the path of such a file or of a `.npz`.
 
         >>> rg.Model.example("bandit").read_policy({"choose": "safe"})[0]
         array([0., 1.])
         """
-        found, notes = _files.read_policy(self._raw, contents_of("the policy", policy))
+        found, notes = _files.read_policy(self._raw, policy)
         for note in notes:
             warnings.warn(note, stacklevel=2)
         return Plan(found) if isinstance(found, RawPlan) else as_array(found)

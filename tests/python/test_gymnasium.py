@@ -31,6 +31,8 @@ def test_what_the_table_does_not_say_is_noted():
     assert "horizon=100" in notes
     assert "TransformReward" in notes
     assert rg.Model.from_gymnasium(env.env, discount=1, horizon=100).notes == []
+    with pytest.raises(ValueError, match="gymnasium.make"):
+        rg.Model.from_gymnasium("FrozenLake-v1", discount=0.9)
     with pytest.raises(ValueError, match="CartPoleEnv has no table"):
         rg.Model.from_gymnasium(gymnasium.make("CartPole-v1"), discount=0.9)
 

@@ -138,6 +138,13 @@ def test_frames_are_read_as_tables_logs_and_policies():
         model.read_policy(pd.DataFrame({"state": range(S), "action": 2, "remark": "x"}))
 
 
+def test_a_policy_is_read_by_its_labels():
+    model = rg.Model.example("bandit")
+    frame = pd.DataFrame({"safe": [1], "risky": [0]}, index=["choose"])
+    for policy in (frame, pd.Series({"choose": "safe"})):
+        assert model.read_policy(policy)[0].tolist() == [0, 1]
+
+
 def test_load_reads_every_kind_of_file(tmp_path):
     for name in (
         "model-1",
@@ -170,3 +177,5 @@ def test_load_reads_every_kind_of_file(tmp_path):
             rg.Model.load(table, discount=0.9)
     with pytest.raises(FileNotFoundError):
         rg.Model.load(tmp_path / "absent.json")
+    with pytest.raises(FileNotFoundError):
+        rg.Model.from_csv("absent.csv", discount=0.9)
