@@ -13,7 +13,6 @@ import {
 import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { manual } from "./manual.js";
 import { notices } from "./notices.js";
 import { optionTypes } from "./option-types.js";
 import { setUpBindgen, setUpXz, TARGET } from "./setup.js";
@@ -123,6 +122,8 @@ export async function build() {
   await buildCore();
   for (const name of built()) rmSync(join(dist, name), { recursive: true });
   announce("Bundling the page, the element, the library and the command.");
+  // This module needs npm packages, which a fresh checkout does not have when the task starts.
+  const { manual } = await import("./manual.js");
   writeFileSync(join(pkg, "manual.json"), JSON.stringify(manual()));
   run("webpack", []);
   addNotices();

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { invocation } from "../../scripts/shell.js";
@@ -23,4 +23,12 @@ test("the generator of the bindings has the version of the crate", () => {
       readFileSync(join(root, ...path, "Cargo.toml"), "utf8"),
     )[1];
   assert.equal(pinned("scripts", "bindgen"), pinned());
+});
+
+test("the tasks start before any npm package is installed", () => {
+  const { folder, write } = scratch();
+  write("package.json", '{"type": "module"}');
+  cpSync(join(root, "scripts"), join(folder, "scripts"), { recursive: true });
+  const { stderr } = spawnSync(process.execPath, [join(folder, "scripts", "task.js"), "none"]);
+  assert.match(String(stderr), /there is no task "none"/);
 });
