@@ -8,9 +8,9 @@ import subprocess
 from typing import Any
 
 import maturin
-from maturin import get_requires_for_build_wheel
+from maturin import build_sdist, get_requires_for_build_wheel
 
-__all__ = ["build_editable", "build_wheel", "get_requires_for_build_wheel"]
+__all__ = ["build_editable", "build_sdist", "build_wheel", "get_requires_for_build_wheel"]
 
 
 def _generate() -> None:

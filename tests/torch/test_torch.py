@@ -1,3 +1,7 @@
+import re
+import runpy
+from pathlib import Path
+
 import pytest
 import riskgrad as rg
 import riskgrad.torch
@@ -79,3 +83,13 @@ def test_what_is_no_policy_is_refused():
     ]:
         with pytest.raises(ValueError, match=words):
             riskgrad.torch.value(MACHINE, rg.Mean(), policy)
+
+
+def test_the_manuals_loop_descends(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "python.md").read_text("utf-8")
+    (program := tmp_path / "loop.py").write_text(
+        re.search(r"```python\n(import riskgrad.torch.*?)```", manual, re.DOTALL)[1]
+    )
+    policy = runpy.run_path(str(program), {"rg": rg, "model": MACHINE})["logits"].softmax(-1)
+    found = riskgrad.torch.value(MACHINE, rg.CVaR(0.25), policy).item()
+    assert found < 0.9 * MACHINE.evaluate(rg.CVaR(0.25), MACHINE.uniform_policy()).value
