@@ -16,8 +16,12 @@ function bundle(name, own) {
     mode: "production",
     stats: "errors-warnings",
     performance: false,
-    optimization: { minimize: !process.env.RISKGRAD_QUICK },
-    cache: { type: "filesystem", name },
+    // Joining the modules behind the check of the browser would put a call around each use of an import.
+    optimization: {
+      minimize: !process.env.RISKGRAD_QUICK,
+      concatenateModules: { commonjs: false },
+    },
+    cache: { type: "filesystem", name, version: process.env.RISKGRAD_QUICK ?? "" },
     resolve: { extensionAlias: { ".js": [".ts", ".tsx", ".js"] } },
     module: {
       parser: { javascript: { url: false, importMeta: false } },
@@ -72,7 +76,31 @@ function lowerSyntax(compiler) {
   });
 }
 
+/** Points a bundle at the element's own core, its bindings and its worker. */
+const forElement = () =>
+  process.env.RISKGRAD_QUICK
+    ? []
+    : [
+        new webpack.NormalModuleReplacementPlugin(/\/pkg\/(riskgrad|worker)\./, (resource) => {
+          resource.request = resource.request.replace("/pkg/", "/pkg/element/");
+        }),
+      ];
+// The minifier must not bring new syntax back.
+const BROWSERS = ["web", "es2018"];
+
 export default [
+  bundle("element-worker", {
+    entry: "./www/engine/worker.ts",
+    target: "webworker",
+    output: { path: inProject("pkg/element"), filename: "worker.bundle.js" },
+    plugins: forElement(),
+  }),
+  bundle("element", {
+    dependencies: ["element-worker", "worker"],
+    entry: { "riskgrad-embed": "./www/start/element.ts" },
+    target: BROWSERS,
+    plugins: [lowerSyntax, ...forElement()],
+  }),
   bundle("worker", {
     entry: "./www/engine/worker.ts",
     target: "webworker",
@@ -91,11 +119,10 @@ export default [
     optimization: { minimize: false },
     plugins: [new webpack.BannerPlugin({ banner: "#!/usr/bin/env node", raw: true })],
   }),
-  bundle("pages", {
+  bundle("page", {
     dependencies: ["worker", "lessons"],
-    entry: { "riskgrad-lab": "./www/start/page.ts", "riskgrad-embed": "./www/start/element.ts" },
-    // The minifier must not bring new syntax back.
-    target: ["web", "es2018"],
+    entry: { "riskgrad-lab": "./www/start/page.ts" },
+    target: BROWSERS,
     plugins: [lowerSyntax],
   }),
   bundle("api", {

@@ -45,27 +45,40 @@ function built() {
   return readdirSync(dist).filter((name) => name !== "python");
 }
 
-export async function buildCore() {
-  announce("Compiling the core to WebAssembly.");
-  const [bindgen, xz] = await Promise.all([
-    setUpBindgen(),
-    setUpXz(),
-    start("cargo", ["build", "--release", "--lib", "--features", "wasm", "--target", TARGET]),
+/**
+ * Compiles the core with one of Cargo's profiles, and writes it with its bindings into a folder.
+ * @param {string} profile
+ * @param {string} feature
+ * @param {string} folder
+ * @param {Promise<[Awaited<ReturnType<typeof setUpBindgen>>, Awaited<ReturnType<typeof setUpXz>>]>} tools
+ */
+async function buildModule(profile, feature, folder, tools) {
+  const [[bindgen, xz]] = await Promise.all([
+    tools,
+    start("cargo", [
+      "build",
+      "--profile",
+      profile,
+      "--lib",
+      "--features",
+      feature,
+      "--target",
+      TARGET,
+    ]),
   ]);
   const compiled = resolve(
     root,
     process.env.CARGO_TARGET_DIR ?? "target",
     TARGET,
-    "release",
+    profile,
     "riskgrad.wasm",
   );
-  const packed = join(pkg, "riskgrad.wasm.xz");
+  const packed = join(folder, "riskgrad.wasm.xz");
   if (!isStale(packed, compiled)) return;
 
-  rmSync(pkg, { recursive: true, force: true });
   announce("Writing its bindings, and making it smaller.");
-  bindgen(compiled, pkg);
-  const wasm = join(pkg, "riskgrad_bg.wasm");
+  bindgen(compiled, folder);
+  const wasm = join(folder, "riskgrad_bg.wasm");
   // RISKGRAD_QUICK skips this and the minifier, for work on the code.
   if (which("wasm-opt") && !process.env.RISKGRAD_QUICK)
     run("wasm-opt", [
@@ -79,10 +92,19 @@ export async function buildCore() {
       "--output",
       wasm,
     ]);
-
-  writeFileSync(join(pkg, "options.d.ts"), optionTypes((await loadCore()).catalogue()));
   // Base64 compresses badly, so the module is compressed before it is inlined. xz saves a fifth on gzip.
   xz(wasm, packed);
+}
+
+/** The element has a smaller module of its own, in pkg/element/, unless the build is a quick one. */
+export async function buildCore() {
+  announce("Compiling the core to WebAssembly.");
+  const tools = Promise.all([setUpBindgen(), setUpXz()]);
+  await Promise.all([
+    buildModule("release", "wasm", pkg, tools),
+    process.env.RISKGRAD_QUICK || buildModule("element", "element", join(pkg, "element"), tools),
+  ]);
+  writeFileSync(join(pkg, "options.d.ts"), optionTypes((await loadCore()).catalogue()));
 }
 
 function addNotices() {

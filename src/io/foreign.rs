@@ -25,7 +25,8 @@ const SIGNATURES: [(&[u8], &str); 11] = [
 pub(super) fn unread(cause: &str) -> Error {
     Error::Format(format!(
         "{cause}. riskgrad reads CSV with the columns from, action, to, probability and cost or reward; \
-         arrays as JSON or .npz; Gymnasium's tables as JSON; and its own JSON"
+         a log of steps as CSV; arrays as JSON or .npz; Gymnasium's tables as JSON; and its own JSON. \
+         Save a workbook as CSV in UTF-8"
     ))
 }
 

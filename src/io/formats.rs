@@ -25,21 +25,28 @@ pub(crate) struct Format {
 }
 
 /// The formats in the order that they are tried, from the most distinctive to the least.
-static FORMATS: [Format; 8] = [
-    experiment::FORMAT,
-    formulas::FORMAT,
-    arrays::FORMAT,
-    json::MODEL_FORMAT,
-    policy::FORMAT,
-    gymnasium::FORMAT,
-    log::FORMAT,
-    csv_read::FORMAT,
-];
+static FORMATS: &[Format] = if cfg!(feature = "element") {
+    &[formulas::FORMAT, json::MODEL_FORMAT]
+} else {
+    &[
+        experiment::FORMAT,
+        formulas::FORMAT,
+        arrays::FORMAT,
+        json::MODEL_FORMAT,
+        policy::FORMAT,
+        gymnasium::FORMAT,
+        log::FORMAT,
+        csv_read::FORMAT,
+    ]
+};
 
 impl Format {
-    /// The first format that recognises `text`.
+    /// The first format that recognises `text`, or else the last, which explains what is wrong.
     pub(crate) fn of(text: &str) -> &'static Self {
-        FORMATS.iter().find(|format| (format.recognises)(text)).expect("CSV recognises any text")
+        FORMATS
+            .iter()
+            .find(|format| (format.recognises)(text))
+            .unwrap_or(&FORMATS[FORMATS.len() - 1])
     }
 
     pub(crate) fn named(name: &str) -> Option<&'static Self> {

@@ -95,7 +95,7 @@ test("the policy's answer lists the best of many actions", async ({ lab }) => {
     ["hub", `road ${at + 1}`, "far", 0.5, 16 - at],
   ]);
   await load(lab, rows.flat());
-  await expect(lab.panel("adversary")).toContainText("road 15 · Q 1.5: 100%");
+  await expect(lab.panel("adversary")).toContainText("road 15: Q 1.5 · 100%");
   await expect(lab.panel("adversary")).toContainText("Not drawn: 3 actions");
 });
 

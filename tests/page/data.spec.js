@@ -292,3 +292,82 @@ test("a log of rewards is promised a least reward, and takes its worst step as o
   await expect(lab.panel("report")).toContainText("expected total reward is at least");
   expect((await lab.experiment()).runs[0].objective.worstCost).toBe(20);
 });
+
+const level = (at) => `Warehouse North inventory level ${String(at).padStart(2, "0")} pallets`;
+const STOCK_LOG = [
+  "state,action,cost,next_state",
+  ...Array.from({ length: 1600 }, (_, at) => {
+    const [stock, order, demand] = [
+      at % 16,
+      3 * (Math.floor(at / 16) % 3),
+      Math.floor(at / 48) % 4,
+    ];
+    const next = Math.min(Math.max(stock + order - demand, 0), 15);
+    return `${level(stock)},Order from the main supplier ${order} pallets,${order + next},${level(next)}`;
+  }),
+].join("\n");
+
+test("long names that begin alike stay apart in the tables, and the report keeps to a page", async ({
+  lab,
+  page,
+}) => {
+  await lab.open();
+  await lab.import("stock.csv", STOCK_LOG);
+  await expect(lab.panel("report")).toContainText("95%");
+  await lab.idle();
+  const names = await lab
+    .panel("report")
+    .locator("table")
+    .first()
+    .locator("tbody th")
+    .allTextContents();
+  expect(new Set(names).size).toBe(12);
+  const cut = await page
+    .locator(".name > span:last-child")
+    .evaluateAll((parts) =>
+      parts
+        .filter((part) => part.scrollWidth > part.clientWidth + 1)
+        .map((part) => part.textContent),
+    );
+  expect(cut).toEqual([]);
+  await page.setContent(String(await lab.download(() => lab.click("Save the report"))));
+  expect(String(await page.pdf({ format: "A4" })).match(/\/Type \/Page\b/g)).toHaveLength(1);
+});
+
+test("a declared failure needs a readable cost, warns of its reach, and is in the report", async ({
+  lab,
+  page,
+}) => {
+  await lab.open("example=maintenance");
+  const before = (await lab.experiment()).model;
+  await lab.click("Declare an outcome never seen");
+  await lab.field("State that it leads to").fill("fire");
+  await lab.field("Cost of the outcome").fill("50,000 or so");
+  await lab.click("Declare");
+  await expect(page.getByRole("alert")).toContainText("Type a number");
+  await expect(lab.panel("report")).not.toContainText("fire");
+  await lab.type("Cost of the outcome", 50000);
+  await expect(page.locator(".menu:popover-open")).toContainText("every unseen step of every row");
+  await lab.click("Declare");
+  await expect(lab.panel("report")).toContainText(
+    /Declared though never seen.*“fire” \(cost 50000, chance up to/,
+  );
+  expect((await lab.experiment()).model.transitions).toHaveLength(before.transitions.length + 1);
+  await lab.type("Worst cost", 1);
+  await expect(lab.panel("data")).toContainText("better than the model's own worst cost, 50000");
+});
+
+test("a file that is read while Help is open is there on the way back", async ({ lab, page }) => {
+  await lab.open();
+  await lab.type("α", 0.3);
+  await page.evaluate((text) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([text], "stock.csv"));
+    dispatchEvent(new DragEvent("drop", { dataTransfer }));
+    location.hash = "help";
+  }, STOCK_LOG);
+  await expect(page.locator(".manual")).toBeVisible();
+  await page.waitForTimeout(1000);
+  await page.goBack();
+  await expect(lab.panel("model")).toContainText("stock.csv");
+});

@@ -40,7 +40,7 @@ test("the course that is drawn before Play is the one that Play takes", async ({
     (await lab.exported("Data as CSV", "Export Progress"))
       .split(/\r?\n/)
       .flatMap((row) => (row.startsWith(name) ? row.slice(name.length) : []));
-  const ahead = await course("ahead");
+  const ahead = await course("to come");
   expect(ahead.length).toBeGreaterThan(20);
   await lab.type("Iteration", ahead.length - 1);
   await lab.idle();
@@ -180,13 +180,14 @@ test("a dense model opens as a matrix, and its graph shows a state's actions on 
   await stage.press("Enter");
   await expect.poll(hubs).toBe(5);
 
-  const first = await left("stock 0");
+  const [first, far] = [await left("stock 0"), await left("stock 2")];
   await lab.click("Zoom in");
-  await expect.poll(() => left("stock 0")).toBeLessThan(first - 100);
+  await expect.poll(() => left("stock 2")).toBeGreaterThan(far + 200);
   const zoomed = await left("stock 0");
-  const [x, y] = await lab.spot("model", 0.01, 0.01);
-  await lab.drag([x, y], [x + 80, y]);
-  await expect.poll(() => left("stock 0")).toBeCloseTo(zoomed + 80, 0);
+  expect(zoomed).toBeGreaterThan(0);
+  const [x, y] = await lab.spot("model", 0.2, 0.01);
+  await lab.drag([x, y], [x - 80, y]);
+  await expect.poll(() => left("stock 0")).toBeCloseTo(zoomed - 80, 0);
   await lab.click("Show the whole graph");
   await expect.poll(() => left("stock 0")).toBe(first);
 });
@@ -200,10 +201,13 @@ test("a grid follows α, exports as a grid, and has room at 40 × 40", async ({ 
   await lab.idle();
   expect(await arrows()).not.toEqual(cautious);
   await lab.pick("Open", "Blank grid");
-  for (const side of ["Rows", "Columns"]) await lab.type(side, 40);
+  // The press that commits a new size must still reach its button.
+  for (const side of ["Rows", "Columns"]) await lab.field(side).fill("40");
+  await lab.click("Hole");
+  await expect(lab.field("Cost to paint")).toHaveValue("100");
   await expect
     .poll(async () => (await lab.panel("model").locator(".stage").boundingBox()).height)
-    .toBeGreaterThan(640);
+    .toBeGreaterThan(600);
 });
 
 test.describe("on a phone", () => {

@@ -38,9 +38,14 @@ async function enterFrame(next: string): Promise<Keeper> {
   return keepIn(next, session);
 }
 
+/** The id of the work that was last noted in the history. */
+let lastNoted: string | undefined;
+
 async function visitLab(keeper: Keeper, isFirst: boolean): Promise<void> {
   const { session } = keeper;
-  const noted: string | undefined = history.state?.work;
+  const stored: string | undefined = history.state?.work;
+  // A file that was still being read when the lab was left has replaced that work since.
+  const noted = stored !== undefined && stored === lastNoted ? session.store.opened.peek() : stored;
   const hasRequest = route.peek().has("experiment") || route.peek().has("example");
   const isBack =
     noted !== undefined && (noted === session.store.opened.peek() || (await keeper.resume(noted)));
@@ -68,6 +73,7 @@ async function navigate(): Promise<void> {
     return;
   }
   keeper?.close();
+  lastNoted = undefined;
   place = next;
   if (next) keeper = await enterFrame(next);
   else {
@@ -89,6 +95,7 @@ export function followAddress(): void {
     const keeper = pageLab.value;
     if (!keeper || !isSettled.value || isFramed.peek() || section.peek() !== "lab") return;
     const work = keeper.session.store.opened.value;
+    lastNoted = work;
     if (history.state?.work !== work) history.replaceState({ work }, "");
     if (linked !== undefined && (linked !== work || keeper.isChanged.value)) {
       linked = undefined;

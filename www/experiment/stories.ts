@@ -25,8 +25,8 @@ const STORIES: Record<string, Story> = {
     "Change the objective to see it move, or press Play to let an algorithm look for it.",
   ),
   bandit: story(
-    "Can gradient descent find the safest policy?",
-    "Drag θ, the chance of pulling the risky arm, then press Play.",
+    "Can gradient descent find the best policy, if you fear bad luck?",
+    "Drag θ, the chance of the risky arm, then press Play.",
   ),
   "tight-bound": story(
     "Can a bad policy have no slope at all?",

@@ -68,7 +68,10 @@ export function Predict({ html, choices, explanation, at }: Placed<Prediction>):
           class="button"
           disabled={chosen === undefined}
           aria-expanded={isShown}
-          onClick={() => facts && amend(facts.session, "predictions", at, { shown: !isShown })}
+          // The second click of a double click would hide it again.
+          onClick={({ detail }) =>
+            facts && detail < 2 && amend(facts.session, "predictions", at, { shown: !isShown })
+          }
         >
           {isShown ? "Hide the answer" : "Show the answer"}
         </button>

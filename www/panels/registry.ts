@@ -186,7 +186,7 @@ export const PANELS: Listing[] = [
   {
     id: "certificate",
     title: "Certificate",
-    summary: "The gap, and Lemma 5.3's bound on it.",
+    summary: "Why descent stopped, and how far from the optimum that can be.",
     View: CertificatePanel,
     needs: ["step"],
     costlyAbove: 100_000,
@@ -202,7 +202,7 @@ export const PANELS: Listing[] = [
   {
     id: "guarantee",
     title: "Guarantee",
-    summary: "Proposition 5.6's bound over time.",
+    summary: "A bound on the gap to the optimum, along a run.",
     View: GuaranteePanel,
     method: "guarantee",
     needs: ["measure", "step"],
@@ -229,7 +229,7 @@ export const PANELS: Listing[] = [
   {
     id: "weights",
     title: "w and ξ",
-    summary: "Estimated beside exact, over training.",
+    summary: "The adversary's weights as the learner estimates them, beside the exact ones.",
     View: WeightsPanel,
     wide: true,
     needs: ["measure", "step"],
@@ -238,7 +238,7 @@ export const PANELS: Listing[] = [
   {
     id: "errors",
     title: "Errors",
-    summary: "Theorem 6.3: the gradient beside the errors in w and h.",
+    summary: "The gradient beside the errors in what the learner estimates.",
     View: ErrorsPanel,
     needs: ["measure", "step"],
   },

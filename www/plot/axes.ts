@@ -3,7 +3,7 @@
 import { extent, max, pairs, range } from "d3-array";
 import { type ScaleContinuousNumeric, scaleLinear, scaleLog } from "d3-scale";
 import { COSTS, type Sense } from "../experiment/sense.js";
-import { shortenAll } from "../widgets/format.js";
+import { shortenAll } from "../widgets/names.js";
 
 import {
   type Box,

@@ -1,7 +1,7 @@
 // Keys to a drawing's colours, in a line along its top.
 
 import { range } from "d3-array";
-import { shortenAll } from "../widgets/format.js";
+import { shortenAll } from "../widgets/names.js";
 import { type Frame, label, lozenge, rectangle, type Shape, textWidth } from "./shapes.js";
 
 const STEPS = 24;
@@ -16,6 +16,15 @@ export function rampKey(
 ): Shape[] {
   const { em, colours } = frame;
   const [size, y] = [0.92 * em, 0.8 * em];
+  if (least === most)
+    return [
+      label(frame, `${name} ${least} throughout`, [left, y], {
+        anchor: "start",
+        size,
+        bold: true,
+        fill: colours.ink,
+      }),
+    ];
   const start = left + textWidth(name, size, true) + textWidth(least, size) + 1.3 * em;
   const box = { left: start, right: start + 7 * em, top: y - 0.35 * em, bottom: y + 0.35 * em };
   const edge = (step: number): number => start + (7 * em * step) / STEPS;

@@ -105,7 +105,7 @@ export function Plot(props: PlotProps): JSX.Element {
         ref={stage}
         class={onPress ? "stage handled" : "stage"}
         tabIndex={onKey ? 0 : undefined}
-        style={{ minHeight: `max(${lines}em, min(${Math.round(aspect * size.width)}px, 80vh))` }}
+        style={{ minHeight: `max(${lines}em, min(${Math.round(aspect * size.width)}px, 70vh))` }}
       >
         {background && (
           <Layer frame={frame} draw={background} held={drag.held} isPrompt={isPrompt} />

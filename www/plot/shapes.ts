@@ -2,7 +2,7 @@
 
 import { max, range } from "d3-array";
 import type { Sense } from "../experiment/sense.js";
-import { shortenAll } from "../widgets/format.js";
+import { shortenAll } from "../widgets/names.js";
 import type { Palette } from "../widgets/theme.js";
 
 export type XY = readonly [x: number, y: number];

@@ -7,6 +7,7 @@ import editor from "./editor.css";
 import fields from "./fields.css";
 import formulas from "./formulas.css";
 import lab from "./lab.css";
+import names from "./names.css";
 import overlays from "./overlays.css";
 import plot from "./plot.css";
 import report from "./sheet.css";
@@ -21,6 +22,7 @@ export function adoptStyles(root: DocumentOrShadowRoot, ...own: string[]): void 
       fields,
       overlays,
       tables,
+      names,
       plot,
       editor,
       lab,

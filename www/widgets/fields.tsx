@@ -37,7 +37,7 @@ function refusal(value: number | undefined, { bounds, open, whole }: Bounds): st
   if (open?.[0] ? value <= least : value < least)
     return `It must be ${open?.[0] ? "above" : "at least"} ${least}.`;
   if (open?.[1] ? value >= most : value > most)
-    return `It must be ${open?.[1] ? "below" : "at most"} ${most}.`;
+    return `It must be ${open?.[1] ? "below" : "at most"} ${most}.${most === 1 && value > 1 && value <= 100 ? ` For a percentage, type ${value}%.` : ""}`;
   return undefined;
 }
 

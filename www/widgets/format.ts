@@ -1,6 +1,4 @@
-// Numbers and names as the page writes them.
-
-import { group, max } from "d3-array";
+// Numbers as the page writes them.
 
 /** To `digits` significant digits, with a true minus sign. */
 export function show(value: number, digits = 4): string {
@@ -45,30 +43,6 @@ export function count(number: number, noun: string): string {
 export function shorten(text: string, length: number): string {
   const characters = [...text.slice(0, 2 * length + 2)];
   return characters.length > length ? `${characters.slice(0, length - 1).join("")}…` : text;
-}
-
-/** Shortens names so that they stay apart. Those that begin alike keep the part where they differ. */
-export function shortenAll(names: string[], length: number): string[] {
-  const short = new Map(names.map((name) => [name, shorten(name, length)]));
-  for (const alike of group([...short.keys()], (name) => short.get(name)).values()) {
-    if (alike.length === 1) continue;
-    const spelled = alike.map((name) => [...name]);
-    const [first = []] = spelled;
-    const parting = first.findIndex((letter, at) => spelled.some((other) => other[at] !== letter));
-    const head = first.slice(0, Math.floor(length / 3)).join("");
-    const room = Math.max(length - Math.floor(length / 3) - 1, 1);
-    const start = Math.min(
-      parting < 0 ? first.length : parting,
-      (max(spelled, (each) => each.length) ?? 0) - room,
-    );
-    const rests = spelled.map((each) =>
-      each.slice(start, room < 3 ? start + room : undefined).join(""),
-    );
-    (room < 3 ? rests : shortenAll(rests, room)).forEach((rest, at) => {
-      short.set(alike[at] as string, `${head}…${rest}`);
-    });
-  }
-  return names.map((name) => short.get(name) as string);
 }
 
 export function clamp(value: number, least: number, most: number): number {

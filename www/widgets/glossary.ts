@@ -13,6 +13,11 @@ export const GLOSSARY = {
     text: "The conditional value at risk is the average of the worst share α of the outcomes. At α = 1 it is the mean, and at α = 0.05 it is the average of the worst 5%.",
     lesson: "risk",
   },
+  value: {
+    title: "V, the value",
+    text: "The risk of everything that is still to come, from a state or from the start. Each step into the future counts γ times as much as the step before.",
+    lesson: "nested",
+  },
   adversary: {
     title: "The adversary",
     text: "A cautious objective acts as if an opponent could shift the odds toward bad outcomes, within a limit. The risk is the mean under those shifted odds.",

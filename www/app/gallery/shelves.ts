@@ -38,7 +38,7 @@ export const SHELVES: Shelf[] = [
     queue: "policy",
   }),
   shelf(QUESTIONS.robust, {
-    maintenance: "values",
+    maintenance: "landscape",
     "two-roads": "landscape",
     "robust-game": "run",
   }),

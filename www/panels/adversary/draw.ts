@@ -18,7 +18,8 @@ import {
   type XY,
 } from "../../plot/shapes.js";
 import { triangle } from "../../plot/simplex.js";
-import { clamp, shortenAll } from "../../widgets/format.js";
+import { clamp } from "../../widgets/format.js";
+import { shortenAll } from "../../widgets/names.js";
 
 const firstTwo = (row: Float64Array): XY => [row[0] ?? 0, row[1] ?? 0];
 

@@ -9,8 +9,9 @@ import { type Bar, drawBars } from "../../plot/bars.js";
 import { Plot } from "../../plot/plot.js";
 import { Button, Tint } from "../../widgets/buttons.js";
 import { Select } from "../../widgets/fields.js";
-import { count, percent, shorten, shortenAll, show } from "../../widgets/format.js";
+import { count, percent, show } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
+import { shortenAll } from "../../widgets/names.js";
 import { Adversary } from "../../widgets/term.js";
 import { useSelectedState, useSession, useSteady, useTask } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
@@ -67,7 +68,7 @@ export function AdversaryPanel(): JSX.Element {
   );
   if (position && action === undefined)
     return (
-      <Panel subject={shorten(state, 24)}>
+      <Panel state={state}>
         <p class="empty">This state is terminal. Select another in the model.</p>
       </Panel>
     );
@@ -80,9 +81,9 @@ export function AdversaryPanel(): JSX.Element {
   const cheapest = sort(range(game.actions.length), (at) => game.worths[at]).slice(0, MOST_LISTED);
   const answers = sort(cheapest).map(
     (at): Bar => ({
-      name: `${shortenAll(game.actions, 12)[at]} · Q ${sense.show(game.worths[at] ?? 0)}`,
+      name: `${shortenAll(game.actions, 12)[at]}`,
       parts: [[game.answer[at] ?? 0, "policy"]],
-      text: percent(Number(game.answer[at]?.toFixed(3))),
+      text: `Q ${sense.show(game.worths[at] ?? 0)} · ${percent(Number(game.answer[at]?.toFixed(3)))}`,
     }),
   );
   const unlisted = game.actions.length - answers.length;
@@ -100,7 +101,7 @@ export function AdversaryPanel(): JSX.Element {
     </>
   );
   return (
-    <Panel subject={shorten(state, 24)} tasks={tasks} tools={tools}>
+    <Panel state={state} tasks={tasks} tools={tools}>
       <div class="pair">
         <Plot
           name="Ambiguity set"

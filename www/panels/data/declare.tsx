@@ -1,7 +1,8 @@
 // The form that lists an outcome which was never seen.
 
 import type { JSX } from "preact";
-import { useId, useState } from "preact/hooks";
+import { useId, useRef, useState } from "preact/hooks";
+import { fieldOf } from "../../experiment/catalogue.js";
 import { isDraft } from "../../experiment/document.js";
 import { type Choice, declareOutcome, isOf } from "../../experiment/draft.js";
 import { Button } from "../../widgets/buttons.js";
@@ -9,11 +10,13 @@ import { CostField, Field } from "../../widgets/fields.js";
 import { useSense } from "../../widgets/host.js";
 import { useSession } from "../frame/context.js";
 import { refuseName } from "../model/fields.js";
+import { isListed } from "./promise.js";
 
 const MOST_SUGGESTED = 300;
 
 export function Declare({ choice, worstCost }: { choice: Choice; worstCost: number }): JSX.Element {
   const [session, { words }, list] = [useSession(), useSense(), useId()];
+  const form = useRef<HTMLDivElement>(null);
   const [typed, type] = useState("");
   const [cost, setCost] = useState(worstCost);
   const [draft, to] = [session.model.value, typed.trim()];
@@ -26,15 +29,18 @@ export function Declare({ choice, worstCost }: { choice: Choice; worstCost: numb
         </p>
       </div>
     );
+  const [{ objective }] = session.store.work.value.runs;
   const listed = new Set(draft.transitions.filter(isOf(choice)).map((each) => each.to));
   const refusal =
     refuseName(to) ?? (listed.has(to) ? "That outcome is listed already." : undefined);
   const declare = (): void => {
+    // A cost that was refused has its message on screen, and the one before it is not what was meant.
+    if (form.current?.querySelector("[aria-invalid]")) return;
     session.editModel((old) => declareOutcome(old, choice, to, cost));
     type("");
   };
   return (
-    <div class="form">
+    <div class="form" ref={form}>
       <p>
         Say what else “{choice.action}” could do in “{choice.from}”. It is listed with a count of 0.
         A new name makes a state that ends the episode.
@@ -60,6 +66,15 @@ export function Declare({ choice, worstCost }: { choice: Choice; worstCost: numb
           onChange={(next) => setCost(next)}
         />
       </Field>
+      {cost > worstCost &&
+        !isListed(objective) &&
+        fieldOf(objective, "worstCost") === undefined && (
+          <p>
+            That is the worst {words.cost} yet, so every unseen step of every row will be given it
+            too. To prevent that, set the worst {words.cost} in the bar, or allow only what is
+            listed.
+          </p>
+        )}
       <div class="row">
         <Button look="primary" disabled={session.lockOn("model") || refusal} onClick={declare}>
           Declare

@@ -10,17 +10,19 @@ import type { Choice } from "../../experiment/draft.js";
 import { caveatOf } from "../../experiment/guarantee.js";
 import { describePlayed } from "../../experiment/schedule.js";
 import { Button, Tint } from "../../widgets/buttons.js";
-import { count, shorten, show } from "../../widgets/format.js";
+import { count, show } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
+import { Name, shortenAmong } from "../../widgets/names.js";
 import { Menu } from "../../widgets/overlays.js";
 import { LongTable, ShortTable } from "../../widgets/rows.js";
 import { useSession } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
+import { describePrice } from "../policies/scores.js";
 import { ExportButton } from "../policy/export.js";
 import { scheduleRows } from "../share/exports.js";
 import { Declare } from "./declare.js";
 import { type Lookup, type Successor, showInterval, Thin, useEvidence } from "./evidence.js";
-import { isListed, showBound, showLevel, useAlternatives } from "./promise.js";
+import { describeLeniency, isListed, showBound, showLevel, useAlternatives } from "./promise.js";
 
 const MOST_SUCCESSORS = 6;
 
@@ -36,6 +38,7 @@ function Span({ successor, tries }: { successor: Successor; tries: number }): JS
 
 function Successors({ evidence, row }: { evidence: Lookup; row: CountedRow }): JSX.Element {
   const choice = evidence.choiceOf(row);
+  const { states, actions } = useSession().layout.value;
   // One that was declared is always shown, and the likeliest fill the remaining places.
   const all = sort(evidence.successorsOf(row), ({ count }) => -(count || Infinity));
   const shown = sort(all.slice(0, MOST_SUCCESSORS), ({ count }) => -count);
@@ -43,13 +46,13 @@ function Successors({ evidence, row }: { evidence: Lookup; row: CountedRow }): J
     <section class="successors" aria-label="Outcomes of the chosen row">
       <ShortTable
         columns={[
-          `“${shorten(choice.action, 20)}” in “${shorten(choice.from, 20)}” led to`,
+          `“${shortenAmong(actions, choice.action, 20)}” in “${shortenAmong(states, choice.from, 20)}” led to`,
           "Times",
           "Its chance",
           "From 0 to 1",
         ]}
         rows={shown.map((each) => [
-          shorten(each.to, 30),
+          shortenAmong(states, each.to, 24),
           each.count === 0 ? "never" : show(each.count, 16),
           showInterval(each),
           <Span key={each.to} successor={each} tries={row.tries} />,
@@ -72,6 +75,7 @@ function Successors({ evidence, row }: { evidence: Lookup; row: CountedRow }): J
 function Rows({ evidence }: { evidence: Lookup }): JSX.Element {
   const session = useSession();
   const { rows, moreTries, choiceOf } = evidence;
+  const { states, actions } = session.layout.value;
   const [chosen, choose] = useState<Choice>();
   const selected = (chosen && evidence.rowOf(chosen)) ?? rows[0];
   const best = session.results.best.value;
@@ -94,11 +98,11 @@ function Rows({ evidence }: { evidence: Lookup }): JSX.Element {
             aria-pressed={row === selected}
             onClick={select}
           >
-            {choice.from}
+            <Name among={states}>{choice.from}</Name>
           </button>
         </th>
         <td title={choice.action} class={advice === choice.action ? "advised" : undefined}>
-          {choice.action}
+          <Name among={actions}>{choice.action}</Name>
           {advice === choice.action && <span class="unseen">, advised</span>}
         </td>
         <td>
@@ -155,7 +159,7 @@ function TooWide(): JSX.Element {
 }
 
 export function DataPanel(): JSX.Element {
-  const { results } = useSession();
+  const { results, model: document } = useSession();
   const [sense, evidence, alternatives] = [useSense(), useEvidence(), useAlternatives()];
   const tasks = [results.optimum, results.evidence, alternatives];
   const [{ input, output: solution } = {}, best] = [
@@ -171,6 +175,8 @@ export function DataPanel(): JSX.Element {
   const { mean, other } = alternatives.answer.value?.output ?? {};
   const { words } = sense;
   const { horizon = 1 } = best;
+  const compared = results.comparison.answer.value;
+  const price = compared?.input.solution === solution && describePrice(compared.output, sense);
   return (
     <Panel
       tasks={tasks}
@@ -199,8 +205,9 @@ export function DataPanel(): JSX.Element {
         All three are for the advised policy. {caveatOf(objective, words.cost)}
         {evidence &&
           !isListed(objective) &&
-          ` An unseen step is given the ${words.cost} ${sense.show(evidence.worstCost)}.`}
+          ` An unseen step is given the ${words.cost} ${sense.show(evidence.worstCost)}.${describeLeniency(document.value, objective, evidence.worstCost, sense)}`}
       </p>
+      {price && <p class="caption warning">{price}</p>}
       {evidence && <Rows evidence={evidence} />}
     </Panel>
   );

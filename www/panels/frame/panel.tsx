@@ -8,6 +8,7 @@ import { Button } from "../../widgets/buttons.js";
 import { count } from "../../widgets/format.js";
 import type { TermName } from "../../widgets/glossary.js";
 import { FreshnessContext } from "../../widgets/host.js";
+import { shortenAmong } from "../../widgets/names.js";
 import { Term } from "../../widgets/term.js";
 import { useSession } from "./context.js";
 
@@ -57,6 +58,8 @@ function useOverdue(answers: unknown[]): boolean {
 interface Props {
   /** Follows the title. */
   subject?: string | undefined;
+  /** The state that it is about, which follows the title instead. */
+  state?: string;
   tools?: ComponentChildren;
   /** The work whose answers the panel shows. If one fails, its error takes the place of the contents. */
   tasks?: Status[];
@@ -70,7 +73,8 @@ interface Props {
 }
 
 export function Panel({
-  subject,
+  state,
+  subject: given,
   tools,
   tasks = [],
   extras = [],
@@ -79,7 +83,8 @@ export function Panel({
   children,
 }: Props): JSX.Element {
   const { id, title, wide, place = "", tabs, menu } = useContext(SlotContext);
-  const { store, player } = useSession();
+  const { store, player, layout } = useSession();
+  const subject = state === undefined ? given : shortenAmong(layout.value.states, state, 24);
   const all = [store.expansion, ...tasks, ...extras];
   const [busy, stopped, isOutdated] = (["busy", "stopped", "isStale"] as const).map((field) =>
     all.some((task) => task[field].value),

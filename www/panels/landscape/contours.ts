@@ -18,7 +18,8 @@ import {
   type XY,
 } from "../../plot/shapes.js";
 import { triangle } from "../../plot/simplex.js";
-import { clamp, shortenAll } from "../../widgets/format.js";
+import { clamp } from "../../widgets/format.js";
+import { shortenAll } from "../../widgets/names.js";
 import { costRamp, infiniteTint } from "../../widgets/theme.js";
 import { axisName } from "./curve.js";
 import { drawMarks, drawPath } from "./marks.js";

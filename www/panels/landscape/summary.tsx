@@ -8,6 +8,7 @@ import { captionOf } from "../../experiment/wording.js";
 import { Tint } from "../../widgets/buttons.js";
 import { count, show } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
+import { Term } from "../../widgets/term.js";
 import { useSession } from "../frame/context.js";
 import { isFlat, minimaOf } from "./shape.js";
 import type { Scene } from "./slice.js";
@@ -70,7 +71,7 @@ export function Summary({ landscape, path }: Scene): JSX.Element {
     <>
       {start && (
         <>
-          V = <Tint colour="policy">{sense.show(start.value, 5)}</Tint>
+          <Term of="value">V</Term> = <Tint colour="policy">{sense.show(start.value, 5)}</Tint>
           {hasSlope && (
             <>
               , slope{" "}

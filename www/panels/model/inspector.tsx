@@ -53,9 +53,11 @@ function ActionForm({ draft, choice }: { draft: Draft; choice: Choice }): JSX.El
     <fieldset class="action" aria-label={`Action ${action}`}>
       <div class="row">
         <TextField label={`Name of action ${action}`} value={action} onCommit={rename} />
-        <Field caption="played">
-          <ShareField choice={choice} share={reading.share(choice)} step={0.01} />
-        </Field>
+        {!session.view.value.optimal && (
+          <Field caption="played">
+            <ShareField choice={choice} share={reading.share(choice)} step={0.01} />
+          </Field>
+        )}
         <Button
           look="quiet"
           icon="plus"

@@ -104,7 +104,12 @@ function drawMatrix(frame: Frame, matrix: Matrix, selected: number): Shape[] {
     label(frame, "next state", [(box.left + box.right) / 2, 0.7 * em]),
     label(frame, "from", [nameEnd + 0.2 * em, above], { anchor: "end" }),
     label(frame, "action", [nameEnd + em, above], { anchor: "start" }),
-    label(frame, "V", [width - 0.3 * em, above], { anchor: "end" }),
+    label(
+      frame,
+      reading.value(states[0] ?? "") === undefined ? "" : "V",
+      [width - 0.3 * em, above],
+      { anchor: "end" },
+    ),
     ...named(isUpright ? cell[0] : 2 * em).map((at) =>
       label(frame, heads[at] as string, [x(at), isUpright ? box.top - 0.4 * em : above], {
         fill: colours.ink,

@@ -33,8 +33,11 @@ const DEEPEST = 0.82;
 const keyOf = ({ from, action, to, cost, twin }: Transition): string =>
   JSON.stringify([from, action, to, cost || 0, twin || 0]);
 
-/** With `optimal`, it reads the optimum at the chosen time, and otherwise the run's policy. */
-export function useReading(optimal = false): Reading {
+/**
+ * With `optimal`, it reads the optimum at the chosen time, and otherwise the run's policy. The colours
+ * span the values of the `coloured` states, which by default are all.
+ */
+export function useReading(optimal = false, coloured?: string[]): Reading {
   const session = useSession();
   const { of } = useSense();
   const [faults, time] = [session.store.faults.value, useTime()];
@@ -59,9 +62,10 @@ export function useReading(optimal = false): Reading {
   );
 
   return useMemo(() => {
-    const [least = 0, most = 0] = extent(values?.filter(Number.isFinite).map(of) ?? []);
-    const isLevel = most - least <= 1e-9 * Math.max(Math.abs(least), Math.abs(most));
     const value = (state: string): number | undefined => values?.[valueRow.get(state) ?? -1];
+    const spanned = coloured?.map((state) => value(state) ?? Number.NaN) ?? [...(values ?? [])];
+    const [least = 0, most = 0] = extent(spanned.filter(Number.isFinite).map(of));
+    const isLevel = most - least <= 1e-9 * Math.max(Math.abs(least), Math.abs(most));
     return {
       share: ({ from, action }) => policy[rowOf.get(from) ?? -1]?.[columnOf.get(action) ?? -1] ?? 0,
       value,
@@ -79,5 +83,5 @@ export function useReading(optimal = false): Reading {
       optimal,
       hasInfinite: !(values?.every(Number.isFinite) ?? true),
     };
-  }, [output, values, policy, shape, faults, of, optimal]);
+  }, [output, values, policy, shape, faults, of, optimal, coloured]);
 }

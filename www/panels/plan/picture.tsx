@@ -7,8 +7,9 @@ import { describePlayed } from "../../experiment/schedule.js";
 import type { Sense } from "../../experiment/sense.js";
 import { Plot } from "../../plot/plot.js";
 import { type Frame, rectangle } from "../../plot/shapes.js";
-import { clamp, count, shorten } from "../../widgets/format.js";
+import { clamp, count } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
+import { shortenAmong } from "../../widgets/names.js";
 import { boxOf, drawPassages, drawStretches, planChart } from "./draw.js";
 import type { Layout, Stretch, Walked } from "./layout.js";
 
@@ -45,7 +46,7 @@ function describe({ layout, walked, stretches, time }: Props, { show, words }: S
     const until = at === 0 ? ` until the ${words.cost} so far passes` : " until";
     return `${describePlayed(model.actions, played)}${at < row.length - 1 ? `${until} ${show(to, 3)}` : ""}`;
   });
-  const state = shorten(model.states[row[0].state] ?? "", 24);
+  const state = shortenAmong(model.states, model.states[row[0].state] ?? "", 24);
   return `At time ${time} in ${state}: ${told.join(", then ")}${row.length > MOST_TOLD ? ", and so on" : ""}.`;
 }
 

@@ -5,18 +5,20 @@ import { useMemo, useState } from "preact/hooks";
 import type { Odds } from "../../api/bindings.js";
 import { BEST, baselineOf, type Comparison } from "../../experiment/comparison.js";
 import { isDraft, type KeptPolicy } from "../../experiment/document.js";
-import { describePlayed, playedIn } from "../../experiment/schedule.js";
+import { playedIn } from "../../experiment/schedule.js";
 import type { Checked } from "../../experiment/store.js";
 import { inWords } from "../../experiment/wording.js";
 import { Button, Segments } from "../../widgets/buttons.js";
 import { Field, Select } from "../../widgets/fields.js";
 import { count } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
+import { Name } from "../../widgets/names.js";
 import { LongTable } from "../../widgets/rows.js";
 import { TextField } from "../../widgets/text-field.js";
 import { useSession } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
 import { refuseName } from "../model/fields.js";
+import { PlayedCell } from "../policy/played.js";
 import { AddPolicy } from "./menu.js";
 import { Routes, useRoutes, Visits } from "./routes.js";
 import { colourOf, columnsOf, describeOdds, differencesOf } from "./scores.js";
@@ -113,17 +115,12 @@ function Differences({ model, comparison, states }: Props & { states: number[] }
     const state = states[at] as number;
     return (
       <>
-        <th scope="row" title={model.states[state]}>
-          {model.states[state]}
+        <th scope="row">
+          <Name among={model.states}>{model.states[state] as string}</Name>
         </th>
-        {contenders.map(({ name, policy }) => {
-          const played = describePlayed(model.actions, playedIn(policy[state]));
-          return (
-            <td key={name} title={played}>
-              {played}
-            </td>
-          );
-        })}
+        {contenders.map(({ name, policy }) => (
+          <PlayedCell key={name} actions={model.actions} played={playedIn(policy[state])} />
+        ))}
       </>
     );
   };

@@ -1,6 +1,6 @@
 // A comparison in words and numbers, as Compare and the report both give it.
 
-import { range, sort, sum } from "d3-array";
+import { least, range, sort, sum } from "d3-array";
 import type { Objective, Odds } from "../../api/bindings.js";
 import { can } from "../../api/capabilities.js";
 import { describeObjective } from "../../experiment/catalogue.js";
@@ -38,16 +38,48 @@ function scored(
   scores: Contender["scores"],
   write: (score: Exclude<Contender["scores"][0], string>) => string,
 ): Column {
-  const [least] = sort(
+  const [lowest] = sort(
     scores.filter((score) => typeof score === "object"),
     ({ value }) => value,
   );
   const cells = scores.map((score) =>
     typeof score === "string"
       ? { text: "–", help: inWords(score) }
-      : { text: write(score), isBest: least && write(score) === write(least) },
+      : { text: write(score), isBest: lowest && write(score) === write(lowest) },
   );
   return { heading, cells };
+}
+
+/** A contender's expected cost under the model as written. */
+function meanOf({ objectives }: Comparison, contender: Contender | undefined): number | undefined {
+  const score = contender?.scores[objectives.findIndex(({ kind }) => kind === "mean")];
+  return typeof score === "object" ? score.value : undefined;
+}
+
+/** Two infinite costs cannot be ranked. */
+function areBothInfinite(comparison: Comparison, contender: Contender | undefined): boolean {
+  return [contender, baselineOf(comparison)].every(
+    (each) => Math.abs(meanOf(comparison, each) ?? 0) === Infinity,
+  );
+}
+
+/** The least share by which another policy's mean must be better to be worth a warning. */
+const NOTABLE = 0.1;
+
+/** Says so if the guarantee is bought with a much worse mean than another policy has. */
+export function describePrice(comparison: Comparison, { show, words }: Sense): string {
+  const [best, ...others] = comparison.contenders;
+  const rival = least(others, (each) => meanOf(comparison, each) ?? Infinity);
+  const [own, its] = [meanOf(comparison, best), meanOf(comparison, rival)];
+  if (
+    !can(comparison.objectives[0], "counts") ||
+    best?.kept ||
+    own === undefined ||
+    its === undefined
+  )
+    return "";
+  if (!(own - its > NOTABLE * Math.abs(its))) return "";
+  return `This caution has a price: if the estimates are right, the expected ${words.cost} is ${show(own)}, against ${show(its)} for “${rival?.name}”. The advice follows what the data cannot rule out, and not what is likely.`;
 }
 
 /** Each column has a cell for each contender. `odds` are absent until they have been drawn. */
@@ -60,7 +92,7 @@ export function columnsOf(
   const { objectives, contenders } = comparison;
   const baseline = baselineOf(comparison);
   const chance = (each: Contender, at: number): string => {
-    const own = odds?.[at];
+    const own = areBothInfinite(comparison, each) ? undefined : odds?.[at];
     if (!own) return odds || each === baseline ? "–" : "…";
     return own.first + own.second === 0 ? "the same" : showChance(own.first);
   };
@@ -98,7 +130,8 @@ export function describeOdds(
   { words }: Sense,
 ): string {
   const name = baselineOf(comparison)?.name;
-  if (!odds || name === undefined) return "";
+  if (!odds || name === undefined || areBothInfinite(comparison, comparison.contenders[0]))
+    return "";
   if (odds.first + odds.second === 0)
     return `${subject} has the same expected ${words.cost} as “${name}”.`;
   const [low, middle, high] = odds.saving;

@@ -6,6 +6,7 @@ import type { Comparison } from "../../experiment/comparison.js";
 import { spanOf } from "../../plot/axes.js";
 import { LinePlot } from "../../plot/lines.js";
 import type { XY } from "../../plot/shapes.js";
+import { Tint } from "../../widgets/buttons.js";
 import { useSense } from "../../widgets/host.js";
 import { colourOf } from "./scores.js";
 
@@ -39,7 +40,7 @@ export function Tails({ comparison }: { comparison: Comparison }): JSX.Element {
       lines={13}
       x={{ label: `total ${words.cost} of an episode`, isCost: true, domain, drawn: costs }}
       y={{ label: "chance of worse", logarithmic: true, domain: [FLOOR, 1] }}
-      series={drawn.map(({ each, points }) => ({
+      series={drawn.toReversed().map(({ each, points }) => ({
         name: each.name,
         colour: colourOf(comparison, each),
         points: [[domain[0], 1], ...points],
@@ -53,8 +54,14 @@ export function Tails({ comparison }: { comparison: Comparison }): JSX.Element {
       ]}
     >
       The chance that an episode does worse than each total, under the model as written. Lower is
-      better.
-      {drawn.some(({ totals }) => totals.sample) && " The episodes are simulated."}
+      better. The lines are{" "}
+      {drawn.map(({ each }, at) => (
+        <span key={each.name}>
+          {at > 0 && ", "}
+          <Tint colour={colourOf(comparison, each)}>{each.name}</Tint>
+        </span>
+      ))}
+      .{drawn.some(({ totals }) => totals.sample) && " The episodes are simulated."}
     </LinePlot>
   );
 }

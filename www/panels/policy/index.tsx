@@ -3,11 +3,12 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Picture } from "../../experiment/document.js";
-import { describePlayed, type Schedule, scheduleOf } from "../../experiment/schedule.js";
+import { type Schedule, scheduleOf } from "../../experiment/schedule.js";
 import { Button, type Options, Segments } from "../../widgets/buttons.js";
 import { Select } from "../../widgets/fields.js";
 import { roundUp, show } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
+import { Name } from "../../widgets/names.js";
 import { LongTable } from "../../widgets/rows.js";
 import { useSession } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
@@ -16,6 +17,7 @@ import { PlanView } from "../plan/index.js";
 import { scheduleRows } from "../share/exports.js";
 import { Drawn } from "./drawn.js";
 import { ExportButton } from "./export.js";
+import { PlayedCell } from "./played.js";
 import { spaceOf } from "./sheet.js";
 
 function Listed({
@@ -30,13 +32,12 @@ function Listed({
   const { show } = useSense();
   const { states, actions } = schedule.model;
   const row = (at: number): JSX.Element => {
-    const played = describePlayed(actions, schedule.played(at, time));
     return (
       <>
-        <th scope="row" title={states[at]}>
-          {states[at]}
+        <th scope="row">
+          <Name among={states}>{states[at] as string}</Name>
         </th>
-        <td title={played}>{played}</td>
+        <PlayedCell actions={actions} played={schedule.played(at, time)} />
         <td>{show(schedule.value(at, time), 6)}</td>
       </>
     );
@@ -123,7 +124,9 @@ export function PolicyPanel(): JSX.Element {
         >
           {sense.show(value, 7)}
         </Figure>
-        <Figure name="Error at most">{show(roundUp(errorBound), 2)}</Figure>
+        <Figure name="Error at most" colour="muted">
+          <span class="minor">{show(roundUp(errorBound), 2)}</span>
+        </Figure>
         {!ofRun && (
           <Button
             title={

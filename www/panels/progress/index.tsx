@@ -48,7 +48,7 @@ export function ProgressPanel(): JSX.Element {
       replayed[at] ? [{ name, colour, points: pointsOf(replayed[at]) }] : [],
     ),
     ...(course.length > 1
-      ? [{ name: "ahead", colour: "policy", dashed: true, points: course } as const]
+      ? [{ name: "to come", colour: "policy", dashed: true, points: course } as const]
       : []),
     { name: "this run", colour: "policy", points: pointsOf(trained), unnamed: course.length > 1 },
   ];

@@ -11,12 +11,13 @@ import { describePlayed, playedIn } from "../../experiment/schedule.js";
 import { showScore } from "../../experiment/score.js";
 import type { Sense } from "../../experiment/sense.js";
 import type { Checked } from "../../experiment/store.js";
-import { count, percent, shorten, show } from "../../widgets/format.js";
+import { count, percent, roundUp, shorten, show } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
+import { shortenAmong } from "../../widgets/names.js";
 import { ShortTable } from "../../widgets/rows.js";
 import type { Lookup } from "../data/evidence.js";
-import { isListed, showBound, showLevel } from "../data/promise.js";
-import { columnsOf, describeOdds } from "../policies/scores.js";
+import { describeLeniency, isListed, showBound, showLevel } from "../data/promise.js";
+import { columnsOf, describeOdds, describePrice } from "../policies/scores.js";
 
 /** The rows that one page has room for, between the policy and the comparison. */
 const MOST_ROWS = 15;
@@ -43,12 +44,12 @@ function some(names: string[]): string {
   ]);
 }
 
-const quoted = (name: string): string => `“${shorten(name, 24)}”`;
+const quoted = (name: string, among: string[]): string => `“${shortenAmong(among, name, 28)}”`;
 
-function describeStart(document: AnyModel): string {
+function describeStart(document: AnyModel, { states }: Checked): string {
   if (isLarge(document)) {
     const { start } = document.source.options;
-    if (typeof start === "string") return `in ${quoted(start)}`;
+    if (typeof start === "string") return `in ${quoted(start, states)}`;
     return document.hasStart
       ? "where the file says"
       : "in any state that has actions, with equal chances";
@@ -56,7 +57,7 @@ function describeStart(document: AnyModel): string {
   if (!isDraft(document)) return "where the formulas say";
   const starts = Object.keys(document.start).filter((state) => document.start[state]);
   return starts.length === 1
-    ? `in ${quoted(starts[0] as string)}`
+    ? `in ${quoted(starts[0] as string, states)}`
     : `at random, in one of ${count(starts.length, "state")}`;
 }
 
@@ -65,14 +66,17 @@ function describeModel({ document, model, evidence }: Findings, { words }: Sense
   const steps = evidence && sum(evidence.rows, ({ tries }) => tries);
   return [
     `The model has ${count(states.length, "state")} and ${count(actions.length, "action")}${steps ? `, and is estimated from ${count(steps, "recorded step")}` : ""}.`,
-    `An episode starts ${describeStart(document)}${horizon === undefined ? "" : `, and lasts at most ${count(horizon, "step")}`}.`,
+    `An episode starts ${describeStart(document, model)}${horizon === undefined ? "" : `, and lasts at most ${count(horizon, "step")}`}.`,
     discount < 1
       ? `Its total is discounted: each step's ${words.cost} counts ${discount} times as much as that of the step before.`
       : `Its total adds up the ${words.cost} of every step.`,
   ].join(" ");
 }
 
-function assumptionsOf({ document, objective, evidence, other }: Findings, sense: Sense): string[] {
+function assumptionsOf(
+  { document, model, objective, evidence, other }: Findings,
+  sense: Sense,
+): string[] {
   const { words } = sense;
   const markov =
     "The state is all that matters for what happens next, and the chances do not change over time.";
@@ -83,6 +87,13 @@ function assumptionsOf({ document, objective, evidence, other }: Findings, sense
     return [markov, chances];
   }
   const unexplored = isDraft(document) ? (document.unexplored ?? []) : [];
+  const declared = (isDraft(document) ? document.transitions : []).flatMap((outcome) => {
+    const { from, action, to, cost = 0 } = outcome;
+    const row = outcome.count === 0 ? evidence.rowOf(outcome) : undefined;
+    const upper = row && evidence.successorsOf(row).find((each) => each.to === to)?.upper;
+    if (upper === undefined) return [];
+    return `${quoted(action, model.actions)} in ${quoted(from, model.states)} may lead to ${quoted(to, model.states)} (${words.cost} ${sense.show(cost)}, chance up to ${percent(roundUp(upper))})`;
+  });
   const alternative = other && `${showBound(other, sense)}.`;
   return [
     `The promise is about the average over many episodes. A single episode can do worse. Of logs like this one, at least ${showLevel(objective)} give a promise that holds.`,
@@ -90,18 +101,19 @@ function assumptionsOf({ document, objective, evidence, other }: Findings, sense
     `The average ${words.cost} of each kind of step is taken as known, and the number of tries of each action as fixed in advance.`,
     isListed(objective)
       ? `Nothing can happen but what the model lists.${alternative ? ` If an action could lead to any state, the promise would be ${alternative}` : ""}`
-      : `An action may lead to any state, even one that it never led to. Such a step is given the ${words.cost} ${sense.show(evidence.worstCost)}.${alternative ? ` If only what the model lists could happen, the promise would be ${alternative}` : ""}`,
+      : `An action may lead to any state, even one that it never led to. Such a step is given the ${words.cost} ${sense.show(evidence.worstCost)}.${describeLeniency(document, objective, evidence.worstCost, sense)}${alternative ? ` If only what the model lists could happen, the promise would be ${alternative}` : ""}`,
+    ...(declared.length > 0 ? [`Declared though never seen: ${some(declared)}.`] : []),
     ...(unexplored.length > 0
       ? [
-          `Nothing is known of what follows ${some(unexplored.map(quoted))}, so every step from there is taken to be the worst.`,
+          `Nothing is known of what follows ${some(unexplored.map((state) => quoted(state, model.states)))}, so every step from there is taken to be the worst.`,
         ]
       : []),
   ];
 }
 
-function describeGaps({ rows, choiceOf, moreTries }: Lookup): string {
+function describeGaps({ rows, choiceOf, moreTries }: Lookup, { states, actions }: Checked): string {
   const named = (row: (typeof rows)[0]): string =>
-    `${quoted(choiceOf(row).action)} in ${quoted(choiceOf(row).from)}`;
+    `${quoted(choiceOf(row).action, actions)} in ${quoted(choiceOf(row).from, states)}`;
   const thin = rows.filter(({ isThin }) => isThin);
   const useful = rows.filter(({ gain }) => gain > 0.01 * (rows[0]?.gain ?? 0)).slice(0, MOST_NAMED);
   return [
@@ -120,21 +132,29 @@ function PolicyTable({ model, solution, comparison, evidence }: Findings): JSX.E
   const acting = range(model.states.length).filter((state) => model.uniform[state]?.some(Boolean));
   const room = MOST_ROWS - comparison.contenders.length;
   const shown = sort(sort(acting, (state) => -(visits?.[state] ?? 0)).slice(0, room));
+  // With few rows there is room for each to take several lines.
+  const length = 2 * shown.length <= room ? 48 : 22;
+  const actions = model.actions.map((action) => shortenAmong(model.actions, action, length));
   const played = (row: number[] = []): string => {
     const [all, most] = [playedIn(row), maxIndex(row)];
-    if (all.length <= 2) return describePlayed(model.actions, all);
-    return `most often ${model.actions[most]} (${percent(row[most] ?? 0)})`;
+    const whole = describePlayed(actions, all);
+    return all.length <= 2 && whole.length <= 1.5 * length
+      ? whole
+      : `mostly ${actions[most]} (${percent(row[most] ?? 0)})`;
   };
   const row = (state: number): (string | JSX.Element)[] => {
-    const [from = "", action] = [model.states[state], played(solution.policy[state])];
-    const tried = evidence?.rowOf({ from, action });
+    const [from = "", advice] = [model.states[state], solution.policy[state]];
+    const tried = evidence?.rowOf({
+      from,
+      action: describePlayed(model.actions, playedIn(advice)),
+    });
     return [
-      shorten(from, 24),
-      <b key="advice">{shorten(action, 32)}</b>,
+      shortenAmong(model.states, from, length),
+      <b key="advice">{played(advice)}</b>,
       ...(evidence
         ? [tried ? `${show(tried.tries, 16)}${tried.isThin ? " (few)" : ""}` : "–"]
         : []),
-      ...(baseline ? [shorten(played(baseline.policy[state]), 44)] : []),
+      ...(baseline ? [played(baseline.policy[state])] : []),
     ];
   };
   const notes = [
@@ -209,7 +229,8 @@ export function Sheet({
           />
           <p class="note">
             {sense.isReward ? "Higher" : "Lower"} scores are better.{" "}
-            {describeOdds(comparison, odds?.[0], "This policy", sense)}
+            {describeOdds(comparison, odds?.[0], "This policy", sense)}{" "}
+            <b>{describePrice(comparison, sense)}</b>
           </p>
         </>
       )}
@@ -228,7 +249,7 @@ export function Sheet({
       {isGuarantee && evidence && (
         <>
           <h4>Where more data would help</h4>
-          <p>{describeGaps(evidence)}</p>
+          <p>{describeGaps(evidence, model)}</p>
         </>
       )}
       <p class="note">

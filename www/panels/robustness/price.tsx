@@ -7,8 +7,9 @@ import type { JobOutput } from "../../engine/jobs/index.js";
 import { describePlayed, playedIn } from "../../experiment/schedule.js";
 import { LinePlot, type Series } from "../../plot/lines.js";
 import { Tint } from "../../widgets/buttons.js";
-import { gapBetween, shorten, showGap } from "../../widgets/format.js";
+import { gapBetween, showGap } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
+import { shortenAmong } from "../../widgets/names.js";
 import { ShortTable } from "../../widgets/rows.js";
 import { useSelectedState, useSession, useTask } from "../frame/context.js";
 import { useDial } from "../frame/dial.js";
@@ -22,6 +23,7 @@ const POINTS = 20;
 
 export function PricePanel(): JSX.Element {
   const state = useSelectedState() ?? "";
+  const { states } = useSession().layout.value;
   const { show, words } = useSense();
   const { family, turn, mark } = useDial();
   const here = useTask(useSession().results.problem.value, (solver, { objective }) =>
@@ -79,7 +81,7 @@ export function PricePanel(): JSX.Element {
         {saving === "0" ? "nothing" : saving}.
       </LinePlot>
       <ShortTable
-        columns={["Policy", `In ${shorten(state, 16)}`, "As written", "Under attack"]}
+        columns={["Policy", `In ${shortenAmong(states, state, 16)}`, "As written", "Under attack"]}
         rows={POLICIES.map(([name, colour]) => [
           <Tint key={name} colour={colour}>
             {name}

@@ -7,7 +7,6 @@ import { describePlayed, playedIn } from "../../experiment/schedule.js";
 import { type Bar, drawBars } from "../../plot/bars.js";
 import { Plot } from "../../plot/plot.js";
 import { Tint } from "../../widgets/buttons.js";
-import { shorten } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
 import { seriesColour } from "../../widgets/theme.js";
 import { useSelectedState, useSession, useTask } from "../frame/context.js";
@@ -49,7 +48,7 @@ export function RectangularityPanel(): JSX.Element {
     }),
   );
   return (
-    <Panel subject={shorten(state, 24)} tasks={[task]}>
+    <Panel state={state} tasks={[task]}>
       <Plot
         name="Rectangularity"
         lines={7}

@@ -5,8 +5,9 @@ import type { Objective } from "../../api/bindings.js";
 import { fieldOf } from "../../experiment/catalogue.js";
 import { LinePlot, type Series } from "../../plot/lines.js";
 import { Tint } from "../../widgets/buttons.js";
-import { shorten, shortenAll, show } from "../../widgets/format.js";
+import { show } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
+import { shortenAll } from "../../widgets/names.js";
 import { useSelectedState, useSession, useTask } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
 
@@ -42,7 +43,7 @@ export function SmoothingPanel(): JSX.Element {
     { name: tau, colour: "adversary", points: pointsOf(smooth.values) },
   ];
   return (
-    <Panel subject={shorten(input.state, 24)} tasks={[task]}>
+    <Panel state={input.state} tasks={[task]}>
       <LinePlot
         name="Smoothing"
         lines={12}

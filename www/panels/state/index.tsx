@@ -13,8 +13,9 @@ import {
   type Shape,
   textWidth,
 } from "../../plot/shapes.js";
-import { count, percent, shorten, shortenAll, show } from "../../widgets/format.js";
+import { count, percent, show } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
+import { shortenAll } from "../../widgets/names.js";
 import { Adversary, Explained, Term } from "../../widgets/term.js";
 import { useSelectedState } from "../frame/context.js";
 import { Equation, useDetail } from "../frame/equation.js";
@@ -132,7 +133,7 @@ export function StatePanel(): JSX.Element {
   const hidden = outcomes.length - MOST_ROWS;
   const shaded = sum(rowsOf(detail), (outcome) => (isInTail(detail, outcome) ? outcome.weight : 0));
   return (
-    <Panel subject={shorten(state, 24)} tasks={[task]}>
+    <Panel state={state} tasks={[task]}>
       {outcomes.length === 0 ? (
         <p class="empty">
           <Equation detail={detail} />

@@ -5,7 +5,7 @@ import type { Sweep } from "../../api/bindings.js";
 import { indexOf, type PolicyLayout } from "../../experiment/policy.js";
 import { type AxisSpec, type Chart, chart } from "../../plot/axes.js";
 import { type Frame, fitAll, label, rectangle, type Shape, textWidth } from "../../plot/shapes.js";
-import { shortenAll } from "../../widgets/format.js";
+import { shortenAll } from "../../widgets/names.js";
 import { seriesColour } from "../../widgets/theme.js";
 
 export const MOST_STRIPS = 20;

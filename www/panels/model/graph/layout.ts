@@ -6,7 +6,8 @@ import type { Draft } from "../../../experiment/document.js";
 import { type Choice, own, type Point } from "../../../experiment/draft.js";
 import { around, type Patch, Room } from "../../../plot/room.js";
 import { type Box, distance, heading, step, textWidth, type XY } from "../../../plot/shapes.js";
-import { clamp, shortenAll } from "../../../widgets/format.js";
+import { clamp } from "../../../widgets/format.js";
+import { shortenAll } from "../../../widgets/names.js";
 import { isDense } from "./positions.js";
 import { labelsOf } from "./variables.js";
 

@@ -218,8 +218,8 @@ export function GraphView({ draft, selected, editing }: Omit<Picture, "reading">
           <>
             {" "}
             Width is probability. The <Adversary /> makes outcomes{" "}
-            <Tint colour="adversary">more</Tint> or <Tint colour="policy">less</Tint> likely, by the
-            factor after ×.
+            <Tint colour="adversary">more</Tint> or <Tint colour="policy">less</Tint> likely: ×2
+            doubles a chance.
           </>
         )}
         {!isWhole &&
@@ -232,7 +232,9 @@ export function GraphView({ draft, selected, editing }: Omit<Picture, "reading">
         </span>
       </Plot>
       {(canZoom || draft.horizon !== undefined || session.view.value.optimal !== undefined) && (
-        <ShownControls>{canZoom && <ZoomButtons {...zoom} />}</ShownControls>
+        <ShownControls>
+          {canZoom && <ZoomButtons {...zoom} focus={positions.get(selected ?? "")} />}
+        </ShownControls>
       )}
     </>
   );

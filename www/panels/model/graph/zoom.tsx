@@ -58,7 +58,18 @@ export function useZoom(): Zoom {
   };
 }
 
-export function ZoomButtons({ sheet: { scale }, by }: Zoom): JSX.Element {
+/** They zoom about `focus`, a place on the sheet in units of its size, so that it stays in view. */
+export function ZoomButtons({
+  sheet,
+  by,
+  focus = MIDDLE,
+}: Zoom & { focus: XY | undefined }): JSX.Element {
+  const { scale, corner } = sheet;
+  const about = corner.map(
+    (start, axis) => start + scale * (0.08 + 0.84 * (focus[axis] as number)),
+  ) as [number, number];
+  const isInView = about.every((share) => share > 0 && share < 1);
+  const zoom = (notches: number) => (): void => by(notches, isInView ? about : MIDDLE);
   return (
     <span class="zoom">
       <Button
@@ -66,14 +77,14 @@ export function ZoomButtons({ sheet: { scale }, by }: Zoom): JSX.Element {
         icon="minus"
         label="Zoom out"
         disabled={scale === 1}
-        onClick={() => by(-1)}
+        onClick={zoom(-1)}
       />
       <Button
         look="quiet"
         icon="plus"
         label="Zoom in"
         disabled={scale === MOST_ZOOM}
-        onClick={() => by(1)}
+        onClick={zoom(1)}
       />
       <Button
         look="quiet"

@@ -48,6 +48,11 @@ export function boardOf({ width, height }: Frame, { cells, columns }: Grid): Boa
 
 type Shown = Pick<Reading, "share" | "value" | "fill" | "optimal">;
 
+/** Where even the optimum's cost is infinite, no move is better than another. */
+function hasBest(reading: Shown, state: string): boolean {
+  return !reading.optimal || reading.value(state) !== Infinity;
+}
+
 /** The optimum's moves from a cell, as points on its rim. */
 function bestMoves(best: Shown, from: string, at: XY, side: number): string {
   return MOVES.map((action, turn) => {
@@ -152,7 +157,7 @@ export function drawGrid(
     MOVES.forEach((action, turn) => {
       const [share, angle] = [reading.share({ from: state, action }), ((turn - 1) * Math.PI) / 2];
       const tail = step(hub, angle, -0.26 * reach * Math.max(0, 2 * share - 1));
-      if (share > 0.04 && side > 7)
+      if (share > 0.04 && side > 7 && hasBest(reading, state))
         marks.push(
           ...arrow(
             tail,
@@ -163,7 +168,8 @@ export function drawGrid(
           ),
         );
     });
-    if (best) marks.push({ d: bestMoves(best, state, at, side), fill: colours.optimum });
+    if (best && hasBest(best, state))
+      marks.push({ d: bestMoves(best, state, at, side), fill: colours.optimum });
     return marks;
   });
   return selected === undefined || selected < 0 || frame.isExport

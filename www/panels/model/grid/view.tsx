@@ -2,7 +2,7 @@
 
 import { batch } from "@preact/signals";
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import type { Cell, Grid } from "../../../api/bindings.js";
 import type { Draft } from "../../../experiment/document.js";
 import {
@@ -27,7 +27,7 @@ import { useSense } from "../../../widgets/host.js";
 import { useSession } from "../../frame/context.js";
 import { ShareField } from "../fields.js";
 import { useReading } from "../reading.js";
-import { ShownControls, StateTip, useShownReading } from "../shown.js";
+import { ShownControls, StateTip } from "../shown.js";
 
 import { boardOf, drawGrid, MOVES } from "./draw.js";
 
@@ -45,7 +45,7 @@ const BRUSHES = [
 type Brush = (typeof BRUSHES)[number];
 
 /** The brushes that have a cost of their own, and what it is at first. The others paint that of a step. */
-const COSTS: Partial<Record<Brush, number>> = { Cliff: 100, Goal: 0, Hole: 0, Cost: 5 };
+const COSTS: Partial<Record<Brush, number>> = { Cliff: 100, Goal: 0, Cost: 5 };
 
 const hasActions = (cell: Cell | undefined): boolean =>
   cell !== undefined && cell.terrain !== "wall" && !isExit(cell);
@@ -61,11 +61,22 @@ export function GridView({
 }): JSX.Element {
   const session = useSession();
   const { of, words } = useSense();
-  const reading = useShownReading();
+  const walked = useMemo(
+    () =>
+      grid.cells.flatMap(({ terrain }, cell) =>
+        ["open", "slippery"].includes(terrain) ? cellName(grid, cell) : [],
+      ),
+    [grid],
+  );
+  const reading = useReading(session.view.value.optimal, walked);
   const best = useReading(true);
   const [brush, setBrush] = useState<Brush>("Wall");
   const [costs, setCosts] = useState(COSTS);
-  const [cost, stepCost] = [costs[brush], stepCostOf(grid)];
+  const stepCost = stepCostOf(grid);
+  // A hole that cost less than walking on would be the best place to go.
+  const holeCost =
+    grid.cells.find(({ terrain }) => terrain === "hole")?.cost ?? Math.max(100 * stepCost, 0);
+  const cost = costs[brush] ?? (brush === "Hole" ? holeCost : undefined);
   const [hovered, setHovered] = useState<string>();
   // A wall is not a state and cannot be selected, so the keyboard's cursor is kept here while it is
   // on one.
@@ -148,63 +159,7 @@ export function GridView({
   const state = cellName(grid, cursor);
   return (
     <>
-      <Plot
-        key={`${rows} by ${columns}`}
-        name="Grid"
-        lines={rows > 0.6 * columns ? 19 : 12}
-        aspect={rows > 6 ? rows / columns : 0}
-        draw={(frame) => drawGrid(frame, grid, reading, cursor, reading.optimal ? undefined : best)}
-        data={() => [
-          ["state", "terrain", words.cost, "value", ...MOVES],
-          ...cells.map((each, cell) => {
-            const from = cellName(grid, cell);
-            const value = reading.value(from);
-            return [
-              from,
-              each.terrain,
-              of(each.cost),
-              value === undefined ? undefined : of(value),
-              ...MOVES.map((action) => reading.share({ from, action })),
-            ];
-          }),
-        ]}
-        onPress={press}
-        isHandle={(at, frame) => editing && boardOf(frame, grid).cellAt(at) !== undefined}
-        onKey={onKey}
-        onHover={(at, frame) => {
-          const cell = at && boardOf(frame, grid).cellAt(at);
-          setHovered(cell === undefined || editing ? undefined : cellName(grid, cell));
-          return cell === undefined ? undefined : editing ? "crosshair" : "pointer";
-        }}
-        overlay={<StateTip state={hovered} />}
-      >
-        Arrows are the {reading.optimal && "best "}policy
-        {!(reading.optimal && session.criterion.value === "total") &&
-          ", and a deeper colour is a higher V"}
-        .
-        {!reading.optimal && (
-          <>
-            {" "}
-            The <Tint colour="optimum">points</Tint> mark the best moves.
-          </>
-        )}
-        {reading.hasInfinite && " Pink is infinite."}
-        {stepCost !== 1 && stepCost !== 0 && ` A step's ${words.cost} is ${show(of(stepCost))}.`}
-        {Boolean(grid.sideways) &&
-          ` A move goes sideways with probability ${show(grid.sideways ?? 0, 3)}.`}
-        {cells.some(({ terrain }) => terrain === "slippery") && (
-          <>
-            {" "}
-            A move from a <Tint colour="adversary">slippery</Tint> cell goes down instead with
-            probability {show(grid.slip)}.
-          </>
-        )}
-        <span class="unseen" aria-live="polite">
-          Cell {state}: {here?.terrain}, {words.cost} {of(here?.cost ?? 0)}. The arrow keys move,
-          and while editing Space paints.
-        </span>
-      </Plot>
-      <ShownControls />
+      {/* The tools come first, so that a change of size does not move them. */}
       {editing && (
         <div class="inspector">
           <div class="row">
@@ -292,6 +247,63 @@ export function GridView({
           )}
         </div>
       )}
+      <Plot
+        key={`${rows} by ${columns}`}
+        name="Grid"
+        lines={rows > 0.6 * columns ? 19 : 12}
+        aspect={rows > 6 ? rows / columns : 0}
+        draw={(frame) => drawGrid(frame, grid, reading, cursor, reading.optimal ? undefined : best)}
+        data={() => [
+          ["state", "terrain", words.cost, "value", ...MOVES],
+          ...cells.map((each, cell) => {
+            const from = cellName(grid, cell);
+            const value = reading.value(from);
+            return [
+              from,
+              each.terrain,
+              of(each.cost),
+              value === undefined ? undefined : of(value),
+              ...MOVES.map((action) => reading.share({ from, action })),
+            ];
+          }),
+        ]}
+        onPress={press}
+        isHandle={(at, frame) => editing && boardOf(frame, grid).cellAt(at) !== undefined}
+        onKey={onKey}
+        onHover={(at, frame) => {
+          const cell = at && boardOf(frame, grid).cellAt(at);
+          setHovered(cell === undefined || editing ? undefined : cellName(grid, cell));
+          return cell === undefined ? undefined : editing ? "crosshair" : "pointer";
+        }}
+        overlay={<StateTip state={hovered} />}
+      >
+        Arrows are the {reading.optimal && "best "}policy
+        {!(reading.optimal && session.criterion.value === "total") &&
+          ", and a deeper colour is a higher V"}
+        .
+        {!reading.optimal && (
+          <>
+            {" "}
+            The <Tint colour="optimum">points</Tint> mark the best moves.
+          </>
+        )}
+        {reading.hasInfinite && " Pink is infinite."}
+        {stepCost !== 1 && stepCost !== 0 && ` A step's ${words.cost} is ${show(of(stepCost))}.`}
+        {Boolean(grid.sideways) &&
+          ` A move goes sideways with probability ${show(grid.sideways ?? 0, 3)}.`}
+        {cells.some(({ terrain }) => terrain === "slippery") && (
+          <>
+            {" "}
+            A move from a <Tint colour="adversary">slippery</Tint> cell goes down instead with
+            probability {show(grid.slip)}.
+          </>
+        )}
+        <span class="unseen" aria-live="polite">
+          Cell {state}: {here?.terrain}, {words.cost} {of(here?.cost ?? 0)}. The arrow keys move,
+          and while editing Space paints.
+        </span>
+      </Plot>
+      <ShownControls />
     </>
   );
 }

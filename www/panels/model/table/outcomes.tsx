@@ -5,12 +5,14 @@ import { useMemo, useState } from "preact/hooks";
 import type { Transition } from "../../../api/bindings.js";
 import type { Draft } from "../../../experiment/document.js";
 import { deleteOutcome, editOutcome, withOutcomes } from "../../../experiment/draft.js";
+import type { PolicyLayout } from "../../../experiment/policy.js";
 import type { Sense } from "../../../experiment/sense.js";
 import type { Checked } from "../../../experiment/store.js";
 import { Button } from "../../../widgets/buttons.js";
 import { CostField, NumberField } from "../../../widgets/fields.js";
 import { show } from "../../../widgets/format.js";
 import { useSense } from "../../../widgets/host.js";
+import { Name, SHORT_NAME } from "../../../widgets/names.js";
 import { LongTable, type Reveal } from "../../../widgets/rows.js";
 import { TextField } from "../../../widgets/text-field.js";
 import { type Lookup, showInterval, Thin, useEvidence } from "../../data/evidence.js";
@@ -25,7 +27,8 @@ function observedIn(hasCounts: boolean, hasBounds: boolean): Observed[] {
   return OBSERVED.filter((field) => (field === "count" ? hasCounts : hasBounds));
 }
 
-const columnsOf = ({ words }: Sense, observed: Observed[]): string[] => [
+/** While the lab draws the optimum, the run's policy is one that nobody has chosen, and has no column. */
+const columnsOf = ({ words }: Sense, observed: Observed[], showsRun: boolean): string[] => [
   "From",
   "Action",
   "To",
@@ -33,7 +36,7 @@ const columnsOf = ({ words }: Sense, observed: Observed[]): string[] => [
   words.Cost,
   ...observed.map((field) => HEADINGS[field]),
   ...(observed.includes("count") ? ["Interval"] : []),
-  "Policy",
+  ...(showsRun ? ["Policy"] : []),
 ];
 
 /** The interval that the counts give for the outcome's successor. */
@@ -53,8 +56,22 @@ function IntervalCell({
   );
 }
 
-const frameOf = (observed: Observed[], columns: string[]) => ({
-  class: observed.length > 0 ? "table-view observed" : "table-view",
+type Names = Pick<PolicyLayout, "states" | "actions">;
+const NAMED = ["from", "action", "to"] as const;
+
+function nameIn(
+  outcome: Transition,
+  field: (typeof NAMED)[number],
+  { states, actions }: Names,
+): JSX.Element {
+  return <Name among={field === "action" ? actions : states}>{outcome[field]}</Name>;
+}
+
+const hasLongNames = ({ states, actions }: Names): boolean =>
+  [states, actions].some((names) => names.some(({ length }) => length > SHORT_NAME));
+
+const frameOf = (observed: Observed[], columns: string[], names: Names) => ({
+  class: `table-view ${observed.length > 0 ? "observed" : ""} ${hasLongNames(names) ? "long-names" : ""}`,
   style: { "--columns": columns.length },
 });
 
@@ -77,7 +94,8 @@ export function OutcomeTable({
       ),
     [draft.transitions],
   );
-  const columns = columnsOf(sense, observed);
+  const showsRun = !session.view.value.optimal;
+  const columns = columnsOf(sense, observed, showsRun);
   const [reading, evidence] = [useReading(), useEvidence()];
   const [added, setAdded] = useState<Reveal & { after: Reveal | undefined }>();
   const { transitions } = draft;
@@ -125,14 +143,15 @@ export function OutcomeTable({
       void session.editModel((old) => editOutcome(old, at, change));
     return (
       <>
-        {(["from", "action", "to"] as const).map((field, column) => (
-          <td key={field}>
+        {NAMED.map((field, column) => (
+          <td key={field} class={outcome[field].length > SHORT_NAME ? "named" : undefined}>
             <TextField
               label={`${columns[column]}, row ${at + 1}`}
               value={outcome[field]}
               disabled={disabled}
               onCommit={(name) => refuseName(name.trim()) ?? edit({ [field]: name.trim() })}
             />
+            {outcome[field].length > SHORT_NAME && nameIn(outcome, field, draft)}
           </td>
         ))}
         <td>
@@ -172,13 +191,15 @@ export function OutcomeTable({
           </td>
         ))}
         {observed.includes("count") && <IntervalCell {...{ outcome, evidence }} />}
-        <td>
-          <ShareField
-            label={`Policy, row ${at + 1}`}
-            choice={outcome}
-            share={reading.share(outcome)}
-          />
-        </td>
+        {showsRun && (
+          <td>
+            <ShareField
+              label={`Policy, row ${at + 1}`}
+              choice={outcome}
+              share={reading.share(outcome)}
+            />
+          </td>
+        )}
         <td class="tool">
           <Button
             look="quiet"
@@ -192,7 +213,7 @@ export function OutcomeTable({
     );
   };
   return (
-    <div {...frameOf(observed, columns)} onPaste={onPaste}>
+    <div {...frameOf(observed, columns, draft)} onPaste={onPaste}>
       <LongTable
         label="Outcomes"
         columns={[...columns, "Delete"]}
@@ -221,7 +242,7 @@ export function ReadOnlyOutcomes({
 }): JSX.Element {
   const sense = useSense();
   const observed = observedIn(model.hasCounts, model.hasBounds);
-  const columns = columnsOf(sense, observed);
+  const columns = columnsOf(sense, observed, !useSession().view.value.optimal);
   const [reading, evidence] = [useReading(), useEvidence()];
   const [rows, setRows] = useState({ first: 0, count: 0 });
   const { input, output } =
@@ -231,9 +252,7 @@ export function ReadOnlyOutcomes({
   const row = (at: number): JSX.Element[] => {
     const each = output?.[at - (input?.first ?? 0)];
     const cells = each && [
-      each.from,
-      each.action,
-      each.to,
+      ...NAMED.map((field) => nameIn(each, field, model)),
       show(each.probability, model.hasCounts ? 3 : 4),
       sense.show(each.cost ?? 0),
       ...observed.map((field) => (each[field] === undefined ? "" : show(each[field]))),
@@ -249,7 +268,7 @@ export function ReadOnlyOutcomes({
     );
   };
   return (
-    <div {...frameOf(observed, columns)}>
+    <div {...frameOf(observed, columns, model)}>
       <LongTable
         label="Outcomes"
         columns={columns}

@@ -7,6 +7,7 @@ import { addState, own } from "../../../experiment/draft.js";
 import { policyLayoutOf } from "../../../experiment/policy.js";
 import { Button, Segments } from "../../../widgets/buttons.js";
 import { useSense } from "../../../widgets/host.js";
+import { Name, SHORT_NAME } from "../../../widgets/names.js";
 
 import { LongTable, type Reveal } from "../../../widgets/rows.js";
 import { useSession } from "../../frame/context.js";
@@ -37,7 +38,10 @@ function StateTable({ model, switcher }: { model: AnyModel; switcher: JSX.Elemen
     const [enter, leave] = [() => explain(state), () => explain(undefined)];
     return (
       <>
-        <td>{draft ? <StateName {...{ draft, state }} label={`Name, row ${at + 1}`} /> : state}</td>
+        <td class={draft && state.length > SHORT_NAME ? "named" : undefined}>
+          {draft && <StateName {...{ draft, state }} label={`Name, row ${at + 1}`} />}
+          {(!draft || state.length > SHORT_NAME) && <Name among={states}>{state}</Name>}
+        </td>
         {draft && (
           <td>
             <StateNumber
