@@ -49,8 +49,9 @@ export function ModelPanel(): JSX.Element {
     draft && !hasGrid && !isTiny(draft) && hasMatrix(draft) && "matrix",
     "table",
   ].filter(Boolean) as NonNullable<View["editor"]>[];
+  // States that have places of their own, as a grid world's do, make a graph that can be read.
   const isTangle = useMemo(
-    () => draft && isDrawable(draft) && isDense(draft),
+    () => draft && isDrawable(draft) && isDense(draft) && !draft.layout?.positions,
     [draft?.transitions],
   );
   const suited = offered[0] === "graph" && isTangle && !view.editing ? "matrix" : offered[0];
