@@ -140,7 +140,11 @@ export function chart(
 ): Chart {
   const { width, height, em, colours, sense } = frame;
   const rows = up.label
-    ? ticksOf(up, height / ((up.names ? 2.2 : 4.5) * em), senseOf(up, sense))
+    ? ticksOf(
+        up,
+        up.names ? height / (2.2 * em) : Math.min(height / (4.5 * em), 6),
+        senseOf(up, sense),
+      )
     : [];
   const gutter = max(rows, ([, text]) => textWidth(text, 0.92 * em)) ?? room.left ?? 0;
   const box = frame.isBare

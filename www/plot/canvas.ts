@@ -6,7 +6,11 @@ function paintPath(context: CanvasRenderingContext2D, shape: Path): void {
   const path = new Path2D(shape.d);
   if (shape.clip) context.clip(new Path2D(shape.clip));
   if (shape.fill) {
-    context.fillStyle = shape.fill;
+    const [top = 0, bottom = 0] = shape.fade ?? [];
+    const gradient = shape.fade && context.createLinearGradient(0, top, 0, bottom);
+    gradient?.addColorStop(0, shape.fill);
+    gradient?.addColorStop(1, `${shape.fill}33`);
+    context.fillStyle = gradient ?? shape.fill;
     context.fill(path, "evenodd");
   }
   if (shape.stroke) {

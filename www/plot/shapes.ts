@@ -13,6 +13,8 @@ export interface Style {
   width?: number | undefined;
   dash?: number[] | undefined;
   opacity?: number | undefined;
+  /** The heights between which a fill, given as six hex digits, fades from all of its colour to a fifth. */
+  fade?: readonly [top: number, bottom: number] | undefined;
   /** SVG path data for the region that the shape is confined to. */
   clip?: string | undefined;
 }

@@ -34,6 +34,21 @@ function pathElement(
   });
 }
 
+function fadedElements(shape: Path, id: string, clips: string[]): Element[] {
+  const [y1, y2] = shape.fade ?? [];
+  const stops = [1, 0.2].map((opacity, offset) =>
+    element("stop", { offset, "stop-color": shape.fill, "stop-opacity": opacity }),
+  );
+  return [
+    element(
+      "linearGradient",
+      { id, gradientUnits: "userSpaceOnUse", x1: 0, x2: 0, y1, y2 },
+      ...stops,
+    ),
+    pathElement({ ...shape, fill: `url(#${id})` }, clips),
+  ];
+}
+
 /** The halo is an element of its own, since not every converter to PDF knows `paint-order`. */
 function labelElements({
   text,
@@ -82,7 +97,10 @@ export function toSvg({ width, height }: Frame, title: string, shapes: Shape[]):
     element("title", {}, title),
     ...clips.map((d, at) => element("clipPath", { id: `clip${at}` }, element("path", { d }))),
   );
-  for (const shape of shapes)
-    root.append(...("d" in shape ? [pathElement(shape, clips)] : labelElements(shape)));
+  for (const [at, shape] of shapes.entries()) {
+    if ("text" in shape) root.append(...labelElements(shape));
+    else if (shape.fade) root.append(...fadedElements(shape, `fade${at}`, clips));
+    else root.append(pathElement(shape, clips));
+  }
   return new XMLSerializer().serializeToString(root);
 }

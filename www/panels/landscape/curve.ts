@@ -143,13 +143,14 @@ function drawBasins(frame: Frame, plot: Chart, landscape: Landscape): Shape[] {
         [right, box.bottom],
       ]),
       fill: colours[colour],
-      opacity: 0.1,
+      fade: [box.top, box.bottom],
+      opacity: 0.36,
     });
     if (right - left > textWidth(name, em) + em)
       shapes.push(
         label(frame, name, [(left + right) / 2, box.bottom - 0.8 * em], {
           fill: colours[colour],
-          size: 0.95 * em,
+          bold: true,
         }),
       );
   }
