@@ -137,6 +137,7 @@ const STORIES: Record<string, Story> = {
   maintenance: story(
     "What can a maintenance log promise?",
     "Change the level, and compare the policy that it guarantees with current practice.",
+    { optimal: true },
   ),
   "robust-game": story(
     "Why does a robust policy toss a coin?",

@@ -75,7 +75,10 @@ export function Walks({ grid }: { grid: Grid }): JSX.Element {
     <Plot
       name="Episodes"
       lines={13}
-      background={useCallback((frame: Frame) => drawGrid(frame, grid, reading), [grid, reading])}
+      background={useCallback(
+        (frame: Frame) => drawGrid(frame, grid, { ...reading, value: () => undefined }),
+        [grid, reading],
+      )}
       draw={draw}
       data={() => [
         ["episode", "move", "state"],

@@ -103,6 +103,7 @@ function hides(
   { nodes, hubs, bounds }: Arrangement,
   from: Patch,
   to: Patch,
+  slack = 4,
 ): (point: XY) => boolean {
   const others = [...nodes.values(), ...hubs].filter((box) => box !== from && box !== to);
   return (point) =>
@@ -110,7 +111,7 @@ function hides(
     point[0] > bounds.right ||
     point[1] < bounds.top ||
     point[1] > bounds.bottom ||
-    others.some((box) => contains(box, point, 4));
+    others.some((box) => contains(box, point, slack));
 }
 
 /** Routes do not depend on the policy, so a drag finds each of them once. */
@@ -167,7 +168,9 @@ export function edgesOf(arrangement: Arrangement, draft: Draft, reading: Reading
 
 /** Whether no edge passes under a box. */
 export function isClear(arrangement: Arrangement, edges: Edge[]): boolean {
-  return !edges.some(({ from, to, curve }) => pointsOn(curve).some(hides(arrangement, from, to)));
+  return !edges.some(({ from, to, curve }) =>
+    pointsOn(curve).some(hides(arrangement, from, to, 0)),
+  );
 }
 
 /** Each edge's label, placed beside it. One that would cover anything is left out. */

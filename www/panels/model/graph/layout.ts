@@ -74,7 +74,7 @@ function placeHubs(
       const angle =
         heading(origin, goal) +
         (targets.length === 0 ? 1.6 : isTwoWay ? 0.4 : 0.1) +
-        0.12 * (at - (choices.length - 1) / 2);
+        (0.12 + 0.35 / choices.length) * (at - (choices.length - 1) / 2);
       const reach = targets.length > 0 ? Math.max(0.42 * distance(origin, goal), 3.5 * em) : 5 * em;
       const half: XY = [
         textWidth(`${actions.get(action)} 100%`, 0.92 * em, true) / 2 + 0.4 * em,
