@@ -204,3 +204,18 @@ test("a wrong attribute is named", async ({ page, host }) => {
   await page.goto(await host(`${SCRIPT}<riskgrad-lab panels="landscap"></riskgrad-lab>`));
   await expect(page.getByRole("alert")).toContainText("landscap");
 });
+
+test("the element's own core gives the page's numbers", async ({ lab, page, host }) => {
+  for (const example of ["cliffwalk", "gambler", "maintenance", "whole-episode", "two-roads"]) {
+    const figures = () => lab.panel("policy").locator("output").allTextContents();
+    await lab.open(`example=${example}&panels=policy`);
+    const expected = await figures();
+    expect(expected.length).toBeGreaterThan(0);
+    await page.goto(
+      await host(
+        `<script src="/course/dist/riskgrad-embed.js"></script><riskgrad-lab example="${example}" panels="policy"></riskgrad-lab>`,
+      ),
+    );
+    await expect.poll(figures).toEqual(expected);
+  }
+});

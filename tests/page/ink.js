@@ -10,6 +10,12 @@ export function watchInk() {
       note(this, ...input);
     };
   };
+  const { toBlob } = HTMLCanvasElement.prototype;
+  window.exported = [];
+  HTMLCanvasElement.prototype.toBlob = function (...input) {
+    window.exported.push(this);
+    toBlob.apply(this, input);
+  };
   after("clearRect", ({ canvas }) => Object.assign(canvas, { labels: [], strokes: [] }));
   after("fillText", (context, text, x, y) => {
     const box = context.measureText(text);
@@ -38,12 +44,16 @@ export function findCollisions(lined) {
         if (ruler.isPointInStroke(path, x, y)) return true;
     return false;
   };
-  return [...document.querySelectorAll(".stage")].flatMap((stage) => {
-    const canvases = [...stage.querySelectorAll("canvas")];
+  const drawings = [...document.querySelectorAll(".stage")].map((stage) => [
+    stage.closest("[data-panel]").dataset.panel,
+    [...stage.querySelectorAll("canvas")],
+  ]);
+  // A figure's PNG and its SVG are the same shapes.
+  const files = window.exported.map((canvas, at) => [`figure ${at + 1}`, [canvas]]);
+  return [...drawings, ...files].flatMap(([panel, canvases]) => {
     const [labels, strokes] = ["labels", "strokes"].map((kind) =>
       canvases.flatMap((canvas) => canvas[kind] ?? []),
     );
-    const { panel } = stage.closest("[data-panel]").dataset;
     const { width, height } = canvases[0];
     return labels.flatMap((label, at) => {
       const { text, across, down } = label;

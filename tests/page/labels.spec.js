@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import AxeBuilder from "@axe-core/playwright";
 import { root } from "../api/common.js";
 import { findCollisions, watchInk } from "./ink.js";
 import { expect, test } from "./lab.js";
@@ -52,9 +53,20 @@ for (const example of EXAMPLES) {
 }
 
 for (const example of ["machine", "two-roads"]) {
-  test(`nor does any in the other views of ${example}`, async ({ lab, page }) => {
+  test(`every view of ${example} is accessible, and clear on screen and in its file`, async ({
+    lab,
+    page,
+  }) => {
     await lab.open(`example=${example}`);
     await lab.showAll();
+    await lab.idle();
+    for (const menu of await page.locator("figcaption > button").all()) {
+      await menu.click();
+      await lab.download(() => page.locator(".item", { hasText: "PNG" }).click());
+    }
+    const { violations } = await new AxeBuilder({ page }).analyze();
+    const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
+    expect(serious.map(({ id, nodes }) => [id, nodes[0].html])).toEqual([]);
     expect(await atBothWidths(page, lab)).toEqual([]);
   });
 }
