@@ -41,6 +41,8 @@ def _is_list_of_sparse(value: object) -> bool:
 
 
 def _numbers(name: str, value: Any) -> Array:
+    if np.ma.is_masked(value):
+        raise ValueError(f"{name} has masked entries; fill them, as with {name}.filled(0)")
     try:
         array = np.asarray(value.toarray() if _is_sparse(value) else value)
         if array.dtype.kind in "biufO" and array.ndim > 0:
@@ -142,6 +144,8 @@ def read_arrays(
     report: Callback | None,
 ) -> RawModel:
     """A model from dense or sparse arrays."""
+    if rewards is not None and isinstance(costs, float | int):
+        raise ValueError(f"the third argument is costs; give the discount as discount={costs}")
     if rewards is not None and costs is not None:
         raise ValueError("give rewards or costs, and not both")
     if rewards is None and costs is None:

@@ -23,12 +23,15 @@ def table_of(env: Any) -> dict[str, Any]:
 
 
 def notes_on(env: Any, horizon: int | None) -> list[str]:
-    """What the environment's wrappers do, and its table does not say."""
+    """What the environment and its wrappers do, and its table does not say."""
     notes = []
-    if horizon is None and (limit := getattr(env.spec, "max_episode_steps", None)):
+    limit = getattr(env.spec, "max_episode_steps", None)
+    if limit and (horizon is None or horizon > limit):
         notes.append(
             f"The time limit of {limit} steps was ignored. To keep it, give horizon={limit}."
         )
+    if getattr(env.unwrapped, "fickle_passenger", False):
+        notes.append("The fickle passenger was ignored, since the table does not hold it.")
     while env is not env.unwrapped:
         if (name := type(env).__name__) not in USUAL_WRAPPERS:
             notes.append(f"The wrapper {name} was ignored.")

@@ -23,6 +23,7 @@ from ._plan import as_policy
 # The most that an experiment holds.
 MOST_OUTCOMES = 100_000
 PANELS = ("model", "landscape")
+LOCKS = ("model", "objective", "algorithm", "seed", "policy")
 
 Document = dict[str, Any]
 Got = TypeVar("Got")
@@ -32,7 +33,9 @@ Given = TypeVar("Given")
 def _suited(objective: ObjectiveLike) -> list[str]:
     """The algorithms that take an objective. The first is the one to start with."""
     listed = _core.catalogue()["totals" if objective.get("of") == "total" else "suited"]
-    return next(list(names) for kind, names, *_ in listed if kind == objective["kind"])
+    suited = next(list(names) for kind, names, *_ in listed if kind == objective["kind"])
+    # The robust game's algorithms need entropy, and the double loop does not.
+    return sorted(suited, key=lambda name: name != "double-loop" or bool(objective.get("tau")))
 
 
 def _method_for(objective: ObjectiveLike) -> Document:
@@ -74,6 +77,7 @@ def _names(field: str, given: str | Sequence[str]) -> list[str]:
 
 def _checked(model: Model, policy: ArrayLike) -> list[list[float]]:
     """A stationary policy's rows, once the core has accepted them."""
+    policy = model._with_end(policy)
     model._raw.check_policy(as_policy(policy))
     rows: list[list[float]] = np.asarray(policy, dtype=np.float64).tolist()
     return rows
@@ -141,6 +145,8 @@ class Lab(anywidget.AnyWidget):
         if policy is not None:
             run["policy"] = _checked(model, policy)
         view = {"panels": _names("panels", panels), "lock": _names("lock", lock)}
+        if not all(name in LOCKS for name in view["lock"]):
+            raise mismatch("lock", f"any of {', '.join(LOCKS)}", lock)
 
         self._document: Document = {}
         super().__init__()

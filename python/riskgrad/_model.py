@@ -41,6 +41,7 @@ from ._simulation import Simulation, trajectories_of
 if TYPE_CHECKING:
     import gymnasium
 
+Given = TypeVar("Given")
 Method = TypeVar("Method", bound=Callable[..., object])
 
 
@@ -140,7 +141,7 @@ class Model:
         """Reads a Gymnasium environment that lists its transitions, such as FrozenLake or Taxi.
 
         It keeps the start, and the layout of a grid world. States and actions keep their numbers. A step
-        that terminates leads to one more state, "end", which comes last.
+        that terminates leads to one more state, "end", which comes last. A policy's array may leave it out.
 
         Args:
             env: The environment, or its table `env.unwrapped.P`.
@@ -270,6 +271,14 @@ class Model:
         policy: Array = self.available / np.maximum(self.available.sum(axis=1, keepdims=True), 1)
         return policy
 
+    def _with_end(self, policy: Given) -> Given | NDArray[Any]:
+        """A policy from a Gymnasium environment knows nothing of the state "end", so it may leave that out."""
+        is_short = isinstance(policy, np.ndarray) and policy.shape[:1] == (len(self.states) - 1,)
+        if not is_short or self.states[-1] != "end" or self.available[-1].any():
+            return policy
+        rows = np.asarray(policy)
+        return np.concatenate([rows, np.zeros_like(rows[:1])])
+
     def read_policy(self, policy: Source | Frame | Mapping[Any, Any] | ArrayLike) -> Array | Plan:
         """Reads a policy for this model. One that depends on the time is a plan.
 
@@ -282,7 +291,7 @@ class Model:
         >>> rg.Model.example("bandit").read_policy({"choose": "safe"})[0]
         array([0., 1.])
         """
-        found, notes = _files.read_policy(self._raw, policy)
+        found, notes = _files.read_policy(self._raw, self._with_end(policy))
         for note in notes:
             warnings.warn(note, stacklevel=2)
         return Plan(found) if isinstance(found, RawPlan) else as_array(found)
@@ -316,7 +325,7 @@ class Model:
             objective: What is minimised.
             policy: A row of probabilities for each state, or a plan.
         """
-        return read(Evaluation, self._raw.evaluate(as_objective(objective), as_policy(policy)))
+        return read(Evaluation, self._raw.evaluate(as_objective(objective), as_policy(self._with_end(policy))))
 
     @_with_help("solve", watched=True)
     def solve(self, objective: ObjectiveLike, **options: Unpack[_SolveOptions]) -> Solution:
@@ -340,7 +349,7 @@ class Model:
         Args:
             policy: A row of probabilities for each state, or a plan.
         """
-        return read(Distribution, self._raw.distribution(as_policy(policy), as_options(options)))
+        return read(Distribution, self._raw.distribution(as_policy(self._with_end(policy)), as_options(options)))
 
     @_with_help("simulate", watched=True)
     def simulate(
@@ -359,7 +368,7 @@ class Model:
         if not isinstance(trajectories, bool):
             raise mismatch("trajectories", "true or false", trajectories)
         with watching(options, "Simulating") as (others, report):
-            given = as_policy(policy), as_options(others)
+            given = as_policy(self._with_end(policy)), as_options(others)
             found, record = self._raw.simulate(*given, trajectories, report)
         kept = trajectories_of(record, self._tables) if trajectories else None
         return read(Simulation, found, trajectories=kept)
@@ -414,7 +423,7 @@ class Model:
             objective: What is minimised.
             policy: A row of probabilities for each state.
         """
-        given = as_objective(objective), as_policy(policy), as_options(options)
+        given = as_objective(objective), as_policy(self._with_end(policy)), as_options(options)
         return read(Certificate, self._raw.certify(*given))
 
     @_with_help("estimateGradient")
@@ -430,7 +439,7 @@ class Model:
             objective: A risk measure.
             policy: A row of probabilities for each state.
         """
-        given = as_objective(objective), as_policy(policy), as_options(options)
+        given = as_objective(objective), as_policy(self._with_end(policy)), as_options(options)
         return read(Estimate, self._raw.estimate_gradient(*given))
 
     @_with_help("findTraps", watched=True)

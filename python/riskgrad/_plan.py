@@ -38,7 +38,8 @@ class Plan:
         Args:
             state: The state's index.
             time: The number of decisions made so far.
-            spent: The discounted cost paid before this step.
+            spent: The discounted cost paid before this step. It is 0 by default, so a plan for the
+                risk of the total needs it at every time but the first.
 
         Raises:
             ValueError: If the state or the time is out of range.
@@ -97,4 +98,10 @@ class Plan:
 
 def as_policy(policy: object) -> RawPlan | Array | str:
     """A policy of either kind as the core takes it."""
+    if hasattr(policy, "plan") and hasattr(policy, "policy"):
+        raise ValueError(f"the policy is a whole {type(policy).__name__}; give its policy or its plan")
+    if isinstance(policy, np.ndarray) and policy.ndim == 1 and policy.dtype.kind in "iu":
+        raise ValueError(
+            "the policy has an action for each state; model.read_policy turns that into probabilities"
+        )
     return policy._raw if isinstance(policy, Plan) else as_table(policy)

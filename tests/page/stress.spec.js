@@ -76,24 +76,26 @@ async function monkey([seed, count]) {
 /** Whatever is not marked as stale must be what the library gives for the saved experiment. */
 async function expectCurrent(lab, page) {
   await lab.idle();
-  const { model, runs } = JSON.parse(await lab.exported("Experiment"));
+  const { model, runs, view } = JSON.parse(await lab.exported("Experiment"));
   let optimum;
   try {
     optimum = Model.fromJSON(model).solve(runs[0].objective).value;
   } catch (error) {
     return expect(page.locator('[role="alert"]').first(), error.message).toBeVisible();
   }
-  if ((await lab.figure("Optimum").count()) === 0) return;
-  const shown = Number(
-    (await lab.figure("Optimum").textContent()).replaceAll("−", "-").replaceAll(",", ""),
+  const figure = lab.figure("Optimum").or(lab.figure("Optimal value")).first();
+  if ((await figure.count()) === 0) return;
+  const shown = Number((await figure.textContent()).replaceAll("−", "-").replaceAll(",", ""));
+  expect(Math.abs((view.rewards ? -shown : shown) - optimum)).toBeLessThanOrEqual(
+    1e-5 * Math.abs(optimum) + 1e-8,
   );
-  expect(Math.abs(shown - optimum)).toBeLessThanOrEqual(1e-5 * Math.abs(optimum) + 1e-8);
 }
 
 test("two thousand random acts leave no error, stale result or leak", async ({ lab, page }) => {
   test.slow();
   await init();
   await lab.open("example=machine");
+  await lab.show("State", "Total cost");
   const browser = await page.context().newCDPSession(page);
   const heaps = [];
   for (let seed = 1; seed <= 10; seed++) {

@@ -223,3 +223,33 @@ test.describe("on a phone", () => {
     await expect(page.locator(".definition:popover-open")).toBeInViewport({ ratio: 1 });
   });
 });
+
+test("a Gymnasium grid world is drawn as a grid, whatever the order of its actions", async ({
+  lab,
+}) => {
+  // Left, down, right and up on 3 × 3 cells. The last cell pays 1 and ends the episode.
+  const steps = [
+    [0, -1],
+    [1, 0],
+    [0, 1],
+    [-1, 0],
+  ];
+  const inside = (at) => Math.min(Math.max(at, 0), 2);
+  const P = Array.from({ length: 9 }, (_, cell) =>
+    steps.map(([down, right]) => {
+      const to = 3 * inside(Math.floor(cell / 3) + down) + inside((cell % 3) + right);
+      return [cell === 8 ? [1, 8, 0, true] : [1, to, Number(to === 8), to === 8]];
+    }),
+  );
+  await lab.open();
+  await lab.import(
+    "walk.json",
+    JSON.stringify({ P, start: P.map((_, cell) => Number(cell === 0)), shape: [3, 3] }),
+  );
+  await expect(lab.panel("model")).toContainText("0 is left, 1 is down, 2 is right, 3 is up");
+  await lab.idle();
+  const values = textsIn(await lab.exported("Figure as SVG", "Export Grid"));
+  expect(values).toEqual(["0.729", "0.81", "0.9", "0.81", "0.9", "1", "0.9", "1"]);
+  // From the middle of the bottom row, the best move is to the right.
+  expect(await lab.exported("Model as TikZ")).toContain("(1.28, -2.50) -- (1.72, -2.50)");
+});

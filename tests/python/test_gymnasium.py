@@ -92,3 +92,20 @@ def test_episodes_can_be_truncated_and_actions_are_checked():
     assert [env.step(0)[3] for _ in range(2)] == [False, True]
     with pytest.raises(ValueError, match="action must be"):
         env.step(-1)
+
+
+def test_a_policy_from_the_environment_needs_no_row_for_the_end():
+    lake = rg.Model.from_gymnasium(gymnasium.make("FrozenLake-v1"), discount=0.9)
+    best = lake.solve(rg.Mean())
+    own = best.policy[:16]
+    assert lake.evaluate(rg.Mean(), own).value == pytest.approx(best.value)
+    assert np.array_equal(lake.read_policy(own.argmax(axis=1)), best.policy)
+    for given, hint in [(own.argmax(axis=1), "read_policy"), (best, "give its policy or its plan")]:
+        with pytest.raises(ValueError, match=hint):
+            lake.evaluate(rg.Mean(), given)
+
+
+def test_a_horizon_past_the_time_limit_keeps_its_note():
+    env = gymnasium.make("FrozenLake-v1")
+    assert rg.Model.from_gymnasium(env, discount=1, horizon=100).notes == []
+    assert "100 steps" in rg.Model.from_gymnasium(env, discount=1, horizon=500).notes[0]

@@ -65,3 +65,11 @@ def test_formulas_and_rewards_are_shown_as_such():
     experiment = json.loads(rg.Lab(rg.Model.example("gambler"), panels="model, policy").experiment)
     assert "system" in experiment["model"]
     assert experiment["view"] == {"panels": ["model", "policy"], "lock": [], "rewards": True}
+
+
+def test_a_ball_without_entropy_starts_with_an_algorithm_that_can_run():
+    model, ball = rg.Model.example("two-roads"), rg.Robust(0.1, "l1", "sa")
+    [run] = json.loads(rg.Lab(model, ball).experiment)["runs"]
+    assert model.train(ball, run["algorithm"]).step(1).iteration == 1
+    with pytest.raises(ValueError, match="lock must be any of model"):
+        rg.Lab(model, lock=["foo"])

@@ -16,6 +16,8 @@ import { Faults, ModelFooter } from "./footer.js";
 import { FormulasView } from "./formulas/view.js";
 import { isDense, isDrawable, isTiny } from "./graph/positions.js";
 import { GraphView } from "./graph/view.js";
+import { latticeOf } from "./grid/lattice.js";
+import { LatticeView } from "./grid/lattice-view.js";
 import { GridView } from "./grid/view.js";
 import { Inspector } from "./inspector.js";
 import { hasMatrix, MatrixView } from "./matrix.js";
@@ -42,9 +44,13 @@ export function ModelPanel(): JSX.Element {
   const grid = isDraft(model) ? model.layout?.grid : undefined;
   const hasGrid =
     grid && grid.cells.length <= 4 * LONGEST_SIDE ** 2 && grid.cells.length % grid.columns === 0;
+  const lattice = useMemo(
+    () => (draft && !grid ? latticeOf(draft) : undefined),
+    [draft?.transitions, draft?.layout, draft?.start],
+  );
   const offered = [
     hasFormulas(model) && "formulas",
-    hasGrid && "grid",
+    (hasGrid || (lattice && !view.editing)) && "grid",
     draft && isDrawable(draft) && "graph",
     draft && !hasGrid && !isTiny(draft) && hasMatrix(draft) && "matrix",
     "table",
@@ -57,7 +63,9 @@ export function ModelPanel(): JSX.Element {
   const suited = offered[0] === "graph" && isTangle && !view.editing ? "matrix" : offered[0];
   const editor = [view.editor, suited, offered[0]].find((each) => each && offered.includes(each));
   // The graph of formulas is only a picture of them.
-  const isEditable = editor === "formulas" || (isDraft(model) && editor !== "matrix");
+  const isEditable =
+    editor === "formulas" ||
+    (isDraft(model) && editor !== "matrix" && !(lattice && editor === "grid"));
   const editing = (view.editing ?? false) && isEditable && !session.isLocked("model");
   const system = editor === "formulas" && hasFormulas(model) && model.system;
   // An example's graph is there to be read, so its discount and start wait behind Edit.
@@ -116,6 +124,7 @@ export function ModelPanel(): JSX.Element {
       {editor === "grid" && grid && <GridView {...{ grid, selected, editing }} />}
       {editor === "graph" && draft && <GraphView {...{ draft, selected, editing }} />}
       {editor === "graph" && draft && editing && <Inspector draft={draft} state={selected} />}
+      {editor === "grid" && draft && lattice && <LatticeView {...{ draft, lattice, selected }} />}
       {editor === "matrix" && draft && <MatrixView {...{ draft, selected }} />}
       {editor === "table" && <TableView {...{ model, sought }} />}
       <Faults onSeek={onSeek} marked={system ? fieldsOf(system) : []} />

@@ -51,14 +51,21 @@ interface Sheet {
   isUpright: boolean;
 }
 
-function sheetOf({ width, height, em }: Frame, { states, actions: played }: Matrix): Sheet {
+function sheetOf(
+  { width, height, em, sense }: Frame,
+  { states, actions: played, reading }: Matrix,
+): Sheet {
   const widest = (texts: string[], bold = false): number =>
     max(texts, (text) => textWidth(text, em, bold)) ?? 0;
   const [names, actions] = [fitAll(states, em, 0.2 * width), fitAll(played, em, 0.2 * width, true)];
   const nameEnd = Math.max(widest(names), widest(["from"]));
   const [left, right] = [
     nameEnd + Math.max(widest(actions, true), widest(["action"])) + 1.8 * em,
-    width - 4.4 * em,
+    width -
+      Math.max(
+        widest(states.map((state) => sense.show(reading.value(state) ?? 0, 3))) + 0.9 * em,
+        4.4 * em,
+      ),
   ];
   const across = (right - left) / states.length;
   const isUpright = widest(states) > across - 0.4 * em;

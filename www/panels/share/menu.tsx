@@ -13,6 +13,7 @@ import { type Host, useHost } from "../../widgets/host.js";
 import { MenuItem } from "../../widgets/overlays.js";
 import { useSession } from "../frame/context.js";
 import { isDrawable } from "../model/graph/positions.js";
+import { latticeOf } from "../model/grid/lattice.js";
 import { useShownReading } from "../model/shown.js";
 import { refusalToWrite } from "../policy/export.js";
 import { planRows, scheduleRows } from "./exports.js";
@@ -101,7 +102,7 @@ export function ExportItems(): JSX.Element {
         Model as CSV
       </MenuItem>
       <MenuItem
-        disabled={!listed || !(listed.layout?.grid || isDrawable(listed))}
+        disabled={!listed || !(listed.layout?.grid || isDrawable(listed) || latticeOf(listed))}
         onClick={save("", "tex", () =>
           textFile(listed ? toTikz(listed, reading, session.sense.peek()) : ""),
         )}

@@ -13,6 +13,8 @@ import { type Edge, edgesOf, isClear, labelEdges, RAREST_DRAWN } from "../model/
 import { arrange } from "../model/graph/layout.js";
 import { positionsOf } from "../model/graph/positions.js";
 import { MOVES } from "../model/grid/draw.js";
+import { latticeOf } from "../model/grid/lattice.js";
+import { onLattice } from "../model/grid/lattice-view.js";
 import type { Reading } from "../model/reading.js";
 
 /** The graph is laid out in pixels, with type of this size, which is about 8 points on paper. */
@@ -180,6 +182,8 @@ function gridToTikz(grid: Grid, reading: Reading, { of }: Sense): string {
 
 export function toTikz(draft: Draft, reading: Reading, sense: Sense): string {
   if (draft.layout?.grid) return gridToTikz(draft.layout.grid, reading, sense);
+  const lattice = latticeOf(draft);
+  if (lattice) return gridToTikz(lattice.grid, onLattice(lattice, reading), sense);
   const tried = SHEETS.map((width) => graphOn(width, draft, reading, sense));
   return ((tried.find(({ isComplete }) => isComplete) ?? tried[2]) as (typeof tried)[0]).text;
 }
