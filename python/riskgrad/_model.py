@@ -325,7 +325,10 @@ class Model:
             objective: What is minimised.
             policy: A row of probabilities for each state, or a plan.
         """
-        return read(Evaluation, self._raw.evaluate(as_objective(objective), as_policy(self._with_end(policy))))
+        return read(
+            Evaluation,
+            self._raw.evaluate(as_objective(objective), as_policy(self._with_end(policy))),
+        )
 
     @_with_help("solve", watched=True)
     def solve(self, objective: ObjectiveLike, **options: Unpack[_SolveOptions]) -> Solution:
@@ -349,7 +352,10 @@ class Model:
         Args:
             policy: A row of probabilities for each state, or a plan.
         """
-        return read(Distribution, self._raw.distribution(as_policy(self._with_end(policy)), as_options(options)))
+        return read(
+            Distribution,
+            self._raw.distribution(as_policy(self._with_end(policy)), as_options(options)),
+        )
 
     @_with_help("simulate", watched=True)
     def simulate(

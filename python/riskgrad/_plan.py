@@ -99,7 +99,9 @@ class Plan:
 def as_policy(policy: object) -> RawPlan | Array | str:
     """A policy of either kind as the core takes it."""
     if hasattr(policy, "plan") and hasattr(policy, "policy"):
-        raise ValueError(f"the policy is a whole {type(policy).__name__}; give its policy or its plan")
+        raise ValueError(
+            f"the policy is a whole {type(policy).__name__}; give its policy or its plan"
+        )
     if isinstance(policy, np.ndarray) and policy.ndim == 1 and policy.dtype.kind in "iu":
         raise ValueError(
             "the policy has an action for each state; model.read_policy turns that into probabilities"

@@ -91,7 +91,7 @@ test("the widget and its kernel follow each other in JupyterLab", async ({ noteb
   expect(page.workers()).toEqual(expect.arrayContaining(workers));
 
   await run(3);
-  await expect(lab.panel("model")).toContainText("17 states");
+  await expect(lab.panel("model")).toContainText("0 is left, 1 is down");
   await lab.idle();
   await lab.click("Step");
   await expectPrinted(4, "17 (17, 4) True");
