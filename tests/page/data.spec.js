@@ -330,6 +330,8 @@ test("long names that begin alike stay apart in the tables, and the report keeps
         .map((part) => part.textContent),
     );
   expect(cut).toEqual([]);
+  for (const field of ["Cost, row 1", "Count, row 1"])
+    expect((await lab.field(field).boundingBox()).width).toBeGreaterThan(50);
   await page.setContent(String(await lab.download(() => lab.click("Save the report"))));
   expect(String(await page.pdf({ format: "A4" })).match(/\/Type \/Page\b/g)).toHaveLength(1);
 });

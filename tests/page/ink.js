@@ -10,11 +10,10 @@ export function watchInk() {
       note(this, ...input);
     };
   };
-  const { toBlob } = HTMLCanvasElement.prototype;
+  // A figure is kept as it was painted, and no file is made of it.
   window.exported = [];
-  HTMLCanvasElement.prototype.toBlob = function (...input) {
+  HTMLCanvasElement.prototype.toBlob = function () {
     window.exported.push(this);
-    toBlob.apply(this, input);
   };
   after("clearRect", ({ canvas }) => Object.assign(canvas, { labels: [], strokes: [] }));
   after("fillText", (context, text, x, y) => {

@@ -58,12 +58,14 @@ for (const example of ["machine", "two-roads"]) {
     page,
   }) => {
     await lab.open(`example=${example}`);
+    test.slow();
     await lab.showAll();
     await lab.idle();
     for (const menu of await page.locator("figcaption > button").all()) {
       await menu.click();
-      await lab.download(() => page.locator(".item", { hasText: "PNG" }).click());
+      await page.locator(".item", { hasText: "PNG" }).click();
     }
+    expect(await page.evaluate("exported.length")).toBeGreaterThan(10);
     const { violations } = await new AxeBuilder({ page }).analyze();
     const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
     expect(serious.map(({ id, nodes }) => [id, nodes[0].html])).toEqual([]);

@@ -2,7 +2,7 @@
 
 import type { JSX } from "preact";
 import { useCallback, useLayoutEffect, useMemo, useRef } from "preact/hooks";
-import type { Layout } from "../experiment/layout.js";
+import type { View } from "../experiment/document.js";
 import type { Session } from "../experiment/session.js";
 import { Button } from "../widgets/buttons.js";
 import { useSense } from "../widgets/host.js";
@@ -14,10 +14,15 @@ import { inSense, type Listing, PANELS, unmet } from "./registry.js";
 import { ViewOrStandIn } from "./stand-ins.js";
 
 /** Changes the layout, and then gives the focus to a panel, or else to the menu of views. */
-type Rearrange = (layout: Partial<Layout>, focus?: string) => void;
+type Rearrange = (layout: Partial<View>, focus?: string) => void;
 
 /** How many panels stand in a column beside the enlarged one. The others go below. */
 const BESIDE = 2;
+
+/** The enlarged panel gives its place to the model while that is edited. */
+function largeIn({ panels, large, editing }: View): string | undefined {
+  return large && editing && panels.includes("model") ? "model" : large;
+}
 
 function listingsOf(ids: string[]): Listing[] {
   return [...new Set(ids)].flatMap((id) => PANELS.filter((listing) => listing.id === id));
@@ -57,7 +62,8 @@ function Tabs({ id, rearrange }: { id: string; rearrange: Rearrange }): JSX.Elem
 }
 
 function Moves({ id, rearrange }: { id: string; rearrange: Rearrange }): JSX.Element {
-  const { panels, large } = useSession().view.value;
+  const view = useSession().view.value;
+  const [{ panels }, large] = [view, largeIn(view)];
   const [isLarge, others] = [large === id, panels.filter((each) => each !== id)];
   const movable = panels.filter((each) => each !== large);
   const move = (by: number, words: string): JSX.Element => {
@@ -72,7 +78,14 @@ function Moves({ id, rearrange }: { id: string; rearrange: Rearrange }): JSX.Ele
   };
   return (
     <>
-      <MenuItem onClick={() => rearrange({ large: isLarge ? undefined : id }, id)}>
+      <MenuItem
+        onClick={() =>
+          rearrange(
+            { large: isLarge ? undefined : id, editing: id === "model" && view.editing },
+            id,
+          )
+        }
+      >
         {isLarge ? "Shrink" : "Enlarge"}
       </MenuItem>
       {move(-1, "Move earlier")}
@@ -155,7 +168,8 @@ function placeOf(index: number, count: number): string {
 
 export function Panels({ arrangeable }: { arrangeable: boolean }): JSX.Element {
   const session = useSession();
-  const { panels, large } = session.view.value;
+  const { panels } = session.view.value;
+  const large = largeIn(session.view.value);
   const lead = panels.length > 1 ? panels.filter((id) => id === large) : [];
   const shown = listingsOf([...lead, ...panels]);
   // The button that was pressed goes away, so the focus moves to what takes its place.

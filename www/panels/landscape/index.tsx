@@ -129,7 +129,8 @@ export function LandscapePanel(): JSX.Element {
     began: session.results.trained.value?.progress.iteration
       ? coordinatesOf(run?.policy ?? model.uniform)
       : undefined,
-    invites: !fixed && session.store.past.value.length === 0,
+    invites:
+      !fixed && !session.store.past.value.some(({ id }) => id === session.store.opened.value),
     path: descent.answer.value?.input.axes === axes ? descent.answer.value.output : undefined,
   };
   const isCurve = axes.length === 1;

@@ -1,5 +1,6 @@
 // The model's graph or grid as a TikZ picture that needs no library.
 
+import { min } from "d3-array";
 import type { Grid } from "../../api/bindings.js";
 import type { Draft } from "../../experiment/document.js";
 import { own } from "../../experiment/draft.js";
@@ -133,6 +134,7 @@ function graphOn(
 function gridToTikz(grid: Grid, reading: Reading, { of }: Sense): string {
   const { cells, columns } = grid;
   const [side, usual] = [Math.min(WIDEST_CELL, WIDEST_GRID / columns), stepCostOf(grid)];
+  const bestExit = Math.max(min(cells, (cell) => (isExit(cell) ? cell.cost : undefined)) ?? 0, 0);
   const commands = cells.flatMap((cell, index) => {
     const { terrain, cost } = cell;
     const [column, row] = [index % columns, Math.floor(index / columns)];
@@ -155,7 +157,9 @@ function gridToTikz(grid: Grid, reading: Reading, { of }: Sense): string {
     return [
       ...(terrain === "open"
         ? []
-        : [`\\fill[${terrain}] ${point([column, row])} rectangle +(1, -1);`]),
+        : [
+            `\\fill[${isExit(cell) && cost > bestExit ? "cliff" : terrain}] ${point([column, row])} rectangle +(1, -1);`,
+          ]),
       ...(index === grid.start
         ? [`\\draw[start] ${point([column + 0.04, row + 0.04])} rectangle +(0.92, -0.92);`]
         : []),
@@ -185,5 +189,5 @@ export function toTikz(draft: Draft, reading: Reading, sense: Sense): string {
   const lattice = latticeOf(draft);
   if (lattice) return gridToTikz(lattice.grid, onLattice(lattice, reading), sense);
   const tried = SHEETS.map((width) => graphOn(width, draft, reading, sense));
-  return ((tried.find(({ isComplete }) => isComplete) ?? tried[2]) as (typeof tried)[0]).text;
+  return ((tried.find(({ isComplete }) => isComplete) ?? tried[1]) as (typeof tried)[0]).text;
 }
