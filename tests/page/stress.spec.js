@@ -77,18 +77,26 @@ async function monkey([seed, count]) {
 async function expectCurrent(lab, page) {
   await lab.idle();
   const { model, runs, view } = JSON.parse(await lab.exported("Experiment"));
-  let optimum;
+  const [{ objective }] = runs;
+  let solution;
   try {
-    optimum = Model.fromJSON(model).solve(runs[0].objective).value;
+    solution = Model.fromJSON(model).solve(objective);
   } catch (error) {
-    return expect(page.locator('[role="alert"]').first(), error.message).toBeVisible();
+    // Some measures of the total have no optimum, and some totals no bound. That is no fault.
+    const said = page.getByText(/has no optimum|needs a horizon or a discount/);
+    return expect(
+      said.or(page.locator('[role="alert"], .empty.error')).first(),
+      error.message,
+    ).toBeVisible();
   }
   const figure = lab.figure("Optimum").or(lab.figure("Optimal value")).first();
   if ((await figure.count()) === 0) return;
-  const shown = Number((await figure.textContent()).replaceAll("−", "-").replaceAll(",", ""));
-  expect(Math.abs((view.rewards ? -shown : shown) - optimum)).toBeLessThanOrEqual(
-    1e-5 * Math.abs(optimum) + 1e-8,
-  );
+  const text = (await figure.textContent()).replaceAll("−", "-").replace("∞", "Infinity");
+  const [shown, optimum] = [Number(text) * (view.rewards ? -1 : 1), solution.value];
+  if (!Number.isFinite(optimum)) return expect(shown).toBe(optimum);
+  // The page may solve the total again more finely, so each answer is within its own bound.
+  const slack = objective.of === "total" ? 2 * solution.errorBound : 0;
+  expect(Math.abs(shown - optimum)).toBeLessThanOrEqual(1e-5 * Math.abs(optimum) + 1e-8 + slack);
 }
 
 test("two thousand random acts leave no error, stale result or leak", async ({ lab, page }) => {
