@@ -37,6 +37,7 @@ async function monkey([seed, count]) {
       ),
     async () => {
       const field = find('input[type="text"]:not([aria-label="Iteration"])');
+      if (!field) return;
       field.value = any(["0", "1", "0.5", "1/3", "0.95", "-1", "1e9", "x", "", "__proto__"]);
       field.dispatchEvent(new Event("input"));
       await pause();
