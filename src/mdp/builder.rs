@@ -360,7 +360,9 @@ fn merge_twins(
     seen: &mut [Observation],
     order: &mut Vec<(u32, u64, u16, usize)>,
 ) {
-    if row.is_sorted_by(|a, b| a.to < b.to) {
+    // In a short row it is quicker to compare every pair than to sort.
+    let is_new = |at: usize| row[..at].iter().all(|earlier| earlier.to != row[at].to);
+    if row.is_sorted_by(|a, b| a.to < b.to) || row.len() <= 16 && (1..row.len()).all(is_new) {
         return;
     }
     order.clear();

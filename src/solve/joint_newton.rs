@@ -73,6 +73,7 @@ impl Search<'_> {
             return self.attempt(Damping::None, PATIENCE);
         }
         self.attempt(Damping::Reactive, FIRST_PATIENCE)?;
+        self.adversary_iteration()?;
         // Often only a few states are still contested, and evaluating each policy settles them.
         let mut slack = f64::INFINITY;
         self.idle_rounds = 0;

@@ -2,6 +2,7 @@
 
 mod action_elimination;
 mod action_values;
+mod adversary_iteration;
 mod bellman;
 mod evaluate;
 mod forward;
