@@ -1,6 +1,6 @@
 // Edits to a grid world. The core turns the grid into states and outcomes.
 
-import { mode } from "d3-array";
+import { min, mode } from "d3-array";
 import { type Cell, type Grid, json, RawModel } from "../api/bindings.js";
 import type { Draft } from "./document.js";
 
@@ -40,6 +40,11 @@ export function isWalked({ terrain }: Cell): boolean {
 
 export function isExit({ terrain }: Cell): boolean {
   return terrain === "goal" || terrain === "hole";
+}
+
+/** An exit that costs more than this is a penalty, and is drawn as a hazard. */
+export function penaltyThresholdOf({ cells }: Grid): number {
+  return Math.max(min(cells, (cell) => (isExit(cell) ? cell.cost : undefined)) ?? 0, 0);
 }
 
 /** The commonest cost of a step. */

@@ -51,7 +51,7 @@ const asInBook = (view: Partial<View>): Preset => ({
 const bookGrid = (state: string): Preset =>
   asInBook({ panels: ["model", "progress"], large: "model", optimal: true, state });
 
-export const TEXTBOOK: Record<string, Preset> = {
+const TEXTBOOK: Record<string, Preset> = {
   gambler: asInBook(slice(["capital=50", "stake=50"])),
   "four-by-three": bookGrid("2,0"),
   "frozen-lake": bookGrid("0,0"),

@@ -4,7 +4,7 @@ import { max, range, rollup, sort, sum } from "d3-array";
 import type { JSX } from "preact";
 import type { Grid } from "../../api/bindings.js";
 import type { Comparison } from "../../experiment/comparison.js";
-import { cellName } from "../../experiment/grid.js";
+import { cellName, isWalked } from "../../experiment/grid.js";
 import { indexOf } from "../../experiment/policy.js";
 import type { Checked } from "../../experiment/store.js";
 import { Plot } from "../../plot/plot.js";
@@ -101,9 +101,8 @@ export function Routes({
         const [start, middle] = [place(from), place(to)];
         const isJump = distance(start, middle) > 1.5 * side;
         // A goal, a hole or a cliff has a label, which the arrow stops short of.
-        const isLabelled = !["open", "slippery"].includes(
-          grid.cells[cells.get(to) ?? 0]?.terrain ?? "",
-        );
+        const target = grid.cells[cells.get(to) ?? 0];
+        const isLabelled = !(target && isWalked(target));
         const end = isLabelled ? step(middle, heading(middle, start), 0.52 * side) : middle;
         if (from === to) return [];
         if (isJump)

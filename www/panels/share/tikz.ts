@@ -1,10 +1,15 @@
 // The model's graph or grid as a TikZ picture that needs no library.
 
-import { min } from "d3-array";
 import type { Grid } from "../../api/bindings.js";
 import type { Draft } from "../../experiment/document.js";
 import { own } from "../../experiment/draft.js";
-import { cellName, isExit, stepCostOf } from "../../experiment/grid.js";
+import {
+  cellName,
+  isExit,
+  isWalked,
+  penaltyThresholdOf,
+  stepCostOf,
+} from "../../experiment/grid.js";
 import type { Sense } from "../../experiment/sense.js";
 import type { Patch } from "../../plot/room.js";
 import { type Label, step, type XY } from "../../plot/shapes.js";
@@ -13,7 +18,7 @@ import { actionsPlayed } from "../model/flows.js";
 import { type Edge, edgesOf, isClear, labelEdges, RAREST_DRAWN } from "../model/graph/edges.js";
 import { arrange } from "../model/graph/layout.js";
 import { positionsOf } from "../model/graph/positions.js";
-import { MOVES } from "../model/grid/draw.js";
+import { MOVES, RAREST_MOVE } from "../model/grid/draw.js";
 import { latticeOf } from "../model/grid/lattice.js";
 import { onLattice } from "../model/grid/lattice-view.js";
 import type { Reading } from "../model/reading.js";
@@ -134,12 +139,12 @@ function graphOn(
 function gridToTikz(grid: Grid, reading: Reading, { of }: Sense): string {
   const { cells, columns } = grid;
   const [side, usual] = [Math.min(WIDEST_CELL, WIDEST_GRID / columns), stepCostOf(grid)];
-  const bestExit = Math.max(min(cells, (cell) => (isExit(cell) ? cell.cost : undefined)) ?? 0, 0);
+  const threshold = penaltyThresholdOf(grid);
   const commands = cells.flatMap((cell, index) => {
     const { terrain, cost } = cell;
     const [column, row] = [index % columns, Math.floor(index / columns)];
     const centre: XY = [column + 0.5, row + 0.5];
-    const hasMoves = !isExit(cell) && terrain !== "wall" && terrain !== "cliff";
+    const hasMoves = isWalked(cell);
     const text = cost !== (isExit(cell) ? 0 : usual) ? number(of(cost)) : isExit(cell) && terrain;
     const moves = MOVES.flatMap((action, turn) => {
       const [share, angle] = [
@@ -150,7 +155,7 @@ function gridToTikz(grid: Grid, reading: Reading, { of }: Sense): string {
         step(centre, angle, -0.22 * Math.max(0, 2 * share - 1)),
         step(centre, angle, 0.22),
       ];
-      return hasMoves && share > 0.04
+      return hasMoves && share > RAREST_MOVE
         ? `\\draw[move, opacity=${(0.35 + 0.65 * share).toFixed(2)}] ${point(tail)} -- ${point(tip)};`
         : [];
     });
@@ -158,7 +163,7 @@ function gridToTikz(grid: Grid, reading: Reading, { of }: Sense): string {
       ...(terrain === "open"
         ? []
         : [
-            `\\fill[${isExit(cell) && cost > bestExit ? "cliff" : terrain}] ${point([column, row])} rectangle +(1, -1);`,
+            `\\fill[${isExit(cell) && cost > threshold ? "cliff" : terrain}] ${point([column, row])} rectangle +(1, -1);`,
           ]),
       ...(index === grid.start
         ? [`\\draw[start] ${point([column + 0.04, row + 0.04])} rectangle +(0.92, -0.92);`]
@@ -188,6 +193,11 @@ export function toTikz(draft: Draft, reading: Reading, sense: Sense): string {
   if (draft.layout?.grid) return gridToTikz(draft.layout.grid, reading, sense);
   const lattice = latticeOf(draft);
   if (lattice) return gridToTikz(lattice.grid, onLattice(lattice, reading), sense);
-  const tried = SHEETS.map((width) => graphOn(width, draft, reading, sense));
-  return ((tried.find(({ isComplete }) => isComplete) ?? tried[1]) as (typeof tried)[0]).text;
+  const incomplete: string[] = [];
+  for (const width of SHEETS) {
+    const { text, isComplete } = graphOn(width, draft, reading, sense);
+    if (isComplete) return text;
+    incomplete.push(text);
+  }
+  return incomplete[1] as string;
 }

@@ -1,8 +1,7 @@
 // A grid world's shapes: terrain, V as colour, and the policy as arrows.
 
-import { min } from "d3-array";
 import type { Grid } from "../../../api/bindings.js";
-import { cellName, isExit, stepCostOf } from "../../../experiment/grid.js";
+import { cellName, penaltyThresholdOf, stepCostOf } from "../../../experiment/grid.js";
 import {
   arrow,
   circle,
@@ -20,6 +19,8 @@ import type { Reading } from "../reading.js";
 
 /** The core's moves, clockwise from up. */
 export const MOVES = ["up", "right", "down", "left"];
+/** A move is drawn when its probability is above this. */
+export const RAREST_MOVE = 0.04;
 
 export interface Board {
   side: number;
@@ -62,7 +63,7 @@ function bestMoves(best: Shown, from: string, at: XY, side: number): string {
       step(at, angle, 0.5 * side - Math.min(0.16 * side, 7)),
     ];
     const wing = (by: number): XY => step(base, angle + Math.PI / 2, by * Math.min(0.17 * side, 8));
-    return best.share({ from, action }) > 0.04 ? polygon([tip, wing(1), wing(-1)]) : "";
+    return best.share({ from, action }) > RAREST_MOVE ? polygon([tip, wing(1), wing(-1)]) : "";
   }).join("");
 }
 
@@ -78,7 +79,7 @@ export function drawGrid(
   const { show, of } = frame.sense;
   const { side, centre } = boardOf(frame, grid);
   const usual = stepCostOf(grid);
-  const bestExit = min(grid.cells, (each) => (isExit(each) ? each.cost : undefined)) ?? 0;
+  const threshold = penaltyThresholdOf(grid);
   // The optimum is read for its numbers, so it has them wherever they fit.
   const hasNumbers = side > (reading.optimal ? 2.9 : 5.5) * em;
   const tile = (cell: number): string =>
@@ -105,7 +106,7 @@ export function drawGrid(
       cost === 0 ? name : `${of(cost) > 0 ? "+" : ""}${show(cost, 3)}`;
     if (terrain === "goal")
       return [
-        { d, fill: cost > Math.max(bestExit, 0) ? colours.adversary : colours.optimum },
+        { d, fill: cost > threshold ? colours.adversary : colours.optimum },
         ...text(payoff("goal"), colours.paper),
       ];
     if (terrain === "hole")
@@ -157,7 +158,7 @@ export function drawGrid(
     MOVES.forEach((action, turn) => {
       const [share, angle] = [reading.share({ from: state, action }), ((turn - 1) * Math.PI) / 2];
       const tail = step(hub, angle, -0.26 * reach * Math.max(0, 2 * share - 1));
-      if (share > 0.04 && side > 7 && hasBest(reading, state))
+      if (share > RAREST_MOVE && side > 7 && hasBest(reading, state))
         marks.push(
           ...arrow(
             tail,

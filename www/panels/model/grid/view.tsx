@@ -10,6 +10,7 @@ import {
   cellOf,
   cellsBetween,
   isExit,
+  isWalked,
   LONGEST_SIDE,
   moveStart,
   paint,
@@ -62,10 +63,7 @@ export function GridView({
   const session = useSession();
   const { of, words } = useSense();
   const walked = useMemo(
-    () =>
-      grid.cells.flatMap(({ terrain }, cell) =>
-        ["open", "slippery"].includes(terrain) ? cellName(grid, cell) : [],
-      ),
+    () => grid.cells.flatMap((cell, at) => (isWalked(cell) ? cellName(grid, at) : [])),
     [grid],
   );
   const reading = useReading(session.view.value.optimal, walked);
