@@ -17,10 +17,7 @@ function bundle(name, own) {
     stats: "errors-warnings",
     performance: false,
     // Joining the modules behind the check of the browser would put a call around each use of an import.
-    optimization: {
-      minimize: !process.env.RISKGRAD_QUICK,
-      concatenateModules: { commonjs: false },
-    },
+    optimization: { minimize: false, concatenateModules: { commonjs: false } },
     cache: { type: "filesystem", name, version: process.env.RISKGRAD_QUICK ?? "" },
     resolve: { extensionAlias: { ".js": [".ts", ".tsx", ".js"] } },
     module: {
@@ -36,7 +33,7 @@ function bundle(name, own) {
           },
         },
         {
-          test: /\.wasm\.xz$/,
+          test: /\.wasm\.gz$/,
           type: "asset/inline",
           generator: { dataUrl: (/** @type {Buffer} */ bytes) => bytes.toString("base64") },
         },
@@ -51,10 +48,10 @@ function bundle(name, own) {
 
 /**
  * One piece of syntax that a browser does not know stops a whole script, and with it the sentence that
- * says the browser is too old. So scripts are rewritten in old syntax, before they are minified.
+ * says the browser is too old. So scripts are rewritten in old syntax as they are minified.
  * @param {import("webpack").Compiler} compiler
  */
-function lowerSyntax(compiler) {
+function forBrowsers(compiler) {
   const supported = {
     // The browsers of 2018 have this, and its stand-in is slow.
     "object-rest-spread": true,
@@ -62,13 +59,16 @@ function lowerSyntax(compiler) {
     "regexp-sticky-and-unicode-flags": false,
   };
   const stage = webpack.Compilation.PROCESS_ASSETS_STAGE_OPTIMIZE_COMPATIBILITY;
-  compiler.hooks.thisCompilation.tap("lowerSyntax", (compilation) => {
-    compilation.hooks.processAssets.tapPromise({ name: "lowerSyntax", stage }, async (assets) => {
+  compiler.hooks.thisCompilation.tap("forBrowsers", (compilation) => {
+    compilation.hooks.processAssets.tapPromise({ name: "forBrowsers", stage }, async (assets) => {
       for (const [name, asset] of Object.entries(assets)) {
         const { code } = await transform(asset.buffer(), {
           target: "es2017",
           supported,
           format: "iife",
+          minify: !process.env.RISKGRAD_QUICK,
+          // The notices at the end of each file cover these.
+          legalComments: "none",
         });
         compilation.updateAsset(name, new webpack.sources.RawSource(code));
       }
@@ -76,58 +76,32 @@ function lowerSyntax(compiler) {
   });
 }
 
-/** Points a bundle at the element's own core, its bindings and its worker. */
-const forElement = () =>
-  process.env.RISKGRAD_QUICK
-    ? []
-    : [
-        new webpack.NormalModuleReplacementPlugin(/\/pkg\/(riskgrad|worker)\./, (resource) => {
-          resource.request = resource.request.replace("/pkg/", "/pkg/element/");
-        }),
-      ];
-// The minifier must not bring new syntax back.
-const BROWSERS = ["web", "es2018"];
-
 export default [
-  bundle("element-worker", {
-    entry: "./www/engine/worker.ts",
-    target: "webworker",
-    output: { path: inProject("pkg/element"), filename: "worker.bundle.js" },
-    plugins: forElement(),
-  }),
-  bundle("element", {
-    dependencies: ["element-worker", "worker"],
-    entry: { "riskgrad-embed": "./www/start/element.ts" },
-    target: BROWSERS,
-    plugins: [lowerSyntax, ...forElement()],
-  }),
   bundle("worker", {
     entry: "./www/engine/worker.ts",
     target: "webworker",
     output: { path: inProject("pkg"), filename: "worker.bundle.js" },
+    plugins: [forBrowsers],
   }),
   bundle("lessons", {
     entry: "./www/lessons/tools.ts",
     target: "node20",
     output: { path: inProject("pkg"), filename: "lessons.cjs", library: { type: "commonjs2" } },
-    optimization: { minimize: false },
   }),
   bundle("cli", {
     entry: { cli: "./www/cli/index.ts" },
     target: "node20",
     output: { filename: "[name].js", module: true },
-    optimization: { minimize: false },
     plugins: [new webpack.BannerPlugin({ banner: "#!/usr/bin/env node", raw: true })],
   }),
   bundle("page", {
     dependencies: ["worker", "lessons"],
-    entry: { "riskgrad-lab": "./www/start/page.ts" },
-    target: BROWSERS,
-    plugins: [lowerSyntax],
+    entry: { "riskgrad-lab": "./www/start/page.ts", "riskgrad-embed": "./www/start/element.ts" },
+    target: ["web", "es2018"],
+    plugins: [forBrowsers],
   }),
   bundle("api", {
     entry: { riskgrad: "./www/api/index.ts" },
     output: { filename: "[name].js", module: true, library: { type: "module" } },
-    optimization: { minimize: false },
   }),
 ];

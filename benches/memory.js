@@ -7,10 +7,9 @@ export function watchMemory() {
   const { instantiate } = WebAssembly;
   let memory;
   WebAssembly.instantiate = async (module, imports) => {
-    const made = await instantiate(module, imports);
-    // The xz decoder comes first, and is made from bytes. The core is made last, from a module.
-    memory = (made.instance ?? made).exports.memory;
-    return made;
+    const instance = await instantiate(module, imports);
+    memory = instance.exports.memory;
+    return instance;
   };
   return () => memory.buffer.byteLength / 1e6;
 }

@@ -1,7 +1,6 @@
 // Builds the core into pkg/, and from that the page, the element and the API into dist/.
 
 import {
-  appendFileSync,
   chmodSync,
   cpSync,
   mkdirSync,
@@ -13,9 +12,10 @@ import {
 import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
+import { gzipSync } from "node:zlib";
 import { notices } from "./notices.js";
 import { optionTypes } from "./option-types.js";
-import { setUpBindgen, setUpXz, TARGET } from "./setup.js";
+import { setUpBindgen, TARGET } from "./setup.js";
 import { announce, isStale, root, run, start, which } from "./shell.js";
 
 const pkg = join(root, "pkg");
@@ -46,39 +46,15 @@ function built() {
 }
 
 /**
- * Compiles the core with one of Cargo's profiles, and writes it with its bindings into a folder.
- * @param {string} profile
- * @param {string} feature
- * @param {string} folder
- * @param {Promise<[Awaited<ReturnType<typeof setUpBindgen>>, Awaited<ReturnType<typeof setUpXz>>]>} tools
+ * Writes the compiled module's bindings into pkg/, and the module as the bundles inline it.
+ * @param {string} compiled
+ * @param {Awaited<ReturnType<typeof setUpBindgen>>} bindgen
  */
-async function buildModule(profile, feature, folder, tools) {
-  const [[bindgen, xz]] = await Promise.all([
-    tools,
-    start("cargo", [
-      "build",
-      "--profile",
-      profile,
-      "--lib",
-      "--features",
-      feature,
-      "--target",
-      TARGET,
-    ]),
-  ]);
-  const compiled = resolve(
-    root,
-    process.env.CARGO_TARGET_DIR ?? "target",
-    TARGET,
-    profile,
-    "riskgrad.wasm",
-  );
-  const packed = join(folder, "riskgrad.wasm.xz");
+function packModule(compiled, bindgen) {
+  const [wasm, packed] = [join(pkg, "riskgrad_bg.wasm"), join(pkg, "riskgrad.wasm.gz")];
   if (!isStale(packed, compiled)) return;
-
   announce("Writing its bindings, and making it smaller.");
-  bindgen(compiled, folder);
-  const wasm = join(folder, "riskgrad_bg.wasm");
+  bindgen(compiled, pkg);
   // RISKGRAD_QUICK skips this and the minifier, for work on the code.
   if (which("wasm-opt") && !process.env.RISKGRAD_QUICK)
     run("wasm-opt", [
@@ -92,27 +68,38 @@ async function buildModule(profile, feature, folder, tools) {
       "--output",
       wasm,
     ]);
-  // Base64 compresses badly, so the module is compressed before it is inlined. xz saves a fifth on gzip.
-  xz(wasm, packed);
+  // Base64 compresses badly, so the module is compressed before it is inlined.
+  writeFileSync(packed, gzipSync(readFileSync(wasm), { level: 9 }));
 }
 
-/** The element has a smaller module of its own, in pkg/element/, unless the build is a quick one. */
 export async function buildCore() {
   announce("Compiling the core to WebAssembly.");
-  const tools = Promise.all([setUpBindgen(), setUpXz()]);
-  await Promise.all([
-    buildModule("release", "wasm", pkg, tools),
-    process.env.RISKGRAD_QUICK || buildModule("element", "element", join(pkg, "element"), tools),
+  const [bindgen] = await Promise.all([
+    setUpBindgen(),
+    start("cargo", ["build", "--release", "--lib", "--features", "wasm", "--target", TARGET]),
   ]);
+  const target = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
+  packModule(join(target, TARGET, "release", "riskgrad.wasm"), bindgen);
   writeFileSync(join(pkg, "options.d.ts"), optionTypes((await loadCore()).catalogue()));
 }
 
-function addNotices() {
+/**
+ * A browser reads a script in the charset of the page that loads it. Only ASCII means the same in all.
+ * @param {string} code
+ * @returns {string}
+ */
+function toAscii(code) {
+  return code.replace(
+    /[\u0080-\uffff]/g,
+    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
+function finishScripts() {
   const comment = notices();
   for (const name of built()) {
-    // The minifier sets licence comments aside, and these cover them.
-    if (name.endsWith(".txt")) rmSync(join(dist, name));
-    else appendFileSync(join(dist, name), `\n${comment}`);
+    const path = join(dist, name);
+    writeFileSync(path, toAscii(`${readFileSync(path, "utf8")}\n${comment}`));
   }
 }
 
@@ -148,7 +135,7 @@ export async function build() {
   const { manual } = await import("./manual.js");
   writeFileSync(join(pkg, "manual.json"), JSON.stringify(manual()));
   run("webpack", []);
-  addNotices();
+  finishScripts();
   writePages();
   chmodSync(join(dist, "cli.js"), 0o755);
   writeTypes();

@@ -1,6 +1,6 @@
 // What `npm run <task>` does. Each task first installs whatever it lacks.
 
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build, buildCore } from "./build.js";
 import {
@@ -24,11 +24,8 @@ import {
 import { fail, root, run } from "./shell.js";
 
 const [name = "", ...rest] = process.argv.slice(2);
-/** The arguments that point Cargo at each of the build's own programs. */
-const TOOLS = ["bindgen", "xz"].map((tool) => [
-  "--manifest-path",
-  join("scripts", tool, "Cargo.toml"),
-]);
+/** The arguments that point Cargo at the generator of the bindings. */
+const BINDGEN = ["--manifest-path", join("scripts", "bindgen", "Cargo.toml")];
 
 /**
  * The arguments with which Node runs one folder of tests.
@@ -126,10 +123,8 @@ const tasks = {
   },
   async lint() {
     run("cargo", ["fmt", "--check"]);
-    for (const tool of TOOLS) {
-      run("cargo", ["fmt", "--check", ...tool]);
-      run("cargo", ["clippy", ...tool, "--target-dir", "target", "--", "--deny", "warnings"]);
-    }
+    run("cargo", ["fmt", "--check", ...BINDGEN]);
+    run("cargo", ["clippy", ...BINDGEN, "--target-dir", "target", "--", "--deny", "warnings"]);
     run("cargo", ["clippy", "--all-targets", "--", "--deny", "warnings"]);
     run("cargo", [
       "clippy",
@@ -152,9 +147,17 @@ const tasks = {
     await generateModules();
     run(setUpPythonTests(), ["-m", "mypy", "--cache-dir", join("target", "mypy")]);
   },
+  /** `npm version` calls this, to give the crate and so the wheel the package's new version. */
+  version() {
+    const manifest = join(root, "Cargo.toml");
+    const line = `version = "${process.env.npm_package_version}"`;
+    writeFileSync(manifest, readFileSync(manifest, "utf8").replace(/^version = .*/m, line));
+    run("cargo", ["update", "--workspace"]);
+    run("git", ["add", "Cargo.toml", "Cargo.lock"]);
+  },
   format() {
     run("cargo", ["fmt"]);
-    for (const tool of TOOLS) run("cargo", ["fmt", ...tool]);
+    run("cargo", ["fmt", ...BINDGEN]);
     run("biome", ["check", "--write"]);
     ruff(["format"]);
   },

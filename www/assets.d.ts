@@ -1,6 +1,6 @@
 // Files that webpack inlines as text.
 
-declare module "*.wasm.xz" {
+declare module "*.wasm.gz" {
   const base64: string;
   export default base64;
 }

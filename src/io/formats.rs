@@ -25,20 +25,16 @@ pub(crate) struct Format {
 }
 
 /// The formats in the order that they are tried, from the most distinctive to the least.
-static FORMATS: &[Format] = if cfg!(feature = "element") {
-    &[formulas::FORMAT, json::MODEL_FORMAT]
-} else {
-    &[
-        experiment::FORMAT,
-        formulas::FORMAT,
-        arrays::FORMAT,
-        json::MODEL_FORMAT,
-        policy::FORMAT,
-        gymnasium::FORMAT,
-        log::FORMAT,
-        csv_read::FORMAT,
-    ]
-};
+static FORMATS: &[Format] = &[
+    experiment::FORMAT,
+    formulas::FORMAT,
+    arrays::FORMAT,
+    json::MODEL_FORMAT,
+    policy::FORMAT,
+    gymnasium::FORMAT,
+    log::FORMAT,
+    csv_read::FORMAT,
+];
 
 impl Format {
     /// The first format that recognises `text`, or else the last, which explains what is wrong.

@@ -156,10 +156,6 @@ pub(crate) fn parse_json<'a, T: Deserialize<'a>>(
     text: &'a str,
 ) -> Result<T> {
     serde_json::from_str(text).map_err(|cause| {
-        // The page has checked the shape of all that the element is given, and paths take much code.
-        if cfg!(feature = "element") {
-            return Error::Format(format!("{name}: {cause}"));
-        }
         // Tracking the path is slow, so it is done only after a failure.
         let tracked =
             serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text));

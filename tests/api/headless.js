@@ -38,7 +38,7 @@ export async function loadLabSource() {
     },
     bundle: true,
     format: "esm",
-    loader: { ".xz": "base64" },
+    loader: { ".gz": "base64" },
     plugins: [noWorker],
     outfile,
   });

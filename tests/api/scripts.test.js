@@ -25,6 +25,13 @@ test("the generator of the bindings has the version of the crate", () => {
   assert.equal(pinned("scripts", "bindgen"), pinned());
 });
 
+test("the crate and the changelog have the package's version", () => {
+  const read = (name) => readFileSync(join(root, name), "utf8");
+  const { version } = JSON.parse(read("package.json"));
+  assert.equal(/^version = "(.+)"/m.exec(read("Cargo.toml"))[1], version);
+  assert.equal(/^## (.+)/m.exec(read("CHANGELOG.md"))[1], version);
+});
+
 test("the tasks start before any npm package is installed", () => {
   const { folder, write } = scratch();
   write("package.json", '{"type": "module"}');

@@ -1,5 +1,7 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { fixture, fixturePath, riskgrad, scratch } from "../api/common.js";
+import { fixture, fixturePath, riskgrad, root, scratch } from "../api/common.js";
 import { expect, test, using } from "./lab.js";
 
 const SCRIPT = '<script src="/course/dist/riskgrad-embed.js"></script>';
@@ -205,17 +207,11 @@ test("a wrong attribute is named", async ({ page, host }) => {
   await expect(page.getByRole("alert")).toContainText("landscap");
 });
 
-test("the element's own core gives the page's numbers", async ({ lab, page, host }) => {
-  for (const example of ["cliffwalk", "gambler", "maintenance", "whole-episode", "two-roads"]) {
-    const figures = () => lab.panel("policy").locator("output").allTextContents();
-    await lab.open(`example=${example}&panels=policy`);
-    const expected = await figures();
-    expect(expected.length).toBeGreaterThan(0);
-    await page.goto(
-      await host(
-        `<script src="/course/dist/riskgrad-embed.js"></script><riskgrad-lab example="${example}" panels="policy"></riskgrad-lab>`,
-      ),
-    );
-    await expect.poll(figures).toEqual(expected);
-  }
+test("the element works on a page that declares no charset", async ({ lab, page, host }) => {
+  // A browser reads such a page, and so its scripts, as Windows-1252.
+  const code = readFileSync(join(root, "dist", "riskgrad-embed.js"));
+  const script = await host("", { "content-type": "text/javascript" }, code);
+  await page.goto(await host("", {}, `<script src="${script}"></script>${ELEMENT}`));
+  expect(await page.evaluate(() => document.characterSet)).not.toBe("UTF-8");
+  await expectDescent(lab);
 });

@@ -10,6 +10,7 @@ import { root } from "../api/common.js";
 
 export { expect };
 export const LAB = pathToFileURL(join(root, "dist", "riskgrad.html")).href;
+const PREAMBLE = '<!doctype html><html lang="en"><meta charset="utf-8"><title>Notes</title>';
 
 /** What a reader does with a lab, which is in a page, a frame or an element. */
 export function using(scope, page = scope) {
@@ -129,18 +130,16 @@ export const test = base.extend({
     expect(faults).toEqual([]);
   },
   lab: ({ page }, use) => use(using(page)),
-  /** Serves `html` at the address that it returns, with the project's files under /course/. */
+  /** Serves a page of `html`, or else just `body`, at the address that it returns, with the project's files under /course/. */
   host: async ({ context: _ }, use) => {
     const servers = [];
     const files = sirv(root, { dev: true });
-    await use(async (html = "", headers = {}) => {
+    await use(async (html = "", headers = {}, body = PREAMBLE + html) => {
       const server = createServer((request, response) => {
         if (request.url.startsWith("/course/"))
           return files(Object.assign(request, { url: request.url.slice(7) }), response);
         response.writeHead(200, { "content-type": "text/html", ...headers });
-        response.end(
-          `<!doctype html><html lang="en"><meta charset="utf-8"><title>Notes</title>${html}`,
-        );
+        response.end(body);
       });
       servers.push(server);
       await once(server.listen(0, "127.0.0.1"), "listening");

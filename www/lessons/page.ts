@@ -2,12 +2,8 @@
 
 import template from "./page.html";
 
-/**
- * Escapes `</script` and `<!--`, which change how a script element is parsed, and U+FFFD, which
- * looks like an encoding error.
- */
-const inScript = (code: string): string =>
-  code.replace(/<(?=\/script|!--)/gi, "\\x3c").replaceAll("\ufffd", "\\ufffd");
+/** Escapes `</script` and `<!--`, which change how a script element is parsed. */
+const inScript = (code: string): string => code.replace(/<(?=\/script|!--)/gi, "\\x3c");
 
 export function assemblePage(code: string, cargo: Record<string, unknown> = {}): string {
   const data = Object.entries(cargo).map(

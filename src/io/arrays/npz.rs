@@ -58,13 +58,6 @@ impl Header {
     }
 }
 
-/// The element reads none of these files. Each way in says so, which leaves the rest out of its build.
-const IS_LEFT_OUT: bool = cfg!(feature = "element");
-
-fn left_out() -> Error {
-    Error::Format("an embedded lab does not read NumPy's files; use CSV or JSON".into())
-}
-
 fn damaged(name: &str) -> Error {
     Error::Format(format!(
         "the array {} is damaged or cut short; save the file again",
@@ -102,9 +95,6 @@ impl<'a> Member<'a> {
 
     /// The entries of `array`, which follow a `header` of this length.
     pub(super) fn unpack(self, array: &Array, header: usize) -> Result<Cow<'a, [u8]>> {
-        if IS_LEFT_OUT {
-            return Err(left_out());
-        }
         let factors = [&array.shape[..], &[array.kind.size]].concat();
         limits::ARRAY_BYTES.check(&factors)?;
         let size = factors.iter().fold(1_usize, |size, &factor| size.saturating_mul(factor));
@@ -125,9 +115,6 @@ impl<'a> Member<'a> {
 
 /// The arrays of a `.npz` file, or the one of a `.npy`.
 pub(in crate::io) fn read(bytes: &[u8]) -> Result<Bundle<'_>> {
-    if IS_LEFT_OUT {
-        return Err(left_out());
-    }
     limits::FILE_BYTES.check(&[bytes.len()])?;
     let mut bundle = Bundle::default();
     if !foreign::is_numpy(bytes)? {
