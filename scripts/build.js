@@ -48,7 +48,7 @@ function built() {
 /**
  * Writes the compiled module's bindings into pkg/, and the module as the bundles inline it.
  * @param {string} compiled
- * @param {Awaited<ReturnType<typeof setUpBindgen>>} bindgen
+ * @param {(module: string, folder: string) => void} bindgen
  */
 function packModule(compiled, bindgen) {
   const [wasm, packed] = [join(pkg, "riskgrad_bg.wasm"), join(pkg, "riskgrad.wasm.gz")];
