@@ -37,6 +37,7 @@ function bundle(name, own) {
           type: "asset/inline",
           generator: { dataUrl: (/** @type {Buffer} */ bytes) => bytes.toString("base64") },
         },
+        { test: /\.css$/, loader: inProject("scripts/lower-css.js") },
         { test: /\.md$/, loader: inProject("pkg/lessons.cjs") },
         { test: /(\.css|\.html|worker\.bundle\.js)$/, type: "asset/source" },
       ],
@@ -89,6 +90,7 @@ export default [
     output: { path: inProject("pkg"), filename: "lessons.cjs", library: { type: "commonjs2" } },
   }),
   bundle("cli", {
+    dependencies: ["lessons"],
     entry: { cli: "./www/cli/index.ts" },
     target: "node20",
     output: { filename: "[name].js", module: true },

@@ -169,7 +169,7 @@ class Lab(anywidget.AnyWidget):
 
     def _open(self, model: Model, document: Document) -> None:
         """Shows an experiment whose run has not moved."""
-        header = {"format": "riskgrad-experiment", "version": 2, "release": version("riskgrad")}
+        header = {"format": "riskgrad-experiment", "version": 3, "release": version("riskgrad")}
         self._known = document["model"], model
         policy = document["runs"][0].get("policy")
         self._shown = {"experiment": as_json(document | header), "policy": policy}
@@ -187,8 +187,7 @@ class Lab(anywidget.AnyWidget):
         """Brings the traits up to date, whichever side made the change."""
         latest = json.loads(self.experiment)
         document, model = self._known
-        # The lab writes the lowest version that can hold the model.
-        if latest["model"] | {"version": 0} != document | {"version": 0}:
+        if latest["model"] != document:
             try:
                 model = Model.from_json(latest["model"])
             except ValueError:

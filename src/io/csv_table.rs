@@ -111,7 +111,7 @@ impl Table {
             to = if is_blank(to) { from } else { to };
             self.steps.done.push(is_done);
         }
-        let (from, observation) = (self.states.intern(unescape(from)), self.observe(row)?);
+        let (from, observation) = (self.states.intern(&unescape(from)), self.observe(row)?);
         if self.sources.last() != Some(&from) {
             self.sources.push(from);
         }
@@ -148,8 +148,8 @@ impl Table {
         }
         let outcome = Outcome {
             from,
-            action: self.actions.intern(unescape(action)),
-            to: self.states.intern(unescape(to)),
+            action: self.actions.intern(&unescape(action)),
+            to: self.states.intern(&unescape(to)),
             probability: if observation > 0 && is_absent(probability) {
                 f64::NAN
             } else {

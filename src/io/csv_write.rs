@@ -2,7 +2,7 @@
 
 use serde_json::Number;
 
-use super::cell::escape;
+use super::cell::field;
 use super::csv_header::OBSERVED;
 use super::ids::have_namesakes;
 use super::text::Text;
@@ -28,7 +28,9 @@ impl Model {
     /// The CSV, unless it is longer than `most` bytes.
     pub(crate) fn csv_within(&self, most: usize) -> Option<String> {
         Text::within(most, |text| {
-            let mut out = csv::Writer::from_writer(text);
+            // The fields bring their own quotes.
+            let mut out =
+                csv::WriterBuilder::new().quote_style(csv::QuoteStyle::Never).from_writer(text);
             self.write_rows(&mut out).is_ok() && out.flush().is_ok()
         })
     }
@@ -61,13 +63,13 @@ impl Model {
         let no_twin = &[""][..usize::from(has_twins)];
         let declare = |out: &mut csv::Writer<_>, state: usize| {
             let count = self.evidence.unexplored.binary_search(&(state as u32)).ok().map(|_| 0.0);
-            let (name, cost) = (escape(&self.states[state]), self.state_cost[state]);
+            let (name, cost) = (field(&self.states[state]), self.state_cost[state]);
             out.serialize((name, "", "", "", cost, no_twin, cells([count, None, None])))
         };
         let list = |out: &mut csv::Writer<_>, state: usize, choice: usize| {
-            let (from, action) = (escape(&self.states[state]), escape(self.action_name(choice)));
+            let (from, action) = (field(&self.states[state]), field(self.action_name(choice)));
             self.outcomes.get(choice).try_for_each(|at| {
-                let to = escape(&self.states[self.to[at] as usize]);
+                let to = field(&self.states[self.to[at] as usize]);
                 let (twin, seen) = (
                     self.twin.get(at..=at).unwrap_or_default(),
                     cells(self.observation(at).given()),

@@ -63,7 +63,7 @@ impl Formulas {
     pub(crate) fn to_json(&self) -> String {
         let mut document = json!({
             "format": json::FORMAT,
-            "version": 2,
+            "version": json::VERSION,
             "name": self.name,
             "discount": self.discount,
             "horizon": self.horizon,

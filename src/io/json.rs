@@ -1,7 +1,4 @@
-//! The model format.
-//!
-//! A model is written in the lowest version that can hold it, so that older releases open what they
-//! can solve.
+//! The model format. Each version only adds optional fields, so one reader serves them all.
 
 use std::borrow::Cow;
 
@@ -18,7 +15,7 @@ use super::{Import, Pairs, REPORT_EVERY, Report, accept, parse_json};
 use crate::error::{Error, Fault, Result, quoted};
 use crate::formulas::Formulas;
 use crate::limits;
-use crate::mdp::{Builder, Criterion, Grid, Layout, Model, Names, Observation, Outcome};
+use crate::mdp::{Builder, Layout, Model, Names, Observation, Outcome};
 use crate::settings::{ToJson, mismatch};
 
 pub(super) const MODEL_FORMAT: Format = Format {
@@ -37,7 +34,7 @@ pub(super) fn is_named(text: &str) -> bool {
 }
 
 pub(super) const FORMAT: &str = "riskgrad-model";
-const VERSION: u64 = 2;
+pub(super) const VERSION: u64 = 3;
 
 /// A model as JSON.
 #[derive(Serialize)]
@@ -46,7 +43,7 @@ const VERSION: u64 = 2;
 struct ModelDocument<'a> {
     #[cfg_attr(feature = "wasm", tsify(type = "\"riskgrad-model\""))]
     format: &'a str,
-    #[cfg_attr(feature = "wasm", tsify(type = "1 | 2"))]
+    #[cfg_attr(feature = "wasm", tsify(type = "1 | 2 | 3"))]
     version: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     name: Option<&'a str>,
@@ -145,12 +142,12 @@ pub(super) fn check_header(format: &Value, version: &Value) -> Result<()> {
         return Err(mismatch("format", &quoted(FORMAT), format));
     }
     match version.as_f64() {
-        Some(1.0 | 2.0) => Ok(()),
+        Some(1.0 | 2.0 | 3.0) => Ok(()),
         Some(newer) if newer > VERSION as f64 => Err(Error::Format(format!(
             "this model has format version {newer}, which is newer than this release reads \
              (version {VERSION}); update riskgrad to open it"
         ))),
-        _ => Err(mismatch("version", "1 or 2", version)),
+        _ => Err(mismatch("version", "1, 2 or 3", version)),
     }
 }
 
@@ -206,7 +203,7 @@ impl Model {
     /// ```
     /// # use riskgrad::*;
     /// let text = r#"{
-    ///     "format": "riskgrad-model", "version": 2, "discount": 0.9,
+    ///     "format": "riskgrad-model", "version": 3, "discount": 0.9,
     ///     "system": {
     ///         "parameters": { "room": { "value": 5 } },
     ///         "start": { "stock": "0" },
@@ -279,7 +276,7 @@ impl Model {
         };
         let document = ModelDocument {
             format: FORMAT,
-            version: self.least_version(),
+            version: VERSION,
             name: self.name.as_deref(),
             discount: self.discount(),
             horizon: self.horizon(),
@@ -298,19 +295,6 @@ impl Model {
             layout: self.layout.as_deref(),
         };
         Text::within(most, |text| serde_json::to_writer(text, &document).is_ok())
-    }
-
-    /// The lowest version of the format that can hold this model.
-    fn least_version(&self) -> u64 {
-        let is_discounted = matches!(self.criterion, Criterion::Discounted(_));
-        let grid = self.layout.as_ref().and_then(|layout| layout.grid.as_ref());
-        let is_newer = !is_discounted
-            || self.final_cost.iter().any(|&cost| cost != 0.0)
-            || !self.twin.is_empty()
-            || !self.evidence.outcomes.is_empty()
-            || !self.evidence.unexplored.is_empty()
-            || grid.is_some_and(Grid::needs_version_2);
-        if is_newer { 2 } else { 1 }
     }
 
     /// The outcomes in order, from the one at index `first`.

@@ -33,7 +33,7 @@ pub use self::arrays::Axes;
 pub(crate) use self::arrays::arrays_options;
 #[cfg(feature = "python")]
 pub(crate) use self::arrays::{dense::Dense, sparse::Payoffs, sparse::Sparse};
-pub(crate) use self::cell::escape as escape_cell;
+pub(crate) use self::cell::field as csv_field;
 pub(crate) use self::csv_read::csv_options;
 pub(crate) use self::foreign::is_numpy;
 pub(crate) use self::formats::Format;

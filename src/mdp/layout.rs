@@ -50,13 +50,6 @@ fn is_zero(number: &f64) -> bool {
     *number == 0.0
 }
 
-impl Grid {
-    /// Whether it has anything that version 1 of the model format lacks.
-    pub(crate) fn needs_version_2(&self) -> bool {
-        self.sideways != 0.0 || self.cells.iter().any(|cell| cell.terrain == Terrain::Hole)
-    }
-}
-
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields, expecting = "a cell")]

@@ -95,7 +95,7 @@ test("run marks a folder, flags locked fields and carries on past a bad submissi
   marking.write("3.txt", fixture("link-1.txt").slice(0, 200));
   submit("4.txt", (copy) => Object.assign(copy.model, { discount: 0.1 }));
   submit("5.json", (copy) => Object.assign(copy.runs[0].result, { value: 0 }));
-  submit("6.json", (copy) => Object.assign(copy, { version: 3 }));
+  submit("6.json", (copy) => Object.assign(copy, { version: 4 }));
   const args = ["run", marking.folder, "--against", fixturePath("experiment-1.json")];
   const { status, stdout } = riskgrad(...args);
   const checks = [/ok$/, /CHANGED objective/, /cut short/, /CHANGED model/, /DIFFERS/, /newer/];

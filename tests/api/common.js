@@ -11,6 +11,12 @@ export const cli = join(root, "dist", "cli.js");
 export const fixturePath = (name) => join(root, "tests", "fixtures", name);
 export const fixture = (name) => readFileSync(fixturePath(name), "utf8");
 
+/** A saved experiment without what depends on the release that wrote it. */
+export function contentOf({ version, release, model, runs, ...rest }) {
+  const bare = runs.map((run) => ({ ...run, result: run.result?.value.toPrecision(8) }));
+  return { ...rest, model: { ...model, version: undefined }, runs: bare };
+}
+
 export function scratch() {
   const folder = mkdtempSync(join(tmpdir(), "riskgrad-test-"));
   process.on("exit", () => rmSync(folder, { recursive: true, force: true }));

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { fixture } from "./common.js";
+import { contentOf, fixture } from "./common.js";
 import { loadLabSource } from "./headless.js";
 
 const lab = await loadLabSource();
@@ -17,23 +17,7 @@ const rowOf = ({ transitions }, choice = RUN) =>
 
 test("the saved experiment with counts and policies is written as it was read", () => {
   const written = JSON.parse(lab.writeExperiment(lab.readExperiment(TEXT)));
-  assert.deepEqual(written, { ...JSON.parse(TEXT), release: written.release });
-});
-
-test("a count, a bound or an unexplored state each needs version 2", () => {
-  const step = { from: "s1", action: "a", to: "s1", probability: 1 };
-  const version = (outcome, rest) =>
-    lab.versionOf({ ...lab.blankDraft(), transitions: [{ ...step, ...outcome }], ...rest });
-  assert.deepEqual(
-    [
-      version(),
-      version({ count: 0 }),
-      version({ lower: 0 }),
-      version({ upper: 1 }),
-      version({}, { unexplored: ["s1"] }),
-    ],
-    [1, 2, 2, 2, 2],
-  );
+  assert.deepEqual(contentOf(written), contentOf(JSON.parse(TEXT)));
 });
 
 test("probabilities follow the counts through every edit", () => {

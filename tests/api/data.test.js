@@ -22,7 +22,7 @@ test("a log keeps its counts and its unexplored states through JSON and CSV", ()
     cost: 1,
     count: 2,
   });
-  assert.deepEqual([saved.version, saved.unexplored], [2, ["3"]]);
+  assert.deepEqual([saved.version, saved.unexplored], [3, ["3"]]);
   for (const copy of [Model.fromJSON(saved), Model.fromCSV(model.toCSV(), options)])
     assert.equal(copy.solve(GUARANTEE).value, model.solve(GUARANTEE).value);
 });
@@ -48,7 +48,7 @@ test("the command recognises a log, and says what it does not know", () => {
 
 test("the saved model with counts and bounds opens whole", () => {
   const saved = JSON.parse(fixture("model-2-counts.json"));
-  assert.deepEqual(Model.fromJSON(saved).toJSON(), saved);
+  assert.deepEqual(Model.fromJSON(saved).toJSON(), { ...saved, version: 3 });
 });
 
 test("a log notes names that differ by a slip, and keeps them apart", () => {

@@ -64,14 +64,14 @@ test("a run outlives its model", () => {
 
 test("a version 1 model opens whole", () => {
   const text = fixture("model-1.json");
-  assert.deepEqual(Model.fromJSON(text).toJSON(), JSON.parse(text));
+  assert.deepEqual(Model.fromJSON(text).toJSON(), { ...JSON.parse(text), version: 3 });
   assertClose(Model.fromJSON(text).solve(cvar(0.5)).value, 0.36);
 });
 
 test("a version 2 model opens whole, also with its whole numbers written as 4.0", () => {
   const text = fixture("model-2.json");
   for (const written of [text, text.replace(/(: -?\d+)(?=[,\s])/g, "$1.0")])
-    assert.deepEqual(Model.fromJSON(written).toJSON(), JSON.parse(text));
+    assert.deepEqual(Model.fromJSON(written).toJSON(), { ...JSON.parse(text), version: 3 });
   // Two steps right reach the goal with 0.8 + 0.2 × 0.8. Else time runs out, which costs 0.5.
   const value = 0.04 + 0.2 * 0.04 - 0.96 + 0.04 * 0.5;
   assertClose(Model.fromJSON(text).solve({ kind: "mean" }).value, value);

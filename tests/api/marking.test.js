@@ -233,6 +233,19 @@ test("scores are written a student to a row, and text stays text", () => {
   assert.equal(riskgrad("run", sheet, "--scores", sheet).status, 2);
 });
 
+test("a typed answer starts no formula, at whichever separator a spreadsheet splits it", () => {
+  const typed = ["0.36;=1+1;", "1\t@SUM(1)", '1;"+1', "＝1+1", "1\n-1+1"];
+  const links = typed.map((text) => linkTo(bandit(1, { lab: 0, exercises: [{ typed: text }] })));
+  const scores = join(folder, "typed.csv");
+  riskgrad("run", ...links, "--against", HOMEWORK, "--scores", scores);
+  const text = readFileSync(scores, "utf8");
+  assert.doesNotMatch(text, /[,;\t\n][ "]*[=+\-@＝]/);
+  assert.deepEqual(
+    csvParse(text).map((row) => row["answer 1"].replaceAll("'", "")),
+    typed,
+  );
+});
+
 test("a student's subfolder is one row of scores", () => {
   const students = ["ada", "bob"].map((name) => join("handed", name));
   for (const student of students) {

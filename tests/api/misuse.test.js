@@ -118,7 +118,7 @@ test("an error names the field and the value", () => {
     [() => model.train({ ...robust, tau: 0 }, { algorithm: "robust-npg" }), /tau/],
     [() => Model.example("garnet", { states: 1e6, actions: 10, branching: 10 }), /limit/],
     [() => Model.fromCSV("from,action,to,probability,cost\na,b,a,1,0", {}), /discount/],
-    [() => Model.fromJSON({ ...model.toJSON(), version: 3 }), /newer/],
+    [() => Model.fromJSON({ ...model.toJSON(), version: 4 }), /newer/],
     [() => new Model(), /fromJSON/],
   ];
   for (const [call, message] of cases) assert.throws(call, message);

@@ -85,7 +85,6 @@ fn missing_probabilities_come_from_counts_or_bounds() {
     assert_eq!(shares(&bounded), [0.25, 0.75]);
     assert_eq!(document(&bounded)["transitions"][1]["upper"], 1.0);
     for original in [counted, bounded] {
-        assert_eq!(document(&original)["version"], 2);
         assert_eq!(model(&document(&original)).to_json(), original.to_json());
         assert_eq!(
             Model::from_csv(&original.to_csv(), &json!({ "discount": 0.9 })).unwrap().to_json(),

@@ -123,14 +123,10 @@ fn the_queue_is_served_fast_once_it_is_long() {
 }
 
 #[test]
-fn a_grid_is_written_as_version_2_only_if_it_needs_to_be() {
-    let version = |name, options: &Value| {
-        let text = Model::example(name, options).unwrap().to_json();
+fn a_grid_is_written_in_the_current_version_and_reads_back() {
+    for name in ["cliffwalk", "four-by-three", "frozen-lake"] {
+        let text = Model::example(name, &json!({ "discount": 0.9 })).unwrap().to_json();
         assert_eq!(Model::from_json(&text).unwrap().to_json(), text);
-        serde_json::from_str::<Value>(&text).unwrap()["version"].as_u64().unwrap()
-    };
-    let (discounted, steady) =
-        (json!({ "discount": 0.9 }), json!({ "discount": 0.9, "sideways": 0 }));
-    assert_eq!([version("cliffwalk", &discounted), version("four-by-three", &steady)], [1, 1]);
-    assert_eq!([version("four-by-three", &discounted), version("frozen-lake", &steady)], [2, 2]);
+        assert_eq!(serde_json::from_str::<Value>(&text).unwrap()["version"], 3);
+    }
 }

@@ -160,15 +160,13 @@ fn a_plan_is_refused_where_it_cannot_be_followed() {
 }
 
 #[test]
-fn version_two_is_written_only_when_it_is_needed() {
+fn a_horizon_and_final_costs_are_written_and_read() {
     let plain = example("machine");
-    assert_eq!(document(&plain)["version"], 1);
     let state = &plain.states()[0];
     for fields in
         [json!({ "discount": 1 }), json!({ "horizon": 3 }), json!({ "finalCosts": { state: 2 } })]
     {
         let newer = changed(&plain, fields);
-        assert_eq!(document(&newer)["version"], 2);
         assert_eq!(model(&document(&newer)).to_json(), newer.to_json());
     }
     let read = |field: &str, value: Value| {

@@ -83,6 +83,8 @@ fn a_bad_csv_names_the_cause() {
 #[test]
 fn names_survive_both_formats() {
     let names = ["<b>x</b>", "=1+1", "a,\"b\"", "50%_$", "__proto__", "状态", "'=x", "-1", "@a\nb"];
+    let hidden = ["0.36;=1+1;", "a\t+1", "a\n@b", "a; -1", "a;\"=1", "a;'=1", "a;'", "＝1", "a;b"];
+    let names = [&names[..], &hidden[..]].concat();
     let outcomes: Vec<_> = (1..)
         .zip(names.windows(2))
         .map(|(cost, pair)| (pair[0], pair[1], pair[1], 1.0, f64::from(cost)))
@@ -90,7 +92,15 @@ fn names_survive_both_formats() {
     let mut written = document(&listed(0.9, &outcomes));
     written["stateCosts"] = json!({ "状态": 2.5 });
     let original = model(&written);
-    assert!(!original.to_csv().lines().any(|line| line.starts_with(['=', '@'])));
+    // A spreadsheet that expects semicolons or tabs splits at them even between quotes.
+    for piece in original.to_csv().split([',', ';', '\t', '\n']) {
+        assert!(
+            !piece.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@', '＝']),
+            "{piece}"
+        );
+    }
+    let earlier = csv("from,action,to,probability,cost\n'-1;-1,go,'-1;-1,1,0\n").unwrap();
+    assert_eq!(earlier.states(), ["-1;-1"]);
     for copy in [csv(&original.to_csv()).unwrap(), Model::from_json(&original.to_json()).unwrap()] {
         assert_eq!((copy.states(), copy.actions()), (original.states(), original.actions()));
         assert_eq!(values(&copy), values(&original));
@@ -111,7 +121,7 @@ fn a_bad_model_names_the_cause() {
         *bandit.pointer_mut(pointer).unwrap() = value;
         Model::from_json(&bandit.to_string())
     };
-    assert_refused(changed("/version", json!(3)), &["version", "newer"]);
+    assert_refused(changed("/version", json!(4)), &["version", "newer"]);
     assert_refused(changed("/transitions/0/to", json!("nowhere")), &["nowhere"]);
     assert_refused(
         changed("/transitions/0/probability", json!(-0.8)),

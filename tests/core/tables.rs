@@ -235,9 +235,6 @@ fn gymnasium_s_terminal_states_stay_apart_under_a_ball() {
         assert_eq!(each.states(), ["0", "1", "2", "3", "end"]);
         assert_close(optimum(each, &ball), exact, 1e-8, "two holes and a goal");
     }
-    assert_eq!(document(&model)["version"], 2);
-    let plain = Model::from_gymnasium(&json!([hole, hole]).to_string(), &options).unwrap();
-    assert_eq!(document(&plain)["version"], 1);
 }
 
 #[test]

@@ -212,7 +212,7 @@ test("the saved experiment opens whole, and takes a policy from a file", async (
   await lab.import("saved.json", JSON.stringify(saved));
   await expect(lab.field("Name of Handbook")).toBeVisible();
   const { model, policies } = await lab.experiment();
-  expect([model, policies]).toEqual([saved.model, saved.policies]);
+  expect([model, policies]).toEqual([{ ...saved.model, version: 3 }, saved.policies]);
 
   const give = (text) =>
     lab

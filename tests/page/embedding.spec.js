@@ -163,7 +163,7 @@ test("the element's experiment can be set, before its script and while it runs",
   await lab.idle();
   const [element, workers] = [page.locator("riskgrad-lab"), page.workers()];
   const opened = JSON.parse(await element.evaluate((lab) => lab.experiment));
-  expect(opened.model).toEqual(JSON.parse(fixture("experiment-1.json")).model);
+  expect(opened.model).toEqual({ ...JSON.parse(fixture("experiment-1.json")).model, version: 3 });
 
   const set = (given) =>
     element.evaluate((lab, given) => Reflect.set(lab, "experiment", given), given);

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { init, Model } from "../../dist/riskgrad.js";
-import { fixture, fixturePath, root, scratch } from "../api/common.js";
+import { contentOf, fixture, fixturePath, root, scratch } from "../api/common.js";
 import { expect, test } from "./lab.js";
 
 const CSV =
@@ -86,7 +86,7 @@ test("a Gymnasium table keeps its twins in a link", async ({ lab, page }) => {
   await lab.idle();
   const { model } = await lab.experiment();
   expect([model.version, model.transitions[1].twin, model.layout.positions[1]]).toEqual([
-    2,
+    3,
     1,
     [0.5, 0.5],
   ]);
@@ -159,15 +159,12 @@ test("a plot exports as PNG and as data", async ({ lab }) => {
 test("each version 1 format opens", async ({ lab, page }) => {
   await lab.open(fixture("link-1.txt").trim().split("#")[1]);
   await expect(lab.figure("Value")).toHaveText(savedValue);
-  expect(JSON.parse(await lab.exported("Experiment"))).toEqual({
-    ...saved,
-    release: expect.any(String),
-  });
+  expect(contentOf(JSON.parse(await lab.exported("Experiment")))).toEqual(contentOf(saved));
 
   await lab.example("Machine replacement");
   await lab.import("experiment.json", fixture("experiment-1.json"));
   await expect(lab.figure("Value")).toHaveText(savedValue);
-  await lab.import("newer.json", JSON.stringify({ ...saved, version: 3 }));
+  await lab.import("newer.json", JSON.stringify({ ...saved, version: 4 }));
   await expect(page.getByRole("alert")).toContainText("newer than this release");
 
   await lab.example("Machine replacement");
@@ -185,12 +182,12 @@ test("each version 1 format opens", async ({ lab, page }) => {
 });
 
 test("each version 2 format opens whole", async ({ lab, page }) => {
-  const whole = { ...JSON.parse(fixture("experiment-2.json")), release: expect.any(String) };
+  const whole = contentOf(JSON.parse(fixture("experiment-2.json")));
   await lab.open();
   await lab.import("experiment.json", fixture("experiment-2.json"));
   await expect(page.locator(".pins li b")).toHaveText("B");
   await lab.idle();
-  expect(await lab.experiment()).toEqual(whole);
+  expect(contentOf(await lab.experiment())).toEqual(whole);
 
   await lab.example("Machine replacement");
   await page.evaluate(
@@ -211,7 +208,7 @@ test("each version 2 format opens whole", async ({ lab, page }) => {
     .click();
   await expect(page.locator(".pins li b")).toHaveText("B");
   await lab.idle();
-  expect(await lab.experiment()).toEqual(whole);
+  expect(contentOf(await lab.experiment())).toEqual(whole);
 });
 
 for (const [states, isEditable] of [

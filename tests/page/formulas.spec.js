@@ -1,4 +1,4 @@
-import { fixture } from "../api/common.js";
+import { contentOf, fixture } from "../api/common.js";
 import { expect, LAB, test } from "./lab.js";
 
 const COST =
@@ -108,7 +108,7 @@ test("formulas become a table to edit, and Undo brings them back", async ({ lab 
   await lab.idle();
   await expect(lab.figure("Optimal value")).toHaveText(value);
   const { model, runs } = await lab.experiment();
-  expect([model.version, model.system, model.states.length]).toEqual([1, undefined, 21]);
+  expect([model.version, model.system, model.states.length]).toEqual([3, undefined, 21]);
   expect([runs[0].policy[0], runs[0].policy[20]]).toEqual([
     [1, 0],
     [0, 1],
@@ -138,22 +138,20 @@ test("a parameter is swept, and its switches are the secretary's", async ({ lab 
 });
 
 test("saved formulas open whole, as a model, an experiment and a link", async ({ lab, page }) => {
-  const whole = {
-    ...JSON.parse(fixture("experiment-2-formulas.json")),
-    release: expect.any(String),
-  };
+  const whole = contentOf(JSON.parse(fixture("experiment-2-formulas.json")));
   await lab.open(fixture("link-2.txt").trim().split("#")[1]);
-  expect(await lab.experiment()).toEqual(whole);
+  expect(contentOf(await lab.experiment())).toEqual(whole);
   await page.goto("about:blank");
   await lab.open();
   await lab.import("experiment.json", fixture("experiment-2-formulas.json"));
   await expect(lab.field("Condition for fast")).toHaveValue("1");
   await lab.idle();
-  expect(await lab.experiment()).toEqual(whole);
+  expect(contentOf(await lab.experiment())).toEqual(whole);
   await lab.import("inventory.json", fixture("formulas-2.json"));
   await expect(lab.field("Cost")).toHaveValue(COST);
   await lab.idle();
-  expect(JSON.parse(await lab.exported("Model as JSON"))).toEqual(
-    JSON.parse(fixture("formulas-2.json")),
-  );
+  expect(JSON.parse(await lab.exported("Model as JSON"))).toEqual({
+    ...JSON.parse(fixture("formulas-2.json")),
+    version: 3,
+  });
 });

@@ -62,6 +62,17 @@ test("the scripts parse in the browsers of 2018, which have no lookbehind", () =
   }
 });
 
+test("the styles are written as Safari 17 reads them", () => {
+  for (const name of ["riskgrad-lab.js", "riskgrad-embed.js"]) {
+    const code = read("dist", name);
+    const count = (pattern) => code.match(pattern)?.length ?? 0;
+    expect(count(/-webkit-user-select:/g)).toBeGreaterThan(0);
+    expect(count(/-webkit-user-select:/g)).toBe(count(/[^-]user-select:/g));
+    // It drops the shorthand if that gives more than the line, and esbuild does not expand it.
+    expect(code.match(/text-decoration: ?[\w-]+ [^;}]*/g)).toBeNull();
+  }
+});
+
 test("a browser from before modules gets the sentence from the page itself", async ({ page }) => {
   const [, code] = /<script nomodule>(.*?)<\/script>/s.exec(read("dist", "riskgrad.html"));
   parse(code, { ecmaVersion: 5 });

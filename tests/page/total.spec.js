@@ -1,4 +1,4 @@
-import { fixture, fixturePath, riskgrad, scratch } from "../api/common.js";
+import { contentOf, fixture, fixturePath, riskgrad, scratch } from "../api/common.js";
 import { expect, test, using } from "./lab.js";
 
 const [STEP, WHOLE] = ["Best for each step", "Best for the whole episode"];
@@ -70,10 +70,7 @@ test("a saved experiment on the total opens whole, and replays", async ({ lab })
   await lab.import(name, fixture(name));
   await expect(lab.panel("cost")).toContainText("Run A: each step");
   await lab.idle();
-  expect(await lab.experiment()).toEqual({
-    ...JSON.parse(fixture(name)),
-    release: expect.any(String),
-  });
+  expect(contentOf(await lab.experiment())).toEqual(contentOf(JSON.parse(fixture(name))));
   expect(JSON.parse(riskgrad("run", fixturePath(name), "--json").stdout)[0].agrees).toBe(true);
 });
 

@@ -6,7 +6,7 @@ export type * from "../../pkg/options.js";
 export type * from "../../pkg/riskgrad.js";
 export {
   catalogue,
-  escapeCell,
+  csvField,
   isNumpy,
   parseNumber,
   RawModel,

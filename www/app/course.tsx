@@ -3,34 +3,10 @@
 import type { JSX } from "preact";
 import { useLayoutEffect } from "preact/hooks";
 import { Prose } from "../lessons/blocks.js";
+import { LESSONS, placeOfLesson } from "../lessons/built-in.js";
 import type { Lesson } from "../lessons/lesson.js";
-import { lessonName } from "../lessons/numbers.js";
-import risk from "../lessons/texts/1-risk.md";
-import nested from "../lessons/texts/2-nested.md";
-import memory from "../lessons/texts/3-memory.md";
-import landscape from "../lessons/texts/4-landscape.md";
-import certificate from "../lessons/texts/5-certificate.md";
-import samples from "../lessons/texts/6-samples.md";
-import cliffwalk from "../lessons/texts/7-cliffwalk.md";
-import robust from "../lessons/texts/8-robust.md";
-import bridge from "../lessons/texts/9-bridge.md";
-import data from "../lessons/texts/10-data.md";
 import { LessonView } from "../lessons/view.js";
 import { carried, pageAddress, route } from "./route.js";
-
-/** The names are written in links, so they never change. */
-const LESSONS = Object.entries({
-  risk,
-  nested,
-  memory,
-  landscape,
-  certificate,
-  samples,
-  cliffwalk,
-  robust,
-  bridge,
-  data,
-});
 
 export const ownLesson = carried<Lesson>("lesson");
 
@@ -43,7 +19,7 @@ function Contents(): JSX.Element {
         lets you try, and ends with an exercise.
       </p>
       <ol class="contents">
-        {LESSONS.map(([name, { title, summary }]) => (
+        {LESSONS.map(({ name, lesson: { title, summary } }) => (
           <li key={name}>
             <a href={`#lesson=${name}`}>{title}</a>
             <Prose html={summary} />
@@ -55,7 +31,7 @@ function Contents(): JSX.Element {
 }
 
 function Neighbour({ at, label }: { at: number; label: string }): JSX.Element {
-  const [name, lesson] = LESSONS[at] ?? [];
+  const { name, lesson } = LESSONS[at] ?? {};
   return (
     <a href={name ? `#lesson=${name}` : "#lessons"}>
       <small>{label}</small>
@@ -65,9 +41,8 @@ function Neighbour({ at, label }: { at: number; label: string }): JSX.Element {
 }
 
 export function Course(): JSX.Element {
-  const asked = route.value.get("lesson");
-  const at = LESSONS.findIndex(([name]) => name === lessonName(asked ?? ""));
-  const lesson = LESSONS[at]?.[1] ?? ownLesson;
+  const at = placeOfLesson(route.value.get("lesson"));
+  const lesson = LESSONS[at]?.lesson ?? ownLesson;
   useLayoutEffect(() => {
     scrollTo(0, 0);
     document.title = `${lesson?.title ?? "Lessons"} · riskgrad`;

@@ -3,10 +3,8 @@
 import { existsSync } from "node:fs";
 import type { Experiment } from "../experiment/document.js";
 import { fromPreset } from "../experiment/presets.js";
-import { compile } from "../lessons/compile.js";
+import { LESSONS, placeOfLesson } from "../lessons/built-in.js";
 import { exercisesOf, type Lesson } from "../lessons/lesson.js";
-import { lessonName } from "../lessons/numbers.js";
-import { BUILT_IN } from "./built-in.js";
 import { differs } from "./locks.js";
 import { findSubmissions, lessonIn } from "./submissions.js";
 import { readFile } from "./terminal.js";
@@ -21,9 +19,9 @@ async function lessonAt(source: string): Promise<Lesson | undefined> {
   if (existsSync(source)) return lessonIn(await readFile(source).catch(() => ""));
   const [, asked] = /(?:^|[#&])lesson=([\w-]*)/.exec(source) ?? [];
   if (asked === undefined) return undefined;
-  const [, text] = BUILT_IN.find(([name]) => name === lessonName(asked)) ?? [];
-  if (text) return compile(text, String);
-  const names = BUILT_IN.map(([name]) => name).join(", ");
+  const found = LESSONS[placeOfLesson(asked)];
+  if (found) return found.lesson;
+  const names = LESSONS.map(({ name }) => name).join(", ");
   throw new Error(`there is no built-in lesson "${asked}"; choose from ${names}`);
 }
 

@@ -3,10 +3,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { can } from "../api/capabilities.js";
 import { defaults, entry } from "../experiment/catalogue.js";
-import { criterionOf, withCriterion } from "../experiment/criterion.js";
 import { type Experiment, hasFormulas, type Lock } from "../experiment/document.js";
 import type { System } from "../experiment/formulas.js";
 import { policyLayoutOf } from "../experiment/policy.js";
+import { scopeOf, withScope } from "../experiment/scope.js";
 
 /** The ranges of sliders do not change the model. */
 function essenceOfSystem({ parameters = {}, noise = {}, ...formulas }: System): unknown {
@@ -39,7 +39,7 @@ function essence({ model, runs: [run] }: Experiment, lock: Lock): unknown {
     case "objective":
       return {
         ...(can(run.objective, "entropy") && { tau: 0 }),
-        ...withCriterion(run.objective, criterionOf(run.objective)),
+        ...withScope(run.objective, scopeOf(run.objective)),
       };
     case "algorithm":
       return [

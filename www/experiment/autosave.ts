@@ -1,6 +1,6 @@
 // The autosaves in the browser's storage. They are kept in IndexedDB, which has room for large
-// models. A page that is closing cannot wait for it, and writes to localStorage in the form of
-// version 1. Whoever reads next moves those entries over.
+// models. A page that is closing cannot wait for it, and writes to localStorage as the
+// first release did. Whoever reads next moves those entries over.
 
 import { createStore, delMany, get, getMany, keys, promisifyRequest } from "idb-keyval";
 
@@ -10,7 +10,7 @@ const TEXT = ":text";
 export interface Slot {
   key: string;
   name: string;
-  /** What tells it from others of its name. Version 1 has none. */
+  /** What tells it from others of its name. The first release wrote none. */
   summary?: string | undefined;
   /** Milliseconds since 1970. */
   saved: number;

@@ -9,7 +9,7 @@ import {
 } from "../api/bindings.js";
 import type { Scoped } from "../api/capabilities.js";
 import type { RunSpec } from "../engine/trace.js";
-import { CRITERIA, criterionOf, hasBothCriteria, withCriterion } from "./criterion.js";
+import { hasBothScopes, SCOPES, scopeOf, withScope } from "./scope.js";
 
 let cached: Catalogue | undefined;
 
@@ -26,7 +26,7 @@ export function entries(group: Group): Entry[] {
 
 /** The algorithms that work with an objective. The first is the one to start with. */
 export function algorithmsFor(objective: Scoped): string[] {
-  const listed = criterionOf(objective) === "total" ? all().totals : all().suited;
+  const listed = scopeOf(objective) === "total" ? all().totals : all().suited;
   return listed.find(([name]) => name === objective.kind)?.[1] ?? [];
 }
 
@@ -74,7 +74,7 @@ export function withValue<Fields extends object>(
 
 /**
  * Another kind of objective. Each parameter has the value that it last had, in the present objective
- * or the `earlier` ones. So has the criterion, among those that offered a choice of it.
+ * or the `earlier` ones. So has the scope, among those that offered a choice of it.
  */
 export function withKind(objective: Objective, kind: string, earlier: Objective[]): Objective {
   const latest = (name: string): unknown =>
@@ -84,8 +84,8 @@ export function withKind(objective: Objective, kind: string, earlier: Objective[
   const fields = Object.entries(defaults(entry("objectives", kind)));
   const kept = fields.map(([name, initial]) => [name, latest(name) ?? initial]);
   const next = { kind, ...Object.fromEntries(kept) } as Objective;
-  const chosen = [...earlier, objective].findLast(hasBothCriteria);
-  return chosen && hasBothCriteria(next) ? withCriterion(next, criterionOf(chosen)) : next;
+  const chosen = [...earlier, objective].findLast(hasBothScopes);
+  return chosen && hasBothScopes(next) ? withScope(next, scopeOf(chosen)) : next;
 }
 
 /**
@@ -191,7 +191,7 @@ export function describeObjective(objective: Objective): string {
   const { label, parameters } = entry("objectives", objective.kind);
   const parts = parameters.flatMap(({ name, label, domain }) => {
     const value = fieldOf(objective, name);
-    if (name === "of") return value === "total" ? [CRITERIA.total] : [];
+    if (name === "of") return value === "total" ? [SCOPES.total] : [];
     if (typeof value === "string" && domain.type === "choice")
       return [domain.captions[domain.options.indexOf(value)] ?? value];
     if (Array.isArray(value))

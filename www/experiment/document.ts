@@ -7,13 +7,15 @@ import type { Outline } from "../engine/outline.js";
 import type { ModelFile } from "../engine/source.js";
 import type { PolicyRows, RunSpec } from "../engine/trace.js";
 import { type Answers, answersShape } from "./answers.js";
-import { entry, fieldOf } from "./catalogue.js";
+import { entry } from "./catalogue.js";
 import { fieldsOf, MOST_NAMES, type System } from "./formulas.js";
 import type { NamedPolicy } from "./named-policy.js";
 
 export const RELEASE: string = manifest.version;
 const FORMAT = "riskgrad-experiment";
-const VERSION = 2;
+/** Of experiments and of models. Each version only adds optional fields to the one before. */
+export const VERSION = 3;
+const VERSIONS = [1, 2, VERSION];
 export const MOST_ITERATIONS = 1_000_000;
 export const MOST_RUNS = 9;
 export const MOST_POLICIES = 7;
@@ -134,54 +136,9 @@ export function agrees(saved: number, value: number): boolean {
   return Math.abs(saved - value) <= 1e-9 * Math.max(Math.abs(saved), Math.abs(value));
 }
 
-/** The lowest version of the model format that can hold a draft. Edits do not keep its own up to date. */
-export function versionOf(model: Draft | FormulaDraft): 1 | 2 {
-  if (hasFormulas(model)) return 2;
-  const { discount, horizon, finalCosts, unexplored, layout } = model;
-  const grid = layout?.grid;
-  const hasHoles = grid?.cells.some(({ terrain }) => terrain === "hole");
-  const hasMore = model.transitions.some(
-    ({ twin, count, lower, upper }) => (twin ?? count ?? lower ?? upper) !== undefined,
-  );
-  const newer =
-    discount === 1 || horizon !== undefined || finalCosts || unexplored || hasHoles || hasMore;
-  return newer || grid?.sideways !== undefined ? 2 : 1;
-}
-
-/** An experiment that uses nothing from version 2 is written as version 1, which every release opens. */
 export function writeExperiment({ model, runs, policies, view, answers }: Experiment): string {
-  const ofRuns = runs.flatMap(({ letter, settings, objective }) => [
-    letter,
-    settings.kernel,
-    fieldOf(objective, "of"),
-  ]);
-  const written = { ...model, version: versionOf(model) };
-  const newer = [
-    answers,
-    policies,
-    view.large,
-    view.story,
-    view.editor === "matrix" || undefined,
-    view.sweep,
-    view.swept,
-    view.checker,
-    view.rewards,
-    view.optimal,
-    view.time,
-    view.picture,
-    ...ofRuns,
-  ];
-  const version = newer.some((field) => field !== undefined) ? 2 : written.version;
-  return JSON.stringify({
-    format: FORMAT,
-    version,
-    release: RELEASE,
-    model: written,
-    runs,
-    policies,
-    view,
-    answers,
-  });
+  const header = { format: FORMAT, version: VERSION, release: RELEASE };
+  return JSON.stringify({ ...header, model, runs, policies, view, answers });
 }
 
 const finite = v.pipe(v.number(), v.finite());
@@ -213,7 +170,7 @@ const grid = v.strictObject({
 
 const draft = v.strictObject({
   format: v.literal("riskgrad-model"),
-  version: v.picklist([1, 2]),
+  version: v.picklist(VERSIONS),
   name: v.optional(v.string()),
   discount: finite,
   horizon: v.optional(finite),
@@ -294,7 +251,7 @@ const run = v.strictObject({
 
 const schema = v.strictObject({
   format: v.literal(FORMAT),
-  version: v.picklist([1, VERSION]),
+  version: v.picklist(VERSIONS),
   release: v.string(),
   model: v.lazy((model) => (model instanceof Object && "system" in model ? formulaDraft : draft)),
   runs: v.pipe(v.array(run), v.minLength(1), v.maxLength(MOST_RUNS)),
@@ -370,5 +327,6 @@ export function readExperiment(text: string): Experiment & { release: string } {
     entry("algorithms", algorithm);
   }
   for (const kept of policies ?? []) if ("optimum" in kept) entry("objectives", kept.optimum.kind);
-  return { model, runs, ...(policies && { policies }), view, answers, release };
+  const current = { ...model, version: VERSION } as const;
+  return { model: current, runs, ...(policies && { policies }), view, answers, release };
 }

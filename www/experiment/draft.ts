@@ -44,7 +44,7 @@ export function actionsOf(draft: Draft, state: string): string[] {
 export function blankDraft(): Draft {
   return {
     format: "riskgrad-model",
-    version: 1,
+    version: 3,
     name: "My model",
     discount: 0.9,
     states: ["s1"],

@@ -84,7 +84,7 @@ export function fieldsOf(system: System): string[] {
 export function blankFormulas(): FormulaDraft {
   return {
     format: "riskgrad-model",
-    version: 2,
+    version: 3,
     name: "My formulas",
     discount: 0.9,
     system: {

@@ -18,7 +18,7 @@ const STEPS: [from: string, action: string, to: string, cost: number, count: num
 
 export const MAINTENANCE: Draft = {
   format: "riskgrad-model",
-  version: 2,
+  version: 3,
   name: "Maintenance log",
   discount: 0.9,
   states: ["good", "worn", "critical", "broken"],

@@ -3,7 +3,7 @@
 import type { Objective, RawSolution } from "../api/bindings.js";
 import type { Solver } from "../engine/engine.js";
 import type { Spread } from "../engine/jobs/total.js";
-import { type Criterion, counterpartOf } from "./criterion.js";
+import { counterpartOf, type Scope } from "./scope.js";
 import { scoresAgree } from "./score.js";
 import type { Sense } from "./sense.js";
 
@@ -13,9 +13,9 @@ export interface Scored {
 }
 
 /** One is absent if the measure has no such optimum. */
-export type Optima = Partial<Record<Criterion, Scored>>;
+export type Optima = Partial<Record<Scope, Scored>>;
 
-export const OPTIMUM_NAMES: Record<Criterion, string> = {
+export const OPTIMUM_NAMES: Record<Scope, string> = {
   step: "Best for each step",
   total: "Best for the whole episode",
 };

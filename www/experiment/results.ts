@@ -51,7 +51,7 @@ export class Results {
   readonly training: Task<{ model: Checked; run: RunSpec; iterations: number }, Trained>;
   readonly evaluation: Task<Position, Evaluation>;
   readonly optimum: Task<Problem, RawSolution>;
-  /** For the risk of the total, while a view shows them: the optima by both criteria. */
+  /** For the risk of the total, while a view shows them: the optima by both scopes. */
   readonly optima: Task<Problem & { solution: RawSolution | undefined }, Optima>;
   /** What the optimum is compared with. */
   readonly policies: ReadonlySignal<KeptPolicy[]>;

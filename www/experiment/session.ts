@@ -6,7 +6,6 @@ import { Engine } from "../engine/engine.js";
 import type { PolicyRows, RunSpec } from "../engine/trace.js";
 import type { Answers } from "./answers.js";
 import { PLAIN_ROBUST, withKind, withObjective, withValue } from "./catalogue.js";
-import { type Criterion, criterionOf, withCriterion } from "./criterion.js";
 import {
   agrees,
   type Draft,
@@ -31,6 +30,7 @@ import { MOST_PINS, repin } from "./pins.js";
 import { Player } from "./player.js";
 import { moveTo, type PolicyLayout, policyLayoutOf, refit } from "./policy.js";
 import { Results } from "./results.js";
+import { type Scope, scopeOf, withScope } from "./scope.js";
 import { COSTS, REWARDS } from "./sense.js";
 import { randomId, Store, type Work } from "./store.js";
 import { OWN_STORY } from "./stories.js";
@@ -72,7 +72,7 @@ export class Session {
   /** The kind of the active objective. It changes less often than the objective does. */
   readonly kind = computed(() => this.store.work.value.runs[0].objective.kind);
   /** Whether its measure is applied to each step or to the total. */
-  readonly criterion = computed(() => criterionOf(this.store.work.value.runs[0].objective));
+  readonly scope = computed(() => scopeOf(this.store.work.value.runs[0].objective));
   /** The states and actions of the draft, or of the latest expansion of the formulas. */
   readonly layout = computed((): PolicyLayout => {
     const model = this.model.value;
@@ -235,14 +235,14 @@ export class Session {
   }
 
   /** Changes the kind of objective. Its parameters are as they last were in this piece of work. */
-  chooseKind(kind: string, criterion?: Criterion): void {
+  chooseKind(kind: string, scope?: Scope): void {
     const { id, runs, view } = this.store.work.peek();
     const earlier = this.store.past.peek().filter((work) => work.id === id);
     const objective = withKind(runs[0].objective, kind, [
       ...(view.story === OWN_STORY ? [PLAIN_ROBUST] : []),
       ...earlier.map((work) => work.runs[0].objective),
     ]);
-    this.chooseObjective(criterion ? withCriterion(objective, criterion) : objective);
+    this.chooseObjective(scope ? withScope(objective, scope) : objective);
   }
 
   /** Changes the objective, and the algorithm too if that no longer suits it and is not locked. */

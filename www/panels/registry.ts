@@ -341,7 +341,7 @@ export const PANELS: Listing[] = [
 
 /** The first of the `needs` that the lab's objective does not meet. */
 export function unmet({ needs = [] }: Pick<Listing, "needs">, session: Session): Need | undefined {
-  const objective = { kind: session.kind.value, of: session.criterion.value };
+  const objective = { kind: session.kind.value, of: session.scope.value };
   return needs.find((need) =>
     need === "algorithm" ? algorithmsFor(objective).length === 0 : !can(objective, need),
   );

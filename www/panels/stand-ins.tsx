@@ -3,8 +3,8 @@
 import type { JSX } from "preact";
 import { useErrorBoundary, useLayoutEffect } from "preact/hooks";
 import { entry, needsDiscount } from "../experiment/catalogue.js";
-import { CRITERIA, hasBothCriteria } from "../experiment/criterion.js";
 import { obstacleTo } from "../experiment/guarantee.js";
+import { hasBothScopes, SCOPES } from "../experiment/scope.js";
 import { Button } from "../widgets/buttons.js";
 import { useSession } from "./frame/context.js";
 import { OnDemand, Panel } from "./frame/panel.js";
@@ -42,7 +42,7 @@ function Unsuited(listing: Listing): JSX.Element {
   const { words, offer } = NEEDS[need];
   const kind = session.kind.value;
   const needsStep = listing.needs?.includes("step");
-  const keepsKind = need === "step" && hasBothCriteria({ kind });
+  const keepsKind = need === "step" && hasBothScopes({ kind });
   const label = entry("objectives", offer).label;
   return (
     <Panel>
@@ -57,7 +57,7 @@ function Unsuited(listing: Listing): JSX.Element {
             session.chooseKind(keepsKind ? kind : offer, needsStep ? "step" : undefined)
           }
         >
-          Switch to {keepsKind ? CRITERIA.step : label}
+          Switch to {keepsKind ? SCOPES.step : label}
         </Button>
       </div>
     </Panel>

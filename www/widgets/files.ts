@@ -1,7 +1,6 @@
 // Files for the user to keep.
 
-import { csvFormatRow } from "d3-dsv";
-import { escapeCell } from "../api/bindings.js";
+import { csvField } from "../api/bindings.js";
 
 export type Rows = (string | number | undefined)[][];
 
@@ -16,8 +15,8 @@ export function csvFile(parts: string[]): Blob {
 
 export function tableFile(rows: Rows): Blob {
   const cell = (value: Rows[0][0]): string =>
-    typeof value === "string" ? escapeCell(value) : String(value ?? "");
-  return csvFile(rows.map((row) => `${csvFormatRow(row.map(cell))}\n`));
+    typeof value === "string" ? csvField(value) : String(value ?? "");
+  return csvFile(rows.map((row) => `${row.map(cell).join()}\n`));
 }
 
 export function fileName(title: string, extension: string): string {

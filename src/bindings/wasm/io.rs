@@ -165,8 +165,8 @@ pub fn parse_number(text: &str) -> Option<f64> {
     crate::io::parse_typed(text)
 }
 
-/// Text as a CSV cell that no spreadsheet runs as a formula.
-#[wasm_bindgen(js_name = escapeCell)]
-pub fn escape_cell(text: &str) -> String {
-    crate::io::escape_cell(text).into()
+/// Text as a CSV field, with its quotes, that no spreadsheet runs as a formula.
+#[wasm_bindgen(js_name = csvField)]
+pub fn csv_field(text: &str) -> String {
+    crate::io::csv_field(text).into()
 }

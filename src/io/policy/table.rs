@@ -69,7 +69,7 @@ impl Columns {
         for (at, heading) in cells.iter().map(clean).enumerate().filter(|&(at, _)| at != state) {
             let own = shares
                 .actions
-                .find(unescape(heading))
+                .find(&unescape(heading))
                 .or_else(|| *by_case.get(&heading.to_ascii_lowercase())?);
             let own = own.filter(|&action| !is_listed[action]);
             let (name, is_time) = (key(heading), TIME.contains(&key(heading).as_str()));
@@ -126,7 +126,7 @@ impl Columns {
                 }
             },
         };
-        let state = shares.state(unescape(cell(self.state)))?;
+        let state = shares.state(&unescape(cell(self.state)))?;
         let mut add = |shares: &mut Shares, action, text: &str| match numbers.read(text) {
             // A probability is never in the thousands.
             Some(Reading::Certain(share, _) | Reading::Either { decimal: share, .. }) => {
@@ -136,7 +136,7 @@ impl Columns {
             None => refuse(format!("a probability must be a number, but found {}", quoted(text))),
         };
         if let Some(name) = self.action.map(cell).filter(|_| !shares.model.is_terminal(state)) {
-            let action = shares.action(unescape(name))?;
+            let action = shares.action(&unescape(name))?;
             return add(shares, action, self.probability.map_or("1", cell));
         }
         self.by_action.iter().try_for_each(|&(column, action)| add(shares, action, cell(column)))

@@ -5,15 +5,9 @@ import type { ComponentChildren, JSX } from "preact";
 import type { Objective } from "../../api/bindings.js";
 import { can } from "../../api/capabilities.js";
 import { algorithmsFor, defaults, entries, entry, settingOf } from "../../experiment/catalogue.js";
-import {
-  CRITERIA,
-  type Criterion,
-  criterionOf,
-  hasBothCriteria,
-  withCriterion,
-} from "../../experiment/criterion.js";
 import { obstacleTo } from "../../experiment/guarantee.js";
 import { following } from "../../experiment/layout.js";
+import { hasBothScopes, SCOPES, type Scope, scopeOf, withScope } from "../../experiment/scope.js";
 import { Button, Icon } from "../../widgets/buttons.js";
 import { Field, NumberField, Select } from "../../widgets/fields.js";
 import { type Definition, GLOSSARY } from "../../widgets/glossary.js";
@@ -46,7 +40,7 @@ function definitionOf(objective: Objective): Definition {
     return { title: label, text: summary, lesson: can(objective, "entropy") ? "robust" : "data" };
   const { title, text } =
     objective.kind === "cvar" ? GLOSSARY.cvar : { title: label, text: summary };
-  return criterionOf(objective) === "total"
+  return scopeOf(objective) === "total"
     ? {
         title,
         text: `${text} Here it is taken once, of the whole episode's total.`,
@@ -91,20 +85,18 @@ function ObjectiveControls({ children }: { children: ComponentChildren }): JSX.E
           caption={children ? "over" : "of"}
           help="Whether the measure is applied at every step, which is the nested risk, or once to the episode's total."
         >
-          <Select<Criterion>
+          <Select<Scope>
             label="Risk of"
-            value={criterionOf(objective)}
+            value={scopeOf(objective)}
             disabled={
               disabled ||
-              (!hasBothCriteria(objective) && "This measure applies only to the whole episode.")
+              (!hasBothScopes(objective) && "This measure applies only to the whole episode.")
             }
             options={[
-              ["step", CRITERIA.step],
-              ["total", CRITERIA.total],
+              ["step", SCOPES.step],
+              ["total", SCOPES.total],
             ]}
-            onChange={(to) =>
-              withViews(() => session.chooseObjective(withCriterion(objective, to)))
-            }
+            onChange={(to) => withViews(() => session.chooseObjective(withScope(objective, to)))}
           />
         </Field>
       )}

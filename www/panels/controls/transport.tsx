@@ -23,7 +23,7 @@ export function Transport(): JSX.Element {
     if (optimal) session.look({ optimal: false });
     if (!panels.includes("policy") || panels.includes("progress")) return;
     // The two optima of a total are there to be compared, so they stay, and the run gets a view.
-    if (session.criterion.peek() === "total") session.look({ panels: [...panels, "progress"] });
+    if (session.scope.peek() === "total") session.look({ panels: [...panels, "progress"] });
     else session.look({ picture: { ...picture, ofRun: true } });
   };
   const begin = (move: "play" | "step") => (): void => {

@@ -2,7 +2,7 @@
 
 import { cumsum, range, sort } from "d3-array";
 import type { Spread } from "../../engine/jobs/total.js";
-import { CRITERIA, type Criterion } from "../../experiment/criterion.js";
+import { SCOPES, type Scope } from "../../experiment/scope.js";
 import { showScore } from "../../experiment/score.js";
 import { type Chart, chart, spanOf } from "../../plot/axes.js";
 import {
@@ -26,11 +26,11 @@ export interface Row {
 }
 
 /** What the key calls each mark. A mark without a name is not drawn. */
-export interface Key extends Partial<Record<Criterion, string>> {
+export interface Key extends Partial<Record<Scope, string>> {
   tail?: string | undefined;
 }
 
-const MARKS = Object.keys(CRITERIA) as Criterion[];
+const MARKS = Object.keys(SCOPES) as Scope[];
 /** Where totals are merged, this much mass at each end does not stretch the axis. */
 const NEGLIGIBLE = 2e-4;
 
@@ -42,15 +42,15 @@ function costsToDraw({ costs, probabilities, isRough }: Spread): number[] {
 }
 
 /** A triangle with its tip at `at`: full for the whole episode, and hollow for each step. */
-function pointer({ em, colours }: Frame, [x, y]: XY, criterion: Criterion, ink: string): Shape {
-  const size = (criterion === "total" ? 0.34 : 0.42) * em;
+function pointer({ em, colours }: Frame, [x, y]: XY, scope: Scope, ink: string): Shape {
+  const size = (scope === "total" ? 0.34 : 0.42) * em;
   return {
     d: polygon([
       [x, y],
       [x + size, y + 1.6 * size],
       [x - size, y + 1.6 * size],
     ]),
-    fill: criterion === "total" ? ink : colours.paper,
+    fill: scope === "total" ? ink : colours.paper,
     stroke: ink,
     width: 1.2,
   };
@@ -149,19 +149,19 @@ function drawRow(frame: Frame, plot: Chart, row: Row, key: Key, [top, end]: XY):
     ]);
     shapes.push({ d, stroke: colours.paper, width: 2.5 });
   }
-  const scored = MARKS.flatMap((criterion) => {
-    const score = key[criterion] && totals[criterion];
-    return score ? [{ criterion, score }] : [];
+  const scored = MARKS.flatMap((scope) => {
+    const score = key[scope] && totals[scope];
+    return score ? [{ scope, score }] : [];
   });
-  for (const { criterion, score } of scored)
-    shapes.push(pointer(frame, [x(score.value), floor + 1], criterion, ink));
+  for (const { scope, score } of scored)
+    shapes.push(pointer(frame, [x(score.value), floor + 1], scope, ink));
   let right = box.right;
-  for (const { criterion, score } of scored.toReversed()) {
+  for (const { scope, score } of scored.toReversed()) {
     const text = showScore(score, sense);
     const left = right - textWidth(text, em, true) - 0.7 * em;
     shapes.push(
       label(frame, text, [right, heading], { anchor: "end", fill: ink, bold: true }),
-      pointer(frame, [left, heading - 0.35 * em], criterion, ink),
+      pointer(frame, [left, heading - 0.35 * em], scope, ink),
     );
     right = left - 1.2 * em;
   }
@@ -203,7 +203,7 @@ export function tailName(alpha: unknown): string | undefined {
 export function drawTotals(frame: Frame, rows: Row[], key: Key): Shape[] {
   const drawn = rows.flatMap(({ totals }) => [
     ...costsToDraw(totals),
-    ...MARKS.flatMap((criterion) => (key[criterion] && totals[criterion]?.value) ?? []),
+    ...MARKS.flatMap((scope) => (key[scope] && totals[scope]?.value) ?? []),
   ]) as number[];
   const plot = chart(
     frame,

@@ -5,9 +5,9 @@ import type { Objective } from "../../api/bindings.js";
 import { can } from "../../api/capabilities.js";
 import type { Spread } from "../../engine/jobs/total.js";
 import { fieldOf } from "../../experiment/catalogue.js";
-import { CRITERIA } from "../../experiment/criterion.js";
 import { specOf } from "../../experiment/document.js";
 import { areAlike, OPTIMUM_NAMES } from "../../experiment/optima.js";
+import { SCOPES } from "../../experiment/scope.js";
 import { scoresAgree, showScore } from "../../experiment/score.js";
 import { Plot } from "../../plot/plot.js";
 import { Tint } from "../../widgets/buttons.js";
@@ -54,7 +54,7 @@ function Verdict({ objective, totals }: { objective: Objective; totals: Spread }
 function keyOf(objective: Objective, { step, total, tail }: Spread): Key {
   const worst = tail && tailName(fieldOf(objective, "alpha"));
   if (step && (!total || objective.kind === "mean")) return { step: "value", tail: worst };
-  return { step: step && CRITERIA.step, total: CRITERIA.total, tail: worst };
+  return { step: step && SCOPES.step, total: SCOPES.total, tail: worst };
 }
 
 export function CostPanel(): JSX.Element {
@@ -85,20 +85,20 @@ export function CostPanel(): JSX.Element {
   const isOne = areAlike(best, sense);
   const rest: Row[] = [
     ...(others.answer.value?.output ?? []),
-    ...(["step", "total"] as const).flatMap((criterion): Row[] => {
-      const totals = best[criterion]?.totals;
-      if (!totals || (isOne && criterion === "total")) return [];
+    ...(["step", "total"] as const).flatMap((scope): Row[] => {
+      const totals = best[scope]?.totals;
+      if (!totals || (isOne && scope === "total")) return [];
       if (isOne) return [{ name: "Best both ways", colour: "optimum", totals }];
-      const colour = criterion === "step" ? "adversary" : "optimum";
-      return [{ name: OPTIMUM_NAMES[criterion], colour, totals }];
+      const colour = scope === "step" ? "adversary" : "optimum";
+      return [{ name: OPTIMUM_NAMES[scope], colour, totals }];
     }),
   ];
   const rows: Row[] = [{ name: "This run", colour: "policy", totals }, ...rest];
   const key = keyOf(input.objective, totals);
   const inWords = ({ name, totals }: Row): string => {
-    const scores = (["step", "total"] as const).flatMap((criterion) => {
-      const score = key[criterion] && totals[criterion];
-      return score ? `${key[criterion]} ${showScore(score, sense)}, ` : [];
+    const scores = (["step", "total"] as const).flatMap((scope) => {
+      const score = key[scope] && totals[scope];
+      return score ? `${key[scope]} ${showScore(score, sense)}, ` : [];
     });
     return ` ${name}: ${scores.join("")}mean ${sense.show(totals.mean)}.`;
   };

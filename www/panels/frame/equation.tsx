@@ -72,7 +72,7 @@ export function Equation({ detail }: { detail: StateDetail }): JSX.Element {
 /** The equation of a state that is hovered over or focused. */
 export function EquationTip({ state }: { state: string | undefined }): JSX.Element | null {
   // The risk of the total has no such equation.
-  const isNested = useSession().criterion.value === "step";
+  const isNested = useSession().scope.value === "step";
   const detail = useDetail(isNested ? state : undefined).answer.value?.output;
   return detail && detail.state === state ? (
     <div class="tip" role="tooltip">

@@ -4,7 +4,7 @@ import { least } from "d3-array";
 import type { JSX } from "preact";
 import type { FrontierPoint, Objective } from "../../api/bindings.js";
 import { fieldOf } from "../../experiment/catalogue.js";
-import { criterionOf, withCriterion } from "../../experiment/criterion.js";
+import { scopeOf, withScope } from "../../experiment/scope.js";
 import { Plot } from "../../plot/plot.js";
 import { distance, type Frame, type XY } from "../../plot/shapes.js";
 import { Button, Tint } from "../../widgets/buttons.js";
@@ -18,7 +18,7 @@ const STRIDES: Record<string, number> = { ArrowRight: 1, ArrowLeft: -1 };
 
 /** The weight on the total's CVaR, if the objective is a mix of that and the mean. */
 function weightOf(objective: Objective | undefined): number | undefined {
-  if (!objective || criterionOf(objective) === "step") return undefined;
+  if (!objective || scopeOf(objective) === "step") return undefined;
   if (objective.kind === "cvar") return 1;
   return objective.kind === "mean-cvar" ? objective.weight : undefined;
 }
@@ -38,7 +38,7 @@ export function FrontierPanel(): JSX.Element {
     async (solver, { alpha, policy }): Promise<Mark[]> => {
       const objective: Objective = { kind: "cvar", alpha };
       const { policy: nested, plan } = await solver.run("solve", objective);
-      const whole = withCriterion(objective, "total");
+      const whole = withScope(objective, "total");
       const pointOf = async (behaviour: { policy: typeof policy; plan?: typeof plan }) => {
         const { mean, total } = await solver.run("totals", { objective: whole, ...behaviour });
         return [mean, total?.value ?? Infinity] as const;

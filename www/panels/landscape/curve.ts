@@ -180,7 +180,7 @@ export function drawCurve(
   const { landscape } = scene;
   const plot = curveChart(frame, scene, ghosts);
   const { box, clip } = plot;
-  // The floor and the other criterion are named even off the scale, with an arrow toward them.
+  // The floor and the other scope are named even off the scale, with an arrow toward them.
   const ends = ghosts.flatMap(({ name, landscape, role }) => {
     const y = plot.y(landscape.values.at(-1) ?? 0);
     const arrow = y < box.top ? " ↑" : y > box.bottom ? " ↓" : "";

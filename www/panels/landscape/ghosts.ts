@@ -1,10 +1,10 @@
-// The faint curves behind a slice: other settings of the dial, the other criterion, and the floor.
+// The faint curves behind a slice: other settings of the dial, the other scope, and the floor.
 
 import { useMemo, useRef } from "preact/hooks";
 import type { Axis, Landscape } from "../../api/bindings.js";
 import { isSame, type Task } from "../../engine/task.js";
 import type { PolicyRows } from "../../engine/trace.js";
-import { criterionOf } from "../../experiment/criterion.js";
+import { scopeOf } from "../../experiment/scope.js";
 import { useSense } from "../../widgets/host.js";
 import { useSession, useTask } from "../frame/context.js";
 import { useDial } from "../frame/dial.js";
@@ -21,10 +21,10 @@ export function useGhosts(
   base: PolicyRows | undefined,
   surveyed: Task<Sliced, Landscape>,
 ): { ghosts: Ghost[]; dialled: Status; extras: Status[] } {
-  const { results, criterion, store } = useSession();
+  const { results, scope, store } = useSession();
   const { show } = useSense();
   const { family } = useDial();
-  const [problem, isTotal] = [results.problem.value, criterion.value === "total"];
+  const [problem, isTotal] = [results.problem.value, scope.value === "total"];
   const size = problem?.model.outcomeCount ?? 0;
   const slice = axes?.length === 1 && base && size <= MOST_OUTCOMES ? { axes, base } : undefined;
   // An example starts with its one curve, and gains the others once the objective has been changed.
@@ -45,8 +45,7 @@ export function useGhosts(
     value?.input.axes === axes ? value?.output : undefined,
   );
   const best = isTotal ? results.optimum.answer.value : undefined;
-  const floor =
-    best && criterionOf(best.input.objective) === "total" ? best.output.value : undefined;
+  const floor = best && scopeOf(best.input.objective) === "total" ? best.output.value : undefined;
   // While either curve is on its way, the two are for different settings and cannot be compared.
   const isApart = useRef(false);
   const own = surveyed.answer.value;

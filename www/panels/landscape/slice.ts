@@ -6,9 +6,9 @@ import type { Axis, Landscape, Objective, SlicePath } from "../../api/bindings.j
 import type { Solver } from "../../engine/engine.js";
 import type { Task } from "../../engine/task.js";
 import type { PolicyRows } from "../../engine/trace.js";
-import { CRITERIA, counterpartOf, criterionOf } from "../../experiment/criterion.js";
 import { shareOf } from "../../experiment/policy.js";
 import type { Position, Problem } from "../../experiment/results.js";
+import { counterpartOf, SCOPES, scopeOf } from "../../experiment/scope.js";
 import type { Checked } from "../../experiment/store.js";
 import { useSession, useTask } from "../frame/context.js";
 
@@ -85,7 +85,7 @@ export function areClose(old: PolicyRows | undefined, next: PolicyRows | undefin
 
 /** Whether each point needs the distribution of a total that can take very many values. */
 function isLaborious({ model, objective }: Problem): boolean {
-  if (criterionOf(objective) === "step") return false;
+  if (scopeOf(objective) === "step") return false;
   const { outcomeCount, horizon = Infinity, transitions = [] } = model;
   if (outcomeCount > 30) return true;
   // Episodes are short if no path goes on for this many steps.
@@ -133,7 +133,7 @@ export async function surveyCounterpart(solver: Solver, sliced: Sliced): Promise
   if (!objective) return [];
   const resolution = isLaborious({ ...sliced, objective }) ? 11 : 101;
   const landscape = await solver.run("backdrop", { objective, axes, policy, resolution });
-  return [{ name: CRITERIA[criterionOf(objective)], landscape, role: "counterpart" }];
+  return [{ name: SCOPES[scopeOf(objective)], landscape, role: "counterpart" }];
 }
 
 /** The same slice at other settings of the dial. */

@@ -41,7 +41,7 @@ function describeShape(landscape: Landscape, { words, show }: Sense): string {
 
 /** Says so if no θ on the slice is as good as an optimum with memory. */
 function MemoryGap({ landscape }: Pick<Scene, "landscape">): JSX.Element | null {
-  const { results, criterion } = useSession();
+  const { results, scope } = useSession();
   const { optimum, memory } = results;
   const sense = useSense();
   const [{ value: best, errorBound = 0 } = {}, own] = [
@@ -56,7 +56,7 @@ function MemoryGap({ landscape }: Pick<Scene, "landscape">): JSX.Element | null 
       {" "}
       θ cannot use {memory.value}: its best here is {sense.show(own)}, and the{" "}
       <Tint colour="optimum">
-        optimum, which {criterion.value === "total" ? "can" : "does"}, is {sense.show(best)}
+        optimum, which {scope.value === "total" ? "can" : "does"}, is {sense.show(best)}
       </Tint>
       .
     </>

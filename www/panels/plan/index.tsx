@@ -5,8 +5,8 @@ import type { ComponentChildren, JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { can } from "../../api/capabilities.js";
 import { entry } from "../../experiment/catalogue.js";
-import { CRITERIA, type Criterion } from "../../experiment/criterion.js";
 import { areAlike, OPTIMUM_NAMES, type Scored } from "../../experiment/optima.js";
+import { SCOPES, type Scope } from "../../experiment/scope.js";
 import { showScore } from "../../experiment/score.js";
 import type { Checked } from "../../experiment/store.js";
 import { Button, Tint } from "../../widgets/buttons.js";
@@ -25,13 +25,13 @@ import { PlanPicture } from "./picture.js";
 const WALKS = 12;
 
 interface Side extends Scored, Walked {
-  criterion: Criterion;
+  scope: Scope;
 }
 
 /** The score that a side is best by is in its colour. */
 function Scores({ side, name }: { side: Side; name: string }): JSX.Element {
   const sense = useSense();
-  const colour = side.criterion === "step" ? "adversary" : "optimum";
+  const colour = side.scope === "step" ? "adversary" : "optimum";
   const figure = (caption: string, text: string, isOwn = false): JSX.Element => (
     <span class="figure" key={caption}>
       <span class="caption">{caption}</span>
@@ -48,10 +48,10 @@ function Scores({ side, name }: { side: Side; name: string }): JSX.Element {
     <div>
       <Tint colour={colour}>{name}</Tint>
       <div class="figures">
-        {(["step", "total"] as const).map((criterion) => {
-          const isOwn = criterion === side.criterion;
-          const score = side.totals[criterion];
-          return score && figure(CRITERIA[criterion], showScore(score, sense), isOwn);
+        {(["step", "total"] as const).map((scope) => {
+          const isOwn = scope === side.scope;
+          const score = side.totals[scope];
+          return score && figure(SCOPES[scope], showScore(score, sense), isOwn);
         })}
         {figure("mean", sense.show(side.totals.mean))}
       </div>
@@ -75,7 +75,7 @@ function Sides(props: { model: Checked; sides: Side[]; children: ComponentChildr
     <>
       <div class="pair plans">
         {sides.map((side, at) => {
-          const name = OPTIMUM_NAMES[side.criterion];
+          const name = OPTIMUM_NAMES[side.scope];
           return (
             <div class="stack" key={name}>
               <Scores side={side} name={name} />
@@ -119,12 +119,12 @@ export function PlanView({ tools }: { tools: ComponentChildren }): JSX.Element {
   const walks = useTask(
     scored && { model: scored.input.model, found: scored.output, seed },
     (solver, { found, seed }) => {
-      const sides = (["step", "total"] as const).map(async (criterion): Promise<Side[]> => {
-        const side = found[criterion];
+      const sides = (["step", "total"] as const).map(async (scope): Promise<Side[]> => {
+        const side = found[scope];
         if (!side) return [];
         const { policy, plan } = side.solution;
         const passages = await solver.run("passages", { policy, plan, walks: WALKS, seed });
-        return [{ ...side, criterion, passages }];
+        return [{ ...side, scope, passages }];
       });
       return Promise.all(sides).then((each) => each.flat());
     },

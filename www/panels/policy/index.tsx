@@ -82,7 +82,7 @@ export function PolicyPanel(): JSX.Element {
       onChange={(ofRun) => choose({ ofRun })}
     />
   );
-  if (!ofRun && session.criterion.value === "total") return <PlanView tools={whose} />;
+  if (!ofRun && session.scope.value === "total") return <PlanView tools={whose} />;
   // Just after a switch to each step, the latest optimum is still a plan for the whole episode.
   if (!schedule?.hasValues || !space || !task.answer.value)
     return <Panel tasks={[task]} tools={whose} />;

@@ -68,7 +68,7 @@ export function ProgressPanel(): JSX.Element {
   const scale = sizeOf(optimum.answer.value?.output.values ?? []) || sizeOf(heights);
   // The optimum of the total may be rough, and a gap within its error is no evidence of one.
   const slack =
-    session.criterion.value === "total" ? (optimum.answer.value?.output.errorBound ?? 0) : 0;
+    session.scope.value === "total" ? (optimum.answer.value?.output.errorBound ?? 0) : 0;
   const apart = best === undefined ? undefined : gapBetween(value, best);
   const gap =
     apart === undefined ? undefined : showGap(Math.abs(apart) <= slack ? 0 : apart, 100 * scale);
@@ -116,7 +116,7 @@ export function ProgressPanel(): JSX.Element {
         {!isSolvable && " The lab has no optimum for this measure of the whole episode."}
         {memory.value &&
           gap !== "0" &&
-          ` The optimum ${session.criterion.value === "total" ? "may use" : "changes its actions with"} ${memory.value}, and a run's policy cannot, so even the best θ may keep a gap.`}
+          ` The optimum ${session.scope.value === "total" ? "may use" : "changes its actions with"} ${memory.value}, and a run's policy cannot, so even the best θ may keep a gap.`}
       </LinePlot>
       {pinned.length > 0 && (
         <ul class="pins">

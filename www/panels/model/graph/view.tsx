@@ -206,7 +206,7 @@ export function GraphView({ draft, selected, editing }: Omit<Picture, "reading">
             Drag from a state's <Tint colour="policy">+</Tint> for a new action, and from an action
             for another outcome. Drop on a state, or on empty space to make one.
           </>
-        ) : session.criterion.value === "total" ? (
+        ) : session.scope.value === "total" ? (
           picture.reading.optimal ? (
             "Width is probability, under the best plan."
           ) : (

@@ -276,7 +276,7 @@ export function GridView({
         overlay={<StateTip state={hovered} />}
       >
         Arrows are the {reading.optimal && "best "}policy
-        {!(reading.optimal && session.criterion.value === "total") &&
+        {!(reading.optimal && session.scope.value === "total") &&
           ", and a deeper colour is a higher V"}
         .
         {!reading.optimal && (
