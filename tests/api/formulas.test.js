@@ -55,8 +55,9 @@ test("the gambler makes the least of the best stakes, as in Sutton and Barto's F
     const stake = beyond ? Math.min(beyond, 25 - beyond) : Math.min(capital, 100 - capital);
     assert.equal(policy[capital][stake], 1, `capital ${capital}`);
   }
-  for (const [state, value] of model.evaluate(MEAN, policy).values.entries())
-    assert.ok(Math.abs(value - values[state]) <= errorBound);
+  const attained = model.evaluate(MEAN, policy).values;
+  for (const state of model.states.keys())
+    assert.ok(Math.abs(attained[state] - values[state]) <= errorBound);
 });
 
 test("an empty file, or formulas under a note, are not taken for a table", () => {

@@ -22,7 +22,7 @@ test("results have the promised types", () => {
   const model = Model.example("bandit");
   const { values, gradient } = model.evaluate(cvar(0.5), risky(0.3));
   assert.ok(values instanceof Float64Array);
-  assert.ok(Array.isArray(gradient) && gradient.every(Array.isArray));
+  assert.ok(gradient.length === 4 && Array.isArray(gradient) && gradient.every(Array.isArray));
   assert.ok(model.simulate(risky(0.3), { episodes: 5, seed: 1 }).costs instanceof Float64Array);
   assert.equal(model.evaluate({ kind: "worst-case" }, risky(0)).gradient[0][0], Infinity);
 });

@@ -29,6 +29,7 @@ test("against a ball for each action, a long queue is the queue that is pushed u
   // A longer queue is always worse, so the adversary moves all that it may from service to arrival.
   const pushed = queue(0.1).solve({ kind: "mean" }, { tolerance: 1e-5 });
   assert.ok(robust.converged);
+  assert.equal(robust.values.length, queue(0).states.length);
   assert.ok(robust.values.every((value, at) => Math.abs(value - pushed.values[at]) < 1e-4));
   assert.ok(rounds < 50, `${rounds} rounds`);
 });

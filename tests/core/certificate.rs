@@ -56,13 +56,40 @@ fn a_state_that_only_the_optimum_visits_makes_the_bound_infinite() {
     assert_close(found.bellman_bound, 0.9, 1e-9, "a gain of 0.09 over 1 − γ");
 }
 
+/// The lemma's bound under the mean, where both residuals are 0, and the gap that it should bound. The
+/// first-order term is the most of `sign` · (π̄ − π)ᵀ∇V over all policies π̄. As printed, the sign is 1.
+fn lemma_5_3(model: &Model, policy: &PolicyRows, sign: f64) -> (f64, f64) {
+    let mean = cvar(1.0);
+    let own = model.evaluate(&mean, policy).unwrap();
+    let best = model.evaluate(&mean, &model.solve(&mean, &json!({})).unwrap().policy).unwrap();
+    let ratios = pairs(&best.occupancy, &own.occupancy).map(|(best, own)| best / own);
+    let terms = pairs(policy, &own.gradient.to_rows()).map(|(row, slopes)| {
+        let toward = slopes.iter().map(|slope| sign * (slope - dot(&row, &slopes)));
+        toward.fold(0.0, f64::max)
+    });
+    (ratios.fold(0.0, f64::max) * terms.sum::<f64>(), own.value - best.value)
+}
+
 #[test]
 fn lemma_5_3_fails_with_the_printed_sign() {
-    // On this model's slope the whole gap is first order, so the sign decides.
-    let policy = vec![vec![0.2, 0.8], vec![0.0; 2], vec![0.0; 2]];
-    let found = example("tight-bound").certify(&cvar(0.5), &policy, &json!({})).unwrap();
-    assert!(found.gap > 0.3 && found.gap <= found.bound + 1e-12, "{found:?}");
-    assert!(found.mismatch * (found.policy_residual - found.first_order) < 0.0, "{found:?}");
+    // At the worst policy no direction leads uphill, so the printed bound is 0 beside a gap of 2.
+    let arms = listed(0.5, &[("s", "good", "s", 1.0, 0.0), ("s", "bad", "s", 1.0, 1.0)]);
+    let worst = vec![vec![0.0, 1.0]];
+    assert_eq!([1.0, -1.0].map(|sign| lemma_5_3(&arms, &worst, sign)), [(0.0, 2.0), (2.0, 2.0)]);
+
+    let (random, mut failures) = (&mut seeded(5), 0);
+    for seed in 0..300 {
+        let model = garnet(5, seed);
+        let policy = random_policy(&model, random);
+        let [(printed, gap), (corrected, _)] =
+            [1.0, -1.0].map(|sign| lemma_5_3(&model, &policy, sign));
+        failures += usize::from(printed < gap - 1e-9);
+        // The control: with the proof's sign the same formula holds, and is the certificate's bound.
+        assert!(gap <= corrected + 1e-9, "seed {seed}");
+        let found = model.certify(&cvar(1.0), &policy, &json!({})).unwrap();
+        assert_close(found.bound, corrected, 1e-6, seed);
+    }
+    assert!(failures > 0, "the printed form held on every random model");
 }
 
 #[test]

@@ -126,12 +126,27 @@ pub fn optimum(model: &Model, objective: &Objective) -> f64 {
     model.solve(objective, &json!({})).unwrap().value
 }
 
-pub fn dot(left: &[f64], right: &[f64]) -> f64 {
-    left.iter().zip(right).filter(|(a, _)| **a != 0.0).map(|(a, b)| a * b).sum()
+/// Pairs the entries of two lists, which must be equally long and not empty. A plain `zip` would let a
+/// short or missing result pass every comparison.
+#[track_caller]
+pub fn pairs<A: Clone, B: Clone>(left: &[A], right: &[B]) -> std::vec::IntoIter<(A, B)> {
+    assert!(
+        left.len() == right.len() && !left.is_empty(),
+        "the lists have {} and {} entries",
+        left.len(),
+        right.len()
+    );
+    left.iter().cloned().zip(right.iter().cloned()).collect::<Vec<_>>().into_iter()
 }
 
+#[track_caller]
+pub fn dot(left: &[f64], right: &[f64]) -> f64 {
+    pairs(left, right).filter(|&(a, _)| a != 0.0).map(|(a, b)| a * b).sum()
+}
+
+#[track_caller]
 pub fn distance(left: &[f64], right: &[f64]) -> f64 {
-    left.iter().zip(right).map(|(a, b)| (a - b).powi(2)).sum::<f64>().sqrt()
+    pairs(left, right).map(|(a, b)| (a - b).powi(2)).sum::<f64>().sqrt()
 }
 
 /// Asserts agreement within `tolerance`, which is relative for numbers above 1.

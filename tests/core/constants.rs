@@ -52,19 +52,27 @@ fn the_constants_of_a_coin_toss_are_known() {
     assert!(errors_at(&model, &evar, &uniform(&model)).constants.is_none());
 }
 
+/// The constants are worst cases, so the bound says something only where the discount is small.
 #[test]
 fn theorem_6_3_holds_for_the_mean_with_its_own_step() {
-    let options = json!({ "states": 4, "actions": 2, "discount": 0.5 });
-    let (model, mean) = (Model::example("garnet", &options).unwrap(), cvar(1.0));
+    let outcomes =
+        ["s", "t"].map(|from| [(from, "a", "s", 1.0, 0.0), (from, "b", "t", 1.0, 1.0)]).concat();
+    let (model, mean) = (listed(0.1, &outcomes), cvar(1.0));
     let constants = errors_at(&model, &mean, &uniform(&model)).constants.unwrap();
     let (smoothness, steps) = (constants.smoothness.unwrap(), 2500_u32);
     let root = f64::from(steps).sqrt();
-    let options = json!({
-        "algorithm": "reweighted-actor-critic", "optimizer": "plain", "trajectories": 20,
-        "stepSize": 1.0 / (smoothness * root), "seed": 1,
-    });
-    let mut run = model.train(&mean, &options).unwrap();
-    let sum: f64 = (0..steps).map(|_| run.step(1).unwrap().errors.unwrap().gradient_norm).sum();
+    let mean_square = |step: f64| {
+        let options = json!({
+            "algorithm": "reweighted-actor-critic", "optimizer": "plain", "trajectories": 20,
+            "stepSize": step, "seed": 1,
+        });
+        let mut run = model.train(&mean, &options).unwrap();
+        let norms = (0..steps).map(|_| run.step(1).unwrap().errors.unwrap().gradient_norm);
+        norms.sum::<f64>() / f64::from(steps)
+    };
     // The bound's first term is enough. The terms for the errors only add to it.
-    assert!(sum / f64::from(steps) <= 2.0 * smoothness * constants.magnitude / root);
+    let (bound, step) = (2.0 * smoothness * constants.magnitude / root, 1.0 / (smoothness * root));
+    assert!(mean_square(step) <= bound);
+    // The control: with a hundredth of that step, the same learner misses the same term.
+    assert!(mean_square(0.01 * step) > bound);
 }

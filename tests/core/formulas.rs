@@ -3,6 +3,8 @@
 use riskgrad::{ExampleOptions, Model, Objective, Solution, json};
 use serde_json::Value;
 
+use crate::common::pairs;
+
 const INVENTORY: &str = include_str!("../fixtures/formulas-2.json");
 
 fn best(model: &Model, objective: &Objective) -> Solution {
@@ -42,7 +44,7 @@ fn the_inventory_matches_its_recursion_and_orders_by_an_s_s_rule() {
         let expanded = Model::from_json(&model.to_json()).unwrap();
         for model in [model, example.unwrap(), expanded] {
             let Solution { values, plan, .. } = best(&model, &Objective::mean());
-            assert!(values.iter().zip(inventory_values(p)).all(|(a, b)| (a - b).abs() < 1e-9));
+            assert!(pairs(&values, &inventory_values(p)).all(|(a, b)| (a - b).abs() < 1e-9));
             let plan = plan.unwrap();
             for time in 0..12 {
                 let row = |stock| plan.policy(stock, time, 0.0).unwrap();

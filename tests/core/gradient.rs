@@ -11,7 +11,7 @@ fn check(model: &Model, name: &Value, policy: &PolicyRows) -> (usize, usize) {
     let (objective, step) = (objective(name), 1e-6);
     let found = model.evaluate(&objective, policy).unwrap();
     let (mut smooth, mut all) = (0, 0);
-    for (state, (row, slopes)) in policy.iter().zip(found.gradient.to_rows()).enumerate() {
+    for (state, (row, slopes)) in pairs(policy, &found.gradient.to_rows()).enumerate() {
         for action in (0..row.len()).filter(|&action| row[action] > 0.0) {
             let [ahead, behind] = [step, -step].map(|step| {
                 let mut moved = policy.clone();
@@ -23,7 +23,7 @@ fn check(model: &Model, name: &Value, policy: &PolicyRows) -> (usize, usize) {
             if (ahead - behind).abs() < 1e-4 {
                 smooth += 1;
                 let slope = 0.5 * (ahead + behind);
-                assert_close(slopes[action] - dot(row, &slopes), slope, 1e-6, name);
+                assert_close(slopes[action] - dot(&row, &slopes), slope, 1e-6, name);
                 assert_close(
                     found.softmax_gradient[[state, action]],
                     row[action] * slope,

@@ -30,8 +30,7 @@ fn theorem_6_1_holds_as_printed() {
         let test: Vec<f64> = model.states().iter().map(|_| random.random()).collect();
         // Eq. 12. A random model starts in its first state, and a terminal state's loops add 0.
         let loss = |w: &[f64]| {
-            let moves =
-                file["transitions"].as_array().unwrap().iter().zip(found.reweighting.iter());
+            let moves = pairs(file["transitions"].as_array().unwrap(), &found.reweighting);
             let terms = moves.map(|(outcome, xi)| {
                 let [from, to] = ["from", "to"].map(|end| index(model.states(), &outcome[end]));
                 let chance = policy[from][index(model.actions(), &outcome["action"])]
@@ -53,23 +52,30 @@ fn theorem_6_1_holds_as_printed() {
     }
 }
 
+/// A policy that only keeps off the cliff closes over 90% of the first gap, so the share of that gap
+/// proves nothing. The test is the distance to the optimum.
 #[test]
-fn printed_algorithm_2_closes_the_gap_on_a_small_grid() {
-    for seed in 1..=3 {
+fn printed_algorithm_2_reaches_the_goal_of_a_small_grid() {
+    let options = json!({ "rows": 2, "columns": 4, "discount": 0.99 });
+    let model = Model::example("cliffwalk", &options).unwrap();
+    let arrives = |alpha, seed| {
         let options =
             json!({ "algorithm": "reweighted-actor-critic", "form": "printed", "seed": seed });
-        let closed = share_closed(&small_cliffwalk(), 0.9, options, 2000);
-        assert!(closed > 0.95, "seed {seed}: {closed}");
-    }
+        train(&model, &cvar(alpha), options, 2000).value < 1.02 * optimum(&model, &cvar(alpha))
+    };
+    assert!((1..=3).all(|seed| arrives(0.9, seed)));
+    // The control: on the plateau of a smaller tail, the same learner never arrives.
+    assert!(!arrives(0.25, 1));
 }
 
 #[test]
-fn printed_algorithms_3_and_4_close_the_gap_on_a_small_grid() {
+fn printed_algorithms_3_and_4_keep_off_the_cliff_of_a_small_grid_but_never_arrive() {
     for seed in 1..=2 {
         let options =
             json!({ "algorithm": "neural-actor-critic", "form": "printed", "seed": seed });
-        let closed = share_closed(&small_cliffwalk(), 0.9, options, 2000);
-        assert!(closed > 0.95, "seed {seed}: {closed}");
+        let mut run = small_cliffwalk().train(&cvar(0.9), &options).unwrap();
+        assert!(run.step(0).unwrap().value > 100.0);
+        assert_close(run.step(2000).unwrap().value, 10.0, 0.01, "a cost of 1 for ever");
     }
 }
 
@@ -92,7 +98,7 @@ fn a_falling_mix_takes_printed_algorithm_2_to_the_goal() {
     assert!(end.value < 20.0, "{}", end.value);
 }
 
-/// Most of that gap is closed by keeping off the cliff, which is all that the gradient itself asks.
+/// At this discount, keeping off the cliff is all that the gradient itself asks.
 #[test]
 fn the_exact_gradient_also_settles_for_never_arriving_on_the_small_grid() {
     let options = json!({ "algorithm": "softmax-gradient", "stepSize": 0.01 });

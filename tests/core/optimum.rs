@@ -33,10 +33,7 @@ fn no_policy_beats_it_and_its_own_attains_it() {
                 }
                 let values = model.evaluate(&objective, &rival).unwrap().values;
                 assert!(
-                    values
-                        .iter()
-                        .zip(best.values.iter())
-                        .all(|(rival, best)| *rival >= best - 2e-8),
+                    pairs(&values, &best.values).all(|(rival, best)| rival >= best - 2e-8),
                     "{name}"
                 );
             }
@@ -83,8 +80,8 @@ fn its_error_bound_holds_against_plain_value_iteration() {
                     "{name}: {} > {tolerance}",
                     found.error_bound
                 );
-                for ((value, truth), attained) in
-                    found.values.iter().zip(&truth).zip(attained.values.iter())
+                for ((value, truth), (_, attained)) in
+                    pairs(&found.values, &truth).zip(pairs(&truth, &attained.values))
                 {
                     assert!(
                         (value - truth).abs() <= found.error_bound + 1e-10,
@@ -108,7 +105,7 @@ fn the_optimum_of_a_large_model_leaves_nothing_to_gain() {
             let policy = best.policy.to_rows();
             let attained = model.evaluate(&objective(&name), &policy).unwrap();
             assert!(best.error_bound <= 1e-8, "{name}: the bound is {}", best.error_bound);
-            for (attained, value) in attained.values.iter().zip(best.values.iter()) {
+            for (attained, value) in pairs(&attained.values, &best.values) {
                 assert!((attained - value).abs() <= best.error_bound + 1e-12, "{name}");
             }
             let gain = model.certify(&objective(&name), &policy, &json!({})).unwrap().bellman_bound;

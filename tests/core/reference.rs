@@ -11,29 +11,49 @@ fn number(value: &Value) -> f64 {
 }
 
 fn assert_all_close(found: &[f64], expected: &Value, name: &Value) {
-    for (found, expected) in found.iter().zip(expected.as_array().into_iter().flatten()) {
-        assert_close(*found, number(expected), 1e-6, name);
+    for (found, expected) in pairs(found, expected.as_array().expect("the list is missing")) {
+        assert_close(found, number(&expected), 1e-6, name);
     }
 }
 
-fn check(file: &str) {
+#[test]
+fn a_list_that_is_wrong_short_or_missing_fails_the_comparison() {
+    let passes = |found: &[f64], expected: Value| {
+        std::panic::catch_unwind(|| assert_all_close(found, &expected, &json!("control"))).is_ok()
+    };
+    assert!(passes(&[1.0, 2.0], json!([1, 2])));
+    for found in [&[][..], &[1.0], &[1.0, 2.1], &[1.0, 2.0, 3.0]] {
+        assert!(!passes(found, json!([1, 2])), "{found:?}");
+    }
+    assert!(!passes(&[1.0], Value::Null) && !passes(&[], json!([])));
+}
+
+/// Returns how many cases had optimal values, a policy's values, its objective and its slopes.
+fn check(file: &str) -> [usize; 4] {
+    let mut compared = [0; 4];
     for entry in from_str::<Vec<Value>>(file).unwrap() {
         let (model, policy): (_, Option<PolicyRows>) =
             (model(&entry["model"]), from_value(entry["policy"].clone()).unwrap());
         for case in entry["cases"].as_array().unwrap() {
             let (name, objective) = (&case["objective"], objective(&case["objective"]));
             let best = model.solve(&objective, &json!({})).unwrap();
-            assert!(best.converged && case["optimalValues"].is_array(), "{name}");
+            assert!(best.converged, "{name}");
             assert_all_close(&best.values, &case["optimalValues"], name);
             let attained = match &best.plan {
                 Some(plan) => model.evaluate(&objective, plan),
                 None => model.evaluate(&objective, &best.policy),
             };
             assert_all_close(&attained.unwrap().values, &case["optimalValues"], name);
+            let fields = ["optimalValues", "values", "value", "slopes"];
+            for (count, field) in compared.iter_mut().zip(fields) {
+                *count += usize::from(case.get(field).is_some());
+            }
 
             let Some(policy) = &policy else { continue };
             let found = model.evaluate(&objective, policy).unwrap();
-            assert_all_close(&found.values, &case["values"], name);
+            if let Some(values) = case.get("values") {
+                assert_all_close(&found.values, values, name);
+            }
             if let Some(value) = case.get("value") {
                 assert_close(found.value, number(value), 1e-6, name);
             }
@@ -46,26 +66,27 @@ fn check(file: &str) {
             }
         }
     }
+    compared
 }
 
 #[test]
 fn horizons_and_no_discounting() {
-    check(include_str!("../reference/episodes.json"));
+    assert_eq!(check(include_str!("../reference/episodes.json")), [45, 0, 9, 9]);
 }
 
 #[test]
 fn risk_measures() {
-    check(include_str!("../reference/risk.json"));
+    assert_eq!(check(include_str!("../reference/risk.json")), [30, 30, 0, 30]);
 }
 
 #[test]
 fn ambiguity_sets() {
-    check(include_str!("../reference/robust.json"));
+    assert_eq!(check(include_str!("../reference/robust.json")), [24, 24, 0, 0]);
 }
 
 #[test]
 fn intervals() {
-    check(include_str!("../reference/intervals.json"));
+    assert_eq!(check(include_str!("../reference/intervals.json")), [5, 0, 0, 0]);
 }
 
 #[test]

@@ -49,7 +49,7 @@ fn the_sampled_adversary_takes_the_exact_step_on_average() {
         let moved = |options: Value| -> Vec<f64> {
             let kernel =
                 |steps| train(&model, &objective(&name), options.clone(), steps).kernel.unwrap();
-            kernel(1).iter().zip(kernel(0).iter()).map(|(to, from)| to - from).collect()
+            pairs(&kernel(1), &kernel(0)).map(|(to, from)| to - from).collect()
         };
         let exact = moved(json!({ "algorithm": "robust-npg", "stepSize": 0.01, "innerSteps": 20 }));
         for form in FORMS {

@@ -102,7 +102,8 @@ fn its_values_are_a_fixed_point_however_the_states_are_numbered() {
                 let next = bellman_operator(&model, name)(&best.values);
                 let attained = model.evaluate(&objective(name), &best.policy.to_rows()).unwrap();
                 assert!(best.converged && attained.converged, "case {case}, {name}");
-                for ((value, next), own) in best.values.iter().zip(next).zip(attained.values.iter())
+                for ((value, next), (_, own)) in
+                    pairs(&best.values, &next).zip(pairs(&next, &attained.values))
                 {
                     let error = (next - value).abs() / (1.0 - discount);
                     assert!(error <= best.error_bound + 1e-8, "case {case}, {name}: {error}");

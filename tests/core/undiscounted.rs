@@ -10,7 +10,7 @@ const INFINITY: f64 = f64::INFINITY;
 fn solve(model: &Model, objective: &Objective) -> Solution {
     let best = model.solve(objective, &json!({})).unwrap();
     let attained = model.evaluate(objective, &best.policy).unwrap();
-    for (own, promised) in attained.values.iter().zip(best.values.iter()) {
+    for (own, promised) in pairs(&attained.values, &best.values) {
         let allowed = best.error_bound + attained.error_bound;
         assert!(own == promised || (own - promised).abs() <= allowed, "{own} for {promised}");
     }
@@ -45,7 +45,8 @@ fn looping_model(random: &mut Random, most_states: usize, costs: [f64; 2]) -> Mo
 /// Checks `limit` against the `values` at two discounts near 1.
 #[track_caller]
 fn assert_approached(limit: &[f64], values: &dyn Fn(f64) -> Vec<f64>, case: &str) {
-    for ((&limit, far), near) in limit.iter().zip(values(1.0 - 1e-7)).zip(values(1.0 - 1e-9)) {
+    let [far, near] = [1e-7, 1e-9].map(|gap| pairs(limit, &values(1.0 - gap)));
+    for ((limit, far), (_, near)) in far.zip(near) {
         let is_approached = match limit.is_finite() {
             true => (near - limit).abs() <= 0.5 * (far - limit).abs() + 1e-5 * limit.abs().max(1.0),
             false => near * limit.signum() > 1.0 && near.abs() > 5.0 * far.abs(),
