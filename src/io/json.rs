@@ -55,6 +55,10 @@ struct ModelDocument<'a> {
     actions: &'a [String],
     #[cfg_attr(feature = "wasm", tsify(type = "Record<string, number>"))]
     start: IndexMap<&'a str, f64>,
+    /// How many of a log's episodes began in each state, if `start` is estimated as their shares.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    #[cfg_attr(feature = "wasm", tsify(type = "Record<string, number>", optional))]
+    start_counts: IndexMap<&'a str, f64>,
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     #[cfg_attr(feature = "wasm", tsify(type = "Record<string, number>", optional))]
     state_costs: IndexMap<&'a str, f64>,
@@ -126,6 +130,8 @@ struct Incoming<'a> {
     states: Vec<String>,
     actions: Vec<String>,
     start: Start,
+    #[serde(default)]
+    start_counts: Pairs<f64>,
     #[serde(default)]
     state_costs: Pairs<f64>,
     #[serde(default)]
@@ -232,6 +238,11 @@ impl Model {
         model.horizon = document.horizon.as_ref().map(read_horizon).transpose()?;
         let listed = model.states.len();
         document.start.apply(&mut model, listed)?;
+        for (name, count) in document.start_counts.0 {
+            let state = model.state("startCounts", &name)?;
+            model.start_counts.resize(listed, 0.0);
+            model.start_counts[state] = count;
+        }
         for (name, cost) in document.final_costs.0 {
             let state = model.state("finalCosts", &name)?;
             model.set_final_cost(state, cost);
@@ -283,6 +294,7 @@ impl Model {
             states: &self.states,
             actions: &self.actions,
             start: by_name(&self.start),
+            start_counts: by_name(&self.evidence.start_counts),
             state_costs: by_name(&self.state_cost),
             final_costs: by_name(&self.final_cost),
             unexplored: self

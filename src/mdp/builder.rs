@@ -115,6 +115,9 @@ pub(crate) struct Builder {
     pub(crate) states: Names,
     pub(crate) actions: Names,
     pub(crate) start: Vec<f64>,
+    /// By state: how many of a log's episodes began there. It is empty if the start is known and not
+    /// estimated. If `start` is left at 0, it becomes the shares of these counts.
+    pub(crate) start_counts: Vec<f64>,
     pub(crate) state_cost: Vec<f64>,
     /// By state, or empty if there are none.
     pub(crate) final_cost: Vec<f64>,
@@ -135,6 +138,7 @@ impl Builder {
             states,
             actions,
             start,
+            start_counts: Vec::new(),
             state_cost,
             final_cost: Vec::new(),
             outcomes: Vec::new(),
@@ -183,6 +187,7 @@ impl Builder {
             limits::TIMED_STATES.check(&[self.states.len(), horizon])?;
             limits::TIMED_OUTCOMES.check(&[self.outcomes.len(), horizon])?;
         }
+        self.estimate_start()?;
         let mut faults = self.check_states();
 
         self.sort_outcomes();
@@ -239,7 +244,12 @@ impl Builder {
         }
 
         Ok(Model {
-            evidence: Arc::new(Evidence { outcomes: observed, unexplored, ..Evidence::default() }),
+            evidence: Arc::new(Evidence {
+                outcomes: observed,
+                start_counts: self.start_counts,
+                unexplored,
+                ..Evidence::default()
+            }),
             name: self.name,
             layout: self.layout.map(Arc::new),
             notes: self.notes.into(),

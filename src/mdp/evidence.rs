@@ -1,7 +1,7 @@
 //! What is known about a model's probabilities: how often each outcome was seen, and its bounds.
 
-use super::{Model, Outcome, SUM_TOLERANCE};
-use crate::error::readable;
+use super::{Builder, Model, Outcome, SUM_TOLERANCE};
+use crate::error::{Fault, quoted, readable};
 
 /// Beyond this, a count is no longer exact in a double.
 const MOST_COUNT: f64 = 9e15;
@@ -18,6 +18,9 @@ pub(crate) struct Observation {
 pub(crate) struct Evidence {
     /// By outcome, or empty. Within an action, all have a count or none has, and so with bounds.
     pub(crate) outcomes: Vec<Observation>,
+    /// By state: how many of a log's episodes began there. The model's start is their shares. It is
+    /// empty if the start is known and not estimated.
+    pub(crate) start_counts: Vec<f64>,
     /// The states of a log that were entered and never left. They are terminal.
     pub(crate) unexplored: Vec<u32>,
     /// Set in a model that was made for a guarantee. For each of the original's outcomes: the outcome
@@ -84,6 +87,43 @@ impl Model {
     }
 }
 
+impl Builder {
+    /// Checks `start_counts`, and makes the start their shares unless it was given. The counts say
+    /// nothing about another start, so they are then dropped.
+    pub(super) fn estimate_start(&mut self) -> Result<(), Fault> {
+        for (state, &count) in self.states.iter().zip(&self.start_counts) {
+            check_count(count).map_err(|cause| {
+                Fault::new(format!("startCounts, state {}: {cause}", quoted(state)))
+            })?;
+        }
+        if self.start_counts.iter().all(|&count| count == 0.0) {
+            self.start_counts.clear();
+            return Ok(());
+        }
+        self.start_counts.resize(self.states.len(), 0.0);
+        let mut shares = self.start_counts.clone();
+        to_shares(&mut shares);
+        if self.start.iter().all(|&share| share == 0.0) {
+            self.start = shares;
+        } else if self.start.iter().zip(shares).any(|(own, p)| (own - p).abs() > SUM_TOLERANCE) {
+            self.start_counts.clear();
+            self.notes.push(
+                "The start is not the shares of startCounts, so it is taken as known, and those \
+                 counts are ignored."
+                    .into(),
+            );
+        }
+        Ok(())
+    }
+}
+
+fn check_count(count: f64) -> Result<(), String> {
+    if (0.0..=MOST_COUNT).contains(&count) && count.fract() == 0.0 {
+        return Ok(());
+    }
+    Err(format!("a count must be a whole number from 0 up, but found {}", readable(count)))
+}
+
 /// Turns `counts` into shares of their sum, or into even shares if all are 0.
 pub(crate) fn to_shares(counts: &mut [f64]) {
     let (sum, even) = (counts.iter().sum::<f64>(), 1.0 / counts.len() as f64);
@@ -101,13 +141,8 @@ pub(super) fn check(row: &[Outcome], seen: &mut [Observation]) -> Result<(), Str
             None if is_counted => {
                 return Err("some outcomes have a count and others have none".into());
             }
-            Some(count) if !(0.0..=MOST_COUNT).contains(&count) || count.fract() != 0.0 => {
-                return Err(format!(
-                    "a count must be a whole number from 0 up, but found {}",
-                    readable(count)
-                ));
-            }
-            _ => {}
+            Some(count) => check_count(count)?,
+            None => {}
         }
         if outcome.probability.is_nan() && !is_counted && !own.has_bounds() {
             return Err("an outcome has no probability, no count and no bounds".into());

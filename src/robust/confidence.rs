@@ -188,6 +188,7 @@ impl AmbiguitySet for Confidence {
         Ok(Model {
             evidence: Arc::new(Evidence {
                 outcomes: seen,
+                start_counts: model.evidence.start_counts.clone(),
                 unexplored,
                 pooled: Some(pooled),
                 doomed,

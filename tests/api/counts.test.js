@@ -52,6 +52,23 @@ test("an unexplored state stays so under a new name, until it is deleted or gets
   assert.equal(lab.addAction(model, "lost", "good").unexplored, undefined);
 });
 
+test("the counts of the start follow its states, until another start is set", () => {
+  const logged = {
+    ...model,
+    start: { good: 0.75, worn: 0.25 },
+    startCounts: { good: 3, worn: 1 },
+  };
+  const saved = lab.readExperiment(
+    lab.writeExperiment({ ...lab.readExperiment(TEXT), model: logged }),
+  );
+  assert.deepEqual(saved.model, logged);
+  assert.deepEqual(lab.editOutcome(logged, 1, { count: 30 }).startCounts, { good: 3, worn: 1 });
+  assert.deepEqual(lab.replaceState(logged, "worn", "old").startCounts, { good: 3, old: 1 });
+  assert.deepEqual(lab.replaceState(logged, "worn").startCounts, { good: 3 });
+  assert.equal(lab.startIn(logged, "good").startCounts, undefined);
+  assert.equal(lab.setStateNumber(logged, "start", "good", 0.5).startCounts, undefined);
+});
+
 test("a named policy follows its states and actions to their new names", () => {
   const session = new lab.Session(lab.readExperiment(TEXT));
   session.renameState("worn", "old");

@@ -141,6 +141,25 @@ fn a_log_says_where_episodes_end_and_what_is_unexplored() {
 }
 
 #[test]
+fn the_counts_of_the_start_are_kept_while_the_start_is_their_shares() {
+    let plain = log("a,go,1,b,0\nb,go,1,a,0", json!({ "discount": 0.5, "start": "a" }));
+    let counts = json!({ "a": 3.0, "b": 1.0 });
+    let counted = changed(&plain, json!({ "start": {}, "startCounts": counts }));
+    let fields = document(&counted);
+    assert_eq!(
+        (&fields["start"], &fields["startCounts"]),
+        (&json!({ "a": 0.75, "b": 0.25 }), &counts)
+    );
+    assert_eq!(model(&fields).to_json(), counted.to_json());
+    let stated = changed(&counted, json!({ "start": { "a": 1 } }));
+    assert_eq!(stated.to_json(), plain.to_json());
+    assert!(stated.notes().concat().contains("startCounts"));
+    let mut broken = fields;
+    broken["startCounts"]["a"] = json!(2.5);
+    assert_refused(Model::from_json(&broken.to_string()), &["startCounts", "\"a\"", "2.5"]);
+}
+
+#[test]
 fn an_unexplored_state_is_worth_the_worst_cost_for_ever() {
     let rows = "home,stay,3,end,1\nhome,roam,1,wild,0";
     let (roam, listed) =

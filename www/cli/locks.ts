@@ -30,6 +30,7 @@ function essence({ model, runs: [run] }: Experiment, lock: Lock): unknown {
         model.horizon,
         model.states.toSorted(),
         nonZero(model.start),
+        nonZero(model.startCounts),
         nonZero(model.stateCosts),
         nonZero(model.finalCosts),
         model.unexplored?.toSorted() ?? [],

@@ -177,6 +177,7 @@ const draft = v.strictObject({
   states: v.pipe(v.array(v.string()), v.maxLength(200_000)),
   actions: v.pipe(v.array(v.string()), v.maxLength(100_000)),
   start: byName(finite),
+  startCounts: v.optional(byName(finite)),
   stateCosts: v.optional(byName(finite)),
   finalCosts: v.optional(byName(finite)),
   unexplored: v.optional(v.array(v.string())),

@@ -117,6 +117,7 @@ export function replaceState(draft: Draft, old: string, name?: string): Draft {
     ...draft,
     states: draft.states.filter(stays).map(swap),
     start: rekey(draft.start, old, name),
+    ...(draft.startCounts && { startCounts: unlessEmpty(rekey(draft.startCounts, old, name)) }),
     stateCosts: rekey(draft.stateCosts, old, name),
     finalCosts: unlessEmpty(rekey(draft.finalCosts, old, name)),
     ...(draft.unexplored && { unexplored: draft.unexplored.filter(stays).map(swap) }),
@@ -129,6 +130,11 @@ export function replaceState(draft: Draft, old: string, name?: string): Draft {
   );
 }
 
+/** A start that the user sets is no longer estimated from the log's episodes. */
+function withKnownStart({ startCounts: _, ...draft }: Draft): Draft {
+  return draft;
+}
+
 export function setStateNumber(
   draft: Draft,
   field: "start" | "stateCosts" | "finalCosts",
@@ -138,7 +144,7 @@ export function setStateNumber(
   const numbers = value === 0 ? rekey(draft[field], state) : { ...draft[field], [state]: value };
   // A grid says nothing of final costs, so it can stay.
   return {
-    ...(field === "finalCosts" ? draft : freed(draft)),
+    ...(field === "finalCosts" ? draft : freed(field === "start" ? withKnownStart(draft) : draft)),
     [field]: field === "start" ? numbers : unlessEmpty(numbers),
   };
 }
@@ -147,7 +153,7 @@ export function setStateNumber(
 export function startIn(draft: Draft, state?: string): Draft {
   const states = state === undefined ? draft.states : [state];
   return {
-    ...freed(draft),
+    ...freed(withKnownStart(draft)),
     start: Object.fromEntries(states.map((name) => [name, 1 / states.length])),
   };
 }
@@ -201,7 +207,8 @@ export function retypeOutcomes(draft: Draft, transitions: Transition[]): Draft {
   if (heir && otherStarts.length === 0 && !transitions.some(isStart)) {
     const isNew = !own(next.layout?.positions, heir.from);
     const positions = rekey(next.layout?.positions, start, isNew ? heir.from : start);
-    next = { ...startIn(next, heir.from), layout: { positions } };
+    const counts = next.startCounts && { startCounts: rekey(next.startCounts, start, heir.from) };
+    next = { ...startIn(next, heir.from), ...counts, layout: { positions } };
   }
   const namesIn = (rows: Transition[]): string[] => rows.flatMap(({ from, to }) => [from, to]);
   const used = new Set(namesIn(transitions));

@@ -280,6 +280,7 @@ export class Session {
       "horizon",
       "states",
       "start",
+      "startCounts",
       "stateCosts",
       "finalCosts",
       "unexplored",
