@@ -47,6 +47,13 @@ export function measure(program, args) {
 }
 
 /**
+ * What `native.rs` prints for these arguments.
+ * @param {unknown[]} args
+ */
+export const measureNatively = (...args) =>
+  measure("cargo", ["bench", "--quiet", "--bench", "native", "--", ...args]);
+
+/**
  * @param {string} name
  * @returns {string}
  */

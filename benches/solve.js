@@ -2,7 +2,14 @@
 // Given the names of shapes, it measures only those.
 
 import { cpus } from "node:os";
-import { assertAgreement, beside, measure, rounded, writeModel } from "./common.js";
+import {
+  assertAgreement,
+  beside,
+  measure,
+  measureNatively,
+  rounded,
+  writeModel,
+} from "./common.js";
 
 const ball = (/** @type {string} */ distance, /** @type {string} */ rectangular) => ({
   kind: "robust",
@@ -46,16 +53,7 @@ let garnetTime = Number.NaN;
 for (const { size, discount, peer: method = "modified", others = [] } of CASES) {
   if (shapes.length > 0 && !shapes.includes(size.shape)) continue;
   const [file, objectives] = [writeModel(size), [...MAIN, ...others]];
-  const native = measure("cargo", [
-    "bench",
-    "--quiet",
-    "--bench",
-    "native",
-    "--",
-    file,
-    discount,
-    objectives,
-  ]);
+  const native = measureNatively(file, { discount }, objectives);
   const peer =
     method === "garnet"
       ? { method: "the Garnet", time: garnetTime }

@@ -120,5 +120,5 @@ pub use problem::SolveOptions;
 pub use risk::Risk;
 pub use robust::{Rectangularity, Unseen};
 pub use serde_json::json;
-pub use solve::{Endless, Evaluation, KeptBy, Shortfall, Solution};
+pub use solve::{Endless, Evaluation, KeptBy, Method, Shortfall, Solution};
 pub use total::{Distribution, DistributionOptions};

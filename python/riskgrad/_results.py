@@ -11,7 +11,7 @@ import numpy as np
 from ._arguments import Array
 from ._plan import Plan
 
-Shortfall = Literal["rounding", "rounds", "work"]
+Shortfall = Literal["rounding", "rounds", "work", "unproven"]
 
 
 class Result:
@@ -121,6 +121,12 @@ class Solution(Result):
     """Whether `error_bound` is within the tolerance."""
     shortfall: Shortfall | None = None
     """If not, why."""
+    method: str | None = None
+    """The method that finished. It is None for the total."""
+    rounds: int | None = None
+    """How many times the policy was improved, or the number of periods. It is None for the total."""
+    no_best_action: list[int] = field(default_factory=list)
+    """The states from which every policy costs +inf. Their rows of `policy` mean nothing."""
     plan: Plan | None = None
     """With a horizon or for the risk of the total, the optimum in every period."""
     endless: list[Endless] = field(default_factory=list)

@@ -23,7 +23,7 @@ use crate::mdp::{Model, Policy, StateChoices};
 use crate::objective::Objective;
 use crate::settings::{Domain, Entry, builder, choices, settings};
 use crate::solve::Scratch;
-use crate::solve::{Bellman, Gradient};
+use crate::solve::{Gradient, Solver};
 
 #[derive(Debug, Clone, Serialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
@@ -81,7 +81,7 @@ pub(crate) fn certify_options() -> Entry {
 
 /// An optimal policy, and what certificates need to know about it.
 pub(crate) struct Certifier {
-    bellman: Bellman,
+    solver: Solver,
     objective: Objective,
     optimal: Vec<f64>,
     pub(crate) optimum: f64,
@@ -124,27 +124,27 @@ impl Model {
 
 impl Certifier {
     pub(crate) fn new(model: &Model, objective: &Objective) -> Result<Self> {
-        let mut bellman = Bellman::new(model, objective)?;
-        let (optimal, _) = bellman.optimise(0.0, &mut |_| {});
-        let (optimum, mut thresholds) = (bellman.objective(), vec![0.0; model.states.len()]);
+        let mut solver = Solver::new(model, objective)?;
+        let (optimal, _) = solver.optimise(0.0, &mut |_| {});
+        let (optimum, mut thresholds) = (solver.objective(), vec![0.0; model.states.len()]);
         let mut gradient = Gradient::default();
-        bellman.differentiate(&optimal, &mut gradient, &mut |found| {
+        solver.differentiate(&optimal, &mut gradient, &mut |found| {
             thresholds[found.state] = found.verdict.threshold.unwrap_or(0.0);
         });
         let (objective, visits) = (objective.clone(), gradient.occupancy);
-        Ok(Self { bellman, objective, optimal, optimum, thresholds, visits })
+        Ok(Self { solver, objective, optimal, optimum, thresholds, visits })
     }
 
     pub(crate) fn certify(&mut self, policy: &[f64], upper: bool) -> Certificate {
-        let (model, mut gradient) = (self.bellman.model.clone(), Gradient::default());
-        let gap = excess(self.bellman.evaluate_afresh(policy), self.optimum);
+        let (model, mut gradient) = (self.solver.model().clone(), Gradient::default());
+        let gap = excess(self.solver.evaluate_afresh(policy), self.optimum);
         // Nearly equal worths are rounded to ties. A risk measure changes by no more than its
         // worths do, so `hidden` bounds the error that this causes.
         let mut blurs = vec![0.0; model.states.len()];
-        self.bellman
+        self.solver
             .differentiate(policy, &mut gradient, &mut |found| blurs[found.state] = found.blur);
         let hidden = expectation(&blurs, &gradient.occupancy);
-        let numbers = [&self.bellman.values, &gradient.occupancy, &self.visits];
+        let numbers = [self.solver.values(), &gradient.occupancy, &self.visits];
         let applies = model.horizon().is_none()
             && self.optimum.is_finite()
             && numbers.into_iter().flatten().all(|number| number.is_finite());
@@ -200,9 +200,9 @@ impl Certifier {
             } else {
                 mismatch
             },
-            bellman_bound: self.bellman.gap_bound(policy),
+            bellman_bound: self.solver.gap_bound(policy),
             kink,
-            diagnosis: self.bellman.diagnose(policy, &followed, gap, (&self.optimal, &self.visits)),
+            diagnosis: self.solver.diagnose(policy, &followed, gap, (&self.optimal, &self.visits)),
         }
     }
 
@@ -217,9 +217,9 @@ impl Certifier {
         weights: &mut [f64],
         scratch: &mut Scratch,
     ) -> (f64, bool) {
-        let model = self.bellman.model.clone();
+        let model = self.solver.model().clone();
         let (here, found) =
-            (model.state_choices(state), self.bellman.explain(state, policy, scratch));
+            (model.state_choices(state), self.solver.explain(state, policy, scratch));
         let mut threshold = found.verdict.threshold.unwrap_or(0.0);
         here.joint(&self.optimal[model.choices.get(state)], weights);
         weights.iter_mut().zip(found.reweighting).for_each(|(weight, xi)| *weight *= xi);
@@ -244,11 +244,10 @@ impl Certifier {
         slopes: &[f64],
         weights: &mut [f64],
     ) -> f64 {
-        let width = self.bellman.write_worths(state);
-        let Bellman { model, adversary, worth, .. } = &mut self.bellman;
+        let model = self.solver.model().clone();
         let (here, optimal) = (model.state_choices(state), &self.optimal[model.choices.get(state)]);
-        let own = adversary.respond(here, policy, &worth[..width], weights);
-        let best = adversary.respond(here, optimal, &worth[..width], weights);
+        let own = self.solver.respond(state, policy, weights);
+        let best = self.solver.respond(state, optimal, weights);
         for (row, _) in here.rows().zip(optimal).filter(|&(_, &share)| share == 0.0) {
             weights[row].fill(0.0);
         }

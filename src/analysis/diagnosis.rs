@@ -7,7 +7,7 @@
 use serde::Serialize;
 
 use crate::arrays::{excess, expectation, position_of_least, times};
-use crate::solve::{Bellman, Gradient};
+use crate::solve::{Gradient, Solver};
 
 /// A gap below this share of the values' size counts as 0.
 const OPTIMAL: f64 = 1e-8;
@@ -78,7 +78,7 @@ fn steepest_row(slopes: &[f64]) -> Vec<f64> {
     (0..slopes.len()).map(|at| f64::from(at == best)).collect()
 }
 
-impl Bellman {
+impl Solver {
     /// Diagnoses `policy`, given its `gradient` and its `gap` to the optimum. The solver must hold
     /// the policy's values. The last argument is the optimal policy, and its occupancy.
     pub(super) fn diagnose(
@@ -88,7 +88,7 @@ impl Bellman {
         gap: f64,
         (optimal, optimal_visits): (&[f64], &[f64]),
     ) -> Diagnosis {
-        let (model, Gradient { occupancy, slopes, .. }) = (self.model.clone(), gradient);
+        let (model, Gradient { occupancy, slopes, .. }) = (self.model().clone(), gradient);
         let states = model.states.len();
         let negligible = NEGLIGIBLE * if gap.is_finite() { gap } else { gradient.scale };
         let optimum = Diagnosis { cause: Cause::Optimum, state: None, action: None };
@@ -114,7 +114,7 @@ impl Bellman {
             (score > 0.0).then(|| found(cause, state, &optimal[model.choices.get(state)]))
         };
         if gradient.value == f64::INFINITY {
-            let infinite = astray(Cause::Infinite, &|state| self.values[state] == f64::INFINITY);
+            let infinite = astray(Cause::Infinite, &|state| self.values()[state] == f64::INFINITY);
             return infinite.unwrap_or(Diagnosis { cause: Cause::Infinite, ..optimum });
         }
 
@@ -163,7 +163,7 @@ impl Bellman {
     /// With a horizon, the state and the steepest row of the period whose own gradient promises most,
     /// if that is more than `least`.
     fn timed_promise(&mut self, policy: &[f64], mut least: f64) -> Option<(usize, Vec<f64>)> {
-        self.model.horizon()?;
+        self.model().horizon()?;
         let mut most = None;
         self.differentiate_forward(&policy.into(), &mut Gradient::default(), &mut |now, found| {
             let promise = weigh(now.weight, first_order_gain(now.policy, found.slopes));
@@ -177,7 +177,7 @@ impl Bellman {
     /// By state, what the best row would gain with the other values held, and the policy of those rows.
     /// With a horizon it is the period that gains most, weighted by its share of the state's visits.
     fn gains(&mut self, policy: &[f64]) -> (Vec<f64>, Vec<f64>) {
-        let (model, mut gradient) = (self.model.clone(), Gradient::default());
+        let (model, mut gradient) = (self.model().clone(), Gradient::default());
         let (states, periods) = (model.states.len(), model.horizon().unwrap_or(1));
         let mut visits = vec![0.0; states * periods];
         if model.horizon().is_some() {
@@ -190,14 +190,14 @@ impl Bellman {
             if model.horizon().is_some() {
                 self.seek(time);
             }
-            self.improve(&mut rows);
+            let changes = self.best_rows(&mut rows);
             for (state, choices) in
                 model.choices.iter().enumerate().filter(|(_, row)| !row.is_empty())
             {
                 let total = gradient.occupancy.get(state).filter(|&&total| total > 0.0);
                 let gain = times(
                     total.map_or(1.0, |total| visits[states * time + state] / total),
-                    -self.residual[state],
+                    -changes[state],
                 );
                 if gain > gains[state] {
                     gains[state] = gain;
@@ -210,23 +210,15 @@ impl Bellman {
 
     /// How much `state`'s value rises when its row of `policy` takes a short step toward `target`.
     fn rise(&mut self, state: usize, policy: &[f64], target: &[f64]) -> f64 {
-        let (width, own) = (self.write_worths(state), &policy[self.model.choices.get(state)]);
+        let own = &policy[self.model().choices.get(state)];
         let moved: Vec<f64> =
             own.iter().zip(target).map(|(from, to)| (1.0 - STEP) * from + STEP * to).collect();
-        if self.model.horizon().is_some() {
+        if self.model().horizon().is_some() {
             let mut trial = policy.to_vec();
-            trial[self.model.choices.get(state)].copy_from_slice(&moved);
+            trial[self.model().choices.get(state)].copy_from_slice(&moved);
             return self.evaluate(&trial) - self.evaluate(policy);
         }
-        let Self { model, adversary, worth, weights, .. } = self;
-        let mut value = |row: &[f64]| {
-            adversary.respond(
-                model.state_choices(state),
-                row,
-                &worth[..width],
-                &mut weights[..width],
-            )
-        };
-        value(&moved) - value(own)
+        let mut weights = vec![0.0; self.model().state_outcomes(state).len()];
+        self.respond(state, &moved, &mut weights) - self.respond(state, own, &mut weights)
     }
 }

@@ -16,7 +16,7 @@ use crate::limits;
 use crate::mdp::{Model, Policy};
 use crate::objective::Objective;
 use crate::problem::PolicySpace;
-use crate::solve::{Bellman, Gradient};
+use crate::solve::{Gradient, Solver};
 
 const DOUBLINGS: i32 = 12;
 
@@ -83,7 +83,7 @@ impl Model {
         };
         for doubling in 0..=DOUBLINGS {
             let smoothness = 8.0 * first_gap.max(1e-9) * 2f64.powi(doubling);
-            let space = PolicySpace::Nested(Bellman::new(self, objective)?);
+            let space = PolicySpace::Nested(Solver::new(self, objective)?);
             let mut descent =
                 Descent::new(space, None, &Projected, Some(1.0 / smoothness), policy.clone());
             let Some(points) = path(&mut descent, smoothness, steps) else { continue };

@@ -12,7 +12,7 @@ use crate::arrays::excess;
 use crate::error::{Error, Result};
 use crate::mdp::{Model, Policy, seeded, to_shares};
 use crate::objective::Objective;
-use crate::solve::Bellman;
+use crate::solve::Solver;
 
 /// Roughly how many outcomes are drawn in all.
 const EFFORT: usize = 5_000_000;
@@ -55,11 +55,11 @@ impl Model {
                 }
                 to_shares(&mut kernel[row]);
             }
-            let mut bellman = Bellman::new(&self.with_kernel(&kernel), &Objective::mean())?;
+            let mut solver = Solver::new(&self.with_kernel(&kernel), &Objective::mean())?;
             let mut costs = [0.0; 2];
             for (cost, behaviour) in costs.iter_mut().zip(&behaviours) {
-                bellman.evaluate_behaviour(behaviour)?;
-                *cost = bellman.objective();
+                solver.evaluate_behaviour(behaviour)?;
+                *cost = solver.objective();
             }
             let saving = excess(costs[1], costs[0]) - excess(costs[0], costs[1]);
             savings.push(if saving.abs() < 1e-9 * costs[0].abs() { 0.0 } else { saving });

@@ -8,7 +8,7 @@ use crate::mdp::{Model, Observation};
 use crate::objective::Objective;
 use crate::risk::keep_tail;
 use crate::robust::ClopperPearson;
-use crate::solve::{Bellman, DEFAULT_TOLERANCE, Gradient};
+use crate::solve::{DEFAULT_TOLERANCE, Gradient, Solver};
 
 /// An action that was tried less often than this can have missed an outcome of probability 0.1, in one
 /// log of twenty.
@@ -66,12 +66,12 @@ impl Model {
         let confidence = objective.ambiguity("this view").ok().and_then(|set| set.confidence());
         let confidence =
             confidence.ok_or_else(|| objective.unsuited("this view", r#""confidence""#))?;
-        let (mut bellman, mut gradient) = (Bellman::new(self, objective)?, Gradient::default());
-        let (policy, _) = bellman.optimise(DEFAULT_TOLERANCE, &mut |_| {});
+        let (mut solver, mut gradient) = (Solver::new(self, objective)?, Gradient::default());
+        let (policy, _) = solver.optimise(DEFAULT_TOLERANCE, &mut |_| {});
         let (model, values, onward) =
-            (bellman.model.clone(), bellman.values.clone(), bellman.onward().to_vec());
-        bellman.evaluate(&policy);
-        bellman.differentiate(&policy, &mut gradient, &mut |_| {});
+            (solver.model().clone(), solver.values().to_vec(), solver.onward().to_vec());
+        solver.evaluate(&policy);
+        solver.differentiate(&policy, &mut gradient, &mut |_| {});
 
         let counted =
             || (0..self.action.len()).filter_map(|choice| Some((choice, self.tries(choice)?)));

@@ -11,7 +11,7 @@ use crate::formulas::Formulas;
 use crate::mdp::{Model, Names};
 use crate::objective::Objective;
 use crate::problem::SolveOptions;
-use crate::solve::{Bellman, DEFAULT_TOLERANCE, Solution};
+use crate::solve::{DEFAULT_TOLERANCE, Solution, Solver};
 
 const STRETCHES: usize = 40;
 /// The relative precision of the parameter at which a switch is reported.
@@ -114,9 +114,9 @@ impl Optimum {
         } else {
             let mut policy = self.policy.clone();
             policy[choices].copy_from_slice(row);
-            let mut bellman = Bellman::new(&self.model, &self.objective)?;
-            bellman.evaluate(&policy);
-            bellman.values[state]
+            let mut solver = Solver::new(&self.model, &self.objective)?;
+            solver.evaluate(&policy);
+            solver.values()[state]
         };
         let value = self.values[state];
         if value.is_infinite() || other.is_infinite() {
@@ -182,15 +182,15 @@ impl Sweeper {
                 error_bound,
             });
         }
-        let mut bellman = Bellman::new(&model, &objective)?;
-        let (policy, error_bound) = bellman.optimise(DEFAULT_TOLERANCE, &mut |_| {});
+        let mut solver = Solver::new(&model, &objective)?;
+        let (policy, error_bound) = solver.optimise(DEFAULT_TOLERANCE, &mut |_| {});
         let action_values = model.horizon().map(|_| {
-            let table = bellman.action_values();
+            let table = solver.action_values();
             let cell =
                 |choice| table[[model.choices.containing(choice), model.action[choice] as usize]];
             (0..policy.len()).map(cell).collect()
         });
-        let (value, values) = (bellman.objective(), bellman.values);
+        let (value, values) = (solver.objective(), solver.values().to_vec());
         Ok(Optimum { at, model, objective, value, values, policy, action_values, error_bound })
     }
 

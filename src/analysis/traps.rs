@@ -95,9 +95,9 @@ impl Model {
         limits::SEARCH_WORK.check(&[starts, iterations, space.work()])?;
         limits::POLICY_ENTRIES.check(&[starts, self.states.len(), self.actions.len()])?;
         let (optimal, optimum, same) = match &mut space {
-            PolicySpace::Nested(bellman) => {
-                let (optimal, _) = bellman.optimise(0.0, &mut |_| {});
-                (optimal, bellman.objective(), SAME * largest_finite(&bellman.values))
+            PolicySpace::Nested(solver) => {
+                let (optimal, _) = solver.optimise(0.0, &mut |_| {});
+                (optimal, solver.objective(), SAME * largest_finite(solver.values()))
             }
             PolicySpace::Total(_) => {
                 let best = self.solve(objective, &SolveOptions::new())?;

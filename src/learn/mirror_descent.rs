@@ -27,7 +27,7 @@ use crate::error::Result;
 use crate::mdp::Model;
 use crate::risk::{Assessment, Measure, PerAction};
 use crate::settings::{Domain, settings};
-use crate::solve::{Bellman, Gradient};
+use crate::solve::{Gradient, Solver};
 
 const EXACT_GROWTH: f64 = 1.5;
 const SAMPLED_GROWTH: f64 = 1.03;
@@ -86,7 +86,7 @@ fn start(setup: Setup) -> Result<Box<dyn Learner>> {
     let known = explorer.as_ref().map_or(model.clone(), Explorer::model);
     let mut learner = MirrorDescent {
         outline: model.clone(),
-        critic: FiniteSolver::new(Bellman::against(&known, adversary()), || Some(adversary())),
+        critic: FiniteSolver::new(Solver::against(&known, adversary()), || Some(adversary())),
         measure,
         explorer,
         logits: logits(&model.choices, &policy),
@@ -111,7 +111,7 @@ impl MirrorDescent {
     fn rate(&mut self) {
         if let Some(explorer) = &mut self.explorer {
             explorer.gather(&self.policy);
-            self.critic.own.model = explorer.model();
+            self.critic.own.set_model(explorer.model());
         }
         self.critic.evaluate(&self.policy);
         self.critic.current().differentiate(&self.policy, &mut self.gradient, &mut |_| {});
@@ -120,7 +120,7 @@ impl MirrorDescent {
     /// Q less its least in the state, with what is only rounding set to 0 and with ties broken.
     fn regrets(&mut self) -> Vec<f64> {
         let mut regrets = self.gradient.slopes.clone();
-        let (critic, measure) = (&*self.critic.current(), &*self.measure);
+        let (critic, measure) = (self.critic.current(), &*self.measure);
         for (state, row) in self.outline.choices.iter().enumerate() {
             let (regrets, noise) = (&mut regrets[row.clone()], self.gradient.noise(Some(state)));
             let least = regrets.iter().copied().fold(f64::INFINITY, f64::min);
@@ -145,17 +145,22 @@ impl MirrorDescent {
 }
 
 /// How much riskier an even draw among the `played` actions of `state` is than the mean of their risks.
-fn cost_of_mixing(critic: &Bellman, measure: &dyn Measure, state: usize, played: &[bool]) -> f64 {
-    let (model, count) = (&critic.model, played.iter().filter(|&&played| played).count() as f64);
+fn cost_of_mixing(
+    critic: &mut Solver,
+    measure: &dyn Measure,
+    state: usize,
+    played: &[bool],
+) -> f64 {
+    let (model, count) =
+        (critic.model().clone(), played.iter().filter(|&&played| played).count() as f64);
     let policy: Vec<f64> = played.iter().map(|&played| f64::from(played) / count).collect();
     let (here, found) = (model.state_choices(state), &mut Assessment::default());
-    let (mut joint, mut worth) = (vec![0.0; here.to.len()], vec![0.0; here.to.len()]);
+    let (mut joint, worth) = (vec![0.0; here.to.len()], critic.worths(state));
     here.joint(&policy, &mut joint);
-    here.write_worths(0..worth.len(), model.discount(), critic.onward(), &mut worth);
     let alone =
         |row: Range<usize>| measure.value(&here.probability[row.clone()], &worth[row], found);
     let mean = here.played(&policy).map(alone).sum::<f64>() / count;
-    measure.value(&joint, &worth, found) - mean
+    measure.value(&joint, worth, found) - mean
 }
 
 impl Learner for MirrorDescent {

@@ -14,7 +14,7 @@ use crate::mdp::{Model, seeded};
 use crate::objective::Objective;
 use crate::problem::PolicySpace;
 use crate::settings;
-use crate::solve::{Bellman, Gradient};
+use crate::solve::{Gradient, Solver};
 
 /// A robust run never stops moving in its last digits, so it is taken to be at rest once its gap is
 /// proven to be below this share of its value.
@@ -211,13 +211,8 @@ impl Run {
 }
 
 /// `judge` has just evaluated `policy`.
-fn errors(
-    judge: &mut Bellman,
-    policy: &[f64],
-    beliefs: &Beliefs,
-    tail_mass: Option<f64>,
-) -> Errors {
-    let (rows, mut gradient) = (judge.model.choices.clone(), Gradient::default());
+fn errors(judge: &mut Solver, policy: &[f64], beliefs: &Beliefs, tail_mass: Option<f64>) -> Errors {
+    let (rows, mut gradient) = (judge.model().choices.clone(), Gradient::default());
     judge.differentiate(policy, &mut gradient, &mut |_| {});
     let (mut visits, advantages) =
         (judge.nominal_occupancy(policy), gradient.advantages(&rows, policy));
@@ -240,7 +235,7 @@ fn errors(
             errors.slope += times(ratio(visits[state], total) * policy[choice], miss * miss);
         }
     }
-    let tail_mass = tail_mass.filter(|_| judge.model.is_discounted());
-    errors.constants = tail_mass.map(|alpha| Constants::new(&judge.model, alpha, moment, &errors));
+    let tail_mass = tail_mass.filter(|_| judge.model().is_discounted());
+    errors.constants = tail_mass.map(|alpha| Constants::new(judge.model(), alpha, moment, &errors));
     errors
 }

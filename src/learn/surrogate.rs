@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::mdp::{Criterion, Model};
 use crate::objective::Objective;
 use crate::risk::PerAction;
-use crate::solve::Bellman;
+use crate::solve::Solver;
 
 pub(super) const DISCOUNT: f64 = 1.0 - 1e-6;
 
@@ -19,55 +19,53 @@ fn discounted(model: &Model) -> Model {
 }
 
 /// A solver for the surrogate of `objective`, if `model` can have infinite values.
-pub(crate) fn surrogate(model: &Model, objective: &Objective) -> Result<Option<Bellman>> {
+pub(crate) fn surrogate(model: &Model, objective: &Objective) -> Result<Option<Solver>> {
     if model.criterion != Criterion::Undiscounted {
         return Ok(None);
     }
     Ok(Some(match objective.measure("") {
         // The total's risk is infinite where its mean is, and sometimes only there.
         Err(_) if objective.total().is_some() => {
-            Bellman::new(&discounted(model), &Objective::mean())?
+            Solver::new(&discounted(model), &Objective::mean())?
         }
         Ok(measure) => {
-            Bellman::against(&discounted(model), Box::new(PerAction::new(measure.clone())))
+            Solver::against(&discounted(model), Box::new(PerAction::new(measure.clone())))
         }
-        Err(_) => Bellman::new(&discounted(model), objective)?,
+        Err(_) => Solver::new(&discounted(model), objective)?,
     }))
 }
 
 /// A solver whose values are always finite: the model's own if they all are, and else the surrogate's.
 pub(super) struct FiniteSolver {
-    /// Its model may be replaced, as in any [`Bellman`].
-    pub(super) own: Bellman,
-    surrogate: Option<Bellman>,
+    /// Its model may be replaced, as in any [`Solver`].
+    pub(super) own: Solver,
+    surrogate: Option<Solver>,
     is_infinite: bool,
 }
 
 impl FiniteSolver {
     /// `adversary` makes the surrogate's. Without one, values are left as they are.
-    pub(super) fn new(
-        own: Bellman,
-        adversary: impl FnOnce() -> Option<Box<dyn Adversary>>,
-    ) -> Self {
-        let adversary = (own.model.criterion == Criterion::Undiscounted).then(adversary).flatten();
+    pub(super) fn new(own: Solver, adversary: impl FnOnce() -> Option<Box<dyn Adversary>>) -> Self {
+        let adversary =
+            (own.model().criterion == Criterion::Undiscounted).then(adversary).flatten();
         let surrogate =
-            adversary.map(|adversary| Bellman::against(&discounted(&own.model), adversary));
+            adversary.map(|adversary| Solver::against(&discounted(own.model()), adversary));
         Self { own, surrogate, is_infinite: false }
     }
 
     pub(super) fn evaluate(&mut self, policy: &[f64]) -> f64 {
         let value = self.own.evaluate(policy);
         let Some(surrogate) = &mut self.surrogate else { return value };
-        self.is_infinite = self.own.values.iter().any(|value| value.is_infinite());
+        self.is_infinite = self.own.values().iter().any(|value| value.is_infinite());
         if !self.is_infinite {
             return value;
         }
-        surrogate.model = discounted(&self.own.model);
+        surrogate.set_model(discounted(self.own.model()));
         surrogate.evaluate(policy)
     }
 
     /// The solver that holds the values of the last evaluation.
-    pub(super) fn current(&mut self) -> &mut Bellman {
+    pub(super) fn current(&mut self) -> &mut Solver {
         self.surrogate.as_mut().filter(|_| self.is_infinite).unwrap_or(&mut self.own)
     }
 }

@@ -6,7 +6,7 @@ use super::periods::{CHOICES, Periods};
 use crate::arrays::{distance, dot};
 use crate::mdp::{Model, random_policy, seeded, uniform_policy};
 use crate::objective::Objective;
-use crate::solve::{Bellman, Gradient};
+use crate::solve::{Gradient, Solver};
 
 fn objective(description: Value) -> Objective {
     Objective::new(&description).unwrap()
@@ -70,10 +70,9 @@ fn lease(discount: f64) -> Model {
 }
 
 fn gradient_at(model: &Model, objective: &Objective, policy: &[f64]) -> Gradient {
-    let (mut bellman, mut gradient) =
-        (Bellman::new(model, objective).unwrap(), Gradient::default());
-    bellman.evaluate(policy);
-    bellman.differentiate(policy, &mut gradient, &mut |_| {});
+    let (mut solver, mut gradient) = (Solver::new(model, objective).unwrap(), Gradient::default());
+    solver.evaluate(policy);
+    solver.differentiate(policy, &mut gradient, &mut |_| {});
     gradient
 }
 
@@ -133,7 +132,7 @@ fn every_learner_nears_the_best_stationary_policy_of_a_horizon() {
         (lease(1.0), objective(ball)),
     ] {
         let grid = (0..=400).map(|at| [at / 21, at % 21].map(|share| f64::from(share) / 20.0));
-        let mut judge = Bellman::new(&model, &objective).unwrap();
+        let mut judge = Solver::new(&model, &objective).unwrap();
         let best = grid
             .map(|[a, b]| judge.evaluate(&[a, 1.0 - a, b, 1.0 - b]))
             .fold(f64::INFINITY, f64::min);

@@ -8,7 +8,7 @@ use super::distance::distances;
 use super::{Ambiguity, AmbiguitySet, BoundSet, Robust};
 use crate::error::Result;
 use crate::mdp::Model;
-use crate::solve::Bellman;
+use crate::solve::Solver;
 
 /// L1 balls with the given radius for each choice.
 struct Uneven(bool, Vec<f64>);
@@ -36,10 +36,10 @@ fn each_row_has_its_own_radius() {
         (Uneven(true, vec![0.6, 0.6, 0.0, 0.0]), [0.4, 0.2]),
     ] {
         let ambiguity = Ambiguity::new(&Robust { set: Arc::new(set), tau: 0.0 }, &model).unwrap();
-        let mut bellman = Bellman::against(&model, Box::new(ambiguity));
-        bellman.optimise(1e-10, &mut |_| {});
+        let mut solver = Solver::against(&model, Box::new(ambiguity));
+        solver.optimise(1e-10, &mut |_| {});
         for (state, expected) in ["s", "t"].into_iter().zip(expected) {
-            let found = bellman.values[model.find_state(state).unwrap()];
+            let found = solver.values()[model.find_state(state).unwrap()];
             assert!((found - expected).abs() < 1e-9, "{state}: {found} is not {expected}");
         }
     }

@@ -131,7 +131,7 @@ impl ActionBounds {
 impl Bellman {
     /// Bounds for [`skipping_sweep`](Self::skipping_sweep), if it suits the model and the adversary.
     pub(super) fn action_bounds(&self) -> Option<ActionBounds> {
-        let is_large = self.values.len() > DENSE_LIMIT;
+        let is_large = self.model.states.len() > DENSE_LIMIT;
         let can_skip = is_large && self.adversary.best_policy_kind() != BestPolicy::Randomised;
         can_skip.then(|| ActionBounds::new(&self.model))
     }
@@ -139,24 +139,30 @@ impl Bellman {
     /// As [`improve`](Self::improve), but quicker. Its rounding is bounded by [`ActionBounds::rounding`].
     pub(super) fn skipping_sweep(
         &mut self,
+        values: &[f64],
         bounds: &mut ActionBounds,
         policy: &mut [f64],
     ) -> Residual {
         match self.adversary.best_policy_kind() {
-            BestPolicy::ByMean => self.choose_by_mean(bounds, policy),
-            _ => self.choose(bounds, policy),
+            BestPolicy::ByMean => self.choose_by_mean(values, bounds, policy),
+            _ => self.choose(values, bounds, policy),
         }
     }
 
     /// As [`improve`](Self::improve), when there is no adversary. One straight pass over all the
     /// outcomes is then quicker than deciding which to skip.
     #[inline(never)]
-    fn choose_by_mean(&mut self, bounds: &ActionBounds, policy: &mut [f64]) -> Residual {
-        let Self { model, values, chain, residual, .. } = self;
+    fn choose_by_mean(
+        &mut self,
+        values: &[f64],
+        bounds: &ActionBounds,
+        policy: &mut [f64],
+    ) -> Residual {
+        let Self { model, chain, residual, .. } = self;
         let (probability, to, discount) = (&*model.probability, &*model.to, model.discount());
         // A search starts from values of 0, whose mean need not be gathered.
         let is_first = values.iter().all(|&value| value == 0.0);
-        let (values, mut rows) = (&values[..], model.outcomes.iter().zip(&bounds.mean_cost));
+        let mut rows = model.outcomes.iter().zip(&bounds.mean_cost);
         chain.clear();
         policy.fill(0.0);
         for (state, choices) in model.choices.iter().enumerate() {
@@ -182,8 +188,13 @@ impl Bellman {
     /// As [`improve`](Self::improve), for an adversary against whom one action is best.
     // A wasm engine optimises a function between calls, so a first solve needs it to be one.
     #[inline(never)]
-    fn choose(&mut self, bounds: &mut ActionBounds, policy: &mut [f64]) -> Residual {
-        let Self { model, adversary, values, chain, residual, worth, .. } = self;
+    fn choose(
+        &mut self,
+        values: &[f64],
+        bounds: &mut ActionBounds,
+        policy: &mut [f64],
+    ) -> Residual {
+        let Self { model, adversary, chain, residual, worth, .. } = self;
         let caution = bounds.follow(model, values, true);
         chain.clear();
         policy.fill(0.0);
@@ -204,10 +215,15 @@ impl Bellman {
     /// One period of backward induction. Writes T V in `residual`, and in `chosen` the best choice of each
     /// state that has any. Successive periods differ little, so even for the mean most actions are skipped.
     #[inline(never)]
-    pub(super) fn choose_in_period(&mut self, bounds: &mut ActionBounds, chosen: &mut Vec<u32>) {
-        let Self { model, adversary, next, residual, worth, .. } = self;
+    pub(super) fn choose_in_period(
+        &mut self,
+        values: &[f64],
+        bounds: &mut ActionBounds,
+        chosen: &mut Vec<u32>,
+    ) {
+        let Self { model, adversary, residual, worth, .. } = self;
         let is_mean = adversary.best_policy_kind() == BestPolicy::ByMean;
-        let caution = bounds.follow(model, next, !is_mean);
+        let caution = bounds.follow(model, values, !is_mean);
         chosen.clear();
         for (state, choices) in model.choices.iter().enumerate() {
             residual[state] = model.state_cost[state];

@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use super::{Bellman, DEFAULT_TOLERANCE, Endless, Gradient, Shortfall};
+use super::{DEFAULT_TOLERANCE, Endless, Gradient, Shortfall, Solver};
 use crate::arrays::{Matrix, Vector, expectation, ratio, times};
 use crate::error::Result;
-use crate::mdp::{Behaviour, Criterion, Model};
+use crate::mdp::{Behaviour, Model};
 use crate::objective::Objective;
 
 /// For the risk of the total, `actionValues`, `correction` and `reweighting` are left out. So are all
@@ -70,13 +70,13 @@ impl Model {
         objective: &Objective,
         behaviour: &Behaviour,
     ) -> Result<Evaluation> {
-        let mut bellman = Bellman::new(self, objective)?;
-        let error_bound = bellman.evaluate_behaviour(behaviour)?;
+        let mut solver = Solver::new(self, objective)?;
+        let error_bound = solver.evaluate_behaviour(behaviour)?;
         let found = match behaviour {
-            Behaviour::Stationary(policy) if self.horizon().is_none() => bellman.findings(policy),
-            _ => bellman.timed_findings(behaviour),
+            Behaviour::Stationary(policy) if self.horizon().is_none() => solver.findings(policy),
+            _ => solver.timed_findings(behaviour),
         };
-        let shortfall = bellman.shortfall(error_bound, DEFAULT_TOLERANCE);
+        let shortfall = solver.solved.shortfall(DEFAULT_TOLERANCE);
         let Findings {
             mut gradient,
             softmax,
@@ -86,7 +86,7 @@ impl Model {
             mut kernel,
             mut kinks,
         } = found;
-        if let Some(pooled) = &bellman.model.evidence.pooled {
+        if let Some(pooled) = &solver.model().evidence.pooled {
             // Callers know only their own outcomes. What goes to unlisted states is left out.
             reweighting = pooled.iter().map(|&(pool, _)| reweighting[pool as usize]).collect();
             kernel = pooled.iter().map(|&(pool, share)| share * kernel[pool as usize]).collect();
@@ -98,9 +98,9 @@ impl Model {
             gradient.occupancy.iter().zip(nominal).map(|(&own, plain)| ratio(own, plain));
         Ok(Evaluation {
             value: gradient.value,
-            action_values: bellman.action_values(),
-            endless: bellman.endless(&least_shares, objective.is_robust()),
-            values: Vector(bellman.values),
+            action_values: solver.action_values(),
+            endless: solver.endless(&least_shares, objective),
+            values: Vector(solver.solved.values),
             error_bound,
             converged: shortfall.is_none(),
             shortfall,
@@ -129,35 +129,16 @@ struct Findings {
     kinks: Vec<usize>,
 }
 
-impl Bellman {
-    /// Finds the values of `behaviour`, and returns their error bound.
-    pub(crate) fn evaluate_behaviour(&mut self, behaviour: &Behaviour) -> Result<f64> {
-        let policy = match behaviour {
-            Behaviour::Stationary(policy) if self.model.horizon().is_none() => &policy[..],
-            _ => return Ok(self.follow(behaviour, DEFAULT_TOLERANCE)),
-        };
-        if self.model.criterion == Criterion::Undiscounted {
-            let (_, bound) = self.find_limit(Some(policy), Some(DEFAULT_TOLERANCE), &mut |_| {});
-            return self.check_limit().map(|()| bound);
-        }
-        let mut solve = |bellman: &mut Self, _| {
-            let residual = bellman.sweep(policy);
-            let residual = bellman.settle(policy, residual, 0.0);
-            bellman.error_bound(policy, residual)
-        };
-        let bound = solve(self, 0.0);
-        Ok(self.refine(bound, DEFAULT_TOLERANCE, &mut solve).unwrap_or(bound))
-    }
-
+impl Solver {
     fn findings(&mut self, policy: &[f64]) -> Findings {
         let mut all = Findings { kinks: self.torn_states(policy), ..Findings::default() };
-        all.reweighting.reserve_exact(self.model.to.len());
+        all.reweighting.reserve_exact(self.model().to.len());
         self.differentiate(policy, &mut all.gradient, &mut |found| {
             all.reweighting.extend(found.reweighting);
             all.kernel.extend(found.kernel);
             all.kinks.extend(found.verdict.kink.then_some(found.state));
         });
-        let softmax = all.gradient.softmax(&self.model.choices, policy);
+        let softmax = all.gradient.softmax(&self.model().choices, policy);
         Findings {
             softmax,
             nominal: self.nominal_occupancy(policy),
@@ -168,7 +149,7 @@ impl Bellman {
 
     /// A plan is differentiated in a change that is made to all of its periods at once.
     fn timed_findings(&mut self, behaviour: &Behaviour) -> Findings {
-        let (model, mut all) = (self.model.clone(), Findings::default());
+        let (model, mut all) = (self.model().clone(), Findings::default());
         (all.softmax, all.least_shares) =
             (vec![0.0; model.action.len()], vec![1.0; model.action.len()]);
         let mut is_kinked = vec![false; model.states.len()];

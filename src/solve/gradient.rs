@@ -3,6 +3,7 @@
 //! h is the slope of one state's value, and D = startᵀ (I − γ q)⁻¹ is the occupancy under the
 //! adversary's weights.
 
+use super::Solver;
 use super::bellman::Bellman;
 use super::surface::Gradient;
 use crate::adversary::{Explanation, Verdict};
@@ -13,7 +14,7 @@ use crate::mdp::{Criterion, Model};
 /// Worths further apart than this, relative to their size, are never taken to be tied.
 const TIE_TOLERANCE: f64 = 1e-12;
 
-/// Everything about one state that [`Bellman::differentiate`] has just worked out.
+/// Everything about one state that [`Solver::differentiate`] has just worked out.
 pub(crate) struct Explained<'a> {
     pub(crate) state: usize,
     pub(crate) worth: &'a [f64],
@@ -35,7 +36,7 @@ pub(crate) struct Scratch {
     order: Vec<usize>,
 }
 
-impl Bellman {
+impl Solver {
     /// The gradient at `policy`, whose values must be current. `visit` sees each state on the way,
     /// at time 0 if there is a horizon.
     pub(crate) fn differentiate(
@@ -44,24 +45,25 @@ impl Bellman {
         gradient: &mut Gradient,
         visit: &mut dyn FnMut(&Explained),
     ) {
-        if self.model.horizon().is_some() {
+        if self.bellman.model.horizon().is_some() {
             return self.differentiate_forward(&policy.into(), gradient, &mut |now, found| {
                 if now.time == 0 {
                     visit(found);
                 }
             });
         }
-        let (model, mut scratch) = (self.model.clone(), Scratch::default());
-        let (mut chain, restore) = (std::mem::take(&mut self.chain), self.restore_infinity());
+        let (model, mut scratch) = (self.bellman.model.clone(), Scratch::default());
+        let (mut chain, restore) =
+            (std::mem::take(&mut self.bellman.chain), self.restore_infinity());
         // No small change of policy is known to move an infinite value.
         let finite = |value: &f64| if value.is_finite() { value.abs() } else { 0.0 };
         chain.clear();
         gradient.slopes.clear();
         gradient.row_scales.clear();
-        gradient.row_scales.extend(self.values.iter().map(finite));
+        gradient.row_scales.extend(self.solved.values.iter().map(finite));
         for (state, choices) in model.choices.iter().enumerate() {
             if !choices.is_empty() {
-                let is_finite = self.values[state].is_finite();
+                let is_finite = self.solved.values[state].is_finite();
                 let found = self.explain(state, &policy[choices], &mut scratch);
                 let slope = |&slope: &f64| if is_finite { restore(slope) } else { 0.0 };
                 gradient.slopes.extend(found.slopes.iter().map(slope));
@@ -80,11 +82,11 @@ impl Bellman {
             gradient.slopes.fill(0.0);
         }
         gradient.occupancy.resize(model.states.len(), 0.0);
-        occupy(&mut self.linear, &mut chain, &model, &mut gradient.occupancy);
-        let visited = gradient.occupancy.iter().zip(&self.values);
+        occupy(&mut self.bellman.linear, &mut chain, &model, &mut gradient.occupancy);
+        let visited = gradient.occupancy.iter().zip(&self.solved.values);
         gradient.scale =
             visited.fold(0.0, |most, (visits, value)| most.max(visits.min(1.0) * finite(value)));
-        self.chain = chain;
+        self.bellman.chain = chain;
     }
 
     /// The adversary's answer in one state that has actions, at the current values.
@@ -98,19 +100,25 @@ impl Bellman {
         let Scratch { reweighting, slopes, kernel, order } = scratch;
         reweighting.resize(width, 0.0);
         slopes.resize(policy.len(), 0.0);
-        let (worth, weights) = (&mut self.worth[..width], &mut self.weights[..width]);
-        let blur = restore_ties(worth, self.uncertainty, order);
+        let (worth, weights) =
+            (&mut self.bellman.worth[..width], &mut self.bellman.weights[..width]);
+        let blur = restore_ties(worth, self.solved.bound, order);
         let out = Explanation { weights, reweighting, slopes, kernel };
-        let verdict = self.adversary.explain(self.model.state_choices(state), policy, worth, out);
+        let verdict = self.bellman.adversary.explain(
+            self.bellman.model.state_choices(state),
+            policy,
+            worth,
+            out,
+        );
         Explained { state, worth, weights, reweighting, slopes, kernel, verdict, blur }
     }
 
     /// The discounted visits to each state when there is no adversary.
     pub(crate) fn nominal_occupancy(&mut self, policy: &[f64]) -> Vec<f64> {
-        if self.model.horizon().is_some() {
+        if self.bellman.model.horizon().is_some() {
             return self.nominal_forward(&policy.into());
         }
-        let Self { model, chain, linear, .. } = self;
+        let Bellman { model, chain, linear, .. } = &mut self.bellman;
         chain.clear();
         for choices in model.choices.iter() {
             for choice in choices {
@@ -131,17 +139,18 @@ impl Bellman {
     /// The value has a kink there too, since a change of policy further on breaks the tie one way
     /// or the other. It is found by breaking the tie both ways and seeing whether the weights jump.
     pub(crate) fn torn_states(&mut self, policy: &[f64]) -> Vec<usize> {
-        let (model, mut order) = (self.model.clone(), Vec::new());
+        let (model, mut order) = (self.bellman.model.clone(), Vec::new());
         let (mut nudged, mut other) = (Vec::new(), Vec::new());
         let restore = self.restore_infinity();
         let is_torn = |&state: &usize| {
-            if self.values[state].is_infinite() {
+            if self.solved.values[state].is_infinite() {
                 return false;
             }
             let (here, policy) = (model.state_choices(state), &policy[model.choices.get(state)]);
             let width = self.write_worths(state);
-            let (worth, weights) = (&mut self.worth[..width], &mut self.weights[..width]);
-            restore_ties(worth, self.uncertainty, &mut order);
+            let (worth, weights) =
+                (&mut self.bellman.worth[..width], &mut self.bellman.weights[..width]);
+            restore_ties(worth, self.solved.bound, &mut order);
             // A terminal state's value is fixed, so all such successors count as one.
             let successor = |outcome: usize| {
                 let to = here.to[outcome] as usize;
@@ -162,10 +171,10 @@ impl Bellman {
             if nudged == worth {
                 return false;
             }
-            self.adversary.respond(here, policy, &nudged, weights);
+            self.bellman.adversary.respond(here, policy, &nudged, weights);
             nudged.iter_mut().zip(&*worth).for_each(|(up, z)| *up = z - (*up - z));
             other.resize(width, 0.0);
-            self.adversary.respond(here, policy, &nudged, &mut other);
+            self.bellman.adversary.respond(here, policy, &nudged, &mut other);
             here.played(policy).flatten().any(|at| (weights[at] - other[at]).abs() > 1e-4)
         };
         (0..model.states.len()).filter(is_torn).collect()

@@ -1,28 +1,27 @@
 //! Exact answers: a policy's values and gradient, and the optimum.
+//!
+//! The rest of the crate uses [`Solver`]. It hands each request to the module of the model's criterion,
+//! and those modules share the Bellman operator, which is private to this one.
 
 mod action_elimination;
 mod action_values;
-mod adversary_iteration;
 mod bellman;
+mod discounted;
 mod evaluate;
-mod forward;
 mod gradient;
 mod horizon;
-mod joint_newton;
 mod optimum;
-mod outward;
-mod policy_iteration;
-mod refine;
-mod search;
+mod predecessors;
+mod solved;
+mod solver;
 mod surface;
-mod ties;
 mod undiscounted;
 
-pub(crate) use bellman::Bellman;
 pub use evaluate::Evaluation;
 pub(crate) use gradient::{Explained, Scratch};
 pub(crate) use optimum::DEFAULT_TOLERANCE;
 pub use optimum::Solution;
-pub use refine::Shortfall;
+pub use solved::{Method, Shortfall};
+pub(crate) use solver::Solver;
 pub(crate) use surface::{Gradient, Surface};
 pub use undiscounted::{Endless, KeptBy};

@@ -2,10 +2,11 @@
 
 use serde::Serialize;
 
-use super::{Bellman, Endless, Shortfall};
+use super::solved::Successors;
+use super::{Endless, Method, Shortfall, Solver, horizon};
 use crate::arrays::{Matrix, Vector};
 use crate::error::Result;
-use crate::mdp::{Criterion, Model, Plan};
+use crate::mdp::{Model, Plan};
 use crate::objective::Objective;
 
 pub(crate) const DEFAULT_TOLERANCE: f64 = 1e-8;
@@ -30,6 +31,17 @@ pub struct Solution {
     /// Why it is not.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shortfall: Option<Shortfall>,
+    /// The method that finished. It is left out for the risk of the total.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub method: Option<Method>,
+    /// How many times the policy was improved, or with a horizon the number of periods. It is left out
+    /// for the risk of the total.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rounds: Option<usize>,
+    /// The states that have no best action, because every policy costs +∞ from them. Their rows of
+    /// `policy` mean nothing.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub no_best_action: Vec<usize>,
     /// Q(s,a): the value of playing an action once, for sure, with `values` after it. It is +∞ where
     /// a state lacks the action. It is left out for the risk of the total.
     #[serde(skip_serializing_if = "Matrix::is_absent")]
@@ -50,67 +62,72 @@ impl Model {
         tolerance: f64,
         progress: &mut dyn FnMut(f64),
     ) -> Result<Solution> {
-        let mut bellman = Bellman::new(self, objective)?;
-        let (policy, error_bound, plan) = match self.criterion {
-            Criterion::Finite { horizon, .. } => {
-                let (policy, bound, plan) = bellman.plan(horizon, tolerance, progress)?;
-                (policy, bound, Some(plan))
-            }
-            Criterion::Undiscounted => {
-                let (policy, bound) = bellman.optimise(tolerance, progress);
-                bellman.check_limit()?;
-                let settled = bellman.settle_ties(objective, (&policy, bound), tolerance);
-                let (policy, bound) = settled.unwrap_or((policy, bound));
-                (policy, bound, None)
-            }
-            Criterion::Discounted(_) => {
-                let (policy, bound) = bellman.search_and_refine(tolerance, progress);
-                (policy, bound, None)
-            }
-        };
-        let shortfall = bellman.shortfall(error_bound, tolerance);
-        Ok(Solution {
-            value: bellman.objective(),
-            policy: self.tabulate(&policy),
-            error_bound,
-            converged: shortfall.is_none(),
-            shortfall,
-            action_values: bellman.action_values(),
-            endless: bellman.endless(&policy, objective.is_robust()),
-            values: Vector(bellman.values),
-            plan,
-        })
+        Solver::new(self, objective)?.solution(objective, tolerance, progress)
+    }
+
+    /// For the benchmarks and tests: [`solve`](Self::solve) without the `skipped` stages of the discounted
+    /// search, and in at most `rounds` rounds.
+    #[doc(hidden)]
+    pub fn solve_without(
+        &self,
+        objective: &Objective,
+        tolerance: f64,
+        skipped: &[Method],
+        rounds: usize,
+    ) -> Result<Solution> {
+        let mut solver = Solver::new(self, objective)?;
+        solver.stages.retain(|stage| !skipped.contains(stage));
+        solver.bellman.most_rounds = solver.bellman.most_rounds.min(rounds);
+        solver.solution(objective, tolerance, &mut |_| {})
+    }
+
+    /// The states that have actions, and whose optimal value is +∞.
+    pub(crate) fn without_best_action(&self, values: &[f64]) -> Vec<usize> {
+        let has_none = |&state: &usize| values[state] == f64::INFINITY && !self.is_terminal(state);
+        (0..values.len()).filter(has_none).collect()
     }
 }
 
-impl Bellman {
-    /// Leaves the optimal values in `self`, and returns an optimal policy and the error bound. With a
-    /// horizon that is the policy of time 0, which is not optimal if it is kept up. `progress` is told the
-    /// error that remains in each round.
-    pub(crate) fn optimise(
-        &mut self,
+impl Solver {
+    fn solution(
+        mut self,
+        objective: &Objective,
         tolerance: f64,
         progress: &mut dyn FnMut(f64),
-    ) -> (Vec<f64>, f64) {
-        match self.model.criterion {
-            Criterion::Finite { .. } => self.induct(tolerance, None, progress),
-            Criterion::Undiscounted => self.find_limit(None, Some(tolerance), progress),
-            Criterion::Discounted(_) => self.search(tolerance, progress),
+    ) -> Result<Solution> {
+        let (model, mut plan) = (self.model().clone(), horizon::empty_plan(&self.bellman)?);
+        self.search(tolerance, plan.as_mut(), progress);
+        self.check()?;
+        self.settle_ties(objective, tolerance);
+        let (mut policy, shortfall) =
+            (std::mem::take(&mut self.solved.policy), self.solved.shortfall(tolerance));
+        let no_best_action = model.without_best_action(self.values());
+        // No action is singled out in those states. Where −∞ is in reach too, the sizes of the average
+        // costs decide other states' values, so the rows that make them least are kept.
+        if !no_best_action.is_empty() && !self.values().contains(&f64::NEG_INFINITY) {
+            for row in no_best_action.iter().map(|&state| model.choices.get(state)) {
+                policy[row.clone()].fill(1.0 / row.len() as f64);
+            }
         }
-    }
-
-    fn search_and_refine(
-        &mut self,
-        tolerance: f64,
-        progress: &mut dyn FnMut(f64),
-    ) -> (Vec<f64>, f64) {
-        let (policy, bound) = self.search(tolerance, progress);
-        let mut refined_policy = Vec::new();
-        let refined = self.refine(bound, tolerance, &mut |relative, tolerance| {
-            let bound;
-            (refined_policy, bound) = relative.search(tolerance, progress);
-            bound
-        });
-        refined.map_or((policy, bound), |bound| (refined_policy, bound))
+        let (value, action_values, endless) =
+            (self.objective(), self.action_values(), self.endless(&policy, objective));
+        let solved = self.solved;
+        if let (Some(plan), Successors::Periods(periods)) = (&mut plan, solved.successors) {
+            plan.values = periods.into_values();
+        }
+        Ok(Solution {
+            value,
+            values: Vector(solved.values),
+            policy: model.tabulate(&policy),
+            error_bound: solved.bound,
+            converged: shortfall.is_none(),
+            shortfall,
+            method: Some(solved.method),
+            rounds: Some(solved.rounds),
+            no_best_action,
+            action_values,
+            endless,
+            plan,
+        })
     }
 }

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::mdp::{Behaviour, Model, Policy};
 use crate::objective::Objective;
 use crate::settings::{Domain, Entry, builder, settings};
-use crate::solve::{Bellman, Shortfall};
+use crate::solve::{Shortfall, Solver};
 
 #[derive(Debug, Clone, Serialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
@@ -97,9 +97,9 @@ impl Model {
     }
 
     /// A solver for the mean, if the model's totals can be followed.
-    pub(super) fn mean_solver(&self) -> Result<Bellman> {
+    pub(super) fn mean_solver(&self) -> Result<Solver> {
         self.check_totals()?;
-        Bellman::new(self, &Objective::mean())
+        Solver::new(self, &Objective::mean())
     }
 
     /// The law of the total, as exactly as a picture of it needs, with at most about `atoms` atoms.
@@ -118,8 +118,8 @@ impl Model {
 
 impl Episode {
     /// The episodes under `behaviour`. `mean` is a solver for the mean.
-    pub(super) fn under(mean: &mut Bellman, behaviour: &Behaviour, effort: Effort) -> Self {
-        let (model, mut scratch) = (mean.model.clone(), Vec::new());
+    pub(super) fn under(mean: &mut Solver, behaviour: &Behaviour, effort: Effort) -> Self {
+        let (model, mut scratch) = (mean.model().clone(), Vec::new());
         let lead = match behaviour {
             Behaviour::Stationary(_) => 1,
             Behaviour::Planned(plan) => plan.horizon,
@@ -133,7 +133,7 @@ impl Episode {
         if model.horizon().is_none() {
             mean.evaluate_afresh(tail);
         }
-        Self::new(&model, &support, (lead - 1, tail, &mean.values), effort)
+        Self::new(&model, &support, (lead - 1, tail, mean.values()), effort)
     }
 
     /// The law of the total from the model's start, with about this `error` in the `norm`.

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::mdp::{Behaviour, Model, uniform_policy};
 use crate::objective::Objective;
 use crate::risk::{Family, Measure};
-use crate::solve::{Bellman, Evaluation, Gradient, Shortfall};
+use crate::solve::{Evaluation, Gradient, Shortfall, Solver};
 
 /// A plan that keeps a budget is followed from every state only if that is at most this much work.
 const EVERY_START: f64 = 2e8;
@@ -21,7 +21,7 @@ const ATOMS_PER_OUTCOME: f64 = 64.0;
 /// A model, and a measure of its total.
 pub(crate) struct TotalRisk {
     /// A solver for the mean.
-    pub(crate) mean: Bellman,
+    pub(crate) mean: Solver,
     measure: Arc<dyn Measure>,
     /// The weight on the mean, which is mixed in to leave a plateau.
     mean_weight: f64,
@@ -99,7 +99,7 @@ impl TotalRisk {
         let found = self.assess(&policy.into(), Wanted { values: false, slopes: true });
         *gradient = self.gradient(&found);
         if self.mean_weight > 0.0 {
-            let (mut plain, rows) = (Gradient::default(), self.mean.model.choices.clone());
+            let (mut plain, rows) = (Gradient::default(), self.mean.model().choices.clone());
             self.mean.evaluate(policy);
             self.mean.differentiate(policy, &mut plain, &mut |_| {});
             let blend =
@@ -113,7 +113,7 @@ impl TotalRisk {
     }
 
     fn gradient(&self, found: &Found) -> Gradient {
-        let (model, value) = (&self.mean.model, found.rated.value);
+        let (model, value) = (self.mean.model(), found.rated.value);
         let none = || (vec![0.0; model.action.len()], vec![0.0; model.states.len()]);
         let (mut slopes, occupancy) =
             found.slopes.clone().filter(|_| value.is_finite()).unwrap_or_else(none);
@@ -168,25 +168,25 @@ impl TotalRisk {
         family: &Family,
         policy: Option<&[f64]>,
     ) -> Found {
-        let (mut model, is_mean) = (self.mean.model.clone(), matches!(family, Family::Mean));
+        let (mut model, is_mean) = (self.mean.model().clone(), matches!(family, Family::Mean));
         let nested = if is_mean { Objective::mean() } else { Objective::worst_case() };
-        let mut bellman = Bellman::new(&model, &nested).expect("a measure fits every model");
-        let bound = bellman.evaluate_behaviour(behaviour).unwrap_or(f64::INFINITY);
+        let mut solver = Solver::new(&model, &nested).expect("a measure fits every model");
+        let bound = solver.evaluate_behaviour(behaviour).unwrap_or(f64::INFINITY);
         if !is_mean {
             let starts = || (0..model.states.len()).filter(|&state| model.start[state] > 0.0);
-            let worst = starts().max_by(|&a, &b| bellman.values[a].total_cmp(&bellman.values[b]));
+            let worst = starts().max_by(|&a, &b| solver.values()[a].total_cmp(&solver.values()[b]));
             model.start =
                 (0..model.states.len()).map(|state| f64::from(Some(state) == worst)).collect();
-            bellman.model = model.clone();
+            solver.set_model(model.clone());
         }
         let slopes = policy.map(|policy| {
             let mut gradient = Gradient::default();
-            bellman.differentiate(policy, &mut gradient, &mut |_| {});
+            solver.differentiate(policy, &mut gradient, &mut |_| {});
             (gradient.direct(&model.choices), gradient.occupancy)
         });
-        let rated = Rated { value: bellman.objective(), bound, is_kink: false };
+        let rated = Rated { value: solver.objective(), bound, is_kink: false };
         let shortfall = (bound > 1e-8 * rated.value.abs().max(1.0)).then_some(Shortfall::Rounding);
-        Found { rated, rounding: 0.0, shortfall, values: bellman.values, slopes }
+        Found { rated, rounding: 0.0, shortfall, values: solver.values().to_vec(), slopes }
     }
 
     fn by_rests(

@@ -8,7 +8,7 @@ use crate::arrays::{Vector, expectation, largest_finite};
 use crate::error::Result;
 use crate::mdp::{Behaviour, Model, Plan};
 use crate::objective::Objective;
-use crate::solve::{Bellman, DEFAULT_TOLERANCE, Evaluation, Shortfall};
+use crate::solve::{DEFAULT_TOLERANCE, Evaluation, Shortfall, Solver};
 
 impl Model {
     pub(crate) fn evaluate_with_memory(
@@ -16,16 +16,16 @@ impl Model {
         objective: &Objective,
         plan: &Plan,
     ) -> Result<Evaluation> {
-        let (mut bellman, behaviour, states) =
-            (Bellman::new(self, objective)?, Behaviour::Planned(plan), self.states.len());
+        let (mut solver, behaviour, states) =
+            (Solver::new(self, objective)?, Behaviour::Planned(plan), self.states.len());
         let mut episode = Episode::under(&mut self.mean_solver()?, &behaviour, Effort::QUICK);
         let (mut policy, mut bound) = (Vec::new(), 0.0);
         let mut last: Vec<f64> = (0..states).map(|state| self.last_value(state)).collect();
         if plan.repeats {
             episode.follow_for(plan.horizon - 1);
-            bound = bellman
-                .evaluate_behaviour(&behaviour.at(self, plan.horizon, &mut policy).into())?;
-            last.clone_from(&bellman.values);
+            bound =
+                solver.evaluate_behaviour(&behaviour.at(self, plan.horizon, &mut policy).into())?;
+            last.copy_from_slice(solver.values());
         }
         // Every state is a start, so that each has a value.
         let (slacks, mut amounts) = (episode.slacks(Norm::Distance, 0.0, false), Vec::new());
@@ -35,6 +35,7 @@ impl Model {
             let keep = &mut |_, spent: &[Vec<Atom>]| amounts.push(spent.to_vec());
             is_exact = !episode.forward(&behaviour, &start, &slacks, keep).blur.is_rough;
         }
+        let [mut worth, mut weights] = [(); 2].map(|()| vec![0.0; self.widest_state()]);
         let nothing = [Atom::default()];
         let spent = |time: usize, state: usize| match amounts.get(time) {
             Some(period) if !period[state].is_empty() => &period[state][..],
@@ -56,8 +57,7 @@ impl Model {
                 {
                     policy[choice - here.first_choice] = share;
                 }
-                let (worth, weights) =
-                    (&mut bellman.worth[..here.to.len()], &mut bellman.weights[..here.to.len()]);
+                let (worth, weights) = (&mut worth[..here.to.len()], &mut weights[..here.to.len()]);
                 for at in here.played(&policy).flatten() {
                     let (to, paid) = (
                         here.to[at] as usize,
@@ -72,7 +72,7 @@ impl Model {
                     .any(|at| worth[at] == f64::INFINITY && here.probability[at] > 0.0)
                 {
                     true => f64::INFINITY,
-                    false => own + bellman.adversary.respond(here, &policy, worth, weights),
+                    false => own + solver.adversary().respond(here, &policy, worth, weights),
                 }
             };
             let now = (0..states).map(|state| {
@@ -81,7 +81,7 @@ impl Model {
             later = now.collect();
         }
         let values: Vec<f64> = later.iter().map(|values| values[0]).collect();
-        let rounding = (64.0 * f64::EPSILON + bellman.adversary.accuracy())
+        let rounding = (64.0 * f64::EPSILON + solver.adversary().accuracy())
             * episode.periods as f64
             * largest_finite(&values);
         // The nested risk jumps with the amount spent, so nothing is proven once amounts have been merged.

@@ -70,7 +70,7 @@ impl Problem {
         let episode = Episode::new(
             model,
             &every,
-            (0, &uniform_policy(&model.choices), &solver.values),
+            (0, &uniform_policy(&model.choices), solver.values()),
             effort,
         );
         Ok(Self { episode, tail, mean })
@@ -222,6 +222,9 @@ impl Model {
             converged: shortfall.is_none(),
             shortfall,
             action_values: Matrix::default(),
+            method: None,
+            rounds: None,
+            no_best_action: Vec::new(),
             endless: Vec::new(),
             plan: Some(plan),
         }

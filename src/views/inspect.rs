@@ -6,8 +6,8 @@ use crate::error::Result;
 use crate::mdp::{Model, Policy};
 use crate::objective::Objective;
 use crate::robust::entropy;
-use crate::solve::Bellman;
 use crate::solve::Scratch;
+use crate::solve::Solver;
 
 /// V(s) = `stateCost` + Σ `weight` · `worth` over `outcomes` + `entropy`. With a horizon this is at time 0,
 /// and the successors' values are those of time 1.
@@ -62,12 +62,12 @@ impl Model {
 
     fn detail(&self, objective: &Objective, policy: Policy, state: &str) -> Result<StateDetail> {
         let (index, policy) = (self.find_state(state)?, self.read_policy(policy)?);
-        let mut bellman = Bellman::new(self, objective)?;
-        bellman.evaluate(&policy);
-        let (onward, restore) = (bellman.onward().to_vec(), bellman.restore_infinity());
+        let mut solver = Solver::new(self, objective)?;
+        solver.evaluate(&policy);
+        let (onward, restore) = (solver.onward().to_vec(), solver.restore_infinity());
         let mut detail = StateDetail {
             state: state.into(),
-            value: bellman.values[index],
+            value: solver.values()[index],
             state_cost: self.state_cost[index],
             discount: self.discount(),
             mean: 0.0,
@@ -82,7 +82,7 @@ impl Model {
         }
         let (here, choices, mut scratch) =
             (self.state_choices(index), self.choices.get(index), Scratch::default());
-        let found = bellman.explain(index, &policy[choices.clone()], &mut scratch);
+        let found = solver.explain(index, &policy[choices.clone()], &mut scratch);
         (detail.threshold, detail.kink) =
             (found.verdict.threshold.map(&restore), found.verdict.kink);
         for (choice, row) in choices.zip(here.rows()) {

@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::limits;
 use crate::mdp::{Model, Policy};
 use crate::objective::Objective;
-use crate::solve::Bellman;
+use crate::solve::Solver;
 
 impl Model {
     /// The values of `policy` after 0, 1, … `sweeps` sweeps. With a horizon they begin at the final
@@ -17,21 +17,15 @@ impl Model {
         sweeps: usize,
     ) -> Result<Vec<Vector>> {
         limits::POLICY_ENTRIES.check(&[sweeps, self.states.len() + self.to.len()])?;
-        let (policy, mut bellman) = (self.read_policy(policy)?, Bellman::new(self, objective)?);
-        if self.horizon().is_some() {
-            bellman.values = (0..self.states.len()).map(|state| self.last_value(state)).collect();
-        }
-        let mut history = vec![Vector(bellman.values.clone())];
+        let (policy, mut solver) = (self.read_policy(policy)?, Solver::new(self, objective)?);
+        let first = |state| if self.horizon().is_some() { self.last_value(state) } else { 0.0 };
+        let mut values: Vec<f64> = (0..self.states.len()).map(first).collect();
+        let mut history = vec![Vector(values.clone())];
         for _ in 0..sweeps.min(self.horizon().unwrap_or(sweeps)) {
-            bellman.sweep(&policy);
-            bellman
-                .values
-                .iter_mut()
-                .zip(&bellman.residual)
-                .for_each(|(value, step)| *value += step);
-            history.push(Vector(bellman.values.clone()));
+            solver.back_up(&mut values, &policy);
+            history.push(Vector(values.clone()));
         }
-        history.resize(sweeps + 1, Vector(bellman.values));
+        history.resize(sweeps + 1, Vector(values));
         Ok(history)
     }
 }

@@ -9,7 +9,7 @@ use crate::limits;
 use crate::linear::Chain;
 use crate::mdp::{Model, Policy};
 use crate::objective::Objective;
-use crate::solve::{Bellman, Gradient};
+use crate::solve::{Gradient, Solver};
 
 impl Model {
     /// For each horizon up to `horizon`, the sum over earlier times of the mean square weight.
@@ -20,13 +20,13 @@ impl Model {
         horizon: usize,
     ) -> Result<Vector> {
         limits::SIMULATED_STEPS.check(&[horizon, self.to.len()])?;
-        let (policy, mut bellman) = (self.read_policy(policy)?, Bellman::new(self, objective)?);
-        bellman.evaluate(&policy);
+        let (policy, mut solver) = (self.read_policy(policy)?, Solver::new(self, objective)?);
+        solver.evaluate(&policy);
         if self.horizon().is_some() {
-            return Ok(timed_moments(&mut bellman, &policy, horizon));
+            return Ok(timed_moments(&mut solver, &policy, horizon));
         }
         let mut squares = Chain::default();
-        bellman.differentiate(&policy, &mut Gradient::default(), &mut |found| {
+        solver.differentiate(&policy, &mut Gradient::default(), &mut |found| {
             (squares.len()..found.state).for_each(|_| squares.end_row());
             for ((&to, &weight), &xi) in
                 self.state_choices(found.state).to.iter().zip(found.weights).zip(found.reweighting)
@@ -50,11 +50,11 @@ impl Model {
 }
 
 /// The same for a model with a horizon, where ξ depends on the time.
-fn timed_moments(bellman: &mut Bellman, policy: &[f64], length: usize) -> Vector {
-    let (model, mut by_time) = (bellman.model.clone(), vec![0.0; length]);
+fn timed_moments(solver: &mut Solver, policy: &[f64], length: usize) -> Vector {
+    let (model, mut by_time) = (solver.model().clone(), vec![0.0; length]);
     let (mut present, mut next, mut time) =
         (model.start.to_vec(), vec![0.0; model.states.len()], 0);
-    bellman.differentiate_forward(&policy.into(), &mut Gradient::default(), &mut |now, found| {
+    solver.differentiate_forward(&policy.into(), &mut Gradient::default(), &mut |now, found| {
         if std::mem::replace(&mut time, now.time) != now.time {
             present = std::mem::replace(&mut next, vec![0.0; present.len()]);
         }

@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 use crate::mdp::Model;
 use crate::objective::Objective;
 use crate::robust::Ambiguity;
-use crate::solve::Bellman;
+use crate::solve::Solver;
 
 /// How many points of the line F is evaluated at.
 const POINTS: usize = 81;
@@ -27,7 +27,7 @@ impl Model {
         }
         // The ends do not depend on τ, so that curves for several τ share their axis.
         let plain = objective.with("tau", 0.0)?;
-        let (optimal, _) = Bellman::new(self, &plain)?.optimise(1e-10, &mut |_| {});
+        let (optimal, _) = Solver::new(self, &plain)?.optimise(1e-10, &mut |_| {});
         let (mut kernel, values) = self.worst_kernel(&plain, &optimal)?;
         let (mut worth, mut order) = (vec![0.0; outcomes.len()], Vec::new());
         here.write_worths(0..outcomes.len(), self.discount(), &values, &mut worth);

@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::mdp::{Model, Policy, StateChoices};
 use crate::objective::Objective;
 use crate::robust::{Ambiguity, Robust, soft_minimum};
-use crate::solve::{Bellman, Gradient};
+use crate::solve::{Gradient, Solver};
 
 /// A ball's outline is traced by finding its furthest point in this many directions.
 const DIRECTIONS: usize = 120;
@@ -56,11 +56,9 @@ pub(crate) struct StateGame {
 }
 
 /// A solver that holds the optimal values under `kernel`, with the objective's entropy term.
-pub(super) fn answer(model: &Model, robust: &Robust, kernel: &[f64]) -> Bellman {
-    let mut solver = Bellman::against(
-        &model.with_kernel(kernel),
-        Box::new(Ambiguity::absent(model, robust.tau)),
-    );
+pub(super) fn answer(model: &Model, robust: &Robust, kernel: &[f64]) -> Solver {
+    let mut solver =
+        Solver::against(&model.with_kernel(kernel), Box::new(Ambiguity::absent(model, robust.tau)));
     solver.optimise(1e-10, &mut |_| {});
     solver
 }
@@ -100,12 +98,12 @@ impl Model {
         objective: &Objective,
         policy: &[f64],
     ) -> Result<(Vec<f64>, Vec<f64>)> {
-        let (mut bellman, mut kernel) = (Bellman::new(self, objective)?, Vec::new());
-        bellman.evaluate(policy);
-        bellman.differentiate(policy, &mut Gradient::default(), &mut |found| {
+        let (mut solver, mut kernel) = (Solver::new(self, objective)?, Vec::new());
+        solver.evaluate(policy);
+        solver.differentiate(policy, &mut Gradient::default(), &mut |found| {
             kernel.extend(found.kernel)
         });
-        Ok((kernel, bellman.onward().to_vec()))
+        Ok((kernel, solver.onward().to_vec()))
     }
 
     pub(crate) fn state_game<'a>(

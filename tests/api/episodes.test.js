@@ -35,3 +35,10 @@ test("the command lists a plan by time, and names the states that never end", ()
   assert.deepEqual([endless.status, JSON.parse(endless.stdout).values], [0, ["-Infinity", 0]]);
   assert.match(endless.stderr, /"hold" the policy never ends the episode/);
 });
+
+test("a state from which every policy costs Infinity has no best action", () => {
+  const csv = "from,action,to,probability,cost\ns,a,t,1,0\ns,b,end,1,5\nt,a,t,1,1\nt,b,t,1,2\n";
+  assert.deepEqual(Model.fromCSV(csv, { discount: 1 }).solve(mean).noBestAction, [1]);
+  const { stdout } = riskgrad("solve", write("trap.csv", csv), "--discount", "1");
+  assert.match(stdout, /\ns +5 +b\nt +Infinity +\(no best action\)/);
+});

@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 use rand::seq::SliceRandom;
-use riskgrad::{Model, json};
+use riskgrad::{Method, Model, Shortfall, json};
 
 use crate::common::*;
 use crate::textbook::bellman_operator;
@@ -73,10 +73,6 @@ fn it_crosses_a_long_corridor() {
 #[test]
 fn its_values_are_a_fixed_point_however_the_states_are_numbered() {
     let (random, discount) = (&mut seeded(8), 0.999);
-    let queue = line(600, |length| {
-        [0.2, 0.4, 0.6]
-            .map(|service| [0.01 * length as f64 + 20.0 * service * service, service, 0.35])
-    });
     let river = line(400, |at| {
         [
             [if at == 0 { -0.005 } else { 0.0 }, 1.0, 0.0],
@@ -94,7 +90,7 @@ fn its_values_are_a_fixed_point_however_the_states_are_numbered() {
         json!({ "kind": "cvar", "alpha": 0.3 }),
         robust("l1", "sa", 0.2, 0.0),
     ];
-    for (case, mut outcomes) in [queue, river, machine, even, rough].into_iter().enumerate() {
+    for (case, mut outcomes) in [queue(600), river, machine, even, rough].into_iter().enumerate() {
         for _ in 0..2 {
             let model = numbered(discount, &outcomes);
             for name in &names {
@@ -124,4 +120,71 @@ fn it_converges_when_only_rounding_is_left() {
     let best = model.solve(&objective(&name), &json!({ "tolerance": 1e-6 })).unwrap();
     assert!(best.converged, "{:?}: the bound is {}", best.shortfall, best.error_bound);
     assert!(distance(&bellman_operator(&model, &name)(&best.values), &best.values) < 1e-8);
+}
+
+fn queue(states: usize) -> Vec<Outcome> {
+    line(states, |length| {
+        [0.2, 0.4, 0.6]
+            .map(|service| [0.01 * length as f64 + 20.0 * service * service, service, 0.35])
+    })
+}
+
+const STAGES: [Method; 6] = [
+    Method::JointNewton,
+    Method::AdversaryIteration,
+    Method::PartialPolicyIteration,
+    Method::Annealing,
+    Method::SlowAnnealing,
+    Method::PolicyIteration,
+];
+
+#[test]
+fn each_stage_finds_the_optimum_by_itself() {
+    let (model, name) = (garnet(150, 1), json!({ "kind": "cvar", "alpha": 0.9 }));
+    for stage in STAGES {
+        let others: Vec<Method> = STAGES.into_iter().filter(|&other| other != stage).collect();
+        let best = model.solve_without(&objective(&name), 1e-6, &others, usize::MAX).unwrap();
+        assert_eq!((best.method, best.converged), (Some(stage), true));
+        let next = bellman_operator(&model, &name)(&best.values);
+        assert!(distance(&next, &best.values) < 1e-6 && best.rounds > Some(1), "{stage:?}");
+    }
+}
+
+#[test]
+fn a_solve_that_runs_out_of_rounds_says_so_and_keeps_a_true_bound() {
+    for states in [40, 300] {
+        let model = numbered(0.999, &queue(states));
+        let best = model.solve(&cvar(0.8), &json!({ "tolerance": 1e-6 })).unwrap();
+        let cut = model.solve_without(&cvar(0.8), 1e-6, &[], 0).unwrap();
+        assert_eq!((cut.converged, cut.shortfall), (false, Some(Shortfall::Rounds)));
+        assert!(cut.rounds < best.rounds && best.converged);
+        let errors =
+            cut.values.iter().zip(best.values.iter()).map(|(cut, best)| (cut - best).abs());
+        let error = errors.fold(0.0, f64::max);
+        assert!(error > 1e-6 && error <= cut.error_bound + best.error_bound, "{error}");
+    }
+}
+
+/// The outcomes that stay in the loop have mass exactly α, so the adversary's way out is all but shut.
+#[test]
+fn a_tilt_at_the_edge_of_its_set_is_solved_in_a_few_rounds() {
+    let outcomes = [
+        (0, 0, 1, 1.0, 0.0),
+        (1, 1, 2, 0.25, 0.0),
+        (1, 1, 0, 0.5, 1.0),
+        (1, 1, 3, 0.25, 0.0),
+        (2, 1, 1, 1.0, 0.0),
+    ];
+    for discount in [0.9999, 0.999_999, 1.0 - 1e-9, 1.0 - 1e-12] {
+        let goal = objective(&json!({ "kind": "evar", "alpha": 0.75 }));
+        let best = numbered(discount, &outcomes).solve(&goal, &json!({})).unwrap();
+        // Staying in the loop costs 1 two times in three, on every other step.
+        let staying = 2.0 / 3.0 * discount / ((1.0 - discount) * (1.0 + discount));
+        assert!((best.values[0] / staying - 1.0).abs() < 1e-3, "{discount}: {best:?}");
+        assert_ne!(best.shortfall, Some(Shortfall::Rounds), "{discount}");
+        assert!(
+            best.rounds < Some(100) && best.error_bound < 1e-2 * staying,
+            "{discount}: {best:?}"
+        );
+    }
 }

@@ -176,6 +176,22 @@ fn the_states_that_never_end_are_named_with_who_keeps_them_going() {
 }
 
 #[test]
+fn a_state_of_infinite_value_has_no_best_action() {
+    let model = listed(
+        1.0,
+        &[
+            ("s", "risk", "trap", 1.0, 0.0),
+            ("s", "pay", "end", 1.0, 5.0),
+            ("trap", "risk", "trap", 1.0, 1.0),
+            ("trap", "pay", "trap", 1.0, 2.0),
+        ],
+    );
+    let best = solve(&model, &Objective::mean());
+    assert_eq!(best.no_best_action, [1]);
+    assert_eq!(best.policy.to_rows()[..2], [[0.0, 1.0], [0.5, 0.5]]);
+}
+
+#[test]
 fn where_both_infinities_are_in_reach_the_larger_gain_decides() {
     let fork = |reward: f64| {
         let loops = [("up", "go", "up", 1.0, 1.0), ("down", "go", "down", 1.0, -reward)];

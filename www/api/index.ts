@@ -11,6 +11,7 @@ export type {
   Estimate,
   Evaluation,
   Landscape,
+  Method,
   ModelDocument,
   Progress,
   Risk,

@@ -54,6 +54,7 @@ export async function solve(args: string[]): Promise<void> {
     plan && !remembers
       ? byTime(plan, (time) => choice(rowAt(plan, at, time)))
       : choice(policy[at] ?? []);
+  const withoutBest = new Set(solution.noBestAction);
   // The risk of the total has no value by state.
   const valued = (cell: string): string[] => (values ? [cell] : []);
   await printTable([
@@ -61,7 +62,7 @@ export async function solve(args: string[]): Promise<void> {
     ...states.map((state, at) => [
       state,
       ...valued(digits(values?.[at] ?? 0)),
-      played(at) || "(terminal)",
+      withoutBest.has(at) ? "(no best action)" : played(at) || "(terminal)",
     ]),
   ]);
 }

@@ -8,6 +8,7 @@ export type Accuracy = Pick<Solution, "errorBound" | "shortfall">;
 const CAUSES: Record<Shortfall, string> = {
   rounding: "rounding in double precision allows no better proof",
   rounds: "the solver reached its limit on rounds",
+  unproven: "without a discount, no closer bound could be proven",
   work: "there are too many different totals to follow within the limit on work",
 };
 

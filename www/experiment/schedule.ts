@@ -8,6 +8,9 @@ import type { PolicyLayout } from "./policy.js";
 
 export type Played = [action: number, share: number][];
 
+/** What the optimum plays where every policy costs +∞. */
+const NO_BEST_ACTION: Played = [];
+
 /** A state at a time. */
 export interface Spot {
   state: number;
@@ -42,14 +45,19 @@ export function scheduleOf(
     policy,
     values = new Float64Array(),
     plan,
-  }: { policy: PolicyRows; values?: Float64Array; plan?: FlatPlan },
+    noBestAction,
+  }: { policy: PolicyRows; values?: Float64Array; plan?: FlatPlan; noBestAction?: number[] },
 ): Schedule {
+  const withoutBest = new Set(noBestAction);
   return {
     model,
     horizon: plan?.horizon,
     remembers: plan !== undefined && keepsBudget(plan),
     hasValues: (plan?.values ?? values).length > 0,
-    played: (state, time) => (plan ? playedAt(plan, state, time) : playedIn(policy[state])),
+    played: (state, time) => {
+      if (withoutBest.has(state)) return NO_BEST_ACTION;
+      return plan ? playedAt(plan, state, time) : playedIn(policy[state]);
+    },
     value: (state, time) => (plan ? plan.values[time * plan.states + state] : values[state]) ?? 0,
     policyAt: (time) => (plan ? policyAt(plan, time) : policy),
     valuesAt: (time) => (plan ? valuesAt(plan, time) : values),
@@ -70,6 +78,7 @@ const MOST_NAMED = 6;
 
 /** Such as "safe", or "left 60%, right 40%". */
 export function describePlayed(actions: string[], played: Played): string {
+  if (played === NO_BEST_ACTION) return "no best action";
   const [first, ...others] = played.toSorted((a, b) => b[1] - a[1]);
   const listed = others.filter(([, share]) => share >= 5e-4);
   if (!first || listed.length === 0) return actions[first?.[0] ?? -1] ?? "terminal";

@@ -13,7 +13,7 @@ use super::printed::{Claim, Rounded};
 use super::{AGREEMENT, size};
 use crate::mdp::seeded;
 use crate::objective::Objective;
-use crate::solve::{Bellman, Gradient};
+use crate::solve::{Gradient, Solver};
 
 /// How many pairs of opposite corners of the box are tried.
 const PAIRS: usize = 8;
@@ -57,7 +57,7 @@ pub(super) struct Band<'a> {
 
 impl<'a> Band<'a> {
     pub(super) fn around(
-        bellman: &mut Bellman,
+        solver: &mut Solver,
         objective: &Objective,
         policy: &Rounded,
         gradient: &'a Gradient,
@@ -76,8 +76,8 @@ impl<'a> Band<'a> {
                 places.map(|at| if pair < 2 { at == pair } else { random.random() }).collect();
             for side in [true, false] {
                 let point = corner(claim, policy, |at| rises[at] == side);
-                bellman.evaluate(&point);
-                bellman.differentiate(&point, &mut there, &mut |_| {});
+                solver.evaluate(&point);
+                solver.differentiate(&point, &mut there, &mut |_| {});
                 there.apply_entropy(objective.tau(), &point);
                 band.include(&claim.express(&there, &point));
             }

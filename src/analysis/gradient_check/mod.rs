@@ -17,7 +17,7 @@ use crate::arrays::{Matrix, dot, ratio};
 use crate::error::{Error, Result};
 use crate::mdp::Model;
 use crate::objective::Objective;
-use crate::solve::{Bellman, Explained, Gradient};
+use crate::solve::{Explained, Gradient, Solver};
 
 /// A row may be off by this share of its largest entry, however many digits it has.
 const AGREEMENT: f64 = 1e-3;
@@ -50,18 +50,18 @@ impl Model {
     ) -> Result<GradientCheck> {
         let (policy, pasted) = (policy.as_policy(self)?, gradient.by_choice("gradient", self)?);
         let claim = Claim::new(&self.choices, &policy.values, &pasted, softmax);
-        let mut bellman = Bellman::new(self, objective)?;
-        let (exact, kink) = gradient_and_kink(&mut bellman, objective, &policy.values);
+        let mut solver = Solver::new(self, objective)?;
+        let (exact, kink) = gradient_and_kink(&mut solver, objective, &policy.values);
         if exact.value.is_infinite() {
             return Err(Error::Argument(format!(
                 "the policy's value is {}, so it has no gradient: choose another policy, a discount below 1 or a horizon",
                 if exact.value > 0.0 { "Infinity" } else { "-Infinity" }
             )));
         }
-        let band = Band::around(&mut bellman, objective, &policy, &exact, &claim);
+        let band = Band::around(&mut solver, objective, &policy, &exact, &claim);
         let standings = band.standings();
         let diagnosis = match standings.contains(&Standing::Differs) {
-            true => slips::diagnose(&mut bellman, objective, &pasted, &band)?,
+            true => slips::diagnose(&mut solver, objective, &pasted, &band)?,
             false => None,
         };
         let (ours, theirs) = (&band.exact, &claim.given.values);
@@ -82,15 +82,15 @@ impl Model {
 /// Differentiates `policy`. `visit` sees each state once, with the weight 1. With a horizon it sees each
 /// state at each time that it is reached, with its occupancy then.
 fn explain_visits(
-    bellman: &mut Bellman,
+    solver: &mut Solver,
     policy: &[f64],
     gradient: &mut Gradient,
     visit: &mut dyn FnMut(f64, &Explained),
 ) {
-    if bellman.model.horizon().is_none() {
-        return bellman.differentiate(policy, gradient, &mut |found| visit(1.0, found));
+    if solver.model().horizon().is_none() {
+        return solver.differentiate(policy, gradient, &mut |found| visit(1.0, found));
     }
-    bellman.differentiate_forward(&policy.into(), gradient, &mut |now, found| {
+    solver.differentiate_forward(&policy.into(), gradient, &mut |now, found| {
         if now.weight > 0.0 {
             visit(now.weight, found);
         }
@@ -99,14 +99,14 @@ fn explain_visits(
 
 /// The gradient at `policy`, and a visited state where it is one-sided.
 fn gradient_and_kink(
-    bellman: &mut Bellman,
+    solver: &mut Solver,
     objective: &Objective,
     policy: &[f64],
 ) -> (Gradient, Option<usize>) {
     let mut gradient = Gradient::default();
-    bellman.evaluate(policy);
-    let mut kinks = bellman.torn_states(policy);
-    explain_visits(bellman, policy, &mut gradient, &mut |_, found| {
+    solver.evaluate(policy);
+    let mut kinks = solver.torn_states(policy);
+    explain_visits(solver, policy, &mut gradient, &mut |_, found| {
         // Where there is one action, the tail's threshold plays no part.
         kinks.extend((found.verdict.kink && found.slopes.len() > 1).then_some(found.state));
     });

@@ -11,7 +11,7 @@ use crate::arrays::{expectation, ratio, times};
 use crate::error::Result;
 use crate::objective::Objective;
 use crate::problem::PolicySpace;
-use crate::solve::{Bellman, Gradient, Surface};
+use crate::solve::{Gradient, Solver, Surface};
 
 /// A gradient that the given one may be a multiple of.
 struct Candidate<'a> {
@@ -44,7 +44,7 @@ impl Candidate<'_> {
 
 /// Names the candidate that matches with a factor of 1, or failing that the first with any factor.
 pub(super) fn diagnose(
-    bellman: &mut Bellman,
+    solver: &mut Solver,
     objective: &Objective,
     pasted: &Rounded,
     band: &Band,
@@ -60,7 +60,7 @@ pub(super) fn diagnose(
         true => "the gradient in the probabilities, not the logits",
         false => "the gradient in the logits, not the probabilities",
     };
-    let slips = slips(bellman, objective, policy, band.gradient)?;
+    let slips = slips(solver, objective, policy, band.gradient)?;
     let candidates: Vec<Candidate> =
         [("the exact gradient", band.gradient, claim), (other, band.gradient, &otherwise)]
             .into_iter()
@@ -71,7 +71,7 @@ pub(super) fn diagnose(
                 given: &claim.given,
             })
             .collect();
-    let (exact, discount) = (&candidates[0], bellman.model.discount());
+    let (exact, discount) = (&candidates[0], solver.model().discount());
     if let Some(slip) = candidates[1..].iter().find(|slip| slip.matches(1.0, band)) {
         return Ok(Some(format!("This is {}.", slip.name)));
     }
@@ -99,15 +99,15 @@ pub(super) fn diagnose(
 }
 
 fn slips(
-    bellman: &mut Bellman,
+    solver: &mut Solver,
     objective: &Objective,
     policy: &[f64],
     exact: &Gradient,
 ) -> Result<Vec<(&'static str, Gradient)>> {
-    let model = bellman.model.clone();
+    let model = solver.model().clone();
     let (mut shortcut, mut uncentred) = (vec![0.0; policy.len()], vec![0.0; policy.len()]);
-    bellman.evaluate(policy);
-    explain_visits(bellman, policy, &mut Gradient::default(), &mut |visits, found| {
+    solver.evaluate(policy);
+    explain_visits(solver, policy, &mut Gradient::default(), &mut |visits, found| {
         let (here, risk) =
             (model.state_choices(found.state), expectation(found.weights, found.worth));
         let share = model.horizon().map_or(1.0, |_| visits / exact.occupancy[found.state]);

@@ -17,7 +17,7 @@ use crate::learn::surrogate::{FiniteSolver, bound_visits};
 use crate::limits;
 use crate::mdp::{Model, draw_at};
 use crate::robust::{Ambiguity, Robust, soft_minimum};
-use crate::solve::Bellman;
+use crate::solve::Solver;
 
 /// The first default step, as a share of the way across the set.
 const FIRST_REACH: f64 = 0.25;
@@ -116,7 +116,7 @@ impl Kernel {
     pub(super) fn solver(&self) -> FiniteSolver {
         let model = self.model.with_kernel(&self.probability);
         let absent = || Box::new(Ambiguity::absent(&model, self.set.tau));
-        FiniteSolver::new(Bellman::against(&model, absent()), || Some(absent()))
+        FiniteSolver::new(Solver::against(&model, absent()), || Some(absent()))
     }
 
     /// Steps along `self.gradient`. `size` is given the state's memory and the gradient's length.
@@ -231,14 +231,11 @@ impl Kernel {
             None => vec![1.0; model.states.len()],
         };
         bound_visits(&mut occupancy);
-        let mut worth = vec![0.0; model.widest_state()];
         for (state, choices) in
             model.choices.iter().enumerate().filter(|(_, choices)| !choices.is_empty())
         {
-            let (here, width) = (model.state_choices(state), model.state_outcomes(state).len());
-            here.write_worths(0..width, current.model.discount(), &current.values, &mut worth);
-            self.climb(state, occupancy[state], &policy[choices], &worth[..width], answers);
+            self.climb(state, occupancy[state], &policy[choices], current.worths(state), answers);
         }
-        solver.own.model = model.with_kernel(&self.probability);
+        solver.own.set_model(model.with_kernel(&self.probability));
     }
 }

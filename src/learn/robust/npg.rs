@@ -90,13 +90,10 @@ impl Npg {
     /// By choice, Q without the state's own cost or the entropy of this step.
     fn worths(&mut self) -> Vec<f64> {
         let (solver, periods) = (self.solver.current(), &self.kernel.periods);
-        let (model, mut worths) = (solver.model.clone(), Vec::new());
+        let (model, mut worths) = (solver.model().clone(), Vec::new());
         for state in 0..model.states.len() {
-            solver.write_worths(state);
-            let here = model.state_choices(state);
-            worths.extend(
-                here.rows().map(|row| dot(&here.probability[row.clone()], &solver.worth[row])),
-            );
+            let (here, worth) = (model.state_choices(state), solver.worths(state));
+            worths.extend(here.rows().map(|row| dot(&here.probability[row.clone()], &worth[row])));
         }
         let visits = periods
             .are_timed()

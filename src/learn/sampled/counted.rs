@@ -12,7 +12,7 @@ use crate::learn::Beliefs;
 use crate::learn::surrogate::{FiniteSolver, bound_visits};
 use crate::mdp::Experience;
 use crate::risk::{Measure, PerAction, RiskAdversary};
-use crate::solve::{Bellman, Gradient};
+use crate::solve::{Gradient, Solver};
 
 pub(super) struct Counted {
     batches: Batches,
@@ -30,7 +30,7 @@ impl Counted {
         learns: bool,
     ) -> Self {
         let own =
-            Bellman::against(batches.seen.outline(), Box::new(RiskAdversary::new(measure.clone())));
+            Solver::against(batches.seen.outline(), Box::new(RiskAdversary::new(measure.clone())));
         let solver =
             FiniteSolver::new(own, || learns.then(|| Box::new(PerAction::new(measure)) as _));
         Self { batches, solver, estimator, beliefs: Beliefs::default() }
@@ -43,16 +43,16 @@ impl GradientSource for Counted {
         let (seen, solver, beliefs) = (&self.batches.seen, &mut self.solver, &mut self.beliefs);
         // A state that the batch never left keeps the value that it had before.
         let before = solver.current();
-        solver.own.model =
-            seen.model(|state| before.values[state] - before.model.state_cost[state]);
+        let model = seen.model(|state| before.values()[state] - before.model().state_cost[state]);
+        solver.own.set_model(model);
         let (frequencies, mut found) = (seen.frequencies(policy), Gradient::default());
         solver.evaluate(&frequencies);
-        let bellman = solver.current();
+        let solver = solver.current();
         beliefs.reweighting.clear();
-        bellman.differentiate(&frequencies, &mut found, &mut |state| {
+        solver.differentiate(&frequencies, &mut found, &mut |state| {
             beliefs.reweighting.extend(state.reweighting);
         });
-        beliefs.advantages = found.advantages(&bellman.model.choices, &frequencies);
+        beliefs.advantages = found.advantages(&solver.model().choices, &frequencies);
 
         // Nothing is known about what never happened.
         for (xi, _) in
@@ -74,12 +74,12 @@ impl GradientSource for Counted {
             ),
             Estimator::Reweighted => {
                 found.slopes.clone_from(&beliefs.advantages);
-                let mut plain = bellman.nominal_occupancy(&frequencies);
+                let mut plain = solver.nominal_occupancy(&frequencies);
                 bound_visits(&mut plain);
                 bound_visits(&mut found.occupancy);
                 let visits = found.occupancy.iter().zip(plain);
                 let correction = visits.map(|(&own, plain)| ratio(own, plain)).collect();
-                (found.softmax(&bellman.model.choices, &frequencies), correction)
+                (found.softmax(&solver.model().choices, &frequencies), correction)
             }
         };
         // The counted model has one state more than the real one.
@@ -96,6 +96,6 @@ impl GradientSource for Counted {
     }
 
     fn retarget(&mut self, measure: Arc<dyn Measure>) {
-        self.solver.own.adversary = Box::new(RiskAdversary::new(measure));
+        self.solver.own.set_adversary(Box::new(RiskAdversary::new(measure)));
     }
 }

@@ -188,7 +188,7 @@ impl Game<'_> {
         let (mut newton, mut patience, mut is_picking) =
             (Newton::default(), Patience::new(), picks);
         let (mut failing, mut closed, mut is_changing) = (Vec::new(), Vec::new(), 0);
-        for round in 0..self.bellman.most_rounds() {
+        for round in 0..self.bellman.most_rounds {
             (self.progress)(f64::INFINITY);
             failing = self.test(side, &members, is_picking, &mut newton);
             if failing.is_empty() && is_picking == picks {

@@ -5,7 +5,8 @@ use serde::Serialize;
 use super::game::Game;
 use crate::error::quoted;
 use crate::mdp::{Criterion, Model};
-use crate::solve::Bellman;
+use crate::objective::Objective;
+use crate::solve::Solver;
 
 /// How many states a sentence names.
 const MOST_NAMED: usize = 5;
@@ -48,15 +49,22 @@ pub(super) fn name_states(model: &Model, states: &[usize]) -> String {
     }
 }
 
-impl Bellman {
+impl Solver {
     /// Where `policy`, whose values must be current, never ends. A state that can only stay where it is,
-    /// for free, is a goal and counts as an end. `is_robust` chooses the cure that is offered.
-    pub(crate) fn endless(&mut self, policy: &[f64], is_robust: bool) -> Vec<Endless> {
-        if self.model.criterion != Criterion::Undiscounted {
+    /// for free, is a goal and counts as an end. `objective` chooses the cure that is offered.
+    pub(crate) fn endless(&mut self, policy: &[f64], objective: &Objective) -> Vec<Endless> {
+        if self.model().criterion != Criterion::Undiscounted {
             return Vec::new();
         }
-        let (model, mut progress) = (self.model.clone(), |_| {});
-        let mut game = Game::new(self, &model, Some(policy), 1.0, &mut progress);
+        let (model, mut progress) = (self.model().clone(), |_| {});
+        let mut game = Game::new(
+            &mut self.bellman,
+            &model,
+            self.solved.values.clone(),
+            Some(policy),
+            1.0,
+            &mut progress,
+        );
         let is_goal = |state: usize| {
             let stays = |at: usize| game.to(at) == state && game.step_cost(state, at) == 0.0;
             game.values[state].is_finite() && model.state_outcomes(state).all(stays)
@@ -78,7 +86,7 @@ impl Bellman {
         let by_adversary =
             paying.iter().zip(free).map(|(pays, is_free)| *pays || is_free).collect();
 
-        let milder = if is_robust { "A smaller radius" } else { "A larger α" };
+        let milder = if objective.is_robust() { "A smaller radius" } else { "A larger α" };
         let describe = |(kept_by, set): (KeptBy, Vec<bool>)| {
             let states: Vec<usize> = (0..set.len()).filter(|&state| set[state]).collect();
             let names = name_states(&model, &states);

@@ -69,8 +69,8 @@ impl Game<'_> {
                 !(self.chooses && self.may_mix()) || values[state] / value > 1.0 / LASTING;
             seeds.extend((value != 0.0 && is_borne_out).then_some((state, value)));
         }
-        if self.bellman.limit.contested_start == 0.0 {
-            self.bellman.limit.contested_start = f64::INFINITY.copysign(dot(&model.start, &values));
+        if self.contested_start == 0.0 {
+            self.contested_start = f64::INFINITY.copysign(dot(&model.start, &values));
         }
         for &(state, value) in &seeds {
             let row = model.choices.get(state);

@@ -9,8 +9,9 @@ use crate::adversary::{BestPolicy, Minimum};
 use crate::linear::DENSE_LIMIT;
 use crate::mdp::{Criterion, Model, uniform_policy};
 use crate::robust::entropy;
-use crate::solve::Bellman;
-use crate::solve::outward::Predecessors;
+use crate::solve::bellman::Bellman;
+use crate::solve::discounted;
+use crate::solve::predecessors::Predecessors;
 
 /// A weight below this share of its outcome's probability is rounding. Under CVaR, outcomes of mass
 /// 0.1 + 0.7 must fill a tail of 0.8, though in doubles they fall short of it.
@@ -30,6 +31,9 @@ pub(super) struct Game<'a> {
     pub(super) chooses: bool,
     /// The discount that stands for one just below 1.
     pub(super) discount: f64,
+    /// The objective, if the start has states of both infinite values.
+    pub(super) contested_start: f64,
+    pub(super) rounds: usize,
     /// The probabilities that are played in the state being asked about.
     pub(super) row: Vec<f64>,
     predecessors: Option<Predecessors>,
@@ -63,11 +67,11 @@ impl<'a> Game<'a> {
     pub(super) fn new(
         bellman: &'a mut Bellman,
         model: &Model,
+        mut values: Vec<f64>,
         given: Option<&[f64]>,
         discount: f64,
         progress: &'a mut dyn FnMut(f64),
     ) -> Self {
-        let mut values = bellman.values.clone();
         values.resize(model.states.len(), 0.0);
         let policy = given.map_or_else(|| uniform_policy(&model.choices), <[f64]>::to_vec);
         let (model, chooses) = (model.clone(), given.is_none());
@@ -79,6 +83,8 @@ impl<'a> Game<'a> {
             policy,
             chooses,
             discount,
+            contested_start: 0.0,
+            rounds: 0,
             row: Vec::new(),
             predecessors: None,
         }
@@ -87,7 +93,7 @@ impl<'a> Game<'a> {
     /// The same players on a model that has the same choices and outcomes, and perhaps more states.
     pub(super) fn on(&mut self, model: &Model) -> Game<'_> {
         let given = (!self.chooses).then_some(&self.policy[..]);
-        Game::new(self.bellman, model, given, self.discount, self.progress)
+        Game::new(self.bellman, model, self.values.clone(), given, self.discount, self.progress)
     }
 
     /// C(s) + c for one of the state's outcomes.
@@ -260,30 +266,28 @@ impl<'a> Game<'a> {
     /// Takes the values, and the policy if it is to be chosen, from `model` at the discount near 1.
     /// The solver may leave this `residual`.
     pub(super) fn solve_discounted(&mut self, model: &Model, residual: f64) {
-        let near = Model { criterion: Criterion::Discounted(self.discount), ..model.clone() };
-        let bellman = &mut *self.bellman;
-        let states = near.states.len();
-        let own = (
-            std::mem::replace(&mut bellman.model, near),
-            std::mem::replace(&mut bellman.values, vec![0.0; states]),
-        );
+        let states = model.states.len();
+        let at = |discount| Model { criterion: Criterion::Discounted(discount), ..model.clone() };
+        let (bellman, mut values) = (&mut *self.bellman, vec![0.0; states]);
         bellman.residual.resize(states, 0.0);
         if self.chooses {
-            let progress = &mut *self.progress;
-            let mut search = |discount: f64, residual: f64| {
-                bellman.model.criterion = Criterion::Discounted(discount);
-                bellman.search(residual / (1.0 - discount), &mut |_| progress(f64::INFINITY)).0
+            let progress = &mut |_| (self.progress)(f64::INFINITY);
+            let mut search = |start, discount: f64, residual: f64| {
+                let (stages, tolerance) = (discounted::stages(), residual / (1.0 - discount));
+                bellman.on(at(discount), |it| {
+                    discounted::search(it, start, &stages, tolerance, progress)
+                })
             };
             // Near 1, a policy that loops has values so large that the search takes long to recover.
             if states > DENSE_LIMIT {
-                search(FIRST_DISCOUNT, 0.01);
+                values = search(values, FIRST_DISCOUNT, 0.01).values;
             }
-            self.policy = search(self.discount, residual);
+            let solved = search(values, self.discount, residual);
+            (self.values, self.policy) = (solved.values, solved.policy);
         } else {
-            bellman.evaluate(&self.policy);
+            let evaluate = |it: &mut Bellman| discounted::evaluate(it, values, &self.policy, None);
+            self.values = bellman.on(at(self.discount), evaluate).values;
         }
-        self.values = std::mem::take(&mut bellman.values);
-        (bellman.model, bellman.values) = own;
-        bellman.residual.resize(bellman.values.len(), 0.0);
+        bellman.residual.resize(bellman.model.states.len(), 0.0);
     }
 }

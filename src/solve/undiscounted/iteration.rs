@@ -32,8 +32,8 @@ impl Game<'_> {
         let can_stop = self.hold(self.ongoing(), true);
         let mut newton = Newton::default();
         self.reach_an_end(&can_stop, &mut newton)?;
-        let mut stall = Stall::new();
-        for _ in 0..self.bellman.most_rounds() {
+        let mut stall = Stall::new(self.bellman);
+        for _ in 0..self.bellman.most_rounds {
             newton.begin();
             let mut unsettled = 0.0_f64;
             for state in 0..self.values.len() {
@@ -45,7 +45,7 @@ impl Game<'_> {
                     _ => newton.keep(),
                 }
             }
-            if stall.reached(Residual::of(&[unsettled], &self.values)) {
+            if stall.after(Residual::of(&[unsettled], &self.values)).is_some() {
                 break;
             }
             // Only rounding can close a free loop. Any other one would be paying for ever.
@@ -175,8 +175,9 @@ impl Game<'_> {
     /// Improves the policy while that gains anything. Says no if the rounds ran out.
     fn improve_until_settled(&mut self) -> Result<bool, Cancelling> {
         let mut least_gain = LEAST_GAIN;
-        for _ in 0..if self.may_mix() { MIXED_ROUNDS } else { self.bellman.most_rounds() } {
+        for _ in 0..if self.may_mix() { MIXED_ROUNDS } else { self.bellman.most_rounds } {
             (self.progress)(f64::INFINITY);
+            self.rounds += 1;
             let mut next = self.policy.clone();
             for state in 0..self.values.len() {
                 let row = self.model.choices.get(state);

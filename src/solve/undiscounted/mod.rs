@@ -15,13 +15,16 @@ mod game;
 mod infinite;
 mod iteration;
 mod newton;
+mod ties;
 
 pub use self::endless::{Endless, KeptBy};
 use self::game::Game;
 use self::infinite::{Fate, Fates};
-use super::Bellman;
+use super::Solver;
+use super::bellman::Bellman;
+use super::solved::{Solved, Stop, Successors};
 use crate::arrays::largest_magnitude;
-use crate::error::{Error, Result};
+use crate::error::Error;
 use crate::mdp::Model;
 
 /// A finite number stands in for infinity wherever an adversary must weigh it. It is this many times
@@ -36,12 +39,11 @@ const NEAR_ONE: [f64; 2] = [1.0 - 1e-7, 1.0 - 1e-12];
 struct Cancelling(Vec<usize>);
 
 /// What a solve without a discount found, beside the values.
-#[derive(Default)]
 pub(super) struct Limit {
     /// The objective, if the start has states of both infinite values.
     pub(super) contested_start: f64,
-    /// Why the values are only those of a discount near 1.
-    fault: Option<Error>,
+    /// The values, with huge numbers in place of infinite ones.
+    pub(super) onward: Vec<f64>,
 }
 
 impl Model {
@@ -51,59 +53,54 @@ impl Model {
     }
 }
 
-impl Bellman {
-    /// Finds the values of the `given` policy, or else the optimal ones. Returns the policy, and the
-    /// error bound if a `tolerance` asks for one.
-    pub(super) fn find_limit(
-        &mut self,
-        given: Option<&[f64]>,
-        tolerance: Option<f64>,
-        progress: &mut dyn FnMut(f64),
-    ) -> (Vec<f64>, f64) {
-        let model = self.model.clone();
-        self.next.clear();
-        self.values.iter_mut().filter(|value| !value.is_finite()).for_each(|value| *value = 0.0);
-        self.limit = Limit::default();
-        let mut game = Game::new(self, &model, given, NEAR_ONE[0], progress);
-        let mut found = game.solve(tolerance);
-        if found.is_err() {
-            game = Game::new(self, &model, given, NEAR_ONE[1], progress);
-            found = game.solve(tolerance);
-        }
-        if found.is_err() {
-            game.discount = NEAR_ONE[0];
-            game.solve_discounted(&model, 0.0);
-        }
-        let (cause, cure) = match game.has_entropy() {
-            true => ("and the entropy term gains without bound there", "tau 0, a discount below 1"),
-            false => ("at costs that cancel, or too nearly so to tell", "a discount below 1"),
-        };
-        let Game { values, policy, .. } = game;
-        let bound = found.unwrap_or_else(|Cancelling(states)| {
-            self.limit.fault = Some(Error::Argument(format!(
+/// Finds the values of the `given` policy, or else the optimal ones. They are proven if a `tolerance`
+/// asks for that.
+pub(super) fn solve(
+    bellman: &mut Bellman,
+    mut start: Vec<f64>,
+    given: Option<&[f64]>,
+    tolerance: Option<f64>,
+    progress: &mut dyn FnMut(f64),
+) -> Solved {
+    let model = bellman.model.clone();
+    start.iter_mut().filter(|value| !value.is_finite()).for_each(|value| *value = 0.0);
+    let mut game = Game::new(bellman, &model, start.clone(), given, NEAR_ONE[0], progress);
+    let mut found = game.solve(tolerance);
+    if found.is_err() {
+        game = Game::new(bellman, &model, start, given, NEAR_ONE[1], progress);
+        found = game.solve(tolerance);
+    }
+    if found.is_err() {
+        game.discount = NEAR_ONE[0];
+        game.solve_discounted(&model, 0.0);
+    }
+    let (cause, cure) = match game.has_entropy() {
+        true => ("and the entropy term gains without bound there", "tau 0, a discount below 1"),
+        false => ("at costs that cancel, or too nearly so to tell", "a discount below 1"),
+    };
+    let Game { values, policy, contested_start, rounds, .. } = game;
+    let (bound, stop) = match found {
+        Ok(f64::INFINITY) => (f64::INFINITY, Stop::Unproven),
+        Ok(bound) => (bound, Stop::Settled),
+        Err(Cancelling(states)) => {
+            let error = Error::Argument(format!(
                 "at discount 1, an episode can loop through {} for ever {cause}. Use {cure} or a horizon",
                 endless::name_states(&model, &states)
-            )));
-            f64::INFINITY
-        });
-        if values.iter().any(|value| value.is_infinite()) {
-            let stand_in = model.stand_in();
-            self.next.extend(values.iter().map(|value| value.clamp(-stand_in, stand_in)));
+            ));
+            (f64::INFINITY, Stop::Refused(error))
         }
-        (self.values, self.ran_out, self.uncertainty) = (values, false, bound);
-        (policy, bound)
-    }
+    };
+    let stand_in = model.stand_in();
+    let onward = values.iter().map(|value| value.clamp(-stand_in, stand_in)).collect();
+    let successors = Successors::Limit(Limit { contested_start, onward });
+    Solved { policy, bound, stop, rounds, successors, ..Solved::start(values) }
+}
 
-    /// Refuses the last solve if it found no limit. Its values are then those of a discount near 1,
-    /// which is good enough for drawing and for descent.
-    pub(crate) fn check_limit(&self) -> Result<()> {
-        self.limit.fault.clone().map_or(Ok(()), Err)
-    }
-
+impl Solver {
     /// A number that was computed from [`onward`](Self::onward), or ±∞ if a stand-in went into it.
     pub(crate) fn restore_infinity(&self) -> impl Fn(f64) -> f64 + use<> {
-        let has_stand_ins = self.model.horizon().is_none() && !self.next.is_empty();
-        let least = if has_stand_ins { 1e-10 * self.model.stand_in() } else { f64::INFINITY };
+        let has_stand_ins = self.values().iter().any(|value| value.is_infinite());
+        let least = if has_stand_ins { 1e-10 * self.model().stand_in() } else { f64::INFINITY };
         move |number| if number.abs() > least { number * f64::INFINITY } else { number }
     }
 }
@@ -152,7 +149,8 @@ impl Game<'_> {
     ) -> std::result::Result<f64, Cancelling> {
         let mut rest = self.on(&fates.restrict(&self.model, depth));
         let bound = rest.solve_finite(tolerance)?;
-        let Game { values, policy, .. } = rest;
+        let Game { values, policy, rounds, .. } = rest;
+        self.rounds += rounds;
         fates.copy_rows(&self.model, &policy, &mut self.policy);
         self.values =
             fates.by_state.iter().zip(values).map(|(fate, value)| fate.value(value)).collect();

@@ -7,10 +7,9 @@
 
 use std::collections::BinaryHeap;
 
-use super::bellman::Bellman;
-use crate::arrays::position_of_least;
-use crate::linear::Chain;
-use crate::mdp::Model;
+use super::search::Search;
+use crate::solve::bellman::Bellman;
+use crate::solve::predecessors::Predecessors;
 
 /// What a sweep assumes about a successor that it has not visited yet.
 #[derive(Clone, Copy, PartialEq)]
@@ -23,47 +22,6 @@ pub(super) enum Unvisited {
     Alike,
 }
 
-/// For each state, the states from which some action can lead to it.
-pub(super) struct Predecessors(Chain);
-
-impl Predecessors {
-    pub(super) fn new(model: &Model) -> Self {
-        let (mut successors, mut predecessors) = (Chain::default(), Chain::default());
-        let mut last_from = vec![usize::MAX; model.states.len()];
-        for state in 0..model.states.len() {
-            for &to in &model.to[model.state_outcomes(state)] {
-                if std::mem::replace(&mut last_from[to as usize], state) != state {
-                    successors.push(to, 1.0);
-                }
-            }
-            successors.end_row();
-        }
-        successors.transpose_into(&mut predecessors);
-        Self(predecessors)
-    }
-
-    pub(super) fn of(&self, state: usize) -> impl Iterator<Item = usize> {
-        self.0.successors(state).iter().map(|&from| from as usize)
-    }
-
-    /// The most steps that any state needs to reach the one with the least of `values`, if it can.
-    pub(super) fn depth(&self, values: &[f64]) -> usize {
-        let (mut steps, mut found) = (vec![0; values.len()], vec![position_of_least(values)]);
-        steps[found[0]] = 1;
-        let mut next = 0;
-        while let (Some(&state), true) = (found.get(next), found.len() < values.len()) {
-            for from in self.of(state) {
-                if steps[from] == 0 {
-                    steps[from] = steps[state] + 1;
-                    found.push(from);
-                }
-            }
-            next += 1;
-        }
-        steps[found[found.len() - 1]] - 1
-    }
-}
-
 /// An entry for a heap that gives the least value first.
 fn queued(value: f64, state: usize) -> (i64, usize) {
     // This is the order of `f64::total_cmp`: the bits of a negative number count backward.
@@ -71,14 +29,11 @@ fn queued(value: f64, state: usize) -> (i64, usize) {
     (if bits < 0 { bits ^ i64::MAX } else { bits }, state)
 }
 
-impl Bellman {
-    /// Lowers the values. `policy` is scratch space.
-    pub(super) fn sweep_outward(
-        &mut self,
-        predecessors: &Predecessors,
-        unvisited: Unvisited,
-        policy: &mut [f64],
-    ) {
+impl Search<'_> {
+    /// Lowers the values. The policy is used as scratch space.
+    pub(super) fn sweep_outward(&mut self, unvisited: Unvisited) {
+        let predecessors =
+            self.predecessors.take().unwrap_or_else(|| Predecessors::new(&self.bellman.model));
         let mut visited = vec![false; self.values.len()];
         // The value of the successor through which each state was queued, or else its own.
         let mut floors = self.values.clone();
@@ -90,11 +45,11 @@ impl Bellman {
             }
             let is_led_here = floors[state] < self.values[state];
             if is_led_here && unvisited == Unvisited::Unchanged {
-                self.values[state] = self.values[state].min(self.back_up(state, policy));
+                self.values[state] = self.values[state].min(self.back_up(state));
             } else if is_led_here {
-                let guess = self.guess(state, &visited, floors[state], policy);
+                let guess = self.guess(state, &visited, floors[state]);
                 if guess >= self.values[state] {
-                    // It gains nothing yet, and waits for another successor or its own turn.
+                    // The value would not fall, so the state is left for a later visit.
                     floors[state] = self.values[state];
                     continue;
                 }
@@ -109,22 +64,26 @@ impl Bellman {
                 }
             }
         }
+        self.predecessors = Some(predecessors);
     }
 
     /// T V in a state that has actions.
-    fn back_up(&mut self, state: usize, policy: &mut [f64]) -> f64 {
-        let width = self.write_worths(state);
-        let Self { model, adversary, worth, weights, .. } = self;
-        let (here, policy) = (model.state_choices(state), &mut policy[model.choices.get(state)]);
+    fn back_up(&mut self, state: usize) -> f64 {
+        let width = self.bellman.write_worths(state, &self.values);
+        let Bellman { model, adversary, worth, weights, .. } = self.bellman;
+        let (here, policy) =
+            (model.state_choices(state), &mut self.policy[model.choices.get(state)]);
         let best = adversary.best_policy(here, &worth[..width], policy, &mut weights[..width]);
         model.state_cost[state] + best.value
     }
 
     /// The state's value if each successor that has not been visited has that same value, by two
     /// Newton steps. It is kept between `floor` and the current value.
-    fn guess(&mut self, state: usize, visited: &[bool], floor: f64, policy: &mut [f64]) -> f64 {
-        let Self { model, adversary, values, worth, weights, .. } = self;
-        let (here, policy) = (model.state_choices(state), &mut policy[model.choices.get(state)]);
+    fn guess(&mut self, state: usize, visited: &[bool], floor: f64) -> f64 {
+        let (Bellman { model, adversary, worth, weights, .. }, values) =
+            (&mut *self.bellman, &self.values);
+        let (here, policy) =
+            (model.state_choices(state), &mut self.policy[model.choices.get(state)]);
         let (worth, weights) = (&mut worth[..here.to.len()], &mut weights[..here.to.len()]);
         let is_visited = |outcome: usize| visited[here.to[outcome] as usize];
         let mut guess = values[state];

@@ -10,14 +10,15 @@
 //!
 //! The method need not converge, so it gives up when the residuals stop falling.
 
-use std::ops::ControlFlow::{self, Continue};
+use std::ops::ControlFlow::Continue;
 
-use super::bellman::Residual;
-use super::outward::{Predecessors, Unvisited};
-use super::search::Search;
+use super::outward::Unvisited;
+use super::search::{Flow, Search};
 use crate::adversary::BestPolicy;
 use crate::arrays::extent;
 use crate::mdp::Criterion;
+use crate::solve::bellman::Residual;
+use crate::solve::predecessors::Predecessors;
 
 /// The share of the residual that a round's linear solve leaves, while the players still move.
 const ROUGH: f64 = 0.03;
@@ -27,8 +28,6 @@ const PATIENCE: usize = 16;
 const FIRST_PATIENCE: usize = 5;
 /// What an outward sweep adds to the patience, since it starts the search afresh.
 const EXTRA_PATIENCE: usize = 3;
-/// How many idle rounds of policy iteration are allowed before the first attempt's values are given up.
-const FINISHING_PATIENCE: usize = 12;
 /// The most damping: the share that is taken off the discount.
 const MOST_DAMPING: f64 = 0.3;
 /// An outward sweep pays only if some state is at least this many steps from the best one.
@@ -67,27 +66,23 @@ impl Damping {
 }
 
 impl Search<'_> {
-    /// Breaks with the error bound if it succeeds. Otherwise the values are only a start.
-    pub(super) fn joint_newton(&mut self) -> ControlFlow<f64> {
-        if self.bellman.adversary.best_policy_kind() == BestPolicy::ByMean {
-            return self.attempt(Damping::None, PATIENCE);
+    pub(super) fn joint_newton(&mut self) -> Flow {
+        match self.bellman.adversary.best_policy_kind() {
+            BestPolicy::ByMean => self.attempt(Damping::None, PATIENCE),
+            _ => self.attempt(Damping::Reactive, FIRST_PATIENCE),
         }
-        self.attempt(Damping::Reactive, FIRST_PATIENCE)?;
-        self.adversary_iteration()?;
-        // Often only a few states are still contested, and evaluating each policy settles them.
-        let mut slack = f64::INFINITY;
-        self.idle_rounds = 0;
-        while self.idle_rounds < FINISHING_PATIENCE {
-            self.improve_and_evaluate(&mut slack)?;
-        }
-        for factor in [0.8, 0.93] {
-            self.bellman.values.fill(0.0);
-            self.attempt(Damping::Annealed(factor), PATIENCE)?;
-        }
-        Continue(())
     }
 
-    fn attempt(&mut self, damping: Damping, mut patience: usize) -> ControlFlow<f64> {
+    /// Starts again from values of 0, with damping that falls by this `factor` a round.
+    pub(super) fn annealed_newton(&mut self, factor: f64) -> Flow {
+        if self.bellman.adversary.best_policy_kind() == BestPolicy::ByMean {
+            return Continue(());
+        }
+        self.values.fill(0.0);
+        self.attempt(Damping::Annealed(factor), PATIENCE)
+    }
+
+    fn attempt(&mut self, damping: Damping, mut patience: usize) -> Flow {
         let criterion = self.bellman.model.criterion;
         let is_annealed = matches!(damping, Damping::Annealed(_));
         // The series of `Linear::extrapolate` needs rows that all sum to the discount. Once it has
@@ -100,7 +95,7 @@ impl Search<'_> {
         while idle < patience {
             let residual = self.begin_round()?;
             let total: f64 = self.bellman.residual.iter().map(|entry| entry.abs()).sum();
-            if !is_annealed && self.is_first_front(residual, total) {
+            if !is_annealed && self.needs_outward_sweep(residual, total) {
                 self.sweep_outward(Unvisited::Alike);
                 (last, least, idle) = (f64::INFINITY, f64::INFINITY, 0);
                 patience += EXTRA_PATIENCE;
@@ -123,27 +118,28 @@ impl Search<'_> {
                     aim,
                 );
             if mixes_quickly {
-                bellman.take_step();
+                bellman.add_residual(&mut self.values);
             } else {
                 share = damping.next(share, total / last, criterion);
                 bellman.chain.scale(1.0 - share);
-                bellman.newton_step(aim / residual.largest);
+                bellman.newton_step(&mut self.values, aim / residual.largest);
             }
             (last, least) = (total, least.min(total));
         }
         Continue(())
     }
 
-    /// Whether the search has, for the first time, met a *front*: a residual that does not fall,
-    /// in a few states, with far to go. A low front is given longer to show that it is one.
-    /// `total` is the sum of the residuals' sizes.
-    fn is_first_front(&mut self, residual: Residual, total: f64) -> bool {
-        let values = &self.bellman.values;
+    /// Whether an improvement is advancing by one state a round, and no outward sweep has been made yet.
+    /// The sign is a residual that has not halved for two rounds and is concentrated in a few states, in
+    /// a deep graph. If the residual is small, four such rounds are needed. `total` is the sum of the
+    /// residuals' sizes.
+    fn needs_outward_sweep(&mut self, residual: Residual, total: f64) -> bool {
+        let values = &self.values;
         let (low, high) = extent(values);
         self.predecessors.is_none()
-            && self.idle_rounds >= 2
+            && self.stall.idle_rounds >= 2
             && total < 4.0 * (values.len() as f64).sqrt() * residual.largest
-            && (residual.largest > 0.01 * (high - low) || self.idle_rounds >= 4)
+            && (residual.largest > 0.01 * (high - low) || self.stall.idle_rounds >= 4)
             && self.predecessors.insert(Predecessors::new(&self.bellman.model)).depth(values)
                 >= DEEP
     }

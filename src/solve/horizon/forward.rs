@@ -4,12 +4,10 @@
 //! so its gradient is Σ_t D_t(s) h_t(s,a). That is given in the usual two parts: the occupancy
 //! D = Σ_t D_t, and slopes that are the mean of the periods' slopes, weighted by D_t.
 
-use super::bellman::Bellman;
-use super::gradient::{Explained, Scratch};
-use super::surface::Gradient;
 use crate::arrays::times;
 use crate::interrupt::checkpoint;
 use crate::mdp::{Behaviour, fade};
+use crate::solve::{Explained, Gradient, Scratch, Solver};
 
 /// When and how often the state that is being explained is visited.
 pub(crate) struct Visit<'a> {
@@ -21,9 +19,9 @@ pub(crate) struct Visit<'a> {
 }
 
 /// Adds the weight of one visit to a state to the states that it leads to.
-type Spread<'a> = dyn FnMut(&mut Bellman, usize, Visit, &mut [f64]) + 'a;
+type Spread<'a> = dyn FnMut(&mut Solver, usize, Visit, &mut [f64]) + 'a;
 
-impl Bellman {
+impl Solver {
     /// The gradient of `behaviour`, whose values must be current. `visit` sees every state that has
     /// actions at time 0, and at later times those that can be reached.
     pub(crate) fn differentiate_forward(
@@ -32,13 +30,13 @@ impl Bellman {
         gradient: &mut Gradient,
         visit: &mut dyn FnMut(Visit, &Explained),
     ) {
-        let (model, mut scratch) = (self.model.clone(), Scratch::default());
+        let (model, mut scratch) = (self.model().clone(), Scratch::default());
         let (mut first_slopes, mut sums) = (Vec::new(), vec![0.0; model.action.len()]);
         let (mut row_scales, mut scale) = (vec![0.0_f64; model.states.len()], 0.0_f64);
-        let occupancy = self.forward(behaviour, &mut |bellman, state, now, arrivals| {
-            scale = scale.max(now.weight.min(1.0) * bellman.values[state].abs());
-            row_scales[state] = row_scales[state].max(bellman.values[state].abs());
-            let found = bellman.explain(state, now.policy, &mut scratch);
+        let occupancy = self.forward(behaviour, &mut |solver, state, now, arrivals| {
+            scale = scale.max(now.weight.min(1.0) * solver.values()[state].abs());
+            row_scales[state] = row_scales[state].max(solver.values()[state].abs());
+            let found = solver.explain(state, now.policy, &mut scratch);
             if now.time == 0 {
                 first_slopes.extend(found.slopes);
             }
@@ -61,9 +59,9 @@ impl Bellman {
     }
 
     /// The occupancy of `behaviour` when there is no adversary.
-    pub(super) fn nominal_forward(&mut self, behaviour: &Behaviour) -> Vec<f64> {
-        self.forward(behaviour, &mut |bellman, state, now, arrivals| {
-            let here = bellman.model.state_choices(state);
+    pub(in crate::solve) fn nominal_forward(&mut self, behaviour: &Behaviour) -> Vec<f64> {
+        self.forward(behaviour, &mut |solver, state, now, arrivals| {
+            let here = solver.model().state_choices(state);
             for (row, share) in here.rows().zip(now.policy) {
                 for (&to, probability) in here.to[row.clone()].iter().zip(&here.probability[row]) {
                     arrivals[to as usize] += now.weight * (share * probability);
@@ -74,15 +72,12 @@ impl Bellman {
 
     /// Returns the occupancy: each decision in a state, and each arrival in a terminal one.
     fn forward(&mut self, behaviour: &Behaviour, spread: &mut Spread) -> Vec<f64> {
-        let (model, mut scratch) = (self.model.clone(), Vec::new());
+        let (model, mut scratch) = (self.model().clone(), Vec::new());
         let mut present = model.start.to_vec();
         let (mut occupancy, mut arrivals) = (vec![0.0; present.len()], vec![0.0; present.len()]);
-        let has_values = !self.periods.is_empty();
         for time in 0..model.horizon().unwrap_or(0) {
             checkpoint(model.to.len());
-            if has_values {
-                self.seek(time);
-            }
+            self.seek(time);
             let policy = behaviour.at(&model, time, &mut scratch);
             for (state, (choices, &weight)) in model.choices.iter().zip(&present).enumerate() {
                 occupancy[state] += weight;
@@ -102,9 +97,7 @@ impl Bellman {
         for state in (0..present.len()).filter(|&state| model.is_terminal(state)) {
             occupancy[state] += present[state];
         }
-        if has_values {
-            self.seek(0);
-        }
+        self.seek(0);
         occupancy
     }
 }

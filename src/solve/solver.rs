@@ -1,0 +1,202 @@
+//! A model with an objective, and the last values that were found for them.
+//!
+//! Each `match` here hands the work to the module of the model's criterion.
+
+use super::bellman::Bellman;
+use super::solved::{Method, Solved, Stop, Successors};
+use super::{DEFAULT_TOLERANCE, discounted, horizon, undiscounted};
+use crate::adversary::Adversary;
+use crate::arrays::expectation;
+use crate::error::Result;
+use crate::mdp::{Behaviour, Criterion, Model, Plan};
+use crate::objective::Objective;
+
+/// Each solve starts from the values that the last one found.
+pub(crate) struct Solver {
+    pub(super) bellman: Bellman,
+    pub(super) solved: Solved,
+    /// The methods that are tried for a discounted optimum, in order.
+    pub(super) stages: Vec<Method>,
+}
+
+impl Solver {
+    pub(crate) fn new(model: &Model, objective: &Objective) -> Result<Self> {
+        let model = objective.prepare(model)?;
+        Ok(Self::against(&model, objective.adversary(&model)?))
+    }
+
+    pub(crate) fn against(model: &Model, adversary: Box<dyn Adversary>) -> Self {
+        Self {
+            bellman: Bellman::new(model, adversary),
+            solved: Solved::start(vec![0.0; model.states.len()]),
+            stages: discounted::stages(),
+        }
+    }
+
+    /// The model on which the adversary acts.
+    pub(crate) fn model(&self) -> &Model {
+        &self.bellman.model
+    }
+
+    /// Goes on with a model that has the same states, choices and number of outcomes.
+    pub(crate) fn set_model(&mut self, model: Model) {
+        debug_assert!(model.to.len() == self.model().to.len());
+        self.bellman.model = model;
+    }
+
+    pub(crate) fn adversary(&mut self) -> &mut dyn Adversary {
+        &mut *self.bellman.adversary
+    }
+
+    pub(crate) fn set_adversary(&mut self, adversary: Box<dyn Adversary>) {
+        self.bellman.adversary = adversary;
+    }
+
+    /// The last values that were found. With a horizon they are those of time 0.
+    pub(crate) fn values(&self) -> &[f64] {
+        &self.solved.values
+    }
+
+    /// The value of each state as a successor. With a horizon that is its value at time 1.
+    pub(crate) fn onward(&self) -> &[f64] {
+        self.solved.onward()
+    }
+
+    /// The start distribution's mean of the values.
+    pub(crate) fn objective(&self) -> f64 {
+        let mean = expectation(&self.model().start, self.values());
+        match &self.solved.successors {
+            Successors::Limit(limit) if mean.is_nan() => limit.contested_start,
+            _ => mean,
+        }
+    }
+
+    /// Makes the next result independent of the earlier ones.
+    pub(crate) fn forget(&mut self) {
+        self.solved.values.fill(0.0);
+        self.bellman.linear.forget();
+    }
+
+    /// Finds the values of `policy` to rounding, without proving them, and returns the objective.
+    pub(crate) fn evaluate(&mut self, policy: &[f64]) -> f64 {
+        self.follow(&policy.into(), None);
+        self.objective()
+    }
+
+    /// As [`evaluate`](Self::evaluate), with a result that no earlier call can have touched.
+    pub(crate) fn evaluate_afresh(&mut self, policy: &[f64]) -> f64 {
+        self.forget();
+        self.evaluate(policy)
+    }
+
+    /// Finds the values of `behaviour`, and returns their error bound.
+    pub(crate) fn evaluate_behaviour(&mut self, behaviour: &Behaviour) -> Result<f64> {
+        self.follow(behaviour, Some(DEFAULT_TOLERANCE));
+        self.check().map(|()| self.solved.bound)
+    }
+
+    fn follow(&mut self, behaviour: &Behaviour, tolerance: Option<f64>) {
+        let (start, bellman) = (std::mem::take(&mut self.solved.values), &mut self.bellman);
+        self.solved = match (behaviour, bellman.model.criterion) {
+            (Behaviour::Planned(_), _) | (_, Criterion::Finite { .. }) => {
+                horizon::evaluate(bellman, behaviour, tolerance)
+            }
+            (Behaviour::Stationary(policy), Criterion::Discounted(_)) => {
+                discounted::evaluate(bellman, start, policy, tolerance)
+            }
+            (Behaviour::Stationary(policy), Criterion::Undiscounted) => {
+                undiscounted::solve(bellman, start, Some(policy), tolerance, &mut |_| {})
+            }
+        };
+    }
+
+    /// Finds the optimal values, and returns an optimal policy and the error bound. With a horizon that
+    /// is the policy of time 0, which is not optimal if it is kept up. `progress` is told the error that
+    /// remains in each round.
+    pub(crate) fn optimise(
+        &mut self,
+        tolerance: f64,
+        progress: &mut dyn FnMut(f64),
+    ) -> (Vec<f64>, f64) {
+        self.search(tolerance, None, progress);
+        (std::mem::take(&mut self.solved.policy), self.solved.bound)
+    }
+
+    /// With a horizon, every period's policy goes into `plan`, if there is one.
+    pub(super) fn search(
+        &mut self,
+        tolerance: f64,
+        plan: Option<&mut Plan>,
+        progress: &mut dyn FnMut(f64),
+    ) {
+        let (start, bellman) = (std::mem::take(&mut self.solved.values), &mut self.bellman);
+        self.solved = match bellman.model.criterion {
+            Criterion::Discounted(_) => {
+                discounted::optimise(bellman, start, &self.stages, tolerance, progress)
+            }
+            Criterion::Finite { .. } => horizon::optimise(bellman, tolerance, plan, progress),
+            Criterion::Undiscounted => {
+                undiscounted::solve(bellman, start, None, Some(tolerance), progress)
+            }
+        };
+    }
+
+    /// Refuses the last values if the criterion gives the model none.
+    pub(crate) fn check(&self) -> Result<()> {
+        match &self.solved.stop {
+            Stop::Refused(error) => Err(error.clone()),
+            Stop::Settled | Stop::OutOfRounds | Stop::Unproven => Ok(()),
+        }
+    }
+
+    /// The most that `policy`, whose values must be current, can be from optimal in any state.
+    pub(crate) fn gap_bound(&mut self, policy: &[f64]) -> f64 {
+        match self.model().criterion {
+            criterion @ Criterion::Discounted(_) => {
+                let residual = self.bellman.improve(&self.solved.values, &mut policy.to_vec());
+                criterion.total(residual.largest + residual.gap)
+            }
+            // A residual bounds the gap only under a discount, so the optimum itself is found.
+            Criterion::Finite { .. } | Criterion::Undiscounted => {
+                let own = self.values().to_vec();
+                let (_, bound) = self.optimise(DEFAULT_TOLERANCE, &mut |_| {});
+                let gaps = own.iter().zip(self.values()).map(|(own, best)| own - best);
+                let gap = gaps.fold(0.0, f64::max);
+                self.evaluate(policy);
+                gap + bound
+            }
+        }
+    }
+
+    /// One step of value iteration: replaces `values` by T V for `policy`.
+    pub(crate) fn back_up(&mut self, values: &mut [f64], policy: &[f64]) {
+        self.bellman.sweep(values, policy);
+        self.bellman.add_residual(values);
+    }
+
+    /// Writes the best row of each state with the other values held, and returns what each changes the
+    /// state's value by.
+    pub(crate) fn best_rows(&mut self, rows: &mut [f64]) -> Vec<f64> {
+        self.bellman.improve_from(self.solved.onward(), &self.solved.values, rows);
+        self.bellman.residual.clone()
+    }
+
+    /// The value of playing `row` in `state`, without C(s), with the other values held. Writes the
+    /// adversary's `weights`.
+    pub(crate) fn respond(&mut self, state: usize, row: &[f64], weights: &mut [f64]) -> f64 {
+        let width = self.write_worths(state);
+        let Bellman { model, adversary, worth, .. } = &mut self.bellman;
+        adversary.respond(model.state_choices(state), row, &worth[..width], weights)
+    }
+
+    /// The worth of each of a state's outcomes, as the adversary is given them.
+    pub(crate) fn worths(&mut self, state: usize) -> &[f64] {
+        let width = self.write_worths(state);
+        &self.bellman.worth[..width]
+    }
+
+    /// Writes the worth of each of a state's outcomes, and returns how many there are.
+    pub(super) fn write_worths(&mut self, state: usize) -> usize {
+        self.bellman.write_worths(state, self.solved.onward())
+    }
+}
