@@ -47,6 +47,7 @@ pub(crate) fn catalogue() -> Catalogue {
             problem::solve_options(),
             total::distribution_options(),
             io::csv_options(),
+            io::log_options(),
             io::arrays_options(),
             landscape::landscape_options(),
             mdp::simulate_options(),

@@ -108,7 +108,7 @@ pub use analysis::{Cause, Certificate, CertifyOptions, Diagnosis, Kink, Trap, Tr
 pub use arrays::{Matrix, Vector};
 pub use error::{Error, Fault, Question, Result};
 pub use examples::ExampleOptions;
-pub use io::{Axes, ImportOptions};
+pub use io::{Axes, ImportOptions, LastStep, SimilarNames};
 pub use landscape::{Landscape, LandscapeOptions};
 pub use learn::{
     AlgorithmName as Algorithm, Constants, Errors, Escape, Estimate, EstimateOptions, Estimator,

@@ -119,7 +119,10 @@ fn a_flat_policy_of_the_wrong_shape_is_an_error() {
 #[wasm_bindgen_test]
 fn a_file_is_recognised_and_its_faults_are_listed() {
     let csv = "from,action,to,probability,reward\na,go,b,1,3\n";
-    assert_eq!(plain(&recognise(&csv.into()).unwrap()), json!({ "name": "csv", "isTable": true }));
+    assert_eq!(
+        plain(&recognise(&csv.into()).unwrap()),
+        json!({ "name": "table", "isTable": true })
+    );
     let read = |text: &str| RawModel::read(&text.into(), None, r#"{ "discount": 0.5 }"#, None);
     let model = read(csv).unwrap();
     assert!(model.rewards);

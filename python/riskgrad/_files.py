@@ -28,6 +28,13 @@ class Frame(Protocol):
     def to_csv(self, *, index: bool) -> str: ...
 
 
+@runtime_checkable
+class PolarsFrame(Protocol):
+    """A polars `DataFrame`."""
+
+    def write_csv(self) -> str: ...
+
+
 Source = str | bytes | os.PathLike[str]
 
 
@@ -57,6 +64,8 @@ def contents_of(name: str, source: object) -> str | bytes:
         return source
     if isinstance(source, Frame):
         return source.to_csv(index=any(label is not None for label in source.index.names))
+    if isinstance(source, PolarsFrame):
+        return source.write_csv()
     if isinstance(source, np.ndarray):
         np.save(file := io.BytesIO(), source, allow_pickle=False)
         return file.getvalue()
@@ -73,6 +82,18 @@ def text_of(name: str, source: object) -> str:
     return contents
 
 
+def table_of(name: str, source: object) -> str | bytes:
+    """As `contents_of`. A table may also be a column for each heading, as `numpy.load` gives."""
+    if not isinstance(source, Mapping):
+        return contents_of(name, source)
+    columns: dict[str, Any] = {str(key): np.asarray(column) for key, column in source.items()}
+    for heading, column in columns.items():
+        if column.dtype == object:
+            columns[heading] = np.array(["" if cell is None else str(cell) for cell in column])
+    np.savez(file := io.BytesIO(), **columns)
+    return file.getvalue()
+
+
 def table_options(options: Mapping[str, Any]) -> str:
     """The options of a reader as JSON. A state's number stands for its name."""
     start = options.get("start")
@@ -86,6 +107,8 @@ def read_table(
 ) -> RawModel:
     """Reads a format that leaves the discount and the start to the `options`."""
     given = table_options(options)
+    if isinstance(contents, bytes) and format != "arrays":
+        contents = _core.table_text(contents, given, format is not None) or contents
     if isinstance(contents, bytes):
         return RawModel.from_npz(contents, given, report)
     # A table declares no names, so a second spelling of an accent would become a terminal state.

@@ -18,7 +18,7 @@ from . import _files, _gymnasium, _progress
 from ._arguments import Array, as_objective, as_options, mismatch
 from ._arrays import read_arrays
 from ._core import RawModel, RawPlan
-from ._files import Frame, Source, contents_of, read_table, text_of
+from ._files import Frame, PolarsFrame, Source, contents_of, read_table, table_of, text_of
 from ._generated import options as catalogue
 from ._objective import ObjectiveLike
 from ._outcomes import Outcomes, Tables
@@ -41,6 +41,7 @@ from ._simulation import Simulation, trajectories_of
 if TYPE_CHECKING:
     import gymnasium
 
+_Table = Source | Frame | PolarsFrame | Mapping[str, ArrayLike]
 Given = TypeVar("Given")
 Method = TypeVar("Method", bound=Callable[..., object])
 
@@ -50,6 +51,9 @@ class _JsonOptions(Watched, total=False):
 
 
 class _CsvOptions(catalogue.CsvOptions, Watched): ...
+
+
+class _LogOptions(catalogue.LogOptions, Watched): ...
 
 
 class _ImportOptions(catalogue.ImportOptions, Watched): ...
@@ -158,28 +162,29 @@ class Model:
         return model
 
     @staticmethod
-    @_with_help("import", watched=True)
-    def from_log(log: Source | Frame, **options: Unpack[_ImportOptions]) -> "Model":
+    @_with_help("log", watched=True)
+    def from_log(log: _Table, **options: Unpack[_LogOptions]) -> "Model":
         """Reads the steps that happened. The model has counts, so `Confidence` can give a guarantee.
 
         Args:
-            log: A pandas frame, CSV text or a path. Its columns are the state, the action, the cost or
-                reward, the next state, and optionally `done`.
+            log: A pandas or polars frame, a dict of columns, CSV text, or the path of a CSV file or a
+                `.npz`. It has the state, the action, the cost or reward, and either the next state
+                or the episode.
         """
         with watching(options, "Reading") as (others, report):
-            return Model(read_table(text_of("the log", log), "log", others, report))
+            return Model(read_table(table_of("the log", log), "log", others, report))
 
     @staticmethod
     @_with_help("csv", watched=True)
-    def from_csv(table: Source | Frame, **options: Unpack[_CsvOptions]) -> "Model":
+    def from_csv(table: _Table, **options: Unpack[_CsvOptions]) -> "Model":
         """Reads one outcome from each row.
 
         Args:
-            table: A pandas frame, CSV text or a path. Its columns are `from`, `action`, `to`,
+            table: In any form that `from_log` takes. Its columns are `from`, `action`, `to`,
                 `probability`, and `cost` or `reward`, or the usual other names for those.
         """
         with watching(options, "Reading") as (others, report):
-            return Model(read_table(text_of("the CSV", table), "csv", others, report))
+            return Model(read_table(table_of("the CSV", table), "csv", others, report))
 
     @staticmethod
     def from_json(document: Source | Mapping[str, Any], **options: Unpack[_JsonOptions]) -> "Model":
@@ -200,7 +205,7 @@ class Model:
         Args:
             path: A model or an experiment in JSON, a CSV table or log, a `.npz` or a Gymnasium table.
             parameters: New values for the parameters of its formulas.
-            idoutcome: Which of the several models in a CSV file.
+            columns: For a table, with the other options of `from_csv` and `from_log`.
 
         Raises:
             OSError: If the file cannot be opened.

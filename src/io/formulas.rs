@@ -4,22 +4,12 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::formats::{Format, starts_as_json, values_of};
-use super::json::{self, MODEL_FORMAT, check_header, read_horizon};
-use super::{Pairs, accept, parse_json, without_position};
+use super::json::{self, check_header, read_horizon};
+use super::text::accept;
+use super::text::json::{Pairs, parse_json, without_position};
 use crate::error::{Result, excerpt};
 use crate::formulas::{Formulas, System};
 use crate::mdp::Layout;
-
-pub(super) const FORMAT: Format = Format {
-    name: "formulas",
-    is_table: false,
-    recognises: |text| {
-        let has = |key| values_of(text, key).next().is_some();
-        starts_as_json(text) && !has("\"transitions\"") && has("\"system\"")
-    },
-    read: MODEL_FORMAT.read,
-};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an object")]

@@ -11,33 +11,13 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::formats::{Format, starts_as_json};
-use super::ids::{Lookup, order_if_numbers, whole_number};
-use super::{
-    Import, ImportSettings, Pairs, Report, accept, foreign, import_options, parse_json,
-    read_options, rows, without_position,
-};
+use super::build::{Import, ImportSettings, end_name, import_options, probabilities, read_options};
+use super::text::ids::{Lookup, order_if_numbers, whole_number};
+use super::text::json::{Pairs, parse_json, without_position};
+use super::text::{Report, accept, foreign};
 use crate::error::{Error, Result, excerpt, quoted, readable};
 use crate::limits;
 use crate::mdp::{Builder, Layout, Model, Names, Outcome};
-
-pub(super) const FORMAT: Format = Format {
-    name: "gymnasium",
-    is_table: true,
-    recognises: starts_as_json,
-    read: Model::read_gymnasium,
-};
-
-const END: &str = "end";
-
-/// A name for the state that is added for the end of an episode, which none of `states` has.
-pub(super) fn end_name(states: &Names) -> String {
-    let mut name = END.to_string();
-    while states.find(&name).is_some() {
-        name.push('_');
-    }
-    name
-}
 
 /// The table, with what the environment knows beside it.
 #[derive(Deserialize)]
@@ -172,7 +152,7 @@ impl Model {
             model.start.push(0.0);
             model.state_cost.push(0.0);
         }
-        rows::tidy(&mut model);
+        probabilities::tidy(&mut model);
         model.layout = shape.map(|shape| lay_out(&model.states, table.len(), shape)).transpose()?;
         settings.apply(&mut model, table.len())?;
         Ok(Import::table(model.build()?, true, has_start))

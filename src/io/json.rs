@@ -8,25 +8,16 @@ use serde::{Deserialize, Serialize, Serializer};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::formats::{Format, after, head, starts_as_json, values_of};
-use super::start::Start;
-use super::text::Text;
-use super::{Import, Pairs, REPORT_EVERY, Report, accept, parse_json};
+use super::build::Import;
+use super::build::start::Start;
+use super::text::buffer::Text;
+use super::text::json::{Pairs, after, head, parse_json, values_of};
+use super::text::{REPORT_EVERY, Report, accept};
 use crate::error::{Error, Fault, Result, quoted};
 use crate::formulas::Formulas;
 use crate::limits;
 use crate::mdp::{Builder, Layout, Model, Names, Observation, Outcome};
 use crate::settings::{ToJson, mismatch};
-
-pub(super) const MODEL_FORMAT: Format = Format {
-    name: "model",
-    is_table: false,
-    recognises: |text| {
-        let has = |key| values_of(text, key).next().is_some();
-        is_named(text) || starts_as_json(text) && (has("\"format\"") || has("\"transitions\""))
-    },
-    read: |text, _, report| Import::from_json(text, &json!({}), report),
-};
 
 /// Whether `text` names this format near its start. A note above the JSON does not make it a table.
 pub(super) fn is_named(text: &str) -> bool {

@@ -1,9 +1,10 @@
 // Logs, counts and intervals, through the library and the command.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { init, Model } from "../../dist/riskgrad.js";
-import { assertClose, fixture, riskgrad, scratch } from "./common.js";
+import { assertClose, fixture, fixturePath, riskgrad, scratch } from "./common.js";
 
 await init();
 const { write } = scratch();
@@ -51,16 +52,44 @@ test("the saved model with counts and bounds opens whole", () => {
   assert.deepEqual(Model.fromJSON(saved).toJSON(), { ...saved, version: 3 });
 });
 
-test("a log notes names that differ by a slip, and keeps them apart", () => {
-  const notesOf = (...actions) =>
+test("a log asks about names that differ by a slip", () => {
+  const actionsOf = (similarNames, ...actions) =>
     Model.fromLog(`s,a,cost,sp\n${actions.map((action) => `x,${action},1,x\n`).join("")}`, {
       discount: 0.9,
-    }).notes;
-  for (const slip of ["RUN ON", "run on.", "run  on", "ｒｕｎ on"])
-    assert.deepEqual(notesOf("run on", slip), [
-      `Some actions are spelt almost alike, and are kept apart: "run on" beside "${slip}".`,
-    ]);
-  assert.deepEqual(notesOf("up 1", "up -1", "up 1.5", "up 15"), []);
+      similarNames,
+    }).actions;
+  for (const slip of ["RUN ON", "run on.", "run  on", "ｒｕｎ on"]) {
+    assert.throws(() => actionsOf(undefined, "run on", slip), /"run on" beside.*similarNames/);
+    assert.deepEqual(actionsOf("different", "run on", slip), ["run on", slip]);
+    assert.deepEqual(actionsOf("same", "run on", slip), ["run on"]);
+  }
+  assert.equal(actionsOf(undefined, "up 1", "up -1", "up 1.5", "up 15").length, 4);
+});
+
+test("the command takes a log's columns as flags or as JSON, and asks in those terms", () => {
+  const rows = "7,2,1,x,mend,30\n7,1,0,x,run,2\n8,1,0,x,run,2\n";
+  const file = write("export.csv", `unit,week,wear,site,job,price paid\n${rows}`);
+  const solve = (...flags) => riskgrad("solve", file, "--discount", "1", "--json", ...flags);
+  assert.match(solve().stderr, /no column for the state.*--columns state=unit/);
+  const pairs = ["episode=unit", "state=wear", "state=site", "action=job", "cost=price paid"];
+  const columns = { episode: "unit", state: ["wear", "site"], action: "job", cost: "price paid" };
+  for (const given of [pairs, [JSON.stringify(columns)]]) {
+    const flags = given.flatMap((each) => ["--columns", each]);
+    assert.match(solve(...flags).stderr, /--last-step ended/);
+    const { value, states } = JSON.parse(solve(...flags, "--last-step", "ended").stdout);
+    assert.deepEqual([value, states[0]], [17, "wear=1, site=x"]);
+  }
+  assert.equal(solve("--columns", "state").status, 2);
+});
+
+test("a log in NumPy's archive reads as its CSV", () => {
+  const file = fixturePath("log.npz");
+  const model = Model.fromLog(readFileSync(file), { discount: 1 });
+  assert.deepEqual(model.actions, ["mend", "büß"]);
+  assert.deepEqual(model.toJSON().start, { "observations[0]=0, observations[1]=2.5": 1 });
+  // Of three episodes, one is cut off. Of the two others, one goes on to earn 6.
+  assertClose(model.solve({ kind: "mean" }).value, -4);
+  assertClose(JSON.parse(riskgrad("solve", file, "--discount", "1", "--json").stdout).value, -4);
 });
 
 test("the added end takes a free name, as in a Gymnasium table", () => {
@@ -75,7 +104,7 @@ test("a log or an array that cannot be read names the cause", () => {
     "--discount",
     "0.9",
   );
-  assert.match(stderr, /no column named to.*A log of steps needs no probability/);
+  assert.match(stderr, /no next state.*--last-step ended, or --last-step cut/);
   assert.throws(
     () => Model.fromArrays('{"P": [[["1"]]], "C": [1]}', { discount: 0.5 }),
     /"P" \(not plain numbers\)/,

@@ -13,6 +13,7 @@ mod formulas;
 mod gradient;
 mod horizon;
 mod huang;
+mod logs;
 mod optimum;
 mod readers;
 mod reference;

@@ -138,6 +138,17 @@ def test_frames_are_read_as_tables_logs_and_policies():
         model.read_policy(pd.DataFrame({"state": range(S), "action": 2, "remark": "x"}))
 
 
+def test_a_log_of_episodes_is_a_frame_a_dict_or_an_archive(tmp_path):
+    log = {"unit": [7, 8, 7], "week": [2, 1, 1], "wear": ["b", "a", "a"], "job": ["x"] * 3}
+    log["price"] = [30, 2, 2]
+    np.savez(archive := tmp_path / "log.npz", **log)
+    columns = {"episode": "unit", "state": "wear", "action": "job", "cost": "price"}
+    options = {"discount": 1, "columns": columns, "last_step": "ended"}
+    for given in (log, pd.DataFrame(log), archive, np.load(archive)):
+        assert rg.Model.from_log(given, **options).solve(rg.Mean()).value == pytest.approx(17)
+    assert rg.Model.load(archive, **options).states == ["b", "a", "end"]
+
+
 def test_a_policy_is_read_by_its_labels():
     model = rg.Model.example("bandit")
     frame = pd.DataFrame({"safe": [1], "risky": [0]}, index=["choose"])

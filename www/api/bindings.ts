@@ -9,10 +9,12 @@ export {
   csvField,
   isNumpy,
   parseNumber,
+  previewTable,
   RawModel,
   readFormulas,
   recognise,
   risk as rawRisk,
+  tableText,
 } from "../../pkg/riskgrad.js";
 
 let started = false;

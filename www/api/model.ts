@@ -8,6 +8,7 @@ import type {
   FindTrapsOptions,
   ImportOptions,
   LandscapeOptions,
+  LogOptions,
   Objective,
   Policy,
   SimulateOptions,
@@ -25,7 +26,7 @@ import type {
   Solution as StationarySolution,
   Traps,
 } from "../../pkg/riskgrad.js";
-import { admit, json, RawModel } from "./bindings.js";
+import { admit, json, RawModel, tableText } from "./bindings.js";
 import { documentOf } from "./document.js";
 import { Handle } from "./handle.js";
 import { Plan } from "./plan.js";
@@ -68,6 +69,13 @@ function text(name: string, value: unknown): string {
   if (typeof value === "string") return admit(value);
   const found = value instanceof Object ? value.constructor.name : String(value);
   throw new Error(`${name} must be a string, but found ${found}`);
+}
+
+/** A table is CSV text, or the bytes of NumPy's archive with an array for each column. */
+function readTable(format: "csv" | "log", table: unknown, options: object | undefined): RawModel {
+  const [bytes, given] = [bytesOf(table), json(options ?? {})];
+  const csv = bytes ? tableText(bytes, given, true) : table;
+  return RawModel.read(text(format === "csv" ? "the CSV" : "the log", csv), format, given);
 }
 
 function textOrData(name: string, value: unknown): string {
@@ -118,28 +126,28 @@ export class Model {
   /**
    * Reads one outcome from each row. Rewards become negative costs.
    *
-   * @param csv The text, with a header row.
-   * @param options The `discount`, and optionally the `start`, the `horizon` and an `idoutcome`.
+   * @param csv The text, with a header row, or the bytes of a `.npz` with an array for each column.
+   * @param options The `discount`, and optionally the `start`, the `horizon` and the `columns`.
    * @throws If the text cannot be read, or the model breaks the rules or is too large.
    * @example
    * Model.fromCSV("from,action,to,probability,cost\nroad,walk,home,1,3", { discount: 0.9 });
    */
-  static fromCSV(csv: string, options: CsvOptions): Model {
-    return new Model(RawModel.read(text("the CSV", csv), "csv", json(options ?? {})));
+  static fromCSV(csv: string | Uint8Array | ArrayBuffer, options: CsvOptions): Model {
+    return new Model(readTable("csv", csv, options));
   }
 
   /**
-   * Reads a log, which has a row for each step that happened: state, action, cost or reward, next state,
-   * and optionally `done`. The model has counts, so `confidence` can give a guarantee.
+   * Reads a log, which has a row for each step that happened: the state, the action, the cost or reward,
+   * and either the next state or the episode. The model has counts, so `confidence` can give a guarantee.
    *
-   * @param csv The text, with a header row.
-   * @param options The `discount`, and optionally the `start` and the `horizon`.
+   * @param csv The text, with a header row, or the bytes of a `.npz` with an array for each column.
+   * @param options The `discount`, and optionally the `start`, the `horizon`, the `columns` and `lastStep`.
    * @throws If the text cannot be read, or the model is too large.
    * @example
    * Model.fromLog("state,action,cost,next_state\nnew,run,1,new", { discount: 0.9 });
    */
-  static fromLog(csv: string, options: ImportOptions): Model {
-    return new Model(RawModel.read(text("the log", csv), "log", json(options ?? {})));
+  static fromLog(csv: string | Uint8Array | ArrayBuffer, options: LogOptions): Model {
+    return new Model(readTable("log", csv, options));
   }
 
   /**

@@ -1,6 +1,6 @@
 // From a file and the command's flags to a model and an objective.
 
-import { admit, json, type Objective, RawModel } from "../api/bindings.js";
+import { type Answer, admit, json, type Objective, RawModel } from "../api/bindings.js";
 import { init } from "../api/init.js";
 import {
   type FileContents,
@@ -9,15 +9,24 @@ import {
   parseModel,
   questionOf,
   type ReadOptions,
+  readModelFile,
 } from "../engine/source.js";
 import { parseJson, readExperiment } from "../experiment/document.js";
 import { percent } from "../widgets/format.js";
 import { progress, warn } from "./output.js";
-import { numberOption, readDataFile, UsageError } from "./terminal.js";
+import { numberOption, openFile, UsageError } from "./terminal.js";
 
 const text = { type: "string" } as const;
 /** These answer what a reader may ask about a table or a file of arrays. */
-const ANSWERS = { idoutcome: text, axes: text, transitions: text, rewards: text, costs: text };
+const ANSWERS = {
+  "last-step": text,
+  "similar-names": text,
+  idoutcome: text,
+  axes: text,
+  transitions: text,
+  rewards: text,
+  costs: text,
+};
 
 export const PROBLEM_FLAGS = {
   discount: text,
@@ -25,11 +34,15 @@ export const PROBLEM_FLAGS = {
   start: text,
   parameter: { type: "string", multiple: true },
   objective: text,
+  columns: { type: "string", multiple: true },
   ...ANSWERS,
 } as const;
 
-type Flags = Partial<Record<Exclude<keyof typeof PROBLEM_FLAGS, "parameter">, string>> & {
+type Flags = Partial<
+  Record<Exclude<keyof typeof PROBLEM_FLAGS, "parameter" | "columns">, string>
+> & {
   parameter?: string[];
+  columns?: string[];
 };
 
 interface Given {
@@ -46,6 +59,34 @@ function readParameter(flag: string): [string, number | undefined] {
   return [name.trim(), numberOption(`parameter ${name}`, value)];
 }
 
+/** Each flag is JSON, or ROLE=HEADING. A role that is given several times has a part in each column. */
+function readColumns(flags: string[]): ReadOptions["columns"] {
+  const columns = new Map<string, unknown>();
+  for (const flag of flags) {
+    const [, role, heading] = /^(\w+)=(.*)$/s.exec(flag) ?? [];
+    if (role) columns.set(role, columns.has(role) ? [columns.get(role), heading].flat() : heading);
+    else if (flag.trimStart().startsWith("{"))
+      for (const entry of Object.entries(parseJson("--columns", flag) as object))
+        columns.set(...entry);
+    else
+      throw new UsageError(`--columns takes JSON or ROLE=HEADING, as in cost=price, not "${flag}"`);
+  }
+  return Object.fromEntries(columns);
+}
+
+const flagOf = (option: string): string => `--${option.replace(/[A-Z]/g, "-$&").toLowerCase()}`;
+const optionOf = (flag: string): string =>
+  flag.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
+
+/** An answer as it is typed, with its meaning where the flag does not show that. */
+function asFlag({ option, value, label }: Answer): string {
+  const [name = "", role] = option.split(".");
+  const word = role ? `${role}=${value}` : value;
+  const flag = `${flagOf(name)} ${/^[\w=.-]+$/.test(word) ? word : JSON.stringify(word)}`;
+  if (name === "axes") return `${flag} for ${label}`;
+  return value ? flag : `${flag} (${label.toLowerCase()})`;
+}
+
 const report = (fraction: number): void => progress(`Reading: ${percent(fraction)}`);
 
 /** A question from the reader is put in terms of the command's flags. */
@@ -57,11 +98,7 @@ function openTable(contents: FileContents, options: ReadOptions): RawModel {
       throw new UsageError("this file has no discount, so give one, as in --discount 0.95");
     const question = questionOf(error);
     if (!question) throw error;
-    const flags = question.answers
-      .slice(0, 6)
-      .map(({ option, value, label }) =>
-        option === "axes" ? `--axes ${value} for ${label}` : `--${option} ${value}`,
-      );
+    const flags = question.answers.slice(0, 6).map(asFlag);
     const more = flags.length < question.answers.length ? ", and so on" : "";
     throw new Error(`${question.text}; give ${flags.join(", or ")}${more}`, { cause: error });
   }
@@ -77,7 +114,7 @@ function open(contents: FileContents, given: Given): [RawModel, Objective?] {
     return [openTable(contents, { discount, horizon, start, ...answers } as ReadOptions)];
   }
   const [idle] = Object.keys(answers);
-  if (idle) throw new UsageError(`--${idle} is for CSV files and arrays, and this is neither`);
+  if (idle) throw new UsageError(`${flagOf(idle)} is for tables and arrays, and this is neither`);
   const read = (model: string): RawModel => RawModel.fromJson(model, json({ parameters }), report);
   const experiment = format.name === "experiment" ? readExperiment(contents) : undefined;
   if (!experiment && [discount, horizon, start].every((flag) => flag === undefined))
@@ -99,19 +136,24 @@ export async function openProblem(
   file: string,
   flags: Flags,
 ): Promise<{ model: RawModel; objective: Objective }> {
+  const answers = Object.entries(flags).filter(([name]) => name in ANSWERS);
   const given = {
     discount: numberOption("discount", flags.discount),
     horizon: numberOption("horizon", flags.horizon),
     start: flags.start,
     parameters: flags.parameter && Object.fromEntries(flags.parameter.map(readParameter)),
-    answers: Object.fromEntries(Object.entries(flags).filter(([name]) => name in ANSWERS)),
+    answers: {
+      ...Object.fromEntries(answers.map(([name, value]) => [optionOf(name), value])),
+      ...(flags.columns && { columns: readColumns(flags.columns) }),
+    },
   };
   const asked =
     flags.objective === undefined
       ? undefined
       : (parseJson("--objective", flags.objective) as Objective);
   await init();
-  const [model, saved = { kind: "mean" }] = open(await readDataFile(file), given);
+  const contents = await readModelFile({ file: await openFile(file), options: given.answers });
+  const [model, saved = { kind: "mean" }] = open(contents, given);
   for (const note of model.notes()) warn(note);
   return { model, objective: asked === undefined ? saved : asked };
 }

@@ -126,7 +126,7 @@ function inText(path: string, text: string): Submission[] {
   const format = formatOf(text).name;
   if (format === "model")
     throw new Error("this is a model, not an experiment; riskgrad solve reads models");
-  if (format !== "csv") return [{ name: path, open: () => readExperiment(text) }];
+  if (format !== "table") return [{ name: path, open: () => readExperiment(text) }];
   const fragment = cargoIn<string>(text, "fragment");
   if (fragment) return [asking(path, new URLSearchParams(fragment))];
   const labs = lessonIn(text)?.parts.flatMap(({ preset }) => (preset ? [preset] : []));

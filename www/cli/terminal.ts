@@ -18,7 +18,7 @@ export function onlyFile(command: string, positionals: string[]): string {
   throw new UsageError(`${command} takes one file, and was given ${positionals.length}`);
 }
 
-async function openFile(path: string): Promise<Blob> {
+export async function openFile(path: string): Promise<Blob> {
   const found = await stat(path).catch(() => undefined);
   if (!found?.isFile())
     throw new Error(found ? `${path} is not a file` : `there is no file ${path}`);
@@ -29,7 +29,7 @@ export async function readFile(path: string): Promise<string> {
   return readText(await openFile(path));
 }
 
-/** Reads a model's or a policy's file, which may be NumPy's. */
+/** Reads a policy's file, which may be NumPy's. */
 export async function readDataFile(path: string): Promise<FileContents> {
   return readContents(await openFile(path));
 }

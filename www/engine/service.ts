@@ -19,7 +19,7 @@ import {
   type ModelFile,
   parseModel,
   questionOf,
-  readContents,
+  readModelFile,
   type Source,
 } from "./source.js";
 
@@ -101,12 +101,12 @@ export class Service {
 
   async load(source: Source): Promise<void> {
     if (typeof source === "string") this.#replace(source);
-    else this.#replace(await readContents(source.file), source.options);
+    else this.#replace(await readModelFile(source), source.options);
   }
 
   /** Loads a file of any kind. */
   async open({ file, options }: ModelFile): Promise<Contents> {
-    const contents = await readContents(file);
+    const contents = await readModelFile({ file, options });
     const { name, isTable } = formatOf(contents);
     if (name === "experiment") return contents as string;
     if (name === "formulas") return { formulas: readFormulas(admit(contents as string)) };

@@ -12,6 +12,7 @@ import {
   type Question,
   RawModel,
   recognise,
+  tableText,
 } from "../api/bindings.js";
 
 /** What a table of outcomes or a file of arrays does not say, such as the discount and the start. */
@@ -55,6 +56,13 @@ export async function readContents(file: Blob): Promise<FileContents> {
   return isNumpy(bytes.subarray(0, 8)) ? bytes : decode(bytes);
 }
 
+/** Reads a file that should hold a model. A table comes as CSV, however it was saved. */
+export async function readModelFile({ file, options }: ModelFile): Promise<FileContents> {
+  const contents = await readContents(file);
+  if (typeof contents === "string") return contents;
+  return tableText(admit(contents), json(options), false) ?? contents;
+}
+
 /** The core decides what kind of file a text is. Of NumPy's files, only an archive can hold a model. */
 export function formatOf(contents: FileContents): Format {
   if (typeof contents === "string") return recognise(admit(contents));
@@ -65,6 +73,12 @@ export function formatOf(contents: FileContents): Format {
 /** What the core could not decide about a file, from the error that it threw. */
 export function questionOf(error: unknown): Question | undefined {
   return (error as { question?: Question }).question;
+}
+
+/** The options with one answer more. An answer about a column is under `columns`. */
+export function answered(options: ReadOptions, option: string, value: string): ReadOptions {
+  const [name = "", role] = option.split(".");
+  return { ...options, [name]: role ? { ...options.columns, [role]: value } : value };
 }
 
 /** A discount is the one thing that the core asks for without offering answers. */

@@ -3,7 +3,7 @@
 import type { FilePolicy, ImportOptions, Question } from "../api/bindings.js";
 import { policyAt } from "../api/plan.js";
 import type { Imported } from "../engine/service.js";
-import { type FileContents, type ModelFile, readContents } from "../engine/source.js";
+import { answered, type FileContents, type ModelFile, readContents } from "../engine/source.js";
 import type { PolicyRows } from "../engine/trace.js";
 import { forAnotherModel, withObjective } from "./catalogue.js";
 import { usualPolicies } from "./comparison.js";
@@ -144,7 +144,7 @@ function ask(session: Session, name: string, source: ModelFile, { text, answers 
     answers: answers.map(({ label, option, value }) => ({
       label,
       act: () =>
-        void read(session, name, { ...source, options: { ...source.options, [option]: value } }),
+        void read(session, name, { ...source, options: answered(source.options, option, value) }),
     })),
   });
 }

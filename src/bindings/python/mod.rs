@@ -28,7 +28,7 @@ mod extension {
     use super::plan::RawPlan;
     #[pymodule_export]
     use super::run::RawRun;
-    use crate::bindings::arguments::{objective_from, risk_from};
+    use crate::bindings::arguments::{objective_from, options_from, risk_from};
     use crate::io::Format;
 
     #[pyfunction]
@@ -49,6 +49,18 @@ mod extension {
     #[pyfunction]
     fn recognise(py: Python, text: &str) -> Sent {
         send(py, Format::of(text))
+    }
+
+    #[pyfunction]
+    fn table_text(
+        py: Python,
+        bytes: &[u8],
+        options: &str,
+        is_table: bool,
+    ) -> PyResult<Option<String>> {
+        super::call::call(py, None, || {
+            crate::io::table_text(bytes, &options_from(options)?, is_table)
+        })
     }
 
     #[pyfunction]

@@ -11,7 +11,7 @@ use super::plan::send_plan;
 use super::text::{text_from, with_uniform_accents, written};
 use crate::bindings::arguments::{format_from, model_from};
 use crate::formulas::Formulas;
-use crate::io::{FilePolicy, Followed, Format, Import};
+use crate::io::{FilePolicy, Followed, Format, Import, Preview};
 use crate::limits;
 
 #[wasm_bindgen(typescript_custom_section)]
@@ -145,6 +145,18 @@ impl From<Import> for RawModel {
 #[wasm_bindgen(unchecked_return_type = "Format")]
 pub fn recognise(text: &JsString) -> Returned {
     send(Format::of(&text_from(text)))
+}
+
+/// The CSV of a table in NumPy's archive. It gives nothing for other arrays, unless they must be a table.
+#[wasm_bindgen(js_name = tableText)]
+pub fn table_text(bytes: &[u8], options: &str, is_table: bool) -> Returned<Option<String>> {
+    check_room(bytes)?;
+    Ok(crate::io::table_text(bytes, &options_from(options)?, is_table)?)
+}
+
+#[wasm_bindgen(js_name = previewTable, unchecked_return_type = "Preview")]
+pub fn preview_table(text: &JsString, options: &str) -> Returned {
+    send(&Preview::of(&text_from(text), &options_from(options)?)?)
 }
 
 /// Whether a file that starts with these bytes is NumPy's. It throws for a binary kind that is not read.

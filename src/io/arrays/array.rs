@@ -32,6 +32,11 @@ pub(super) struct Kind {
 impl Kind {
     pub(super) const DOUBLE: Self = Self { letter: b'f', size: 8, is_big_endian: false };
 
+    /// NumPy has `U` for text in UTF-32, and `S` for bytes.
+    pub(super) fn is_text(self) -> bool {
+        matches!(self.letter, b'U' | b'S')
+    }
+
     #[inline(always)]
     fn read(self, bytes: &[u8]) -> f64 {
         if let (b'f', false, Ok(double)) = (self.letter, self.is_big_endian, bytes.try_into()) {
@@ -65,6 +70,21 @@ impl Entries<'_> {
     pub(in crate::io) fn at(&self, [first, second, third]: [usize; 3]) -> f64 {
         let at = first * self.strides[0] + second * self.strides[1] + third * self.strides[2];
         self.kind.read(&self.bytes[at..at + self.kind.size])
+    }
+
+    /// An entry of an array of text, which is padded with zeros.
+    pub(in crate::io) fn text(&self, [row, column, _]: [usize; 3]) -> Option<String> {
+        let bytes =
+            &self.bytes[row * self.strides[0] + column * self.strides[1]..][..self.kind.size];
+        let unit = Kind { letter: b'u', size: 4, ..self.kind };
+        let letter =
+            |bytes| char::from_u32(unit.read(bytes) as u32).unwrap_or(char::REPLACEMENT_CHARACTER);
+        let text: String = match self.kind.letter {
+            b'U' => bytes.chunks(4).map(letter).collect(),
+            b'S' => String::from_utf8_lossy(bytes).into(),
+            _ => return None,
+        };
+        Some(text.trim_end_matches('\0').into())
     }
 
     /// The first `count` entries along the last axis of an array with two, or of one with one.

@@ -5,7 +5,8 @@ use serde_json::Value;
 use super::Bundle;
 use super::array::{Array, Bytes, Kind};
 use crate::error::Result;
-use crate::io::{Import, Report};
+use crate::io::build::Import;
+use crate::io::text::Report;
 
 /// A named array, stored by rows.
 pub(crate) struct Dense<'a> {

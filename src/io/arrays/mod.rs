@@ -14,28 +14,25 @@ use serde_json::{Value, json};
 pub(super) use self::array::Array;
 use self::roles::Transitions;
 pub(super) use self::roles::{POLICY, prefer};
-use super::formats::{Format, after, values_of};
-use super::ids::whole_number;
-use super::json::is_named;
-use super::{
-    Import, ImportOptions, ImportSettings, Report, accept, import_options, plural, read_options,
-    rows,
+use super::build::{
+    Import, ImportOptions, ImportSettings, import_options, probabilities, read_options,
 };
+use super::json::is_named;
+use super::text::ids::whole_number;
+use super::text::json::{after, values_of};
+use super::text::{Report, accept, plural};
 use crate::error::{Error, Result, quoted, some_of};
 use crate::limits;
 use crate::mdp::{Builder, Model, Names};
 use crate::settings::{Domain, Entry, ToJson, choices, settings};
 
-pub(super) const FORMAT: Format = Format {
-    name: "arrays",
-    is_table: true,
-    recognises,
-    read: |text, options, report| nested::read(accept(text)?)?.into_import(options, report),
-};
+pub(super) fn read(text: &str, options: &Value, report: Report) -> Result<Import> {
+    nested::read(accept(text)?)?.into_import(options, report)
+}
 
 /// Whether an object has a three-deep list of numbers under a name. A Gymnasium table's lists are under
 /// numbers, or hold names and flags.
-fn recognises(text: &str) -> bool {
+pub(super) fn recognises(text: &str) -> bool {
     if after(text, "{").is_none() || is_named(text) {
         return false;
     }
@@ -91,13 +88,15 @@ const DISCOUNTS: [&str; 2] = ["gamma", "beta"];
 pub(super) struct Bundle<'a> {
     pub(super) arrays: Vec<Array<'a>>,
     /// The names of what are not arrays of numbers.
-    others: Vec<String>,
+    pub(super) others: Vec<String>,
+    /// Those of the others that are arrays of text, as the columns of a log may be.
+    pub(super) texts: Vec<Array<'a>>,
     options: Value,
 }
 
 impl Default for Bundle<'_> {
     fn default() -> Self {
-        Self { arrays: Vec::new(), others: Vec::new(), options: json!({}) }
+        Self { arrays: Vec::new(), others: Vec::new(), texts: Vec::new(), options: json!({}) }
     }
 }
 
@@ -163,8 +162,8 @@ impl<'a> Bundle<'a> {
                 quoted(&payoffs.name)
             ));
         }
-        rows::tidy(&mut model);
-        rows::note_terminal(&mut model, std::iter::empty());
+        probabilities::tidy(&mut model);
+        probabilities::note_terminal(&mut model, std::iter::empty());
         settings.import.apply(&mut model, kernel.states)?;
         let has_start = start.is_some() || self.options.get("start").is_some();
         Ok(Import::table(model.build()?, rewards, has_start))
@@ -266,7 +265,7 @@ impl Model {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn from_arrays(text: &str, options: &Value) -> Result<Self> {
-        Ok((FORMAT.read)(text, options, &mut |_| {})?.model)
+        Ok(read(text, options, &mut |_| {})?.model)
     }
 
     /// As [`from_arrays`](Self::from_arrays), from the `bytes` of NumPy's `.npz` file.

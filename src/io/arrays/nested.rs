@@ -9,8 +9,8 @@ use serde_json::value::RawValue;
 use super::array::{Array, Bytes, Kind};
 use super::{Bundle, OPTIONS};
 use crate::error::{Error, Result, excerpt};
-use crate::io::numbers::infinity;
-use crate::io::{Pairs, parse_json, without_position};
+use crate::io::text::json::{Pairs, parse_json, without_position};
+use crate::io::text::numbers::infinity;
 use crate::limits;
 
 /// Python writes `-Infinity` and `NaN` bare, which JSON does not allow. This puts them in quotation marks.

@@ -8,7 +8,7 @@ use rawzip::{CompressionMethod, ZipArchive};
 use super::Bundle;
 use super::array::{Array, Bytes, Kind};
 use crate::error::{Error, Result, quoted};
-use crate::io::foreign::{self, NPY};
+use crate::io::text::foreign::{self, NPY};
 use crate::limits;
 
 /// NumPy itself refuses a longer header.
@@ -17,7 +17,7 @@ const LONGEST_HEADER: usize = 10_012;
 /// What a `.npy` file's header says.
 struct Header {
     length: usize,
-    /// Absent for what are not plain numbers, such as text and Python's objects.
+    /// Absent for what is neither numbers nor text, such as Python's objects.
     kind: Option<Kind>,
     is_by_columns: bool,
     shape: Vec<usize>,
@@ -47,6 +47,13 @@ impl Header {
                 b'\'',
                 ..,
             ] => Some(Kind { letter, size: (size - b'0').into(), is_big_endian: order == b'>' }),
+            [b'\'', order, letter @ (b'U' | b'S'), ref rest @ ..] => {
+                let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
+                let length = String::from_utf8_lossy(&rest[..digits]).parse::<u16>().ok();
+                let size =
+                    length.map(|length| usize::from(length) * if letter == b'U' { 4 } else { 1 });
+                size.map(|size| Kind { letter, size, is_big_endian: order == b'>' })
+            }
             _ => None,
         };
         Some(Self {
@@ -90,7 +97,13 @@ impl<'a> Member<'a> {
             bundle.others.push(name);
             return Ok(());
         };
-        bundle.add(Array { name, shape, kind, is_by_columns, bytes: Bytes::Packed(self, length) })
+        let array = Array { name, shape, kind, is_by_columns, bytes: Bytes::Packed(self, length) };
+        if !kind.is_text() {
+            return bundle.add(array);
+        }
+        bundle.others.push(array.name.clone());
+        bundle.texts.push(array);
+        Ok(())
     }
 
     /// The entries of `array`, which follow a `header` of this length.

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::numbered;
 use crate::arrays::Ranges;
 use crate::error::{Error, Result};
-use crate::io::{Import, ImportSettings, import_options, read_options, rows};
+use crate::io::build::{Import, ImportSettings, import_options, probabilities, read_options};
 use crate::limits::{self, LARGEST_COST};
 use crate::mdp::{Builder, Model, is_normalised};
 
@@ -97,8 +97,8 @@ impl Sparse<'_> {
                 model.add(state, action, self.to[at] as usize, self.probability[at], cost);
             }
         }
-        rows::tidy(&mut model);
-        rows::note_terminal(&mut model, std::iter::empty());
+        probabilities::tidy(&mut model);
+        probabilities::note_terminal(&mut model, std::iter::empty());
         model
     }
 

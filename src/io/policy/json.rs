@@ -6,8 +6,7 @@ use serde_json::value::RawValue;
 
 use super::{Shares, refuse};
 use crate::error::{Result, excerpt, quoted};
-use crate::io::formats::{after, values_of};
-use crate::io::{Pairs, parse_json, without_position};
+use crate::io::text::json::{Pairs, after, parse_json, values_of, without_position};
 use crate::mdp::{Model, Plan};
 use crate::settings::mismatch;
 

@@ -4,21 +4,16 @@ mod json;
 mod table;
 
 use super::arrays::{self, Array, Bundle};
-use super::formats::{Format, after, starts_as_json};
-use super::ids::Lookup;
-use super::rows::{Cases, is_rounded};
-use super::{accept, foreign};
+use super::build::probabilities::{Cases, is_rounded};
+use super::text::accept;
+use super::text::ids::Lookup;
+use super::text::json::{after, starts_as_json};
 use crate::error::{Error, Result, quoted, readable, some_of};
 use crate::mdp::{Model, Plan, normalise};
 
-pub(super) const FORMAT: Format = Format {
-    name: "policy",
-    is_table: false,
-    recognises: |text| {
-        if starts_as_json(text) { json::recognises(text) } else { table::recognises(text) }
-    },
-    read: |_, _, _| Err(foreign::of_kind("a policy, and not a model")),
-};
+pub(super) fn recognises(text: &str) -> bool {
+    if starts_as_json(text) { json::recognises(text) } else { table::recognises(text) }
+}
 
 pub(crate) enum Followed {
     /// A probability for each choice.
@@ -39,7 +34,7 @@ impl FilePolicy {
         let is_list = after(text, "[").is_some() && text.trim_end().ends_with(']');
         if !starts_as_json(text) && !is_list {
             table::read(text, &mut shares)?;
-        } else if (arrays::FORMAT.recognises)(text) {
+        } else if arrays::recognises(text) {
             shares.add_from(&arrays::nested::read(text)?)?;
         } else if let Some(plan) = json::read(text, &mut shares)? {
             return Ok(Self { policy: Followed::Planned(plan), notes: Vec::new() });

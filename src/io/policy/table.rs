@@ -5,14 +5,13 @@ use csv::StringRecord;
 
 use super::{Shares, refuse};
 use crate::error::{Error, Result, quoted, some_of};
-use crate::io::cell::unescape;
-use crate::io::csv_columns::{ACTION, COST, Column, PROBABILITY, TO, key};
-use crate::io::csv_header::{self, Found, Layout, clean};
-use crate::io::csv_read::line_at;
-use crate::io::csv_rows::{self, Row};
-use crate::io::ids::whole_number;
-use crate::io::numbers::{Numbers, Reading, is_missing, places};
-use crate::io::plural;
+use crate::io::table::header::{self, Found, clean};
+use crate::io::table::roles::{Role, key};
+use crate::io::table::rows::{self, Row};
+use crate::io::text::cell::unescape;
+use crate::io::text::ids::whole_number;
+use crate::io::text::numbers::{Numbers, Reading, is_missing, places};
+use crate::io::text::{foreign, line_at, plural};
 
 const STATE: [&str; 4] = ["state", "s", "idstate", "stateid"];
 const TIME: [&str; 5] = ["time", "t", "period", "step", "stage"];
@@ -25,7 +24,7 @@ fn position(row: &StringRecord, names: &[&str]) -> Option<usize> {
 
 /// A title may mention a state too, so under spaces the word must come first.
 fn header(text: &str) -> Option<Found<'_>> {
-    csv_header::search(text, &mut |row, separator| {
+    header::search(text, &mut |row, separator| {
         row.len() > 1 && position(row, &STATE).is_some_and(|at| separator != b' ' || at == 0)
     })
 }
@@ -34,10 +33,13 @@ fn header(text: &str) -> Option<Found<'_>> {
 /// may have any name, so the lab's own header is known by its ends.
 pub(super) fn recognises(text: &str) -> bool {
     header(text).is_some_and(|Found { cells, .. }| {
-        let has = |column: Column| !column.claims(&cells).is_empty();
+        let has = |role: Role| cells.iter().any(|cell| role.is_named(cell));
         let is_labs = cells.iter().next_back() == Some("value")
             && cells.iter().take(2).any(|cell| cell == "state");
-        (is_labs || !has(TO) && !has(COST)) && csv_header::find(text, Layout::Outcomes).is_err()
+        let is_model = has(Role::Next) && has(Role::Action) && has(Role::Probability);
+        let of_models = [Role::Next, Role::Cost, Role::Reward, Role::Episode, Role::Done];
+        let is_policy = is_labs && !is_model || !of_models.into_iter().any(has);
+        is_policy && foreign::refuse_text(text).is_ok()
     })
 }
 
@@ -80,8 +82,8 @@ impl Columns {
                     continue;
                 }
                 _ if is_time => &mut columns.time,
-                _ if ACTION.is_named(heading) || name == "policy" => &mut columns.action,
-                _ if PROBABILITY.is_named(heading) => &mut columns.probability,
+                _ if Role::Action.is_named(heading) || name == "policy" => &mut columns.action,
+                _ if Role::Probability.is_named(heading) => &mut columns.probability,
                 _ => {
                     unknown.extend(
                         (!heading.is_empty() && !VALUE.contains(&name.as_str())).then_some(heading),
@@ -151,7 +153,7 @@ pub(super) fn read(text: &str, shares: &mut Shares) -> Result<()> {
     };
     let (columns, mut numbers) = (Columns::new(&cells, shares)?, Numbers::default());
     shares.is_timed = columns.time.is_some();
-    csv_rows::for_each(text, reader, separator, &mut |row| {
+    rows::for_each(text, reader, separator, &mut |row| {
         let is_blank = |first| row.cells(first).all(|cell| clean(cell).is_empty());
         let is_comment = row.len() == 1 && row.cells(0).all(|cell| cell.starts_with('#'));
         let read = if is_blank(0) || is_comment || row.cells(0).eq(&cells) {

@@ -6,13 +6,13 @@
 use std::fmt::Write;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Mark {
+pub(in crate::io) enum Mark {
     Point,
     Comma,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Reading {
+pub(in crate::io) enum Reading {
     /// A number, and the decimal mark that its spelling proves.
     Certain(f64, Option<Mark>),
     /// This value if the mark is the decimal one, and `grouped` if it separates thousands.
@@ -30,13 +30,13 @@ pub(crate) fn parse_typed(text: &str) -> Option<f64> {
 }
 
 /// How R, pandas, spreadsheets and databases write a cell that has no value.
-pub(super) fn is_missing(cell: &str) -> bool {
+pub(in crate::io) fn is_missing(cell: &str) -> bool {
     const MARKS: [&str; 7] = ["na", "n/a", "#n/a", "<na>", "null", "none", "missing"];
     cell.is_empty() || MARKS.iter().any(|mark| cell.eq_ignore_ascii_case(mark))
 }
 
 /// The infinity that `text` spells, if it does. A number that is only too large is none.
-pub(super) fn infinity(text: &str) -> Option<f64> {
+pub(in crate::io) fn infinity(text: &str) -> Option<f64> {
     let (sign, size) = match text.strip_prefix(['-', '−']) {
         Some(size) => (-1.0, size),
         None => (1.0, text.strip_prefix('+').unwrap_or(text)),
@@ -48,7 +48,7 @@ pub(super) fn infinity(text: &str) -> Option<f64> {
 /// The decimal places of a probability as it is written: 3 for `0.333`, `33.3%` and `3.33e-01`. A
 /// whole number or a fraction is exact, and has 0.
 #[inline]
-pub(super) fn places(text: &str) -> u8 {
+pub(in crate::io) fn places(text: &str) -> u8 {
     let bytes = text.as_bytes();
     let digits =
         |from: usize| bytes[from..].iter().take_while(|byte| byte.is_ascii_digit()).count();
@@ -68,14 +68,14 @@ pub(super) fn places(text: &str) -> u8 {
 
 /// Reads numbers. It keeps the space in which it respells them, so that a cell allocates nothing.
 #[derive(Default)]
-pub(super) struct Numbers {
+pub(in crate::io) struct Numbers {
     with_hyphens: String,
     respelled: String,
 }
 
 impl Numbers {
     #[inline(always)]
-    pub(super) fn read(&mut self, text: &str) -> Option<Reading> {
+    pub(in crate::io) fn read(&mut self, text: &str) -> Option<Reading> {
         // Nearly every cell is a number as programs write it. Its point could separate thousands
         // only if exactly three digits follow.
         let bytes = text.as_bytes();

@@ -3,14 +3,17 @@
 use std::io::{self, ErrorKind, Write};
 
 /// A buffer that refuses to grow past a length, so that a writer stops as soon as it gets there.
-pub(super) struct Text {
+pub(in crate::io) struct Text {
     bytes: Vec<u8>,
     most: usize,
 }
 
 impl Text {
     /// What `write` writes, or nothing if it fails or writes more than `most` bytes.
-    pub(super) fn within(most: usize, write: impl FnOnce(&mut Self) -> bool) -> Option<String> {
+    pub(in crate::io) fn within(
+        most: usize,
+        write: impl FnOnce(&mut Self) -> bool,
+    ) -> Option<String> {
         let mut text = Self { bytes: Vec::new(), most };
         write(&mut text).then(|| String::from_utf8(text.bytes).expect("the writers write text"))
     }

@@ -1,10 +1,10 @@
 //! Files of kinds that are not read. Naming the kind tells the user that nothing in it needs mending.
 
-use super::formats::{head, values_of};
+use super::json::{head, values_of};
 use crate::error::{Error, Result};
 
 const ZIP: &[u8] = b"PK\x03\x04";
-pub(super) const NPY: &[u8] = b"\x93NUMPY";
+pub(in crate::io) const NPY: &[u8] = b"\x93NUMPY";
 
 /// What binary files start with.
 const SIGNATURES: [(&[u8], &str); 11] = [
@@ -22,7 +22,7 @@ const SIGNATURES: [(&[u8], &str); 11] = [
 ];
 
 /// Says why a file is not read, and lists the kinds that are.
-pub(super) fn unread(cause: &str) -> Error {
+pub(in crate::io) fn unread(cause: &str) -> Error {
     Error::Format(format!(
         "{cause}. riskgrad reads CSV with the columns from, action, to, probability and cost or reward; \
          a log of steps as CSV; arrays as JSON or .npz; Gymnasium's tables as JSON; and its own JSON. \
@@ -30,7 +30,7 @@ pub(super) fn unread(cause: &str) -> Error {
     ))
 }
 
-pub(super) fn of_kind(kind: &str) -> Error {
+pub(in crate::io) fn of_kind(kind: &str) -> Error {
     unread(&format!("this file seems to be {kind}"))
 }
 
@@ -44,7 +44,7 @@ pub(crate) fn is_numpy(start: &[u8]) -> Result<bool> {
 }
 
 /// Refuses a text in the language of another tool. It is asked only about text that has no table's header.
-pub(super) fn refuse_text(text: &str) -> Result<()> {
+pub(in crate::io) fn refuse_text(text: &str) -> Result<()> {
     let lines = || text.lines().take(500).map(|line| head(line).trim());
     let has = |start: &str| lines().any(|line| line.starts_with(start));
     let has_word = |word: &str| lines().any(|line| line.split_whitespace().next() == Some(word));
@@ -73,7 +73,7 @@ pub(super) fn refuse_text(text: &str) -> Result<()> {
 }
 
 /// Refuses JSON that is another tool's.
-pub(super) fn refuse_json(text: &str) -> Result<()> {
+pub(in crate::io) fn refuse_json(text: &str) -> Result<()> {
     match values_of(text, "\"jani-version\"").next() {
         Some(_) => Err(of_kind("a JANI model, as Storm writes")),
         None => Ok(()),

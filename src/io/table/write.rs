@@ -2,11 +2,10 @@
 
 use serde_json::Number;
 
-use super::cell::field;
-use super::csv_header::OBSERVED;
-use super::ids::have_namesakes;
-use super::text::Text;
 use crate::arrays::ranked;
+use crate::io::text::buffer::Text;
+use crate::io::text::cell::field;
+use crate::io::text::ids::have_namesakes;
 use crate::mdp::Model;
 
 impl Model {
@@ -39,7 +38,8 @@ impl Model {
     fn write_rows(&self, out: &mut csv::Writer<&mut Text>) -> csv::Result<()> {
         let has_counts = self.has_counts() || !self.evidence.unexplored.is_empty();
         let is_written = [has_counts, self.has_bounds(), self.has_bounds()];
-        let (has_twins, observed) = (!self.twin.is_empty(), OBSERVED.into_iter().zip(is_written));
+        let (has_twins, observed) =
+            (!self.twin.is_empty(), ["count", "lower", "upper"].into_iter().zip(is_written));
         let names = ["from", "action", "to", "probability", "cost"]
             .into_iter()
             .chain(has_twins.then_some("twin"));

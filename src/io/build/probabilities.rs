@@ -1,15 +1,15 @@
 //! What a table's rows of probabilities mean, where the model format would refuse them: a row that
 //! was rounded, and an action that is marked as unavailable.
 
-use super::plural;
 use crate::error::{quoted, readable, some_of};
+use crate::io::text::plural;
 use crate::mdp::{Builder, Outcome, SUM_TOLERANCE};
 
 /// However few its digits, a row that misses 1 by more than this is wrong.
 const MOST_ROUNDING: f64 = 0.01;
 
 /// Whether rounding explains a `sum` that is not 1, given the decimal places of its terms.
-pub(super) fn is_rounded(sum: f64, places: impl Iterator<Item = u8>) -> bool {
+pub(in crate::io) fn is_rounded(sum: f64, places: impl Iterator<Item = u8>) -> bool {
     let miss = (sum - 1.0).abs();
     miss > SUM_TOLERANCE && {
         let halves = places.filter(|&places| places > 0).map(|at| 0.5 / 10_f64.powi(at.into()));
@@ -19,20 +19,20 @@ pub(super) fn is_rounded(sum: f64, places: impl Iterator<Item = u8>) -> bool {
 
 /// The first of several cases that share a note, and how many there are.
 #[derive(Default)]
-pub(super) struct Cases {
+pub(in crate::io) struct Cases {
     first: String,
     count: usize,
 }
 
 impl Cases {
-    pub(super) fn add(&mut self, describe: impl FnOnce() -> String) {
+    pub(in crate::io) fn add(&mut self, describe: impl FnOnce() -> String) {
         if self.count == 0 {
             self.first = describe();
         }
         self.count += 1;
     }
 
-    pub(super) fn note(self) -> Option<String> {
+    pub(in crate::io) fn note(self) -> Option<String> {
         let first = self.first;
         match self.count {
             0 => None,
@@ -49,7 +49,7 @@ impl Cases {
 }
 
 /// Drops the actions that are unavailable, and scales the rows that were rounded.
-pub(super) fn tidy(model: &mut Builder) {
+pub(in crate::io) fn tidy(model: &mut Builder) {
     model.sort_outcomes();
     let (mut rounded, mut dropped) = (Cases::default(), Cases::default());
     let is_barred = |outcome: &Outcome| outcome.cost == f64::INFINITY;
@@ -85,7 +85,7 @@ pub(super) fn tidy(model: &mut Builder) {
 
 /// Notes the states that have no action. One that the file `declared` is meant to be so, unless nothing
 /// enters it either: that may be a spreadsheet's row of totals.
-pub(super) fn note_terminal(model: &mut Builder, declared: impl Iterator<Item = u32>) {
+pub(in crate::io) fn note_terminal(model: &mut Builder, declared: impl Iterator<Item = u32>) {
     let [mut is_left, mut is_entered, mut is_declared] =
         [(); 3].map(|()| vec![false; model.states.len()]);
     for outcome in &model.outcomes {

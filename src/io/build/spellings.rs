@@ -1,67 +1,21 @@
-//! Names that are whole numbers. pandas writes 1 as `1.0` in a column that has gaps, R writes 100000
-//! as `1e+05`, and NumPy writes 1 as `1.000e+00`. Each is the same id as the plain integer.
-
-use std::cell::OnceCell;
+//! Which of a table's names are one name: numbers in several spellings, and words that were typed again.
 
 use foldhash::HashMap;
 
-use super::plural;
-use crate::error::{quoted, some_of};
+use crate::error::{Answer, Error, Result, quoted, some_of};
+use crate::io::text::ids::{Number, namesakes, order_if_numbers};
+use crate::io::text::plural;
 use crate::mdp::Names;
+use crate::settings::choices;
 
-/// The whole number that `name` spells. No float is involved, so long ids keep all their digits.
-pub(super) fn whole_number(name: &str) -> Option<i128> {
-    if let Ok(number) = name.parse() {
-        return Some(number);
+choices! {
+    /// How to read names that differ only in case, width, spacing or a final full stop.
+    pub enum SimilarNames {
+        /// They are one name, which is spelt as it first occurs.
+        Same = "same",
+        /// Each spelling is a name of its own.
+        Different = "different",
     }
-    let (digits, exponent) = name.split_once(['e', 'E']).unwrap_or((name, "0"));
-    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
-    if !whole.ends_with(|last: char| last.is_ascii_digit()) {
-        return None;
-    }
-    let fraction = fraction.trim_end_matches('0');
-    let number: i128 = format!("{whole}{fraction}").parse().ok()?;
-    let shift = i64::from(exponent.parse::<i32>().ok()?) - fraction.len() as i64;
-    number.checked_mul(10_i128.checked_pow(shift.try_into().ok()?)?)
-}
-
-/// As [`whole_number`], in a file that may have decimal commas. There `1.000` may be a thousand.
-pub(super) fn whole_number_with_commas(name: &str) -> Option<i128> {
-    match name.as_bytes() {
-        [.., b'.' | b',', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9'] => None,
-        _ => whole_number(&name.replace(',', ".")),
-    }
-}
-
-/// Sorts named items by number, if every name is a whole number.
-pub(super) fn order_if_numbers<T>(items: &mut [T], name: impl Fn(&T) -> &str) {
-    if items.iter().all(|item| whole_number(name(item)).is_some()) {
-        items.sort_by_cached_key(|item| whole_number(name(item)));
-    }
-}
-
-type Number = fn(&str) -> Option<i128>;
-
-/// Each group of names that spell one number, by their indices.
-fn namesakes<'a>(
-    names: impl Iterator<Item = &'a str> + Clone,
-    number: Number,
-) -> Vec<(i128, Vec<u32>)> {
-    let is_plain = |name: &str| {
-        name == "0" || !name.starts_with('0') && name.bytes().all(|byte| byte.is_ascii_digit())
-    };
-    if names.clone().all(is_plain) {
-        return Vec::new();
-    }
-    let mut numbered: Vec<(i128, u32)> =
-        names.zip(0..).filter_map(|(name, at)| Some((number(name)?, at))).collect();
-    numbered.sort_unstable();
-    let groups = numbered.chunk_by(|a, b| a.0 == b.0).filter(|group| group.len() > 1);
-    groups.map(|group| (group[0].0, group.iter().map(|&(_, at)| at).collect())).collect()
-}
-
-pub(super) fn have_namesakes(names: &[String]) -> bool {
-    !namesakes(names.iter().map(String::as_str), whole_number).is_empty()
 }
 
 /// A row that belongs to a name. For a state it is an outcome of one of its actions, and for an
@@ -104,9 +58,10 @@ impl Spellings<'_> {
         }
 
         let name = |old: u32| plain.get(&old).map_or(self.names.name(old), String::as_str);
-        let order: indexmap::IndexSet<u32> =
-            leading.iter().copied().chain(0..self.names.len() as u32).collect();
-        let mut order: Vec<(u32, &str)> = order.into_iter().map(|old| (old, name(old))).collect();
+        let mut is_placed = vec![false; self.names.len()];
+        let order = leading.iter().copied().chain(0..self.names.len() as u32);
+        let order = order.filter(|&old| !std::mem::replace(&mut is_placed[old as usize], true));
+        let mut order: Vec<(u32, &str)> = order.map(|old| (old, name(old))).collect();
         order_if_numbers(&mut order, |(_, name)| name);
         let (mut names, mut numbers) = (Names::default(), vec![0; self.names.len()]);
         order.into_iter().for_each(|(old, name)| numbers[old as usize] = names.intern(name));
@@ -170,57 +125,61 @@ impl Spellings<'_> {
     }
 }
 
-/// Finds names as they are spelled, or else as the numbers that they spell.
-pub(super) struct Lookup<'a> {
-    by_name: HashMap<&'a str, usize>,
-    /// A number that several names spell has no entry to give.
-    by_number: OnceCell<HashMap<i128, Option<usize>>>,
+/// A name without what varies when it is typed again: its case, its width, its spaces and a final stop.
+fn as_typed_again(name: &str) -> String {
+    const TO_FULL_WIDTH: u32 = 0xfee0;
+    let narrow = |letter: char| match letter {
+        '！'..='～' => char::from_u32(letter as u32 - TO_FULL_WIDTH).unwrap_or(letter),
+        _ => letter,
+    };
+    let words: Vec<&str> = name.trim_end_matches('.').split_whitespace().collect();
+    words.join(" ").chars().map(narrow).flat_map(char::to_lowercase).collect()
 }
 
-impl<'a> Lookup<'a> {
-    pub(super) fn new(names: impl Iterator<Item = &'a str>) -> Self {
-        Self { by_name: names.zip(0..).collect(), by_number: OnceCell::new() }
+/// Joins the `names` that are spelt almost alike, if `answer` says so, and gives the new index of each.
+/// Without an answer it asks. Two names that are both `certain` are meant to differ.
+pub(super) fn join_similar(
+    noun: &str,
+    names: &Names,
+    certain: &[bool],
+    answer: Option<SimilarNames>,
+) -> Result<Option<(Names, Vec<u32>)>> {
+    let is_number = |name: &str| name.bytes().all(|byte| byte.is_ascii_digit());
+    if answer == Some(SimilarNames::Different)
+        || !certain.contains(&false)
+        || names.iter().all(is_number)
+    {
+        return Ok(None);
     }
-
-    pub(super) fn find(&self, name: &str) -> Option<usize> {
-        self.by_name.get(name).copied().or_else(|| {
-            let number = whole_number(name).or_else(|| whole_number_with_commas(name))?;
-            *self.by_number.get_or_init(|| self.number_all()).get(&number)?
-        })
+    let mut first = HashMap::default();
+    let spelling = |(name, at): (&str, u32)| {
+        let earlier = *first.entry(as_typed_again(name)).or_insert(at);
+        if certain[at as usize] && certain[earlier as usize] { at } else { earlier }
+    };
+    let kept: Vec<u32> = names.iter().zip(0..).map(spelling).collect();
+    let pairs: Vec<(u32, u32)> =
+        kept.iter().copied().zip(0..).filter(|(kept, at)| kept != at).collect();
+    if pairs.is_empty() {
+        return Ok(None);
     }
-
-    fn number_all(&self) -> HashMap<i128, Option<usize>> {
-        let mut by_number = HashMap::default();
-        for (name, &at) in &self.by_name {
-            if let Some(number) = whole_number(name) {
-                by_number.entry(number).and_modify(|only| *only = None).or_insert(Some(at));
-            }
-        }
-        by_number
+    if answer.is_none() {
+        let pair = |&(one, other)| {
+            format!("{} beside {}", quoted(names.name(one)), quoted(names.name(other)))
+        };
+        let text = format!(
+            "some {noun}s are spelt almost alike: {}",
+            some_of(pairs.iter().map(pair), "and")
+        );
+        let answers = [("They are the same", "same"), ("They are different", "different")].map(
+            |(label, value)| Answer {
+                label: label.into(),
+                option: "similarNames",
+                value: value.into(),
+            },
+        );
+        return Err(Error::asking(text, answers.into()));
     }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_whole_number_is_read_exactly() {
-        for (name, number) in [
-            ("1.0", 1),
-            ("1.", 1),
-            ("1e+05", 100_000),
-            ("1.230000000000000000e+02", 123),
-            ("-0.0", 0),
-            ("-2.5E1", -25),
-            ("9007199254740993.0", 9_007_199_254_740_993),
-        ] {
-            assert_eq!(whole_number(name), Some(number), "{name}");
-        }
-        for name in
-            ["1.5", "1e-1", "e5", ".0", "-.0", "1.-0", "1e", "1e99", "1.0.0", "1,0", "inf", ""]
-        {
-            assert_eq!(whole_number(name), None, "{name}");
-        }
-    }
+    let mut joined = Names::default();
+    let numbers = kept.iter().map(|&at| joined.intern(names.name(at))).collect();
+    Ok(Some((joined, numbers)))
 }

@@ -45,7 +45,7 @@ pub(crate) fn field(text: &str) -> Cow<'_, str> {
 
 /// Removes the apostrophes that [`field`] adds, and leaves alone a cell that would have needed none.
 #[inline]
-pub(super) fn unescape(cell: &str) -> Cow<'_, str> {
+pub(in crate::io) fn unescape(cell: &str) -> Cow<'_, str> {
     if !cell.starts_with('\'') {
         return cell.into();
     }

@@ -6,21 +6,22 @@ use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
-use super::ids::Lookup;
-use super::{ImportSettings, Pairs};
+use super::ImportSettings;
 use crate::error::{Fault, Result};
+use crate::io::text::ids::Lookup;
+use crate::io::text::json::Pairs;
 use crate::mdp::Builder;
 use crate::settings;
 
 /// The probability of starting in each state.
-pub(super) enum Start {
+pub(in crate::io) enum Start {
     ByName(Pairs<f64>),
     InOrder(Vec<f64>),
 }
 
 impl Start {
     /// A list needs an entry for each of the first `listed` states, which are the file's own.
-    pub(super) fn apply(self, model: &mut Builder, listed: usize) -> Result<()> {
+    pub(in crate::io) fn apply(self, model: &mut Builder, listed: usize) -> Result<()> {
         match self {
             Self::ByName(Pairs(shares)) => {
                 for (name, probability) in shares {
@@ -69,7 +70,7 @@ impl<'de> Deserialize<'de> for Start {
 
 impl ImportSettings {
     /// Sets the start and the horizon. The file's own states are the first `listed`.
-    pub(super) fn apply(&self, model: &mut Builder, listed: usize) -> Result<()> {
+    pub(in crate::io) fn apply(&self, model: &mut Builder, listed: usize) -> Result<()> {
         model.horizon = self.horizon;
         let mut start = match &self.start {
             None => Start::InOrder(vec![1.0 / listed as f64; listed]),

@@ -1,7 +1,7 @@
 //! Choosing one of the models that a CSV file holds under `idoutcome`.
 
-use super::ids::whole_number;
 use crate::error::{Answer, Error, Result, quoted, some_of};
+use crate::io::text::ids::whole_number;
 use crate::mdp::Names;
 
 /// A question offers no more models than this. The option can name any of them.

@@ -13,24 +13,24 @@ use crate::error::{Error, Result};
 
 const BLOCK: usize = 16;
 
-pub(super) struct Row<'a> {
+pub(in crate::io) struct Row<'a> {
     text: &'a str,
     cells: &'a [Range<usize>],
     /// Where the row, or the empty lines above it, start in the file.
-    pub(super) offset: usize,
+    pub(in crate::io) offset: usize,
 }
 
 impl<'a> Row<'a> {
-    pub(super) fn len(&self) -> usize {
+    pub(in crate::io) fn len(&self) -> usize {
         self.cells.len()
     }
 
-    pub(super) fn get(&self, column: usize) -> Option<&'a str> {
+    pub(in crate::io) fn get(&self, column: usize) -> Option<&'a str> {
         self.cells.get(column).map(|cell| &self.text[cell.clone()])
     }
 
     /// The cells from the column `first` on.
-    pub(super) fn cells(&self, first: usize) -> impl Iterator<Item = &'a str> {
+    pub(in crate::io) fn cells(&self, first: usize) -> impl Iterator<Item = &'a str> {
         self.cells.iter().skip(first).map(|cell| &self.text[cell.clone()])
     }
 }
@@ -38,7 +38,7 @@ impl<'a> Row<'a> {
 type Visit<'a> = &'a mut dyn FnMut(&Row) -> Result<()>;
 
 /// Visits each row of `text` that `reader` has not yet read. An empty line is no row.
-pub(super) fn for_each(
+pub(in crate::io) fn for_each(
     text: &str,
     reader: Reader<&[u8]>,
     separator: u8,
@@ -53,7 +53,7 @@ pub(super) fn for_each(
 }
 
 /// How often `byte`, which is not 0, occurs in `text`.
-pub(super) fn count(text: &str, byte: u8) -> usize {
+pub(in crate::io) fn count(text: &str, byte: u8) -> usize {
     matches(text, [byte]).map(|mask| mask.count_ones() as usize).sum()
 }
 

@@ -1,0 +1,109 @@
+//! The last step of reading: from names and numbers to a checked model. Nothing here knows a file's syntax.
+
+mod episodes;
+mod listing;
+mod log;
+mod outcomes;
+pub(super) mod probabilities;
+mod spellings;
+pub(super) mod start;
+
+use serde_json::Value;
+
+pub use self::episodes::LastStep;
+pub(super) use self::episodes::{Ending, Order, Place};
+pub(super) use self::listing::{Listing, UNKNOWN, end_name};
+pub use self::spellings::SimilarNames;
+use crate::error::{Error, Question, Result};
+use crate::formulas::Formulas;
+use crate::mdp::Model;
+use crate::settings::{Domain, Entry, Field, ToJson, builder, set, settings};
+
+/// A model read from a file, and what the reader had to assume about it.
+pub(crate) struct Import {
+    pub(crate) model: Model,
+    /// Whether the file gave rewards, which were negated.
+    pub(crate) rewards: bool,
+    /// Whether the start is the file's, and not an option or the default.
+    pub(crate) has_start: bool,
+    /// What the model was expanded from.
+    pub(crate) formulas: Option<Formulas>,
+}
+
+impl Import {
+    pub(crate) fn new(model: Model, rewards: bool) -> Self {
+        Self { model, rewards, has_start: true, formulas: None }
+    }
+
+    pub(super) fn table(model: Model, rewards: bool, has_start: bool) -> Self {
+        Self { has_start, ..Self::new(model, rewards) }
+    }
+
+    pub(crate) fn expanding(formulas: Formulas) -> Result<Self> {
+        Ok(Self {
+            model: formulas.expand()?.build()?,
+            rewards: false,
+            has_start: true,
+            formulas: Some(formulas),
+        })
+    }
+}
+
+builder! {
+    /// What a table of outcomes does not say, for [`Model::from_csv`](crate::Model::from_csv),
+    /// [`Model::from_gymnasium`](crate::Model::from_gymnasium) and the readers of arrays.
+    ImportOptions
+}
+
+impl ImportOptions {
+    /// Sets the discount γ, in [0, 1]. The start is uniform over the file's states until it is set.
+    pub fn new(discount: f64) -> Self {
+        Self(set(serde_json::json!({}), "discount", discount))
+    }
+
+    /// Ends every episode after at most `horizon` decisions.
+    pub fn horizon(self, horizon: usize) -> Self {
+        Self(set(self.0, "horizon", horizon))
+    }
+
+    /// Starts in the state that is called `state`.
+    pub fn start(self, state: &str) -> Self {
+        Self(set(self.0, "start", state))
+    }
+
+    /// Starts in each named state with the probability beside it.
+    pub fn start_distribution(self, shares: &[(&str, f64)]) -> Self {
+        let shares: Value = shares.iter().map(|(state, share)| (*state, share.to_json())).collect();
+        Self(set(self.0, "start", shares))
+    }
+}
+
+settings! {
+    pub(super) struct ImportSettings {
+        /// The discount γ.
+        discount: f64 = Domain::DISCOUNT.required(0.9),
+        /// The number of decisions. By default there is no limit.
+        horizon: Option<usize> = Domain::HORIZON.optional(),
+        /// A state's name, or a distribution by name or in the states' order. By default, the
+        /// file's own, or else uniform over its states.
+        start: Option<Value> =
+            Domain::data("string | Record<string, number> | ArrayLike<number>").optional(),
+    }
+}
+
+pub(crate) fn import_options() -> Entry {
+    let parameters = ImportSettings::parameters();
+    Entry { name: "import", label: "Import", summary: "Reads a table of outcomes.", parameters }
+}
+
+/// Reads the options of an import. The lab and the command each have their own way to get a discount
+/// that is missing, so that error has a question without answers.
+pub(super) fn read_options<T: Field>(entry: &Entry, options: &Value) -> Result<T> {
+    entry.read(options).map_err(|error| match error {
+        Error::Argument(message) if options.is_object() && options.get("discount").is_none() => {
+            let text = "this file has no discount".into();
+            Error::Ambiguous(Question { message, text, answers: Vec::new() })
+        }
+        other => other,
+    })
+}

@@ -1,0 +1,127 @@
+//! The numbers in a table's cells. Whether `1,234` is above a thousand depends on the whole file.
+
+use crate::error::{quoted, readable};
+use crate::io::text::numbers::{Mark, Numbers, Reading, infinity, is_missing};
+
+pub(super) type CellResult<T> = Result<T, String>;
+
+/// A cost such as `1,234`. It is read as a decimal until the whole file has been seen.
+struct Doubt {
+    offset: usize,
+    mark: Mark,
+    decimal: f64,
+    grouped: f64,
+    slot: Slot,
+}
+
+/// What a cost belongs to.
+#[derive(Clone, Copy)]
+pub(super) enum Slot {
+    Outcome(usize),
+    State(u32),
+}
+
+#[derive(Default)]
+pub(super) struct Amounts {
+    /// The heading of the costs or rewards.
+    pub(super) heading: String,
+    /// −1 if they are rewards, and otherwise 1.
+    sign: f64,
+    numbers: Numbers,
+    /// Whether some number proves that the decimal mark is a point, and a comma.
+    proven: [bool; 2],
+    doubts: Vec<Doubt>,
+    /// The offset of the first row whose cost is blank, and how many are.
+    pub(super) blanks: Option<(usize, usize)>,
+}
+
+impl Amounts {
+    pub(super) fn new(heading: String, are_rewards: bool) -> Self {
+        Self { heading, sign: if are_rewards { -1.0 } else { 1.0 }, ..Self::default() }
+    }
+
+    #[inline(always)]
+    fn read(&mut self, text: &str) -> Option<Reading> {
+        let reading = self.numbers.read(text)?;
+        if let Reading::Certain(_, Some(mark)) = reading {
+            self.proven[mark as usize] = true;
+        }
+        Some(reading)
+    }
+
+    pub(super) fn count(&mut self, text: &str) -> CellResult<f64> {
+        match self.numbers.read(text) {
+            Some(Reading::Certain(count, _)) => Ok(count),
+            // A count is whole, so only a number such as 1.000 has two readings.
+            Some(Reading::Either { decimal, grouped, .. }) if decimal.fract() != 0.0 => Ok(grouped),
+            Some(_) => {
+                Err(format!("the count {} is ambiguous; write it without a mark", quoted(text)))
+            }
+            None => Err(format!("count must be a whole number, but found {}", quoted(text))),
+        }
+    }
+
+    pub(super) fn probability(&mut self, name: &str, text: &str) -> CellResult<f64> {
+        let value = match self.read(text).ok_or_else(|| not_a_number(name, text))? {
+            Reading::Certain(value, _) => value,
+            // A probability is never in the thousands.
+            Reading::Either { mark, decimal, .. } => {
+                self.proven[mark as usize] = true;
+                decimal
+            }
+        };
+        if !(0.0..=1.0 + 1e-6).contains(&value) {
+            return Err(format!("{name} must be between 0 and 1, but found {}", quoted(text)));
+        }
+        Ok(value)
+    }
+
+    /// The cost that a cell gives. That of a reward is its negative.
+    #[inline(always)]
+    pub(super) fn cost(&mut self, text: &str, offset: usize, slot: Slot) -> CellResult<f64> {
+        let number = match self.read(text) {
+            Some(Reading::Certain(value, _)) => value,
+            Some(Reading::Either { mark, decimal, grouped }) => {
+                self.doubts.push(Doubt { offset, mark, decimal, grouped, slot });
+                decimal
+            }
+            None if is_missing(text) => {
+                self.blanks.get_or_insert((offset, 0)).1 += 1;
+                0.0
+            }
+            // An infinite loss marks an action that is unavailable.
+            None => infinity(text)
+                .filter(|size| self.sign * size > 0.0 && matches!(slot, Slot::Outcome(_)))
+                .ok_or_else(|| not_a_number(&self.heading, text))?,
+        };
+        // Adding 0 turns −0 into 0.
+        Ok(self.sign * number + 0.0)
+    }
+
+    /// The costs whose mark turned out to separate thousands. An error has the offset of its row.
+    pub(super) fn corrections(&self, separator: u8) -> Result<Vec<(Slot, f64)>, (usize, String)> {
+        let mut corrections = Vec::new();
+        for &Doubt { offset, mark, decimal, grouped, slot } in &self.doubts {
+            // Spreadsheets that write decimal commas separate cells with semicolons.
+            let is_plain_file = mark == Mark::Point && separator != b';';
+            match (self.proven[mark as usize], self.proven[1 - mark as usize]) {
+                (true, false) => {}
+                (false, true) => corrections.push((slot, self.sign * grouped)),
+                (false, false) if is_plain_file => {}
+                _ => {
+                    let (heading, decimal) = (&self.heading, readable(decimal));
+                    let cause = format!(
+                        "{heading} is ambiguous: it may mean {decimal} or {grouped}. Use one decimal mark \
+                         throughout and no thousands separators, or add a fourth decimal place"
+                    );
+                    return Err((offset, cause));
+                }
+            }
+        }
+        Ok(corrections)
+    }
+}
+
+fn not_a_number(name: &str, text: &str) -> String {
+    format!("{name} must be a finite number, but found {}", quoted(text))
+}

@@ -1,0 +1,71 @@
+//! Finding a CSV file's header, and with it the separator.
+
+use csv::{Reader, ReaderBuilder, StringRecord};
+
+/// A space is what NumPy's `savetxt` writes by default.
+const SEPARATORS: [u8; 5] = *b",;\t| ";
+/// How many rows of titles and notes may stand above the header.
+const PREAMBLE: usize = 50;
+/// A longer row is no header. This spares the search from working through a file that has no lines.
+const LONGEST_HEADER: usize = 1 << 22;
+
+/// A row that was taken for the header, and a reader that stands just after it.
+pub(in crate::io) struct Found<'a> {
+    pub(in crate::io) separator: u8,
+    pub(in crate::io) cells: StringRecord,
+    pub(in crate::io) reader: Reader<&'a [u8]>,
+}
+
+pub(super) fn reader(text: &str, separator: u8) -> Reader<&[u8]> {
+    let mut builder = ReaderBuilder::new();
+    builder.delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes())
+}
+
+/// The first row near the top that `is_header`, under any separator. A row behind `#` counts only if
+/// no other does, since a comment may describe the header below it.
+pub(in crate::io) fn search<'a>(
+    text: &'a str,
+    is_header: &mut dyn FnMut(&StringRecord, u8) -> bool,
+) -> Option<Found<'a>> {
+    for (is_marked, separator) in
+        [false, true].into_iter().flat_map(|is| SEPARATORS.map(|each| (is, each)))
+    {
+        let mut reader = reader(text, separator);
+        let mut row = StringRecord::new();
+        for _ in 0..PREAMBLE {
+            if !reader.read_record(&mut row).unwrap_or(false)
+                || row.as_slice().len() > LONGEST_HEADER
+            {
+                break;
+            }
+            let mark = clean(&row[0]).strip_prefix('#');
+            let cells: StringRecord = match (mark, is_marked) {
+                (Some(""), true) if separator == b' ' => row.iter().skip(1).collect(),
+                (Some(first), true) => [first].into_iter().chain(row.iter().skip(1)).collect(),
+                (Some(_), false) if separator == b' ' => continue,
+                (_, false) => row.clone(),
+                (None, true) => continue,
+            };
+            // Columns that are lined up with spaces cannot be told from empty cells.
+            let is_padded = separator == b' ' && cells.iter().any(str::is_empty);
+            if !is_padded && is_header(&cells, separator) {
+                return Some(Found { separator, cells, reader });
+            }
+        }
+    }
+    None
+}
+
+/// A cell without its padding. Padding also hides quotation marks from the parser, as in `a, "b"`.
+#[inline]
+pub(in crate::io) fn clean(cell: &str) -> &str {
+    let is_solid = |end: Option<&u8>| end.is_some_and(u8::is_ascii_graphic);
+    let bytes = cell.as_bytes();
+    if is_solid(bytes.first()) && is_solid(bytes.last()) { cell } else { without_padding(cell) }
+}
+
+fn without_padding(cell: &str) -> &str {
+    let trimmed = cell.trim();
+    let unquoted = trimmed.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    unquoted.filter(|_| !cell.starts_with('"')).map_or(trimmed, str::trim)
+}

@@ -1,0 +1,295 @@
+//! Reads a table: CSV with an outcome in each row, or a log with a step in each row.
+
+mod amounts;
+mod choice;
+mod columns;
+pub(super) mod header;
+pub(super) mod npz;
+mod records;
+pub(super) mod roles;
+pub(super) mod rows;
+mod write;
+
+use indexmap::IndexMap;
+use serde::Serialize;
+use serde_json::Value;
+
+use self::choice::ModelChoice;
+pub(super) use self::columns::Kind;
+use self::columns::{Columns, Given, none};
+use self::header::{Found, clean};
+use self::records::Records;
+use self::roles::{ROLES, Role, key};
+use super::build::{
+    Import, ImportOptions, ImportSettings, LastStep, SimilarNames, import_options, read_options,
+};
+use super::text::numbers::parse_typed;
+use super::text::{REPORT_EVERY, Report, accept, foreign, line_at};
+use crate::error::{Error, Result, quoted};
+use crate::mdp::{Builder, Model};
+use crate::settings::{Domain, Entry, mismatch, settings};
+
+/// How many rows are shown in a preview, and looked at to tell what a column holds.
+const SAMPLE: usize = 20;
+
+const COLUMNS: &str = "{ [role in \"state\" | \"action\" | \"next\" | \"episode\"]?: string | string[] | null } & \
+    { [role in \"cost\" | \"reward\" | \"probability\" | \"count\" | \"lower\" | \"upper\" | \"done\" | \
+    \"truncated\" | \"time\" | \"twin\" | \"idoutcome\"]?: string | null }";
+
+settings! {
+    struct TableSettings for ImportOptions {
+        import: ImportSettings = ImportSettings::parameters(),
+        /// The heading of each role that its name does not show: state, action, next, cost or reward,
+        /// probability, done, episode or time. State, next and action may be lists of headings. An empty
+        /// heading says that there is no such column.
+        columns: Option<Value> = Domain::data(COLUMNS).optional() => columns(Value),
+        /// In a log without a column for done: whether a step that has no next state ended its episode, or
+        /// was cut off and is left out.
+        last_step: Option<LastStep> = Domain::choice(LastStep::WORDS).optional() => last_step(LastStep),
+        /// Whether names that differ only in case, width, spacing or a final full stop are one name.
+        similar_names: Option<SimilarNames> =
+            Domain::choice(SimilarNames::WORDS).optional() => similar_names(SimilarNames),
+        /// Which model to read, from a file that holds several under this column.
+        idoutcome: Option<Value> = Domain::data("string | number").optional() => idoutcome(&str),
+    }
+}
+
+pub(crate) fn csv_options() -> Entry {
+    Entry { name: "csv", parameters: TableSettings::parameters(), ..import_options() }
+}
+
+pub(crate) fn log_options() -> Entry {
+    Entry { name: "log", ..csv_options() }
+}
+
+/// A table whose header has been found.
+struct Table<'a> {
+    found: Found<'a>,
+    columns: Columns,
+    given: Given,
+    /// The first rows below the header.
+    sample: Vec<Vec<String>>,
+}
+
+impl<'a> Table<'a> {
+    /// The header is the first row that has the given headings, or else the usual ones. If no row has,
+    /// it is the row of words that has the most roles, and then the most cells.
+    fn find(text: &'a str, options: &Value, kind: Option<Kind>) -> Result<Self> {
+        let given = Given::read(options.get("columns"))?;
+        let usual = Given::default();
+        let mut best = None;
+        let found = header::search(text, &mut |row, separator| {
+            let filled = || row.iter().map(clean).filter(|cell| !cell.is_empty());
+            let is_words = filled().all(|cell| parse_typed(cell).is_none());
+            let roles = Columns::new(row.iter(), &usual, kind).map_or(0, |it| it.count());
+            let score = (is_words, if roles > 1 { roles } else { 0 }, filled().count());
+            if separator != b' ' && best.as_ref().is_none_or(|(most, _)| score > *most) {
+                best = Some((score, row.clone()));
+            }
+            // The search offers a row again without its comment mark.
+            let first = row.get(0).map_or("", clean);
+            let is_marked =
+                first.starts_with('#') && given.headings().all(|heading| heading != first);
+            let is_header = |columns: Columns| columns.is_header() || given.headings().count() > 1;
+            !is_marked && Columns::new(row.iter(), &given, kind).is_ok_and(is_header)
+        });
+        let found = match found {
+            Some(found) => found,
+            None => {
+                foreign::refuse_text(text)?;
+                let ((is_words, _, width), row) = best.unwrap_or_default();
+                let header = (is_words && width > 1)
+                    .then(|| header::search(text, &mut |each, _| *each == row));
+                header.flatten().ok_or_else(|| {
+                    let cells = quoted(&row.iter().collect::<Vec<_>>().join(","));
+                    foreign::unread(&format!("the row {cells} is no table's header"))
+                })?
+            }
+        };
+        let columns = Columns::new(found.cells.iter(), &given, kind)?;
+        let below = &text[found.reader.position().byte() as usize..];
+        let cells = |row: csv::StringRecord| row.iter().map(|cell| clean(cell).into()).collect();
+        let rows = header::reader(below, found.separator).into_records().flatten().map(cells);
+        let is_filled = |row: &Vec<String>| row.iter().any(|cell| !cell.is_empty());
+        let sample = rows.take(50 * SAMPLE).filter(is_filled).take(SAMPLE).collect();
+        Ok(Self { found, columns, given, sample })
+    }
+
+    /// Asks before a table is taken for a log, if a stray column looks like probabilities or counts.
+    fn check_is_log(&self) -> Result<()> {
+        let Self { columns, given, sample, .. } = self;
+        if columns.kind == Kind::Outcomes
+            || columns.is_ordered()
+            || [Role::State, Role::Probability, Role::Count].iter().any(|&role| given.settles(role))
+        {
+            return Ok(());
+        }
+        let role_of = |at: usize| {
+            let numbers = || sample.iter().map(|row| parse_typed(row.get(at)?));
+            let are_shares = numbers().flatten().all(|share| (0.0..=1.0).contains(&share))
+                && numbers().flatten().any(|share| share.fract() != 0.0);
+            let are_counts = matches!(
+                &*key(&columns.names[at]),
+                "n" | "counts" | "freq" | "frequency" | "weight"
+            );
+            let role =
+                are_shares.then_some(Role::Probability).or(are_counts.then_some(Role::Count));
+            Some((at, role?))
+        };
+        let Some((at, role)) = columns.strays().into_iter().find_map(role_of) else {
+            return Ok(());
+        };
+        let (heading, word) = (quoted(&columns.names[at]), role.word());
+        let text = format!("the column {heading} may be the {word} of each row");
+        Err(Error::asking(text, vec![columns.answer(role, at), none(role, STEPS)]))
+    }
+}
+
+const STEPS: &str = "Each row is one step that happened";
+
+/// Asks about a table whose probabilities sum to far more than 1 throughout. Either it has a column of
+/// actions that was missed, or it is a log in which they are those of the actions taken.
+fn check_sums(model: &Builder, columns: &Columns, given: &Given, may_be_log: bool) -> Result<()> {
+    let choices = model.outcomes.chunk_by(|a, b| (a.from, a.action) == (b.from, b.action)).count();
+    let sum: f64 = model.outcomes.iter().map(|outcome| outcome.probability).sum();
+    if sum.is_nan() || sum < 1.5 * choices as f64 || choices == 0 {
+        return Ok(());
+    }
+    let text =
+        format!("the column {} sums to more than 1", quoted(&columns.name(Role::Probability)));
+    let log =
+        (may_be_log && !given.settles(Role::Probability)).then(|| none(Role::Probability, STEPS));
+    if !columns.has(Role::Action) && !columns.strays().is_empty() {
+        return Err(columns.ask(format!("{text} in a state"), &[Role::Action], log));
+    }
+    log.map_or(Ok(()), |log| {
+        Err(Error::asking(
+            format!("{text} for a state and action, as it would in a log"),
+            vec![log],
+        ))
+    })
+}
+
+/// Reads a table of the `kind` that is given, or else of the kind that its columns show.
+pub(super) fn read(
+    text: &str,
+    kind: Option<Kind>,
+    options: &Value,
+    report: Report,
+) -> Result<Import> {
+    let text = accept(text)?;
+    // A file of another kind should not first be asked for a discount.
+    let table = Table::find(text, options, kind)?;
+    table.columns.check(&table.given)?;
+    if kind.is_none() {
+        table.check_is_log()?;
+    }
+    let Table { found: Found { separator, cells, reader }, columns, given, sample } = table;
+    let entry = if kind == Some(Kind::Log) { log_options() } else { csv_options() };
+    let TableSettings { import, columns: _columns, last_step, similar_names, idoutcome } =
+        read_options(&entry, options)?;
+    let wanted = match idoutcome {
+        None => None,
+        Some(Value::String(id)) => Some(id),
+        Some(Value::Number(id)) => Some(id.to_string()),
+        Some(other) => return Err(mismatch("idoutcome", "a name or a number", &other)),
+    };
+    let mut records = Records::new(text, &columns, (&cells, separator), ModelChoice::new(wanted));
+    let mut count = 0;
+    rows::for_each(text, reader, separator, &mut |row| {
+        if count % REPORT_EVERY == 0 {
+            report(row.offset as f64 / text.len() as f64);
+            records.check_limits()?;
+        }
+        count += 1;
+        records.read(row)
+    })?;
+    let mut listing =
+        records.finish(columns.notes(&given, sample.first().map_or(&[], |row| row)))?;
+    listing.settle_names(separator == b';', similar_names)?;
+    let rewards = columns.has(Role::Reward);
+    if columns.kind == Kind::Log {
+        let line_at = |offset| line_at(text, offset);
+        let (model, has_start) = listing.into_log(&import, last_step, &line_at)?;
+        return Ok(Import::table(model.build()?, rewards, has_start));
+    }
+    let model = listing.into_outcomes(&import)?;
+    check_sums(&model, &columns, &given, kind.is_none())?;
+    Ok(Import::table(model.build()?, rewards, false))
+}
+
+/// The top of a table, with the roles that its columns would be given.
+#[derive(Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Preview {
+    /// The names by which `columns` knows the columns.
+    headings: Vec<String>,
+    rows: Vec<Vec<String>>,
+    /// Every role, with its headings.
+    #[cfg_attr(feature = "wasm", tsify(type = "Record<Role, string[]>"))]
+    columns: IndexMap<Role, Vec<String>>,
+    is_log: bool,
+}
+
+impl Preview {
+    pub(crate) fn of(text: &str, options: &Value) -> Result<Self> {
+        let Table { columns, sample, .. } = Table::find(accept(text)?, options, None)?;
+        let headings =
+            |role| columns.at(role).iter().map(|&at| columns.names[at].clone()).collect();
+        Ok(Self {
+            columns: ROLES.into_iter().map(|role| (role, headings(role))).collect(),
+            is_log: columns.kind == Kind::Log,
+            headings: columns.names,
+            rows: sample,
+        })
+    }
+}
+
+impl Model {
+    /// Reads CSV `text` that has an outcome in each row. Rewards become negative costs. `options` are
+    /// [`ImportOptions`](crate::ImportOptions), or the same as JSON.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Format`](crate::Error::Format) if the text cannot be read, [`Error::Model`](crate::Error::Model)
+    /// if the model breaks the rules, and [`Error::Limit`](crate::Error::Limit) if it is too large.
+    /// [`Error::Argument`](crate::Error::Argument) for a bad option, and
+    /// [`Error::Ambiguous`](crate::Error::Ambiguous) if the file has several readings and no option
+    /// chooses one.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use riskgrad::*;
+    /// let text = "from,action,to,probability,cost\nroad,walk,home,1,3";
+    /// let model = Model::from_csv(text, &ImportOptions::new(0.9).start("road"))?;
+    /// assert_eq!(model.actions(), ["walk"]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn from_csv(text: &str, options: &Value) -> Result<Self> {
+        Ok(read(text, Some(Kind::Outcomes), options, &mut |_| {})?.model)
+    }
+
+    /// Reads a log: CSV `text` with a row for each step that happened. It has the state, the action, the
+    /// cost or reward, and either the next state or the episode. The model has counts. `options` are
+    /// [`ImportOptions`](crate::ImportOptions), or the same as JSON.
+    ///
+    /// # Errors
+    ///
+    /// As [`from_csv`](Self::from_csv).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use riskgrad::*;
+    /// let text = "state,action,cost,next_state\nnew,run,0,new\nnew,run,0,worn\nworn,mend,5,new";
+    /// let model = Model::from_log(text, &ImportOptions::new(0.9).start("new"))?;
+    /// let guarantee = model.solve(&Objective::confidence(0.95, Unseen::Anywhere, None)?, &SolveOptions::new())?;
+    /// assert!(guarantee.value > model.solve(&Objective::mean(), &SolveOptions::new())?.value);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn from_log(text: &str, options: &Value) -> Result<Self> {
+        Ok(read(text, Some(Kind::Log), options, &mut |_| {})?.model)
+    }
+}

@@ -1,0 +1,434 @@
+//! From the cells of each row to a listing of outcomes or steps.
+
+use std::fmt::Write;
+
+use csv::StringRecord;
+
+use super::amounts::{Amounts, CellResult, Slot};
+use super::choice::ModelChoice;
+use super::columns::{Columns, Kind, none};
+use super::header::clean;
+use super::roles::{ROLES, Role};
+use super::rows::{self, Row};
+use crate::error::{Error, Result, quoted};
+use crate::io::build::{Ending, Listing, Order, Place, UNKNOWN};
+use crate::io::text::cell::unescape;
+use crate::io::text::ids::{whole_number, whole_number_with_commas};
+use crate::io::text::line_at;
+use crate::io::text::numbers::{Numbers, is_missing, places};
+use crate::io::text::times::read_time;
+use crate::limits;
+use crate::mdp::{Names, Observation, Outcome};
+
+/// The one action of a table that has none, and so is a Markov chain.
+const ONLY_ACTION: &str = "step";
+/// The place of a column that the table lacks. Its cells are all empty.
+const ABSENT: usize = usize::MAX;
+
+/// The rows read so far.
+pub(super) struct Records<'a> {
+    text: &'a str,
+    columns: &'a Columns,
+    header: &'a StringRecord,
+    separator: u8,
+    /// By role: its first column.
+    first: [usize; ROLES.len()],
+    /// The columns that every row must reach, with their roles.
+    needed: Vec<(usize, Role)>,
+    says_terminated: bool,
+    listing: Listing,
+    episodes: Names,
+    amounts: Amounts,
+    choice: ModelChoice,
+    /// In a table of outcomes, the first time that a row gives.
+    period: Option<String>,
+    /// Room in which to join a name from its parts, and to read a time.
+    joined: String,
+    numbers: Numbers,
+}
+
+/// A cell of a log that has no value. An action may well be called "none", and so may a state.
+fn is_blank(cell: &str) -> bool {
+    matches!(cell, "" | "NA" | "NaN" | "nan" | "<NA>" | "NULL" | "null" | "\\N" | "#N/A")
+}
+
+/// A cell that has no value, where it cannot be a name.
+fn is_absent(cell: &str) -> bool {
+    is_missing(cell) || cell.eq_ignore_ascii_case("nan")
+}
+
+/// A flag as Python, R, spreadsheets and databases write it.
+fn flag(cell: &str) -> Option<bool> {
+    let is_among = |words: &[&str]| words.iter().any(|word| cell.eq_ignore_ascii_case(word));
+    match cell {
+        "" | "0" => Some(false),
+        _ if is_among(&["1", "true", "t", "yes", "y", "x"]) => Some(true),
+        _ if is_among(&["false", "f", "no", "n"]) || is_blank(cell) || is_absent(cell) => {
+            Some(false)
+        }
+        _ => whole_number_with_commas(cell)
+            .or_else(|| whole_number(cell))
+            .filter(|number| (0..2).contains(number))
+            .map(|number| number == 1),
+    }
+}
+
+fn twin(cell: &str) -> CellResult<u16> {
+    let number = if is_missing(cell) { Some(0) } else { whole_number(cell) };
+    number.and_then(|number| number.try_into().ok()).ok_or_else(|| {
+        format!("twin must be a whole number from 0 to {}, but found {}", u16::MAX, quoted(cell))
+    })
+}
+
+impl<'a> Records<'a> {
+    pub(super) fn new(
+        text: &'a str,
+        columns: &'a Columns,
+        (header, separator): (&'a StringRecord, u8),
+        choice: ModelChoice,
+    ) -> Self {
+        let mut listing = Listing {
+            is_log: columns.kind == Kind::Log,
+            has_probabilities: columns.has(Role::Probability),
+            has_done: columns.has(Role::Done),
+            ..Listing::default()
+        };
+        if listing.is_log {
+            // The steps share one observation.
+            listing.observations.push(Observation::new(Some(1.0), None, None));
+        }
+        listing.order = columns.is_ordered().then(|| Order {
+            has_episodes: columns.has(Role::Episode),
+            has_times: columns.has(Role::Time),
+            has_next: columns.has(Role::Next),
+            places: Vec::new(),
+        });
+        // Growing by doubling would leave behind as much memory again.
+        let lines = rows::count(text, b'\n') + 1;
+        listing.outcomes.reserve_exact(lines.min(limits::OUTCOMES.allowed()));
+        let needed = [Role::State, Role::Action, Role::Next, Role::Probability, columns.payoff()];
+        let placed = |role: Role| columns.at(role).iter().map(move |&at| (at, role));
+        Self {
+            text,
+            columns,
+            header,
+            separator,
+            first: ROLES.map(|role| columns.at(role).first().copied().unwrap_or(ABSENT)),
+            needed: needed.into_iter().flat_map(placed).collect(),
+            says_terminated: columns.says_terminated(),
+            listing,
+            episodes: Names::default(),
+            amounts: Amounts::new(columns.name(columns.payoff()), columns.has(Role::Reward)),
+            choice,
+            period: None,
+            joined: String::new(),
+            numbers: Numbers::default(),
+        }
+    }
+
+    pub(super) fn check_limits(&self) -> Result<()> {
+        limits::OUTCOMES.check(&[self.listing.outcomes.len()])?;
+        limits::STATES.check(&[self.listing.states.len()])
+    }
+
+    fn at_line(&self, offset: usize, cause: String) -> Error {
+        Error::Format(format!("line {}: {cause}", line_at(self.text, offset)))
+    }
+
+    #[inline(always)]
+    fn cell<'r>(&self, row: &Row<'r>, role: Role) -> &'r str {
+        row.get(self.first[role as usize]).map_or("", clean)
+    }
+
+    /// Whether each of the cells of `role` passes `test`.
+    #[inline(always)]
+    fn all(&self, row: &Row, role: Role, test: impl Fn(&str) -> bool) -> bool {
+        // A variable that never changes may be named for both the state and the next state.
+        let is_shared = |at| role == Role::Next && self.columns.at(Role::State).contains(at);
+        match self.columns.at(role) {
+            [only] => test(row.get(*only).map_or("", clean)),
+            parts => parts.iter().all(|at| is_shared(at) || test(row.get(*at).map_or("", clean))),
+        }
+    }
+
+    pub(super) fn read(&mut self, row: &Row) -> Result<()> {
+        let is_empty = self.needed.iter().all(|&(at, _)| row.get(at).map_or("", clean).is_empty());
+        if is_empty || self.is_aside(row) {
+            return Ok(());
+        }
+        self.check_shape(row).map_err(|cause| self.at_line(row.offset, cause))?;
+        if !self.choice.takes(self.cell(row, Role::Idoutcome)) {
+            return Ok(());
+        }
+        let read = if self.all(row, Role::State, str::is_empty) {
+            Err(self.empty(Role::State))
+        } else if self.listing.is_log {
+            self.read_step(row)
+        } else {
+            self.check_period(row)?;
+            self.read_outcome(row)
+        };
+        read.map_err(|cause| self.at_line(row.offset, cause))
+    }
+
+    fn empty(&self, role: Role) -> String {
+        format!("{} is empty", self.columns.name(role))
+    }
+
+    /// Whether a row is a comment, or the header again, as in files that were joined.
+    fn is_aside(&self, row: &Row) -> bool {
+        fn bare(cell: &str) -> &str {
+            cell.trim_start_matches(['#', ' ', '\u{feff}'])
+        }
+        let first = row.get(0).unwrap_or_default();
+        // A state's name may start with #, but then its row has all the cells.
+        let is_comment = first.starts_with('#')
+            && (row.len() < self.needed.len() || first == "#" && self.separator == b' ');
+        let last = self.header.len() - 1;
+        is_comment
+            || row.get(last) == self.header.get(last)
+                && row.cells(0).map(bare).eq(self.header.iter().map(bare))
+    }
+
+    fn check_shape(&self, row: &Row) -> CellResult<()> {
+        let width = self.header.len();
+        if row.len() == width {
+            return Ok(());
+        }
+        if row.cells(width).any(|cell| !clean(cell).is_empty()) {
+            return Err(format!(
+                "it has {} cells, but the header has {width}; put quotation marks around any name \
+                 or number that holds the separator",
+                row.len()
+            ));
+        }
+        self.needed.iter().find(|&&(at, _)| at >= row.len()).map_or(Ok(()), |&(_, role)| {
+            let cells = quoted(&row.cells(0).collect::<String>());
+            Err(format!("{cells} ends before the column {}", self.columns.name(role)))
+        })
+    }
+
+    /// Refuses a table of outcomes whose rows are for different times, since it would pool them.
+    fn check_period(&mut self, row: &Row) -> Result<()> {
+        let time = self.cell(row, Role::Time);
+        if time.is_empty() || self.period.get_or_insert_with(|| time.into()) == time {
+            return Ok(());
+        }
+        let heading = quoted(&self.columns.name(Role::Time));
+        let text = format!(
+            "the rows differ in {heading}, and probabilities that change with time are not read. Make the \
+             time a part of the state, unless that column means something else"
+        );
+        Err(Error::asking(text, vec![none(Role::Time, "Ignore that column")]))
+    }
+
+    /// The index of the name that the columns of `role` give. A name in several parts is spelt as a
+    /// state of formulas is: `wear=1, site=x`.
+    #[inline(always)]
+    fn name(&mut self, row: &Row, role: Role) -> u32 {
+        let cell = self.cell(row, role);
+        let names = match role {
+            Role::Action => &mut self.listing.actions,
+            Role::Episode => &mut self.episodes,
+            _ => &mut self.listing.states,
+        };
+        let parts = match self.columns.at(role) {
+            [] => return names.intern(ONLY_ACTION),
+            [_] => return names.intern(&unescape(cell)),
+            parts => parts,
+        };
+        let labels = self.columns.at(if role == Role::Next { Role::State } else { role });
+        let number = if self.separator == b';' { whole_number_with_commas } else { whole_number };
+        self.joined.clear();
+        for (&at, &label) in parts.iter().zip(labels) {
+            let cell = row.get(at).map_or("", clean);
+            let comma = if self.joined.is_empty() { "" } else { ", " };
+            self.joined.extend([comma, &self.columns.names[label], "="]);
+            // pandas writes 1 as 1.0 in a column that has gaps.
+            match cell.contains(['.', ',']).then(|| number(cell)).flatten() {
+                Some(whole) => _ = write!(self.joined, "{whole}"),
+                None => self.joined.push_str(&unescape(cell)),
+            }
+        }
+        names.intern(&self.joined)
+    }
+
+    fn source(&mut self, row: &Row) -> u32 {
+        let from = self.name(row, Role::State);
+        if self.listing.sources.last() != Some(&from) {
+            self.listing.sources.push(from);
+        }
+        from
+    }
+
+    #[inline(always)]
+    fn cost(&mut self, row: &Row, slot: Slot) -> CellResult<f64> {
+        match self.columns.has(self.columns.payoff()) {
+            true => self.amounts.cost(self.cell(row, self.columns.payoff()), row.offset, slot),
+            false => Ok(0.0),
+        }
+    }
+
+    fn ending(&self, row: &Row) -> CellResult<Ending> {
+        let read = |role: Role| {
+            flag(self.cell(row, role)).ok_or_else(|| {
+                let (name, found) = (self.columns.name(role), quoted(self.cell(row, role)));
+                format!("{name} must be true or false, or 1 or 0, but found {found}")
+            })
+        };
+        Ok(match (read(Role::Done)?, read(Role::Truncated)?) {
+            (true, is_cut) if !is_cut || self.says_terminated => Ending::Ended,
+            (_, true) => Ending::Cut,
+            _ => Ending::Open,
+        })
+    }
+
+    /// Reads a row of a table of outcomes. One without an action and a successor declares a state.
+    fn read_outcome(&mut self, row: &Row) -> CellResult<()> {
+        let (from, observation) = (self.source(row), self.observe(row)?);
+        let probability = self.cell(row, Role::Probability);
+        // With a probability beside them, NA and None are names like any other.
+        let is_unlisted = is_absent(probability)
+            && self.all(row, Role::Action, is_absent)
+            && self.all(row, Role::Next, is_absent);
+        let ending = if self.listing.has_done { self.ending(row)? } else { Ending::Open };
+        let count =
+            (observation > 0).then(|| self.listing.observations[observation as usize - 1].count);
+        if is_unlisted && !(ending == Ending::Ended && count.is_some_and(|count| count > 0.0)) {
+            self.listing.unexplored.extend((count == Some(0.0)).then_some(from));
+            let is_free = is_absent(self.cell(row, self.columns.payoff()));
+            let cost = if is_free { 0.0 } else { self.cost(row, Slot::State(from))? };
+            return match self.listing.state_costs.insert(from, cost) {
+                Some(earlier) if earlier != cost => Err(format!(
+                    "state {} is given a second cost",
+                    quoted(self.listing.states.name(from))
+                )),
+                _ => Ok(()),
+            };
+        }
+        let lacks_action =
+            self.columns.has(Role::Action) && self.all(row, Role::Action, str::is_empty);
+        let lacks_next = self.all(row, Role::Next, str::is_empty);
+        if lacks_action && lacks_next {
+            return Err(format!(
+                "the probability {} has no action and no successor",
+                quoted(probability)
+            ));
+        } else if lacks_action {
+            return Err(self.empty(Role::Action));
+        } else if lacks_next && ending != Ending::Ended {
+            return Err(self.empty(Role::Next));
+        } else if probability.is_empty() && observation == 0 {
+            return Err(self.empty(Role::Probability));
+        }
+        let outcome = Outcome {
+            from,
+            action: self.name(row, Role::Action),
+            to: if lacks_next { UNKNOWN } else { self.name(row, Role::Next) },
+            probability: if observation > 0 && is_absent(probability) {
+                f64::NAN
+            } else {
+                self.amounts.probability("probability", probability)?
+            },
+            observation,
+            cost: self.cost(row, Slot::Outcome(self.listing.outcomes.len()))?,
+            twin: twin(self.cell(row, Role::Twin))?,
+            places: places(probability),
+        };
+        self.listing.outcomes.push(outcome);
+        self.listing.endings.extend(self.listing.has_done.then_some(ending));
+        Ok(())
+    }
+
+    /// Reads a row of a log. Its action or its successor may be unknown.
+    fn read_step(&mut self, row: &Row) -> CellResult<()> {
+        let has_action = !self.columns.has(Role::Action) || !self.all(row, Role::Action, is_blank);
+        let has_next = has_action && !self.all(row, Role::Next, is_blank);
+        // The cost of a row without an action matters only if that row is the last state of an episode.
+        let has_cost = has_action
+            || !self.columns.has(Role::Next) && !is_absent(self.cell(row, self.columns.payoff()));
+        let step = Outcome {
+            from: self.source(row),
+            action: if has_action { self.name(row, Role::Action) } else { UNKNOWN },
+            to: if has_next { self.name(row, Role::Next) } else { UNKNOWN },
+            probability: f64::NAN,
+            observation: self.observe(row)?,
+            cost: if has_cost {
+                self.cost(row, Slot::Outcome(self.listing.outcomes.len()))?
+            } else {
+                0.0
+            },
+            twin: twin(self.cell(row, Role::Twin))?,
+            places: 0,
+        };
+        self.listing.outcomes.push(step);
+        self.listing.endings.push(self.ending(row)?);
+        self.listing.offsets.push(row.offset);
+        if self.listing.order.is_some() {
+            let place = self.place(row)?;
+            self.listing.order.iter_mut().for_each(|order| order.places.push(place));
+        }
+        Ok(())
+    }
+
+    fn place(&mut self, row: &Row) -> CellResult<Place> {
+        let mut place = Place { episode: 0, time: [0.0; 2] };
+        if self.columns.has(Role::Episode) {
+            if self.all(row, Role::Episode, is_blank) {
+                return Err(self.empty(Role::Episode));
+            }
+            place.episode = self.name(row, Role::Episode);
+        }
+        if self.columns.has(Role::Time) {
+            let cell = self.cell(row, Role::Time);
+            place.time = read_time(cell, self.separator == b';', &mut self.numbers).ok_or_else(|| {
+                format!(
+                    "{} must be a number, or a date such as 2025-01-31 14:30, but found {}. If the rows are \
+                     in order, give columns.time: \"\"",
+                    self.columns.name(Role::Time),
+                    quoted(cell)
+                )
+            })?;
+        }
+        Ok(place)
+    }
+
+    /// Reads a row's count and bounds, and gives their place among the observations as [`Outcome`] does.
+    #[inline(always)]
+    fn observe(&mut self, row: &Row) -> CellResult<u32> {
+        let [count, lower, upper] = [Role::Count, Role::Lower, Role::Upper]
+            .map(|role| Some(self.cell(row, role)).filter(|cell| !is_absent(cell)));
+        if count.or(lower).or(upper).is_none() {
+            return Ok(self.listing.is_log.into());
+        }
+        let count = count.map(|text| self.amounts.count(text)).transpose()?;
+        let lower = lower.map(|text| self.amounts.probability("lower", text)).transpose()?;
+        let upper = upper.map(|text| self.amounts.probability("upper", text)).transpose()?;
+        self.listing.observations.push(Observation::new(count, lower, upper));
+        Ok(self.listing.observations.len() as u32)
+    }
+
+    /// What was read, with the `notes` on the headings and those on the rows.
+    pub(super) fn finish(mut self, notes: Vec<String>) -> Result<Listing> {
+        let corrections = self.amounts.corrections(self.separator);
+        for (slot, cost) in corrections.map_err(|(offset, cause)| self.at_line(offset, cause))? {
+            match slot {
+                Slot::Outcome(at) => self.listing.outcomes[at].cost = cost,
+                Slot::State(state) => self.listing.state_costs[&state] = cost,
+            }
+        }
+        self.listing.notes.extend(self.choice.finish()?.into_iter().chain(notes));
+        if self.listing.states.len() == 0 {
+            return Err(Error::Format("the file has a header but no rows".into()));
+        }
+        if let Some((first, count)) = self.amounts.blanks {
+            let (name, line) = (quoted(&self.amounts.heading), line_at(self.text, first));
+            let others =
+                if count > 1 { format!(" and on {} more", count - 1) } else { String::new() };
+            let note =
+                format!("The column {name} is blank on line {line}{others}, and was taken as 0.");
+            self.listing.notes.push(note);
+        }
+        Ok(self.listing)
+    }
+}

@@ -1,0 +1,97 @@
+//! Parsing JSON, and looking for marks in JSON that may be damaged.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+
+use crate::error::{Error, Result, quoted};
+use crate::settings;
+
+/// Parses JSON. An error gives the path, from `name`, to the part that is wrong.
+pub(crate) fn parse_json<'a, T: Deserialize<'a>>(
+    name: impl fmt::Display,
+    text: &'a str,
+) -> Result<T> {
+    serde_json::from_str(text).map_err(|cause| {
+        // Tracking the path is slow, so it is done only after a failure.
+        let tracked =
+            serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text));
+        Error::Format(match tracked.map(|_: T| ()) {
+            Err(error) if cause.is_data() => settings::explain(&name.to_string(), &error),
+            _ => format!("{name} is not valid JSON: {cause}"),
+        })
+    })
+}
+
+/// A JSON object's entries in order. A repeated key is an error, since one value would be lost.
+pub(in crate::io) struct Pairs<T>(pub(in crate::io) Vec<(String, T)>);
+
+impl<T> Default for Pairs<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Pairs<T> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> std::result::Result<Self, D::Error> {
+        struct Collector<T>(PhantomData<T>);
+
+        impl<'de, T: Deserialize<'de>> Visitor<'de> for Collector<T> {
+            type Value = Pairs<T>;
+
+            fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+                out.write_str("an object")
+            }
+
+            fn visit_map<A: MapAccess<'de>>(
+                self,
+                mut map: A,
+            ) -> std::result::Result<Pairs<T>, A::Error> {
+                let mut pairs = indexmap::IndexMap::<String, T>::new();
+                while let Some((key, value)) = map.next_entry::<String, T>()? {
+                    if pairs.contains_key(&key) {
+                        return Err(serde::de::Error::custom(format!(
+                            "{} is given twice",
+                            quoted(&key)
+                        )));
+                    }
+                    pairs.insert(key, value);
+                }
+                Ok(Pairs(pairs.into_iter().collect()))
+            }
+        }
+
+        input.deserialize_map(Collector(PhantomData))
+    }
+}
+
+/// Drops the line and column from an error in a fragment, since they do not count from the file's start.
+pub(crate) fn without_position(error: Error) -> Error {
+    let message = error.to_string();
+    Error::Format(message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause).into())
+}
+
+/// The start of `text`, in which a format's marks are looked for.
+pub(in crate::io) fn head(text: &str) -> &str {
+    text.char_indices().nth(1000).map_or(text, |(end, _)| &text[..end])
+}
+
+/// What follows `token`, if `text` starts with it after any spaces or byte-order marks.
+pub(in crate::io) fn after<'a>(text: &'a str, token: &str) -> Option<&'a str> {
+    text.trim_start_matches(|next: char| next.is_whitespace() || next == '\u{feff}')
+        .strip_prefix(token)
+}
+
+/// Whether `text` starts as a JSON object, or as an array of arrays or objects, does. A bracket is
+/// not enough, since a CSV file may start with a note such as `[draft]`.
+pub(in crate::io) fn starts_as_json(text: &str) -> bool {
+    let nests = |rest| ["[", "{", "]"].iter().any(|token| after(rest, token).is_some());
+    after(text, "{").is_some() || after(text, "[").is_some_and(nests)
+}
+
+/// The text that follows each use of `key`, which includes its quotation marks, at any depth. The
+/// JSON is not parsed, so that a damaged file still reaches the reader that can explain the damage.
+pub(in crate::io) fn values_of<'a>(text: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> {
+    text.match_indices(key).filter_map(move |(at, _)| after(&text[at + key.len()..], ":"))
+}

@@ -1,0 +1,41 @@
+//! What every step of reading shares: how names, numbers, times and JSON are written in files.
+
+pub(super) mod buffer;
+pub(super) mod cell;
+pub(super) mod foreign;
+pub(super) mod ids;
+pub(super) mod json;
+pub(super) mod numbers;
+pub(super) mod times;
+
+use crate::error::{Error, Result};
+use crate::limits;
+
+/// Told now and then what fraction of a long read is done.
+pub(crate) type Report<'a> = &'a mut dyn FnMut(f64);
+
+/// How many rows pass between reports.
+pub(super) const REPORT_EVERY: usize = 1 << 16;
+
+/// Refuses text that is too long or empty, and drops a byte-order mark.
+pub(super) fn accept(text: &str) -> Result<&str> {
+    limits::FILE_BYTES.check(&[text.len()])?;
+    let text = text.trim_start_matches('\u{feff}');
+    if text.trim_start().is_empty() {
+        return Err(Error::Format("the file is empty".into()));
+    }
+    Ok(text)
+}
+
+/// The form of a sentence that suits `count` things.
+pub(super) fn plural<'a>(count: usize, one: &'a str, several: &'a str) -> &'a str {
+    if count == 1 { one } else { several }
+}
+
+/// The line of the first row at or after `offset`, whichever line ending the file uses.
+pub(super) fn line_at(text: &str, offset: usize) -> usize {
+    let bytes = text.as_bytes();
+    let blank = bytes[offset..].iter().take_while(|byte| b"\r\n".contains(byte)).count();
+    let count = |ending: u8| bytes[..offset + blank].iter().filter(|&&byte| byte == ending).count();
+    1 + count(b'\n').max(count(b'\r'))
+}
