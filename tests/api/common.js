@@ -13,7 +13,7 @@ export const fixture = (name) => readFileSync(fixturePath(name), "utf8");
 
 /** A saved experiment without what depends on the release that wrote it. */
 export function contentOf({ version, release, model, runs, ...rest }) {
-  const bare = runs.map((run) => ({ ...run, result: run.result?.value.toPrecision(8) }));
+  const bare = runs.map((run) => ({ ...run, result: run.result?.value?.toPrecision(8) }));
   return { ...rest, model: { ...model, version: undefined }, runs: bare };
 }
 

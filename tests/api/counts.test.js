@@ -71,8 +71,8 @@ test("the counts of the start follow its states, until another start is set", ()
 
 test("a named policy follows its states and actions to their new names", () => {
   const session = new lab.Session(lab.readExperiment(TEXT));
-  session.renameState("worn", "old");
-  session.renameAction({ from: "old", action: "mend" }, "fix");
+  session.editor.renameState("worn", "old");
+  session.editor.renameAction({ from: "old", action: "mend" }, "fix");
   const { policies } = session.document.value;
   session.close();
   assert.deepEqual(policies[2], { name: "Handbook", policy: { old: { run: 0.25, fix: 0.75 } } });

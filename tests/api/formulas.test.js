@@ -2,11 +2,10 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { init, Model } from "../../dist/riskgrad.js";
 import { assertClose, fixture, fixturePath, riskgrad, scratch } from "./common.js";
-import { loadLabSource } from "./headless.js";
+import { loadLabSource, settled } from "./headless.js";
 
 const source = await loadLabSource();
 await init();
@@ -14,12 +13,6 @@ await source.init();
 
 const MEAN = { kind: "mean" };
 const inventory = JSON.parse(fixture("formulas-2.json"));
-
-async function settled({ store, results }) {
-  const tasks = [store.expansion, results.training, results.evaluation];
-  do await sleep(2);
-  while (tasks.some(({ busy }) => busy.value));
-}
 
 async function opened(preset, context) {
   const session = new source.Session(source.fromPreset(preset));
@@ -29,7 +22,7 @@ async function opened(preset, context) {
 }
 
 async function set(session, name, value) {
-  session.editSystem((system) => source.setParameter(system, name, value, false));
+  session.editor.editSystem((system) => source.setParameter(system, name, value, false));
   await settled(session);
 }
 
@@ -116,9 +109,9 @@ test("a trained policy is carried over an edit closely, in half the link, and ca
   const saved = session.document.value;
   const inRows = { ...saved, runs: [{ ...saved.runs[0], policy: trained }] };
   assert.ok(source.pack(saved).length < 0.5 * source.pack(inRows).length);
-  session.pin();
+  session.runs.pin();
   assert.equal(session.document.value.runs.length, 2);
-  session.unpin(session.store.valid.value.runs[1]);
+  session.runs.unpin(session.store.valid.value.runs[1]);
   assert.equal(session.document.value.runs.length, 1);
 });
 

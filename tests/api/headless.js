@@ -1,7 +1,7 @@
 // The lab's state in Node: its source, and the little of a browser that it needs.
 
 import { join } from "node:path";
-import { setImmediate as turn } from "node:timers/promises";
+import { setTimeout as sleep, setImmediate as turn } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
 import { root, scratch } from "./common.js";
@@ -14,6 +14,7 @@ const MODULES = [
     "catalogue",
     "document",
     "draft",
+    "fields",
     "formulas",
     "import",
     "keeper",
@@ -44,6 +45,12 @@ export async function loadLabSource() {
   });
   globalThis.navigator ??= { hardwareConcurrency: 2 };
   return import(pathToFileURL(outfile).href);
+}
+
+export async function settled({ store, results }) {
+  const tasks = [store.expansion, results.training, results.evaluation];
+  do await sleep(2);
+  while (tasks.some(({ busy }) => busy.value));
 }
 
 export function emptyStorage() {

@@ -147,7 +147,7 @@ class User {
 let checked = 0;
 
 const editRow = (change) => (user, at, share) =>
-  user.session.editModel((draft) =>
+  user.session.editor.edit((draft) =>
     source.editOutcome(draft, at % draft.transitions.length, change(share)),
   );
 
@@ -156,22 +156,23 @@ const ACTS = {
   cost: editRow((share) => ({ cost: Math.round(10 * share) })),
   breakSum: editRow((share) => ({ probability: share })),
   mend: ({ session }) =>
-    session.editModel((draft) => source.normalise(draft, session.store.faults.peek())),
+    session.editor.edit((draft) => source.normalise(draft, session.store.faults.peek())),
   addAction: ({ session }, at) =>
-    session.editModel((draft) =>
+    session.editor.edit((draft) =>
       source.addAction(draft, draft.states[0], draft.states[at % draft.states.length]),
     ),
   discount: ({ session }, _, share) =>
-    session.editModel((draft) => ({ ...draft, discount: 0.9 * share })),
-  objective: ({ session }, at) => session.chooseKind(["mean", "cvar", "evar", "robust"][at % 4]),
+    session.editor.edit((draft) => ({ ...draft, discount: 0.9 * share })),
+  objective: ({ session }, at) =>
+    session.runs.chooseKind(["mean", "cvar", "evar", "robust"][at % 4]),
   dial: ({ session }, _, share) => {
     const [{ objective }] = session.store.work.peek().runs;
     const dial = source.dialOf(objective);
-    if (dial) session.changeMethod({ objective: { ...objective, [dial.name]: share } });
+    if (dial) session.runs.changeMethod({ objective: { ...objective, [dial.name]: share } });
   },
   theta: ({ session }, _, share) => {
     const { from: state, action } = session.model.peek().transitions[0];
-    session.setShare({ state, action }, share);
+    session.runs.setShare({ state, action }, share);
   },
   undo: (user) => user.undo(),
   undoMany: (user, at) => Array.from({ length: at % 8 }, () => user.undo()),
@@ -180,7 +181,7 @@ const ACTS = {
   step: ({ session }) => session.player.step(),
   seek: ({ session }, at) => session.player.seek(at % 40),
   stopReplay: ({ session }) => session.player.stop(),
-  pin: ({ session }) => session.pin(),
+  pin: ({ session }) => session.runs.pin(),
   stopView: ({ view }) => view.stop(),
   resumeView: ({ view }) => view.resume(),
   example: ({ session }, at) => session.open(source.fromPreset({ example: SCENES[at % 3] })),

@@ -1,6 +1,7 @@
 // Results belong to their inputs, and whatever steers a run can be seen.
 
-import { expect, test } from "./lab.js";
+import { fixture, pack } from "../api/common.js";
+import { expect, LAB, test } from "./lab.js";
 
 const CSV = "from,action,to,probability,cost\na,x,b,0.5,4\na,x,a,0.5,0\na,y,b,1,3\n";
 
@@ -106,6 +107,28 @@ test("pins have their own labels and letters, and a ninth is refused", async ({ 
   await page.reload();
   await expect(letters).toHaveText([..."ACDEFGH"]);
   expect(await colours()).toEqual(before.toSpliced(1, 1));
+});
+
+test("a run that another release took elsewhere opens as it was saved", async ({
+  lab,
+  page,
+  host,
+}) => {
+  const saved = JSON.parse(fixture("experiment-3.json"));
+  // Another seed takes another course, as a changed algorithm would.
+  const runs = saved.runs.map((run) => ({ ...run, seed: 2 }));
+  const packed = pack(JSON.stringify({ ...saved, runs, release: "9.0.0" }));
+  const [value, pinned] = runs.map(({ result }) => String(Number(result.value.toPrecision(6))));
+  const element = `<script src="/course/dist/riskgrad-embed.js"></script><riskgrad-lab experiment="${packed}"></riskgrad-lab>`;
+  for (const address of [await host(element), `${LAB}#experiment=${packed}`]) {
+    await page.goto(address);
+    await expect(page.locator(".notices")).toContainText("shows the policy that was saved");
+    await expect(lab.figure("Value")).toHaveText(value);
+    await expect(page.locator(".pins li")).toContainText(`as saved by release 9.0.0${pinned}`);
+  }
+  await lab.click("Step");
+  await expect(page.locator(".notice")).toHaveCount(0);
+  await expect(lab.figure("Value")).not.toHaveText(value);
 });
 
 test("a pin during a replay keeps the run that is shown", async ({ lab }) => {

@@ -2,7 +2,8 @@
 
 import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
-import { type Experiment, isLarge, LOCKS } from "../experiment/document.js";
+import type { Experiment } from "../experiment/document.js";
+import { LOCKS } from "../experiment/fields.js";
 import { LONGEST_LINK, pack } from "../experiment/link.js";
 import { Session } from "../experiment/session.js";
 import { assemblePage } from "../lessons/page.js";
@@ -155,7 +156,7 @@ export function useEmbedding(): [item: JSX.Element, dialog: JSX.Element | undefi
   const isFaulty = session.store.faults.value.length > 0;
   const obstacle = isFaulty
     ? FAULTY
-    : isLarge(session.model.value) && "This model is too large to embed.";
+    : !session.model.value.document && "This model is too large to embed.";
   const open = (): void => {
     session.player.pause();
     setOriginal(session.document.peek());

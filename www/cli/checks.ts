@@ -3,7 +3,8 @@
 import { can } from "../api/capabilities.js";
 import { axisName, type Measured } from "../engine/measured.js";
 import { entries } from "../experiment/catalogue.js";
-import type { Experiment, Lock } from "../experiment/document.js";
+import type { Experiment } from "../experiment/document.js";
+import type { Lock } from "../experiment/fields.js";
 import { activeRun, layoutNow } from "../experiment/fitting.js";
 import { fromPreset, vary } from "../experiment/presets.js";
 import type { Checks } from "../lessons/compile.js";

@@ -3,7 +3,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { can } from "../api/capabilities.js";
 import { defaults, entry } from "../experiment/catalogue.js";
-import { type Experiment, hasFormulas, type Lock } from "../experiment/document.js";
+import { type Experiment, hasFormulas } from "../experiment/document.js";
+import type { Lock } from "../experiment/fields.js";
 import type { System } from "../experiment/formulas.js";
 import { policyLayoutOf } from "../experiment/policy.js";
 import { scopeOf, withScope } from "../experiment/scope.js";

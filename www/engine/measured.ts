@@ -43,6 +43,24 @@ export const WORDS = [
   "axis",
 ] as const;
 
+/** These depend on the policy that a run has reached. */
+export const OF_POLICY: Measured[] = [
+  "value",
+  "gap",
+  "mean",
+  "totalRisk",
+  "bound",
+  "mismatch",
+  "firstOrder",
+  "policyResidual",
+  "constraintResidual",
+  "success",
+  "meanCost",
+  "secondMoment",
+  "theta",
+  "nashGap",
+];
+
 export const MEASURED = [...NUMBERS, ...WORDS];
 
 export type Measured = (typeof MEASURED)[number];

@@ -27,6 +27,11 @@ export type Mark = Pick<Progress, "iteration" | "value" | "nashGap" | "game" | "
 export interface Trained {
   progress: Progress;
   history: Mark[];
+  /**
+   * Present if the replay does not give what another release saved, with the replay's own value if it
+   * has one. `progress` is then at the saved policy, if there is one.
+   */
+  departure?: { value: number | undefined };
 }
 
 const MOST_MARKS = 200;

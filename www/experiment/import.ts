@@ -7,9 +7,11 @@ import { answered, type FileContents, type ModelFile, readContents } from "../en
 import type { PolicyRows } from "../engine/trace.js";
 import { forAnotherModel, withObjective } from "./catalogue.js";
 import { usualPolicies } from "./comparison.js";
-import { type AnyModel, type Draft, isLarge, readExperiment } from "./document.js";
+import { type Draft, readExperiment } from "./document.js";
+import { valuesOf } from "./fields.js";
 import { objectiveFor } from "./guarantee.js";
 import { ownView } from "./layout.js";
+import { modelOf, type StoredModel } from "./model.js";
 import { nameExactly } from "./named-policy.js";
 import { addedPanels } from "./presets.js";
 import type { Session } from "./session.js";
@@ -17,9 +19,8 @@ import { commitTyping } from "./typing.js";
 
 const reads = new WeakMap<Session, AbortController>();
 
-function isOpen(session: Session, { file }: ModelFile): boolean {
-  const old = session.model.peek();
-  return isLarge(old) && old.source.file === file;
+function isOpen(session: Session, source: ModelFile | undefined): boolean {
+  return source !== undefined && session.model.peek().file?.source.file === source.file;
 }
 
 /** A run's policy has no time, so of a plan it takes the first period. */
@@ -34,10 +35,10 @@ function rowsIn(found: FilePolicy): PolicyRows {
  */
 function openModel(
   session: Session,
-  model: AnyModel,
+  model: StoredModel,
   { outline, rewards, policy }: Partial<Pick<Imported, "outline" | "rewards" | "policy">> = {},
 ): void {
-  const isSameFile = isLarge(model) && isOpen(session, model.source);
+  const isSameFile = isOpen(session, modelOf(model).file?.source);
   // A read ends at any moment, perhaps while a setting that carries over is being typed.
   if (!isSameFile) commitTyping();
   const {
@@ -52,17 +53,19 @@ function openModel(
   const carried = forAnotherModel(run);
   const objective = objectiveFor(outline, carried.objective);
   const method = objective === carried.objective ? carried : withObjective(carried, objective);
+  const kept = valuesOf(session.store.work.peek(), ({ carried }) => carried);
   const first = ownView(objective);
   const rows = policy && rowsIn(policy);
   session.open({
     model,
-    runs: [{ ...method, policy: rows, seed: 1, iterations: 0 }],
+    runs: [{ seed: 1, iterations: 0, ...kept.run, ...method, policy: rows }],
     policies: rows &&
       outline && [
         { name: "The file's policy", policy: nameExactly(rows, outline) },
         ...usualPolicies(outline, objective),
       ],
     view: {
+      ...kept.view,
       ...first,
       panels: [
         ...new Set([
@@ -120,8 +123,8 @@ async function follow(
       throw new Error("the model changed while it was read");
     // One press of Undo takes back both changes.
     const [policy, gesture] = [rowsIn(found), Symbol()];
-    const isKept = session.keepPolicy({ name, policy: nameExactly(policy, model) }, gesture);
-    if (starts) session.restart({ policy }, gesture);
+    const isKept = session.policies.keep({ name, policy: nameExactly(policy, model) }, gesture);
+    if (starts) session.runs.restart({ policy }, gesture);
     const remarks = [
       starts && `The run now starts from the policy in ${name}.`,
       "plan" in found &&
@@ -194,8 +197,8 @@ export function importPolicy(session: Session, file: File): Promise<void> {
 
 /** A large model cannot be edited, so a new discount or start reads its file again. */
 export async function reimport(session: Session, change: Partial<ImportOptions>): Promise<void> {
-  const model = session.model.peek();
-  if (!isLarge(model)) return;
+  const model = session.model.peek().file;
+  if (!model) return;
   await read(session, model.name, {
     ...model.source,
     options: { ...model.source.options, ...change },

@@ -14,7 +14,8 @@ import {
   writeSlotAtOnce,
 } from "./autosave.js";
 import { describeObjective } from "./catalogue.js";
-import { type Experiment, hasFormulas, readExperiment, writeExperiment } from "./document.js";
+import { type Experiment, readExperiment, writeExperiment } from "./document.js";
+import { modelOf } from "./model.js";
 import type { Session } from "./session.js";
 import { randomId, type Work } from "./store.js";
 import { commitTyping } from "./typing.js";
@@ -45,10 +46,9 @@ function digest(text: string): string {
 }
 
 function describe({ model, runs: [run], answers }: Experiment): Pick<Slot, "name" | "summary"> {
-  const size = hasFormulas(model) ? "formulas" : `${model.states.length} states`;
   const summary = [
     answers?.lesson,
-    size,
+    modelOf(model).summary,
     describeObjective(run.objective),
     `iteration ${run.iterations}`,
   ];

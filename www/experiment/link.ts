@@ -2,7 +2,14 @@
 
 import { fromBase64url, toBase64url } from "@exodus/bytes/base64.js";
 import { deflateSync, Inflate } from "fflate";
-import { type Experiment, readExperiment, writeExperiment } from "./document.js";
+import { LINK_DIGITS } from "../engine/reproduction.js";
+import {
+  type Experiment,
+  type RunResult,
+  readExperiment,
+  type SavedRun,
+  writeExperiment,
+} from "./document.js";
 import { unfiltered, unquoted } from "./mail.js";
 
 /** Longer links are cut by mail programs and course sites. */
@@ -14,10 +21,53 @@ const MOST_UNPACKED_BYTES = 20e6;
  */
 const PIECE = 2048;
 
+function deflate(text: string): string {
+  return toBase64url(deflateSync(new TextEncoder().encode(text), { level: 9 }));
+}
+
 export function pack(experiment: Experiment): string {
-  return toBase64url(
-    deflateSync(new TextEncoder().encode(writeExperiment(experiment)), { level: 9 }),
+  return deflate(writeExperiment(experiment));
+}
+
+/** Rounds up, so that no share is left over for the actions that a policy does not play. */
+function rounded(policy: object): object {
+  const raised = (share: number): number => Math.min(share * (1 + 5 * 10 ** -LINK_DIGITS), 1);
+  return JSON.parse(JSON.stringify(policy), (_, share) =>
+    typeof share === "number" ? Number(raised(share).toPrecision(LINK_DIGITS)) : share,
   );
+}
+
+/**
+ * A link to an experiment in the lab at `page`. To stay within `LONGEST_LINK` it rounds the policies
+ * that the runs reached, then leaves out those of the pinned runs, and at last all of them.
+ */
+export function linkTo(
+  page: string,
+  experiment: Experiment,
+): { link: string; hasPolicies: boolean } {
+  // The solutions of exercises have runs too, so results are found at any depth.
+  const write = (shorten: (policy: object, run: SavedRun) => object | undefined): string =>
+    writeExperiment(experiment, function (key, value) {
+      const [run, policy] = [this as SavedRun, key === "result" && (value as RunResult)?.policy];
+      return policy && typeof run.algorithm === "string"
+        ? { ...run.result, policy: shorten(policy, run) }
+        : value;
+    });
+  const address = (text: string): string => `${page}#experiment=${deflate(text)}`;
+  const bare = write(() => undefined);
+  const shortest = address(bare);
+  if (shortest.length > LONGEST_LINK) return { link: shortest, hasPolicies: false };
+  const [, ...pinned] = experiment.runs;
+  const ways: [hasPolicies: boolean, shorten: Parameters<typeof write>[0]][] = [
+    [true, (policy) => policy],
+    [true, rounded],
+    [false, (policy, run) => (pinned.includes(run) ? undefined : rounded(policy))],
+  ];
+  for (const [hasPolicies, shorten] of ways) {
+    const link = address(write(shorten));
+    if (link.length <= LONGEST_LINK) return { link, hasPolicies };
+  }
+  return { link: shortest, hasPolicies: false };
 }
 
 function inflate(packed: string): string {

@@ -2,7 +2,8 @@
 
 import { greatest, range } from "d3-array";
 import { describeObjective, entry, ownSettings } from "./catalogue.js";
-import { MOST_RUNS, type RunRecord, type SavedRun } from "./document.js";
+import type { RunRecord, SavedRun } from "./document.js";
+import { MOST_RUNS } from "./fields.js";
 import type { PolicyLayout } from "./policy.js";
 
 export const MOST_PINS = MOST_RUNS - 1;

@@ -3,7 +3,7 @@
 import { effect, signal } from "@preact/signals";
 import type { Engine } from "../engine/engine.js";
 import { withValue } from "./catalogue.js";
-import { MOST_ITERATIONS } from "./document.js";
+import { MOST_ITERATIONS } from "./fields.js";
 import { asSaved } from "./fitting.js";
 import type { Results } from "./results.js";
 import type { Store } from "./store.js";
@@ -51,7 +51,8 @@ export class Player {
     const turns = (turn ? earlier.padEnd(iterations - 1, "b") + turn : earlier).replace(/b+$/, "");
     const isSame = turns === (run.settings.turns ?? "");
     const settings = isSame ? run.settings : withValue(run.settings, "turns", turns || undefined);
-    this.#store.editRun({ ...run, settings, iterations, result: undefined }, gesture);
+    const asked = turn ? { iterations, settings } : { iterations };
+    this.#store.edit({ run: asked }, gesture, { run: { settings, result: undefined } });
   }
 
   #next(count: number): number {

@@ -4,7 +4,6 @@ import * as v from "valibot";
 import { json, type Objective, RawModel } from "../api/bindings.js";
 import { algorithmsFor, defaults, entry } from "./catalogue.js";
 import {
-  assertShape,
   type Experiment,
   hasFormulas,
   type RunRecord,
@@ -19,6 +18,7 @@ import { layoutFor, ownPanels } from "./layout.js";
 import { nameRows } from "./named-policy.js";
 import { moveTo, shareOf } from "./policy.js";
 import { EXAMPLES, type Method, type Preset, SCENES } from "./scenes.js";
+import { assertShape } from "./shapes.js";
 import { OWN_STORY } from "./stories.js";
 
 const FIELDS = [

@@ -9,9 +9,10 @@ import { type About, isSame, Task } from "../engine/task.js";
 import type { PolicyRows, RunSpec, Trained } from "../engine/trace.js";
 import { missedTolerances, solvingProgress } from "./accuracy.js";
 import { type Compared, type Comparison, compare, usualPolicies, weigh } from "./comparison.js";
-import { type KeptPolicy, specOf } from "./document.js";
+import { type KeptPolicy, type RunResult, specOf } from "./document.js";
 import { GUARANTEE } from "./guarantee.js";
 import { type Optima, scoreOptima } from "./optima.js";
+import { foreignResult, savedIn } from "./saved-run.js";
 import { type Schedule, scheduleOf, usesTime } from "./schedule.js";
 import type { Checked, Store } from "./store.js";
 
@@ -23,6 +24,14 @@ export interface Problem {
 /** A problem, and the policy that the active run is at. */
 export interface Position extends Problem {
   policy: PolicyRows;
+}
+
+export interface Training {
+  model: Checked;
+  run: RunSpec;
+  iterations: number;
+  /** What another release saved of it. */
+  result: RunResult | undefined;
 }
 
 /** Gives the intervals that are shown beside counts while the objective is not a guarantee. */
@@ -48,7 +57,7 @@ export class Results {
   readonly trained: ReadonlySignal<Trained | undefined>;
   /** Whether the algorithm works in logits, and so has moved the start off its zeros. */
   readonly isStartMixed: ReadonlySignal<boolean>;
-  readonly training: Task<{ model: Checked; run: RunSpec; iterations: number }, Trained>;
+  readonly training: Task<Training, Trained>;
   readonly evaluation: Task<Position, Evaluation>;
   readonly optimum: Task<Problem, RawSolution>;
   /** For the risk of the total, while a view shows them: the optima by both scopes. */
@@ -76,8 +85,8 @@ export class Results {
     this.problem = stable(
       () => valid.value && { model: valid.value.model, objective: valid.value.runs[0].objective },
     );
-    this.training = new Task(engine, (solver, { run, iterations }, partial) =>
-      solver.run("train", { run, iterations }, { partial }),
+    this.training = new Task(engine, (solver, { model, run, iterations, result }, partial) =>
+      solver.run("train", { run, iterations, saved: savedIn(result, model) }, { partial }),
     );
     this.evaluation = new Task(engine, (solver, { objective, policy }) =>
       solver.run("evaluate", { objective, policy }),
@@ -134,7 +143,10 @@ export class Results {
       const { input, output } = this.training.answer.value ?? {};
       const isActive = input?.run === this.run.value && input?.model === valid.value?.model;
       const isAhead = (output?.progress.iteration ?? 0) > (valid.value?.runs[0].iterations ?? 0);
-      return isActive && !isAhead ? output : undefined;
+      // A saved result stands for one run at one iteration, and for nothing that follows from it.
+      const result = valid.value && foreignResult(valid.value.runs[0]);
+      const isOwn = input?.result === result || !(result || output?.departure);
+      return isActive && !isAhead && isOwn ? output : undefined;
     });
     this.isStartMixed = computed(() => {
       const [given, progress] = [this.run.value?.policy, this.trained.value?.progress];
@@ -172,10 +184,9 @@ export class Results {
     );
     this.#follow(this.training, () => {
       const [experiment, run] = [valid.value, this.run.value];
-      return (
-        experiment &&
-        run && { model: experiment.model, run, iterations: experiment.runs[0].iterations }
-      );
+      if (!experiment || !run) return undefined;
+      const [{ model }, [active]] = [experiment, experiment.runs];
+      return { model, run, iterations: active.iterations, result: foreignResult(active) };
     });
   }
 

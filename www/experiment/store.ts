@@ -1,28 +1,20 @@
-// The current experiment, its undo history, and the last version of it that was valid.
+// The current experiment, the gate that every edit of it passes, its undo history, and the last
+// version of it that was valid.
 
-import { batch, computed, effect, type ReadonlySignal, signal } from "@preact/signals";
+import { batch, computed, effect, type ReadonlySignal, type Signal, signal } from "@preact/signals";
 import { admit, type Fault, RawModel } from "../api/bindings.js";
 import type { Engine } from "../engine/engine.js";
 import { type Outline, outlineOf } from "../engine/outline.js";
 import { faultsOf, type Source } from "../engine/source.js";
-import {
-  type AnyModel,
-  type Draft,
-  type Experiment,
-  type FormulaDraft,
-  hasFormulas,
-  isLarge,
-  type RunRecord,
-  type SavedRun,
-} from "./document.js";
+import type { Draft, Experiment, FormulaDraft, RunRecord, SavedRun } from "./document.js";
 import { expansionTask } from "./expansion.js";
+import { applyEdit, type Edit, fieldsIn, type Lock, valuesOf } from "./fields.js";
 import { fitRun, nameRun } from "./fitting.js";
+import { type LabModel, modelOf, type StoredModel } from "./model.js";
 
-export interface Work extends Experiment<AnyModel> {
+export interface Work extends Experiment<StoredModel> {
   /** Tells one piece of work from another. Edits keep it, and whatever is opened gets a new one. */
   id: string;
-  /** The release that saved it. */
-  release?: string | undefined;
 }
 
 export function randomId(): string {
@@ -39,14 +31,6 @@ export interface Checked extends Outline {
 }
 
 const MOST_UNDOS = 500;
-
-/** What the solvers need of a draft. Moving a node changes it only if a learner reads positions. */
-function textOf(
-  { name: _, layout, ...draft }: Draft | FormulaDraft,
-  withPositions: boolean,
-): string {
-  return JSON.stringify({ ...draft, layout: withPositions ? layout : { grid: layout?.grid } });
-}
 
 function check(source: string): Checked | Fault[] {
   let raw: RawModel | undefined;
@@ -68,7 +52,9 @@ function mapRuns<Run>(
 }
 
 export class Store {
-  readonly work;
+  /** Only `edit`, `open`, `undo` and `redo` change it. The autosave follows it. */
+  readonly work: ReadonlySignal<Work>;
+  readonly model: ReadonlySignal<LabModel>;
   readonly past = signal<Work[]>([]);
   readonly future = signal<Work[]>([]);
   readonly faults: ReadonlySignal<Fault[]>;
@@ -80,20 +66,20 @@ export class Store {
   readonly close: () => void;
   /** The id of the work. */
   readonly opened: ReadonlySignal<string>;
-  readonly #accepted = new WeakMap<AnyModel, Outline>();
+  readonly #work: Signal<Work>;
+  readonly #accepted = new WeakMap<StoredModel, Outline>();
   #gesture: unknown;
 
   constructor(first: Work, engine: Engine) {
-    this.work = signal(first);
+    this.work = this.#work = signal(first);
     this.opened = computed(() => this.work.value.id);
-    const model = computed(() => this.work.value.model);
+    const stored = computed(() => this.work.value.model);
+    this.model = computed(() => modelOf(stored.value));
     const readsPositions = computed(() =>
       this.work.value.runs.some(({ settings }) => settings.features === "coordinates"),
     );
-    const source = computed(() =>
-      isLarge(model.value) ? model.value : textOf(model.value, readsPositions.value),
-    );
-    const needsExpansion = computed(() => hasFormulas(model.value));
+    const source = computed(() => this.model.value.source(readsPositions.value));
+    const needsExpansion = computed(() => this.model.value.formulas !== undefined);
     const expansion = expansionTask(engine);
     this.expansion = expansion;
     const stop = effect(() => {
@@ -115,9 +101,8 @@ export class Store {
     const checked = computed((): Checked | Fault[] | undefined => {
       if (needsExpansion.value) return expanded.value;
       const { value } = source;
-      if (typeof value !== "string") return { ...value.outline, source: value.source };
-      const outline = this.#accepted.get(model.peek());
-      return outline ? { ...outline, source: value } : check(value);
+      const outline = this.model.peek().file?.outline ?? this.#accepted.get(stored.peek());
+      return outline ? { ...outline, source: value } : check(value as string);
     });
     const none: Fault[] = [];
     this.faults = computed(() => (Array.isArray(checked.value) ? checked.value : none));
@@ -145,40 +130,54 @@ export class Store {
     this.#accepted.set(draft, outline);
   }
 
-  /** A change that can be undone. Consecutive changes with one `gesture` are undone together. */
-  edit(next: Work, gesture?: unknown): void {
-    const current = this.work.peek();
+  isLocked(lock: Lock): boolean {
+    return this.work.peek().view.lock?.includes(lock) ?? false;
+  }
+
+  /**
+   * Makes an edit, unless it asks for a field that is locked, and returns whether it did. What the
+   * edit `entails` is applied on top, whatever is locked: a new state needs a row in a locked policy.
+   * Consecutive edits with one `gesture` are undone together.
+   */
+  edit(asked: Edit<StoredModel>, gesture?: unknown, entails: Edit<StoredModel> = {}): boolean {
+    const fields = fieldsIn(asked);
+    if (fields.some(({ lock }) => lock && this.isLocked(lock))) return false;
+    const next = applyEdit(applyEdit(this.work.peek(), asked), entails);
+    if (fields.some(({ undo }) => undo === "records")) this.#record(next, gesture);
+    else this.#work.value = next;
+    return true;
+  }
+
+  /** Replaces the whole work, with its locks. It can be undone. */
+  open(work: Work): void {
+    this.#record(work, undefined);
+  }
+
+  #record(next: Work, gesture: unknown): void {
     const continues = gesture !== undefined && gesture === this.#gesture;
     this.#gesture = gesture;
     batch(() => {
-      if (!continues && !isLarge(current.model))
-        this.past.value = [...this.past.value, current].slice(-MOST_UNDOS);
+      if (!continues) this.#keepIn(this.past);
       this.future.value = [];
-      this.work.value = this.#withNamedPolicies(next);
+      this.#work.value = this.#withNamedPolicies(next);
     });
+  }
+
+  #keepIn(history: Signal<Work[]>): void {
+    if (this.model.peek().document)
+      history.value = [...history.peek(), this.work.peek()].slice(-MOST_UNDOS);
   }
 
   /** Policies come from the views in the rows of the latest expansion, which the next may not have. */
   #withNamedPolicies(work: Work): Work {
     const layout = work.id === this.opened.peek() && this.valid.peek()?.model;
-    if (!layout || !hasFormulas(work.model)) return work;
+    if (!layout || !modelOf(work.model).formulas) return work;
     return { ...work, runs: mapRuns(work.runs, (run) => nameRun(run, layout)) };
-  }
-
-  /** Replaces the active run. */
-  editRun(run: SavedRun, gesture?: unknown): void {
-    const work = this.work.peek();
-    this.edit({ ...work, runs: [run, ...work.runs.slice(1)] }, gesture);
   }
 
   /** The gesture of the latest change. */
   get gesture(): unknown {
     return this.#gesture;
-  }
-
-  /** A change that is not added to the undo history, such as a selection. */
-  adjust(next: Work): void {
-    this.work.value = next;
   }
 
   forgetPast(): void {
@@ -199,15 +198,9 @@ export class Store {
     this.#gesture = undefined;
     batch(() => {
       from.value = from.value.slice(0, -1);
-      if (!isLarge(current.model)) to.value = [...to.value, current];
-      // Answers, the sweep's range, the checker's text and the way that results are shown are not
-      // part of the undo history.
-      const { sweep, swept, checker, rewards, optimal, time, picture } = current.view;
-      const typed = {
-        view: { ...next.view, sweep, swept, checker, rewards, optimal, time, picture },
-        answers: current.answers,
-      };
-      this.work.value = next.id === current.id ? { ...next, ...typed } : next;
+      this.#keepIn(to);
+      const ignored = valuesOf(current, ({ undo }) => undo === "ignores");
+      this.#work.value = next.id === current.id ? applyEdit(next, ignored) : next;
     });
   }
 }

@@ -2,7 +2,7 @@
 
 import { MOST_EDITABLE_OUTCOMES } from "../engine/service.js";
 import { count } from "../widgets/format.js";
-import { type Draft, hasFormulas } from "./document.js";
+import type { Draft } from "./document.js";
 import { fitRun } from "./fitting.js";
 import type { Session } from "./session.js";
 import { commitTyping } from "./typing.js";
@@ -22,8 +22,8 @@ export function obstacleToTable(session: Session): string | false {
 export async function turnIntoTable(session: Session): Promise<void> {
   commitTyping();
   const { store, engine } = session;
-  const model = session.model.peek();
-  if (!hasFormulas(model) || session.isLocked("model")) return;
+  const model = session.model.peek().formulas;
+  if (!model) return;
   const solver = engine.solver(JSON.stringify(model), new AbortController().signal);
   const expansion = await solver.expand(MOST_EDITABLE_OUTCOMES).catch(() => []);
   const work = store.work.peek();
@@ -32,10 +32,8 @@ export async function turnIntoTable(session: Session): Promise<void> {
   const table: Draft = JSON.parse(expansion.text);
   const [run, ...pinned] = work.runs;
   store.accept(table, expansion.outline);
-  store.edit({
-    ...work,
-    model: table,
-    runs: [fitRun(run, expansion.outline), ...pinned.map((pin) => fitRun(pin, expansion.outline))],
-    view: { ...work.view, editor: "table" },
+  store.edit({ model: table, view: { editor: "table" } }, undefined, {
+    run: fitRun(run, expansion.outline),
+    pinned: pinned.map((pin) => fitRun(pin, expansion.outline)),
   });
 }

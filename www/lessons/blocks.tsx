@@ -93,7 +93,7 @@ export function Predict({ html, choices, explanation, at }: Placed<Prediction>):
 export function Check({ id, html, requirements, at }: Placed<Exercise>): JSX.Element {
   const facts = useContext(FactsContext);
   const { typed = "", checked, solved, solution } = facts?.answers.value?.exercises[at] ?? {};
-  const verdict = checked ? facts?.judge(requirements, typed) : undefined;
+  const verdict = checked ? facts?.judge(requirements, typed, solved) : undefined;
   const write = (change: Parameters<typeof amend<"exercises">>[3]): void =>
     facts && amend(facts.session, "exercises", at, change);
   useLayoutEffect(() => {

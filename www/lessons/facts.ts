@@ -84,9 +84,13 @@ export class Facts {
     }
   }
 
-  /** The verdict on the lab as it is now. There is none while its values are on their way. */
-  judge(requirements: Requirement[], typed: string): Verdict | undefined {
+  /**
+   * The verdict on the lab as it is now. There is none while its values are on their way. What
+   * `wasSolved` by a run of another release stays so, if this release takes that run elsewhere.
+   */
+  judge(requirements: Requirement[], typed: string, wasSolved = false): Verdict | undefined {
     if (!this.isSettled.value) return undefined;
+    if (wasSolved && this.session.results.trained.value?.departure) return { isSolved: true };
     const obstacle = this.#obstacle.value ?? this.error.value;
     if (obstacle) return { isSolved: false, obstacle };
     const answer = parseNumber(typed);

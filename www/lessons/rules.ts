@@ -47,8 +47,15 @@ export function writeRule(rule: Requirement): string {
   return `${left}${less === 0 ? "" : ` - ${less}`} ${relation} ${right}${slack}`;
 }
 
+/** Whether a rule compares one of these numbers. */
+export function mentions(rule: Requirement, names: Term[]): boolean {
+  return (
+    !("words" in rule) && [rule.left, rule.less, rule.right].some((term) => names.includes(term))
+  );
+}
+
 export function asksForAnswer(rule: Requirement): boolean {
-  return !("words" in rule) && [rule.left, rule.less, rule.right].includes("answer");
+  return mentions(rule, ["answer"]);
 }
 
 /** A rule about a quantity that the lab does not have never holds. */

@@ -28,7 +28,7 @@ export function amend<Kind extends "predictions" | "exercises">(
     ...old[index],
     ...(index === at && change),
   }));
-  session.answer({ ...answers, [kind]: amended });
+  session.store.edit({ answers: { ...answers, [kind]: amended } });
 }
 
 /** The lab as it is now, without its answers and its pinned runs. */
@@ -37,7 +37,7 @@ export function snapshot(session: Session): Solution | undefined {
   return model && runs && view && JSON.parse(writeExperiment({ model, runs: [runs[0]], view }));
 }
 
-export function readSolution(solution: Solution): Experiment {
+export function readSolution(solution: Solution): ReturnType<typeof readExperiment> {
   return readExperiment(JSON.stringify(solution));
 }
 
@@ -45,5 +45,5 @@ export function readSolution(solution: Solution): Experiment {
 export function reopen(session: Session, solution: Solution): void {
   const { model, runs, view } = readSolution(solution);
   session.player.pause();
-  session.store.edit({ ...session.store.work.peek(), model, runs, view });
+  session.store.open({ ...session.store.work.peek(), model, runs, view });
 }

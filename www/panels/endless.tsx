@@ -4,7 +4,6 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Solution } from "../api/bindings.js";
 import { can } from "../api/capabilities.js";
-import { isDraft } from "../experiment/document.js";
 import { useSession } from "./frame/context.js";
 import { OfferDiscount, OfferHorizon } from "./model/basics.js";
 
@@ -47,8 +46,7 @@ export function EndlessNotice({ still }: { still: boolean }): JSX.Element | null
   const [best, own] = [results.optimum, results.evaluation].map(({ answer }) =>
     describe(answer.value?.output),
   );
-  const hasUnexplored =
-    isDraft(model.value) && model.value.unexplored && can({ kind: kind.value }, "counts");
+  const hasUnexplored = model.value.unexplored.length > 0 && can({ kind: kind.value }, "counts");
   const cause = hasUnexplored
     ? "The guarantee assumes that an episode never ends once it enters an unexplored state. "
     : "";

@@ -1,6 +1,7 @@
 // What a link's fragment or the element's attributes ask for. One table serves both.
 
-import { type Experiment, LOCKS, type Lock, readExperiment } from "../experiment/document.js";
+import { type Experiment, readExperiment } from "../experiment/document.js";
+import { LOCKS, type Lock } from "../experiment/fields.js";
 import { unpack } from "../experiment/link.js";
 import { fromPreset } from "../experiment/presets.js";
 import { parsePanels } from "./registry.js";

@@ -54,7 +54,7 @@ function Unsuited(listing: Listing): JSX.Element {
             obstacleTo({ kind: offer }, session.results.problem.value?.model)
           }
           onClick={() =>
-            session.chooseKind(keepsKind ? kind : offer, needsStep ? "step" : undefined)
+            session.runs.chooseKind(keepsKind ? kind : offer, needsStep ? "step" : undefined)
           }
         >
           Switch to {keepsKind ? SCOPES.step : label}

@@ -15,9 +15,15 @@ function* along<Stop>(
   what: string,
   measure: (progress: Progress) => Stop,
 ): Generator<Stop[], Stop[]> {
+  const { run, iterations, saved } = input;
   // While a run plays it is usually ahead by now, and its snapshots are enough.
-  const { run, iterations } = input;
-  if (!loaded.passed(run, iterations)) for (const _ of train(loaded, input)) yield [];
+  if (saved?.rows || !loaded.passed(run, iterations)) {
+    const training = train(loaded, input);
+    let step = training.next();
+    for (; !step.done; step = training.next()) yield [];
+    // Of a run that is shown as it was saved, only the end is known.
+    if (saved?.rows && step.value.departure) return [measure(step.value.progress)];
+  }
   const { snapshots, latest, measured } = loaded.passed(run, iterations) as Trace;
   const every = Math.ceil(snapshots.length / MOST_STOPS);
   const passed = snapshots.filter(

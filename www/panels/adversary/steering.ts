@@ -49,7 +49,7 @@ export function useSteering(subject: unknown[], kernel: Float64Array | undefined
       if (!kernel || !movesRun || subject.some((part, at) => part !== moment[at])) return;
       const moved = Array.from(kernel, (share, at) => row[at - firstOutcome] ?? share);
       const { settings } = session.store.work.peek().runs[0];
-      session.restart({ settings: { ...settings, kernel: moved } }, gesture);
+      session.runs.restart({ settings: { ...settings, kernel: moved } }, gesture);
     },
     forget: () => setDrag(undefined),
   };

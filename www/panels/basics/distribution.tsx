@@ -5,7 +5,6 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { OutcomeDetail, StateDetail } from "../../api/bindings.js";
 import { entry } from "../../experiment/catalogue.js";
-import { isDraft } from "../../experiment/document.js";
 import { balanceOutcome, editOutcome } from "../../experiment/draft.js";
 import { type Chart, chart, spanOf } from "../../plot/axes.js";
 import { type Drag, Plot } from "../../plot/plot.js";
@@ -183,8 +182,8 @@ export function DistributionPanel(): JSX.Element {
   const notch = notchOf(span);
   /** How to shift an outcome's worth and its probability. What is not shifted stays exactly as it is. */
   const mover = (outcome: OutcomeDetail, gesture: unknown): ((shift: XY) => void) | undefined => {
-    const draft = session.model.peek();
-    if (!isDraft(draft)) return undefined;
+    const { draft } = session.model.peek();
+    if (!draft) return undefined;
     const row = draft.transitions.findIndex(
       ({ from, action, to, cost = 0 }) =>
         from === state && action === outcome.action && to === outcome.to && cost === outcome.cost,
@@ -201,7 +200,7 @@ export function DistributionPanel(): JSX.Element {
         up === 0 || siblings.length === 1 || played === 0
           ? moved
           : balanceOutcome(moved, row, clamp(wanted, Math.min(odds, 0.01), Math.max(odds, 0.99)));
-      session.editModel(() => next, gesture);
+      session.editor.edit(() => next, gesture);
     };
   };
   /** The outcome whose dot is under the pointer, or with `column` whose bar or stem is. */
@@ -247,7 +246,7 @@ export function DistributionPanel(): JSX.Element {
   const isBounded = outcomes.every(({ worth }) => Number.isFinite(worth));
   const fixed =
     session.isLocked("model") ||
-    !isDraft(session.model.value) ||
+    !session.model.value.draft ||
     session.store.faults.value.length > 0 ||
     outcomes.length > MOST_HANDLES ||
     !isBounded;

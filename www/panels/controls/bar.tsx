@@ -73,7 +73,7 @@ function ObjectiveControls({ children }: { children: ComponentChildren }): JSX.E
           value={objective.kind}
           disabled={disabled}
           options={offered.map(({ name, label }) => [name, label])}
-          onChange={(kind) => withViews(() => session.chooseKind(kind))}
+          onChange={(kind) => withViews(() => session.runs.chooseKind(kind))}
         />
         <Term of={definitionOf(objective)} label="About this objective">
           <Icon name="about" />
@@ -96,7 +96,9 @@ function ObjectiveControls({ children }: { children: ComponentChildren }): JSX.E
               ["step", SCOPES.step],
               ["total", SCOPES.total],
             ]}
-            onChange={(to) => withViews(() => session.chooseObjective(withScope(objective, to)))}
+            onChange={(to) =>
+              withViews(() => session.runs.chooseObjective(withScope(objective, to)))
+            }
           />
         </Field>
       )}
@@ -108,7 +110,7 @@ function ObjectiveControls({ children }: { children: ComponentChildren }): JSX.E
             {...{ parameter, disabled }}
             value={settingOf(objective, parameter.name)}
             onChange={(value, gesture) =>
-              session.changeMethod(
+              session.runs.changeMethod(
                 { objective: { ...objective, [parameter.name]: value } as Objective },
                 gesture,
               )
@@ -138,7 +140,10 @@ function AlgorithmControls(): JSX.Element {
           disabled={disabled}
           options={offered.map(({ name, label }) => [name, label])}
           onChange={(algorithm) =>
-            session.changeMethod({ algorithm, settings: defaults(entry("algorithms", algorithm)) })
+            session.runs.changeMethod({
+              algorithm,
+              settings: defaults(entry("algorithms", algorithm)),
+            })
           }
         />
       </Field>
@@ -153,7 +158,7 @@ function AlgorithmControls(): JSX.Element {
                 {...{ parameter, disabled }}
                 value={settings[parameter.name]}
                 onChange={(value, gesture) =>
-                  session.changeMethod(
+                  session.runs.changeMethod(
                     { settings: { ...settings, [parameter.name]: value } },
                     gesture,
                   )
@@ -167,12 +172,12 @@ function AlgorithmControls(): JSX.Element {
               whole
               bounds={[0, 2 ** 32 - 1]}
               disabled={session.lockOn("seed")}
-              onChange={(seed) => session.changeMethod({ seed })}
+              onChange={(seed) => session.runs.changeMethod({ seed })}
             />
           </Field>
           <Button
             disabled={session.lockOn("policy") || (!policy && "The run starts there already.")}
-            onClick={() => session.restart({ policy: undefined })}
+            onClick={() => session.runs.restart({ policy: undefined })}
           >
             Start from the uniform policy
           </Button>

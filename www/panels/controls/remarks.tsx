@@ -21,7 +21,9 @@ export function Remarks({ still }: { still: boolean }): JSX.Element {
           type="button"
           aria-label={`Remove ${text}`}
           title="Back to the default"
-          onClick={() => session.changeMethod({ [field]: withValue(run[field], name, initial) })}
+          onClick={() =>
+            session.runs.changeMethod({ [field]: withValue(run[field], name, initial) })
+          }
         >
           <Icon name="close" />
         </button>

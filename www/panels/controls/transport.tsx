@@ -1,7 +1,7 @@
 // Reset, play, step, and how far the run has got.
 
 import type { JSX } from "preact";
-import { MOST_ITERATIONS } from "../../experiment/document.js";
+import { MOST_ITERATIONS } from "../../experiment/fields.js";
 import { inWords } from "../../experiment/wording.js";
 import { Button } from "../../widgets/buttons.js";
 import { Field, NumberField } from "../../widgets/fields.js";

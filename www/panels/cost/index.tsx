@@ -5,8 +5,8 @@ import type { Objective } from "../../api/bindings.js";
 import { can } from "../../api/capabilities.js";
 import type { Spread } from "../../engine/jobs/total.js";
 import { fieldOf } from "../../experiment/catalogue.js";
-import { specOf } from "../../experiment/document.js";
 import { areAlike, OPTIMUM_NAMES } from "../../experiment/optima.js";
+import { replayOf } from "../../experiment/saved-run.js";
 import { SCOPES } from "../../experiment/scope.js";
 import { scoresAgree, showScore } from "../../experiment/score.js";
 import { Plot } from "../../plot/plot.js";
@@ -68,11 +68,10 @@ export function CostPanel(): JSX.Element {
   // Pinned runs are scored by the active objective. One that no longer suits the model is left out.
   const others = useTask(
     problem.value && pinned.length > 0 ? { ...problem.value, pinned } : undefined,
-    async (solver, { objective, pinned }) => {
+    async (solver, { model, objective, pinned }) => {
       const rows = pinned.map(async ({ run, name, colour }): Promise<Row> => {
-        const { iterations, seed } = run;
-        const { policy } = (await solver.run("replay", { run: specOf(run), iterations })).progress;
-        const totals = await solver.run("totals", { objective, policy, seed });
+        const { policy } = (await solver.run("replay", replayOf(run, model))).progress;
+        const totals = await solver.run("totals", { objective, policy, seed: run.seed });
         return { name: `Run ${name}`, colour, totals };
       });
       return (await Promise.all(rows.map((row) => row.catch(() => [])))).flat();

@@ -3,7 +3,6 @@
 import type { JSX } from "preact";
 import { useId, useRef, useState } from "preact/hooks";
 import { fieldOf } from "../../experiment/catalogue.js";
-import { isDraft } from "../../experiment/document.js";
 import { type Choice, declareOutcome, isOf } from "../../experiment/draft.js";
 import { Button } from "../../widgets/buttons.js";
 import { CostField, Field } from "../../widgets/fields.js";
@@ -19,8 +18,8 @@ export function Declare({ choice, worstCost }: { choice: Choice; worstCost: numb
   const form = useRef<HTMLDivElement>(null);
   const [typed, type] = useState("");
   const [cost, setCost] = useState(worstCost);
-  const [draft, to] = [session.model.value, typed.trim()];
-  if (!isDraft(draft))
+  const [{ draft }, to] = [session.model.value, typed.trim()];
+  if (!draft)
     return (
       <div class="form">
         <p>
@@ -36,7 +35,7 @@ export function Declare({ choice, worstCost }: { choice: Choice; worstCost: numb
   const declare = (): void => {
     // A cost that was refused has its message on screen, and the one before it is not what was meant.
     if (form.current?.querySelector("[aria-invalid]")) return;
-    session.editModel((old) => declareOutcome(old, choice, to, cost));
+    session.editor.edit((old) => declareOutcome(old, choice, to, cost));
     type("");
   };
   return (

@@ -149,7 +149,7 @@ function TooWide(): JSX.Element {
         </p>
         <Button
           disabled={session.lockOn("objective")}
-          onClick={() => session.chooseObjective(withValue(objective, "unseen", "listed"))}
+          onClick={() => session.runs.chooseObjective(withValue(objective, "unseen", "listed"))}
         >
           Allow only what is listed
         </Button>

@@ -5,8 +5,8 @@ import type { Objective, RawSolution, Score } from "../../api/bindings.js";
 import { can } from "../../api/capabilities.js";
 import type { Task } from "../../engine/task.js";
 import { fieldOf } from "../../experiment/catalogue.js";
-import { type AnyModel, isDraft } from "../../experiment/document.js";
 import { MEAN } from "../../experiment/guarantee.js";
+import type { LabModel } from "../../experiment/model.js";
 import type { Problem } from "../../experiment/results.js";
 import type { Sense } from "../../experiment/sense.js";
 import { show } from "../../widgets/format.js";
@@ -56,12 +56,12 @@ export function useAlternatives(): Task<Problem & { solution: RawSolution }, Alt
 
 /** Says so if an unseen step is taken to be better than a step that the model lists. */
 export function describeLeniency(
-  model: AnyModel,
+  model: LabModel,
   objective: Objective,
   worstCost: number,
   { show, words }: Sense,
 ): string {
-  const listed = isDraft(model) ? max(model.transitions, ({ cost = 0 }) => cost) : undefined;
+  const listed = max(model.transitions, ({ cost = 0 }) => cost);
   return !isListed(objective) && listed !== undefined && listed > worstCost
     ? ` That is better than the model's own worst ${words.cost}, ${show(listed)}, so the promise rests on that choice.`
     : "";

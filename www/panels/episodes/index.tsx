@@ -2,8 +2,8 @@
 
 import type { JSX } from "preact";
 import type { EpisodeMeans } from "../../engine/jobs/history.js";
-import { isLarge, specOf } from "../../experiment/document.js";
 import { isExit } from "../../experiment/grid.js";
+import { replayOf } from "../../experiment/saved-run.js";
 import { needsLogarithm } from "../../plot/axes.js";
 import { LinePlot, type Series } from "../../plot/lines.js";
 import { Tint } from "../../widgets/buttons.js";
@@ -17,22 +17,20 @@ import { Walks } from "./walks.js";
 export function EpisodesPanel(): JSX.Element {
   const session = useSession();
   const { show, words } = useSense();
-  const [draft, model, pinned] = [
+  const [{ grid }, model, pinned] = [
     session.model.value,
     session.results.problem.value?.model,
     usePins(),
   ];
   const own = useTask(
     useReached(),
-    (solver, { run, iterations }) => solver.run("episodeMeans", { run, iterations }),
+    (solver, { model: _, ...input }) => solver.run("episodeMeans", input),
     { keep: true },
   );
-  const others = useTask(model && { model, pinned }, (solver, { pinned }) =>
+  const others = useTask(model && { model, pinned }, (solver, { model, pinned }) =>
     Promise.all(
       pinned.map(({ run }) =>
-        solver
-          .run("replayEpisodeMeans", { run: specOf(run), iterations: run.iterations })
-          .catch(() => []),
+        solver.run("replayEpisodeMeans", replayOf(run, model)).catch(() => []),
       ),
     ),
   );
@@ -40,7 +38,6 @@ export function EpisodesPanel(): JSX.Element {
   const last = episodeMeans?.at(-1);
   if (!episodeMeans || !last) return <Panel tasks={[own]} />;
 
-  const grid = isLarge(draft) ? undefined : draft.layout?.grid;
   const seriesOf = (field: keyof EpisodeMeans): Series[] => {
     const pointsOf = (each: EpisodeMeans[]): Series["points"] =>
       each.map((means) => [means.iteration, means[field]]);

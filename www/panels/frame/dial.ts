@@ -43,7 +43,7 @@ export function useDial(): Dialled {
   );
   const at = problem && dial ? Number(settingOf(problem.objective, dial.name)) : 0;
   const turn = (to: number, gesture: unknown): void =>
-    session.changeMethod(
+    session.runs.changeMethod(
       { objective: { ...objective, [dial?.name ?? ""]: to } as Objective },
       gesture,
     );

@@ -1,10 +1,12 @@
 // The pinned runs and the active one, as the panels that draw them need them.
 
 import { useMemo } from "preact/hooks";
+import type { RunTo } from "../../engine/jobs/runs.js";
 import type { Task } from "../../engine/task.js";
 import type { RunSpec, Trained } from "../../engine/trace.js";
 import type { RunRecord } from "../../experiment/document.js";
 import { labelPins, lettersOf, type PinLabel } from "../../experiment/pins.js";
+import { savedIn } from "../../experiment/saved-run.js";
 import type { Checked } from "../../experiment/store.js";
 import { type Colour, seriesColour } from "../../widgets/theme.js";
 import { useSession, useSteady, useTask } from "./context.js";
@@ -40,11 +42,13 @@ export function usePins(): Pin[] {
 }
 
 /** The active run, as far as it has got, for work that retraces it. */
-export function useReached(): { model: Checked; run: RunSpec; iterations: number } | undefined {
-  const { problem, run, trained } = useSession().results;
+export function useReached(): ({ model: Checked } & RunTo) | undefined {
+  const { problem, run, trained, training } = useSession().results;
   const [model, iterations] = [problem.value?.model, trained.value?.progress.iteration];
+  const result = trained.value?.departure && training.answer.value?.input.result;
+  const saved = useMemo(() => model && savedIn(result, model), [model, result]);
   return model && run.value && iterations !== undefined
-    ? { model, run: run.value, iterations }
+    ? { model, run: run.value, iterations, saved }
     : undefined;
 }
 

@@ -59,7 +59,7 @@ export function FrontierPanel(): JSX.Element {
       <Panel>
         <div class="empty">
           <p>This view needs a risk measure with an α.</p>
-          <Button disabled={locked} onClick={() => session.chooseKind("cvar")}>
+          <Button disabled={locked} onClick={() => session.runs.chooseKind("cvar")}>
             Switch to CVaR
           </Button>
         </div>
@@ -81,7 +81,7 @@ export function FrontierPanel(): JSX.Element {
   const pick = (point: FrontierPoint | undefined, gesture: unknown): void => {
     if (!point || point === scene.chosen) return;
     const weight = Number(point.weight.toPrecision(3));
-    session.chooseObjective(
+    session.runs.chooseObjective(
       { kind: "mean-cvar", alpha: input.alpha, weight, of: "total" },
       gesture,
     );

@@ -139,7 +139,7 @@ export function LandscapePanel(): JSX.Element {
     const next = axes.map((_, axis) => clamp(Number((to[axis] ?? 0).toPrecision(12)), 0, 1));
     if (axes[0]?.state === axes[1]?.state)
       next[1 - leads] = Math.min(next[1 - leads] ?? 0, 1 - (next[leads] ?? 0));
-    session.restart({ policy: moveTo(model, base, axes, next) }, gesture);
+    session.runs.restart({ policy: moveTo(model, base, axes, next) }, gesture);
   };
   const press = (first: XY, frame: Frame): Drag => {
     const locate = isCurve

@@ -1,7 +1,7 @@
 // Changing the discount and the horizon of a model of any kind.
 
 import type { JSX } from "preact";
-import { type Draft, isLarge } from "../../experiment/document.js";
+import type { Draft } from "../../experiment/document.js";
 import { reimport } from "../../experiment/import.js";
 import type { Session } from "../../experiment/session.js";
 import { Button } from "../../widgets/buttons.js";
@@ -11,15 +11,13 @@ type Basics = Partial<Pick<Draft, "discount" | "horizon">>;
 
 /** Why they cannot be changed, if they cannot. */
 export function lockOnBasics(session: Session): string | false {
-  const model = session.model.value;
-  return (
-    session.lockOn("model") || (isLarge(model) && !model.isTable && "This model is read-only.")
-  );
+  const { file } = session.model.value;
+  return session.lockOn("model") || (file?.isTable === false && "This model is read-only.");
 }
 
 export function setBasics(session: Session, change: Basics, gesture?: unknown): void {
-  if (isLarge(session.model.peek())) void reimport(session, change);
-  else session.editBasics(change, gesture);
+  if (session.model.peek().file) void reimport(session, change);
+  else session.editor.editBasics(change, gesture);
 }
 
 const DISCOUNT = 0.99;

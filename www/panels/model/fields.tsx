@@ -24,7 +24,7 @@ export function StateName({ draft, state, label }: StateProps): JSX.Element {
   const rename = (typed: string): string | undefined => {
     const name = typed.trim();
     const reason = name === state ? undefined : refuseName(name, draft.states);
-    if (reason === undefined && name !== state) session.renameState(state, name);
+    if (reason === undefined && name !== state) session.editor.renameState(state, name);
     return reason;
   };
   return (
@@ -47,7 +47,7 @@ export function StateNumber({
       value={own(draft[field], state) ?? 0}
       disabled={session.lockOn("model")}
       onChange={(value, gesture) =>
-        session.editModel((old) => setStateNumber(old, field, state, value), gesture)
+        session.editor.edit((old) => setStateNumber(old, field, state, value), gesture)
       }
     />
   );
@@ -78,7 +78,7 @@ export function ShareField({
       digits={share < 1e-9 ? 1 : 3}
       step={step}
       disabled={session.lockOn("policy")}
-      onChange={(to, gesture) => session.setShare({ state, action }, to, gesture)}
+      onChange={(to, gesture) => session.runs.setShare({ state, action }, to, gesture)}
     />
   );
 }

@@ -2,10 +2,11 @@
 
 import type { JSX } from "preact";
 import type { Fault } from "../../api/bindings.js";
-import { type AnyModel, type Draft, isDraft, isLarge } from "../../experiment/document.js";
+import type { Draft } from "../../experiment/document.js";
 import { normalise, own, startIn } from "../../experiment/draft.js";
 import { cellOf, moveStart, withGrid } from "../../experiment/grid.js";
 import { reimport } from "../../experiment/import.js";
+import type { LabModel } from "../../experiment/model.js";
 import { Button } from "../../widgets/buttons.js";
 import { Field, NameField, NumberField } from "../../widgets/fields.js";
 import { count } from "../../widgets/format.js";
@@ -46,7 +47,7 @@ export function Faults(props: {
         {faults.length > MOST_FAULTS && <li>And more.</li>}
       </ul>
       {faults.some(({ normalisable }) => normalisable) && (
-        <Button onClick={() => session.editModel((old) => normalise(old, faults))}>
+        <Button onClick={() => session.editor.edit((old) => normalise(old, faults))}>
           Normalise
         </Button>
       )}
@@ -70,22 +71,19 @@ export function ModelFooter({
   model,
   editing,
 }: {
-  model: AnyModel;
+  model: LabModel;
   editing: boolean;
 }): JSX.Element {
   const session = useSession();
-  const large = isLarge(model);
-  const { discount, horizon } = large ? model.outline : model;
+  const { discount, horizon, draft, file } = model;
   const disabled = lockOnBasics(session);
-  const unset = large && model.hasStart ? AS_IN_FILE : EVERYWHERE;
-  const start = large
-    ? String(model.source.options.start ?? unset)
-    : isDraft(model) && describeStart(model);
+  const unset = file?.hasStart ? AS_IN_FILE : EVERYWHERE;
+  const start = file ? String(file.source.options.start ?? unset) : draft && describeStart(draft);
   const setStart = (name: string): void => {
     const state = name === unset ? undefined : name;
     if (name === MIXED) return;
-    if (large) void reimport(session, { start: state });
-    session.editModel((old) => {
+    void reimport(session, { start: state });
+    session.editor.edit((old) => {
       const grid = old.layout?.grid;
       return grid && state !== undefined
         ? withGrid(old, moveStart(grid, cellOf(grid, state)))
@@ -102,7 +100,7 @@ export function ModelFooter({
           label="Discount"
           value={discount}
           bounds={[0, 1]}
-          step={large ? undefined : 0.01}
+          step={file ? undefined : 0.01}
           disabled={disabled}
           onChange={(discount, gesture) => setBasics(session, { discount }, gesture)}
         />
@@ -114,13 +112,13 @@ export function ModelFooter({
           placeholder="none"
           whole
           bounds={[1, Infinity]}
-          step={large ? undefined : 1}
+          step={file ? undefined : 1}
           disabled={disabled}
           onChange={setHorizon}
           onClear={() => setHorizon(undefined)}
         />
       </Field>
-      {start !== false && (
+      {start !== undefined && (
         <Field caption="Start" help="The table of states takes any distribution.">
           <NameField
             label="Start"
@@ -128,7 +126,7 @@ export function ModelFooter({
             disabled={disabled}
             names={[
               unset,
-              ...(start === MIXED || (large && ![unset, ...model.outline.states].includes(start))
+              ...(start === MIXED || (file && ![unset, ...file.outline.states].includes(start))
                 ? [start]
                 : []),
               ...session.layout.value.states,
@@ -137,21 +135,21 @@ export function ModelFooter({
           />
         </Field>
       )}
-      {editing && !large && (
+      {editing && !file && (
         <Field caption="Name">
           <TextField
             label="Name of the model"
             value={model.name ?? ""}
-            onCommit={(name) => void session.editBasics({ name })}
+            onCommit={(name) => void session.editor.editBasics({ name })}
           />
         </Field>
       )}
-      {isDraft(model) && model.transitions.length > 0 && isOverAtOnce(model) && (
+      {draft && draft.transitions.length > 0 && isOverAtOnce(draft) && (
         <p class="caption">The start has no actions, so every episode ends at once.</p>
       )}
-      {large && (
+      {file && (
         <p class="caption">
-          With {count(model.outline.outcomeCount, "outcome")} this model is read-only, and stays out
+          With {count(file.outline.outcomeCount, "outcome")} this model is read-only, and stays out
           of undo, autosave and links. To share it, export its file.
         </p>
       )}

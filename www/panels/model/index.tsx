@@ -3,7 +3,7 @@
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Fault } from "../../api/bindings.js";
-import { hasFormulas, isDraft, type View } from "../../experiment/document.js";
+import type { View } from "../../experiment/document.js";
 import { fieldsOf } from "../../experiment/formulas.js";
 import { LONGEST_SIDE } from "../../experiment/grid.js";
 import { OWN_STORY } from "../../experiment/stories.js";
@@ -41,7 +41,7 @@ export function ModelPanel(): JSX.Element {
     draft?.states.includes(state as string),
   );
 
-  const grid = isDraft(model) ? model.layout?.grid : undefined;
+  const { grid, formulas } = model;
   const hasGrid =
     grid && grid.cells.length <= 4 * LONGEST_SIDE ** 2 && grid.cells.length % grid.columns === 0;
   const lattice = useMemo(
@@ -49,7 +49,7 @@ export function ModelPanel(): JSX.Element {
     [draft?.transitions, draft?.layout, draft?.start],
   );
   const offered = [
-    hasFormulas(model) && "formulas",
+    formulas && "formulas",
     (hasGrid || (lattice && !view.editing)) && "grid",
     draft && isDrawable(draft) && "graph",
     draft && !hasGrid && !isTiny(draft) && hasMatrix(draft) && "matrix",
@@ -65,9 +65,9 @@ export function ModelPanel(): JSX.Element {
   // The graph of formulas is only a picture of them.
   const isEditable =
     editor === "formulas" ||
-    (isDraft(model) && editor !== "matrix" && !(lattice && editor === "grid"));
+    (model.draft !== undefined && editor !== "matrix" && !(lattice && editor === "grid"));
   const editing = (view.editing ?? false) && isEditable && !session.isLocked("model");
-  const system = editor === "formulas" && hasFormulas(model) && model.system;
+  const system = editor === "formulas" && formulas?.system;
   // An example's graph is there to be read, so its discount and start wait behind Edit.
   const isExhibit =
     editor === "graph" && !editing && view.story !== undefined && view.story !== OWN_STORY;
@@ -85,8 +85,8 @@ export function ModelPanel(): JSX.Element {
   };
   // This panel renders for each result, and the formulas show none.
   const form = useMemo(
-    () => hasFormulas(model) && <FormulasView {...{ model, editing }} />,
-    [model, editing],
+    () => formulas && <FormulasView model={formulas} editing={editing} />,
+    [formulas, editing],
   );
   const tools = (
     <>

@@ -48,7 +48,7 @@ function ActionForm({ draft, choice }: { draft: Draft; choice: Choice }): JSX.El
     from;
   const rename = (typed: string): string | undefined =>
     refuseName(typed.trim(), actionsOf(draft, from)) ??
-    void session.renameAction(choice, typed.trim());
+    void session.editor.renameAction(choice, typed.trim());
   return (
     <fieldset class="action" aria-label={`Action ${action}`}>
       <div class="row">
@@ -62,7 +62,7 @@ function ActionForm({ draft, choice }: { draft: Draft; choice: Choice }): JSX.El
           look="quiet"
           icon="plus"
           label={`Add an outcome to ${action}`}
-          onClick={() => session.editModel((old) => addOutcome(old, choice, unused))}
+          onClick={() => session.editor.edit((old) => addOutcome(old, choice, unused))}
         />
       </div>
       {outcomes.map(({ at, to, probability, cost, count }, index) => (
@@ -72,7 +72,7 @@ function ActionForm({ draft, choice }: { draft: Draft; choice: Choice }): JSX.El
               label={`Outcome ${index + 1} of ${action}`}
               value={to}
               names={draft.states}
-              onChange={(to) => session.editModel((old) => editOutcome(old, at, { to }))}
+              onChange={(to) => session.editor.edit((old) => editOutcome(old, at, { to }))}
             />
           </Field>
           {count === undefined ? (
@@ -88,7 +88,7 @@ function ActionForm({ draft, choice }: { draft: Draft; choice: Choice }): JSX.El
                 digits={4}
                 faulty={reading.isFaulty(from, action)}
                 onChange={(probability, gesture) =>
-                  session.editModel(
+                  session.editor.edit(
                     (old) =>
                       gesture
                         ? balanceOutcome(old, at, probability)
@@ -107,7 +107,7 @@ function ActionForm({ draft, choice }: { draft: Draft; choice: Choice }): JSX.El
                 bounds={[0, Infinity]}
                 step={1}
                 onChange={(count, gesture) =>
-                  session.editModel((old) => editOutcome(old, at, { count }), gesture)
+                  session.editor.edit((old) => editOutcome(old, at, { count }), gesture)
                 }
               />
             </Field>
@@ -118,7 +118,7 @@ function ActionForm({ draft, choice }: { draft: Draft; choice: Choice }): JSX.El
               value={cost ?? 0}
               step={0.1}
               onChange={(cost, gesture) =>
-                session.editModel((old) => editOutcome(old, at, { cost }), gesture)
+                session.editor.edit((old) => editOutcome(old, at, { cost }), gesture)
               }
             />
           </Field>
@@ -126,7 +126,7 @@ function ActionForm({ draft, choice }: { draft: Draft; choice: Choice }): JSX.El
             look="quiet"
             icon="close"
             label={`Delete outcome ${index + 1} of ${action}`}
-            onClick={() => session.editModel((old) => deleteOutcome(old, at))}
+            onClick={() => session.editor.edit((old) => deleteOutcome(old, at))}
           />
         </div>
       ))}
@@ -144,8 +144,8 @@ export function Inspector({
   const session = useSession();
   const { words } = useSense();
   const add = (): void => {
-    const name = session.freshState();
-    session.editModel((old) => withStateAt(old, name, openSpot(old)));
+    const name = session.editor.freshState();
+    session.editor.edit((old) => withStateAt(old, name, openSpot(old)));
     session.look({ state: name });
   };
   const addButton = (
@@ -183,10 +183,13 @@ export function Inspector({
           look="quiet"
           icon="close"
           label="Delete the state"
-          onClick={() => session.editModel(deleteState(state))}
+          onClick={() => session.editor.edit(deleteState(state))}
         />
         <span class="gap" />
-        <Button icon="plus" onClick={() => session.editModel((old) => addAction(old, state, next))}>
+        <Button
+          icon="plus"
+          onClick={() => session.editor.edit((old) => addAction(old, state, next))}
+        >
           Action
         </Button>
         {addButton}

@@ -4,7 +4,7 @@ import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Odds } from "../../api/bindings.js";
 import { BEST, baselineOf, type Comparison } from "../../experiment/comparison.js";
-import { isDraft, type KeptPolicy } from "../../experiment/document.js";
+import type { KeptPolicy } from "../../experiment/document.js";
 import { playedIn } from "../../experiment/schedule.js";
 import type { Checked } from "../../experiment/store.js";
 import { inWords } from "../../experiment/wording.js";
@@ -41,7 +41,7 @@ const isNamed =
 function Remove({ kept }: { kept: KeptPolicy }): JSX.Element {
   const session = useSession();
   const remove = (): void =>
-    session.editPolicies((old) => old.filter((each) => !isNamed(kept)(each)));
+    session.policies.edit((old) => old.filter((each) => !isNamed(kept)(each)));
   return <Button look="quiet" icon="close" label={`Remove ${kept.name}`} onClick={remove} />;
 }
 
@@ -54,7 +54,7 @@ function Scores({
   const columns = columnsOf(comparison, model.hasCounts, odds, useSense());
   const rename = (kept: KeptPolicy, name: string): string | undefined =>
     refuseName(name, [BEST, ...session.results.policies.peek().map((each) => each.name)]) ??
-    void session.editPolicies((old) =>
+    void session.policies.edit((old) =>
       old.map((each) => (isNamed(kept)(each) ? { ...each, name } : each)),
     );
   return (
@@ -146,8 +146,7 @@ export function ComparePanel(): JSX.Element {
   const sense = useSense();
   const { optimum, comparison: task, odds } = session.results;
   const { input, output: comparison } = task.answer.value ?? {};
-  const draft = session.model.value;
-  const grid = isDraft(draft) ? draft.layout?.grid : undefined;
+  const { grid } = session.model.value;
   const [chosen, choose] = useState<string>();
   const picture = chosen ?? (grid ? "routes" : "totals");
   const routes = useRoutes(
@@ -203,7 +202,7 @@ export function ComparePanel(): JSX.Element {
               value={baselineOf(comparison)?.kept as KeptPolicy}
               options={named.map((kept) => [kept, kept.name])}
               onChange={(kept) =>
-                session.editPolicies((old) =>
+                session.policies.edit((old) =>
                   old.toSorted((a, b) => Number(isNamed(kept)(b)) - Number(isNamed(kept)(a))),
                 )
               }

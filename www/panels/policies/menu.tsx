@@ -27,7 +27,7 @@ export function AddPolicy(): JSX.Element {
           <MenuItem
             hint="It stays when you choose another objective."
             onClick={() =>
-              session.keepPolicy({
+              session.policies.keep({
                 name: `Best for ${describeObjective(position.objective)}`,
                 optimum: position.objective,
               })
@@ -41,7 +41,7 @@ export function AddPolicy(): JSX.Element {
             hint="As it is now."
             disabled={session.store.isBehind.value}
             onClick={() =>
-              session.keepPolicy({
+              session.policies.keep({
                 name: freshName(
                   "Policy ",
                   policies.map(({ name }) => name),
@@ -56,7 +56,7 @@ export function AddPolicy(): JSX.Element {
         {position?.model.hasCounts && !policies.some((kept) => "logged" in kept) && (
           <MenuItem
             hint="Each action as often as it was tried."
-            onClick={() => session.keepPolicy(LOGGED)}
+            onClick={() => session.policies.keep(LOGGED)}
           >
             {LOGGED.name}
           </MenuItem>

@@ -135,7 +135,7 @@ export function PolicyPanel(): JSX.Element {
                 : undefined
             }
             disabled={!isCurrent || session.lockOn("policy")}
-            onClick={() => session.restart({ policy: schedule.policyAt(time) })}
+            onClick={() => session.runs.restart({ policy: schedule.policyAt(time) })}
           >
             Use this policy
           </Button>

@@ -4,7 +4,8 @@ import { max } from "d3-array";
 import type { JSX } from "preact";
 import { can } from "../../api/capabilities.js";
 import type { Trained } from "../../engine/trace.js";
-import { specOf } from "../../experiment/document.js";
+import type { RunResult } from "../../experiment/document.js";
+import { replayOf } from "../../experiment/saved-run.js";
 import { needsLogarithm } from "../../plot/axes.js";
 import { LinePlot, type Series } from "../../plot/lines.js";
 import type { XY } from "../../plot/shapes.js";
@@ -25,13 +26,9 @@ export function ProgressPanel(): JSX.Element {
   const model = problem.value?.model;
   const pinned = usePins();
   // A pinned run that no longer suits the model is left out, and the others are still drawn.
-  const replays = useTask(model && { model, pinned }, (solver, { pinned }) =>
+  const replays = useTask(model && { model, pinned }, (solver, { model, pinned }) =>
     Promise.all(
-      pinned.map(({ run }) =>
-        solver
-          .run("replay", { run: specOf(run), iterations: run.iterations })
-          .catch(() => undefined),
-      ),
+      pinned.map(({ run }) => solver.run("replay", replayOf(run, model)).catch(() => undefined)),
     ),
   );
   const forecast = useForecast();
@@ -73,6 +70,10 @@ export function ProgressPanel(): JSX.Element {
   const gap =
     apart === undefined ? undefined : showGap(Math.abs(apart) <= slack ? 0 : apart, 100 * scale);
   const isSolvable = can(problem.value?.objective, "optimum");
+  const describeSaved = ({ value = NaN, policy, release }: RunResult = {}): string =>
+    policy
+      ? `; as saved by release ${release}`
+      : `; replayed, and release ${release} gave ${show(value, 6)}`;
   const awaited = isSolvable ? "…" : "unknown";
   return (
     <Panel
@@ -80,7 +81,7 @@ export function ProgressPanel(): JSX.Element {
       extras={[forecast]}
       tools={
         iteration > 0 && (
-          <Button look="quiet" icon="pin" label="Pin this run" onClick={() => session.pin()} />
+          <Button look="quiet" icon="pin" label="Pin this run" onClick={() => session.runs.pin()} />
         )
       }
     >
@@ -124,14 +125,18 @@ export function ProgressPanel(): JSX.Element {
             <li key={name}>
               <Tint colour={colour}>{name}</Tint>
               <span>
-                {course} <small>{method}</small>
+                {course}{" "}
+                <small>
+                  {method}
+                  {replayed[at]?.departure && describeSaved(run.result)}
+                </small>
               </span>
               {replayed[at] && show(replayed[at].progress.value, 6)}
               <Button
                 look="quiet"
                 icon="close"
                 label={`Unpin run ${name}`}
-                onClick={() => session.unpin(run)}
+                onClick={() => session.runs.unpin(run)}
               />
             </li>
           ))}

@@ -6,7 +6,8 @@ import type { Objective, Odds, RawSolution, Score } from "../../api/bindings.js"
 import { can } from "../../api/capabilities.js";
 import { describeObjective, entry } from "../../experiment/catalogue.js";
 import { baselineOf, type Comparison } from "../../experiment/comparison.js";
-import { type AnyModel, isDraft, isLarge, RELEASE } from "../../experiment/document.js";
+import { RELEASE } from "../../experiment/document.js";
+import type { LabModel } from "../../experiment/model.js";
 import { describePlayed, playedIn } from "../../experiment/schedule.js";
 import { showScore } from "../../experiment/score.js";
 import type { Sense } from "../../experiment/sense.js";
@@ -25,7 +26,7 @@ const MOST_NAMED = 3;
 const list = new Intl.ListFormat("en-GB");
 
 export interface Findings {
-  document: AnyModel;
+  document: LabModel;
   model: Checked;
   objective: Objective;
   solution: RawSolution;
@@ -46,16 +47,16 @@ function some(names: string[]): string {
 
 const quoted = (name: string, among: string[]): string => `“${shortenAmong(among, name, 28)}”`;
 
-function describeStart(document: AnyModel, { states }: Checked): string {
-  if (isLarge(document)) {
-    const { start } = document.source.options;
+function describeStart({ file, draft }: LabModel, { states }: Checked): string {
+  if (file) {
+    const { start } = file.source.options;
     if (typeof start === "string") return `in ${quoted(start, states)}`;
-    return document.hasStart
+    return file.hasStart
       ? "where the file says"
       : "in any state that has actions, with equal chances";
   }
-  if (!isDraft(document)) return "where the formulas say";
-  const starts = Object.keys(document.start).filter((state) => document.start[state]);
+  if (!draft) return "where the formulas say";
+  const starts = Object.keys(draft.start).filter((state) => draft.start[state]);
   return starts.length === 1
     ? `in ${quoted(starts[0] as string, states)}`
     : `at random, in one of ${count(starts.length, "state")}`;
@@ -86,8 +87,8 @@ function assumptionsOf(
       : "The model's chances are taken as exact, so no allowance is made for errors in them.";
     return [markov, chances];
   }
-  const unexplored = isDraft(document) ? (document.unexplored ?? []) : [];
-  const declared = (isDraft(document) ? document.transitions : []).flatMap((outcome) => {
+  const { unexplored, transitions } = document;
+  const declared = transitions.flatMap((outcome) => {
     const { from, action, to, cost = 0 } = outcome;
     const row = outcome.count === 0 ? evidence.rowOf(outcome) : undefined;
     const upper = row && evidence.successorsOf(row).find((each) => each.to === to)?.upper;

@@ -42,7 +42,7 @@ export function WeightsPanel(): JSX.Element {
   const selected = useSelectedState();
   const task = useTask(
     useReached(),
-    (solver, { run, iterations }) => solver.run("beliefs", { run, iterations }),
+    (solver, { model: _, ...input }) => solver.run("beliefs", input),
     { keep: true },
   );
   const { input, output: beliefs = [] } = task.answer.value ?? {};

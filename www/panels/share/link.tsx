@@ -2,7 +2,7 @@
 
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import { LONGEST_LINK, pack } from "../../experiment/link.js";
+import { LONGEST_LINK, linkTo } from "../../experiment/link.js";
 import { Button } from "../../widgets/buttons.js";
 import { count } from "../../widgets/format.js";
 import { useHost } from "../../widgets/host.js";
@@ -13,7 +13,8 @@ import { saveExperiment } from "./menu.js";
 function ShareDialog({ page, onClose }: { page: string; onClose(): void }): JSX.Element {
   const [session, host] = [useSession(), useHost()];
   const experiment = session.document.value;
-  const link = useMemo(() => experiment && `${page}#experiment=${pack(experiment)}`, [experiment]);
+  const { link, hasPolicies } =
+    useMemo(() => experiment && linkTo(page, experiment), [experiment]) ?? {};
   const isLocal = /^(file:|https?:\/\/(localhost|127\.0\.0\.1)[:/])/.test(page);
   return (
     <Dialog title="Share" onClose={onClose}>
@@ -21,6 +22,12 @@ function ShareDialog({ page, onClose }: { page: string; onClose(): void }): JSX.
         <>
           <p>The link holds the model, the runs and the view. Nothing is uploaded.</p>
           <Copyable label="Link" text={link} />
+          {!hasPolicies && (
+            <p class="caption">
+              It has no room for every policy that the runs reached, which a later release may need.
+              To keep this work, save the file.
+            </p>
+          )}
           {isLocal && (
             <p class="caption">
               This lab runs on your own computer. On another, paste the link into any riskgrad page,

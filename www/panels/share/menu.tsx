@@ -2,7 +2,7 @@
 
 import type { JSX } from "preact";
 import type { Solver } from "../../engine/engine.js";
-import { isLarge, writeExperiment } from "../../experiment/document.js";
+import { writeExperiment } from "../../experiment/document.js";
 import { fitRun } from "../../experiment/fitting.js";
 import { pythonSnippet } from "../../experiment/python-snippet.js";
 import { type Schedule, scheduleOf } from "../../experiment/schedule.js";
@@ -48,9 +48,9 @@ function solverOf({ engine, results }: Session): Solver {
 }
 
 async function modelFile(session: Session): Promise<Blob> {
-  const model = session.model.peek();
+  const { document } = session.model.peek();
   return jsonFile(
-    isLarge(model) ? await solverOf(session).run("write", "json") : JSON.stringify(model, null, 1),
+    document ? JSON.stringify(document, null, 1) : await solverOf(session).run("write", "json"),
   );
 }
 

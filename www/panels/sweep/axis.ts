@@ -63,7 +63,7 @@ export function useSweepAxis(): SweepAxis {
   const whole = [step, ...dial.span].every(Number.isInteger);
   const turn = (to: number, gesture: unknown): void => {
     const value = clamp(snap(to, step), ...dial.bounds);
-    session.editSystem((old) => setParameter(old, name, value, true), gesture);
+    session.editor.editSystem((old) => setParameter(old, name, value, true), gesture);
   };
   return {
     ...common,

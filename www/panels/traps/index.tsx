@@ -110,7 +110,7 @@ export function TrapsPanel(): JSX.Element {
             key="load"
             label={`Load the policy of value ${show(value, 5)}`}
             disabled={disabled}
-            onClick={() => session.restart({ policy })}
+            onClick={() => session.runs.restart({ policy })}
           >
             Load
           </Button>,

@@ -66,7 +66,7 @@ export function FormulasView({
     isBehind: faults.length > 0 && session.store.expansion.isStale.value,
     editing,
     disabled: session.lockOn("model"),
-    edit: (change, gesture) => session.editSystem(change, gesture),
+    edit: (change, gesture) => session.editor.editSystem(change, gesture),
   };
   const variables = Object.keys({ ...system.start, ...system.next });
   // A row stays while it is emptied and typed again.

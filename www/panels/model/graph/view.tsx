@@ -98,8 +98,8 @@ export function GraphView({ draft, selected, editing }: Omit<Picture, "reading">
         setThread(undefined);
         if (!moved) return;
         const { from, action } = bud;
-        const to = nodeAt(at, frame)?.name ?? session.freshState();
-        session.editModel((old) => {
+        const to = nodeAt(at, frame)?.name ?? session.editor.freshState();
+        session.editor.edit((old) => {
           const next = positions.has(to)
             ? withPositions(old, positions)
             : withStateAt(old, to, layOut(frame).toUnit(at));
@@ -125,7 +125,7 @@ export function GraphView({ draft, selected, editing }: Omit<Picture, "reading">
         if (distance(first, [x, y]) > 4) gesture ??= Symbol();
         const place = layOut(frame).toUnit([node.at[0] + x - first[0], node.at[1] + y - first[1]]);
         if (gesture)
-          session.editModel(
+          session.editor.edit(
             (old) => withPositions(old, new Map(positions).set(node.name, place)),
             gesture,
           );
@@ -140,10 +140,10 @@ export function GraphView({ draft, selected, editing }: Omit<Picture, "reading">
     if (selected === undefined) return false;
     if (notches) zoom.by(notches);
     else if (key === "Enter" || key === " ") setOpen(!isOpen);
-    else if (key === "Delete" && editing) session.editModel((old) => replaceState(old, selected));
+    else if (key === "Delete" && editing) session.editor.edit((old) => replaceState(old, selected));
     else if (right === undefined || down === undefined) return false;
     else if (shiftKey)
-      session.editModel(
+      session.editor.edit(
         (old) =>
           withPositions(old, new Map(positions).set(selected, [x + 0.04 * right, y + 0.04 * down])),
         "keys",
@@ -195,8 +195,8 @@ export function GraphView({ draft, selected, editing }: Omit<Picture, "reading">
         }}
         onDoubleClick={(at, frame) => {
           if (!editing || nodeAt(at, frame)) return;
-          const state = session.freshState();
-          session.editModel((old) => withStateAt(old, state, layOut(frame).toUnit(at)));
+          const state = session.editor.freshState();
+          session.editor.edit((old) => withStateAt(old, state, layOut(frame).toUnit(at)));
           session.look({ state });
         }}
         overlay={<StateTip state={hovered} />}

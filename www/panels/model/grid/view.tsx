@@ -84,7 +84,7 @@ export function GridView({
   const rows = cells.length / columns;
 
   const change = (edit: (grid: Grid) => Grid, gesture?: unknown): void =>
-    session.editModel((old: Draft) => {
+    void session.editor.edit((old: Draft) => {
       const next = old.layout?.grid && edit(old.layout.grid);
       return next && next !== old.layout?.grid ? withGrid(old, next) : old;
     }, gesture);
@@ -119,7 +119,7 @@ export function GridView({
         (Math.round(heading(board.centre(cell), toward) / (Math.PI / 2)) + 1) % 4,
       ) as string;
       if (hasActions(cells[cell]))
-        session.setShare({ state: cellName(grid, cell), action }, 1, gesture);
+        session.runs.setShare({ state: cellName(grid, cell), action }, 1, gesture);
     };
     if (brush === "Policy" && reading.optimal) session.look({ optimal: false });
     if (brush === "Policy") point(last, first);

@@ -104,7 +104,7 @@ export function OutcomeTable({
   const add = (): void => {
     const [state = "s1"] = draft.states;
     const { from, action } = transitions.at(-1) ?? { from: state, action: "a1" };
-    session.editModel((old) =>
+    session.editor.edit((old) =>
       withOutcomes(old, [
         ...old.transitions,
         { from, action, to: from, probability: transitions.length > 0 ? 0 : 1, cost: 0 },
@@ -118,7 +118,7 @@ export function OutcomeTable({
     event.preventDefault();
     const cell = (event.target as HTMLElement).closest("td");
     try {
-      session.editModel((old) =>
+      session.editor.edit((old) =>
         paste(
           old,
           text,
@@ -140,7 +140,7 @@ export function OutcomeTable({
   const row = (at: number): JSX.Element => {
     const outcome = transitions[at] as Transition;
     const edit = (change: Partial<Transition>): undefined =>
-      void session.editModel((old) => editOutcome(old, at, change));
+      void session.editor.edit((old) => editOutcome(old, at, change));
     return (
       <>
         {NAMED.map((field, column) => (
@@ -206,7 +206,7 @@ export function OutcomeTable({
             icon="close"
             label={`Delete row ${at + 1}`}
             disabled={disabled}
-            onClick={() => session.editModel((old) => deleteOutcome(old, at))}
+            onClick={() => session.editor.edit((old) => deleteOutcome(old, at))}
           />
         </td>
       </>

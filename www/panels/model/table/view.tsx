@@ -2,8 +2,8 @@
 
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { type AnyModel, hasFormulas, isDraft } from "../../../experiment/document.js";
 import { addState, own } from "../../../experiment/draft.js";
+import type { LabModel } from "../../../experiment/model.js";
 import { policyLayoutOf } from "../../../experiment/policy.js";
 import { Button, Segments } from "../../../widgets/buttons.js";
 import { useSense } from "../../../widgets/host.js";
@@ -17,19 +17,19 @@ import { TableButton } from "../formulas/view.js";
 import { useReading } from "../reading.js";
 import { OutcomeTable, ReadOnlyOutcomes } from "./outcomes.js";
 
-function StateTable({ model, switcher }: { model: AnyModel; switcher: JSX.Element }): JSX.Element {
+function StateTable({ model, switcher }: { model: LabModel; switcher: JSX.Element }): JSX.Element {
   const session = useSession();
   const { show, words } = useSense();
   const reading = useReading();
   const [explained, explain] = useState<string>();
   const [reveal, setReveal] = useState<Reveal>();
-  const draft = isDraft(model) ? model : undefined;
+  const { draft } = model;
   const { states } = session.layout.value;
   const hasFinal = draft?.horizon !== undefined;
   const layout = draft && policyLayoutOf(draft);
   const disabled = session.lockOn("model");
   const add = (): void => {
-    session.editModel((old) => addState(old, session.freshState()));
+    session.editor.edit((old) => addState(old, session.editor.freshState()));
     setReveal({ index: states.length, focus: true });
   };
   const row = (at: number): JSX.Element => {
@@ -100,7 +100,7 @@ function StateTable({ model, switcher }: { model: AnyModel; switcher: JSX.Elemen
               icon="close"
               label={`Delete ${state}`}
               disabled={disabled}
-              onClick={() => session.editModel(deleteState(state))}
+              onClick={() => session.editor.edit(deleteState(state))}
             />
           </td>
         )}
@@ -147,7 +147,7 @@ export function TableView({
   model,
   sought,
 }: {
-  model: AnyModel;
+  model: LabModel;
   sought: Reveal | undefined;
 }): JSX.Element | null {
   const checked = useSession().results.problem.value?.model;
@@ -164,10 +164,10 @@ export function TableView({
         ]}
         onChange={(on) => showStates(on ? { sought } : undefined)}
       />
-      {hasFormulas(model) && <TableButton />}
+      {model.formulas && <TableButton />}
     </>
   );
   if (byState) return <StateTable {...{ model, switcher }} />;
-  if (isDraft(model)) return <OutcomeTable draft={model} {...{ sought, switcher }} />;
+  if (model.draft) return <OutcomeTable draft={model.draft} {...{ sought, switcher }} />;
   return checked ? <ReadOnlyOutcomes model={checked} switcher={switcher} /> : null;
 }

@@ -1,0 +1,78 @@
+// Every edit passes one gate, which enforces the locks and records what Undo takes back.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { loadLabSource, settled } from "./headless.js";
+
+const lab = await loadLabSource();
+await lab.init();
+
+const EDITS = {
+  model: [
+    ({ editor }) => editor.editBasics({ discount: 0.5 }),
+    ({ editor }) => editor.renameState("choose", "pick"),
+  ],
+  objective: [
+    ({ runs }) => runs.chooseObjective({ kind: "mean" }),
+    ({ runs }) => runs.chooseKind("evar"),
+    ({ runs }) => runs.changeMethod({ objective: { kind: "cvar", alpha: 0.1 } }),
+  ],
+  algorithm: [
+    ({ runs }) => runs.changeMethod({ algorithm: "mirror-descent", settings: {} }),
+    ({ runs }) => runs.restart({ settings: { stepSize: 1 } }),
+    ({ player }) => player.turn("p"),
+  ],
+  seed: [({ runs }) => runs.changeMethod({ seed: 2 })],
+  policy: [
+    ({ runs }) => runs.setShare({ state: "choose", action: "risky" }, 0.1),
+    ({ runs }) => runs.restart({ policy: undefined }),
+  ],
+};
+
+function opened(context, lock, more) {
+  const session = new lab.Session(lab.fromPreset({ example: "bandit", view: { lock }, ...more }));
+  context.after(() => session.close());
+  return session;
+}
+
+test("an edit is refused by its own lock, and by no other", (context) => {
+  assert.deepEqual(Object.keys(EDITS), lab.LOCKS);
+  for (const lock of lab.LOCKS) {
+    const locked = opened(context, [lock]);
+    const free = opened(
+      context,
+      lab.LOCKS.filter((other) => other !== lock),
+    );
+    for (const edit of EDITS[lock]) {
+      const [before, start] = [locked, free].map(({ store }) => store.work.value);
+      edit(locked);
+      assert.equal(locked.store.work.value, before, String(edit));
+      edit(free);
+      assert.deepEqual(free.store.past.value, [start], String(edit));
+      free.travel("undo");
+    }
+  }
+});
+
+test("a locked algorithm and start outlast the edits that are allowed", async (context) => {
+  const session = opened(context, ["algorithm", "policy"], { iterations: 3 });
+  await settled(session);
+  const [{ algorithm, policy }] = session.store.work.value.runs;
+  session.editor.edit((draft) => lab.addState(draft, "new"));
+  session.runs.chooseKind("robust");
+  const [run] = session.store.work.value.runs;
+  assert.deepEqual(
+    [run.objective.kind, run.algorithm, run.policy],
+    ["robust", algorithm, [...policy, [0, 0]]],
+  );
+});
+
+test("Undo takes back the selection with an edit, and leaves how results are shown", (context) => {
+  const session = opened(context, []);
+  session.runs.changeMethod({ seed: 2 });
+  session.look({ state: "half", rewards: true });
+  assert.equal(session.store.past.value.length, 1);
+  session.travel("undo");
+  const { runs, view } = session.store.work.value;
+  assert.deepEqual([runs[0].seed, view.state, view.rewards], [1, "choose", true]);
+});

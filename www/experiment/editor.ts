@@ -1,0 +1,137 @@
+// The edits to the model, and what each entails for the runs, the policies and the view.
+
+import { batch } from "@preact/signals";
+import type { Axis } from "../api/bindings.js";
+import type { PolicyRows } from "../engine/trace.js";
+import { withValue } from "./catalogue.js";
+import type { Draft, FormulaDraft, SavedRun } from "./document.js";
+import { type Choice, freshName, replaceAction, replaceState } from "./draft.js";
+import type { System } from "./formulas.js";
+import { modelOf } from "./model.js";
+import { nameExactly, rowsOf } from "./named-policy.js";
+import { policyLayoutOf, refit } from "./policy.js";
+import type { Session } from "./session.js";
+import type { Work } from "./store.js";
+
+/** Whether they differ in more than their name and their layout. */
+function isAnotherProblem(old: object, next: object): boolean {
+  const { name, layout, ...fields } = { ...old, ...next } as Record<string, unknown>;
+  return Object.keys(fields).some((field) => Reflect.get(old, field) !== Reflect.get(next, field));
+}
+
+/** A kernel that was set by hand has an entry for each old outcome. */
+function withoutKernel(run: SavedRun): SavedRun {
+  return { ...run, settings: withValue(run.settings, "kernel", undefined) };
+}
+
+export class Editor {
+  readonly #session: Session;
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  /** On another problem the active run starts anew, and no run keeps its result. */
+  #carryRuns(carry: (run: SavedRun) => SavedRun): { run: SavedRun; pinned: SavedRun[] } {
+    const [, ...pinned] = this.#session.store.work.peek().runs;
+    return {
+      run: carry(this.#session.runs.successor()),
+      pinned: pinned.map((run) => carry({ ...run, result: undefined })),
+    };
+  }
+
+  /** Edits a table of outcomes. Returns whether the model changed. */
+  edit(change: (draft: Draft) => Draft, gesture?: unknown): boolean {
+    const { store } = this.#session;
+    const old = store.model.peek().draft;
+    const model = old && change(old);
+    if (!old || !model || model === old) return false;
+    if (!isAnotherProblem(old, model)) return store.edit({ model }, gesture);
+    const [from, to] = [policyLayoutOf(old), policyLayoutOf(model)];
+    const hasSameOutcomes = model.transitions === old.transitions;
+    const runs = this.#carryRuns((run) => ({
+      ...(hasSameOutcomes ? run : withoutKernel(run)),
+      policy: run.policy && refit(run.policy as PolicyRows, from, to),
+    }));
+    const policies = store.work.peek().policies?.map((kept) => {
+      if (!("policy" in kept) || hasSameOutcomes) return kept;
+      return { ...kept, policy: nameExactly(refit(rowsOf(kept.policy, from), from, to), to) };
+    });
+    const isMade = store.edit({ model }, gesture, { ...runs, policies });
+    if (isMade && old.layout?.grid && !model.layout?.grid)
+      this.#session.tell({
+        topic: "grid",
+        text: "A grid cannot describe this edit, so the model is no longer drawn as one.",
+        action: { label: "Bring the grid back", act: () => this.#undoToGrid() },
+      });
+    return isMade;
+  }
+
+  #undoToGrid(): void {
+    const { past, work } = this.#session.store;
+    const hasGrid = ({ model }: Work): boolean => modelOf(model).grid !== undefined;
+    if (!past.peek().some(hasGrid)) return;
+    batch(() => {
+      while (!hasGrid(work.peek())) this.#session.travel("undo");
+    });
+  }
+
+  /** The runs' policies go by names, so they need no refitting. */
+  #editFormulas(change: (formulas: FormulaDraft) => FormulaDraft, gesture?: unknown): void {
+    const { store } = this.#session;
+    const old = store.model.peek().formulas;
+    const model = old && change(old);
+    if (!old || !model || JSON.stringify(model) === JSON.stringify(old)) return;
+    store.edit(
+      { model },
+      gesture,
+      isAnotherProblem(old, model) ? this.#carryRuns(withoutKernel) : {},
+    );
+  }
+
+  editSystem(change: (system: System) => System, gesture?: unknown): void {
+    this.#editFormulas((old) => ({ ...old, system: change(old.system) }), gesture);
+  }
+
+  /** Changes what a draft and formulas both have. A draft without a horizon keeps no final costs. */
+  editBasics(
+    change: Partial<Pick<Draft, "name" | "discount" | "horizon">>,
+    gesture?: unknown,
+  ): void {
+    const isEndless = "horizon" in change && change.horizon === undefined;
+    this.#editFormulas((old) => ({ ...old, ...change }), gesture);
+    this.edit(
+      (old) => ({ ...old, ...change, ...(isEndless && { finalCosts: undefined }) }),
+      gesture,
+    );
+  }
+
+  /** A name for a new state, which none of the results on screen can be mistaken for. */
+  freshState(): string {
+    const { store, layout } = this.#session;
+    return freshName("s", [...layout.peek().states, ...(store.valid.peek()?.model.states ?? [])]);
+  }
+
+  /** The selection and the slice follow the state to its new name. */
+  renameState(old: string, name: string): void {
+    const { state, axes } = this.#session.view.peek();
+    batch(() => {
+      if (!this.edit((draft) => replaceState(draft, old, name))) return;
+      this.#session.look({
+        state: state === old ? name : state,
+        axes: axes?.map((axis) => (axis.state === old ? { ...axis, state: name } : axis)),
+      });
+    });
+  }
+
+  /** The slice follows the action to its new name. */
+  renameAction(choice: Choice, action: string): void {
+    const isIt = (axis: Axis): boolean =>
+      axis.state === choice.from && axis.action === choice.action;
+    const { axes } = this.#session.view.peek();
+    batch(() => {
+      if (!this.edit((draft) => replaceAction(draft, choice, action))) return;
+      this.#session.look({ axes: axes?.map((axis) => (isIt(axis) ? { ...axis, action } : axis)) });
+    });
+  }
+}

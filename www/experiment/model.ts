@@ -1,0 +1,106 @@
+// A lab keeps its model as a table of outcomes, as formulas, or in a file that is too large to edit.
+// The page reads all three through `LabModel`.
+
+import type { Grid, Transition } from "../api/bindings.js";
+import type { Outline } from "../engine/outline.js";
+import type { ModelFile, Source } from "../engine/source.js";
+import type { Draft, FormulaDraft } from "./document.js";
+import { type PolicyLayout, policyLayoutOf } from "./policy.js";
+import type { Checked } from "./store.js";
+
+/** A model too large to edit. It stays in its file. */
+export interface LargeModel {
+  name: string;
+  source: ModelFile;
+  outline: Outline;
+  /** Whether `source.options` can set the discount and the start. */
+  isTable: boolean;
+  /** Whether the file gives a start. */
+  hasStart: boolean;
+}
+
+export type StoredModel = Draft | FormulaDraft | LargeModel;
+
+export interface LabModel extends Pick<Draft, "name" | "discount" | "horizon"> {
+  /** What an experiment saves. A model without it stays out of undo, autosave and links. */
+  document?: Draft | FormulaDraft;
+  /** Exactly one of these three is present, for the controls that change that form. */
+  draft?: Draft;
+  formulas?: FormulaDraft;
+  file?: LargeModel;
+  /** What was written down by hand or read from a table. Formulas and large files list none. */
+  transitions: Transition[];
+  unexplored: string[];
+  grid?: Grid | undefined;
+  /** Such as "12 states". */
+  summary: string;
+  /** What the solvers need. Moving a node changes it only if a learner reads positions. */
+  source(withPositions: boolean): Source;
+  /** Its states and actions. Those of formulas come from the latest version that was `checked`. */
+  layout(checked: () => Checked | undefined): PolicyLayout;
+  /** The model with its outcomes listed, unless it is too large for that. */
+  listed(checked: () => Checked | undefined): Draft | undefined;
+}
+
+const NO_LAYOUT: PolicyLayout = { states: [], actions: [], uniform: [] };
+
+function ofDocument(document: Draft | FormulaDraft) {
+  const { name, layout, ...rest } = document;
+  return {
+    name,
+    discount: rest.discount,
+    horizon: rest.horizon,
+    document,
+    source: (withPositions: boolean) =>
+      JSON.stringify({ ...rest, layout: withPositions ? layout : { grid: layout?.grid } }),
+  };
+}
+
+function ofDraft(draft: Draft): LabModel {
+  return {
+    ...ofDocument(draft),
+    draft,
+    transitions: draft.transitions,
+    unexplored: draft.unexplored ?? [],
+    grid: draft.layout?.grid,
+    summary: `${draft.states.length} states`,
+    layout: () => policyLayoutOf(draft),
+    listed: () => draft,
+  };
+}
+
+function ofFormulas(formulas: FormulaDraft): LabModel {
+  return {
+    ...ofDocument(formulas),
+    formulas,
+    transitions: [],
+    unexplored: [],
+    summary: "formulas",
+    layout: (checked) => checked() ?? NO_LAYOUT,
+    listed(checked) {
+      const table = checked()?.table;
+      return table && { ...table, layout: formulas.layout };
+    },
+  };
+}
+
+function ofFile(file: LargeModel): LabModel {
+  const { name, source, outline } = file;
+  return {
+    name,
+    discount: outline.discount,
+    horizon: outline.horizon,
+    file,
+    transitions: [],
+    unexplored: [],
+    summary: `${outline.states.length} states`,
+    source: () => source,
+    layout: () => outline,
+    listed: () => undefined,
+  };
+}
+
+export function modelOf(stored: StoredModel): LabModel {
+  if ("outline" in stored) return ofFile(stored);
+  return "system" in stored ? ofFormulas(stored) : ofDraft(stored);
+}

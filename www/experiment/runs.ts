@@ -1,0 +1,111 @@
+// The edits that start a new run, or pin one.
+
+import { computed } from "@preact/signals";
+import type { Axis, Objective } from "../api/bindings.js";
+import type { PolicyRows, RunSpec, Trained } from "../engine/trace.js";
+import { PLAIN_ROBUST, withKind, withObjective, withValue } from "./catalogue.js";
+import type { RunRecord, SavedRun } from "./document.js";
+import { asSaved } from "./fitting.js";
+import { MOST_PINS, repin } from "./pins.js";
+import { moveTo } from "./policy.js";
+import { withResult } from "./saved-run.js";
+import { type Scope, withScope } from "./scope.js";
+import type { Session } from "./session.js";
+import { OWN_STORY } from "./stories.js";
+
+type Change = Partial<RunSpec<SavedRun["policy"]>>;
+
+export class Runs {
+  readonly #session: Session;
+  readonly #active = computed((): SavedRun => this.#session.store.work.value.runs[0]);
+  /** The active run as far as it has got, unless the results lag behind the model. */
+  readonly #trained = computed((): Trained | undefined =>
+    this.#session.store.isBehind.value ? undefined : this.#session.results.trained.value,
+  );
+  /** The same, once it has got to its last iteration. */
+  readonly ended = computed((): Trained | undefined => {
+    const trained = this.#trained.value;
+    return trained?.progress.iteration === this.#active.value.iterations ? trained : undefined;
+  });
+  /** The policy that the active run has moved to, if it has moved. */
+  readonly reached = computed((): PolicyRows | undefined => {
+    const progress = this.#trained.value?.progress;
+    return this.#active.value.iterations > 0 && progress?.iteration ? progress.policy : undefined;
+  });
+  /** The active run as it is saved, with its result once that is known. */
+  readonly saved = computed((): SavedRun => {
+    const [run, trained] = [this.#active.value, this.ended.value];
+    const model = this.#session.results.problem.value?.model;
+    return trained && model ? withResult(run, trained, model) : run;
+  });
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  /**
+   * A run that begins now. If it `carriesOn`, it starts from the current policy, unless `change` gives
+   * another or the start is locked. The turns that were taken by hand belong to the old run.
+   */
+  successor(change: Change = {}, carriesOn = true): SavedRun {
+    const run = this.#active.peek();
+    const reached = carriesOn && !this.#session.store.isLocked("policy") && this.reached.peek();
+    const next = { ...run, policy: reached || run.policy, ...change };
+    const settings = withValue(next.settings, "turns", undefined);
+    return { ...next, settings, iterations: 0, result: undefined };
+  }
+
+  /** Starts a new run. */
+  restart(change: Change, gesture?: unknown): void {
+    this.#session.store.edit({ run: change }, gesture, { run: this.successor(change) });
+  }
+
+  /** While paused, a change of method goes back to the run's start, so that methods can be compared. */
+  changeMethod(change: Change, gesture?: unknown): void {
+    const { store, player } = this.#session;
+    store.edit({ run: change }, gesture, { run: this.successor(change, player.playing.peek()) });
+  }
+
+  /** Changes the objective, and the algorithm too if that no longer suits it and is not locked. */
+  chooseObjective(objective: Objective, gesture?: unknown): void {
+    const isFixed = this.#session.store.isLocked("algorithm");
+    this.changeMethod(
+      isFixed ? { objective } : withObjective(this.#active.peek(), objective),
+      gesture,
+    );
+  }
+
+  /** Changes the kind of objective. Its parameters are as they last were in this piece of work. */
+  chooseKind(kind: string, scope?: Scope): void {
+    const { id, runs, view } = this.#session.store.work.peek();
+    const earlier = this.#session.store.past.peek().filter((work) => work.id === id);
+    const objective = withKind(runs[0].objective, kind, [
+      ...(view.story === OWN_STORY ? [PLAIN_ROBUST] : []),
+      ...earlier.map((work) => work.runs[0].objective),
+    ]);
+    this.chooseObjective(scope ? withScope(objective, scope) : objective);
+  }
+
+  /** Sets one action's probability. The state's other actions share the rest. */
+  setShare(axis: Axis, share: number, gesture?: unknown): void {
+    const [layout, policy] = [this.#session.layout.peek(), this.#session.policy.peek()];
+    this.restart({ policy: moveTo(layout, policy ?? layout.uniform, [axis], [share]) }, gesture);
+  }
+
+  /** Keeps a copy of the active run as it is shown, which during a replay is short of its target. */
+  pin(): void {
+    const { store, results } = this.#session;
+    const [run, ...pinned] = store.work.peek().runs;
+    const [trained, model] = [this.#trained.peek(), results.problem.peek()?.model];
+    if (!trained || !model) return;
+    const text = `A lab holds ${MOST_PINS} pinned runs. Unpin one to make room for this.`;
+    if (pinned.length >= MOST_PINS) this.#session.tell({ topic: "pins", text });
+    else store.edit({ pinned: repin(pinned, { add: withResult(run, trained, model) }) });
+  }
+
+  unpin(run: RunRecord): void {
+    const { store } = this.#session;
+    this.#session.dismiss("pins");
+    store.edit({ pinned: repin(store.work.peek().runs.slice(1), { remove: asSaved(run) }) });
+  }
+}

@@ -1,0 +1,120 @@
+// The shapes that the parts of a saved experiment must have. The core checks their numbers.
+
+import * as v from "valibot";
+
+/** Of experiments and of models. Each version only adds optional fields to the one before. */
+export const VERSION = 3;
+export const VERSIONS = [1, 2, VERSION];
+
+export const finite = v.pipe(v.number(), v.finite());
+export const whole = (most: number): v.GenericSchema<number> =>
+  v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(most));
+/** Valibot's own records skip keys such as `__proto__`, which are names like any other here. */
+export const byName = <Value>(value: v.GenericSchema<Value>) =>
+  v.pipe(
+    v.custom<object>(
+      (input) => input instanceof Object && !Array.isArray(input),
+      "expected an object",
+    ),
+    v.transform(Object.values),
+    v.array(value),
+  ) as unknown as v.GenericSchema<Record<string, Value>>;
+
+const grid = v.strictObject({
+  columns: v.pipe(whole(250_000), v.minValue(1)),
+  cells: v.array(
+    v.strictObject({
+      terrain: v.picklist(["open", "wall", "cliff", "slippery", "goal", "hole"]),
+      cost: finite,
+    }),
+  ),
+  start: whole(250_000),
+  slip: finite,
+  sideways: v.optional(finite),
+});
+
+const draft = v.strictObject({
+  format: v.literal("riskgrad-model"),
+  version: v.picklist(VERSIONS),
+  name: v.optional(v.string()),
+  discount: finite,
+  horizon: v.optional(finite),
+  states: v.pipe(v.array(v.string()), v.maxLength(200_000)),
+  actions: v.pipe(v.array(v.string()), v.maxLength(100_000)),
+  start: byName(finite),
+  startCounts: v.optional(byName(finite)),
+  stateCosts: v.optional(byName(finite)),
+  finalCosts: v.optional(byName(finite)),
+  unexplored: v.optional(v.array(v.string())),
+  transitions: v.pipe(
+    v.array(v.unknown()),
+    v.maxLength(100_000),
+    v.array(
+      v.strictObject({
+        from: v.string(),
+        action: v.string(),
+        to: v.string(),
+        probability: finite,
+        cost: v.optional(finite),
+        count: v.optional(finite),
+        lower: v.optional(finite),
+        upper: v.optional(finite),
+        twin: v.optional(finite),
+      }),
+    ),
+  ),
+  layout: v.optional(
+    v.strictObject({
+      positions: v.optional(byName(v.strictTuple([finite, finite]))),
+      grid: v.optional(grid),
+    }),
+  ),
+});
+
+export const byKind = (list: v.GenericSchema, other: v.GenericSchema): v.GenericSchema =>
+  v.lazy((input) => (Array.isArray(input) ? list : other));
+const [formula, number] = [v.optional(v.string()), v.optional(finite)];
+
+const formulaDraft = v.strictObject({
+  ...v.pick(draft, ["format", "version", "name", "discount", "horizon", "layout"]).entries,
+  system: v.strictObject({
+    parameters: v.optional(
+      byName(v.strictObject({ value: finite, min: number, max: number, step: number })),
+    ),
+    start: byName(v.string()),
+    actions: byName(byKind(v.strictTuple([v.string(), v.string()]), byName(v.string()))),
+    noise: v.optional(byName(v.string())),
+    next: byName(v.string()),
+    cost: formula,
+    end: formula,
+    endCost: formula,
+    finalCost: formula,
+  }),
+});
+
+export const model = v.lazy((input) =>
+  input instanceof Object && "system" in input ? formulaDraft : draft,
+);
+
+export const namedPolicy = byName(byName(v.pipe(finite, v.minValue(0))));
+
+export const objective = v.looseObject({ kind: v.string() });
+
+export const keptPolicy = v.lazy((input) => {
+  const [has, name] = [
+    (field: string): boolean => input instanceof Object && field in input,
+    v.string(),
+  ];
+  if (has("optimum")) return v.strictObject({ name, optimum: objective });
+  if (has("logged")) return v.strictObject({ name, logged: v.literal(true) });
+  return v.strictObject({ name, policy: namedPolicy });
+});
+
+/** Throws an error that gives the path to the first part of `input` that does not fit. */
+export function assertShape(name: string, shape: v.GenericSchema, input: unknown): void {
+  const [issue] = v.safeParse(shape, input, { abortEarly: true }).issues ?? [];
+  if (!issue) return;
+  const path = [name, v.getDotPath(issue)].filter(Boolean).join(".");
+  const unknown = issue.expected === "never";
+  throw new Error(`${path}: ${unknown ? "there is no such field" : issue.message.slice(0, 200)}`);
+}
