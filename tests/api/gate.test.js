@@ -67,6 +67,26 @@ test("a locked algorithm and start outlast the edits that are allowed", async (c
   );
 });
 
+test("an imported model takes over the objective, the algorithm and added views, and no more", async (context) => {
+  const method = { objective: { kind: "evar", alpha: 0.3 }, algorithm: "mirror-descent" };
+  const view = { panels: ["model", "traps"], state: "half", throughOptimum: true };
+  const session = opened(context, [], { ...method, settings: { stepSize: 7 }, seed: 5, view });
+  await lab.importFile(
+    session,
+    new File(["from,action,to,probability,cost\na,x,b,1,1\n"], "a.csv"),
+  );
+  const {
+    runs: [{ objective, algorithm, settings, seed, policy }],
+    view: next,
+  } = session.store.work.value;
+  assert.deepEqual({ objective, algorithm }, method);
+  assert.deepEqual([settings.stepSize, seed, policy], [undefined, 1, undefined]);
+  assert.deepEqual(
+    [next.panels.at(-1), next.state, next.throughOptimum],
+    ["traps", undefined, undefined],
+  );
+});
+
 test("Undo takes back the selection with an edit, and leaves how results are shown", (context) => {
   const session = opened(context, []);
   session.runs.changeMethod({ seed: 2 });

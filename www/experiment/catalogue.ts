@@ -115,16 +115,12 @@ function algorithmsToTry(objective: Objective): string[] {
     : suited;
 }
 
-/** The method to use on another model. Settings without a control in the bar are dropped. */
-export function forAnotherModel({ objective, algorithm }: Method): Method {
-  return {
-    objective: ownFields(objective).reduce(
-      (rest, { name }) => withValue(rest, name, undefined),
-      objective,
-    ),
-    algorithm,
-    settings: defaults(entry("algorithms", algorithm)),
-  };
+/** The objective without the parameters that have no control, which belong to one model. */
+export function withoutOwnFields(objective: Objective): Objective {
+  return ownFields(objective).reduce(
+    (rest, { name }) => withValue(rest, name, undefined),
+    objective,
+  );
 }
 
 /** A parameter that is not at its default, with words for it. */

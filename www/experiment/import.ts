@@ -5,7 +5,7 @@ import { policyAt } from "../api/plan.js";
 import type { Imported } from "../engine/service.js";
 import { answered, type FileContents, type ModelFile, readContents } from "../engine/source.js";
 import type { PolicyRows } from "../engine/trace.js";
-import { forAnotherModel, withObjective } from "./catalogue.js";
+import { withObjective, withoutOwnFields } from "./catalogue.js";
 import { usualPolicies } from "./comparison.js";
 import { type Draft, readExperiment } from "./document.js";
 import { valuesOf } from "./fields.js";
@@ -13,7 +13,7 @@ import { objectiveFor } from "./guarantee.js";
 import { ownView } from "./layout.js";
 import { modelOf, type StoredModel } from "./model.js";
 import { nameExactly } from "./named-policy.js";
-import { addedPanels } from "./presets.js";
+import { addedPanels, runOf } from "./presets.js";
 import type { Session } from "./session.js";
 import { commitTyping } from "./typing.js";
 
@@ -50,15 +50,16 @@ function openModel(
     session.reopen({ model, runs: [{ ...run, iterations: 0, result: undefined }], policies, view });
     return;
   }
-  const carried = forAnotherModel(run);
+  const kept = valuesOf(session.store.work.peek(), ({ carried }) => carried);
+  const given = runOf(kept.run ?? {});
+  const carried = { ...given, objective: withoutOwnFields(given.objective) };
   const objective = objectiveFor(outline, carried.objective);
   const method = objective === carried.objective ? carried : withObjective(carried, objective);
-  const kept = valuesOf(session.store.work.peek(), ({ carried }) => carried);
   const first = ownView(objective);
   const rows = policy && rowsIn(policy);
   session.open({
     model,
-    runs: [{ seed: 1, iterations: 0, ...kept.run, ...method, policy: rows }],
+    runs: [{ ...carried, ...method, policy: rows }],
     policies: rows &&
       outline && [
         { name: "The file's policy", policy: nameExactly(rows, outline) },
@@ -71,7 +72,7 @@ function openModel(
         ...new Set([
           ...first.panels,
           ...(rows ? ["compare"] : []),
-          ...addedPanels(view, run.objective),
+          ...addedPanels({ ...view, panels: kept.view?.panels ?? [] }, run.objective),
         ]),
       ],
       editor: outline?.hasCounts || outline?.hasBounds ? "table" : undefined,

@@ -58,7 +58,8 @@ export function vary(lab: Preset, change: Preset): Preset {
   return overlay(lab, options ? { ...change, options } : change);
 }
 
-function runOf({
+/** A run, with defaults for whatever is not given. */
+export function runOf({
   objective = { kind: "cvar", alpha: 0.5 },
   seed = 1,
   iterations = 0,
