@@ -181,6 +181,13 @@ pub(crate) fn excess(value: f64, level: f64) -> f64 {
     if value > level { value - level } else { 0.0 }
 }
 
+/// How far a `high` bound is above a `low` one, when both were solved for among numbers of the size
+/// `scale`. If they are crossed by more than such solves can err, one of them is wrong and nothing is
+/// known, so the width is +∞.
+pub(crate) fn width(low: f64, high: f64, scale: f64) -> f64 {
+    if low > high + 1e-7 * scale { f64::INFINITY } else { excess(high, low) }
+}
+
 /// A weighted sum in which 0 · ∞ is 0.
 pub(crate) fn expectation(weights: &[f64], values: &[f64]) -> f64 {
     weights.iter().zip(values).fold(0.0, |sum, (&weight, &value)| sum + times(weight, value))

@@ -253,6 +253,15 @@ class Model:
         return self._raw.horizon
 
     @cached_property
+    def known_from(self) -> list[int]:
+        """By state: the first time at which results have an action and a value for it.
+
+        It is 0 unless formulas grow without bound and were cut off at the horizon. No episode is in the
+        state earlier. Until then a policy's row is all 0, and a value is +inf.
+        """
+        return self._raw.known_from()
+
+    @cached_property
     def _tables(self) -> Tables:
         return Tables(self._raw.arrays(), len(self.actions))
 

@@ -16,7 +16,7 @@ use serde_json::Value;
 
 use super::Diagnosis;
 use super::diagnosis::weigh;
-use crate::arrays::{dot, excess, expectation, times};
+use crate::arrays::{dot, excess, expectation, largest_finite, times, width};
 use crate::error::Result;
 use crate::linear::{Chain, Linear};
 use crate::mdp::{Model, Policy, StateChoices};
@@ -98,7 +98,7 @@ impl Model {
     /// # Errors
     ///
     /// [`Error::Argument`](crate::Error::Argument) for a bad policy or option, or an ambiguity set
-    /// that does not fit the model.
+    /// that does not fit the model, and wherever [`solve`](Self::solve) finds no optimum.
     ///
     /// # Examples
     ///
@@ -126,6 +126,7 @@ impl Certifier {
     pub(crate) fn new(model: &Model, objective: &Objective) -> Result<Self> {
         let mut solver = Solver::new(model, objective)?;
         let (optimal, _) = solver.optimise(0.0, &mut |_| {});
+        solver.check()?;
         let (optimum, mut thresholds) = (solver.objective(), vec![0.0; model.states.len()]);
         let mut gradient = Gradient::default();
         solver.differentiate(&optimal, &mut gradient, &mut |found| {
@@ -137,7 +138,9 @@ impl Certifier {
 
     pub(crate) fn certify(&mut self, policy: &[f64], upper: bool) -> Certificate {
         let (model, mut gradient) = (self.solver.model().clone(), Gradient::default());
-        let gap = excess(self.solver.evaluate_afresh(policy), self.optimum);
+        let value = self.solver.evaluate_afresh(policy);
+        let scale = largest_finite(self.solver.values()) + largest_finite(&model.cost);
+        let gap = width(self.optimum, value, scale);
         // Nearly equal worths are rounded to ties. A risk measure changes by no more than its
         // worths do, so `hidden` bounds the error that this causes.
         let mut blurs = vec![0.0; model.states.len()];

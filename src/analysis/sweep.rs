@@ -10,7 +10,6 @@ use crate::error::{Error, Result, readable};
 use crate::formulas::Formulas;
 use crate::mdp::{Model, Names};
 use crate::objective::Objective;
-use crate::problem::SolveOptions;
 use crate::solve::{DEFAULT_TOLERANCE, Solution, Solver};
 
 const STRETCHES: usize = 40;
@@ -169,7 +168,7 @@ impl Sweeper {
         let (model, objective) = self.problem(at)?;
         if objective.total().is_some() {
             let Solution { value, policy, error_bound, .. } =
-                model.solve(&objective, &SolveOptions::new())?;
+                model.solve_as_listed(&objective, None, &mut |_| {})?;
             let (policy, values, action_values) = (model.read_policy(&policy)?, Vec::new(), None);
             return Ok(Optimum {
                 at,
@@ -209,7 +208,10 @@ impl Sweeper {
         let (states, actions) =
             (places(&new.states, &old.states)?, places(&old.actions, &new.actions)?);
         let (mut switches, mut kept, mut row) = (Vec::new(), best.policy.clone(), Vec::new());
-        for (state, choices) in new.choices.iter().enumerate() {
+        let known_from = new.known_from();
+        for (state, choices) in
+            new.choices.iter().enumerate().filter(|&(at, _)| known_from[at] == 0)
+        {
             let before = states[state].map_or(0..0, |state| old.choices.get(state as usize));
             if switches.len() == most || before.is_empty() || choices.is_empty() {
                 continue;

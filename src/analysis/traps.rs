@@ -10,7 +10,7 @@ use crate::learn::{Descent, Projected, surrogate};
 use crate::limits;
 use crate::mdp::{Model, random_policy, seeded};
 use crate::objective::Objective;
-use crate::problem::{PolicySpace, SolveOptions};
+use crate::problem::PolicySpace;
 use crate::settings::{Domain, Entry, builder, seed_or_drawn, settings};
 
 /// End points whose values are this close, relative to the largest optimal value, are one group.
@@ -97,10 +97,11 @@ impl Model {
         let (optimal, optimum, same) = match &mut space {
             PolicySpace::Nested(solver) => {
                 let (optimal, _) = solver.optimise(0.0, &mut |_| {});
+                solver.check()?;
                 (optimal, solver.objective(), SAME * largest_finite(solver.values()))
             }
             PolicySpace::Total(_) => {
-                let best = self.solve(objective, &SolveOptions::new())?;
+                let best = self.solve_as_listed(objective, None, &mut |_| {})?;
                 let same = SAME * largest_finite(&[best.value]) + 2.0 * best.error_bound;
                 (self.read_policy(&best.policy)?, best.value, same)
             }

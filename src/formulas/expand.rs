@@ -2,8 +2,8 @@
 //!
 //! A horizon lets a system grow without bound, since no episode acts in a state that it can first
 //! reach when time runs out. If the system closes soon after that all the same, it is listed whole,
-//! and every state has its true value at every time. Otherwise those last states become terminal and
-//! pay their final cost, which leaves every episode from the start as it was.
+//! and every state has its true value at every time. Otherwise those last states are left unexpanded
+//! and pay their final cost, which leaves every episode from the start as it was.
 
 use indexmap::IndexSet;
 
@@ -125,6 +125,7 @@ impl Expansion<'_> {
             cost = self.cost(&system.end_cost)?;
         } else if is_last {
             cost = self.cost(&system.final_cost)?;
+            self.model.unexpanded.push(self.state as u32);
         } else {
             if self.horizon.is_some() {
                 final_cost = self.cost(&system.final_cost)?;
@@ -299,6 +300,8 @@ impl Expansion<'_> {
             model.state_cost[state as usize] = listed.state_cost[found];
             model.set_final_cost(state as usize, listed.final_cost[found]);
         }
+        model.unexpanded =
+            listed.unexpanded.iter().map(|&found| state_rank[found as usize]).collect();
         model.outcomes = listed.outcomes;
         for outcome in &mut model.outcomes {
             outcome.from = state_rank[outcome.from as usize];

@@ -61,6 +61,10 @@ struct ModelDocument<'a> {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[cfg_attr(feature = "wasm", tsify(type = "string[]", optional))]
     unexplored: Vec<&'a str>,
+    /// The states at which the expansion of formulas stopped. No episode may need a decision there.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "wasm", tsify(type = "string[]", optional))]
+    unexpanded: Vec<&'a str>,
     #[serde(serialize_with = "write_transitions")]
     #[cfg_attr(feature = "wasm", tsify(type = "Transition[]"))]
     transitions: Option<&'a Model>,
@@ -129,6 +133,8 @@ struct Incoming<'a> {
     final_costs: Pairs<f64>,
     #[serde(default)]
     unexplored: Vec<String>,
+    #[serde(default)]
+    unexpanded: Vec<String>,
     #[serde(borrow)]
     transitions: Vec<&'a RawValue>,
     layout: Option<Layout>,
@@ -245,6 +251,9 @@ impl Model {
         for name in &document.unexplored {
             model.unexplored.push(model.state("unexplored", name)? as u32);
         }
+        for name in &document.unexpanded {
+            model.unexpanded.push(model.state("unexpanded", name)? as u32);
+        }
         let count = document.transitions.len();
         model.outcomes.reserve_exact(count);
         for (at, text) in document.transitions.into_iter().enumerate() {
@@ -276,6 +285,7 @@ impl Model {
             let pairs = self.states.iter().map(String::as_str).zip(numbers.iter().copied());
             pairs.filter(|&(_, number)| number != 0.0).collect()
         };
+        let names = |states: &[u32]| states.iter().map(|&at| &*self.states[at as usize]).collect();
         let document = ModelDocument {
             format: FORMAT,
             version: VERSION,
@@ -288,12 +298,8 @@ impl Model {
             start_counts: by_name(&self.evidence.start_counts),
             state_costs: by_name(&self.state_cost),
             final_costs: by_name(&self.final_cost),
-            unexplored: self
-                .evidence
-                .unexplored
-                .iter()
-                .map(|&state| &*self.states[state as usize])
-                .collect(),
+            unexplored: names(&self.evidence.unexplored),
+            unexpanded: names(&self.unexpanded),
             transitions: with_transitions.then_some(self),
             layout: self.layout.as_deref(),
         };

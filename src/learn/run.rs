@@ -5,8 +5,10 @@ use serde_json::Value;
 
 use super::descent::{Descent, DescentSettings};
 use super::restarts::Restarts;
-use super::robust::Game;
-use super::{ALGORITHMS, Beliefs, Constants, Escape, Learner, Method, RunSettings, Setup, escape};
+use super::robust::{Game, check_entropy};
+use super::{
+    ALGORITHMS, Beliefs, Constants, Escape, Learner, Method, Needs, RunSettings, Setup, escape,
+};
 use crate::arrays::{Matrix, Vector, dot, ratio, times};
 use crate::error::Result;
 use crate::limits;
@@ -127,7 +129,10 @@ impl Model {
                     _ => Box::new(descent),
                 }
             }
-            Method::Learner(_, start) => {
+            Method::Learner(needs, start) => {
+                if let Needs::Robust = needs {
+                    check_entropy(self, objective)?;
+                }
                 start(Setup { name, model: self, objective, settings: &settings, policy, random })?
             }
         };

@@ -124,6 +124,7 @@ pub(crate) struct Builder {
     pub(crate) outcomes: Vec<Outcome>,
     pub(crate) observations: Vec<Observation>,
     pub(crate) unexplored: Vec<u32>,
+    pub(crate) unexpanded: Vec<u32>,
 }
 
 impl Builder {
@@ -144,6 +145,7 @@ impl Builder {
             outcomes: Vec::new(),
             observations: Vec::new(),
             unexplored: Vec::new(),
+            unexpanded: Vec::new(),
         }
     }
 
@@ -230,10 +232,13 @@ impl Builder {
         let has_twins = outcomes.iter().any(|outcome| outcome.twin != 0);
         let twinned = if has_twins { &outcomes[..] } else { &[] };
 
-        let mut unexplored = self.unexplored;
-        unexplored.sort_unstable();
-        unexplored.dedup();
-        unexplored.retain(|&state| choice_ends[state as usize] == choice_ends[state as usize + 1]);
+        // A state that has been given outcomes is no longer unexplored or unexpanded.
+        let [unexplored, unexpanded] = [self.unexplored, self.unexpanded].map(|mut states| {
+            states.sort_unstable();
+            states.dedup();
+            states.retain(|&state| choice_ends[state as usize] == choice_ends[state as usize + 1]);
+            states
+        });
         if !unexplored.is_empty() {
             let names =
                 some_of(unexplored.iter().map(|&state| quoted(self.states.name(state))), "and");
@@ -243,7 +248,8 @@ impl Builder {
             ));
         }
 
-        Ok(Model {
+        let model = Model {
+            unexpanded: unexpanded.into(),
             evidence: Arc::new(Evidence {
                 outcomes: observed,
                 start_counts: self.start_counts,
@@ -266,7 +272,8 @@ impl Builder {
             to: outcomes.iter().map(|outcome| outcome.to).collect(),
             cost: outcomes.iter().map(|outcome| outcome.cost).collect(),
             twin: twinned.iter().map(|outcome| outcome.twin).collect(),
-        })
+        };
+        model.check_unexpanded().map(|()| model)
     }
 
     /// Checks one action's outcomes, and writes what is known of each if the model has observations.

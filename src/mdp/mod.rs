@@ -12,6 +12,7 @@ mod plan;
 mod policy;
 mod simulate;
 mod simulator;
+mod unexpanded;
 
 pub(crate) use builder::{Builder, Names, Outcome};
 pub(crate) use criterion::Criterion;

@@ -20,6 +20,8 @@ pub struct Model {
     pub(crate) criterion: Criterion,
     pub(crate) states: Arc<[String]>,
     pub(crate) actions: Arc<[String]>,
+    /// The states at which the expansion of formulas stopped, in order. See `unexpanded.rs`.
+    pub(crate) unexpanded: Arc<[u32]>,
 
     // By state.
     pub(crate) start: Arc<[f64]>,

@@ -96,6 +96,31 @@ impl Plan {
         self.ends.push(self.action.len() as u32);
     }
 
+    /// Takes out the actions and the values that `model` leaves [unknown](Model::known_from).
+    pub(crate) fn withhold(&mut self, model: &Model) {
+        if model.unexpanded.is_empty() {
+            return;
+        }
+        let (known_from, mut kept, mut ends) = (model.known_from(), Vec::new(), vec![0]);
+        for time in (0..self.horizon).rev() {
+            for (state, &first) in known_from.iter().enumerate() {
+                kept.extend(self.entries(state, time).filter(|_| time >= first));
+                ends.push(kept.len() as u32);
+            }
+        }
+        fn select<T: Copy>(list: &mut Vec<T>, kept: &[usize]) {
+            *list = kept.iter().filter_map(|&at| list.get(at).copied()).collect();
+        }
+        self.ends = ends;
+        select(&mut self.action, &kept);
+        select(&mut self.share, &kept);
+        select(&mut self.floors, &kept);
+        for (time, values) in self.values.chunks_mut(self.states).enumerate() {
+            let unknown = values.iter_mut().zip(&known_from).filter(|&(_, &first)| time < first);
+            unknown.for_each(|(value, _)| *value = f64::INFINITY);
+        }
+    }
+
     /// Whether no choice depends on the cost so far, and the plan has the model's own horizon.
     pub(crate) fn needs_only_time(&self) -> bool {
         self.floors.is_empty() && !self.repeats
@@ -156,15 +181,18 @@ impl Plan {
         self.share.get(entry).copied().unwrap_or(1.0)
     }
 
-    /// The choice of `model` that each of `entries` plays, with its probability.
+    /// The choice of `model` that each of `entries` plays, with its probability. A row that was
+    /// [withheld](Self::withhold) is in no episode, so its first choice will do for a sweep of all states.
     pub(crate) fn choices_in(
         &self,
         model: &Model,
         state: usize,
         entries: Range<usize>,
     ) -> impl Iterator<Item = (usize, f64)> {
+        let any = model.choices.get(state).take(usize::from(entries.is_empty()));
         entries
             .filter_map(move |at| Some((model.choice(state, self.action[at])?, self.share_of(at))))
+            .chain(any.map(|choice| (choice, 1.0)))
     }
 
     /// Each choice of `model` that is played, with its probability. If the plan keeps a budget, that is 1
@@ -213,12 +241,15 @@ impl Plan {
         if !is_whole {
             return refuse("is damaged; use one that solve returned".into());
         }
+        let known_from = model.known_from();
         for time in 0..self.horizon {
             for state in (0..states).filter(|&state| !model.is_terminal(state)) {
                 let total: f64 = self.choices(model, state, time).map(|(_, share)| share).sum();
-                let budgets =
-                    if self.floors.is_empty() { 1 } else { self.entries(state, time).len() };
-                let total = total / budgets.max(1) as f64;
+                let total = match self.entries(state, time).len() {
+                    0 => f64::from(time < known_from[state]),
+                    _ if self.floors.is_empty() => total,
+                    budgets => total / budgets as f64,
+                };
                 if (total - 1.0).abs() > 1e-9 {
                     let (state, total) = (quoted(&model.states[state]), readable(total.abs()));
                     return refuse(format!(

@@ -217,6 +217,11 @@ impl Model {
         if self.is_terminal(state) {
             return Ok(());
         }
+        if !self.unexpanded.is_empty() && row.iter().all(|&share| share == 0.0) {
+            return Err("it has no action. The optimum of time 0 has none in a state that is \
+                        reached only later, so use the optimum's plan"
+                .into());
+        }
         normalise(&mut policy[self.choices.get(state)])
             .map_err(|cause| format!("the probabilities {cause}"))
     }

@@ -32,11 +32,13 @@ impl Model {
         policy: impl Into<Policy<'a>>,
     ) -> Result<Evaluation> {
         let behaviour = self.read_behaviour(policy)?;
-        match (objective.total(), behaviour.memory()) {
+        let mut found = match (objective.total(), behaviour.memory()) {
             (Some(measure), _) => self.evaluate_total(measure, &behaviour),
             (None, Some(plan)) => self.evaluate_with_memory(objective, plan),
             (None, None) => self.evaluate_nested(objective, &behaviour),
-        }
+        }?;
+        self.withhold_values(&mut found.values, &mut found.action_values);
+        Ok(found)
     }
 
     /// Only the objective and a bound on its error, with this `effort` for the risk of the total.

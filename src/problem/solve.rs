@@ -59,6 +59,20 @@ impl Model {
         progress: &mut dyn FnMut(f64),
     ) -> Result<Solution> {
         let SolveSettings { tolerance } = solve_options().read(options)?;
+        let mut found = self.solve_as_listed(objective, tolerance, progress)?;
+        self.withhold_values(&mut found.values, &mut found.action_values);
+        self.withhold_rows(&mut found.policy, 0.0);
+        found.plan.iter_mut().for_each(|plan| plan.withhold(self));
+        Ok(found)
+    }
+
+    /// The optimum with an action for every state, also at times when that is [not known](Self::known_from).
+    pub(crate) fn solve_as_listed(
+        &self,
+        objective: &Objective,
+        tolerance: Option<f64>,
+        progress: &mut dyn FnMut(f64),
+    ) -> Result<Solution> {
         match objective.total() {
             Some(measure) => {
                 self.solve_total(objective, &**measure, Effort::full(tolerance), progress)

@@ -80,7 +80,13 @@ fn try_everything(model: &Model, goal: &Objective, policy: &[Vec<f64>], case: &s
     }
     let small = json!({ "trajectories": 3, "horizon": 20, "tdSteps": 50, "samples": 2, "updates": 1, "hidden": 2, "policy": policy });
     for options in learners(goal) {
-        let mut run = model.train(goal, &with(options.clone(), &small)).unwrap();
+        let mut run = match model.train(goal, &with(options.clone(), &small)) {
+            Ok(run) => run,
+            Err(refusal) => {
+                check::<()>(Err(refusal), case);
+                continue;
+            }
+        };
         for count in [0, 1, 4] {
             check(run.step(count), &format!("{case}, {options}"));
         }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::error::Result;
+use crate::error::{Error, Result, quoted};
 use crate::mdp::{Model, Policy};
 use crate::objective::Objective;
 use crate::robust::entropy;
@@ -62,6 +62,12 @@ impl Model {
 
     fn detail(&self, objective: &Objective, policy: Policy, state: &str) -> Result<StateDetail> {
         let (index, policy) = (self.find_state(state)?, self.read_policy(policy)?);
+        if let first @ 1.. = self.known_from()[index] {
+            return Err(Error::Argument(format!(
+                "state {} has no value at time 0, since no episode is there before time {first}",
+                quoted(state)
+            )));
+        }
         let mut solver = Solver::new(self, objective)?;
         solver.evaluate(&policy);
         let (onward, restore) = (solver.onward().to_vec(), solver.restore_infinity());

@@ -125,3 +125,34 @@ test("the command replays saved formulas", () => {
   const { stdout } = riskgrad("run", fixturePath("experiment-2-formulas.json"), "--json");
   assert.match(stdout, /"agrees": ?true/);
 });
+
+test("a state that no episode has reached yet has no action, in the library and the command", () => {
+  const backlog = {
+    format: "riskgrad-model",
+    version: 2,
+    discount: 1,
+    horizon: 4,
+    system: {
+      start: { x: "0" },
+      actions: { u: ["0", "4"] },
+      noise: { w: "choice(0, 0.1, 1, 0.7, 2, 0.2)" },
+      next: { x: "x + u - w" },
+      cost: "u + max(x + u - w, 0) + 3 * max(w - x - u, 0)",
+    },
+  };
+  const model = Model.fromJSON(backlog);
+  const [{ plan, value }, ten] = [model.solve(MEAN), model.states.indexOf("x=10")];
+  assert.equal(model.knownFrom[ten], 3);
+  assert.deepEqual([plan.policy(ten, 2), plan.values(2)[ten]], [[0, 0, 0, 0, 0], Infinity]);
+  assert.deepEqual(plan.policy(ten, 3), [1, 0, 0, 0, 0]);
+  const copy = model.readPolicy(JSON.stringify(plan));
+  assert.deepEqual(copy.toJSON(), plan.toJSON());
+  assertClose(model.evaluate(MEAN, copy).value, value);
+
+  const { write } = scratch();
+  const { stdout } = riskgrad("solve", write("formulas.json", JSON.stringify(backlog)));
+  assert.match(stdout, /^x=10 +t 3: u=0$/m);
+  assert.match(stdout, /^x=16 +\(not reached before t 4\)$/m);
+  const longer = riskgrad("solve", write("table.json", JSON.stringify(model)), "--horizon", "6");
+  assert.match(longer.stderr, /horizon of at most 4/);
+});

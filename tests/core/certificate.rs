@@ -1,7 +1,7 @@
 //! Lemma 5.3, as corrected, and Theorem 5.4.
 
 use rand::RngExt;
-use riskgrad::{Cause, Model, Objective, json};
+use riskgrad::{Cause, Diagnosis, Model, Objective, json};
 
 use crate::common::*;
 
@@ -162,4 +162,71 @@ fn descent_on_cliffwalk_ends_with_the_goal_out_of_its_way() {
     assert_eq!(found.diagnosis.state.as_deref(), Some("2,11"));
     let visits = model.evaluate(&cvar(1.0), &end.policy.to_rows()).unwrap().occupancy;
     assert_eq!(visits[2 * 12 + 11], 0.0);
+}
+
+/// The `policy` with the diagnosed state playing only the diagnosed action, and the place of that entry.
+fn follow(model: &Model, policy: &PolicyRows, found: &Diagnosis) -> (PolicyRows, [usize; 2]) {
+    let place = |names: &[String], name: &Option<String>| {
+        names.iter().position(|each| Some(each) == name.as_ref()).unwrap()
+    };
+    let (state, action) =
+        (place(model.states(), &found.state), place(model.actions(), &found.action));
+    let mut followed = policy.clone();
+    followed[state] = (0..model.actions().len()).map(|at| f64::from(at == action)).collect();
+    (followed, [state, action])
+}
+
+#[test]
+fn the_commonest_trap_of_machine_is_a_minimum_in_worn() {
+    let (model, half) = (example("machine"), cvar(0.5));
+    let traps = model.find_traps(&half, &json!({ "seed": 1 })).unwrap();
+    let trap = traps.groups.iter().max_by(|a, b| a.share.total_cmp(&b.share)).unwrap();
+    assert_close(trap.value, 14.026, 1e-4, "the commonest trap");
+    // The trap never reaches `failing`, so what it plays there is arbitrary.
+    for run in [0.0, 0.4, 1.0] {
+        let mut policy = trap.policy.to_rows();
+        policy[2] = vec![run, 1.0 - run, 0.0];
+        let found = model.certify(&half, &policy, &json!({})).unwrap().diagnosis;
+        let (followed, place) = follow(&model, &policy, &found);
+        assert_eq!((found.cause, place), (Cause::Minimum, [1, 0]), "{found:?}");
+        assert!((model.evaluate(&half, &followed).unwrap().value - trap.value).abs() > 0.1);
+    }
+}
+
+#[test]
+fn following_the_diagnoses_of_a_trap_changes_something_each_time_and_ends_at_the_optimum() {
+    let (random, mut causes) = (&mut seeded(21), Vec::new());
+    for trial in 0..300 {
+        let (model, objective) = (random_model(random), cvar(random.random_range(0.1..0.9)));
+        let best = model.solve(&objective, &json!({})).unwrap();
+        let options = json!({ "starts": 3, "iterations": 100, "seed": trial });
+        let traps = model.find_traps(&objective, &options).unwrap();
+        let mut policy = traps.groups.last().unwrap().policy.to_rows();
+        let is_optimal = |_| {
+            let found = model.certify(&objective, &policy, &json!({})).unwrap().diagnosis;
+            if found.cause == Cause::Optimum {
+                return true;
+            }
+            let (followed, [state, action]) = follow(&model, &policy, &found);
+            let [before, after] =
+                [&policy, &followed].map(|each| model.evaluate(&objective, each).unwrap());
+            match found.cause {
+                // These cannot move the start's value, but they must gain where they are.
+                Cause::Unvisited | Cause::Unweighted => {
+                    assert!(after.values[state] < before.values[state], "{trial}: {found:?}")
+                }
+                _ => assert_ne!(after.value, before.value, "{trial}: {found:?}"),
+            }
+            if found.cause == Cause::Unvisited {
+                assert_eq!(best.policy[[state, action]], 1.0, "{trial}: {found:?}");
+            }
+            causes.push(found.cause);
+            policy = followed;
+            false
+        };
+        assert!((0..30).any(is_optimal), "trial {trial} goes round in circles");
+    }
+    for cause in [Cause::Minimum, Cause::Unvisited] {
+        assert!(causes.contains(&cause), "{cause:?} never came up");
+    }
 }

@@ -28,3 +28,4 @@ mod textbook;
 mod total;
 mod typed;
 mod undiscounted;
+mod unexpanded;

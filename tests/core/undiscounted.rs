@@ -224,6 +224,28 @@ fn an_entropy_term_that_grows_without_bound_is_refused() {
 }
 
 #[test]
+fn unbounded_entropy_is_refused_at_every_radius_and_by_the_game() {
+    let words = ["entropy", "tau 0"];
+    let [lake, world] = ["frozen-lake", "four-by-three"]
+        .map(|name| Model::example(name, &json!({ "discount": 1 })).unwrap());
+    for radius in [0.05, 0.2, 0.8, 1.5] {
+        let goal = objective(&robust("l1", "s", radius, 0.1));
+        assert_refused(lake.solve(&goal, &json!({})), &words);
+        assert_refused(lake.certify(&goal, &uniform(&lake), &json!({})), &words);
+        for (model, algorithm) in
+            [(&lake, "robust-npg"), (&world, "robust-npg"), (&world, "double-loop")]
+        {
+            assert_refused(model.train(&goal, &json!({ "algorithm": algorithm })), &words);
+        }
+    }
+    // Where each step costs more than its entropy can gain, the game is played, and its bounds hold.
+    let goal = objective(&robust("l1", "s", 0.05, 0.02));
+    let end = train(&world, &goal, json!({ "algorithm": "robust-npg" }), 50);
+    let (best, lower) = (optimum(&world, &goal), end.game.unwrap().lower);
+    assert!(lower <= best + 1e-9 && best <= end.value + 1e-9 && end.nash_gap.unwrap() < 1e-3);
+}
+
+#[test]
 fn cliffwalk_without_slip_costs_thirteen() {
     let model = Model::example("cliffwalk", &json!({ "discount": 1, "slip": 0 })).unwrap();
     assert_eq!(solve(&model, &cvar(0.25)).value, 13.0);

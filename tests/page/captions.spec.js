@@ -191,7 +191,7 @@ test("Certificate says what descent meets", async ({ lab }) => {
   }
   await lab.open("example=machine&panels=certificate");
   await lab.type("Iteration", 300);
-  await expect(certificate).toContainText(/never visits.*“failing”/);
+  await expect(certificate).toContainText(/local minimum.*“run” in “worn”/);
 });
 
 test("the landscape's path follows the escape, or says that it does not", async ({ lab }) => {

@@ -155,3 +155,29 @@ test("saved formulas open whole, as a model, an experiment and a link", async ({
     version: 3,
   });
 });
+
+test("a stock without bounds has no action before it can be reached, and its table no longer horizon", async ({
+  lab,
+}) => {
+  const system = {
+    start: { x: "0" },
+    actions: { u: ["0", "4"] },
+    noise: { w: "choice(0, 0.1, 1, 0.7, 2, 0.2)" },
+    next: { x: "x + u - w" },
+    cost: "u + max(x + u - w, 0) + 3 * max(w - x - u, 0)",
+  };
+  const model = { format: "riskgrad-model", version: 2, discount: 1, horizon: 4, system };
+  await lab.open();
+  await lab.import("backlog.json", JSON.stringify(model));
+  await lab.click("List");
+  const row = lab.panel("policy").locator("tr", { hasText: "x=-5" });
+  await expect(row).toHaveText("x=-5not reached yet");
+  await lab.click("Use this policy");
+  await lab.idle();
+  expect((await lab.experiment()).runs[0].policy["x=10"]).toEqual({ "u=0": 1 });
+
+  await lab.click("Turn into a table");
+  await expect(lab.button("Formulas")).toHaveCount(0);
+  await lab.type("Horizon", 6);
+  await expect(lab.panel("model").locator(".faults")).toContainText("horizon of at most 4");
+});

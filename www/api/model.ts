@@ -91,6 +91,12 @@ export class Model {
   readonly actions: string[];
   /** Sentences on what the model's reader assumed or ignored. */
   readonly notes: string[];
+  /**
+   * By state: the first time at which results have an action and a value for it. It is 0 unless formulas
+   * grow without bound and were cut off at the horizon. No episode is in the state earlier. Until then a
+   * policy's row is all 0, and a value is Infinity.
+   */
+  readonly knownFrom: number[];
   readonly #handle: Handle<RawModel>;
 
   private constructor(raw: RawModel) {
@@ -103,6 +109,7 @@ export class Model {
     this.states = raw.states();
     this.actions = raw.actions();
     this.notes = raw.notes();
+    this.knownFrom = raw.knownFrom();
   }
 
   /**

@@ -4,7 +4,7 @@ import { parseArgs } from "node:util";
 import { admit, type FilePolicy, json, type RawModel } from "../api/bindings.js";
 import { policyArgument } from "../api/policy.js";
 import { describeObjective } from "../experiment/catalogue.js";
-import { roundUp } from "../widgets/format.js";
+import { gapBetween, roundUp } from "../widgets/format.js";
 import { openProblem, PROBLEM_FLAGS } from "./open.js";
 import { print, printJson, printTable, warn } from "./output.js";
 import { digits, findOptimum, qualify } from "./results.js";
@@ -36,12 +36,20 @@ export async function evaluate(args: string[]): Promise<void> {
   const best = findOptimum(model, objective);
 
   const { value, values, errorBound, converged, actionValues } = evaluation;
-  // Two infinite values have no gap, and rounding may put the policy a little below the optimum.
-  const gap = value > best.value ? value - best.value : 0;
-  const [states, actions] = [model.states(), model.actions()];
+  // The policy may be below the optimum by as much as the two can err. Any more is shown as it is.
+  const apart = gapBetween(value, best.value);
+  const gap = apart < 0 && -apart <= errorBound + best.errorBound ? 0 : apart;
+  const [states, actions, knownFrom] = [model.states(), model.actions(), model.knownFrom()];
   if (flags.json) {
     const own = { value, values, errorBound, converged, actionValues };
-    return printJson({ ...own, optimum: best.value, gap, states, actions });
+    return printJson({
+      ...own,
+      optimum: best.value,
+      gap,
+      states,
+      actions,
+      ...(knownFrom.some(Boolean) && { knownFrom }),
+    });
   }
   await print(
     `${describeObjective(objective)}: the policy costs ${digits(value)}, with an error of at most ${roundUp(errorBound).toExponential(1)}`,
@@ -53,6 +61,9 @@ export async function evaluate(args: string[]): Promise<void> {
   );
   await printTable([
     ["state", ...columns.map(([name]) => name)],
-    ...states.map((state, at) => [state, ...columns.map(([, column]) => digits(column[at] ?? 0))]),
+    ...states.map((state, at) => [
+      state,
+      ...columns.map(([, column]) => (knownFrom[at] ? "" : digits(column[at] ?? 0))),
+    ]),
   ]);
 }

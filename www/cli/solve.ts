@@ -10,15 +10,15 @@ import { print, printJson, printTable } from "./output.js";
 import { describeRow, digits, findOptimum } from "./results.js";
 import { numberOption, onlyFile } from "./terminal.js";
 
-/** A state's choices as runs of periods, such as "t 0–9: order; t 10–11: wait". */
-function byTime(plan: FlatPlan, describe: (time: number) => string): string {
+/** A state's choices from the time `first`, as runs of periods such as "t 0–9: order; t 10–11: wait". */
+function byTime(plan: FlatPlan, first: number, describe: (time: number) => string): string {
   const runs: { first: number; last: number; choice: string }[] = [];
-  for (let time = 0; time < plan.horizon; time++) {
+  for (let time = first; time < plan.horizon; time++) {
     const [choice, latest] = [describe(time), runs.at(-1)];
     if (latest?.choice === choice) latest.last = time;
     else runs.push({ first: time, last: time, choice });
   }
-  if (runs.length === 1) return runs[0]?.choice ?? "";
+  if (runs.length === 1 && (first === 0 || !runs[0]?.choice)) return runs[0]?.choice ?? "";
   const span = (first: number, last: number): string => {
     if (plan.repeats && last === plan.horizon - 1) return `${first} on`;
     return first === last ? `${first}` : `${first}–${last}`;
@@ -36,10 +36,16 @@ export async function solve(args: string[]): Promise<void> {
   const tolerance = numberOption("tolerance", flags.tolerance);
   const { model, objective } = await openProblem(file, flags);
   const solution = findOptimum(model, objective, tolerance);
-  const [states, actions] = [model.states(), model.actions()];
+  const [states, actions, knownFrom] = [model.states(), model.actions(), model.knownFrom()];
   const { value, values, policy, plan, errorBound } = solution;
   if (flags.json)
-    return printJson({ ...solution, plan: plan && new Plan(plan).toJSON(), states, actions });
+    return printJson({
+      ...solution,
+      plan: plan && new Plan(plan).toJSON(),
+      states,
+      actions,
+      ...(knownFrom.some(Boolean) && { knownFrom }),
+    });
 
   const choice = (row: number[]): string => describeRow(actions, row);
   await print(
@@ -52,7 +58,7 @@ export async function solve(args: string[]): Promise<void> {
     );
   const played = (at: number): string =>
     plan && !remembers
-      ? byTime(plan, (time) => choice(rowAt(plan, at, time)))
+      ? byTime(plan, knownFrom[at] ?? 0, (time) => choice(rowAt(plan, at, time)))
       : choice(policy[at] ?? []);
   const withoutBest = new Set(solution.noBestAction);
   // The risk of the total has no value by state.
@@ -61,8 +67,10 @@ export async function solve(args: string[]): Promise<void> {
     ["state", ...valued("value"), "policy"],
     ...states.map((state, at) => [
       state,
-      ...valued(digits(values?.[at] ?? 0)),
-      withoutBest.has(at) ? "(no best action)" : played(at) || "(terminal)",
+      ...valued(knownFrom[at] ? "" : digits(values?.[at] ?? 0)),
+      withoutBest.has(at)
+        ? "(no best action)"
+        : played(at) || (knownFrom[at] ? `(not reached before t ${knownFrom[at]})` : "(terminal)"),
     ]),
   ]);
 }

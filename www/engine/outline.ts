@@ -8,6 +8,8 @@ export interface Outline {
   actions: string[];
   discount: number;
   horizon: number | undefined;
+  /** By state: the first time at which it has an action and a value. Absent if that is 0 for all. */
+  knownFrom?: number[] | undefined;
   outcomeCount: number;
   hasCounts: boolean;
   hasBounds: boolean;
@@ -18,12 +20,13 @@ export interface Outline {
 }
 
 export function outlineOf(model: RawModel): Outline {
-  const count = model.outcomeCount();
+  const [count, knownFrom] = [model.outcomeCount(), model.knownFrom()];
   return {
     states: model.states(),
     actions: model.actions(),
     discount: model.discount(),
     horizon: model.horizon(),
+    knownFrom: knownFrom.some(Boolean) ? knownFrom : undefined,
     outcomeCount: count,
     hasCounts: model.hasCounts(),
     hasBounds: model.hasBounds(),

@@ -31,6 +31,16 @@ function unlessEmpty<Value>(record: Record<string, Value>): Record<string, Value
   return Object.keys(record).length > 0 ? record : undefined;
 }
 
+/** Changes the lists of states whose outcomes are not known. A list that is left empty goes. */
+function withUnlisted(draft: Draft, change: (state: string) => string | string[]): Draft {
+  const changed = { ...draft };
+  for (const field of ["unexplored", "unexpanded"] as const) {
+    const states = draft[field]?.flatMap(change);
+    if (states) changed[field] = states.length > 0 ? states : undefined;
+  }
+  return changed;
+}
+
 export function isOf(choice: Choice): (outcome: Choice) => boolean {
   return ({ from, action }) => from === choice.from && action === choice.action;
 }
@@ -91,12 +101,10 @@ export function withOutcomes(draft: Draft, transitions: Transition[]): Draft {
   const columns = draft.actions.flatMap((action) => [action, renamed.get(action) ?? action]);
   const actions = new Set([...columns.filter((action) => used.has(action)), ...used]);
   const acting = new Set(transitions.map(({ from }) => from));
-  const unexplored = draft.unexplored?.filter((state) => !acting.has(state));
   return {
-    ...freed(draft),
+    ...withUnlisted(freed(draft), (state) => (acting.has(state) ? [] : state)),
     states: [...states],
     actions: [...actions],
-    ...(unexplored && { unexplored: unexplored.length > 0 ? unexplored : undefined }),
     transitions: recount(transitions, draft.transitions),
   };
 }
@@ -114,13 +122,12 @@ export function replaceState(draft: Draft, old: string, name?: string): Draft {
   const swap = (state: string): string => (state === old ? (name ?? old) : state);
   const stays = (state: string): boolean => name !== undefined || state !== old;
   const renamed: Draft = {
-    ...draft,
+    ...withUnlisted(draft, (state) => (stays(state) ? swap(state) : [])),
     states: draft.states.filter(stays).map(swap),
     start: rekey(draft.start, old, name),
     ...(draft.startCounts && { startCounts: unlessEmpty(rekey(draft.startCounts, old, name)) }),
     stateCosts: rekey(draft.stateCosts, old, name),
     finalCosts: unlessEmpty(rekey(draft.finalCosts, old, name)),
-    ...(draft.unexplored && { unexplored: draft.unexplored.filter(stays).map(swap) }),
     layout: { positions: rekey(freed(draft).layout?.positions, old, name) },
   };
   const kept = draft.transitions.filter(({ from, to }) => stays(from) && stays(to));
@@ -218,16 +225,15 @@ export function retypeOutcomes(draft: Draft, transitions: Transition[]): Draft {
     );
   const typed = new Set([start, ...namesIn(draft.transitions)]);
   const stays = (state: string): unknown => used.has(state) || !typed.has(state) || isSet(state);
-  // An unexplored state whose name is typed over is still unexplored under its new name.
-  const unexplored = next.unexplored?.flatMap((state) => {
+  // If a state's name is typed over, its outcomes are as unknown under the new name.
+  const relisted = withUnlisted(next, (state) => {
     if (stays(state)) return state;
     const heir = transitions[draft.transitions.findIndex(({ to }) => to === state)]?.to;
     return heir === undefined || draft.states.includes(heir) ? [] : heir;
   });
   return {
-    ...next,
+    ...relisted,
     states: next.states.filter(stays),
-    ...(unexplored && { unexplored: unexplored.length > 0 ? unexplored : undefined }),
   };
 }
 

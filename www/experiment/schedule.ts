@@ -31,6 +31,22 @@ export interface Schedule {
   valuesAt(time: number): Float64Array;
 }
 
+export const UNREACHED = "not reached yet";
+
+/** Formulas that grow without bound have no action or value in a state before an episode can be there. */
+export function isKnown({ knownFrom }: PolicyLayout, state: number, time: number): boolean {
+  return time >= (knownFrom?.[state] ?? 0);
+}
+
+/** A time's actions as a stationary policy. A state that is reached only later plays its first action. */
+export function stationaryAt({ model, played, policyAt }: Schedule, time: number): PolicyRows {
+  return policyAt(time).map((row, state) => {
+    if (isKnown(model, state, time) || !model.uniform[state]?.some(Boolean)) return row;
+    const shares = new Map(played(state, model.knownFrom?.[state] ?? time));
+    return row.map((_, action) => shares.get(action) ?? 0);
+  });
+}
+
 export function playedIn(row: number[] = []): Played {
   const played: Played = [];
   for (let action = 0; action < row.length; action++) {
@@ -67,8 +83,9 @@ export function scheduleOf(
 /** Whether any state is played differently at two times. */
 export function usesTime({ model, horizon = 1, played }: Schedule): boolean {
   return model.states.some((_, state) => {
-    const first = horizon > 1 && String(played(state, 0));
-    for (let time = 1; time < horizon; time++)
+    const from = model.knownFrom?.[state] ?? 0;
+    const first = horizon > from + 1 && String(played(state, from));
+    for (let time = from + 1; time < horizon; time++)
       if (String(played(state, time)) !== first) return true;
     return false;
   });

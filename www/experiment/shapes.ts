@@ -46,6 +46,7 @@ const draft = v.strictObject({
   stateCosts: v.optional(byName(finite)),
   finalCosts: v.optional(byName(finite)),
   unexplored: v.optional(v.array(v.string())),
+  unexpanded: v.optional(v.array(v.string())),
   transitions: v.pipe(
     v.array(v.unknown()),
     v.maxLength(100_000),

@@ -103,6 +103,10 @@ impl RawModel {
         self.model.horizon()
     }
 
+    fn known_from(&self) -> Vec<usize> {
+        self.model.known_from()
+    }
+
     #[getter]
     fn outcome_count(&self) -> usize {
         self.model.to.len()

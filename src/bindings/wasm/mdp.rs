@@ -59,6 +59,11 @@ impl RawModel {
         self.model.horizon()
     }
 
+    #[wasm_bindgen(js_name = knownFrom, unchecked_return_type = "number[]")]
+    pub fn known_from(&self) -> Returned {
+        send(&self.model.known_from())
+    }
+
     #[wasm_bindgen(js_name = outcomeCount)]
     pub fn outcome_count(&self) -> usize {
         self.model.to.len()

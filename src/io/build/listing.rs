@@ -34,6 +34,7 @@ pub(in crate::io) struct Listing {
     pub(in crate::io) state_costs: IndexMap<u32, f64>,
     /// The states that are declared with a count of 0.
     pub(in crate::io) unexplored: Vec<u32>,
+    pub(in crate::io) unexpanded: Vec<u32>,
     pub(in crate::io) notes: Vec<String>,
 }
 
@@ -95,7 +96,10 @@ impl Listing {
             renumber(&mut outcome.from, &numbers);
             renumber(&mut outcome.to, &numbers);
         }
-        self.unexplored.iter_mut().for_each(|state| renumber(state, &numbers));
+        self.unexplored
+            .iter_mut()
+            .chain(&mut self.unexpanded)
+            .for_each(|state| renumber(state, &numbers));
         let costs = self.state_costs.iter().map(|(&state, &cost)| (numbers[state as usize], cost));
         (self.state_costs, self.states) = (costs.collect(), names);
     }
@@ -128,6 +132,7 @@ impl Listing {
         self.state_costs.iter().for_each(|(&state, &cost)| model.state_cost[state as usize] = cost);
         (model.outcomes, model.observations) = (self.outcomes, self.observations);
         (model.unexplored, model.notes) = (self.unexplored, self.notes);
+        model.unexpanded = self.unexpanded;
         model
     }
 }

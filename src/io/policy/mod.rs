@@ -213,16 +213,16 @@ impl<'a> Shares<'a> {
                     "the policy is a plan for the times {times}, but the model has {horizon}, and times count from 0"
                 ));
             }
-            let mut plan = Plan::new(model, count);
+            let (mut plan, known_from) = (Plan::new(model, count), model.known_from());
             for (time, period) in periods.into_iter().enumerate().rev() {
-                plan.prepend(
-                    model,
-                    &settle(model, period, &format!(" at time {time}"), &mut rounded)?,
-                );
+                let (when, is_needed) =
+                    (format!(" at time {time}"), |at: usize| time >= known_from[at]);
+                plan.prepend(model, &settle(model, period, &when, &is_needed, &mut rounded)?);
             }
+            plan.withhold(model);
             Followed::Planned(plan)
         } else {
-            Followed::Stationary(settle(model, &self.list, "", &mut rounded)?)
+            Followed::Stationary(settle(model, &self.list, "", &|_| true, &mut rounded)?)
         };
         self.notes.extend(rounded.note());
         Ok(FilePolicy { policy, notes: self.notes })
@@ -238,8 +238,15 @@ fn has_choice(model: &Model, state: usize) -> bool {
     rows.any(|row| Some(row) != first)
 }
 
-/// A probability for each choice, from the shares of one time. A state without a real choice need not be listed.
-fn settle(model: &Model, shares: &[Share], when: &str, rounded: &mut Cases) -> Result<Vec<f64>> {
+/// A probability for each choice, from the shares of one time. A state must be listed if it
+/// `is_needed` and has a real choice.
+fn settle(
+    model: &Model,
+    shares: &[Share],
+    when: &str,
+    is_needed: &dyn Fn(usize) -> bool,
+    rounded: &mut Cases,
+) -> Result<Vec<f64>> {
     let (mut policy, mut places) = (vec![0.0; model.action.len()], vec![0; model.action.len()]);
     let name = |state: usize| format!("state {}{when}", quoted(&model.states[state]));
     for share in shares {
@@ -260,7 +267,7 @@ fn settle(model: &Model, shares: &[Share], when: &str, rounded: &mut Cases) -> R
         let row = &mut policy[choices.clone()];
         let sum: f64 = row.iter().sum();
         if row.iter().all(|&share| share == 0.0) {
-            if has_choice(model, state) {
+            if is_needed(state) && has_choice(model, state) {
                 return refuse(format!("the policy gives no action for {}", name(state)));
             }
             row.fill(1.0 / choices.len() as f64);

@@ -73,6 +73,9 @@ fn flag(cell: &str) -> Option<bool> {
     }
 }
 
+/// In place of a probability, this declares a state at which the expansion of formulas stopped.
+pub(super) const UNEXPANDED: &str = "unexpanded";
+
 fn twin(cell: &str) -> CellResult<u16> {
     let number = if is_missing(cell) { Some(0) } else { whole_number(cell) };
     number.and_then(|number| number.try_into().ok()).ok_or_else(|| {
@@ -288,7 +291,8 @@ impl<'a> Records<'a> {
         let (from, observation) = (self.source(row), self.observe(row)?);
         let probability = self.cell(row, Role::Probability);
         // With a probability beside them, NA and None are names like any other.
-        let is_unlisted = is_absent(probability)
+        let is_unexpanded = probability == UNEXPANDED;
+        let is_unlisted = (is_absent(probability) || is_unexpanded)
             && self.all(row, Role::Action, is_absent)
             && self.all(row, Role::Next, is_absent);
         let ending = if self.listing.has_done { self.ending(row)? } else { Ending::Open };
@@ -296,6 +300,7 @@ impl<'a> Records<'a> {
             (observation > 0).then(|| self.listing.observations[observation as usize - 1].count);
         if is_unlisted && !(ending == Ending::Ended && count.is_some_and(|count| count > 0.0)) {
             self.listing.unexplored.extend((count == Some(0.0)).then_some(from));
+            self.listing.unexpanded.extend(is_unexpanded.then_some(from));
             let is_free = is_absent(self.cell(row, self.columns.payoff()));
             let cost = if is_free { 0.0 } else { self.cost(row, Slot::State(from))? };
             return match self.listing.state_costs.insert(from, cost) {

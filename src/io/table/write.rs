@@ -2,6 +2,7 @@
 
 use serde_json::Number;
 
+use super::records::UNEXPANDED;
 use crate::arrays::ranked;
 use crate::io::text::buffer::Text;
 use crate::io::text::cell::field;
@@ -64,7 +65,8 @@ impl Model {
         let declare = |out: &mut csv::Writer<_>, state: usize| {
             let count = self.evidence.unexplored.binary_search(&(state as u32)).ok().map(|_| 0.0);
             let (name, cost) = (field(&self.states[state]), self.state_cost[state]);
-            out.serialize((name, "", "", "", cost, no_twin, cells([count, None, None])))
+            let mark = self.unexpanded.binary_search(&(state as u32)).map_or("", |_| UNEXPANDED);
+            out.serialize((name, "", "", mark, cost, no_twin, cells([count, None, None])))
         };
         let list = |out: &mut csv::Writer<_>, state: usize, choice: usize| {
             let (from, action) = (field(&self.states[state]), field(self.action_name(choice)));

@@ -9,7 +9,7 @@
 use std::ops::Range;
 
 use super::Game;
-use crate::arrays::{Vector, dot, excess};
+use crate::arrays::{Vector, dot, largest_finite, width};
 use crate::error::{Error, Result};
 use crate::learn::Progress;
 use crate::learn::periods::{CHOICES, OUTCOMES, Periods};
@@ -207,11 +207,12 @@ impl Kernel {
         let current = solver.evaluate(&self.periods.spread(CHOICES, policy));
         solver.optimise(0.0, &mut |_| {});
         let lower = solver.objective();
-        let slack = excess(current, lower).max(excess(progress.value, current));
+        let scale = largest_finite(solver.values()) + largest_finite(&original.cost);
+        let slack = width(lower, current, scale).max(width(current, progress.value, scale));
         let actions =
             self.model.choices.iter().map(|choices| choices.len()).max().unwrap_or(0).max(1);
         let bias = original.criterion.total(self.set.tau * (actions as f64).ln());
-        progress.nash_gap = Some(excess(progress.value, lower));
+        progress.nash_gap = Some(width(lower, progress.value, scale));
         progress.kernel =
             Some(Vector(self.periods.earliest(OUTCOMES, &self.probability, &original.probability)));
         progress.game = Some(Game { current, lower, distance_bound: 2.0 * slack + bias, work });

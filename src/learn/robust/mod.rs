@@ -13,7 +13,10 @@ pub(super) mod sampled;
 use serde::Serialize;
 
 use super::{Setup, TrainOptions};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, quoted};
+use crate::mdp::Model;
+use crate::objective::Objective;
+use crate::problem::SolveOptions;
 use crate::settings::{Domain, settings};
 
 /// How the game between the policy and the adversary stands.
@@ -32,6 +35,25 @@ pub struct Game {
     pub distance_bound: f64,
     /// Exact evaluations of J so far, or for a learner that samples, transitions drawn.
     pub work: f64,
+}
+
+/// Refuses a game in which the policy has no best answer, because without a discount the entropy of a
+/// loop gains without bound. That is checked at the equilibrium, and at the kernel that the game starts from.
+pub(super) fn check_entropy(model: &Model, objective: &Objective) -> Result<()> {
+    if !model.is_endless() || objective.tau() == 0.0 {
+        return Ok(());
+    }
+    for objective in [objective, &objective.with("radius", 0.0)?] {
+        let values = model.solve(objective, &SolveOptions::new())?.values;
+        if let Some(state) = values.iter().position(|&value| value == f64::NEG_INFINITY) {
+            return Err(Error::Argument(format!(
+                "at discount 1, an episode from state {} can loop for ever and the entropy term gains \
+                 without bound there. Use tau 0, a discount below 1 or a horizon",
+                quoted(&model.states[state])
+            )));
+        }
+    }
+    Ok(())
 }
 
 /// τ, for an algorithm whose steps divide by it.

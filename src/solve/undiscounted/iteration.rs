@@ -8,7 +8,7 @@ use super::bound::Stuck;
 use super::game::{Game, Play};
 use super::newton::Newton;
 use crate::adversary::Minimum;
-use crate::arrays::{largest_magnitude, ratio};
+use crate::arrays::{largest_magnitude, position_of_least, ratio};
 use crate::solve::bellman::{Residual, Stall};
 
 /// The residual to which the discounted model is solved, when it only suggests a policy.
@@ -145,6 +145,14 @@ impl Game<'_> {
                 self.approach_limit();
             }
             let stuck = match self.bound(tolerance) {
+                // Entropy on a free loop lowers the values only as the logarithm of the way out. The search
+                // then stops at an arbitrary depth, with a bound as large as the values.
+                Ok(bound)
+                    if self.has_entropy()
+                        && bound > tolerance.max(0.01 * largest_magnitude(&self.values)) =>
+                {
+                    return Err(Cancelling(vec![position_of_least(&self.values)]));
+                }
                 Ok(bound) => return Ok(bound),
                 Err(stuck) => stuck,
             };

@@ -3,6 +3,7 @@
 import { extent, max } from "d3-array";
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
+import { isKnown } from "../../experiment/schedule.js";
 import type { Checked } from "../../experiment/store.js";
 import { type Bar, drawBars } from "../../plot/bars.js";
 import { Plot } from "../../plot/plot.js";
@@ -33,22 +34,29 @@ export function IterationPanel(): JSX.Element {
     position.value && { ...position.value, sweeps },
     (solver, { objective, policy, sweeps }) => solver.run("iterate", { objective, policy, sweeps }),
   );
-  const final = evaluation.answer.value?.output.values.map(of);
+  const values = evaluation.answer.value?.output.values;
   const swept = task.answer.value?.input.model;
   const across = useMemo(
     () => (swept && swept.states.length > MOST_STATES ? lineOf(swept) : undefined),
     [swept],
   );
-  if (!task.answer.value || !final) return <Panel tasks={[task, evaluation]} />;
+  if (!task.answer.value || !values) return <Panel tasks={[task, evaluation]} />;
 
   const {
     input: { model, sweeps: taken },
     output,
   } = task.answer.value;
-  const history = output.map((values) => values.map(of));
+  // After some sweeps the values are those of that many steps before the horizon. NaN is not drawn.
+  const known = (all: Float64Array, sweeps = model.horizon ?? 0): Float64Array =>
+    all.map((value, state) =>
+      isKnown(model, state, Math.max((model.horizon ?? 0) - sweeps, 0)) ? value : Number.NaN,
+    );
+  const [costs, limit] = [output.map((each, sweeps) => known(each, sweeps)), known(values)];
+  const [history, final] = [costs.map((each) => each.map(of)), limit.map(of)];
   const [now, before] = [history[taken] ?? [], history[taken - 1] ?? []];
-  const bars = model.states.slice(0, MOST_STATES).map((name, state): Bar => {
+  const bars = model.states.slice(0, MOST_STATES).flatMap((name, state): Bar | [] => {
     const [value = 0, old = 0] = [now[state], before[state]];
+    if (Number.isNaN(value)) return [];
     // What the two bars have in common: nothing, if they are on opposite sides of zero.
     const kept = clamp(value, Math.min(old, 0), Math.max(old, 0));
     return {
@@ -69,7 +77,10 @@ export function IterationPanel(): JSX.Element {
   const left = max(final, (value, state) => Math.abs(value - (now[state] ?? 0))) ?? 0;
   const data = (): Rows => [
     ["sweep", ...model.states],
-    ...history.map((values, sweep) => [sweep, ...values]),
+    ...history.map((values, sweep) => [
+      sweep,
+      ...Array.from(values, (value) => (Number.isNaN(value) ? undefined : value)),
+    ]),
   ];
   const rule = `Each sweep sets every V(s) to its ${words.cost} plus the risk of what follows${describeSweep(model, taken)}.`;
   return (
@@ -94,12 +105,7 @@ export function IterationPanel(): JSX.Element {
         </span>
       </div>
       {across ? (
-        <SweepCurves
-          across={across}
-          history={output}
-          data={data}
-          limit={evaluation.answer.value?.output.values ?? []}
-        >
+        <SweepCurves across={across} history={costs} data={data} limit={limit}>
           {rule}
         </SweepCurves>
       ) : (

@@ -39,7 +39,9 @@ export function SweepCurves({
   );
   const drawn = sampled(placed.length, MOST_POINTS).flatMap((at) => placed[at] ?? []);
   const pointsOf = (values: ArrayLike<number> = []): XY[] =>
-    drawn.map(({ level, state }) => [across.first + level, values[state] ?? 0]);
+    drawn
+      .filter(({ state }) => !Number.isNaN(values[state]))
+      .map(({ level, state }) => [across.first + level, values[state] ?? 0]);
   const taken = history.length - 1;
   const sweep = (at: number): Series => ({
     name: `sweep ${at}`,

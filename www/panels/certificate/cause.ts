@@ -22,7 +22,7 @@ export function describeCause(
     case "kink":
       return `${words.Descent} is at a kink, or the ${words.bottom} of a narrow ${words.valley}. The gradient asks for ${move}, but that already ${words.raises} the value, so steps bounce or stall.`;
     case "minimum":
-      return `${words.Descent} stops at a local ${words.minimum}, on an edge of the policies: ${move} ${words.raises} the value, though a large change there would ${words.lower} it.`;
+      return `${words.Descent} stops at a local ${words.minimum}, on an edge of the policies: ${move} ${words.raises} the value, though a large change there leads to a better policy.`;
     case "plateau":
       return `${words.Descent} stops on a plateau: ${move} changes nothing${isRisk ? ", because the adversary still fills the tail with outcomes that are as bad" : ""}. Only a larger change would help.`;
     case "ridge":

@@ -3,6 +3,7 @@
 import { createContext } from "preact";
 import { useContext, useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { type About, type Computation, Task } from "../../engine/task.js";
+import { isKnown } from "../../experiment/schedule.js";
 import type { Session } from "../../experiment/session.js";
 
 export const SessionContext = createContext<Session | undefined>(undefined);
@@ -46,7 +47,9 @@ export function useSelectedState(): string | undefined {
   const { state } = view.value;
   return useMemo(() => {
     if (!model || (state !== undefined && model.states.includes(state))) return model && state;
-    const choosing = model.uniform.findIndex((row) => row.filter(Boolean).length > 1);
+    const choosing = model.uniform.findIndex(
+      (row, at) => row.filter(Boolean).length > 1 && isKnown(model, at, 0),
+    );
     return model.states[Math.max(choosing, 0)];
   }, [model, state]);
 }

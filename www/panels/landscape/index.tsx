@@ -6,6 +6,7 @@ import type { Axis, Landscape } from "../../api/bindings.js";
 import { can } from "../../api/capabilities.js";
 import type { PolicyRows } from "../../engine/trace.js";
 import { moveTo, shareOf } from "../../experiment/policy.js";
+import { stationaryAt } from "../../experiment/schedule.js";
 import type { Sense } from "../../experiment/sense.js";
 import { type Drag, Plot } from "../../plot/plot.js";
 import { distance, type Frame, type XY } from "../../plot/shapes.js";
@@ -64,8 +65,11 @@ export function LandscapePanel(): JSX.Element {
   const [held, hold] = useState<PolicyRows>();
 
   const model = position?.model;
-  const best =
-    optimum.answer.value?.input.model === model ? optimum.answer.value?.output.policy : undefined;
+  const solved = session.results.best.value;
+  const best = useMemo(
+    () => (solved && solved.model === model ? stationaryAt(solved, 0) : undefined),
+    [solved, model],
+  );
   const isSolvable = can(position?.objective, "optimum");
   const through = session.view.value.throughOptimum && isSolvable ? best : position?.policy;
   const anchor = useMemo(

@@ -6,6 +6,7 @@ import type { Transition } from "../../api/bindings.js";
 import type { PolicyRows } from "../../engine/trace.js";
 import type { Choice } from "../../experiment/draft.js";
 import { indexOf } from "../../experiment/policy.js";
+import { isKnown } from "../../experiment/schedule.js";
 import { useSense } from "../../widgets/host.js";
 import { costRamp, infiniteTint, type Palette } from "../../widgets/theme.js";
 import { useSession } from "../frame/context.js";
@@ -62,7 +63,10 @@ export function useReading(optimal = false, coloured?: string[]): Reading {
   );
 
   return useMemo(() => {
-    const value = (state: string): number | undefined => values?.[valueRow.get(state) ?? -1];
+    const value = (state: string): number | undefined => {
+      const row = valueRow.get(state) ?? -1;
+      return valued && isKnown(valued, row, optimal ? time : 0) ? values?.[row] : undefined;
+    };
     const spanned = coloured?.map((state) => value(state) ?? Number.NaN) ?? [...(values ?? [])];
     const [least = 0, most = 0] = extent(spanned.filter(Number.isFinite).map(of));
     const isLevel = most - least <= 1e-9 * Math.max(Math.abs(least), Math.abs(most));
@@ -83,5 +87,5 @@ export function useReading(optimal = false, coloured?: string[]): Reading {
       optimal,
       hasInfinite: !(values?.every(Number.isFinite) ?? true),
     };
-  }, [output, values, policy, shape, faults, of, optimal, coloured]);
+  }, [output, values, policy, shape, faults, of, optimal, coloured, time]);
 }

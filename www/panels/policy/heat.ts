@@ -1,6 +1,7 @@
 // A sheet as a heat map of the action or the value.
 
 import { extent, max, sort } from "d3-array";
+import { isKnown } from "../../experiment/schedule.js";
 import type { Sense } from "../../experiment/sense.js";
 import { type Chart, chart } from "../../plot/axes.js";
 import { rampKey, swatchKey } from "../../plot/legend.js";
@@ -44,9 +45,10 @@ export function heatOf(given: Omit<Heat, "columns" | "rows" | "cells">, sense: S
     columns.map((column): Heat["cells"][0][0] => {
       const spot = spotAt(column, row);
       if (!spot) return undefined;
-      return action
-        ? typical(action, schedule.played(spot.state, spot.time))
-        : [sense.of(schedule.value(spot.state, spot.time)), 1];
+      if (action) return typical(action, schedule.played(spot.state, spot.time));
+      return isKnown(schedule.model, spot.state, spot.time)
+        ? [sense.of(schedule.value(spot.state, spot.time)), 1]
+        : undefined;
     }),
   );
   return { ...given, columns, rows, cells };

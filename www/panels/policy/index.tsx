@@ -3,7 +3,13 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Picture } from "../../experiment/document.js";
-import { type Schedule, scheduleOf } from "../../experiment/schedule.js";
+import {
+  isKnown,
+  type Schedule,
+  scheduleOf,
+  stationaryAt,
+  UNREACHED,
+} from "../../experiment/schedule.js";
 import { Button, type Options, Segments } from "../../widgets/buttons.js";
 import { Select } from "../../widgets/fields.js";
 import { roundUp, show } from "../../widgets/format.js";
@@ -37,8 +43,17 @@ function Listed({
         <th scope="row">
           <Name among={states}>{states[at] as string}</Name>
         </th>
-        <PlayedCell actions={actions} played={schedule.played(at, time)} />
-        <td>{show(schedule.value(at, time), 6)}</td>
+        {isKnown(schedule.model, at, time) ? (
+          <>
+            <PlayedCell actions={actions} played={schedule.played(at, time)} />
+            <td>{show(schedule.value(at, time), 6)}</td>
+          </>
+        ) : (
+          <>
+            <td>{UNREACHED}</td>
+            <td />
+          </>
+        )}
       </>
     );
   };
@@ -135,7 +150,7 @@ export function PolicyPanel(): JSX.Element {
                 : undefined
             }
             disabled={!isCurrent || session.lockOn("policy")}
-            onClick={() => session.runs.restart({ policy: schedule.policyAt(time) })}
+            onClick={() => session.runs.restart({ policy: stationaryAt(schedule, time) })}
           >
             Use this policy
           </Button>

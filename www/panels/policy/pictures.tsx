@@ -3,7 +3,7 @@
 import { max, range } from "d3-array";
 import type { ComponentChildren, JSX } from "preact";
 import { useCallback, useMemo, useState } from "preact/hooks";
-import { describePlayed, type Spot } from "../../experiment/schedule.js";
+import { describePlayed, isKnown, type Spot } from "../../experiment/schedule.js";
 import type { Sense } from "../../experiment/sense.js";
 import { type Chart, chart, spanOf } from "../../plot/axes.js";
 import { LinePlot, type Series } from "../../plot/lines.js";
@@ -268,7 +268,7 @@ export function ValueCurve({ sheet, here, colour, children }: Omit<Props, "onPic
       colour: isEachRow ? seriesColour(row) : colour,
       points: sampled(across.count, MOST_POINTS).flatMap((column) => {
         const spot = sheet.spotAt(column, row);
-        return spot && !isStray(spot, column, row)
+        return spot && isKnown(schedule.model, spot.state, spot.time) && !isStray(spot, column, row)
           ? [[across.first + column, schedule.value(spot.state, spot.time)] as const]
           : [];
       }),

@@ -8,7 +8,7 @@ import { describeObjective, entry } from "../../experiment/catalogue.js";
 import { baselineOf, type Comparison } from "../../experiment/comparison.js";
 import { RELEASE } from "../../experiment/document.js";
 import type { LabModel } from "../../experiment/model.js";
-import { describePlayed, playedIn } from "../../experiment/schedule.js";
+import { describePlayed, isKnown, playedIn } from "../../experiment/schedule.js";
 import { showScore } from "../../experiment/score.js";
 import type { Sense } from "../../experiment/sense.js";
 import type { Checked } from "../../experiment/store.js";
@@ -130,7 +130,9 @@ function describeGaps({ rows, choiceOf, moreTries }: Lookup, { states, actions }
 
 function PolicyTable({ model, solution, comparison, evidence }: Findings): JSX.Element {
   const [baseline, visits] = [baselineOf(comparison), comparison.contenders[0]?.visits];
-  const acting = range(model.states.length).filter((state) => model.uniform[state]?.some(Boolean));
+  const acting = range(model.states.length).filter(
+    (state) => model.uniform[state]?.some(Boolean) && isKnown(model, state, 0),
+  );
   const room = MOST_ROWS - comparison.contenders.length;
   const shown = sort(sort(acting, (state) => -(visits?.[state] ?? 0)).slice(0, room));
   // With few rows there is room for each to take several lines.

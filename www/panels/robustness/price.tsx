@@ -4,7 +4,7 @@ import { range } from "d3-array";
 import type { JSX } from "preact";
 import type { Objective } from "../../api/bindings.js";
 import type { JobOutput } from "../../engine/jobs/index.js";
-import { describePlayed, playedIn } from "../../experiment/schedule.js";
+import { describePlayed, isKnown, playedIn, UNREACHED } from "../../experiment/schedule.js";
 import { LinePlot, type Series } from "../../plot/lines.js";
 import { Tint } from "../../widgets/buttons.js";
 import { gapBetween, showGap } from "../../widgets/format.js";
@@ -61,7 +61,7 @@ export function PricePanel(): JSX.Element {
       }),
     ),
   );
-  const { nominal, robust } = found;
+  const [{ nominal, robust }, row] = [found, model.states.indexOf(state)];
   const price = showGap(gapBetween(robust.written, nominal.written), 1e3 * robust.written);
   const saving = showGap(gapBetween(nominal.attacked, robust.attacked), 1e3 * robust.attacked);
   return (
@@ -86,7 +86,9 @@ export function PricePanel(): JSX.Element {
           <Tint key={name} colour={colour}>
             {name}
           </Tint>,
-          describePlayed(model.actions, playedIn(found[name].policy[model.states.indexOf(state)])),
+          isKnown(model, row, 0)
+            ? describePlayed(model.actions, playedIn(found[name].policy[row]))
+            : UNREACHED,
           show(found[name].written),
           show(found[name].attacked),
         ])}

@@ -6,7 +6,7 @@ import { keepsBudget, playedAt, rulesAt } from "../../api/plan.js";
 import type { Draft } from "../../experiment/document.js";
 import { own } from "../../experiment/draft.js";
 import type { PolicyLayout } from "../../experiment/policy.js";
-import { describePlayed, type Schedule } from "../../experiment/schedule.js";
+import { describePlayed, isKnown, type Schedule } from "../../experiment/schedule.js";
 import type { Sense } from "../../experiment/sense.js";
 import type { Rows } from "../../widgets/files.js";
 import type { Reading } from "../model/reading.js";
@@ -17,25 +17,36 @@ export function scheduleRows({ model, horizon, policyAt, value }: Schedule, { of
   return [
     [...timed("time"), "state", ...model.actions, "value"],
     ...range(horizon ?? 1).flatMap((time) =>
-      policyAt(time).map((row, at) => [
-        ...timed(time),
-        model.states[at],
-        ...row,
-        of(value(at, time)),
-      ]),
+      policyAt(time).flatMap((row, at) =>
+        // A stationary policy needs every row, also where its value is not known.
+        horizon === undefined || isKnown(model, at, time)
+          ? [
+              [
+                ...timed(time),
+                model.states[at],
+                ...row,
+                isKnown(model, at, time) ? of(value(at, time)) : undefined,
+              ],
+            ]
+          : [],
+      ),
     ),
   ];
 }
 
 /** The file imports as the same model, so it also has the rows that declare states and their costs. */
 export function outcomeRows(
-  { states, stateCosts, unexplored = [], transitions }: Draft,
+  { states, stateCosts, unexplored = [], unexpanded = [], transitions }: Draft,
   reading: Reading,
   { of, words }: Sense,
 ): Rows {
   const named = new Set(transitions.flatMap(({ from, to }) => [from, to]));
   const declared = states.filter(
-    (state) => own(stateCosts, state) || !named.has(state) || unexplored.includes(state),
+    (state) =>
+      own(stateCosts, state) ||
+      !named.has(state) ||
+      unexplored.includes(state) ||
+      unexpanded.includes(state),
   );
   const extras = (["twin", "count", "lower", "upper"] as const).filter(
     (field) =>
@@ -58,7 +69,7 @@ export function outcomeRows(
       state,
       "",
       "",
-      "",
+      unexpanded.includes(state) ? "unexpanded" : "",
       of(own(stateCosts, state) ?? 0),
       "",
       "",
@@ -68,11 +79,8 @@ export function outcomeRows(
 }
 
 /** The first row that fits is followed, and the last for each time and state has no limit. */
-export function planRows(
-  { states, actions }: PolicyLayout,
-  plan: FlatPlan,
-  { of, words }: Sense,
-): Rows {
+export function planRows(model: PolicyLayout, plan: FlatPlan, { of, words }: Sense): Rows {
+  const { states, actions } = model;
   const rules = (state: number, time: number): Rows =>
     keepsBudget(plan)
       ? rulesAt(plan, state, time).map(({ spentAtMost, action }) => [
@@ -83,7 +91,9 @@ export function planRows(
   return [
     ["time", "state", `${words.cost} so far at ${words.most}`, "action"],
     ...range(plan.horizon).flatMap((time) =>
-      states.flatMap((name, state) => rules(state, time).map((rule) => [time, name, ...rule])),
+      states.flatMap((name, state) =>
+        isKnown(model, state, time) ? rules(state, time).map((rule) => [time, name, ...rule]) : [],
+      ),
     ),
   ];
 }

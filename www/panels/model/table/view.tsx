@@ -85,11 +85,23 @@ function StateTable({ model, switcher }: { model: LabModel; switcher: JSX.Elemen
             onBlur={leave}
             onClick={() => session.look({ state })}
           >
-            {value === undefined ? "…" : show(value, 6)}
+            {value === undefined
+              ? session.results.problem.value?.model.knownFrom?.[at]
+                ? "–"
+                : "…"
+              : show(value, 6)}
           </button>{" "}
           {draft?.unexplored?.includes(state) && (
             <span class="thin" title="The log entered this state and never left it.">
               unexplored
+            </span>
+          )}
+          {draft?.unexpanded?.includes(state) && (
+            <span
+              class="caption"
+              title="The formulas were expanded no further, since an episode gets here only when time runs out."
+            >
+              unexpanded
             </span>
           )}
         </td>

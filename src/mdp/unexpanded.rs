@@ -1,0 +1,100 @@
+//! Models that are listed only as far as an episode can get before the horizon.
+//!
+//! Formulas with an unbounded variable are cut off at the states that are first reached when time runs
+//! out. Those are *unexpanded*: they have no outcomes, and pay their final cost. A state's value at some
+//! time is right only if no unexpanded state can be reached from there with a decision left. That holds
+//! wherever an episode from the start can be. Elsewhere results have no action and no value.
+
+use std::collections::VecDeque;
+
+use super::Model;
+use crate::arrays::{Matrix, Vector};
+use crate::error::{Fault, Result, quoted};
+
+impl Model {
+    /// By state: the fewest steps to an unexpanded state, if one can be reached, and that state.
+    /// Outcomes of probability 0 count, since a robust adversary may use them.
+    fn nearest_unexpanded(&self) -> Vec<Option<(usize, u32)>> {
+        let mut nearest = vec![None; self.states.len()];
+        if self.unexpanded.is_empty() {
+            return nearest;
+        }
+        let mut predecessors = vec![Vec::new(); self.states.len()];
+        for from in 0..self.states.len() {
+            for &to in &self.to[self.state_outcomes(from)] {
+                predecessors[to as usize].push(from as u32);
+            }
+        }
+        let mut queue: VecDeque<_> = self.unexpanded.iter().map(|&end| (end, 0, end)).collect();
+        while let Some((state, steps, end)) = queue.pop_front() {
+            if nearest[state as usize].is_none() {
+                nearest[state as usize] = Some((steps, end));
+                let before = std::mem::take(&mut predecessors[state as usize]);
+                queue.extend(before.into_iter().map(|from| (from, steps + 1, end)));
+            }
+        }
+        nearest
+    }
+
+    /// By state: the first time at which results have an action and a value for it. No episode is there
+    /// earlier. It is 0 except in a model whose formulas grow without bound, and were cut off at the
+    /// horizon. Before that time a policy's row is all 0, and a value is +∞.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use riskgrad::*;
+    /// let text = r#"{
+    ///     "format": "riskgrad-model", "version": 2, "discount": 1, "horizon": 2,
+    ///     "system": { "start": { "x": "0" }, "actions": { "u": ["0", "1"] }, "next": { "x": "x + u" } }
+    /// }"#;
+    /// assert_eq!(Model::from_json(text)?.known_from(), [0, 1, 2]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn known_from(&self) -> Vec<usize> {
+        let horizon = self.horizon().unwrap_or(usize::MAX);
+        let first = |(steps, _)| horizon.saturating_sub(steps);
+        self.nearest_unexpanded().into_iter().map(|nearest| nearest.map_or(0, first)).collect()
+    }
+
+    /// Refuses a model in which an episode can need a decision in an unexpanded state, as it can once
+    /// the horizon has been raised or the start has been moved.
+    pub(super) fn check_unexpanded(&self) -> Result<()> {
+        let from_start = self.nearest_unexpanded().into_iter().zip(self.start.iter());
+        let nearest =
+            from_start.filter_map(|(nearest, &share)| nearest.filter(|_| share > 0.0)).min();
+        match nearest {
+            Some((steps, state)) if self.horizon().is_none_or(|horizon| steps < horizon) => {
+                let state = &self.states[state as usize];
+                let shorten = match steps {
+                    0 => String::new(),
+                    _ => format!("Use a horizon of at most {steps}. "),
+                };
+                let message = format!(
+                    "an episode can be in state {} at time {steps}, but its actions are not listed, \
+                     because this table was expanded from formulas only as far as their horizon. \
+                     {shorten}To go further, change the formulas' horizon or start",
+                    quoted(state)
+                );
+                Err(Fault { state: Some(state.clone()), ..Fault::new(message) }.into())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Writes `blank` in the rows of `table`, which is for time 0, that are not known at that time.
+    pub(crate) fn withhold_rows(&self, table: &mut Matrix, blank: f64) {
+        for (mut row, first) in table.0.rows_mut().into_iter().zip(self.known_from()) {
+            if first > 0 {
+                row.fill(blank);
+            }
+        }
+    }
+
+    /// Takes what is not known at time 0 out of V and Q. Either may be absent.
+    pub(crate) fn withhold_values(&self, values: &mut Vector, action_values: &mut Matrix) {
+        let unknown = values.0.iter_mut().zip(self.known_from()).filter(|&(_, first)| first > 0);
+        unknown.for_each(|(value, _)| *value = f64::INFINITY);
+        self.withhold_rows(action_values, f64::INFINITY);
+    }
+}
