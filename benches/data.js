@@ -1,7 +1,7 @@
 // A long log from text to a guarantee, and intervals beside QuantEcon's mean. Times are in milliseconds.
 
 import { readFileSync, writeFileSync } from "node:fs";
-import { min } from "d3-array";
+import { min, shuffler } from "d3-array";
 import { randomLcg } from "d3-random";
 import { init, Model } from "../dist/riskgrad.js";
 import { beside, measure, rounded, writeModel } from "./common.js";
@@ -44,6 +44,56 @@ console.table(
       });
       const [read, solve] = [0, 1].map((at) => rounded(min(runs, (run) => run[at])));
       return { states, costs: isNoisy ? "all different" : "whole", read, solve };
+    }),
+  ),
+);
+
+/**
+ * Episodes of 20 steps as a database exports them: shuffled, and with no next state.
+ * @param {number} states
+ * @param {boolean} isRaw Whether ids are text, times are dates, the state has two columns and all costs differ.
+ * @returns {string}
+ */
+function writeEpisodes(states, isRaw) {
+  const [random, lines] = [randomLcg(2), /** @type {string[]} */ ([])];
+  const draw = (/** @type {number} */ count) => Math.floor(random() * count);
+  for (let episode = 0; lines.length < ROWS; episode++) {
+    for (let time = 0, state = draw(10); time < 20; time++) {
+      const [action, way] = [draw(4), Math.min(draw(5), draw(5))];
+      const [cost, done] = [(state + action + way) % 10, time === 19 ? 1 : ""];
+      const day = `2025-03-${10 + time} 08:30:00`;
+      const cells = isRaw
+        ? [
+            `C-${episode}`,
+            day,
+            state >> 2,
+            `site ${state % 4}`,
+            action,
+            (cost + random()).toFixed(4),
+          ]
+        : [episode, time, state, "", action, cost];
+      lines.push(`${cells},${done}`);
+      state = (31 * state + 17 * action + 7 * way * way + 1) % states;
+    }
+  }
+  return `episode,time,state,site,action,cost,done\n${shuffler(random)(lines).join("\n")}`;
+}
+
+console.table(
+  [200, 20_000].flatMap((states) =>
+    [false, true].map((isRaw) => {
+      const text = writeEpisodes(states, isRaw);
+      const columns = { state: isRaw ? ["state", "site"] : "state" };
+      const runs = [0, 1, 2].map(() => {
+        const began = performance.now();
+        const model = Model.fromLog(text, { discount: 0.95, columns });
+        const read = performance.now();
+        if (!model.solve({ kind: "mean" }).converged) throw new Error("no optimum");
+        model.dispose();
+        return [read - began, performance.now() - read, performance.now() - began];
+      });
+      const [read, solve, both] = [0, 1, 2].map((at) => rounded(min(runs, (run) => run[at])));
+      return { states, episodes: isRaw ? "raw export" : "numbers", read, solve, both };
     }),
   ),
 );

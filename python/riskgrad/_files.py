@@ -16,6 +16,7 @@ from . import _core
 from ._arguments import as_json, as_options
 from ._core import RawModel
 from ._progress import Callback
+from ._workbook import read_workbook
 
 
 @runtime_checkable
@@ -51,7 +52,7 @@ def _decode(contents: bytes) -> str:
 def _is_path(text: str) -> bool:
     """Whether a string names a file, or is meant to."""
     is_line = len(text) < 4096 and "\n" not in text
-    return is_line and (text.endswith((".csv", ".json", ".npz")) or os.path.isfile(text))
+    return is_line and (text.endswith((".csv", ".json", ".npz", ".xlsx")) or os.path.isfile(text))
 
 
 def contents_of(name: str, source: object) -> str | bytes:
@@ -106,7 +107,9 @@ def read_table(
     contents: str | bytes, format: str | None, options: Mapping[str, Any], report: Callback | None
 ) -> RawModel:
     """Reads a format that leaves the discount and the start to the `options`."""
-    given = table_options(options)
+    given = table_options({**options, "sheet": None})
+    if isinstance(contents, bytes) and _core.is_workbook(contents):
+        contents = read_workbook(contents, options.get("sheet"))
     if isinstance(contents, bytes) and format != "arrays":
         contents = _core.table_text(contents, given, format is not None) or contents
     if isinstance(contents, bytes):
@@ -150,6 +153,8 @@ def _by_state(table: Any) -> Any:
 def read_policy(model: RawModel, source: object) -> tuple[Any, list[str]]:
     """A policy's file may spell its accents in the other of Unicode's two ways."""
     contents = contents_of("the policy", _by_state(source) if isinstance(source, Frame) else source)
+    if isinstance(contents, bytes) and _core.is_workbook(contents):
+        contents = read_workbook(contents, None)
     try:
         return model.read_policy(contents)
     except ValueError:

@@ -50,16 +50,20 @@ class _JsonOptions(Watched, total=False):
     parameters: Mapping[str, float] | None
 
 
-class _CsvOptions(catalogue.CsvOptions, Watched): ...
+class _TableOptions(Watched, total=False):
+    sheet: str | None
 
 
-class _LogOptions(catalogue.LogOptions, Watched): ...
+class _CsvOptions(catalogue.CsvOptions, _TableOptions): ...
+
+
+class _LogOptions(catalogue.LogOptions, _TableOptions): ...
 
 
 class _ImportOptions(catalogue.ImportOptions, Watched): ...
 
 
-class _LoadOptions(catalogue.ArraysOptions, catalogue.CsvOptions, _JsonOptions): ...
+class _LoadOptions(catalogue.ArraysOptions, _CsvOptions, _JsonOptions): ...
 
 
 class _ArraysOptions(_ImportOptions, total=False):
@@ -167,9 +171,10 @@ class Model:
         """Reads the steps that happened. The model has counts, so `Confidence` can give a guarantee.
 
         Args:
-            log: A pandas or polars frame, a dict of columns, CSV text, or the path of a CSV file or a
-                `.npz`. It has the state, the action, the cost or reward, and either the next state
-                or the episode.
+            log: A pandas or polars frame, a dict of columns, CSV text, or the path of a CSV file, a
+                `.npz` or an `.xlsx` workbook. It has the state, the action, the cost or reward, and
+                either the next state or the episode.
+            sheet: Which sheet of a workbook, if several hold a table.
         """
         with watching(options, "Reading") as (others, report):
             return Model(read_table(table_of("the log", log), "log", others, report))

@@ -29,6 +29,6 @@ pub(crate) use self::table::Preview;
 pub(crate) use self::table::{csv_options, log_options};
 pub(crate) use self::text::Report;
 pub(crate) use self::text::cell::field as csv_field;
-pub(crate) use self::text::foreign::is_numpy;
+pub(crate) use self::text::foreign::{is_numpy, is_workbook};
 pub(crate) use self::text::json::{parse_json, without_position};
 pub(crate) use self::text::numbers::parse_typed;

@@ -10,7 +10,7 @@ use super::table::{self, Kind};
 use super::text::json::{after, starts_as_json, values_of};
 use super::text::{Report, foreign};
 use super::{arrays, json, policy};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::mdp::Model;
 
 /// A kind of file.
@@ -108,6 +108,11 @@ static FORMATS: &[Format] = &[
 /// The table in a binary file, as CSV. It gives nothing for NumPy's arrays that are a model or a policy,
 /// unless the caller knows that they are a table.
 pub(crate) fn table_text(bytes: &[u8], options: &Value, is_table: bool) -> Result<Option<String>> {
+    if foreign::is_workbook(bytes) {
+        return Err(Error::Argument(
+            "these bytes are a workbook; pass them to readWorkbook first".into(),
+        ));
+    }
     let is_table = is_table || options.get("columns").is_some();
     table::npz::to_csv(&arrays::npz::read(bytes)?, is_table)
 }

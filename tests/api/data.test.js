@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { init, Model } from "../../dist/riskgrad.js";
+import { init, Model, readWorkbook } from "../../dist/riskgrad.js";
 import { assertClose, fixture, fixturePath, riskgrad, scratch } from "./common.js";
 
 await init();
@@ -90,6 +90,22 @@ test("a log in NumPy's archive reads as its CSV", () => {
   // Of three episodes, one is cut off. Of the two others, one goes on to earn 6.
   assertClose(model.solve({ kind: "mean" }).value, -4);
   assertClose(JSON.parse(riskgrad("solve", file, "--discount", "1", "--json").stdout).value, -4);
+});
+
+test("a sheet of a workbook reads as its CSV", async () => {
+  const file = fixturePath("log.xlsx");
+  const read = async (sheet) =>
+    Model.fromLog(await readWorkbook(readFileSync(file), { sheet }), { discount: 1 });
+  const model = await read("Pumps");
+  assert.deepEqual(model.states, ['worn, "badly"', "1", "end"]);
+  // Both episodes pay 2, and one goes on to pay 1.234.
+  assertClose(model.solve({ kind: "mean" }).value, 2.617);
+  await assert.rejects(read(), /give sheet, one of "Pumps", "Broken"$/);
+  await assert.rejects(read("Broken"), /line 2.*#DIV\/0!/);
+  await assert.rejects(readWorkbook(readFileSync(file).subarray(0, 900)), /cannot be read/);
+  const solve = (...flags) => riskgrad("solve", file, "--discount", "1", "--json", ...flags);
+  assert.match(solve().stderr, /--sheet Pumps, or --sheet Broken/);
+  assertClose(JSON.parse(solve("--sheet", "Pumps").stdout).value, 2.617);
 });
 
 test("the added end takes a free name, as in a Gymnasium table", () => {

@@ -185,7 +185,11 @@ const ACTS = {
   stopView: ({ view }) => view.stop(),
   resumeView: ({ view }) => view.resume(),
   example: ({ session }, at) => session.open(source.fromPreset({ example: SCENES[at % 3] })),
-  import: ({ session }, at) => source.importFile(session, new File([CSV(at % 9)], "mine.csv")),
+  import: ({ session }, at) =>
+    source.finishImport(session, {
+      name: "mine.csv",
+      source: { file: new Blob([CSV(at % 9)]), options: { discount: 0.9 } },
+    }),
   share: ({ session, links }) => links.push(source.pack(session.document.peek())),
   link: ({ session, links }, at) =>
     links.length > 0 && session.open(source.unpack(links[at % links.length])),

@@ -203,6 +203,7 @@ fn usual_headings_are_found_among_strays() {
 #[test]
 fn a_guess_that_could_change_the_answer_is_asked_about() {
     for (text, option) in [
+        ("episode,wear,action,cost,source,done\n1,a,x,1,web,1", "columns.state"),
         ("state,job,cost,next_state\na,x,1,a", "columns.action"),
         ("unit,state,action,cost,done\n1,a,x,1,1", "columns.episode"),
         ("state,action,cost_so_far,next_state\na,x,1,a", "columns.cost"),

@@ -34,13 +34,13 @@ test("a missed tolerance is said with its cause, for as long as it is missed", a
     `from,action,to,probability,cost\na,go,a,0.5,${cost}\na,go,b,0.5,0\na,stay,a,1,${cost}\n`;
   const notice = page.getByRole("status").filter({ hasText: "missed the tolerance" });
   await lab.open();
-  await lab.import("dear.csv", costing(1e12));
+  await lab.importTable("dear.csv", costing(1e12));
   await expect(notice).toContainText(/The optimum missed .* because rounding.* at most \d/);
   await expect(notice).toContainText("The policy's value missed");
   await lab.choose("Objective", "Robust");
   await lab.show("Rectangularity");
   await expect(lab.panel("rectangularity")).toContainText("The optimum for sa missed");
-  await lab.import("cheap.csv", costing(1));
+  await lab.importTable("cheap.csv", costing(1));
   await expect(page.getByText("Opened cheap.csv")).toBeVisible();
   await lab.idle();
   await expect(page.getByText("missed the tolerance")).toHaveCount(0);
@@ -52,7 +52,7 @@ test("a setting that is typed while a large file is read again is kept", async (
     { length: 100_002 },
     (_, at) => `s${at >> 1},a,s${(at >> 1) + (at % 2)},0.5,1`,
   );
-  await lab.import("line.csv", `from,action,to,probability,cost\n${rows.join("\n")}`);
+  await lab.importTable("line.csv", `from,action,to,probability,cost\n${rows.join("\n")}`);
   await expect(page.getByText("Opened line.csv")).toBeVisible();
   await lab.idle();
   await lab.field("Discount").fill("0.5");

@@ -29,7 +29,7 @@ const scores = (lab, row) =>
 const objectives = (lab) => lab.field("Objective").locator("option");
 
 async function drop(lab, name, contents) {
-  await lab.import(name, contents);
+  await lab.importTable(name, contents);
   await expect(lab.panel("model")).toContainText(name);
   await lab.idle();
 }
@@ -312,7 +312,7 @@ test("long names that begin alike stay apart in the tables, and the report keeps
   page,
 }) => {
   await lab.open();
-  await lab.import("stock.csv", STOCK_LOG);
+  await lab.importTable("stock.csv", STOCK_LOG);
   await expect(lab.panel("report")).toContainText("95%");
   await lab.idle();
   const names = await lab

@@ -108,7 +108,7 @@ test("the sweep tells close switches apart, over the range asked for", async ({ 
   const rows = chances.map(
     (p, at) => `s${at},safe,end,1,0.5\ns${at},risky,end,${p},1\ns${at},risky,end,${1 - p},0`,
   );
-  await lab.import("gambles.csv", `from,action,to,probability,cost\n${rows.join("\n")}`);
+  await lab.importTable("gambles.csv", `from,action,to,probability,cost\n${rows.join("\n")}`);
   await expect(lab.panel("model")).toContainText("gambles");
   await lab.show("Sweep");
   await lab.type("Sweep from", 0.001);

@@ -18,11 +18,13 @@ test("a dropped CSV is solved, and a bad one changes nothing", async ({ lab, pag
     return transfer;
   }, CSV);
   await page.dispatchEvent("main", "drop", { dataTransfer });
+  await lab.confirm();
   await expect(page.locator(".notice")).toContainText("It holds rewards");
   await lab.choose("Start", "1");
   await expect(lab.figure("Optimal value")).toHaveText("−3");
   await lab.import("bad.csv", CSV.replace("-3", "three"));
   await expect(page.getByRole("alert")).toContainText(/line 4.*three/);
+  await lab.click("Cancel");
   await expect(lab.figure("Optimal value")).toHaveText("−3");
   for (const _ of [1, 2]) await lab.click("Undo");
   await expect(lab.figure("Optimum")).toHaveText("0.36");
@@ -47,16 +49,17 @@ test("an ambiguous file is asked about", async ({ lab, page }) => {
   const rows = [1, 2, 3, 4].map((id) => `${id},x,go,x,1,${id}\n`);
   await lab.open();
   await lab.import("several.csv", `idoutcome,s,a,sp,p,cost\n${rows.join("")}`);
-  await expect(page.locator(".notice")).toContainText("4 models");
+  await expect(page.getByRole("dialog")).toContainText("4 models");
   await expect(lab.figure("Optimum")).toHaveText("0.36");
-  await lab.pick("Choose", "idoutcome 3");
+  await lab.choose("Answer", "idoutcome 3");
+  await lab.confirm();
   await expect(lab.figure("Optimal value")).toHaveText("30");
 
   const arrays = '{"P": [[[1, 0], [0, 1]], [[1, 0], [1, 0]]], "C": [[0, 0], [1, 5]], "start": "1"}';
   await lab.import("square.json", arrays);
-  await page.getByRole("button", { name: "pymdptoolbox" }).click();
+  await page.getByRole("radio", { name: "pymdptoolbox" }).check();
+  await lab.confirm();
   await expect(lab.figure("Optimal value")).toHaveText("5");
-  await expect(page.locator(".notice")).toContainText("gives no discount, so check it");
 });
 
 test("an exported policy imports as the run's", async ({ lab, page }) => {
@@ -79,7 +82,7 @@ test("a Gymnasium table keeps its twins in a link", async ({ lab, page }) => {
   const stay = [[[1, 1, 0, true]]];
   const P = [[[0, 1].map((to) => [0.5, to, 1, true])], stay];
   await lab.open();
-  await lab.import("lake.json", JSON.stringify({ P, start: [1, 0], shape: [1, 2] }));
+  await lab.importTable("lake.json", JSON.stringify({ P, start: [1, 0], shape: [1, 2] }));
   await expect(lab.figure("Optimal value")).toHaveText("1");
   await page.goto(await lab.link());
   await page.reload();
@@ -223,7 +226,7 @@ for (const [states, isEditable] of [
     const model = Model.example("garnet", { states, actions: 5, branching: 10, seed: 1 });
     const again = Model.fromCSV(model.toCSV(), { discount: 0.9 });
     await lab.open();
-    await lab.import("large.csv", model.toCSV());
+    await lab.importTable("large.csv", model.toCSV());
     const { value } = again.solve({ kind: "cvar", alpha: 0.5 });
     await expect(lab.figure("Optimal value")).toHaveText(String(Number(value.toPrecision(7))));
     await expect(lab.panel("model").getByText("read-only")).toHaveCount(isEditable ? 0 : 1);
@@ -247,6 +250,7 @@ test("a long read can be cancelled, and the lab keeps what it had", async ({ lab
     return true;
   });
   await lab.field("File to import").setInputFiles(file);
+  await lab.confirm();
   await cancelled;
   await lab.type("α", 1);
   await expect(lab.figure("Optimum")).toHaveText("0.18");

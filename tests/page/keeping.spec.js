@@ -200,7 +200,7 @@ test("a model of 100,000 outcomes is autosaved", async ({ lab, page }) => {
   await init();
   const model = Model.example("garnet", { states: 2000, actions: 5, branching: 10, seed: 1 });
   await lab.open();
-  await lab.import("large.csv", model.toCSV());
+  await lab.importTable("large.csv", model.toCSV());
   await expect(lab.panel("model")).toContainText("large.csv");
   await lab.type("α", 0.31);
   await page.reload();

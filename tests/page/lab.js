@@ -98,6 +98,16 @@ export function using(scope, page = scope) {
       lab
         .field("File to import")
         .setInputFiles({ name, mimeType: "", buffer: Buffer.from(contents) }),
+    /** Leaves the step of choosing columns, with this discount. */
+    async confirm(discount = 0.9) {
+      await scope.getByRole("dialog").getByLabel("Discount").fill(String(discount));
+      await scope.getByRole("dialog").locator('[type="submit"]').click();
+    },
+    /** Imports a file that has no discount, with its columns as they are recognised. */
+    async importTable(name, contents) {
+      await lab.import(name, contents);
+      await lab.confirm();
+    },
     async download(act) {
       const [download] = await Promise.all([page.waitForEvent("download"), act()]);
       return readFileSync(await download.path());

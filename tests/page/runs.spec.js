@@ -63,14 +63,14 @@ test("a faulty model exports no optimum, and never stands beside another's numbe
 test("a basis is shown, and does not follow the user to another model", async ({ lab, page }) => {
   await lab.open("example=robust-large");
   await expect(page.locator(".remark").first()).toContainText("a basis of 10 kernels");
-  await lab.import("mine.csv", CSV);
+  await lab.importTable("mine.csv", CSV);
   await expect(lab.panel("model")).toContainText("mine.csv");
   expect((await lab.experiment()).runs[0].objective).not.toHaveProperty("basis");
 });
 
 test("turns taken by hand are shown, and end with their run", async ({ lab, page }) => {
   await lab.open("example=two-roads");
-  for (const leave of [() => lab.click("Reset"), () => lab.import("mine.csv", CSV)]) {
+  for (const leave of [() => lab.click("Reset"), () => lab.importTable("mine.csv", CSV)]) {
     for (const _ of [1, 2, 3])
       await lab.panel("game").getByRole("button", { name: "Adversary" }).click();
     await expect(page.locator(".remark", { hasText: "3 turns" })).toBeVisible();

@@ -44,7 +44,7 @@ test("a table takes a horizon and final costs, and the time drives its graph", a
 }) => {
   await lab.open();
   await lab.choose("Objective", "Mean");
-  await lab.import(
+  await lab.importTable(
     "toll.csv",
     "from,action,to,probability,cost\nroad,wait,road,1,1\nroad,pay,home,1,2.5",
   );

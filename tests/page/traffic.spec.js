@@ -62,13 +62,14 @@ test("an import is built by the reader, and then only by workers with a job", as
   // The first model has no reader, so the page builds it. This shows that builds are counted.
   expect(await page.evaluate(() => window.traffic.pageBuilds)).toBeGreaterThan(0);
   const { messages, pageBuilds } = await during(page, lab, async () => {
-    await lab.import("machine.csv", Model.example("machine").toCSV());
+    await lab.importTable("machine.csv", Model.example("machine").toCSV());
     await expect(page.getByText("Opened machine.csv")).toBeVisible();
   });
   const sent = (name) =>
     messages.filter(({ method }) => method === name).map(({ worker }) => worker);
   expect(pageBuilds).toBe(0);
-  expect(sent("open")).toHaveLength(1);
+  // The first attempt stops at the header, for want of a discount.
+  expect(sent("open")).toEqual([sent("open")[0], sent("open")[0]]);
   const busy = new Set(messages.filter(({ job }) => job !== undefined).map(({ worker }) => worker));
   expect(busy.size).toBeGreaterThan(0);
   expect(sent("load").sort()).toEqual([...busy].sort());

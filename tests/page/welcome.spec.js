@@ -133,7 +133,7 @@ test("one's own model opens on its optimum, and Robust starts plain and with its
 }) => {
   await page.addInitScript(watchInk);
   await lab.open();
-  await lab.import("mine.csv", MINE);
+  await lab.importTable("mine.csv", MINE);
   await expect(page.locator(".story")).toContainText("your model");
   expect(await order(page)).toEqual(["model", "policy"]);
   await lab.idle();
@@ -242,7 +242,7 @@ test("a Gymnasium grid world is drawn as a grid, whatever the order of its actio
     }),
   );
   await lab.open();
-  await lab.import(
+  await lab.importTable(
     "walk.json",
     JSON.stringify({ P, start: P.map((_, cell) => Number(cell === 0)), shape: [3, 3] }),
   );

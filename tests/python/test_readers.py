@@ -149,6 +149,20 @@ def test_a_log_of_episodes_is_a_frame_a_dict_or_an_archive(tmp_path):
     assert rg.Model.load(archive, **options).states == ["b", "a", "end"]
 
 
+def test_a_sheet_of_a_workbook_reads_as_its_csv():
+    book = FIXTURES / "log.xlsx"
+    model = rg.Model.from_log(book, discount=1, sheet="Pumps")
+    assert model.states == ['worn, "badly"', "1", "end"]
+    assert model.solve(rg.Mean()).value == pytest.approx(2.617)
+    for sheet, words in [
+        (None, '"Pumps", "Broken"'),
+        ("Broken", "line 2.*#DIV/0!"),
+        ("x", "Notes"),
+    ]:
+        with pytest.raises(ValueError, match=words):
+            rg.Model.load(book, discount=1, sheet=sheet)
+
+
 def test_a_policy_is_read_by_its_labels():
     model = rg.Model.example("bandit")
     frame = pd.DataFrame({"safe": [1], "risky": [0]}, index=["choose"])

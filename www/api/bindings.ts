@@ -8,6 +8,7 @@ export {
   catalogue,
   csvField,
   isNumpy,
+  isWorkbook,
   parseNumber,
   previewTable,
   RawModel,

@@ -23,6 +23,7 @@ export { init } from "./init.js";
 export { type Arrays, Model, type Solution } from "./model.js";
 export type { Plan } from "./plan.js";
 export type { Run } from "./run.js";
+export { readWorkbook } from "./workbook.js";
 
 /**
  * The risk of one distribution of costs, and the adversary's reweighting that attains it.

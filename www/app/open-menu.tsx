@@ -65,7 +65,7 @@ export function OpenMenu({ keeper }: { keeper: Keeper }): JSX.Element {
     <>
       <Menu label="Open">
         <MenuItem
-          hint="A table, a log, arrays, a model, a policy or an experiment. Or drop it on the page."
+          hint="A table, a log, a workbook, arrays, a model, a policy or an experiment. Or drop it on the page."
           onClick={() => picker.current?.click()}
         >
           Import a file

@@ -2,12 +2,13 @@
 
 import type { JSX } from "preact";
 import { useLayoutEffect } from "preact/hooks";
-import { importFile } from "../experiment/import.js";
+import { importCells, importFile } from "../experiment/import.js";
 import type { Keeper } from "../experiment/keeper.js";
 import { holdsLink, unpack } from "../experiment/link.js";
 import type { Session } from "../experiment/session.js";
 import { UndoButtons } from "../panels/controls/transport.js";
 import { handleUndoKeys } from "../panels/frame/surround.js";
+import { hasHeadings } from "../panels/model/table/paste.js";
 import { ShareButton } from "../panels/share/link.js";
 import { ExportItems } from "../panels/share/menu.js";
 import { Menu } from "../widgets/overlays.js";
@@ -15,7 +16,7 @@ import { useEmbedding } from "./embed-dialog.js";
 import { OpenMenu } from "./open-menu.js";
 import { pageAddress } from "./route.js";
 
-/** Takes files dropped, links pasted and undo keys pressed anywhere on the page. */
+/** Takes files dropped, links and tables pasted and undo keys pressed anywhere on the page. */
 function listen(session: Session, signal: AbortSignal): void {
   const mark = (on: boolean): void =>
     void document.querySelector(".page")?.classList.toggle("dropping", on);
@@ -47,7 +48,9 @@ function listen(session: Session, signal: AbortSignal): void {
     (event) => {
       const text = event.clipboardData?.getData("text/plain") ?? "";
       const isTyping = (event.target as Element).matches?.("input, textarea");
-      if (!isTyping && holdsLink(text)) session.tryOpening("The link", () => unpack(text));
+      if (isTyping || event.defaultPrevented) return;
+      if (holdsLink(text)) session.tryOpening("The link", () => unpack(text));
+      else if (hasHeadings(text)) importCells(session, text);
     },
     { signal },
   );

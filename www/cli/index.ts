@@ -16,15 +16,16 @@ riskgrad [serve] [--port N]
 
 riskgrad solve FILE [--discount G] [--horizon N] [--start STATE] [--objective JSON]
                [--parameter NAME=VALUE]... [--columns ROLE=HEADING]... [--tolerance T] [--json]
-    Finds the optimal policy of a model: riskgrad JSON, a table, a log, arrays, or a
-    Gymnasium table. A file without a discount needs --discount, which may be 1. With a horizon
+    Finds the optimal policy of a model: riskgrad JSON, a table or a log as CSV, .xlsx or .npz,
+    arrays, or a Gymnasium table.
+    A file without a discount needs --discount, which may be 1. With a horizon
     the policy is listed by time. The objective is the mean unless given, as in
     --objective '{"kind": "cvar", "alpha": 0.1}'
     --parameter sets a parameter of a model that is written as formulas, as in --parameter p=0.5
     --columns says what a table's column holds, as in --columns cost=price. The roles are state,
     action, next, cost, reward, probability, done, episode and time. Repeat a role for a state in
     several columns, and leave out the heading if there is no such column. It takes JSON too.
-    If a file is ambiguous, the command asks for one of --last-step ended|cut,
+    If a file is ambiguous, the command asks for one of --sheet NAME, --last-step ended|cut,
     --similar-names same|different, --idoutcome ID, --axes ass|sas, --transitions NAME,
     --rewards NAME and --costs NAME.
 

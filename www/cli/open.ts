@@ -19,6 +19,7 @@ import { numberOption, openFile, UsageError } from "./terminal.js";
 const text = { type: "string" } as const;
 /** These answer what a reader may ask about a table or a file of arrays. */
 const ANSWERS = {
+  sheet: text,
   "last-step": text,
   "similar-names": text,
   idoutcome: text,
@@ -89,19 +90,15 @@ function asFlag({ option, value, label }: Answer): string {
 
 const report = (fraction: number): void => progress(`Reading: ${percent(fraction)}`);
 
-/** A question from the reader is put in terms of the command's flags. */
-function openTable(contents: FileContents, options: ReadOptions): RawModel {
-  try {
-    return parseModel(contents, options, report);
-  } catch (error) {
-    if (lacksDiscount(error))
-      throw new UsageError("this file has no discount, so give one, as in --discount 0.95");
-    const question = questionOf(error);
-    if (!question) throw error;
-    const flags = question.answers.slice(0, 6).map(asFlag);
-    const more = flags.length < question.answers.length ? ", and so on" : "";
-    throw new Error(`${question.text}; give ${flags.join(", or ")}${more}`, { cause: error });
-  }
+/** Puts a question from a reader in terms of the command's flags. */
+function inFlags(error: unknown): unknown {
+  if (lacksDiscount(error))
+    return new UsageError("this file has no discount, so give one, as in --discount 0.95");
+  const question = questionOf(error);
+  if (!question) return error;
+  const flags = question.answers.slice(0, 6).map(asFlag);
+  const more = flags.length < question.answers.length ? ", and so on" : "";
+  return new Error(`${question.text}; give ${flags.join(", or ")}${more}`, { cause: error });
 }
 
 /** What is given replaces what a model file says. An experiment also brings its objective. */
@@ -111,7 +108,7 @@ function open(contents: FileContents, given: Given): [RawModel, Objective?] {
   const format = formatOf(contents);
   if (format.isTable || format.name === "policy" || typeof contents !== "string") {
     if (parameters) throw new UsageError("--parameter needs a model that is written as formulas");
-    return [openTable(contents, { discount, horizon, start, ...answers } as ReadOptions)];
+    return [parseModel(contents, { discount, horizon, start, ...answers } as ReadOptions, report)];
   }
   const [idle] = Object.keys(answers);
   if (idle) throw new UsageError(`${flagOf(idle)} is for tables and arrays, and this is neither`);
@@ -152,8 +149,12 @@ export async function openProblem(
       ? undefined
       : (parseJson("--objective", flags.objective) as Objective);
   await init();
-  const contents = await readModelFile({ file: await openFile(file), options: given.answers });
-  const [model, saved = { kind: "mean" }] = open(contents, given);
+  const [model, saved = { kind: "mean" }] = await readModelFile({
+    file: await openFile(file),
+    options: given.answers,
+  })
+    .then((contents) => open(contents, given))
+    .catch((error) => Promise.reject(inFlags(error)));
   for (const note of model.notes()) warn(note);
   return { model, objective: asked === undefined ? saved : asked };
 }

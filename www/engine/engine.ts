@@ -6,7 +6,7 @@ import { type JobInput, type JobName, type JobOutput, WORKERS } from "./jobs/ind
 import { withFlatPolicies } from "./policy.js";
 import type { Contents, Expansion } from "./service.js";
 import type { ModelFile, Source } from "./source.js";
-import { WorkerQueue } from "./worker-queue.js";
+import { type Request, WorkerQueue } from "./worker-queue.js";
 
 /** The longest, in milliseconds, that a job for the pool waits for the quick jobs. */
 const LONGEST_YIELD = 20;
@@ -48,7 +48,7 @@ export class Engine {
   readonly #frontier = this.#newQueue();
   /** Reads files. A model too large to edit stays there, so that it is in memory once. */
   readonly #reader = this.#newQueue();
-  /** Expands formulas, which every other job on them waits for. */
+  /** Expands formulas, which every other job on them waits for, and surveys files. */
   readonly #expander = this.#newQueue();
   readonly #pool: WorkerQueue[];
   #jobCount = 0;
@@ -97,6 +97,11 @@ export class Engine {
     });
   }
 
+  /** Does work that needs no loaded model, and so leaves the open one where it is. */
+  aside<Output>(signal: AbortSignal, act: Request<Output>["act"]): Promise<Output> {
+    return this.#expander.run({ signal, act });
+  }
+
   solver(source: Source, signal: AbortSignal): Solver {
     const run: Solver["run"] = async (name, input, { partial, report } = {}) => {
       // The optimum is watched while a parameter of the model is dragged, so it does not wait.
@@ -137,7 +142,7 @@ export class Engine {
       return outputs;
     };
     const expand: Solver["expand"] = (most) =>
-      this.#expander.run({ signal, act: (service) => service.expand(source as string, most) });
+      this.aside(signal, (service) => service.expand(source as string, most));
     return { run, map, expand };
   }
 

@@ -4,7 +4,7 @@ import {
   admit,
   type Fault,
   type FilePolicy,
-  type Question,
+  type Preview,
   type RawModel,
   readFormulas,
 } from "../api/bindings.js";
@@ -15,19 +15,16 @@ import {
   type FileContents,
   faultsOf,
   formatOf,
-  lacksDiscount,
   type ModelFile,
   parseModel,
   questionOf,
   readModelFile,
   type Source,
 } from "./source.js";
+import { type Obstacle, preview, type Trial, trial } from "./survey.js";
 
 /** Above this many outcomes a model is read-only, and stays in the worker. */
 export const MOST_EDITABLE_OUTCOMES = 100_000;
-
-/** The discount of a file that gives none, until the user sets it. */
-const FIRST_DISCOUNT = 0.9;
 
 /** A model as it was read from a file. */
 export interface Imported {
@@ -36,8 +33,6 @@ export interface Imported {
   text: string | undefined;
   /** Whether options can set the discount and the start. */
   isTable: boolean;
-  /** Whether the file or the options gave a discount. */
-  hasDiscount: boolean;
   /** Whether the file gave a start. */
   hasStart: boolean;
   notes: string[];
@@ -49,10 +44,10 @@ export interface Imported {
 
 /**
  * What a file holds: a model, its formulas as JSON, a policy that is still to be read, or the text of
- * an experiment, which the page reads. An ambiguous file gives a question instead.
+ * an experiment, which the page reads. A file that is ambiguous or has no discount needs answers first.
  */
 export type Contents =
-  Imported | { formulas: string } | { policyFile: FileContents } | { question: Question } | string;
+  Imported | { formulas: string } | { policyFile: FileContents } | { needsAnswers: true } | string;
 
 export type Expansion = Pick<Imported, "outline" | "text"> | Fault[];
 
@@ -79,24 +74,14 @@ export class Service {
 
   ping(): void {}
 
-  #replace(
-    contents: FileContents,
-    options?: ModelFile["options"],
-  ): { model: RawModel; hasDiscount: boolean } {
+  #replace(contents: FileContents, options?: ModelFile["options"]): RawModel {
     for (const id of this.#jobs.keys()) this.drop(id);
     this.#loaded?.free();
     this.#loaded = undefined;
     // Only a file tells how far it has been read. A job that follows a text would take that as its own.
-    let model: RawModel;
-    try {
-      model = parseModel(contents, options ?? {}, options && this.#report);
-    } catch (error) {
-      if (!lacksDiscount(error)) throw error;
-      const discount = FIRST_DISCOUNT;
-      return { ...this.#replace(contents, { ...options, discount }), hasDiscount: false };
-    }
+    const model = parseModel(contents, options ?? {}, options && this.#report);
     this.#loaded = new LoadedModel(model, this.#report);
-    return { model, hasDiscount: true };
+    return model;
   }
 
   async load(source: Source): Promise<void> {
@@ -106,30 +91,35 @@ export class Service {
 
   /** Loads a file of any kind. */
   async open({ file, options }: ModelFile): Promise<Contents> {
-    const contents = await readModelFile({ file, options });
-    const { name, isTable } = formatOf(contents);
-    if (name === "experiment") return contents as string;
-    if (name === "formulas") return { formulas: readFormulas(admit(contents as string)) };
-    if (name === "policy") return { policyFile: contents };
     try {
-      const { model, hasDiscount } = this.#replace(contents, options);
+      const contents = await readModelFile({ file, options });
+      const { name, isTable } = formatOf(contents, options);
+      if (name === "experiment") return contents as string;
+      if (name === "formulas") return { formulas: readFormulas(admit(contents as string)) };
+      if (name === "policy") return { policyFile: contents };
+      const model = this.#replace(contents, options);
       const isLarge = model.outcomeCount() > MOST_EDITABLE_OUTCOMES;
       return {
         outline: outlineOf(model),
         text: isLarge ? undefined : model.toJson(),
         isTable,
-        hasDiscount,
         hasStart: model.hasStart,
         notes: model.notes(),
         policy: name === "arrays" ? policyAmong(model, contents) : undefined,
         rewards: model.rewards,
       };
     } catch (error) {
-      // An error loses its fields on the way out of a worker.
-      const question = questionOf(error);
-      if (question) return { question };
+      if (questionOf(error)) return { needsAnswers: true };
       throw error;
     }
+  }
+
+  preview(source: ModelFile): Promise<Preview | Obstacle | undefined> {
+    return preview(source);
+  }
+
+  trial(source: ModelFile): Promise<Trial | Obstacle> {
+    return trial(source);
   }
 
   /** Lists the states of a model's formulas, and its JSON too if it has at most `most` outcomes. */

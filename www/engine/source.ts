@@ -8,15 +8,17 @@ import {
   type Fault,
   type Format,
   isNumpy,
+  isWorkbook,
   json,
   type Question,
   RawModel,
   recognise,
   tableText,
 } from "../api/bindings.js";
+import { readWorkbook } from "../api/workbook.js";
 
 /** What a table of outcomes or a file of arrays does not say, such as the discount and the start. */
-export type ReadOptions = Partial<CsvOptions & ArraysOptions>;
+export type ReadOptions = Partial<CsvOptions & ArraysOptions & { sheet: string }>;
 
 /** A file's text, or its bytes if it is NumPy's. */
 export type FileContents = string | Uint8Array;
@@ -50,22 +52,26 @@ export async function readText(file: Blob): Promise<string> {
   return decode(await readBytes(file));
 }
 
-/** Reads a file that may hold a model or a policy. */
-export async function readContents(file: Blob): Promise<FileContents> {
+/** Reads a file that may hold a model or a policy. Of a workbook it gives one sheet, as CSV. */
+export async function readContents(file: Blob, sheet?: string): Promise<FileContents> {
   const bytes = await readBytes(file);
-  return isNumpy(bytes.subarray(0, 8)) ? bytes : decode(bytes);
+  if (!isNumpy(bytes.subarray(0, 8))) return decode(bytes);
+  return isWorkbook(admit(bytes)) ? readWorkbook(bytes, { sheet }) : bytes;
 }
 
 /** Reads a file that should hold a model. A table comes as CSV, however it was saved. */
 export async function readModelFile({ file, options }: ModelFile): Promise<FileContents> {
-  const contents = await readContents(file);
+  const contents = await readContents(file, options.sheet);
   if (typeof contents === "string") return contents;
   return tableText(admit(contents), json(options), false) ?? contents;
 }
 
 /** The core decides what kind of file a text is. Of NumPy's files, only an archive can hold a model. */
-export function formatOf(contents: FileContents): Format {
-  if (typeof contents === "string") return recognise(admit(contents));
+export function formatOf(contents: FileContents, { columns }: ReadOptions = {}): Format {
+  if (typeof contents === "string") {
+    const format = recognise(admit(contents));
+    return columns && format.name === "policy" ? { name: "table", isTable: true } : format;
+  }
   const isTable = contents[0] === "P".charCodeAt(0);
   return { name: isTable ? "arrays" : "policy", isTable };
 }
@@ -95,7 +101,7 @@ export function faultsOf(error: unknown): Fault[] {
 /** Reads a model in any format. `report` is told the fraction that has been read. */
 export function parseModel(
   contents: FileContents,
-  options: ReadOptions,
+  { sheet: _, ...options }: ReadOptions,
   report?: (fraction: number) => void,
 ): RawModel {
   return typeof contents === "string"

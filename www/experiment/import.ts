@@ -1,9 +1,10 @@
 // Opening a user's file in a lab. If it cannot be read, the lab keeps what it had.
 
-import type { FilePolicy, ImportOptions, Question } from "../api/bindings.js";
+import { type Signal, signal } from "@preact/signals";
+import type { FilePolicy, ImportOptions } from "../api/bindings.js";
 import { policyAt } from "../api/plan.js";
 import type { Imported } from "../engine/service.js";
-import { answered, type FileContents, type ModelFile, readContents } from "../engine/source.js";
+import { type FileContents, type ModelFile, readContents } from "../engine/source.js";
 import type { PolicyRows } from "../engine/trace.js";
 import { withObjective, withoutOwnFields } from "./catalogue.js";
 import { usualPolicies } from "./comparison.js";
@@ -14,10 +15,26 @@ import { ownView } from "./layout.js";
 import { modelOf, type StoredModel } from "./model.js";
 import { nameExactly } from "./named-policy.js";
 import { addedPanels, runOf } from "./presets.js";
-import type { Session } from "./session.js";
+import type { Notice, Session } from "./session.js";
 import { commitTyping } from "./typing.js";
 
+/** A file on its way into a lab. */
+export interface Import {
+  name: string;
+  source: ModelFile;
+  /** Whether it is cells that were pasted over the model. They are an edit, and open no new work. */
+  isPasted?: boolean;
+}
+
 const reads = new WeakMap<Session, AbortController>();
+const pending = new WeakMap<Session, Signal<Import | undefined>>();
+
+/** The file that a lab is asking about. */
+export function pendingImport(session: Session): Signal<Import | undefined> {
+  const own = pending.get(session) ?? signal<Import>();
+  pending.set(session, own);
+  return own;
+}
 
 function isOpen(session: Session, source: ModelFile | undefined): boolean {
   return source !== undefined && session.model.peek().file?.source.file === source.file;
@@ -82,7 +99,7 @@ function openModel(
 }
 
 function adopt(session: Session, name: string, source: ModelFile, imported: Imported): void {
-  const { outline, text, isTable, hasDiscount, hasStart, notes, policy, rewards } = imported;
+  const { outline, text, isTable, hasStart, notes, policy, rewards } = imported;
   const isKnown = isOpen(session, source);
   if (text === undefined)
     openModel(session, { name, source, outline, isTable, hasStart }, imported);
@@ -92,11 +109,9 @@ function adopt(session: Session, name: string, source: ModelFile, imported: Impo
     openModel(session, draft, imported);
   }
   if (isKnown) return;
-  const lacking = [!hasDiscount && "discount", !hasStart && "start"].filter(Boolean);
   const remarks = [
     rewards && "It holds rewards, so the lab shows rewards.",
-    lacking.length > 0 &&
-      `The file gives no ${lacking.join(" or ")}, so check ${lacking.length > 1 ? "both" : "it"} under the model.`,
+    !hasStart && !source.options.start && "The file gives no start, so check it under the model.",
     ...notes,
     ...(policy?.notes ?? []),
   ].filter(Boolean);
@@ -111,6 +126,7 @@ async function follow(
   contents: FileContents | Promise<FileContents>,
   signal: AbortSignal,
   starts: boolean,
+  otherwise?: Notice["action"],
 ): Promise<void> {
   try {
     const file = await contents;
@@ -136,24 +152,28 @@ async function follow(
     if (remarks.length > 0) session.tell({ topic: "file", text: remarks.join(" ") });
     else session.dismiss("file");
   } catch (error) {
-    if (!signal.aborted) session.refuse(`The policy in ${name}`, error as Error);
+    if (!signal.aborted) session.refuse(`The policy in ${name}`, error as Error, otherwise);
   }
 }
 
-/** Each answer reads the file again, with one more option. */
-function ask(session: Session, name: string, source: ModelFile, { text, answers }: Question): void {
-  session.tell({
-    topic: "file",
-    text: `${name} needs a choice: ${text}.`,
-    answers: answers.map(({ label, option, value }) => ({
-      label,
-      act: () =>
-        void read(session, name, { ...source, options: answered(source.options, option, value) }),
-    })),
+/** The model keeps its name and its horizon, and its start if the cells give none and still have its states. */
+function replaceOutcomes(session: Session, { text, hasStart, notes }: Imported): void {
+  if (text === undefined) throw new Error("they are too many to edit; import them as a file");
+  const pasted: Draft = JSON.parse(text);
+  session.editor.edit(({ name, horizon, start }) => {
+    const keepsStart =
+      !hasStart && Object.keys(start).every((state) => pasted.states.includes(state));
+    return { ...pasted, name, horizon, ...(keepsStart && { start }) };
   });
+  if (notes.length > 0) session.tell({ topic: "file", text: notes.join(" ") });
+  else session.dismiss("file");
 }
 
-async function read(session: Session, name: string, source: ModelFile): Promise<void> {
+/** Gives whether the file was refused. */
+async function read(session: Session, given: Import): Promise<boolean> {
+  const { name, source } = given;
+  let isRefused = false;
+  pendingImport(session).value = undefined;
   reads.get(session)?.abort();
   const reading = new AbortController();
   reads.set(session, reading);
@@ -174,21 +194,54 @@ async function read(session: Session, name: string, source: ModelFile): Promise<
   report(0);
   try {
     const contents = await session.engine.open(source, reading.signal, report);
-    if (reading.signal.aborted) return;
+    if (reading.signal.aborted) return false;
     if (typeof contents === "string") session.open(readExperiment(contents));
     else if ("formulas" in contents) openModel(session, { name, ...JSON.parse(contents.formulas) });
-    else if ("policyFile" in contents)
-      await follow(session, name, contents.policyFile, reading.signal, true);
-    else if ("question" in contents) ask(session, name, source, contents.question);
+    else if ("policyFile" in contents) {
+      // A log whose headings are its owner's can look like a policy.
+      const asTable = {
+        ...given,
+        source: { ...source, options: { ...source.options, columns: {} } },
+      };
+      const otherwise = { label: "Open it as a table", act: () => void read(session, asTable) };
+      const isTable =
+        typeof contents.policyFile === "string" && !/^\s*[[{]/.test(contents.policyFile);
+      await follow(
+        session,
+        name,
+        contents.policyFile,
+        reading.signal,
+        true,
+        isTable ? otherwise : undefined,
+      );
+    } else if ("needsAnswers" in contents) pendingImport(session).value = given;
+    else if (given.isPasted) replaceOutcomes(session, contents);
     else adopt(session, name, source, contents);
   } catch (error) {
-    if (!reading.signal.aborted) session.refuse(name, error as Error);
+    isRefused = !reading.signal.aborted;
+    if (isRefused) session.refuse(name, error as Error);
   }
   if (!reading.signal.aborted) cancel();
+  return isRefused;
 }
 
-export function importFile(session: Session, file: File): Promise<void> {
-  return read(session, file.name, { file, options: {} });
+export async function importFile(session: Session, file: File): Promise<void> {
+  await read(session, { name: file.name, source: { file, options: {} } });
+}
+
+/** Reads a file with the user's answers. If it is refused, they are asked for again as they were. */
+export async function finishImport(session: Session, answered: Import): Promise<void> {
+  if (await read(session, answered)) pendingImport(session).value = answered;
+}
+
+/** Asks about pasted cells that have headings, as about a file. They replace the `draft`, if one is given. */
+export function importCells(session: Session, text: string, draft?: Draft): void {
+  const source = { file: new Blob([text]), options: { discount: draft?.discount } };
+  pendingImport(session).value = {
+    name: "the pasted cells",
+    source,
+    isPasted: draft !== undefined,
+  };
 }
 
 /** Adds the policy in a file to those that are compared, and leaves the run alone. */
@@ -200,8 +253,6 @@ export function importPolicy(session: Session, file: File): Promise<void> {
 export async function reimport(session: Session, change: Partial<ImportOptions>): Promise<void> {
   const model = session.model.peek().file;
   if (!model) return;
-  await read(session, model.name, {
-    ...model.source,
-    options: { ...model.source.options, ...change },
-  });
+  const source = { ...model.source, options: { ...model.source.options, ...change } };
+  await read(session, { name: model.name, source });
 }

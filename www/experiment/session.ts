@@ -24,8 +24,6 @@ export interface Notice {
   text: string;
   isError?: boolean;
   action?: { label: string; act(): void };
-  /** The answers to a question that the notice asks. */
-  answers?: { label: string; act(): void }[];
   /** Whether it stays until its cause has gone, and so cannot be dismissed. */
   lasts?: boolean;
 }
@@ -132,8 +130,8 @@ export class Session {
   }
 
   /** Says that `what` was not opened, and why. */
-  refuse(what: string, { message }: Error): void {
-    this.tell({ topic: "file", text: `${what} was not opened: ${message}`, isError: true });
+  refuse(what: string, { message }: Error, action?: Notice["action"]): void {
+    this.tell({ topic: "file", text: `${what} was not opened: ${message}`, isError: true, action });
   }
 
   /** If the experiment cannot be made, the lab says why and keeps what it had. */

@@ -8,25 +8,14 @@ import { storyOf } from "../experiment/stories.js";
 import { inWords } from "../experiment/wording.js";
 import { Button } from "../widgets/buttons.js";
 import { SenseContext } from "../widgets/host.js";
-import { Menu, MenuItem } from "../widgets/overlays.js";
 import { Explained } from "../widgets/term.js";
 import { Panels } from "./arrangement.js";
 import { Controls } from "./controls/bar.js";
 import { EndlessNotice } from "./endless.js";
 import { useSession } from "./frame/context.js";
+import { ImportDialog } from "./import/dialog.js";
 import { PANELS, unmet } from "./registry.js";
 import { UNBOUNDED } from "./stand-ins.js";
-
-/** A few answers are buttons, and more are a menu. */
-function Answers({ answers }: { answers: NonNullable<Notice["answers"]> }): JSX.Element {
-  const Item = answers.length > 3 ? MenuItem : Button;
-  const items = answers.map(({ label, act }) => (
-    <Item key={label} onClick={act}>
-      {label}
-    </Item>
-  ));
-  return Item === Button ? <div class="row">{items}</div> : <Menu label="Choose">{items}</Menu>;
-}
 
 function Notices({ still }: { still: boolean }): JSX.Element {
   const session = useSession();
@@ -51,27 +40,24 @@ function Notices({ still }: { still: boolean }): JSX.Element {
   return (
     <div class="notices">
       <EndlessNotice still={still} />
-      {[...own, ...session.notices.value].map(
-        ({ topic, text, isError, action, answers, lasts }) => (
-          <div
-            key={topic}
-            class={isError ? "notice error" : answers ? "notice offering" : "notice"}
-            role={isError ? "alert" : "status"}
-          >
-            <span>{text}</span>
-            {action && <Button onClick={action.act}>{action.label}</Button>}
-            {answers && <Answers answers={answers} />}
-            {!lasts && (
-              <Button
-                look="quiet"
-                icon="close"
-                label="Dismiss"
-                onClick={() => session.dismiss(topic)}
-              />
-            )}
-          </div>
-        ),
-      )}
+      {[...own, ...session.notices.value].map(({ topic, text, isError, action, lasts }) => (
+        <div
+          key={topic}
+          class={isError ? "notice error" : "notice"}
+          role={isError ? "alert" : "status"}
+        >
+          <span>{text}</span>
+          {action && <Button onClick={action.act}>{action.label}</Button>}
+          {!lasts && (
+            <Button
+              look="quiet"
+              icon="close"
+              label="Dismiss"
+              onClick={() => session.dismiss(topic)}
+            />
+          )}
+        </div>
+      ))}
     </div>
   );
 }
@@ -111,6 +97,7 @@ export function Lab({
         </Controls>
         <Notices still={still} />
         <Panels arrangeable={arrangeable} />
+        <ImportDialog />
       </SenseContext.Provider>
     </div>
   );

@@ -6,6 +6,7 @@ import data from "./data.css";
 import editor from "./editor.css";
 import fields from "./fields.css";
 import formulas from "./formulas.css";
+import importing from "./import.css";
 import lab from "./lab.css";
 import names from "./names.css";
 import overlays from "./overlays.css";
@@ -21,6 +22,7 @@ export function adoptStyles(root: DocumentOrShadowRoot, ...own: string[]): void 
       buttons,
       fields,
       overlays,
+      importing,
       tables,
       names,
       plot,

@@ -64,6 +64,11 @@ mod extension {
     }
 
     #[pyfunction]
+    fn is_workbook(bytes: &[u8]) -> bool {
+        crate::io::is_workbook(bytes)
+    }
+
+    #[pyfunction]
     fn is_numpy(start: &[u8]) -> PyResult<bool> {
         Ok(crate::io::is_numpy(start)?)
     }

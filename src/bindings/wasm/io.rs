@@ -165,6 +165,11 @@ pub fn is_numpy(start: &[u8]) -> Returned<bool> {
     Ok(crate::io::is_numpy(start)?)
 }
 
+#[wasm_bindgen(js_name = isWorkbook)]
+pub fn is_workbook(bytes: &[u8]) -> bool {
+    crate::io::is_workbook(bytes)
+}
+
 /// A document of formulas in the one form that the page edits. They may have mistakes.
 #[wasm_bindgen(js_name = readFormulas)]
 pub fn read_formulas(text: &JsString) -> Returned<String> {

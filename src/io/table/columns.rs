@@ -145,7 +145,9 @@ impl Columns {
         // Whoever names the state's column has seen the table, so its other headings are trusted less.
         let is_settled = given.names(State);
         let any = usize::MAX;
-        self.claim(given, &[State], any);
+        // A `source` is a state only beside a `target` or the like.
+        let has_next = self.has(Next) || self.is_offered(Next);
+        self.claim(given, &[State], if has_next { any } else { LOOSE });
         self.claim(given, &[Action], if is_settled { LOOSE } else { any });
         if !given.names(Cost) && !given.names(Reward) {
             self.claim(given, &[Cost, Reward], any);
@@ -316,7 +318,7 @@ impl Columns {
         if let Some(conflict) = &self.conflict {
             return Err(conflict.clone());
         }
-        let lacks = |what: &str| format!("the header, {}, has no column for {what}", self.header());
+        let lacks = |what: &str| format!("the header has no column for {what}");
         let is_settled = given.names(State);
         if self.count() == 0 && self.strays().len() < 3 {
             return Err(foreign::unread(&format!(

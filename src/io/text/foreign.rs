@@ -17,7 +17,7 @@ const SIGNATURES: [(&[u8], &str); 11] = [
     (b"PAR1\x15", "a Parquet file"),
     (b"ARROW1", "an Arrow file"),
     (b"\x1f\x8b", "compressed by gzip, or R's saved data"),
-    (b"\xd0\xcf\x11\xe0", "an Excel workbook"),
+    (b"\xd0\xcf\x11\xe0", "an old Excel workbook, or one with a password"),
     (b"%PDF", "a PDF document"),
 ];
 
@@ -25,8 +25,8 @@ const SIGNATURES: [(&[u8], &str); 11] = [
 pub(in crate::io) fn unread(cause: &str) -> Error {
     Error::Format(format!(
         "{cause}. riskgrad reads CSV with the columns from, action, to, probability and cost or reward; \
-         a log of steps as CSV; arrays as JSON or .npz; Gymnasium's tables as JSON; and its own JSON. \
-         Save a workbook as CSV in UTF-8"
+         a log of steps as CSV or .npz; either as a sheet of an .xlsx workbook; arrays as JSON or .npz; \
+         Gymnasium's tables as JSON; and its own JSON"
     ))
 }
 
@@ -34,13 +34,25 @@ pub(in crate::io) fn of_kind(kind: &str) -> Error {
     unread(&format!("this file seems to be {kind}"))
 }
 
-/// Whether a file that starts with these bytes holds NumPy's arrays, and not text. Any other binary
+/// Whether a file that starts with these bytes is NumPy's or another zip archive, and not text. Any other binary
 /// file that is known is an error.
 pub(crate) fn is_numpy(start: &[u8]) -> Result<bool> {
     match SIGNATURES.iter().find(|(signature, _)| start.starts_with(signature)) {
         Some((_, kind)) => Err(of_kind(kind)),
         None => Ok(start.starts_with(ZIP) || start.starts_with(NPY)),
     }
+}
+
+/// Whether a zip archive is an `.xlsx` workbook. Each language reads those with a library of its own.
+pub(crate) fn is_workbook(bytes: &[u8]) -> bool {
+    let Ok(archive) = rawzip::ZipArchive::from_slice(bytes) else { return false };
+    let mut entries = archive.entries();
+    while let Ok(Some(entry)) = entries.next_entry() {
+        if entry.file_path().as_ref() == b"xl/workbook.xml" {
+            return true;
+        }
+    }
+    false
 }
 
 /// Refuses a text in the language of another tool. It is asked only about text that has no table's header.

@@ -5,6 +5,7 @@ import { useMemo, useState } from "preact/hooks";
 import type { Transition } from "../../../api/bindings.js";
 import type { Draft } from "../../../experiment/document.js";
 import { deleteOutcome, editOutcome, withOutcomes } from "../../../experiment/draft.js";
+import { importCells } from "../../../experiment/import.js";
 import type { PolicyLayout } from "../../../experiment/policy.js";
 import type { Sense } from "../../../experiment/sense.js";
 import type { Checked } from "../../../experiment/store.js";
@@ -19,7 +20,7 @@ import { type Lookup, showInterval, Thin, useEvidence } from "../../data/evidenc
 import { useSession, useTask } from "../../frame/context.js";
 import { refuseName, ShareField } from "../fields.js";
 import { useReading } from "../reading.js";
-import { OBSERVED, type Observed, paste } from "./paste.js";
+import { hasHeadings, OBSERVED, type Observed, paste } from "./paste.js";
 
 const HEADINGS = { count: "Count", lower: "Lower", upper: "Upper" };
 
@@ -117,6 +118,11 @@ export function OutcomeTable({
     if (disabled || !/[\t\n]/.test(text.trim())) return;
     event.preventDefault();
     const cell = (event.target as HTMLElement).closest("td");
+    const room = NAMED.length - (cell?.cellIndex ?? 0);
+    if (hasHeadings(text, [...draft.states, ...draft.actions], room)) {
+      importCells(session, text, draft);
+      return;
+    }
     try {
       session.editor.edit((old) =>
         paste(

@@ -1,7 +1,13 @@
 // Cells copied from a spreadsheet, pasted over the table of outcomes.
 
 import { tsvParseRows } from "d3-dsv";
-import { parseNumber, type Transition } from "../../../api/bindings.js";
+import {
+  admit,
+  type Preview,
+  parseNumber,
+  previewTable,
+  type Transition,
+} from "../../../api/bindings.js";
 import { MOST_EDITABLE_OUTCOMES } from "../../../engine/service.js";
 import type { Draft } from "../../../experiment/document.js";
 import { retypeOutcomes } from "../../../experiment/draft.js";
@@ -13,18 +19,35 @@ export const FIELDS = ["from", "action", "to", "probability", "cost"] as const;
 export const OBSERVED = ["count", "lower", "upper"] as const;
 
 export type Observed = (typeof OBSERVED)[number];
-type Column = (typeof FIELDS)[number] | Observed | "reward" | undefined;
+type Column = (typeof FIELDS)[number] | Observed | "reward";
 
 const isObserved = (column: Column): column is Observed => OBSERVED.some((each) => each === column);
 
-function columnNamed(heading: string): Column {
-  const name = heading.toLowerCase().replace(/^id(state)?/, "");
-  return [...FIELDS, ...OBSERVED, "reward" as const].find((field) => field === name);
+/** The core's reading of the first rows, if it finds a header among them. */
+function previewOf(text: string): Preview | undefined {
+  try {
+    return previewTable(admit(text), "{}");
+  } catch {
+    return undefined;
+  }
 }
 
 /**
- * Fills down and right from a cell, adding rows as needed. If the first row has headings, they say
- * which column is which. `observed` are the columns that the table has after the cost. Throws if a cell cannot be used.
+ * Whether cells have headings, and so are a table of their own. `s`, `a` and `s1` can be headings too,
+ * but not if they are among the model's `names` or in the rows below. `room` is how many columns of
+ * names lie to the right of where they are pasted.
+ */
+export function hasHeadings(text: string, names: string[] = [], room = Infinity): boolean {
+  const { headings = [], rows = [], columns = {} } = previewOf(text) ?? {};
+  const values = new Set([...names, ...rows.flat()]);
+  const [known, others] = [Object.values(columns).flat(), headings.length > room];
+  const isNew = (heading: unknown): boolean => !values.has(heading as string);
+  return known.filter(isNew).length > 1 || (others && rows.length > 0 && headings.every(isNew));
+}
+
+/**
+ * Fills down and right from a cell, adding rows as needed. `observed` are the columns that the table has
+ * after the cost. Throws if a cell cannot be used.
  */
 export function paste(
   draft: Draft,
@@ -37,21 +60,17 @@ export function paste(
   const rows = tsvParseRows(text)
     .map((row) => row.map((cell) => cell.trim()))
     .filter((row) => row.some(Boolean));
-  const headings = rows[0]?.map(columnNamed) ?? [];
-  const hasHeadings = headings.includes("probability") || headings.includes("count");
-  const columns: Column[] = hasHeadings
-    ? headings
-    : [...FIELDS, ...observed]
-        .slice(firstColumn)
-        .map((field) => (field === "cost" && sense.isReward ? "reward" : field));
-  if (firstRow + rows.length > MOST_EDITABLE_OUTCOMES + 1) {
+  const columns: Column[] = [...FIELDS, ...observed]
+    .slice(firstColumn)
+    .map((field) => (field === "cost" && sense.isReward ? "reward" : field));
+  if (firstRow + rows.length > MOST_EDITABLE_OUTCOMES) {
     throw new Error(
       `the table holds at most ${MOST_EDITABLE_OUTCOMES} outcomes; import larger models as a file`,
     );
   }
   const transitions = [...draft.transitions];
-  rows.slice(Number(hasHeadings)).forEach((cells, offset) => {
-    const where = `row ${offset + 1 + Number(hasHeadings)} of the paste`;
+  rows.forEach((cells, offset) => {
+    const where = `row ${offset + 1} of the paste`;
     const outcome: Transition = {
       from: "",
       action: "",
@@ -62,7 +81,7 @@ export function paste(
     };
     columns.forEach((column, at) => {
       const cell = cells[at];
-      if (column === undefined || cell === undefined) return;
+      if (cell === undefined) return;
       if (column === "from" || column === "action" || column === "to") outcome[column] = cell;
       else if (cell === "" && isObserved(column)) delete outcome[column];
       else {
