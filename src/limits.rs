@@ -37,6 +37,7 @@ pub(crate) const ARRAYS: Limit = fixed("arrays in a file", 1000);
 pub(crate) const STATES: Limit = memory("states", 2_000_000);
 pub(crate) const OUTCOMES: Limit = memory("outcomes", 8_000_000);
 pub(crate) const POLICY_ENTRIES: Limit = memory("states × actions", 20_000_000);
+pub(crate) const VARIABLE_ENTRIES: Limit = memory("states or actions × variables", 20_000_000);
 pub(crate) const HORIZON: Limit = memory("decisions in the horizon", 1_000_000);
 pub(crate) const TIMED_STATES: Limit = memory("states × horizon", 30_000_000);
 pub(crate) const TIMED_OUTCOMES: Limit = time("outcomes × horizon", 4_000_000_000);

@@ -6,6 +6,7 @@ use super::program::{Instruction, Program, Source, fault_in};
 use super::scope::{Declared, Role};
 use super::system::{Action, System};
 use crate::error::{Error, Fault, Result, excerpt, quoted};
+use crate::mdp::variables::{VariableValue, Variables, columns};
 
 /// A part of the state.
 pub(super) struct Variable<'a> {
@@ -177,6 +178,25 @@ impl<'a> Compiled<'a> {
             ),
         };
         if compiler.faults.is_empty() { Ok(compiled) } else { Err(Error::Model(compiler.faults)) }
+    }
+
+    /// The variables of these `states` and the parts of these `actions`, as the model keeps them.
+    pub(super) fn model_variables(&self, states: &[&[i64]], actions: &[&[i64]]) -> Variables {
+        let number = |&value: &i64| VariableValue::Number(value as f64);
+        let part = |(decision, value): (&Decision, &i64)| match &decision.options {
+            Options::Range(_) => number(value),
+            Options::Choices(choices) => VariableValue::Text(choices[*value as usize].0.into()),
+        };
+        let of_states = states.iter().map(|values| Some(values.iter().map(number).collect()));
+        let of_actions = actions
+            .iter()
+            .map(|&values| Some(self.decisions.iter().zip(values).map(part).collect()));
+        let mut variables = Variables::default();
+        variables.states =
+            columns(&Vec::from_iter(self.variables.iter().map(|each| each.name)), of_states);
+        variables.actions =
+            columns(&Vec::from_iter(self.decisions.iter().map(|each| each.name)), of_actions);
+        variables
     }
 
     /// `stock=3`, or `x=1, y=2`.

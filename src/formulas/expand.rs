@@ -290,11 +290,14 @@ impl Expansion<'_> {
     /// Puts the states and the actions in numeric order, and names them.
     fn finish(self) -> crate::error::Result<Builder> {
         let Self { system, model: listed, .. } = self;
-        let (states, state_rank) = ranked(&self.states, &|values| system.state_name(values));
-        let (actions, action_rank) = ranked(&self.actions, &|values| system.action_name(values));
-        let (states, actions) =
-            (Names::declare("states", states)?, Names::declare("actions", actions)?);
-        let mut model = Builder::new(listed.discount, states, actions);
+        let [(states, state_rank), (actions, action_rank)] =
+            [&self.states, &self.actions].map(ranked);
+        let mut model = Builder::new(
+            listed.discount,
+            Names::declare("states", states.iter().map(|values| system.state_name(values)))?,
+            Names::declare("actions", actions.iter().map(|values| system.action_name(values)))?,
+        );
+        model.variables = system.model_variables(&states, &actions);
         model.start[state_rank[0] as usize] = 1.0;
         for (found, &state) in state_rank.iter().enumerate() {
             model.state_cost[state as usize] = listed.state_cost[found];
@@ -312,16 +315,16 @@ impl Expansion<'_> {
     }
 }
 
-/// The names of `tuples` in numeric order, and each tuple's place in that order.
-fn ranked(tuples: &Tuples, name: &dyn Fn(&[i64]) -> String) -> (Vec<String>, Vec<u32>) {
-    // A heap sorts in far less code than the sort of a slice does.
-    let order =
-        tuples.iter().zip(0..).collect::<std::collections::BinaryHeap<_>>().into_sorted_vec();
+/// The `tuples` in numeric order, and each one's place in that order.
+fn ranked(tuples: &Tuples) -> (Vec<&[i64]>, Vec<u32>) {
+    let mut order: Vec<(&[i64], usize)> =
+        tuples.iter().map(|values| &values[..]).zip(0..).collect();
+    order.sort_unstable();
     let mut rank = vec![0; order.len()];
     for (&(_, found), place) in order.iter().zip(0..) {
         rank[found] = place;
     }
-    (order.iter().map(|(values, _)| name(values)).collect(), rank)
+    (order.into_iter().map(|(values, _)| values).collect(), rank)
 }
 
 pub(super) fn expand(

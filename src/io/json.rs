@@ -16,6 +16,7 @@ use super::text::{REPORT_EVERY, Report, accept};
 use crate::error::{Error, Fault, Result, quoted};
 use crate::formulas::Formulas;
 use crate::limits;
+use crate::mdp::variables::VariableTable;
 use crate::mdp::{Builder, Layout, Model, Names, Observation, Outcome};
 use crate::settings::{ToJson, mismatch};
 
@@ -44,6 +45,10 @@ struct ModelDocument<'a> {
     horizon: Option<usize>,
     states: &'a [String],
     actions: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    state_variables: Option<VariableTable>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    action_variables: Option<VariableTable>,
     #[cfg_attr(feature = "wasm", tsify(type = "Record<string, number>"))]
     start: IndexMap<&'a str, f64>,
     /// How many of a log's episodes began in each state, if `start` is estimated as their shares.
@@ -124,6 +129,10 @@ struct Incoming<'a> {
     horizon: Option<Value>,
     states: Vec<String>,
     actions: Vec<String>,
+    #[serde(default)]
+    state_variables: VariableTable,
+    #[serde(default)]
+    action_variables: VariableTable,
     start: Start,
     #[serde(default)]
     start_counts: Pairs<f64>,
@@ -232,6 +241,9 @@ impl Model {
         let actions = Names::declare("actions", document.actions)?;
         let mut model = Builder::new(document.discount, states, actions);
         (model.name, model.layout) = (document.name, document.layout);
+        model.variables.states = document.state_variables.read("stateVariables", &model.states)?;
+        model.variables.actions =
+            document.action_variables.read("actionVariables", &model.actions)?;
         model.horizon = document.horizon.as_ref().map(read_horizon).transpose()?;
         let listed = model.states.len();
         document.start.apply(&mut model, listed)?;
@@ -286,6 +298,8 @@ impl Model {
             pairs.filter(|&(_, number)| number != 0.0).collect()
         };
         let names = |states: &[u32]| states.iter().map(|&at| &*self.states[at as usize]).collect();
+        let [state_variables, action_variables] =
+            self.variables.tables(&self.states, &self.actions);
         let document = ModelDocument {
             format: FORMAT,
             version: VERSION,
@@ -294,6 +308,8 @@ impl Model {
             horizon: self.horizon(),
             states: &self.states,
             actions: &self.actions,
+            state_variables,
+            action_variables,
             start: by_name(&self.start),
             start_counts: by_name(&self.evidence.start_counts),
             state_costs: by_name(&self.state_cost),

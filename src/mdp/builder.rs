@@ -5,6 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use super::distribution::{NotADistribution, normalise};
+use super::variables::Variables;
 use super::{Criterion, Evidence, Layout, Model, Observation, evidence};
 use crate::arrays::Ranges;
 use crate::error::{Error, Fault, Result, quoted, readable, some_of};
@@ -114,6 +115,8 @@ pub(crate) struct Builder {
     pub(crate) horizon: Option<usize>,
     pub(crate) states: Names,
     pub(crate) actions: Names,
+    /// Where none are given, they are taken from the names.
+    pub(crate) variables: Variables,
     pub(crate) start: Vec<f64>,
     /// By state: how many of a log's episodes began there. It is empty if the start is known and not
     /// estimated. If `start` is left at 0, it becomes the shares of these counts.
@@ -138,6 +141,7 @@ impl Builder {
             horizon: None,
             states,
             actions,
+            variables: Variables::default(),
             start,
             start_counts: Vec::new(),
             state_cost,
@@ -248,7 +252,11 @@ impl Builder {
             ));
         }
 
+        let mut variables = self.variables;
+        variables.complete(&self.states, |at| choice_ends[at] < choice_ends[at + 1], &self.actions);
+
         let model = Model {
+            variables: Arc::new(variables),
             unexpanded: unexpanded.into(),
             evidence: Arc::new(Evidence {
                 outcomes: observed,

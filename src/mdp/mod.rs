@@ -13,6 +13,7 @@ mod policy;
 mod simulate;
 mod simulator;
 mod unexpanded;
+pub(crate) mod variables;
 
 pub(crate) use builder::{Builder, Names, Outcome};
 pub(crate) use criterion::Criterion;

@@ -6,6 +6,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::variables::Variables;
 use super::{Criterion, Evidence, Layout, normalise};
 use crate::arrays::Ranges;
 use crate::error::{Error, Result, quoted};
@@ -20,6 +21,7 @@ pub struct Model {
     pub(crate) criterion: Criterion,
     pub(crate) states: Arc<[String]>,
     pub(crate) actions: Arc<[String]>,
+    pub(crate) variables: Arc<Variables>,
     /// The states at which the expansion of formulas stopped, in order. See `unexpanded.rs`.
     pub(crate) unexpanded: Arc<[u32]>,
 

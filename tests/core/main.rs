@@ -29,3 +29,4 @@ mod total;
 mod typed;
 mod undiscounted;
 mod unexpanded;
+mod variables;

@@ -40,7 +40,7 @@ test("outcomes with long names are told apart by their values", async ({ lab }) 
   await lab.idle();
   const texts = (await textsOf(lab, "Outcomes")).map(({ text }) => text);
   expect(texts).toEqual(expect.arrayContaining(["continue → 2,0", "continue → 2,1"]));
-  expect(texts[0]).toMatch(/^action → candidates_seen/);
+  expect(texts[0]).toMatch(/^decision → candidates_seen/);
 });
 
 test("a crowded distribution keeps its labels apart, and says what it leaves out", async ({

@@ -7,6 +7,7 @@ export type * from "../../pkg/riskgrad.js";
 export {
   catalogue,
   csvField,
+  draftVariables,
   isNumpy,
   isWorkbook,
   parseNumber,

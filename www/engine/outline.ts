@@ -1,11 +1,12 @@
 // What the page needs to know about a model that the core has accepted.
 
-import type { RawModel, Transition } from "../api/bindings.js";
+import type { RawModel, Transition, Variables } from "../api/bindings.js";
 import { MOST_DETAILED_OUTCOMES, type PolicyRows } from "./trace.js";
 
 export interface Outline {
   states: string[];
   actions: string[];
+  variables: Variables;
   discount: number;
   horizon: number | undefined;
   /** By state: the first time at which it has an action and a value. Absent if that is 0 for all. */
@@ -24,6 +25,7 @@ export function outlineOf(model: RawModel): Outline {
   return {
     states: model.states(),
     actions: model.actions(),
+    variables: model.variables(),
     discount: model.discount(),
     horizon: model.horizon(),
     knownFrom: knownFrom.some(Boolean) ? knownFrom : undefined,

@@ -77,11 +77,13 @@ export function freed(draft: Draft): Draft {
   const grid = draft.layout?.grid;
   if (!grid) return draft;
   const rows = grid.cells.length / grid.columns;
-  const place = (name: string): [string, Point] => {
-    const [row = 0, column = 0] = name.split(",").map(Number);
-    return [name, [(column + 0.5) / grid.columns || 0, (row + 0.5) / rows || 0]];
-  };
-  return { ...draft, layout: { positions: Object.fromEntries(draft.states.map(place)) } };
+  const states = new Set(draft.states);
+  const positions = grid.cells.flatMap((_, cell): [string, Point][] => {
+    const [row, column] = [Math.floor(cell / grid.columns), cell % grid.columns];
+    const name = `${row},${column}`;
+    return states.has(name) ? [[name, [(column + 0.5) / grid.columns, (row + 0.5) / rows]]] : [];
+  });
+  return { ...draft, layout: { positions: Object.fromEntries(positions) } };
 }
 
 /**
@@ -121,9 +123,13 @@ export function addState(draft: Draft, name: string): Draft {
 export function replaceState(draft: Draft, old: string, name?: string): Draft {
   const swap = (state: string): string => (state === old ? (name ?? old) : state);
   const stays = (state: string): boolean => name !== undefined || state !== old;
+  const variables = draft.stateVariables;
   const renamed: Draft = {
     ...withUnlisted(draft, (state) => (stays(state) ? swap(state) : [])),
     states: draft.states.filter(stays).map(swap),
+    ...(variables && {
+      stateVariables: { ...variables, values: rekey(variables.values, old, name) },
+    }),
     start: rekey(draft.start, old, name),
     ...(draft.startCounts && { startCounts: unlessEmpty(rekey(draft.startCounts, old, name)) }),
     stateCosts: rekey(draft.stateCosts, old, name),

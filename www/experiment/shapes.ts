@@ -33,6 +33,11 @@ const grid = v.strictObject({
   sideways: v.optional(finite),
 });
 
+const variables = v.strictObject({
+  names: v.array(v.string()),
+  values: byName(v.array(v.union([finite, v.string()]))),
+});
+
 const draft = v.strictObject({
   format: v.literal("riskgrad-model"),
   version: v.picklist(VERSIONS),
@@ -41,6 +46,8 @@ const draft = v.strictObject({
   horizon: v.optional(finite),
   states: v.pipe(v.array(v.string()), v.maxLength(200_000)),
   actions: v.pipe(v.array(v.string()), v.maxLength(100_000)),
+  stateVariables: v.optional(variables),
+  actionVariables: v.optional(variables),
   start: byName(finite),
   startCounts: v.optional(byName(finite)),
   stateCosts: v.optional(byName(finite)),

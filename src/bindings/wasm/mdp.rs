@@ -2,12 +2,13 @@
 
 use wasm_bindgen::prelude::*;
 
-use super::convert::{Returned, options_from, send};
+use super::convert::{Returned, argument, options_from, send};
 use super::memory;
 use super::policy::{PolicyArgument, policy_from};
 use crate::error::Result;
 use crate::formulas::Formulas;
-use crate::mdp::Model;
+use crate::mdp::variables::{VariableTable, spelled};
+use crate::mdp::{Model, Names};
 
 #[wasm_bindgen]
 pub struct RawModel {
@@ -59,6 +60,11 @@ impl RawModel {
         self.model.horizon()
     }
 
+    #[wasm_bindgen(unchecked_return_type = "Variables")]
+    pub fn variables(&self) -> Returned {
+        send(&*self.model.variables)
+    }
+
     #[wasm_bindgen(js_name = knownFrom, unchecked_return_type = "number[]")]
     pub fn known_from(&self) -> Returned {
         send(&self.model.known_from())
@@ -85,4 +91,16 @@ impl RawModel {
         memory::check(1e8)?;
         send(&self.ready()?.simulate(policy_from(policy)?.view(), &options_from(options)?)?)
     }
+}
+
+/// The variables of a draft's `states`, given its `stateVariables`. The draft may break the rules.
+#[wasm_bindgen(js_name = draftVariables, unchecked_return_type = "Variable[]")]
+pub fn draft_variables(states: Vec<String>, table: Option<String>) -> Returned {
+    let states = Names::declare("states", states)?;
+    send(&match table {
+        Some(table) => {
+            argument::<VariableTable>("stateVariables", &table)?.read("stateVariables", &states)?
+        }
+        None => spelled(&states, |_| true),
+    })
 }

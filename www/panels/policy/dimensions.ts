@@ -1,6 +1,7 @@
-// The variables in the names of states and actions, such as `x=1, y=2`, as axes to draw along.
+// The variables of a model's states and actions, as axes to draw along.
 
 import { extent } from "d3-array";
+import type { Variable } from "../../api/bindings.js";
 import type { AxisSpec } from "../../plot/axes.js";
 
 export interface Dimension {
@@ -14,88 +15,54 @@ export interface Dimension {
   isOrdered: boolean;
   /** Whether it is drawn from the top down. */
   descends?: boolean;
-  /** By state or action: its level, counted from 0. It is absent for a name that does not fit. */
+  /** By state or action: its level, counted from 0. It is absent for one that has no value. */
   levels: (number | undefined)[];
-}
-
-type Assignments = [name: string, value: string][];
-
-/** The form in which formulas name their states and actions. */
-export const ASSIGNMENTS = /^[^=,]+=[^=,]+(, ?[^=,]+=[^=,]+)*$/;
-
-/** The variables and the values in such a name: `x,y` and `1,2` for `x=1, y=2`. Other names have no variables. */
-export function splitName(name: string): { variables?: string; values: string } {
-  if (!ASSIGNMENTS.test(name)) return { values: name };
-  const pairs = parse(name);
-  return {
-    variables: pairs.map(([each]) => each).join(),
-    values: pairs.map(([, each]) => each).join(),
-  };
-}
-
-const FORMS: [RegExp, (match: RegExpExecArray) => Assignments][] = [
-  [ASSIGNMENTS, ([all]) => all.split(/, ?/).map((each) => each.split("=") as Assignments[0])],
-  [/^(\D+) (-?\d+)$/, ([, name = "", value = ""]) => [[name, value]]],
-  [
-    /^(\d+),(\d+)$/,
-    ([, row = "", column = ""]) => [
-      ["column", column],
-      ["row", row],
-    ],
-  ],
-];
-
-function parse(name: string): Assignments {
-  for (const [form, read] of FORMS) {
-    const match = form.exec(name);
-    if (match) return read(match);
-  }
-  return [];
 }
 
 /** Numbers that fill less than this share of their range are listed, and not laid out to scale. */
 const SPARSEST = 0.2;
 
-function dimensionOf(name: string, values: (string | undefined)[]): Dimension {
-  const distinct = [...new Set(values)].filter((value) => value !== undefined);
-  const numbers = distinct.map(Number);
-  const isOrdered = numbers.every(Number.isFinite);
+function dimensionOf({ name, values }: Variable): Dimension {
+  const distinct = [...new Set(values)].filter((value) => value != null);
+  const numbers = distinct.filter((value) => typeof value === "number");
+  const isOrdered = numbers.length === distinct.length;
   const [first = 0, last = 0] = extent(numbers);
   const [count, descends] = [last - first + 1, name === "row"];
-  if (numbers.every(Number.isSafeInteger) && distinct.length >= SPARSEST * count) {
-    const levels = values.map((value) => (value === undefined ? value : Number(value) - first));
+  if (isOrdered && numbers.every(Number.isSafeInteger) && distinct.length >= SPARSEST * count) {
+    const levels = values.map((value) => (typeof value === "number" ? value - first : undefined));
     return { name, first, count, isOrdered, descends, levels };
   }
-  const names = isOrdered ? distinct.sort((a, b) => Number(a) - Number(b)) : distinct;
-  const places = new Map<string | undefined, number>(names.map((each, at) => [each, at]));
-  const levels = values.map((value) => places.get(value));
+  const listed = isOrdered ? numbers.sort((a, b) => a - b) : distinct;
+  const places = new Map<unknown, number>(listed.map((each, at) => [each, at]));
+  const [names, levels] = [listed.map(String), values.map((value) => places.get(value))];
   return { name, first: 0, count: names.length, names, isOrdered, descends, levels };
 }
 
-/**
- * The variables that `names` share, if any. A name that is not `needed`, such as that of a terminal
- * state, may lack them.
- */
-export function variablesOf(names: string[], isNeeded: (at: number) => boolean): Dimension[] {
-  const parsed = names.map(parse);
-  const pattern = parsed.find((_, at) => isNeeded(at)) ?? [];
-  const fits = parsed.map(
-    (each) =>
-      each.length === pattern.length && each.every(([name], at) => name === pattern[at]?.[0]),
-  );
-  if (fits.some((fit, at) => !fit && isNeeded(at))) return [];
-  return pattern.map(([name], place) =>
-    dimensionOf(
-      name,
-      parsed.map((each, at) => (fits[at] ? each[place]?.[1] : undefined)),
-    ),
-  );
+/** There are none unless every state or action that `isNeeded` has values. A terminal state may lack them. */
+export function dimensionsOf(
+  variables: Variable[] = [],
+  isNeeded: (at: number) => boolean = () => true,
+): Dimension[] {
+  const isLacking = variables[0]?.values.some((value, at) => value == null && isNeeded(at));
+  return isLacking ? [] : variables.map(dimensionOf);
+}
+
+/** The variables of one state or action and their values, such as `x,y` and `1,2`, if it has any. */
+export function listValues(
+  variables: Variable[],
+  at: number,
+): { variables: string; values: string } | undefined {
+  if (variables[0]?.values[at] == null) return undefined;
+  return {
+    variables: variables.map(({ name }) => name).join(),
+    values: variables.map(({ values }) => String(values[at]).replace(/^-/, "−")).join(),
+  };
 }
 
 /** The names themselves as one dimension. A few numbers are only labels, as in Gymnasium's tables. */
 export function listOf(name: string, names: string[]): Dimension {
   if (names.length > 8 && names.every((each) => /^-?\d+$/.test(each)))
-    return dimensionOf(name, names);
+    return dimensionOf({ name, values: names.map(Number) });
   return {
     name,
     first: 0,

@@ -3,29 +3,25 @@
 import { greatest, range, sum } from "d3-array";
 import type { PolicyLayout } from "../../experiment/policy.js";
 import type { Played, Schedule, Spot } from "../../experiment/schedule.js";
-import { type Dimension, listOf, variablesOf } from "./dimensions.js";
+import { type Dimension, dimensionsOf, listOf } from "./dimensions.js";
 
 export interface Space {
   states: [Dimension, ...Dimension[]];
   actions: [Dimension, ...Dimension[]];
-  /** Whether the states' names hold variables. */
+  /** Whether the states differ in some variable. */
   hasVariables: boolean;
 }
 
-export function spaceOf({ states, actions, uniform }: PolicyLayout): Space {
-  const variables = variablesOf(states, (at) => uniform[at]?.some(Boolean) ?? false);
+export function spaceOf({ states, actions, uniform, variables }: PolicyLayout): Space {
+  const own = dimensionsOf(variables?.states, (at) => uniform[at]?.some(Boolean) ?? false);
   const orList = (found: Dimension[], name: string, names: string[]): Space["states"] => {
     const [first = listOf(name, names), ...others] = found.filter(({ count }) => count > 1);
     return [first, ...others];
   };
   return {
-    states: orList(variables, "state", states),
-    actions: orList(
-      variablesOf(actions, () => true),
-      "action",
-      actions,
-    ),
-    hasVariables: variables.some(({ count }) => count > 1),
+    states: orList(own, "state", states),
+    actions: orList(dimensionsOf(variables?.actions), "action", actions),
+    hasVariables: own.some(({ count }) => count > 1),
   };
 }
 

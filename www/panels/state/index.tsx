@@ -3,6 +3,7 @@
 import { max, sort, sum } from "d3-array";
 import type { JSX } from "preact";
 import type { OutcomeDetail, StateDetail } from "../../api/bindings.js";
+import type { Outline } from "../../engine/outline.js";
 import { Plot } from "../../plot/plot.js";
 import {
   type Frame,
@@ -20,7 +21,7 @@ import { Adversary, Explained, Term } from "../../widgets/term.js";
 import { useSelectedState } from "../frame/context.js";
 import { Equation, useDetail } from "../frame/equation.js";
 import { Panel } from "../frame/panel.js";
-import { splitName } from "../policy/dimensions.js";
+import { listValues } from "../policy/dimensions.js";
 
 const MOST_ROWS = 8;
 
@@ -38,11 +39,23 @@ function isInTail({ threshold }: StateDetail, { worth, weight }: OutcomeDetail):
 }
 
 /** The heading, and then each row's name. Variables move up to the heading if the names do not fit whole. */
-function namesOf(rows: OutcomeDetail[], em: number, room: number): string[] {
+function namesOf(model: Outline, rows: OutcomeDetail[], em: number, room: number): string[] {
   const whole = rows.map(({ action, to }) => `${action} → ${to}`);
-  const split = rows.map(({ action, to }) => [splitName(action), splitName(to)] as const);
+  const split = rows.map(
+    ({ action, to }) =>
+      [
+        listValues(model.variables.actions, model.actions.indexOf(action)) ?? {
+          variables: "action",
+          values: action,
+        },
+        listValues(model.variables.states, model.states.indexOf(to)) ?? {
+          variables: "state",
+          values: to,
+        },
+      ] as const,
+  );
   const [heading, other] = new Set(
-    split.map(([action, to]) => `${action.variables ?? "action"} → ${to.variables ?? "state"}`),
+    split.map(([action, to]) => `${action.variables} → ${to.variables}`),
   );
   const isWide = (name: string): boolean => textWidth(name, em) > room;
   const hasValues = heading && !other && whole.some(isWide);
@@ -56,7 +69,7 @@ function namesOf(rows: OutcomeDetail[], em: number, room: number): string[] {
   }
 }
 
-function draw(frame: Frame, detail: StateDetail): Shape[] {
+function draw(frame: Frame, model: Outline, detail: StateDetail): Shape[] {
   const { width, height, em, colours } = frame;
   const rows = rowsOf(detail);
   const pitch = Math.min(3 * em, (height - 1.8 * em) / rows.length);
@@ -66,7 +79,7 @@ function draw(frame: Frame, detail: StateDetail): Shape[] {
   const heading = { size: 0.92 * em };
   const worths = rows.map(({ worth }) => frame.sense.show(worth));
   const room = worthEnd - em - (max(["worth", ...worths], (text) => textWidth(text, em)) ?? 0);
-  const [title = "", ...names] = namesOf(rows, em, room);
+  const [title = "", ...names] = namesOf(model, rows, em, room);
   const shapes: Shape[] = [
     label(frame, fit(title, heading.size, room), [0.5 * em, 0.7 * em], {
       ...heading,
@@ -127,8 +140,8 @@ export function StatePanel(): JSX.Element {
   const task = useDetail(useSelectedState());
   const sense = useSense();
   const { of, words } = sense;
-  const detail = task.answer.value?.output;
-  if (!detail) return <Panel tasks={[task]} />;
+  if (!task.answer.value) return <Panel tasks={[task]} />;
+  const { input, output: detail } = task.answer.value;
   const { state, outcomes, kink, mean, risk } = detail;
   const hidden = outcomes.length - MOST_ROWS;
   const shaded = sum(rowsOf(detail), (outcome) => (isInTail(detail, outcome) ? outcome.weight : 0));
@@ -142,7 +155,7 @@ export function StatePanel(): JSX.Element {
         <Plot
           name="Outcomes"
           lines={2 + 1.5 * Math.max(Math.min(outcomes.length, MOST_ROWS), 4)}
-          draw={(frame) => draw(frame, detail)}
+          draw={(frame) => draw(frame, input.model, detail)}
           data={() => [
             ["action", "to", words.cost, "worth", "probability", "weight", "reweighting"],
             ...outcomes.map((each) => [

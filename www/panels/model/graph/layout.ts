@@ -120,7 +120,7 @@ export function arrange(
   const margin: XY = isCrowded ? [2.6 * em, 2.4 * em] : [4.6 * em, (lines + 0.8) * em];
   const [left, top] = [bounds.left + margin[0], bounds.top + margin[1]];
   const [across, down] = [width - 2 * margin[0], height - 2 * margin[1]];
-  const labels = shortenAll(labelsOf([...positions.keys()], longest), longest);
+  const labels = shortenAll(labelsOf(draft, [...positions.keys()], longest), longest);
   const room = new Room(bounds);
   const nodes = new Map<string, Node>();
   for (const [index, [name, [x, y]]] of [...positions].entries()) {

@@ -13,6 +13,7 @@ import type { Draft } from "../../../experiment/document.js";
 import { freed, own, type Point } from "../../../experiment/draft.js";
 import { MOST_DRAWN_OUTCOMES } from "../../../experiment/expansion.js";
 import { clamp } from "../../../widgets/format.js";
+import { dimensionsOf } from "../../policy/dimensions.js";
 import { lattice, variablesIn } from "./variables.js";
 
 const MOST_STATES = 60;
@@ -71,7 +72,7 @@ export function positionsOf(draft: Draft): Map<string, Point> {
     // In a dense graph all states are about as far from the start, so a ring is clearer.
     const isRing = isDense(draft);
     const [across, up, third] = nodes.every(({ fx }) => fx === null)
-      ? variablesIn(draft.states)
+      ? dimensionsOf(variablesIn(draft))
       : [];
     if (across && !third && (up || !isRing)) return named(toUnitSquare(lattice(across, up)));
     const angle = (at: number): number => (2 * Math.PI * at) / nodes.length;
