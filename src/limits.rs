@@ -45,6 +45,10 @@ pub(crate) const PLAN_ENTRIES: Limit =
     memory("state-action pairs × horizon for a plan that may randomise", 60_000_000);
 pub(crate) const TOTAL_OUTCOMES: Limit =
     memory("outcomes × horizon for the risk of the total", 200_000_000);
+pub(crate) const MIXED_OUTCOMES: Limit =
+    time("outcomes × periods for the distribution of the total", 30_000_000);
+pub(crate) const MIXED_TOTALS: Limit =
+    fixed("outcomes × periods × totals for the distribution of the total", 2_000_000_000);
 pub(crate) const UNSEEN_OUTCOMES: Limit = memory(
     r#"state-action pairs × states for unseen: "anywhere" ("listed" has no such limit)"#,
     8_000_000,

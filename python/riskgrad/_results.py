@@ -180,7 +180,7 @@ class Distribution(Result):
     cut_mass: float
     """The mass of the episodes that were cut although their rest is not small."""
     converged: bool
-    """Whether `error_bound` is within the tolerance."""
+    """Whether `cut_mass` is below 1e-9, and all other mass is within the tolerance of its place."""
     shortfall: Shortfall | None = None
     """If not, why."""
 

@@ -3,6 +3,7 @@
 //! The parameter is the objective's, or one of the model's formulas. The model is solved on an even
 //! grid. Each stretch of the grid across which some state's likeliest action changes is then bisected.
 //! A switch that is undone within one stretch is missed. With a horizon, the actions are those of time 0.
+//! For the risk of the total, they are those that the plan takes most often in the states that it reaches.
 
 use serde::{Deserialize, Serialize};
 
@@ -63,6 +64,7 @@ struct Optimum {
     objective: Objective,
     value: f64,
     values: Vec<f64>,
+    /// For the risk of the total, how often each choice is made. A state that is not reached has only 0s.
     policy: Vec<f64>,
     /// With a horizon, Q(s,a) at time 0 for each choice.
     action_values: Option<Vec<f64>>,
@@ -105,8 +107,8 @@ impl Optimum {
     fn is_better_than(&self, state: usize, row: &[f64]) -> Result<bool> {
         let choices = self.model.choices.get(state);
         if self.objective.total().is_some() {
-            // A plan for the total is aimed at the start, so its first choices elsewhere mean nothing.
-            return Ok(self.model.start[state] > 0.0);
+            // The total has no value by state, and its solver breaks ties by the mean.
+            return Ok(true);
         }
         let other = if let Some(action_values) = &self.action_values {
             action_values[choices.start + likeliest(row)]
@@ -167,9 +169,10 @@ impl Sweeper {
         let at = if self.options.whole { at.round() } else { at };
         let (model, objective) = self.problem(at)?;
         if objective.total().is_some() {
-            let Solution { value, policy, error_bound, .. } =
+            let Solution { value, plan, error_bound, .. } =
                 model.solve_as_listed(&objective, None, &mut |_| {})?;
-            let (policy, values, action_values) = (model.read_policy(&policy)?, Vec::new(), None);
+            let policy = model.action_shares(&plan.expect("the total's optimum is a plan"));
+            let (values, action_values) = (Vec::new(), None);
             return Ok(Optimum {
                 at,
                 model,
@@ -213,7 +216,8 @@ impl Sweeper {
             new.choices.iter().enumerate().filter(|&(at, _)| known_from[at] == 0)
         {
             let before = states[state].map_or(0..0, |state| old.choices.get(state as usize));
-            if switches.len() == most || before.is_empty() || choices.is_empty() {
+            let is_new = held[before.clone()].iter().all(|&share| share == 0.0);
+            if switches.len() == most || is_new || choices.is_empty() {
                 continue;
             }
             row.clear();
@@ -233,7 +237,7 @@ impl Sweeper {
             let (from, to) = (old.action_name(from), new.action_name(choices.start + to));
             if is_offered && (is_close || !best.is_better_than(state, &row)?) {
                 kept[choices].copy_from_slice(&row);
-            } else if from != to {
+            } else if from != to && shares.iter().any(|&share| share > 0.0) {
                 let state = new.states[state].clone();
                 switches.push(Switch { at: best.at, state, from: from.into(), to: to.into() });
             }
@@ -263,7 +267,8 @@ impl Sweeper {
     pub(crate) fn step(&mut self) -> Result<bool> {
         if self.found.points.len() <= self.stretches {
             let best = self.solve(self.grid(self.found.points.len()))?;
-            self.found.is_mixed |= best.policy.iter().any(|&share| share > 1e-3 && share < 0.999);
+            let is_mixed = best.policy.iter().any(|&share| share > 1e-3 && share < 0.999);
+            self.found.is_mixed |= is_mixed && best.objective.total().is_none();
             self.found.points.push([best.at, best.value]);
             if self.found.points.len() == 1 {
                 self.held = (best.model, best.policy);
@@ -328,6 +333,23 @@ mod tests {
         for [alpha, value] in points {
             assert!((value - 0.9 * f64::min(0.5, 0.2 / alpha)).abs() < 1e-9, "{alpha}");
         }
+    }
+
+    #[test]
+    fn a_switch_after_the_start_is_found_for_the_total() {
+        let text = "from,action,to,probability,cost\nhome,go,port,1,0\nport,sail,end,0.8,0\n\
+            port,sail,end,0.2,10\nport,insure,end,1,4";
+        let options = json!({ "discount": 0.9, "start": "home" });
+        let model = Model::from_csv(text, &options).unwrap();
+        let options = json!({ "parameter": "alpha", "range": [0.05, 1] });
+        let objective = Objective::cvar(0.3).unwrap().of_total().unwrap();
+        let mut sweeper =
+            Sweeper::new(&model, None, &objective, serde_json::from_value(options).unwrap());
+        while sweeper.step().unwrap() {}
+        // Sailing scores 2 / α.
+        let [Switch { at, state, from, to }] = &sweeper.found.switches[..] else { panic!("one") };
+        assert_eq!([state, from, to], ["port", "insure", "sail"]);
+        assert!((at - 0.5).abs() < 1e-4);
     }
 
     #[test]

@@ -50,7 +50,8 @@ impl Model {
     ) -> Result<(f64, f64)> {
         match objective.total() {
             Some(measure) => {
-                Ok(TotalRisk::new(self, measure, effort)?.score(&self.read_behaviour(policy)?))
+                let behaviour = self.read_behaviour(policy)?;
+                Ok(TotalRisk::new(self, measure, Some(&behaviour), effort)?.score(&behaviour))
             }
             None => self.evaluate(objective, policy).map(|found| (found.value, found.error_bound)),
         }

@@ -2,13 +2,13 @@
 
 use crate::interrupt::checkpoint;
 
-/// Lighter atoms are dropped, because their products lose their digits.
+/// Atoms of less mass are dropped, because their products would underflow.
 const LEAST_MASS: f64 = 1e-290;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Atom {
     pub(crate) cost: f64,
-    /// It is negative where a shortfall function bends the wrong way.
+    /// It is negative at a concave kink of a shortfall function.
     pub(crate) mass: f64,
 }
 
@@ -23,12 +23,15 @@ pub(super) struct Part<'a> {
 /// How atoms are merged, and which error that keeps small.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Norm {
-    /// They meet at their mean, and no mass moves far.
+    /// They are merged at their mean. The error is the distance that mass moves.
     Distance,
-    /// They meet at the highest of them, and no mass moves far.
+    /// They are merged at the highest of them. The error is the distance that mass moves.
     Upward,
-    /// They meet at their mean, and E(Z − b)₊ changes little for every b.
+    /// They are merged at their mean. The error is the largest change in E(Z − b)₊ over b.
     Shortfall,
+    /// Mixing merges none. The error is the largest relative change in E(Z − b)₊, which only
+    /// `envelope::simplify` makes.
+    Relative,
 }
 
 /// The error that one mixture may make.
@@ -41,7 +44,7 @@ pub(super) struct Slack {
     /// An exact mixture stays exact if it has no more atoms than this.
     pub(super) few: usize,
     /// The size of a typical cost. It says what is rounding in a total near 0.
-    pub(super) grain: f64,
+    pub(super) cost_scale: f64,
     /// If it is positive, every exact total is a multiple of it.
     pub(super) unit: f64,
 }
@@ -51,6 +54,9 @@ impl Slack {
     pub(super) fn over(&self, range: f64) -> f64 {
         let [fine, coarse] = [self.atoms[1], self.atoms[0]].map(|count| match self.norm {
             Norm::Shortfall => range / (8.0 * count * count),
+            // A function that falls by many orders of magnitude needs about 12/√ε knots, and each
+            // takes four times the work of an atom that is put in a bin.
+            Norm::Relative => (2400.0 / (count * count)).min(0.1),
             _ => range / count,
         });
         self.wanted.min(coarse).max(fine)
@@ -58,53 +64,60 @@ impl Slack {
 
     /// Totals nearer to `cost` than this differ from it only by rounding.
     pub(super) fn resolution(&self, cost: f64) -> f64 {
-        64.0 * f64::EPSILON * (cost.abs() + self.grain)
+        64.0 * f64::EPSILON * (cost.abs() + self.cost_scale)
     }
 }
 
 /// How far a distribution may be from the true one.
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Blur {
-    /// The furthest that any mass has moved.
+pub(crate) struct Bounds {
+    /// The furthest that merging has moved any mass.
     pub(crate) moved: f64,
     /// The most that E(Z − b)₊ is too low for any b, and the most that it is too high.
     pub(crate) below: f64,
     pub(crate) above: f64,
-    /// The mass of the episodes that were cut without a bound on their distance.
+    /// The error in the norm [`Norm::Relative`].
+    pub(crate) relative: f64,
+    /// The mass of the episodes that were cut, and the most that the cut changes one's total.
     pub(crate) cut: f64,
+    pub(crate) cut_distance: f64,
     /// Whether anything but rounding has been merged or cut.
     pub(crate) is_rough: bool,
 }
 
-impl Blur {
-    /// Takes in the blur of a term of a mixture.
+impl Bounds {
+    /// Includes the error of one term of a mixture.
     pub(super) fn blend(&mut self, other: &Self, weight: f64) {
         self.moved = self.moved.max(other.moved);
         self.below += weight * other.below;
         self.above += weight * other.above;
+        self.relative = self.relative.max(other.relative);
         self.cut += weight * other.cut;
+        self.cut_distance = self.cut_distance.max(other.cut_distance);
         self.is_rough |= other.is_rough;
     }
 
-    /// Takes in the blur of an alternative.
+    /// Takes the larger of two errors, of which either may apply.
     pub(super) fn widen(&mut self, other: &Self) {
         *self = Self {
             moved: self.moved.max(other.moved),
             below: self.below.max(other.below),
             above: self.above.max(other.above),
+            relative: self.relative.max(other.relative),
             cut: self.cut.max(other.cut),
+            cut_distance: self.cut_distance.max(other.cut_distance),
             is_rough: self.is_rough || other.is_rough,
         };
     }
 
-    /// Takes in a later error.
+    /// Adds an error that is made afterwards.
     pub(super) fn add(&mut self, other: &Self) {
-        let moved = self.moved + other.moved;
+        let sums = (self.moved + other.moved, self.relative + other.relative);
         self.blend(other, 1.0);
-        self.moved = moved;
+        (self.moved, self.relative) = sums;
     }
 
-    /// Takes in the merging of `mass` from between `first` and `last` at `place`.
+    /// Includes the error of merging `mass` from between `first` and `last` at `place`.
     fn merge(&mut self, mass: f64, [first, place, last]: [f64; 3]) {
         self.moved = self.moved.max(place - first).max(last - place);
         let lost = hinge_loss(mass, [first, place, last]);
@@ -113,7 +126,7 @@ impl Blur {
     }
 }
 
-/// The most that E(Z − b)₊ falls when `mass` from between `first` and `last` meets at its `mean`.
+/// The most that E(Z − b)₊ falls when `mass` from between `first` and `last` is merged at its `mean`.
 fn hinge_loss(mass: f64, [first, mean, last]: [f64; 3]) -> f64 {
     if last > first { mass * (mean - first) * ((last - mean) / (last - first)) } else { 0.0 }
 }
@@ -136,18 +149,18 @@ impl Mixer {
         slack: &Slack,
         is_rough: bool,
         out: &mut Vec<Atom>,
-    ) -> Blur {
-        let (mut blur, range) = self.gather(parts, slack, is_rough, out);
-        if blur.is_rough || out.len() > slack.few {
+    ) -> Bounds {
+        let (mut bounds, range) = self.gather(parts, slack, is_rough, out);
+        if bounds.is_rough || out.len() > slack.few {
             let mass: f64 = out.iter().map(|atom| atom.mass).sum();
             let allowed = match slack.norm {
-                Norm::Shortfall => slack.over(range) * mass - blur.below,
-                _ if blur.moved > 0.0 => 0.0,
+                Norm::Shortfall => slack.over(range) * mass - bounds.below,
+                _ if bounds.moved > 0.0 => 0.0,
                 _ => slack.over(range),
             };
-            blur.add(&thin(out, slack.norm, allowed));
+            bounds.add(&thin(out, slack.norm, allowed));
         }
-        blur
+        bounds
     }
 
     /// As [`mix`](Self::mix), but merges atoms only where that saves time here. It also takes negative
@@ -158,7 +171,7 @@ impl Mixer {
         slack: &Slack,
         is_rough: bool,
         out: &mut Vec<Atom>,
-    ) -> (Blur, f64) {
+    ) -> (Bounds, f64) {
         let (mut low, mut high, mut count) = (f64::INFINITY, f64::NEG_INFINITY, 0.0);
         for Part { atoms, shift, .. } in parts {
             if let (Some(first), Some(last)) = (atoms.first(), atoms.last()) {
@@ -168,7 +181,7 @@ impl Mixer {
         }
         checkpoint(1 + count as usize);
         self.work += count + 8.0 * parts.len() as f64;
-        let (range, blur) = ((high - low).max(0.0), Blur { is_rough, ..Blur::default() });
+        let (range, bounds) = ((high - low).max(0.0), Bounds { is_rough, ..Bounds::default() });
         let allowed = slack.over(range);
         let width = match slack.norm {
             Norm::Shortfall => 0.5 * (allowed * range).sqrt(),
@@ -186,10 +199,10 @@ impl Mixer {
                 atoms.map(|(bin, [up, down])| Atom { cost: place(bin), mass: up[0] + down[0] }),
             );
             out.retain(|atom| atom.mass.abs() > LEAST_MASS);
-            return (blur, range);
+            return (bounds, range);
         }
         let most_bins = if slack.norm == Norm::Shortfall { 0.5 * count } else { 4.0 * count };
-        if is_rough && is_worth_bins(width, most_bins) {
+        if is_rough && slack.norm != Norm::Relative && is_worth_bins(width, most_bins) {
             self.scatter(parts, low, width, high);
             let binned = self.collect(low, width, slack.norm, out);
             let mass: f64 = out.iter().map(|atom| atom.mass).sum();
@@ -211,7 +224,7 @@ impl Mixer {
             is_same
         });
         out.retain(|atom| atom.mass.abs() > LEAST_MASS);
-        (blur, range)
+        (bounds, range)
     }
 
     fn scatter(&mut self, parts: &[Part], low: f64, width: f64, high: f64) {
@@ -230,8 +243,8 @@ impl Mixer {
     }
 
     /// Makes an atom of each bin's positive masses, and one of its negative masses.
-    fn collect(&self, low: f64, width: f64, norm: Norm, out: &mut Vec<Atom>) -> Blur {
-        let mut blur = Blur { is_rough: true, ..Blur::default() };
+    fn collect(&self, low: f64, width: f64, norm: Norm, out: &mut Vec<Atom>) -> Bounds {
+        let mut bounds = Bounds { is_rough: true, ..Bounds::default() };
         out.clear();
         for (bin, sums) in self.bins.iter().enumerate() {
             let (first, before) = (low + bin as f64 * width, out.len());
@@ -239,7 +252,7 @@ impl Mixer {
                 let share =
                     if norm == Norm::Upward { 1.0 } else { (moment / mass).clamp(0.0, 1.0) };
                 let lost = mass * width * share * (1.0 - share);
-                (blur.below, blur.above) = (blur.below.max(lost), blur.above.max(-lost));
+                (bounds.below, bounds.above) = (bounds.below.max(lost), bounds.above.max(-lost));
                 out.push(Atom { cost: first + share * width, mass });
             }
             if let [up, down] = &mut out[before..]
@@ -248,13 +261,13 @@ impl Mixer {
                 std::mem::swap(up, down);
             }
         }
-        Blur { moved: width, ..blur }
+        Bounds { moved: width, ..bounds }
     }
 }
 
 /// Merges neighbours among ascending atoms of positive mass, as long as the error is `allowed`.
-pub(super) fn thin(atoms: &mut Vec<Atom>, norm: Norm, allowed: f64) -> Blur {
-    let mut blur = Blur { is_rough: true, ..Blur::default() };
+pub(super) fn thin(atoms: &mut Vec<Atom>, norm: Norm, allowed: f64) -> Bounds {
+    let mut bounds = Bounds { is_rough: true, ..Bounds::default() };
     let (mut kept, mut next) = (0, 0);
     while let Some(&Atom { cost: first, mut mass }) = atoms.get(next) {
         let (mut moment, mut last) = (0.0, first);
@@ -275,10 +288,10 @@ pub(super) fn thin(atoms: &mut Vec<Atom>, norm: Norm, allowed: f64) -> Blur {
             (mass, moment, last, next) = (heavier, further, atom.cost, next + 1);
         }
         let cost = if norm == Norm::Upward { last } else { (first + moment / mass).min(last) };
-        blur.merge(mass, [first, cost, last]);
+        bounds.merge(mass, [first, cost, last]);
         atoms[kept] = Atom { cost, mass };
         kept += 1;
     }
     atoms.truncate(kept);
-    blur
+    bounds
 }

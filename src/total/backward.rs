@@ -38,13 +38,12 @@ impl Episode {
         later
     }
 
-    /// `slack`, but with no claim to exactness once `mixer` has used up the effort.
+    /// `slack`, changed to allow merging if `mixer` has used up the effort or memory is short.
     pub(super) fn afford(&self, slack: &Slack, mixer: &Mixer) -> Slack {
-        let roomy = 20_000_000 / self.last.len();
-        Slack {
-            few: if mixer.work < self.effort.most { slack.few.min(roomy) } else { 0 },
-            ..*slack
-        }
+        let by_memory = 20_000_000 / self.last.len();
+        // Totals that are not multiples of one unit must be sorted, which takes several times as long.
+        let most = if self.unit > 0.0 { self.effort.most } else { self.effort.most.min(2e8) };
+        Slack { few: if mixer.work < most { slack.few.min(by_memory) } else { 0 }, ..*slack }
     }
 
     /// The mixture of `laws` over the start.

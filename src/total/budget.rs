@@ -5,24 +5,24 @@
 //! w b + (w/α) W₀(b), with κ = α (1 − w)/w. For VaR, W is the least P(Z > b) instead.
 //!
 //! A backup moves W by no more than its argument has moved, so the errors of the periods add up. They bound
-//! the optimum and the plan's own risk alike.
+//! the optimum and the plan's own risk alike. CVaR divides W by α, so at a tiny α the errors are kept
+//! small relative to W, and otherwise in absolute terms.
 
-use super::atoms::{Atom, Blur, Mixer, Norm, Slack, thin};
-use super::envelope::{Knot, Shape, lower, simplify, snap};
-use super::episode::Episode;
+use super::atoms::{Atom, Bounds, Mixer, Norm, Slack, thin};
+use super::envelope::{Knot, Shape, lower, simplify, snap, stretch};
+use super::episode::{Episode, TINY_TAIL};
 use super::law::Law;
 use crate::arrays::{ranked, times};
 use crate::mdp::Plan;
 
-/// What stands for the rest after a cut.
+/// What replaces the rest of an episode after a cut.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Rest {
-    /// Its mean, with the error of that.
     Mean,
-    /// Something no worse than the truth.
-    Hopeful,
-    /// Something no better.
-    Fearful,
+    /// At discount 1: a function that is at most the true W.
+    LowerBound,
+    /// At discount 1: one that is at least the W of the policy with the least mean.
+    UpperBound,
 }
 
 /// One state's W. It is `base` beyond the atoms of `law`. For a staircase that is `law.endless`.
@@ -38,16 +38,28 @@ pub(super) struct Curve {
 pub(super) struct Budgets {
     pub(super) curve: Curve,
     pub(super) plan: Plan,
+    /// What is added to the height of W before a relative error is taken of it.
+    floor: f64,
+    pub(super) work: f64,
 }
 
-impl Curve {
-    /// The least of b + W(b)/α, and the b that has it.
-    pub(super) fn least(&self, alpha: f64) -> (f64, f64) {
-        let mut knots = Vec::new();
-        let left = self.law.atoms.first().map_or(0.0, |atom| atom.cost);
-        Shape::Shortfall.trace(&self.law.atoms, self.base, left, 0, &mut knots);
-        let values = knots.iter().map(|knot| (knot.budget + knot.value / alpha, knot.budget));
-        values.fold((f64::INFINITY, left), |least, own| if own.0 < least.0 { own } else { least })
+impl Budgets {
+    /// Bounds on the least of b + W(b)/α, apart from the error of a cut, and the b that has the upper one.
+    pub(super) fn least(&self, alpha: f64) -> ([f64; 2], f64) {
+        let (Curve { law, base, .. }, mut knots) = (&self.curve, Vec::new());
+        let left = law.atoms.first().map_or(0.0, |atom| atom.cost);
+        Shape::Shortfall.trace(&law.atoms, 0.0, left, 0, &mut knots);
+        let least = |relative: f64, absolute: f64| {
+            let values = knots.iter().map(|knot| {
+                let error = times(relative, knot.value + self.floor) + absolute;
+                (knot.budget + (base + knot.value + error) / alpha, knot.budget)
+            });
+            values
+                .fold((f64::INFINITY, left), |least, own| if own.0 < least.0 { own } else { least })
+        };
+        let Bounds { below, above, relative, .. } = law.bounds;
+        let (high, target) = least((2.0 * relative).exp_m1() / 2.0, below);
+        ([least(-relative, -above).0, high], target)
     }
 }
 
@@ -56,6 +68,7 @@ pub(super) struct Planner<'a> {
     episode: &'a Episode,
     shape: Shape,
     kappa: f64,
+    alpha: f64,
     mixer: Mixer,
     options: Vec<Curve>,
     best: Vec<Knot>,
@@ -64,13 +77,18 @@ pub(super) struct Planner<'a> {
 }
 
 impl<'a> Planner<'a> {
-    pub(super) fn new(episode: &'a Episode, shape: Shape, kappa: f64) -> Self {
+    pub(super) fn new(episode: &'a Episode, shape: Shape, kappa: f64, alpha: f64) -> Self {
         let (mixer, options, [best, own, spare]) = Default::default();
-        Self { episode, shape, kappa, mixer, options, best, own, spare }
+        Self { episode, shape, kappa, alpha, mixer, options, best, own, spare }
     }
 
-    /// Runs the recursion, with errors in W that add up to about `error` between the two sides. Without
-    /// a horizon, the plan ends in the stationary policy `tail`.
+    /// A height of W that changes CVaR by the spread of the totals.
+    fn floor(&self) -> f64 {
+        (self.alpha * self.episode.spread.max(self.episode.tolerance)).max(f64::MIN_POSITIVE)
+    }
+
+    /// Runs the recursion, with bounds on the risk that are about `error` apart. Without a horizon, the
+    /// plan ends in the stationary policy `tail`.
     pub(super) fn run(
         &mut self,
         error: f64,
@@ -79,12 +97,20 @@ impl<'a> Planner<'a> {
         progress: &mut dyn FnMut(f64),
     ) -> Budgets {
         let (episode, model) = (self.episode, &self.episode.model);
-        let norm = if self.shape == Shape::Shortfall { Norm::Shortfall } else { Norm::Upward };
+        let (norm, error) = match self.shape {
+            Shape::Staircase => (Norm::Upward, error),
+            Shape::Shortfall if self.alpha >= TINY_TAIL => (Norm::Shortfall, error * self.alpha),
+            Shape::Shortfall => (Norm::Relative, 0.25 * error * self.alpha / self.floor()),
+        };
         let slacks = episode.slacks(norm, error, true);
         let mut plan = Plan::new(model, episode.periods + usize::from(model.horizon().is_none()));
-        for choices in model.choices.iter().filter(|_| model.horizon().is_none()) {
-            let played = choices.filter(|&choice| tail[choice] > 0.0).take(1);
-            plan.push_row(model, played.map(|choice| (f64::NEG_INFINITY, choice)));
+        let row_of_tail = |state: usize| {
+            let played = model.choices.get(state).find(|&choice| tail.get(choice) > Some(&0.0));
+            played.map(|choice| (f64::NEG_INFINITY, choice)).into_iter()
+        };
+        let is_cut = model.horizon().is_none();
+        for state in (0..model.states.len()).filter(|_| is_cut) {
+            plan.push_row(model, row_of_tail(state));
         }
         let mut later: Vec<Curve> =
             (0..model.states.len()).map(|state| self.rest(state, rest)).collect();
@@ -94,9 +120,9 @@ impl<'a> Planner<'a> {
             let slack = episode.afford(&slacks[time], &self.mixer);
             for (state, curve) in now.iter_mut().enumerate() {
                 self.best.clear();
-                if model.is_terminal(state) {
-                    *curve = self.sure(episode.weights[time] * model.state_cost[state]);
-                    plan.push_row(model, std::iter::empty());
+                if model.is_terminal(state) || is_cut && episode.is_sure[state] {
+                    *curve = self.sure(episode.weights[time] * episode.last[state]);
+                    plan.push_row(model, row_of_tail(state));
                 } else {
                     self.choose(state, episode.weights[time], &later, &slack, curve, &mut plan);
                 }
@@ -106,7 +132,7 @@ impl<'a> Planner<'a> {
         let mut curve = Curve::default();
         let starts = later.iter().zip(&*model.start).map(|(curve, &p)| (curve, 0.0, p));
         self.mix(starts, &slacks[0], &mut curve);
-        Budgets { curve, plan }
+        Budgets { curve, plan, floor: self.floor(), work: self.mixer.work }
     }
 
     fn sure(&self, total: f64) -> Curve {
@@ -121,16 +147,19 @@ impl<'a> Planner<'a> {
             return curve;
         }
         match (rest, self.shape) {
-            (Rest::Mean, _) => curve.law.blur = episode.rest(state).blur,
-            // By Jensen's inequality the shortfall is at least that of the mean.
-            (Rest::Hopeful, Shape::Shortfall) => {}
-            (Rest::Hopeful, Shape::Staircase) => curve.law = Law::sure(0.0),
-            (Rest::Fearful, Shape::Shortfall) => {
+            (Rest::Mean, _) => {
+                curve.law.bounds = Bounds { below: 0.0, ..episode.rest(state).bounds }
+            }
+            // By Jensen's inequality the shortfall is at least that of the mean. That need not be a
+            // multiple of the costs' unit, so the mixtures are not exact.
+            (Rest::LowerBound, Shape::Shortfall) => curve.law.bounds.is_rough = true,
+            (Rest::LowerBound, Shape::Staircase) => curve.law = Law::sure(0.0),
+            // No cost is negative, so (Z − b)₊ ≤ Z + (0 − b)₊.
+            (Rest::UpperBound, Shape::Shortfall) => {
                 (curve.law, curve.base) = (Law::sure(0.0), curve.base + curve.mean)
             }
-            (Rest::Fearful, Shape::Staircase) => curve.law = Law::sure(f64::INFINITY),
+            (Rest::UpperBound, Shape::Staircase) => curve.law = Law::sure(f64::INFINITY),
         }
-        curve.law.blur.is_rough = true;
         curve
     }
 
@@ -140,7 +169,7 @@ impl<'a> Planner<'a> {
         terms: impl Iterator<Item = (&'b Curve, f64, f64)>,
         slack: &Slack,
         out: &mut Curve,
-    ) -> Blur {
+    ) -> Bounds {
         let (mut base, mut mean) = (0.0, 0.0);
         let parts = out.law.blend(terms.map(|(curve, cost, p)| {
             base += times(p, self.kappa * cost + curve.base);
@@ -148,8 +177,8 @@ impl<'a> Planner<'a> {
             (&curve.law, cost, p)
         }));
         let (error, _) =
-            self.mixer.gather(&parts, slack, out.law.blur.is_rough, &mut out.law.atoms);
-        out.law.blur.add(&error);
+            self.mixer.gather(&parts, slack, out.law.bounds.is_rough, &mut out.law.atoms);
+        out.law.bounds.add(&error);
         (out.base, out.mean) = (base, mean);
         error
     }
@@ -167,8 +196,8 @@ impl<'a> Planner<'a> {
         let (model, shape) = (&self.episode.model, self.shape);
         let (choices, mut options) = (model.choices.get(state), std::mem::take(&mut self.options));
         options.resize_with(options.len().max(choices.len()), Curve::default);
-        let (mut blur, mut used, mut low, mut high) =
-            (Blur::default(), Blur::default(), f64::INFINITY, f64::NEG_INFINITY);
+        let (mut bounds, mut used, mut low, mut high) =
+            (Bounds::default(), Bounds::default(), f64::INFINITY, f64::NEG_INFINITY);
         for (choice, option) in choices.clone().zip(&mut options) {
             let steps = model
                 .steps_of(state, choice, 1.0)
@@ -182,12 +211,13 @@ impl<'a> Planner<'a> {
         let left = low
             - (slack.unit + 1e-3 * (high - low) + 1e3 * slack.resolution(low))
                 .max(f64::MIN_POSITIVE);
-        // The action with the least mean wins ties, also those that only the slack has broken.
+        // Among actions that are equal within a margin, the one with the least mean is chosen.
         let order = ranked(choices.clone(), |choice| options[choice - choices.start].mean);
-        let is_rough = options[..choices.len()].iter().any(|option| option.law.blur.is_rough);
-        let margin = match is_rough {
-            true => 0.05 * slack.over(high - low),
-            false => 0.25 * slack.resolution(high.max(-low)),
+        let is_rough = options[..choices.len()].iter().any(|option| option.law.bounds.is_rough);
+        let margin = match (slack.norm, is_rough) {
+            (Norm::Relative, _) => 0.25 * self.alpha * slack.resolution(high.max(-low)),
+            (_, true) => 0.05 * slack.over(high - low),
+            (_, false) => (25.0 * self.alpha).min(0.25) * slack.resolution(high.max(-low)),
         };
         for &choice in &order {
             let option = &options[choice - choices.start];
@@ -199,7 +229,7 @@ impl<'a> Planner<'a> {
             if base.is_infinite() && choice != order[0] {
                 continue;
             }
-            blur.widen(&option.law.blur);
+            bounds.widen(&option.law.bounds);
             shape.trace(&option.law.atoms, base, left, choice, &mut self.own);
             if self.best.is_empty() {
                 std::mem::swap(&mut self.best, &mut self.own);
@@ -219,23 +249,24 @@ impl<'a> Planner<'a> {
                 (if knot.budget == left { f64::NEG_INFINITY } else { floor(knot) }, knot.choice)
             }),
         );
-        if runs().any(|knot| knot.choice != order[0]) && shape == Shape::Shortfall {
-            blur.above += margin;
+        if shape == Shape::Shortfall && order.len() > 1 {
+            bounds.above += margin;
         }
         out.mean = options[order[0] - choices.start].mean;
         self.options = options;
-        self.store(slack, blur, used, out);
+        self.store(slack, bounds, used, out);
     }
 
     /// Writes the envelope to `out`, with as few atoms as the slack allows. The mixtures have `used` some.
-    fn store(&mut self, slack: &Slack, mut blur: Blur, used: Blur, out: &mut Curve) {
-        let is_many = |count: usize| blur.is_rough || count > 4 * slack.few;
+    fn store(&mut self, slack: &Slack, mut bounds: Bounds, used: Bounds, out: &mut Curve) {
+        let is_rough = bounds.is_rough;
+        let is_many = |count: usize| is_rough || count > 4 * slack.few;
         if self.shape == Shape::Staircase {
             out.law.endless = self.shape.atoms(&self.best, &mut out.law.atoms);
             if let [Atom { cost: low, .. }, .., Atom { cost: high, .. }] = out.law.atoms[..]
                 && is_many(out.law.atoms.len())
             {
-                blur.add(&thin(
+                bounds.add(&thin(
                     &mut out.law.atoms,
                     Norm::Upward,
                     slack.over(high - low) - used.moved,
@@ -244,17 +275,21 @@ impl<'a> Planner<'a> {
         } else if self.best[0].value.is_infinite() {
             *out = self.sure(f64::INFINITY);
         } else {
-            // Only budgets on the lattice are ever left, so the crossings between them need no knots.
-            if !blur.is_rough && slack.unit > 0.0 {
-                snap(&self.best, slack.unit, &mut self.spare);
+            // Every budget that can remain is a multiple of the unit, so W is needed only at those.
+            if !bounds.is_rough && slack.unit > 0.0 {
+                snap(&self.best, slack, &mut self.spare);
+                std::mem::swap(&mut self.best, &mut self.spare);
+            } else if slack.norm == Norm::Relative {
+                bounds.add(&stretch(&self.best, slack, self.alpha, &mut self.spare));
                 std::mem::swap(&mut self.best, &mut self.spare);
             }
             if is_many(self.best.len()) {
-                blur.add(&simplify(&self.best, slack, used.below + used.above, &mut self.spare));
+                let spent = (used.below + used.above, self.floor());
+                bounds.add(&simplify(&self.best, slack, spent, &mut self.spare));
                 std::mem::swap(&mut self.best, &mut self.spare);
             }
             out.base = self.shape.atoms(&self.best, &mut out.law.atoms);
         }
-        out.law.blur = blur;
+        out.law.bounds = bounds;
     }
 }

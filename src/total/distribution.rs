@@ -3,13 +3,12 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::atoms::{Norm, thin};
-use super::episode::{Effort, Episode};
+use super::atoms::{Bounds, Norm, thin};
+use super::episode::{Effort, Episode, Sequel};
 use super::law::Law;
 use crate::arrays::Vector;
 use crate::error::Result;
 use crate::mdp::{Behaviour, Model, Policy};
-use crate::objective::Objective;
 use crate::settings::{Domain, Entry, builder, settings};
 use crate::solve::{Shortfall, Solver};
 
@@ -21,13 +20,13 @@ pub struct Distribution {
     /// The discounted totals of a whole episode, ascending. The last is +∞ if an episode can pay for ever.
     pub costs: Vector,
     pub probabilities: Vector,
-    /// The furthest that any mass has been moved, apart from `cutMass`. Up to 10,000 different totals it
-    /// is only rounding.
+    /// The furthest that any mass has been moved, which bounds the error in every measure of risk. It is
+    /// infinite if episodes were cut at discount 1, since their rest has no bound.
     pub error_bound: f64,
     /// The mass of the episodes that were cut although their rest is not small, as at discount 1. Each
     /// is counted with the mean of its rest.
     pub cut_mass: f64,
-    /// Whether `errorBound` is within the tolerance, and `cutMass` is below 1e-9.
+    /// Whether `cutMass` is below 1e-9, and all other mass is within the tolerance of its place.
     pub converged: bool,
     /// Why it is not.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -58,8 +57,8 @@ impl Model {
     ///
     /// # Errors
     ///
-    /// [`Error::Argument`](crate::Error::Argument) for a bad policy or option, or for a negative cost at
-    /// discount 1 without a horizon. [`Error::Limit`](crate::Error::Limit) if the horizon is too long.
+    /// [`Error::Argument`](crate::Error::Argument) for a bad policy or option, or for negative costs that
+    /// can go on for ever at discount 1. [`Error::Limit`](crate::Error::Limit) if the horizon is too long.
     ///
     /// # Examples
     ///
@@ -78,39 +77,46 @@ impl Model {
     ) -> Result<Distribution> {
         let DistributionSettings { tolerance } = distribution_options().read(options)?;
         let behaviour = self.read_behaviour(policy)?;
-        let episode = Episode::under(&mut self.mean_solver()?, &behaviour, Effort::full(tolerance));
+        let episode = self.episode_under(&behaviour, Effort::full(tolerance))?;
         let law = episode.law(&behaviour, Norm::Distance, episode.tolerance);
-        let error_bound = law.blur.moved + law.rounding(episode.periods);
-        let shortfall = match law.blur.cut < 1e-9 {
-            true => episode.shortfall(error_bound, law.blur.moved),
+        let (Bounds { moved, cut, cut_distance, .. }, rounding) =
+            (law.bounds, law.rounding(episode.periods));
+        let (cut_mass, others) = if cut_distance > episode.tolerance {
+            (cut, moved)
+        } else {
+            (0.0, moved + cut_distance)
+        };
+        let shortfall = match cut_mass < 1e-9 {
+            true => episode.shortfall(others + rounding, others),
             false => Some(Shortfall::Work),
         };
         let (probabilities, costs) = law.columns();
         Ok(Distribution {
             costs: Vector(costs),
             probabilities: Vector(probabilities),
-            error_bound,
-            cut_mass: law.blur.cut,
+            error_bound: moved + cut_distance + rounding,
+            cut_mass,
             converged: shortfall.is_none(),
             shortfall,
         })
     }
 
-    /// A solver for the mean, if the model's totals can be followed.
-    pub(super) fn mean_solver(&self) -> Result<Solver> {
-        self.check_totals()?;
-        Solver::new(self, &Objective::mean())
+    /// The episodes under `behaviour`, if the distribution of their total can be followed.
+    pub(super) fn episode_under(&self, behaviour: &Behaviour, effort: Effort) -> Result<Episode> {
+        self.check_totals(Some(behaviour))?;
+        self.check_mixing()?;
+        Ok(Episode::under(&mut self.mean_solver(), behaviour, effort))
     }
 
     /// The law of the total, as exactly as a picture of it needs, with at most about `atoms` atoms.
     pub(crate) fn rough_law(&self, behaviour: &Behaviour, atoms: usize) -> Result<Law> {
-        let episode = Episode::under(&mut self.mean_solver()?, behaviour, Effort::QUICK);
+        let episode = self.episode_under(behaviour, Effort::QUICK)?;
         let mut law = episode.law(behaviour, Norm::Distance, episode.tolerance);
         if let [first, .., last] = law.atoms[..]
             && law.atoms.len() > atoms
         {
             let width = (last.cost - first.cost) / atoms as f64;
-            law.blur.add(&thin(&mut law.atoms, Norm::Distance, width));
+            law.bounds.add(&thin(&mut law.atoms, Norm::Distance, width));
         }
         Ok(law)
     }
@@ -129,11 +135,14 @@ impl Episode {
             let policy = behaviour.at(&model, time, &mut scratch);
             support.iter_mut().zip(policy).for_each(|(ever, now)| *ever += now);
         }
-        let tail = behaviour.at(&model, lead, &mut scratch);
-        if model.horizon().is_none() {
-            mean.evaluate_afresh(tail);
+        if model.horizon().is_some() {
+            return Self::new(&model, &support, None, effort);
         }
-        Self::new(&model, &support, (lead - 1, tail, mean.values()), effort)
+        let policy = behaviour.at(&model, lead, &mut scratch);
+        mean.evaluate_afresh(policy);
+        let (means, is_sure) = (mean.values(), model.sure_states(policy, mean.values(), &[]));
+        let sequel = Sequel { lead: lead - 1, policy, means, is_sure };
+        Self::new(&model, &support, Some(sequel), effort)
     }
 
     /// The law of the total from the model's start, with about this `error` in the `norm`.
@@ -146,9 +155,9 @@ impl Episode {
         self.at_start(&self.backward(behaviour, &slacks, &mut |_| {}), &slacks[0])
     }
 
-    /// Why `bound` is above the tolerance, if it is. `blurred` is its part that is not rounding.
-    pub(super) fn shortfall(&self, bound: f64, blurred: f64) -> Option<Shortfall> {
-        let cause = if blurred > 0.5 * bound { Shortfall::Work } else { Shortfall::Rounding };
+    /// Why `bound` is above the tolerance, if it is. `approximation` is its part that is not rounding.
+    pub(super) fn shortfall(&self, bound: f64, approximation: f64) -> Option<Shortfall> {
+        let cause = if approximation > 0.5 * bound { Shortfall::Work } else { Shortfall::Rounding };
         (bound > self.tolerance).then_some(if bound.is_finite() { cause } else { Shortfall::Work })
     }
 }

@@ -3,8 +3,9 @@
 //! Counted from time 0, the risk of the rest is V_t(s) = ρ(γᵗ c + V_{t+1}(s′)), with the same aversion at
 //! every time. So a best choice depends only on the state and the time.
 
+use super::cut::CUT_SHARE;
 use super::episode::Episode;
-use crate::arrays::{expectation, times};
+use crate::arrays::{excess, times};
 use crate::interrupt::checkpoint;
 use crate::mdp::{Behaviour, Model, Plan};
 use crate::risk::entropic;
@@ -22,7 +23,7 @@ impl<'a> Backup<'a> {
         Self { model, aversion, probability: Vec::new(), worth: Vec::new() }
     }
 
-    fn risk(
+    pub(super) fn risk(
         &mut self,
         steps: impl Iterator<Item = (usize, f64, f64)>,
         worth: &impl Fn(usize, f64) -> f64,
@@ -72,6 +73,8 @@ pub(super) struct Tilted {
     pub(super) values: Vec<Vec<f64>>,
     /// If the policy was to be chosen: the choices, in the same order, for the states that have any.
     pub(super) choices: Vec<Vec<u32>>,
+    /// Whether the first of `choices` is a stationary policy for all later times.
+    repeats: bool,
     pub(super) work: f64,
 }
 
@@ -84,30 +87,72 @@ impl Tilted {
 impl Episode {
     /// The entropic risk under `behaviour`, which keeps no budget, or else the least there is.
     pub(super) fn tilt(&self, behaviour: Option<&Behaviour>, aversion: f64) -> Tilted {
+        if self.model.is_endless() {
+            let lead = behaviour.and_then(Behaviour::memory).map_or(0, |plan| plan.horizon - 1);
+            let (upper, lower) = self.tilt_from_limit(behaviour, aversion, lead);
+            return Tilted { low: self.induct(behaviour, aversion, lead, lower).low, ..upper };
+        }
+        // The risk of the rest is at least its mean, and above that by no more than Hoeffding's lemma allows.
+        let (weight, range) = (self.weights[self.periods], self.cut_distance());
+        let means = self.last.iter().map(|last| weight * last).collect();
+        let mut found = self.induct(behaviour, aversion, self.periods, means);
+        found.high += range.min(times(aversion, 0.125 * range * range));
+        if excess(found.high, found.low) <= CUT_SHARE * self.tolerance {
+            return found;
+        }
+        // That bound holds even if every episode is cut. This one weighs each rest by its probability.
+        let (upper, _) = self.tilt_from_limit(behaviour, aversion, self.periods);
+        let (low, work) = (found.low, found.work + upper.work);
+        Tilted { low, work, ..if upper.high < found.high { upper } else { found } }
+    }
+
+    /// An upper bound on the risk, from `periods` of induction before the stationary risk. It comes
+    /// with lower bounds on those stationary values.
+    fn tilt_from_limit(
+        &self,
+        behaviour: Option<&Behaviour>,
+        aversion: f64,
+        periods: usize,
+    ) -> (Tilted, Vec<f64>) {
+        let (weight, mut scratch) = (self.weights[periods], Vec::new());
+        let policy = behaviour.map(|behaviour| behaviour.at(&self.model, periods, &mut scratch));
+        let limit = self.entropic_limit(policy, times(weight, aversion).max(1e-150));
+        let last = limit.values.iter().map(|&value| times(weight, value)).collect();
+        let mut found = self.induct(behaviour, aversion, periods, last);
+        found.choices.insert(0, limit.choices);
+        (Tilted { repeats: true, work: found.work + limit.work, ..found }, limit.lower)
+    }
+
+    /// Finds `risk`, and follows more periods until its bounds are within the tolerance, or much nearer
+    /// if that is cheap. The tilt can give weight to episodes that were cut for their small probability.
+    pub(super) fn tilt_until_tight(&mut self, risk: impl Fn(&Self) -> Tilted) -> Tilted {
+        let mut work = 0.0;
+        loop {
+            let found = risk(self);
+            work += found.work;
+            let goal = self.tolerance * if work < 0.1 * self.effort.least { 1e-6 } else { 1.0 };
+            if excess(found.high, found.low) <= goal
+                || self.model.is_endless()
+                || self.cut_distance() <= CUT_SHARE * self.tolerance
+                || self.periods >= self.most_periods()
+                || work > 0.02 * self.effort.most
+            {
+                return found;
+            }
+            self.follow_for((4 * self.periods).min(self.most_periods()));
+        }
+    }
+
+    /// Backward induction over `periods`, from the values `last`.
+    fn induct(
+        &self,
+        behaviour: Option<&Behaviour>,
+        aversion: f64,
+        periods: usize,
+        last: Vec<f64>,
+    ) -> Tilted {
         let (model, mut scratch) = (&self.model, Vec::new());
         let (mut backup, mut choices) = (Backup::new(model, aversion), Vec::new());
-        let tail = behaviour.map(|behaviour| behaviour.at(model, self.periods, &mut scratch));
-        let (last, doubt, periods, work) = match model.is_endless() {
-            true => {
-                let limit = self.tilt_without_end(tail, &mut backup);
-                choices.push(limit.choices);
-                let lead = behaviour.and_then(Behaviour::memory).map_or(0, |plan| plan.horizon - 1);
-                (limit.values, limit.doubt, lead, limit.work)
-            }
-            false => {
-                let weight = self.weights[self.periods];
-                let range =
-                    if self.is_sure.contains(&false) { times(weight, self.range) } else { 0.0 };
-                // The rest's risk is above its mean by no more than Hoeffding's lemma allows.
-                let doubt = range.min(times(aversion, 0.125 * range * range));
-                (
-                    self.last.iter().map(|last| weight * last).collect(),
-                    [0.0, doubt],
-                    self.periods,
-                    0.0,
-                )
-            }
-        };
         let mut values = vec![last];
         for time in (0..periods).rev() {
             let policy = behaviour.map(|behaviour| behaviour.at(model, time, &mut scratch));
@@ -126,18 +171,13 @@ impl Episode {
             choices.extend(policy.is_none().then_some(chosen));
         }
         let value = entropic(aversion, &model.start, &values[values.len() - 1]);
-        let low = if doubt[0].is_finite() {
-            value - doubt[0]
-        } else {
-            expectation(&model.start, &self.last)
-        };
-        let work = work + self.breadth * periods as f64;
-        Tilted { aversion, low, high: value + doubt[1], values, choices, work }
+        let work = (self.outcome_count + 8.0) * periods as f64;
+        Tilted { aversion, low: value, high: value, values, choices, repeats: false, work }
     }
 
-    /// The plan that `tilted` chose. After a cut by the discount it goes on with the policy `tail`.
+    /// The plan that `tilted` chose. After a cut it goes on with the policy `tail`, unless it chose another.
     pub(super) fn tilted_plan(&self, tilted: &Tilted, tail: &[f64]) -> Plan {
-        let is_cut = self.model.is_discounted();
+        let is_cut = self.model.horizon().is_none() && !tilted.repeats;
         let mut plan = Plan::new(&self.model, tilted.choices.len() + usize::from(is_cut));
         if is_cut {
             plan.prepend(&self.model, tail);

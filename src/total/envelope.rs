@@ -3,7 +3,8 @@
 //! A function is the expected shortfall E(Z − b)₊ plus a constant, which is piecewise linear, or the
 //! chance P(Z > b), which is a staircase. Both are mixed as atoms, and compared as knots.
 
-use super::atoms::{Atom, Blur, Slack};
+use super::atoms::{Atom, Bounds, Norm, Slack};
+use crate::arrays::excess;
 
 /// Where a straight piece of a function begins.
 #[derive(Clone, Copy)]
@@ -65,11 +66,11 @@ impl Shape {
     }
 }
 
-/// Writes the least of two functions that begin at the same budget. `holder` wins ties, and wherever
-/// `challenger` is lower by no more than the share `margin`.
-pub(super) fn lower(holder: &[Knot], challenger: &[Knot], margin: f64, out: &mut Vec<Knot>) {
-    let (lists, mut at, mut shown) = ([holder, challenger], [0, 0], (2, 0));
-    let mut budget = holder[0].budget;
+/// Writes the least of two functions that begin at the same budget. `preferred` is taken unless `other`
+/// is lower by more than the share `margin`.
+pub(super) fn lower(preferred: &[Knot], other: &[Knot], margin: f64, out: &mut Vec<Knot>) {
+    let (lists, mut at, mut shown) = ([preferred, other], [0, 0], (2, 0));
+    let mut budget = preferred[0].budget;
     out.clear();
     loop {
         let next = [0, 1]
@@ -87,32 +88,76 @@ pub(super) fn lower(holder: &[Knot], challenger: &[Knot], margin: f64, out: &mut
             return;
         }
         if (lead + gain * (end - budget) > 0.0) != (lead > 0.0) {
-            let other = 1 - winner;
-            out.push(here[other].at((budget - lead / gain).clamp(budget, end)));
-            shown = (other, at[other]);
+            let side = 1 - winner;
+            out.push(here[side].at((budget - lead / gain).clamp(budget, end)));
+            shown = (side, at[side]);
         }
         at = [0, 1].map(|side| at[side] + usize::from(next[side] == end));
         budget = end;
     }
 }
 
-/// Writes the shortfall function that agrees with `knots` at every multiple of `unit`, and bends only there.
-pub(super) fn snap(knots: &[Knot], unit: f64, out: &mut Vec<Knot>) {
+/// Writes the shortfall function that agrees with `knots` at every multiple of the slack's unit, and
+/// has kinks only there.
+pub(super) fn snap(knots: &[Knot], slack: &Slack, out: &mut Vec<Knot>) {
+    let unit = slack.unit;
     out.clear();
     out.push(knots[0]);
     let (mut piece, mut done) = (0, f64::NEG_INFINITY);
-    for knot in &knots[1..] {
-        let place = knot.budget / unit;
-        for multiple in [(place + 1e-7).floor(), (place - 1e-7).ceil()] {
+    for pair in knots.windows(2) {
+        let place = pair[1].budget / unit;
+        let (below, above) = ((place + 1e-7).floor(), (place - 1e-7).ceil());
+        // Two actions may cross within rounding of a multiple, with a fall too steep to have its own piece.
+        let is_crossing = pair[0].choice != pair[1].choice;
+        for multiple in
+            if is_crossing { [above - 1.0, above, below + 1.0] } else { [below, above, above] }
+        {
             if multiple > done && multiple * unit > knots[0].budget {
                 let budget = multiple * unit;
-                piece += knots[piece + 1..].iter().take_while(|knot| knot.budget <= budget).count();
+                // A knot that is beyond the multiple only by rounding is taken to be on it. The piece
+                // before it would give a value that is off by rounding, which CVaR divides by α.
+                let reach = budget + slack.resolution(budget);
+                piece += knots[piece + 1..].iter().take_while(|knot| knot.budget <= reach).count();
                 join(out, knots[piece].at(budget));
                 done = multiple;
             }
         }
     }
     close(out, knots);
+}
+
+/// Writes `knots` with each very short and steep piece stretched to the right, and returns the error.
+///
+/// Such a piece arises where an action with a tiny chance of a large total gives way to one with no
+/// chance of it. Mixing would merge its two ends, and lose the fall between them.
+pub(super) fn stretch(knots: &[Knot], slack: &Slack, alpha: f64, out: &mut Vec<Knot>) -> Bounds {
+    let (mut bounds, mut next) = (Bounds::default(), 1);
+    out.clear();
+    out.push(knots[0]);
+    while let Some(&knot) = knots.get(next) {
+        let (before, resolution) =
+            (out[out.len() - 1].at(knot.budget), slack.resolution(knot.budget));
+        if knot.choice != before.choice {
+            let (start, end) = (knot.budget - 1e5 * resolution, knot.budget + 1e5 * resolution);
+            let count = knots[next..].iter().take_while(|each| each.budget <= end).count();
+            let (after, length) = (knots[next + count - 1].at(end), end - knot.budget);
+            let earlier =
+                out.iter().rfind(|each| each.budget <= start).unwrap_or(&out[0]).at(start);
+            // The fall is compared with that over the same length on either side.
+            let slope = alpha.max((earlier.value - before.value) / length).max(-after.slope);
+            let is_steep = knots[next..next + count].iter().any(|each| -each.slope > 2.0 * slope);
+            if is_steep || before.value - after.value > slope * (length + 0.1 * resolution) {
+                // At the end of a steep piece, `before` has only rounding for a value, and W never rises.
+                let slope = -excess(before.value, after.value) / length;
+                out.extend([Knot { slope, value: before.value.max(after.value), ..before }, after]);
+                (bounds.moved, next) = (bounds.moved.max(length), next + count);
+                continue;
+            }
+        }
+        out.push(knot);
+        next += 1;
+    }
+    bounds
 }
 
 /// Ends the last piece of `out` at `knot`.
@@ -132,14 +177,22 @@ fn close(out: &mut [Knot], knots: &[Knot]) {
     out[out.len() - 1].slope = knots[knots.len() - 1].slope;
 }
 
-/// Writes a shortfall function with few of the `knots`, and returns its error. Most bends are convex, so
-/// that chords lie above them, and most of the `slack` is allowed on that side.
-pub(super) fn simplify(knots: &[Knot], slack: &Slack, used: f64, out: &mut Vec<Knot>) -> Blur {
-    let mut blur = Blur { is_rough: true, ..Blur::default() };
+/// Writes a shortfall function with few of the `knots`, and returns its error, given that some of the
+/// `slack` is `used`. A relative error is a share of the height above the last knot, plus `floor`.
+pub(super) fn simplify(
+    knots: &[Knot],
+    slack: &Slack,
+    (used, floor): (f64, f64),
+    out: &mut Vec<Knot>,
+) -> Bounds {
+    let (mut bounds, last) =
+        (Bounds { is_rough: true, ..Bounds::default() }, knots[knots.len() - 1]);
     out.clear();
     out.extend(knots.iter().take(2));
-    let range = knots[knots.len() - 1].budget - out[out.len() - 1].budget;
-    let allowed = (slack.over(range) - used).max(0.0);
+    let allowed = (slack.over(last.budget - out[out.len() - 1].budget) - used).max(0.0);
+    let is_relative = slack.norm == Norm::Relative;
+    let size = |knot: &Knot| if is_relative { excess(knot.value, last.value) + floor } else { 1.0 };
+    // Most kinks are convex, so chords mostly lie above the function, and that side gets most of the slack.
     let (up, down, mut from) = (0.9 * allowed, 0.1 * allowed, 1);
     while from + 1 < knots.len() {
         // The slopes of the lines from this knot that pass near enough to all the knots so far.
@@ -156,6 +209,7 @@ pub(super) fn simplify(knots: &[Knot], slack: &Slack, used: f64, out: &mut Vec<K
             } else if rise * scale > most {
                 break;
             }
+            let (down, up) = (down * size(knot), up * size(knot));
             (least, most) = (least.max((rise - down) * scale), most.min((rise + up) * scale));
             if least > most {
                 break;
@@ -167,10 +221,13 @@ pub(super) fn simplify(knots: &[Knot], slack: &Slack, used: f64, out: &mut Vec<K
         }
         let chord = out[out.len() - 2];
         for knot in &knots[from + 1..to] {
-            let error = chord.at(knot.budget).value - knot.value;
-            (blur.above, blur.below) = (blur.above.max(error), blur.below.max(-error));
+            let error = (chord.at(knot.budget).value - knot.value) / size(knot);
+            (bounds.above, bounds.below) = (bounds.above.max(error), bounds.below.max(-error));
         }
         from = to;
     }
-    blur
+    if is_relative {
+        bounds.relative = std::mem::take(&mut bounds.above).max(std::mem::take(&mut bounds.below));
+    }
+    bounds
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::atoms::Norm;
-use super::episode::{Effort, Episode};
+use super::episode::{Effort, Episode, TINY_TAIL};
 use super::hinges::Influence;
 use super::law::{Law, Rated};
 use crate::arrays::{Vector, excess, expectation, largest_finite, ratio};
@@ -52,9 +52,21 @@ struct Wanted {
 }
 
 impl TotalRisk {
-    pub(crate) fn new(model: &Model, measure: &Arc<dyn Measure>, effort: Effort) -> Result<Self> {
+    /// For evaluating `behaviour`, or else any policy.
+    pub(crate) fn new(
+        model: &Model,
+        measure: &Arc<dyn Measure>,
+        behaviour: Option<&Behaviour>,
+        effort: Effort,
+    ) -> Result<Self> {
+        model.check_totals(behaviour)?;
+        let is_recursive =
+            matches!(measure.family(), Family::Mean | Family::WorstCase | Family::Entropic(_));
+        if !is_recursive || behaviour.is_some_and(Behaviour::keeps_budget) {
+            model.check_mixing()?;
+        }
         Ok(Self {
-            mean: model.mean_solver()?,
+            mean: model.mean_solver(),
             measure: measure.clone(),
             mean_weight: 0.0,
             effort,
@@ -66,13 +78,13 @@ impl TotalRisk {
     /// For evaluating many policies. If there are too many totals for exact answers, none is tried for.
     pub(crate) fn for_probes(model: &Model, measure: &Arc<dyn Measure>) -> Result<Self> {
         let (mut risk, policy) =
-            (Self::new(model, measure, Effort::PROBE)?, uniform_policy(&model.choices));
+            (Self::new(model, measure, None, Effort::PROBE)?, uniform_policy(&model.choices));
         let behaviour = policy[..].into();
         let episode = Episode::under(&mut risk.mean, &behaviour, Effort::QUICK);
         let law = episode.law(&behaviour, Norm::Shortfall, f64::INFINITY);
-        risk.is_exact = !law.blur.is_rough;
+        risk.is_exact = !law.bounds.is_rough;
         risk.effort.most = if risk.is_exact { Effort::QUICK.most } else { risk.effort.most };
-        let steps = episode.breadth * episode.periods as f64;
+        let steps = episode.outcome_count * episode.periods as f64;
         let atoms =
             if risk.is_exact { steps * law.atoms.len() as f64 / 4.0 } else { Effort::PROBE.most };
         risk.work = ((atoms.min(risk.effort.most) + 8.0 * steps) / ATOMS_PER_OUTCOME) as usize;
@@ -81,7 +93,7 @@ impl TotalRisk {
 
     /// For the values that a run reports. They are those of [`Model::evaluate`], where that is quick.
     pub(crate) fn for_reports(model: &Model, measure: &Arc<dyn Measure>) -> Result<Self> {
-        Self::new(model, measure, Effort { most: 1e8, ..Effort::full(None) })
+        Self::new(model, measure, None, Effort { most: 1e8, ..Effort::full(None) })
     }
 
     /// From now on, rates `mean_weight` · mean + (1 − `mean_weight`) · `measure` instead.
@@ -134,21 +146,17 @@ impl TotalRisk {
         if let (Family::Mean | Family::WorstCase, None) = (&family, behaviour.memory()) {
             return self.step_by_step(behaviour, &family, policy);
         }
-        let mut episode = Episode::under(&mut self.mean, behaviour, self.effort);
+        let mut episode =
+            Episode::under(&mut self.mean, behaviour, self.effort.for_family(&family));
         episode.few = if self.is_exact { episode.few } else { 0 };
         let mut found = match family {
-            _ if behaviour.keeps_budget() => self.by_walking(&episode, behaviour, wanted),
+            _ if behaviour.keeps_budget() => self.by_forward_pass(&episode, behaviour, wanted),
             Family::Entropic(_) | Family::Evar(_) | Family::WorstCase => {
-                self.by_tilting(&episode, behaviour, policy, wanted)
+                self.by_tilting(&mut episode, behaviour, policy, wanted)
             }
-            _ => self.by_rests(&episode, behaviour, policy, wanted),
+            _ => self.by_backward_pass(&episode, behaviour, policy, wanted),
         };
-        let size = if found.rated.value.is_finite() {
-            found.rated.value.abs() + episode.spread
-        } else {
-            0.0
-        };
-        found.rounding = 128.0 * f64::EPSILON * (episode.periods + 1) as f64 * size;
+        found.rounding = episode.rounding(found.rated.value);
         found.shortfall = episode.shortfall(found.rated.bound + found.rounding, found.rated.bound);
         found
     }
@@ -156,8 +164,10 @@ impl TotalRisk {
     /// The norm in which the measure's error is bounded, and the error allowed in it.
     fn norm(&self, episode: &Episode) -> (Norm, f64) {
         match self.measure.family().steepness() {
-            Some(steepness) => (Norm::Shortfall, episode.tolerance / steepness),
-            None => (Norm::Distance, episode.tolerance),
+            Some(steepness) if steepness * TINY_TAIL <= 1.0 => {
+                (Norm::Shortfall, episode.tolerance / steepness)
+            }
+            _ => (Norm::Distance, episode.tolerance),
         }
     }
 
@@ -189,7 +199,7 @@ impl TotalRisk {
         Found { rated, rounding: 0.0, shortfall, values: solver.values().to_vec(), slopes }
     }
 
-    fn by_rests(
+    fn by_backward_pass(
         &self,
         episode: &Episode,
         behaviour: &Behaviour,
@@ -213,7 +223,7 @@ impl TotalRisk {
                 episode.slacks(Norm::Shortfall, error * slacks.len() as f64 * 0.1, false);
             slacks
                 .iter_mut()
-                .for_each(|slack| slack.few = if total.blur.is_rough { 0 } else { slack.few });
+                .for_each(|slack| slack.few = if total.bounds.is_rough { 0 } else { slack.few });
             episode.differentiate(policy, &Influence::new(&family, &total), &rests, &slacks)
         });
         Found { rated, values, slopes, ..Found::default() }
@@ -221,7 +231,7 @@ impl TotalRisk {
 
     fn by_tilting(
         &self,
-        episode: &Episode,
+        episode: &mut Episode,
         behaviour: &Behaviour,
         policy: Option<&[f64]>,
         wanted: Wanted,
@@ -237,16 +247,16 @@ impl TotalRisk {
             Family::Entropic(aversion) => episode.tilt(Some(behaviour), aversion),
             _ => episode.tilt(Some(behaviour), f64::INFINITY),
         };
-        let tilted = solve(episode);
+        let tilted = episode.tilt_until_tight(solve);
+        let episode = &*episode;
         let bound = 0.5 * excess(tilted.high, tilted.low);
         let value = if bound.is_finite() { tilted.high - bound } else { tilted.high };
         let values = match family {
             _ if !wanted.values => Vec::new(),
             // Each start has its own best aversion.
-            Family::Evar(_)
-                if 60.0 * tilted.work * episode.last.len() as f64 > 0.1 * EVERY_START =>
-            {
-                self.by_rests(&episode.with_effort(Effort::QUICK), behaviour, None, wanted).values
+            Family::Evar(_) if tilted.work * episode.last.len() as f64 > 0.1 * EVERY_START => {
+                self.by_backward_pass(&episode.with_effort(Effort::QUICK), behaviour, None, wanted)
+                    .values
             }
             Family::Evar(_) => (0..episode.last.len())
                 .map(|state| solve(&episode.starting_in(state)).high)
@@ -259,11 +269,11 @@ impl TotalRisk {
         Found { rated: Rated { value, bound, is_kink: false }, values, slopes, ..Found::default() }
     }
 
-    fn by_walking(&self, episode: &Episode, behaviour: &Behaviour, wanted: Wanted) -> Found {
+    fn by_forward_pass(&self, episode: &Episode, behaviour: &Behaviour, wanted: Wanted) -> Found {
         let ((norm, error), states) = (self.norm(episode), episode.last.len());
         let rated = episode.law(behaviour, norm, error).rate(&*self.measure);
         let is_affordable =
-            8.0 * episode.breadth * (states * episode.periods) as f64 <= EVERY_START;
+            8.0 * episode.outcome_count * (states * episode.periods) as f64 <= EVERY_START;
         let effort = Effort { least: 0.0, most: EVERY_START / states as f64, ..episode.effort };
         let from = |state: usize| match episode.model.start[state] {
             1.0 => rated.value,
@@ -288,7 +298,7 @@ impl Model {
         measure: &Arc<dyn Measure>,
         behaviour: &Behaviour,
     ) -> Result<Evaluation> {
-        let mut risk = TotalRisk::new(self, measure, Effort::full(None))?;
+        let mut risk = TotalRisk::new(self, measure, Some(behaviour), Effort::full(None))?;
         let found = risk.assess(behaviour, Wanted { values: true, slopes: true });
         let mut evaluation = Evaluation::bare(
             found.rated.value,

@@ -6,7 +6,7 @@
 
 use super::entropic::Tilted;
 use super::episode::Episode;
-use crate::arrays::expectation;
+use crate::arrays::{excess, expectation};
 use crate::mdp::Behaviour;
 
 const GOLDEN: f64 = 0.618_033_988_749_894_9;
@@ -18,41 +18,59 @@ struct Search<'a> {
     radius: f64,
     /// The point with the least f so far. Its `high` is that f.
     best: Tilted,
-    /// Each u that was tried, ascending, with a lower bound on h there.
-    tried: Vec<(f64, f64)>,
+    /// Each u that was tried, ascending.
+    tried: Vec<Point>,
     work: f64,
+}
+
+/// Bounds on f at one u.
+#[derive(Clone, Copy)]
+struct Point {
+    u: f64,
+    low: f64,
+    high: f64,
 }
 
 impl Search<'_> {
     fn try_at(&mut self, u: f64) -> f64 {
         let mut found = self.episode.tilt(self.behaviour, 1.0 / u);
-        self.tried.insert(self.tried.partition_point(|point| point.0 < u), (u, found.low));
         (self.work, found.high) = (self.work + found.work + 100.0, found.high + self.radius * u);
-        let value = found.high;
+        let (value, place) = (found.high, self.tried.partition_point(|point| point.u < u));
+        self.tried.insert(place, Point { u, low: found.low + self.radius * u, high: value });
         if value < self.best.high {
             self.best = found;
         }
         value
     }
 
-    /// A lower bound on f between two neighbours among the points tried.
-    fn floor(&self, (near, at_near): (f64, f64), (far, at_far): (f64, f64)) -> f64 {
-        let by_order = at_far + self.radius * near;
-        if near == 0.0 || self.episode.model.is_endless() {
+    /// A lower bound on f between the points tried at `place` and after it.
+    fn floor(&self, place: usize) -> f64 {
+        let (near, far, spread) =
+            (self.tried[place], self.tried[place + 1], self.episode.most_spread);
+        let width = far.u - near.u;
+        let by_order = far.low - self.radius * width;
+        if self.behaviour.is_some() {
+            // A convex function lies above its secants outside their intervals.
+            let beyond = |end: Point, outer: Option<&Point>| match outer {
+                Some(outer) if outer.u != end.u => {
+                    end.low - excess(outer.high, end.low) / (outer.u - end.u).abs() * width
+                }
+                _ => f64::NEG_INFINITY,
+            };
+            let [before, after] = [place.wrapping_sub(1), place + 2].map(|at| self.tried.get(at));
+            return by_order.max(beyond(near, before)).max(beyond(far, after));
+        }
+        if near.u == 0.0 || spread.is_infinite() {
             return by_order;
         }
-        // The spread is found to a thousandth, and may lack the rest after a cut.
-        let spread = 1.01 * self.episode.spread + 2e-3 * self.episode.range;
-        let sag = (spread * (1.0 / near - 1.0 / far)).powi(2) / 32.0;
-        by_order.max((at_near + (self.radius - sag) * near).min(at_far + (self.radius - sag) * far))
+        let curvature = (spread * (1.0 / near.u - 1.0 / far.u)).powi(2) / 32.0;
+        by_order.max((near.low - curvature * near.u).min(far.low - curvature * far.u))
     }
 
-    /// The interval with the lowest floor, and that floor.
+    /// The least lower bound on f, and the interval that has it.
     fn lowest(&self) -> (f64, [f64; 2]) {
-        let floors = self
-            .tried
-            .windows(2)
-            .map(|pair| (self.floor(pair[0], pair[1]), [pair[0].0, pair[1].0]));
+        let places = 0..self.tried.len() - 1;
+        let floors = places.map(|at| (self.floor(at), [self.tried[at].u, self.tried[at + 1].u]));
         floors.fold(
             (self.best.high, [0.0; 2]),
             |least, own| if own.0 < least.0 { own } else { least },
@@ -65,7 +83,7 @@ impl Episode {
     /// `mean` is the mean total that goes with that.
     pub(super) fn evar(&self, behaviour: Option<&Behaviour>, alpha: f64, mean: f64) -> Tilted {
         let (radius, best) = (-alpha.ln(), self.tilt(behaviour, f64::INFINITY));
-        let tried = vec![(0.0, best.low)];
+        let tried = vec![Point { u: 0.0, low: best.low, high: best.high }];
         let mut search = Search { episode: self, behaviour, radius, best, tried, work: 0.0 };
         let mut u = expectation(&self.model.start, &self.last).abs().max(self.spread) / radius;
         for _ in 0..60 {
@@ -78,14 +96,17 @@ impl Episode {
         // Beyond this, f is above the best value, since h is at least the mean.
         let end = (search.best.high - mean) / radius;
         if !(end > 0.0 && end.is_finite()) {
-            return Tilted { low: search.best.high.min(mean), ..search.best };
+            search.best.low = search.best.high.min(mean);
+            return search.best;
         }
         search.try_at(end);
         let low = match behaviour {
             Some(_) => golden_section(&mut search, end),
             None => branch_and_bound(&mut search),
         };
-        Tilted { low, ..search.best }
+        search.best.low = low;
+        search.best.work = search.work;
+        search.best
     }
 }
 
@@ -94,7 +115,10 @@ fn golden_section(search: &mut Search, end: f64) -> f64 {
     let (mut left, mut right) = (0.0, end);
     let mut inner = [1.0 - GOLDEN, GOLDEN].map(|share| (share * end, search.try_at(share * end)));
     let rounds = if search.episode.effort.most < 1e7 { 28 } else { 52 };
-    for _ in 0..rounds {
+    for round in 0..rounds {
+        if round >= 12 && search.work > (0.1 * search.episode.effort.most).max(1e7) {
+            break;
+        }
         if inner[0].1 < inner[1].1 {
             right = inner[1].0;
             let u = right - GOLDEN * (right - left);
@@ -105,8 +129,7 @@ fn golden_section(search: &mut Search, end: f64) -> f64 {
             inner = [inner[1], (u, search.try_at(u))];
         }
     }
-    let at_right = search.tried.iter().find(|point| point.0 >= right);
-    at_right.map_or(f64::NEG_INFINITY, |point| point.1 + search.radius * left).min(search.best.high)
+    search.lowest().0
 }
 
 /// Halves the interval that could hold the least f until none can be much lower, and returns a lower bound.

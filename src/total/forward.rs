@@ -1,9 +1,9 @@
 //! The distribution of the cost so far, in each state at each time.
 //!
 //! This is how a plan that keeps a budget is followed. Where near amounts have been merged, the plan
-//! chooses by the merged amount, and the blur is that of an episode whose choices are made so.
+//! chooses by the merged amount, and the error bounds hold for an episode whose choices are made so.
 
-use super::atoms::{Atom, Blur, Mixer, Part, Slack};
+use super::atoms::{Atom, Bounds, Mixer, Part, Slack};
 use super::episode::Episode;
 use super::law::Law;
 use crate::mdp::Behaviour;
@@ -26,7 +26,7 @@ impl Episode {
         let (mut next, mut ended) = (vec![Vec::new(); now.len()], Vec::new());
         for (time, &weight) in self.weights.iter().enumerate() {
             visit(time, &now);
-            let (slack, mut error) = (self.afford(&slacks[time], &mixer), Blur::default());
+            let (slack, mut error) = (self.afford(&slacks[time], &mixer), Bounds::default());
             // The episodes that end arrive in one more place, after the states.
             let mut arriving: Vec<Vec<Part>> = vec![Vec::new(); now.len() + 1];
             for (state, atoms) in now.iter().enumerate().filter(|(_, atoms)| !atoms.is_empty()) {
@@ -36,7 +36,7 @@ impl Episode {
                 } else if time == self.periods {
                     let (rest, mass) =
                         (self.rest(state), atoms.iter().map(|atom| atom.mass).sum::<f64>());
-                    error.blend(&rest.blur, mass);
+                    error.blend(&rest.bounds, mass);
                     total.endless += mass * rest.endless;
                     let part = |last: &Atom| Part { atoms, shift: last.cost, weight: 1.0 };
                     arriving[now.len()].extend(rest.atoms.first().map(part));
@@ -48,8 +48,8 @@ impl Episode {
                     });
                 }
             }
-            total.blur.add(&std::mem::take(&mut error));
-            let is_rough = total.blur.is_rough;
+            total.bounds.add(&std::mem::take(&mut error));
+            let is_rough = total.bounds.is_rough;
             for (parts, atoms) in arriving.iter().zip(&mut next) {
                 error.blend(&mixer.mix(parts, &slack, is_rough, atoms), 1.0);
             }
@@ -58,7 +58,7 @@ impl Episode {
                 error.blend(&mixer.mix(&parts, &slack, is_rough, &mut ended), 1.0);
                 std::mem::swap(&mut total.atoms, &mut ended);
             }
-            total.blur.add(&error);
+            total.bounds.add(&error);
             std::mem::swap(&mut now, &mut next);
         }
         total

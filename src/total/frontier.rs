@@ -1,7 +1,7 @@
 //! The plans that trade the total's mean against its CVaR.
 //!
-//! Each rung of a ladder solves for one weight κ on the mean. Its shortfall functions do not depend on α,
-//! so a new α only picks a new target in each, and follows that plan once.
+//! The shortfall functions are solved for several weights κ on the mean. They do not depend on α, so a
+//! new α only needs a new target in each, and one evaluation of that plan.
 
 use serde::Serialize;
 
@@ -15,8 +15,9 @@ use crate::mdp::{Behaviour, Model};
 use crate::objective::Objective;
 use crate::risk::Level;
 
-/// The two ends come first, and later rungs fill the widest gaps.
-const LADDER: [f64; 12] = [0.0, 1e4, 0.3, 0.03, 3.0, 0.1, 1.0, 0.01, 0.003, 0.55, 0.17, 0.055];
+/// The values of κ. The two ends come first, and later ones fill the widest gaps.
+const MEAN_WEIGHTS: [f64; 12] =
+    [0.0, 1e4, 0.3, 0.03, 3.0, 0.1, 1.0, 0.01, 0.003, 0.55, 0.17, 0.055];
 /// The shortfall functions are solved to the default tolerance at this α.
 const NARROW_TAIL: f64 = 0.05;
 const EFFORT: Effort = Effort { most: 6e7, ..Effort::QUICK };
@@ -35,33 +36,34 @@ pub(crate) struct FrontierPoint {
 
 pub(crate) struct Frontier {
     problem: Problem,
-    rungs: Vec<Budgets>,
+    solved: Vec<Budgets>,
 }
 
 impl Frontier {
     pub(crate) fn new(model: &Model) -> Result<Self> {
+        model.check_mixing()?;
         let mut problem = Problem::new(model, EFFORT)?;
         problem.count_totals();
-        Ok(Self { problem, rungs: Vec::new() })
+        Ok(Self { problem, solved: Vec::new() })
     }
 
-    /// Solves one more rung. Returns whether there are more.
+    /// Solves for one more weight. Returns whether there are more.
     pub(crate) fn step(&mut self) -> bool {
-        if let Some(&kappa) = LADDER.get(self.rungs.len()) {
+        if let Some(&kappa) = MEAN_WEIGHTS.get(self.solved.len()) {
             let Problem { episode, tail, .. } = &self.problem;
-            let error = episode.tolerance * (NARROW_TAIL + kappa.min(1.0));
-            let mut planner = Planner::new(episode, Shape::Shortfall, kappa);
-            self.rungs.push(planner.run(error, Rest::Mean, tail, &mut |_| {}));
+            let error = episode.tolerance * (1.0 + kappa.min(1.0) / NARROW_TAIL);
+            let mut planner = Planner::new(episode, Shape::Shortfall, kappa, NARROW_TAIL);
+            self.solved.push(planner.run(error, Rest::Mean, tail, &mut |_| {}));
         }
-        self.rungs.len() < LADDER.len()
+        self.solved.len() < MEAN_WEIGHTS.len()
     }
 
-    /// The plans of the rungs so far that no other beats at `alpha`, by rising mean.
+    /// The plans so far that no other beats at `alpha`, by rising mean.
     pub(crate) fn at(&self, alpha: f64) -> Result<Vec<FrontierPoint>> {
         let (cvar, mut points) = (Objective::cvar(alpha)?, Vec::new());
         let (measure, mut means) =
-            (cvar.any_measure("")?, self.problem.episode.model.mean_solver()?);
-        for (budgets, kappa) in self.rungs.iter().zip(LADDER) {
+            (cvar.any_measure("")?, self.problem.episode.model.mean_solver());
+        for (budgets, kappa) in self.solved.iter().zip(MEAN_WEIGHTS) {
             let weight = alpha / (alpha + kappa);
             let plan = Tail::Cvar(Level { alpha, weight }).aim(budgets).plan;
             let behaviour = Behaviour::Planned(&plan);

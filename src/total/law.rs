@@ -1,7 +1,7 @@
 //! The distribution of a total, and its risk.
 
-use super::atoms::{Atom, Blur, Mixer, Part, Slack};
-use crate::arrays::times;
+use super::atoms::{Atom, Bounds, Mixer, Part, Slack};
+use crate::arrays::{excess, times};
 use crate::risk::{Assessment, Family, MASS_TOLERANCE, Measure};
 
 #[derive(Debug, Clone, Default)]
@@ -10,7 +10,7 @@ pub(crate) struct Law {
     pub(crate) atoms: Vec<Atom>,
     /// The mass of the episodes that pay for ever.
     pub(crate) endless: f64,
-    pub(crate) blur: Blur,
+    pub(crate) bounds: Bounds,
 }
 
 /// A risk, with a bound on its error.
@@ -37,20 +37,20 @@ impl Law {
         mixer: &mut Mixer,
     ) {
         let parts = self.blend(terms);
-        let error = mixer.mix(&parts, slack, self.blur.is_rough, &mut self.atoms);
-        self.blur.add(&error);
+        let error = mixer.mix(&parts, slack, self.bounds.is_rough, &mut self.atoms);
+        self.bounds.add(&error);
     }
 
-    /// Takes the blur and the endless mass of a mixture, and returns its parts.
+    /// Sets the error bounds and the endless mass to those of a mixture, and returns its parts.
     pub(super) fn blend<'a>(
         &mut self,
         terms: impl Iterator<Item = (&'a Self, f64, f64)>,
     ) -> Vec<Part<'a>> {
         let mut parts: Vec<Part> = Vec::new();
-        (self.endless, self.blur) = Default::default();
+        (self.endless, self.bounds) = Default::default();
         for (law, shift, weight) in terms.filter(|term| term.2 > 0.0) {
             self.endless += weight * law.endless;
-            self.blur.blend(&law.blur, weight);
+            self.bounds.blend(&law.bounds, weight);
             // Several actions often lead to one state at one cost.
             let is_twin =
                 |part: &&mut Part| std::ptr::eq(part.atoms, &*law.atoms) && part.shift == shift;
@@ -85,6 +85,15 @@ impl Law {
         value
     }
 
+    /// The quantile at `alpha`, between the least and the greatest that it could be without the cut.
+    pub(super) fn quantiles(&self, alpha: f64) -> [f64; 3] {
+        let Bounds { cut, cut_distance, .. } = self.bounds;
+        let [low, value, high] = [cut, 0.0, -cut].map(|off| self.quantile(alpha + off));
+        let low = if alpha + cut < 1.0 { low } else { f64::NEG_INFINITY };
+        // `max` passes over the NaN of ∞ − ∞.
+        [low.max(value - cut_distance), value, high.min(value + cut_distance)]
+    }
+
     /// The error that rounding can have made in a risk, over this many `periods`.
     pub(super) fn rounding(&self, periods: usize) -> f64 {
         let size = |atom: Option<&Atom>| atom.map_or(0.0, |atom| atom.cost.abs());
@@ -93,11 +102,12 @@ impl Law {
     }
 
     pub(super) fn rate(&self, measure: &dyn Measure) -> Rated {
-        let (Blur { moved, below, cut, .. }, family) = (self.blur, measure.family());
+        let (Bounds { moved, below, cut, cut_distance, .. }, family) =
+            (self.bounds, measure.family());
         if let Family::Var(alpha) = family {
-            let [low, value, high] = [cut, 0.0, -cut].map(|off| self.quantile(alpha + off));
-            let doubt = if low == high { 0.0 } else { (value - low).max(high - value) };
-            return Rated { value, bound: moved + doubt, is_kink: false };
+            let [low, value, high] = self.quantiles(alpha);
+            let bound = moved + excess(value, low).max(excess(high, value));
+            return Rated { value, bound, is_kink: false };
         }
         if self.endless > 0.0 {
             return Rated { value: f64::INFINITY, ..Rated::default() };
@@ -105,7 +115,7 @@ impl Law {
         let ((probability, worth), mut found) = (self.columns(), Assessment::default());
         let value = found.run(measure, &probability, &worth);
         // Every measure here is monotone, and moves with a constant that is added to the total.
-        let by_distance = if cut > 0.0 { f64::INFINITY } else { moved };
+        let by_distance = moved + cut_distance;
         let by_shortfall = match family {
             // E(Z − m)₊² is twice the integral of the shortfall from the mean up.
             Family::Semideviation { squared: true, weight } if cut > 0.0 => {

@@ -2,9 +2,11 @@
 //!
 //! All costs here are discounted to time 0. `docs/total.md` describes the methods and their bounds.
 
+mod admit;
 mod atoms;
 mod backward;
 mod budget;
+mod cut;
 mod distribution;
 mod entropic;
 mod entropic_limit;
@@ -18,6 +20,7 @@ mod hinges;
 mod law;
 mod nested;
 mod optimum;
+mod reach;
 
 pub(crate) use distribution::distribution_options;
 pub use distribution::{Distribution, DistributionOptions};

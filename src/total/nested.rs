@@ -3,7 +3,7 @@
 //! Its values depend on the amount spent. They are found backward, at the amounts that can be reached.
 
 use super::atoms::{Atom, Norm};
-use super::episode::{Effort, Episode};
+use super::episode::Effort;
 use crate::arrays::{Vector, expectation, largest_finite};
 use crate::error::Result;
 use crate::mdp::{Behaviour, Model, Plan};
@@ -18,7 +18,7 @@ impl Model {
     ) -> Result<Evaluation> {
         let (mut solver, behaviour, states) =
             (Solver::new(self, objective)?, Behaviour::Planned(plan), self.states.len());
-        let mut episode = Episode::under(&mut self.mean_solver()?, &behaviour, Effort::QUICK);
+        let mut episode = self.episode_under(&behaviour, Effort::QUICK)?;
         let (mut policy, mut bound) = (Vec::new(), 0.0);
         let mut last: Vec<f64> = (0..states).map(|state| self.last_value(state)).collect();
         if plan.repeats {
@@ -33,7 +33,7 @@ impl Model {
         if behaviour.keeps_budget() {
             episode.is_sure.fill(true);
             let keep = &mut |_, spent: &[Vec<Atom>]| amounts.push(spent.to_vec());
-            is_exact = !episode.forward(&behaviour, &start, &slacks, keep).blur.is_rough;
+            is_exact = !episode.forward(&behaviour, &start, &slacks, keep).bounds.is_rough;
         }
         let [mut worth, mut weights] = [(); 2].map(|()| vec![0.0; self.widest_state()]);
         let nothing = [Atom::default()];

@@ -3,8 +3,8 @@
 use super::atoms::Norm;
 use super::budget::{Budgets, Planner, Rest};
 use super::envelope::Shape;
-use super::episode::{Effort, Episode};
-use crate::arrays::{Matrix, Vector, excess, expectation};
+use super::episode::{Effort, Episode, Sequel, TINY_TAIL};
+use crate::arrays::{Matrix, Vector, excess, expectation, times};
 use crate::error::Result;
 use crate::mdp::{Model, Plan, uniform_policy};
 use crate::objective::{Objective, SOLVED_TOTALS};
@@ -38,20 +38,20 @@ pub(super) enum Tail {
 
 impl Tail {
     /// The plan in `budgets`, aimed at the best target for this measure.
-    pub(super) fn aim(self, Budgets { curve, plan }: &Budgets) -> Bracket {
-        let blur = curve.law.blur;
+    pub(super) fn aim(self, budgets: &Budgets) -> Bracket {
+        let (Budgets { curve, plan, .. }, bounds) = (budgets, budgets.curve.law.bounds);
         let (low, high, target) = match self {
             Self::Cvar(Level { alpha, weight }) => {
-                let (value, target) = curve.least(alpha);
-                (
-                    weight * (value - blur.above / alpha),
-                    weight * (value + blur.below / alpha),
-                    target,
-                )
+                let ([low, high], target) = budgets.least(alpha);
+                // Replacing a rest by its mean lowers W, by at most a quarter of the rest's range.
+                let cut = times(bounds.cut_distance, (0.25 * bounds.cut / alpha).min(1.0));
+                let moved = if alpha < TINY_TAIL { bounds.moved } else { 0.0 };
+                (weight * (low - moved), weight * (high + cut), target)
             }
             Self::Var(alpha) => {
-                let value = curve.law.quantile(alpha);
-                (value - blur.moved, value, value)
+                let [low, value, high] = curve.law.quantiles(alpha);
+                let target = if high < value + bounds.cut_distance { high } else { value };
+                (low - bounds.moved, high, target)
             }
         };
         let target = if target.is_finite() { target } else { f64::MAX };
@@ -61,28 +61,37 @@ impl Tail {
 
 impl Problem {
     pub(super) fn new(model: &Model, effort: Effort) -> Result<Self> {
-        let (mut solver, every) = (model.mean_solver()?, vec![1.0; model.action.len()]);
-        let tail = model.solve_nested(&Objective::mean(), 1e-12, &mut |_| {})?;
-        let (mean, tail) = (tail.value, model.read_policy(&tail.policy)?);
-        if model.horizon().is_none() {
-            solver.evaluate(&tail);
+        model.check_totals(None)?;
+        let every = vec![1.0; model.action.len()];
+        let best = model.solve_nested(&Objective::mean(), 1e-12, &mut |_| {})?;
+        let (mean, mut tail) = (best.value, model.read_policy(&best.policy)?);
+        if model.horizon().is_some() {
+            return Ok(Self { episode: Episode::new(model, &every, None, effort), tail, mean });
         }
-        let episode = Episode::new(
-            model,
-            &every,
-            (0, &uniform_policy(&model.choices), solver.values()),
-            effort,
-        );
-        Ok(Self { episode, tail, mean })
+        // If no cost is negative, paying nothing for ever is optimal for every measure.
+        let free = if model.total_limits()[0] == 0.0 { model.free_choices() } else { Vec::new() };
+        for (row, free) in model.choices.iter().zip(&free).filter(|(_, free)| free.is_some()) {
+            row.for_each(|choice| tail[choice] = f64::from(Some(choice) == *free));
+        }
+        let (means, policy) = (&model.means(&tail), &uniform_policy(&model.choices));
+        let is_free: Vec<bool> = free.iter().map(Option::is_some).collect();
+        let is_sure = model.sure_states(policy, means, &is_free);
+        let sequel = Sequel { lead: 0, policy, means, is_sure };
+        Ok(Self { episode: Episode::new(model, &every, Some(sequel), effort), tail, mean })
     }
 
-    /// Gives up exactness from the outset, if there are too many totals for it.
+    /// Merges totals from the first period on, if there are too many for an exact answer.
     pub(super) fn count_totals(&mut self) {
-        let (episode, policy) = (&self.episode, uniform_policy(&self.episode.model.choices));
+        let (mut episode, policy) =
+            (self.episode.clone(), uniform_policy(&self.episode.model.choices));
+        // At discount 1 the rests are replaced by exact bounds.
+        if episode.is_complete || episode.model.is_endless() {
+            episode.is_sure.fill(true);
+        }
         let mut slacks = episode.slacks(Norm::Distance, f64::INFINITY, true);
         slacks.iter_mut().for_each(|slack| slack.atoms = [1.0; 2]);
         let laws = episode.backward(&policy[..].into(), &slacks, &mut |_| {});
-        if episode.at_start(&laws, &slacks[0]).blur.is_rough {
+        if episode.at_start(&laws, &slacks[0]).bounds.is_rough {
             self.episode.few = 0;
         }
     }
@@ -96,48 +105,50 @@ impl Problem {
         progress: &mut dyn FnMut(f64),
     ) -> Budgets {
         let error = share * self.episode.tolerance;
-        let (shape, kappa, error) = match tail {
+        let (shape, kappa, alpha, error) = match tail {
             Tail::Cvar(Level { alpha, weight }) => {
-                (Shape::Shortfall, alpha * (1.0 - weight) / weight, error * alpha / weight)
+                (Shape::Shortfall, alpha * (1.0 - weight) / weight, alpha, error / weight)
             }
-            Tail::Var(_) => (Shape::Staircase, 0.0, error),
+            Tail::Var(alpha) => (Shape::Staircase, 0.0, alpha, error),
         };
-        Planner::new(&self.episode, shape, kappa).run(error, rest, &self.tail, progress)
+        Planner::new(&self.episode, shape, kappa, alpha).run(error, rest, &self.tail, progress)
     }
 
     fn keep_budget(&mut self, tail: Tail, progress: &mut dyn FnMut(f64)) -> Bracket {
-        self.count_totals();
-        let episode = &self.episode;
-        if !episode.model.is_endless() || episode.few > 0 {
+        if self.episode.is_complete || !self.episode.model.is_endless() {
+            self.count_totals();
             // The value is the middle of the bracket, so the bracket may be nearly twice the tolerance.
-            let mut found = tail.aim(&self.budgets(tail, Rest::Mean, 1.8, progress));
-            if let (Tail::Var(_), true) = (tail, episode.few == 0) {
-                // A rest that was cut may lie above its mean too.
-                found.high += episode.weights[episode.periods] * episode.range;
-            }
-            return found;
+            return tail.aim(&self.budgets(tail, Rest::Mean, 1.8, progress));
         }
-        // Some policy may never end, so no cut leaves little mass under all of them. The optimum lies
-        // between those with the most hopeful rest and the most fearful.
-        let (most, mut periods) = (episode.most_periods().min(20_000), 32);
+        // Some policy may never end, so there may be no time by which nearly all episodes have. The rest
+        // is bounded from both sides instead, and the periods are doubled until the two optima agree.
+        let (most, mut work) = (self.episode.most_periods().min(20_000), 0.0);
+        self.episode.follow_for(most.min(32));
         loop {
-            self.episode.follow_for(periods);
-            let [hopeful, fearful] = [Rest::Hopeful, Rest::Fearful]
-                .map(|rest| tail.aim(&self.budgets(tail, rest, 0.5, progress)));
-            if excess(fearful.high, hopeful.low) <= 2.0 * self.episode.tolerance || periods >= most
+            self.count_totals();
+            let [lower, upper] = [Rest::LowerBound, Rest::UpperBound].map(|rest| {
+                let budgets = self.budgets(tail, rest, 0.5, progress);
+                work += budgets.work;
+                tail.aim(&budgets)
+            });
+            let Episode { periods, tolerance, effort, .. } = self.episode;
+            if excess(upper.high, lower.low) <= 2.0 * tolerance
+                || periods >= most
+                || work > 0.25 * effort.most
             {
-                return Bracket { low: hopeful.low, ..fearful };
+                return Bracket { low: lower.low, ..upper };
             }
-            periods = most.min(2 * periods);
+            self.episode.follow_for(most.min(2 * periods));
         }
     }
 
     fn solve(&mut self, family: &Family, progress: &mut dyn FnMut(f64)) -> Bracket {
+        let (episode, mean) = (&mut self.episode, self.mean);
         let tilted = match *family {
             Family::Cvars(ref levels) => return self.keep_budget(Tail::Cvar(levels[0]), progress),
             Family::Var(alpha) => return self.keep_budget(Tail::Var(alpha), progress),
-            Family::Evar(alpha) => self.episode.evar(None, alpha, self.mean),
-            Family::Entropic(aversion) => self.episode.tilt(None, aversion),
+            Family::Evar(alpha) => episode.tilt_until_tight(|own| own.evar(None, alpha, mean)),
+            Family::Entropic(aversion) => episode.tilt_until_tight(|own| own.tilt(None, aversion)),
             _ => unreachable!("the other kinds are solved step by step, or refused"),
         };
         Bracket {
@@ -164,16 +175,22 @@ impl Model {
         if let Family::Mean | Family::WorstCase = family {
             return self.solve_consistent(&family, effort, progress);
         }
-        let mut problem = Problem::new(self, effort)?;
+        if !matches!(family, Family::Entropic(_)) {
+            self.check_mixing()?;
+        }
+        let mut problem = Problem::new(self, effort.for_family(&family))?;
         let Bracket { low, high, mut plan } = problem.solve(&family, progress);
         if plan.floors.iter().all(|floor| floor.is_infinite()) {
             plan.floors.clear();
         }
-        let (episode, blurred) = (&problem.episode, 0.5 * excess(high, low));
-        let value = if blurred.is_finite() { high - blurred } else { high };
-        let size = if value.is_finite() { value.abs() + episode.spread } else { 0.0 };
-        let error_bound = blurred + 128.0 * f64::EPSILON * (episode.periods + 1) as f64 * size;
-        let shortfall = episode.shortfall(error_bound, blurred);
+        let (episode, approximation) = (&problem.episode, 0.5 * excess(high, low));
+        let value = if approximation.is_finite() { high - approximation } else { high };
+        // Rounding moves the points where two actions' functions cross, and CVaR divides that error by α.
+        // It changes W by a small share only, so a tiny α does no more harm than a small one.
+        let (rounding, steepness) = (episode.rounding(value), family.steepness().unwrap_or(0.0));
+        let error_bound =
+            approximation + rounding + (steepness * rounding).min(1e-6 * episode.spread);
+        let shortfall = episode.shortfall(error_bound, approximation);
         Ok(self.solution(value, error_bound, shortfall, plan))
     }
 
@@ -186,7 +203,7 @@ impl Model {
     ) -> Result<Solution> {
         let is_mean = matches!(family, Family::Mean);
         let nested = if is_mean { Objective::mean() } else { Objective::worst_case() };
-        self.check_totals()?;
+        self.check_totals(None)?;
         let mut found =
             self.solve_nested(&nested, effort.tolerance.unwrap_or(DEFAULT_TOLERANCE), progress)?;
         let starts = found.values.iter().zip(&*self.start).filter(|(_, p)| **p > 0.0);

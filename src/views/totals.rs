@@ -62,7 +62,7 @@ impl Model {
             costs: Vector(costs),
             probabilities: Vector(probabilities),
             tail,
-            is_rough: law.blur.is_rough,
+            is_rough: law.bounds.is_rough,
             mean: law.mean(),
             total: score(objective.clone().of_total().ok())?,
             step: score(step)?,

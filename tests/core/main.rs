@@ -26,6 +26,7 @@ mod structured;
 mod tables;
 mod textbook;
 mod total;
+mod total_edges;
 mod typed;
 mod undiscounted;
 mod unexpanded;

@@ -311,7 +311,8 @@ fn what_cannot_be_done_is_refused_by_name() {
     );
     let gain = listed(1.0, &[("here", "go", "end", 1.0, -1.0)]);
     assert_refused(gain.solve(&total_cvar(0.5), &none), &["horizon", "here"]);
-    assert_refused(gain.distribution(&uniform(&gain), &none), &["horizon"]);
+    let income = listed(1.0, &[("here", "stay", "here", 1.0, -1.0)]);
+    assert_refused(income.distribution(&uniform(&income), &none), &["horizon", "here"]);
     assert_refused(Objective::new(&json!({ "kind": "var", "alpha": 0.5 })), &["of"]);
     for algorithm in ["mirror-descent", "importance-sampling", "neural-actor-critic"] {
         assert_refused(

@@ -157,9 +157,11 @@ test("every view works on the total, or says calmly what it needs", async ({ lab
   await expect(chosen(lab, "Objective")).toHaveText("Spectral");
 });
 
-test("totals that cannot be bounded are simulated, and a horizon is offered", async ({ lab }) => {
+test("totals with rewards at discount 1 are computed, and their optimum is offered a horizon", async ({
+  lab,
+}) => {
   await lab.open("example=four-by-three&panels=cost");
-  await expect(lab.panel("cost")).toContainText("simulated episodes");
+  await expect(lab.panel("cost")).toContainText("Computed with near totals merged");
   await toWhole(lab);
   await expect(lab.panel("cost")).toContainText("needs a horizon or a discount");
   await lab.click("Stop after 100 steps");

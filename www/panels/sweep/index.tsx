@@ -3,6 +3,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Objective, Sweep, Switch } from "../../api/bindings.js";
+import { can } from "../../api/capabilities.js";
 import { describeObjective } from "../../experiment/catalogue.js";
 import { inWords } from "../../experiment/wording.js";
 import type { Chart } from "../../plot/axes.js";
@@ -48,12 +49,15 @@ function Findings(props: {
       })),
     ...dialMark(chart, frame),
   ];
-  const action = `${isMixed ? "likeliest" : "best"} ${hasHorizon ? "first action" : "action"}`;
+  const isTotal = can(objective, "total");
+  const action = isTotal
+    ? "action that the best plan takes most often"
+    : `${isMixed ? "likeliest" : "best"} ${hasHorizon ? "first action" : "action"}`;
   const findings = [
     isMixed && "The optimal policy randomises.",
     searched < span[1] ? `Up to ${show(searched, 3)}, the` : "The",
     switches.length === 0
-      ? `${action} stays the same in every state.`
+      ? `${action} stays the same in every state${isTotal ? " that it reaches" : ""}.`
       : `${action} switches in ${count(strips.length, "state")}, at ${count(places.size, "point")}.`,
   ]
     .filter(Boolean)
