@@ -12,7 +12,6 @@ const oneOf = (/** @type {unknown[]} */ values) => `Literal[${values.map(literal
 /** Structured data is checked by its owner in the core, so only the plainest kinds have a type here. */
 const DATA = new Map([
   ["string", "str"],
-  ["Policy", "ArrayLike"],
   ["ArrayLike<number>", "ArrayLike"],
   ["Record<string, number>", "Mapping[str, float]"],
 ]);

@@ -3,6 +3,9 @@
 //! The numbers suit a browser. In Python those on memory grow with the machine's, and those on time
 //! are lifted, since Ctrl-C stops any call.
 
+#[cfg(any(test, feature = "python"))]
+mod cgroup;
+
 use crate::error::{Error, Result, readable};
 
 pub(crate) struct Limit {
@@ -97,7 +100,8 @@ pub(crate) fn with_room(most: usize) -> usize {
     static ROOM: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| {
         let mut system = sysinfo::System::new();
         system.refresh_memory();
-        let bytes = system.cgroup_limits().map_or(system.total_memory(), |own| own.total_memory);
+        let allowed = cgroup::memory_limit("/".as_ref()).unwrap_or(u64::MAX);
+        let bytes = allowed.min(system.total_memory());
         (bytes / BROWSER_BYTES).clamp(1, MOST_ROOM) as usize
     });
     most.saturating_mul(*ROOM)

@@ -21,33 +21,41 @@ def _number(value: float) -> float | str:
     return int(value) if value.is_integer() and abs(value) < 1e18 else value
 
 
+def as_numpy(value: Any) -> NDArray[Any]:
+    """Anything like an array. A tensor of PyTorch may track gradients, or be on another device."""
+    if hasattr(type(value), "detach") and hasattr(type(value), "to_dense"):
+        value = value.detach().to_dense().cpu()
+        value = value.double() if value.is_floating_point() else value
+    return np.asarray(value)
+
+
 def _key(key: object) -> str:
-    return key if isinstance(key, str) else str(_plain(key))
+    return key if isinstance(key, str) else str(plain(key))
 
 
-def _plain(value: object) -> Any:
+def plain(value: object) -> Any:
     """Keeps what JSON would lose or refuse, so that the core can refuse it by name."""
     if value is None or isinstance(value, str | int):
         return value
     if isinstance(value, float):
         return _number(float(value))
     if isinstance(value, Mapping):
-        return {_key(key): _plain(item) for key, item in value.items()}
+        return {_key(key): plain(item) for key, item in value.items()}
     if isinstance(value, Sequence) and not isinstance(value, bytes):
-        return [_plain(item) for item in value]
+        return [plain(item) for item in value]
     if isinstance(value, Real):
         return int(value) if isinstance(value, Integral) else _number(float(value))
     if hasattr(value, "__array__"):
-        array = np.asarray(value)
+        array = as_numpy(value)
         is_plain = array.ndim > 0 and array.dtype.kind in "biuf" and np.isfinite(array).all()
-        return array.tolist() if is_plain else _plain(array.tolist())
+        return array.tolist() if is_plain else plain(array.tolist())
     return f"a {type(value).__name__}"
 
 
 def as_json(value: object) -> str:
     """Any argument as JSON text."""
     try:
-        return json.dumps(_plain(value))
+        return json.dumps(plain(value))
     except RecursionError:
         raise ValueError(
             "an argument is not plain data: it holds itself, or nests too deeply"
@@ -72,17 +80,6 @@ def as_objective(objective: object) -> str:
         name = objective.__name__
         raise ValueError(f"the objective is the class {name} itself; call it, as in {name}(…)")
     return as_options(objective) if isinstance(objective, Mapping) else as_json(objective)
-
-
-def as_table(policy: object) -> Array | str:
-    """A stationary policy as the core takes it. A malformed one goes as JSON, for it to explain."""
-    try:
-        table = np.asarray(policy)
-    except ValueError:
-        return as_json(policy)
-    if table.ndim == 2 and table.size and table.dtype.kind in "biuf" and np.isfinite(table).all():
-        return np.require(table, np.float64, ["C", "A", "E"])
-    return as_json(policy)
 
 
 def mismatch(name: str, expected: str, found: object) -> ValueError:

@@ -1,17 +1,19 @@
 """From NumPy's arrays and SciPy's sparse matrices to a model."""
 
+import math
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._arguments import Array, mismatch
+from ._arguments import Array, as_numpy, mismatch
 from ._core import RawModel
-from ._files import table_options
 from ._progress import Callback
+from ._start import with_start
 
 Indices = NDArray[np.uint32]
+Shape = tuple[int, ...]
 
 
 class _Sparse(NamedTuple):
@@ -30,21 +32,27 @@ class _Sparse(NamedTuple):
 
 
 def _is_sparse(value: object) -> bool:
-    return hasattr(value, "tocsr")
+    """Whether it is a sparse array, or has a sparse matrix for each action, as in pymdptoolbox."""
+    return any(hasattr(each, "tocsr") for each in (value if isinstance(value, list) else [value]))
 
 
-def _is_list_of_sparse(value: object) -> bool:
-    """Whether it has a sparse matrix for each action, as in pymdptoolbox."""
-    if isinstance(value, np.ndarray):
-        return value.dtype == object and value.ndim == 1 and any(map(_is_sparse, value))
-    return isinstance(value, list | tuple) and any(map(_is_sparse, value))
+def _listed(value: object) -> Any:
+    """A tuple or an array of objects as a list, so that its members may be matrices."""
+    is_objects = isinstance(value, np.ndarray) and value.dtype == object and value.ndim == 1
+    return list(cast(Any, value)) if is_objects or isinstance(value, tuple) else value
+
+
+def _dense(value: Any) -> Any:
+    if isinstance(value, list) and _is_sparse(value):
+        return [_dense(matrix) for matrix in value]
+    return value.toarray() if _is_sparse(value) else value
 
 
 def _numbers(name: str, value: Any) -> Array:
     if np.ma.is_masked(value):
         raise ValueError(f"{name} has masked entries; fill them, as with {name}.filled(0)")
     try:
-        array = np.asarray(value.toarray() if _is_sparse(value) else value)
+        array = as_numpy(_dense(value))
         if array.dtype.kind in "biufO" and array.ndim > 0:
             return np.require(array, np.float64, ["C", "A", "E"])
     except (TypeError, ValueError) as error:
@@ -52,8 +60,12 @@ def _numbers(name: str, value: Any) -> Array:
     raise mismatch(name, "an array", value)
 
 
+def _describe(shape: Shape) -> str:
+    return " × ".join(map(str, shape))
+
+
 def _indices(name: str, value: object, rows: int) -> Indices:
-    array = np.asarray(value)
+    array = as_numpy(value)
     if (
         array.shape != (rows,)
         or array.dtype.kind not in "iu"
@@ -68,28 +80,55 @@ def _unsigned(indices: NDArray[np.integer]) -> Indices:
     return np.require(indices, np.int32, ["C", "A"]).view(np.uint32)
 
 
-def _rows(name: str, given: Any) -> Any:
-    """Sparse `given`, as one matrix in compressed rows with a column for each state."""
+def _rows(name: str, given: Any) -> tuple[Any, Shape]:
+    """An array with its last axis as the columns and its others as the rows, and its own shape."""
     from scipy import sparse
 
-    if _is_list_of_sparse(given):
+    if not _is_sparse(given):
+        given = _numbers(name, given)
+    elif isinstance(given, list):
         shapes = {np.shape(matrix) for matrix in given}
-        if len(shapes) > 1 or any(len(set(shape)) > 1 for shape in shapes):
-            found = " and ".join(" × ".join(map(str, shape)) for shape in sorted(shapes))
-            raise ValueError(f"each matrix of {name} must be states × states, but found {found}")
-        return sparse.vstack([sparse.csr_array(matrix) for matrix in given], format="csr")
-    if given.ndim != 2:
-        raise ValueError(f"sparse {name} must be a matrix, or a list with one for each action")
-    return given.tocsr() if _is_sparse(given) else sparse.csr_array(given)
+        if len(shapes) > 1 or len(shape := min(shapes)) != 2:
+            found = " and ".join(map(_describe, sorted(shapes)))
+            raise ValueError(
+                f"the matrices of {name} must all be states × states or all actions × states, but "
+                f"found {found}"
+            )
+        matrices = [sparse.csr_array(matrix) for matrix in given]
+        return sparse.vstack(matrices, format="csr"), (len(given), *shape)
+    if given.ndim == 1:
+        return _numbers(name, given), given.shape
+    rows = given.reshape(math.prod(given.shape[:-1]), given.shape[-1]) if given.ndim > 2 else given
+    return (rows.tocsr() if _is_sparse(rows) else rows), given.shape
+
+
+def _axes_of(name: str, shape: Shape, given: object) -> str:
+    """The order of the axes. Where the shape allows both, a list is by action and one matrix by state."""
+    if given not in (None, "ass", "sas"):
+        raise mismatch("axes", 'one of "ass", "sas"', given)
+    if len(shape) == 2:
+        return str(given or "sas")
+    places = {"ass": 1, "sas": 0} if len(shape) == 3 else {}
+    fitting = [axes for axes, at in places.items() if shape[at] == shape[2]]
+    if not fitting:
+        raise ValueError(
+            f"{name} must be shaped [a][s][s′] or [s][a][s′], but found {_describe(shape)}"
+        )
+    if given not in (None, *fitting):
+        raise ValueError(f'axes is "{given}", which does not fit {name} ({_describe(shape)})')
+    return str(given or fitting[0])
 
 
 def _from_rows(transitions: Any, name: str, payoffs: Any, options: dict[str, Any]) -> RawModel:
-    kernel = _rows("transitions", transitions)
+    from scipy import sparse
+
+    kernel, shape = _rows("transitions", transitions)
+    if 0 in shape:
+        raise ValueError(f"transitions is empty: {_describe(shape)}")
+    axes = _axes_of("transitions", shape, given_axes := options.pop("axes", None))
+    kernel = kernel if _is_sparse(kernel) else sparse.csr_array(kernel)
     rows, states = kernel.shape
-    if rows == 0 or states == 0:
-        raise ValueError(f"transitions is empty: {rows} × {states}")
     pairs = [options.pop(each, None) for each in ("state_indices", "action_indices")]
-    axes = options.pop("axes", None) or ("ass" if _is_list_of_sparse(transitions) else "sas")
     if any(each is not None for each in pairs):
         state = _indices("state_indices", pairs[0], rows)
         action = _indices("action_indices", pairs[1], rows)
@@ -102,38 +141,40 @@ def _from_rows(transitions: Any, name: str, payoffs: Any, options: dict[str, Any
         )
     elif axes == "ass":
         action, state = np.divmod(np.arange(rows, dtype=np.uint32), np.uint32(states))
-    elif axes == "sas":
-        state, action = np.divmod(np.arange(rows, dtype=np.uint32), np.uint32(rows // states))
     else:
-        raise mismatch("axes", 'one of "ass", "sas"', axes)
+        state, action = np.divmod(np.arange(rows, dtype=np.uint32), np.uint32(rows // states))
     actions = int(action.max()) + 1
 
-    def at_entries(table: Any) -> Array:
-        row = np.repeat(np.arange(rows), np.diff(kernel.indptr))
-        return np.asarray(table[row, kernel.indices], dtype=np.float64).ravel()
+    def at_entries(table: Any, row: NDArray[np.integer]) -> Array:
+        """The table's entry for each of the kernel's, given the table's row for each of the kernel's."""
+        places = np.repeat(row, np.diff(kernel.indptr)), kernel.indices
+        return np.asarray(table[places], dtype=np.float64).ravel()
 
-    is_sparse = _is_sparse(payoffs) or _is_list_of_sparse(payoffs)
-    table = _rows(name, payoffs) if is_sparse else _numbers(name, payoffs)
-    if table.shape == (rows,):
+    table, found = _rows(name, payoffs)
+    if found == (rows,):
         per, costs = "row", table
-    elif table.shape == (states,):
+    elif found == (states,):
         per, costs = "state", table
-    elif table.shape == (states, actions):
+    elif found == (states, actions):
         per, costs = "row", _numbers(name, table)[state, action]
-    elif table.shape == kernel.shape:
-        per, costs = "entry", at_entries(table)
-    elif table.shape == (actions, states, states) and axes == "ass":
-        per, costs = "entry", at_entries(table.reshape(-1, states))
+    elif found in (shape, kernel.shape):
+        per, costs = "entry", at_entries(table, np.arange(rows))
+    elif found in ((actions, states, states), (states, actions, states)):
+        if actions == states > 1 and not given_axes:
+            raise ValueError(f'{name} has as many actions as states; give axes="ass" or "sas"')
+        is_by_action = given_axes == "ass" if actions == states else found[0] == actions
+        row = action * states + state if is_by_action else state * actions + action
+        per, costs = "entry", at_entries(table, row)
     else:
         raise ValueError(
             f"{name} must be shaped [{states}], [{states}][{actions}], [{rows}] or like the "
-            f"transitions, but found {' × '.join(map(str, table.shape))}"
+            f"transitions, but found {_describe(found)}"
         )
     ends, to = _unsigned(kernel.indptr), _unsigned(kernel.indices)
     rewards = name == "rewards"
     probability, costs = _numbers("transitions", kernel.data), 0.0 - costs if rewards else costs
     arrays = _Sparse(states, actions, state, action, ends, to, probability, costs, per, rewards)
-    return RawModel.from_sparse(arrays, table_options(options))
+    return with_start(options, lambda given: RawModel.from_sparse(arrays, given))
 
 
 def read_arrays(
@@ -151,10 +192,14 @@ def read_arrays(
     if rewards is None and costs is None:
         raise mismatch("rewards or costs", "an array", None)
     name, payoffs = ("costs", costs) if rewards is None else ("rewards", rewards)
-    if _is_sparse(transitions) or _is_list_of_sparse(transitions):
+    transitions, payoffs = _listed(transitions), _listed(payoffs)
+    if _is_sparse(transitions):
         return _from_rows(transitions, name, payoffs, dict(options))
     dense = _numbers("transitions", transitions)
     if options.get("state_indices") is not None:
         return _from_rows(dense, name, payoffs, dict(options))
-    arrays = [("transitions", dense), (name, _numbers(name, payoffs))]
-    return RawModel.from_dense(arrays, table_options(options), report)
+    table = _numbers(name, payoffs)
+    if dense.ndim == 3 and table.shape == (len(dense) * dense.shape[1], dense.shape[2]):
+        table = table.reshape(dense.shape) if _is_sparse(payoffs) else table
+    arrays = [("transitions", dense), (name, table)]
+    return with_start(options, lambda given: RawModel.from_dense(arrays, given, report))

@@ -22,7 +22,9 @@ class Environment(gymnasium.Env[Any, Any]):
     state and at the model's horizon.
     """
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, render_mode: str | None = None) -> None:
+        if render_mode is not None:
+            raise mismatch("render_mode", "None, since a model has no picture", render_mode)
         self.model = model
         self.observation_space = gymnasium.spaces.Discrete(len(model.states))
         self.action_space = gymnasium.spaces.Discrete(max(len(model.actions), 1))
@@ -99,6 +101,22 @@ class Environment(gymnasium.Env[Any, Any]):
 
         states, actions = range(len(self.model.states)), range(max(len(self.model.actions), 1))
         return {state: {action: listed(state, action) for action in actions} for state in states}
+
+    def read_back(self, table: Model, is_wrapped: bool) -> Model:
+        """The model of the table `P`, with the final costs that the last reward of an episode holds."""
+        last = np.where(self._is_terminal, 0.0, self.model.discount * self._tables.last_cost)
+        if (
+            table.horizon != self.model.horizon
+            or not table.horizon
+            or not table.discount * last.any()
+        ):
+            return table
+        if is_wrapped:
+            raise ValueError("a wrapper cannot be applied to final costs; give env.unwrapped")
+        costs = dict(zip(table.states, last / table.discount, strict=False))
+        model = Model.from_json(table.to_json() | {"finalCosts": costs})
+        model._notes, model._rewards = table._notes, True
+        return model
 
 
 def make(model: Model, max_episode_steps: int | None) -> gymnasium.Env[int, int]:

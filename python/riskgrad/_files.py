@@ -1,4 +1,4 @@
-"""From files, text and pandas frames to what the core reads."""
+"""From files, text and frames to what the core reads."""
 
 import codecs
 import io
@@ -6,35 +6,17 @@ import json
 import os
 import unicodedata
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
-from typing import Any, Protocol, runtime_checkable
+from typing import Any
 
 import numpy as np
 
-from . import _core
-from ._arguments import as_json, as_options
+from . import _core, _frames
+from ._arguments import as_json
 from ._core import RawModel
 from ._progress import Callback
+from ._start import with_start
 from ._workbook import read_workbook
-
-
-@runtime_checkable
-class Frame(Protocol):
-    """A pandas `DataFrame`."""
-
-    @property
-    def index(self) -> Any: ...
-
-    def to_csv(self, *, index: bool) -> str: ...
-
-
-@runtime_checkable
-class PolarsFrame(Protocol):
-    """A polars `DataFrame`."""
-
-    def write_csv(self) -> str: ...
-
 
 Source = str | bytes | os.PathLike[str]
 
@@ -63,10 +45,8 @@ def contents_of(name: str, source: object) -> str | bytes:
         return source if _core.is_numpy(source[:8]) else _decode(source)
     if isinstance(source, str):
         return source
-    if isinstance(source, Frame):
-        return source.to_csv(index=any(label is not None for label in source.index.names))
-    if isinstance(source, PolarsFrame):
-        return source.write_csv()
+    if _frames.is_frame(source):
+        return _frames.csv_of(source)
     if isinstance(source, np.ndarray):
         np.save(file := io.BytesIO(), source, allow_pickle=False)
         return file.getvalue()
@@ -95,30 +75,26 @@ def table_of(name: str, source: object) -> str | bytes:
     return file.getvalue()
 
 
-def table_options(options: Mapping[str, Any]) -> str:
-    """The options of a reader as JSON. A state's number stands for its name."""
-    start = options.get("start")
-    return as_options(
-        {**options, "start": str(start) if isinstance(start, int | np.integer) else start}
-    )
-
-
 def read_table(
     contents: str | bytes, format: str | None, options: Mapping[str, Any], report: Callback | None
 ) -> RawModel:
     """Reads a format that leaves the discount and the start to the `options`."""
-    given = table_options({**options, "sheet": None})
     if isinstance(contents, bytes) and _core.is_workbook(contents):
         contents = read_workbook(contents, options.get("sheet"))
-    if isinstance(contents, bytes) and format != "arrays":
-        contents = _core.table_text(contents, given, format is not None) or contents
-    if isinstance(contents, bytes):
-        return RawModel.from_npz(contents, given, report)
-    # A table declares no names, so a second spelling of an accent would become a terminal state.
-    if not any(unicodedata.is_normalized(form, contents) for form in ("NFC", "NFD")):
-        given = json.dumps(json.loads(given), ensure_ascii=False)
-        contents, given = (unicodedata.normalize("NFC", text) for text in (contents, given))
-    return RawModel.read(contents, format, given, report)
+
+    def read(given: str) -> RawModel:
+        text = contents
+        if isinstance(text, bytes) and format != "arrays":
+            text = _core.table_text(text, given, format is not None) or text
+        if isinstance(text, bytes):
+            return RawModel.from_npz(text, given, report)
+        # A table declares no names, so a second spelling of an accent would become a terminal state.
+        if not any(unicodedata.is_normalized(form, text) for form in ("NFC", "NFD")):
+            given = json.dumps(json.loads(given), ensure_ascii=False)
+            text, given = unicodedata.normalize("NFC", text), unicodedata.normalize("NFC", given)
+        return RawModel.read(text, format, given, report)
+
+    return with_start({**options, "sheet": None}, read)
 
 
 def read_any(
@@ -128,41 +104,18 @@ def read_any(
     found = {"isTable": True} if isinstance(contents, bytes) else _core.recognise(contents)
     if isinstance(contents, bytes) or found["isTable"] or found["name"] == "policy":
         return read_table(contents, None, options, report)
-    others = json.loads(table_options(options))
-    changes = {
-        name: others.pop(name) for name in ("discount", "horizon", "start") if name in others
-    }
-    if isinstance(changes.get("start"), str):
-        changes["start"] = {changes["start"]: 1}
-    if changes or found["name"] == "experiment":
-        document = json.loads(contents.removeprefix("\ufeff"))
-        if found["name"] == "experiment" and isinstance(document, dict):
-            document = document.get("model")
-        contents = json.dumps(document | changes if isinstance(document, dict) else document)
-    return RawModel.from_json(contents, json.dumps(others), report)
 
+    def read(given: str) -> RawModel:
+        text, others = contents, json.loads(given)
+        names = [name for name in ("discount", "horizon", "start") if name in others]
+        changes = {name: others.pop(name) for name in names}
+        if isinstance(changes.get("start"), str):
+            changes["start"] = {changes["start"]: 1}
+        if changes or found["name"] == "experiment":
+            document = json.loads(text.removeprefix("\ufeff"))
+            if found["name"] == "experiment" and isinstance(document, dict):
+                document = document.get("model")
+            text = json.dumps(document | changes if isinstance(document, dict) else document)
+        return RawModel.from_json(text, json.dumps(others), report)
 
-def _by_state(table: Any) -> Any:
-    """A pandas series of actions, or a frame whose index has names, with that index as its states."""
-    if table.ndim == 1:
-        return table.rename_axis("state").to_frame("action")
-    has_names = table.index.names == [None] and table.index.dtype.kind == "O"
-    return table.rename_axis("state") if has_names else table
-
-
-def read_policy(model: RawModel, source: object) -> tuple[Any, list[str]]:
-    """A policy's file may spell its accents in the other of Unicode's two ways."""
-    contents = contents_of("the policy", _by_state(source) if isinstance(source, Frame) else source)
-    if isinstance(contents, bytes) and _core.is_workbook(contents):
-        contents = read_workbook(contents, None)
-    try:
-        return model.read_policy(contents)
-    except ValueError:
-        if isinstance(contents, bytes):
-            raise
-        for other in {unicodedata.normalize(form, contents) for form in ("NFC", "NFD")} - {
-            contents
-        }:
-            with suppress(ValueError):
-                return model.read_policy(other)
-        raise
+    return with_start(options, read)

@@ -1,16 +1,17 @@
 """The lab as a notebook widget."""
 
 import dataclasses
+import gzip
 import json
+import secrets
 from collections.abc import Sequence
 from importlib.metadata import version
 from importlib.resources import files
-from typing import Any, TypeVar, Unpack
+from typing import Any, TypeVar, Unpack, cast
 
 import anywidget
 import numpy as np
 import traitlets
-from numpy.typing import ArrayLike
 
 from . import _core
 from ._arguments import Array, as_json, as_objective, camel_case, mismatch
@@ -18,10 +19,12 @@ from ._generated.objectives import Mean
 from ._generated.options import Algorithm, TrainOptions
 from ._model import Model
 from ._objective import Objective, ObjectiveLike
-from ._plan import as_policy
+from ._policy import PolicyLike
 
 # The most that an experiment holds.
 MOST_OUTCOMES = 100_000
+# Jupyter's server drops the connection at a message of 10 MiB, and one may also hold the element.
+MOST_BYTES = 7 << 20
 PANELS = ("model", "landscape")
 LOCKS = ("model", "objective", "algorithm", "seed", "policy")
 
@@ -75,12 +78,18 @@ def _names(field: str, given: str | Sequence[str]) -> list[str]:
     return given.replace(",", " ").split() if isinstance(given, str) else list(given)
 
 
-def _checked(model: Model, policy: ArrayLike) -> list[list[float]]:
-    """A stationary policy's rows, once the core has accepted them."""
-    policy = model._with_end(policy)
-    model._raw.check_policy(as_policy(policy))
-    rows: list[list[float]] = np.asarray(policy, dtype=np.float64).tolist()
-    return rows
+def _packed(document: Document) -> bytes:
+    return gzip.compress(as_json(document).encode(), compresslevel=1, mtime=0)
+
+
+def _unpacked(part: Document) -> Document:
+    if part["packed"] is None:
+        raise ValueError(
+            "what the lab shows has grown too large to send to Python; undo that in the lab, or use "
+            "its Export"
+        )
+    document: Document = json.loads(gzip.decompress(part["packed"]))
+    return document
 
 
 def _is_same(old: object, new: object) -> bool:
@@ -89,6 +98,10 @@ def _is_same(old: object, new: object) -> bool:
 
 class _Followed(traitlets.TraitType[Got, Given]):
     """A trait that follows the experiment. Setting it changes the experiment."""
+
+    def get(self, lab: traitlets.HasTraits, cls: Any = None) -> Got | None:
+        cast("Lab", lab)._check_up_to_date()
+        return super().get(lab, cls)
 
     def set(self, lab: traitlets.HasTraits, value: Given) -> None:
         getattr(lab, f"_set_{self.name}")(value)
@@ -113,12 +126,15 @@ class Lab(anywidget.AnyWidget):
         files("riskgrad").joinpath(name).read_text(encoding="utf-8")
         for name in ("_generated/element.js", "widget.js")
     )
-    # All that crosses to the browser and back: the experiment, and the policy that its run has reached.
-    _shown = traitlets.Dict().tag(sync=True)
+    # What crosses to the browser and back, as gzipped JSON under `packed`. The model is apart from the
+    # rest of the experiment and the run's policy, so that it is sent only when it changes. Each model
+    # has a random `key`, which the rest repeats.
+    _shown_model = traitlets.Dict().tag(sync=True, echo_update=False)
+    _shown_rest = traitlets.Dict().tag(sync=True, echo_update=False)
 
     model = _Followed[Model, Model](help="The model.")
     objective = _Followed[Objective, ObjectiveLike](help="What is minimised.")
-    policy = _Followed[Array, ArrayLike](
+    policy = _Followed[Array, PolicyLike](
         help="The policy that the run has reached. It is read-only in place."
     )
 
@@ -143,12 +159,16 @@ class Lab(anywidget.AnyWidget):
             model.train(objective, run["algorithm"], **own)
         run |= {"seed": own.pop("seed"), "settings": own}
         if policy is not None:
-            run["policy"] = _checked(model, policy)
+            run["policy"] = model._rows_of(policy).tolist()
         view = {"panels": _names("panels", panels), "lock": _names("lock", lock)}
         if not all(name in LOCKS for name in view["lock"]):
             raise mismatch("lock", f"any of {', '.join(LOCKS)}", lock)
 
+        # The last experiment without faults, and its model.
         self._document: Document = {}
+        self._known: tuple[Document, Model] = document, model
+        # The key of the model that is shown, and its document, which may have faults.
+        self._latest: tuple[str, Document] = "", {}
         super().__init__()
         self._open(model, {"model": document, "runs": [run], "view": view | _sense_of(model)})
 
@@ -160,19 +180,44 @@ class Lab(anywidget.AnyWidget):
     @property
     def iteration(self) -> int:
         """How many iterations the run has taken."""
+        self._check_up_to_date()
         return int(self._document["runs"][0]["iterations"])
 
     @property
     def experiment(self) -> str:
         """The model, runs and view as JSON text. Saved as a file, it opens in the full lab."""
-        return str(self._shown["experiment"])
+        return json.dumps(_unpacked(self._shown_rest)["experiment"] | {"model": self._latest[1]})
+
+    def _check_up_to_date(self) -> None:
+        """Refuses to give old values, once the browser has had to hold back newer ones."""
+        if self._shown_rest.get("packed", b"") is None:
+            _unpacked(self._shown_rest)
 
     def _open(self, model: Model, document: Document) -> None:
         """Shows an experiment whose run has not moved."""
         header = {"format": "riskgrad-experiment", "version": 3, "release": version("riskgrad")}
-        self._known = document["model"], model
-        policy = document["runs"][0].get("policy")
-        self._shown = {"experiment": as_json(document | header), "policy": policy}
+        rest = {name: each for name, each in document.items() if name != "model"} | header
+        packed = _packed({"experiment": rest, "policy": document["runs"][0].get("policy")})
+        shown = self._shown_model
+        if document["model"] != self._latest[1]:
+            shown = {"key": secrets.token_hex(8), "packed": _packed(document["model"])}
+        if (size := len(packed) + len(shown["packed"])) > MOST_BYTES:
+            raise ValueError(
+                f"a Lab holds up to {MOST_BYTES:,} bytes once compressed, but the model and the "
+                f"policy have {size:,}"
+            )
+        self._known, self._latest = (document["model"], model), (shown["key"], document["model"])
+        with self.hold_sync():
+            self._shown_model = shown
+            self._shown_rest = {"key": shown["key"], "packed": packed}
+
+    def set_state(self, sync_data: Document) -> None:
+        """Takes the browser's changes, unless they are to a model that Python has since replaced."""
+        shown = sync_data.get("_shown_model", self._shown_model)
+        if sync_data.get("_shown_rest", shown)["key"] == shown["key"]:
+            super().set_state(sync_data)
+        else:
+            self.send_state(["_shown_model", "_shown_rest"])
 
     def _restart(self, model: Model, changes: Document, /, **others: object) -> None:
         """Starts a new run, which differs from the present one by `changes`."""
@@ -180,22 +225,26 @@ class Lab(anywidget.AnyWidget):
         run = run | {"policy": self.policy.tolist(), "iterations": 0, "result": None} | changes
         run["settings"] = {name: each for name, each in run["settings"].items() if name != "turns"}
         run = {name: each for name, each in run.items() if each is not None}
-        self._open(model, self._document | {"runs": [run, *pinned]} | others)
+        runs = [run] if "model" in others else [run, *pinned]
+        self._open(model, self._document | {"runs": runs} | others)
 
-    @traitlets.observe("_shown")
+    @traitlets.observe("_shown_rest")
     def _follow(self, _: object) -> None:
         """Brings the traits up to date, whichever side made the change."""
-        latest = json.loads(self.experiment)
+        if self._shown_rest["packed"] is None:
+            return
+        if self._shown_model["key"] != self._latest[0]:
+            self._latest = self._shown_model["key"], _unpacked(self._shown_model)
         document, model = self._known
-        if latest["model"] != document:
+        if (latest := self._latest[1]) is not document and latest != document:
             try:
-                model = Model.from_json(latest["model"])
+                model = Model.from_json(latest)
             except ValueError:
                 # The reader is in the middle of an edit, and the lab is showing its faults.
                 return
-            self._known = latest["model"], model
-        self._document = latest
-        rows = self._shown.get("policy")
+        self._known = latest, model
+        rest = _unpacked(self._shown_rest)
+        self._document, rows = rest["experiment"] | {"model": latest}, rest["policy"]
         policy = model.uniform_policy() if rows is None else np.array(rows, dtype=np.float64)
         policy.flags.writeable = False
         objective = _objective_of(self._document["runs"][0]["objective"])
@@ -214,18 +263,18 @@ class Lab(anywidget.AnyWidget):
         is_alike = (model.states, model.actions) == (old.states, old.actions) and np.array_equal(
             model.available, old.available
         )
-        # Pinned runs, and a kernel or features that were given, belong to the old model.
+        # A kernel or features that were given belong to the old model, as pinned runs do.
         run = self._document["runs"][0]
         settings = {
             name: each for name, each in run["settings"].items() if not isinstance(each, list)
         }
-        self._document["runs"] = [run | {"settings": settings}]
         view = self._document["view"]
         if not is_alike:
             view = {name: view[name] for name in ("panels", "lock") if name in view} | _sense_of(
                 model
             )
-        self._restart(model, {} if is_alike else {"policy": None}, model=document, view=view)
+        changes = {"settings": settings} | ({} if is_alike else {"policy": None})
+        self._restart(model, changes, model=document, view=view)
 
     def _set_objective(self, given: ObjectiveLike) -> None:
         objective = _objective_of(given)
@@ -234,8 +283,8 @@ class Lab(anywidget.AnyWidget):
             self.model, {"objective": objective} | ({} if suits else _method_for(objective))
         )
 
-    def _set_policy(self, policy: ArrayLike) -> None:
-        self._restart(self.model, {"policy": _checked(self.model, policy)})
+    def _set_policy(self, policy: PolicyLike) -> None:
+        self._restart(self.model, {"policy": self.model._rows_of(policy).tolist()})
 
     def __repr__(self) -> str:
         return f"<Lab: {self.model!r}, {self.objective!r}>"

@@ -4,7 +4,6 @@ import inspect
 import json
 import os
 import re
-import warnings
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -15,14 +14,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _files, _gymnasium, _progress
-from ._arguments import Array, as_objective, as_options, mismatch
+from ._arguments import Array, as_json, as_objective, as_options, mismatch
 from ._arrays import read_arrays
 from ._core import RawModel, RawPlan
-from ._files import Frame, PolarsFrame, Source, contents_of, read_table, table_of, text_of
+from ._files import Source, contents_of, read_table, table_of, text_of
+from ._frames import Frame
 from ._generated import options as catalogue
 from ._objective import ObjectiveLike
 from ._outcomes import Outcomes, Tables
-from ._plan import Plan, as_policy
+from ._plan import Plan
+from ._policy import PolicyLike, read_policy
 from ._progress import Watched, watching
 from ._results import (
     Certificate,
@@ -41,8 +42,7 @@ from ._simulation import Simulation, trajectories_of
 if TYPE_CHECKING:
     import gymnasium
 
-_Table = Source | Frame | PolarsFrame | Mapping[str, ArrayLike]
-Given = TypeVar("Given")
+_Table = Source | Frame | Mapping[str, ArrayLike]
 Method = TypeVar("Method", bound=Callable[..., object])
 
 
@@ -124,7 +124,7 @@ class Model:
 
         Args:
             transitions: Dense P[a][s][s′] or P[s][a][s′], a list with a SciPy sparse matrix for each
-                action, or one sparse matrix with a row for each state-action pair.
+                action or state, or one sparse matrix with a row for each state-action pair.
             rewards: Shaped [s], [s][a] or like `transitions`, or one for each row of a sparse matrix.
                 An action is unavailable where its reward is −inf or its probabilities are all 0.
             costs: In place of `rewards`.
@@ -149,20 +149,30 @@ class Model:
         """Reads a Gymnasium environment that lists its transitions, such as FrozenLake or Taxi.
 
         It keeps the start, and the layout of a grid world. States and actions keep their numbers. A step
-        that terminates leads to one more state, "end", which comes last. A policy's array may leave it out.
+        that terminates leads to one more state, "end", which comes last. A policy may leave it out.
+        Wrappers of rewards and actions are applied, and one that changes steps in another way is refused.
 
         Args:
             env: The environment, or its table `env.unwrapped.P`.
         """
         if isinstance(env, str) and re.fullmatch(r"[\w/-]+-v\d+", env):
             raise ValueError(f'give the environment itself: gymnasium.make("{env}")')
-        is_table = not hasattr(env, "unwrapped")
-        text = text_of("the table", env if is_table else _gymnasium.table_of(env))
         with watching(options, "Reading") as (others, report):
-            model = Model(read_table(text, "gymnasium", others, report))
-        if not is_table:
-            model._notes += _gymnasium.notes_on(env, model.horizon)
-            model._name = getattr(getattr(env, "spec", None), "id", None)
+            if not hasattr(env, "unwrapped"):
+                return Model(read_table(text_of("the table", env), "gymnasium", others, report))
+            found = _gymnasium.Reading(env)
+            source = vars(found.owner).get("model")
+            is_own = isinstance(source, Model) and hasattr(found.owner, "read_back")
+            for name in ("discount", "horizon") if is_own else ():
+                others[name] = getattr(source, name) if others.get(name) is None else others[name]
+            if others.get("start") is None:
+                others["start"] = found.start()
+            model = Model(read_table(as_json(found.table), "gymnasium", others, report))
+        if is_own:
+            model = found.owner.read_back(model, found.table["P"] is not found.owner.P)
+        found.note_time_limit(model.horizon)
+        model._notes += found.notes
+        model._name = getattr(getattr(env, "spec", None), "id", None)
         return model
 
     @staticmethod
@@ -290,30 +300,36 @@ class Model:
         policy: Array = self.available / np.maximum(self.available.sum(axis=1, keepdims=True), 1)
         return policy
 
-    def _with_end(self, policy: Given) -> Given | NDArray[Any]:
-        """A policy from a Gymnasium environment knows nothing of the state "end", so it may leave that out."""
-        is_short = isinstance(policy, np.ndarray) and policy.shape[:1] == (len(self.states) - 1,)
-        if not is_short or self.states[-1] != "end" or self.available[-1].any():
-            return policy
-        rows = np.asarray(policy)
-        return np.concatenate([rows, np.zeros_like(rows[:1])])
+    @cached_property
+    def _terminal(self) -> NDArray[np.bool_]:
+        return self._raw.terminal()
 
-    def read_policy(self, policy: Source | Frame | Mapping[Any, Any] | ArrayLike) -> Array | Plan:
-        """Reads a policy for this model. One that depends on the time is a plan.
+    def _rows_of(self, policy: object) -> Array:
+        """A stationary policy, once the core has accepted it."""
+        return as_array(self._raw.check_policy(read_policy(self, policy)))
 
-        What the reader had to assume is a warning.
+    def _with_rows(self, options: Mapping[str, Any]) -> dict[str, Any]:
+        """The options, with their policy as rows."""
+        policy = options.get("policy")
+        return {**options, "policy": None if policy is None else self._rows_of(policy)}
+
+    def read_policy(self, policy: PolicyLike | Plan) -> Array | Plan:
+        """Reads a policy for this model, as every method does. One that depends on the time is a plan.
+
+        What is said of a terminal state is passed over. What the reader had to assume is a warning.
 
         Args:
-            policy: A dict by names, an array with each state's action, a pandas frame or series, CSV or JSON
+            policy: A row of probabilities or an action's index for each state, as an array, list or
+                tensor. Or a dict, frame or series, which are read by their labels. Or CSV or JSON
                 text, or the path of such a file or of a `.npz`.
 
         >>> rg.Model.example("bandit").read_policy({"choose": "safe"})[0]
         array([0., 1.])
         """
-        found, notes = _files.read_policy(self._raw, self._with_end(policy))
-        for note in notes:
-            warnings.warn(note, stacklevel=2)
-        return Plan(found) if isinstance(found, RawPlan) else as_array(found)
+        found = read_policy(self, policy)
+        return (
+            Plan(found) if isinstance(found, RawPlan) else as_array(self._raw.check_policy(found))
+        )
 
     def to_json(self) -> dict[str, Any]:
         """The whole model as plain data, which `from_json` reads back exactly and the lab opens."""
@@ -337,16 +353,16 @@ class Model:
 
         return make(self, max_episode_steps)
 
-    def evaluate(self, objective: ObjectiveLike, policy: ArrayLike | Plan) -> Evaluation:
+    def evaluate(self, objective: ObjectiveLike, policy: PolicyLike | Plan) -> Evaluation:
         """A policy's values, exact gradient and occupancy, and the adversary's answer to it.
 
         Args:
             objective: What is minimised.
-            policy: A row of probabilities for each state, or a plan.
+            policy: A plan, or anything that `read_policy` takes.
         """
         return read(
             Evaluation,
-            self._raw.evaluate(as_objective(objective), as_policy(self._with_end(policy))),
+            self._raw.evaluate(as_objective(objective), read_policy(self, policy)),
         )
 
     @_with_help("solve", watched=True)
@@ -364,22 +380,22 @@ class Model:
 
     @_with_help("distribution")
     def distribution(
-        self, policy: ArrayLike | Plan, **options: Unpack[catalogue.DistributionOptions]
+        self, policy: PolicyLike | Plan, **options: Unpack[catalogue.DistributionOptions]
     ) -> Distribution:
         """The distribution of an episode's discounted total cost, without sampling.
 
         Args:
-            policy: A row of probabilities for each state, or a plan.
+            policy: A plan, or anything that `read_policy` takes.
         """
         return read(
             Distribution,
-            self._raw.distribution(as_policy(self._with_end(policy)), as_options(options)),
+            self._raw.distribution(read_policy(self, policy), as_options(options)),
         )
 
     @_with_help("simulate", watched=True)
     def simulate(
         self,
-        policy: ArrayLike | Plan,
+        policy: PolicyLike | Plan,
         *,
         trajectories: bool = False,
         **options: Unpack[_SimulateOptions],
@@ -387,13 +403,13 @@ class Model:
         """The discounted total costs of sampled episodes.
 
         Args:
-            policy: A row of probabilities for each state, or a plan.
+            policy: A plan, or anything that `read_policy` takes.
             trajectories: Whether to keep every step. The costs are the same either way.
         """
         if not isinstance(trajectories, bool):
             raise mismatch("trajectories", "true or false", trajectories)
         with watching(options, "Simulating") as (others, report):
-            given = as_policy(self._with_end(policy)), as_options(others)
+            given = read_policy(self, policy), as_options(others)
             found, record = self._raw.simulate(*given, trajectories, report)
         kept = trajectories_of(record, self._tables) if trajectories else None
         return read(Simulation, found, trajectories=kept)
@@ -415,7 +431,7 @@ class Model:
         >>> round(run.step(100).value, 2)
         0.45
         """
-        return Run(self, objective, {"algorithm": algorithm, **settings})
+        return Run(self, objective, {"algorithm": algorithm, **self._with_rows(settings)})
 
     @_with_help("landscape", watched=True)
     def landscape(
@@ -430,7 +446,7 @@ class Model:
         >>> len(rg.Model.example("bandit").landscape(rg.CVaR(0.5), axes=axes).minima)
         2
         """
-        with watching(options, "Surveying") as (others, report):
+        with watching(self._with_rows(options), "Surveying") as (others, report):
             return read(
                 Landscape, self._raw.landscape(as_objective(objective), as_options(others), report)
             )
@@ -439,32 +455,32 @@ class Model:
     def certify(
         self,
         objective: ObjectiveLike,
-        policy: ArrayLike,
+        policy: PolicyLike,
         **options: Unpack[catalogue.CertifyOptions],
     ) -> Certificate:
         """How far a policy can be from optimal, and why descent would stop there.
 
         Args:
             objective: What is minimised.
-            policy: A row of probabilities for each state.
+            policy: A stationary policy, in any form that `read_policy` takes.
         """
-        given = as_objective(objective), as_policy(self._with_end(policy)), as_options(options)
+        given = as_objective(objective), read_policy(self, policy), as_options(options)
         return read(Certificate, self._raw.certify(*given))
 
     @_with_help("estimateGradient")
     def estimate_gradient(
         self,
         objective: ObjectiveLike,
-        policy: ArrayLike,
+        policy: PolicyLike,
         **options: Unpack[catalogue.EstimateGradientOptions],
     ) -> Estimate:
         """The softmax gradient, estimated from episodes alone.
 
         Args:
             objective: A risk measure.
-            policy: A row of probabilities for each state.
+            policy: A stationary policy, in any form that `read_policy` takes.
         """
-        given = as_objective(objective), as_policy(self._with_end(policy)), as_options(options)
+        given = as_objective(objective), read_policy(self, policy), as_options(options)
         return read(Estimate, self._raw.estimate_gradient(*given))
 
     @_with_help("findTraps", watched=True)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ._arguments import Array, as_table, mismatch
+from ._arguments import Array, mismatch
 from ._core import RawPlan
 
 
@@ -94,16 +94,3 @@ class Plan:
 
     def __repr__(self) -> str:
         return f"<Plan: {self._raw.states} states, horizon {self.horizon}>"
-
-
-def as_policy(policy: object) -> RawPlan | Array | str:
-    """A policy of either kind as the core takes it."""
-    if hasattr(policy, "plan") and hasattr(policy, "policy"):
-        raise ValueError(
-            f"the policy is a whole {type(policy).__name__}; give its policy or its plan"
-        )
-    if isinstance(policy, np.ndarray) and policy.ndim == 1 and policy.dtype.kind in "iu":
-        raise ValueError(
-            "the policy has an action for each state; model.read_policy turns that into probabilities"
-        )
-    return policy._raw if isinstance(policy, Plan) else as_table(policy)

@@ -1,19 +1,24 @@
 """The exact objective as a differentiable function for PyTorch. Only this module needs PyTorch."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import partial
+from typing import Any, NoReturn
 
 import numpy as np
 import torch
 
-from ._arguments import Array
+from ._arguments import Array, as_numpy
 from ._model import Model
 from ._objective import ObjectiveLike
+from ._policy import may_omit_end
 
 __all__ = ["value"]
 
 # Half precision keeps a softmax's sum only this near to 1.
 _SUM_TOLERANCE = 0.01
+
+_Differentiate = Callable[[Array], tuple[float, Array]]
+_Pair = tuple[torch.Tensor, torch.Tensor]
 
 
 def _differentiate(model: Model, objective: ObjectiveLike, rows: Array) -> tuple[float, Array]:
@@ -33,23 +38,63 @@ def _differentiate(model: Model, objective: ObjectiveLike, rows: Array) -> tuple
     return found.value, np.where(available, (found.gradient - mean) / scale, 0.0)
 
 
-class _Value(torch.autograd.Function):
-    @staticmethod
-    def forward(
-        ctx: Any, policy: torch.Tensor, model: Model, objective: ObjectiveLike
-    ) -> torch.Tensor:
-        batch = policy.detach().cpu().double().numpy()
-        values, gradients = np.empty(batch.shape[:-2]), np.empty(batch.shape)
-        for at in np.ndindex(values.shape):
-            values[at], gradients[at] = _differentiate(model, objective, batch[at])
-        ctx.save_for_backward(policy.new_tensor(gradients))
-        return policy.new_tensor(values)
+class _Slope(torch.autograd.Function):
+    """The gradient, as a function of the policy whose own derivative is unknown.
+
+    As a constant it would give wrong second derivatives, with only those of the softmax before it.
+    """
+
+    generate_vmap_rule = True
 
     @staticmethod
-    @torch.autograd.function.once_differentiable
-    def backward(ctx: Any, upstream: torch.Tensor) -> tuple[torch.Tensor, None, None]:
-        (gradient,) = ctx.saved_tensors
-        return upstream[..., None, None] * gradient, None, None
+    def forward(policy: torch.Tensor, gradient: torch.Tensor) -> torch.Tensor:
+        return gradient.clone()
+
+    @staticmethod
+    def setup_context(ctx: Any, inputs: Any, output: Any) -> None:
+        pass
+
+    @staticmethod
+    def backward(ctx: Any, *_: Any) -> NoReturn:
+        raise RuntimeError("riskgrad.torch.value has no second derivative")
+
+    jvp = backward
+
+
+class _Value(torch.autograd.Function):
+    """The values of a batch of policies, and their gradients for the derivatives to use."""
+
+    @staticmethod
+    def forward(policy: torch.Tensor, differentiate: _Differentiate) -> _Pair:
+        batch = as_numpy(policy)
+        values, gradients = np.empty(batch.shape[:-2]), np.empty(batch.shape)
+        for at in np.ndindex(values.shape):
+            values[at], gradients[at] = differentiate(batch[at])
+        return policy.new_tensor(values), policy.new_tensor(gradients)
+
+    @staticmethod
+    def setup_context(ctx: Any, inputs: Any, output: _Pair) -> None:
+        ctx.mark_non_differentiable(output[1])
+        ctx.save_for_backward(inputs[0], output[1])
+        ctx.save_for_forward(inputs[0], output[1])
+
+    @staticmethod
+    def backward(ctx: Any, upstream: torch.Tensor, _: object) -> tuple[torch.Tensor, None]:
+        return upstream[..., None, None] * _slope(*ctx.saved_tensors), None
+
+    @staticmethod
+    def jvp(ctx: Any, tangent: torch.Tensor, _: object) -> tuple[torch.Tensor, None]:
+        return (tangent * _slope(*ctx.saved_tensors)).sum((-2, -1)), None
+
+    @staticmethod
+    def vmap(
+        info: object, in_dims: tuple[int, None], policy: torch.Tensor, differentiate: _Differentiate
+    ) -> tuple[_Pair, tuple[int, int]]:
+        return _value(policy.movedim(in_dims[0], 0), differentiate), (0, 0)
+
+
+_slope: Callable[..., torch.Tensor] = _Slope.apply
+_value: Callable[..., _Pair] = _Value.apply
 
 
 def value(model: Model, objective: ObjectiveLike, policy: torch.Tensor) -> torch.Tensor:
@@ -57,7 +102,8 @@ def value(model: Model, objective: ObjectiveLike, policy: torch.Tensor) -> torch
 
     The probability of an action that a state lacks goes to its other actions, in proportion, and the
     rows of terminal states are ignored. So a plain softmax over all actions is a policy. At a kink the
-    gradient is one-sided, and where the value is infinite it is 0. There is no second derivative.
+    gradient is one-sided, and where the value is infinite it is 0. It works under `torch.func`'s
+    `grad`, `jvp` and `vmap`. Asking for a second derivative raises `RuntimeError`.
 
     Args:
         model: The model.
@@ -72,7 +118,8 @@ def value(model: Model, objective: ObjectiveLike, policy: torch.Tensor) -> torch
     """
     if not isinstance(policy, torch.Tensor) or not policy.is_floating_point():
         raise ValueError("policy must be a tensor of floating-point numbers")
+    if policy.ndim > 1 and may_omit_end(model, policy.shape[-2]):
+        policy = torch.nn.functional.pad(policy, (0, 0, 0, 1))
     if (found := tuple(policy.shape))[-2:] != model.available.shape:
         raise ValueError(f"policy must be shaped {model.available.shape}, but found {found}")
-    apply: Callable[..., torch.Tensor] = _Value.apply
-    return apply(policy, model, objective)
+    return _value(policy, partial(_differentiate, model, objective))[0]

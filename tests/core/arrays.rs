@@ -44,7 +44,13 @@ fn every_shape_gives_the_same_forest() {
         json!({ "P": by_action(), "R": table(&|action, state| spread(state, action), 2, 3) }),
         json!({ "R": rewards(), "Q": by_state }),
         json!({ "T": by_action(), "cost": [[0, 0], [0, -1], [-4, -2]] }),
-        json!({ "first": by_action(), "second": [0, 0, 4], "third": [0.5, 0.5, 0] }),
+        json!({ "first": by_action(), "r": [0, 0, 4], "mu": [0.5, 0.5, 0] }),
+        json!({
+            "Q": [[1, 0, 0], [0.1, 0, 0.9], [0.1, 0.9, 0], [1, 0, 0], [0.1, 0, 0.9], [1, 0, 0]],
+            "R": [2, 0, 0, 0, 4, 1],
+            "s_indices": [2, 1, 0, 0, 2, 1],
+            "a_indices": [1, 0, 0, 1, 0, 1],
+        }),
     ] {
         let model = read(arrays.clone()).unwrap_or_else(|error| panic!("{arrays}: {error}"));
         assert!(distance(&values(&model), &VALUES) < 1e-7, "{arrays}");
@@ -69,9 +75,10 @@ fn numpy_s_files_are_read_in_any_storage() {
         document(&Model::from_npz(COMPRESSED, &ImportOptions::new(0.5).start("1")).unwrap());
     assert_eq!((&given["discount"], &given["start"]), (&json!(0.5), &json!({ "1": 1.0 })));
 
-    let stored = Model::from_npz(STORED, &ImportOptions::new(0.9)).unwrap();
+    let stored = Model::from_npz(STORED, &ImportOptions::new(0.9).rewards("arr_1")).unwrap();
     assert!(distance(&values(&stored), &VALUES.map(|value| value + 10.0)) < 1e-5);
-    assert!(stored.notes()[1].contains("holds costs"));
+    let unnamed = Model::from_npz(STORED, &ImportOptions::new(0.9));
+    assert_refused(unnamed, &["rewards: \"arr_1\"", "costs: \"arr_1\""]);
     assert_refused(Model::from_npz(STORED, &json!({})), &["discount"]);
 }
 
@@ -118,6 +125,61 @@ fn what_the_shapes_leave_open_is_asked() {
     assert_eq!(document(&model.unwrap())["start"], json!({ "1": 1.0 }));
 }
 
+/// The forest, with more arrays beside it.
+fn forest_with(others: Value, options: Value) -> riskgrad::Result<Model> {
+    let mut arrays = json!({ "P": by_action(), "R": rewards(), "discount": 0.9 });
+    arrays.as_object_mut().unwrap().extend(others.as_object().unwrap().clone());
+    Model::from_arrays(&arrays.to_string(), &options)
+}
+
+#[test]
+fn an_array_is_the_start_only_if_its_name_or_the_user_says_so() {
+    for (name, array) in [("goal", json!([0, 0, 1])), ("initial_state", json!(2))] {
+        let start = |options| Ok(document(&forest_with(json!({ name: array }), options)?));
+        assert_refused(start(json!({})), &[name, "start: \"uniform\""]);
+        assert_eq!(start(json!({ "start": name })).unwrap()["start"], json!({ "2": 1.0 }));
+        assert_eq!(start(json!({ "start": "uniform" })).unwrap()["start"]["0"], 1.0 / 3.0);
+    }
+}
+
+#[test]
+fn marks_of_the_end_are_asked_about_if_they_change_the_answer() {
+    // The oldest forest ends the episode and pays nothing, so it is best to cut the one before it.
+    let cut = 1.0 / (1.0 - 0.9 * 0.81 / 0.91);
+    let entering = json!([[[0, 0, 1], [0, 0, 1], [0, 0, 1]], [[0, 0, 1], [0, 0, 1], [0, 0, 1]]]);
+    for marks in [json!([0, 0, 1]), json!([2]), json!(2), entering] {
+        let read = |options| forest_with(json!({ "done": marks }), options);
+        assert_refused(read(json!({})), &["terminal: \"done\"", "terminal: \"none\""]);
+        let ended = values(&read(json!({ "terminal": "done" })).unwrap());
+        assert!(distance(&ended[..2], &[-cut * 0.81 / 0.91, -cut]) < 1e-7, "{marks}");
+        assert!(distance(&values(&read(json!({ "terminal": "none" })).unwrap()), &VALUES) < 1e-7);
+    }
+    let absorbing = json!({ "P": [[[0, 1], [0, 1]]], "C": [3, 0], "terminal": [0, 1] });
+    assert_eq!(document(&read(absorbing).unwrap())["start"], json!({ "0": 0.5, "1": 0.5 }));
+}
+
+#[test]
+fn no_array_stands_in_for_one_that_cannot_be_used() {
+    let turned = json!({ "R": [[0, 0, 4], [0, 1, 2]], "c": [1, 1, 1] });
+    assert_refused(forest_with(turned, json!({})), &["several"]);
+    let text = json!({ "R": ["a", "b", "c"], "c": [1, 1, 1] });
+    assert_refused(forest_with(text, json!({})), &["\"R\" (not plain numbers)"]);
+    let two = json!({ "P": by_action(), "R": rewards(), "beta": 0.1, "gamma": 0.9 });
+    assert_refused(Model::from_arrays(&two.to_string(), &json!({})), &["discount"]);
+}
+
+#[test]
+fn rows_may_miss_1_by_the_rounding_of_their_type() {
+    let read_with = |share: f64| {
+        let rows = vec![vec![share; 100]; 100];
+        read(json!({ "P": [rows], "C": vec![1; 100], "start": vec![share; 100] }))
+    };
+    let single = f64::from(0.010_000_02_f32);
+    assert_close(values(&read_with(single).unwrap())[0], 10.0, 1e-7, "the value");
+    assert_refused(read_with(0.010_000_02), &["sum to 1.000002"]);
+    assert_refused(read_with(0.010_001_f32.into()), &["sum to 1.0001"]);
+}
+
 #[test]
 fn python_s_infinity_marks_an_unavailable_action() {
     let text = r#"{"beta": 0.5, "about": "NaN \" -Infinity", "R": [[5, 10, -Infinity], [-1, -Infinity, 7]],
@@ -139,6 +201,11 @@ fn bad_arrays_name_the_cause() {
     assert_refused(with(json!([[[1, 0], [0.5, 0.4]]])), &["state \"1\"", "action \"0\"", "0.9"]);
     assert_refused(with(json!([[[1, 0], [1.5, -0.5]]])), &["-0.5"]);
     assert_refused(with(by_action()), &["[3][2]", "\"rewards\" (2)"]);
+    for (states, words) in [([0, 0], "two rows for state 0"), ([0, 2], "from 0 to 1, but has 2")] {
+        let pairs =
+            json!({ "Q": [[1, 0], [0, 1]], "R": [0, 0], "s_indices": states, "a_indices": [0, 0] });
+        assert_refused(read(pairs), &[words]);
+    }
     assert_refused(read(json!({ "P": by_action() })), &["rewards or costs"]);
     assert_refused(
         read(json!({ "P": by_action(), "R": rewards(), "axes": "sas" })),

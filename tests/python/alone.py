@@ -6,7 +6,7 @@ import sys
 import riskgrad as rg
 
 assert rg.__file__.startswith(sys.prefix), rg.__file__
-for optional in ("gymnasium", "pandas", "scipy", "torch"):
+for optional in ("gymnasium", "pandas", "polars", "scipy", "torch"):
     assert importlib.util.find_spec(optional) is None, optional
 assert "IPython" not in sys.modules
 

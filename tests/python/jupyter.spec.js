@@ -97,6 +97,34 @@ test("the widget and its kernel follow each other in JupyterLab", async ({ noteb
   await expectPrinted(4, "17 (17, 4) True");
 });
 
+test("a lab of 96,000 outcomes keeps its kernel, and sends its model only when it changes", async ({
+  notebook,
+  page,
+}) => {
+  const sent = [];
+  page.on("websocket", (socket) => {
+    for (const way of ["framesent", "framereceived"])
+      socket.on(way, ({ payload }) => sent.push(payload.length));
+  });
+  const run = await notebook([
+    'import riskgrad as rg\nlab = rg.Lab(rg.Model.example("garnet", states=2000, actions=4, branching=12), panels="model,progress")\nlab',
+    "print(lab.iteration, lab.model.discount, (lab.policy != 0.25).any())",
+  ]);
+  const expectPrinted = (text) =>
+    expect(async () => expect(await (await run(1)).innerText()).toContain(text)).toPass({
+      timeout: 30_000,
+    });
+  const lab = using(await run(0), page);
+  await lab.idle();
+  const opened = sent.length;
+  await lab.click("Step");
+  await expectPrinted("1 0.95 True");
+  expect(Math.max(...sent.slice(opened))).toBeLessThan(500_000);
+  await lab.type("Discount", 0.5);
+  await expectPrinted(" 0.5 ");
+  expect(Math.max(...sent)).toBeLessThan(8 << 20);
+});
+
 for (const name of ["experiment-1", "experiment-2-formulas", "experiment-2-total"]) {
   test(`the Python that is exported from ${name} repeats its run`, async ({ lab }) => {
     const experiment = JSON.parse(fixture(`${name}.json`));

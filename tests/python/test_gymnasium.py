@@ -3,7 +3,16 @@ import numpy as np
 import pytest
 import riskgrad as rg
 from common import value_iteration
+from gymnasium.spaces import Discrete
 from gymnasium.utils.env_checker import check_env
+from gymnasium.wrappers import (
+    NormalizeReward,
+    RecordEpisodeStatistics,
+    StickyAction,
+    TimeLimit,
+    TransformAction,
+    TransformReward,
+)
 
 
 @pytest.mark.parametrize(
@@ -25,12 +34,70 @@ def test_an_environment_keeps_its_optimum_start_and_layout(name, is_grid):
     assert ("layout" in model.to_json()) == is_grid
 
 
-def test_what_the_table_does_not_say_is_noted():
-    env = gymnasium.wrappers.TransformReward(gymnasium.make("FrozenLake-v1"), abs)
-    notes = " ".join(rg.Model.from_gymnasium(env, discount=0.9).notes)
-    assert "horizon=100" in notes
-    assert "TransformReward" in notes
-    assert rg.Model.from_gymnasium(env.env, discount=1, horizon=100).notes == []
+class Corridor(gymnasium.Env):
+    """Three cells. Action 1 moves on at a cost of 1, action 0 stays at a cost of 2, and the last ends."""
+
+    shape = 3
+
+    def __init__(self, first=lambda random: 1):
+        self.observation_space, self.action_space = Discrete(3), Discrete(2)
+        self.first = first
+        self.P = {
+            at: {0: [(1.0, at, -2, False)], 1: [(1.0, min(at + 1, 2), -1, at == 2)]}
+            for at in range(3)
+        }
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        return self.first(self.np_random), {}
+
+
+def optimum(env, **options):
+    return rg.Model.from_gymnasium(env, discount=1, **options).solve(rg.Mean())
+
+
+def test_a_start_that_is_not_listed_is_found_or_asked_for():
+    assert optimum(Corridor()).value == pytest.approx(2)
+    rarely_elsewhere = Corridor(lambda random: int(random.random() < 1e-6))
+    with pytest.raises(ValueError, match="give start"):
+        optimum(rarely_elsewhere)
+    assert optimum(rarely_elsewhere, start=0).value == pytest.approx(3)
+
+    class Elsewhere(gymnasium.Wrapper):
+        def reset(self, **options):
+            return 14, self.env.reset(**options)[1]
+
+    lake = Elsewhere(gymnasium.make("FrozenLake-v1"))
+    with pytest.raises(ValueError, match="Elsewhere has no initial_state_distrib"):
+        optimum(lake)
+
+
+def test_the_shortest_time_limit_is_noted():
+    lake = gymnasium.make("FrozenLake-v1")
+    for env, limit in [(TimeLimit(Corridor(), 7), 7), (TimeLimit(lake, 500), 100), (lake, 100)]:
+        assert f"horizon={limit}." in rg.Model.from_gymnasium(env, discount=0.9).notes[-1]
+
+
+def test_wrappers_change_the_table_or_are_refused():
+    class Toll(gymnasium.Wrapper):
+        def step(self, action):
+            state, reward, *rest = self.env.step(action)
+            return state, reward - 4, *rest
+
+    assert optimum(TransformReward(Corridor(), lambda r: 10 * r)).value == pytest.approx(20)
+    swapped = optimum(TransformAction(Corridor(), lambda action: 1 - action, None))
+    assert swapped.policy[:3].argmax(axis=1).tolist() == [0, 0, 0]
+    for env in (Toll(Corridor()), StickyAction(Corridor(), 0.1), NormalizeReward(Corridor())):
+        with pytest.raises(ValueError, match=f"wrapper {type(env).__name__} may change"):
+            optimum(env)
+    tolled = Toll(Corridor())
+    tolled.P = {at: {1: [(1.0, min(at + 1, 2), -5, at == 2)]} for at in range(3)}
+    assert optimum(RecordEpisodeStatistics(tolled)).value == pytest.approx(10)
+    with pytest.raises(ValueError, match="fickle"):
+        optimum(gymnasium.make("Taxi-v4", fickle_passenger=True))
+
+
+def test_what_has_no_table_is_refused():
     with pytest.raises(ValueError, match="gymnasium.make"):
         rg.Model.from_gymnasium("FrozenLake-v1", discount=0.9)
     with pytest.raises(ValueError, match="CartPoleEnv has no table"):
@@ -86,23 +153,24 @@ def test_the_environment_reads_back_with_the_same_optimum():
     assert again.solve(rg.CVaR(0.3)).value == pytest.approx(model.solve(rg.CVaR(0.3)).value)
 
 
+@pytest.mark.parametrize("discount", [1, 0.8])
+def test_the_environment_reads_back_with_its_horizon_and_final_costs(discount):
+    document = rg.Model.example("machine", horizon=3, discount=discount).to_json()
+    final = {state: 10 * at for at, state in enumerate(document["states"])}
+    model = rg.Model.from_json(document | {"finalCosts": final})
+    env = gymnasium.make(model.to_gymnasium().spec, render_mode=None)
+    for options in ({}, {"discount": discount}):
+        again = rg.Model.from_gymnasium(env, **options)
+        assert again.horizon == 3
+        assert again.solve(rg.CVaR(0.3)).value == pytest.approx(model.solve(rg.CVaR(0.3)).value)
+
+
 def test_episodes_can_be_truncated_and_actions_are_checked():
     env = rg.Model.example("machine").to_gymnasium(max_episode_steps=2)
     env.reset(seed=1)
     assert [env.step(0)[3] for _ in range(2)] == [False, True]
     with pytest.raises(ValueError, match="action must be"):
         env.step(-1)
-
-
-def test_a_policy_from_the_environment_needs_no_row_for_the_end():
-    lake = rg.Model.from_gymnasium(gymnasium.make("FrozenLake-v1"), discount=0.9)
-    best = lake.solve(rg.Mean())
-    own = best.policy[:16]
-    assert lake.evaluate(rg.Mean(), own).value == pytest.approx(best.value)
-    assert np.array_equal(lake.read_policy(own.argmax(axis=1)), best.policy)
-    for given, hint in [(own.argmax(axis=1), "read_policy"), (best, "give its policy or its plan")]:
-        with pytest.raises(ValueError, match=hint):
-            lake.evaluate(rg.Mean(), given)
 
 
 def test_a_horizon_past_the_time_limit_keeps_its_note():

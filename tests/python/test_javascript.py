@@ -96,16 +96,15 @@ REFUSED = [
         for policy in (
             None,
             [],
-            [0, 1],
             POLICY[:3],
             [[0.5, 0.6], *POLICY[1:]],
             [[-1, 2], *POLICY[1:]],
             [[1], *POLICY[1:]],
             [[math.nan, 1], *POLICY[1:]],
             [["a", 1], *POLICY[1:]],
-            [[0.5, 0.5]] * 4,
         )
     ),
+    [BANDIT, link("readPolicy", ["risky", "safe"])],
     [BANDIT, link("simulate", POLICY, episodes=0)],
     [BANDIT, link("simulate", POLICY, seed=-1)],
     [BANDIT, link("simulate", POLICY, kernel=[1])],

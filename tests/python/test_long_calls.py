@@ -4,8 +4,11 @@ import _thread
 import copy
 import multiprocessing
 import pickle
+import signal
+import subprocess
+import sys
 import threading
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -46,6 +49,49 @@ def interrupt(call):
 def test_ctrl_c_stops_a_call(name):
     interrupt(ENDLESS[name])
     assert rg.Model.example("bandit").solve(CVAR).value == pytest.approx(0.36)
+
+
+POOL = """
+import os, signal
+from concurrent.futures import ThreadPoolExecutor
+import riskgrad as rg
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+model = rg.Model.example("machine")
+def work(seed):
+    os.write(1, b"began\\n")
+    if seed % 2:
+        return model.train(rg.CVaR(0.25), "reweighted-actor-critic", seed=seed).step(10**12)
+    return model.simulate(model.uniform_policy(), episodes=10**6, horizon=10**8)
+"""
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "with ThreadPoolExecutor(2) as pool: list(pool.map(work, range(4)))",
+        "pool = ThreadPoolExecutor(2); [pool.submit(work, seed) for seed in range(4)][0].result()",
+    ],
+)
+def test_ctrl_c_stops_a_pool_of_threads(use):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", POOL + use], **pipes) as program:
+        try:
+            assert [program.stdout.readline() for _ in range(2)] == ["began\n"] * 2
+            with pytest.raises(subprocess.TimeoutExpired):
+                program.wait(0.3)
+            program.send_signal(signal.SIGINT)
+            assert "KeyboardInterrupt" in program.communicate(timeout=20)[1]
+        finally:
+            program.kill()
+
+
+def test_threads_that_begin_after_ctrl_c_do_their_work():
+    try:
+        raise KeyboardInterrupt
+    except KeyboardInterrupt:
+        with ThreadPoolExecutor(1) as pool:
+            assert pool.submit(MACHINE.solve, CVAR).result().converged
 
 
 def test_a_run_goes_on_after_ctrl_c():

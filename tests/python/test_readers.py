@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 import riskgrad as rg
 from common import FIXTURES, value_iteration
@@ -17,8 +18,16 @@ P /= P.sum(axis=2, keepdims=True)
 R, EACH = random.normal(size=(S, A)), random.normal(size=(S, A, S))
 BY_ACTION = [sparse.csr_matrix(P[:, action]) for action in range(A)]
 PAIRS = sparse.csr_array(P.reshape(-1, S))
+BY_STATE = [sparse.csr_array(rows) for rows in P]
 ORDER = random.permutation(S * A)
 INDICES = {"state_indices": ORDER // A, "action_indices": ORDER % A}
+
+
+def objects(matrices):
+    """An array of matrices, as pymdptoolbox allows."""
+    array = np.empty(len(matrices), dtype=object)
+    array[:] = list(matrices)
+    return array
 
 
 def optimum(transitions, rewards, **options):
@@ -37,6 +46,11 @@ def optimum(transitions, rewards, **options):
         (BY_ACTION, R, {}),
         (np.array(BY_ACTION, dtype=object), sparse.csr_array(R), {}),
         (sparse.vstack(BY_ACTION).tocoo(), R, {"axes": "ass"}),
+        (BY_STATE, R, {}),
+        (BY_STATE, pl.DataFrame(R), {"axes": "sas"}),
+        (sparse.coo_array(P), R, {}),
+        (objects(P.transpose(1, 0, 2)), R, {}),
+        (P, sparse.csr_array(R), {}),
         (PAIRS, R, {}),
         (PAIRS.tocsc(), R.ravel(), {}),
         (PAIRS[ORDER], R.ravel()[ORDER], INDICES),
@@ -55,6 +69,11 @@ def test_rewards_may_be_by_outcome_or_by_state():
         (BY_ACTION, EACH.transpose(1, 0, 2)),
         (BY_ACTION, [sparse.csr_array(EACH[:, action]) for action in range(A)]),
         (PAIRS, sparse.csr_matrix(EACH.reshape(-1, S))),
+        (PAIRS, [sparse.csr_array(EACH[:, action]) for action in range(A)]),
+        (PAIRS, EACH),
+        (BY_ACTION, objects(EACH.transpose(1, 0, 2))),
+        (P, sparse.csr_matrix(EACH.reshape(-1, S))),
+        (P.transpose(1, 0, 2), [sparse.csr_array(EACH[:, action]) for action in range(A)]),
     ]:
         np.testing.assert_allclose(optimum(*given), expected, atol=1e-7)
     expected = value_iteration(P, R[:, :1], 0.9)
@@ -106,6 +125,7 @@ def test_repeated_entries_are_added_and_the_matrix_is_left_alone():
         (PAIRS, R, {"state_indices": ORDER // A}, "action_indices must be"),
         (PAIRS, R, {**INDICES, "state_indices": ORDER}, "there are 7 states"),
         (PAIRS, R, {**INDICES, "state_indices": -ORDER}, "state_indices must be"),
+        (BY_ACTION, R, {"axes": "sas"}, "does not fit transitions"),
         (PAIRS, R, {"axes": "ssa"}, "axes must be"),
         (sparse.csr_array((0, 0)), [], {}, "empty"),
         (sparse.csr_array(([1.0], [5], [0, 1]), shape=(1, 1)), [0], {}, "out of range"),
@@ -126,7 +146,8 @@ def test_frames_are_read_as_tables_logs_and_policies():
     state, action, to = P.nonzero()
     columns = {"state": state, "action": action, "next_state": to}
     frame = pd.DataFrame({**columns, "p": P[P > 0], "reward": R[state, action]})
-    for table in (frame, frame.set_index(["state", "action"])):
+    other = pl.DataFrame(frame.to_dict("list"))
+    for table in (frame, frame.set_index(["state", "action"]), other, other.lazy()):
         model = rg.Model.from_csv(table, discount=0.9)
         assert model.to_json() == rg.Model.from_arrays(P, R, discount=0.9).to_json()
     log = rg.Model.from_log(frame.drop(columns="p"), discount=0.9)
@@ -163,7 +184,40 @@ def test_a_sheet_of_a_workbook_reads_as_its_csv():
             rg.Model.load(book, discount=1, sheet=sheet)
 
 
-def test_a_policy_is_read_by_its_labels():
+def test_long_rows_of_single_precision_are_read():
+    rows = np.random.default_rng(2).random((1000, 1000), dtype=np.float32)
+    rows /= rows.cumsum(axis=1)[:, -1:]
+    assert abs(rows.sum(axis=1, dtype=float) - 1).max() > 1e-6
+    for transitions in (rows[None], [sparse.csr_array(rows)]):
+        np.testing.assert_allclose(optimum(transitions, np.ones(1000)), 10)
+
+
+def test_an_archive_may_have_half_precision_a_mask_or_pairs(tmp_path):
+    def load(options=None, **arrays):
+        np.savez(archive := tmp_path / "model.npz", **arrays, beta=0.9)
+        return rg.Model.load(archive, **options or {})
+
+    half = np.append(R.ravel()[3:], [6e-8, -65504, -np.inf]).reshape(S, A).astype(np.float16)
+    found = load(P=P.astype(np.float16), R=half, weights=np.arange(S)).outcomes
+    assert (found.cost == -half[found.state, found.action]).all()
+    assert found.probability == pytest.approx(P[found.state, found.action, found.next_state], 2e-3)
+
+    mask = np.arange(S) == 2
+    with pytest.raises(ValueError, match='terminal: "terminal"'):
+        load(P=P, R=R, terminal=mask)
+    model = load({"terminal": "terminal"}, P=P, R=R, terminal=mask)
+    assert model.start == pytest.approx(1 / S)
+    expected = value_iteration(P * ~mask[:, None, None], R * ~mask[:, None], 0.9)
+    np.testing.assert_allclose(-model.solve(rg.Mean()).values, expected, atol=1e-7)
+
+    some = ORDER[ORDER != 4]
+    pairs = {"s_indices": some // A, "a_indices": some % A}
+    model = load(Q=PAIRS[some].toarray(), R=R.ravel()[some], **pairs)
+    expected = value_iteration(P, np.where(np.arange(S * A).reshape(S, A) == 4, -1e9, R), 0.9)
+    np.testing.assert_allclose(-model.solve(rg.Mean()).values, expected, atol=1e-7)
+
+
+def test_a_policy_may_name_only_the_states_that_have_a_choice():
     model = rg.Model.example("bandit")
     frame = pd.DataFrame({"safe": [1], "risky": [0]}, index=["choose"])
     for policy in (frame, pd.Series({"choose": "safe"})):

@@ -6,6 +6,7 @@ import pytest
 import riskgrad as rg
 import riskgrad.torch
 import torch
+from torch import func
 from torch.autograd import gradcheck
 
 MACHINE = rg.Model.example("machine")
@@ -51,6 +52,62 @@ def test_a_batch_has_the_value_and_the_gradient_of_each_policy():
     exact = MACHINE.evaluate(rg.CVaR(0.3), policies[1, 2].detach())
     assert values[1, 2].item() == pytest.approx(exact.value)
     assert logits.grad[1, 2].numpy() == pytest.approx(2 * exact.softmax_gradient)
+
+
+def loss_of(logits):
+    return riskgrad.torch.value(MACHINE, {"kind": "evar", "alpha": 0.5}, logits.softmax(-1))
+
+
+# PyTorch's forward mode warns of its own use of torch.jit.
+forward_mode = pytest.mark.filterwarnings("ignore:.*torch.jit.script")
+
+
+@forward_mode
+def test_every_way_to_a_first_derivative_agrees_with_differences():
+    batch = logits_for(MACHINE, 3).detach()
+    logits, direction = batch[0], batch[1]
+    step = 1e-5 * direction
+    slope = ((loss_of(logits + step) - loss_of(logits - step)) / 2e-5).item()
+    for found in (
+        torch.autograd.functional.jvp(loss_of, logits, direction)[1],
+        func.jvp(loss_of, (logits,), (direction,))[1],
+        *(
+            (each(loss_of)(logits) * direction).sum()
+            for each in (func.grad, func.jacrev, func.jacfwd)
+        ),
+        (func.vmap(func.grad(loss_of))(batch)[0] * direction).sum(),
+        (func.grad(lambda batch: func.vmap(loss_of)(batch).sum())(batch)[0] * direction).sum(),
+    ):
+        assert found.item() == pytest.approx(slope, rel=1e-5)
+    assert torch.equal(func.vmap(loss_of, in_dims=2)(batch.movedim(0, 2)), loss_of(batch))
+
+
+@forward_mode
+@pytest.mark.parametrize(
+    "second",
+    [
+        lambda logits: torch.autograd.functional.hessian(loss_of, logits),
+        lambda logits: torch.autograd.functional.hvp(loss_of, logits, logits),
+        *(
+            outer(inner(loss_of))
+            for outer in (func.jacrev, func.jacfwd)
+            for inner in (func.jacrev, func.jacfwd)
+        ),
+    ],
+)
+def test_a_second_derivative_is_refused(second):
+    with pytest.raises(RuntimeError, match="no second derivative"):
+        second(logits_for(MACHINE).detach())
+
+
+def test_a_tensor_is_a_policy_or_a_start_and_may_leave_out_the_end():
+    table = [[[(1, 1, -1, False)], [(1, 0, -3, True)]], [[(1, 1, -1, True)], [(1, 1, -5, True)]]]
+    start = torch.tensor([0.5, 0.5], requires_grad=True)
+    model = rg.Model.from_gymnasium(table, discount=1, start=start)
+    policy = torch.zeros(2, 2, dtype=torch.bfloat16, requires_grad=True).softmax(-1)
+    assert model.evaluate(rg.Mean(), policy).value == pytest.approx(3.25)
+    assert riskgrad.torch.value(model, rg.Mean(), policy).item() == pytest.approx(3.25)
+    assert model.evaluate(rg.Mean(), torch.tensor([0, 0])).value == pytest.approx(1.5)
 
 
 def test_a_network_in_single_precision_descends_to_the_optimum():

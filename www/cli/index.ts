@@ -27,7 +27,7 @@ riskgrad solve FILE [--discount G] [--horizon N] [--start STATE] [--objective JS
     several columns, and leave out the heading if there is no such column. It takes JSON too.
     If a file is ambiguous, the command asks for one of --sheet NAME, --last-step ended|cut,
     --similar-names same|different, --idoutcome ID, --axes ass|sas, --transitions NAME,
-    --rewards NAME and --costs NAME.
+    --rewards NAME, --costs NAME and --terminal NAME.
 
 riskgrad evaluate FILE --policy FILE [--json]
     Gives a policy's cost beside the optimum. It takes the flags of solve, but for --tolerance.

@@ -27,6 +27,7 @@ const ANSWERS = {
   transitions: text,
   rewards: text,
   costs: text,
+  terminal: text,
 };
 
 export const PROBLEM_FLAGS = {

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
 use serde::{Serialize, Serializer};
 
 use crate::bindings::binary::{Host, Part};
@@ -29,6 +30,13 @@ pub(super) fn stop(error: impl Into<PyErr>) -> ! {
     resume_unwind(Box::new(error.into()))
 }
 
+/// Raises a signal's exception in the main thread, and in any other the main thread's Ctrl-C.
+pub(super) fn check_interrupt(py: Python) -> PyResult<()> {
+    static CHECK: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    py.check_signals()?;
+    CHECK.import(py, "riskgrad._interrupt", "check")?.call0().map(drop)
+}
+
 fn listener(callback: Callback, patience: Duration) -> Listener {
     let mut next = Instant::now() + patience;
     Box::new(move |progress| {
@@ -38,7 +46,7 @@ fn listener(callback: Callback, patience: Duration) -> Listener {
         }
         let outcome = Python::try_attach(|py| {
             news.map(|(callback, progress)| callback.call1(py, (progress,))).transpose()?;
-            py.check_signals()
+            check_interrupt(py)
         });
         if let Some(Err(error)) = outcome {
             stop(error);
@@ -54,6 +62,7 @@ pub(super) fn call<T: Send>(
     callback: Callback,
     work: impl FnOnce() -> Result<T> + Send,
 ) -> PyResult<T> {
+    check_interrupt(py)?;
     call_patiently(py, callback, POLL, work)
 }
 

@@ -112,6 +112,11 @@ impl RawModel {
         self.model.to.len()
     }
 
+    /// Whether each state is terminal.
+    fn terminal<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<bool>> {
+        PyArray1::from_iter(py, self.model.choices.iter().map(|choices| choices.is_empty()))
+    }
+
     /// Copies of the flat arrays that `src/mdp/model.rs` describes.
     fn arrays<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
         let (model, arrays) = (&self.model, PyDict::new(py));
@@ -156,9 +161,10 @@ impl RawModel {
         Ok((policy, notes))
     }
 
-    /// Refuses anything but a stationary policy for this model.
-    fn check_policy(&self, policy: &Bound<PyAny>) -> PyResult<()> {
-        with_policy(policy, |policy| Ok(self.model.read_policy(policy).map(drop)?))
+    /// The rows of a stationary policy for this model, each scaled to 1. Anything else is refused.
+    fn check_policy(&self, policy: &Bound<PyAny>) -> Sent {
+        let by_choice = with_policy(policy, |policy| Ok(self.model.read_policy(policy)?))?;
+        send(policy.py(), &self.model.tabulate(&by_choice))
     }
 
     fn evaluate(&self, py: Python, objective: &str, policy: &Bound<PyAny>) -> Sent {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
-use super::call::{Sent, call, call_patiently, send};
+use super::call::{Sent, call, call_patiently, check_interrupt, send};
 use super::model::RawModel;
 use crate::bindings::arguments::{count_from, objective_from, options_from};
 use crate::error::Result;
@@ -31,6 +31,7 @@ impl RawRun {
         py: Python,
         work: impl FnOnce(&mut Run) -> Result<T> + Send,
     ) -> PyResult<T> {
+        check_interrupt(py)?;
         let mut run =
             self.slot().take().ok_or_else(|| PyRuntimeError::new_err("the run is lost"))?;
         let output = call_patiently(py, None, PATIENCE, || work(&mut run))?;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::npz::Member;
-use crate::error::{Result, quoted};
+use crate::error::{Error, Result, quoted, readable};
 
 pub(in crate::io) struct Array<'a> {
     pub(in crate::io) name: String,
@@ -50,10 +50,30 @@ impl Kind {
         let spare = 64 - 8 * self.size;
         match (self.letter, self.size) {
             (b'f', 8) => f64::from_bits(bits),
-            (b'f', _) => f32::from_bits(bits as u32).into(),
+            (b'f', 4) => f32::from_bits(bits as u32).into(),
+            (b'f', _) => from_half(bits as u32).into(),
             (b'i', _) => ((bits << spare) as i64 >> spare) as f64,
             _ => bits as f64,
         }
+    }
+}
+
+/// Widens a 16-bit float, by moving its fields into place and correcting the exponent's bias.
+fn from_half(bits: u32) -> f32 {
+    let fields = (bits & 0x8000) << 16 | (bits & 0x7fff) << 13;
+    match bits & 0x7c00 {
+        0x7c00 => f32::from_bits(fields | 0x7f80_0000),
+        _ => f32::from_bits(fields) * 2_f32.powi(127 - 15),
+    }
+}
+
+/// The decimal places that `probabilities` keep if all are 16-bit or 32-bit floats, and otherwise 0.
+/// Their bits tell, since such numbers often arrive widened, or as lists.
+pub(super) fn stored_places(probabilities: impl Iterator<Item = f64>) -> u8 {
+    match probabilities.fold(0, |bits, each| bits | each.to_bits()).trailing_zeros() {
+        42.. => 3,
+        29.. => 7,
+        _ => 0,
     }
 }
 
@@ -109,6 +129,22 @@ impl Array<'_> {
         Ok(Entries { bytes, kind: self.kind, strides })
     }
 
+    /// The entries of a list or a single number, each of which must be a whole number below `count`.
+    pub(super) fn indices(&self, count: usize) -> Result<Vec<usize>> {
+        let index = |entry: f64| match entry.fract() == 0.0 && (0.0..count as f64).contains(&entry)
+        {
+            true => Ok(entry as usize),
+            false => Err(Error::Format(format!(
+                "{} must hold whole numbers from 0 to {}, but has {}",
+                self.describe(),
+                count - 1,
+                readable(entry)
+            ))),
+        };
+        let length = self.shape.first().copied().unwrap_or(1);
+        self.entries()?.row(0, length).into_iter().map(index).collect()
+    }
+
     /// Whether each row along the last axis is a distribution or all zeros, and some row is the first.
     pub(in crate::io) fn is_stochastic(&self) -> bool {
         let (Ok(entries), Some((&width, outer))) = (self.entries(), self.shape.split_last()) else {
@@ -147,6 +183,7 @@ impl Array<'_> {
     /// Such as `"P" (2 × 3 × 3)`.
     pub(in crate::io) fn describe(&self) -> String {
         let sizes: Vec<String> = self.shape.iter().take(8).map(usize::to_string).collect();
-        format!("{} ({})", quoted(&self.name), sizes.join(" × "))
+        let shape = if sizes.is_empty() { "one number".into() } else { sizes.join(" × ") };
+        format!("{} ({shape})", quoted(&self.name))
     }
 }

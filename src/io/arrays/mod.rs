@@ -3,17 +3,21 @@
 mod array;
 #[cfg(feature = "python")]
 pub(super) mod dense;
+mod kernel;
 pub(super) mod nested;
 pub(super) mod npz;
 mod roles;
 #[cfg(feature = "python")]
 pub(super) mod sparse;
+mod terminal;
 
 use serde_json::{Value, json};
 
 pub(super) use self::array::Array;
-use self::roles::Transitions;
+use self::array::stored_places;
+use self::kernel::Layout;
 pub(super) use self::roles::{POLICY, prefer};
+use self::roles::{Roles, UNIFORM};
 use super::build::{
     Import, ImportOptions, ImportSettings, import_options, probabilities, read_options,
 };
@@ -72,6 +76,8 @@ settings! {
         rewards: Option<String> = Domain::data("string").optional() => rewards(&str),
         /// The name of the array of costs, if the reader cannot tell.
         costs: Option<String> = Domain::data("string").optional() => costs(&str),
+        /// The name of an array that marks the states or steps in which episodes end, or "none".
+        terminal: Option<String> = Domain::data("string").optional() => terminal(&str),
     }
 }
 
@@ -105,11 +111,9 @@ impl<'a> Bundle<'a> {
     fn add(&mut self, array: Array<'a>) -> Result<()> {
         limits::ARRAYS.check(&[self.arrays.len() + 1])?;
         let name = array.name.to_ascii_lowercase();
-        let is_discount = DISCOUNTS.contains(&name.as_str());
-        let name = if is_discount { "discount" } else { &name };
+        let name = name.as_str();
         let is_number = array.shape.is_empty() || array.shape == [1] && name != "start";
-        if !is_number || !OPTIONS.contains(&name) || is_discount && self.options.get(name).is_some()
-        {
+        if !is_number || !OPTIONS.contains(&name) {
             self.arrays.push(array);
             return Ok(());
         }
@@ -119,8 +123,27 @@ impl<'a> Bundle<'a> {
         Ok(())
     }
 
+    /// Takes the discount from its other names, unless they disagree. Then it is left to be asked for.
+    fn find_discount(&mut self) -> Result<()> {
+        let is_discount = |array: &Array| {
+            DISCOUNTS.contains(&array.name.to_ascii_lowercase().as_str())
+                && matches!(array.shape[..], [] | [1])
+        };
+        let found = self.arrays.iter().filter(|array| is_discount(array));
+        let found: Vec<f64> =
+            found.map(|array| Ok(array.entries()?.at([0; 3]))).collect::<Result<_>>()?;
+        if let (None, [first, others @ ..]) = (self.options.get("discount"), &found[..])
+            && others.iter().all(|other| other == first)
+        {
+            self.options["discount"] = first.to_json();
+            self.arrays.retain(|array| !is_discount(array));
+        }
+        Ok(())
+    }
+
     /// The caller's `options` replace the file's own.
-    fn into_import(self, options: &Value, report: Report) -> Result<Import> {
+    fn into_import(mut self, options: &Value, report: Report) -> Result<Import> {
+        self.find_discount()?;
         let mut merged = options.clone();
         if let (Some(fields), Some(own)) = (merged.as_object_mut(), self.options.as_object()) {
             for (name, value) in own {
@@ -129,39 +152,34 @@ impl<'a> Bundle<'a> {
         }
         let mut settings: ArraysSettings = read_options(&arrays_options(), &merged)?;
         let kernel = self.transitions(&settings)?;
-        let (payoffs, rewards) = self.payoffs(&settings, &kernel)?;
-        // States are named by numbers, so any other name can be an array's.
-        let start = match &settings.import.start {
-            None => self.start(kernel.states, &[payoffs])?,
-            Some(given) => given
-                .as_str()
-                .filter(|name| whole_number(name).is_none())
-                .and_then(|name| self.find(name)),
-        };
-        if let Some(array) = start {
-            let [count] = array.shape[..] else {
-                return Err(Error::Format(format!(
-                    "start must be one list, but found {}",
-                    array.describe()
-                )));
-            };
-            settings.import.start = Some(array.entries()?.row(0, count).to_json());
+        let mut roles = vec![(kernel.array, "transitions")];
+        if let Layout::Pairs { indices: [state, action], .. } = kernel.layout {
+            roles.extend([(state, "rows' states"), (action, "rows' actions")]);
         }
+        let (payoffs, rewards) = self.payoffs(&settings, &kernel, &roles)?;
+        roles.push((payoffs, if rewards { "rewards" } else { "costs" }));
 
         let mut model = kernel.outcomes(settings.import.discount, report)?;
         kernel.pay(&mut model, payoffs, rewards)?;
-        let sense = if rewards { "rewards" } else { "costs" };
-        model.notes = self.notes(&[
-            (Some(kernel.array), "transitions"),
-            (Some(payoffs), sense),
-            (start, "start"),
-        ]);
-        if !payoffs.is_payoff() && settings.rewards.is_none() && settings.costs.is_none() {
-            model.notes.push(format!(
-                "If {} holds costs, put \"cost\" in its name.",
-                quoted(&payoffs.name)
-            ));
+        let terminal = self.end_episodes(settings.terminal.as_deref(), &kernel, &mut model)?;
+        roles.extend(terminal.map(|array| (array, "terminal")));
+
+        // States are named by numbers, so any other name can be an array's.
+        let name = settings.import.start.as_ref().and_then(Value::as_str);
+        let start = match name.filter(|name| whole_number(name).is_none()) {
+            Some(name) => self.find(name),
+            None if settings.import.start.is_none() => self.start(kernel.states, &roles)?,
+            None => None,
+        };
+        if let Some(array) = start {
+            settings.import.start = Some(start_from(array, kernel.states)?);
+            roles.push((array, "start"));
+        } else if name == Some(UNIFORM) {
+            settings.import.start = None;
         }
+        scale_start(&mut settings.import);
+
+        model.notes = self.notes(&roles);
         probabilities::tidy(&mut model);
         probabilities::note_terminal(&mut model, std::iter::empty());
         settings.import.apply(&mut model, kernel.states)?;
@@ -170,8 +188,8 @@ impl<'a> Bundle<'a> {
     }
 
     /// Which array was taken for each of the `roles`, unless it is named so, and which were left.
-    fn notes(&self, roles: &[(Option<&Array>, &str)]) -> Vec<String> {
-        let taken = || roles.iter().filter_map(|&(array, role)| Some((&array?.name, role)));
+    fn notes(&self, roles: &Roles) -> Vec<String> {
+        let taken = || roles.iter().map(|&(array, role)| (&array.name, role));
         let guessed: Vec<String> = taken()
             .filter(|(name, role)| name != role)
             .map(|(name, role)| format!("{} as the {role}", quoted(name)))
@@ -199,50 +217,22 @@ fn numbered(discount: f64, states: usize, actions: usize) -> Result<Builder> {
     Ok(Builder::new(discount, names("states", states)?, names("actions", actions)?))
 }
 
-impl Transitions<'_> {
-    fn place(&self, state: usize, action: usize, to: usize) -> [usize; 3] {
-        if self.axes == Axes::ActionFirst { [action, state, to] } else { [state, action, to] }
+/// The option `start` that an array stands for: a distribution, or the index of a state.
+fn start_from(array: &Array, states: usize) -> Result<Value> {
+    match array.shape[..] {
+        [count] if count == states || count != 1 => Ok(array.entries()?.row(0, count).to_json()),
+        [] | [1] => Ok(array.indices(states)?[0].to_string().into()),
+        _ => Err(Error::Format(format!("start must be one list, but found {}", array.describe()))),
     }
+}
 
-    /// A model with an outcome for each entry that is not 0, as yet without costs.
-    fn outcomes(&self, discount: f64, report: Report) -> Result<Builder> {
-        let Self { states, actions, .. } = *self;
-        let mut model = numbered(discount, states, actions)?;
-        let entries = self.array.entries()?;
-        for state in 0..states {
-            if state % 64 == 0 {
-                report(state as f64 / states as f64);
-            }
-            for action in 0..actions {
-                for to in 0..states {
-                    let probability = entries.at(self.place(state, action, to));
-                    if probability != 0.0 {
-                        model.add(state, action, to, probability, 0.0);
-                    }
-                }
-                limits::OUTCOMES.check(&[model.outcomes.len()])?;
-            }
-        }
-        Ok(model)
-    }
-
-    /// Gives the outcomes their costs. An array over the states alone gives those their own.
-    fn pay(&self, model: &mut Builder, payoffs: &Array, rewards: bool) -> Result<()> {
-        let entries = payoffs.entries()?;
-        let cost = |place| if rewards { 0.0 - entries.at(place) } else { entries.at(place) };
-        if payoffs.shape.len() == 1 {
-            model.state_cost = (0..self.states).map(|state| cost([state, 0, 0])).collect();
-            return Ok(());
-        }
-        for outcome in &mut model.outcomes {
-            let [state, action, to] =
-                [outcome.from, outcome.action, outcome.to].map(|at| at as usize);
-            outcome.cost = cost(match payoffs.shape.len() {
-                2 => [state, action, 0],
-                _ => self.place(state, action, to),
-            });
-        }
-        Ok(())
+/// Scales a start that misses 1 only by as much as the type that it was stored in explains.
+fn scale_start(settings: &mut ImportSettings) {
+    let Some(Value::Array(listed)) = &mut settings.start else { return };
+    let shares = || listed.iter().map(|share| share.as_f64().unwrap_or(f64::NAN));
+    let (sum, places) = (shares().sum(), stored_places(shares()));
+    if probabilities::is_rounded(sum, shares().filter(|&share| share != 0.0).map(|_| places)) {
+        *listed = shares().map(|share| (share / sum).to_json()).collect();
     }
 }
 

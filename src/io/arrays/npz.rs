@@ -38,7 +38,7 @@ impl Header {
         let sizes =
             sizes.map(|size| size.trim().trim_end_matches('L')).filter(|size| !size.is_empty());
         let kind = match *value("'descr'")?.as_bytes() {
-            [b'\'', order, letter @ b'f', size @ (b'4' | b'8'), b'\'', ..]
+            [b'\'', order, letter @ b'f', size @ (b'2' | b'4' | b'8'), b'\'', ..]
             | [
                 b'\'',
                 order,

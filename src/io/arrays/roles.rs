@@ -1,24 +1,29 @@
-//! Which of a file's arrays is which. The shapes decide first, then the names, then the entries. What
-//! is still open is put to the user.
+//! Which of a file's arrays is which. A shape can rule an array out, and a name can settle its role.
+//! What is still open is put to the user.
 
 use super::array::Array;
+use super::kernel::{Layout, Transitions};
 use super::{ArraysSettings, Axes, Bundle};
 use crate::error::{Answer, Error, Result, quoted, some_of};
+use crate::limits;
 
 /// Words in an array's name. QuantEcon calls its transitions Q.
 const TRANSITIONS: &str = "p t q tx trans prob kernel dynamics";
 const REWARDS: &str = "r rew reward payoff";
 const COSTS: &str = "c cost loss";
 const START: &str = "start init d0 p0 s0 mu mu0 rho isd d_0 p_0 s_0";
+/// A single number with such a name may be the index of the first state.
+const FIRST_STATE: &str = "start init s0 s_0";
 pub(in crate::io) const POLICY: &str = "pi policy";
+pub(super) const TERMINAL: &str = "terminal terminat done absorb end";
+/// The state and the action of each row, in QuantEcon's form.
+const INDICES: [&str; 2] = ["s_ind state_ind", "a_ind action_ind"];
 
-/// The transitions, with their size and the order of their axes.
-pub(super) struct Transitions<'a> {
-    pub(super) array: &'a Array<'a>,
-    pub(super) axes: Axes,
-    pub(super) states: usize,
-    pub(super) actions: usize,
-}
+/// The answer that no array is the start.
+pub(super) const UNIFORM: &str = "uniform";
+
+/// The arrays that have been taken so far, each with its role.
+pub(super) type Roles<'a> = [(&'a Array<'a>, &'static str)];
 
 /// Keeps those of several `arrays` that pass `test`, unless none does.
 pub(in crate::io) fn prefer(arrays: &mut Vec<&Array>, test: &dyn Fn(&Array) -> bool) {
@@ -30,7 +35,7 @@ pub(in crate::io) fn prefer(arrays: &mut Vec<&Array>, test: &dyn Fn(&Array) -> b
     }
 }
 
-fn offer(array: &Array, option: &'static str) -> Answer {
+pub(super) fn offer(array: &Array, option: &'static str) -> Answer {
     Answer {
         label: format!("{} as the {option}", array.describe()),
         option,
@@ -59,22 +64,58 @@ impl<'a> Bundle<'a> {
         self.arrays.iter().find(|array| array.name == name)
     }
 
-    fn named(&self, option: &str, name: &str) -> Result<&Array<'a>> {
+    pub(super) fn named(&self, option: &str, name: &str) -> Result<&Array<'a>> {
         self.find(name).ok_or_else(|| {
             let (name, found) = (quoted(name), self.contents());
             Error::Argument(format!("{option} names {name}, but the arrays are {found}"))
         })
     }
 
+    /// Refuses a file in which one of `names` is not plain numbers, so that no other array takes its role.
+    fn refuse_unreadable(&self, names: &str, option: &str) -> Result<()> {
+        let is_meant = |own: &&String| names.split(' ').any(|name| own.eq_ignore_ascii_case(name));
+        self.others.iter().find(is_meant).map_or(Ok(()), |name| {
+            Err(Error::Format(format!(
+                "{} (not plain numbers) cannot be the {option}; save it as a dense array of floats, or \
+                 give the option {option}",
+                quoted(name)
+            )))
+        })
+    }
+
+    /// The arrays that have no role yet.
+    fn unused(&self, taken: &Roles) -> Vec<&Array<'a>> {
+        let is_free = |array: &&Array| taken.iter().all(|(other, _)| other.name != array.name);
+        self.arrays.iter().filter(is_free).collect()
+    }
+
+    /// The lists that give each row of a `matrix` its state and its action.
+    fn indices_of(&self, matrix: &Array) -> Option<[&Array<'a>; 2]> {
+        let [rows @ (1..), (1..)] = matrix.shape[..] else { return None };
+        let [state, action] = INDICES.map(|words| {
+            self.arrays.iter().find(|array| {
+                let name = array.name.to_ascii_lowercase();
+                array.shape == [rows] && words.split(' ').any(|word| name.starts_with(word))
+            })
+        });
+        Some([state?, action?])
+    }
+
     pub(super) fn transitions(&self, settings: &ArraysSettings) -> Result<Transitions<'_>> {
-        let fits = |array: &Array| matches!(array.shape[..], [first, second, last] if first.min(second) > 0 && [first, second].contains(&last));
+        let fits = |array: &Array| match array.shape[..] {
+            [first @ (1..), second @ (1..), last] => [first, second].contains(&last),
+            _ => self.indices_of(array).is_some(),
+        };
         let is_taken = |array: &Array| {
             [&settings.rewards, &settings.costs].contains(&&Some(array.name.clone()))
                 || sense(array).is_some()
         };
         let mut found: Vec<&Array> = match &settings.transitions {
             Some(name) => vec![self.named("transitions", name)?],
-            None => self.arrays.iter().filter(|array| !is_taken(array)).collect(),
+            None => {
+                self.refuse_unreadable("p q t transitions", "transitions")?;
+                self.arrays.iter().filter(|array| !is_taken(array)).collect()
+            }
         };
         found.retain(|array| fits(array));
         prefer(&mut found, &|array| array.is_called(TRANSITIONS));
@@ -83,8 +124,8 @@ impl<'a> Bundle<'a> {
             [only] => only,
             [] => {
                 return Err(Error::Format(format!(
-                    "the transitions must be shaped [a][s][s′] or [s][a][s′], and be saved together with the \
-                     rewards or costs, but the arrays are {}",
+                    "the transitions must be shaped [a][s][s′] or [s][a][s′], or have s_indices and \
+                     a_indices for their rows, and be saved together with the rewards or costs, but the arrays are {}",
                     self.contents()
                 )));
             }
@@ -96,6 +137,9 @@ impl<'a> Bundle<'a> {
                 ));
             }
         };
+        if let Some(indices) = self.indices_of(array) {
+            return in_pairs(array, indices);
+        }
         let (states, described) = (array.shape[2], array.describe());
         let suits = |axes: &Axes| array.shape[usize::from(*axes == Axes::ActionFirst)] == states;
         let axes = match settings.axes {
@@ -125,7 +169,7 @@ impl<'a> Bundle<'a> {
             None => Some(Axes::ActionFirst).filter(suits).unwrap_or(Axes::StateFirst),
         };
         let actions = array.shape[usize::from(axes == Axes::StateFirst)];
-        Ok(Transitions { array, axes, states, actions })
+        Ok(Transitions { array, layout: Layout::Cube(axes), states, actions })
     }
 
     /// The array of rewards or costs, and whether it is the first.
@@ -133,10 +177,10 @@ impl<'a> Bundle<'a> {
         &self,
         settings: &ArraysSettings,
         kernel: &Transitions,
+        taken: &Roles,
     ) -> Result<(&Array<'a>, bool)> {
         let &Transitions { states, actions, .. } = kernel;
-        let shapes = [&[states][..], &[states, actions], &kernel.array.shape];
-        let fits = |array: &Array| shapes.contains(&&array.shape[..]);
+        let fits = |array: &Array| array.shape == [states] || kernel.covers_outcomes(array);
         let misfit = |found: String| {
             Error::Format(format!(
                 "rewards or costs must be shaped [{states}], [{states}][{actions}] or like {}, but found {found}",
@@ -150,25 +194,36 @@ impl<'a> Bundle<'a> {
             (Some(name), None) => (self.named("rewards", name)?, "rewards"),
             (None, Some(name)) => (self.named("costs", name)?, "costs"),
             (None, None) => {
-                let mut found: Vec<&Array> = self.arrays.iter().collect();
+                self.refuse_unreadable("r reward rewards", "rewards")?;
+                self.refuse_unreadable("c cost costs", "costs")?;
+                let mut found = self.unused(taken);
                 found.retain(|array| {
-                    let is_other = array.is_called(START) || array.is_called(POLICY);
-                    array.name != kernel.array.name
-                        && (sense(array).is_some() || fits(array) && !is_other)
+                    let is_other =
+                        [START, POLICY, TERMINAL].iter().any(|each| array.is_called(each));
+                    sense(array).is_some() || fits(array) && !is_other
                 });
                 prefer(&mut found, &|array| sense(array).is_some());
-                prefer(&mut found, &fits);
-                prefer(&mut found, &|array| sense(array).is_some() || !array.is_stochastic());
-                match found[..] {
-                    [] => return Err(misfit(format!("only {}", self.contents()))),
-                    [only] => (only, sense(only).unwrap_or("rewards")),
-                    _ => {
+                // An array whose axes are only in the wrong order may still be the one that is meant.
+                prefer(&mut found, &|array| {
+                    let is_axis = |size| [states, actions].contains(size);
+                    fits(array) || !array.shape.is_empty() && array.shape.iter().all(is_axis)
+                });
+                match (&found[..], found.first().and_then(|array| sense(array))) {
+                    ([], _) => return Err(misfit(format!("only {}", self.contents()))),
+                    (&[only], Some(option)) => (only, option),
+                    (_, named) => {
                         let offers = |array: &&Array| match sense(array) {
                             Some(option) => vec![offer(array, option)],
                             None => vec![offer(array, "rewards"), offer(array, "costs")],
                         };
-                        let text = "several arrays could be the rewards or costs".into();
-                        return Err(Error::asking(text, found.iter().flat_map(offers).collect()));
+                        let text = match named {
+                            Some(_) => "several arrays could be the rewards or costs",
+                            None => "no array's name says that it holds the rewards or costs",
+                        };
+                        return Err(Error::asking(
+                            text.into(),
+                            found.iter().flat_map(offers).collect(),
+                        ));
                     }
                 }
             }
@@ -176,25 +231,54 @@ impl<'a> Bundle<'a> {
         if fits(array) { Ok((array, option == "rewards")) } else { Err(misfit(array.describe())) }
     }
 
-    /// The distribution of the start, if the file has one among the arrays that are not `used`.
-    pub(super) fn start(&self, states: usize, used: &[&Array]) -> Result<Option<&Array<'a>>> {
+    /// The array that gives the start, if the file has one among those that are not `taken`.
+    pub(super) fn start(&self, states: usize, taken: &Roles) -> Result<Option<&Array<'a>>> {
         if let Some(own) = self.find("start") {
             return Ok(Some(own));
         }
-        let mut found: Vec<&Array> = self.arrays.iter().collect();
-        found.retain(|array| {
-            array.shape == [states]
-                && used.iter().all(|other| other.name != array.name)
-                && (array.is_called(START) || array.is_stochastic() && !array.is_called(POLICY))
+        self.refuse_unreadable("start", "start")?;
+        let is_named = |array: &Array| array.shape == [states] && array.is_called(START);
+        let mut found = self.unused(taken);
+        found.retain(|array| match array.shape[..] {
+            _ if is_named(array) => true,
+            [] | [1] => array.is_called(FIRST_STATE) && array.indices(states).is_ok(),
+            [count] if count == states => {
+                !array.is_called(POLICY) && !array.is_called(TERMINAL) && array.is_stochastic()
+            }
+            _ => false,
         });
-        prefer(&mut found, &|array| array.is_called(START));
-        prefer(&mut found, &|array| array.is_stochastic());
-        if found.len() > 1 {
-            let answers = found.iter().map(|array| offer(array, "start")).collect();
-            return Err(Error::asking("several arrays could be the start".into(), answers));
-        }
-        Ok(found.pop())
+        prefer(&mut found, &is_named);
+        prefer(&mut found, &|array| array.shape != [states] || array.is_stochastic());
+        let text = match found[..] {
+            [] => return Ok(None),
+            [only] if is_named(only) => return Ok(Some(only)),
+            [only] => format!("{} may or may not be the start", only.describe()),
+            _ => "several arrays could be the start".into(),
+        };
+        let label = "Every state is as likely a start".into();
+        let uniform = Answer { label, option: "start", value: UNIFORM.into() };
+        let offers = found.iter().map(|array| offer(array, "start"));
+        Err(Error::asking(text, offers.chain([uniform]).collect()))
     }
+}
+
+/// Transitions that have a row for each of the pairs that `indices` list.
+fn in_pairs<'a>(array: &'a Array, indices: [&'a Array; 2]) -> Result<Transitions<'a>> {
+    let states = array.shape[1];
+    let state = indices[0].indices(states)?;
+    let action = indices[1].indices(limits::POLICY_ENTRIES.allowed())?;
+    let actions = action.iter().max().map_or(0, |last| last + 1);
+    limits::POLICY_ENTRIES.check(&[states, actions])?;
+    let mut rows = vec![None; states * actions];
+    for (row, (state, action)) in state.into_iter().zip(action).enumerate() {
+        if rows[state * actions + action].replace(row as u32).is_some() {
+            let name = quoted(&array.name);
+            return Err(Error::Format(format!(
+                "{name} has two rows for state {state} and action {action}"
+            )));
+        }
+    }
+    Ok(Transitions { array, layout: Layout::Pairs { indices, rows }, states, actions })
 }
 
 impl Array<'_> {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::kernel::mark_precision;
 use super::numbered;
 use crate::arrays::Ranges;
 use crate::error::{Error, Result};
@@ -40,7 +41,8 @@ impl Import {
         (costs, rewards): (Payoffs, bool),
         options: &Value,
     ) -> Result<Self> {
-        let settings: ImportSettings = read_options(&import_options(), options)?;
+        let mut settings: ImportSettings = read_options(&import_options(), options)?;
+        super::scale_start(&mut settings);
         limits::OUTCOMES.check(&[kernel.to.len()])?;
         let mut model = numbered(settings.discount, kernel.states, kernel.actions)?;
         kernel.check_indices()?;
@@ -88,6 +90,7 @@ impl Sparse<'_> {
         model.outcomes.reserve_exact(self.to.len());
         for row in 0..self.state.len() {
             let (state, action) = (self.state[row] as usize, self.action[row] as usize);
+            let first = model.outcomes.len();
             for at in self.entries(row).filter(|&at| self.probability[at] != 0.0) {
                 let cost = match costs {
                     Payoffs::State(_) => 0.0,
@@ -96,6 +99,7 @@ impl Sparse<'_> {
                 };
                 model.add(state, action, self.to[at] as usize, self.probability[at], cost);
             }
+            mark_precision(&mut model.outcomes[first..]);
         }
         probabilities::tidy(&mut model);
         probabilities::note_terminal(&mut model, std::iter::empty());
