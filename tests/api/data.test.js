@@ -58,7 +58,7 @@ test("a log asks about names that differ by a slip", () => {
       discount: 0.9,
       similarNames,
     }).actions;
-  for (const slip of ["RUN ON", "run on.", "run  on", "ｒｕｎ on"]) {
+  for (const slip of ["RUN ON", "run on.", "run  on", "run on\0", "ｒｕｎ on"]) {
     assert.throws(() => actionsOf(undefined, "run on", slip), /"run on" beside.*similarNames/);
     assert.deepEqual(actionsOf("different", "run on", slip), ["run on", slip]);
     assert.deepEqual(actionsOf("same", "run on", slip), ["run on"]);
@@ -71,8 +71,21 @@ test("the command takes a log's columns as flags or as JSON, and asks in those t
   const file = write("export.csv", `unit,week,wear,site,job,price paid\n${rows}`);
   const solve = (...flags) => riskgrad("solve", file, "--discount", "1", "--json", ...flags);
   assert.match(solve().stderr, /no column for the state.*--columns state=unit/);
-  const pairs = ["episode=unit", "state=wear", "state=site", "action=job", "cost=price paid"];
-  const columns = { episode: "unit", state: ["wear", "site"], action: "job", cost: "price paid" };
+  const pairs = [
+    "episode=unit",
+    "time=week",
+    "state=wear",
+    "state=site",
+    "action=job",
+    "cost=price paid",
+  ];
+  const columns = {
+    episode: "unit",
+    time: "week",
+    state: ["wear", "site"],
+    action: "job",
+    cost: "price paid",
+  };
   for (const given of [pairs, [JSON.stringify(columns)]]) {
     const flags = given.flatMap((each) => ["--columns", each]);
     assert.match(solve(...flags).stderr, /--last-step ended/);

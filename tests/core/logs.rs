@@ -147,7 +147,16 @@ fn times_put_rows_in_order_or_say_why_they_cannot() {
         assert_eq!(steps(read(later, earlier)), ["a go b 1", "b go end 1"], "{later}");
     }
     assert_refused(read("01/02/2025", "02/01/2025"), &["lines 3 and 2", "either order"]);
-    assert_refused(read("1", "1"), &["lines 2 and 3", "same episode and time"]);
+    let tied = "episode,date,state,action,cost,done\n1,5,a,go,1,\n1,5,b,go,1,";
+    assert_eq!(steps(log(tied, json!({}))), ["a go b 1"]);
+    for (text, columns) in
+        [(tied, json!({ "time": "date" })), (&format!("{tied}\n1,4,c,go,1,"), json!({}))]
+    {
+        assert_refused(
+            log(text, json!({ "columns": columns })),
+            &["lines 2 and 3", "same episode and time"],
+        );
+    }
     assert_refused(read("soon", "1"), &["line 2", "date", "soon"]);
     let untimed = "episode,state,action,cost,done\n1,b,go,1,1\n1,a,go,1,";
     assert_refused(log(untimed, json!({})), &["line 3", "columns.time"]);
@@ -234,6 +243,32 @@ fn a_guess_that_could_change_the_answer_is_asked_about() {
         1e-9,
         "pooled",
     );
+}
+
+#[test]
+fn an_id_may_have_several_episodes_but_padding_is_refused() {
+    let text = "episode,t,state,action,cost,done\n1,0,a,go,1,1\n1,1,b,go,1,\n1,2,a,go,1,1";
+    let model = log(text, json!({})).unwrap();
+    assert_eq!(document(&model)["startCounts"], json!({ "a": 1.0, "b": 1.0 }));
+    assert_refused(log(&text.replace("go,1,\n", "go,1,1\n"), json!({})), &["line 3", "pad"]);
+}
+
+#[test]
+fn a_cost_may_be_written_as_money() {
+    let read = |one: &str, other: &str| {
+        log(&format!("s\ta\tcost\tsp\nx\tgo\t{one}\ty\nx\tgo\t{other}\tz"), json!({}))
+    };
+    for (one, other) in [
+        ("$1,200.50", "($4.5)"),
+        ("1.200,50 €", "4,5- €"),
+        ("£1200.5", "-£4.5"),
+        ("1200.5", "(4.5)"),
+    ] {
+        assert_eq!(steps(read(one, other)), ["x go y 1200.5", "x go z -4.5"], "{one}");
+    }
+    for other in ["€4", "4$5", "(-4)", "$"] {
+        assert_refused(read("$1", other), &["line 3", other]);
+    }
 }
 
 #[test]

@@ -163,7 +163,7 @@ def test_a_log_of_episodes_is_a_frame_a_dict_or_an_archive(tmp_path):
     log = {"unit": [7, 8, 7], "week": [2, 1, 1], "wear": ["b", "a", "a"], "job": ["x"] * 3}
     log["price"] = [30, 2, 2]
     np.savez(archive := tmp_path / "log.npz", **log)
-    columns = {"episode": "unit", "state": "wear", "action": "job", "cost": "price"}
+    columns = {"episode": "unit", "time": "week", "state": "wear", "action": "job", "cost": "price"}
     options = {"discount": 1, "columns": columns, "last_step": "ended"}
     for given in (log, pd.DataFrame(log), archive, np.load(archive)):
         assert rg.Model.from_log(given, **options).solve(rg.Mean()).value == pytest.approx(17)

@@ -11,7 +11,7 @@ use super::plan::send_plan;
 use super::text::{text_from, with_uniform_accents, written};
 use crate::bindings::arguments::{format_from, model_from};
 use crate::formulas::Formulas;
-use crate::io::{FilePolicy, Followed, Format, Import, Preview};
+use crate::io::{Cells, FilePolicy, Followed, Format, Import, Preview};
 use crate::limits;
 
 #[wasm_bindgen(typescript_custom_section)]
@@ -80,6 +80,12 @@ impl RawModel {
         let found = send(&json!({ "notes": notes }))?;
         Reflect::set(&found, &name.into(), &policy)?;
         Ok(found)
+    }
+
+    /// Reads a table of numbers by state and action, as a policy's CSV is read.
+    #[wasm_bindgen(js_name = readCells, unchecked_return_type = "Cells")]
+    pub fn read_cells(&self, text: &JsString) -> Returned {
+        send(&Cells::read(self.ready()?, &text_from(text))?)
     }
 
     /// Reads the model format, with new values for the `parameters` of its formulas.

@@ -36,6 +36,8 @@ pub(in crate::io) struct Place {
 pub(in crate::io) struct Order {
     pub(in crate::io) has_episodes: bool,
     pub(in crate::io) has_times: bool,
+    /// Whether the caller named the column of times, which was otherwise found by its heading.
+    pub(in crate::io) is_time_given: bool,
     pub(in crate::io) has_next: bool,
     pub(in crate::io) places: Vec<Place>,
 }
@@ -67,9 +69,13 @@ impl Order {
         keys.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)).then(a.2.cmp(&b.2)));
         let is_ambiguous =
             misfits == [None, None] && places.iter().any(|place| place.time[0] != place.time[1]);
-        for pair in keys.windows(2).filter(|pair| self.has_times && pair[0].0 == pair[1].0) {
+        let pairs = || keys.windows(2).filter(|pair| self.has_times && pair[0].0 == pair[1].0);
+        // A date may be too coarse to order the steps. If it never contradicts the file, the file does.
+        let may_tie =
+            self.has_next || !self.is_time_given && pairs().all(|pair| pair[0].2 < pair[1].2);
+        for pair in pairs() {
             let [one, other] = [pair[0].2 as usize, pair[1].2 as usize];
-            let cause = if pair[0].1 == pair[1].1 && !self.has_next {
+            let cause = if pair[0].1 == pair[1].1 && !may_tie {
                 match self.has_episodes {
                     true => "have the same episode and time, so their order is not known",
                     false => "have the same time, and no column says which episode each belongs to",
@@ -99,6 +105,7 @@ impl Listing {
     ) -> Result<Vec<usize>> {
         let rows = order.sorted(line)?;
         let (mut firsts, mut links) = (Vec::new(), Links::default());
+        let mut restarts = Vec::new();
         let mut is_left = vec![false; self.states.len()];
         self.outcomes.iter().for_each(|step| is_left[step.from as usize] = true);
         let episode = |row: &u32| order.places[*row as usize].episode;
@@ -111,16 +118,19 @@ impl Listing {
                     self.endings[before] == Ending::Open && !is_final[before]
                         || !is_step && self.outcomes[before].action != UNKNOWN
                 });
-                let is_new_life = previous.is_some() && open.is_none() && order.has_episodes;
+                let is_restart = previous.is_some() && open.is_none() && order.has_episodes;
                 previous = Some(row);
                 let Some(before) = open else {
-                    if is_new_life && !order.has_times && !order.has_next {
+                    if is_restart && !order.has_times && !order.has_next {
                         return Err(Error::Format(format!(
                             "line {}: its episode is already over, so the rows are not in order; give columns.time",
                             line(row)
                         )));
                     }
-                    links.add(is_new_life, false, row);
+                    if is_restart {
+                        links.add(true, false, row);
+                        restarts.push(row);
+                    }
                     firsts.push(row);
                     continue;
                 };
@@ -136,6 +146,21 @@ impl Listing {
                 }
             }
         }
+        if restarts.len() > 1
+            && !order.has_next
+            && restarts.iter().all(|&row| self.endings[row] != Ending::Open)
+        {
+            return Err(Error::Format(format!(
+                "line {}: its episode is already over. Remove the rows that pad episodes after their end",
+                line(restarts[0])
+            )));
+        }
+        self.notes.extend(restarts.first().map(|&row| {
+            format!(
+                "A row that follows the end of its episode begins a new one, as on line {}.",
+                line(row)
+            )
+        }));
         let is_idle = |row: &usize| self.outcomes[*row].action == UNKNOWN;
         if !order.has_next
             && firsts.iter().all(is_idle)

@@ -125,15 +125,23 @@ impl Spellings<'_> {
     }
 }
 
-/// A name without what varies when it is typed again: its case, its width, its spaces and a final stop.
+/// A name without what varies when it is typed again: its case, its width, its spaces, characters that
+/// cannot be seen and a final stop.
 fn as_typed_again(name: &str) -> String {
     const TO_FULL_WIDTH: u32 = 0xfee0;
     let narrow = |letter: char| match letter {
         '！'..='～' => char::from_u32(letter as u32 - TO_FULL_WIDTH).unwrap_or(letter),
         _ => letter,
     };
+    let is_invisible = |letter: &char| letter.is_control() || "\u{200b}\u{feff}".contains(*letter);
     let words: Vec<&str> = name.trim_end_matches('.').split_whitespace().collect();
-    words.join(" ").chars().map(narrow).flat_map(char::to_lowercase).collect()
+    words
+        .join(" ")
+        .chars()
+        .filter(|letter| !is_invisible(letter))
+        .map(narrow)
+        .flat_map(char::to_lowercase)
+        .collect()
 }
 
 /// Joins the `names` that are spelt almost alike, if `answer` says so, and gives the new index of each.

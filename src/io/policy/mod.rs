@@ -1,8 +1,10 @@
 //! A policy for a model, from a file. Each form is read into a list of shares, which is checked here.
 
+mod cells;
 mod json;
 mod table;
 
+pub(crate) use self::cells::Cells;
 use super::arrays::{self, Array, Bundle};
 use super::build::probabilities::{Cases, is_rounded};
 use super::text::accept;

@@ -23,7 +23,7 @@ fn position(row: &StringRecord, names: &[&str]) -> Option<usize> {
 }
 
 /// A title may mention a state too, so under spaces the word must come first.
-fn header(text: &str) -> Option<Found<'_>> {
+pub(super) fn header(text: &str) -> Option<Found<'_>> {
     header::search(text, &mut |row, separator| {
         row.len() > 1 && position(row, &STATE).is_some_and(|at| separator != b' ' || at == 0)
     })
@@ -44,19 +44,19 @@ pub(super) fn recognises(text: &str) -> bool {
 }
 
 #[derive(Default)]
-struct Columns {
-    state: usize,
-    time: Option<usize>,
+pub(super) struct Columns {
+    pub(super) state: usize,
+    pub(super) time: Option<usize>,
     /// The column that names an action in each row.
-    action: Option<usize>,
-    probability: Option<usize>,
+    pub(super) action: Option<usize>,
+    pub(super) probability: Option<usize>,
     /// Each column that is an action's own, with that action.
-    by_action: Vec<(usize, usize)>,
+    pub(super) by_action: Vec<(usize, usize)>,
 }
 
 impl Columns {
     /// An action may be called `time` or `value`, so after the state's column a name is an action's first.
-    fn new(cells: &StringRecord, shares: &mut Shares) -> Result<Self> {
+    pub(super) fn new(cells: &StringRecord, shares: &mut Shares) -> Result<Self> {
         let state = position(cells, &STATE).unwrap_or_default();
         let mut columns = Self { state, ..Self::default() };
         let (mut is_listed, mut unknown) = (vec![false; shares.model.actions.len()], Vec::new());
@@ -109,7 +109,7 @@ impl Columns {
         if let count @ 1.. = unknown.len() {
             let (noun, verb) = (plural(count, "column", "columns"), plural(count, "was", "were"));
             let names = some_of(unknown.into_iter().map(quoted), "and");
-            shares.notes.push(format!("The policy's {noun} {names} {verb} ignored."));
+            shares.notes.push(format!("The {noun} {names} {verb} ignored."));
         }
         Ok(columns)
     }

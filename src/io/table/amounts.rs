@@ -28,6 +28,7 @@ pub(super) struct Amounts {
     /// −1 if they are rewards, and otherwise 1.
     sign: f64,
     numbers: Numbers,
+    currency: Option<char>,
     /// Whether some number proves that the decimal mark is a point, and a comma.
     proven: [bool; 2],
     doubts: Vec<Doubt>,
@@ -47,6 +48,27 @@ impl Amounts {
             self.proven[mark as usize] = true;
         }
         Some(reading)
+    }
+
+    /// An amount as an accountant writes it: `$1,200`, `12,50 €`, or a negative `(4.50)` or `4.50-`. A file
+    /// may have only one currency.
+    #[cold]
+    fn read_money(&mut self, text: &str) -> Option<Reading> {
+        let is_currency = |sign: char| "$€£¥₹".contains(sign);
+        let currency = text.chars().find(|&sign| is_currency(sign));
+        if currency.is_some_and(|own| *self.currency.get_or_insert(own) != own) {
+            return None;
+        }
+        let (before, after) = text.split_once(is_currency).unwrap_or((text, ""));
+        if [before, after].iter().all(|part| part.contains(|digit: char| digit.is_ascii_digit())) {
+            return None;
+        }
+        let bare = format!("{}{}", before.trim(), after.trim());
+        let negative = bare
+            .strip_prefix('(')
+            .and_then(|rest| rest.strip_suffix(')'))
+            .or(bare.strip_suffix('-'));
+        self.read(&negative.map_or(bare.clone(), |size| format!("-{}", size.trim())))
     }
 
     pub(super) fn count(&mut self, text: &str) -> CellResult<f64> {
@@ -79,7 +101,7 @@ impl Amounts {
     /// The cost that a cell gives. That of a reward is its negative.
     #[inline(always)]
     pub(super) fn cost(&mut self, text: &str, offset: usize, slot: Slot) -> CellResult<f64> {
-        let number = match self.read(text) {
+        let number = match self.read(text).or_else(|| self.read_money(text)) {
             Some(Reading::Certain(value, _)) => value,
             Some(Reading::Either { mark, decimal, grouped }) => {
                 self.doubts.push(Doubt { offset, mark, decimal, grouped, slot });

@@ -6,9 +6,9 @@ use serde_json::Value;
 
 use super::header::clean;
 use super::roles::Role::{self, *};
-use super::roles::{LOOSE, ROLES, key, stem};
+use super::roles::{CALENDAR, LOOSE, ROLES, key, stem};
 use crate::error::{Answer, Error, Result, excerpt, quoted, some_of};
-use crate::io::text::{foreign, plural};
+use crate::io::text::plural;
 use crate::settings::{mismatch, read_data};
 
 /// What each row of a table is.
@@ -55,7 +55,7 @@ impl Given {
         self.0.contains_key(&role)
     }
 
-    fn names(&self, role: Role) -> bool {
+    pub(super) fn names(&self, role: Role) -> bool {
         self.0.get(&role).is_some_and(|headings| !headings.is_empty())
     }
 }
@@ -69,7 +69,7 @@ pub(super) struct Columns {
     /// By role: its columns.
     places: [Vec<usize>; ROLES.len()],
     /// The first question about headings that have an equal claim to a role.
-    conflict: Option<Error>,
+    pub(super) conflict: Option<Error>,
 }
 
 fn option_of(role: Role) -> &'static str {
@@ -180,7 +180,7 @@ impl Columns {
             self.claim(given, &[Probability], any);
         }
         if self.is_ordered() {
-            self.claim(given, &[Time], any);
+            self.claim(given, &[Time], if is_settled { CALENDAR } else { any });
             if self.says_terminated() && !self.has(Truncated) && !given.settles(Truncated) {
                 let done = self.unused().find(|&at| key(&self.headings[at]).starts_with("done"));
                 self.places[Truncated as usize].extend(done);
@@ -284,7 +284,7 @@ impl Columns {
         self.unused().filter(|at| !is_index(at)).collect()
     }
 
-    fn header(&self) -> String {
+    pub(super) fn header(&self) -> String {
         quoted(&self.headings.join(","))
     }
 
@@ -302,82 +302,6 @@ impl Columns {
     pub(super) fn answer(&self, role: Role, at: usize) -> Answer {
         let value = self.names[at].clone();
         Answer { label: format!("{value} is the {}", role.word()), option: option_of(role), value }
-    }
-
-    /// Asks whether one of the stray columns has one of `roles`. `otherwise` is the answer if none has.
-    pub(super) fn ask(&self, text: String, roles: &[Role], otherwise: Option<Answer>) -> Error {
-        let strays = self.strays();
-        let offer = |&role: &Role| strays.iter().take(100).map(move |&at| self.answer(role, at));
-        let answers: Vec<Answer> =
-            otherwise.into_iter().chain(roles.iter().flat_map(offer)).collect();
-        if answers.is_empty() { Error::Format(text) } else { Error::asking(text, answers) }
-    }
-
-    /// Refuses columns that cannot make a model, and asks about any reading that would be a guess.
-    pub(super) fn check(&self, given: &Given) -> Result<()> {
-        if let Some(conflict) = &self.conflict {
-            return Err(conflict.clone());
-        }
-        let lacks = |what: &str| format!("the header has no column for {what}");
-        let is_settled = given.names(State);
-        if self.count() == 0 && self.strays().len() < 3 {
-            return Err(foreign::unread(&format!(
-                "the row {} is no table's header",
-                self.header()
-            )));
-        }
-        if !self.has(State) {
-            return Err(self.ask(lacks("the state"), &[State], None));
-        }
-        if !self.has(self.payoff()) && !given.settles(Cost) {
-            let free = none(Cost, "Nothing is paid");
-            return Err(self.ask(lacks("the cost or the reward"), &[Cost, Reward], Some(free)));
-        }
-        if self.kind == Kind::Outcomes {
-            if !self.has(Next) {
-                return Err(self.ask(lacks("the next state"), &[Next], None));
-            }
-            if !(self.has(Probability) || self.has(Count) || self.has(Lower) && self.has(Upper)) {
-                let text =
-                    lacks("the probability. If each row is a step that happened, read it as a log");
-                return Err(self.ask(text, &[Probability, Count], None));
-            }
-        }
-        // Probabilities that do not sum to 1 show that a column was missed. Steps and counts show nothing.
-        if !is_settled && !self.has(Probability) && !self.strays().is_empty() {
-            if !self.has(Action) && !given.settles(Action) {
-                let chain = none(Action, "There are no actions");
-                return Err(self.ask(lacks("the action"), &[Action], Some(chain)));
-            }
-            if ![Next, Episode].iter().any(|&role| self.has(role) || given.settles(role)) {
-                let walk = none(Episode, "The rows follow one another");
-                let text = lacks("the episode or the next state");
-                return Err(self.ask(text, &[Episode, Next], Some(walk)));
-            }
-        }
-        self.check_together()
-    }
-
-    fn check_together(&self) -> Result<()> {
-        let of_other_kind: &[Role] = match self.kind {
-            Kind::Outcomes => &[Episode],
-            Kind::Log => &[Probability, Lower, Upper],
-        };
-        let (state, next) = (self.at(State).len(), self.at(Next).len());
-        Err(Error::Argument(if self.has(Cost) && self.has(Reward) {
-            "columns has both a cost and a reward; give one of them".into()
-        } else if let Some(role) = of_other_kind.iter().find(|&&role| self.has(role)) {
-            let kind =
-                if self.kind == Kind::Log { "a log of steps" } else { "a table of probabilities" };
-            format!("columns has {}, which {kind} does not have", role.word())
-        } else if next > 0 && next != state {
-            let columns = plural(state, "column", "columns");
-            format!(
-                "the state has {state} {columns}, so the next state needs as many, but has {next}"
-            )
-        } else {
-            return Ok(());
-        }))
     }
 
     /// What was read from the headings. `first` is the first row, which shows whether a column without a

@@ -3,8 +3,10 @@
 mod amounts;
 mod choice;
 mod columns;
+mod flags;
 pub(super) mod header;
 pub(super) mod npz;
+mod questions;
 mod records;
 pub(super) mod roles;
 pub(super) mod rows;
@@ -16,17 +18,18 @@ use serde_json::Value;
 
 use self::choice::ModelChoice;
 pub(super) use self::columns::Kind;
-use self::columns::{Columns, Given, none};
+use self::columns::{Columns, Given};
 use self::header::{Found, clean};
+use self::questions::check_sums;
 use self::records::Records;
-use self::roles::{ROLES, Role, key};
+use self::roles::{ROLES, Role};
 use super::build::{
     Import, ImportOptions, ImportSettings, LastStep, SimilarNames, import_options, read_options,
 };
 use super::text::numbers::parse_typed;
 use super::text::{REPORT_EVERY, Report, accept, foreign, line_at};
-use crate::error::{Error, Result, quoted};
-use crate::mdp::{Builder, Model};
+use crate::error::{Result, quoted};
+use crate::mdp::Model;
 use crate::settings::{Domain, Entry, mismatch, settings};
 
 /// How many rows are shown in a preview, and looked at to tell what a column holds.
@@ -114,60 +117,6 @@ impl<'a> Table<'a> {
         let sample = rows.take(50 * SAMPLE).filter(is_filled).take(SAMPLE).collect();
         Ok(Self { found, columns, given, sample })
     }
-
-    /// Asks before a table is taken for a log, if a stray column looks like probabilities or counts.
-    fn check_is_log(&self) -> Result<()> {
-        let Self { columns, given, sample, .. } = self;
-        if columns.kind == Kind::Outcomes
-            || columns.is_ordered()
-            || [Role::State, Role::Probability, Role::Count].iter().any(|&role| given.settles(role))
-        {
-            return Ok(());
-        }
-        let role_of = |at: usize| {
-            let numbers = || sample.iter().map(|row| parse_typed(row.get(at)?));
-            let are_shares = numbers().flatten().all(|share| (0.0..=1.0).contains(&share))
-                && numbers().flatten().any(|share| share.fract() != 0.0);
-            let are_counts = matches!(
-                &*key(&columns.names[at]),
-                "n" | "counts" | "freq" | "frequency" | "weight"
-            );
-            let role =
-                are_shares.then_some(Role::Probability).or(are_counts.then_some(Role::Count));
-            Some((at, role?))
-        };
-        let Some((at, role)) = columns.strays().into_iter().find_map(role_of) else {
-            return Ok(());
-        };
-        let (heading, word) = (quoted(&columns.names[at]), role.word());
-        let text = format!("the column {heading} may be the {word} of each row");
-        Err(Error::asking(text, vec![columns.answer(role, at), none(role, STEPS)]))
-    }
-}
-
-const STEPS: &str = "Each row is one step that happened";
-
-/// Asks about a table whose probabilities sum to far more than 1 throughout. Either it has a column of
-/// actions that was missed, or it is a log in which they are those of the actions taken.
-fn check_sums(model: &Builder, columns: &Columns, given: &Given, may_be_log: bool) -> Result<()> {
-    let choices = model.outcomes.chunk_by(|a, b| (a.from, a.action) == (b.from, b.action)).count();
-    let sum: f64 = model.outcomes.iter().map(|outcome| outcome.probability).sum();
-    if sum.is_nan() || sum < 1.5 * choices as f64 || choices == 0 {
-        return Ok(());
-    }
-    let text =
-        format!("the column {} sums to more than 1", quoted(&columns.name(Role::Probability)));
-    let log =
-        (may_be_log && !given.settles(Role::Probability)).then(|| none(Role::Probability, STEPS));
-    if !columns.has(Role::Action) && !columns.strays().is_empty() {
-        return Err(columns.ask(format!("{text} in a state"), &[Role::Action], log));
-    }
-    log.map_or(Ok(()), |log| {
-        Err(Error::asking(
-            format!("{text} for a state and action, as it would in a log"),
-            vec![log],
-        ))
-    })
 }
 
 /// Reads a table of the `kind` that is given, or else of the kind that its columns show.
@@ -194,7 +143,12 @@ pub(super) fn read(
         Some(Value::Number(id)) => Some(id.to_string()),
         Some(other) => return Err(mismatch("idoutcome", "a name or a number", &other)),
     };
-    let mut records = Records::new(text, &columns, (&cells, separator), ModelChoice::new(wanted));
+    let mut records = Records::new(
+        text,
+        &columns,
+        (&cells, separator),
+        (ModelChoice::new(wanted), given.settles(Role::Time)),
+    );
     let mut count = 0;
     rows::for_each(text, reader, separator, &mut |row| {
         if count % REPORT_EVERY == 0 {

@@ -7,6 +7,7 @@ use csv::StringRecord;
 use super::amounts::{Amounts, CellResult, Slot};
 use super::choice::ModelChoice;
 use super::columns::{Columns, Kind, none};
+use super::flags::{UNEXPANDED, flag, is_absent, is_blank, twin};
 use super::header::clean;
 use super::roles::{ROLES, Role};
 use super::rows::{self, Row};
@@ -15,7 +16,7 @@ use crate::io::build::{Ending, Listing, Order, Place, UNKNOWN};
 use crate::io::text::cell::unescape;
 use crate::io::text::ids::{whole_number, whole_number_with_commas};
 use crate::io::text::line_at;
-use crate::io::text::numbers::{Numbers, is_missing, places};
+use crate::io::text::numbers::{Numbers, places};
 use crate::io::text::times::read_time;
 use crate::limits;
 use crate::mdp::{Names, Observation, Outcome};
@@ -47,48 +48,12 @@ pub(super) struct Records<'a> {
     numbers: Numbers,
 }
 
-/// A cell of a log that has no value. An action may well be called "none", and so may a state.
-fn is_blank(cell: &str) -> bool {
-    matches!(cell, "" | "NA" | "NaN" | "nan" | "<NA>" | "NULL" | "null" | "\\N" | "#N/A")
-}
-
-/// A cell that has no value, where it cannot be a name.
-fn is_absent(cell: &str) -> bool {
-    is_missing(cell) || cell.eq_ignore_ascii_case("nan")
-}
-
-/// A flag as Python, R, spreadsheets and databases write it.
-fn flag(cell: &str) -> Option<bool> {
-    let is_among = |words: &[&str]| words.iter().any(|word| cell.eq_ignore_ascii_case(word));
-    match cell {
-        "" | "0" => Some(false),
-        _ if is_among(&["1", "true", "t", "yes", "y", "x"]) => Some(true),
-        _ if is_among(&["false", "f", "no", "n"]) || is_blank(cell) || is_absent(cell) => {
-            Some(false)
-        }
-        _ => whole_number_with_commas(cell)
-            .or_else(|| whole_number(cell))
-            .filter(|number| (0..2).contains(number))
-            .map(|number| number == 1),
-    }
-}
-
-/// In place of a probability, this declares a state at which the expansion of formulas stopped.
-pub(super) const UNEXPANDED: &str = "unexpanded";
-
-fn twin(cell: &str) -> CellResult<u16> {
-    let number = if is_missing(cell) { Some(0) } else { whole_number(cell) };
-    number.and_then(|number| number.try_into().ok()).ok_or_else(|| {
-        format!("twin must be a whole number from 0 to {}, but found {}", u16::MAX, quoted(cell))
-    })
-}
-
 impl<'a> Records<'a> {
     pub(super) fn new(
         text: &'a str,
         columns: &'a Columns,
         (header, separator): (&'a StringRecord, u8),
-        choice: ModelChoice,
+        (choice, is_time_given): (ModelChoice, bool),
     ) -> Self {
         let mut listing = Listing {
             is_log: columns.kind == Kind::Log,
@@ -103,6 +68,7 @@ impl<'a> Records<'a> {
         listing.order = columns.is_ordered().then(|| Order {
             has_episodes: columns.has(Role::Episode),
             has_times: columns.has(Role::Time),
+            is_time_given,
             has_next: columns.has(Role::Next),
             places: Vec::new(),
         });

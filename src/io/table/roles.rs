@@ -49,6 +49,9 @@ pub(super) const ROLES: [Role; 15] = [
 /// The rank of the names that often mean something else, such as `source` and `target`.
 pub(super) const LOOSE: usize = 4;
 
+/// The rank of times such as `day` and `week`, which may as well describe a step as order the steps.
+pub(super) const CALENDAR: usize = 6;
+
 const CURRENCIES: &str =
     "usd eur gbp jpy chf cad aud nzd cny inr brl sek nok dkk pln dollars euros pounds cents";
 

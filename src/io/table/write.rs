@@ -2,7 +2,7 @@
 
 use serde_json::Number;
 
-use super::records::UNEXPANDED;
+use super::flags::UNEXPANDED;
 use crate::arrays::ranked;
 use crate::io::text::buffer::Text;
 use crate::io::text::cell::field;

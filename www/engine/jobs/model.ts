@@ -1,6 +1,6 @@
 // Jobs that read the model itself.
 
-import { admit, type FilePolicy, type Transition } from "../../api/bindings.js";
+import { admit, type Cells, type FilePolicy, type Transition } from "../../api/bindings.js";
 import type { LoadedModel } from "../loaded-model.js";
 import type { FileContents } from "../source.js";
 
@@ -13,6 +13,10 @@ export function transitions(
 
 export function readPolicy({ model }: LoadedModel, contents: FileContents): FilePolicy {
   return model.readPolicy(admit(contents));
+}
+
+export function readCells({ model }: LoadedModel, csv: string): Cells {
+  return model.readCells(admit(csv));
 }
 
 export function write({ model }: LoadedModel, format: "json" | "csv"): string {

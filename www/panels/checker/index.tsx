@@ -6,7 +6,7 @@ import { count } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
 import { useSession, useTask } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
-import { listed, parseTable } from "./parse.js";
+import { listed, type Parsed, parseTable } from "./parse.js";
 import { Verdict } from "./verdict.js";
 
 const BLANK = { policy: "", gradient: "", softmax: true };
@@ -25,10 +25,12 @@ export function CheckerPanel(): JSX.Element {
   const task = useTask(
     position && pasted.gradient.trim() ? { ...position, pasted, sense } : undefined,
     async (solver, { model, objective, policy: current, pasted, sense }) => {
+      const read = (name: "policy" | "gradient"): Promise<Parsed> =>
+        parseTable(name, pasted[name], model, (csv) => solver.run("readCells", csv));
       const policy = pasted.policy.trim()
-        ? parseTable("policy", pasted.policy, model)
+        ? await read("policy")
         : { table: { values: current }, notes: [] };
-      const gradient = parseTable("gradient", pasted.gradient, model);
+      const gradient = await read("gradient");
       const found = await solver.run("check", {
         objective,
         softmax: pasted.softmax,

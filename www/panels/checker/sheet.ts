@@ -45,7 +45,9 @@ function treeOf(text: string): Tree {
   try {
     return JSON.parse(quoted);
   } catch {
-    throw new Error("is neither JSON nor a Python dictionary. Is a bracket or a comma missing?");
+    throw new Error(
+      "it is neither JSON nor a Python dictionary. A bracket or a comma may be missing",
+    );
   }
 }
 
@@ -58,7 +60,8 @@ function fromTree(tree: Tree, names: Set<string>): Sheet {
   // As in {"gradient": […]}.
   const isWrapper = values.length === 1 && !Array.isArray(tree) && !names.has(key);
   if (isWrapper && typeof only === "object" && !isFlat(only)) return fromTree(only, names);
-  if (!values.every(isFlat)) throw new Error("must hold a row of numbers under each state's name.");
+  if (!values.every(isFlat))
+    throw new Error("it must hold a row of numbers under each state's name");
   const labels = Array.isArray(tree) ? undefined : keys;
   if (values.every(Array.isArray)) return { labels, rows: values as string[][] };
   const headings = [...new Set(values.flatMap(Object.keys))];
@@ -99,12 +102,12 @@ function fromLines(text: string, names: Set<string>): Sheet {
   return { rows: rows.filter((cells) => cells.some(Boolean)) };
 }
 
-/** `names` are the model's states and actions. An error's message follows the table's name. */
+/** `names` are the model's states and actions. */
 export function sheetOf(pasted: string, names: Set<string>): Sheet {
   // A notebook's prompt is often copied with its output.
   const text = pasted.replace(/^\s*(Out\s?)?\[\d+\]:/, "");
   if (/(^|[\s[,])(\.\.\.|…)([\s\],]|$)/.test(text))
-    throw new Error("was printed with “...” in place of some numbers. Print all of it.");
+    throw new Error("it was printed with “...” in place of some numbers. Print all of it");
   const hasBracketedName = [...names].some((name) => /[[{]/.test(name) && text.includes(name));
   if (hasBracketedName && !/^\s*[[{]/.test(text)) return fromLines(text, names);
   if (text.includes("{")) return fromTree(treeOf(text), names);
