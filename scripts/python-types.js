@@ -2,12 +2,14 @@
 
 /** @import { Catalogue, Domain, Entry, Parameter } from "../pkg/riskgrad.js" */
 
-const snakeCase = (/** @type {string} */ name) => name.replace(/[A-Z]/g, "_$&").toLowerCase();
+export const snakeCase = (/** @type {string} */ name) =>
+  name.replace(/[A-Z]/g, "_$&").toLowerCase();
 const capitalised = (/** @type {string} */ word) =>
   word.replace(/^./, (first) => first.toUpperCase());
 const literal = (/** @type {unknown} */ value) =>
   typeof value === "boolean" ? capitalised(String(value)) : JSON.stringify(value);
-const oneOf = (/** @type {unknown[]} */ values) => `Literal[${values.map(literal).join(", ")}]`;
+export const oneOf = (/** @type {unknown[]} */ values) =>
+  `Literal[${values.map(literal).join(", ")}]`;
 
 /** Structured data is checked by its owner in the core, so only the plainest kinds have a type here. */
 const DATA = new Map([
@@ -36,7 +38,7 @@ const wrapped = (text) =>
     .replace(/\s+/g, " ")
     .replace(/(.{1,84})( |$)/g, "$1\n    ")
     .trimEnd();
-const indented = (/** @type {string} */ text) => text.replace(/^(?=.)/gm, "    ");
+export const indented = (/** @type {string} */ text) => text.replace(/^(?=.)/gm, "    ");
 
 /**
  * @param {Parameter[]} parameters
@@ -124,8 +126,8 @@ function optionsClass(name, entries) {
  * @param {string[]} parts
  * @returns {string}
  */
-const file = (...parts) =>
-  `"""Written by scripts/python-types.js, from the core's catalogue."""\n\n${parts.join("\n\n")}\n`;
+export const file = (...parts) =>
+  `"""Written by scripts/python.js. Edit its source instead."""\n\n${parts.join("\n\n")}\n`;
 
 /**
  * @param {Catalogue} catalogue

@@ -5,7 +5,8 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { loadCore } from "./build.js";
 import { extensionNotices } from "./notices.js";
-import { pythonModules } from "./python-types.js";
+import { resultClasses } from "./python-results.js";
+import { file, pythonModules } from "./python-types.js";
 import {
   pythonIn,
   setUpMaturin,
@@ -19,12 +20,29 @@ import { announce, output, root, run } from "./shell.js";
 const wheels = join(root, "dist", "python");
 const generated = join(root, "python", "riskgrad", "_generated");
 
-/** Writes the modules that follow from the core's catalogue. */
+/** @returns {Promise<string[]>} What the page's source says of an experiment, as Python's constants. */
+async function experimentConstants() {
+  // A fresh checkout has no npm packages when the task starts.
+  const { build } = await import("esbuild");
+  const contents = 'export { LOCKS } from "./fields.js"; export { VERSION } from "./shapes.js";';
+  const stdin = { contents, resolveDir: join(root, "www", "experiment") };
+  const { outputFiles } = await build({ stdin, bundle: true, format: "esm", write: false });
+  const found = await import(
+    `data:text/javascript,${encodeURIComponent(`${outputFiles[0]?.text}`)}`
+  );
+  return Object.entries(found).map(([name, value]) => `${name} = ${JSON.stringify(value)}`);
+}
+
+/** Writes the modules that follow from the core's catalogue and types, and from the page's source. */
 export async function generateModules() {
+  const modules = {
+    ...pythonModules((await loadCore()).catalogue()),
+    "results.py": file(...resultClasses()),
+    "experiment.py": file(...(await experimentConstants())),
+  };
   rmSync(generated, { recursive: true, force: true });
   mkdirSync(generated);
-  for (const [name, text] of Object.entries(pythonModules((await loadCore()).catalogue())))
-    writeFileSync(join(generated, name), text);
+  for (const [name, text] of Object.entries(modules)) writeFileSync(join(generated, name), text);
 }
 
 /** Writes all of the package that is neither in git nor compiled by maturin. */

@@ -14,10 +14,7 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from ._generated import objectives as _objectives
 from ._generated.objectives import *
-from ._model import Model
-from ._objective import Objective, risk
-from ._plan import Plan
-from ._results import (
+from ._generated.results import (
     Certificate,
     Distribution,
     Estimate,
@@ -28,6 +25,9 @@ from ._results import (
     Solution,
     Traps,
 )
+from ._model import Model
+from ._objective import Objective, risk
+from ._plan import Plan
 from ._run import Run
 from ._simulation import Simulation, Trajectory
 

@@ -15,6 +15,7 @@ import traitlets
 
 from . import _core
 from ._arguments import Array, as_json, as_objective, camel_case, mismatch
+from ._generated.experiment import LOCKS, VERSION
 from ._generated.objectives import Mean
 from ._generated.options import Algorithm, TrainOptions
 from ._model import Model
@@ -26,7 +27,6 @@ MOST_OUTCOMES = 100_000
 # Jupyter's server drops the connection at a message of 10 MiB, and one may also hold the element.
 MOST_BYTES = 7 << 20
 PANELS = ("model", "landscape")
-LOCKS = ("model", "objective", "algorithm", "seed", "policy")
 
 Document = dict[str, Any]
 Got = TypeVar("Got")
@@ -118,7 +118,7 @@ class Lab(anywidget.AnyWidget):
         objective: What is minimised. By default, the mean.
         algorithm: What Play runs. By default, the first that suits the objective.
         panels: The ids of the views to show, such as "model", "landscape", "policy" or "cost".
-        lock: What the reader cannot change: "model", "objective", "algorithm", "seed" or "policy".
+        lock: What the reader cannot change, such as "model", "objective" or "policy".
         settings: As for `Model.train`: the first `policy`, the `seed`, and the algorithm's own.
     """
 
@@ -195,7 +195,11 @@ class Lab(anywidget.AnyWidget):
 
     def _open(self, model: Model, document: Document) -> None:
         """Shows an experiment whose run has not moved."""
-        header = {"format": "riskgrad-experiment", "version": 3, "release": version("riskgrad")}
+        header = {
+            "format": "riskgrad-experiment",
+            "version": VERSION,
+            "release": version("riskgrad"),
+        }
         rest = {name: each for name, each in document.items() if name != "model"} | header
         packed = _packed({"experiment": rest, "policy": document["runs"][0].get("policy")})
         shown = self._shown_model

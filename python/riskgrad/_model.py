@@ -20,12 +20,7 @@ from ._core import RawModel, RawPlan
 from ._files import Source, contents_of, read_table, table_of, text_of
 from ._frames import Frame
 from ._generated import options as catalogue
-from ._objective import ObjectiveLike
-from ._outcomes import Outcomes, Tables
-from ._plan import Plan
-from ._policy import PolicyLike, read_policy
-from ._progress import Watched, watching
-from ._results import (
+from ._generated.results import (
     Certificate,
     Distribution,
     Estimate,
@@ -33,9 +28,13 @@ from ._results import (
     Landscape,
     Solution,
     Traps,
-    as_array,
-    read,
 )
+from ._objective import ObjectiveLike
+from ._outcomes import Outcomes, Tables
+from ._plan import Plan
+from ._policy import PolicyLike, read_policy
+from ._progress import Watched, watching
+from ._results import as_array, read
 from ._run import Run
 from ._simulation import Simulation, trajectories_of
 

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._arguments import as_json, as_objective, camel_case
-from ._results import Risk, read
+from ._generated.results import Risk
+from ._results import read
 
 ObjectiveLike = Mapping[str, Any]
 

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from ._arguments import as_json, as_objective, as_options
 from ._core import RawRun
+from ._generated.results import Progress
 from ._progress import Watched, watching
-from ._results import Progress, read
+from ._results import read
 
 if TYPE_CHECKING:
     from ._model import Model

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._arguments import Array
+from ._generated import results
 from ._outcomes import Indices, Tables
 from ._results import Result
 
@@ -29,17 +30,9 @@ class Trajectory(Result):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
-class Simulation(Result):
+class Simulation(results.Simulation):
     """Episodes that were sampled under a policy."""
 
-    costs: Array
-    """The discounted total cost of each episode."""
-    truncated: int
-    """How many were cut short, before a terminal state or the model's own horizon."""
-    horizon: int
-    """The most decisions in an episode."""
-    seed: int
-    """The seed that repeats it."""
     trajectories: list[Trajectory] | None = None
     """The episodes themselves, if they were asked for."""
 

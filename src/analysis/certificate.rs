@@ -25,6 +25,7 @@ use crate::settings::{Domain, Entry, builder, choices, settings};
 use crate::solve::Scratch;
 use crate::solve::{Gradient, Solver};
 
+/// How far a policy can be from optimal (Huang et al., Lemma 5.3).
 #[derive(Debug, Clone, Serialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]

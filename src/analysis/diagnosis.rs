@@ -20,6 +20,7 @@ const NEGLIGIBLE: f64 = 1e-6;
 /// The length of the short step, as a fraction of the way to the target policy.
 const STEP: f64 = 1e-3;
 
+/// What descent meets at a policy, and where.
 #[derive(Debug, Clone, Serialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[non_exhaustive]

@@ -16,6 +16,7 @@ use crate::settings::{Domain, Entry, builder, seed_or_drawn, settings};
 /// End points whose values are this close, relative to the largest optimal value, are one group.
 const SAME: f64 = 1e-4;
 
+/// Where descent ends, from many random starts.
 #[derive(Debug, Clone, Serialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[non_exhaustive]
@@ -26,6 +27,7 @@ pub struct Traps {
     pub suboptimal: f64,
     /// The groups of end points, best first.
     pub groups: Vec<Trap>,
+    /// The seed that repeats it.
     pub seed: u32,
 }
 
@@ -37,6 +39,7 @@ pub struct Trap {
     pub value: f64,
     /// The share of starts that end here.
     pub share: f64,
+    /// Whether this is the optimum.
     pub optimal: bool,
     /// Whether descent came to rest here. Otherwise it ran out of iterations.
     pub stationary: bool,

@@ -14,6 +14,8 @@ use crate::objective::Objective;
 use crate::settings::{Domain, Entry, builder, set, settings};
 use crate::solve::{Gradient, Surface};
 
+/// The objective over a lattice of policies.
+///
 /// Arrays run over the lattice's cells, with the first axis changing fastest. Two axes in one state
 /// make a triangle, which has only the cells whose coordinates sum to at most 1.
 #[derive(Debug, Clone, Serialize)]
@@ -24,6 +26,7 @@ pub struct Landscape {
     pub resolution: usize,
     /// For each axis, each cell's probability.
     pub coordinates: Vec<Vector>,
+    /// The objective at each cell.
     pub values: Vector,
     /// For each axis, the objective's derivative at each cell.
     pub slopes: Vec<Vector>,

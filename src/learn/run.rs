@@ -35,6 +35,7 @@ pub struct Progress {
     /// Whether the run has come to rest, so that further steps change nothing. With a robust
     /// objective, also once no player can gain more than 1e-9 of the value.
     pub stationary: bool,
+    /// The seed that repeats it.
     pub seed: u32,
     /// For mirror descent: the policy that plays only the actions it rates best.
     #[serde(skip_serializing_if = "Option::is_none")]

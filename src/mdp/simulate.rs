@@ -11,6 +11,7 @@ use crate::limits;
 use crate::mdp::Policy;
 use crate::settings::{Domain, Entry, builder, seed_or_drawn, settings};
 
+/// Episodes that were sampled under a policy.
 #[derive(Debug, Clone, Serialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[non_exhaustive]
@@ -19,7 +20,9 @@ pub struct Simulation {
     pub costs: Vector,
     /// How many episodes were cut short, before a terminal state or the model's own horizon.
     pub truncated: usize,
+    /// The most decisions in an episode.
     pub horizon: usize,
+    /// The seed that repeats it.
     pub seed: u32,
 }
 

@@ -8,6 +8,8 @@ use crate::error::Result;
 use crate::mdp::{Behaviour, Model};
 use crate::objective::Objective;
 
+/// A policy's objective and its exact gradient.
+///
 /// For the risk of the total, `actionValues`, `correction` and `reweighting` are left out. So are all
 /// derivatives for its plans, and for any plan that keeps a budget. In Rust they are then empty.
 #[derive(Debug, Clone, Default, Serialize)]

@@ -11,6 +11,7 @@ use crate::objective::Objective;
 
 pub(crate) const DEFAULT_TOLERANCE: f64 = 1e-8;
 
+/// The optimum. With a plan, the other fields are those of time 0.
 #[derive(Debug, Clone, Serialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]

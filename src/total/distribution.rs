@@ -12,6 +12,7 @@ use crate::mdp::{Behaviour, Model, Policy};
 use crate::settings::{Domain, Entry, builder, settings};
 use crate::solve::{Shortfall, Solver};
 
+/// The distribution of an episode's discounted total cost.
 #[derive(Debug, Clone, Serialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
@@ -19,6 +20,7 @@ use crate::solve::{Shortfall, Solver};
 pub struct Distribution {
     /// The discounted totals of a whole episode, ascending. The last is +∞ if an episode can pay for ever.
     pub costs: Vector,
+    /// The probability of each.
     pub probabilities: Vector,
     /// The furthest that any mass has been moved, which bounds the error in every measure of risk. It is
     /// infinite if episodes were cut at discount 1, since their rest has no bound.

@@ -6,6 +6,8 @@ import doctest
 import inspect
 import subprocess
 import sys
+import types
+import typing
 
 import numpy as np
 import pytest
@@ -25,6 +27,43 @@ def test_every_objective_of_the_catalogue_has_a_class():
     assert {"CVaR", "MeanCVaR", "EVaR", "VaR", "WorstCase", "Interval", "Confidence"} < set(
         rg.__all__
     )
+
+
+def fits(value, hint):
+    """Whether a value has a declared type, with all that it holds."""
+    origin, parts = typing.get_origin(hint), typing.get_args(hint)
+    if origin in (typing.Union, types.UnionType):
+        return any(fits(value, part) for part in parts)
+    if origin is typing.Literal:
+        return value in parts
+    if origin is list:
+        return type(value) is list and all(fits(item, *parts) for item in value)
+    if dataclasses.is_dataclass(value):
+        hints = typing.get_type_hints(type(value))
+        return type(value) is hint and all(fits(vars(value)[name], hints[name]) for name in hints)
+    return type(value) is (origin or hint)
+
+
+def test_results_have_the_types_that_they_declare():
+    machine, cvar = rg.Model.example("machine"), rg.CVaR(0.5)
+    ball, policy = rg.Robust(0.1, "l1", "s", tau=0.1), machine.uniform_policy()
+    for result in (
+        rg.risk(cvar, [1], [1]),
+        machine.solve(cvar),
+        rg.Model.example("machine", discount=1).solve(cvar),
+        rg.Model.example("machine", horizon=3).solve(rg.CVaR(0.5, of="total")),
+        machine.evaluate(ball, policy),
+        machine.certify(cvar, policy),
+        machine.estimate_gradient(cvar, policy),
+        machine.train(ball, "robust-npg").step(),
+        machine.train(cvar, "reweighted-actor-critic").step(),
+        BANDIT.simulate(risky(0.5), trajectories=True),
+        BANDIT.distribution(risky(0.5)),
+        BANDIT.find_traps(cvar, starts=3),
+        BANDIT.landscape(cvar, axes=[{"state": "choose", "action": "risky"}]),
+    ):
+        assert fits(result, getattr(rg, type(result).__name__)), result
+    assert not fits(dataclasses.replace(result, minima=[0.5]), rg.Landscape)
 
 
 def test_an_objective_is_its_dict():

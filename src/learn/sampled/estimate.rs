@@ -13,6 +13,7 @@ use crate::mdp::{Model, Policy, seeded};
 use crate::objective::Objective;
 use crate::settings::{Domain, Entry, builder, choices, seed_or_drawn, settings};
 
+/// A gradient that was estimated from episodes.
 #[derive(Debug, Clone, Serialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[non_exhaustive]
@@ -23,7 +24,9 @@ pub struct Estimate {
     pub correction: Vector,
     /// The estimate of ξ, and 0 for outcomes that never happened. With a horizon, its mean over time.
     pub reweighting: Vector,
+    /// The most decisions in an episode.
     pub horizon: usize,
+    /// The seed that repeats it.
     pub seed: u32,
 }
 
