@@ -29,7 +29,9 @@ PolicyLike = ArrayLike | Mapping[Any, Any] | Frame | Source
 
 def may_omit_end(model: "Model", rows: int) -> bool:
     """Whether so many rows lack only the last state, "end", of which an environment knows nothing."""
-    return rows == len(model.states) - 1 and model.states[-1] == "end" and bool(model._terminal[-1])
+    return (
+        rows == len(model._terminal) - 1 and model.states[-1] == "end" and bool(model._terminal[-1])
+    )
 
 
 def _labels(what: str, labels: Any, count: int, names: list[str]) -> list[str]:
@@ -95,7 +97,7 @@ def _from_array(model: "Model", given: object) -> object:
     if array.dtype.kind not in "biuf":
         return as_json(array) if array.ndim == 1 else None
     if array.ndim == 2:
-        if len(array) == len(model.states) and array[model._terminal].any():
+        if len(array) == len(model._terminal) and array[model._terminal].any():
             array = np.where(model._terminal[:, None], 0.0, array)
         return np.require(array, np.float64, ["C", "A", "E"])
     if isinstance(given, Sequence):

@@ -159,6 +159,18 @@ fn marks_of_the_end_are_asked_about_if_they_change_the_answer() {
 }
 
 #[test]
+fn a_mask_of_actions_is_followed() {
+    // The oldest forest must be cut, for 2, and is worth waiting for.
+    let young = 2.0 * 0.81 * 0.81 / (0.91 - 0.81 * 0.09 - 0.81 * 0.81 * 0.9);
+    for mask in [
+        json!({ "valid_actions": [[1, 1], [1, 0], [0, 1]] }),
+        json!({ "invalid_actions": [[0, 0], [0, 1], [1, 0]] }),
+    ] {
+        assert_close(values(&forest_with(mask, json!({})).unwrap())[0], -young, 1e-7, "the value");
+    }
+}
+
+#[test]
 fn no_array_stands_in_for_one_that_cannot_be_used() {
     let turned = json!({ "R": [[0, 0, 4], [0, 1, 2]], "c": [1, 1, 1] });
     assert_refused(forest_with(turned, json!({})), &["several"]);

@@ -145,6 +145,12 @@ impl Array<'_> {
         self.entries()?.row(0, length).into_iter().map(index).collect()
     }
 
+    /// Whether an array with two axes has only zeros and ones.
+    pub(super) fn is_mask(&self) -> bool {
+        let (Ok(entries), &[rows, width]) = (self.entries(), &self.shape[..]) else { return false };
+        (0..rows).flat_map(|row| entries.row(row, width)).all(|entry| [0.0, 1.0].contains(&entry))
+    }
+
     /// Whether each row along the last axis is a distribution or all zeros, and some row is the first.
     pub(in crate::io) fn is_stochastic(&self) -> bool {
         let (Ok(entries), Some((&width, outer))) = (self.entries(), self.shape.split_last()) else {

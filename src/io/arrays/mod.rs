@@ -161,6 +161,11 @@ impl<'a> Bundle<'a> {
 
         let mut model = kernel.outcomes(settings.import.discount, report)?;
         kernel.pay(&mut model, payoffs, rewards)?;
+        for (mask, barred) in self.masks(&kernel, &roles) {
+            let entries = mask.entries()?;
+            model.outcomes.retain(|outcome| entries.at(kernel.place_in(mask, outcome)) != barred);
+            roles.push((mask, "mask of actions"));
+        }
         let terminal = self.end_episodes(settings.terminal.as_deref(), &kernel, &mut model)?;
         roles.extend(terminal.map(|array| (array, "terminal")));
 

@@ -16,6 +16,9 @@ const START: &str = "start init d0 p0 s0 mu mu0 rho isd d_0 p_0 s_0";
 const FIRST_STATE: &str = "start init s0 s_0";
 pub(in crate::io) const POLICY: &str = "pi policy";
 pub(super) const TERMINAL: &str = "terminal terminat done absorb end";
+/// A mask of the actions that each state has, and one of those that it lacks.
+const AVAILABLE: &str = "avail feasible valid allowed legal admissible action_mask";
+const UNAVAILABLE: &str = "unavail infeasible invalid disallowed illegal inadmissible forbidden";
 /// The state and the action of each row, in QuantEcon's form.
 const INDICES: [&str; 2] = ["s_ind state_ind", "a_ind action_ind"];
 
@@ -198,8 +201,9 @@ impl<'a> Bundle<'a> {
                 self.refuse_unreadable("c cost costs", "costs")?;
                 let mut found = self.unused(taken);
                 found.retain(|array| {
-                    let is_other =
-                        [START, POLICY, TERMINAL].iter().any(|each| array.is_called(each));
+                    let is_other = [START, POLICY, TERMINAL, AVAILABLE, UNAVAILABLE]
+                        .iter()
+                        .any(|each| array.is_called(each));
                     sense(array).is_some() || fits(array) && !is_other
                 });
                 prefer(&mut found, &|array| sense(array).is_some());
@@ -229,6 +233,17 @@ impl<'a> Bundle<'a> {
             }
         };
         if fits(array) { Ok((array, option == "rewards")) } else { Err(misfit(array.describe())) }
+    }
+
+    /// The arrays whose names say that they mask each state's actions, each with the entry that bars one.
+    pub(super) fn masks(&self, kernel: &Transitions, taken: &Roles) -> Vec<(&Array<'a>, f64)> {
+        let mut found = self.unused(taken);
+        found.retain(|array| {
+            array.shape == [kernel.states, kernel.actions]
+                && [AVAILABLE, UNAVAILABLE].iter().any(|words| array.is_called(words))
+                && array.is_mask()
+        });
+        found.into_iter().map(|array| (array, array.is_called(UNAVAILABLE).into())).collect()
     }
 
     /// The array that gives the start, if the file has one among those that are not `taken`.
