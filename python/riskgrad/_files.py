@@ -69,7 +69,7 @@ def table_of(name: str, source: object) -> str | bytes:
         return contents_of(name, source)
     columns: dict[str, Any] = {str(key): np.asarray(column) for key, column in source.items()}
     for heading, column in columns.items():
-        if column.dtype == object:
+        if column.dtype.kind in "OM":
             columns[heading] = np.array(["" if cell is None else str(cell) for cell in column])
     np.savez(file := io.BytesIO(), **columns)
     return file.getvalue()
