@@ -30,7 +30,7 @@ function writeLog(states, isNoisy) {
 }
 
 console.table(
-  [20, 200, 1000].flatMap((states) =>
+  [20, 1000, 20_000].flatMap((states) =>
     [false, true].map((isNoisy) => {
       const text = writeLog(states, isNoisy);
       const runs = [0, 1, 2].map(() => {
@@ -39,11 +39,16 @@ console.table(
         const read = performance.now();
         if (!model.solve({ kind: "confidence", level: 0.95 }).converged)
           throw new Error("no bound");
+        const solved = performance.now();
+        model.solve({ kind: "mean" });
+        const mean = performance.now() - solved;
         model.dispose();
-        return [read - began, performance.now() - read];
+        return [read - began, solved - read, mean];
       });
-      const [read, solve] = [0, 1].map((at) => rounded(min(runs, (run) => run[at])));
-      return { states, costs: isNoisy ? "all different" : "whole", read, solve };
+      const [read, solve, mean] = [0, 1, 2].map((at) => min(runs, (run) => run[at]) ?? 0);
+      const times = Object.entries({ read, solve, mean, "times the mean": solve / mean });
+      const costs = isNoisy ? "all different" : "whole";
+      return { states, costs, ...Object.fromEntries(times.map(([name, time]) => [name, rounded(time)])) };
     }),
   ),
 );

@@ -52,10 +52,6 @@ pub(crate) const MIXED_OUTCOMES: Limit =
     time("outcomes × periods for the distribution of the total", 30_000_000);
 pub(crate) const MIXED_TOTALS: Limit =
     fixed("outcomes × periods × totals for the distribution of the total", 2_000_000_000);
-pub(crate) const UNSEEN_OUTCOMES: Limit = memory(
-    r#"state-action pairs × states for unseen: "anywhere" ("listed" has no such limit)"#,
-    8_000_000,
-);
 pub(crate) const NAMES: Limit = fixed("names in the formulas", 200);
 pub(crate) const VARIABLE_VALUES: Limit = memory("values of an action or a noise", 100_000);
 // Formulas can go on for ever, and are refused only when they get this far. That should take a second.

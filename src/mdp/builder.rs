@@ -255,7 +255,7 @@ impl Builder {
         let mut variables = self.variables;
         variables.complete(&self.states, |at| choice_ends[at] < choice_ends[at + 1], &self.actions);
 
-        let model = Model {
+        let mut model = Model {
             variables: Arc::new(variables),
             unexpanded: unexpanded.into(),
             evidence: Arc::new(Evidence {
@@ -281,6 +281,9 @@ impl Builder {
             cost: outcomes.iter().map(|outcome| outcome.cost).collect(),
             twin: twinned.iter().map(|outcome| outcome.twin).collect(),
         };
+        if let Some(singles) = model.single_states() {
+            model.notes = model.notes.iter().cloned().chain([singles.to_string()]).collect();
+        }
         model.check_unexpanded().map(|()| model)
     }
 

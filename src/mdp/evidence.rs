@@ -1,6 +1,9 @@
 //! What is known about a model's probabilities: how often each outcome was seen, and its bounds.
 
-use super::{Builder, Model, Outcome, SUM_TOLERANCE};
+use std::fmt;
+use std::ops::Range;
+
+use super::{Bounded, Builder, Model, Outcome, SUM_TOLERANCE};
 use crate::error::{Fault, quoted, readable};
 
 /// Beyond this, a count is no longer exact in a double.
@@ -23,9 +26,8 @@ pub(crate) struct Evidence {
     pub(crate) start_counts: Vec<f64>,
     /// The states of a log that were entered and never left. They are terminal.
     pub(crate) unexplored: Vec<u32>,
-    /// Set in a model that was made for a guarantee. For each of the original's outcomes: the outcome
-    /// that it was pooled into, and its share of that one.
-    pub(crate) pooled: Option<Vec<(u32, f64)>>,
+    /// Set in a model that was made for a guarantee.
+    pub(crate) bounded: Option<Bounded>,
     /// The terminal states that are worth +∞, as unexplored ones can be at discount 1.
     pub(crate) doomed: Vec<u32>,
 }
@@ -59,7 +61,97 @@ impl Observation {
     }
 }
 
+/// The outcomes of one action, by successor.
+pub(crate) struct Tally {
+    /// Those that were reached come first.
+    pub(crate) successors: Vec<Tallied>,
+    /// Each cost that was seen, and how often.
+    pub(crate) costs: Vec<(f64, f64)>,
+}
+
+pub(crate) struct Tallied {
+    pub(crate) to: u32,
+    pub(crate) count: f64,
+    /// Its range among the costs that were seen.
+    pub(crate) seen: Range<usize>,
+    /// The least and the largest of its costs, seen or not.
+    pub(crate) cheapest: f64,
+    pub(crate) costliest: f64,
+    /// The largest of its costs that were never seen, or −∞.
+    pub(crate) declared: f64,
+}
+
+impl Tally {
+    /// Each outcome is a successor, a cost and a count.
+    pub(crate) fn of(outcomes: impl Iterator<Item = (u32, f64, f64)>) -> Self {
+        let mut outcomes: Vec<_> = outcomes.collect();
+        outcomes.sort_unstable_by_key(|&(to, ..)| to);
+        let (mut costs, mut successors, mut unreached) =
+            (Vec::with_capacity(outcomes.len()), Vec::new(), Vec::new());
+        for alike in outcomes.chunk_by(|a, b| a.0 == b.0) {
+            let (to, cost, _) = alike[0];
+            let (seen, declared) = (costs.len()..costs.len(), f64::NEG_INFINITY);
+            let mut own = Tallied { to, count: 0.0, seen, cheapest: cost, costliest: cost, declared };
+            for &(_, cost, count) in alike {
+                (own.cheapest, own.costliest) = (own.cheapest.min(cost), own.costliest.max(cost));
+                if count > 0.0 {
+                    costs.push((cost, count));
+                    (own.count, own.seen.end) = (own.count + count, costs.len());
+                } else {
+                    own.declared = own.declared.max(cost);
+                }
+            }
+            if own.count > 0.0 { &mut successors } else { &mut unreached }.push(own);
+        }
+        successors.append(&mut unreached);
+        Self { successors, costs }
+    }
+}
+
+/// The states of a log that were left only once. It displays as advice to the log's owner.
+pub(crate) struct SingleStates {
+    count: usize,
+    /// How many states were left at all.
+    among: usize,
+    pub(crate) share_of_steps: f64,
+}
+
+impl fmt::Display for SingleStates {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let [count, among] = [self.count, self.among].map(|number| readable(number as f64));
+        write!(
+            out,
+            "Nearly every state occurs once ({count} of {among} have a single step), as with raw \
+             measurements. Round or group them, so that each state recurs."
+        )
+    }
+}
+
 impl Model {
+    /// The states that were left only once, if nearly all of a log's states are such.
+    pub(crate) fn single_states(&self) -> Option<SingleStates> {
+        const NEARLY_ALL: f64 = 0.8;
+        const FEWEST: usize = 10;
+        let (mut count, mut among, mut steps) = (0, 0, 0.0);
+        for choices in self.choices.iter().filter(|_| !self.evidence.outcomes.is_empty()) {
+            let tries: f64 = choices.filter_map(|choice| self.tries(choice)).sum();
+            (count, among) = (count + usize::from(tries == 1.0), among + usize::from(tries > 0.0));
+            steps += tries;
+        }
+        let found = SingleStates { count, among, share_of_steps: count as f64 / steps };
+        (count >= FEWEST && count as f64 >= NEARLY_ALL * among as f64).then_some(found)
+    }
+
+    /// The most that an episode can cost if no step costs more than `cost`. One that `can_end` early may
+    /// have a single step.
+    pub(crate) fn worst_total(&self, cost: f64, can_end: bool) -> f64 {
+        let acting = (0..self.states.len()).filter(|&state| !self.is_terminal(state));
+        let step = cost + acting.map(|state| self.state_cost[state]).fold(0.0, f64::max);
+        let total = self.criterion.total(step);
+        let last = self.final_cost.iter().copied().fold(0.0, f64::max);
+        last + if can_end { total.max(step) } else { total }
+    }
+
     pub(crate) fn observation(&self, outcome: usize) -> Observation {
         self.evidence.outcomes.get(outcome).copied().unwrap_or(Observation::NONE)
     }

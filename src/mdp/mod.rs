@@ -1,5 +1,6 @@
 //! The validated sparse model, its policies and its simulator.
 
+mod bounds;
 mod builder;
 mod criterion;
 mod distribution;
@@ -15,12 +16,13 @@ mod simulator;
 mod unexpanded;
 pub(crate) mod variables;
 
+pub(crate) use bounds::{Bounded, Bounds, Constraint, RowBounds, Successor, TIED_VALUES};
 pub(crate) use builder::{Builder, Names, Outcome};
 pub(crate) use criterion::Criterion;
 #[cfg(feature = "python")]
 pub(crate) use distribution::is_normalised;
 pub(crate) use distribution::{SUM_TOLERANCE, normalise, project_onto_simplex, softmax};
-pub(crate) use evidence::{Evidence, Observation, to_shares};
+pub(crate) use evidence::{Evidence, Observation, Tally, to_shares};
 pub(crate) use experience::Experience;
 pub(crate) use layout::{Cell, Grid, Layout, Terrain};
 pub use model::Model;

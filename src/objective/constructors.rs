@@ -240,7 +240,7 @@ impl Objective {
     }
 
     /// An expected cost that is not exceeded with the chance `level`, given the model's counts.
-    /// `worst_cost` is that of a step that was never seen, and by default the largest in the model.
+    /// `worst_cost` is the most that a step can cost beyond what is listed, and by default the largest in the model.
     ///
     /// # Errors
     ///

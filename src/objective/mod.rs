@@ -12,7 +12,7 @@ use crate::adversary::Adversary;
 use crate::error::{Error, Result};
 use crate::mdp::Model;
 use crate::risk::{self, Measure, Risk, RiskAdversary};
-use crate::robust::{self, Ambiguity, Robust};
+use crate::robust::{self, Ambiguity, Confidence, Robust};
 use crate::settings::{self, Domain, Registered, Settings, settings};
 
 /// What is minimised: a nested risk measure, such as [`Objective::cvar`], the same measure
@@ -163,6 +163,14 @@ impl Objective {
         }
     }
 
+    /// Its settings, if it is a guarantee.
+    pub(crate) fn as_guarantee(&self) -> Option<&Confidence> {
+        match &self.kind {
+            Kind::Robust(robust) => robust.confidence(),
+            _ => None,
+        }
+    }
+
     pub(crate) fn capabilities(&self) -> Vec<Capability> {
         let is_total = self.total().is_some();
         let all = [
@@ -170,7 +178,7 @@ impl Objective {
             (Capability::Kernel, self.is_robust()),
             (Capability::Entropy, self.with("tau", 0.0).is_ok()),
             (Capability::Bounds, self.kind_name() == "interval"),
-            (Capability::Counts, self.ambiguity("").is_ok_and(|set| set.confidence().is_some())),
+            (Capability::Counts, self.as_guarantee().is_some()),
             (Capability::Step, !is_total),
             (Capability::Total, is_total),
             (Capability::Optimum, !is_total || SOLVED_TOTALS.contains(&self.kind_name())),

@@ -34,6 +34,9 @@ impl Model {
         let behaviour = self.read_behaviour(policy)?;
         let mut found = match (objective.total(), behaviour.memory()) {
             (Some(measure), _) => self.evaluate_total(measure, &behaviour),
+            (None, Some(_)) if objective.as_guarantee().is_some() => {
+                Err(objective.unsuited("a plan that keeps a budget", "a risk measure"))
+            }
             (None, Some(plan)) => self.evaluate_with_memory(objective, plan),
             (None, None) => self.evaluate_nested(objective, &behaviour),
         }?;

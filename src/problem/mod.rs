@@ -2,6 +2,7 @@
 //! and to `total` if it applies to a whole episode.
 
 mod evaluate;
+mod promise;
 mod solve;
 mod space;
 

@@ -77,7 +77,14 @@ impl Model {
             Some(measure) => {
                 self.solve_total(objective, &**measure, Effort::full(tolerance), progress)
             }
-            None => self.solve_nested(objective, tolerance.unwrap_or(DEFAULT_TOLERANCE), progress),
+            None => {
+                let tolerance = tolerance.unwrap_or(DEFAULT_TOLERANCE);
+                let mut solution = self.solve_nested(objective, tolerance, progress)?;
+                if let Some(confidence) = objective.as_guarantee() {
+                    solution.promises_nothing = self.promises_nothing(confidence, &solution);
+                }
+                Ok(solution)
+            }
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::root::root;
 use crate::settings::{Domain, Entry, settings};
 
 settings! {
-    pub(super) struct Intervals {
+    struct Intervals {
         /// How much of the way from each probability to its bounds the adversary may go. 0 gives the mean.
         width: f64 = Domain::interval([0.0, 1.0], [false, false], [0.0, 1.0]).default(1.0).label("Width"),
     }
@@ -31,10 +31,6 @@ pub(super) fn register() -> Registration {
         entry,
         build: |settings| Ok(Robust { set: Arc::new(settings.read::<Intervals>()?), tau: 0.0 }),
     }
-}
-
-impl Intervals {
-    pub(super) const WHOLE: Self = Self { width: 1.0 };
 }
 
 impl AmbiguitySet for Intervals {

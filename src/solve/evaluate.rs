@@ -88,10 +88,11 @@ impl Model {
             mut kernel,
             mut kinks,
         } = found;
-        if let Some(pooled) = &solver.model().evidence.pooled {
-            // Callers know only their own outcomes. What goes to unlisted states is left out.
-            reweighting = pooled.iter().map(|&(pool, _)| reweighting[pool as usize]).collect();
-            kernel = pooled.iter().map(|&(pool, share)| share * kernel[pool as usize]).collect();
+        if let Some(bounded) = &solver.model().evidence.bounded {
+            // Callers know only their own outcomes.
+            kernel = bounded.estimate_kernel(solver.model(), &kernel);
+            let factor = |(&q, p): (&f64, &f64)| if q > 0.0 { q / p } else { 0.0 };
+            reweighting = kernel.iter().zip(&*self.probability).map(factor).collect();
         }
         kinks.sort_unstable();
         kinks.dedup();

@@ -43,6 +43,10 @@ pub struct Solution {
     /// `policy` mean nothing.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub no_best_action: Vec<usize>,
+    /// For a guarantee that is about as bad as the worst step taken every time, or whose states nearly all
+    /// occur once: sentences that say so, and why.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub promises_nothing: Option<String>,
     /// Q(s,a): the value of playing an action once, for sure, with `values` after it. It is +∞ where
     /// a state lacks the action. It is left out for the risk of the total.
     #[serde(skip_serializing_if = "Matrix::is_absent")]
@@ -126,6 +130,7 @@ impl Solver {
             method: Some(solved.method),
             rounds: Some(solved.rounds),
             no_best_action,
+            promises_nothing: None,
             action_values,
             endless,
             plan,

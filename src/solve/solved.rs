@@ -103,6 +103,14 @@ impl Solved {
         (self.bound > tolerance).then_some(cause)
     }
 
+    /// The values, or with a horizon those of one period after another.
+    pub(super) fn all_values(&self) -> &[f64] {
+        match &self.successors {
+            Successors::Periods(periods) => &periods.values,
+            Successors::Values | Successors::Limit(_) => &self.values,
+        }
+    }
+
     /// The value of each state as a successor.
     pub(super) fn onward(&self) -> &[f64] {
         match &self.successors {

@@ -17,12 +17,15 @@ pub(crate) struct Solver {
     pub(super) solved: Solved,
     /// The methods that are tried for a discounted optimum, in order.
     pub(super) stages: Vec<Method>,
+    /// The objective, if it is a guarantee. Its model then depends on the values.
+    guarantee: Option<Objective>,
 }
 
 impl Solver {
     pub(crate) fn new(model: &Model, objective: &Objective) -> Result<Self> {
         let model = objective.prepare(model)?;
-        Ok(Self::against(&model, objective.adversary(&model)?))
+        let guarantee = objective.as_guarantee().map(|_| objective.clone());
+        Ok(Self { guarantee, ..Self::against(&model, objective.adversary(&model)?) })
     }
 
     pub(crate) fn against(model: &Model, adversary: Box<dyn Adversary>) -> Self {
@@ -30,10 +33,11 @@ impl Solver {
             bellman: Bellman::new(model, adversary),
             solved: Solved::start(vec![0.0; model.states.len()]),
             stages: discounted::stages(),
+            guarantee: None,
         }
     }
 
-    /// The model on which the adversary acts.
+    /// The model on which the adversary acts. A guarantee's outcomes and start may change with each solve.
     pub(crate) fn model(&self) -> &Model {
         &self.bellman.model
     }
@@ -95,9 +99,29 @@ impl Solver {
         self.check().map(|()| self.solved.bound)
     }
 
+    /// Keeps what `solve` finds from the last values. A guarantee lets unseen steps lead to the worst state,
+    /// so it is solved again while a worse state turns up. No state is added twice, so that ends.
+    fn find(&mut self, mut solve: impl FnMut(&mut Bellman, Vec<f64>) -> Solved) {
+        for round in 0.. {
+            self.solved = solve(&mut self.bellman, std::mem::take(&mut self.solved.values));
+            let Bellman { model, most_rounds, .. } = &self.bellman;
+            let (Some(objective), Some(bounded)) = (&self.guarantee, &model.evidence.bounded) else {
+                return;
+            };
+            let Some(targets) = bounded.better_targets(self.solved.all_values(), round > 0) else {
+                if let Some(start) = bounded.worst_start(&self.solved.values) {
+                    self.bellman.model.start = start;
+                }
+                return;
+            };
+            let model = Model { criterion: model.criterion, ..bounded.bounds.clone().model(targets) };
+            let adversary = objective.adversary(&model).expect("it fitted the same bounds before");
+            self.bellman = Bellman { most_rounds: *most_rounds, ..Bellman::new(&model, adversary) };
+        }
+    }
+
     fn follow(&mut self, behaviour: &Behaviour, tolerance: Option<f64>) {
-        let (start, bellman) = (std::mem::take(&mut self.solved.values), &mut self.bellman);
-        self.solved = match (behaviour, bellman.model.criterion) {
+        self.find(|bellman, start| match (behaviour, bellman.model.criterion) {
             (Behaviour::Planned(_), _) | (_, Criterion::Finite { .. }) => {
                 horizon::evaluate(bellman, behaviour, tolerance)
             }
@@ -107,7 +131,7 @@ impl Solver {
             (Behaviour::Stationary(policy), Criterion::Undiscounted) => {
                 undiscounted::solve(bellman, start, Some(policy), tolerance, &mut |_| {})
             }
-        };
+        });
     }
 
     /// Finds the optimal values, and returns an optimal policy and the error bound. With a horizon that
@@ -126,19 +150,22 @@ impl Solver {
     pub(super) fn search(
         &mut self,
         tolerance: f64,
-        plan: Option<&mut Plan>,
+        mut plan: Option<&mut Plan>,
         progress: &mut dyn FnMut(f64),
     ) {
-        let (start, bellman) = (std::mem::take(&mut self.solved.values), &mut self.bellman);
-        self.solved = match bellman.model.criterion {
+        let stages = self.stages.clone();
+        self.find(|bellman, start| match bellman.model.criterion {
             Criterion::Discounted(_) => {
-                discounted::optimise(bellman, start, &self.stages, tolerance, progress)
+                discounted::optimise(bellman, start, &stages, tolerance, progress)
             }
-            Criterion::Finite { .. } => horizon::optimise(bellman, tolerance, plan, progress),
+            Criterion::Finite { .. } => {
+                plan.iter_mut().for_each(|plan| plan.clear());
+                horizon::optimise(bellman, tolerance, plan.as_deref_mut(), progress)
+            }
             Criterion::Undiscounted => {
                 undiscounted::solve(bellman, start, None, Some(tolerance), progress)
             }
-        };
+        });
     }
 
     /// Refuses the last values if the criterion gives the model none.

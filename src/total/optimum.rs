@@ -232,6 +232,7 @@ impl Model {
             played.for_each(|(choice, share)| policy[choice] = share);
         }
         Solution {
+            promises_nothing: None,
             value,
             values: Vector::default(),
             policy: self.tabulate(&policy),

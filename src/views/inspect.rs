@@ -57,19 +57,20 @@ impl Model {
         policy: impl Into<Policy<'a>>,
         state: &str,
     ) -> Result<StateDetail> {
-        objective.prepare(self)?.detail(objective, policy.into(), state)
+        let (policy, mut solver) = (self.read_policy(policy)?, Solver::new(self, objective)?);
+        solver.evaluate(&policy);
+        solver.model().clone().detail(solver, objective, &policy, state)
     }
 
-    fn detail(&self, objective: &Objective, policy: Policy, state: &str) -> Result<StateDetail> {
-        let (index, policy) = (self.find_state(state)?, self.read_policy(policy)?);
+    /// `solver` acts on this model, and has the values of `policy`.
+    fn detail(&self, mut solver: Solver, objective: &Objective, policy: &[f64], state: &str) -> Result<StateDetail> {
+        let index = self.find_state(state)?;
         if let first @ 1.. = self.known_from()[index] {
             return Err(Error::Argument(format!(
                 "state {} has no value at time 0, since no episode is there before time {first}",
                 quoted(state)
             )));
         }
-        let mut solver = Solver::new(self, objective)?;
-        solver.evaluate(&policy);
         let (onward, restore) = (solver.onward().to_vec(), solver.restore_infinity());
         let mut detail = StateDetail {
             state: state.into(),

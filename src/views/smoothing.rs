@@ -28,7 +28,8 @@ impl Model {
         // The ends do not depend on τ, so that curves for several τ share their axis.
         let plain = objective.with("tau", 0.0)?;
         let (optimal, _) = Solver::new(self, &plain)?.optimise(1e-10, &mut |_| {});
-        let (mut kernel, values) = self.worst_kernel(&plain, &optimal)?;
+        let (mut kernel, solver) = self.worst_kernel(&plain, &optimal)?;
+        let values = solver.onward();
         let (mut worth, mut order) = (vec![0.0; outcomes.len()], Vec::new());
         here.write_worths(0..outcomes.len(), self.discount(), &values, &mut worth);
         let gains: Vec<f64> =

@@ -92,18 +92,18 @@ fn outline(set: &mut Ambiguity, here: StateChoices, choice: usize) -> Vec<Vector
 }
 
 impl Model {
-    /// The worst kernel for `policy`, and the value of each state as a successor.
+    /// The worst kernel for `policy`, and the solver that has its values.
     pub(super) fn worst_kernel(
         &self,
         objective: &Objective,
         policy: &[f64],
-    ) -> Result<(Vec<f64>, Vec<f64>)> {
+    ) -> Result<(Vec<f64>, Solver)> {
         let (mut solver, mut kernel) = (Solver::new(self, objective)?, Vec::new());
         solver.evaluate(policy);
         solver.differentiate(policy, &mut Gradient::default(), &mut |found| {
             kernel.extend(found.kernel)
         });
-        Ok((kernel, solver.onward().to_vec()))
+        Ok((kernel, solver))
     }
 
     pub(crate) fn state_game<'a>(
@@ -112,25 +112,26 @@ impl Model {
         policy: impl Into<Policy<'a>>,
         options: StateGameOptions,
     ) -> Result<StateGame> {
-        objective.prepare(self)?.game_in_state(objective, policy.into(), options)
+        let (robust, policy) = (objective.ambiguity("this view")?, self.read_policy(policy)?);
+        let Some(kernel) = &options.kernel else {
+            let (kernel, solver) = self.worst_kernel(objective, &policy)?;
+            return solver.model().game_in_state(robust, kernel, options);
+        };
+        let model = objective.prepare(self)?;
+        model.game_in_state(robust, model.read_kernel("kernel", kernel)?, options)
     }
 
     fn game_in_state(
         &self,
-        objective: &Objective,
-        policy: Policy,
+        robust: &Robust,
+        mut kernel: Vec<f64>,
         options: StateGameOptions,
     ) -> Result<StateGame> {
-        let (robust, policy) = (objective.ambiguity("this view")?, self.read_policy(policy)?);
         let (mut set, state) = (Ambiguity::new(robust, self)?, self.find_state(&options.state)?);
         let (here, choices, outcomes) =
             (self.state_choices(state), self.choices.get(state), self.state_outcomes(state));
         let choice = self.find_choice(state, &options.action)? - choices.start;
         let row = here.outcomes(choice);
-        let mut kernel = match options.kernel {
-            Some(kernel) => self.read_kernel("kernel", &kernel)?,
-            None => self.worst_kernel(objective, &policy)?.0,
-        };
         if let (Some(dragged), false) = (options.dragged, set.has_basis()) {
             if dragged.len() != row.len() {
                 return Err(Error::Argument(format!("dragged needs {} entries", row.len())));

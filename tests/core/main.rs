@@ -11,6 +11,7 @@ mod data;
 mod descent;
 mod formulas;
 mod gradient;
+mod guarantee;
 mod horizon;
 mod huang;
 mod logs;

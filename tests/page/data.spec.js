@@ -77,11 +77,12 @@ test("an analyst drops in a log, and leaves with a policy, a guarantee, a compar
     "wornmendmend 95.2%, run 4.76%run",
   ]);
 
+  const estimate = await lab.figure("As estimated").textContent();
   const report = await page.context().newPage();
   await report.setContent(String(await lab.download(() => lab.click("Save the report"))));
   await expect(report.locator("h3")).toHaveText("A policy for <b>pumps.csv");
   await expect(report.locator(".claim")).toHaveText(
-    `With 95% confidence, this policy's expected total cost is at most ${promised}.`,
+    `With 95% confidence, this policy's expected total cost is at most ${promised}. The estimate is ${estimate}.`,
   );
   for (const words of [
     "1,107 recorded steps",
@@ -134,12 +135,13 @@ test("an outcome that is declared changes the advice, and is kept in a link", as
   await row.getByRole("button").click();
   await lab.click("Declare an outcome never seen");
   await page.getByLabel("State that it leads to").fill("critical");
+  await lab.type("Cost of the outcome", 2);
   await expect(lab.button("Declare")).toBeDisabled();
   await page.getByLabel("State that it leads to").fill("broken");
   await lab.field("Cost of the outcome").fill("120");
   await lab.click("Declare");
   await expect(row).not.toContainText("advised");
-  await expect(lab.panel("data").locator(".successors")).toContainText("brokennever0–0.");
+  await expect(lab.panel("data").locator(".successors")).toContainText("brokennever1200–0.");
   await page.keyboard.press("Escape");
   const { transitions } = (await lab.experiment()).model;
   expect(transitions[7]).toEqual({
@@ -226,7 +228,7 @@ test("the saved experiment opens whole, and takes a policy from a file", async (
   await expect(scores(lab, 4).last()).toHaveText("the same");
 });
 
-test("a log whose costs all differ is read-only, and still gives a guarantee", async ({ lab }) => {
+test("a log whose costs all differ is read-only, and still gives a guarantee", async ({ lab, page }) => {
   const steps = Array.from(
     { length: 101_000 },
     (_, at) => `s${at % 3},a${at % 2},${1 + at / 1e6},s${(at % 7) % 3}\n`,
@@ -242,14 +244,30 @@ test("a log whose costs all differ is read-only, and still gives a guarantee", a
   expect(await numberIn(lab.figure(PROMISE))).toBeCloseTo(value + 0.005, 2);
   await expect(lab.panel("data").locator(".successors tbody tr")).toHaveCount(3);
   await expect(lab.panel("report")).toContainText("101,000 recorded steps");
+  const successors = page.getByRole("region", { name: "Successors" }).locator("tbody tr[data-row]");
+  await expect(successors).toHaveCount(18);
+  await expect(successors.first()).toHaveText(/^s0a0s00\.429\s*1\.05 \(1 to 1\.1\)72\d\d0\.4\d*–0\.4/);
 });
 
-test("a log with too many states to lead anywhere offers the other assumption", async ({ lab }) => {
-  const steps = Array.from({ length: 3000 }, (_, at) => `${at},go,1,${(at + 1) % 3000}\n`);
+test("a log of raw measurements says that it promises nothing, and why", async ({ lab }) => {
+  const steps = Array.from({ length: 3000 }, (_, at) => `${at},go,${at % 9},${(at + 1) % 3000}\n`);
   await lab.open();
   await drop(lab, "ring.csv", HEADER + steps.join(""));
-  await lab.click("Allow only what is listed");
-  await expect(lab.figure(PROMISE)).toHaveText("10");
+  const finding = /^This log promises nothing\. Nearly every state occurs once/;
+  await expect(lab.panel("data").locator(".warning").first()).toHaveText(finding);
+  await expect(lab.panel("report").locator(".claim")).toHaveText(finding);
+  await expect(lab.panel("report")).not.toContainText("With 95% confidence");
+});
+
+test("one episode promises nothing until its start is given", async ({ lab }) => {
+  const steps = `${"1,up,run,1,up\n".repeat(900)}1,up,run,9,lost\n`;
+  await lab.open();
+  await drop(lab, "walk.csv", `episode,${HEADER}${steps}`);
+  await expect(lab.panel("report").locator(".claim")).toContainText("Too few episodes");
+  await expect(lab.panel("data")).toContainText("The start rests on 1 episode.");
+  await lab.choose("Start", "up");
+  await expect(lab.panel("report").locator(".claim")).toContainText("With 95% confidence");
+  await expect(lab.panel("report")).toContainText("The start is taken as stated above");
 });
 
 test("a sandbox that may not print says so", async ({ page, host }) => {
@@ -288,7 +306,7 @@ test("a log of rewards is promised a least reward, and takes its worst step as o
   await lab.open();
   await drop(lab, "sales.csv", `s,a,reward,sp,done\n${"shop,sell,5,sold,true\n".repeat(50)}`);
   await lab.type("Worst reward", -20);
-  await expect(lab.panel("data")).toContainText("An unseen step is given the reward −20.");
+  await expect(lab.panel("data")).toContainText("a worse reward than −20.");
   await expect(lab.panel("report")).toContainText("expected total reward is at least");
   expect((await lab.experiment()).runs[0].objective.worstCost).toBe(20);
 });
@@ -349,10 +367,10 @@ test("a declared failure needs a readable cost, warns of its reach, and is in th
   await expect(page.getByRole("alert")).toContainText("Type a number");
   await expect(lab.panel("report")).not.toContainText("fire");
   await lab.type("Cost of the outcome", 50000);
-  await expect(page.locator(".menu:popover-open")).toContainText("every unseen step of every row");
+  await expect(page.locator(".menu:popover-open")).toContainText("any step of any row");
   await lab.click("Declare");
   await expect(lab.panel("report")).toContainText(
-    /Declared though never seen.*“fire” \(cost 50000, chance up to/,
+    /Declared though never seen.*“fire” \(cost 50000\)/,
   );
   expect((await lab.experiment()).model.transitions).toHaveLength(before.transitions.length + 1);
   await lab.type("Worst cost", 1);

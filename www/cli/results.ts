@@ -59,6 +59,7 @@ export function findOptimum(
     progress(describe(error)),
   );
   qualify("the optimum", solution, tolerance !== undefined);
+  if (solution.promisesNothing) warn(solution.promisesNothing);
   const caveat = caveatOf(objective);
   if (caveat) warn(caveat);
   return solution;

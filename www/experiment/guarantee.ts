@@ -1,7 +1,8 @@
 // The objectives that rest on data, and what must be said wherever a guarantee is shown.
 
-import type { Objective } from "../api/bindings.js";
+import type { Objective, RawSolution, Score } from "../api/bindings.js";
 import { can, type Scoped } from "../api/capabilities.js";
+import type { Solver } from "../engine/engine.js";
 import type { Outline } from "../engine/outline.js";
 import { fieldOf } from "./catalogue.js";
 
@@ -35,12 +36,36 @@ export function objectiveFor(model: Known, last: Objective): Objective {
   return obstacleTo(last, model) ? MEAN : last;
 }
 
-/** What a guarantee assumes about the unseen, if `objective` is one. */
+export function isListed(objective: Objective): boolean {
+  return fieldOf(objective, "unseen") === "listed";
+}
+
+/** What a guarantee assumes, if `objective` is one. */
 export function caveatOf(objective: Objective, cost = "cost"): string | undefined {
   if (!can(objective, "counts")) return undefined;
-  const assumed =
-    fieldOf(objective, "unseen") === "listed"
-      ? "that the model lists all that can happen, even what was never seen"
-      : `that what was never seen is no worse than the worst ${cost} and the worst state`;
-  return `The guarantee is on the expected ${cost}, and assumes ${assumed}. No log can rule out a disaster that it never met.`;
+  const unseen = isListed(objective)
+    ? "the model lists all that can happen, even what was never seen"
+    : `what was never seen is no worse than the worst ${cost} and the worst state`;
+  return `The guarantee is on the expected ${cost}. It assumes that the state is all that matters, that nothing changes over time, and that ${unseen}. No log can rule out a disaster that it never met.`;
+}
+
+/** What the policy with the best guarantee scores on other assumptions. */
+export interface Alternatives {
+  mean: Score;
+  /** The guarantee under the other assumption about the unseen. At discount 1 it may have no value. */
+  other: Score | undefined;
+}
+
+export async function scoreAlternatives(
+  solver: Solver,
+  objective: Objective,
+  { policy, plan }: RawSolution,
+): Promise<Alternatives> {
+  const under = (objective: Objective): Promise<Score> =>
+    solver.run("score", { objective, policy, plan });
+  const unseen = isListed(objective) ? "anywhere" : "listed";
+  return {
+    mean: await under(MEAN),
+    other: await under({ ...objective, unseen } as Objective).catch(() => undefined),
+  };
 }

@@ -1,16 +1,15 @@
 // The results that every panel shares, kept in step with the experiment.
 
 import { computed, effect, type ReadonlySignal } from "@preact/signals";
-import type { Evaluation, Objective, Odds, RawSolution } from "../api/bindings.js";
+import type { Evaluation, Objective, Odds, RawSolution, Support } from "../api/bindings.js";
 import { can } from "../api/capabilities.js";
 import type { Engine } from "../engine/engine.js";
-import type { Evidence } from "../engine/jobs/data.js";
 import { type About, isSame, Task } from "../engine/task.js";
 import type { PolicyRows, RunSpec, Trained } from "../engine/trace.js";
 import { missedTolerances, solvingProgress } from "./accuracy.js";
 import { type Compared, type Comparison, compare, usualPolicies, weigh } from "./comparison.js";
 import { type KeptPolicy, type RunResult, specOf } from "./document.js";
-import { GUARANTEE } from "./guarantee.js";
+import { type Alternatives, GUARANTEE, scoreAlternatives } from "./guarantee.js";
 import { type Optima, scoreOptima } from "./optima.js";
 import { foreignResult, savedIn } from "./saved-run.js";
 import { type Schedule, scheduleOf, usesTime } from "./schedule.js";
@@ -64,10 +63,11 @@ export class Results {
   readonly optima: Task<Problem & { solution: RawSolution | undefined }, Optima>;
   /** What the optimum is compared with. */
   readonly policies: ReadonlySignal<KeptPolicy[]>;
-  /** These three are computed only while a view shows them. */
+  /** These four are computed only while a view shows them. */
   readonly comparison: Task<Compared, Comparison>;
   readonly odds: Task<{ model: Checked; comparison: Comparison }, (Odds | undefined)[]>;
-  readonly evidence: Task<Problem, Evidence>;
+  readonly evidence: Task<Problem & { ranks: boolean }, Support>;
+  readonly alternatives: Task<Problem & { solution: RawSolution }, Alternatives>;
   /** Whether the model has a discount below 1 and no horizon, as the papers' theorems assume. */
   readonly isDiscounted: ReadonlySignal<boolean>;
   /** Whether the objective is of the total, which the core refuses for want of a horizon or a discount. */
@@ -108,7 +108,8 @@ export class Results {
     this.odds = new Task(engine, (solver, { model, comparison }) =>
       weigh(solver, model, comparison),
     );
-    this.evidence = new Task(engine, (solver, { objective }) => solver.run("evidence", objective));
+    this.evidence = new Task(engine, (solver, { objective, ranks }) => solver.run("evidence", { objective, ranks }));
+    this.alternatives = new Task(engine, (solver, { objective, solution }) => scoreAlternatives(solver, objective, solution));
 
     this.isDiscounted = computed(() => {
       const { discount = 0, horizon } = valid.value?.model ?? {};
@@ -169,10 +170,17 @@ export class Results {
     const showsOptima = shows("policy", "cost");
     const showsComparison = shows("compare", "report");
     const showsEvidence = shows("model", "data", "report");
+    const showsGuarantee = shows("data", "report");
     this.#follow(this.evidence, () => {
       const { model, objective } = this.problem.value ?? {};
       if (!model?.hasCounts || !objective || !showsEvidence.value) return undefined;
-      return { model, objective: can(objective, "counts") ? objective : LISTED };
+      if (!can(objective, "counts")) return { model, objective: LISTED, ranks: false };
+      return { model, objective, ranks: showsGuarantee.value === true };
+    });
+    this.#follow(this.alternatives, () => {
+      const { input, output: solution } = this.optimum.answer.value ?? {};
+      const isWanted = showsGuarantee.value && can(input?.objective, "counts");
+      return input && solution && isWanted ? { ...input, solution } : undefined;
     });
     this.#stops.push(
       effect(() => this.#requestOptima(showsOptima.value ? this.problem.value : undefined)),

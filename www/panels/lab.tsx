@@ -2,6 +2,7 @@
 
 import type { ComponentChildren, JSX } from "preact";
 import { entry } from "../experiment/catalogue.js";
+import { can } from "../api/capabilities.js";
 import { caveatOf } from "../experiment/guarantee.js";
 import type { Notice } from "../experiment/session.js";
 import { storyOf } from "../experiment/stories.js";
@@ -32,10 +33,15 @@ function Notices({ still }: { still: boolean }): JSX.Element {
   const own: Notice[] = failure && !still ? [{ topic: "run", text, isError, lasts: true }] : [];
   const inaccuracy = session.results.inaccuracy.value;
   if (inaccuracy) own.push({ topic: "accuracy", text: inaccuracy, lasts: true });
-  // The view of the data says it beside the guarantee itself.
+  // A guarantee may be the objective, or only a column of Compare. Data says all this beside its own.
+  const { optimum, comparison } = session.results;
+  const { objective } = session.store.work.value.runs[0];
+  const isSaid = can(objective, "counts") && session.view.value.panels.includes("data");
+  const shown = [objective, ...(comparison.answer.value?.output.objectives ?? [])];
+  const guarantee = isSaid ? undefined : shown.find((each) => can(each, "counts"));
   const caveat =
-    !session.view.value.panels.includes("data") &&
-    caveatOf(session.store.work.value.runs[0].objective, session.sense.value.words.cost);
+    guarantee &&
+    `${optimum.answer.value?.output.promisesNothing ?? ""} ${caveatOf(guarantee, session.sense.value.words.cost)}`.trim();
   if (caveat) own.push({ topic: "caveat", text: caveat, lasts: true });
   return (
     <div class="notices">

@@ -104,9 +104,9 @@ fn slips(
     policy: &[f64],
     exact: &Gradient,
 ) -> Result<Vec<(&'static str, Gradient)>> {
-    let model = solver.model().clone();
     let (mut shortcut, mut uncentred) = (vec![0.0; policy.len()], vec![0.0; policy.len()]);
     solver.evaluate(policy);
+    let model = solver.model().clone();
     explain_visits(solver, policy, &mut Gradient::default(), &mut |visits, found| {
         let (here, risk) =
             (model.state_choices(found.state), expectation(found.weights, found.worth));

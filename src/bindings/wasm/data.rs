@@ -25,8 +25,8 @@ impl RawModel {
     }
 
     #[wasm_bindgen(unchecked_return_type = "Support")]
-    pub fn support(&self, objective: &str) -> Returned {
-        send(&self.ready()?.support(&objective_from(objective)?)?)
+    pub fn support(&self, objective: &str, ranks: bool) -> Returned {
+        send(&self.ready()?.support(&objective_from(objective)?, ranks)?)
     }
 
     #[wasm_bindgen(unchecked_return_type = "Odds")]

@@ -17,7 +17,7 @@ use crate::mdp::{Behaviour, Plan};
 
 /// V at each time from 0 to the horizon.
 pub(super) struct Periods {
-    values: Vec<f64>,
+    pub(super) values: Vec<f64>,
     states: usize,
     /// The period that worths and slopes are those of.
     time: usize,

@@ -4,12 +4,12 @@ import type { JSX } from "preact";
 import { useId, useRef, useState } from "preact/hooks";
 import { fieldOf } from "../../experiment/catalogue.js";
 import { type Choice, declareOutcome, isOf } from "../../experiment/draft.js";
+import { isListed } from "../../experiment/guarantee.js";
 import { Button } from "../../widgets/buttons.js";
 import { CostField, Field } from "../../widgets/fields.js";
 import { useSense } from "../../widgets/host.js";
 import { useSession } from "../frame/context.js";
 import { refuseName } from "../model/fields.js";
-import { isListed } from "./promise.js";
 
 const MOST_SUGGESTED = 300;
 
@@ -29,9 +29,12 @@ export function Declare({ choice, worstCost }: { choice: Choice; worstCost: numb
       </div>
     );
   const [{ objective }] = session.store.work.value.runs;
-  const listed = new Set(draft.transitions.filter(isOf(choice)).map((each) => each.to));
+  const isCovered = draft.transitions
+    .filter(isOf(choice))
+    .some((each) => each.to === to && (each.cost ?? 0) >= cost);
   const refusal =
-    refuseName(to) ?? (listed.has(to) ? "That outcome is listed already." : undefined);
+    refuseName(to) ??
+    (isCovered ? `That state is listed already, with as bad a ${words.cost}.` : undefined);
   const declare = (): void => {
     // A cost that was refused has its message on screen, and the one before it is not what was meant.
     if (form.current?.querySelector("[aria-invalid]")) return;
@@ -53,9 +56,7 @@ export function Declare({ choice, worstCost }: { choice: Choice; worstCost: numb
           onInput={(event) => type(event.currentTarget.value)}
         />
         <datalist id={list}>
-          {draft.states
-            .slice(0, MOST_SUGGESTED)
-            .map((state) => !listed.has(state) && <option key={state} value={state} />)}
+          {draft.states.slice(0, MOST_SUGGESTED).map((state) => <option key={state} value={state} />)}
         </datalist>
       </Field>
       <Field caption={words.Cost}>
@@ -69,8 +70,7 @@ export function Declare({ choice, worstCost }: { choice: Choice; worstCost: numb
         !isListed(objective) &&
         fieldOf(objective, "worstCost") === undefined && (
           <p>
-            That is the worst {words.cost} yet, so every unseen step of every row will be given it
-            too. To prevent that, set the worst {words.cost} in the bar, or allow only what is
+            That is the worst {words.cost} yet, so any step of any row will be allowed it too. To prevent that, set the worst {words.cost} in the bar, or allow only what is
             listed.
           </p>
         )}

@@ -3,14 +3,13 @@
 import { max, sort, sum } from "d3-array";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import type { SupportRow } from "../../api/bindings.js";
 import { can } from "../../api/capabilities.js";
-import type { CountedRow } from "../../engine/jobs/data.js";
-import { withValue } from "../../experiment/catalogue.js";
 import type { Choice } from "../../experiment/draft.js";
-import { caveatOf } from "../../experiment/guarantee.js";
+import { caveatOf, isListed } from "../../experiment/guarantee.js";
 import { describePlayed } from "../../experiment/schedule.js";
-import { Button, Tint } from "../../widgets/buttons.js";
-import { count, show } from "../../widgets/format.js";
+import { Tint } from "../../widgets/buttons.js";
+import { count, percent, roundUp, show } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
 import { Name, shortenAmong } from "../../widgets/names.js";
 import { Menu } from "../../widgets/overlays.js";
@@ -21,8 +20,8 @@ import { describePrice } from "../policies/scores.js";
 import { ExportButton } from "../policy/export.js";
 import { scheduleRows } from "../share/exports.js";
 import { Declare } from "./declare.js";
-import { type Lookup, type Successor, showInterval, Thin, useEvidence } from "./evidence.js";
-import { describeLeniency, isListed, showBound, showLevel, useAlternatives } from "./promise.js";
+import { type Lookup, type Successor, showCosts, showInterval, Thin, useEvidence } from "./evidence.js";
+import { describeCeiling, describeStartGain, showBound, showLevel } from "./promise.js";
 
 const MOST_SUCCESSORS = 6;
 
@@ -36,8 +35,8 @@ function Span({ successor, tries }: { successor: Successor; tries: number }): JS
   );
 }
 
-function Successors({ evidence, row }: { evidence: Lookup; row: CountedRow }): JSX.Element {
-  const choice = evidence.choiceOf(row);
+function Successors({ evidence, row }: { evidence: Lookup; row: SupportRow }): JSX.Element {
+  const [choice, sense] = [evidence.choiceOf(row), useSense()];
   const { states, actions } = useSession().layout.value;
   // One that was declared is always shown, and the likeliest fill the remaining places.
   const all = sort(evidence.successorsOf(row), ({ count }) => -(count || Infinity));
@@ -48,12 +47,14 @@ function Successors({ evidence, row }: { evidence: Lookup; row: CountedRow }): J
         columns={[
           `“${shortenAmong(actions, choice.action, 20)}” in “${shortenAmong(states, choice.from, 20)}” led to`,
           "Times",
+          `Mean ${sense.words.cost}`,
           "Its chance",
           "From 0 to 1",
         ]}
         rows={shown.map((each) => [
           shortenAmong(states, each.to, 24),
           each.count === 0 ? "never" : show(each.count, 16),
+          showCosts(each, sense),
           showInterval(each),
           <Span key={each.to} successor={each} tries={row.tries} />,
         ])}
@@ -62,11 +63,12 @@ function Successors({ evidence, row }: { evidence: Lookup; row: CountedRow }): J
         <Menu label="Declare an outcome never seen">
           <Declare choice={choice} worstCost={evidence.worstCost} />
         </Menu>
-        {all.length > shown.length && (
-          <span class="caption">
-            Not shown: {count(all.length - shown.length, "rarer outcome")}.
-          </span>
-        )}
+        <span class="caption">
+          {all.length > shown.length &&
+            `Not shown: ${count(all.length - shown.length, "more state")}. `}
+          {row.elsewhere !== undefined &&
+            `The states that it never reached have a chance of up to ${percent(roundUp(row.elsewhere))} together.`}
+        </span>
       </div>
     </section>
   );
@@ -80,10 +82,11 @@ function Rows({ evidence }: { evidence: Lookup }): JSX.Element {
   const selected = (chosen && evidence.rowOf(chosen)) ?? rows[0];
   const best = session.results.best.value;
   const largest = max(rows, ({ gain }) => (Number.isFinite(gain) ? gain : undefined)) || 1;
+  const isPartial = rows.some(({ gain }) => gain === undefined);
   const thin = sum(rows, ({ isThin }) => Number(isThin));
   const cells = (at: number): JSX.Element => {
-    const row = rows[at] as CountedRow;
-    const choice = choiceOf(row);
+    const row = rows[at] as SupportRow;
+    const [choice, { gain = 0 }] = [choiceOf(row), row];
     const advice = best && describePlayed(best.model.actions, best.played(row.state, 0));
     const select = (): void => {
       choose(choice);
@@ -108,8 +111,8 @@ function Rows({ evidence }: { evidence: Lookup }): JSX.Element {
         <td>
           {show(row.tries, 16)} <Thin row={row} />
         </td>
-        <td class="gain" style={{ "--share": `${100 * Math.min(row.gain / largest, 1)}%` }}>
-          {row.gain > 1e-9 * largest ? show(row.gain, 2) : "–"}
+        <td class="gain" style={{ "--share": `${100 * Math.min(gain / largest, 1)}%` }}>
+          {row.gain === undefined ? "?" : gain > 1e-6 * largest ? show(gain, 2) : "–"}
         </td>
       </>
     );
@@ -126,47 +129,25 @@ function Rows({ evidence }: { evidence: Lookup }): JSX.Element {
       </div>
       <p class="caption">
         <Tint colour="optimum">Advised actions</Tint> are green
-        {best?.horizon !== undefined && ", for time 0"}. Gain is about how much the guarantee would
-        tighten after {show(moreTries, 16)} more tries of that row, if they went as the others did.{" "}
+        {best?.horizon !== undefined && ", for time 0"}. Gain is how much the guarantee tightens when it is solved again with {show(moreTries, 16)} more tries of that row, which go as the others did.{" "}
+        {isPartial && "This model is large, so only the likeliest rows were solved again. "}
         {thin > 0 &&
-          `${count(thin, "row")} of ${show(rows.length, 16)} ${thin === 1 ? "is" : "are"} thin.`}
+          `${count(thin, "row")} of ${show(rows.length, 16)} ${thin === 1 ? "is" : "are"} thin. `}
+        {describeStartGain(evidence)}
       </p>
       {selected && <Successors evidence={evidence} row={selected} />}
     </>
   );
 }
 
-/** Stands in for a guarantee that would need an outcome for too many pairs of states. */
-function TooWide(): JSX.Element {
-  const session = useSession();
-  const [{ objective }] = session.store.work.value.runs;
-  return (
-    <Panel>
-      <div class="empty">
-        <p>
-          This model has too many states to let every action lead anywhere. Group its states into
-          fewer, or trust that it lists all that can happen. For a bare log that is rarely true.
-        </p>
-        <Button
-          disabled={session.lockOn("objective")}
-          onClick={() => session.runs.chooseObjective(withValue(objective, "unseen", "listed"))}
-        >
-          Allow only what is listed
-        </Button>
-      </div>
-    </Panel>
-  );
-}
-
 export function DataPanel(): JSX.Element {
-  const { results, model: document } = useSession();
-  const [sense, evidence, alternatives] = [useSense(), useEvidence(), useAlternatives()];
+  const { results } = useSession();
+  const [sense, evidence, { alternatives }] = [useSense(), useEvidence(), results];
   const tasks = [results.optimum, results.evidence, alternatives];
   const [{ input, output: solution } = {}, best] = [
     results.optimum.answer.value,
     results.best.value,
   ];
-  if (results.optimum.error.value?.includes('for unseen: "anywhere"')) return <TooWide />;
   // Just after a switch to the guarantee, the latest optimum is still that of another objective.
   if (!input || !solution || !best || !can(input.objective, "counts"))
     return <Panel tasks={tasks} />;
@@ -188,6 +169,7 @@ export function DataPanel(): JSX.Element {
         />
       }
     >
+      {solution.promisesNothing && <p class="warning">{solution.promisesNothing}</p>}
       <div class="figures promise">
         <Figure name={`At ${words.most}, with ${showLevel(objective)} confidence`} colour="optimum">
           {showBound(solution, sense)}
@@ -202,10 +184,8 @@ export function DataPanel(): JSX.Element {
         {mean && <Figure name="As estimated">{sense.show(mean.value)}</Figure>}
       </div>
       <p class="caption">
-        All three are for the advised policy. {caveatOf(objective, words.cost)}
-        {evidence &&
-          !isListed(objective) &&
-          ` An unseen step is given the ${words.cost} ${sense.show(evidence.worstCost)}.${describeLeniency(document.value, objective, evidence.worstCost, sense)}`}
+        These figures are for the advised policy. {caveatOf(objective, words.cost)}
+        {evidence && !isListed(objective) && ` ${describeCeiling(evidence, sense)}`}
       </p>
       {price && <p class="caption warning">{price}</p>}
       {evidence && <Rows evidence={evidence} />}

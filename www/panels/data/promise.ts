@@ -1,16 +1,9 @@
-// What the optimum promises, and what the same policy costs on other assumptions.
+// A guarantee in words and numbers, as every view gives it.
 
-import { max } from "d3-array";
-import type { Objective, RawSolution, Score } from "../../api/bindings.js";
-import { can } from "../../api/capabilities.js";
-import type { Task } from "../../engine/task.js";
+import type { Objective, Score, Support } from "../../api/bindings.js";
 import { fieldOf } from "../../experiment/catalogue.js";
-import { MEAN } from "../../experiment/guarantee.js";
-import type { LabModel } from "../../experiment/model.js";
-import type { Problem } from "../../experiment/results.js";
 import type { Sense } from "../../experiment/sense.js";
-import { show } from "../../widgets/format.js";
-import { useSession, useTask } from "../frame/context.js";
+import { count, show } from "../../widgets/format.js";
 
 const DIGITS = 4;
 
@@ -27,42 +20,24 @@ export function showLevel(objective: Objective): string {
   return `${show(100 * Number(fieldOf(objective, "level")), 10)}%`;
 }
 
-export function isListed(objective: Objective): boolean {
-  return fieldOf(objective, "unseen") === "listed";
-}
-
-interface Alternatives {
-  mean: Score;
-  /** The guarantee under the other assumption about the unseen. A model may be too large for it. */
-  other: Score | undefined;
-}
-
-/** For the optimum of a guarantee. */
-export function useAlternatives(): Task<Problem & { solution: RawSolution }, Alternatives> {
-  const { input, output: solution } = useSession().results.optimum.answer.value ?? {};
-  return useTask(
-    input && solution && can(input.objective, "counts") ? { ...input, solution } : undefined,
-    async (solver, { objective, solution: { policy, plan } }) => {
-      const under = (objective: Objective): Promise<Score> =>
-        solver.run("score", { objective, policy, plan });
-      const unseen = isListed(objective) ? "anywhere" : "listed";
-      return {
-        mean: await under(MEAN),
-        other: await under({ ...objective, unseen } as Objective).catch(() => undefined),
-      };
-    },
-  );
-}
-
-/** Says so if an unseen step is taken to be better than a step that the model lists. */
-export function describeLeniency(
-  model: LabModel,
-  objective: Objective,
-  worstCost: number,
+/** The ceiling on a step's cost, for a guarantee that lets an action lead anywhere. */
+export function describeCeiling(
+  { worstCost, largestCost }: Pick<Support, "worstCost" | "largestCost">,
   { show, words }: Sense,
 ): string {
-  const listed = max(model.transitions, ({ cost = 0 }) => cost);
-  return !isListed(objective) && listed !== undefined && listed > worstCost
-    ? ` That is better than the model's own worst ${words.cost}, ${show(listed)}, so the promise rests on that choice.`
+  const ceiling = `No unlisted step is taken to have a worse ${words.cost} than ${show(worstCost)}`;
+  if (largestCost === worstCost) return `${ceiling}, the worst that is listed.`;
+  return largestCost > worstCost
+    ? `${ceiling}. That is better than the model's own worst ${words.cost}, ${show(largestCost)}, so the promise rests on that choice.`
+    : `${ceiling}.`;
+}
+
+/** The least share of the largest gain that is worth naming. */
+export const NOTABLE_GAIN = 0.01;
+
+/** Says so if the doubt about an estimated start loosens the guarantee. */
+export function describeStartGain({ startGain, episodes, rows }: Support): string {
+  return episodes > 0 && startGain > NOTABLE_GAIN * (rows[0]?.gain ?? 0) + 1e-9
+    ? `The start rests on ${count(episodes, "episode")}. If it were known to be as estimated, the bound would tighten by ${show(startGain, 2)}.`
     : "";
 }

@@ -17,6 +17,7 @@ import { lockOnBasics, setBasics } from "./basics.js";
 const EVERYWHERE = "(all states evenly)";
 const AS_IN_FILE = "(as in the file)";
 const MIXED = "(several states)";
+const LOGGED = "(as logged)";
 const MOST_FAULTS = 3;
 
 /** A fault in one of the `marked` fields of the formulas is shown there, and is not listed again. */
@@ -55,7 +56,9 @@ export function Faults(props: {
   );
 }
 
-function describeStart({ start, states }: Draft): string {
+function describeStart({ start, startCounts, states }: Draft): string {
+  // Choosing the one state in which all episodes began makes that start known.
+  if (startCounts) return LOGGED;
   const shares = Object.entries(start).filter(([, share]) => share > 0);
   if (shares.length === 1) return shares[0]?.[0] as string;
   return shares.length === states.length && shares.every(([, share]) => share === shares[0]?.[1])
@@ -81,7 +84,7 @@ export function ModelFooter({
   const start = file ? String(file.source.options.start ?? unset) : draft && describeStart(draft);
   const setStart = (name: string): void => {
     const state = name === unset ? undefined : name;
-    if (name === MIXED) return;
+    if (name === MIXED || name === LOGGED) return;
     void reimport(session, { start: state });
     session.editor.edit((old) => {
       const grid = old.layout?.grid;
@@ -126,7 +129,7 @@ export function ModelFooter({
             disabled={disabled}
             names={[
               unset,
-              ...(start === MIXED || (file && ![unset, ...file.outline.states].includes(start))
+              ...(start === MIXED || start === LOGGED || (file && ![unset, ...file.outline.states].includes(start))
                 ? [start]
                 : []),
               ...session.layout.value.states,

@@ -5,12 +5,13 @@ import type { Objective, Odds } from "../../api/bindings.js";
 import { can } from "../../api/capabilities.js";
 import { describeObjective } from "../../experiment/catalogue.js";
 import { baselineOf, type Comparison, type Contender, TAIL } from "../../experiment/comparison.js";
+import { isListed } from "../../experiment/guarantee.js";
 import { showScore } from "../../experiment/score.js";
 import type { Sense } from "../../experiment/sense.js";
 import { inWords } from "../../experiment/wording.js";
 import { percent, show } from "../../widgets/format.js";
 import { type Colour, seriesColour } from "../../widgets/theme.js";
-import { isListed, showBound, showLevel } from "../data/promise.js";
+import { showBound, showLevel } from "../data/promise.js";
 
 export function colourOf({ contenders }: Comparison, contender: Contender): Colour {
   return contender.kept

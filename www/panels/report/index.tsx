@@ -8,7 +8,6 @@ import { fileName, textFile } from "../../widgets/files.js";
 import { FreshnessContext, useHost } from "../../widgets/host.js";
 import { PALETTES } from "../../widgets/theme.js";
 import { useEvidence } from "../data/evidence.js";
-import { useAlternatives } from "../data/promise.js";
 import { useSession } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
 import { Sheet } from "./sheet.js";
@@ -76,12 +75,8 @@ function Tools({ sheet }: { sheet: RefObject<HTMLElement | null> }): JSX.Element
 
 export function ReportPanel(): JSX.Element {
   const session = useSession();
-  const { optimum, comparison: task, odds, evidence: counted } = session.results;
-  const [evidence, alternatives, sheet] = [
-    useEvidence(),
-    useAlternatives(),
-    useRef<HTMLElement>(null),
-  ];
+  const { optimum, comparison: task, odds, evidence: counted, alternatives } = session.results;
+  const [evidence, sheet] = [useEvidence(), useRef<HTMLElement>(null)];
   const { input, output: comparison } = task.answer.value ?? {};
   const tasks = [optimum, task, odds, counted, alternatives];
   if (!input?.solution || !comparison) return <Panel tasks={tasks} />;
@@ -92,7 +87,7 @@ export function ReportPanel(): JSX.Element {
     comparison,
     odds: odds.answer.value?.input.comparison === comparison ? odds.answer.value.output : undefined,
     evidence,
-    other: alternatives.answer.value?.output.other,
+    alternatives: alternatives.answer.value?.output,
   };
   return (
     <Panel tasks={tasks} tools={<Tools sheet={sheet} />}>

@@ -40,7 +40,7 @@ const columnsOf = ({ words }: Sense, observed: Observed[], showsRun: boolean): s
   ...(showsRun ? ["Policy"] : []),
 ];
 
-/** The interval that the counts give for the outcome's successor. */
+/** The interval that the counts give for the outcome's successor, unless other costs were seen there too. */
 function IntervalCell({
   outcome,
   evidence,
@@ -52,7 +52,7 @@ function IntervalCell({
   const successor = row && evidence?.successorsOf(row).find(({ to }) => to === outcome.to);
   return (
     <td>
-      {successor && showInterval(successor)} <Thin row={row} />
+      {successor && (successor.count === outcome.count ? showInterval(successor) : "–")} <Thin row={row} />
     </td>
   );
 }

@@ -10,12 +10,14 @@ import { useSense } from "../../../widgets/host.js";
 import { Name, SHORT_NAME } from "../../../widgets/names.js";
 
 import { LongTable, type Reveal } from "../../../widgets/rows.js";
+import { useEvidence } from "../../data/evidence.js";
 import { useSession } from "../../frame/context.js";
 import { EquationTip } from "../../frame/equation.js";
 import { deleteState, StateName, StateNumber } from "../fields.js";
 import { TableButton } from "../formulas/view.js";
 import { useReading } from "../reading.js";
 import { OutcomeTable, ReadOnlyOutcomes } from "./outcomes.js";
+import { SuccessorTable } from "./successors.js";
 
 function StateTable({ model, switcher }: { model: LabModel; switcher: JSX.Element }): JSX.Element {
   const session = useSession();
@@ -163,23 +165,27 @@ export function TableView({
   sought: Reveal | undefined;
 }): JSX.Element | null {
   const checked = useSession().results.problem.value?.model;
-  const [statesSince, showStates] = useState<{ sought: Reveal | undefined }>();
-  const byState = statesSince !== undefined && statesSince.sought === sought;
+  const evidence = useEvidence();
+  const [picked, pick] = useState<{ rows: string; sought: Reveal | undefined }>();
+  // Noisy costs make many outcomes of each successor, whose single probabilities say nothing.
+  const isNoisy =
+    evidence?.knownRows === 0 && (checked?.outcomeCount ?? 0) > 2 * evidence.successors.to.length;
+  const options = [...(isNoisy ? ["Successors"] : []), "Outcomes", "States"];
+  const isCurrent = picked && picked.sought === sought && options.includes(picked.rows);
+  const rows = isCurrent ? picked.rows : isNoisy && !sought ? "Successors" : "Outcomes";
   const switcher = (
     <>
       <Segments
         label="Rows"
-        value={byState}
-        options={[
-          [false, "Outcomes"],
-          [true, "States"],
-        ]}
-        onChange={(on) => showStates(on ? { sought } : undefined)}
+        value={rows}
+        options={options.map((each) => [each, each])}
+        onChange={(next) => pick({ rows: next, sought })}
       />
       {model.formulas && <TableButton />}
     </>
   );
-  if (byState) return <StateTable {...{ model, switcher }} />;
+  if (rows === "States") return <StateTable {...{ model, switcher }} />;
+  if (rows === "Successors" && evidence) return <SuccessorTable {...{ evidence, switcher }} />;
   if (model.draft) return <OutcomeTable draft={model.draft} {...{ sought, switcher }} />;
   return checked ? <ReadOnlyOutcomes model={checked} switcher={switcher} /> : null;
 }
