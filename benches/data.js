@@ -48,7 +48,11 @@ console.table(
       const [read, solve, mean] = [0, 1, 2].map((at) => min(runs, (run) => run[at]) ?? 0);
       const times = Object.entries({ read, solve, mean, "times the mean": solve / mean });
       const costs = isNoisy ? "all different" : "whole";
-      return { states, costs, ...Object.fromEntries(times.map(([name, time]) => [name, rounded(time)])) };
+      return {
+        states,
+        costs,
+        ...Object.fromEntries(times.map(([name, time]) => [name, rounded(time)])),
+      };
     }),
   ),
 );

@@ -42,7 +42,11 @@ function plainPromise(system, steps, level) {
       const [count, misses] = [own.length, tries - own.length];
       const mixture = rising(0.5, count) + rising(0.5, misses) - rising(1, tries);
       const [lower, upper] = [0, 1].map((end) =>
-        edge(count / tries, end, (p) => mixture - count * Math.log(p) - misses * Math.log1p(-p) < needed),
+        edge(
+          count / tries,
+          end,
+          (p) => mixture - count * Math.log(p) - misses * Math.log1p(-p) < needed,
+        ),
       );
       const savings = [...group(own, ({ cost }) => worstCost - cost)];
       const wealth = (/** @type {number} */ m, /** @type {number} */ stake) =>
@@ -73,7 +77,9 @@ console.table(
     const [system, seeds] = [SYSTEMS[name], range(1, 1 + Math.min(400_000 / rows, 100) + 3)];
     const own = seeds.map((seed) => trial(system, { rows, seed, level: 0.95 }));
     const plain = seeds.map((seed) => plainPromise(system, collect(system, rows, seed), 0.95));
-    const shares = own.map(({ promise, truth }, at) => (promise - truth) / ((plain[at] ?? 0) - truth));
+    const shares = own.map(
+      ({ promise, truth }, at) => (promise - truth) / ((plain[at] ?? 0) - truth),
+    );
     return {
       name,
       rows,

@@ -78,7 +78,10 @@ export const SYSTEMS = {
     discount: 1,
     worstCost: 100,
     start: { good: 0.8, bad: 0.2 },
-    actions: { good: alike(1, [{ chance: 1, cost: 0 }]), bad: alike(1, [{ chance: 1, cost: 100 }]) },
+    actions: {
+      good: alike(1, [{ chance: 1, cost: 0 }]),
+      bad: alike(1, [{ chance: 1, cost: 100 }]),
+    },
   },
   /** One step, whose mean is all that there is to bound. */
   gamble: {
@@ -164,7 +167,10 @@ export function trueCost({ discount, start, actions }, model, policy) {
   for (let change = 1; change > 1e-10; ) {
     change = 0;
     for (const { state, outcomes } of played) {
-      const value = sum(outcomes, (it) => it.chance * (it.cost + discount * (values[it.to ?? ""] ?? 0)));
+      const value = sum(
+        outcomes,
+        (it) => it.chance * (it.cost + discount * (values[it.to ?? ""] ?? 0)),
+      );
       change = Math.max(change, Math.abs(value - (values[state] ?? 0)));
       values[state] = value;
     }

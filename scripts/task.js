@@ -114,7 +114,18 @@ const tasks = {
     await build();
     for (const name of rest.length > 0
       ? rest
-      : ["solve", "stages", "episodes", "data", "guarantee", "python", "scale", "learn", "cliffwalk", "page"]) {
+      : [
+          "solve",
+          "stages",
+          "episodes",
+          "data",
+          "guarantee",
+          "python",
+          "scale",
+          "learn",
+          "cliffwalk",
+          "page",
+        ]) {
       if (name === "page") setUpTests();
       const hasPeer = ["solve", "episodes", "data"].includes(name);
       const python = name === "python" ? await wheelBesidePeer() : hasPeer && setUpPeer();

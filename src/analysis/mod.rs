@@ -2,10 +2,10 @@
 //! where it ends, how the optimum follows a parameter, and whether someone else's gradient is right.
 
 mod certificate;
+mod convergence;
 mod diagnosis;
 mod discount;
 mod gradient_check;
-mod guarantee;
 mod path;
 mod posterior;
 mod price;

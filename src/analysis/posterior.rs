@@ -41,11 +41,15 @@ impl Model {
         let (mut squares, mut freedom, mut by_state) = (0.0, 0.0, vec![0; self.states.len()]);
         for row in self.outcomes.iter() {
             let seen = row.filter(|&at| self.observation(at).count > 0.0);
-            let tally =
-                Tally::of(seen.clone().map(|at| (self.to[at], self.cost[at], self.observation(at).count)));
+            let tally = Tally::of(
+                seen.clone().map(|at| (self.to[at], self.cost[at], self.observation(at).count)),
+            );
             for each in &tally.successors {
-                let costs = tally.costs[each.seen.clone()].iter().map(|&(cost, count)| (cost - each.cheapest, count));
-                let mean = costs.clone().map(|(cost, count)| cost * count).sum::<f64>() / each.count;
+                let costs = tally.costs[each.seen.clone()]
+                    .iter()
+                    .map(|&(cost, count)| (cost - each.cheapest, count));
+                let mean =
+                    costs.clone().map(|(cost, count)| cost * count).sum::<f64>() / each.count;
                 squares += costs.map(|(cost, count)| count * (cost - mean).powi(2)).sum::<f64>();
                 freedom += each.count - 1.0;
                 by_state[each.to as usize] = counts.len();
@@ -79,7 +83,8 @@ impl Model {
             (seeded(seed), self.probability.to_vec(), Vec::new());
         let (deviations, places) = self.cost_shifts();
         for _ in 0..draws {
-            let mut weight = |shape: f64| random.sample(Gamma::new(shape, 1.0).expect("the shape is positive"));
+            let mut weight =
+                |shape: f64| random.sample(Gamma::new(shape, 1.0).expect("the shape is positive"));
             for row in self.outcomes.iter().filter(|row| self.observation(row.start).has_count()) {
                 for at in row.clone() {
                     kernel[at] = weight(self.observation(at).count + 1.0 / row.len() as f64);
@@ -97,7 +102,8 @@ impl Model {
             if !places.is_empty() {
                 let shift = |deviation: &f64| deviation * random.sample::<f64, _>(StandardNormal);
                 let shifts: Vec<f64> = deviations.iter().map(shift).collect();
-                drawn.cost = self.cost.iter().zip(&places).map(|(cost, &at)| cost + shifts[at]).collect();
+                drawn.cost =
+                    self.cost.iter().zip(&places).map(|(cost, &at)| cost + shifts[at]).collect();
             }
             let mut solver = Solver::new(&drawn, &Objective::mean())?;
             let mut costs = [0.0; 2];
@@ -126,7 +132,8 @@ mod tests {
     #[test]
     fn one_try_of_a_noisy_cost_is_not_taken_as_exact() {
         // The log's costs have the standard deviation 1, so the first is the cheaper with the chance Φ(1/√2).
-        let text = "from,action,to,count,cost\ns,a,end,1,0\ns,b,end,1,1\ns,c,end,500,4\ns,c,end,500,6";
+        let text =
+            "from,action,to,count,cost\ns,a,end,1,0\ns,b,end,1,1\ns,c,end,500,4\ns,c,end,500,6";
         let model = Model::from_csv(text, &json!({ "discount": 0.9, "start": "s" })).unwrap();
         let [a, b] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0]].map(|row| [row.to_vec(), vec![0.0; 3]]);
         let odds = model.odds([(&a).into(), (&b).into()], 1).unwrap();

@@ -91,7 +91,8 @@ impl SupportSuccessors {
             let seen = &tally.costs[each.seen.clone()];
             let extreme = |pick| seen.iter().map(|it| it.0).reduce(pick).unwrap_or(each.declared);
             let [least, most] = [f64::min as fn(_, _) -> _, f64::max].map(extreme);
-            let above: f64 = seen.iter().map(|(cost, count)| (cost - least) * count / each.count).sum();
+            let above: f64 =
+                seen.iter().map(|(cost, count)| (cost - least) * count / each.count).sum();
             for (column, number) in [
                 (&mut self.to, f64::from(each.to)),
                 (&mut self.count, each.count),
@@ -109,16 +110,24 @@ impl SupportSuccessors {
 }
 
 /// By choice: how far the optimum of `solver` falls if that choice alone has its bounds in `grown`.
-fn gains(solver: &mut Solver, objective: &Objective, grown: Vec<RowBounds>) -> Result<Vec<Option<f64>>> {
-    let ((policy, error), mut gradient) = (solver.optimise(DEFAULT_TOLERANCE, &mut |_| {}), Gradient::default());
+fn gains(
+    solver: &mut Solver,
+    objective: &Objective,
+    grown: Vec<RowBounds>,
+) -> Result<Vec<Option<f64>>> {
+    let ((policy, error), mut gradient) =
+        (solver.optimise(DEFAULT_TOLERANCE, &mut |_| {}), Gradient::default());
     solver.differentiate(&policy, &mut gradient, &mut |_| {});
     let bounded = solver.model().evidence.bounded.as_ref().expect("the objective is a guarantee");
-    let with_rows = |rows| Arc::new(Bounds { rows, ..(*bounded.bounds).clone() }).model(bounded.targets.clone());
+    let with_rows = |rows| {
+        Arc::new(Bounds { rows, ..(*bounded.bounds).clone() }).model(bounded.targets.clone())
+    };
 
     // How far each state's value would fall by each action, with the other values held.
     let model = with_rows(grown.clone());
     let (mut adversary, mut falls) = (objective.adversary(&model)?, Vec::new());
-    let (mut worth, mut weights) = (vec![0.0; model.widest_state()], vec![0.0; model.widest_state()]);
+    let (mut worth, mut weights) =
+        (vec![0.0; model.widest_state()], vec![0.0; model.widest_state()]);
     for (state, choices) in model.choices.iter().enumerate() {
         for choice in 0..choices.len() {
             let here = model.state_choices(state).only(choice);
@@ -134,7 +143,8 @@ fn gains(solver: &mut Solver, objective: &Objective, grown: Vec<RowBounds>) -> R
     let can_help = |&choice: &usize| falls[choice].0 > 0.0 || !model.is_discounted();
     let by_fall = ranked((0..falls.len()).filter(can_help), |&choice| -falls[choice].0);
     let candidates = ranked(by_fall, |&choice| -falls[choice].1);
-    let affordable = (EFFORT / model.to.len() / model.horizon().map_or(1, |it| it.div_ceil(10))).max(FEWEST_SOLVED);
+    let affordable = (EFFORT / model.to.len() / model.horizon().map_or(1, |it| it.div_ceil(10)))
+        .max(FEWEST_SOLVED);
     let mut gains = vec![Some(0.0); falls.len()];
     for (rank, choice) in candidates.into_iter().enumerate() {
         if rank >= affordable {
@@ -154,18 +164,22 @@ fn gains(solver: &mut Solver, objective: &Objective, grown: Vec<RowBounds>) -> R
 impl Model {
     /// The support for the optimum of `objective`, which is a guarantee. Gains are found only if it `ranks`.
     pub(crate) fn support(&self, objective: &Objective, ranks: bool) -> Result<Support> {
-        let confidence =
-            objective.as_guarantee().ok_or_else(|| objective.unsuited("this view", r#""confidence""#))?;
+        let confidence = objective
+            .as_guarantee()
+            .ok_or_else(|| objective.unsuited("this view", r#""confidence""#))?;
         let mut solver = Solver::new(self, objective)?;
-        let counted: Vec<(usize, f64)> =
-            (0..self.action.len()).filter_map(|choice| Some((choice, self.tries(choice)?))).collect();
+        let counted: Vec<(usize, f64)> = (0..self.action.len())
+            .filter_map(|choice| Some((choice, self.tries(choice)?)))
+            .collect();
         let steps: f64 = counted.iter().map(|(_, tries)| tries).sum();
         let more_tries = (steps / counted.len() as f64).round().max(10.0);
         let mut bounder = confidence.bounder(self);
         let grown = (0..self.action.len()).map(|choice| bounder.action(self, choice, more_tries));
-        let gains = if ranks { gains(&mut solver, objective, grown.collect())? } else { Vec::new() };
+        let gains =
+            if ranks { gains(&mut solver, objective, grown.collect())? } else { Vec::new() };
 
-        let bounded = solver.model().evidence.bounded.as_ref().expect("the objective is a guarantee");
+        let bounded =
+            solver.model().evidence.bounded.as_ref().expect("the objective is a guarantee");
         let mut successors = SupportSuccessors::default();
         let row = |&(choice, tries): &(usize, f64)| {
             let (bounds, first) = (&bounded.bounds.rows[choice], successors.to.len());
@@ -215,7 +229,8 @@ mod tests {
     fn model(seed: u32, doubled: Option<(usize, u32)>, options: &Value) -> Model {
         let (mut random, mut text) = (seeded(seed), String::from("from,action,to,count,cost\n"));
         for (state, action) in (0..10).map(|row| (row / 2, row as u32 % 2)) {
-            let (factor, rare) = (1 + usize::from(doubled == Some((state, action))), random.random_range(0..9));
+            let (factor, rare) =
+                (1 + usize::from(doubled == Some((state, action))), random.random_range(0..9));
             for count in [30, 10 - rare, rare] {
                 let (to, cost) = (random.random_range(0..5), random.random_range(-3..9));
                 text += &format!("{state},{action},{to},{},{cost}\n", factor * count);
@@ -234,12 +249,19 @@ mod tests {
             }
             let unseen = [Unseen::Anywhere, Unseen::Listed][seed as usize % 2];
             let objective = Objective::confidence(0.95, unseen, Some(20.0)).unwrap();
-            let value = |doubled| model(seed, doubled, &options).solve(&objective, &json!({})).unwrap().value;
-            let Support { rows, more_tries, .. } = model(seed, None, &options).support(&objective, true).unwrap();
+            let value = |doubled| {
+                model(seed, doubled, &options).solve(&objective, &json!({})).unwrap().value
+            };
+            let Support { rows, more_tries, .. } =
+                model(seed, None, &options).support(&objective, true).unwrap();
             assert!(more_tries == 40.0 && rows.is_sorted_by(|a, b| a.gain >= b.gain));
             for row in rows {
                 let fall = value(None) - value(Some((row.state, row.action)));
-                assert!((row.gain.unwrap() - fall).abs() < 1e-6, "{seed}: {:?} for {fall}", row.gain);
+                assert!(
+                    (row.gain.unwrap() - fall).abs() < 1e-6,
+                    "{seed}: {:?} for {fall}",
+                    row.gain
+                );
                 helpful += usize::from(fall > 0.1);
             }
         }
@@ -248,14 +270,21 @@ mod tests {
 
     #[test]
     fn each_successor_is_listed_once_with_its_costs() {
-        let text = "from,action,to,count,cost\ns,a,t,0,7\ns,a,s,3,1\ns,a,u,2,4\ns,a,s,1,5\ns,a,s,0,90";
+        let text =
+            "from,action,to,count,cost\ns,a,t,0,7\ns,a,s,3,1\ns,a,u,2,4\ns,a,s,1,5\ns,a,s,0,90";
         let model = Model::from_csv(text, &json!({ "discount": 0.5 })).unwrap();
         let objective = Objective::confidence(0.9, Unseen::Anywhere, None).unwrap();
         let SupportSuccessors { count, least_cost, mean_cost, most_cost, declared_cost, .. } =
             model.support(&objective, false).unwrap().successors;
         assert_eq!(
             [count.0, least_cost.0, mean_cost.0, most_cost.0, declared_cost.0],
-            [[4.0, 2.0, 0.0], [1.0, 4.0, 7.0], [2.0, 4.0, 7.0], [5.0, 4.0, 7.0], [90.0, f64::NEG_INFINITY, 7.0]]
+            [
+                [4.0, 2.0, 0.0],
+                [1.0, 4.0, 7.0],
+                [2.0, 4.0, 7.0],
+                [5.0, 4.0, 7.0],
+                [90.0, f64::NEG_INFINITY, 7.0]
+            ]
         );
     }
 }

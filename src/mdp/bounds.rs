@@ -105,10 +105,12 @@ impl Bounds {
         let (mut to, mut probability, mut cost) = (Vec::new(), Vec::new(), Vec::new());
         let (mut constraints, mut ends) = (Vec::new(), vec![0]);
         for row in &self.rows {
-            let least = row.successors.iter().fold(f64::INFINITY, |least, each| least.min(each.cost));
+            let least =
+                row.successors.iter().fold(f64::INFINITY, |least, each| least.min(each.cost));
             let most_extra_cost = row.cost - least;
             // The model's own probabilities must be a choice that the adversary has.
-            let extra: f64 = row.successors.iter().map(|it| it.probability * (it.cost - least)).sum();
+            let extra: f64 =
+                row.successors.iter().map(|it| it.probability * (it.cost - least)).sum();
             let dear_share = if extra > most_extra_cost { most_extra_cost / extra } else { 1.0 };
             for each in &row.successors {
                 let both = [(least, 1.0 - dear_share), (each.cost, dear_share)];
@@ -159,7 +161,10 @@ impl Bounded {
             for values in values.chunks(self.bounds.estimate.states.len()) {
                 let worst = worst_state(values);
                 let enough = values[worst] - TIED_VALUES * largest_finite(values);
-                if !targets.iter().any(|&state| state as usize == worst || values[state as usize] >= enough) {
+                if !targets
+                    .iter()
+                    .any(|&state| state as usize == worst || values[state as usize] >= enough)
+                {
                     targets.push(worst as u32);
                 }
             }
@@ -223,11 +228,18 @@ mod tests {
             let mut text = String::from("from,action,to,count,cost\n");
             for (state, action) in (0..14).map(|row| (row / 2, row % 2)) {
                 for to in [random.random_range(0..8), random.random_range(0..8), 7] {
-                    let (count, cost) = (random.random_range(40..400), random.random_range(0..20) - 9 * (round % 2));
+                    let (count, cost) = (
+                        random.random_range(40..400),
+                        random.random_range(0..20) - 9 * (round % 2),
+                    );
                     text += &format!("{state},{action},{to},{count},{cost}\n");
                 }
             }
-            let options = [json!({ "discount": 0.95 }), json!({ "discount": 1, "horizon": 9 }), json!({ "discount": 1 })];
+            let options = [
+                json!({ "discount": 0.95 }),
+                json!({ "discount": 1, "horizon": 9 }),
+                json!({ "discount": 1 }),
+            ];
             let model = Model::from_csv(&text, &options[round as usize % 3]).unwrap();
             let objective = Objective::confidence(0.9, Unseen::Anywhere, None).unwrap();
             let prepared = objective.prepare(&model).unwrap();
@@ -236,10 +248,21 @@ mod tests {
             let [one, all] = [vec![7], (0..8).collect()].map(|targets| {
                 let model = bounds.clone().model(targets);
                 let best = model.solve_nested(&objective, 1e-9, &mut |_| {}).unwrap();
-                let followed = best.plan.as_ref().map_or(best.value, |plan| model.evaluate(&objective, plan).unwrap().value);
-                [&best.values[..], &[followed], &model.evaluate(&objective, &policy).unwrap().values].concat()
+                let followed = best
+                    .plan
+                    .as_ref()
+                    .map_or(best.value, |plan| model.evaluate(&objective, plan).unwrap().value);
+                [
+                    &best.values[..],
+                    &[followed],
+                    &model.evaluate(&objective, &policy).unwrap().values,
+                ]
+                .concat()
             });
-            assert!(one.iter().zip(&all).all(|(a, b)| a == b || (a - b).abs() < 1e-7), "{round}: {one:?} for {all:?}");
+            assert!(
+                one.iter().zip(&all).all(|(a, b)| a == b || (a - b).abs() < 1e-7),
+                "{round}: {one:?} for {all:?}"
+            );
             changed += usize::from(all[..7].iter().any(|&value| value > all[7]));
         }
         assert!(changed > 20, "{changed}");

@@ -91,7 +91,8 @@ impl Tally {
         for alike in outcomes.chunk_by(|a, b| a.0 == b.0) {
             let (to, cost, _) = alike[0];
             let (seen, declared) = (costs.len()..costs.len(), f64::NEG_INFINITY);
-            let mut own = Tallied { to, count: 0.0, seen, cheapest: cost, costliest: cost, declared };
+            let mut own =
+                Tallied { to, count: 0.0, seen, cheapest: cost, costliest: cost, declared };
             for &(_, cost, count) in alike {
                 (own.cheapest, own.costliest) = (own.cheapest.min(cost), own.costliest.max(cost));
                 if count > 0.0 {

@@ -25,7 +25,8 @@ impl Model {
         if let Some(singles) = singles.as_ref().filter(|it| it.share_of_steps >= MOST_STEPS_ALONE) {
             return say(&singles.to_string());
         }
-        let unexplored = self.evidence.unexplored.iter().map(|&at| quoted(&self.states[at as usize]));
+        let unexplored =
+            self.evidence.unexplored.iter().map(|&at| quoted(&self.states[at as usize]));
         let unknown = match unexplored.len() {
             0 => String::new(),
             _ => format!(" Nothing is known of what follows {}.", some_of(unexplored, "and")),
@@ -56,7 +57,8 @@ impl Model {
         }
         let why = if let Some(singles) = singles {
             singles.to_string()
-        } else if worst - expectation(&self.start, &solution.values) > LEAST_PROGRESS * possible + 1e-9 * worst.abs()
+        } else if worst - expectation(&self.start, &solution.values)
+            > LEAST_PROGRESS * possible + 1e-9 * worst.abs()
             && !self.evidence.start_counts.is_empty()
         {
             format!(
@@ -74,6 +76,8 @@ impl Model {
                 readable(tries.unwrap_or(0.0))
             )
         };
-        say(&format!("Its guarantee is about as bad as the worst step taken every time. {why}{unknown}"))
+        say(&format!(
+            "Its guarantee is about as bad as the worst step taken every time. {why}{unknown}"
+        ))
     }
 }

@@ -105,7 +105,8 @@ impl Solver {
         for round in 0.. {
             self.solved = solve(&mut self.bellman, std::mem::take(&mut self.solved.values));
             let Bellman { model, most_rounds, .. } = &self.bellman;
-            let (Some(objective), Some(bounded)) = (&self.guarantee, &model.evidence.bounded) else {
+            let (Some(objective), Some(bounded)) = (&self.guarantee, &model.evidence.bounded)
+            else {
                 return;
             };
             let Some(targets) = bounded.better_targets(self.solved.all_values(), round > 0) else {
@@ -114,7 +115,8 @@ impl Solver {
                 }
                 return;
             };
-            let model = Model { criterion: model.criterion, ..bounded.bounds.clone().model(targets) };
+            let model =
+                Model { criterion: model.criterion, ..bounded.bounds.clone().model(targets) };
             let adversary = objective.adversary(&model).expect("it fitted the same bounds before");
             self.bellman = Bellman { most_rounds: *most_rounds, ..Bellman::new(&model, adversary) };
         }

@@ -56,7 +56,7 @@ fn try_everything(model: &Model, goal: &Objective, policy: &[Vec<f64>], case: &s
     check(model.landscape(goal, &json!({ "axes": axes, "policy": policy, "resolution": 3 })), case);
     let descent = json!({ "algorithm": "projected-gradient", "policy": policy });
     check(model.slice_path(goal, &serde_json::from_value::<Vec<_>>(axes).unwrap(), &descent), case);
-    check(model.guarantee(goal, view, 3), case);
+    check(model.convergence(goal, view, 3), case);
     let table = || serde_json::from_value(json!({ "values": policy })).unwrap();
     check(model.check_gradient(goal, &table(), &table(), false), case);
     check(model.suggest_axes(goal, view), case);
@@ -65,8 +65,12 @@ fn try_everything(model: &Model, goal: &Objective, policy: &[Vec<f64>], case: &s
     check(model.episodes(view, 1, 1), case);
     check(model.weight_moments(goal, view, 5), case);
     if goal.is_robust() {
-        check(model.price(goal), case);
-        check(model.ridge(goal, "0"), case);
+        if goal.as_guarantee().is_some() {
+            check(model.support(goal, true), case);
+        } else {
+            check(model.price(goal), case);
+            check(model.ridge(goal, "0"), case);
+        }
         let place = serde_json::from_value(json!({ "state": "0", "action": "a" })).unwrap();
         check(model.state_game(goal, view, place), case);
     } else {
@@ -121,6 +125,30 @@ fn nothing_gives_nan_on_awkward_models() {
             while sweeper.step().unwrap() {}
             check(Ok(sweeper.found), &case);
         }
+    }
+}
+
+#[test]
+fn a_guarantee_gives_no_nan_on_awkward_counts() {
+    for seed in 0..48 {
+        let (random, at) = (&mut seeded(seed), seed as usize);
+        let costs = [&[0.0, 0.0, 1.0][..], &[0.0, 0.0, -1.0], &[0.0, 1.0, -0.7]][at % 3];
+        let plain = awkward(random, costs, [None, None, None, Some(5)][at % 4]);
+        let mut fields: Value = serde_json::from_str(&plain.to_json()).unwrap();
+        for outcome in fields["transitions"].as_array_mut().unwrap() {
+            outcome["count"] = json!([0, 1, 40, 5000][random.random_range(0..4_usize)]);
+        }
+        fields["startCounts"] = json!({ "0": 30 });
+        fields["discount"] = json!([0.9, 1.0][usize::from(at % 4 > 0)]);
+        let model = Model::from_json(&fields.to_string()).unwrap();
+        let unseen = if at % 5 < 3 { "anywhere" } else { "listed" };
+        let goal = objective(json!({ "kind": "confidence", "level": 0.9, "unseen": unseen }));
+        let row = |state| vec![if model.is_terminal(state) { 0.0 } else { 0.5 }; 2];
+        let policy: Vec<Vec<f64>> = (0..model.states.len()).map(row).collect();
+        try_everything(&model, &goal, &policy, &format!("seed {seed}"));
+        let best = model.solve(&goal, &json!({}));
+        assert!(best.as_ref().map_or(true, |best| best.converged), "seed {seed}");
+        check(best, &format!("seed {seed}"));
     }
 }
 

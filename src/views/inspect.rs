@@ -63,7 +63,13 @@ impl Model {
     }
 
     /// `solver` acts on this model, and has the values of `policy`.
-    fn detail(&self, mut solver: Solver, objective: &Objective, policy: &[f64], state: &str) -> Result<StateDetail> {
+    fn detail(
+        &self,
+        mut solver: Solver,
+        objective: &Objective,
+        policy: &[f64],
+        state: &str,
+    ) -> Result<StateDetail> {
         let index = self.find_state(state)?;
         if let first @ 1.. = self.known_from()[index] {
             return Err(Error::Argument(format!(

@@ -31,7 +31,7 @@ impl Model {
         let (mut kernel, solver) = self.worst_kernel(&plain, &optimal)?;
         let values = solver.onward();
         let (mut worth, mut order) = (vec![0.0; outcomes.len()], Vec::new());
-        here.write_worths(0..outcomes.len(), self.discount(), &values, &mut worth);
+        here.write_worths(0..outcomes.len(), self.discount(), values, &mut worth);
         let gains: Vec<f64> =
             here.rows().map(|row| -dot(&here.probability[row.clone()], &worth[row])).collect();
         crate::arrays::order_descending(&gains, &mut order);

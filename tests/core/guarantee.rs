@@ -70,7 +70,10 @@ fn a_declared_cost_and_the_worst_cost_count_where_every_successor_was_seen() {
 #[test]
 fn noise_in_the_costs_raises_a_guarantee() {
     let value = |rows| {
-        optimum(&counted(rows, json!({ "discount": 0.9, "start": "s" })), &with_worst(Unseen::Anywhere, 10.0))
+        optimum(
+            &counted(rows, json!({ "discount": 0.9, "start": "s" })),
+            &with_worst(Unseen::Anywhere, 10.0),
+        )
     };
     let [clean, noisy] = ["s,go,end,5,10000", "s,go,end,0,5000\ns,go,end,10,5000"].map(value);
     // The standard error of the noisy mean is 0.05.
@@ -107,7 +110,8 @@ fn an_estimated_start_is_bounded_too() {
 fn anywhere_has_no_limit_on_size() {
     // A ring has the same values at any length, but for the share of each row.
     let ring = |states: usize| {
-        let rows: String = (0..states).map(|at| format!("{at},go,{},1,500\n", (at + 1) % states)).collect();
+        let rows: String =
+            (0..states).map(|at| format!("{at},go,{},1,500\n", (at + 1) % states)).collect();
         counted(&format!("{rows}pit,go,pit,5,500"), json!({ "discount": 0.9, "start": "0" }))
     };
     let (large, goal) = (ring(20_000), guarantee(0.95, Unseen::Anywhere));
@@ -121,9 +125,14 @@ fn anywhere_has_no_limit_on_size() {
 fn a_log_that_promises_nothing_says_why() {
     let why = |rows: &str, discount: f64, unseen| {
         let model = counted(rows, json!({ "discount": discount, "start": "0" }));
-        model.solve(&guarantee(0.95, unseen), &json!({})).unwrap().promises_nothing.unwrap_or_default()
+        model
+            .solve(&guarantee(0.95, unseen), &json!({}))
+            .unwrap()
+            .promises_nothing
+            .unwrap_or_default()
     };
-    let pair = |tries: u32, [low, high]: [i32; 2]| format!("0,go,1,{low},{tries}\n1,go,0,{high},{tries}");
+    let pair =
+        |tries: u32, [low, high]: [i32; 2]| format!("0,go,1,{low},{tries}\n1,go,0,{high},{tries}");
     for costs in [[0, 9], [-9, -1]] {
         assert!(why(&pair(1, costs), 0.9, Unseen::Anywhere).contains("too few"));
         assert_eq!(why(&pair(100, costs), 0.9, Unseen::Anywhere), "");
@@ -134,14 +143,26 @@ fn a_log_that_promises_nothing_says_why() {
     assert!(why("0,go,0,-1,1\n0,go,1,-1,0", 0.9, Unseen::Anywhere).contains("too few"));
     assert_eq!(why("0,go,0,-1,900\n0,go,1,-1,9", 0.9, Unseen::Anywhere), "");
 
-    let walk = counted("0,go,0,1,5000\n0,go,lost,1,1\nlost,,,0,0\n1,go,0,9,5000", json!({ "discount": 0.9 }));
+    let walk = counted(
+        "0,go,0,1,5000\n0,go,lost,1,1\nlost,,,0,0\n1,go,0,9,5000",
+        json!({ "discount": 0.9 }),
+    );
     let walk = changed(&walk, json!({ "start": {}, "startCounts": { "0": 1 } }));
-    let found = walk.solve(&guarantee(0.95, Unseen::Anywhere), &json!({})).unwrap().promises_nothing.unwrap();
-    assert!(found.contains("Too few episodes were recorded (1)") && found.contains("follows \"lost\""));
+    let found = walk
+        .solve(&guarantee(0.95, Unseen::Anywhere), &json!({}))
+        .unwrap()
+        .promises_nothing
+        .unwrap();
+    assert!(
+        found.contains("Too few episodes were recorded (1)") && found.contains("follows \"lost\"")
+    );
 
     let raw: String = (0..50).map(|at| format!("{at},go,{},{},1\n", at + 1, at % 7)).collect();
     for unseen in [Unseen::Anywhere, Unseen::Listed] {
-        assert!(why(&raw, 0.9, unseen).starts_with("This log promises nothing. Nearly every state occurs once (50 of 50"));
+        assert!(
+            why(&raw, 0.9, unseen)
+                .starts_with("This log promises nothing. Nearly every state occurs once (50 of 50")
+        );
     }
     assert!(counted(&raw, json!({ "discount": 0.9 })).notes().concat().contains("occurs once"));
     assert_eq!(why(&format!("{raw}0,stay,0,0,5000"), 0.9, Unseen::Anywhere), "");

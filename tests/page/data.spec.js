@@ -228,7 +228,10 @@ test("the saved experiment opens whole, and takes a policy from a file", async (
   await expect(scores(lab, 4).last()).toHaveText("the same");
 });
 
-test("a log whose costs all differ is read-only, and still gives a guarantee", async ({ lab, page }) => {
+test("a log whose costs all differ is read-only, and still gives a guarantee", async ({
+  lab,
+  page,
+}) => {
   const steps = Array.from(
     { length: 101_000 },
     (_, at) => `s${at % 3},a${at % 2},${1 + at / 1e6},s${(at % 7) % 3}\n`,
@@ -246,7 +249,9 @@ test("a log whose costs all differ is read-only, and still gives a guarantee", a
   await expect(lab.panel("report")).toContainText("101,000 recorded steps");
   const successors = page.getByRole("region", { name: "Successors" }).locator("tbody tr[data-row]");
   await expect(successors).toHaveCount(18);
-  await expect(successors.first()).toHaveText(/^s0a0s00\.429\s*1\.05 \(1 to 1\.1\)72\d\d0\.4\d*–0\.4/);
+  await expect(successors.first()).toHaveText(
+    /^s0a0s00\.429\s*1\.05 \(1 to 1\.1\)72\d\d0\.4\d*–0\.4/,
+  );
 });
 
 test("a log of raw measurements says that it promises nothing, and why", async ({ lab }) => {

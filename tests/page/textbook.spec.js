@@ -154,7 +154,7 @@ test("infinite values are drawn, explained, shared and cured", async ({ lab, pag
 
   await lab.open("example=machine");
   await lab.click("Edit");
-  await lab.show("Guarantee");
+  await lab.show("Convergence");
   await lab.type("Discount", 1);
   await expect(lab.figure("Optimum")).toHaveText("∞");
   await expect(lab.figure("Gap")).toHaveText("0");

@@ -108,8 +108,12 @@ export class Results {
     this.odds = new Task(engine, (solver, { model, comparison }) =>
       weigh(solver, model, comparison),
     );
-    this.evidence = new Task(engine, (solver, { objective, ranks }) => solver.run("evidence", { objective, ranks }));
-    this.alternatives = new Task(engine, (solver, { objective, solution }) => scoreAlternatives(solver, objective, solution));
+    this.evidence = new Task(engine, (solver, { objective, ranks }) =>
+      solver.run("evidence", { objective, ranks }),
+    );
+    this.alternatives = new Task(engine, (solver, { objective, solution }) =>
+      scoreAlternatives(solver, objective, solution),
+    );
 
     this.isDiscounted = computed(() => {
       const { discount = 0, horizon } = valid.value?.model ?? {};

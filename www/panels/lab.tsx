@@ -1,8 +1,8 @@
 // A lab: its story, the controls, any notices, and the panels that the experiment lists.
 
 import type { ComponentChildren, JSX } from "preact";
-import { entry } from "../experiment/catalogue.js";
 import { can } from "../api/capabilities.js";
+import { entry } from "../experiment/catalogue.js";
 import { caveatOf } from "../experiment/guarantee.js";
 import type { Notice } from "../experiment/session.js";
 import { storyOf } from "../experiment/stories.js";

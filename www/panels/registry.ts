@@ -9,18 +9,18 @@ import { GamePanel } from "./adversary/game.js";
 import { AdversaryPanel } from "./adversary/index.js";
 import { DistributionPanel } from "./basics/distribution.js";
 import { IterationPanel } from "./basics/iteration.js";
-import { GuaranteePanel } from "./certificate/guarantee.js";
+import { ConvergencePanel } from "./certificate/convergence.js";
 import { CertificatePanel } from "./certificate/index.js";
 import { CheckerPanel } from "./checker/index.js";
-import { EscapesPanel, FormsPanel, SeedsPanel } from "./compare/index.js";
-import { FeaturesPanel, RacePanel } from "./compare/robust.js";
+import { ComparePanel } from "./comparison/index.js";
+import { EscapesPanel, FormsPanel, SeedsPanel } from "./contests/index.js";
+import { FeaturesPanel, RacePanel } from "./contests/robust.js";
 import { CostPanel } from "./cost/index.js";
 import { DataPanel } from "./data/index.js";
 import { EpisodesPanel } from "./episodes/index.js";
 import { FrontierPanel } from "./frontier/index.js";
 import { LandscapePanel } from "./landscape/index.js";
 import { ModelPanel } from "./model/index.js";
-import { ComparePanel } from "./policies/index.js";
 import { PolicyPanel } from "./policy/index.js";
 import { ProgressPanel } from "./progress/index.js";
 import { ReportPanel } from "./report/index.js";
@@ -201,10 +201,10 @@ export const PANELS: Listing[] = [
   },
   {
     id: "guarantee",
-    title: "Guarantee",
+    title: "Convergence",
     summary: "A bound on the gap to the optimum, along a run.",
-    View: GuaranteePanel,
-    method: "guarantee",
+    View: ConvergencePanel,
+    method: "convergence",
     needs: ["measure", "step"],
     costlyAbove: 1000,
   },

@@ -1,4 +1,4 @@
-//! Certificates, traps, guarantees, sweeps, and the paths and gradients that are checked.
+//! Certificates, traps, bounds on convergence, sweeps, and the paths and gradients that are checked.
 
 use wasm_bindgen::prelude::*;
 
@@ -25,9 +25,9 @@ impl RawModel {
         send(&self.ready()?.find_traps(&objective_from(objective)?, &options_from(options)?)?)
     }
 
-    #[wasm_bindgen(unchecked_return_type = "Guarantee")]
-    pub fn guarantee(&self, objective: &str, policy: PolicyArgument, options: &str) -> Returned {
-        send(&self.ready()?.guarantee(
+    #[wasm_bindgen(unchecked_return_type = "Convergence")]
+    pub fn convergence(&self, objective: &str, policy: PolicyArgument, options: &str) -> Returned {
+        send(&self.ready()?.convergence(
             &objective_from(objective)?,
             policy_from(policy)?.view(),
             option(&options_from(options)?, "steps")?,

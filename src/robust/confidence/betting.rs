@@ -88,7 +88,8 @@ fn least_mean(draws: &[(f64, f64)], allowance: Allowance) -> f64 {
         Allowance::Fixed(chance) => (TOLERANCE - chance.ln(), 0.0),
         Allowance::TimesMean(chance) => (TOLERANCE - (chance * mean).ln(), 1.0),
     };
-    let variation: f64 = draws.iter().map(|&(draw, count)| count * (draw / mean - 1.0).powi(2)).sum();
+    let variation: f64 =
+        draws.iter().map(|&(draw, count)| count * (draw / mean - 1.0).powi(2)).sum();
     let guess = ((2.0 * (needed + 2.0) * variation).sqrt() + needed + 2.0) / tries;
     let found = root([0.0, FARTHEST], guess, TOLERANCE, |s| {
         let (log, slope) = log_wealth(draws, s.exp() / mean);
@@ -112,7 +113,8 @@ impl Betting {
 
     /// The greatest probability of such an outcome.
     pub(super) fn most_chance(&mut self, count: f64, tries: f64, allowance: Allowance) -> f64 {
-        let mut at = |chance| 1.0 - self.least_chance(tries - count, tries, Allowance::Fixed(chance));
+        let mut at =
+            |chance| 1.0 - self.least_chance(tries - count, tries, Allowance::Fixed(chance));
         match allowance {
             Allowance::Fixed(chance) => at(chance),
             // A probability above the result is above `least` too, so it is allowed at least this much.
@@ -185,7 +187,8 @@ mod tests {
                     for tries in 1..=300 {
                         let before = |count: usize| alive.get(count).copied().unwrap_or(0.0);
                         let next = (0..=tries).map(|count| {
-                            let mass = (1.0 - p) * before(count) + p * before(count.wrapping_sub(1));
+                            let mass =
+                                (1.0 - p) * before(count) + p * before(count.wrapping_sub(1));
                             let (count, tries) = (count as f64, tries as f64);
                             let holds = mass > 1e-12
                                 && match is_upper {

@@ -145,7 +145,9 @@ impl RowBounder {
         };
         let unseen = worst_cost.map(|_| match tries > 1.0 {
             // The first try never reaches a known successor, so it is left out.
-            true => betting.most_chance(reached - 1.0, tries - 1.0, Allowance::Fixed(0.25 * *allowance)),
+            true => {
+                betting.most_chance(reached - 1.0, tries - 1.0, Allowance::Fixed(0.25 * *allowance))
+            }
             false => 1.0,
         });
 
@@ -162,14 +164,26 @@ impl RowBounder {
                 ),
             };
             let cost = match each_cost > 0.0 && each.count > 0.0 {
-                true => betting.most_cost(&tally.costs[each.seen.clone()], ceiling, each_cost * *allowance),
+                true => betting.most_cost(
+                    &tally.costs[each.seen.clone()],
+                    ceiling,
+                    each_cost * *allowance,
+                ),
                 false => ceiling,
             };
             let probability = if tries > 0.0 { each.count / tries } else { 1.0 / listed };
-            successors.push(Successor { to: Some(each.to), probability, lower, upper, joins, cost });
+            successors.push(Successor {
+                to: Some(each.to),
+                probability,
+                lower,
+                upper,
+                joins,
+                cost,
+            });
         }
         if let (Some(upper), Some(cost)) = (unseen, *worst_cost) {
-            let anywhere = Successor { to: None, probability: 0.0, lower: 0.0, upper, joins: false, cost };
+            let anywhere =
+                Successor { to: None, probability: 0.0, lower: 0.0, upper, joins: false, cost };
             successors.insert(reached as usize, anywhere);
         }
         if whole == 0.0 {
@@ -216,7 +230,10 @@ impl Confidence {
         }
         // The worst state is often the one whose best action could cost the most.
         let dearest = |row: &RowBounds| {
-            row.successors.iter().fold(f64::NEG_INFINITY, |most, it| most.max(it.cost)).min(row.cost)
+            row.successors
+                .iter()
+                .fold(f64::NEG_INFINITY, |most, it| most.max(it.cost))
+                .min(row.cost)
         };
         let saving = |(state, choices): (usize, std::ops::Range<usize>)| {
             let step = bounds.rows[choices].iter().map(dearest).reduce(f64::min);
@@ -224,7 +241,10 @@ impl Confidence {
             -step.map_or(own, |step| model.criterion.total(own + step))
         };
         let savings: Vec<f64> = model.choices.iter().enumerate().map(saving).collect();
-        bounds.doomed.first().map_or_else(|| vec![position_of_least(&savings) as u32], |&it| vec![it])
+        bounds
+            .doomed
+            .first()
+            .map_or_else(|| vec![position_of_least(&savings) as u32], |&it| vec![it])
     }
 }
 
@@ -238,7 +258,8 @@ impl AmbiguitySet for Confidence {
             return Err(Error::Argument(cause.into()));
         }
         let (mut bounder, starts) = (self.bounder(model), &model.evidence.start_counts);
-        let rows = (0..model.action.len()).map(|choice| bounder.action(model, choice, 0.0)).collect();
+        let rows =
+            (0..model.action.len()).map(|choice| bounder.action(model, choice, 0.0)).collect();
         let start = (!starts.is_empty()).then(|| bounder.start(starts));
         let (mut state_cost, mut doomed) = (model.state_cost.to_vec(), Vec::new());
         let worth = model.worst_total(self.worst_cost(model), true);
@@ -256,10 +277,13 @@ impl AmbiguitySet for Confidence {
 
     fn bind(&self, model: &Model) -> Result<BoundSet> {
         let Some(bounded) = &model.evidence.bounded else {
-            return Err(Error::Argument(r#"this needs a ball, and the kind "confidence" has none"#.into()));
+            return Err(Error::Argument(
+                r#"this needs a ball, and the kind "confidence" has none"#.into(),
+            ));
         };
         let constraints = bounded.constraints.clone();
-        let radii = model.outcomes.iter().map(|row| Polytope::free_mass(&constraints[row])).collect();
+        let radii =
+            model.outcomes.iter().map(|row| Polytope::free_mass(&constraints[row])).collect();
         let distance = Box::new(Polytope::new(constraints));
         Ok(BoundSet { distance, shared: false, radii, basis: None })
     }

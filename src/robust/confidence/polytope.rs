@@ -105,7 +105,14 @@ impl Distance for Polytope {
         Response::default()
     }
 
-    fn worst_row_at(&mut self, first: usize, _: &[f64], free: f64, worth: &[f64], point: &mut [f64]) {
+    fn worst_row_at(
+        &mut self,
+        first: usize,
+        _: &[f64],
+        free: f64,
+        worth: &[f64],
+        point: &mut [f64],
+    ) {
         let row = &self.constraints[first..first + point.len()];
         let (problem, most) = ((row, free, worth), row[0].most_extra_cost);
         let mut over = self.groups.fill(problem, 0.0, point);
@@ -172,19 +179,24 @@ mod tests {
     /// The Lagrangian dual at `multiplier`, itself minimised over the price of mass. Each is above the maximum.
     fn dual(row: &[Constraint], worth: &[f64], multiplier: f64) -> f64 {
         let score = |at: usize| worth[at] - multiplier * row[at].extra_cost;
-        let scores: Vec<f64> = (0..row.len() / 2).map(|at| score(2 * at).max(score(2 * at + 1))).collect();
+        let scores: Vec<f64> =
+            (0..row.len() / 2).map(|at| score(2 * at).max(score(2 * at + 1))).collect();
         let at_price = |&price: &f64| {
-            let term = |(own, z): (&Constraint, &f64)| own.lower * (z - price) + own.room * (z - price).max(0.0);
+            let term = |(own, z): (&Constraint, &f64)| {
+                own.lower * (z - price) + own.room * (z - price).max(0.0)
+            };
             price + row.iter().step_by(2).zip(&scores).map(term).sum::<f64>()
         };
-        multiplier * row[0].most_extra_cost + scores.iter().map(at_price).fold(f64::INFINITY, f64::min)
+        multiplier * row[0].most_extra_cost
+            + scores.iter().map(at_price).fold(f64::INFINITY, f64::min)
     }
 
     #[test]
     fn the_worst_row_is_within_the_constraints_and_meets_the_dual() {
         let (mut random, mut binding) = (seeded(1), 0);
         for round in 0..500 {
-            let (groups, most_extra_cost) = (random.random_range(2..25), random.random_range(0.0..2.0));
+            let (groups, most_extra_cost) =
+                (random.random_range(2..25), random.random_range(0.0..2.0));
             let (mut row, mut worth) = (Vec::new(), Vec::new());
             for _ in 0..groups {
                 let lower = random.random_range(0.0..1.0) / f64::from(groups);
@@ -193,23 +205,42 @@ mod tests {
                 let [cost, value] = [5, 4].map(|end| f64::from(random.random_range(0..end)));
                 for (joins, extra_cost) in [(false, 0.0), (true, cost)] {
                     row.push(Constraint { joins, lower, room, extra_cost, most_extra_cost });
-                    worth.push(if round % 2 == 0 { value + extra_cost } else { random.random_range(-3.0..3.0) });
+                    worth.push(if round % 2 == 0 {
+                        value + extra_cost
+                    } else {
+                        random.random_range(-3.0..3.0)
+                    });
                 }
             }
             let mut point = vec![0.0; row.len()];
-            Polytope::new(row.clone().into()).worst_row_at(0, &[], Polytope::free_mass(&row), &worth, &mut point);
+            Polytope::new(row.clone().into()).worst_row_at(
+                0,
+                &[],
+                Polytope::free_mass(&row),
+                &worth,
+                &mut point,
+            );
             for (own, pair) in row.iter().step_by(2).zip(point.chunks(2)) {
                 let above = pair[0] + pair[1] - own.lower;
                 assert!(pair[0].min(pair[1]) >= 0.0 && (-1e-12..own.room + 1e-12).contains(&above));
             }
             let cost: f64 = row.iter().zip(&point).map(|(own, x)| own.extra_cost * x).sum();
-            assert!((point.iter().sum::<f64>() - 1.0).abs() < 1e-12 && cost < most_extra_cost + 1e-12);
+            assert!(
+                (point.iter().sum::<f64>() - 1.0).abs() < 1e-12 && cost < most_extra_cost + 1e-12
+            );
             binding += usize::from(cost > most_extra_cost - 1e-12);
             let [least, _] = (0..90).fold([0.0, 10.0], |[low, high], _| {
                 let [left, right] = [1.0, 2.0].map(|third| low + third * (high - low) / 3.0);
-                if dual(&row, &worth, left) < dual(&row, &worth, right) { [low, right] } else { [left, high] }
+                if dual(&row, &worth, left) < dual(&row, &worth, right) {
+                    [low, right]
+                } else {
+                    [left, high]
+                }
             });
-            assert!((dual(&row, &worth, least) - dot(&point, &worth)).abs() < 1e-9, "round {round}");
+            assert!(
+                (dual(&row, &worth, least) - dot(&point, &worth)).abs() < 1e-9,
+                "round {round}"
+            );
         }
         assert!(binding > 200, "{binding}");
     }

@@ -2,8 +2,8 @@
 
 import {
   type Certificate,
+  type Convergence,
   type GradientCheck,
-  type Guarantee,
   json,
   type Objective,
   type Printed,
@@ -28,8 +28,8 @@ export function traps(
   return model.findTraps(json(objective), json(options));
 }
 
-export function guarantee({ model }: LoadedModel, { objective, policy }: AtPolicy): Guarantee {
-  return model.guarantee(json(objective), flat(policy), json({ steps: 200 }));
+export function convergence({ model }: LoadedModel, { objective, policy }: AtPolicy): Convergence {
+  return model.convergence(json(objective), flat(policy), json({ steps: 200 }));
 }
 
 export function check(

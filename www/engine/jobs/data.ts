@@ -1,12 +1,6 @@
 // Jobs about a model's counts, and the scores by which policies are compared.
 
-import {
-  json,
-  type Objective,
-  type Odds,
-  type Score,
-  type Support,
-} from "../../api/bindings.js";
+import { json, type Objective, type Odds, type Score, type Support } from "../../api/bindings.js";
 import type { LoadedModel } from "../loaded-model.js";
 import { flat, type PolicyRows } from "../policy.js";
 import type { Behaviour } from "./total.js";

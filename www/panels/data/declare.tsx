@@ -56,7 +56,9 @@ export function Declare({ choice, worstCost }: { choice: Choice; worstCost: numb
           onInput={(event) => type(event.currentTarget.value)}
         />
         <datalist id={list}>
-          {draft.states.slice(0, MOST_SUGGESTED).map((state) => <option key={state} value={state} />)}
+          {draft.states.slice(0, MOST_SUGGESTED).map((state) => (
+            <option key={state} value={state} />
+          ))}
         </datalist>
       </Field>
       <Field caption={words.Cost}>
@@ -70,8 +72,8 @@ export function Declare({ choice, worstCost }: { choice: Choice; worstCost: numb
         !isListed(objective) &&
         fieldOf(objective, "worstCost") === undefined && (
           <p>
-            That is the worst {words.cost} yet, so any step of any row will be allowed it too. To prevent that, set the worst {words.cost} in the bar, or allow only what is
-            listed.
+            That is the worst {words.cost} yet, so any step of any row will be allowed it too. To
+            prevent that, set the worst {words.cost} in the bar, or allow only what is listed.
           </p>
         )}
       <div class="row">

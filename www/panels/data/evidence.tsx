@@ -60,7 +60,9 @@ export function showCosts(
     leastCost < mostCost && ends.map((end) => show(end, 3)).join(" to "),
     declaredCost > mostCost && `${show(declaredCost)} declared`,
   ].filter(Boolean);
-  return remarks.length > 0 ? `${show(meanCost, leastCost < mostCost ? 3 : 4)} (${remarks.join("; ")})` : show(meanCost);
+  return remarks.length > 0
+    ? `${show(meanCost, leastCost < mostCost ? 3 : 4)} (${remarks.join("; ")})`
+    : show(meanCost);
 }
 
 /** A narrow interval gets the digits that tell its ends apart. */

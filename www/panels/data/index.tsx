@@ -14,13 +14,20 @@ import { useSense } from "../../widgets/host.js";
 import { Name, shortenAmong } from "../../widgets/names.js";
 import { Menu } from "../../widgets/overlays.js";
 import { LongTable, ShortTable } from "../../widgets/rows.js";
+import { describePrice } from "../comparison/scores.js";
 import { useSession } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
-import { describePrice } from "../policies/scores.js";
 import { ExportButton } from "../policy/export.js";
 import { scheduleRows } from "../share/exports.js";
 import { Declare } from "./declare.js";
-import { type Lookup, type Successor, showCosts, showInterval, Thin, useEvidence } from "./evidence.js";
+import {
+  type Lookup,
+  type Successor,
+  showCosts,
+  showInterval,
+  Thin,
+  useEvidence,
+} from "./evidence.js";
 import { describeCeiling, describeStartGain, showBound, showLevel } from "./promise.js";
 
 const MOST_SUCCESSORS = 6;
@@ -129,7 +136,9 @@ function Rows({ evidence }: { evidence: Lookup }): JSX.Element {
       </div>
       <p class="caption">
         <Tint colour="optimum">Advised actions</Tint> are green
-        {best?.horizon !== undefined && ", for time 0"}. Gain is how much the guarantee tightens when it is solved again with {show(moreTries, 16)} more tries of that row, which go as the others did.{" "}
+        {best?.horizon !== undefined && ", for time 0"}. Gain is how much the guarantee tightens
+        when it is solved again with {show(moreTries, 16)} more tries of that row, which go as the
+        others did.{" "}
         {isPartial && "This model is large, so only the likeliest rows were solved again. "}
         {thin > 0 &&
           `${count(thin, "row")} of ${show(rows.length, 16)} ${thin === 1 ? "is" : "are"} thin. `}

@@ -129,7 +129,9 @@ export function ModelFooter({
             disabled={disabled}
             names={[
               unset,
-              ...(start === MIXED || start === LOGGED || (file && ![unset, ...file.outline.states].includes(start))
+              ...(start === MIXED ||
+              start === LOGGED ||
+              (file && ![unset, ...file.outline.states].includes(start))
                 ? [start]
                 : []),
               ...session.layout.value.states,

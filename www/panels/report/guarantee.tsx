@@ -9,7 +9,13 @@ import type { Checked } from "../../experiment/store.js";
 import { count, show } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
 import { type Lookup, showCosts } from "../data/evidence.js";
-import { describeCeiling, describeStartGain, NOTABLE_GAIN, showBound, showLevel } from "../data/promise.js";
+import {
+  describeCeiling,
+  describeStartGain,
+  NOTABLE_GAIN,
+  showBound,
+  showLevel,
+} from "../data/promise.js";
 import { MOST_NAMED, quoted, some } from "./names.js";
 import type { Findings } from "./sheet.js";
 
@@ -30,7 +36,11 @@ export function GuaranteeClaim({ objective, solution, alternatives }: Findings):
   );
 }
 
-function describeDeclared(evidence: Lookup, model: Checked, { show, words }: Sense): string | false {
+function describeDeclared(
+  evidence: Lookup,
+  model: Checked,
+  { show, words }: Sense,
+): string | false {
   const { to, declaredCost } = evidence.successors;
   const declared = sort(evidence.rows, ({ first }) => first).flatMap((row) =>
     [...declaredCost.subarray(row.first, row.end)].flatMap((cost, at) => {
@@ -43,7 +53,10 @@ function describeDeclared(evidence: Lookup, model: Checked, { show, words }: Sen
 }
 
 /** A sentence about the states that were entered and never left, if there are any. */
-export function describeUnexplored({ evidence, model: { states } }: Findings, then: string): string | false {
+export function describeUnexplored(
+  { evidence, model: { states } }: Findings,
+  then: string,
+): string | false {
   const names = (evidence?.unexplored ?? []).map((state) => quoted(states[state] ?? "", states));
   return names.length > 0 && `Nothing is known of what follows ${some(names)}. ${then}`;
 }
@@ -64,15 +77,17 @@ export function GuaranteeAssumptions(findings: Findings): JSX.Element | null {
     "The state is all that matters for what happens next. Nothing changes over time. No step was left out of the log for how it turned out.",
     `${unseen}${other ?? ""}`,
     episodes === 0 && "The start is taken as stated above, with no allowance for error.",
-    knownRows > 0 && `There are no counts for ${count(knownRows, "action")} in a state. The model's own numbers are trusted there.`,
+    knownRows > 0 &&
+      `There are no counts for ${count(knownRows, "action")} in a state. The model's own numbers are trusted there.`,
     describeDeclared(evidence, model, sense),
-    describeUnexplored(findings, "The promise assumes the worst from there on, and the estimates end the episode there."),
+    describeUnexplored(
+      findings,
+      "The promise assumes the worst from there on, and the estimates end the episode there.",
+    ),
   ];
   return (
     <>
-      <ul>
-        {assumptions.map((text) => text && <li key={text}>{text}</li>)}
-      </ul>
+      <ul>{assumptions.map((text) => text && <li key={text}>{text}</li>)}</ul>
       <p>
         If all that holds, at least {showLevel(objective)} of logs give a promise that is kept,
         however their actions were chosen and however often they were looked at. It is about the
@@ -103,13 +118,17 @@ export function MoreData({ evidence, model }: Findings): JSX.Element | null {
     .filter(({ gain = 0 }) => gain > 0 && gain >= NOTABLE_GAIN * (top?.gain ?? 0))
     .slice(0, MOST_NAMED);
   const solved = rows.filter(({ gain }) => gain !== undefined);
-  const thin = sort(rows.filter(({ isThin }) => isThin), ({ tries }) => tries);
+  const thin = sort(
+    rows.filter(({ isThin }) => isThin),
+    ({ tries }) => tries,
+  );
   const gains = useful.map((row) => `${show(row.gain ?? 0, 2)} for ${nameOf(row, model)}`);
   const sentences = [
     useful.length > 0
       ? `If ${show(moreTries, 16)} more tries of one action went as its others did, the bound would tighten by ${some(gains)}.`
       : `No action was found of which ${show(moreTries, 16)} more tries alone would tighten the bound.`,
-    solved.length < rows.length && "The model is large, so only the likeliest actions were checked.",
+    solved.length < rows.length &&
+      "The model is large, so only the likeliest actions were checked.",
     top && useful.length > 0 && describeRow(top, evidence, model, sense),
     describeStartGain(evidence),
     thin.length > 0

@@ -17,8 +17,8 @@ import { count, percent, shorten, show } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
 import { shortenAmong } from "../../widgets/names.js";
 import { ShortTable } from "../../widgets/rows.js";
+import { columnsOf, describeOdds, describePrice } from "../comparison/scores.js";
 import type { Lookup } from "../data/evidence.js";
-import { columnsOf, describeOdds, describePrice } from "../policies/scores.js";
 import { describeUnexplored, GuaranteeAssumptions, GuaranteeClaim, MoreData } from "./guarantee.js";
 import { quoted } from "./names.js";
 
@@ -36,14 +36,20 @@ export interface Findings {
   alternatives: Alternatives | undefined;
 }
 
-function describeStart({ document: { file, draft }, model: { states }, evidence }: Findings): string {
+function describeStart({
+  document: { file, draft },
+  model: { states },
+  evidence,
+}: Findings): string {
   if (evidence) {
     const { starts, firstStart, episodes } = evidence;
     const where =
       starts === 1
         ? `in ${quoted(states[firstStart] ?? "", states)}`
         : `at random, in one of ${count(starts, "state")}`;
-    return episodes > 0 ? `${where}, as estimated from ${count(episodes, "recorded episode")}` : where;
+    return episodes > 0
+      ? `${where}, as estimated from ${count(episodes, "recorded episode")}`
+      : where;
   }
   if (file) {
     const { start } = file.source.options;

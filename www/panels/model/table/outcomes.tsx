@@ -52,7 +52,8 @@ function IntervalCell({
   const successor = row && evidence?.successorsOf(row).find(({ to }) => to === outcome.to);
   return (
     <td>
-      {successor && (successor.count === outcome.count ? showInterval(successor) : "–")} <Thin row={row} />
+      {successor && (successor.count === outcome.count ? showInterval(successor) : "–")}{" "}
+      <Thin row={row} />
     </td>
   );
 }

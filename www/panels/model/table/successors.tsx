@@ -46,10 +46,23 @@ export function SuccessorTable({
       </>
     );
   };
-  const columns = ["From", "Action", "To", "Probability", `Mean ${sense.words.cost}`, "Count", "Interval"];
+  const columns = [
+    "From",
+    "Action",
+    "To",
+    "Probability",
+    `Mean ${sense.words.cost}`,
+    "Count",
+    "Interval",
+  ];
   return (
     <div class="table-view observed" style={{ "--columns": columns.length + 1 }}>
-      <LongTable label="Successors" columns={columns} count={evidence.successors.to.length} row={cells} />
+      <LongTable
+        label="Successors"
+        columns={columns}
+        count={evidence.successors.to.length}
+        row={cells}
+      />
       <div class="row">{switcher}</div>
     </div>
   );

@@ -12,7 +12,7 @@ import { Panel } from "../frame/panel.js";
 const pointsOf = (values: Float64Array): XY[] =>
   Array.from(values, (value, at) => [at + 1, Math.max(value, 1e-6)]);
 
-export function GuaranteePanel(): JSX.Element {
+export function ConvergencePanel(): JSX.Element {
   const {
     problem: { value: problem },
     run,
@@ -20,7 +20,7 @@ export function GuaranteePanel(): JSX.Element {
   const { words } = useSense();
   const task = useTask(
     problem && { ...problem, policy: run.value?.policy ?? problem.model.uniform },
-    (solver, { objective, policy }) => solver.run("guarantee", { objective, policy }),
+    (solver, { objective, policy }) => solver.run("convergence", { objective, policy }),
   );
   if (!task.answer.value) return <Panel tasks={[task]} />;
   const { smoothness, everywhere, gaps, bounds } = task.answer.value.output;
@@ -38,7 +38,7 @@ export function GuaranteePanel(): JSX.Element {
   return (
     <Panel tasks={[task]}>
       <LinePlot
-        name="Guarantee"
+        name="Convergence"
         lines={11}
         x={{ label: "projected steps of size 1/β", whole: true }}
         y={{ label: "gap", logarithmic: true }}

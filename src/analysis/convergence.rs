@@ -22,7 +22,7 @@ const DOUBLINGS: i32 = 12;
 
 #[derive(Serialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
-pub(crate) struct Guarantee {
+pub(crate) struct Convergence {
     /// β, if one was found that holds along the whole path.
     smoothness: Option<f64>,
     /// Corollary 5.7's β, which holds for all policies, if its constants are known.
@@ -65,17 +65,17 @@ fn path(
 }
 
 impl Model {
-    pub(crate) fn guarantee<'a>(
+    pub(crate) fn convergence<'a>(
         &self,
         objective: &Objective,
         policy: impl Into<Policy<'a>>,
         steps: usize,
-    ) -> Result<Guarantee> {
+    ) -> Result<Convergence> {
         self.require_discount("Proposition 5.6")?;
         limits::POLICY_ENTRIES.check(&[steps, self.to.len()])?;
         let (policy, mut certifier) = (self.read_policy(policy)?, Certifier::new(self, objective)?);
         let first_gap = certifier.certify(&policy, false).gap;
-        let mut guarantee = Guarantee {
+        let mut convergence = Convergence {
             smoothness: None,
             everywhere: global_smoothness(self, objective),
             gaps: Vector::default(),
@@ -95,17 +95,17 @@ impl Model {
                 let rate = 4.0
                     * (self.states.len() as f64 * 2.0 * smoothness * first_gap / f64::from(taken))
                         .sqrt();
-                guarantee.gaps.0.push(gap);
-                guarantee.bounds.0.push(if mismatch.is_finite() {
+                convergence.gaps.0.push(gap);
+                convergence.bounds.0.push(if mismatch.is_finite() {
                     times(mismatch, rate + residual)
                 } else {
                     mismatch
                 });
             }
-            guarantee.smoothness = Some(smoothness);
+            convergence.smoothness = Some(smoothness);
             break;
         }
-        Ok(guarantee)
+        Ok(convergence)
     }
 }
 
@@ -120,7 +120,7 @@ mod tests {
         let text = "from,action,to,probability,cost\ns,a,s,1,0\ns,b,s,1,1";
         let model = Model::from_csv(text, &json!({ "discount": 0.5 })).unwrap();
         let mean = Objective::new(&json!({ "kind": "mean" })).unwrap();
-        let found = model.guarantee(&mean, &[vec![0.5; 2]], 4).unwrap();
+        let found = model.convergence(&mean, &[vec![0.5; 2]], 4).unwrap();
         // One state, and a first gap of 1.
         let rate = 4.0 * (2.0 * found.smoothness.unwrap() / 4.0).sqrt();
         assert!((found.bounds[3] - rate).abs() < 1e-9);
@@ -133,7 +133,7 @@ mod tests {
             let options = json!({ "states": 4, "actions": 2, "discount": 0.7, "seed": seed });
             let model = Model::example("garnet", &options).unwrap();
             let objective = Objective::new(&json!({ "kind": "cvar", "alpha": alpha })).unwrap();
-            let found = model.guarantee(&objective, &vec![vec![0.5; 2]; 4], 50).unwrap();
+            let found = model.convergence(&objective, &vec![vec![0.5; 2]; 4], 50).unwrap();
             assert!(found.smoothness.is_some() || alpha < 1.0, "the mean is smooth");
             for (gap, bound) in found.gaps.iter().zip(found.bounds.iter()) {
                 assert!(gap <= bound, "seed {seed}: {gap} > {bound}");
