@@ -288,3 +288,14 @@ pub(crate) fn ratio(top: f64, bottom: f64) -> f64 {
         false => 0.0,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn crossed_bounds_have_no_finite_width() {
+        let widths = [(1.0, 3.0), (3.0, 3.0), (3.0 + 1e-12, 3.0), (3.1, 3.0)];
+        assert_eq!(widths.map(|(low, high)| width(low, high, 3.0)), [2.0, 0.0, 0.0, f64::INFINITY]);
+    }
+}

@@ -66,6 +66,7 @@ mod mdp;
 mod formulas;
 
 mod adversary;
+mod capability;
 mod tilt;
 
 mod risk;

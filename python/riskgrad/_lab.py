@@ -35,10 +35,7 @@ Given = TypeVar("Given")
 
 def _suited(objective: ObjectiveLike) -> list[str]:
     """The algorithms that take an objective. The first is the one to start with."""
-    listed = _core.catalogue()["totals" if objective.get("of") == "total" else "suited"]
-    suited = next(list(names) for kind, names, *_ in listed if kind == objective["kind"])
-    # The robust game's algorithms need entropy, and the double loop does not.
-    return sorted(suited, key=lambda name: name != "double-loop" or bool(objective.get("tau")))
+    return _core.suited_algorithms(as_objective(objective))
 
 
 def _method_for(objective: ObjectiveLike) -> Document:

@@ -78,7 +78,7 @@ impl Schedule {
     pub(crate) fn new(objective: &Objective, settings: &EscapeSettings) -> Result<Option<Self>> {
         let alpha = match settings.escape {
             Escape::Mix => None,
-            Escape::Anneal => Some(objective.number("alpha").ok_or_else(|| {
+            Escape::Anneal => Some(objective.alpha().ok_or_else(|| {
                 objective.unsuited(
                     r#"the escape "anneal""#,
                     match objective.is_robust() {

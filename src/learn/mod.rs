@@ -39,6 +39,7 @@ pub use sampled::{Estimate, EstimateOptions, Estimator, Optimizer};
 pub(crate) use surrogate::surrogate;
 
 use crate::arrays::Ranges;
+use crate::capability::Capability;
 use crate::error::Result;
 use crate::mdp::{Model, Random, softmax};
 use crate::objective::Objective;
@@ -81,7 +82,10 @@ pub(crate) enum Needs {
     Cvar,
     /// A weighted sum of CVaRs of the total.
     TotalCvar,
-    Robust,
+    /// A ball of kernels, against which the policy plays a game.
+    Ball,
+    /// A ball, with a weight on entropy above 0.
+    BallAndEntropy,
 }
 
 impl Method {
@@ -106,7 +110,9 @@ impl Method {
             Self::Learner(Needs::Cvar, _) if objective.tail_mass().is_none() => {
                 r#""cvar" or "mean""#
             }
-            Self::Learner(Needs::Robust, _) if objective.number("radius").is_none() => {
+            Self::Learner(Needs::Ball | Needs::BallAndEntropy, _)
+                if !objective.can(Capability::Ball) =>
+            {
                 r#"the kind "robust", or an algorithm such as projected-gradient"#
             }
             _ => return Ok(()),
@@ -115,10 +121,18 @@ impl Method {
     }
 }
 
-/// The names of the algorithms that take `objective`.
+/// The names of the algorithms that take `objective`. The first is the one to start with, so those that
+/// wait for a τ above 0 come last.
 pub(crate) fn suited_to(objective: &Objective) -> Vec<&'static str> {
-    let suited = ALGORITHMS.iter().filter(|algorithm| algorithm.build.admit("", objective).is_ok());
-    suited.map(|algorithm| algorithm.entry.name).collect()
+    let mut suited: Vec<_> = ALGORITHMS
+        .iter()
+        .filter(|algorithm| algorithm.build.admit("", objective).is_ok())
+        .collect();
+    suited.sort_by_key(|algorithm| {
+        matches!(algorithm.build, Method::Learner(Needs::BallAndEntropy, _))
+            && objective.tau() == 0.0
+    });
+    suited.into_iter().map(|algorithm| algorithm.entry.name).collect()
 }
 
 /// What a learner starts from.

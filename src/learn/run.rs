@@ -131,7 +131,7 @@ impl Model {
                 }
             }
             Method::Learner(needs, start) => {
-                if let Needs::Robust = needs {
+                if let Needs::Ball | Needs::BallAndEntropy = needs {
                     check_entropy(self, objective)?;
                 }
                 start(Setup { name, model: self, objective, settings: &settings, policy, random })?

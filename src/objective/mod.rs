@@ -4,11 +4,11 @@ mod constructors;
 
 use std::sync::{Arc, LazyLock};
 
-use serde::Serialize;
 use serde_json::Value;
 
 pub use self::constructors::Distance;
 use crate::adversary::Adversary;
+use crate::capability::{Capability, TotalMethod};
 use crate::error::{Error, Result};
 use crate::mdp::Model;
 use crate::risk::{self, Measure, Risk, RiskAdversary};
@@ -20,6 +20,7 @@ use crate::settings::{self, Domain, Registered, Settings, settings};
 #[derive(Clone)]
 pub struct Objective {
     kind: Kind,
+    registration: &'static Registered<Declared>,
     description: Arc<Value>,
 }
 
@@ -32,33 +33,6 @@ pub(crate) enum Kind {
     Robust(Robust),
 }
 
-/// What an objective can do. The page offers a view to every objective that can do what it needs.
-#[derive(Debug, PartialEq, Serialize)]
-#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
-#[serde(rename_all = "camelCase")]
-pub(crate) enum Capability {
-    /// It has a risk measure, which also applies to a single distribution.
-    Measure,
-    /// Its adversary chooses a kernel from an ambiguity set.
-    Kernel,
-    /// It takes `tau`, a weight on the policy's entropy.
-    Entropy,
-    /// It reads the bounds on the model's outcomes.
-    Bounds,
-    /// It reads the model's counts, and its value is a guarantee.
-    Counts,
-    /// It is applied at every step, so it has a Bellman equation and an adversary in each state.
-    Step,
-    /// It is applied to the total of a whole episode.
-    Total,
-    /// `solve` finds its optimum.
-    Optimum,
-}
-
-/// The kinds whose total `solve` minimises.
-pub(crate) const SOLVED_TOTALS: [&str; 7] =
-    ["cvar", "mean-cvar", "var", "evar", "entropic", "mean", "worst-case"];
-
 settings! {
     struct Scope(domain: crate::settings::Parameter) {
         /// What the measure is applied to: each step, which is the nested risk, or the episode's total.
@@ -70,23 +44,29 @@ const EACH_STEP: &str = r#"a measure of each step, such as "cvar" with of: "step
 
 type Build = Box<dyn Fn(&Settings) -> Result<Kind> + Send + Sync>;
 
-pub(crate) static OBJECTIVES: LazyLock<Vec<Registered<Build>>> = LazyLock::new(|| {
-    let scoped = |Registered { mut entry, build }: risk::Registration, of| {
+/// What a measure's or a set's registration declares, beside its entry.
+pub(crate) struct Declared {
+    capabilities: &'static [Capability],
+    total: Option<TotalMethod>,
+    make: Build,
+}
+
+pub(crate) static OBJECTIVES: LazyLock<Vec<Registered<Declared>>> = LazyLock::new(|| {
+    let scoped = |risk::Registration { mut entry, capabilities, total, build }, of| {
         entry.parameters.extend(Scope::parameters(of));
-        let build: Build =
-            Box::new(move |settings| match settings.read::<Scope>()?.of.as_deref() {
-                Some("total") => build(settings).map(Kind::Total),
-                _ => build(settings).map(Kind::Risk),
-            });
-        Registered { entry, build }
+        let make: Build = Box::new(move |settings| match settings.read::<Scope>()?.of.as_deref() {
+            Some("total") => build(settings).map(Kind::Total),
+            _ => build(settings).map(Kind::Risk),
+        });
+        Registered { entry, build: Declared { capabilities, total, make } }
     };
     let either = |each| scoped(each, Domain::choice(["step", "total"]).optional());
     let only_total = |each| scoped(each, Domain::choice(["total"]).required("total"));
     let mut all: Vec<_> = risk::measures().into_iter().map(either).collect();
     all.extend(risk::total_measures().into_iter().map(only_total));
-    for Registered { entry, build } in robust::sets() {
-        let build: Build = Box::new(move |settings| build(settings).map(Kind::Robust));
-        all.push(Registered { entry, build });
+    for robust::Registration { entry, capabilities, build } in robust::sets() {
+        let make: Build = Box::new(move |settings| build(settings).map(Kind::Robust));
+        all.push(Registered { entry, build: Declared { capabilities, total: None, make } });
     }
     all
 });
@@ -111,13 +91,40 @@ impl Objective {
             let example = r#"an object such as {"kind":"cvar","alpha":0.5}"#;
             return Err(settings::mismatch("objective", example, description));
         }
-        let (member, settings) = settings::select(&OBJECTIVES, "kind", description)?;
-        Ok(Self { kind: (member.build)(&settings)?, description: Arc::new(description.clone()) })
+        let (registration, settings) = settings::select(&OBJECTIVES, "kind", description)?;
+        let (kind, description) =
+            ((registration.build.make)(&settings)?, description.clone().into());
+        Ok(Self { kind, registration, description })
     }
 
-    /// One of the numbers that the objective was described with.
-    pub(crate) fn number(&self, name: &str) -> Option<f64> {
-        self.description[name].as_f64()
+    pub(crate) fn capabilities(&self) -> Vec<Capability> {
+        use Capability::{Kernel, Measure, Optimum, Step, Total};
+        let Declared { capabilities, total, .. } = &self.registration.build;
+        let implied: &[Capability] = match self.kind {
+            Kind::Risk(_) => &[Measure, Step, Optimum],
+            Kind::Total(_) if total.is_some() => &[Measure, Total, Optimum],
+            Kind::Total(_) => &[Measure, Total],
+            Kind::Robust(_) => &[Kernel, Step, Optimum],
+        };
+        [implied, capabilities].concat()
+    }
+
+    pub(crate) fn can(&self, capability: Capability) -> bool {
+        self.capabilities().contains(&capability)
+    }
+
+    /// How the optimum of its total is found. It is an error if it is not.
+    pub(crate) fn total_method(&self) -> Result<TotalMethod> {
+        self.registration.build.total.ok_or_else(|| {
+            let solved = OBJECTIVES.iter().filter(|each| each.build.total.is_some());
+            let kinds = settings::list(solved.map(|each| each.entry.name));
+            self.unsuited("solve", &format!("one of {kinds}"))
+        })
+    }
+
+    /// α, if the objective has a [tail](Capability::Tail).
+    pub(crate) fn alpha(&self) -> Option<f64> {
+        self.can(Capability::Tail).then(|| self.description["alpha"].as_f64()).flatten()
     }
 
     /// The error for `user`, which was given this objective but needs what is `wanted`.
@@ -125,10 +132,6 @@ impl Objective {
         let kind = &self.description["kind"];
         let scope = if self.total().is_some() { " of the total" } else { "" };
         Error::Argument(format!("{user} cannot work with the kind {kind}{scope}: choose {wanted}"))
-    }
-
-    pub(crate) fn kind_name(&self) -> &str {
-        self.description["kind"].as_str().unwrap_or_default()
     }
 
     /// The nested risk measure, for `user`, which works with no other kind of objective.
@@ -171,21 +174,6 @@ impl Objective {
         }
     }
 
-    pub(crate) fn capabilities(&self) -> Vec<Capability> {
-        let is_total = self.total().is_some();
-        let all = [
-            (Capability::Measure, !self.is_robust()),
-            (Capability::Kernel, self.is_robust()),
-            (Capability::Entropy, self.with("tau", 0.0).is_ok()),
-            (Capability::Bounds, self.kind_name() == "interval"),
-            (Capability::Counts, self.as_guarantee().is_some()),
-            (Capability::Step, !is_total),
-            (Capability::Total, is_total),
-            (Capability::Optimum, !is_total || SOLVED_TOTALS.contains(&self.kind_name())),
-        ];
-        all.into_iter().filter_map(|(capability, has)| has.then_some(capability)).collect()
-    }
-
     pub(crate) fn is_robust(&self) -> bool {
         matches!(self.kind, Kind::Robust(_))
     }
@@ -197,7 +185,10 @@ impl Objective {
 
     /// τ, the weight on entropy.
     pub(crate) fn tau(&self) -> f64 {
-        self.number("tau").unwrap_or(0.0)
+        match &self.kind {
+            Kind::Robust(robust) => robust.tau,
+            Kind::Risk(_) | Kind::Total(_) => 0.0,
+        }
     }
 
     /// The model on which the adversary acts. Its outcomes may differ from those of `model`.
@@ -210,7 +201,7 @@ impl Objective {
 
     /// The same objective without an entropy term.
     pub(crate) fn without_entropy(&self) -> Self {
-        self.with("tau", 0.0).unwrap_or_else(|_| self.clone())
+        self.with_tau(0.0).unwrap_or_else(|_| self.clone())
     }
 
     /// The adversary on a model that has been [prepared](Self::prepare).

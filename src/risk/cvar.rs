@@ -12,6 +12,7 @@ use super::mean::add_mean;
 use super::quantile::{keep_tail, quantile};
 use super::{Assessment, Family, Level, Measure, Registration, Tail, support};
 use crate::arrays::dot;
+use crate::capability::{Capability, TotalMethod};
 use crate::settings::Entry;
 
 /// Masses within this fraction of α count as equal to it.
@@ -24,7 +25,12 @@ pub(super) fn register() -> Registration {
         summary: "The mean of the worst α of the outcomes.",
         parameters: Tail::parameters(),
     };
-    Registration { entry, build: |settings| Ok(Arc::new(Cvar(settings.read::<Tail>()?.alpha))) }
+    Registration {
+        entry,
+        capabilities: &[Capability::Tail, Capability::MeanCvar],
+        total: Some(TotalMethod::Budget),
+        build: |settings| Ok(Arc::new(Cvar(settings.read::<Tail>()?.alpha))),
+    }
 }
 
 struct Cvar(f64);

@@ -5,6 +5,7 @@
 use std::sync::Arc;
 
 use super::{Assessment, Family, Measure, Registration, extremes, support};
+use crate::capability::TotalMethod;
 use crate::settings::{Domain, Entry, settings};
 
 /// A smaller aversion gives the same results, and its products with costs could vanish.
@@ -26,6 +27,8 @@ pub(super) fn register() -> Registration {
     };
     Registration {
         entry,
+        capabilities: &[],
+        total: Some(TotalMethod::Tilt),
         build: |settings| {
             let EntropicSettings { aversion } = settings.read()?;
             Ok(Arc::new(Entropic(aversion.max(LEAST_AVERSION))))

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use super::mean::Mean;
 use super::worst_case::{WorstCase, mass_at};
 use super::{Assessment, Family, Measure, Registration, Tail};
+use crate::capability::{Capability, TotalMethod};
 use crate::error::Result;
 use crate::settings::{Entry, Settings};
 use crate::tilt::{
@@ -23,7 +24,7 @@ pub(super) fn register() -> Registration {
         summary: "The worst mean within a KL divergence of ln(1/α): smooth, and above CVaR.",
         parameters: Tail::parameters(),
     };
-    Registration { entry, build }
+    Registration { entry, capabilities: &[Capability::Tail], total: Some(TotalMethod::Tilt), build }
 }
 
 fn build(settings: &Settings) -> Result<Arc<dyn Measure>> {

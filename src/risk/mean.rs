@@ -4,12 +4,18 @@ use std::sync::Arc;
 
 use super::{Assessment, Family, Measure, Registration};
 use crate::arrays::dot;
+use crate::capability::{Capability, TotalMethod};
 use crate::settings::Entry;
 
 pub(super) fn register() -> Registration {
     let summary = "The expected cost: no aversion to risk.";
     let entry = Entry { name: "mean", label: "Mean", summary, parameters: vec![] };
-    Registration { entry, build: |_| Ok(Arc::new(Mean)) }
+    Registration {
+        entry,
+        capabilities: &[Capability::Neutral],
+        total: Some(TotalMethod::Nested),
+        build: |_| Ok(Arc::new(Mean)),
+    }
 }
 
 pub(super) struct Mean;

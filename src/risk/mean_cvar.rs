@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::spectral::Spectral;
 use super::{Level, Registration, Tail};
+use crate::capability::{Capability, TotalMethod};
 use crate::settings::{Domain, Entry, settings};
 
 settings! {
@@ -23,6 +24,8 @@ pub(super) fn register() -> Registration {
     };
     Registration {
         entry,
+        capabilities: &[Capability::Tail, Capability::MeanCvar],
+        total: Some(TotalMethod::Budget),
         build: |settings| {
             let MeanCvarSettings { tail: Tail { alpha }, weight } = settings.read()?;
             let tail = Level { alpha, weight };

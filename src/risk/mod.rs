@@ -31,13 +31,21 @@ pub(crate) use self::per_action::PerAction;
 pub(crate) use self::quantile::keep_tail;
 use crate::adversary::Verdict;
 use crate::arrays::{Vector, expectation, larger};
+use crate::capability::{Capability, TotalMethod};
 use crate::error::{Error, Result, readable};
 use crate::limits::{self, LARGEST_COST};
 use crate::mdp::{StateChoices, normalise};
-use crate::settings::{Domain, Registered, Settings, settings};
+use crate::settings::{Domain, Entry, Settings, settings};
 use crate::tilt::Pair;
 
-pub(crate) type Registration = Registered<fn(&Settings) -> Result<Arc<dyn Measure>>>;
+/// A kind of measure: its parameters, what it can do, and how it is made.
+pub(crate) struct Registration {
+    pub(crate) entry: Entry,
+    pub(crate) capabilities: &'static [Capability],
+    /// How the optimum of its total is found, if it is.
+    pub(crate) total: Option<TotalMethod>,
+    pub(crate) build: fn(&Settings) -> Result<Arc<dyn Measure>>,
+}
 
 pub(crate) fn measures() -> Vec<Registration> {
     vec![

@@ -28,7 +28,7 @@ pub(super) fn register() -> Registration {
         summary: "A weighted sum of CVaRs at several tail masses.",
         parameters: SpectralSettings::parameters(),
     };
-    Registration { entry, build }
+    Registration { entry, capabilities: &[], total: None, build }
 }
 
 fn build(settings: &Settings) -> Result<Arc<dyn Measure>> {

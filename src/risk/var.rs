@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::cvar::{MASS_TOLERANCE, sort_support};
 use super::worst_case::mass_at;
 use super::{Assessment, Family, Measure, Registration};
+use crate::capability::{Capability, TotalMethod};
 use crate::settings::{Domain, Entry, settings};
 
 settings! {
@@ -24,6 +25,8 @@ pub(super) fn register() -> Registration {
     };
     Registration {
         entry,
+        capabilities: &[Capability::Tail],
+        total: Some(TotalMethod::Budget),
         build: |settings| Ok(Arc::new(Var(settings.read::<VarSettings>()?.alpha))),
     }
 }

@@ -6,12 +6,18 @@
 use std::sync::Arc;
 
 use super::{Assessment, Family, Measure, Registration, extremes, support};
+use crate::capability::TotalMethod;
 use crate::settings::Entry;
 
 pub(super) fn register() -> Registration {
     let summary = "The worst outcome that can happen, however unlikely.";
     let entry = Entry { name: "worst-case", label: "Worst case", summary, parameters: vec![] };
-    Registration { entry, build: |_| Ok(Arc::new(WorstCase)) }
+    Registration {
+        entry,
+        capabilities: &[],
+        total: Some(TotalMethod::Nested),
+        build: |_| Ok(Arc::new(WorstCase)),
+    }
 }
 
 pub(super) struct WorstCase;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::basis::{self, Basis, Recipe};
 use super::distance::{self, distances};
 use super::{AmbiguitySet, BoundSet, Registration, Robust};
+use crate::capability::Capability;
 use crate::error::Result;
 use crate::limits;
 use crate::mdp::Model;
@@ -52,7 +53,7 @@ pub(super) fn register() -> Registration {
         summary: "The expected cost under the worst transition probabilities near the model's.",
         parameters: BallSettings::parameters(),
     };
-    Registration { entry, build }
+    Registration { entry, capabilities: &[Capability::Ball, Capability::Entropy], build }
 }
 
 fn build(settings: &Settings) -> Result<Robust> {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::distance::{Ball, Distance, Frontier, Response};
 use super::{AmbiguitySet, BoundSet, Registration, Robust};
 use crate::arrays::largest_magnitude;
+use crate::capability::Capability;
 use crate::error::{Error, Result};
 use crate::mdp::Model;
 use crate::risk::keep_tail;
@@ -29,6 +30,7 @@ pub(super) fn register() -> Registration {
     };
     Registration {
         entry,
+        capabilities: &[Capability::Bounds],
         build: |settings| Ok(Robust { set: Arc::new(settings.read::<Intervals>()?), tau: 0.0 }),
     }
 }

@@ -26,11 +26,17 @@ pub(crate) use self::confidence::Confidence;
 pub use self::confidence::Unseen;
 use self::distance::Distance;
 pub(crate) use self::entropy::{entropy, soft_minimum};
+use crate::capability::Capability;
 use crate::error::Result;
 use crate::mdp::Model;
-use crate::settings::{Registered, Settings};
+use crate::settings::{Entry, Settings};
 
-pub(crate) type Registration = Registered<fn(&Settings) -> Result<Robust>>;
+/// A kind of set: its parameters, what it can do, and how it is made.
+pub(crate) struct Registration {
+    pub(crate) entry: Entry,
+    pub(crate) capabilities: &'static [Capability],
+    pub(crate) build: fn(&Settings) -> Result<Robust>,
+}
 
 pub(crate) fn sets() -> Vec<Registration> {
     vec![balls::register(), intervals::register(), confidence::register()]

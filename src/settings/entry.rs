@@ -77,11 +77,11 @@ pub(crate) fn find<'a, Build>(
 }
 
 /// The member that the field `tag` of `options` names, with the other fields as its settings.
-pub(crate) fn select<'a, Build>(
-    registry: &'a [Registered<Build>],
+pub(crate) fn select<'a, 'r: 'a, Build>(
+    registry: &'r [Registered<Build>],
     tag: &str,
     options: &'a Value,
-) -> Result<(&'a Registered<Build>, Settings<'a>)> {
+) -> Result<(&'r Registered<Build>, Settings<'a>)> {
     let member = find(registry, tag, &options[tag])?;
     Ok((member, member.entry.check_apart_from(options, tag)?))
 }

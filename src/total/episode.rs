@@ -3,7 +3,7 @@
 use super::admit::LEAST_PERIODS;
 use super::atoms::{Norm, Slack};
 use super::cut::CUT_SHARE;
-use crate::arrays::{largest_finite, median, times};
+use crate::arrays::{largest_finite, median, times, width};
 use crate::limits;
 use crate::mdp::{Model, fade};
 use crate::risk::Family;
@@ -197,6 +197,11 @@ impl Episode {
     /// A bound on the number of different totals. It may be infinite.
     pub(super) fn most_totals(&self) -> f64 {
         1.0 + times(self.most_spread, 1.0 / self.unit)
+    }
+
+    /// The width of a bracket on the risk of the total. It is +∞ if the ends are crossed.
+    pub(super) fn width(&self, low: f64, high: f64) -> f64 {
+        width(low, high, self.spread + largest_finite(&[high]))
     }
 
     /// The error that rounding can have made in a risk of this `value`.

@@ -6,7 +6,7 @@ use super::atoms::Norm;
 use super::episode::{Effort, Episode, TINY_TAIL};
 use super::hinges::Influence;
 use super::law::{Law, Rated};
-use crate::arrays::{Vector, excess, expectation, largest_finite, ratio};
+use crate::arrays::{Vector, expectation, largest_finite, ratio};
 use crate::error::Result;
 use crate::mdp::{Behaviour, Model, uniform_policy};
 use crate::objective::Objective;
@@ -249,7 +249,7 @@ impl TotalRisk {
         };
         let tilted = episode.tilt_until_tight(solve);
         let episode = &*episode;
-        let bound = 0.5 * excess(tilted.high, tilted.low);
+        let bound = 0.5 * episode.width(tilted.low, tilted.high);
         let value = if bound.is_finite() { tilted.high - bound } else { tilted.high };
         let values = match family {
             _ if !wanted.values => Vec::new(),

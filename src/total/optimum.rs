@@ -5,11 +5,11 @@ use super::budget::{Budgets, Planner, Rest};
 use super::envelope::Shape;
 use super::episode::{Effort, Episode, Sequel, TINY_TAIL};
 use crate::arrays::{Matrix, Vector, excess, expectation, times};
+use crate::capability::TotalMethod;
 use crate::error::Result;
 use crate::mdp::{Model, Plan, uniform_policy};
-use crate::objective::{Objective, SOLVED_TOTALS};
+use crate::objective::Objective;
 use crate::risk::{Family, Level, Measure};
-use crate::settings::list;
 use crate::solve::{DEFAULT_TOLERANCE, Shortfall, Solution};
 
 /// The episodes under all policies at once.
@@ -142,14 +142,27 @@ impl Problem {
         }
     }
 
-    fn solve(&mut self, family: &Family, progress: &mut dyn FnMut(f64)) -> Bracket {
+    fn solve(
+        &mut self,
+        method: TotalMethod,
+        family: &Family,
+        progress: &mut dyn FnMut(f64),
+    ) -> Bracket {
         let (episode, mean) = (&mut self.episode, self.mean);
-        let tilted = match *family {
-            Family::Cvars(ref levels) => return self.keep_budget(Tail::Cvar(levels[0]), progress),
-            Family::Var(alpha) => return self.keep_budget(Tail::Var(alpha), progress),
-            Family::Evar(alpha) => episode.tilt_until_tight(|own| own.evar(None, alpha, mean)),
-            Family::Entropic(aversion) => episode.tilt_until_tight(|own| own.tilt(None, aversion)),
-            _ => unreachable!("the other kinds are solved step by step, or refused"),
+        let tilted = match (method, family) {
+            (TotalMethod::Budget, Family::Cvars(levels)) => {
+                return self.keep_budget(Tail::Cvar(levels[0]), progress);
+            }
+            (TotalMethod::Budget, &Family::Var(alpha)) => {
+                return self.keep_budget(Tail::Var(alpha), progress);
+            }
+            (TotalMethod::Tilt, &Family::Evar(alpha)) => {
+                episode.tilt_until_tight(|own| own.evar(None, alpha, mean))
+            }
+            (TotalMethod::Tilt, &Family::Entropic(aversion)) => {
+                episode.tilt_until_tight(|own| own.tilt(None, aversion))
+            }
+            _ => unreachable!("a registration declares a method that suits its measure's family"),
         };
         Bracket {
             low: tilted.low,
@@ -168,22 +181,20 @@ impl Model {
         effort: Effort,
         progress: &mut dyn FnMut(f64),
     ) -> Result<Solution> {
-        if !SOLVED_TOTALS.contains(&objective.kind_name()) {
-            return Err(objective.unsuited("solve", &format!("one of {}", list(SOLVED_TOTALS))));
-        }
-        let family = measure.family();
-        if let Family::Mean | Family::WorstCase = family {
+        let (method, family) = (objective.total_method()?, measure.family());
+        // At a tail mass of 1, CVaR and EVaR are the mean.
+        if method == TotalMethod::Nested || matches!(family, Family::Mean) {
             return self.solve_consistent(&family, effort, progress);
         }
         if !matches!(family, Family::Entropic(_)) {
             self.check_mixing()?;
         }
         let mut problem = Problem::new(self, effort.for_family(&family))?;
-        let Bracket { low, high, mut plan } = problem.solve(&family, progress);
+        let Bracket { low, high, mut plan } = problem.solve(method, &family, progress);
         if plan.floors.iter().all(|floor| floor.is_infinite()) {
             plan.floors.clear();
         }
-        let (episode, approximation) = (&problem.episode, 0.5 * excess(high, low));
+        let (episode, approximation) = (&problem.episode, 0.5 * problem.episode.width(low, high));
         let value = if approximation.is_finite() { high - approximation } else { high };
         // Rounding moves the points where two actions' functions cross, and CVaR divides that error by α.
         // It changes W by a small share only, so a tiny α does no more harm than a small one.

@@ -117,7 +117,8 @@ fn nothing_gives_nan_on_awkward_models() {
         let policy: Vec<Vec<f64>> = (0..model.states.len()).map(row).collect();
         let (goal, case) = (objective(objectives[at % 5].clone()), format!("seed {seed}"));
         try_everything(&model, &goal, &policy, &case);
-        let parameter = ["alpha", "radius"].into_iter().find(|name| goal.number(name).is_some());
+        let parameter =
+            ["alpha", "radius"].into_iter().find(|name| objectives[at % 5].get(name).is_some());
         if let Some(parameter) = parameter {
             let options =
                 serde_json::from_value(json!({ "parameter": parameter, "range": [0.1, 1] }));

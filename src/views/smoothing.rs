@@ -26,7 +26,7 @@ impl Model {
             return Err(Error::Argument("choose a state with at least two actions".into()));
         }
         // The ends do not depend on τ, so that curves for several τ share their axis.
-        let plain = objective.with("tau", 0.0)?;
+        let plain = objective.with_tau(0.0)?;
         let (optimal, _) = Solver::new(self, &plain)?.optimise(1e-10, &mut |_| {});
         let (mut kernel, solver) = self.worst_kernel(&plain, &optimal)?;
         let values = solver.onward();

@@ -41,7 +41,7 @@ impl Model {
     pub(crate) fn totals(&self, objective: &Objective, policy: Policy) -> Result<Totals> {
         let law = self.rough_law(&self.read_behaviour(policy)?, ATOMS)?;
         let (probabilities, costs) = law.columns();
-        let tail = objective.number("alpha").map(|mut left| {
+        let tail = objective.alpha().map(|mut left| {
             let mut tail = probabilities.clone();
             for mass in tail.iter_mut().rev() {
                 *mass = mass.min(left);

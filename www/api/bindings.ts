@@ -16,6 +16,7 @@ export {
   readFormulas,
   recognise,
   risk as rawRisk,
+  suitedAlgorithms,
   tableText,
 } from "../../pkg/riskgrad.js";
 

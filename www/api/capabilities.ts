@@ -16,7 +16,7 @@ export function can(objective: Scoped | undefined, capability: Capability): bool
     const { capabilities, totals } = catalogue();
     listed = {
       step: new Map(capabilities),
-      total: new Map(totals.map(([kind, , own]) => [kind, own])),
+      total: new Map(totals),
     };
   }
   const byKind = objective?.of === "total" ? listed.total : listed.step;

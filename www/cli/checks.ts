@@ -76,7 +76,7 @@ export const CHECKS: Checks = {
     const [{ objective, algorithm }] = runs;
     const lack = `the objective "${objective.kind}" with the algorithm "${algorithm}" has no ${quantity}`;
     const isFree = (lock: Lock): boolean => !view.lock?.includes(lock);
-    const needsAlgorithm = quantity === "nashGap" && can(objective, "entropy");
+    const needsAlgorithm = quantity === "nashGap" && can(objective, "ball");
     const canChange = isFree("objective") || (needsAlgorithm && isFree("algorithm"));
     if (name || !canChange) throw new Error(`"${fact}" can never have a value: ${lack}`);
     if (isQuoted)

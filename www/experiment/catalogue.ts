@@ -4,8 +4,10 @@ import {
   type Catalogue,
   catalogue,
   type Entry,
+  json,
   type Objective,
   type Parameter,
+  suitedAlgorithms,
 } from "../api/bindings.js";
 import type { Scoped } from "../api/capabilities.js";
 import type { RunSpec } from "../engine/trace.js";
@@ -13,7 +15,7 @@ import { hasBothScopes, SCOPES, scopeOf, withScope } from "./scope.js";
 
 let cached: Catalogue | undefined;
 
-type Group = Exclude<keyof Catalogue, "suited" | "capabilities" | "totals" | "needsDiscount">;
+type Group = Exclude<keyof Catalogue, "capabilities" | "totals" | "needsDiscount">;
 
 function all(): Catalogue {
   cached ??= catalogue();
@@ -26,8 +28,7 @@ export function entries(group: Group): Entry[] {
 
 /** The algorithms that work with an objective. The first is the one to start with. */
 export function algorithmsFor(objective: Scoped): string[] {
-  const listed = scopeOf(objective) === "total" ? all().totals : all().suited;
-  return listed.find(([name]) => name === objective.kind)?.[1] ?? [];
+  return suitedAlgorithms(json(objective));
 }
 
 /** Whether one of the core's methods needs a discount below 1 and no horizon. */
@@ -93,9 +94,9 @@ export function withKind(objective: Objective, kind: string, earlier: Objective[
  * algorithm, or if none suits it.
  */
 export function withObjective({ objective, algorithm, settings }: Method, next: Objective): Method {
-  const suited = algorithmsToTry(next);
+  const suited = algorithmsFor(next);
   const [first] = suited;
-  const [former = first] = algorithmsToTry(objective);
+  const [former = first] = algorithmsFor(objective);
   if (first === undefined || (suited.includes(algorithm) && first === former))
     return { objective: next, algorithm, settings };
   return { objective: next, algorithm: first, settings: defaults(entry("algorithms", first)) };
@@ -106,14 +107,6 @@ export function withObjective({ objective, algorithm, settings }: Method, next: 
  * action, and no entropy. The papers' examples share a ball and add entropy.
  */
 export const PLAIN_ROBUST = { kind: "robust", rectangular: "sa", tau: 0 } as Objective;
-
-/** The algorithms that suit an objective, from the one to start with. The robust game's need entropy. */
-function algorithmsToTry(objective: Objective): string[] {
-  const suited = algorithmsFor(objective);
-  return fieldOf(objective, "tau") === 0
-    ? suited.toSorted((a, b) => Number(b === "double-loop") - Number(a === "double-loop"))
-    : suited;
-}
 
 /** The objective without the parameters that have no control, which belong to one model. */
 export function withoutOwnFields(objective: Objective): Objective {

@@ -25,7 +25,7 @@ const USUAL = [
 
 /** What the optimum is compared with, until the user has chosen. */
 export function usualPolicies(model: Outline, objective: Objective): KeptPolicy[] {
-  return USUAL[Number(model.hasCounts)]?.[Number(objective.kind !== "mean")] ?? [];
+  return USUAL[Number(model.hasCounts)]?.[Number(!can(objective, "neutral"))] ?? [];
 }
 
 export interface Contender extends Pick<RawSolution, "policy" | "plan"> {
@@ -106,7 +106,7 @@ export async function compare(solver: Solver, input: Compared): Promise<Comparis
     const under = (objective: Objective) => {
       // A plan that keeps a budget has no value of each step, but its mean is that of its total.
       const asked =
-        objective.kind === "mean" && plan?.floors.length
+        can(objective, "neutral") && plan?.floors.length
           ? { ...objective, of: "total" }
           : objective;
       return solver.run("score", { objective: asked as Objective, policy, plan }).catch(reasonOf);
@@ -122,7 +122,7 @@ export async function compare(solver: Solver, input: Compared): Promise<Comparis
         solver.run("totals", { objective: tail, policy, plan }),
       ).catch(() => undefined),
     ]);
-    const mean = scores[objectives.findIndex(({ kind }) => kind === "mean")];
+    const mean = scores[objectives.findIndex((each) => can(each, "neutral"))];
     const visits = typeof mean === "object" ? mean.occupancy : undefined;
     return { name: kept?.name ?? BEST, kept, policy, plan, scores, visits, totals };
   };

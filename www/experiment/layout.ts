@@ -21,7 +21,7 @@ export function layoutFor(objective: Objective | undefined): Layout {
 }
 
 function ballPanels(objective: Objective): string[] {
-  return can(objective, "entropy") ? ["adversary", "price"] : [];
+  return can(objective, "ball") ? ["adversary", "price"] : [];
 }
 
 /** The views of a user's own model. They draw its optimum, and not a run that nobody chose. */

@@ -38,7 +38,8 @@ import { TrapsPanel } from "./traps/index.js";
 export const NEEDS = {
   measure: { words: "a risk measure", offer: "cvar" },
   kernel: { words: "the robust objective", offer: "robust" },
-  entropy: { words: "the robust objective, which has a ball", offer: "robust" },
+  ball: { words: "the robust objective, which has a ball", offer: "robust" },
+  entropy: { words: "the robust objective, which takes entropy", offer: "robust" },
   counts: { words: "the guarantee, on a model with counts", offer: "confidence" },
   step: { words: "the risk of each step, which has a Bellman equation", offer: "cvar" },
   optimum: {
@@ -265,7 +266,7 @@ export const PANELS: Listing[] = [
     title: "Game",
     summary: "The two players closing on the equilibrium.",
     View: GamePanel,
-    needs: ["entropy"],
+    needs: ["ball"],
   },
   {
     id: "price",
@@ -273,7 +274,7 @@ export const PANELS: Listing[] = [
     summary: "What robustness costs and saves, against the radius.",
     View: PricePanel,
     wide: true,
-    needs: ["entropy"],
+    needs: ["ball"],
     still: true,
     costlyAbove: 50_000,
   },
@@ -282,7 +283,7 @@ export const PANELS: Listing[] = [
     title: "Rectangularity",
     summary: "One ball for a state, or one for each action.",
     View: RectangularityPanel,
-    needs: ["entropy"],
+    needs: ["ball"],
     still: true,
     costlyAbove: 100_000,
   },
@@ -291,7 +292,7 @@ export const PANELS: Listing[] = [
     title: "Smoothing",
     summary: "How entropy rounds the adversary's objective.",
     View: SmoothingPanel,
-    needs: ["entropy"],
+    needs: ["ball", "entropy"],
     still: true,
     costlyAbove: 10_000,
   },
@@ -300,7 +301,7 @@ export const PANELS: Listing[] = [
     title: "Race",
     summary: "Algorithm 1 against the double loop.",
     View: RacePanel,
-    needs: ["entropy"],
+    needs: ["ball", "entropy"],
     costlyAbove: 10_000,
   },
   {
@@ -308,7 +309,7 @@ export const PANELS: Listing[] = [
     title: "Features",
     summary: "Algorithm 3's gap against its number of features.",
     View: FeaturesPanel,
-    needs: ["entropy"],
+    needs: ["ball", "entropy"],
     costlyAbove: 10_000,
   },
   {

@@ -37,6 +37,11 @@ mod extension {
     }
 
     #[pyfunction]
+    fn suited_algorithms(objective: &str) -> PyResult<Vec<&'static str>> {
+        Ok(crate::catalogue::algorithms_for(&options_from(objective)?))
+    }
+
+    #[pyfunction]
     fn check_objective(objective: &str) -> PyResult<()> {
         Ok(objective_from(objective).map(drop)?)
     }

@@ -38,7 +38,7 @@ pub(in crate::learn) fn register() -> Algorithm {
     let parameters = DoubleLoopSettings::parameters();
     let summary = "The baseline: the adversary climbs to the top, then the policy takes one step.";
     let entry = learn::entry("double-loop", "Double loop", summary, parameters);
-    Algorithm { entry, build: Method::Learner(Needs::Robust, start) }
+    Algorithm { entry, build: Method::Learner(Needs::Ball, start) }
 }
 
 /// max_p J(π, p), as far as the inner loop finds it.

@@ -31,7 +31,7 @@ pub(in crate::learn) fn register() -> Algorithm {
         "Algorithm 3 of Chen and Huang, with features for large models: improved, or as printed.";
     let parameters = LinearSettings::parameters();
     let entry = learn::entry("robust-npg-linear", "Robust, with features", summary, parameters);
-    Algorithm { entry, build: Method::Learner(Needs::Robust, start) }
+    Algorithm { entry, build: Method::Learner(Needs::BallAndEntropy, start) }
 }
 
 fn start(mut setup: Setup) -> Result<Box<dyn Learner>> {

@@ -37,7 +37,7 @@ pub(in crate::learn) fn register() -> Algorithm {
     let parameters = NpgSettings::parameters();
     let summary = "Algorithm 1 of Chen and Huang: the policy answers, and the adversary climbs.";
     let entry = learn::entry("robust-npg", "Robust natural gradient", summary, parameters);
-    Algorithm { entry, build: Method::Learner(Needs::Robust, start) }
+    Algorithm { entry, build: Method::Learner(Needs::BallAndEntropy, start) }
 }
 
 struct Npg {

@@ -76,7 +76,7 @@ pub(in crate::learn) fn register() -> Algorithm {
         "Algorithm 2 of Chen and Huang, the same game from samples: improved, or as printed.";
     let parameters = TableSettings::parameters();
     let entry = learn::entry("robust-npg-sampled", "Robust, from samples", summary, parameters);
-    Algorithm { entry, build: Method::Learner(Needs::Robust, start) }
+    Algorithm { entry, build: Method::Learner(Needs::BallAndEntropy, start) }
 }
 
 fn start(setup: Setup) -> Result<Box<dyn Learner>> {

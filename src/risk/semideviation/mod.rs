@@ -38,6 +38,8 @@ pub(super) fn register() -> Registration {
     };
     Registration {
         entry,
+        capabilities: &[],
+        total: None,
         build: |settings| {
             let SemideviationSettings { order, weight } = settings.read()?;
             Ok(if weight == 0.0 {

@@ -40,6 +40,7 @@ use self::betting::{Allowance, Betting};
 use self::polytope::Polytope;
 use super::{AmbiguitySet, BoundSet, Registration, Robust};
 use crate::arrays::{extent, position_of_least};
+use crate::capability::Capability;
 use crate::error::{Error, Result};
 use crate::interrupt::checkpoint;
 use crate::limits::LARGEST_COST;
@@ -84,6 +85,7 @@ pub(super) fn register() -> Registration {
     };
     Registration {
         entry,
+        capabilities: &[Capability::Counts],
         build: |settings| Ok(Robust { set: Arc::new(settings.read::<Confidence>()?), tau: 0.0 }),
     }
 }

@@ -140,7 +140,7 @@ export function AdversaryPanel(): JSX.Element {
           {movable ? (
             <>
               Drag the <Adversary /> within its{" "}
-              {can(input.objective, "entropy") ? "ball" : "intervals"}
+              {can(input.objective, "ball") ? "ball" : "intervals"}
               {movesRun
                 ? ", and the run starts again from there"
                 : " to see what would happen; the run is not changed"}

@@ -4,6 +4,7 @@ import { max, minIndex, sort, sum } from "d3-array";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { OutcomeDetail, StateDetail } from "../../api/bindings.js";
+import { can } from "../../api/capabilities.js";
 import { entry } from "../../experiment/catalogue.js";
 import { balanceOutcome, editOutcome } from "../../experiment/draft.js";
 import { type Chart, chart, spanOf } from "../../plot/axes.js";
@@ -258,7 +259,7 @@ export function DistributionPanel(): JSX.Element {
         </Figure>
         <Figure
           name={
-            input.objective.kind === "mean"
+            can(input.objective, "neutral")
               ? "Risk"
               : entry("objectives", input.objective.kind).label
           }

@@ -53,7 +53,7 @@ function scored(
 
 /** A contender's expected cost under the model as written. */
 function meanOf({ objectives }: Comparison, contender: Contender | undefined): number | undefined {
-  const score = contender?.scores[objectives.findIndex(({ kind }) => kind === "mean")];
+  const score = contender?.scores[objectives.findIndex((each) => can(each, "neutral"))];
   return typeof score === "object" ? score.value : undefined;
 }
 

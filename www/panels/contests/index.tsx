@@ -2,8 +2,9 @@
 
 import { range } from "d3-array";
 import type { JSX } from "preact";
+import { can } from "../../api/capabilities.js";
 import type { RunSpec } from "../../engine/trace.js";
-import { algorithmsFor, entry, fieldOf } from "../../experiment/catalogue.js";
+import { algorithmsFor, entry } from "../../experiment/catalogue.js";
 import { useSession } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
 import { type Contender, Contest, withAlgorithm } from "./contest.js";
@@ -82,7 +83,7 @@ function escapes(run: RunSpec): Contender[] {
   const all: [string, RunSpec | false][] = [
     ["no escape", by("none")],
     ["falling mix", by("mix")],
-    ["annealed α", fieldOf(run.objective, "alpha") !== undefined && by("anneal")],
+    ["annealed α", can(run.objective, "tail") && by("anneal")],
     ["restarts", by("restart")],
     ["mirror", withAlgorithm(run, "mirror-descent")],
     ["mirror, sampled", withAlgorithm(run, "mirror-descent", { sampled: true })],

@@ -10,7 +10,7 @@ import { following } from "../../experiment/layout.js";
 import { hasBothScopes, SCOPES, type Scope, scopeOf, withScope } from "../../experiment/scope.js";
 import { Button, Icon } from "../../widgets/buttons.js";
 import { Field, NumberField, Select } from "../../widgets/fields.js";
-import { type Definition, GLOSSARY } from "../../widgets/glossary.js";
+import { type Definition, GLOSSARY, SPELLINGS } from "../../widgets/glossary.js";
 import { useSense } from "../../widgets/host.js";
 import { Menu } from "../../widgets/overlays.js";
 import { Term } from "../../widgets/term.js";
@@ -37,9 +37,9 @@ function SenseSwitch(): JSX.Element {
 function definitionOf(objective: Objective): Definition {
   const { label, summary } = entry("objectives", objective.kind);
   if (!can(objective, "measure"))
-    return { title: label, text: summary, lesson: can(objective, "entropy") ? "robust" : "data" };
-  const { title, text } =
-    objective.kind === "cvar" ? GLOSSARY.cvar : { title: label, text: summary };
+    return { title: label, text: summary, lesson: can(objective, "ball") ? "robust" : "data" };
+  const term = SPELLINGS[label];
+  const { title, text } = term ? GLOSSARY[term] : { title: label, text: summary };
   return scopeOf(objective) === "total"
     ? {
         title,

@@ -32,7 +32,7 @@ function Verdict({ objective, totals }: { objective: Objective; totals: Spread }
     (score) => score && <Tint colour="policy">{showScore(score, sense)}</Tint>,
   );
   if (!step) return <>This run's risk is {whole}.</>;
-  if (!total || objective.kind === "mean")
+  if (!total || can(objective, "neutral"))
     return (
       <>
         This run's value is {nested}
@@ -53,7 +53,7 @@ function Verdict({ objective, totals }: { objective: Objective; totals: Spread }
 
 function keyOf(objective: Objective, { step, total, tail }: Spread): Key {
   const worst = tail && tailName(fieldOf(objective, "alpha"));
-  if (step && (!total || objective.kind === "mean")) return { step: "value", tail: worst };
+  if (step && (!total || can(objective, "neutral"))) return { step: "value", tail: worst };
   return { step: step && SCOPES.step, total: SCOPES.total, tail: worst };
 }
 

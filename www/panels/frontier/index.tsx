@@ -3,8 +3,9 @@
 import { least } from "d3-array";
 import type { JSX } from "preact";
 import type { FrontierPoint, Objective } from "../../api/bindings.js";
+import { can } from "../../api/capabilities.js";
 import { fieldOf } from "../../experiment/catalogue.js";
-import { scopeOf, withScope } from "../../experiment/scope.js";
+import { withScope } from "../../experiment/scope.js";
 import { Plot } from "../../plot/plot.js";
 import { distance, type Frame, type XY } from "../../plot/shapes.js";
 import { Button, Tint } from "../../widgets/buttons.js";
@@ -18,9 +19,8 @@ const STRIDES: Record<string, number> = { ArrowRight: 1, ArrowLeft: -1 };
 
 /** The weight on the total's CVaR, if the objective is a mix of that and the mean. */
 function weightOf(objective: Objective | undefined): number | undefined {
-  if (!objective || scopeOf(objective) === "step") return undefined;
-  if (objective.kind === "cvar") return 1;
-  return objective.kind === "mean-cvar" ? objective.weight : undefined;
+  if (!objective || !can(objective, "total") || !can(objective, "meanCvar")) return undefined;
+  return Number(fieldOf(objective, "weight") ?? 1);
 }
 
 export function FrontierPanel(): JSX.Element {
