@@ -41,6 +41,8 @@ test("the checker tells a right gradient from a wrong one", async ({ lab }) => {
   await expectVerdicts(lab, [
     [`[[${slope}, ${-slope}]]`, AGREES],
     [`[[${slope / 2}, ${-slope / 2}]]`, "differs by 50%"],
+    // This is right for θ = 0.304, which has the same two decimals.
+    ["[[0.038085, -0.038085]]", "Give the policy more digits"],
   ]);
 });
 
@@ -56,7 +58,9 @@ test("the checker judges to the digits given", async ({ lab }) => {
     ["tensor([[ 0.0448, -0.0448]])", "differs"],
     ["[[0.044600, -0.044600]]", "differs"],
     ["tensor([[-0.0446, 0.0446]])", "sign reversed"],
-    ["[[0.0, 0.0]]", "may be right. There are too few digits"],
+    ["[[0.0, 0.0]]", "Every entry is 0."],
+    ["tensor([0., 0.])", "Every entry is 0."],
+    ["[[0.04, -0.04]]", "cannot be judged yet. Print the gradient with more digits"],
   ]);
 });
 
@@ -68,7 +72,7 @@ test("the checker takes either side of a kink", async ({ lab }) => {
   await expectVerdicts(lab, [
     [row(0.2).join(), AGREES],
     [row(-0.6).join(), AGREES],
-    [row(-0.2).join(), "lies between the gradients on the sides of the kink"],
+    [row(-0.2).join(), "cannot be judged yet. A kink in “choose”"],
     [row(0.3).join(), "differs"],
   ]);
 });
@@ -95,7 +99,7 @@ test("the checker sees reversed signs in rarely visited states", async ({ lab })
   await expectVerdicts(lab, [
     [JSON.stringify(exact), AGREES],
     [JSON.stringify(reversed), /differs by 200% in 11 states \(10, 11,.*sign is reversed/],
-    [lines(rounded, " "), /agrees to the digits given\. There are too few digits to judge.*20\)/],
+    [lines(rounded, " "), /with more digits to judge.*20\)\. It agrees in \d+ states/],
     // The actions are named 1 and 2.
     [lines([[2, 1], ...backwards]), AGREES],
     [lines([[2, 1], ...backwards.map((row, at) => [states[at], ...row]).reverse()], "  "), AGREES],

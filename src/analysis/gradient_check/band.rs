@@ -23,9 +23,16 @@ const WIDENING: f64 = 3.0;
 const SINGLE_PRECISION: f64 = 1e-6;
 /// The error that a linear solve leaves even in a rarely visited state, relative to the values.
 const SOLVE_NOISE: f64 = 1e-14;
-/// A given row confirms a gradient if their difference, plus the row's rounding, is below this
-/// share of the gradient's size.
-const RESOLUTION: f64 = 0.25;
+/// A row whose rounding is above this share of its size has too few digits to confirm anything.
+const RESOLUTION: f64 = 0.05;
+/// The policy's rounding excuses a difference of at most this share of a row's size. A larger one
+/// could as well be a mistake.
+const EXCUSED: f64 = 0.005;
+
+/// A change of more than this share of a gradient's size within the box is taken for a kink.
+const JUMP: f64 = 0.25;
+/// A policy with more rounding than this has a box that can hold many kinks.
+const NARROW: f64 = 1e-3;
 
 /// How one state's row compares with the exact gradient.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -35,12 +42,10 @@ pub(crate) enum Standing {
     /// Both are 0, as in a state that is never reached or has no choice.
     Zero,
     Agrees,
-    /// It is the gradient of a policy close by, as on the other side of a kink.
-    Beside,
-    /// It lies between the gradients of policies close by, and is none of them.
-    Between,
     /// It is not wrong, but has too few digits to tell.
     Coarse,
+    /// It is not the gradient at the policy given, but may be that of a policy which rounds to it.
+    Unsettled,
     Differs,
 }
 
@@ -51,8 +56,13 @@ pub(super) struct Band<'a> {
     pub(super) exact: Vec<f64>,
     low: Vec<f64>,
     high: Vec<f64>,
-    /// By state, whether the given row confirms the gradient at some corner.
+    /// By state, whether the given row is the gradient at the policy, or on some side of its kink.
     confirmed: Vec<bool>,
+    /// How far outside the corners' range a gradient in the box may be. The corners of a wide box
+    /// miss the sides of some kinks, so they rule out only what is far off.
+    margin: f64,
+    /// The size of the values, or of the costs if that is more, since the values may all be 0.
+    scale: f64,
 }
 
 impl<'a> Band<'a> {
@@ -62,11 +72,14 @@ impl<'a> Band<'a> {
         policy: &Rounded,
         gradient: &'a Gradient,
         claim: &'a Claim,
+        has_kink: bool,
     ) -> Self {
         let exact = claim.express(gradient, &policy.values);
         let (low, high) = (exact.clone(), exact.clone());
         let confirmed = vec![false; gradient.occupancy.len()];
-        let mut band = Self { claim, gradient, exact, low, high, confirmed };
+        let scale = gradient.scale.max(size(solver.model().cost.iter().copied()));
+        let mut band = Self { claim, gradient, exact, low, high, confirmed, margin: 0.0, scale };
+        band.confirm(&band.exact.clone());
         let (mut random, mut there) = (seeded(0), Gradient::default());
         for pair in 0..PAIRS {
             // The first two pairs move the same action in every state, because equal rows have
@@ -79,26 +92,34 @@ impl<'a> Band<'a> {
                 solver.evaluate(&point);
                 solver.differentiate(&point, &mut there, &mut |_| {});
                 there.apply_entropy(objective.tau(), &point);
-                band.include(&claim.express(&there, &point));
+                let found = claim.express(&there, &point);
+                band.include(&found);
+                if has_kink {
+                    band.confirm(&found);
+                }
             }
+        }
+        if policy.rounding.iter().any(|&rounding| rounding > NARROW) {
+            band.margin = JUMP * size(band.low.iter().chain(&band.high).copied());
         }
         band
     }
 
     fn include(&mut self, gradient: &[f64]) {
-        for (state, row) in self.claim.rows.iter().enumerate() {
-            self.confirmed[state] |= self.confirms(row.clone(), gradient);
-            for at in row {
-                self.low[at] = self.low[at].min(gradient[at]);
-                self.high[at] = self.high[at].max(gradient[at]);
-            }
+        for (at, &slope) in gradient.iter().enumerate() {
+            self.low[at] = self.low[at].min(slope);
+            self.high[at] = self.high[at].max(slope);
         }
     }
 
-    fn confirms(&self, row: Range<usize>, gradient: &[f64]) -> bool {
+    fn confirm(&mut self, gradient: &[f64]) {
         let Rounded { values, rounding } = &self.claim.given;
-        let miss = size(row.clone().map(|at| (values[at] - gradient[at]).abs() + rounding[at]));
-        miss < RESOLUTION * size(row.map(|at| gradient[at]))
+        for (state, row) in self.claim.rows.iter().enumerate() {
+            let miss =
+                row.clone().map(|at| ((values[at] - gradient[at]).abs() - rounding[at]).max(0.0));
+            let allowed = EXCUSED * size(row.map(|at| gradient[at])) + self.noise(state);
+            self.confirmed[state] |= size(miss) <= allowed;
+        }
     }
 
     /// The size of the terms whose differences make up a state's row.
@@ -108,7 +129,7 @@ impl<'a> Band<'a> {
 
     /// The rounding error that a correct program may make in this state.
     pub(super) fn noise(&self, state: usize) -> f64 {
-        SINGLE_PRECISION * self.terms(state) + SOLVE_NOISE * self.gradient.scale
+        SINGLE_PRECISION * self.terms(state) + SOLVE_NOISE * self.scale
     }
 
     /// The relative change in a row that the policy's rounding can cause. It is 0 if the change is
@@ -116,7 +137,7 @@ impl<'a> Band<'a> {
     pub(super) fn play(&self, row: Range<usize>) -> f64 {
         let width = size(row.clone().map(|at| self.high[at] - self.low[at]));
         let share = width / size(row.map(|at| self.exact[at]));
-        if share < RESOLUTION { 0.5 * share } else { 0.0 }
+        if share < JUMP { 0.5 * share } else { 0.0 }
     }
 
     pub(super) fn standings(&self) -> Vec<Standing> {
@@ -128,22 +149,23 @@ impl<'a> Band<'a> {
         let largest = size(row.clone().flat_map(|at| [self.low[at], self.high[at]]));
         let slack = |at: usize| rounding[at] + self.noise(state) + AGREEMENT * largest;
         let fits = |at: usize| {
-            let range = self.low[at] - slack(at)..=self.high[at] + slack(at);
+            let reach = slack(at) + self.margin;
+            let range = self.low[at] - reach..=self.high[at] + reach;
             range.contains(&values[at]) || !self.exact[at].is_finite()
         };
         // A gradient in the logits sums to 0 in each state, on every side of a kink.
         let sum: f64 = values[row.clone()].iter().sum();
         let is_balanced = !self.claim.softmax || sum.abs() <= row.clone().map(slack).sum();
+        let exact = size(row.clone().map(|at| self.exact[at]));
+        let blur = size(row.clone().map(|at| rounding[at])) + self.noise(state);
         if !is_balanced || !row.clone().all(fits) {
             Standing::Differs
-        } else if largest <= 1e-11 * self.terms(state) {
+        } else if !self.confirmed[state] {
+            Standing::Unsettled
+        } else if exact <= 1e-11 * self.terms(state) + SOLVE_NOISE * self.scale {
             Standing::Zero
-        } else if self.confirms(row.clone(), &self.exact) {
+        } else if blur <= RESOLUTION * exact {
             Standing::Agrees
-        } else if self.confirmed[state] {
-            Standing::Beside
-        } else if 2.0 * size(row.map(slack)) < RESOLUTION * largest {
-            Standing::Between
         } else {
             Standing::Coarse
         }

@@ -58,7 +58,7 @@ impl Model {
                 if exact.value > 0.0 { "Infinity" } else { "-Infinity" }
             )));
         }
-        let band = Band::around(&mut solver, objective, &policy, &exact, &claim);
+        let band = Band::around(&mut solver, objective, &policy, &exact, &claim, kink.is_some());
         let standings = band.standings();
         let diagnosis = match standings.contains(&Standing::Differs) {
             true => slips::diagnose(&mut solver, objective, &pasted, &band)?,

@@ -7,9 +7,8 @@ use crate::error::{Error, Result};
 use crate::mdp::Model;
 use crate::solve::Gradient;
 
-/// The rounding error of two decimals. A policy that has at most two decimals and sums to 1 is
-/// assumed to have been typed, and so to be exact.
-const TYPED: f64 = 0.005;
+/// The rounding error of two decimals. A policy with fewer, such as (1, 0), is read as having two.
+const COARSEST: f64 = 0.005;
 
 /// A table of states × actions.
 #[derive(Deserialize)]
@@ -47,18 +46,14 @@ impl Printed {
     /// Rows that miss a sum of 1 by no more than their rounding are scaled to it.
     pub(super) fn as_policy(&self, model: &Model) -> Result<Rounded> {
         let Rounded { values, mut rounding } = self.by_choice("policy", model)?;
-        let (mut rows, mut typed) = (self.values.clone(), rounding.iter().all(|&r| r >= TYPED));
-        rounding.iter_mut().for_each(|rounding| *rounding = rounding.clamp(0.0, TYPED));
+        let mut rows = self.values.clone();
+        rounding.iter_mut().for_each(|rounding| *rounding = rounding.clamp(0.0, COARSEST));
         for (choices, row) in model.choices.iter().zip(&mut rows).filter(|(of, _)| !of.is_empty()) {
             let sum: f64 = values[choices.clone()].iter().sum();
             let miss = (sum - 1.0).abs() - 1e-12;
-            typed &= miss <= 0.0;
             if sum > 0.0 && miss <= rounding[choices].iter().sum() {
                 row.iter_mut().for_each(|share| *share /= sum);
             }
-        }
-        if typed {
-            rounding.fill(0.0);
         }
         Ok(Rounded { values: model.read_policy(&rows)?, rounding })
     }

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::Standing::{Agrees, Beside, Between, Coarse, Differs, Zero};
+use super::Standing::{Agrees, Coarse, Differs, Unsettled, Zero};
 use super::*;
 use crate::mdp::{random_policy, seeded};
 
@@ -73,9 +73,8 @@ fn either_side_of_a_kink_is_right() {
         let slope = 0.9 * slope * 0.625 * 0.375;
         in_bandit(0.625, [slope, -slope], 6)
     };
-    let sides = [at_kink(0.2), at_kink(-0.6)];
-    assert!(sides.contains(&Agrees) && sides.contains(&Beside), "{sides:?}");
-    assert_eq!([at_kink(-0.2), at_kink(0.21), at_kink(-0.61)], [Between, Differs, Differs]);
+    assert_eq!([at_kink(0.2), at_kink(-0.6)], [Agrees; 2]);
+    assert_eq!([at_kink(-0.2), at_kink(0.21), at_kink(-0.61)], [Unsettled, Differs, Differs]);
     assert_eq!(in_bandit(0.625, [0.04, 0.04], 6), Differs);
     let beyond = 0.9 * 0.2 * 0.626 * 0.374;
     assert_eq!(in_bandit(0.626, [beyond, -beyond], 6), Differs);
@@ -106,8 +105,9 @@ fn a_rounded_policy_never_fails_its_own_gradient() {
         robust("kl", 0.1),
     ];
     let mut random = seeded(1);
-    for (model, description) in
-        [garnet(6, 3), river_swim()].iter().flat_map(|m| objectives.iter().map(move |o| (m, o)))
+    for (model, description) in [garnet(6, 3), garnet(4, 2), river_swim()]
+        .iter()
+        .flat_map(|m| objectives.iter().map(move |o| (m, o)))
     {
         let objective = Objective::new(description).unwrap();
         for trial in 0..8 {
@@ -119,6 +119,9 @@ fn a_rounded_policy_never_fails_its_own_gradient() {
                 model.check_gradient(&objective, &policy, &given, softmax).unwrap().standings
             };
             assert!(!check(&exact).contains(&Differs), "{description}, trial {trial}");
+            let short = (to_decimals(&policy, 2), in_full(&exact));
+            let found = model.check_gradient(&objective, &short.0, &short.1, softmax).unwrap();
+            assert!(!found.standings.contains(&Differs), "{description}, trial {trial}");
             // On a plateau the gradient is 0, and so is any multiple of it.
             let slopes = in_logits(model, &objective, &policy).concat();
             let is_caught = check(&map(&exact, |_, x| 1.2 * x)).contains(&Differs);
@@ -139,11 +142,20 @@ fn a_policy_may_miss_a_sum_of_1_by_its_rounding() {
     assert!(refusal.contains("0.999"), "{refusal}");
     assert!(check(&map(&thirds, |_, _| 0.0), 0, &exact).is_err());
     assert!(check(&thirds[1..].to_vec(), 4, &exact).is_err());
-    // A policy with few decimals that sums to 1 is taken as exact, so its rounding cannot explain
-    // an error.
-    let typed = vec![vec![0.2, 0.3, 0.5]; 4];
-    let off = map(&in_logits(&model, &cvar(1.0), &typed), |_, x| 1.005 * x);
-    assert_eq!(check(&typed, 1, &off).unwrap().standings, [Differs; 4]);
+}
+
+#[test]
+fn a_policy_of_two_decimals_confirms_only_its_own_gradient() {
+    let (model, typed) = (garnet(4, 3), vec![vec![0.2, 0.3, 0.5]; 4]);
+    let exact = in_logits(&model, &cvar(1.0), &typed);
+    let check = |decimals, factor: f64| {
+        let (policy, given) = (to_decimals(&typed, decimals), map(&exact, |_, x| factor * x));
+        model.check_gradient(&cvar(1.0), &policy, &in_full(&given), true).unwrap().standings
+    };
+    assert_eq!(check(2, 1.0), [Agrees; 4]);
+    assert_eq!(check(2, 1.01), [Unsettled; 4]);
+    assert_eq!(check(5, 1.01), [Differs; 4]);
+    assert!(check(2, 1.5).contains(&Differs));
 }
 
 #[test]

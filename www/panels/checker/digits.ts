@@ -34,8 +34,10 @@ export function roundingAmong(words: string[]): (word: string) => number {
   const scientific = finest(all.filter(({ hasExponent }) => hasExponent));
   return (word) => {
     const { last, significant, hasExponent } = digitsOf(word);
-    // A zero shows its precision only if it is written out, as 0.0000 is.
-    if (significant === 0) return 0.5 * 10 ** (last < -1 && !hasExponent ? last : overall.last);
+    // A zero shows its precision only if it is written out, as 0.0000 is. A table of nothing but
+    // 0, 0. or 0.0 is how programs print exact zeros.
+    if (significant === 0 && last < -1 && !hasExponent) return 0.5 * 10 ** last;
+    if (significant === 0) return overall.significant === 0 ? 0 : 0.5 * 10 ** overall.last;
     const kept = hasExponent ? scientific : plain;
     return 0.5 * 10 ** Math.max(kept.last, last + significant - kept.significant);
   };

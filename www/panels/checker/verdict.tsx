@@ -31,7 +31,8 @@ function Words({ model, found }: Props): JSX.Element {
       {headline} {sentences.filter(Boolean).join(" ")}
     </p>
   );
-  const coarse = has("coarse") && `There are too few digits to judge ${where("coarse")}.`;
+  const coarse =
+    has("coarse") && `Print the gradient with more digits to judge ${where("coarse")}.`;
   if (has("differs")) {
     const wrong = errors.filter((_, state) => standings[state] === "differs");
     const error = max(wrong) ?? 0;
@@ -49,21 +50,15 @@ function Words({ model, found }: Props): JSX.Element {
       coarse,
     );
   }
-  const isConfirmed = has("agrees") || has("beside") || !has("coarse");
-  const nearby =
-    kink === undefined
-      ? "of policies that round to yours"
-      : `on the sides of the kink in “${kink}”`;
+  if (!coarse && !has("unsettled")) return say(<Tint colour="optimum">Your gradient agrees.</Tint>);
   return say(
-    isConfirmed && !has("between") ? (
-      <Tint colour="optimum">Your gradient agrees{coarse && " to the digits given"}.</Tint>
-    ) : (
-      <b>Your gradient may be right.</b>
-    ),
-    has("beside") && `In ${where("beside")} it is another of the gradients ${nearby}.`,
-    has("between") &&
-      `In ${where("between")} it lies between the gradients ${nearby}. For a sharper test, ${kink === undefined ? "give the policy more digits" : "move the policy a little"}.`,
+    <b>Your gradient cannot be judged yet.</b>,
+    has("unsettled") &&
+      (kink === undefined
+        ? `The policy's rounding could explain the difference in ${where("unsettled")}. Give the policy more digits, with zeros if it is exact.`
+        : `A kink in “${kink}” could explain the difference in ${where("unsettled")}. Move the policy a little, and give it more digits.`),
     coarse,
+    has("agrees") && `It agrees in ${where("agrees")}.`,
   );
 }
 
