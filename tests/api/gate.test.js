@@ -71,10 +71,8 @@ test("an imported model takes over the objective, the algorithm and added views,
   const method = { objective: { kind: "evar", alpha: 0.3 }, algorithm: "mirror-descent" };
   const view = { panels: ["model", "traps"], state: "half", throughOptimum: true };
   const session = opened(context, [], { ...method, settings: { stepSize: 7 }, seed: 5, view });
-  await lab.importFile(
-    session,
-    new File(["from,action,to,probability,cost\na,x,b,1,1\n"], "a.csv"),
-  );
+  const file = new Blob(["from,action,to,probability,cost\na,x,b,1,1\n"]);
+  await lab.finishImport(session, { name: "a.csv", source: { file, options: { discount: 0.9 } } });
   const {
     runs: [{ objective, algorithm, settings, seed, policy }],
     view: next,

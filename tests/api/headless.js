@@ -9,6 +9,15 @@ import { root, scratch } from "./common.js";
 const MODULES = [
   "api/init",
   "engine/task",
+  "panels/basics/outcome-drag",
+  "panels/frontier/draw",
+  "panels/model/grid/draw",
+  "panels/model/grid/lattice",
+  "panels/share/exports",
+  "panels/share/model-files",
+  "panels/share/tikz",
+  "plot/figure",
+  "widgets/files",
   ...[
     "autosave",
     "catalogue",
@@ -16,11 +25,13 @@ const MODULES = [
     "draft",
     "fields",
     "formulas",
+    "grid",
     "import",
     "keeper",
     "link",
     "presets",
     "session",
+    "snippet",
   ].map((name) => `experiment/${name}`),
 ];
 

@@ -67,4 +67,7 @@ test("a setting that is typed while a large file is read again is kept", async (
   await lab.field("α").blur();
   await lab.idle();
   await expect(lab.field("α")).toHaveValue("0.3");
+  await page.reload();
+  await expect(lab.figure("Optimal value")).toHaveText(/^1\.999/);
+  await expect(lab.field("α")).toHaveValue("0.3");
 });

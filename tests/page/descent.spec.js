@@ -117,6 +117,7 @@ test("the sweep tells close switches apart, over the range asked for", async ({ 
   );
   await lab.click("Actions");
   expect(await lab.exported("Data as CSV", "Export Best actions")).toMatch(/s2,0.406\d*,1,risky/);
+  expect(await lab.exported("Data as CSV", "Export Switches")).toMatch(/^0.406\d*,s2,\w+,risky/m);
 });
 
 test("views that retrace a run, and pins of it, do not hold it back", async ({ lab }) => {

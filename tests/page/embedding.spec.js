@@ -215,3 +215,15 @@ test("the element works on a page that declares no charset", async ({ lab, page,
   expect(await page.evaluate(() => document.characterSet)).not.toBe("UTF-8");
   await expectDescent(lab);
 });
+
+test("in a frame taller than the window, Share opens where the reader is", async ({
+  page,
+  host,
+}) => {
+  const source = `${await host()}/course/dist/riskgrad.html`;
+  await page.goto(await host(`<iframe src="${source}" width="1300" height="3000"></iframe>`));
+  const frame = page.frameLocator("iframe");
+  await using(frame, page).click("Share");
+  await expect(frame.getByRole("dialog")).toBeInViewport({ ratio: 1 });
+  expect(await page.evaluate("scrollY")).toBe(0);
+});

@@ -1,5 +1,6 @@
 // An edit lands on the thing that it was meant for, and on nothing else.
 
+import { watchInk } from "./ink.js";
 import { expect, test } from "./lab.js";
 
 const modelOf = async (lab) => (await lab.experiment()).model;
@@ -80,6 +81,8 @@ test("a sideways drag in Distribution leaves the odds exactly as they were", asy
   page,
 }) => {
   await lab.open("example=bandit&panels=distribution,model,landscape");
+  await expect(lab.panel("distribution").getByRole("heading")).toContainText("choose");
+  expect(await lab.exported("Figure as SVG", "Export Distribution")).toContain(">safe → half<");
   await lab.click("Table");
   await lab.type("Probability, row 1", 0.998);
   await lab.type("Probability, row 2", 0.002);
@@ -293,4 +296,60 @@ test("a click that commits a new size of grid paints no cell of the new one", as
   const { cells } = (await modelOf(lab)).layout.grid;
   expect(cells).toHaveLength(48);
   expect(cells.filter(({ terrain }) => terrain === "slippery")).toEqual([]);
+});
+
+test("a drop lands on the state that is seen, though the press has shortened the form", async ({
+  lab,
+  page,
+}) => {
+  await page.setViewportSize({ width: 1280, height: 800 });
+  await page.addInitScript(watchInk);
+  const states = ["s1", "s2", "s3", "s4"];
+  await lab.open();
+  await lab.import(
+    "four.json",
+    JSON.stringify({
+      ...{ format: "riskgrad-model", version: 1, name: "Four", discount: 0.9, states },
+      ...{ actions: ["a1", "a2"], start: { s1: 1 } },
+      transitions: ["a1", "a2"].flatMap((action) =>
+        ["s2", "s3"].map((to) => ({ from: "s1", action, to, probability: 0.5 })),
+      ),
+      layout: { positions: { s1: [0, 0], s2: [1, 0], s3: [0, 0.8], s4: [1, 0.8] } },
+    }),
+  );
+  await expect(lab.panel("model")).toContainText("Four");
+  await lab.click("Edit");
+  await lab.idle();
+  const seen = async (name) => {
+    await page.waitForTimeout(200);
+    return lab
+      .panel("model")
+      .locator("canvas")
+      .evaluate((canvas, name) => {
+        const { across, down } = canvas.labels.find(({ text }) => text === name);
+        const { x, y } = canvas.getBoundingClientRect();
+        return [x + (across[0] + across[1]) / 2, y + down[0]];
+      }, name);
+  };
+  const [x, y] = await seen("s3");
+  await page.mouse.move(x + 31, y - 7);
+  await page.mouse.down();
+  await expect(lab.field("Name of the state")).toHaveValue("s3");
+  await page.mouse.move(...(await seen("s4")), { steps: 3 });
+  await page.mouse.up();
+  const model = await modelOf(lab);
+  expect(model.states).toEqual(states);
+  expect(model.transitions.at(-1)).toMatchObject({ from: "s3", to: "s4" });
+});
+
+test("a slider that is held still keeps the run playing", async ({ lab, page }) => {
+  await lab.open("example=two-roads");
+  await lab.click("Play");
+  await lab.field("Radius slider").hover();
+  await page.mouse.down();
+  await expect(lab.field("Iteration")).not.toHaveValue("0");
+  await page.waitForTimeout(1500);
+  await expect(lab.button("Pause")).toBeVisible();
+  await page.mouse.up();
+  await expect(lab.button("Play")).toBeVisible();
 });

@@ -136,6 +136,13 @@ test("the frontier follows α, and a point on it can be chosen", async ({ lab })
   const points = (await dataOf(lab, "Frontier")).filter(([name]) => name === "frontier");
   const mean = Number(Number(points.at(-2)[2]).toPrecision(4));
   await expect(lab.figure(`${WHOLE}: mean`)).toHaveText(String(mean));
+  await expect(lab.panel("frontier")).toContainText(`these ${points.length} plans`);
+  for (const [, , mean] of points.slice(0, -1).reverse()) {
+    await expect(lab.figure("Chosen plan: mean")).toHaveText(
+      String(Number(Number(mean).toPrecision(4))),
+    );
+    await lab.panel("frontier").getByRole("application").press("ArrowLeft");
+  }
 });
 
 test("every view works on the total, or says calmly what it needs", async ({ lab, page }) => {

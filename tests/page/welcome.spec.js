@@ -249,7 +249,18 @@ test("a Gymnasium grid world is drawn as a grid, whatever the order of its actio
   await expect(lab.panel("model")).toContainText("0 is left, 1 is down, 2 is right, 3 is up");
   await lab.idle();
   const values = textsIn(await lab.exported("Figure as SVG", "Export Grid"));
-  expect(values).toEqual(["0.729", "0.81", "0.9", "0.81", "0.9", "1", "0.9", "1"]);
+  expect(values).toEqual(["0.729", "0.81", "0.9", "0.81", "0.9", "1", "0.9", "1", "+1"]);
   // From the middle of the bottom row, the best move is to the right.
   expect(await lab.exported("Model as TikZ")).toContain("(1.28, -2.50) -- (1.72, -2.50)");
+});
+
+test("an example opens at its question, and an error comes into view", async ({ lab, page }) => {
+  await page.setViewportSize({ width: 800, height: 400 });
+  await lab.open();
+  await page.getByRole("link", { name: "Examples", exact: true }).click();
+  await page.locator(".gallery a").last().click();
+  await expect(page.locator(".story")).toBeInViewport();
+  await lab.button("Add a view").scrollIntoViewIfNeeded();
+  await lab.import("broken.json", '{"format": "riskgrad-model", ');
+  await expect(page.locator(".notice.error")).toBeInViewport();
 });

@@ -239,7 +239,7 @@ export class Model {
    * const copy = Model.fromCSV(model.toCSV(), { discount: 0.9, start: model.states[0] });
    */
   toCSV(): string {
-    return this.#handle.raw.toCsv();
+    return this.#handle.raw.toCsv(false);
   }
 
   /**

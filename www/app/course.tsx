@@ -6,7 +6,7 @@ import { Prose } from "../lessons/blocks.js";
 import { LESSONS, placeOfLesson } from "../lessons/built-in.js";
 import type { Lesson } from "../lessons/lesson.js";
 import { LessonView } from "../lessons/view.js";
-import { carried, pageAddress, route } from "./route.js";
+import { carried, pageAddress, route, scrollToTop } from "./route.js";
 
 export const ownLesson = carried<Lesson>("lesson");
 
@@ -44,7 +44,7 @@ export function Course(): JSX.Element {
   const at = placeOfLesson(route.value.get("lesson"));
   const lesson = LESSONS[at]?.lesson ?? ownLesson;
   useLayoutEffect(() => {
-    scrollTo(0, 0);
+    scrollToTop();
     document.title = `${lesson?.title ?? "Lessons"} · riskgrad`;
     return () => {
       document.title = "riskgrad";

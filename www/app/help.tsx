@@ -5,7 +5,7 @@ import { useLayoutEffect } from "preact/hooks";
 import manual from "../../pkg/manual.json?built";
 import { Prose } from "../lessons/blocks.js";
 import { GLOSSARY } from "../widgets/glossary.js";
-import { route } from "./route.js";
+import { route, scrollToTop } from "./route.js";
 
 const TERMS = { name: "terms", title: "Terms" };
 
@@ -33,7 +33,7 @@ export function Help(): JSX.Element {
   const listed = manual.toSpliced(1, 0, { ...TERMS, html: "" });
   const page = listed.find(({ name }) => name === asked) ?? (listed[0] as (typeof listed)[0]);
   useLayoutEffect(() => {
-    scrollTo(0, 0);
+    scrollToTop();
     document.getElementById(`help-${heading}`)?.scrollIntoView();
   }, [page.name, heading]);
   return (

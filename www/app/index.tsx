@@ -1,6 +1,7 @@
 // The page: the full lab, the examples, the lessons or the manual, or else a lab in a frame.
 
 import { type JSX, render } from "preact";
+import { useLayoutEffect } from "preact/hooks";
 import { init } from "../api/init.js";
 import { EmbeddedLab } from "../panels/embedded.js";
 import { Surround } from "../panels/frame/surround.js";
@@ -17,9 +18,14 @@ import { Gallery } from "./gallery/index.js";
 import { Header } from "./header.js";
 import { Help } from "./help.js";
 import { addressed, followAddress, pageLab } from "./navigation.js";
-import { isFramed, pageAddress, section } from "./route.js";
+import { isFramed, pageAddress, route, scrollToTop, section } from "./route.js";
 
-const CONTENTS = { lab: () => <Lab arrangeable />, examples: Gallery, lessons: Course, help: Help };
+function FullLab(): JSX.Element {
+  useLayoutEffect(scrollToTop, [route.value]);
+  return <Lab arrangeable />;
+}
+
+const CONTENTS = { lab: FullLab, examples: Gallery, lessons: Course, help: Help };
 
 function Page(): JSX.Element | null {
   const keeper = pageLab.value;

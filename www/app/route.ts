@@ -60,3 +60,12 @@ export function dropRequest(): void {
 export function pageAddress(): string {
   return location.href.replace(/#.*/, "");
 }
+
+const firstRoute = route.peek();
+
+/** Begins a page at its top. After a link in a tall frame, the page around the frame must scroll too. */
+export function scrollToTop(): void {
+  scrollTo(0, 0);
+  if (route.peek() !== firstRoute && !isFramed.peek())
+    document.querySelector(".top")?.scrollIntoView({ block: "nearest" });
+}

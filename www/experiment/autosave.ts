@@ -1,11 +1,16 @@
 // The autosaves in the browser's storage. They are kept in IndexedDB, which has room for large
 // models. A page that is closing cannot wait for it, and writes to localStorage as the
 // first release did. Whoever reads next moves those entries over.
+//
+// A model too large to edit is kept as a copy of its file, in a database of its own.
 
-import { createStore, delMany, get, getMany, keys, promisifyRequest } from "idb-keyval";
+import { createStore, delMany, get, getMany, keys, promisifyRequest, set } from "idb-keyval";
+import type { ReadOptions } from "../engine/source.js";
 
 const PREFIX = "riskgrad:autosave:";
 const TEXT = ":text";
+/** A file may have 500 MB, and its owner has the original, so only the latest few are kept. */
+const MOST_FILES = 3;
 
 export interface Slot {
   key: string;
@@ -18,21 +23,26 @@ export interface Slot {
   place?: string | undefined;
   /** The slot that this work was opened from. It is deleted, unless it has been saved again since. */
   replaces?: Pick<Slot, "key" | "saved"> | undefined;
+  /** Where a large model's file is kept, and how it is read. The experiment then has a blank model. */
+  file?: { key: string; options: ReadOptions } | undefined;
 }
 
 export interface Autosave {
   slot: Slot;
   /** The experiment. */
   text: string;
+  /** The file that the slot names, unless it is gone. */
+  file?: Blob | undefined;
 }
 
 const database = createStore("riskgrad", "autosaves");
+const files = createStore("riskgrad-files", "files");
 
 export function slotKey(name: string): string {
   return PREFIX + name;
 }
 
-export async function writeSlot({ slot, text }: Autosave): Promise<void> {
+export async function writeSlot({ slot, text, file }: Autosave): Promise<void> {
   const { key, replaces } = slot;
   await database("readwrite", (store) => {
     store.put(slot, key);
@@ -41,6 +51,10 @@ export async function writeSlot({ slot, text }: Autosave): Promise<void> {
     store.transaction.commit();
     return promisifyRequest(store.transaction);
   });
+  if (file && slot.file && !(await get(slot.file.key, files))) {
+    await deleteOldFiles();
+    await set(slot.file.key, file, files);
+  }
   if (replaces && (await get<Slot>(replaces.key, database))?.saved === replaces.saved)
     await deleteSlot(replaces.key);
 }
@@ -50,8 +64,21 @@ export function writeSlotAtOnce({ slot: { key, ...about }, text }: Autosave): vo
   localStorage.setItem(key, `${JSON.stringify(about)}\n${text}`);
 }
 
-export function deleteSlot(key: string): Promise<void> {
-  return delMany([key, key + TEXT], database);
+export async function deleteSlot(key: string): Promise<void> {
+  const slot = await get<Slot>(key, database);
+  await delMany([key, key + TEXT], database);
+  if (slot?.file) await deleteOldFiles();
+}
+
+async function deleteOldFiles(): Promise<void> {
+  // A slot is written before its file, so each file that is listed here has its slot by then.
+  const stored = await keys<string>(files);
+  const named = new Set((await storedSlots()).flatMap(({ file }) => file?.key ?? []));
+  const latest = [...named].slice(0, MOST_FILES);
+  await delMany(
+    stored.filter((key) => !latest.includes(key)),
+    files,
+  );
 }
 
 /** An entry of localStorage holds one line of JSON about itself, and then the experiment. */
@@ -79,16 +106,20 @@ async function moveEntries(): Promise<void> {
 }
 
 /** Newest first. */
-export async function listSlots(): Promise<Slot[]> {
-  await moveEntries();
+async function storedSlots(): Promise<Slot[]> {
   const names = (await keys<string>(database)).filter((key) => !key.endsWith(TEXT));
   const slots = await getMany<Slot | undefined>(names, database);
   return slots.filter((slot) => slot !== undefined).sort((a, b) => b.saved - a.saved);
+}
+
+export async function listSlots(): Promise<Slot[]> {
+  await moveEntries();
+  return storedSlots();
 }
 
 export async function readSlot(key: string): Promise<Autosave> {
   await moveEntries();
   const [slot, text] = await getMany([key, key + TEXT], database);
   if (!slot) throw new Error("it is no longer in this browser's storage");
-  return { slot, text };
+  return { slot, text, file: slot.file && (await get<Blob>(slot.file.key, files)) };
 }

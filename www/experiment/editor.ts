@@ -1,7 +1,8 @@
 // The edits to the model, and what each entails for the runs, the policies and the view.
 
 import { batch } from "@preact/signals";
-import type { Axis } from "../api/bindings.js";
+import type { Axis, ImportOptions } from "../api/bindings.js";
+import type { ReadOptions } from "../engine/source.js";
 import type { PolicyRows } from "../engine/trace.js";
 import { withValue } from "./catalogue.js";
 import type { Draft, FormulaDraft, SavedRun } from "./document.js";
@@ -67,6 +68,11 @@ export class Editor {
     return isMade;
   }
 
+  /** As `edit`, for a number that is dragged: `change` gets the draft as it was before the gesture. */
+  adjust(change: (draft: Draft) => Draft, gesture?: unknown): boolean {
+    return this.edit((old) => change(this.#session.store.atStartOf(gesture, old)), gesture);
+  }
+
   #undoToGrid(): void {
     const { past, work } = this.#session.store;
     const hasGrid = ({ model }: Work): boolean => modelOf(model).grid !== undefined;
@@ -93,17 +99,31 @@ export class Editor {
     this.#editFormulas((old) => ({ ...old, system: change(old.system) }), gesture);
   }
 
-  /** Changes what a draft and formulas both have. A draft without a horizon keeps no final costs. */
+  /** A large model stays in its file, which the workers read again with the new options. */
+  editFile(change: Partial<Pick<ImportOptions, "discount" | "horizon" | "start">>): void {
+    const { store } = this.#session;
+    const old = store.model.peek().file;
+    if (!old?.isTable) return;
+    const { discount, horizon } = { ...old.outline, ...change };
+    // Null takes away a horizon that the file itself gives.
+    const options = { ...old.source.options, ...change, discount, horizon: horizon ?? null };
+    const source = { ...old.source, options: options as ReadOptions };
+    const model = { ...old, source, outline: { ...old.outline, discount, horizon } };
+    store.edit(
+      { model },
+      undefined,
+      this.#carryRuns((run) => run),
+    );
+  }
+
+  /** Changes what all kinds of model have. Final costs stay without a horizon, unused. */
   editBasics(
     change: Partial<Pick<Draft, "name" | "discount" | "horizon">>,
     gesture?: unknown,
   ): void {
-    const isEndless = "horizon" in change && change.horizon === undefined;
     this.#editFormulas((old) => ({ ...old, ...change }), gesture);
-    this.edit(
-      (old) => ({ ...old, ...change, ...(isEndless && { finalCosts: undefined }) }),
-      gesture,
-    );
+    this.edit((old) => ({ ...old, ...change }), gesture);
+    this.editFile(change);
   }
 
   /** A name for a new state, which none of the results on screen can be mistaken for. */

@@ -1,7 +1,7 @@
 // Opening a user's file in a lab. If it cannot be read, the lab keeps what it had.
 
 import { type Signal, signal } from "@preact/signals";
-import type { FilePolicy, ImportOptions } from "../api/bindings.js";
+import type { FilePolicy } from "../api/bindings.js";
 import { policyAt } from "../api/plan.js";
 import type { Imported } from "../engine/service.js";
 import { type FileContents, type ModelFile, readContents } from "../engine/source.js";
@@ -12,7 +12,7 @@ import { type Draft, readExperiment } from "./document.js";
 import { valuesOf } from "./fields.js";
 import { objectiveFor } from "./guarantee.js";
 import { ownView } from "./layout.js";
-import { modelOf, type StoredModel } from "./model.js";
+import type { StoredModel } from "./model.js";
 import { nameExactly } from "./named-policy.js";
 import { addedPanels, runOf } from "./presets.js";
 import type { Notice, Session } from "./session.js";
@@ -36,10 +36,6 @@ export function pendingImport(session: Session): Signal<Import | undefined> {
   return own;
 }
 
-function isOpen(session: Session, source: ModelFile | undefined): boolean {
-  return source !== undefined && session.model.peek().file?.source.file === source.file;
-}
-
 /** A run's policy has no time, so of a plan it takes the first period. */
 function rowsIn(found: FilePolicy): PolicyRows {
   return "plan" in found ? policyAt(found.plan, 0) : found.rows;
@@ -47,26 +43,19 @@ function rowsIn(found: FilePolicy): PolicyRows {
 
 /**
  * Opens a model on its optimum. The current objective and algorithm stay as far as they suit it, and so
- * do the views that the user has added. The same file, read again with another discount or start, keeps
- * every setting.
+ * do the views that the user has added.
  */
 function openModel(
   session: Session,
   model: StoredModel,
   { outline, rewards, policy }: Partial<Pick<Imported, "outline" | "rewards" | "policy">> = {},
 ): void {
-  const isSameFile = isOpen(session, modelOf(model).file?.source);
   // A read ends at any moment, perhaps while a setting that carries over is being typed.
-  if (!isSameFile) commitTyping();
+  commitTyping();
   const {
     runs: [run],
-    policies,
     view,
   } = session.store.work.peek();
-  if (isSameFile) {
-    session.reopen({ model, runs: [{ ...run, iterations: 0, result: undefined }], policies, view });
-    return;
-  }
   const kept = valuesOf(session.store.work.peek(), ({ carried }) => carried);
   const given = runOf(kept.run ?? {});
   const carried = { ...given, objective: withoutOwnFields(given.objective) };
@@ -100,7 +89,6 @@ function openModel(
 
 function adopt(session: Session, name: string, source: ModelFile, imported: Imported): void {
   const { outline, text, isTable, hasStart, notes, policy, rewards } = imported;
-  const isKnown = isOpen(session, source);
   if (text === undefined)
     openModel(session, { name, source, outline, isTable, hasStart }, imported);
   else {
@@ -108,7 +96,6 @@ function adopt(session: Session, name: string, source: ModelFile, imported: Impo
     session.store.accept(draft, outline);
     openModel(session, draft, imported);
   }
-  if (isKnown) return;
   const remarks = [
     rewards && "It holds rewards, so the lab shows rewards.",
     !hasStart && !source.options.start && "The file gives no start, so check it under the model.",
@@ -247,12 +234,4 @@ export function importCells(session: Session, text: string, draft?: Draft): void
 /** Adds the policy in a file to those that are compared, and leaves the run alone. */
 export function importPolicy(session: Session, file: File): Promise<void> {
   return follow(session, file.name, readContents(file), new AbortController().signal, false);
-}
-
-/** A large model cannot be edited, so a new discount or start reads its file again. */
-export async function reimport(session: Session, change: Partial<ImportOptions>): Promise<void> {
-  const model = session.model.peek().file;
-  if (!model) return;
-  const source = { ...model.source, options: { ...model.source.options, ...change } };
-  await read(session, { name: model.name, source });
 }

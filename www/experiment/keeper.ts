@@ -16,6 +16,7 @@ import {
 import { describeObjective } from "./catalogue.js";
 import { type Experiment, readExperiment, writeExperiment } from "./document.js";
 import { modelOf } from "./model.js";
+import { fileOf, readSavedFile, withoutFile } from "./saved-file.js";
 import type { Session } from "./session.js";
 import { randomId, type Work } from "./store.js";
 import { commitTyping } from "./typing.js";
@@ -45,7 +46,7 @@ function digest(text: string): string {
   return `${(high >>> 0).toString(36)}-${(low >>> 0).toString(36)}`;
 }
 
-function describe({ model, runs: [run], answers }: Experiment): Pick<Slot, "name" | "summary"> {
+function describe({ model, runs: [run], answers }: Work): Pick<Slot, "name" | "summary"> {
   const summary = [
     answers?.lesson,
     modelOf(model).summary,
@@ -105,20 +106,18 @@ export class Keeper {
     addEventListener("visibilitychange", () => this.save(), { signal });
   }
 
-  #follow(work: Work, experiment: Experiment | undefined): void {
+  #follow(work: Work, experiment = withoutFile(work)): void {
     const left = this.#current;
     if (left !== work.id) {
       // To leave a piece of work by Undo, the user has undone all of its edits. Save the edited
       // version, which is on the redo stack.
       const whole = this.session.store.future.peek().find(({ id }) => id === left);
-      if (whole) this.#follow(whole, whole as Experiment);
+      if (whole) this.#follow(whole);
       void this.save();
       this.#current = work.id;
     }
     const kept = { opened: work, ...this.#kept.get(work.id), latest: work };
     this.isChanged.value = isChanged(kept);
-    // A model too large to edit stays in its file.
-    if (!experiment) return;
     this.#kept.set(work.id, kept);
     this.#unsaved = { id: work.id, experiment };
     this.#timer ??= setTimeout(() => this.save(), DELAY);
@@ -126,25 +125,24 @@ export class Keeper {
 
   /** What the work's slot should hold now, if it needs one. */
   #autosaveOf(kept: Kept, experiment: Experiment): Autosave | undefined {
-    const { opened, autosave: old, isOwn } = kept;
-    const about = { ...describe(experiment), place: this.place };
+    const { opened, latest, autosave: old, isOwn } = kept;
+    const { place, file } = fileOf(latest);
+    const about = { ...describe(latest), place: this.place, ...(place && { file: place }) };
     if (!isOwn && !isChanged(kept)) {
       // The lab's initial work needs no slot while it is unchanged, since a reload recreates it.
       // Other unchanged work is keyed by its contents, so opening it twice uses one slot.
       if (old || this.place !== undefined || opened.id === this.#first) return old;
-      const text = writeExperiment(opened as Experiment);
-      return {
-        slot: { ...about, key: slotKey(UNCHANGED + digest(text)), saved: Date.now() },
-        text,
-      };
+      const text = writeExperiment(withoutFile(opened));
+      const key = slotKey(UNCHANGED + digest(text + (place?.key ?? "")));
+      return { slot: { ...about, key, saved: Date.now() }, text, file };
     }
     const text = writeExperiment(experiment);
-    if (text === old?.text) return old;
+    if (text === old?.text && JSON.stringify(place) === JSON.stringify(old.slot.file)) return old;
     const saved = Math.max(Date.now(), (old?.slot.saved ?? 0) + 1);
-    if (old && isOwn) return { slot: { ...old.slot, ...about, saved }, text };
+    if (old && isOwn) return { slot: { ...old.slot, ...about, saved }, text, file };
     kept.isOwn = true;
     const replaces = old && { key: old.slot.key, saved: old.slot.saved };
-    return { slot: { ...about, key: slotKey(randomId()), saved, replaces }, text };
+    return { slot: { ...about, key: slotKey(randomId()), saved, replaces }, text, file };
   }
 
   /** Saves the latest change without further delay. It settles when all writes are done. */
@@ -200,7 +198,11 @@ export class Keeper {
     const known = [...this.#kept].find(([, kept]) => kept.autosave?.slot.key === key);
     if (known) return this.session.open(known[1].latest);
     const autosave = await readSlot(key);
-    const work = { ...readExperiment(autosave.text), id };
+    const [saved, large] = [
+      readExperiment(autosave.text),
+      await readSavedFile(this.session.engine, autosave),
+    ];
+    const work = { ...saved, model: large ?? saved.model, id };
     this.#kept.set(id, { opened: work, latest: work, autosave, written: autosave });
     this.session.open(work);
   }

@@ -22,7 +22,7 @@ export interface LargeModel {
 export type StoredModel = Draft | FormulaDraft | LargeModel;
 
 export interface LabModel extends Pick<Draft, "name" | "discount" | "horizon"> {
-  /** What an experiment saves. A model without it stays out of undo, autosave and links. */
+  /** What an experiment saves. A model without it stays out of links. */
   document?: Draft | FormulaDraft;
   /** Exactly one of these three is present, for the controls that change that form. */
   draft?: Draft;

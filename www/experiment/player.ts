@@ -16,6 +16,8 @@ const LONGEST_FRAME = 150;
 
 export class Player {
   readonly playing = signal(false);
+  /** Whether a drawing, a slider or a number is being dragged. */
+  readonly isDragging = signal(false);
   readonly close: () => void;
   readonly #store: Store;
   readonly #results: Results;
@@ -30,6 +32,8 @@ export class Player {
       const progress = results.trained.value?.progress;
       const isReached = progress?.iteration === store.work.value.runs[0].iterations;
       const isOver = isReached && (progress.stationary || progress.iteration >= MOST_ITERATIONS);
+      // The run has settled for now, but the drag may yet give it another problem to follow.
+      if (isOver && this.isDragging.value) return undefined;
       if (isOver || results.training.error.value || store.faults.value.length > 0) {
         this.playing.value = false;
         return undefined;

@@ -86,10 +86,18 @@ export class Runs {
     this.chooseObjective(scope ? withScope(objective, scope) : objective);
   }
 
-  /** Sets one action's probability. The state's other actions share the rest. */
+  /** Sets one action's probability. The others share the rest as they did before the gesture. */
   setShare(axis: Axis, share: number, gesture?: unknown): void {
-    const [layout, policy] = [this.#session.layout.peek(), this.#session.policy.peek()];
-    this.restart({ policy: moveTo(layout, policy ?? layout.uniform, [axis], [share]) }, gesture);
+    const layout = this.#session.layout.peek();
+    const [now, at] = [
+      this.#session.policy.peek() ?? layout.uniform,
+      layout.states.indexOf(axis.state),
+    ];
+    const row = this.#session.store.atStartOf(gesture, now)[at];
+    this.restart(
+      { policy: moveTo(layout, row ? now.with(at, row) : now, [axis], [share]) },
+      gesture,
+    );
   }
 
   /** Keeps a copy of the active run as it is shown, which during a replay is short of its target. */
@@ -99,7 +107,7 @@ export class Runs {
     const [trained, model] = [this.#trained.peek(), results.problem.peek()?.model];
     if (!trained || !model) return;
     const text = `A lab holds ${MOST_PINS} pinned runs. Unpin one to make room for this.`;
-    if (pinned.length >= MOST_PINS) this.#session.tell({ topic: "pins", text });
+    if (pinned.length >= MOST_PINS) this.#session.tell({ topic: "pins", text, isError: true });
     else store.edit({ pinned: repin(pinned, { add: withResult(run, trained, model) }) });
   }
 

@@ -117,11 +117,6 @@ export class Session {
 
   open(work: Opening): void {
     commitTyping();
-    this.reopen(work);
-  }
-
-  /** As `open`, for the same work in a new form. Text that is being typed stays in its field. */
-  reopen(work: Opening): void {
     batch(() => {
       this.player.pause();
       this.dismiss("file");

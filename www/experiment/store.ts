@@ -69,6 +69,7 @@ export class Store {
   readonly #work: Signal<Work>;
   readonly #accepted = new WeakMap<StoredModel, Outline>();
   #gesture: unknown;
+  #origin: { gesture: unknown; value: unknown } | undefined;
 
   constructor(first: Work, engine: Engine) {
     this.work = this.#work = signal(first);
@@ -164,8 +165,7 @@ export class Store {
   }
 
   #keepIn(history: Signal<Work[]>): void {
-    if (this.model.peek().document)
-      history.value = [...history.peek(), this.work.peek()].slice(-MOST_UNDOS);
+    history.value = [...history.peek(), this.work.peek()].slice(-MOST_UNDOS);
   }
 
   /** Policies come from the views in the rows of the latest expansion, which the next may not have. */
@@ -178,6 +178,16 @@ export class Store {
   /** The gesture of the latest change. */
   get gesture(): unknown {
     return this.#gesture;
+  }
+
+  /**
+   * What was given as `now` for the first edit of `gesture`, if no other edit has come between. A drag
+   * that applies each value to this loses nothing to the values that it only passes through.
+   */
+  atStartOf<Value>(gesture: unknown, now: Value): Value {
+    const continues = gesture !== undefined && gesture === this.#gesture;
+    if (!continues || this.#origin?.gesture !== gesture) this.#origin = { gesture, value: now };
+    return this.#origin?.value as Value;
   }
 
   forgetPast(): void {

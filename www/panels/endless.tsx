@@ -1,7 +1,7 @@
 // The notice about episodes that never end, with the cures.
 
 import type { JSX } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useRef } from "preact/hooks";
 import type { Solution } from "../api/bindings.js";
 import { can } from "../api/capabilities.js";
 import { useSession } from "./frame/context.js";
@@ -19,24 +19,10 @@ function describe(result: Pick<Solution, "endless" | "values"> | undefined): str
     .join(" ");
 }
 
-const isDraggable = (target: EventTarget): boolean =>
-  target instanceof Element && target.matches(".stage, .slider, .draggable");
-
 /** The text as it was before the pointer was pressed, so that nothing moves under a drag. */
 function useTextAtRest(text: string): string {
-  const [isPressed, setPressed] = useState(false);
   const kept = useRef(text);
-  useLayoutEffect(() => {
-    const listening = new AbortController();
-    for (const type of ["pointerdown", "pointerup", "pointercancel"])
-      addEventListener(
-        type,
-        (event) => setPressed(type === "pointerdown" && event.composedPath().some(isDraggable)),
-        { capture: true, signal: listening.signal },
-      );
-    return () => listening.abort();
-  }, []);
-  if (!isPressed) kept.current = text;
+  if (!useSession().player.isDragging.value) kept.current = text;
   return kept.current;
 }
 

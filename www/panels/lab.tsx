@@ -1,6 +1,7 @@
 // A lab: its story, the controls, any notices, and the panels that the experiment lists.
 
 import type { ComponentChildren, JSX } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { can } from "../api/capabilities.js";
 import { entry } from "../experiment/catalogue.js";
 import { caveatOf } from "../experiment/guarantee.js";
@@ -14,12 +15,29 @@ import { Panels } from "./arrangement.js";
 import { Controls } from "./controls/bar.js";
 import { EndlessNotice } from "./endless.js";
 import { useSession } from "./frame/context.js";
+import { useWatchedDrags } from "./frame/dragging.js";
 import { ImportDialog } from "./import/dialog.js";
 import { PANELS, unmet } from "./registry.js";
 import { UNBOUNDED } from "./stand-ins.js";
 
+/**
+ * An error answers something that the user has just done, perhaps far down the page, so it is brought
+ * into view. One that the lab opens with is not, since that would scroll the page around it.
+ */
+function useErrorsInView() {
+  const notices = useSession().notices.value;
+  const [list, known] = [useRef<HTMLDivElement>(null), useRef(notices)];
+  useLayoutEffect(() => {
+    if (notices.some((notice) => notice.isError && !known.current.includes(notice)))
+      list.current?.scrollIntoView({ block: "nearest" });
+    known.current = notices;
+  }, [notices]);
+  return list;
+}
+
 function Notices({ still }: { still: boolean }): JSX.Element {
   const session = useSession();
+  const list = useErrorsInView();
   const failure = session.results.training.error.value;
   // An algorithm that cannot start is no error until it is played, since the objective is still
   // solved and drawn.
@@ -44,7 +62,7 @@ function Notices({ still }: { still: boolean }): JSX.Element {
     `${optimum.answer.value?.output.promisesNothing ?? ""} ${caveatOf(guarantee, session.sense.value.words.cost)}`.trim();
   if (caveat) own.push({ topic: "caveat", text: caveat, lasts: true });
   return (
-    <div class="notices">
+    <div class="notices" ref={list}>
       <EndlessNotice still={still} />
       {[...own, ...session.notices.value].map(({ topic, text, isError, action, lasts }) => (
         <div
@@ -92,6 +110,7 @@ export function Lab({
 }): JSX.Element {
   const { view, sense } = useSession();
   const { panels } = view.value;
+  useWatchedDrags();
   const still =
     !arrangeable && PANELS.every((listing) => listing.still || !panels.includes(listing.id));
   return (

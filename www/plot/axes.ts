@@ -172,7 +172,11 @@ export function chart(
         stroke: colours.rule,
         opacity: 0.7,
       },
-      label(frame, text, [box.left - 0.5 * em, y(tick)], { anchor: "end", size }),
+      label(frame, text, [box.left - 0.5 * em, y(tick)], {
+        anchor: "end",
+        size,
+        isTick: !up.names,
+      }),
     ]),
     ...thinned(columns, x, size).flatMap(([tick, text]) => [
       {
@@ -182,7 +186,7 @@ export function chart(
         ]),
         stroke: colours.faint,
       },
-      label(frame, text, [x(tick), box.bottom + 1.05 * em], { size }),
+      label(frame, text, [x(tick), box.bottom + 1.05 * em], { size, isTick: !across.names }),
     ]),
     {
       d: line([

@@ -1,7 +1,7 @@
 // Turns pointer events on a drawing into drags, and leaves a finger free to scroll the page.
 
 import type { JSX } from "preact";
-import { useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Frame, XY } from "./shapes.js";
 
 /** A drag in progress. */
@@ -22,6 +22,8 @@ interface Held {
   /** A mouse begins at `mousedown`, which the second click of a stray double click never reaches. */
   awaitsMouseDown: boolean;
   drag?: Drag | undefined;
+  /** Lets the drawing change its size again. */
+  release?: () => void;
 }
 
 /** How to place events in the drawing that `event` happened on. A slide deck may have scaled it. */
@@ -30,6 +32,22 @@ export function locator({ currentTarget }: MouseEvent): (event: MouseEvent) => X
   const { left, top, width } = stage.getBoundingClientRect();
   const scale = stage.offsetWidth / width;
   return ({ clientX, clientY }) => [(clientX - left) * scale, (clientY - top) * scale];
+}
+
+/**
+ * A press may change what is around a drawing, as when it selects a state with a shorter form. The
+ * drawing keeps its height, so that a drop lands on what is seen. Its panel does not shrink either,
+ * since a shorter page may scroll.
+ */
+function keepSize(stage: HTMLElement): () => void {
+  const panel = stage.closest("[data-panel]") as HTMLElement;
+  const [height, minHeight] = [getComputedStyle(stage).height, getComputedStyle(panel).height];
+  Object.assign(stage.style, { flex: "none", height });
+  panel.style.minHeight = minHeight;
+  return () => {
+    Object.assign(stage.style, { flex: "", height: "" });
+    panel.style.minHeight = "";
+  };
 }
 
 function begin(held: Held): void {
@@ -48,6 +66,11 @@ export function useDrag(
   follow(event: PointerEvent): boolean;
 } {
   const held = useRef<Held>(undefined);
+  const letGo = (): void => {
+    held.current?.release?.();
+    held.current = undefined;
+  };
+  useLayoutEffect(() => letGo, []);
   const handlers: JSX.IntrinsicElements["div"] = {
     onPointerDown(event) {
       // Typing that this press has committed may have replaced the drawing.
@@ -68,7 +91,7 @@ export function useDrag(
       };
       if (!isMouse && (event.pointerType !== "touch" || isHandle?.(first, frame))) begin(next);
       if (!next.press && !next.drag) return;
-      held.current = next;
+      held.current = { ...next, release: keepSize(event.currentTarget) };
       event.currentTarget.setPointerCapture(pointer);
     },
     onMouseDown() {
@@ -80,12 +103,12 @@ export function useDrag(
       if (held.current?.drag && event.cancelable) event.preventDefault();
     },
     onPointerCancel() {
-      if (held.current?.press) held.current = undefined;
+      if (held.current?.press) letGo();
     },
     onLostPointerCapture({ pointerId }) {
       const ended = held.current;
       if (ended?.pointer !== pointerId) return;
-      held.current = undefined;
+      letGo();
       if (!ended.awaitsMouseDown) begin(ended);
       ended.drag?.end?.(ended.last, ended.frame);
     },
@@ -98,7 +121,7 @@ export function useDrag(
     const [across, down] = [now.last[0] - now.first[0], now.last[1] - now.first[1]];
     if (Math.abs(across) > Math.max(6, Math.abs(down))) begin(now);
     // On a page too short to scroll, the browser never takes the swipe over.
-    else if (now.press && Math.abs(down) > 12) held.current = undefined;
+    else if (now.press && Math.abs(down) > 12) letGo();
     now.drag?.move(now.last, now.frame);
     return true;
   };

@@ -3,67 +3,72 @@
 import type { JSX } from "preact";
 import { useContext } from "preact/hooks";
 import { fileName, type Rows, tableFile, textFile } from "../widgets/files.js";
-import { FreshnessContext, useHost, useSense } from "../widgets/host.js";
+import { FreshnessContext, useHost } from "../widgets/host.js";
 import { Menu, MenuItem } from "../widgets/overlays.js";
-import { PALETTES } from "../widgets/theme.js";
 import { paint } from "./canvas.js";
-import { type Draw, rectangle, type Shape } from "./shapes.js";
+import { type Drawing, figureOf } from "./figure.js";
+import type { Frame } from "./shapes.js";
 import { toSvg } from "./svg.js";
 
-interface Props {
+interface Table {
   name: string;
-  background?: Draw | undefined;
-  draw: Draw;
   data(): Rows;
-  /** Height over width. */
-  shape: number;
+  dataCaveat?(): string;
 }
 
-export function Exports({ name, background, draw, data, shape }: Props): JSX.Element {
+/** Browsers refuse a canvas with many more pixels than this. */
+const MOST_PIXELS = 16e6;
+
+/** Only an open menu renders this, so the caveat costs nothing during a drag. */
+function DataItem({
+  name,
+  data,
+  dataCaveat,
+  disabled,
+}: Table & { disabled: boolean }): JSX.Element {
+  const { deliver } = useHost();
+  return (
+    <MenuItem
+      hint={dataCaveat?.()}
+      disabled={disabled}
+      onClick={() => deliver(fileName(name, "csv"), tableFile(data()))}
+    >
+      Data as CSV
+    </MenuItem>
+  );
+}
+
+/** A table has only its data to save. A drawing also gives the frame that it has on the `screen`. */
+export function Exports(props: Table | (Table & Drawing & { screen: Frame })): JSX.Element {
+  const { name } = props;
   const { deliver } = useHost();
   const { obstacle, settle } = useContext(FreshnessContext);
   const disabled = obstacle !== undefined;
-  // Whatever the screen, a file gets light colours and type that stays legible in a paper's column.
-  const frame = {
-    width: 640,
-    height: Math.round(640 * shape),
-    colours: PALETTES.light,
-    sense: useSense(),
-    em: 14,
-    isExport: true,
-  };
-  const shapes = (): Shape[] => [
-    {
-      d: rectangle({ left: 0, top: 0, right: frame.width, bottom: frame.height }),
-      fill: frame.colours.paper,
-    },
-    ...(background?.(frame) ?? []),
-    ...draw(frame),
-  ];
-  const savePng = (): void => {
+  const saveSvg = ({ frame, shapes }: ReturnType<typeof figureOf>): void =>
+    deliver(fileName(name, "svg"), textFile(toSvg(frame, name, shapes), "image/svg+xml"));
+  const savePng = ({ frame, shapes }: ReturnType<typeof figureOf>): void => {
     const canvas = document.createElement("canvas");
-    paint(canvas, frame, 3, shapes());
+    paint(
+      canvas,
+      frame,
+      Math.min(3, Math.sqrt(MOST_PIXELS / (frame.width * frame.height))),
+      shapes,
+    );
     canvas.toBlob((image) => image && deliver(fileName(name, "png"), image));
   };
   return (
     <Menu icon="download" label={`Export ${name}`} onOpen={settle}>
-      <MenuItem
-        disabled={disabled}
-        onClick={() =>
-          deliver(fileName(name, "svg"), textFile(toSvg(frame, name, shapes()), "image/svg+xml"))
-        }
-      >
-        Figure as SVG
-      </MenuItem>
-      <MenuItem disabled={disabled} onClick={savePng}>
-        Figure as PNG
-      </MenuItem>
-      <MenuItem
-        disabled={disabled}
-        onClick={() => deliver(fileName(name, "csv"), tableFile(data()))}
-      >
-        Data as CSV
-      </MenuItem>
+      {"screen" in props && (
+        <>
+          <MenuItem disabled={disabled} onClick={() => saveSvg(figureOf(props, props.screen))}>
+            Figure as SVG
+          </MenuItem>
+          <MenuItem disabled={disabled} onClick={() => savePng(figureOf(props, props.screen))}>
+            Figure as PNG
+          </MenuItem>
+        </>
+      )}
+      <DataItem {...props} disabled={disabled} />
       {obstacle && <p class="caption">{obstacle}</p>}
     </Menu>
   );

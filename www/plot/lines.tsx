@@ -195,8 +195,13 @@ export function LinePlot(props: Props): JSX.Element {
     const gesture = Symbol();
     const { x } = arrange(frame, props).plot;
     const span = x.domain() as [number, number];
-    const move = ([at]: XY): void =>
-      onPick?.(clamp(snap(x.invert(at), notchOf(span)), ...span), gesture);
+    let last: number | undefined;
+    // Each pick starts a new run, so a hand that trembles within one notch makes no more.
+    const move = ([at]: XY): void => {
+      const next = clamp(snap(x.invert(at), notchOf(span)), ...span);
+      if (next !== last) onPick?.(next, gesture);
+      last = next;
+    };
     move(first);
     return { move };
   };

@@ -19,6 +19,10 @@ export interface PlotProps {
   draw: Draw;
   /** The numbers behind the drawing, with a row of headings. */
   data(): Rows;
+  /** What a reader may expect in those numbers and will not find. */
+  dataCaveat?(): string;
+  /** How many times as large as its stage the whole drawing is. */
+  zoom?: number;
   /** Whether it is watched while something else is dragged, and so never lets lighter drawings go first. */
   isPrompt?: boolean;
   /** The least height, in lines of text. */
@@ -115,10 +119,7 @@ export function Plot(props: PlotProps): JSX.Element {
       </div>
       <figcaption>
         <div id={caption}>{props.children}</div>
-        <Exports
-          {...props}
-          shape={Math.min(Math.max(frame.height / frame.width || 0, 0.55), 0.8)}
-        />
+        <Exports {...props} screen={frame} />
       </figcaption>
     </figure>
   );

@@ -36,6 +36,8 @@ export interface Label {
   halo?: string;
   /** Whether it reads upward. */
   upright?: boolean;
+  /** Whether it is a number on an axis, which a drawing of another size may do without. */
+  isTick?: boolean;
   opacity?: number;
 }
 

@@ -54,6 +54,8 @@ export function NumberField(props: NumberProps): JSX.Element {
     faulty,
   } = props;
   const drag = useRef<{ x: number; y: number; from: number; moved: boolean }>(undefined);
+  /** The gesture of the arrow keys, which lasts while the field has the focus. */
+  const keys = useRef(Symbol());
   const nudge = (from: number, steps: number, gesture: unknown): void => {
     const [least, most] = props.bounds ?? [-Infinity, Infinity];
     const next = clamp(Number((from + steps * (step ?? 0)).toPrecision(12)), least, most);
@@ -83,11 +85,14 @@ export function NumberField(props: NumberProps): JSX.Element {
     onLostPointerCapture() {
       drag.current = undefined;
     },
+    onFocus() {
+      keys.current = Symbol();
+    },
     onKeyDown(event) {
       if (event.key !== "ArrowUp" && event.key !== "ArrowDown") return;
       event.preventDefault();
       const from = parseNumber(event.currentTarget.value) ?? value ?? 0;
-      nudge(from, event.key === "ArrowUp" ? 1 : -1, Symbol());
+      nudge(from, event.key === "ArrowUp" ? 1 : -1, keys.current);
     },
   };
   return (

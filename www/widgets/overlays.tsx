@@ -71,7 +71,7 @@ export function Menu({ label, icon, onOpen, children }: MenuProps): JSX.Element 
 }
 
 export function MenuItem(props: {
-  hint?: string;
+  hint?: string | undefined;
   disabled?: Disabled;
   onClick(): void;
   children: ComponentChildren;
@@ -119,6 +119,30 @@ export function Bubble(props: {
   );
 }
 
+/**
+ * Shows a dialog. A frame may be much taller than the window, so there it is centred on the part of the
+ * frame that is in view. Only an intersection observer can tell that across origins.
+ */
+function showInView(dialog: HTMLDialogElement): void {
+  if (window === window.top) {
+    dialog.showModal();
+    return;
+  }
+  const cover = document.body.appendChild(document.createElement("div"));
+  Object.assign(cover.style, { position: "fixed", inset: "0", pointerEvents: "none" });
+  const observer = new IntersectionObserver(([seen]) => {
+    observer.disconnect();
+    cover.remove();
+    if (seen?.isIntersecting) {
+      const { top, bottom, height } = seen.intersectionRect;
+      dialog.style.insetBlock = `${top}px ${innerHeight - bottom}px`;
+      dialog.style.maxHeight = `max(${height}px - 1.5em, min(16em, 100%))`;
+    }
+    if (dialog.isConnected) dialog.showModal();
+  });
+  observer.observe(cover);
+}
+
 export function Dialog(props: {
   title: string;
   wide?: boolean;
@@ -126,7 +150,7 @@ export function Dialog(props: {
   children: ComponentChildren;
 }): JSX.Element {
   const dialog = useRef<HTMLDialogElement>(null);
-  useLayoutEffect(() => dialog.current?.showModal(), []);
+  useLayoutEffect(() => showInView(dialog.current as HTMLDialogElement), []);
   return (
     <dialog
       ref={dialog}

@@ -136,9 +136,9 @@ impl RawModel {
     }
 
     #[wasm_bindgen(js_name = toCsv)]
-    pub fn to_csv(&self) -> Returned<String> {
+    pub fn to_csv(&self, rewards: bool) -> Returned<String> {
         let model = &self.model;
-        Ok(written(model, "CSV", (model.to.len(), 10), |most| model.csv_within(most))?)
+        Ok(written(model, "CSV", (model.to.len(), 10), |most| model.csv_within(most, rewards))?)
     }
 }
 

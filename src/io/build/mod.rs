@@ -99,7 +99,12 @@ pub(crate) fn import_options() -> Entry {
 /// Reads the options of an import. The lab and the command each have their own way to get a discount
 /// that is missing, so that error has a question without answers.
 pub(super) fn read_options<T: Field>(entry: &Entry, options: &Value) -> Result<T> {
-    entry.read(options).map_err(|error| match error {
+    // A null horizon is none. It has replaced the file's own by now.
+    let mut given = options.clone();
+    if let Some(fields) = given.as_object_mut() {
+        fields.retain(|name, value| name != "horizon" || !value.is_null());
+    }
+    entry.read(&given).map_err(|error| match error {
         Error::Argument(message) if options.is_object() && options.get("discount").is_none() => {
             let text = "this file has no discount".into();
             Error::Ambiguous(Question { message, text, answers: Vec::new() })

@@ -22,28 +22,30 @@ impl Model {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn to_csv(&self) -> String {
-        self.csv_within(usize::MAX).expect("there is no limit")
+        self.csv_within(usize::MAX, false).expect("there is no limit")
     }
 
-    /// The CSV, unless it is longer than `most` bytes.
-    pub(crate) fn csv_within(&self, most: usize) -> Option<String> {
+    /// The CSV, unless it is longer than `most` bytes. It holds `rewards`, or else costs.
+    pub(crate) fn csv_within(&self, most: usize, rewards: bool) -> Option<String> {
         Text::within(most, |text| {
             // The fields bring their own quotes.
             let mut out =
                 csv::WriterBuilder::new().quote_style(csv::QuoteStyle::Never).from_writer(text);
-            self.write_rows(&mut out).is_ok() && out.flush().is_ok()
+            self.write_rows(&mut out, rewards).is_ok() && out.flush().is_ok()
         })
     }
 
     /// The reader numbers names as it meets them, so the rows are arranged to keep both orders.
-    fn write_rows(&self, out: &mut csv::Writer<&mut Text>) -> csv::Result<()> {
+    fn write_rows(&self, out: &mut csv::Writer<&mut Text>, rewards: bool) -> csv::Result<()> {
+        let payoff = |cost: f64| if rewards { 0.0 - cost } else { cost };
         let has_counts = self.has_counts() || !self.evidence.unexplored.is_empty();
         let is_written = [has_counts, self.has_bounds(), self.has_bounds()];
         let (has_twins, observed) =
             (!self.twin.is_empty(), ["count", "lower", "upper"].into_iter().zip(is_written));
-        let names = ["from", "action", "to", "probability", "cost"]
-            .into_iter()
-            .chain(has_twins.then_some("twin"));
+        let names =
+            ["from", "action", "to", "probability", if rewards { "reward" } else { "cost" }]
+                .into_iter()
+                .chain(has_twins.then_some("twin"));
         out.write_record(names.chain(observed.filter_map(|(name, is)| is.then_some(name))))?;
         // A list is written as that many more cells.
         let cells = |given: [Option<f64>; 3]| -> Vec<Option<Number>> {
@@ -64,7 +66,7 @@ impl Model {
         let no_twin = &[""][..usize::from(has_twins)];
         let declare = |out: &mut csv::Writer<_>, state: usize| {
             let count = self.evidence.unexplored.binary_search(&(state as u32)).ok().map(|_| 0.0);
-            let (name, cost) = (field(&self.states[state]), self.state_cost[state]);
+            let (name, cost) = (field(&self.states[state]), payoff(self.state_cost[state]));
             let mark = self.unexpanded.binary_search(&(state as u32)).map_or("", |_| UNEXPANDED);
             out.serialize((name, "", "", mark, cost, no_twin, cells([count, None, None])))
         };
@@ -76,7 +78,15 @@ impl Model {
                     self.twin.get(at..=at).unwrap_or_default(),
                     cells(self.observation(at).given()),
                 );
-                out.serialize((&from, &action, to, self.probability[at], self.cost[at], twin, seen))
+                out.serialize((
+                    &from,
+                    &action,
+                    to,
+                    self.probability[at],
+                    payoff(self.cost[at]),
+                    twin,
+                    seen,
+                ))
             })
         };
 

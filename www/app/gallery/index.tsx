@@ -13,6 +13,7 @@ import { Layer } from "../../plot/layer.js";
 import type { Draw } from "../../plot/shapes.js";
 import { useHost } from "../../widgets/host.js";
 import { PALETTES } from "../../widgets/theme.js";
+import { scrollToTop } from "../route.js";
 import { SHELVES } from "./shelves.js";
 import { thumbnail } from "./thumbnails.js";
 
@@ -53,7 +54,7 @@ function Card({ example }: { example: string }): JSX.Element {
 
 export function Gallery(): JSX.Element {
   useLayoutEffect(() => {
-    scrollTo(0, 0);
+    scrollToTop();
     const [engine, visit] = [new Engine(1), new AbortController()];
     computeThumbnails(engine, visit.signal)
       .catch((error) => visit.signal.aborted || console.error(error))

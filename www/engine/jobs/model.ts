@@ -19,6 +19,7 @@ export function readCells({ model }: LoadedModel, csv: string): Cells {
   return model.readCells(admit(csv));
 }
 
-export function write({ model }: LoadedModel, format: "json" | "csv"): string {
-  return format === "json" ? model.toJson() : model.toCsv();
+/** CSV is written in costs or in rewards. */
+export function write({ model }: LoadedModel, format: "json" | "costs" | "rewards"): string {
+  return format === "json" ? model.toJson() : model.toCsv(format === "rewards");
 }

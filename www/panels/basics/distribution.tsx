@@ -1,14 +1,14 @@
 // One state's outcomes as a distribution, whose costs and probabilities can be dragged.
 
-import { max, minIndex, sort, sum } from "d3-array";
+import { max, minIndex, sort } from "d3-array";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { OutcomeDetail, StateDetail } from "../../api/bindings.js";
 import { can } from "../../api/capabilities.js";
 import { entry } from "../../experiment/catalogue.js";
-import { balanceOutcome, editOutcome } from "../../experiment/draft.js";
 import { type Chart, chart, spanOf } from "../../plot/axes.js";
 import { type Drag, Plot } from "../../plot/plot.js";
+import { around, halfOf, Room } from "../../plot/room.js";
 import {
   circle,
   distance,
@@ -23,12 +23,14 @@ import {
   type XY,
 } from "../../plot/shapes.js";
 import { Tint } from "../../widgets/buttons.js";
-import { clamp, count, notchOf, show, snap } from "../../widgets/format.js";
+import { clamp, count, notchOf, show } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
+import { shortenAll } from "../../widgets/names.js";
 import { Adversary, Term } from "../../widgets/term.js";
 import { useSelectedState, useSession } from "../frame/context.js";
 import { useDetail } from "../frame/equation.js";
 import { Figure, Panel } from "../frame/panel.js";
+import { dragOutcome, shifter } from "./outcome-drag.js";
 
 type Span = [number, number];
 
@@ -80,6 +82,32 @@ function drawFactors(frame: Frame, { x, y }: Chart, outcomes: OutcomeDetail[]): 
   return labels;
 }
 
+const nameOf = ({ action, to }: OutcomeDetail): string => `${action} → ${to}`;
+
+/** Each outcome's action and successor near its dot, where there is room. The heaviest come first. */
+function drawNames(
+  frame: Frame,
+  { box, place }: Chart,
+  outcomes: OutcomeDetail[],
+  factors: Label[],
+): Label[] {
+  const { colours, em } = frame;
+  const sorted = heaviestFirst(outcomes);
+  const dots = sorted.map(({ worth, probability }) => place([worth, probability]));
+  const room = new Room({ ...box, right: frame.width }, [
+    ...factors.map((each) => ({ at: each.at, half: halfOf(each) })),
+    ...dots.map((at) => ({ at, half: [0.9 * em, 0.7 * em] as XY })),
+  ]);
+  for (const dot of dots) room.keepOff([dot, [dot[0], box.bottom]]);
+  return shortenAll(sorted.map(nameOf), 24).flatMap((text, at) => {
+    const [x, y] = dots[at] as XY;
+    const style = { fill: colours.policy, size: 0.9 * em, halo: colours.paper };
+    const name = label(frame, text, [x, y], style);
+    const aside = halfOf(name)[0] + em;
+    return room.place(name, [[x + aside, y], [x - aside, y], ...around([x, y], 0.3 * em)]);
+  });
+}
+
 function draw(
   frame: Frame,
   { outcomes, mean, risk, threshold }: StateDetail,
@@ -97,6 +125,7 @@ function draw(
     isCrowded ? max(outcomes, ({ weight, probability }) => 1.2 * Math.max(weight, probability)) : 1,
   );
   const { x, y, box, axes } = plot;
+  const factors = drawFactors(frame, plot, outcomes);
   const markers = [
     ["mean", mean, colours.policy],
     ["risk", risk, colours.adversary],
@@ -160,7 +189,8 @@ function draw(
         : handle(frame, [x(worth), y(probability)], colours.policy).slice(at === chosen ? 0 : 1)),
       { d: circle([x(worth), y(probability)], dot), fill: colours.policy },
     ]),
-    ...drawFactors(frame, plot, outcomes),
+    ...factors,
+    ...(isCrowded ? [] : drawNames(frame, plot, outcomes, factors)),
   ];
 }
 
@@ -181,29 +211,6 @@ export function DistributionPanel(): JSX.Element {
   const landmarks = outcomes.length > MOST_HANDLES ? [detail.mean, detail.risk] : [0];
   const span = held ?? spanOf([...landmarks, ...drawn.map(({ worth }) => worth)], 0.12);
   const notch = notchOf(span);
-  /** How to shift an outcome's worth and its probability. What is not shifted stays exactly as it is. */
-  const mover = (outcome: OutcomeDetail, gesture: unknown): ((shift: XY) => void) | undefined => {
-    const { draft } = session.model.peek();
-    if (!draft) return undefined;
-    const row = draft.transitions.findIndex(
-      ({ from, action, to, cost = 0 }) =>
-        from === state && action === outcome.action && to === outcome.to && cost === outcome.cost,
-    );
-    const odds = draft.transitions[row]?.probability;
-    if (odds === undefined) return undefined;
-    const siblings = outcomes.filter(({ action }) => action === outcome.action);
-    const played = sum(siblings, ({ probability }) => probability);
-    return ([right, up]) => {
-      const cost = Number((outcome.cost + snap(right, notch)).toPrecision(12));
-      const moved = snap(right, notch) === 0 ? draft : editOutcome(draft, row, { cost });
-      const wanted = snap(odds + up / (played || 1), 0.01);
-      const next =
-        up === 0 || siblings.length === 1 || played === 0
-          ? moved
-          : balanceOutcome(moved, row, clamp(wanted, Math.min(odds, 0.01), Math.max(odds, 0.99)));
-      session.editor.edit(() => next, gesture);
-    };
-  };
   /** The outcome whose dot is under the pointer, or with `column` whose bar or stem is. */
   const outcomeAt = (at: XY, frame: Frame, column = false): number | undefined => {
     const { place } = chartOf(frame, span);
@@ -221,7 +228,7 @@ export function DistributionPanel(): JSX.Element {
     const { x, y } = chartOf(frame, span);
     const grabbed = outcomeAt(first, frame, true) ?? -1;
     const outcome = outcomes[grabbed];
-    const move = outcome && mover(outcome, Symbol());
+    const move = outcome && dragOutcome(session, input, detail, outcome, notch);
     if (!move) return undefined;
     // A hand that moves along one axis strays a little along the other.
     const shift = (at: XY, axis: 0 | 1, scale: Chart["x"]): number =>
@@ -232,7 +239,7 @@ export function DistributionPanel(): JSX.Element {
     choose(grabbed);
     hold(span);
     return {
-      move: (at) => move([clamp(shift(at, 0, x), ...room), shift(at, 1, y)]),
+      move: (at) => void move(clamp(shift(at, 0, x), ...room), shift(at, 1, y)),
       end: () => hold(undefined),
     };
   };
@@ -240,7 +247,10 @@ export function DistributionPanel(): JSX.Element {
     const [[right, up] = [0, 0], outcome] = [KEYS[key], outcomes[chosen]];
     if (key === " " || key === "Enter") choose((chosen + 1) % outcomes.length);
     else if (outcome && (right || up))
-      mover(outcome, "keys")?.([sense.of(5 * notch * right), 0.01 * up]);
+      session.editor.edit(
+        (old) => shifter(old, detail, outcome)?.(sense.of(5 * notch * right), 0.01 * up) ?? old,
+        "keys",
+      );
     else return false;
     return true;
   };
@@ -252,7 +262,7 @@ export function DistributionPanel(): JSX.Element {
     outcomes.length > MOST_HANDLES ||
     !isBounded;
   return (
-    <Panel tasks={[task]}>
+    <Panel tasks={[task]} state={state}>
       <div class="figures">
         <Figure name="Mean" colour="policy">
           {sense.show(detail.mean)}
@@ -302,7 +312,8 @@ export function DistributionPanel(): JSX.Element {
         <Term of="worth">worth</Term> under them.
         {hidden > 0 && ` Not drawn: ${count(hidden, "lighter outcome")}.`}
         <span class="unseen" aria-live="polite">
-          Outcome {chosen + 1} of {outcomes.length} has worth{" "}
+          Outcome {chosen + 1} of {outcomes.length}
+          {outcomes[chosen] && `, ${nameOf(outcomes[chosen])},`} has worth{" "}
           {sense.show(outcomes[chosen]?.worth ?? 0)} and probability{" "}
           {show(outcomes[chosen]?.probability ?? 0)}. Space picks the next, and the arrow keys move
           it.

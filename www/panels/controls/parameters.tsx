@@ -10,6 +10,7 @@ import { Check, Field, NumberField, Select } from "../../widgets/fields.js";
 import { useSense } from "../../widgets/host.js";
 import { Menu } from "../../widgets/overlays.js";
 import { Slider } from "../../widgets/slider.js";
+import { useSession } from "../frame/context.js";
 
 interface Props<Value = unknown> {
   parameter: Parameter;
@@ -25,6 +26,7 @@ interface Level {
 
 /** The weights always sum to 1: changing one moves the others. */
 function Levels({ value: levels, disabled, onChange }: Props<Level[]>): JSX.Element {
+  const { store } = useSession();
   const weigh = (all: Level[], at: number, weight: number): Level[] => {
     const shares = reshare(
       all.map((level) => level.weight),
@@ -60,7 +62,9 @@ function Levels({ value: levels, disabled, onChange }: Props<Level[]>): JSX.Elem
                 bounds={[0, 1]}
                 step={0.01}
                 digits={3}
-                onChange={(weight, gesture) => onChange(weigh(levels, at, weight), gesture)}
+                onChange={(weight, gesture) =>
+                  onChange(weigh(store.atStartOf(gesture, levels), at, weight), gesture)
+                }
               />
             </Field>
             <Button

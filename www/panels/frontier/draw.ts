@@ -39,16 +39,38 @@ function domainOf(own: number[], others: number[]): [number, number] {
   return spanOf([...kept, ...others.filter((each) => each < most + 4 * (most - least))], 0.12);
 }
 
-export function frontierChart(frame: Frame, { alpha, points, marks }: Scene): Chart {
+function domainsOf(points: FrontierPoint[], marks: Mark[]): [mean: XY, cvar: XY] {
   const along = (field: "mean" | "cvar", axis: number): XY =>
     domainOf(
       points.map((point) => point[field]),
       marks.map(({ at }) => at[axis] ?? 0),
     );
+  return [along("mean", 0), along("cvar", 1)];
+}
+
+/** Dots that are closer than this share of both axes look like one. */
+const CLOSEST = 0.02;
+
+/** The points that can be told apart in the drawing, so that each can be counted, pressed and stepped to. */
+export function apart(points: FrontierPoint[], marks: Mark[]): FrontierPoint[] {
+  const [across, up] = domainsOf(points, marks).map(
+    ([least, most]) => CLOSEST * (most - least),
+  ) as [number, number];
+  const isFar = (one: FrontierPoint, other: FrontierPoint): boolean =>
+    Math.abs(one.mean - other.mean) > across || Math.abs(one.cvar - other.cvar) > up;
+  const kept: FrontierPoint[] = [];
+  // The two ends have the best CVaR and the best mean, so they come first.
+  for (const point of [...points.slice(-1), ...points.slice(0, -1)])
+    if (kept.every((other) => isFar(point, other))) kept.push(point);
+  return points.filter((point) => kept.includes(point));
+}
+
+export function frontierChart(frame: Frame, { alpha, points, marks }: Scene): Chart {
+  const [means, cvars] = domainsOf(points, marks);
   return chart(
     frame,
-    { label: `mean total ${frame.sense.words.cost}`, domain: along("mean", 0), isCost: true },
-    { label: `CVaR, α ${alpha}`, domain: along("cvar", 1), isCost: true },
+    { label: `mean total ${frame.sense.words.cost}`, domain: means, isCost: true },
+    { label: `CVaR, α ${alpha}`, domain: cvars, isCost: true },
   );
 }
 

@@ -12,8 +12,8 @@ import { Button, Tint } from "../../widgets/buttons.js";
 import { count } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
 import { useSession, useTask } from "../frame/context.js";
-import { Panel } from "../frame/panel.js";
-import { drawFrontier, frontierChart, type Mark, type Scene } from "./draw.js";
+import { Figure, Panel } from "../frame/panel.js";
+import { apart, drawFrontier, frontierChart, type Mark, type Scene } from "./draw.js";
 
 const STRIDES: Record<string, number> = { ArrowRight: 1, ArrowLeft: -1 };
 
@@ -22,6 +22,8 @@ function weightOf(objective: Objective | undefined): number | undefined {
   if (!objective || !can(objective, "total") || !can(objective, "meanCvar")) return undefined;
   return Number(fieldOf(objective, "weight") ?? 1);
 }
+
+const roundedWeight = ({ weight }: FrontierPoint): number => Number(weight.toPrecision(3));
 
 export function FrontierPanel(): JSX.Element {
   const session = useSession();
@@ -67,22 +69,25 @@ export function FrontierPanel(): JSX.Element {
     );
   if (!frontier.answer.value) return <Panel tasks={[frontier]} stoppable />;
 
-  const { input, output: points } = frontier.answer.value;
+  const { input, output: all } = frontier.answer.value;
+  const marks = others.answer.value?.output ?? [];
+  const points = apart(all, marks);
   const weight = weightOf(position?.objective);
   const scene: Scene = {
     alpha: input.alpha,
     points,
-    marks: others.answer.value?.output ?? [],
+    marks,
     chosen:
       weight === undefined
         ? undefined
-        : least(points, ({ mean, cvar }) => (1 - weight) * mean + weight * cvar),
+        : // Within its error, another point may seem better for a point's own weight.
+          (points.find((point) => roundedWeight(point) === weight) ??
+          least(points, ({ mean, cvar }) => (1 - weight) * mean + weight * cvar)),
   };
   const pick = (point: FrontierPoint | undefined, gesture: unknown): void => {
     if (!point || point === scene.chosen) return;
-    const weight = Number(point.weight.toPrecision(3));
     session.runs.chooseObjective(
-      { kind: "mean-cvar", alpha: input.alpha, weight, of: "total" },
+      { kind: "mean-cvar", alpha: input.alpha, weight: roundedWeight(point), of: "total" },
       gesture,
     );
   };
@@ -95,9 +100,17 @@ export function FrontierPanel(): JSX.Element {
     if (stride) pick(points[scene.chosen ? points.indexOf(scene.chosen) + of(stride) : 0], "keys");
     return stride !== undefined;
   };
-  const [boldest, safest] = [points[0], points.at(-1)];
+  const [boldest, safest] = [all[0], all.at(-1)];
   return (
     <Panel tasks={[frontier]} extras={[others]}>
+      <div class="figures">
+        <Figure name="Chosen plan: mean" colour="optimum">
+          {scene.chosen ? show(scene.chosen.mean) : "–"}
+        </Figure>
+        <Figure name="Chosen plan: CVaR" colour="optimum">
+          {scene.chosen ? show(scene.chosen.cvar) : "–"}
+        </Figure>
+      </div>
       <Plot
         name="Frontier"
         draw={(frame) => drawFrontier(frame, scene)}
@@ -133,7 +146,8 @@ export function FrontierPanel(): JSX.Element {
           </>
         ) : (
           boldest &&
-          `One plan has both the best mean, ${show(boldest.mean)}, and the best CVaR, ${show(boldest.cvar)}.`
+          safest &&
+          `One plan has ${all.length > 1 ? "nearly" : "both"} the best mean, ${show(boldest.mean)}, and the best CVaR, ${show(safest.cvar)}.`
         )}
       </Plot>
     </Panel>

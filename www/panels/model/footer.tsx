@@ -5,14 +5,13 @@ import type { Fault } from "../../api/bindings.js";
 import type { Draft } from "../../experiment/document.js";
 import { normalise, own, startIn } from "../../experiment/draft.js";
 import { cellOf, moveStart, withGrid } from "../../experiment/grid.js";
-import { reimport } from "../../experiment/import.js";
 import type { LabModel } from "../../experiment/model.js";
 import { Button } from "../../widgets/buttons.js";
 import { Field, NameField, NumberField } from "../../widgets/fields.js";
 import { count } from "../../widgets/format.js";
 import { TextField } from "../../widgets/text-field.js";
 import { useSession } from "../frame/context.js";
-import { lockOnBasics, setBasics } from "./basics.js";
+import { lockOnBasics } from "./basics.js";
 
 const EVERYWHERE = "(all states evenly)";
 const AS_IN_FILE = "(as in the file)";
@@ -85,7 +84,7 @@ export function ModelFooter({
   const setStart = (name: string): void => {
     const state = name === unset ? undefined : name;
     if (name === MIXED || name === LOGGED) return;
-    void reimport(session, { start: state });
+    session.editor.editFile({ start: state });
     session.editor.edit((old) => {
       const grid = old.layout?.grid;
       return grid && state !== undefined
@@ -94,7 +93,7 @@ export function ModelFooter({
     });
   };
   const setHorizon = (horizon: number | undefined, gesture?: unknown): void =>
-    setBasics(session, { horizon }, gesture);
+    session.editor.editBasics({ horizon }, gesture);
 
   return (
     <footer class="row">
@@ -105,7 +104,7 @@ export function ModelFooter({
           bounds={[0, 1]}
           step={file ? undefined : 0.01}
           disabled={disabled}
-          onChange={(discount, gesture) => setBasics(session, { discount }, gesture)}
+          onChange={(discount, gesture) => session.editor.editBasics({ discount }, gesture)}
         />
       </Field>
       <Field caption="Horizon" help="The number of decisions. Leave it empty for no limit.">
@@ -155,7 +154,7 @@ export function ModelFooter({
       {file && (
         <p class="caption">
           With {count(file.outline.outcomeCount, "outcome")} this model is read-only, and stays out
-          of undo, autosave and links. To share it, export its file.
+          of links. To share it, export its file.
         </p>
       )}
     </footer>

@@ -88,7 +88,7 @@ function ActionForm({ draft, choice }: { draft: Draft; choice: Choice }): JSX.El
                 digits={4}
                 faulty={reading.isFaulty(from, action)}
                 onChange={(probability, gesture) =>
-                  session.editor.edit(
+                  session.editor.adjust(
                     (old) =>
                       gesture
                         ? balanceOutcome(old, at, probability)

@@ -187,7 +187,8 @@ export function EstimatorsPanel(): JSX.Element {
             ),
           ]}
         >
-          {clouds[0]?.estimates.length} batches each.{" "}
+          {clouds[0]?.estimates.length} batches each, of episodes that are cut at{" "}
+          {Math.max(...HORIZONS)} moves.{" "}
           {isRelative ? "Relative squared error" : "The exact gradient is 0. Squared error"}:{" "}
           <Tint colour="adversary">{show(clouds[0]?.error ?? 0, 2)} with the product of ξ</Tint>,{" "}
           <Tint colour="policy">{show(clouds[1]?.error ?? 0, 2)} with w</Tint>.

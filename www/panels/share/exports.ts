@@ -34,6 +34,12 @@ export function scheduleRows({ model, horizon, policyAt, value }: Schedule, { of
   ];
 }
 
+/** Whether two names are one whole number, as 1 and 1.0 are. A table's reader may take them for one. */
+export function haveNamesakes(names: string[]): boolean {
+  const numbers = names.map(Number).filter(Number.isInteger);
+  return new Set(numbers).size < numbers.length;
+}
+
 /** The file imports as the same model, so it also has the rows that declare states and their costs. */
 export function outcomeRows(
   { states, stateCosts, unexplored = [], unexpanded = [], transitions }: Draft,
@@ -41,8 +47,10 @@ export function outcomeRows(
   { of, words }: Sense,
 ): Rows {
   const named = new Set(transitions.flatMap(({ from, to }) => [from, to]));
+  const declaresAll = haveNamesakes(states);
   const declared = states.filter(
     (state) =>
+      declaresAll ||
       own(stateCosts, state) ||
       !named.has(state) ||
       unexplored.includes(state) ||

@@ -1,14 +1,13 @@
 // Saving the experiment, the model, the policy and a program that repeats the run.
 
 import type { JSX } from "preact";
-import type { Solver } from "../../engine/engine.js";
 import { writeExperiment } from "../../experiment/document.js";
 import { fitRun } from "../../experiment/fitting.js";
 import { pythonSnippet } from "../../experiment/python-snippet.js";
 import { type Schedule, scheduleOf } from "../../experiment/schedule.js";
 import type { Session } from "../../experiment/session.js";
 import { snippet } from "../../experiment/snippet.js";
-import { csvFile, fileName, tableFile, textFile } from "../../widgets/files.js";
+import { fileName, tableFile, textFile } from "../../widgets/files.js";
 import { type Host, useHost } from "../../widgets/host.js";
 import { MenuItem } from "../../widgets/overlays.js";
 import { useSession } from "../frame/context.js";
@@ -17,14 +16,20 @@ import { latticeOf } from "../model/grid/lattice.js";
 import { useShownReading } from "../model/shown.js";
 import { refusalToWrite } from "../policy/export.js";
 import { planRows, scheduleRows } from "./exports.js";
+import {
+  csvCaveat,
+  jsonCaveat,
+  jsonFile,
+  modelAsCsv,
+  modelAsJson,
+  solverOf,
+} from "./model-files.js";
 import { toTikz } from "./tikz.js";
 
 const PROGRAMS = [
   { language: "JavaScript", extension: "mjs", library: "npm", write: snippet },
   { language: "Python", extension: "py", library: "riskgrad", write: pythonSnippet },
 ];
-
-const jsonFile = (text: string): Blob => textFile(text, "application/json");
 
 /** Makes a file and hands it over, or says why it could not. */
 async function saveFile(
@@ -43,23 +48,12 @@ async function saveFile(
   }
 }
 
-function solverOf({ engine, results }: Session): Solver {
-  return engine.solver(results.problem.peek()?.model.source ?? "", new AbortController().signal);
-}
-
-async function modelFile(session: Session): Promise<Blob> {
-  const { document } = session.model.peek();
-  return jsonFile(
-    document ? JSON.stringify(document, null, 1) : await solverOf(session).run("write", "json"),
-  );
-}
-
 /** A model too large for an experiment is saved alone, with its discount and its start. */
 export function saveExperiment(session: Session, host: Host): Promise<void> {
   const experiment = session.document.peek();
   return experiment
     ? saveFile(session, host, "experiment", "json", () => jsonFile(writeExperiment(experiment)))
-    : saveFile(session, host, "", "json", () => modelFile(session));
+    : saveFile(session, host, "", "json", () => modelAsJson(session));
 }
 
 export function ExportItems(): JSX.Element {
@@ -72,13 +66,12 @@ export function ExportItems(): JSX.Element {
   const isValid = position !== undefined && !session.store.isBehind.value;
   const save = (suffix: string, extension: string, make: () => Blob | Promise<Blob>) => () =>
     saveFile(session, host, suffix, extension, make);
-  const solver = (): Solver => solverOf(session);
   const { optimum, best } = session.results;
   const solved = optimum.isStale.value ? undefined : best.value;
   const plan = optimum.answer.value?.output.plan;
   const policy = async (): Promise<Blob> => {
     const { model, objective, policy } = position as NonNullable<typeof position>;
-    const { values } = await solver().run("evaluate", { objective, policy });
+    const { values } = await solverOf(session).run("evaluate", { objective, policy });
     return tableFile(scheduleRows(scheduleOf(model, { policy, values }), session.sense.peek()));
   };
   return (
@@ -90,17 +83,24 @@ export function ExportItems(): JSX.Element {
       >
         Experiment
       </MenuItem>
-      <MenuItem disabled={!isValid} onClick={save("", "json", () => modelFile(session))}>
+      <MenuItem
+        hint={jsonCaveat(session)}
+        disabled={!isValid}
+        onClick={save("", "json", () => modelAsJson(session))}
+      >
         Model as JSON
       </MenuItem>
       <MenuItem
+        hint={csvCaveat(session)}
         disabled={!isValid}
-        onClick={save("", "csv", async () => csvFile([await solver().run("write", "csv")]))}
+        onClick={save("", "csv", () => modelAsCsv(session))}
       >
         Model as CSV
       </MenuItem>
       <MenuItem
-        disabled={!listed || !(listed.layout?.grid || isDrawable(listed) || latticeOf(listed))}
+        disabled={
+          !isValid || !listed || !(listed.layout?.grid || isDrawable(listed) || latticeOf(listed))
+        }
         onClick={save("", "tex", () =>
           textFile(listed ? toTikz(listed, reading, session.sense.peek()) : ""),
         )}

@@ -1,5 +1,6 @@
 // The model's graph or grid as a TikZ picture that needs no library.
 
+import { least } from "d3-array";
 import type { Grid } from "../../api/bindings.js";
 import type { Draft } from "../../experiment/document.js";
 import { own } from "../../experiment/draft.js";
@@ -13,8 +14,9 @@ import {
 import type { Sense } from "../../experiment/sense.js";
 import type { Patch } from "../../plot/room.js";
 import { type Label, step, type XY } from "../../plot/shapes.js";
-import { show } from "../../widgets/format.js";
+import { percent, show } from "../../widgets/format.js";
 import { actionsPlayed } from "../model/flows.js";
+import { shiftOf } from "../model/graph/draw.js";
 import { type Edge, edgesOf, isClear, labelEdges, RAREST_DRAWN } from "../model/graph/edges.js";
 import { arrange } from "../model/graph/layout.js";
 import { positionsOf } from "../model/graph/positions.js";
@@ -50,6 +52,7 @@ function escapeTex(text: string): string {
 const number = (value: number): string =>
   `$${show(value)
     .replaceAll("−", "-")
+    .replace("∞", "\\infty")
     .replace(/e(-?\d+)/, "\\cdot10^{$1}")}$`;
 const point = ([x, y]: XY, unit = 1): string =>
   `(${(x / unit).toFixed(2)}, ${(-y / unit).toFixed(2)})`;
@@ -73,7 +76,7 @@ function graphOn(
   draft: Draft,
   reading: Reading,
   { of, words }: Sense,
-): { text: string; isComplete: boolean } {
+): { text: string; flaws: number } {
   const bounds = { left: 0, top: 0, right: width, bottom: 0.64 * width };
   const arrangement = arrange({ bounds, em: EM }, draft, positionsOf(draft));
   const { nodes, hubs, isWhole, actions } = arrangement;
@@ -82,48 +85,61 @@ function graphOn(
     ...[...nodes.values()].map((node, at) => [node, `s${at}`] as const),
     ...hubs.map((hub, at) => [hub, `a${at}`] as const),
   ]);
-  const describe = ({ probability, outcome }: Edge, write: (value: number) => string): string =>
-    `${write(probability)}${outcome?.cost ? `, ${words.cost} ${write(of(outcome.cost))}` : ""}`;
+  const describe = (edge: Edge, write: (value: number) => string, times = "×"): string =>
+    [
+      write(edge.probability),
+      edge.outcome?.cost && `${words.cost} ${write(of(edge.outcome.cost))}`,
+      shiftOf(edge) !== 0 && times + write(Number(edge.reweighting.toPrecision(2))),
+    ]
+      .filter(Boolean)
+      .join(", ");
   const labelOf = (edge: Edge): Label | undefined =>
     edge.to === edge.hub
       ? undefined
       : { text: describe(edge, show), at: edge.curve[0], fill: "", size: 0.85 * EM };
   const labels = labelEdges(arrangement, edges, labelOf);
-  const omitted = edges.filter((edge, at) => labelOf(edge) && !labels[at]).length;
+  const crowded = edges.filter((edge, at) => labelOf(edge) && !labels[at]).length;
 
   const states = [...nodes.values()].map((node) => {
     const [cost, action] = [
       own(draft.stateCosts, node.name),
       actions.get(played.get(node.name) as string),
     ];
+    const value = reading.value(node.name);
+    const numbers = [
+      value !== undefined && `$V$ ${number(of(value))}`,
+      cost && `${words.cost} ${number(of(cost))}`,
+    ].filter(Boolean);
+    const move = action ?? (played.has(node.name) && "mixes");
     const rows = [
       escapeTex(node.text),
-      cost && `${words.cost} ${number(of(cost))}`,
-      !isWhole && action && `\\itshape ${escapeTex(action)}`,
-    ].filter(Boolean);
+      node.lines > 2 && move && `\\itshape ${escapeTex(move)}`,
+      ...(node.lines > 1 ? numbers : []),
+    ];
     const text = rows
-      .slice(0, node.lines)
+      .filter(Boolean)
       .map((row) => `{${row}}`)
       .join("\\\\");
     return `\\node[state${node.isStart ? ", very thick" : ""}, ${sized(node)}] (${ids.get(node)}) at ${place(node.at)} {${text}};`;
   });
   const choices = hubs.map(
     (hub) =>
-      `\\node[action] (${ids.get(hub)}) at ${place(hub.at)} {${escapeTex(actions.get(hub.action) as string)}};`,
+      `\\node[action] (${ids.get(hub)}) at ${place(hub.at)} {${escapeTex(`${actions.get(hub.action)} ${percent(Number(reading.share(hub).toFixed(2)))}`)}};`,
   );
   const curves = edges.flatMap((edge, at) => {
     const [{ from, to, hub, curve }, label] = [edge, labels[at]];
-    const drawn = `\\draw${to === hub ? "" : "[->]"} (${ids.get(from)}) .. controls ${place(curve[1])} and ${place(curve[2])} .. (${ids.get(to)});`;
-    if (label) return [drawn, `\\node[outcome] at ${place(label.at)} {${describe(edge, number)}};`];
-    return [
-      labelOf(edge)
-        ? `${drawn} % There is no room for its label: ${describe(edge, number)}`
-        : drawn,
-    ];
+    const path = `\\draw${to === hub ? "" : "[->]"} (${ids.get(from)}) .. controls ${place(curve[1])} and ${place(curve[2])} ..`;
+    const [end, text] = [`(${ids.get(to)});`, describe(edge, number, "$\\times$")];
+    if (label) return [`${path} ${end}`, `\\node[outcome] at ${place(label.at)} {${text}};`];
+    // A label that has no free place beside its edge lies on it.
+    return [`${path} ${labelOf(edge) ? `node[outcome, fill=white] {${text}} ` : ""}${end}`];
   });
   const remark = isWhole
     ? "Each action forks into its outcomes, with their probabilities."
     : `The model has too many outcomes to draw, so these are the steps of ${whose(reading)}, from probability ${RAREST_DRAWN} up.`;
+  const lines = [...nodes.values()][0]?.lines ?? 3;
+  const texts = [...[...nodes.values()].map(({ text }) => text), ...actions.values()];
+  const shortened = Number(texts.some((text) => text.includes("…")));
   const options = [
     "font=\\fontsize{8}{9}\\selectfont",
     "state/.style={draw, rounded corners, align=center, inner sep=1pt}",
@@ -132,7 +148,12 @@ function graphOn(
   ];
   return {
     text: picture(remark, options, [...states, ...choices, ...curves]),
-    isComplete: isWhole && omitted === 0 && isClear(arrangement, edges),
+    // What is left out counts for more than what is hard to read.
+    flaws:
+      1e3 * (Number(!isWhole) + Number(!isWhole && lines < 3) + Number(lines < 2)) +
+      10 * shortened +
+      crowded +
+      Number(!isClear(arrangement, edges)),
   };
 }
 
@@ -144,7 +165,7 @@ function gridToTikz(grid: Grid, reading: Reading, { of }: Sense): string {
     const { terrain, cost } = cell;
     const [column, row] = [index % columns, Math.floor(index / columns)];
     const centre: XY = [column + 0.5, row + 0.5];
-    const hasMoves = isWalked(cell);
+    const [hasMoves, value] = [isWalked(cell), reading.value(cellName(grid, index))];
     const text = cost !== (isExit(cell) ? 0 : usual) ? number(of(cost)) : isExit(cell) && terrain;
     const moves = MOVES.flatMap((action, turn) => {
       const [share, angle] = [
@@ -168,7 +189,12 @@ function gridToTikz(grid: Grid, reading: Reading, { of }: Sense): string {
       ...(index === grid.start
         ? [`\\draw[start] ${point([column + 0.04, row + 0.04])} rectangle +(0.92, -0.92);`]
         : []),
-      ...(text && terrain !== "wall" && side >= 0.7
+      ...(hasMoves && value !== undefined
+        ? [
+            `\\node[corner] at ${point([column + 0.5, row + 0.87])} {${number(Number(of(value).toPrecision(3)))}};`,
+          ]
+        : []),
+      ...(text && terrain !== "wall"
         ? [
             `\\node${hasMoves ? "[corner]" : ""} at ${point(hasMoves ? [column + 0.5, row + 0.14] : centre)} {${text}};`,
           ]
@@ -178,26 +204,26 @@ function gridToTikz(grid: Grid, reading: Reading, { of }: Sense): string {
   });
   const options = [
     `x=${side.toFixed(2)}cm, y=${side.toFixed(2)}cm, font=\\scriptsize`,
+    `every node/.style={scale=${Math.min(1, side / 0.9).toFixed(2)}}`,
     "wall/.style={black!60}, cliff/.style={orange!35}, slippery/.style={orange!10}",
     "goal/.style={green!30}, hole/.style={cyan!35}, start/.style={thick}",
     "corner/.style={inner sep=0pt, font=\\tiny}, move/.style={->}",
   ];
   const lines = `\\draw[black!30] (0, 0) grid[step=1] ${point([columns, cells.length / columns])};`;
-  return picture(`The arrows are ${whose(reading)}, and the start has a frame.`, options, [
-    ...commands,
-    lines,
-  ]);
+  return picture(
+    `The arrows are ${whose(reading)}, with its values below them, and the start has a frame.`,
+    options,
+    [...commands, lines],
+  );
 }
 
 export function toTikz(draft: Draft, reading: Reading, sense: Sense): string {
   if (draft.layout?.grid) return gridToTikz(draft.layout.grid, reading, sense);
   const lattice = latticeOf(draft);
   if (lattice) return gridToTikz(lattice.grid, onLattice(lattice, reading), sense);
-  const incomplete: string[] = [];
+  const tried: ReturnType<typeof graphOn>[] = [];
   for (const width of SHEETS) {
-    const { text, isComplete } = graphOn(width, draft, reading, sense);
-    if (isComplete) return text;
-    incomplete.push(text);
+    if (tried.at(-1)?.flaws !== 0) tried.push(graphOn(width, draft, reading, sense));
   }
-  return incomplete[1] as string;
+  return least(tried, ({ flaws }) => flaws)?.text as string;
 }

@@ -7,6 +7,7 @@ import { can } from "../../api/capabilities.js";
 import { describeObjective } from "../../experiment/catalogue.js";
 import { inWords } from "../../experiment/wording.js";
 import type { Chart } from "../../plot/axes.js";
+import { Exports } from "../../plot/exports.js";
 import { LinePlot } from "../../plot/lines.js";
 import { Plot } from "../../plot/plot.js";
 import { diamond, type Frame, type Shape } from "../../plot/shapes.js";
@@ -63,6 +64,7 @@ function Findings(props: {
     .filter(Boolean)
     .join(" ");
   const summary = searched > span[0] ? findings : "The search for switches has not begun.";
+  const columns = [`Past ${dial.label}`, "State", "Leaves", "Takes"];
   const row = (index: number): JSX.Element => {
     const { at, state, from, to } = switches[index] as Switch;
     const cells = [state, from, to];
@@ -110,12 +112,19 @@ function Findings(props: {
         </LinePlot>
       )}
       {switches.length > 0 && (
-        <LongTable
-          label="Switches"
-          columns={[`Past ${dial.label}`, "State", "Leaves", "Takes"]}
-          count={switches.length}
-          row={row}
-        />
+        <>
+          <LongTable label="Switches" columns={columns} count={switches.length} row={row} />
+          <div class="row">
+            <span class="gap" />
+            <Exports
+              name="Switches"
+              data={() => [
+                columns,
+                ...switches.map(({ at, state, from, to }) => [at, state, from, to]),
+              ]}
+            />
+          </div>
+        </>
       )}
     </>
   );

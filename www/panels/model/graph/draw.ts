@@ -39,7 +39,7 @@ export function sproutOf({ at, half }: Node, em: number): Patch {
   return { at: [at[0] + half[0], at[1] - half[1]], half: [0.75 * em, 0.75 * em] };
 }
 
-const shiftOf = ({ reweighting }: Edge): number =>
+export const shiftOf = ({ reweighting }: Edge): number =>
   Math.abs(reweighting - 1) < 5e-3 ? 0 : Math.min(reweighting - 1, 1);
 
 function drawEdge(

@@ -21,6 +21,7 @@ import { useSense } from "../../../widgets/host.js";
 import { Adversary } from "../../../widgets/term.js";
 import { useSession } from "../../frame/context.js";
 import { outcomeRows } from "../../share/exports.js";
+import { csvCaveat } from "../../share/model-files.js";
 import { ShownControls, StateTip, useShownReading } from "../shown.js";
 
 import { drawGraph, type Picture, sproutOf } from "./draw.js";
@@ -177,6 +178,8 @@ export function GraphView({ draft, selected, editing }: Omit<Picture, "reading">
           ...(thread ? arrow(...thread, frame.colours.policy, 2) : []),
         ]}
         data={() => outcomeRows(draft, picture.reading, sense)}
+        dataCaveat={() => csvCaveat(session)}
+        zoom={zoom.sheet.scale}
         onPress={press}
         isHandle={(at, frame) =>
           zoom.sheet.scale > 1 || (editing && Boolean(budAt(at, frame) ?? nodeAt(at, frame)))

@@ -3,12 +3,13 @@
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Draft } from "../../../experiment/document.js";
-import { cellOf } from "../../../experiment/grid.js";
+import { cellOf, isExit } from "../../../experiment/grid.js";
 import { Plot } from "../../../plot/plot.js";
 import type { Frame, XY } from "../../../plot/shapes.js";
 import { useSense } from "../../../widgets/host.js";
 import { useSession } from "../../frame/context.js";
 import { outcomeRows } from "../../share/exports.js";
+import { csvCaveat } from "../../share/model-files.js";
 import { type Reading, useReading } from "../reading.js";
 import { ShownControls, StateTip } from "../shown.js";
 import { boardOf, drawGrid } from "./draw.js";
@@ -58,6 +59,7 @@ export function LatticeView(props: {
           )
         }
         data={() => outcomeRows(draft, reading, sense)}
+        dataCaveat={() => csvCaveat(session)}
         onPress={(at, frame) => void session.look({ state: stateAt(at, frame) ?? selected })}
         onHover={(at, frame) => void setHovered(stateAt(at, frame))}
         overlay={<StateTip state={hovered} />}
@@ -65,8 +67,7 @@ export function LatticeView(props: {
         Arrows are the {reading.optimal && "best "}policy, where{" "}
         {[...actions].map(([move, action]) => `${action} is ${move}`).join(", ")}.
         {!reading.optimal && " Green points mark the best moves."}
-        {entered.length < states.length &&
-          " A step into a grey cell ends the episode, or leads elsewhere."}
+        {grid.cells.some(isExit) && " A goal or a hole ends the episode."}
       </Plot>
       <ShownControls />
     </>

@@ -1,15 +1,15 @@
 // A model that is a grid world in all but name, as Gymnasium's are: its states lie in rows and columns,
 // and its four actions head in the four directions.
 
-import { greatest, rollup, sort, sum } from "d3-array";
-import type { Cell, Grid } from "../../../api/bindings.js";
+import { greatest, group, min, mode, rollup, rollups, sort, sum } from "d3-array";
+import type { Cell, Grid, Transition } from "../../../api/bindings.js";
 import type { Draft } from "../../../experiment/document.js";
 import { own } from "../../../experiment/draft.js";
 import { LONGEST_SIDE } from "../../../experiment/grid.js";
 import { MOVES } from "./draw.js";
 
 export interface Lattice {
-  /** A cell that no episode enters is a wall. */
+  /** A cell that no episode enters is a goal, a hole, a cliff or a wall, by what a step into it does. */
   grid: Grid;
   /** The state in each cell. */
   states: string[];
@@ -58,12 +58,54 @@ export function latticeOf({ layout, start, transitions, actions }: Draft): Latti
   const entered = new Set(
     transitions.flatMap(({ from, to, probability }) => (probability > 0 && from !== to ? to : [])),
   );
-  const cells = states.map(
-    (state): Cell => ({
-      terrain: entered.has(state) || own(start, state) ? "open" : "wall",
-      cost: 0,
-    }),
-  );
+  const isOpen = (state: string): boolean => entered.has(state) || Boolean(own(start, state));
   const first = states.findIndex((state) => own(start, state) === 1);
+  const byChoice = group(
+    transitions,
+    ({ from }) => from,
+    ({ action }) => headings.get(action),
+  );
+  const isEnding = ({ to }: Transition): boolean => !cellOf.has(to);
+  /**
+   * What a step into a cell does in place of entering it: it ends the episode, or leads back to the
+   * start. A move may slip, so this is the outcome that moves toward the cell have more of than moves away.
+   */
+  const stepInto = (cell: number): Transition | undefined => {
+    const votes = strides.flatMap((stride, turn) => {
+      const isInRow =
+        turn % 2 === 0 || Math.floor((cell - stride) / columns) === Math.floor(cell / columns);
+      const neighbour = isInRow ? states[cell - stride] : undefined;
+      if (neighbour === undefined || !isOpen(neighbour)) return [];
+      const moving = (way: number, sign: number) =>
+        (byChoice.get(neighbour)?.get(MOVES[way % 4]) ?? []).map((outcome) => ({
+          outcome,
+          vote: sign * outcome.probability,
+        }));
+      // A move away may be toward another such cell, so it counts for a little less.
+      return [...moving(turn, 1), ...moving(turn + 2, -0.9)];
+    });
+    const tallies = rollups(
+      votes,
+      (same) => ({ outcome: same[0]?.outcome, vote: sum(same, ({ vote }) => vote) }),
+      ({ outcome: { from, to, cost } }) =>
+        JSON.stringify([to === from && cellOf.get(to) !== first ? null : to, cost ?? 0]),
+    );
+    return greatest(tallies, ([, { vote }]) => vote)?.[1].outcome;
+  };
+  const usual = mode(transitions, ({ cost = 0 }) => cost);
+  const cheapest = min(
+    transitions.filter((each) => isEnding(each) && isOpen(each.from)),
+    ({ cost = 0 }) => cost,
+  );
+  const cells = states.map((state, cell): Cell => {
+    if (isOpen(state)) return { terrain: "open", cost: 0 };
+    const step = stepInto(cell);
+    const cost = step?.cost ?? 0;
+    if (step && isEnding(step)) return { terrain: cost === cheapest ? "goal" : "hole", cost };
+    // At the start, only its cost tells a fall from a step against a wall.
+    const isFall =
+      step && cellOf.get(step.to) === first && (step.to !== step.from || cost !== usual);
+    return isFall ? { terrain: "cliff", cost } : { terrain: "wall", cost: 0 };
+  });
   return { grid: { columns, cells, start: first, slip: 0 }, states, actions: heading };
 }

@@ -203,7 +203,12 @@ export function GridView({
                 label={`${words.Cost} of a step`}
                 value={stepCost}
                 step={0.01}
-                onChange={(to, gesture) => change((old) => withStepCost(old, to), gesture)}
+                onChange={(to, gesture) =>
+                  session.editor.adjust(
+                    (old) => withGrid(old, withStepCost(old.layout?.grid ?? grid, to)),
+                    gesture,
+                  )
+                }
               />
             </Field>
             <Field

@@ -1,0 +1,69 @@
+// The model as a file, and what each kind of file cannot hold of it.
+
+import type { Solver } from "../../engine/engine.js";
+import type { Draft } from "../../experiment/document.js";
+import type { Session } from "../../experiment/session.js";
+import { csvFile, textFile } from "../../widgets/files.js";
+import { haveNamesakes } from "./exports.js";
+
+export const jsonFile = (text: string): Blob => textFile(text, "application/json");
+
+export function solverOf({ engine, results }: Session): Solver {
+  return engine.solver(results.problem.peek()?.model.source ?? "", new AbortController().signal);
+}
+
+export async function modelAsJson(session: Session): Promise<Blob> {
+  const { document } = session.model.peek();
+  return jsonFile(
+    document ? JSON.stringify(document, null, 1) : await solverOf(session).run("write", "json"),
+  );
+}
+
+/** In costs or in rewards, as the lab shows it. */
+export async function modelAsCsv(session: Session): Promise<Blob> {
+  const sense = session.sense.peek().isReward ? "rewards" : "costs";
+  return csvFile([await solverOf(session).run("write", sense)]);
+}
+
+export function jsonCaveat({ sense }: Session): string | undefined {
+  return sense.value.isReward
+    ? "It holds each reward as a negative cost, and opens in costs."
+    : undefined;
+}
+
+/** The fields that a table of outcomes holds, or that its file's name does. */
+type InTable =
+  | "format"
+  | "version"
+  | "name"
+  | "states"
+  | "actions"
+  | "stateCosts"
+  | "transitions"
+  | "unexplored"
+  | "unexpanded";
+
+/** What a table of outcomes leaves out of this lab's model. The compiler refuses a field that is missing here. */
+export function csvCaveat({ model, listed, layout, sense }: Session): string {
+  const [{ horizon, formulas }, draft] = [model.value, listed.value];
+  const finals = `final ${sense.value.words.costs}`;
+  const lost = {
+    discount: "the discount",
+    start: "the start",
+    startCounts: draft?.startCounts && "its counts",
+    horizon: horizon !== undefined && "the horizon",
+    // A model that is too large to list may have some.
+    finalCosts: draft
+      ? draft.finalCosts && `the ${finals}`
+      : horizon !== undefined && `any ${finals}`,
+    stateVariables: draft?.stateVariables && "the states' variables",
+    actionVariables: draft?.actionVariables && "the actions' variables",
+    layout: draft?.layout && "the layout",
+  } satisfies Record<Exclude<keyof Draft, InTable>, unknown>;
+  const names = [
+    ...Object.values(lost),
+    formulas && "the formulas",
+    haveNamesakes(layout.value.actions) && "the spellings of actions that are the same number",
+  ].filter(Boolean) as string[];
+  return `Leaves out ${new Intl.ListFormat("en-GB").format(names)}. JSON keeps them.`;
+}
