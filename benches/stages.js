@@ -8,7 +8,6 @@ const STAGES = [
   "adversary-iteration",
   "partial-policy-iteration",
   "annealing",
-  "slow-annealing",
 ];
 const OBJECTIVES = [
   ...[0.2, 0.5, 0.8].map((alpha) => ({ kind: "cvar", alpha })),
@@ -24,6 +23,7 @@ const OBJECTIVES = [
 const CASES = [
   ["garnet", 0.999],
   ["nearly absorbing", 0.999],
+  ["nearly absorbing", 0.9999],
   ["queue", 0.9999],
   ["grid", 0.999],
   ["riverswim", 0.999],
@@ -41,7 +41,7 @@ for (const [shape, discount] of CASES) {
     const { time, method, rounds } = solve();
     const reached = STAGES.slice(0, STAGES.indexOf(method) + 1 || undefined);
     const ratios = reached.map((stage) => [stage, rounded(solve(stage).time / time)]);
-    const name = `${shape}, ${Object.values(objective).join(" ")}`;
+    const name = `${shape}, γ ${discount}, ${Object.values(objective).join(" ")}`;
     rows.push([name, { ms: rounded(time), method, rounds, ...Object.fromEntries(ratios) }]);
   }
 }

@@ -43,10 +43,23 @@ pub(crate) trait Adversary: Send {
         BestPolicy::Randomised
     }
 
+    /// Whether its answer to one action depends on the shares of the others, in a way that the policy can use.
+    fn couples_actions(&self) -> bool {
+        self.best_policy_kind() == BestPolicy::Randomised
+    }
+
+    /// Whether every outcome that can happen keeps some weight, whatever the worths.
+    fn weighs_every_outcome(&self) -> bool {
+        self.best_policy_kind() == BestPolicy::ByMean
+    }
+
     /// τ, if a state's value includes the entropy term τ Σ π ln π.
     fn entropy_weight(&self) -> f64 {
         0.0
     }
+
+    /// Replaces τ, if there can be an entropy term.
+    fn set_entropy_weight(&mut self, _tau: f64) {}
 
     /// How far a state's value may be off, relative to its terms, beyond the rounding of a sum.
     fn accuracy(&self) -> f64 {

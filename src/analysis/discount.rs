@@ -15,6 +15,7 @@ impl Model {
         let (has, remedy) = match self.criterion {
             Criterion::Discounted(_) => return Ok(()),
             Criterion::Undiscounted => ("discount 1".into(), ""),
+            Criterion::Average => ("the average cost".into(), ""),
             Criterion::Finite { horizon, .. } => (format!("horizon {horizon}"), ", and no horizon"),
         };
         Err(Error::Argument(format!(

@@ -133,8 +133,10 @@ fn gains(
             let here = model.state_choices(state).only(choice);
             let (worth, weights) = (&mut worth[..here.to.len()], &mut weights[..here.to.len()]);
             here.write_worths(0..worth.len(), model.discount(), solver.onward(), worth);
+            // This only orders the actions that are solved again, so an infinite worth may be cut short.
+            worth.iter_mut().for_each(|z| *z = z.clamp(-1e150, 1e150));
             let later = model.state_cost[state] + adversary.respond(here, &[1.0], worth, weights);
-            let fall = excess(solver.values()[state], later);
+            let fall = excess(solver.backed_up(state), later);
             falls.push((fall, times(gradient.occupancy[state], fall)));
         }
     }

@@ -62,7 +62,7 @@ impl Listed {
 builder! {
     /// The options of [`Model::example`].
     ///
-    /// Every example takes `discount` and `horizon`. `"cliffwalk"` also takes `slip`, `rows` and `columns`,
+    /// Every example takes `discount`, `horizon` and `average`. `"cliffwalk"` also takes `slip`, `rows` and `columns`,
     /// `"garnet"` takes `states`, `actions`, `branching` and `seed`, `"four-by-three"` takes `sideways` and
     /// `step_cost`, and `"frozen-lake"` takes `sideways` and `size`. Those that are written as formulas
     /// take [`parameter`](Self::parameter).
@@ -76,6 +76,8 @@ settings! {
         discount: f64 = Domain::DISCOUNT.default(default) => discount(f64),
         /// The number of decisions. By default it is the example's own, and most have none.
         horizon: Option<usize> = Domain::HORIZON.optional() => horizon(usize),
+        /// Whether to ask for the long-run average cost of a step, in place of a discount and a horizon.
+        average: Option<bool> = Domain::Flag.optional() => average(bool),
     }
 }
 
@@ -151,15 +153,18 @@ impl Import {
         let Listed { entry, build: Recipe { form, rewards } } =
             settings::find(&EXAMPLES, "example", &json!(name))?;
         let settings = entry.check(options)?;
-        let ExampleSettings { discount, horizon } = settings.read()?;
+        let ExampleSettings { discount, horizon, average } = settings.read()?;
+        let average = average == Some(true);
+        let discount = if average && options["discount"].is_null() { 1.0 } else { discount };
         let name = Some(entry.label.into());
         let made = match form {
             Form::Table(build) => {
-                Self::new(Builder { name, horizon, ..build(discount, &settings)? }.build()?, false)
+                Self::new(Builder { name, horizon, average, ..build(discount, &settings)? }.build()?, false)
             }
             Form::Formulas(problem) => {
                 let own = problem.formulas(discount, &settings)?;
-                Self::expanding(Formulas { name, horizon: horizon.or(own.horizon), ..own })?
+                let horizon = horizon.or(own.horizon.filter(|_| !average));
+                Self::expanding(Formulas { name, horizon, average, ..own })?
             }
         };
         Ok(Self { rewards: *rewards, ..made })

@@ -32,7 +32,7 @@ impl Problem {
     pub(super) fn formulas(&self, discount: f64, settings: &Settings) -> Result<Formulas> {
         let system = System::read(&parse_json("system", self.system)?)?;
         let mut formulas =
-            Formulas { name: None, discount, horizon: self.horizon, layout: None, system };
+            Formulas { name: None, discount, average: false, horizon: self.horizon, layout: None, system };
         let FormulaSettings { parameters } = settings.read()?;
         parameters.iter().try_for_each(|values| formulas.set_all(values))?;
         Ok(formulas)

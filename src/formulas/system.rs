@@ -19,6 +19,7 @@ type Named<T> = Vec<(String, T)>;
 pub(crate) struct Formulas {
     pub(crate) name: Option<String>,
     pub(crate) discount: f64,
+    pub(crate) average: bool,
     pub(crate) horizon: Option<usize>,
     pub(crate) layout: Option<Layout>,
     pub(crate) system: System,
@@ -238,6 +239,6 @@ impl Formulas {
     pub(crate) fn expand(&self) -> Result<Builder> {
         let compiled = Compiled::new(&self.system)?;
         let model = expand(&compiled, self.discount, self.horizon)?;
-        Ok(Builder { name: self.name.clone(), layout: self.layout.clone(), ..model })
+        Ok(Builder { average: self.average, name: self.name.clone(), layout: self.layout.clone(), ..model })
     }
 }

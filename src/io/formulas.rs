@@ -19,7 +19,9 @@ struct Incoming<'a> {
     #[serde(default)]
     version: Value,
     name: Option<String>,
-    discount: f64,
+    discount: Option<f64>,
+    #[serde(default)]
+    average: bool,
     horizon: Option<Value>,
     #[serde(borrow)]
     system: &'a RawValue,
@@ -41,12 +43,13 @@ impl Formulas {
     /// Checks the document's shape. Its formulas are checked when they are expanded.
     pub(crate) fn from_json(text: &str) -> Result<Self> {
         let document = parse_json::<Incoming>("model", accept(text)?)?;
-        let Incoming { format, version, name, discount, horizon, system, layout } = document;
+        let Incoming { format, version, name, discount, average, horizon, system, layout } = document;
         check_header(&format, &version)?;
         check_keys("system", system, 3)?;
         let system = System::read(&parse_json("system", system.get()).map_err(without_position)?)?;
         let horizon = horizon.as_ref().map(read_horizon).transpose()?;
-        Ok(Self { name, discount, horizon, layout, system })
+        let discount = json::read_discount(discount, average)?;
+        Ok(Self { name, discount, average, horizon, layout, system })
     }
 
     /// The document, with every formula as text and every parameter as an object.
@@ -55,7 +58,8 @@ impl Formulas {
             "format": json::FORMAT,
             "version": json::VERSION,
             "name": self.name,
-            "discount": self.discount,
+            "discount": Some(self.discount).filter(|_| !self.average),
+            "average": self.average.then_some(true),
             "horizon": self.horizon,
             "system": self.system.write(),
             "layout": self.layout,

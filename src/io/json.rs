@@ -39,7 +39,13 @@ struct ModelDocument<'a> {
     version: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     name: Option<&'a str>,
-    discount: f64,
+    /// It is left out beside `average`.
+    #[serde(skip_serializing_if = "has_no_discount")]
+    #[cfg_attr(feature = "wasm", tsify(type = "number"))]
+    discount: Option<f64>,
+    /// Whether the objective is the long-run average cost of a step.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    average: Option<bool>,
     /// The number of decisions.
     #[serde(skip_serializing_if = "Option::is_none")]
     horizon: Option<usize>,
@@ -125,7 +131,9 @@ struct Incoming<'a> {
     format: Value,
     version: Value,
     name: Option<String>,
-    discount: f64,
+    discount: Option<f64>,
+    #[serde(default)]
+    average: bool,
     horizon: Option<Value>,
     states: Vec<String>,
     actions: Vec<String>,
@@ -239,7 +247,8 @@ impl Model {
 
         let states = Names::declare("states", document.states)?;
         let actions = Names::declare("actions", document.actions)?;
-        let mut model = Builder::new(document.discount, states, actions);
+        let mut model = Builder::new(read_discount(document.discount, document.average)?, states, actions);
+        model.average = document.average;
         (model.name, model.layout) = (document.name, document.layout);
         model.variables.states = document.state_variables.read("stateVariables", &model.states)?;
         model.variables.actions =
@@ -304,7 +313,8 @@ impl Model {
             format: FORMAT,
             version: VERSION,
             name: self.name.as_deref(),
-            discount: self.discount(),
+            discount: Some(self.discount()).filter(|_| !self.is_average()),
+            average: self.is_average().then_some(true),
             horizon: self.horizon(),
             states: &self.states,
             actions: &self.actions,
@@ -340,6 +350,15 @@ impl Model {
             }
         })
     }
+}
+
+fn has_no_discount(discount: &Option<f64>) -> bool {
+    discount.is_none()
+}
+
+pub(super) fn read_discount(given: Option<f64>, average: bool) -> Result<f64> {
+    let missing = || Error::Format("the model needs a discount, or average: true".into());
+    given.or(average.then_some(1.0)).ok_or_else(missing)
 }
 
 pub(super) fn read_horizon(given: &Value) -> Result<usize> {

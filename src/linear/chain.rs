@@ -3,6 +3,7 @@
 use crate::arrays::gather;
 
 /// A sparse square matrix, built row by row.
+#[derive(Clone)]
 pub(crate) struct Chain {
     ends: Vec<u32>,
     to: Vec<u32>,
@@ -51,6 +52,18 @@ impl Chain {
     /// Sets a row's weights to 0, though its successors stay listed.
     pub(crate) fn zero_row(&mut self, row: usize) {
         self.weight[self.ends[row] as usize..self.ends[row + 1] as usize].fill(0.0);
+    }
+
+    /// A copy in which these `rows` are empty.
+    pub(crate) fn stopped_at(&self, rows: &[usize]) -> Self {
+        let (mut copy, mut factors) = (Self::default(), vec![1.0; self.len()]);
+        rows.iter().for_each(|&row| factors[row] = 0.0);
+        for (ends, factor) in self.ends.windows(2).zip(factors) {
+            let row = ends[0] as usize..ends[1] as usize;
+            copy.extend(&self.to[row.clone()], &self.weight[row], factor);
+            copy.end_row();
+        }
+        copy
     }
 
     pub(crate) fn scale_open_row(&mut self, factor: f64) {

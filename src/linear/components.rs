@@ -119,3 +119,16 @@ pub(crate) fn closed_classes(chain: &Chain) -> Vec<Vec<usize>> {
         |(_, members): (usize, &[u32])| members.iter().map(|&state| state as usize).collect();
     components.iter().filter(is_closed).map(states).collect()
 }
+
+/// Widens each state's range of numbers to hold the ranges of all the states that it can reach.
+pub(crate) fn widen_to_successors(chain: &Chain, ranges: &mut [(f64, f64)]) {
+    let mut components = Components::default();
+    components.find(chain);
+    for (_, members) in components.iter() {
+        let reached = members.iter().flat_map(|&state| chain.successors(state as usize)).chain(members);
+        let hull = reached.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), &state| {
+            (low.min(ranges[state as usize].0), high.max(ranges[state as usize].1))
+        });
+        members.iter().for_each(|&state| ranges[state as usize] = hull);
+    }
+}

@@ -1,8 +1,11 @@
 //! Elimination for a small component.
 
+use super::Pivots;
+
 /// Gaussian elimination on I − M. It is an M-matrix, so it needs no pivoting.
 pub(super) fn eliminate(
     rows: impl Iterator<Item = impl Iterator<Item = (usize, f64)>>,
+    (pivots, exits): (Pivots, &mut [f64]),
     matrix: &mut Vec<f64>,
     x: &mut [f64],
 ) {
@@ -15,7 +18,19 @@ pub(super) fn eliminate(
     }
     for at in 0..size {
         let (pivot, below) = matrix[at * size..].split_at_mut(size);
-        pivot[at] = pivot[at].max(super::LEAST_PIVOT);
+        let column = || below.chunks_exact(size).map(|row| row[at]);
+        pivot[at] = pivots.floored(match pivots {
+            Pivots::Subtracted => pivot[at],
+            Pivots::RowSums => exits[at] - pivot[at + 1..].iter().sum::<f64>(),
+            Pivots::ColumnSums => exits[at] - column().sum::<f64>(),
+        });
+        for later in (at + 1..size).filter(|_| pivots != Pivots::Subtracted) {
+            let link = match pivots {
+                Pivots::ColumnSums => pivot[later],
+                _ => below[(later - at - 1) * size + at],
+            };
+            exits[later] -= link * (exits[at] / pivot[at]);
+        }
         for (offset, row) in below.chunks_exact_mut(size).enumerate() {
             if row[at] != 0.0 {
                 let factor = row[at] / pivot[at];

@@ -7,6 +7,7 @@
 
 use wide::f64x2;
 
+use super::Pivots;
 use super::chain::Chain;
 use super::ordering::Ordering;
 
@@ -60,6 +61,17 @@ impl Triangle {
             line[done] = flushed(rest / divisor(across));
         }
     }
+
+    /// Finishes the entry at `place` in each of `lines`, but for its division, and returns their sum. `other`
+    /// is the other triangle's line for that place.
+    fn reduce_across(&mut self, place: usize, lines: &[usize], other: &[f64]) -> f64 {
+        let reduce = |&line: &usize| {
+            let (first, at) = (self.ends[line] - self.widths[line], self.ends[line] + place - line);
+            self.entries[at] = flushed(self.entries[at] - overlap(&self.entries[first..at], other));
+            self.entries[at]
+        };
+        lines.iter().map(reduce).sum()
+    }
 }
 
 /// The inner product of two slices that end at the same place.
@@ -110,8 +122,12 @@ impl Envelope {
     }
 
     /// Replaces b by x, for the chain that was last planned.
-    pub(super) fn solve(&mut self, chain: &Chain, x: &mut [f64]) {
-        self.factorise(chain);
+    pub(super) fn solve(&mut self, chain: &Chain, (pivots, exits): (Pivots, &[f64]), x: &mut [f64]) {
+        self.load(chain);
+        match pivots {
+            Pivots::Subtracted => self.factorise(),
+            _ => self.factorise_by_sums(pivots, exits),
+        }
         let Self { ordering, lower, upper, diagonal, local } = self;
         local.clear();
         for (row, &state) in ordering.states.iter().enumerate() {
@@ -125,7 +141,7 @@ impl Envelope {
         }
     }
 
-    fn factorise(&mut self, chain: &Chain) {
+    fn load(&mut self, chain: &Chain) {
         let Self { ordering, lower, upper, diagonal, .. } = self;
         lower.allocate();
         upper.allocate();
@@ -141,11 +157,58 @@ impl Envelope {
                 } -= weight;
             }
         }
-        for at in 0..chain.len() {
+    }
+
+    fn factorise(&mut self) {
+        let Self { lower, upper, diagonal, .. } = self;
+        for at in 0..diagonal.len() {
             lower.reduce(at, upper, |column| diagonal[column]);
             upper.reduce(at, lower, |_| 1.0);
             let pivot = diagonal[at] - overlap(lower.line(at), upper.line(at));
             diagonal[at] = pivot.max(super::LEAST_PIVOT);
         }
+    }
+
+    /// A pivot is a sum over a row of U or a column of L, so each step finishes one of each, in Crout's order.
+    fn factorise_by_sums(&mut self, pivots: Pivots, exits: &[f64]) {
+        let Self { ordering, lower, upper, diagonal, local: passed } = self;
+        let (mut rows, mut columns) = (Front::new(lower), Front::new(upper));
+        // By place: the exit that elimination has left it, in the form in which later states inherit it.
+        passed.clear();
+        for (at, &state) in ordering.states.iter().enumerate() {
+            let across = upper.reduce_across(at, columns.at(at), lower.line(at));
+            let down = lower.reduce_across(at, rows.at(at), upper.line(at));
+            let by_rows = pivots == Pivots::RowSums;
+            let (line, sum) = if by_rows { (lower.line(at), across) } else { (upper.line(at), down) };
+            let exit = flushed(exits[state as usize] - overlap(line, passed));
+            diagonal[at] = pivots.floored(exit - sum);
+            passed.push(if by_rows { exit } else { exit / diagonal[at] });
+            for &row in &rows.lines {
+                let entry = &mut lower.entries[lower.ends[row] + at - row];
+                *entry = flushed(*entry / diagonal[at]);
+            }
+        }
+    }
+}
+
+/// The lines of a triangle that have an entry at each place in turn.
+struct Front {
+    /// The lines that are yet to begin, each with its first place, and the next to begin last.
+    waiting: Vec<(usize, usize)>,
+    lines: Vec<usize>,
+}
+
+impl Front {
+    fn new(triangle: &Triangle) -> Self {
+        let starts = triangle.widths.iter().enumerate().map(|(line, width)| (line - width, line));
+        Self { waiting: crate::arrays::ranked(starts, |&(first, _)| -(first as f64)), lines: Vec::new() }
+    }
+
+    fn at(&mut self, place: usize) -> &[usize] {
+        while let Some((_, line)) = self.waiting.pop_if(|(first, _)| *first <= place) {
+            self.lines.push(line);
+        }
+        self.lines.retain(|&line| line > place);
+        &self.lines
     }
 }

@@ -5,6 +5,7 @@
 //! thus missed by a small factor at most. The next system is usually much like the last, so the cost
 //! of elimination is remembered.
 
+use super::Pivots;
 use super::chain::Chain;
 use super::envelope::Envelope;
 use super::krylov::Krylov;
@@ -35,7 +36,7 @@ impl Large {
     }
 
     /// Replaces b by x.
-    pub(super) fn solve(&mut self, x: &mut [f64], iterate: Iterate) {
+    pub(super) fn solve(&mut self, x: &mut [f64], pivots: (Pivots, &[f64]), iterate: Iterate) {
         let (first, will_iterate) =
             (self.elimination_cost.unwrap_or(FIRST_STEPS), self.will_iterate());
         let Self { chain, krylov, envelope, elimination_cost } = self;
@@ -48,7 +49,7 @@ impl Large {
         *elimination_cost = Some(cost);
         let deserves_another_try = cost > CHEAP && cost / 2 > first;
         if !(deserves_another_try && iterate(krylov, chain, x, cost)) {
-            envelope.solve(chain, x);
+            envelope.solve(chain, pivots, x);
         }
     }
 }

@@ -40,7 +40,8 @@ impl Series {
             if reach > allowed {
                 return false;
             }
-            let shift = criterion.total(middle);
+            // The average asks for the bias, which a constant does not change.
+            let shift = if criterion == Criterion::Average { 0.0 } else { criterion.total(middle) };
             for (sum, term) in sum.iter_mut().zip(term.iter_mut()) {
                 *term -= middle;
                 *sum += *term + shift;

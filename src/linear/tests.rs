@@ -4,7 +4,7 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
 use super::dense::eliminate;
-use super::{Chain, Linear};
+use super::{Chain, Linear, Pivots};
 
 const STATES: usize = 400;
 
@@ -42,7 +42,7 @@ fn values_and_occupancy_match_dense_elimination() {
             linear.occupancy(&chain, &b, &mut occupancy);
             for (found, system) in [(values, &chain), (occupancy, &transposed)] {
                 let mut truth = b.clone();
-                eliminate((0..STATES).map(|state| system.row(state)), &mut Vec::new(), &mut truth);
+                eliminate((0..STATES).map(|state| system.row(state)), (Pivots::Subtracted, &mut []), &mut Vec::new(), &mut truth);
                 for (found, truth) in found.iter().zip(truth) {
                     assert!(
                         (found / truth - 1.0).abs() < 1e-8,
@@ -50,6 +50,29 @@ fn values_and_occupancy_match_dense_elimination() {
                     );
                 }
             }
+        }
+    }
+}
+
+/// A walk on a line, with two ends that are left so rarely that 1 less the chance rounds to 1.
+#[test]
+fn a_rare_way_out_keeps_all_its_digits() {
+    for size in [2, 40, STATES] {
+        let (mut chain, mut linear) = (Chain::default(), Linear::default());
+        for state in 0..size {
+            chain.push(state.saturating_sub(1) as u32, 0.5);
+            chain.push((state + 1).min(size - 1) as u32, 0.5);
+            chain.push(size as u32, if state == 0 { 1e-30 } else { 0.0 });
+            chain.push(size as u32 + 1, if state == size - 1 { 3e-30 } else { 0.0 });
+            chain.end_row();
+        }
+        (0..2).for_each(|_| chain.end_row());
+        let unit = |at: usize| (0..size + 2).map(|state| f64::from(state == at)).collect::<Vec<_>>();
+        let (mut chances, mut visits) = (unit(size), unit(0));
+        linear.solve_stochastic(&chain, &mut chances, &unit(0), 1e-14);
+        linear.visits(&chain, &unit(1), &mut visits);
+        for (found, truth) in [(chances[1], 0.25), (visits[size + 1], 0.75), (visits[1], 0.25e30)] {
+            assert!((found / truth - 1.0).abs() < 1e-12, "{size}: {found} is not {truth}");
         }
     }
 }

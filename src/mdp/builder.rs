@@ -113,6 +113,8 @@ pub(crate) struct Builder {
     pub(crate) notes: Vec<String>,
     pub(crate) discount: f64,
     pub(crate) horizon: Option<usize>,
+    /// Whether the objective is the average cost of a step. The discount is then 1.
+    pub(crate) average: bool,
     pub(crate) states: Names,
     pub(crate) actions: Names,
     /// Where none are given, they are taken from the names.
@@ -139,6 +141,7 @@ impl Builder {
             notes: Vec::new(),
             discount,
             horizon: None,
+            average: false,
             states,
             actions,
             variables: Variables::default(),
@@ -267,7 +270,10 @@ impl Builder {
             name: self.name,
             layout: self.layout.map(Arc::new),
             notes: self.notes.into(),
-            criterion: Criterion::new(self.discount, self.horizon),
+            criterion: match self.average {
+ true => Criterion::Average,
+ false => Criterion::new(self.discount, self.horizon),
+},
             states: self.states.set.into_iter().collect(),
             actions: self.actions.set.into_iter().collect(),
             start: self.start.into(),
@@ -311,6 +317,10 @@ impl Builder {
         if !(0.0..=1.0).contains(&self.discount) {
             let found = readable(self.discount);
             faults.push(Fault::new(format!("discount must be in [0, 1], but found {found}")));
+        }
+        if self.average && (self.discount != 1.0 || self.horizon.is_some()) {
+            let other = if self.horizon.is_some() { "horizon" } else { "discount" };
+            faults.push(Fault::new(format!("average takes the place of {other}, so give only one of them")));
         }
         if self.horizon == Some(0) {
             faults.push(Fault::new("horizon must be at least 1, but found 0".into()));

@@ -13,6 +13,8 @@ pub(crate) enum Criterion {
     Undiscounted,
     /// An episode ends after at most `horizon` decisions. The discount may be 1.
     Finite { discount: f64, horizon: usize },
+    /// The long-run average cost of a step: the limit of (1 − γ) times the discounted value as γ rises to 1.
+    Average,
 }
 
 impl Criterion {
@@ -29,7 +31,7 @@ impl Criterion {
     pub(crate) fn discount(self) -> f64 {
         match self {
             Self::Discounted(discount) | Self::Finite { discount, .. } => discount,
-            Self::Undiscounted => 1.0,
+            Self::Undiscounted | Self::Average => 1.0,
         }
     }
 
@@ -37,17 +39,18 @@ impl Criterion {
     pub(crate) fn horizon(self) -> Option<usize> {
         match self {
             Self::Finite { horizon, .. } => Some(horizon),
-            _ => None,
+            Self::Discounted(_) | Self::Undiscounted | Self::Average => None,
         }
     }
 
-    /// The discounted sum of `per_step` over all steps. In particular, this turns a Bellman
+    /// The value of paying `per_step` in every step. In particular, this turns a Bellman
     /// residual into a bound on the error of the values. Without a discount or a horizon it is infinite.
     #[inline(always)]
     pub(crate) fn total(self, per_step: f64) -> f64 {
         match self {
             Self::Discounted(discount) => per_step / (1.0 - discount),
             Self::Undiscounted => times(per_step, f64::INFINITY),
+            Self::Average => per_step,
             Self::Finite { discount: 1.0, horizon } => per_step * horizon as f64,
             Self::Finite { discount, horizon } => {
                 per_step * (1.0 - discount.powi(horizon as i32)) / (1.0 - discount)
@@ -59,8 +62,8 @@ impl Criterion {
     #[inline(always)]
     pub(crate) fn per_step(self, total: f64) -> f64 {
         match self {
-            Self::Finite { .. } => total / self.total(1.0),
-            _ => times(total, 1.0 - self.discount()),
+            Self::Finite { .. } | Self::Average => total / self.total(1.0),
+            Self::Discounted(_) | Self::Undiscounted => times(total, 1.0 - self.discount()),
         }
     }
 

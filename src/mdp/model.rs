@@ -107,9 +107,33 @@ impl Model {
         self.criterion.horizon()
     }
 
-    /// Whether there is neither a discount nor a horizon.
+    /// Whether the objective is the long-run average cost of a step.
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use riskgrad::*;
+    /// assert!(Model::example("machine", &ExampleOptions::new().average(true))?.is_average());
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn is_average(&self) -> bool {
+        self.criterion == Criterion::Average
+    }
+
+    /// Whether the objective is the total, with neither a discount nor a horizon.
     pub(crate) fn is_endless(&self) -> bool {
         self.criterion == Criterion::Undiscounted
+    }
+
+    /// Refuses the average cost for `user`, which needs episodes that end or a discount.
+    pub(crate) fn require_episodes(&self, user: &str) -> Result<()> {
+        match self.is_average() {
+            true => Err(Error::Argument(format!(
+                "{user} needs a discount or a horizon, but the model asks for the average cost: choose a \
+                 discount such as 0.99"
+            ))),
+            false => Ok(()),
+        }
     }
 
     /// What an episode pays if it is in `state` when time runs out.
@@ -122,6 +146,17 @@ impl Model {
 
     pub(crate) fn is_terminal(&self, state: usize) -> bool {
         self.choices.get(state).is_empty()
+    }
+
+    pub(crate) fn has_terminal_state(&self) -> bool {
+        self.choices.iter().any(|choices| choices.is_empty())
+    }
+
+    /// Whether a terminal state pays its cost in every later step. Under the average, that is what a
+    /// guarantee assumes of a state that was never explored.
+    pub(crate) fn pays_for_ever(&self, state: usize) -> bool {
+        let is_assumed = self.is_average() && self.evidence.bounded.is_some();
+        is_assumed && self.evidence.unexplored.binary_search(&(state as u32)).is_ok()
     }
 
     /// The outcomes of all of a state's choices.

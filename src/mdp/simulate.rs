@@ -101,8 +101,8 @@ impl Model {
             simulate_options().read(options)?;
         // Without a discount most episodes end by themselves, so many are no reason to refuse.
         let affordable = match self.criterion {
-            Criterion::Undiscounted => limits::SIMULATED_STEPS.most / episodes,
-            _ => usize::MAX,
+            Criterion::Undiscounted | Criterion::Average => limits::SIMULATED_STEPS.most / episodes,
+            Criterion::Discounted(_) | Criterion::Finite { .. } => usize::MAX,
         };
         let horizon = horizon.unwrap_or(self.longest_episode().min(affordable));
         let horizon = horizon.min(self.horizon().unwrap_or(horizon));
@@ -144,7 +144,10 @@ impl Model {
             truncated += 1;
             total
         };
-        let costs = Vector((0..episodes).map(episode).collect());
+        let steps = if self.is_average() { horizon.max(1) as f64 } else { 1.0 };
+        let costs = Vector((0..episodes).map(episode).map(|total| total / steps).collect());
+        // Under the average every episode is meant to be cut.
+        let truncated = if self.is_average() { 0 } else { truncated };
         Ok(Simulation { costs, truncated, horizon, seed })
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Action, Assessment, Measure};
+use super::{Action, Assessment, Family, Measure};
 use crate::adversary::{Adversary, BestPolicy, Explanation, Minimum, Verdict};
 use crate::arrays::{copy_row, dot_in_pairs, position_of_least};
 use crate::mdp::StateChoices;
@@ -10,11 +10,17 @@ use crate::mdp::StateChoices;
 pub(crate) struct RiskAdversary {
     measure: Arc<dyn Measure>,
     found: Assessment,
+    weighs_every_outcome: bool,
 }
 
 impl RiskAdversary {
     pub(crate) fn new(measure: Arc<dyn Measure>) -> Self {
-        Self { measure, found: Assessment::default() }
+        let weighs_every_outcome = match measure.family() {
+            Family::Mean | Family::Semideviation { .. } => true,
+            Family::Cvars(levels) => levels.iter().any(|level| level.alpha == 1.0),
+            _ => false,
+        };
+        Self { measure, found: Assessment::default(), weighs_every_outcome }
     }
 }
 
@@ -49,6 +55,10 @@ impl Adversary for RiskAdversary {
             _ if self.measure.is_concave() => BestPolicy::Deterministic,
             _ => BestPolicy::Randomised,
         }
+    }
+
+    fn weighs_every_outcome(&self) -> bool {
+        self.weighs_every_outcome
     }
 
     fn best_policy(

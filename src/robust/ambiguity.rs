@@ -266,8 +266,16 @@ impl Adversary for Ambiguity {
         }
     }
 
+    fn couples_actions(&self) -> bool {
+        self.shared
+    }
+
     fn entropy_weight(&self) -> f64 {
         self.tau
+    }
+
+    fn set_entropy_weight(&mut self, tau: f64) {
+        self.tau = tau;
     }
 
     fn accuracy(&self) -> f64 {

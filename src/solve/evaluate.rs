@@ -22,6 +22,10 @@ pub struct Evaluation {
     /// The objective from each state as the start.
     #[serde(skip_serializing_if = "Vector::is_absent")]
     pub values: Vector,
+    /// Under the average, where `values` are the gains g: the bias h, for which g + h = T h if the gain is the
+    /// same everywhere. Its mean over the start is 0, unless terminal states fix it at their own cost.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bias: Option<Vector>,
     /// A proven bound on the largest error in `values`. For the risk of the total, on that in `value`.
     pub error_bound: f64,
     /// Whether `errorBound` is within the default tolerance of `solve`.
@@ -39,7 +43,9 @@ pub struct Evaluation {
     /// The derivative in the logits of a softmax policy.
     #[serde(skip_serializing_if = "Matrix::is_absent")]
     pub softmax_gradient: Matrix,
-    /// D: the discounted visits to each state under the adversary's weights, not normalised.
+    /// D: the discounted visits to each state under the adversary's weights, not normalised. Under the
+    /// average it is the long-run share of each state, or the visits to one that is passed on the way to
+    /// different gains.
     #[serde(skip_serializing_if = "Vector::is_absent")]
     pub occupancy: Vector,
     /// w: `occupancy` over the occupancy without an adversary, and 0 where that is 0.
@@ -102,7 +108,8 @@ impl Model {
         Ok(Evaluation {
             value: gradient.value,
             action_values: solver.action_values(),
-            endless: solver.endless(&least_shares, objective),
+            endless: solver.endless(&least_shares, objective, false),
+            bias: solver.bias(),
             values: Vector(solver.solved.values),
             error_bound,
             converged: shortfall.is_none(),

@@ -5,11 +5,13 @@
 
 mod action_elimination;
 mod action_values;
+mod average;
 mod bellman;
 mod discounted;
 mod evaluate;
 mod gradient;
 mod horizon;
+mod long_run;
 mod optimum;
 mod predecessors;
 mod solved;

@@ -22,6 +22,10 @@ pub struct Solution {
     /// They may be left out for the risk of the total.
     #[serde(skip_serializing_if = "Vector::is_absent")]
     pub values: Vector,
+    /// Under the average, where `values` are the gains g: the bias h, for which g + h = T h if the gain is the
+    /// same everywhere. Its mean over the start is 0, unless terminal states fix it at their own cost.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bias: Option<Vector>,
     /// A policy whose own values are within `errorBound` of `values`.
     pub policy: Matrix,
     /// A proven bound on the largest error in `values`. For the risk of the total, it bounds the error
@@ -115,14 +119,15 @@ impl Solver {
             }
         }
         let (value, action_values, endless) =
-            (self.objective(), self.action_values(), self.endless(&policy, objective));
-        let solved = self.solved;
+            (self.objective(), self.action_values(), self.endless(&policy, objective, true));
+        let (bias, solved) = (self.bias(), self.solved);
         if let (Some(plan), Successors::Periods(periods)) = (&mut plan, solved.successors) {
             plan.values = periods.into_values();
         }
         Ok(Solution {
             value,
             values: Vector(solved.values),
+            bias,
             policy: model.tabulate(&policy),
             error_bound: solved.bound,
             converged: shortfall.is_none(),

@@ -1,9 +1,11 @@
 //! What the solver of every criterion returns.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
 use super::horizon::Periods;
-use super::undiscounted::Limit;
+use super::long_run::LongRun;
 use crate::error::Error;
 
 pub(super) struct Solved {
@@ -25,8 +27,8 @@ pub(super) enum Successors {
     Values,
     /// Its value in the next period.
     Periods(Periods),
-    /// Its value at discount 1, which may be infinite.
-    Limit(Limit),
+    /// First its gain, and then its bias.
+    LongRun(LongRun),
 }
 
 /// Why a solver stopped.
@@ -56,8 +58,6 @@ pub enum Method {
     PartialPolicyIteration,
     /// Newton's method while the discount is raised to the model's.
     Annealing,
-    /// The same, with the discount raised more slowly.
-    SlowAnnealing,
     /// Each policy is evaluated against the adversary, and then improved.
     PolicyIteration,
     /// One sweep for each period, from the last.
@@ -94,6 +94,14 @@ impl Solved {
         }
     }
 
+    /// Takes out the numbers that the next solve should start from.
+    pub(super) fn take_start(&mut self) -> Vec<f64> {
+        std::mem::take(match &mut self.successors {
+            Successors::LongRun(long_run) => &mut long_run.bias,
+            Successors::Values | Successors::Periods(_) => &mut self.values,
+        })
+    }
+
     pub(super) fn shortfall(&self, tolerance: f64) -> Option<Shortfall> {
         let cause = match self.stop {
             Stop::Settled => Shortfall::Rounding,
@@ -103,11 +111,12 @@ impl Solved {
         (self.bound > tolerance).then_some(cause)
     }
 
-    /// The values, or with a horizon those of one period after another.
-    pub(super) fn all_values(&self) -> &[f64] {
+    /// Numbers that are largest in the worst successor. With a horizon they are those of one period after another.
+    pub(super) fn ranking(&self) -> Cow<'_, [f64]> {
         match &self.successors {
-            Successors::Periods(periods) => &periods.values,
-            Successors::Values | Successors::Limit(_) => &self.values,
+            Successors::Values => Cow::from(&self.values),
+            Successors::Periods(periods) => Cow::from(&periods.values),
+            Successors::LongRun(long_run) => long_run.bias_on_top_level().into(),
         }
     }
 
@@ -116,7 +125,7 @@ impl Solved {
         match &self.successors {
             Successors::Values => &self.values,
             Successors::Periods(periods) => periods.next(),
-            Successors::Limit(limit) => &limit.onward,
+            Successors::LongRun(long_run) => &long_run.bias,
         }
     }
 }

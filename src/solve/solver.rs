@@ -4,9 +4,9 @@
 
 use super::bellman::Bellman;
 use super::solved::{Method, Solved, Stop, Successors};
-use super::{DEFAULT_TOLERANCE, discounted, horizon, undiscounted};
+use super::{DEFAULT_TOLERANCE, average, discounted, horizon, undiscounted};
 use crate::adversary::Adversary;
-use crate::arrays::expectation;
+use crate::arrays::{Vector, dot, expectation};
 use crate::error::Result;
 use crate::mdp::{Behaviour, Criterion, Model, Plan};
 use crate::objective::Objective;
@@ -61,23 +61,42 @@ impl Solver {
         &self.solved.values
     }
 
-    /// The value of each state as a successor. With a horizon that is its value at time 1.
+    /// The value of each state as a successor. With a horizon that is its value at time 1, and under the
+    /// average its bias.
     pub(crate) fn onward(&self) -> &[f64] {
         self.solved.onward()
+    }
+
+    /// What each step costs beside the change in [`onward`](Self::onward). That is 0 but for the average.
+    pub(crate) fn gain(&self, state: usize) -> f64 {
+        if self.model().is_average() { self.values()[state] } else { 0.0 }
+    }
+
+    /// The left side of the state's Bellman equation: its value, or under the average its gain plus its bias.
+    pub(crate) fn backed_up(&self, state: usize) -> f64 {
+        self.values()[state] + if self.model().is_average() { self.onward()[state] } else { 0.0 }
+    }
+
+    /// The bias, under the average.
+    pub(super) fn bias(&self) -> Option<Vector> {
+        self.model().is_average().then(|| Vector(self.onward().to_vec()))
     }
 
     /// The start distribution's mean of the values.
     pub(crate) fn objective(&self) -> f64 {
         let mean = expectation(&self.model().start, self.values());
         match &self.solved.successors {
-            Successors::Limit(limit) if mean.is_nan() => limit.contested_start,
+            // If the start has both infinite values, the larger gain decides.
+            Successors::LongRun(long_run) if mean.is_nan() => {
+                f64::INFINITY.copysign(dot(&self.model().start, &long_run.gains))
+            }
             _ => mean,
         }
     }
 
     /// Makes the next result independent of the earlier ones.
     pub(crate) fn forget(&mut self) {
-        self.solved.values.fill(0.0);
+        self.solved = Solved::start(vec![0.0; self.values().len()]);
         self.bellman.linear.forget();
     }
 
@@ -103,13 +122,13 @@ impl Solver {
     /// so it is solved again while a worse state turns up. No state is added twice, so that ends.
     fn find(&mut self, mut solve: impl FnMut(&mut Bellman, Vec<f64>) -> Solved) {
         for round in 0.. {
-            self.solved = solve(&mut self.bellman, std::mem::take(&mut self.solved.values));
+            self.solved = solve(&mut self.bellman, self.solved.take_start());
             let Bellman { model, most_rounds, .. } = &self.bellman;
             let (Some(objective), Some(bounded)) = (&self.guarantee, &model.evidence.bounded)
             else {
                 return;
             };
-            let Some(targets) = bounded.better_targets(self.solved.all_values(), round > 0) else {
+            let Some(targets) = bounded.better_targets(&self.solved.ranking(), round > 0) else {
                 if let Some(start) = bounded.worst_start(&self.solved.values) {
                     self.bellman.model.start = start;
                 }
@@ -132,6 +151,9 @@ impl Solver {
             }
             (Behaviour::Stationary(policy), Criterion::Undiscounted) => {
                 undiscounted::solve(bellman, start, Some(policy), tolerance, &mut |_| {})
+            }
+            (Behaviour::Stationary(policy), Criterion::Average) => {
+                average::solve(bellman, start, Some(policy), tolerance, &mut |_| {})
             }
         });
     }
@@ -167,6 +189,7 @@ impl Solver {
             Criterion::Undiscounted => {
                 undiscounted::solve(bellman, start, None, Some(tolerance), progress)
             }
+            Criterion::Average => average::solve(bellman, start, None, Some(tolerance), progress),
         });
     }
 
@@ -186,7 +209,7 @@ impl Solver {
                 criterion.total(residual.largest + residual.gap)
             }
             // A residual bounds the gap only under a discount, so the optimum itself is found.
-            Criterion::Finite { .. } | Criterion::Undiscounted => {
+            Criterion::Finite { .. } | Criterion::Undiscounted | Criterion::Average => {
                 let own = self.values().to_vec();
                 let (_, bound) = self.optimise(DEFAULT_TOLERANCE, &mut |_| {});
                 let gaps = own.iter().zip(self.values()).map(|(own, best)| own - best);
@@ -206,8 +229,18 @@ impl Solver {
     /// Writes the best row of each state with the other values held, and returns what each changes the
     /// state's value by.
     pub(crate) fn best_rows(&mut self, rows: &mut [f64]) -> Vec<f64> {
-        self.bellman.improve_from(self.solved.onward(), &self.solved.values, rows);
-        self.bellman.residual.clone()
+        let states = self.values().len();
+        let change = |state: usize| {
+            let (own, width) = (self.backed_up(state), self.write_worths(state));
+            let Bellman { model, adversary, worth, weights, .. } = &mut self.bellman;
+            if width == 0 || own.is_infinite() {
+                return 0.0;
+            }
+            let (here, row) = (model.state_choices(state), &mut rows[model.choices.get(state)]);
+            let best = adversary.best_policy(here, &worth[..width], row, &mut weights[..width]);
+            model.state_cost[state] + best.value - own
+        };
+        (0..states).map(change).collect()
     }
 
     /// The value of playing `row` in `state`, without C(s), with the other values held. Writes the
@@ -218,7 +251,8 @@ impl Solver {
         adversary.respond(model.state_choices(state), row, &worth[..width], weights)
     }
 
-    /// The worth of each of a state's outcomes, as the adversary is given them.
+    /// The worth of each of a state's outcomes, as the adversary is given them. They are all finite:
+    /// an outcome that changes the gain is only far better or worse than the others.
     pub(crate) fn worths(&mut self, state: usize) -> &[f64] {
         let width = self.write_worths(state);
         &self.bellman.worth[..width]
@@ -226,6 +260,10 @@ impl Solver {
 
     /// Writes the worth of each of a state's outcomes, and returns how many there are.
     pub(super) fn write_worths(&mut self, state: usize) -> usize {
-        self.bellman.write_worths(state, self.solved.onward())
+        match &self.solved.successors {
+            Successors::LongRun(long_run) => _ = long_run.write_worths(&mut self.bellman, state, 1.0),
+            _ => _ = self.bellman.write_worths(state, self.solved.onward()),
+        }
+        self.model().state_outcomes(state).len()
     }
 }

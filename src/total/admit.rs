@@ -14,6 +14,7 @@ pub(super) const LEAST_PERIODS: usize = 200;
 impl Model {
     /// Refuses a model whose totals have no lower bound under `behaviour`, or else under some policy.
     pub(super) fn check_totals(&self, behaviour: Option<&Behaviour>) -> Result<()> {
+        self.require_episodes("the total of an episode")?;
         if let Some(horizon) = self.horizon() {
             return limits::TOTAL_OUTCOMES.check(&[self.to.len(), horizon]);
         }

@@ -251,6 +251,7 @@ impl Model {
             converged: shortfall.is_none(),
             shortfall,
             action_values: Matrix::default(),
+            bias: None,
             method: None,
             rounds: None,
             no_best_action: Vec::new(),

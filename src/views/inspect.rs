@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::arrays::times;
 use crate::error::{Error, Result, quoted};
 use crate::mdp::{Model, Policy};
 use crate::objective::Objective;
@@ -17,6 +18,9 @@ use crate::solve::Solver;
 pub(crate) struct StateDetail {
     state: String,
     value: f64,
+    /// Under the average, values are the bias, and `value` + `gain` is the left side.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    gain: Option<f64>,
     state_cost: f64,
     discount: f64,
     /// The mean worth, without the adversary.
@@ -77,10 +81,12 @@ impl Model {
                 quoted(state)
             )));
         }
-        let (onward, restore) = (solver.onward().to_vec(), solver.restore_infinity());
+        let onward = solver.onward().to_vec();
+        let own = if self.is_average() { onward[index] } else { solver.values()[index] };
         let mut detail = StateDetail {
             state: state.into(),
-            value: solver.values()[index],
+            value: own,
+            gain: self.is_average().then(|| solver.gain(index)),
             state_cost: self.state_cost[index],
             discount: self.discount(),
             mean: 0.0,
@@ -97,26 +103,29 @@ impl Model {
             (self.state_choices(index), self.choices.get(index), Scratch::default());
         let found = solver.explain(index, &policy[choices.clone()], &mut scratch);
         (detail.threshold, detail.kink) =
-            (found.verdict.threshold.map(&restore), found.verdict.kink);
+            (found.verdict.threshold, found.verdict.kink);
         for (choice, row) in choices.zip(here.rows()) {
             for at in row {
                 let (to, probability) =
                     (here.to[at] as usize, policy[choice] * here.probability[at]);
-                detail.mean += probability * found.worth[at];
-                detail.risk += found.weights[at] * found.worth[at];
+                detail.mean += times(probability, found.worth[at]);
+                detail.risk += times(found.weights[at], found.worth[at]);
                 detail.outcomes.push(OutcomeDetail {
                     action: self.action_name(choice).into(),
                     to: self.states[to].clone(),
                     cost: here.cost[at],
-                    next_value: restore(onward[to]),
-                    worth: restore(found.worth[at]),
+                    next_value: onward[to],
+                    worth: found.worth[at],
                     probability,
                     reweighting: found.reweighting[at],
                     weight: found.weights[at],
                 });
             }
         }
-        (detail.mean, detail.risk) = (restore(detail.mean), restore(detail.risk));
+        // Where both infinities have weight, the state's own gain decides.
+        for sum in [&mut detail.mean, &mut detail.risk].into_iter().filter(|sum| sum.is_nan()) {
+            *sum = own;
+        }
         Ok(detail)
     }
 }

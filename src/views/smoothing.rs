@@ -28,10 +28,8 @@ impl Model {
         // The ends do not depend on τ, so that curves for several τ share their axis.
         let plain = objective.with_tau(0.0)?;
         let (optimal, _) = Solver::new(self, &plain)?.optimise(1e-10, &mut |_| {});
-        let (mut kernel, solver) = self.worst_kernel(&plain, &optimal)?;
-        let values = solver.onward();
-        let (mut worth, mut order) = (vec![0.0; outcomes.len()], Vec::new());
-        here.write_worths(0..outcomes.len(), self.discount(), values, &mut worth);
+        let (mut kernel, mut solver) = self.worst_kernel(&plain, &optimal)?;
+        let (worth, mut order) = (solver.worths(state).to_vec(), Vec::new());
         let gains: Vec<f64> =
             here.rows().map(|row| -dot(&here.probability[row.clone()], &worth[row])).collect();
         crate::arrays::order_descending(&gains, &mut order);

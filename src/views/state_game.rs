@@ -144,9 +144,8 @@ impl Model {
             set.project(here, own);
         }
 
-        let (solver, own) = (answer(self, robust, &kernel), &kernel[outcomes]);
-        let mut worth = vec![0.0; own.len()];
-        here.write_worths(0..own.len(), self.discount(), solver.onward(), &mut worth);
+        let (mut solver, own) = (answer(self, robust, &kernel), &kernel[outcomes]);
+        let worth = solver.worths(state).to_vec();
         let worths: Vec<f64> = here
             .rows()
             .map(|row| self.state_cost[state] + dot(&own[row.clone()], &worth[row]))
@@ -155,20 +154,23 @@ impl Model {
         soft_minimum(robust.tau, &worths, &mut best);
         let (stepped, projected) = set.show_step(here, row.clone(), &worth, own);
         let part = |entries: &[f64]| Vector(entries[row.clone()].to_vec());
-        let restored = |entries: &[f64]| {
-            Vector(entries.iter().copied().map(solver.restore_infinity()).collect())
-        };
+        // What is shown may be infinite, unlike what the players are given.
+        let (action_values, mut shown) = (solver.action_values(), worth.clone());
+        here.write_worths(0..own.len(), self.discount(), solver.onward(), &mut shown);
+        let shown_worths = choices.clone().zip(&worths).map(|(choice, &finite)| {
+            Some(action_values[[state, self.action[choice] as usize]]).filter(|it| it.is_infinite()).unwrap_or(finite)
+        });
         Ok(StateGame {
             first_outcome: here.first_outcome() + row.start,
             to: here.to[row.clone()].iter().map(|&to| self.states[to as usize].clone()).collect(),
-            worth: restored(&worth[row.clone()]),
+            worth: part(&shown),
             nominal: part(here.probability),
             point: part(own),
             stepped: part(&stepped),
             projected: part(&projected),
             outline: outline(&mut set, here, choice),
             answer: Vector(best),
-            worths: restored(&worths),
+            worths: Vector(shown_worths.collect()),
             actions: choices.map(|choice| self.action_name(choice).into()).collect(),
             value: solver.objective(),
         })

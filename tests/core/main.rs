@@ -2,6 +2,7 @@
 #![cfg(not(target_arch = "wasm32"))]
 
 mod arrays;
+mod average;
 mod axioms;
 mod certificate;
 mod common;
@@ -9,6 +10,7 @@ mod constants;
 mod corners;
 mod data;
 mod descent;
+mod exact;
 mod formulas;
 mod gradient;
 mod guarantee;

@@ -75,6 +75,24 @@ fn horizons_and_no_discounting() {
 }
 
 #[test]
+fn average_cost() {
+    check(include_str!("../reference/average.json"));
+}
+
+#[test]
+fn awkward_models_at_discount_one() {
+    for case in from_str::<Vec<Value>>(include_str!("../reference/undiscounted.json")).unwrap() {
+        let model = Model::from_csv(case["csv"].as_str().unwrap(), &case["options"]).unwrap();
+        let (name, objective) = (&case["case"], objective(&case["objective"]));
+        let best = model.solve(&objective, &json!({})).unwrap();
+        let attained = model.evaluate(&objective, &best.policy).unwrap();
+        assert!(best.converged && attained.converged, "{name}: {best:?}");
+        assert_close(best.value, number(&case["value"]), 1e-12, name);
+        assert_close(attained.value, number(&case["value"]), 1e-12, name);
+    }
+}
+
+#[test]
 fn risk_measures() {
     assert_eq!(check(include_str!("../reference/risk.json")), [30, 30, 0, 30]);
 }

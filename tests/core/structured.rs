@@ -129,12 +129,11 @@ fn queue(states: usize) -> Vec<Outcome> {
     })
 }
 
-const STAGES: [Method; 6] = [
+const STAGES: [Method; 5] = [
     Method::JointNewton,
     Method::AdversaryIteration,
     Method::PartialPolicyIteration,
     Method::Annealing,
-    Method::SlowAnnealing,
     Method::PolicyIteration,
 ];
 

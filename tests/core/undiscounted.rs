@@ -19,7 +19,7 @@ fn solve(model: &Model, objective: &Objective) -> Solution {
 
 /// A few states with many loops. Most steps are free, and the others have a cost within `costs`. There are
 /// two exits, with a prize and a penalty.
-fn looping_model(random: &mut Random, most_states: usize, costs: [f64; 2]) -> Model {
+pub fn looping_model(random: &mut Random, most_states: usize, costs: [f64; 2]) -> Model {
     let states = random.random_range(1..=most_states);
     let numbered: Vec<String> = (0..states).map(|state| format!("s{state}")).collect();
     let names: Vec<&str> =
@@ -189,6 +189,19 @@ fn a_state_of_infinite_value_has_no_best_action() {
     let best = solve(&model, &Objective::mean());
     assert_eq!(best.no_best_action, [1]);
     assert_eq!(best.policy.to_rows()[..2], [[0.0, 1.0], [0.5, 0.5]]);
+}
+
+#[test]
+fn the_adversary_is_blamed_where_some_policy_would_end_and_a_larger_alpha_is_offered() {
+    // Waiting never ends. Walking ends half of the time, which a tail of 0.5 leaves out.
+    let model = listed(
+        1.0,
+        &[("s", "wait", "s", 1.0, 1.0), ("s", "walk", "s", 0.5, 1.0), ("s", "walk", "end", 0.5, 1.0)],
+    );
+    let best = solve(&model, &cvar(0.3));
+    let [endless] = &best.endless[..] else { panic!("{best:?}") };
+    assert_eq!((best.value, endless.kept_by, endless.alpha), (INFINITY, KeptBy::Adversary, Some(0.55)));
+    assert!(endless.message.contains("0.55") && solve(&model, &cvar(0.55)).value.is_finite());
 }
 
 #[test]

@@ -114,8 +114,8 @@ fn slips(
         for (choice, row) in model.choices.get(found.state).zip(here.rows()) {
             let weight = |at: usize| share * times(here.probability[at], found.reweighting[at]);
             shortcut[choice] +=
-                row.clone().map(|at| weight(at) * (found.worth[at] - risk)).sum::<f64>();
-            uncentred[choice] += row.map(|at| weight(at) * found.worth[at]).sum::<f64>();
+                row.clone().map(|at| times(weight(at), found.worth[at] - risk)).sum::<f64>();
+            uncentred[choice] += row.map(|at| times(weight(at), found.worth[at])).sum::<f64>();
         }
     });
     let under = |description| -> Result<Gradient> {

@@ -61,6 +61,11 @@ impl ImportOptions {
         Self(set(serde_json::json!({}), "discount", discount))
     }
 
+    /// Asks for the long-run average cost of a step, in place of a discount.
+    pub fn average() -> Self {
+        Self(set(serde_json::json!({}), "average", true))
+    }
+
     /// Ends every episode after at most `horizon` decisions.
     pub fn horizon(self, horizon: usize) -> Self {
         Self(set(self.0, "horizon", horizon))
@@ -84,6 +89,8 @@ settings! {
         discount: f64 = Domain::DISCOUNT.required(0.9),
         /// The number of decisions. By default there is no limit.
         horizon: Option<usize> = Domain::HORIZON.optional(),
+        /// Whether to ask for the long-run average cost of a step, in place of a discount and a horizon.
+        average: Option<bool> = Domain::Flag.optional(),
         /// A state's name, or a distribution by name or in the states' order. By default, the
         /// file's own, or else uniform over its states.
         start: Option<Value> =
@@ -103,6 +110,9 @@ pub(super) fn read_options<T: Field>(entry: &Entry, options: &Value) -> Result<T
     let mut given = options.clone();
     if let Some(fields) = given.as_object_mut() {
         fields.retain(|name, value| name != "horizon" || !value.is_null());
+        if options["average"] == true && options["discount"].is_null() {
+            fields.insert("discount".into(), 1.into());
+        }
     }
     entry.read(&given).map_err(|error| match error {
         Error::Argument(message) if options.is_object() && options.get("discount").is_none() => {

@@ -71,7 +71,7 @@ impl<'de> Deserialize<'de> for Start {
 impl ImportSettings {
     /// Sets the start and the horizon. The file's own states are the first `listed`.
     pub(in crate::io) fn apply(&self, model: &mut Builder, listed: usize) -> Result<()> {
-        model.horizon = self.horizon;
+        (model.horizon, model.average) = (self.horizon, self.average == Some(true));
         let mut start = match &self.start {
             None => Start::InOrder(vec![1.0 / listed as f64; listed]),
             Some(Value::String(name)) => Start::ByName(Pairs(vec![(name.clone(), 1.0)])),

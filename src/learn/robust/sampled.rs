@@ -130,6 +130,7 @@ impl Sampled {
         let wanted = if is_table { pairs.saturating_mul(UPDATES_PER_PAIR) } else { 0 };
         let td_steps = td_steps.unwrap_or(wanted.clamp(LEAST_UPDATES, MOST_COUNT));
         limits::SIMULATED_STEPS.check(&[inner_steps + usize::from(is_printed), td_steps])?;
+        model.require_episodes("learning from samples")?;
         let moves = if model.criterion == Criterion::Undiscounted {
             LONGEST_WALK
         } else {

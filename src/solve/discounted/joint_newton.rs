@@ -30,6 +30,8 @@ const FIRST_PATIENCE: usize = 5;
 const EXTRA_PATIENCE: usize = 3;
 /// The most damping: the share that is taken off the discount.
 const MOST_DAMPING: f64 = 0.3;
+/// The factor by which annealing lowers the damping in each round.
+const ANNEALING: f64 = 0.93;
 /// An outward sweep pays only if some state is at least this many steps from the best one.
 const DEEP: usize = 16;
 
@@ -40,9 +42,9 @@ enum Damping {
     None,
     /// It rises sharply after a round in which the players overshot, and otherwise falls.
     Reactive,
-    /// It starts high and falls by this factor a round, so that the values follow those of an ever
+    /// It starts high and falls by [`ANNEALING`] a round, so that the values follow those of an ever
     /// longer horizon.
-    Annealed(f64),
+    Annealed,
 }
 
 impl Damping {
@@ -60,7 +62,7 @@ impl Damping {
                 (10.0 * share).max(criterion.per_step(4.0)).clamp(0.01, MOST_DAMPING)
             }
             Self::Reactive => 0.8 * share,
-            Self::Annealed(factor) => factor * share,
+            Self::Annealed => ANNEALING * share,
         }
     }
 }
@@ -73,18 +75,18 @@ impl Search<'_> {
         }
     }
 
-    /// Starts again from values of 0, with damping that falls by this `factor` a round.
-    pub(super) fn annealed_newton(&mut self, factor: f64) -> Flow {
+    /// Starts again from values of 0, with heavy damping that falls slowly.
+    pub(super) fn annealed_newton(&mut self) -> Flow {
         if self.bellman.adversary.best_policy_kind() == BestPolicy::ByMean {
             return Continue(());
         }
         self.values.fill(0.0);
-        self.attempt(Damping::Annealed(factor), PATIENCE)
+        self.attempt(Damping::Annealed, PATIENCE)
     }
 
     fn attempt(&mut self, damping: Damping, mut patience: usize) -> Flow {
         let criterion = self.bellman.model.criterion;
-        let is_annealed = matches!(damping, Damping::Annealed(_));
+        let is_annealed = matches!(damping, Damping::Annealed);
         // The series of `Linear::extrapolate` needs rows that all sum to the discount. Once it has
         // failed it is not used again, since on a slow chain a rough sum can be far from the solution.
         let mut mixes_quickly =

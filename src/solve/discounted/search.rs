@@ -19,12 +19,11 @@ pub(super) type Flow<T = ()> = ControlFlow<(f64, Stop), T>;
 type Stage = (Method, fn(&mut Search) -> Flow);
 
 /// What a large model tries before policy iteration. `benches/stages.js` measures what each gains.
-const STAGES: [Stage; 5] = [
+const STAGES: [Stage; 4] = [
     (Method::JointNewton, |search| search.joint_newton()),
     (Method::AdversaryIteration, |search| search.adversary_iteration()),
     (Method::PartialPolicyIteration, |search| search.partial_policy_iteration()),
-    (Method::Annealing, |search| search.annealed_newton(0.8)),
-    (Method::SlowAnnealing, |search| search.annealed_newton(0.93)),
+    (Method::Annealing, |search| search.annealed_newton()),
 ];
 
 pub(in crate::solve) fn stages() -> Vec<Method> {

@@ -1,7 +1,7 @@
 //! The linear system of a Newton step at γ = 1, whose rows may be kept from the step before.
 
-use super::game::Game;
 use crate::linear::{Chain, closed_classes};
+use crate::solve::long_run::{Game, Wide};
 
 #[derive(Default)]
 pub(super) struct Newton {
@@ -81,6 +81,7 @@ impl Newton {
 
     /// Iteration stops once the residual has shrunk by the factor `reduction`.
     pub(super) fn solve(&mut self, game: &mut Game, reduction: f64) {
-        game.bellman.linear.solve(&self.chain, &mut self.step, &game.values, reduction);
+        let values = Wide::rounded(&game.now.bias);
+        game.bellman.linear.solve_stochastic(&self.chain, &mut self.step, &values, reduction);
     }
 }
