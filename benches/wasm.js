@@ -1,4 +1,4 @@
-// Times the wasm build on a CSV file, a discount, an objective and perhaps a horizon. Each solve is a
+// Times the wasm build on a CSV file, a discount or "average", an objective and perhaps a horizon. Each solve is a
 // model's first.
 
 import { readFileSync } from "node:fs";
@@ -17,7 +17,7 @@ let memory;
 while (times.length < 8 && (times.length < 4 || sum(times) + sum(reads) < 6000)) {
   const began = performance.now();
   const model = Model.fromCSV(text, {
-    discount: Number(discount),
+    ...(discount === "average" ? { average: true } : { discount: Number(discount) }),
     ...(horizon && { horizon: Number(horizon) }),
   });
   const read = performance.now();

@@ -131,8 +131,8 @@ function installPython(name, requirements) {
   return pythonIn(folder);
 }
 
-/** @returns {string} A Python that has QuantEcon. */
-export const setUpPeer = () => installPython("quantecon", ["quantecon==0.11.4"]);
+/** @returns {string} A Python that has QuantEcon and MDPSolver. */
+export const setUpPeer = () => installPython("quantecon", ["quantecon==0.11.4", "mdpsolver==0.10.2"]);
 
 /** @returns {string} A Python that has ruff. */
 export const setUpRuff = () => installPython("ruff", ["ruff==0.17.8"]);

@@ -118,6 +118,7 @@ const tasks = {
           "solve",
           "stages",
           "episodes",
+          "average",
           "data",
           "guarantee",
           "python",
@@ -127,7 +128,7 @@ const tasks = {
           "page",
         ]) {
       if (name === "page") setUpTests();
-      const hasPeer = ["solve", "episodes", "data"].includes(name);
+      const hasPeer = ["solve", "episodes", "average", "data"].includes(name);
       const python = name === "python" ? await wheelBesidePeer() : hasPeer && setUpPeer();
       run("node", [join("benches", `${name}.js`)], python ? { PYTHON: python } : {});
     }

@@ -52,7 +52,9 @@ impl Linear {
         }
         for (class, &anchor) in classes.iter().zip(&anchors) {
             shares[anchor] = 1.0;
-            class.iter().for_each(|&state| shares[state] = shares[state].max(0.0).min(1e290));
+            for &state in class {
+ shares[state] = if shares[state] > 0.0 { shares[state].min(1e290) } else { 0.0 };
+ }
             let total: f64 = class.iter().map(|&state| shares[state]).sum();
             class.iter().for_each(|&state| shares[state] /= total);
         }

@@ -2,21 +2,20 @@
 
 import type { JSX } from "preact";
 import { useRef } from "preact/hooks";
-import type { Solution } from "../api/bindings.js";
+import type { Endless, Solution } from "../api/bindings.js";
 import { can } from "../api/capabilities.js";
+import { withValue } from "../experiment/catalogue.js";
+import { Button } from "../widgets/buttons.js";
 import { useSession } from "./frame/context.js";
 import { OfferDiscount, OfferHorizon } from "./model/basics.js";
 
 /** A policy that idles for free is nothing to warn of. */
-function describe(result: Pick<Solution, "endless" | "values"> | undefined): string {
+function worthTelling(result: Pick<Solution, "endless" | "values"> | undefined): Endless[] {
   const { endless = [], values = [] } = result ?? {};
-  return endless
-    .filter(
-      ({ keptBy, states }) =>
-        keptBy === "adversary" || states.some((state) => !Number.isFinite(values[state])),
-    )
-    .map(({ message }) => message)
-    .join(" ");
+  return endless.filter(
+    ({ keptBy, states }) =>
+      keptBy === "adversary" || states.some((state) => !Number.isFinite(values[state])),
+  );
 }
 
 /** The text as it was before the pointer was pressed, so that nothing moves under a drag. */
@@ -28,20 +27,22 @@ function useTextAtRest(text: string): string {
 
 /** It is about the optimum, or else about the run's policy. With `still`, there is no run. */
 export function EndlessNotice({ still }: { still: boolean }): JSX.Element | null {
-  const { results, model, kind } = useSession();
-  const [best, own] = [results.optimum, results.evaluation].map(({ answer }) =>
-    describe(answer.value?.output),
-  );
+  const session = useSession();
+  const { results, model, kind } = session;
+  const best = worthTelling(results.optimum.answer.value?.output);
+  const isBest = best.length > 0 || still;
+  const endless = isBest ? best : worthTelling(results.evaluation.answer.value?.output);
+  const alpha = endless.find((each) => each.alpha !== undefined)?.alpha;
+  const subject = isBest ? "Even the best policy" : "This run's policy";
+  const lead = endless.some(({ keptBy }) => keptBy === "policy")
+    ? `${subject} does not always end.`
+    : `${subject} is kept from ending by the adversary.`;
   const hasUnexplored = model.value.unexplored.length > 0 && can({ kind: kind.value }, "counts");
   const cause = hasUnexplored
     ? "The guarantee assumes that an episode never ends once it enters an unexplored state. "
     : "";
   const text = useTextAtRest(
-    best
-      ? `Even the best policy does not always end. ${best}`
-      : own && !still
-        ? `This run's policy does not always end. ${own}`
-        : "",
+    endless.length > 0 ? [lead, ...endless.map(({ message }) => message)].join(" ") : "",
   );
   if (!text) return null;
   return (
@@ -51,6 +52,16 @@ export function EndlessNotice({ still }: { still: boolean }): JSX.Element | null
         {text}
       </span>
       <div class="row">
+        {alpha !== undefined && (
+          <Button
+            disabled={session.lockOn("objective")}
+            onClick={() =>
+              session.runs.chooseObjective(withValue(session.store.work.value.runs[0].objective, "alpha", alpha))
+            }
+          >
+            Use α = {alpha}
+          </Button>
+        )}
         <OfferDiscount />
         <OfferHorizon />
       </div>
