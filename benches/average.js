@@ -26,6 +26,9 @@ for (const size of /** @type {import("./models.js").Size[]} */ ([
     "÷ γ 0.999": ours.time / discounted.time,
     "÷ the quicker peer": ours.time / Math.min(peer.scipy, peer.mdpsolver),
   };
-  rows.push([size.shape, Object.fromEntries(Object.entries(figures).map(([name, x]) => [name, rounded(x)]))]);
+  rows.push([
+    size.shape,
+    Object.fromEntries(Object.entries(figures).map(([name, x]) => [name, rounded(x)])),
+  ]);
 }
 console.table(Object.fromEntries(rows));

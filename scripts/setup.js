@@ -132,7 +132,8 @@ function installPython(name, requirements) {
 }
 
 /** @returns {string} A Python that has QuantEcon and MDPSolver. */
-export const setUpPeer = () => installPython("quantecon", ["quantecon==0.11.4", "mdpsolver==0.10.2"]);
+export const setUpPeer = () =>
+  installPython("quantecon", ["quantecon==0.11.4", "mdpsolver==0.10.2"]);
 
 /** @returns {string} A Python that has ruff. */
 export const setUpRuff = () => installPython("ruff", ["ruff==0.17.8"]);

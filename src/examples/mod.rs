@@ -158,9 +158,10 @@ impl Import {
         let discount = if average && options["discount"].is_null() { 1.0 } else { discount };
         let name = Some(entry.label.into());
         let made = match form {
-            Form::Table(build) => {
-                Self::new(Builder { name, horizon, average, ..build(discount, &settings)? }.build()?, false)
-            }
+            Form::Table(build) => Self::new(
+                Builder { name, horizon, average, ..build(discount, &settings)? }.build()?,
+                false,
+            ),
             Form::Formulas(problem) => {
                 let own = problem.formulas(discount, &settings)?;
                 let horizon = horizon.or(own.horizon.filter(|_| !average));

@@ -31,8 +31,14 @@ pub(crate) struct Problem {
 impl Problem {
     pub(super) fn formulas(&self, discount: f64, settings: &Settings) -> Result<Formulas> {
         let system = System::read(&parse_json("system", self.system)?)?;
-        let mut formulas =
-            Formulas { name: None, discount, average: false, horizon: self.horizon, layout: None, system };
+        let mut formulas = Formulas {
+            name: None,
+            discount,
+            average: false,
+            horizon: self.horizon,
+            layout: None,
+            system,
+        };
         let FormulaSettings { parameters } = settings.read()?;
         parameters.iter().try_for_each(|values| formulas.set_all(values))?;
         Ok(formulas)

@@ -239,6 +239,11 @@ impl Formulas {
     pub(crate) fn expand(&self) -> Result<Builder> {
         let compiled = Compiled::new(&self.system)?;
         let model = expand(&compiled, self.discount, self.horizon)?;
-        Ok(Builder { average: self.average, name: self.name.clone(), layout: self.layout.clone(), ..model })
+        Ok(Builder {
+            average: self.average,
+            name: self.name.clone(),
+            layout: self.layout.clone(),
+            ..model
+        })
     }
 }

@@ -43,7 +43,8 @@ impl Formulas {
     /// Checks the document's shape. Its formulas are checked when they are expanded.
     pub(crate) fn from_json(text: &str) -> Result<Self> {
         let document = parse_json::<Incoming>("model", accept(text)?)?;
-        let Incoming { format, version, name, discount, average, horizon, system, layout } = document;
+        let Incoming { format, version, name, discount, average, horizon, system, layout } =
+            document;
         check_header(&format, &version)?;
         check_keys("system", system, 3)?;
         let system = System::read(&parse_json("system", system.get()).map_err(without_position)?)?;

@@ -247,7 +247,8 @@ impl Model {
 
         let states = Names::declare("states", document.states)?;
         let actions = Names::declare("actions", document.actions)?;
-        let mut model = Builder::new(read_discount(document.discount, document.average)?, states, actions);
+        let mut model =
+            Builder::new(read_discount(document.discount, document.average)?, states, actions);
         model.average = document.average;
         (model.name, model.layout) = (document.name, document.layout);
         model.variables.states = document.state_variables.read("stateVariables", &model.states)?;

@@ -125,7 +125,8 @@ pub(crate) fn widen_to_successors(chain: &Chain, ranges: &mut [(f64, f64)]) {
     let mut components = Components::default();
     components.find(chain);
     for (_, members) in components.iter() {
-        let reached = members.iter().flat_map(|&state| chain.successors(state as usize)).chain(members);
+        let reached =
+            members.iter().flat_map(|&state| chain.successors(state as usize)).chain(members);
         let hull = reached.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), &state| {
             (low.min(ranges[state as usize].0), high.max(ranges[state as usize].1))
         });

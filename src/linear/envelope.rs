@@ -122,7 +122,12 @@ impl Envelope {
     }
 
     /// Replaces b by x, for the chain that was last planned.
-    pub(super) fn solve(&mut self, chain: &Chain, (pivots, exits): (Pivots, &[f64]), x: &mut [f64]) {
+    pub(super) fn solve(
+        &mut self,
+        chain: &Chain,
+        (pivots, exits): (Pivots, &[f64]),
+        x: &mut [f64],
+    ) {
         self.load(chain);
         match pivots {
             Pivots::Subtracted => self.factorise(),
@@ -179,7 +184,8 @@ impl Envelope {
             let across = upper.reduce_across(at, columns.at(at), lower.line(at));
             let down = lower.reduce_across(at, rows.at(at), upper.line(at));
             let by_rows = pivots == Pivots::RowSums;
-            let (line, sum) = if by_rows { (lower.line(at), across) } else { (upper.line(at), down) };
+            let (line, sum) =
+                if by_rows { (lower.line(at), across) } else { (upper.line(at), down) };
             let exit = flushed(exits[state as usize] - overlap(line, passed));
             diagonal[at] = pivots.floored(exit - sum);
             passed.push(if by_rows { exit } else { exit / diagonal[at] });
@@ -201,7 +207,10 @@ struct Front {
 impl Front {
     fn new(triangle: &Triangle) -> Self {
         let starts = triangle.widths.iter().enumerate().map(|(line, width)| (line - width, line));
-        Self { waiting: crate::arrays::ranked(starts, |&(first, _)| -(first as f64)), lines: Vec::new() }
+        Self {
+            waiting: crate::arrays::ranked(starts, |&(first, _)| -(first as f64)),
+            lines: Vec::new(),
+        }
     }
 
     fn at(&mut self, place: usize) -> &[usize] {

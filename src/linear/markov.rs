@@ -53,8 +53,8 @@ impl Linear {
         for (class, &anchor) in classes.iter().zip(&anchors) {
             shares[anchor] = 1.0;
             for &state in class {
- shares[state] = if shares[state] > 0.0 { shares[state].min(1e290) } else { 0.0 };
- }
+                shares[state] = if shares[state] > 0.0 { shares[state].min(1e290) } else { 0.0 };
+            }
             let total: f64 = class.iter().map(|&state| shares[state]).sum();
             class.iter().for_each(|&state| shares[state] /= total);
         }

@@ -73,11 +73,24 @@ impl Linear {
     }
 
     /// As [`solve`](Self::solve), for rows that each sum to 1 or to 0.
-    pub(crate) fn solve_stochastic(&mut self, chain: &Chain, x: &mut [f64], values: &[f64], reduction: f64) {
+    pub(crate) fn solve_stochastic(
+        &mut self,
+        chain: &Chain,
+        x: &mut [f64],
+        values: &[f64],
+        reduction: f64,
+    ) {
         self.solve_by(Pivots::RowSums, chain, x, values, reduction);
     }
 
-    fn solve_by(&mut self, pivots: Pivots, chain: &Chain, x: &mut [f64], values: &[f64], reduction: f64) {
+    fn solve_by(
+        &mut self,
+        pivots: Pivots,
+        chain: &Chain,
+        x: &mut [f64],
+        values: &[f64],
+        reduction: f64,
+    ) {
         self.by_component(chain, (pivots, chain), x, values, &|krylov, component, local, steps| {
             krylov.solve(component, Diagonal::Modified, local, reduction, steps)
         });
@@ -109,7 +122,13 @@ impl Linear {
         self.occupancy_by(Pivots::ColumnSums, chain, start, visits);
     }
 
-    fn occupancy_by(&mut self, pivots: Pivots, chain: &Chain, start: &[f64], occupancy: &mut [f64]) {
+    fn occupancy_by(
+        &mut self,
+        pivots: Pivots,
+        chain: &Chain,
+        start: &[f64],
+        occupancy: &mut [f64],
+    ) {
         let mut transposed = std::mem::take(&mut self.transposed);
         chain.transpose_into(&mut transposed);
         occupancy.copy_from_slice(start);
@@ -118,7 +137,14 @@ impl Linear {
     }
 
     /// `moves` has the rows that the exits are read from: those of `chain`, or of its transpose.
-    fn by_component(&mut self, chain: &Chain, (pivots, moves): (Pivots, &Chain), x: &mut [f64], values: &[f64], iterate: Iterate) {
+    fn by_component(
+        &mut self,
+        chain: &Chain,
+        (pivots, moves): (Pivots, &Chain),
+        x: &mut [f64],
+        values: &[f64],
+        iterate: Iterate,
+    ) {
         let Self { components, large, dense, local, exits, .. } = self;
         components.find(chain);
         if !values.is_empty() && large.will_iterate() {

@@ -42,7 +42,12 @@ fn values_and_occupancy_match_dense_elimination() {
             linear.occupancy(&chain, &b, &mut occupancy);
             for (found, system) in [(values, &chain), (occupancy, &transposed)] {
                 let mut truth = b.clone();
-                eliminate((0..STATES).map(|state| system.row(state)), (Pivots::Subtracted, &mut []), &mut Vec::new(), &mut truth);
+                eliminate(
+                    (0..STATES).map(|state| system.row(state)),
+                    (Pivots::Subtracted, &mut []),
+                    &mut Vec::new(),
+                    &mut truth,
+                );
                 for (found, truth) in found.iter().zip(truth) {
                     assert!(
                         (found / truth - 1.0).abs() < 1e-8,
@@ -67,7 +72,8 @@ fn a_rare_way_out_keeps_all_its_digits() {
             chain.end_row();
         }
         (0..2).for_each(|_| chain.end_row());
-        let unit = |at: usize| (0..size + 2).map(|state| f64::from(state == at)).collect::<Vec<_>>();
+        let unit =
+            |at: usize| (0..size + 2).map(|state| f64::from(state == at)).collect::<Vec<_>>();
         let (mut chances, mut visits) = (unit(size), unit(0));
         linear.solve_stochastic(&chain, &mut chances, &unit(0), 1e-14);
         linear.visits(&chain, &unit(1), &mut visits);

@@ -271,9 +271,9 @@ impl Builder {
             layout: self.layout.map(Arc::new),
             notes: self.notes.into(),
             criterion: match self.average {
- true => Criterion::Average,
- false => Criterion::new(self.discount, self.horizon),
-},
+                true => Criterion::Average,
+                false => Criterion::new(self.discount, self.horizon),
+            },
             states: self.states.set.into_iter().collect(),
             actions: self.actions.set.into_iter().collect(),
             start: self.start.into(),
@@ -320,7 +320,9 @@ impl Builder {
         }
         if self.average && (self.discount != 1.0 || self.horizon.is_some()) {
             let other = if self.horizon.is_some() { "horizon" } else { "discount" };
-            faults.push(Fault::new(format!("average takes the place of {other}, so give only one of them")));
+            faults.push(Fault::new(format!(
+                "average takes the place of {other}, so give only one of them"
+            )));
         }
         if self.horizon == Some(0) {
             faults.push(Fault::new("horizon must be at least 1, but found 0".into()));

@@ -155,8 +155,9 @@ impl Model {
     /// Whether a terminal state pays its cost in every later step. Under the average, that is what a
     /// guarantee assumes of a state that was never explored.
     pub(crate) fn pays_for_ever(&self, state: usize) -> bool {
-        let is_assumed = self.is_average() && self.evidence.bounded.is_some();
-        is_assumed && self.evidence.unexplored.binary_search(&(state as u32)).is_ok()
+        let Some(bounded) = &self.evidence.bounded else { return false };
+        let unexplored = &bounded.bounds.estimate.evidence.unexplored;
+        self.is_average() && unexplored.binary_search(&(state as u32)).is_ok()
     }
 
     /// The outcomes of all of a state's choices.

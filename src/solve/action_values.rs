@@ -10,7 +10,9 @@ impl Solver {
     /// Q by state and action, with +∞ where a state lacks the action.
     pub(crate) fn action_values(&mut self) -> Matrix {
         let found = match &self.solved.successors {
-            Successors::LongRun(long_run) if long_run.has_levels() => long_run.action_values(&mut self.bellman),
+            Successors::LongRun(long_run) if long_run.has_levels() => {
+                long_run.action_values(&mut self.bellman)
+            }
             _ => self.finite_action_values(),
         };
         self.model().tabulate_or(f64::INFINITY, &found)

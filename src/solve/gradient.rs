@@ -77,7 +77,9 @@ impl Solver {
                     chain.push(to, model.discount() * weight);
                     *scale = scale.max(weight * finite(worth));
                 }
-                gain_slopes.extend((!found.gain_slopes.is_empty()).then(|| (state, found.gain_slopes.to_vec())));
+                gain_slopes.extend(
+                    (!found.gain_slopes.is_empty()).then(|| (state, found.gain_slopes.to_vec())),
+                );
                 visit(&found);
             }
             chain.end_row();
@@ -115,7 +117,10 @@ impl Solver {
             let (worth, weights) = (&mut bellman.worth[..width], &mut bellman.weights[..width]);
             let blur = restore_ties(worth, bound, order);
             let out = Explanation { weights, reweighting, slopes, kernel };
-            (bellman.adversary.explain(bellman.model.state_choices(state), policy, worth, out), blur)
+            (
+                bellman.adversary.explain(bellman.model.state_choices(state), policy, worth, out),
+                blur,
+            )
         };
         gain_slopes.clear();
         let (mut factor, mut reach) = (0.0, 0.0);
@@ -180,7 +185,11 @@ impl Solver {
                 let to = here.to[outcome] as usize;
                 if model.is_terminal(to) { 0 } else { to + 1 }
             };
-            let sizes = here.cost.iter().zip(here.to).map(|(cost, &to)| cost + model.discount() * self.solved.onward()[to as usize]);
+            let sizes = here
+                .cost
+                .iter()
+                .zip(here.to)
+                .map(|(cost, &to)| cost + model.discount() * self.solved.onward()[to as usize]);
             let sizes = sizes.map(f64::abs).filter(|size| size.is_finite());
             let nudge = 1e-9 * sizes.fold(1e-200, larger);
             nudged.clear();
@@ -209,7 +218,12 @@ impl Solver {
 /// Given `slopes` whose worths have differences in gain times `factor`, and `gain_slopes` from twice that
 /// factor, leaves the slopes of the gain in the latter. A slope that changes with the factor becomes infinite.
 /// `reach` is the largest of those worths.
-fn split_slopes(policy: &[f64], (factor, reach): (f64, f64), slopes: &mut [f64], gain_slopes: &mut [f64]) {
+fn split_slopes(
+    policy: &[f64],
+    (factor, reach): (f64, f64),
+    slopes: &mut [f64],
+    gain_slopes: &mut [f64],
+) {
     let [mean, doubled_mean] = [&*slopes, &*gain_slopes].map(|slopes| expectation(policy, slopes));
     for ((slope, doubled), &share) in slopes.iter_mut().zip(gain_slopes).zip(policy) {
         *slope -= mean;
@@ -239,9 +253,12 @@ fn occupy(linear: &mut Linear, chain: &Chain, model: &Model, occupancy: &mut [f6
         occupancy[state] = 0.0;
     }
     // For the total, a class that is entered and never left has infinitely many visits.
-    for (class, &anchor) in recurrence.classes.iter().zip(&recurrence.anchors).filter(|&(_, &at)| visits[at] > 0.0) {
+    for (class, &anchor) in
+        recurrence.classes.iter().zip(&recurrence.anchors).filter(|&(_, &at)| visits[at] > 0.0)
+    {
         for &state in class {
-            occupancy[state] = if is_average { visits[anchor] * recurrence.shares[state] } else { f64::INFINITY };
+            occupancy[state] =
+                if is_average { visits[anchor] * recurrence.shares[state] } else { f64::INFINITY };
         }
     }
     visits

@@ -261,7 +261,9 @@ impl Solver {
     /// Writes the worth of each of a state's outcomes, and returns how many there are.
     pub(super) fn write_worths(&mut self, state: usize) -> usize {
         match &self.solved.successors {
-            Successors::LongRun(long_run) => _ = long_run.write_worths(&mut self.bellman, state, 1.0),
+            Successors::LongRun(long_run) => {
+                _ = long_run.write_worths(&mut self.bellman, state, 1.0)
+            }
             _ => _ = self.bellman.write_worths(state, self.solved.onward()),
         }
         self.model().state_outcomes(state).len()

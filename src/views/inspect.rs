@@ -102,8 +102,7 @@ impl Model {
         let (here, choices, mut scratch) =
             (self.state_choices(index), self.choices.get(index), Scratch::default());
         let found = solver.explain(index, &policy[choices.clone()], &mut scratch);
-        (detail.threshold, detail.kink) =
-            (found.verdict.threshold, found.verdict.kink);
+        (detail.threshold, detail.kink) = (found.verdict.threshold, found.verdict.kink);
         for (choice, row) in choices.zip(here.rows()) {
             for at in row {
                 let (to, probability) =

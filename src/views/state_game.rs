@@ -158,7 +158,9 @@ impl Model {
         let (action_values, mut shown) = (solver.action_values(), worth.clone());
         here.write_worths(0..own.len(), self.discount(), solver.onward(), &mut shown);
         let shown_worths = choices.clone().zip(&worths).map(|(choice, &finite)| {
-            Some(action_values[[state, self.action[choice] as usize]]).filter(|it| it.is_infinite()).unwrap_or(finite)
+            Some(action_values[[state, self.action[choice] as usize]])
+                .filter(|it| it.is_infinite())
+                .unwrap_or(finite)
         });
         Ok(StateGame {
             first_outcome: here.first_outcome() + row.start,

@@ -46,10 +46,18 @@ fn the_taxicab_stands_everywhere() {
 #[test]
 fn the_average_is_saved_and_excludes_a_discount_and_a_horizon() {
     let saved = document(&taxicab());
-    assert!(saved["average"] == true && saved.get("discount").is_none() && model(&saved).is_average());
+    assert!(
+        saved["average"] == true && saved.get("discount").is_none() && model(&saved).is_average()
+    );
     let text = "from,action,to,probability,cost\ns,a,s,1,1";
-    assert_refused(Model::from_csv(text, &json!({ "average": true, "discount": 0.9 })), &["average", "discount"]);
-    assert_refused(Model::from_csv(text, &json!({ "average": true, "horizon": 3 })), &["average", "horizon"]);
+    assert_refused(
+        Model::from_csv(text, &json!({ "average": true, "discount": 0.9 })),
+        &["average", "discount"],
+    );
+    assert_refused(
+        Model::from_csv(text, &json!({ "average": true, "horizon": 3 })),
+        &["average", "horizon"],
+    );
     assert!(Model::example("queue", &json!({ "average": true })).unwrap().is_average());
 }
 
@@ -64,39 +72,72 @@ fn gains_are_the_limit_of_scaled_discounted_values_for_every_objective() {
         for name in all_objectives(0.37, 0.3) {
             let (goal, case) = (objective(&name), format!("{seed} {name}"));
             let best = model.solve(&goal, &json!({})).unwrap();
-            let [own, attained] = [&policy, &best.policy.to_rows()].map(|it| model.evaluate(&goal, it).unwrap());
+            let [own, attained] =
+                [&policy, &best.policy.to_rows()].map(|it| model.evaluate(&goal, it).unwrap());
             let optimal = near.solve(&goal, &json!({})).unwrap().values;
             let followed = near.evaluate(&goal, &policy).unwrap().values;
             for state in 0..optimal.len() {
                 assert_close(own.values[state], 1e-9 * followed[state], 1e-3, &case);
-                assert_close(best.values[state], 1e-9 * optimal[state], 1e-3 + best.error_bound, &case);
+                assert_close(
+                    best.values[state],
+                    1e-9 * optimal[state],
+                    1e-3 + best.error_bound,
+                    &case,
+                );
                 assert_close(attained.values[state], best.values[state], 1e-8, &case);
             }
-            assert!(own.converged && !format!("{best:?} {own:?}").contains("NaN"), "{case}: {own:?}");
+            assert!(
+                own.converged && !format!("{best:?} {own:?}").contains("NaN"),
+                "{case}: {own:?}"
+            );
             unproven.extend((!best.converged).then(|| format!("{case} {:e}", best.error_bound)));
         }
     }
-    assert!(unproven.is_empty(), "{}:\n{}", unproven.len(), unproven[..unproven.len().min(20)].join("\n"));
+    assert!(
+        unproven.is_empty(),
+        "{}:\n{}",
+        unproven.len(),
+        unproven[..unproven.len().min(20)].join("\n")
+    );
 }
 
 #[test]
 fn a_large_model_has_the_gain_and_bias_of_its_bellman_equation() {
     let garnet = averaged(&garnet(300, 1));
-    let queue = Model::example("queue", &json!({ "average": true, "parameters": { "room": 100 } })).unwrap();
+    let queue = Model::example("queue", &json!({ "average": true, "parameters": { "room": 100 } }))
+        .unwrap();
     let grid = json!({ "average": true, "size": 8 });
     let cliff = json!({ "average": true, "rows": 8, "columns": 20, "slip": 0.1 });
-    let models = [garnet, queue, Model::example("frozen-lake", &grid).unwrap(), Model::example("cliffwalk", &cliff).unwrap()];
+    let models = [
+        garnet,
+        queue,
+        Model::example("frozen-lake", &grid).unwrap(),
+        Model::example("cliffwalk", &cliff).unwrap(),
+    ];
     for (case, model) in models.iter().enumerate() {
-        for name in [json!({ "kind": "mean" }), json!({ "kind": "cvar", "alpha": 0.9 }), robust("l1", "sa", 0.1, 0.0)] {
+        for name in [
+            json!({ "kind": "mean" }),
+            json!({ "kind": "cvar", "alpha": 0.9 }),
+            robust("l1", "sa", 0.1, 0.0),
+        ] {
             let best = model.solve(&objective(&name), &json!({})).unwrap();
             let attained = model.evaluate(&objective(&name), &best.policy).unwrap();
-            assert!(best.converged && attained.converged, "{case} {name}: {} {}", best.error_bound, attained.error_bound);
+            assert!(
+                best.converged && attained.converged,
+                "{case} {name}: {} {}",
+                best.error_bound,
+                attained.error_bound
+            );
             assert!(case > 0 || best.method == Some(Method::JointNewton));
             assert_close(attained.value, best.value, 2e-8, &name);
-            let (bias, undiscounted) = (best.bias.unwrap(), changed(model, json!({ "average": false, "discount": 1 })));
+            let (bias, undiscounted) =
+                (best.bias.unwrap(), changed(model, json!({ "average": false, "discount": 1 })));
             let next = crate::textbook::bellman_operator(&undiscounted, &name)(&bias);
             for state in 0..bias.len() {
-                assert!((next[state] - bias[state] - best.values[state]).abs() < 2e-8, "{case} {name}");
+                assert!(
+                    (next[state] - bias[state] - best.values[state]).abs() < 2e-8,
+                    "{case} {name}"
+                );
             }
         }
     }
@@ -129,14 +170,22 @@ fn the_gradient_matches_finite_differences_with_one_class_and_with_several() {
         for name in all_objectives(0.77, 0.1) {
             let goal = objective(&name);
             let found = model.evaluate(&goal, &policy).unwrap();
-            for state in (0..policy.len()).filter(|&state| policy[state][1] > 0.0 && name["kind"] != "worst-case") {
+            for state in (0..policy.len())
+                .filter(|&state| policy[state][1] > 0.0 && name["kind"] != "worst-case")
+            {
                 let moved = |step: f64| {
                     let mut moved = policy.clone();
-                    (moved[state][0], moved[state][1]) = (policy[state][0] + step, policy[state][1] - step);
+                    (moved[state][0], moved[state][1]) =
+                        (policy[state][0] + step, policy[state][1] - step);
                     model.evaluate(&goal, &moved).unwrap().value
                 };
                 let slope = found.gradient[[state, 0]] - found.gradient[[state, 1]];
-                assert_close(slope, (moved(1e-5) - moved(-1e-5)) / 2e-5, 1e-4, format!("{state} {name}"));
+                assert_close(
+                    slope,
+                    (moved(1e-5) - moved(-1e-5)) / 2e-5,
+                    1e-4,
+                    format!("{state} {name}"),
+                );
             }
         }
     }
@@ -169,7 +218,10 @@ fn what_needs_episodes_says_so() {
     assert_refused(model.solve(&total, &json!({})), &["average", "discount"]);
     assert_refused(model.evaluate(&total, &policy), &["average", "discount"]);
     assert_refused(model.distribution(&policy, &json!({})), &["average", "discount"]);
-    assert_refused(model.train(&mean, &json!({ "algorithm": "reweighted-actor-critic" })), &["average", "discount"]);
+    assert_refused(
+        model.train(&mean, &json!({ "algorithm": "reweighted-actor-critic" })),
+        &["average", "discount"],
+    );
 }
 
 #[test]
@@ -187,7 +239,10 @@ fn a_simulation_and_a_landscape_are_of_the_average() {
 
 #[test]
 fn a_guarantee_assumes_the_worst_step_for_ever_in_an_unexplored_state() {
-    let model = Model::from_log("state,action,cost,next\ns,a,1,s\ns,a,3,t\n", &json!({ "average": true, "start": "s" }));
+    let model = Model::from_log(
+        "state,action,cost,next\ns,a,1,s\ns,a,3,t\n",
+        &json!({ "average": true, "start": "s" }),
+    );
     let goal = objective(&json!({ "kind": "confidence", "level": 0.9 }));
     let best = model.unwrap().solve(&goal, &json!({})).unwrap();
     assert_eq!((best.value, best.converged), (3.0, true));

@@ -49,7 +49,9 @@ impl Kind {
         match self {
             Self::Cvar(ONE) => json!({ "kind": "mean" }),
             Self::Cvar(alpha) => json!({ "kind": "cvar", "alpha": decimal(alpha) }),
-            Self::MeanCvar(alpha) => json!({ "kind": "mean-cvar", "alpha": decimal(alpha), "weight": 0.5 }),
+            Self::MeanCvar(alpha) => {
+                json!({ "kind": "mean-cvar", "alpha": decimal(alpha), "weight": 0.5 })
+            }
             Self::WorstCase => json!({ "kind": "worst-case" }),
             Self::L1(half) => robust("l1", "sa", decimal(2 * half), 0.0),
             Self::Interval => json!({ "kind": "interval" }),
@@ -86,10 +88,12 @@ impl Kind {
 /// Masses are tenths, so that they often add up to α exactly, and some are one part in 10¹².
 fn awkward_table(random: &mut Random) -> Table {
     let states = random.random_range(1..=4_usize);
-    let costs: &[i128] = [&[1, 2][..], &[-1, -3], &[-7, -2, 1, 3, 11], &[-1, 1, 100_000]].choose(random).unwrap();
+    let costs: &[i128] =
+        [&[1, 2][..], &[-1, -3], &[-7, -2, 1, 3, 11], &[-1, 1, 100_000]].choose(random).unwrap();
     let (free, rare) = (random.random::<f64>(), *[0.0, 0.0, 0.3].choose(random).unwrap());
     let row = |random: &mut Random| {
-        let mut cuts: Vec<i128> = (0..random.random_range(0..3)).map(|_| TENTH * random.random_range(1..10)).collect();
+        let mut cuts: Vec<i128> =
+            (0..random.random_range(0..3)).map(|_| TENTH * random.random_range(1..10)).collect();
         if random.random_bool(rare) {
             cuts.push(1);
         }
@@ -172,7 +176,9 @@ impl Values {
 
     /// The adversary's answer to an action, and the sign of what it changes the state's value by.
     fn answer(&self, kind: Kind, state: usize, row: &[Outcome]) -> (Weighted, Sign) {
-        let rise = |it: &Outcome| ((&self.1 * it.cost + &self.0[it.to] - &self.0[state]) << BITS) - &self.0[it.to];
+        let rise = |it: &Outcome| {
+            ((&self.1 * it.cost + &self.0[it.to] - &self.0[state]) << BITS) - &self.0[it.to]
+        };
         let mut row = row.to_vec();
         row.sort_by_cached_key(|it| -rise(it));
         let weighted: Weighted = row.iter().copied().zip(kind.weights(&row)).collect();
@@ -183,7 +189,8 @@ impl Values {
     fn evaluate(table: &Table, kind: Kind, policy: &[usize]) -> Self {
         let played = |state: usize| &table[state][policy[state]];
         let zero = Self(vec![BigInt::ZERO; table.len() + 1], 1.into());
-        let mut rows: Vec<Weighted> = (0..table.len()).map(|state| zero.answer(kind, state, played(state)).0).collect();
+        let mut rows: Vec<Weighted> =
+            (0..table.len()).map(|state| zero.answer(kind, state, played(state)).0).collect();
         loop {
             let (values, mut is_settled) = (Self::of(&rows), true);
             for (state, row) in rows.iter_mut().enumerate() {
@@ -202,7 +209,8 @@ impl Values {
         loop {
             let (values, before) = (Self::evaluate(table, kind, &policy), policy.clone());
             for (state, rows) in table.iter().enumerate() {
-                let better = rows.iter().position(|row| values.answer(kind, state, row).1 == Sign::Minus);
+                let better =
+                    rows.iter().position(|row| values.answer(kind, state, row).1 == Sign::Minus);
                 policy[state] = better.unwrap_or(policy[state]);
             }
             if policy == before {
@@ -228,12 +236,13 @@ impl Values {
 /// What is wrong with `values`, if they are not within `bound` of the `truth`.
 fn fault(what: &str, values: &[f64], bound: f64, truth: &[f64]) -> Option<String> {
     let is_near = |(value, truth): (&f64, &f64)| {
-        value == truth || truth.is_finite() && (value - truth).abs() <= bound + 2.0 * f64::EPSILON * truth.abs() + 1e-50
+        value == truth
+            || truth.is_finite()
+                && (value - truth).abs() <= bound + 2.0 * f64::EPSILON * truth.abs() + 1e-50
     };
     let is_right = values.iter().zip(truth).all(is_near) && bound.is_finite();
     (!is_right).then(|| format!("{what}: {values:?} ± {bound:e}, but the truth is {truth:?}"))
 }
-
 
 #[test]
 fn values_bounds_and_policies_agree_with_exact_arithmetic() {
@@ -242,13 +251,25 @@ fn values_bounds_and_policies_agree_with_exact_arithmetic() {
     for seed in 0..models {
         let random = &mut seeded(seed);
         let (table, tenths) = (awkward_table(random), TENTH * random.random_range(1..10));
-        let has_cost = |sign: i128| table.iter().flatten().flatten().any(|it| it.to < table.len() && it.cost * sign > 0);
-        let problems = ["discount", "average"].map(|criterion| (criterion, model_of(&table, criterion)));
-        let kinds = [Kind::Cvar(ONE), Kind::Cvar(tenths), Kind::MeanCvar(tenths), Kind::WorstCase, Kind::L1(tenths / 2), Kind::Interval];
+        let has_cost = |sign: i128| {
+            table.iter().flatten().flatten().any(|it| it.to < table.len() && it.cost * sign > 0)
+        };
+        let problems =
+            ["discount", "average"].map(|criterion| (criterion, model_of(&table, criterion)));
+        let kinds = [
+            Kind::Cvar(ONE),
+            Kind::Cvar(tenths),
+            Kind::MeanCvar(tenths),
+            Kind::WorstCase,
+            Kind::L1(tenths / 2),
+            Kind::Interval,
+        ];
         for kind in kinds {
             let (goal, truth) = (objective(&kind.describe()), Values::optimum(&table, kind));
             for (criterion, model) in &problems {
-                let mut note = |fault: String| faults.push(format!("{seed} {criterion} {} {fault}", kind.describe()));
+                let mut note = |fault: String| {
+                    faults.push(format!("{seed} {criterion} {} {fault}", kind.describe()))
+                };
                 solves += 1;
                 let best = match model.solve(&goal, &json!({})) {
                     Ok(best) => best,
@@ -265,15 +286,29 @@ fn values_bounds_and_policies_agree_with_exact_arithmetic() {
                 let action = |row: &Vec<f64>| row.iter().position(|&share| share > 0.0).unwrap();
                 let policy: Vec<usize> = rows[..table.len()].iter().map(action).collect();
                 let attained = Values::evaluate(&table, kind, &policy).limits(criterion);
-                let largest = best.values.iter().filter(|it| it.is_finite()).fold(1.0, |most, it| it.abs().max(most));
+                let largest = best
+                    .values
+                    .iter()
+                    .filter(|it| it.is_finite())
+                    .fold(1.0, |most, it| it.abs().max(most));
                 loose += usize::from(best.error_bound > 1e-6 * largest);
-                let optimum = fault("optimum", &best.values, best.error_bound, &truth.limits(criterion));
-                optimum.or_else(|| fault("policy", &best.values, best.error_bound, &attained)).map(note);
+                let optimum =
+                    fault("optimum", &best.values, best.error_bound, &truth.limits(criterion));
+                optimum
+                    .or_else(|| fault("policy", &best.values, best.error_bound, &attained))
+                    .map(note);
             }
         }
     }
-    println!("{solves} solves: {refused} refused, and {loose} bounds above a millionth of the values");
-    assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults[..faults.len().min(30)].join("\n"));
+    println!(
+        "{solves} solves: {refused} refused, and {loose} bounds above a millionth of the values"
+    );
+    assert!(
+        faults.is_empty(),
+        "{} faults:\n{}",
+        faults.len(),
+        faults[..faults.len().min(30)].join("\n")
+    );
     // Some models have costs that cancel, and in some a way out of 1e-12 leaves a double only four digits.
     assert!(refused * 200 < solves && loose * 200 < solves);
 }

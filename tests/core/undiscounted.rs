@@ -196,11 +196,18 @@ fn the_adversary_is_blamed_where_some_policy_would_end_and_a_larger_alpha_is_off
     // Waiting never ends. Walking ends half of the time, which a tail of 0.5 leaves out.
     let model = listed(
         1.0,
-        &[("s", "wait", "s", 1.0, 1.0), ("s", "walk", "s", 0.5, 1.0), ("s", "walk", "end", 0.5, 1.0)],
+        &[
+            ("s", "wait", "s", 1.0, 1.0),
+            ("s", "walk", "s", 0.5, 1.0),
+            ("s", "walk", "end", 0.5, 1.0),
+        ],
     );
     let best = solve(&model, &cvar(0.3));
     let [endless] = &best.endless[..] else { panic!("{best:?}") };
-    assert_eq!((best.value, endless.kept_by, endless.alpha), (INFINITY, KeptBy::Adversary, Some(0.55)));
+    assert_eq!(
+        (best.value, endless.kept_by, endless.alpha),
+        (INFINITY, KeptBy::Adversary, Some(0.55))
+    );
     assert!(endless.message.contains("0.55") && solve(&model, &cvar(0.55)).value.is_finite());
 }
 

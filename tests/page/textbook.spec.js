@@ -166,19 +166,20 @@ test("infinite values are drawn, explained, shared and cured", async ({ lab, pag
   await expect(lab.panel("guarantee")).not.toContainText("needs a discount");
 });
 
-test("an infinity that the adversary causes is blamed on it, and cured by a larger α", async ({ lab, page }) => {
+test("an infinity that the adversary causes is blamed on it, and cured by a larger α", async ({
+  lab,
+  page,
+}) => {
   await lab.open();
   const csv = "from,action,to,probability,cost\ns,wait,s,1,1\ns,walk,s,0.7,1\ns,walk,end,0.3,1\n";
   await lab.import("walk.csv", csv);
   await lab.confirm(1);
   await lab.choose("Objective", "CVaR");
   const notice = page.locator(".notice.offering");
-  await expect(notice).toContainText("kept from ending by the adversary");
+  await expect(notice).toContainText(/best policy is kept from ending.* the adversary can/);
   await expect(page.getByText("no best action").first()).toBeVisible();
-  await page.screenshot({ path: "/tmp/solver/a.png" }); //DBG
-  await page.setViewportSize({ width: 360, height: 800 }); await page.screenshot({ path: "/tmp/solver/b.png" }); //DBG
   await lab.click("Use α = 0.75");
-  await expect(notice).toHaveCount(0);
+  await expect(lab.figure("Optimal value")).toHaveText("7.5");
   await expect(page.getByText("no best action")).toHaveCount(0);
 });
 

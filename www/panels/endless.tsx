@@ -36,7 +36,7 @@ export function EndlessNotice({ still }: { still: boolean }): JSX.Element | null
   const subject = isBest ? "Even the best policy" : "This run's policy";
   const lead = endless.some(({ keptBy }) => keptBy === "policy")
     ? `${subject} does not always end.`
-    : `${subject} is kept from ending by the adversary.`;
+    : `${subject} is kept from ending.`;
   const hasUnexplored = model.value.unexplored.length > 0 && can({ kind: kind.value }, "counts");
   const cause = hasUnexplored
     ? "The guarantee assumes that an episode never ends once it enters an unexplored state. "
@@ -56,7 +56,9 @@ export function EndlessNotice({ still }: { still: boolean }): JSX.Element | null
           <Button
             disabled={session.lockOn("objective")}
             onClick={() =>
-              session.runs.chooseObjective(withValue(session.store.work.value.runs[0].objective, "alpha", alpha))
+              session.runs.chooseObjective(
+                withValue(session.store.work.value.runs[0].objective, "alpha", alpha),
+              )
             }
           >
             Use α = {alpha}

@@ -23,16 +23,23 @@ fn position(row: &StringRecord, names: &[&str]) -> Option<usize> {
 }
 
 /// A title may mention a state too, so under spaces the word must come first.
+fn is_header(row: &StringRecord, separator: u8) -> bool {
+    row.len() > 1 && position(row, &STATE).is_some_and(|at| separator != b' ' || at == 0)
+}
+
 pub(super) fn header(text: &str) -> Option<Found<'_>> {
-    header::search(text, &mut |row, separator| {
-        row.len() > 1 && position(row, &STATE).is_some_and(|at| separator != b' ' || at == 0)
-    })
+    header::search(text, &mut is_header)
 }
 
 /// Whether the text has a policy's header, which is not that of a model with a column missing. An action
 /// may have any name, so the lab's own header is known by its ends.
 pub(super) fn recognises(text: &str) -> bool {
-    header(text).is_some_and(|Found { cells, .. }| {
+    // A model's header must be found first, or a row whose state is called "s" would pass for a policy's.
+    let first = header::search(text, &mut |row, separator| {
+        let has = |role: Role| row.iter().any(|cell| role.is_named(cell));
+        is_header(row, separator) || has(Role::Next) && has(Role::Action)
+    });
+    first.is_some_and(|Found { cells, .. }| {
         let has = |role: Role| cells.iter().any(|cell| role.is_named(cell));
         let is_labs = cells.iter().next_back() == Some("value")
             && cells.iter().take(2).any(|cell| cell == "state");

@@ -24,11 +24,14 @@ impl Game<'_> {
     pub(in crate::solve) fn gain_bound(&mut self) -> Result<f64, f64> {
         let gains = Wide::rounded(&self.now.gains);
         let range = extent(&gains);
-        let sides = self.side_bound(1.0, false, range).zip(self.side_bound(-1.0, self.chooses, range));
+        let sides =
+            self.side_bound(1.0, false, range).zip(self.side_bound(-1.0, self.chooses, range));
         let rounding = if range.0 == range.1 { 0.0 } else { f64::EPSILON * range.1.max(-range.0) };
         sides.map(|(upper, lower)| upper.max(lower) + rounding).ok_or_else(|| {
-            let ((least, most), (low, high)) = (extent(&self.model.cost), extent(&self.model.state_cost));
-            let entropy = self.bellman.adversary.entropy_weight() * (self.model.actions.len() as f64).ln();
+            let ((least, most), (low, high)) =
+                (extent(&self.model.cost), extent(&self.model.state_cost));
+            let entropy =
+                self.bellman.adversary.entropy_weight() * (self.model.actions.len() as f64).ln();
             ((most + high).max(0.0) - range.0).max(range.1 - (least + low - entropy).min(0.0))
         })
     }
@@ -44,7 +47,8 @@ impl Game<'_> {
             }
             if self.can_change_level(state) {
                 let gain = self.now.gains[state];
-                let mut tried = (0..17).map(|power| f64::from(power > 0) * 1e-16 * 8.0_f64.powi(power));
+                let mut tried =
+                    (0..17).map(|power| f64::from(power > 0) * 1e-16 * 8.0_f64.powi(power));
                 let share = tried.find(|&share| self.is_balanced(state, (sign, picks), share))?;
                 let distance = gain.minus(low.into()).min(-gain.minus(high.into())).abs();
                 (imbalance, bend) = (imbalance + share, bend + share * distance);
@@ -52,7 +56,8 @@ impl Game<'_> {
             if !can_recur[self.model.choices.get(state)].contains(&true) {
                 continue;
             }
-            let (caution, term) = (Caution::Proving(sign), |game: &Self, at| game.level_term(state, at));
+            let (caution, term) =
+                (Caution::Proving(sign), |game: &Self, at| game.level_term(state, at));
             let play = Play::BestAmong(&|choice| can_recur[choice]);
             let Answer { value, gap, .. } = if !picks {
                 self.answer(state, Play::Policy, caution, term)
@@ -63,14 +68,16 @@ impl Game<'_> {
                     let terms = outcomes.map(|other| term(game, other));
                     terms.reduce(|a, b| if b.worth < a.worth { b } else { a }).unwrap_or_default()
                 };
-                Some(self.answer(state, play, caution, least)).filter(|found| found.value.is_finite())?
+                Some(self.answer(state, play, caution, least))
+                    .filter(|found| found.value.is_finite())?
             } else {
                 self.answer(state, play, caution, term)
             };
             // If no choice stays on the level, the value is infinite and the state is only passed through.
             if value.is_finite() {
                 let entropy = self.entropy();
-                residual = residual.max(sign * (value + entropy) + gap - 8.0 * f64::EPSILON * entropy);
+                residual =
+                    residual.max(sign * (value + entropy) + gap - 8.0 * f64::EPSILON * entropy);
             }
         }
         (imbalance < MOST_IMBALANCE).then_some(residual + BEND * bend)
@@ -95,7 +102,9 @@ impl Game<'_> {
             true => self.states().flat_map(|state| self.level_choices(state)).collect(),
             false => self.now.policy.iter().map(|&share| share > 0.0).collect(),
         };
-        self.end_components(&mut recurs, picks, &|game, state, at| game.gain_term(state, at).worth == 0.0);
+        self.end_components(&mut recurs, picks, &|game, state, at| {
+            game.gain_term(state, at).worth == 0.0
+        });
         recurs
     }
 
@@ -105,7 +114,11 @@ impl Game<'_> {
     fn can_be_diverted(&mut self, state: usize) -> bool {
         let allowed = self.level_choices(state);
         self.model.choices.get(state).zip(allowed).any(|(choice, is_allowed)| {
-            let changes = self.model.outcomes.get(choice).map(|at| self.model.probability[at] * self.gain_term(state, at).worth);
+            let changes = self
+                .model
+                .outcomes
+                .get(choice)
+                .map(|at| self.model.probability[at] * self.gain_term(state, at).worth);
             !is_allowed && changes.map(|change| change + 1e-14 * change.abs()).sum::<f64>() < 0.0
         })
     }

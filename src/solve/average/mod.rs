@@ -54,8 +54,7 @@ pub(super) fn solve(
         _ => Stop::Unproven,
     };
     let bound = proof.map_or(f64::INFINITY, |proof| proof.unwrap_or_else(|loose| loose));
-    let [gains, bias] =
-        [&game.now.gains, &game.now.bias].map(|layer| Wide::rounded(layer));
+    let [gains, bias] = [&game.now.gains, &game.now.bias].map(|layer| Wide::rounded(layer));
     let solved = found(&game.model, gains, bias);
     Solved { policy: game.now.policy, bound, stop, rounds: game.rounds, ..solved }
 }

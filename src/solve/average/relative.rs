@@ -54,11 +54,19 @@ pub(super) fn optimise(
         let (low, high) = extent(&bellman.residual);
         let gain = if ends { 0.0 } else { 0.5 * (low + high) };
         let error = (high - gain).max(gain - low);
-        let (bound, goal) = (error + residual.gap + rounding, residual.goal(tolerance, Criterion::Average));
+        let (bound, goal) =
+            (error + residual.gap + rounding, residual.goal(tolerance, Criterion::Average));
         progress(bound);
         if error <= goal && bound <= tolerance {
             let (stop, method) = (Stop::Settled, Method::JointNewton);
-            return Ok(Solved { policy, bound, stop, rounds, method, ..found(&model, vec![gain; states], bias) });
+            return Ok(Solved {
+                policy,
+                bound,
+                stop,
+                rounds,
+                method,
+                ..found(&model, vec![gain; states], bias)
+            });
         }
         if error <= rounding + residual.gap && rounding < 1e-6 * gain.abs() {
             return Err(Attempt { bias, policy: Some(policy), rounds });

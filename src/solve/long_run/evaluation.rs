@@ -63,7 +63,9 @@ impl Game<'_> {
         let (mut chain, mut costs) = (Chain::default(), vec![Term::default(); pinned.len()]);
         for state in self.states() {
             if self.is_open(state) && !self.now.stops[state] {
-                self.for_each_held(state, |outcome, weight| chain.push(self.model.to[outcome], weight));
+                self.for_each_held(state, |outcome, weight| {
+                    chain.push(self.model.to[outcome], weight)
+                });
                 costs[state] = self.held(state, true, |at| self.step_cost(state, at).into());
             }
             chain.end_row();
@@ -74,8 +76,10 @@ impl Game<'_> {
         // By state: the least and the greatest value among the states in which its paths can stop.
         let (mut gains, mut bias) = (vec![NONE; pinned.len()], vec![NONE; pinned.len()]);
         for state in self.states().filter(|&state| chain.successors(state).is_empty()) {
-            let own = if self.model.is_terminal(state) { self.model.state_cost[state] } else { 0.0 };
-            let (gain, value) = if self.model.pays_for_ever(state) { (own, 0.0) } else { (0.0, own) };
+            let own =
+                if self.model.is_terminal(state) { self.model.state_cost[state] } else { 0.0 };
+            let (gain, value) =
+                if self.model.pays_for_ever(state) { (own, 0.0) } else { (0.0, own) };
             (gains[state], bias[state]) = ((gain, gain), (value, value));
         }
         self.now.cancelling.clear();
@@ -123,7 +127,8 @@ impl Game<'_> {
             for state in self.states().filter(|&state| ranges[state].0 < ranges[state].1) {
                 let residual = self.residual(state, layer);
                 steps[state] = residual.value;
-                largest = if residual.value.abs() > largest.value.abs() { residual } else { largest };
+                largest =
+                    if residual.value.abs() > largest.value.abs() { residual } else { largest };
             }
             if largest.value == 0.0 {
                 return;
@@ -132,7 +137,8 @@ impl Game<'_> {
             let reduction = (0.1 * largest.noise / largest.value.abs()).clamp(1e-14, 0.01);
             self.bellman.linear.solve_stochastic(&self.now.stopped, &mut steps, &order, reduction);
             for (value, step) in self.layer(layer).iter_mut().zip(steps) {
-                let step = if step.is_nan() { 0.0 } else { step.clamp(-LARGEST_STEP, LARGEST_STEP) };
+                let step =
+                    if step.is_nan() { 0.0 } else { step.clamp(-LARGEST_STEP, LARGEST_STEP) };
                 *value = value.plus(step);
             }
         }

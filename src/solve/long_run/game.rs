@@ -187,7 +187,11 @@ impl<'a> Game<'a> {
     }
 
     /// Plays evenly the state's choices that are `wanted`, and says whether there are any.
-    pub(in crate::solve) fn play_evenly(&mut self, state: usize, wanted: &dyn Fn(usize) -> bool) -> bool {
+    pub(in crate::solve) fn play_evenly(
+        &mut self,
+        state: usize,
+        wanted: &dyn Fn(usize) -> bool,
+    ) -> bool {
         let choices = self.model.choices.get(state);
         let count = choices.clone().filter(|&choice| wanted(choice)).count();
         self.row.clear();
@@ -259,14 +263,20 @@ impl<'a> Game<'a> {
         checkpoint(here.to.len());
         let (terms, weights) = (&self.terms[..here.to.len()], &mut self.weights[..here.to.len()]);
         match picks {
-            true => self.bellman.best_for(here, (&self.open, terms), caution, (&mut self.row, weights)),
+            true => {
+                self.bellman.best_for(here, (&self.open, terms), caution, (&mut self.row, weights))
+            }
             false => self.bellman.respond_to(here, (&self.row, terms), caution, weights),
         }
     }
 
     /// Calls `visit` with each outcome that the last answer gave weight to, and that weight.
     #[inline(always)]
-    pub(in crate::solve) fn for_each_weight(&self, state: usize, mut visit: impl FnMut(usize, f64)) {
+    pub(in crate::solve) fn for_each_weight(
+        &self,
+        state: usize,
+        mut visit: impl FnMut(usize, f64),
+    ) {
         let here = self.model.state_choices(state);
         for at in here.played(&self.row).flatten().filter(|&at| self.weights[at] > 0.0) {
             visit(here.first_outcome() + at, self.weights[at]);
@@ -280,13 +290,18 @@ impl<'a> Game<'a> {
         state: usize,
         aim: &dyn Fn(&Self, usize) -> Option<bool>,
     ) -> Option<bool> {
-        let term = |game: &Self, at| aim(game, at).map_or(Term::FORBIDDEN, |it| f64::from(it).into());
+        let term =
+            |game: &Self, at| aim(game, at).map_or(Term::FORBIDDEN, |it| f64::from(it).into());
         let value = self.answer_anywhere(state, Play::Row, Caution::Neither, term).value;
         value.is_finite().then_some(value > 0.0)
     }
 
     /// Whether the adversary can put all the weight on outcomes that are `allowed`.
-    pub(in crate::solve) fn can_keep_to(&mut self, state: usize, allowed: &dyn Fn(&Self, usize) -> bool) -> bool {
+    pub(in crate::solve) fn can_keep_to(
+        &mut self,
+        state: usize,
+        allowed: &dyn Fn(&Self, usize) -> bool,
+    ) -> bool {
         self.can_reach(state, &|game, at| allowed(game, at).then_some(false)).is_some()
     }
 
@@ -304,13 +319,15 @@ impl<'a> Game<'a> {
             return test(self);
         }
         for choice in self.model.choices.get(state).filter(|&choice| wanted(choice)) {
-            if !self.is_banned[choice] && self.play_evenly(state, &|it| it == choice) && test(self) {
+            if !self.is_banned[choice] && self.play_evenly(state, &|it| it == choice) && test(self)
+            {
                 return true;
             }
         }
         let choices = self.model.choices.get(state);
         self.bellman.may_mix() && {
-            let open: Vec<bool> = choices.clone().map(|it| wanted(it) && !self.is_banned[it]).collect();
+            let open: Vec<bool> =
+                choices.clone().map(|it| wanted(it) && !self.is_banned[it]).collect();
             self.play_evenly(state, &|choice| open[choice - choices.start]) && test(self)
         }
     }
@@ -330,7 +347,8 @@ impl<'a> Game<'a> {
                 continue;
             }
             set[state] = false;
-            let predecessors = self.predecessors.get_or_insert_with(|| Predecessors::new(&self.model));
+            let predecessors =
+                self.predecessors.get_or_insert_with(|| Predecessors::new(&self.model));
             for from in predecessors.of(state) {
                 if set[from] && !std::mem::replace(&mut is_queued[from], true) {
                     queue.push_back(from);
@@ -343,11 +361,13 @@ impl<'a> Game<'a> {
     /// free if `for_free`.
     pub(in crate::solve) fn hold(&mut self, mut set: Vec<bool>, for_free: bool) -> Vec<bool> {
         for state in self.states().filter(|_| for_free) {
-            set[state] &= self.model.state_outcomes(state).any(|at| self.step_cost(state, at) == 0.0);
+            set[state] &=
+                self.model.state_outcomes(state).any(|at| self.step_cost(state, at) == 0.0);
         }
         self.shrink(&mut set, &mut |game, set, state| {
-            let is_allowed =
-                |game: &Self, at| set[game.to(at)] && (!for_free || game.step_cost(state, at) == 0.0);
+            let is_allowed = |game: &Self, at| {
+                set[game.to(at)] && (!for_free || game.step_cost(state, at) == 0.0)
+            };
             game.play_policy(state);
             (!for_free || game.entropy() == 0.0) && game.can_keep_to(state, &is_allowed)
         });
@@ -370,15 +390,20 @@ impl<'a> Game<'a> {
             for state in self.states() {
                 let played = self.model.choices.get(state).filter(|&choice| choices[choice]);
                 let outcomes = played.flat_map(|choice| self.model.outcomes.get(choice));
-                outcomes.filter(|&at| step(self, state, at)).for_each(|at| graph.push(self.model.to[at], 1.0));
+                outcomes
+                    .filter(|&at| step(self, state, at))
+                    .for_each(|at| graph.push(self.model.to[at], 1.0));
                 graph.end_row();
             }
             component = component_numbers(&graph);
             let before = choices.to_vec();
             for state in self.states() {
-                let stays = |game: &Self, at| component[game.to(at)] == component[state] && step(game, state, at);
+                let stays = |game: &Self, at| {
+                    component[game.to(at)] == component[state] && step(game, state, at)
+                };
                 for choice in self.model.choices.get(state).filter(|&choice| before[choice]) {
-                    let count = self.model.outcomes.get(choice).filter(|&at| stays(self, at)).count();
+                    let count =
+                        self.model.outcomes.get(choice).filter(|&at| stays(self, at)).count();
                     if count < self.model.outcomes.get(choice).len() {
                         self.play_policy(state);
                         if picks {

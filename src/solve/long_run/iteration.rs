@@ -40,25 +40,32 @@ impl Game<'_> {
             let model = Model { criterion: Criterion::Discounted(discount), ..self.model.clone() };
             let (stages, tolerance) = (discounted::stages(), residual / (1.0 - discount));
             let progress = &mut |_| (self.progress)(f64::INFINITY);
-            let solved =
-                self.bellman.on(model, |it| discounted::search(it, values, &stages, tolerance, progress));
+            let solved = self
+                .bellman
+                .on(model, |it| discounted::search(it, values, &stages, tolerance, progress));
             (values, self.rounds) = (solved.values, self.rounds + solved.rounds);
             for state in self.states() {
                 let row = self.model.choices.get(state);
                 if self.is_open(state) {
                     // A share that vanishes as the discount rises would only blur the levels.
                     let own = &mut self.now.policy[row.clone()];
-                    own.iter_mut().zip(&solved.policy[row]).for_each(|(own, &share)| *own = share * f64::from(share > 1e-12));
+                    own.iter_mut()
+                        .zip(&solved.policy[row])
+                        .for_each(|(own, &share)| *own = share * f64::from(share > 1e-12));
                     to_shares(own);
                     self.now.bias[state] = values[state].into();
                 }
             }
         }
         for state in self.states() {
-            let is_ruled_out = |choice: usize| self.is_banned[choice] && self.now.policy[choice] > 0.0;
-            let needs_row = skipped == STARTS.len() || self.model.choices.get(state).any(is_ruled_out);
+            let is_ruled_out =
+                |choice: usize| self.is_banned[choice] && self.now.policy[choice] > 0.0;
+            let needs_row =
+                skipped == STARTS.len() || self.model.choices.get(state).any(is_ruled_out);
             if self.chooses && self.is_open(state) && needs_row {
-                self.answer(state, Play::Best, Caution::Neither, |game, at| game.bias_term(state, at));
+                self.answer(state, Play::Best, Caution::Neither, |game, at| {
+                    game.bias_term(state, at)
+                });
                 self.adopt_row(state);
             }
         }
@@ -83,7 +90,8 @@ impl Game<'_> {
         }
         self.ran_out = !(0..200 + 2 * pinned.len()).any(|_| {
             self.evaluate_chain(&gains, &pinned);
-            self.states().filter(|&state| self.improve_adversary(state, can_stop[state])).count() == 0
+            self.states().filter(|&state| self.improve_adversary(state, can_stop[state])).count()
+                == 0
         });
     }
 
@@ -91,7 +99,9 @@ impl Game<'_> {
     fn answer_afresh(&mut self, state: usize) {
         let on_level = |game: &Self, at| game.level_term(state, at);
         if !self.answer(state, Play::Policy, Caution::Neither, on_level).value.is_finite() {
-            self.answer(state, Play::Policy, Caution::Neither, |game, at| game.gain_term(state, at));
+            self.answer(state, Play::Policy, Caution::Neither, |game, at| {
+                game.gain_term(state, at)
+            });
         }
     }
 
@@ -121,10 +131,12 @@ impl Game<'_> {
         }
         let caution = Caution::Leaning(-1.0);
         let is_better = self.can_change_level(state) && {
-            let found = self.answer(state, Play::Policy, caution, |game, at| game.gain_term(state, at));
+            let found =
+                self.answer(state, Play::Policy, caution, |game, at| game.gain_term(state, at));
             self.improves(state, Layer::Gain, found, 1.0)
         } || {
-            let found = self.answer(state, Play::Policy, caution, |game, at| game.level_term(state, at));
+            let found =
+                self.answer(state, Play::Policy, caution, |game, at| game.level_term(state, at));
             self.improves(state, Layer::Bias, found, 1.0)
         };
         if is_better {
@@ -188,7 +200,12 @@ impl Game<'_> {
 
     /// A best mix is known only within its gap, so it is answered again. Any share of it that is too small
     /// to be evaluated accurately is first raised to the least share.
-    fn confirm(&mut self, state: usize, found: Answer, term: impl Fn(&Self, usize) -> Term) -> Answer {
+    fn confirm(
+        &mut self,
+        state: usize,
+        found: Answer,
+        term: impl Fn(&Self, usize) -> Term,
+    ) -> Answer {
         if !self.bellman.may_mix() || !found.value.is_finite() {
             return found;
         }
@@ -226,24 +243,29 @@ impl Game<'_> {
     /// A share that only tends to 0 can keep a closed class from forming. Tries the policy without small
     /// shares, and keeps it if that lowers a gain.
     pub(in crate::solve) fn drop_small_shares(&mut self) -> bool {
-        self.bellman.may_mix() && !self.has_entropy() && [1e-6, 1e-3, 0.1].into_iter().any(|least| {
-            let mut next = self.now.policy.clone();
-            for state in self.states().filter(|&state| self.is_open(state)) {
-                let row = &mut next[self.model.choices.get(state)];
-                let least = least * row.iter().copied().fold(0.0, f64::max);
-                if row.iter().any(|&share| share > 0.0 && share < least) {
-                    row.iter_mut().filter(|share| **share < least).for_each(|share| *share = 0.0);
-                    to_shares(row);
+        self.bellman.may_mix()
+            && !self.has_entropy()
+            && [1e-6, 1e-3, 0.1].into_iter().any(|least| {
+                let mut next = self.now.policy.clone();
+                for state in self.states().filter(|&state| self.is_open(state)) {
+                    let row = &mut next[self.model.choices.get(state)];
+                    let least = least * row.iter().copied().fold(0.0, f64::max);
+                    if row.iter().any(|&share| share > 0.0 && share < least) {
+                        row.iter_mut()
+                            .filter(|share| **share < least)
+                            .for_each(|share| *share = 0.0);
+                        to_shares(row);
+                    }
                 }
-            }
-            let old = self.now.clone();
-            let is_better = self.try_policy(next) == Change::Better
-                && (self.now.gains.iter().zip(&old.gains)).any(|(new, old)| new.high < old.high - 1e-13 * old.high.abs());
-            if !is_better {
-                self.now = old;
-            }
-            is_better
-        })
+                let old = self.now.clone();
+                let is_better = self.try_policy(next) == Change::Better
+                    && (self.now.gains.iter().zip(&old.gains))
+                        .any(|(new, old)| new.high < old.high - 1e-13 * old.high.abs());
+                if !is_better {
+                    self.now = old;
+                }
+                is_better
+            })
     }
 
     /// Evaluates `policy`, and keeps it unless it is worse in some state.
@@ -257,14 +279,16 @@ impl Game<'_> {
         let (mut is_better, mut is_worse) = (false, false);
         // Rounding within each step adds up over an episode, so a small rise is not taken for a loss.
         let scale = |layer: &[Wide]| layer.iter().fold(0.0, |most, it| it.high.abs().max(most));
-        let (gain_noise, bias_noise) = (1e-13 * largest_magnitude(&self.model.cost), 1e-10 * scale(&old.bias));
+        let (gain_noise, bias_noise) =
+            (1e-13 * largest_magnitude(&self.model.cost), 1e-10 * scale(&old.bias));
         for state in self.states().filter(|&state| self.is_open(state)) {
             let gain = self.now.gains[state].above(old.gains[state]).worth;
             let bias = self.now.bias[state].above(old.bias[state]).worth;
             let before = old.gains[state].high;
             let is_total = self.is_total && gain == 0.0 && before == 0.0;
             is_better |= gain < 0.0 || bias < 0.0;
-            is_worse |= gain > 1e-10 * before.abs() + f64::from(before != 0.0) * gain_noise || is_total && bias > bias_noise;
+            is_worse |= gain > 1e-10 * before.abs() + f64::from(before != 0.0) * gain_noise
+                || is_total && bias > bias_noise;
         }
         if is_worse {
             (self.now, self.ran_out) = (old, ran_out);

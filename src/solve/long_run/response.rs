@@ -94,7 +94,8 @@ impl Bellman {
         let (mut unit, mut forbids) = (0.0, false);
         for at in here.played(row).flatten() {
             forbids |= terms[at].is_forbidden();
-            self.worth[at] = if terms[at].is_forbidden() { 0.0 } else { caution.lean(terms[at], rounding) };
+            self.worth[at] =
+                if terms[at].is_forbidden() { 0.0 } else { caution.lean(terms[at], rounding) };
             unit = larger(unit, self.worth[at].abs());
         }
         if !forbids {
@@ -103,7 +104,9 @@ impl Bellman {
             return f64::NEG_INFINITY.into();
         } else if unit > 0.0 {
             let worth = |term| caution.lean(term, rounding);
-            PENALTIES.iter().any(|times| self.avoids(here, (row, terms), worth, times * unit, weights));
+            PENALTIES
+                .iter()
+                .any(|times| self.avoids(here, (row, terms), worth, times * unit, weights));
         }
         self.weigh(here, (row, terms), caution, weights)
     }
@@ -166,7 +169,9 @@ impl Bellman {
                 size += weights[at] * terms[at].size;
             }
         }
-        if matches!(caution, Caution::Proving(_)) && self.adversary.best_policy_kind() != BestPolicy::ByMean {
+        if matches!(caution, Caution::Proving(_))
+            && self.adversary.best_policy_kind() != BestPolicy::ByMean
+        {
             size += self.size_of_doubtful(here, (row, terms), weights);
         }
         let rounding = self.relative_rounding(count);
@@ -177,15 +182,24 @@ impl Bellman {
     /// A weight may be a difference of masses, and its error is then absolute and not relative. Returns the
     /// largest size among the outcomes whose weights may be so. Two kinds of weight cannot: one that is its
     /// probability, and under a risk measure one whose reweighting is clearly the largest.
-    fn size_of_doubtful(&self, here: StateChoices, (row, terms): (&[f64], &[Term]), weights: &[f64]) -> f64 {
+    fn size_of_doubtful(
+        &self,
+        here: StateChoices,
+        (row, terms): (&[f64], &[Term]),
+        weights: &[f64],
+    ) -> f64 {
         let is_measure = self.adversary.accuracy() == 0.0;
         let in_action = |(range, &share): (std::ops::Range<usize>, &f64)| {
             let weighted = range.filter(|&at| weights[at] > 0.0);
             let factor = |at: usize| weights[at] / (share * here.probability[at]);
-            let near = |at: usize, other: f64, within: f64| (factor(at) / other - 1.0).abs() <= within;
-            let (most, exact) = (weighted.clone().map(factor).fold(0.0, larger), 4.0 * f64::EPSILON);
-            let is_clear = is_measure && weighted.clone().all(|at| near(at, most, exact) || !near(at, most, 0.01));
-            let doubtful = weighted.filter(|&at| !(near(at, 1.0, exact) || is_clear && near(at, most, exact)));
+            let near =
+                |at: usize, other: f64, within: f64| (factor(at) / other - 1.0).abs() <= within;
+            let (most, exact) =
+                (weighted.clone().map(factor).fold(0.0, larger), 4.0 * f64::EPSILON);
+            let is_clear = is_measure
+                && weighted.clone().all(|at| near(at, most, exact) || !near(at, most, 0.01));
+            let doubtful =
+                weighted.filter(|&at| !(near(at, 1.0, exact) || is_clear && near(at, most, exact)));
             let size = doubtful.map(|at| terms[at].size).fold(0.0, larger);
             if self.may_mix() { share * size } else { size }
         };
@@ -226,8 +240,10 @@ impl Bellman {
         caution: Caution,
         (row, weights): (&mut [f64], &mut [f64]),
     ) -> Answer {
-        let (rounding, tau) = (self.relative_rounding(terms.len()), self.adversary.entropy_weight());
-        let offered = || here.rows().zip(open).filter(|&(_, &is_open)| is_open).flat_map(|(range, _)| range);
+        let (rounding, tau) =
+            (self.relative_rounding(terms.len()), self.adversary.entropy_weight());
+        let offered =
+            || here.rows().zip(open).filter(|&(_, &is_open)| is_open).flat_map(|(range, _)| range);
         let allowed = offered().filter(|&at| !terms[at].is_forbidden());
         let unit = allowed.map(|at| caution.lean(terms[at], rounding).abs()).fold(0.0, larger);
         let unit = if unit > 0.0 { unit } else { 1.0 };
@@ -257,15 +273,19 @@ impl Bellman {
         }
         // The gap under a penalty says nothing of the gap without one. But any kernel that avoids the
         // forbidden outcomes of all actions gives a floor: the value of the best row against that kernel.
-        let mut all: Vec<f64> =
-            row.iter().zip(open).map(|(&share, &is_open)| share.max(LEAST_SHARE * f64::from(is_open))).collect();
+        let mut all: Vec<f64> = row
+            .iter()
+            .zip(open)
+            .map(|(&share, &is_open)| share.max(LEAST_SHARE * f64::from(is_open)))
+            .collect();
         crate::mdp::to_shares(&mut all);
         let found = self.respond_to(here, (&all, terms), caution, weights);
         if found.value == f64::NEG_INFINITY {
             row.copy_from_slice(&all);
             return found;
         }
-        let worth: Vec<f64> = terms.iter().map(|&term| caution.lean(term, rounding).max(f64::MIN)).collect();
+        let worth: Vec<f64> =
+            terms.iter().map(|&term| caution.lean(term, rounding).max(f64::MIN)).collect();
         let mean = |(range, &share): (std::ops::Range<usize>, &f64)| match share > 0.0 {
             true => dot(&weights[range.clone()], &worth[range]) / share,
             false => f64::INFINITY,

@@ -22,13 +22,18 @@ pub(in crate::solve) struct LongRun {
 impl LongRun {
     /// Whether the gains differ, or some value is infinite.
     pub(in crate::solve) fn has_levels(&self) -> bool {
-        self.gains.iter().zip(&self.bias).any(|(&gain, bias)| gain != self.gains[0] || bias.is_infinite())
+        self.gains
+            .iter()
+            .zip(&self.bias)
+            .any(|(&gain, bias)| gain != self.gains[0] || bias.is_infinite())
     }
 
     /// The bias of the states whose gain is the largest, and −∞ for the others.
     pub(in crate::solve) fn bias_on_top_level(&self) -> Vec<f64> {
         let top = extent(&self.gains).1;
-        let own = |(&bias, state): (&f64, u32)| if self.rise(top, state) == 0.0 { bias } else { f64::NEG_INFINITY };
+        let own = |(&bias, state): (&f64, u32)| {
+            if self.rise(top, state) == 0.0 { bias } else { f64::NEG_INFINITY }
+        };
         self.bias.iter().zip(0..).map(own).collect()
     }
 
@@ -69,7 +74,11 @@ impl LongRun {
         for (z, &to) in bellman.worth.iter_mut().zip(here.to) {
             // However small a difference in gain is beside the others, it outweighs the bias.
             let rise = self.rise(level, to) / widest;
-            *z += if rise == 0.0 { 0.0 } else { emphasis * reach * rise.abs().max(1e-6).copysign(rise) };
+            *z += if rise == 0.0 {
+                0.0
+            } else {
+                emphasis * reach * rise.abs().max(1e-6).copysign(rise)
+            };
         }
         reach / widest
     }
@@ -87,7 +96,8 @@ impl LongRun {
         let (model, mut terms) = (bellman.model.clone(), Vec::new());
         let mut weights = vec![0.0; bellman.worth.len()];
         let mut value = |state: usize, place: usize| {
-            let (alone, level) = (model.state_choices(state).only(place), self.level(&model, state));
+            let (alone, level) =
+                (model.state_choices(state).only(place), self.level(&model, state));
             let weights = &mut weights[..alone.to.len()];
             let mut ask = |term: &dyn Fn(f64, u32) -> Term, weights: &mut [f64]| {
                 terms.clear();
@@ -100,7 +110,8 @@ impl LongRun {
                 if rise.value.abs() > rise.noise + 1e-13 * level.abs() {
                     return f64::INFINITY.copysign(rise.value);
                 }
-                let worths = alone.cost.iter().zip(alone.to).map(|(&cost, &to)| self.finite_worth(cost, to));
+                let worths =
+                    alone.cost.iter().zip(alone.to).map(|(&cost, &to)| self.finite_worth(cost, to));
                 mixed = expectation(weights, &worths.collect::<Vec<_>>());
             }
             let on_level = |cost, to| match self.rise(level, to) == 0.0 {
@@ -109,7 +120,11 @@ impl LongRun {
             };
             own + ask(&on_level, weights).value.max(mixed)
         };
-        let places = model.choices.iter().enumerate().flat_map(|(state, row)| (0..row.len()).map(move |at| (state, at)));
+        let places = model
+            .choices
+            .iter()
+            .enumerate()
+            .flat_map(|(state, row)| (0..row.len()).map(move |at| (state, at)));
         places.map(|(state, place)| value(state, place)).collect()
     }
 }

@@ -17,7 +17,8 @@ use crate::solve::long_run::{Caution, Game, Play, Term, Wide};
 /// The candidates that are tried in turn, as two shares of the largest value: how close values must be to
 /// count as equal, and the least term whose rounding each step's margin allows for. The second suits very
 /// long episodes, and the last a kink, where an outcome that gets no weight can outweigh the usual margin.
-const ATTEMPTS: [(f64, f64); 5] = [(1e-12, 1e-6), (1e-27, 1e-15), (1e-15, 1e-6), (1e-9, 1e-6), (1e-12, 4.0)];
+const ATTEMPTS: [(f64, f64); 5] =
+    [(1e-12, 1e-6), (1e-27, 1e-15), (1e-15, 1e-6), (1e-9, 1e-6), (1e-12, 4.0)];
 /// For this many rounds both players move at once. That is quick, but can cycle.
 const JOINT_ROUNDS: usize = 60;
 /// How many rounds in a row may fail to reduce the number of states in closed classes.
@@ -135,20 +136,24 @@ impl Game<'_> {
     /// The candidate that is constant on the plateaus, where values within `tie` count as equal.
     fn side(&mut self, sign: f64, picks: bool, (tie, least_term): (f64, f64)) -> Side {
         let largest = self.now.bias.iter().fold(0.0, |most, value| value.high.abs().max(most));
-        let scale = if largest > 0.0 { largest } else { largest_magnitude(&self.model.cost).max(1e-100) };
+        let scale =
+            if largest > 0.0 { largest } else { largest_magnitude(&self.model.cost).max(1e-100) };
         let mut choices = Vec::with_capacity(self.is_banned.len());
         for state in self.states() {
             // Where the test must hold strictly, a plateau is of no use.
             let may_tie = self.is_open(state) && sign * self.now.bias[state].high >= -tie * scale;
-            let is_played = |it: usize| if picks { !self.is_banned[it] } else { self.now.policy[it] > 0.0 };
-            choices.extend(self.model.choices.get(state).map(|choice| may_tie && is_played(choice)));
+            let is_played =
+                |it: usize| if picks { !self.is_banned[it] } else { self.now.policy[it] > 0.0 };
+            choices
+                .extend(self.model.choices.get(state).map(|choice| may_tie && is_played(choice)));
         }
         let component = self.end_components(&mut choices, picks, &|game, state, at| {
             let change = game.now.bias[game.to(at)].minus(game.now.bias[state]);
             game.step_cost(state, at) == 0.0 && change.abs() <= tie * scale
         });
         let values = &self.now.bias;
-        let (mut first, mut level) = (vec![None; values.len()], vec![Wide::default(); values.len()]);
+        let (mut first, mut level) =
+            (vec![None; values.len()], vec![Wide::default(); values.len()]);
         for (state, &own) in component.iter().enumerate() {
             if choices[self.model.choices.get(state)].contains(&true) {
                 first[own].get_or_insert(state as u32);
@@ -157,7 +162,11 @@ impl Game<'_> {
                 }
             }
         }
-        let base: Vec<Wide> = component.iter().zip(values).map(|(&own, &value)| first[own].map_or(value, |_| level[own])).collect();
+        let base: Vec<Wide> = component
+            .iter()
+            .zip(values)
+            .map(|(&own, &value)| first[own].map_or(value, |_| level[own]))
+            .collect();
         let plateau = component.iter().map(|&own| first[own]).collect();
         Side { sign, candidate: base.clone(), base, plateau, scale, least_term }
     }
@@ -207,11 +216,17 @@ impl Game<'_> {
             newton.solve(self, 1e-4);
             // Where a best mix all but closes a loop, a step is the ratio of two rounding errors. So the steps
             // are limited, and the limit grows.
-            let most = if self.bellman.may_mix() { side.scale * 10.0_f64.powi(round as i32 - 13) } else { f64::MAX };
+            let most = if self.bellman.may_mix() {
+                side.scale * 10.0_f64.powi(round as i32 - 13)
+            } else {
+                f64::MAX
+            };
             for state in self.states() {
-                let moved = side.candidate[state].plus(side.sign * newton.step[side.node(state)].min(most));
+                let moved =
+                    side.candidate[state].plus(side.sign * newton.step[side.node(state)].min(most));
                 // The test allows equality on a plateau only while u keeps its sign.
-                let is_past = side.plateau[state].is_some() && side.sign * moved.minus(side.base[state]) < 0.0;
+                let is_past = side.plateau[state].is_some()
+                    && side.sign * moved.minus(side.base[state]) < 0.0;
                 side.candidate[state] = if is_past { side.base[state] } else { moved };
             }
             if !side.candidate.iter().all(|value| value.high.abs() < 1e200) {
@@ -224,7 +239,13 @@ impl Game<'_> {
 
     /// Returns the states that fail the test, and sets up the step that would mend them. `members` has
     /// the states on plateaus, one plateau after another.
-    fn test(&mut self, side: &Side, members: &[usize], picks: bool, newton: &mut Newton) -> Vec<usize> {
+    fn test(
+        &mut self,
+        side: &Side,
+        members: &[usize],
+        picks: bool,
+        newton: &mut Newton,
+    ) -> Vec<usize> {
         let mut plateaus = members.chunk_by(|&a, &b| side.plateau[a] == side.plateau[b]);
         let (mut failing, node) = (Vec::new(), |state: usize| side.node(state));
         newton.begin();
@@ -250,7 +271,9 @@ impl Game<'_> {
                     (worst, most) = if need > most { (Some(member), need) } else { (worst, most) };
                 }
                 match worst.map(|member| (member, self.stand(side, member, picks))) {
-                    Some((member, it)) => newton.replace(self, member, it.excess + it.margin, &node),
+                    Some((member, it)) => {
+                        newton.replace(self, member, it.excess + it.margin, &node)
+                    }
                     None => newton.keep(),
                 }
             }
@@ -260,15 +283,18 @@ impl Game<'_> {
 
     fn stand(&mut self, side: &Side, state: usize, picks: bool) -> Standing {
         let Side { sign, candidate, .. } = side;
-        let found = self.answer(state, Play::best_if(picks), Caution::Proving(*sign), |game, at| {
-            Term::from(game.step_cost(state, at)).plus(candidate[game.to(at)].minus(candidate[state]))
-        });
+        let found =
+            self.answer(state, Play::best_if(picks), Caution::Proving(*sign), |game, at| {
+                Term::from(game.step_cost(state, at))
+                    .plus(candidate[game.to(at)].minus(candidate[state]))
+            });
         self.adopt_row(state);
 
         let (mut moving, mut leaving, entropy) = (0.0, 0.0, self.entropy());
         self.for_each_weight(state, |outcome, weight| {
             let leaves = side.node(self.to(outcome)) != side.node(state);
-            let is_level = side.plateau[state].is_some() && !leaves && self.step_cost(state, outcome) == 0.0;
+            let is_level =
+                side.plateau[state].is_some() && !leaves && self.step_cost(state, outcome) == 0.0;
             moving += if is_level { 0.0 } else { weight };
             leaving += if leaves { weight } else { 0.0 };
         });

@@ -58,12 +58,18 @@ pub(super) fn name_states(model: &Model, states: &[usize]) -> String {
 
 impl Solver {
     /// Where `policy`, whose values must be current, never ends. It `is_optimal` or was given.
-    pub(crate) fn endless(&mut self, policy: &[f64], objective: &Objective, is_optimal: bool) -> Vec<Endless> {
+    pub(crate) fn endless(
+        &mut self,
+        policy: &[f64],
+        objective: &Objective,
+        is_optimal: bool,
+    ) -> Vec<Endless> {
         if !self.model().is_endless() {
             return Vec::new();
         }
         let [by_policy, by_adversary] = self.endless_states(policy, is_optimal);
-        let is_infinite = |states: &[usize]| states.iter().any(|&state| self.values()[state].is_infinite());
+        let is_infinite =
+            |states: &[usize]| states.iter().any(|&state| self.values()[state].is_infinite());
         let mut found = Vec::new();
         if !by_policy.is_empty() {
             let names = name_states(self.model(), &by_policy);
@@ -72,9 +78,16 @@ impl Solver {
                     "From {names} the policy never ends the episode, so the total has no bound. \
                      A discount below 1, a horizon or the average cost cures that."
                 ),
-                false => format!("From {names} the policy never ends the episode. Going on is worth 0."),
+                false => {
+                    format!("From {names} the policy never ends the episode. Going on is worth 0.")
+                }
             };
-            found.push(Endless { kept_by: KeptBy::Policy, states: by_policy, alpha: None, message });
+            found.push(Endless {
+                kept_by: KeptBy::Policy,
+                states: by_policy,
+                alpha: None,
+                message,
+            });
         }
         if !by_adversary.is_empty() {
             let alpha = self.least_alpha(Some(policy).filter(|_| !is_optimal), objective);
@@ -88,9 +101,18 @@ impl Solver {
                 "In {} the adversary can keep the episode going for ever, {}. {milder} a discount below 1 \
                  or a horizon cures that.",
                 name_states(self.model(), &by_adversary),
-                if is_infinite(&by_adversary) { "so the total has no bound" } else { "which is worth 0" }
+                if is_infinite(&by_adversary) {
+                    "so the total has no bound"
+                } else {
+                    "which is worth 0"
+                }
             );
-            found.push(Endless { kept_by: KeptBy::Adversary, states: by_adversary, alpha, message });
+            found.push(Endless {
+                kept_by: KeptBy::Adversary,
+                states: by_adversary,
+                alpha,
+                message,
+            });
         }
         found
     }
@@ -98,7 +120,8 @@ impl Solver {
     /// The states that the policy keeps going, and those that the adversary does. A state that can only stay
     /// where it is, for free, is a goal and counts as an end.
     fn endless_states(&mut self, policy: &[f64], is_optimal: bool) -> [Vec<usize>; 2] {
-        let (model, values, mut policy) = (self.model().clone(), self.values().to_vec(), policy.to_vec());
+        let (model, values, mut policy) =
+            (self.model().clone(), self.values().to_vec(), policy.to_vec());
         // Every policy is optimal where the value is +∞. The policy is to blame only if the best one for the
         // mean never ends either.
         let hopeless = if is_optimal { model.without_best_action(&values) } else { Vec::new() };
@@ -126,7 +149,9 @@ impl Solver {
         });
         // The adversary keeps an episode going only where that is the worst it can do.
         others.iter_mut().zip(&by_policy).for_each(|(is_in, is_taken)| *is_in &= !is_taken);
-        let worth = |value: f64| others.iter().zip(&values).map(|(&is_in, &own)| is_in && own == value).collect();
+        let worth = |value: f64| {
+            others.iter().zip(&values).map(|(&is_in, &own)| is_in && own == value).collect()
+        };
         let (paying, free) = (game.hold(worth(f64::INFINITY), false), game.hold(worth(0.0), true));
         [
             game.states().filter(|&state| by_policy[state]).collect(),
@@ -148,7 +173,8 @@ impl Solver {
         if self.model().to.len() > MOST_OUTCOMES || objective.with("alpha", 1.0).is_err() {
             return None;
         }
-        let alphas: Vec<f64> = (1..=ALPHA_STEPS).map(|step| step as f64 / ALPHA_STEPS as f64).collect();
+        let alphas: Vec<f64> =
+            (1..=ALPHA_STEPS).map(|step| step as f64 / ALPHA_STEPS as f64).collect();
         alphas.get(alphas.partition_point(|&alpha| cures(alpha) != Some(true))).copied()
     }
 }

@@ -51,16 +51,20 @@ impl Game<'_> {
         }
         let mut graph = Chain::default();
         let outcomes = |state: usize| {
-            let choices = model.choices.get(state).filter(|&it| self.chooses || self.now.policy[it] > 0.0);
+            let choices =
+                model.choices.get(state).filter(|&it| self.chooses || self.now.policy[it] > 0.0);
             choices.flat_map(|choice| model.outcomes.get(choice))
         };
         for (state, &lasts) in lasting.iter().enumerate() {
-            outcomes(state).filter(|_| lasts).for_each(|outcome| graph.push(model.to[outcome], 1.0));
+            outcomes(state)
+                .filter(|_| lasts)
+                .for_each(|outcome| graph.push(model.to[outcome], 1.0));
             graph.end_row();
         }
         let (component, mut costs) = (component_numbers(&graph), vec![0.0; model.to.len()]);
         for state in self.states().filter(|&state| lasting[state]) {
-            for outcome in outcomes(state).filter(|&at| component[self.to(at)] == component[state]) {
+            for outcome in outcomes(state).filter(|&at| component[self.to(at)] == component[state])
+            {
                 costs[outcome] = self.step_cost(state, outcome);
             }
         }
@@ -83,18 +87,29 @@ impl Game<'_> {
             }
             core.iter_mut().zip(idle).for_each(|(is_in, is_idle)| *is_in &= !is_idle);
         }
-        self.fates.iter_mut().zip(&core).filter(|(_, is_in)| **is_in).for_each(|(own, _)| *own = fate);
+        self.fates
+            .iter_mut()
+            .zip(&core)
+            .filter(|(_, is_in)| **is_in)
+            .for_each(|(own, _)| *own = fate);
         core.contains(&true)
     }
 
     /// Whether the player who wants `fate` can stay in `core` for one step, and with some probability
     /// take an outcome that `is_progress`, if that is asked.
-    fn forces(&mut self, state: usize, fate: Fate, core: &[bool], is_progress: Option<Test<Self>>) -> bool {
+    fn forces(
+        &mut self,
+        state: usize,
+        fate: Fate,
+        core: &[bool],
+        is_progress: Option<Test<Self>>,
+    ) -> bool {
         let is_aim = |game: &Self, at| is_progress.is_some_and(|is_progress| is_progress(game, at));
         if fate == Fate::PlusInfinity {
             let aim = |game: &Self, at| core[game.to(at)].then(|| is_aim(game, at));
             let wanted = Some(is_progress.is_some());
-            return !self.any_row(state, &|_| true, &mut |game| game.can_reach(state, &aim) != wanted);
+            return !self
+                .any_row(state, &|_| true, &mut |game| game.can_reach(state, &aim) != wanted);
         }
         // Above all, the adversary avoids the states that are already known to be −∞.
         let is_finite = |game: &Self, at| game.fates[game.to(at)] == Fate::Finite;
@@ -104,7 +119,9 @@ impl Game<'_> {
         };
         let choices = self.model.choices.get(state);
         let safe: Vec<bool> = (choices.clone())
-            .map(|choice| self.chooses && self.play_evenly(state, &|it| it == choice) && is_safe(self))
+            .map(|choice| {
+                self.chooses && self.play_evenly(state, &|it| it == choice) && is_safe(self)
+            })
             .collect();
         let found = self.any_row(state, &|choice| safe[choice - choices.start], &mut |game| {
             let is_idle = |game: &Self, at| is_finite(game, at) && !is_aim(game, at);
@@ -125,7 +142,9 @@ impl Game<'_> {
                 if !game.model.state_outcomes(state).any(|at| is_there(game, at)) {
                     return true;
                 }
-                let can_reach = |game: &mut Self| game.can_reach(state, &|game, at| Some(is_there(game, at))) == Some(true);
+                let can_reach = |game: &mut Self| {
+                    game.can_reach(state, &|game, at| Some(is_there(game, at))) == Some(true)
+                };
                 let is_forced = match fate {
                     Fate::PlusInfinity if game.chooses => {
                         for choice in game.model.choices.get(state) {
@@ -136,8 +155,12 @@ impl Game<'_> {
                     }
                     Fate::PlusInfinity => game.any_row(state, &|_| true, &mut { can_reach }),
                     _ => {
-                        let must_go = &mut |game: &mut Self| !game.can_keep_to(state, &|game, at| !is_there(game, at));
-                        game.any_row(state, &|_| true, must_go).then(|| game.adopt_row(state)).is_some()
+                        let must_go = &mut |game: &mut Self| {
+                            !game.can_keep_to(state, &|game, at| !is_there(game, at))
+                        };
+                        game.any_row(state, &|_| true, must_go)
+                            .then(|| game.adopt_row(state))
+                            .is_some()
                     }
                 };
                 if is_forced {
@@ -157,8 +180,12 @@ impl Game<'_> {
         }
         // A negative gain is attained by the policy. A positive one is proven if no policy improves on it,
         // which for one that randomises takes a bound.
-        let recurrent = gaining.iter().filter(|&&state| self.now.stopped.successors(state).is_empty());
-        let least = recurrent.map(|&state| own[state]).filter(|&gain| gain > 0.0).fold(f64::INFINITY, f64::min);
+        let recurrent =
+            gaining.iter().filter(|&&state| self.now.stopped.successors(state).is_empty());
+        let least = recurrent
+            .map(|&state| own[state])
+            .filter(|&gain| gain > 0.0)
+            .fold(f64::INFINITY, f64::min);
         let is_proven = match self.chooses && self.bellman.may_mix() {
             true => least == f64::INFINITY || self.gain_bound().is_ok_and(|bound| bound < least),
             false => !self.ran_out,
@@ -166,7 +193,8 @@ impl Game<'_> {
         let checked = self.check_forks(&own);
         for &state in &gaining {
             gains[state] = own[state];
-            self.fates[state] = if own[state] > 0.0 { Fate::PlusInfinity } else { Fate::MinusInfinity };
+            self.fates[state] =
+                if own[state] > 0.0 { Fate::PlusInfinity } else { Fate::MinusInfinity };
         }
         self.attract();
         checked?;
@@ -180,12 +208,15 @@ impl Game<'_> {
         }
         // By state: the mean size of the gains of the classes that it ends in.
         let ends = self.states().map(|state| self.now.stopped.successors(state).is_empty());
-        let mut sizes: Vec<f64> = ends.zip(gains).map(|(ends, gain)| f64::from(ends) * gain.abs()).collect();
+        let mut sizes: Vec<f64> =
+            ends.zip(gains).map(|(ends, gain)| f64::from(ends) * gain.abs()).collect();
         self.bellman.linear.solve_stochastic(&self.now.stopped, &mut sizes, gains, 1e-6);
         let cancels = |&state: &usize| {
-            let term = |game: &Self, at| Term { worth: gains[game.to(at)], size: sizes[game.to(at)] };
+            let term =
+                |game: &Self, at| Term { worth: gains[game.to(at)], size: sizes[game.to(at)] };
             let mut is_even = |game: &mut Self| {
-                let (value, mut size) = (game.answer(state, Play::Row, Caution::Neither, term).value, 0.0);
+                let (value, mut size) =
+                    (game.answer(state, Play::Row, Caution::Neither, term).value, 0.0);
                 game.for_each_weight(state, |at, weight| size += weight * sizes[game.to(at)]);
                 size > 0.0 && value.abs() <= CANCELLED * size
             };

@@ -54,7 +54,11 @@ pub(super) fn solve(
         Ok(_) => Stop::Settled,
         // Beside an entropy term a free loop gains without bound too, though ever more slowly.
         Err(Failure::Cancelling(states) | Failure::Unproven(states)) if game.has_entropy() => {
-            refusal(states, "and the entropy term gains without bound there", "tau 0, a discount below 1")
+            refusal(
+                states,
+                "and the entropy term gains without bound there",
+                "tau 0, a discount below 1",
+            )
         }
         Err(Failure::Cancelling(states)) => {
             refusal(states, "at costs that cancel, or too nearly so to tell", "a discount below 1")
@@ -96,7 +100,8 @@ impl Game<'_> {
                 self.evaluate(&[]);
                 continue;
             }
-            let has_gain = |&state: &usize| self.is_open(state) && self.now.gains[state].high != 0.0;
+            let has_gain =
+                |&state: &usize| self.is_open(state) && self.now.gains[state].high != 0.0;
             let gaining: Vec<usize> = self.states().filter(has_gain).collect();
             if !gaining.is_empty() {
                 return Err(Failure::Unproven(gaining));
@@ -137,7 +142,8 @@ impl Game<'_> {
         let most = if self.bellman.may_mix() { TRIES } else { self.bellman.most_rounds };
         for _ in 0..most {
             let is_settled = self.improve_until_settled();
-            let has_gain = self.states().any(|state| self.is_open(state) && self.now.gains[state].high != 0.0);
+            let has_gain =
+                self.states().any(|state| self.is_open(state) && self.now.gains[state].high != 0.0);
             if !is_settled && !has_gain && self.bellman.may_mix() && !self.has_entropy() {
                 self.approach_limit();
             }
@@ -156,9 +162,12 @@ impl Game<'_> {
         };
         let may_gain = |state: usize| {
             let is_positive = self.now.gains[state].high == 0.0 && self.now.bias[state].high > 0.0;
-            self.is_open(state) && is_positive && self.model.state_outcomes(state).any(|at| is_free(self, state, at))
+            self.is_open(state)
+                && is_positive
+                && self.model.state_outcomes(state).any(|at| is_free(self, state, at))
         };
-        let (mut set, mut next): (Vec<bool>, _) = (self.states().map(may_gain).collect(), self.now.policy.clone());
+        let (mut set, mut next): (Vec<bool>, _) =
+            (self.states().map(may_gain).collect(), self.now.policy.clone());
         self.shrink(&mut set, &mut |game, set, state| {
             let (choices, level) = (game.model.choices.get(state), game.level_choices(state));
             let stays = game.any_row(state, &|choice| level[choice - choices.start], &mut |game| {
@@ -170,7 +179,11 @@ impl Game<'_> {
                 game.can_reach(state, &leaves) == Some(false)
                     && game.answer(state, Play::Row, Caution::Leaning(1.0), term).value <= 0.0
             });
-            next[choices.clone()].copy_from_slice(if stays { &game.row } else { &game.now.policy[choices] });
+            next[choices.clone()].copy_from_slice(if stays {
+                &game.row
+            } else {
+                &game.now.policy[choices]
+            });
             stays
         });
         self.try_policy(next) == Change::Better
