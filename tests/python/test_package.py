@@ -207,3 +207,15 @@ def test_the_stub_of_the_extension_lists_its_members():
     for name in ("RawModel", "RawPlan", "RawRun"):
         members = {each for each in dir(getattr(rg._core, name)) if each[0] != "_"}
         assert {each.name for each in declared[name].body} - {"__new__"} == members
+
+
+def test_a_state_has_no_action_before_an_episode_can_be_there():
+    system = {"start": {"x": "0"}, "actions": {"u": ["0", "1"]}, "next": {"x": "x + u"}}
+    document = {"format": "riskgrad-model", "version": 2, "discount": 1, "horizon": 2}
+    model = rg.Model.from_json(document | {"system": system})
+    plan = model.solve(rg.Mean()).plan
+    assert model.known_from == [0, 1, 2]
+    assert [plan.policy(1, time).sum() for time in (0, 1)] == [0, 1]
+    assert plan.values(0).tolist() == [0, np.inf, np.inf]
+    with pytest.raises(ValueError, match="horizon of at most 2"):
+        rg.Model.from_csv(model.to_csv(), discount=1, horizon=3, start="x=0")
