@@ -258,6 +258,8 @@ fn unbounded_entropy_is_refused_at_every_radius_and_by_the_game() {
             assert_refused(model.train(&goal, &json!({ "algorithm": algorithm })), &words);
         }
     }
+    let hopeless = objective(&robust("l1", "s", 2.0, 0.001));
+    assert_refused(world.train(&hopeless, &json!({ "algorithm": "robust-npg" })), &["infinite"]);
     // Where each step costs more than its entropy can gain, the game is played, and its bounds hold.
     let goal = objective(&robust("l1", "s", 0.05, 0.02));
     let end = train(&world, &goal, json!({ "algorithm": "robust-npg" }), 50);

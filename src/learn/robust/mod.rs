@@ -37,15 +37,22 @@ pub struct Game {
     pub work: f64,
 }
 
-/// Refuses a game in which the policy has no best answer, because without a discount the entropy of a
-/// loop gains without bound. That is checked at the equilibrium, and at the kernel that the game starts from.
+/// Refuses a game with an entropy term that has no finite value without a discount: the entropy of a loop
+/// gains without bound, or no policy can end the episode. That is checked at the equilibrium, and at the
+/// kernel that the game starts from.
 pub(super) fn check_entropy(model: &Model, objective: &Objective) -> Result<()> {
     if !model.is_endless() || objective.tau() == 0.0 {
         return Ok(());
     }
     for objective in [objective, &objective.with("radius", 0.0)?] {
-        let values = model.solve(objective, &SolveOptions::new())?.values;
-        if let Some(state) = values.iter().position(|&value| value == f64::NEG_INFINITY) {
+        let best = model.solve(objective, &SolveOptions::new())?;
+        if best.value == f64::INFINITY {
+            let message = "at discount 1 every policy has an infinite value here, so the game with an \
+                           entropy term has no equilibrium. Use a smaller radius, tau 0, a discount \
+                           below 1 or a horizon";
+            return Err(Error::Argument(message.into()));
+        }
+        if let Some(state) = best.values.iter().position(|&value| value == f64::NEG_INFINITY) {
             return Err(Error::Argument(format!(
                 "at discount 1, an episode from state {} can loop for ever and the entropy term gains \
                  without bound there. Use tau 0, a discount below 1 or a horizon",
