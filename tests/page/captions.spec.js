@@ -168,6 +168,7 @@ test("Features reports which did better", async ({ lab }) => {
 
 test("Estimators blames the horizon only where it matters", async ({ lab }) => {
   await lab.open("example=bandit&panels=estimators");
+  await expect(lab.panel("estimators")).toContainText("episodes that are cut at 100 moves");
   await expect(lab.panel("estimators")).toContainText("makes little difference");
   await expect(lab.panel("estimators")).toContainText("no faster than the horizon");
   await lab.open("example=machine&panels=estimators");

@@ -32,12 +32,16 @@ test("the gambler's sweeps are curves over every capital", async ({ lab }) => {
   expect(texts).toEqual(expect.arrayContaining(["capital", "100", "sweep 3", "V"]));
 });
 
-test("outcomes with long names are told apart by their values", async ({ lab }) => {
+test("outcomes with long names are told apart by their values", async ({ lab, page }) => {
   await lab.open("example=secretary");
   await lab.click("Edit");
   await lab.type("Name of state variable 1", "candidates_seen_so_far");
   await lab.show("State");
   await lab.idle();
+  // A wide screen has room for the whole names, so its figure keeps them.
+  const wide = (await textsOf(lab, "Outcomes")).map(({ text }) => text);
+  expect(wide).toContain("continue → candidates_seen_so_far=2, best=0");
+  await page.setViewportSize({ width: 600, height: 900 });
   const texts = (await textsOf(lab, "Outcomes")).map(({ text }) => text);
   expect(texts).toEqual(expect.arrayContaining(["continue → 2,0", "continue → 2,1"]));
   expect(texts[0]).toMatch(/^decision → candidates_seen/);
