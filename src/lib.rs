@@ -53,6 +53,7 @@
 #![cfg_attr(not(feature = "wasm"), allow(dead_code, unused_imports))]
 
 // From the bottom layer up: a module imports only those above it in this list.
+#[macro_use]
 mod error;
 
 mod arrays;
@@ -107,7 +108,7 @@ pub mod bindings;
 
 pub use analysis::{Cause, Certificate, CertifyOptions, Diagnosis, Kink, Trap, TrapOptions, Traps};
 pub use arrays::{Matrix, Vector};
-pub use error::{Error, Fault, Question, Result};
+pub use error::{Context, Error, ErrorCode, Fault, Message, Question, Result};
 pub use examples::ExampleOptions;
 pub use io::{Axes, ImportOptions, LastStep, SimilarNames};
 pub use landscape::{Landscape, LandscapeOptions};

@@ -6,7 +6,7 @@
 #[cfg(any(test, feature = "python"))]
 mod cgroup;
 
-use crate::error::{Error, Result, readable};
+use crate::error::{Error, Result};
 
 pub(crate) struct Limit {
     pub(crate) what: &'static str,
@@ -120,6 +120,11 @@ impl Limit {
         if size <= most as f64 {
             return Ok(());
         }
-        Err(Error::Limit(format!("too many {what}: {}, and the limit is {most}", readable(size))))
+        Err(Error::Limit(message!(
+            TooLarge,
+            "too many {what}: {found}, and the limit is {limit}",
+            found = size,
+            limit = most
+        )))
     }
 }

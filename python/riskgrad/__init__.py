@@ -12,6 +12,7 @@ from importlib import import_module as _import_module
 from importlib.metadata import version as _version
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
+from ._error import RiskgradError
 from ._generated import objectives as _objectives
 from ._generated.objectives import *
 from ._generated.results import (
@@ -44,6 +45,7 @@ __all__ = [
     "Plan",
     "Progress",
     "Risk",
+    "RiskgradError",
     "Run",
     "Simulation",
     "Solution",

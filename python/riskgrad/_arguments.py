@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ._error import RiskgradError
 from ._generated.names import CAMEL_CASE
 
 Array = NDArray[np.float64]
@@ -57,8 +58,8 @@ def as_json(value: object) -> str:
     try:
         return json.dumps(plain(value))
     except RecursionError:
-        raise ValueError(
-            "an argument is not plain data: it holds itself, or nests too deeply"
+        raise RiskgradError(
+            "bad-value", "an argument is not plain data: it holds itself, or nests too deeply"
         ) from None
 
 
@@ -78,10 +79,17 @@ def as_objective(objective: object) -> str:
     """An objective, or the dict for one, as JSON text."""
     if isinstance(objective, type):
         name = objective.__name__
-        raise ValueError(f"the objective is the class {name} itself; call it, as in {name}(…)")
+        raise RiskgradError(
+            "bad-value",
+            f"the objective is the class {name} itself; call it, as in {name}(…)",
+            {"field": "objective"},
+        )
     return as_options(objective) if isinstance(objective, Mapping) else as_json(objective)
 
 
-def mismatch(name: str, expected: str, found: object) -> ValueError:
+def mismatch(name: str, expected: str, found: object) -> RiskgradError:
     """The error for an argument of the wrong kind."""
-    return ValueError(f"{name} must be {expected}, but found {as_json(found)[:80]}")
+    words = as_json(found)
+    raw = words[:80] if words.startswith(("[", "{")) else json.loads(words)
+    message = f"{name} must be {expected}, but found {words[:80]}"
+    return RiskgradError("bad-value", message, {"field": name, "found": raw})

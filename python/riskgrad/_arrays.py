@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ._arguments import Array, as_numpy, mismatch
 from ._core import RawModel
+from ._error import RiskgradError
 from ._progress import Callback
 from ._start import with_start
 
@@ -50,13 +51,21 @@ def _dense(value: Any) -> Any:
 
 def _numbers(name: str, value: Any) -> Array:
     if np.ma.is_masked(value):
-        raise ValueError(f"{name} has masked entries; fill them, as with {name}.filled(0)")
+        raise RiskgradError(
+            "bad-value",
+            f"{name} has masked entries; fill them, as with {name}.filled(0)",
+            {"field": name},
+        )
     try:
         array = as_numpy(_dense(value))
         if array.dtype.kind in "biufO" and array.ndim > 0:
             return np.require(array, np.float64, ["C", "A", "E"])
     except (TypeError, ValueError) as error:
-        raise ValueError(f"{name} must be an array of numbers with rows of one length") from error
+        raise RiskgradError(
+            "bad-value",
+            f"{name} must be an array of numbers with rows of one length",
+            {"field": name},
+        ) from error
     raise mismatch(name, "an array", value)
 
 
@@ -90,9 +99,11 @@ def _rows(name: str, given: Any) -> tuple[Any, Shape]:
         shapes = {np.shape(matrix) for matrix in given}
         if len(shapes) > 1 or len(shape := min(shapes)) != 2:
             found = " and ".join(map(_describe, sorted(shapes)))
-            raise ValueError(
+            raise RiskgradError(
+                "bad-shape",
                 f"the matrices of {name} must all be states × states or all actions × states, but "
-                f"found {found}"
+                f"found {found}",
+                {"field": name, "found": found},
             )
         matrices = [sparse.csr_array(matrix) for matrix in given]
         return sparse.vstack(matrices, format="csr"), (len(given), *shape)
@@ -111,11 +122,17 @@ def _axes_of(name: str, shape: Shape, given: object) -> str:
     places = {"ass": 1, "sas": 0} if len(shape) == 3 else {}
     fitting = [axes for axes, at in places.items() if shape[at] == shape[2]]
     if not fitting:
-        raise ValueError(
-            f"{name} must be shaped [a][s][s′] or [s][a][s′], but found {_describe(shape)}"
+        raise RiskgradError(
+            "bad-shape",
+            f"{name} must be shaped [a][s][s′] or [s][a][s′], but found {_describe(shape)}",
+            {"field": name},
         )
     if given not in (None, *fitting):
-        raise ValueError(f'axes is "{given}", which does not fit {name} ({_describe(shape)})')
+        raise RiskgradError(
+            "bad-shape",
+            f'axes is "{given}", which does not fit {name} ({_describe(shape)})',
+            {"field": "axes"},
+        )
     return str(given or fitting[0])
 
 
@@ -124,7 +141,9 @@ def _from_rows(transitions: Any, name: str, payoffs: Any, options: dict[str, Any
 
     kernel, shape = _rows("transitions", transitions)
     if 0 in shape:
-        raise ValueError(f"transitions is empty: {_describe(shape)}")
+        raise RiskgradError(
+            "bad-shape", f"transitions is empty: {_describe(shape)}", {"field": "transitions"}
+        )
     axes = _axes_of("transitions", shape, given_axes := options.pop("axes", None))
     kernel = kernel if _is_sparse(kernel) else sparse.csr_array(kernel)
     rows, states = kernel.shape
@@ -133,11 +152,17 @@ def _from_rows(transitions: Any, name: str, payoffs: Any, options: dict[str, Any
         state = _indices("state_indices", pairs[0], rows)
         action = _indices("action_indices", pairs[1], rows)
         if state.max() >= states:
-            raise ValueError(f"state_indices has {state.max()}, but there are {states} states")
+            raise RiskgradError(
+                "bad-value",
+                f"state_indices has {state.max()}, but there are {states} states",
+                {"field": "state_indices", "found": int(state.max())},
+            )
     elif rows % states:
-        raise ValueError(
+        raise RiskgradError(
+            "bad-shape",
             f"transitions ({rows} × {states}) needs a row for each state and action, or "
-            "state_indices and action_indices"
+            "state_indices and action_indices",
+            {"field": "transitions"},
         )
     elif axes == "ass":
         action, state = np.divmod(np.arange(rows, dtype=np.uint32), np.uint32(states))
@@ -161,14 +186,20 @@ def _from_rows(transitions: Any, name: str, payoffs: Any, options: dict[str, Any
         per, costs = "entry", at_entries(table, np.arange(rows))
     elif found in ((actions, states, states), (states, actions, states)):
         if actions == states > 1 and not given_axes:
-            raise ValueError(f'{name} has as many actions as states; give axes="ass" or "sas"')
+            raise RiskgradError(
+                "ambiguous",
+                f'{name} has as many actions as states; give axes="ass" or "sas"',
+                {"field": "axes"},
+            )
         is_by_action = given_axes == "ass" if actions == states else found[0] == actions
         row = action * states + state if is_by_action else state * actions + action
         per, costs = "entry", at_entries(table, row)
     else:
-        raise ValueError(
+        raise RiskgradError(
+            "bad-shape",
             f"{name} must be shaped [{states}], [{states}][{actions}], [{rows}] or like the "
-            f"transitions, but found {_describe(found)}"
+            f"transitions, but found {_describe(found)}",
+            {"field": name},
         )
     ends, to = _unsigned(kernel.indptr), _unsigned(kernel.indices)
     rewards = name == "rewards"
@@ -186,9 +217,11 @@ def read_arrays(
 ) -> RawModel:
     """A model from dense or sparse arrays."""
     if rewards is not None and isinstance(costs, float | int):
-        raise ValueError(f"the third argument is costs; give the discount as discount={costs}")
+        raise RiskgradError(
+            "misuse", f"the third argument is costs; give the discount as discount={costs}"
+        )
     if rewards is not None and costs is not None:
-        raise ValueError("give rewards or costs, and not both")
+        raise RiskgradError("conflict", "give rewards or costs, and not both")
     if rewards is None and costs is None:
         raise mismatch("rewards or costs", "an array", None)
     name, payoffs = ("costs", costs) if rewards is None else ("rewards", rewards)

@@ -9,6 +9,7 @@ from gymnasium.envs.registration import EnvSpec
 from numpy.typing import NDArray
 
 from ._arguments import mismatch
+from ._error import RiskgradError
 from ._model import Model
 
 Table = dict[int, dict[int, list[tuple[float, int, float, bool]]]]
@@ -112,7 +113,9 @@ class Environment(gymnasium.Env[Any, Any]):
         ):
             return table
         if is_wrapped:
-            raise ValueError("a wrapper cannot be applied to final costs; give env.unwrapped")
+            raise RiskgradError(
+                "unsuited-model", "a wrapper cannot be applied to final costs; give env.unwrapped"
+            )
         costs = dict(zip(table.states, last / table.discount, strict=False))
         model = Model.from_json(table.to_json() | {"finalCosts": costs})
         model._notes, model._rewards = table._notes, True

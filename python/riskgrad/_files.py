@@ -14,6 +14,7 @@ import numpy as np
 from . import _core, _frames
 from ._arguments import as_json
 from ._core import RawModel
+from ._error import RiskgradError
 from ._progress import Callback
 from ._start import with_start
 from ._workbook import read_workbook
@@ -28,7 +29,7 @@ def _decode(contents: bytes) -> str:
     except UnicodeDecodeError as error:
         line = contents.count(b"\n", 0, error.start) + 1
         message = f"line {line} is not UTF-8 text; save the file as CSV or JSON in UTF-8"
-        raise ValueError(message) from None
+        raise RiskgradError("unreadable", message, {"line": line}) from None
 
 
 def _is_path(text: str) -> bool:
@@ -52,14 +53,22 @@ def contents_of(name: str, source: object) -> str | bytes:
         return file.getvalue()
     if isinstance(source, Mapping | Sequence):
         return as_json(source)
-    raise ValueError(f"{name} must be text, a path or data, but found {as_json(source)[:80]}")
+    raise RiskgradError(
+        "bad-value",
+        f"{name} must be text, a path or data, but found {as_json(source)[:80]}",
+        {"field": name},
+    )
 
 
 def text_of(name: str, source: object) -> str:
     """As `contents_of`, for a format that is text."""
     contents = contents_of(name, source)
     if isinstance(contents, bytes):
-        raise ValueError(f"{name} must be text, but found NumPy's arrays; use Model.from_arrays")
+        raise RiskgradError(
+            "bad-value",
+            f"{name} must be text, but found NumPy's arrays; use Model.from_arrays",
+            {"field": name},
+        )
     return contents
 
 

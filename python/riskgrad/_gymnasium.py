@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from ._error import RiskgradError
+
 # The wrappers that `gymnasium.make` adds, and those that only watch. They change no step.
 _USUAL = {"OrderEnforcing", "PassiveEnvChecker", "TimeLimit"}
 _WATCHING = {"RecordEpisodeStatistics", "RecordVideo", "RenderCollection", "HumanRendering"}
@@ -30,10 +32,12 @@ def _entries(table: Any) -> Iterable[tuple[Any, Any]]:
     return table.items() if isinstance(table, Mapping) else enumerate(table)
 
 
-def _unknown(layer: Any) -> ValueError:
-    return ValueError(
+def _unknown(layer: Any) -> RiskgradError:
+    return RiskgradError(
+        "unsuited-model",
         f"the wrapper {type(layer).__name__} may change what a step does, which the table does not "
-        "say; give it a table P of its own, or give env.unwrapped to leave the wrappers out"
+        "say; give it a table P of its own, or give env.unwrapped to leave the wrappers out",
+        {"found": type(layer).__name__},
     )
 
 
@@ -95,14 +99,16 @@ class Reading:
             self._layers.append(self._layers[-1].env)
         owners = [at for at, layer in enumerate(self._layers) if _has_own(layer, "P")]
         if not owners:
-            raise ValueError(
+            raise RiskgradError(
+                "unsuited-model",
                 f"{type(env.unwrapped).__name__} has no table of transitions, env.unwrapped.P; "
-                "record its steps, and use Model.from_log"
+                "record its steps, and use Model.from_log",
             )
         self.owner = self._layers[owners[0]]
         if getattr(self.owner, "fickle_passenger", False):
-            raise ValueError(
-                "the table does not hold a fickle passenger; make the Taxi without one"
+            raise RiskgradError(
+                "unsuited-model",
+                "the table does not hold a fickle passenger; make the Taxi without one",
             )
         self.notes: list[str] = []
         self.table = {"P": self.owner.P}
@@ -126,9 +132,11 @@ class Reading:
             if _author(layer, "reset") not in _WATCHING:
                 break
         if (state := _only_start(layer, self.owner.P)) is None:
-            raise ValueError(
+            raise RiskgradError(
+                "missing",
                 f"{type(layer).__name__} has no initial_state_distrib, so its start is unknown; "
-                "give start, as a state or a distribution"
+                "give start, as a state or a distribution",
+                {"field": "start"},
             )
         self.notes.append(f"The start is state {state}, which every reset gave.")
         return state

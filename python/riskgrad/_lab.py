@@ -15,6 +15,7 @@ import traitlets
 
 from . import _core
 from ._arguments import Array, as_json, as_objective, camel_case, mismatch
+from ._error import RiskgradError
 from ._generated.experiment import LOCKS, VERSION
 from ._generated.objectives import Mean
 from ._generated.options import Algorithm, TrainOptions
@@ -55,10 +56,16 @@ def _objective_of(given: object) -> Objective:
 def _document_of(model: object) -> Document:
     """A model as an experiment holds it. Formulas are kept, so that their parameters have sliders."""
     if not isinstance(model, Model):
-        raise ValueError(f"model must be a Model, but found a {type(model).__name__}")
+        raise RiskgradError(
+            "bad-value",
+            f"model must be a Model, but found a {type(model).__name__}",
+            {"field": "model"},
+        )
     if not model._formulas and (count := model._raw.outcome_count) > MOST_OUTCOMES:
-        raise ValueError(
-            f"a Lab holds up to {MOST_OUTCOMES:,} outcomes, but the model has {count:,}"
+        raise RiskgradError(
+            "too-large",
+            f"a Lab holds up to {MOST_OUTCOMES:,} outcomes, but the model has {count:,}",
+            {"found": count, "limit": MOST_OUTCOMES},
         )
     document: Document = json.loads(model._formulas) if model._formulas else model.to_json()
     return document | ({"name": model._name} if model._name else {})
@@ -81,9 +88,10 @@ def _packed(document: Document) -> bytes:
 
 def _unpacked(part: Document) -> Document:
     if part["packed"] is None:
-        raise ValueError(
+        raise RiskgradError(
+            "too-large",
             "what the lab shows has grown too large to send to Python; undo that in the lab, or use "
-            "its Export"
+            "its Export",
         )
     document: Document = json.loads(gzip.decompress(part["packed"]))
     return document
@@ -203,9 +211,11 @@ class Lab(anywidget.AnyWidget):
         if document["model"] != self._latest[1]:
             shown = {"key": secrets.token_hex(8), "packed": _packed(document["model"])}
         if (size := len(packed) + len(shown["packed"])) > MOST_BYTES:
-            raise ValueError(
+            raise RiskgradError(
+                "too-large",
                 f"a Lab holds up to {MOST_BYTES:,} bytes once compressed, but the model and the "
-                f"policy have {size:,}"
+                f"policy have {size:,}",
+                {"found": size, "limit": MOST_BYTES},
             )
         self._known, self._latest = (document["model"], model), (shown["key"], document["model"])
         with self.hold_sync():

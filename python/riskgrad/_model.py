@@ -17,6 +17,7 @@ from . import _files, _gymnasium, _progress
 from ._arguments import Array, as_json, as_objective, as_options, mismatch
 from ._arrays import read_arrays
 from ._core import RawModel, RawPlan
+from ._error import RiskgradError
 from ._files import Source, contents_of, read_table, table_of, text_of
 from ._frames import Frame
 from ._generated import options as catalogue
@@ -100,12 +101,14 @@ class Model:
 
     Make one with `from_arrays`, `from_gymnasium`, `from_log`, `from_csv`, `from_json`, `load` or
     `example`. Costs are minimised, so a reward is read as a negative cost. A policy has a row for each
-    of `states` and a column for each of `actions`. Bad input raises `ValueError`.
+    of `states` and a column for each of `actions`. Bad input raises `RiskgradError`.
     """
 
     def __init__(self, raw: RawModel) -> None:
         if not isinstance(raw, RawModel):
-            raise ValueError("make a Model with Model.from_arrays, from_gymnasium, load or example")
+            raise RiskgradError(
+                "misuse", "make a Model with Model.from_arrays, from_gymnasium, load or example"
+            )
         self._raw = raw
         # These four are not in the model's JSON, or not always.
         self._notes, self._name = raw.notes(), raw.name
@@ -155,7 +158,11 @@ class Model:
             env: The environment, or its table `env.unwrapped.P`.
         """
         if isinstance(env, str) and re.fullmatch(r"[\w/-]+-v\d+", env):
-            raise ValueError(f'give the environment itself: gymnasium.make("{env}")')
+            raise RiskgradError(
+                "bad-value",
+                f'give the environment itself: gymnasium.make("{env}")',
+                {"field": "env", "found": env},
+            )
         with watching(options, "Reading") as (others, report):
             if not hasattr(env, "unwrapped"):
                 return Model(read_table(text_of("the table", env), "gymnasium", others, report))

@@ -53,7 +53,7 @@ def risk(objective: ObjectiveLike, probabilities: ArrayLike, costs: ArrayLike) -
         costs: The cost of each outcome.
 
     Raises:
-        ValueError: For a robust objective, lengths that differ, or no distribution.
+        RiskgradError: For a robust objective, lengths that differ, or no distribution.
 
     >>> round(rg.risk(rg.CVaR(0.5), [0.8, 0.2], [0, 1]).value, 2)
     0.4

@@ -8,6 +8,7 @@ import numpy as np
 
 from ._arguments import Array, mismatch
 from ._core import RawPlan
+from ._error import RiskgradError
 
 
 def _index(name: str, found: object, count: float) -> int:
@@ -42,7 +43,7 @@ class Plan:
                 risk of the total needs it at every time but the first.
 
         Raises:
-            ValueError: If the state or the time is out of range.
+            RiskgradError: If the state or the time is out of range.
         """
         place = _index("state", state, self._raw.states), _index("time", time, self.horizon)
         if not isinstance(spent, Real | np.floating) or math.isnan(spent):
@@ -53,11 +54,13 @@ class Plan:
         """The optimal value of each state, counting from a `time` between 0 and the horizon.
 
         Raises:
-            ValueError: If the time is out of range, or the plan is for the risk of the total.
+            RiskgradError: If the time is out of range, or the plan is for the risk of the total.
         """
         values = self._raw.values(_index("time", time, self.horizon + 1))
         if values is None:
-            raise ValueError("a plan for the risk of the total has no values by state and time")
+            raise RiskgradError(
+                "misuse", "a plan for the risk of the total has no values by state and time"
+            )
         return np.array(values)
 
     def to_json(self) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 from . import _core, _frames
 from ._arguments import Array, as_json, as_numpy
 from ._core import RawPlan
+from ._error import RiskgradError
 from ._files import Source, contents_of
 from ._frames import Frame
 from ._plan import Plan
@@ -40,7 +41,11 @@ def _labels(what: str, labels: Any, count: int, names: list[str]) -> list[str]:
     if not _frames.is_default(labels) or (own and set(own) <= set(names)):
         return own
     if count != len(names):
-        raise ValueError(f"policy needs labels or each of {len(names)} {what}, but has {count}")
+        raise RiskgradError(
+            "bad-shape",
+            f"policy needs labels or each of {len(names)} {what}, but has {count}",
+            {"field": "policy", "expected": len(names), "found": count},
+        )
     return names
 
 
@@ -104,9 +109,11 @@ def _from_array(model: "Model", given: object) -> object:
         places = {name: str(at) for at, name in enumerate(model.actions)}
         listed = set(map(str, given))
         if listed <= places.keys() and any(places[name] != name for name in listed):
-            raise ValueError(
+            raise RiskgradError(
+                "ambiguous",
                 "the policy's numbers could be the actions' names or their indices; give names as "
-                "strings, or indices as a NumPy array"
+                "strings, or indices as a NumPy array",
+                {"field": "policy"},
             )
     return array
 
@@ -138,7 +145,9 @@ def read_policy(model: "Model", given: object) -> RawPlan | Array | str:
         source = _from_series(model, given)
     elif hasattr(given, "plan") and hasattr(given, "policy"):
         kind = type(given).__name__
-        raise ValueError(f"the policy is a whole {kind}; give its policy or its plan")
+        raise RiskgradError(
+            "bad-policy", f"the policy is a whole {kind}; give its policy or its plan"
+        )
     elif isinstance(given, Mapping | str | bytes | os.PathLike):
         source = given
     elif (source := _from_array(model, given)) is None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from ._arguments import as_json, as_objective, as_options
 from ._core import RawRun
+from ._error import RiskgradError
 from ._generated.results import Progress
 from ._progress import Watched, watching
 from ._results import read
@@ -47,12 +48,16 @@ class Run:
             on_progress: Is told the fraction that is done, about 20 times a second.
 
         Raises:
-            ValueError: If `count` is not a whole number from 0 up.
+            RiskgradError: If `count` is not a whole number from 0 up.
         """
         count = RawRun.read_count(as_json(count))
         with self._lock, watching(options, self._algorithm) as (unknown, report):
             for name in unknown:
-                raise ValueError(f'step has no option "{name}"; it takes progress, on_progress')
+                raise RiskgradError(
+                    "unknown-option",
+                    f'step has no option "{name}"; it takes progress, on_progress',
+                    {"found": name},
+                )
             if self._raw is None or self._raw.iteration is None:
                 self._raw = RawRun(self._model._raw, *self._arguments)
             raw, first = self._raw, self._iteration

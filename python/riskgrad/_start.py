@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from . import _frames
 from ._arguments import as_options, plain
+from ._error import RiskgradError
 
 Read = TypeVar("Read")
 
@@ -14,7 +15,11 @@ def _by_name(states: Any, shares: Any) -> dict[str, Any]:
     named: dict[str, Any] = {}
     for state, share in zip(map(str, plain(states)), plain(shares), strict=True):
         if state in named:
-            raise ValueError(f'start lists the state "{state}" twice')
+            raise RiskgradError(
+                "duplicate",
+                f'start lists the state "{state}" twice',
+                {"field": "start", "found": state},
+            )
         named[state] = share
     return named
 
@@ -27,8 +32,10 @@ def _readings(start: Any) -> list[object]:
         if len(columns) == 2:
             return [_by_name(*columns)]
         if len(columns) != 1:
-            raise ValueError(
-                "a frame as start needs a column of probabilities, or states and those"
+            raise RiskgradError(
+                "bad-shape",
+                "a frame as start needs a column of probabilities, or states and those",
+                {"field": "start"},
             )
         start = columns[0]
     if _frames.is_labelled_series(start):

@@ -5,6 +5,8 @@ import io
 import json
 import warnings
 
+from ._error import RiskgradError
+
 
 def _text(cell: object) -> str:
     """A spreadsheet shows 15 digits, and the rest is the noise of its arithmetic."""
@@ -24,7 +26,7 @@ def _sheets(contents: bytes) -> dict[str, list[list[str]]]:
                 sheet.reset_dimensions()
             return {sheet.title: [list(map(_text, row)) for row in sheet.values] for sheet in book}
     except Exception as error:
-        raise ValueError(f"the workbook cannot be read: {error}") from error
+        raise RiskgradError("unreadable", f"the workbook cannot be read: {error}") from error
 
 
 def read_workbook(contents: bytes, sheet: str | None) -> str:
@@ -36,10 +38,16 @@ def read_workbook(contents: bytes, sheet: str | None) -> str:
     if sheet is None and len(tables) != 1:
         names = ", ".join(map(json.dumps, tables))
         several = f"the workbook has {len(tables)} sheets with a table; give sheet, one of {names}"
-        raise ValueError(several if tables else "no sheet of the workbook holds a table")
+        if tables:
+            raise RiskgradError("ambiguous", several, {"field": "sheet"})
+        raise RiskgradError("unreadable", "no sheet of the workbook holds a table")
     if sheet is not None and sheet not in sheets:
         names = ", ".join(map(json.dumps, sheets))
-        raise ValueError(f"sheet is {json.dumps(sheet)}, but the workbook has {names}")
+        raise RiskgradError(
+            "unknown-name",
+            f"sheet is {json.dumps(sheet)}, but the workbook has {names}",
+            {"field": "sheet", "found": sheet},
+        )
     rows = sheets[tables[0] if sheet is None else sheet]
     width = max(map(len, rows), default=0)
     csv.writer(text := io.StringIO()).writerows(row + [""] * (width - len(row)) for row in rows)

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from ._arguments import Array, as_numpy
+from ._error import RiskgradError
 from ._model import Model
 from ._objective import ObjectiveLike
 from ._policy import may_omit_end
@@ -114,12 +115,18 @@ def value(model: Model, objective: ObjectiveLike, policy: torch.Tensor) -> torch
         A scalar, or one for each policy in the batch, on the policy's device and with its dtype.
 
     Raises:
-        ValueError: For a bad objective, the wrong shape, or a row that is no distribution.
+        RiskgradError: For a bad objective, the wrong shape, or a row that is no distribution.
     """
     if not isinstance(policy, torch.Tensor) or not policy.is_floating_point():
-        raise ValueError("policy must be a tensor of floating-point numbers")
+        raise RiskgradError(
+            "bad-value", "policy must be a tensor of floating-point numbers", {"field": "policy"}
+        )
     if policy.ndim > 1 and may_omit_end(model, policy.shape[-2]):
         policy = torch.nn.functional.pad(policy, (0, 0, 0, 1))
     if (found := tuple(policy.shape))[-2:] != model.available.shape:
-        raise ValueError(f"policy must be shaped {model.available.shape}, but found {found}")
+        raise RiskgradError(
+            "bad-shape",
+            f"policy must be shaped {model.available.shape}, but found {found}",
+            {"field": "policy"},
+        )
     return _value(policy, partial(_differentiate, model, objective))[0]

@@ -18,7 +18,8 @@ impl Model {
             Criterion::Average => ("the average cost".into(), ""),
             Criterion::Finite { horizon, .. } => (format!("horizon {horizon}"), ", and no horizon"),
         };
-        Err(Error::Argument(format!(
+        Err(Error::Argument(message!(
+            NeedsDiscount,
             "{user} needs a discount below 1 and no horizon, but the model has {has}: choose a \
              discount such as 0.99{remedy}"
         )))

@@ -66,15 +66,17 @@ impl Model {
 
     pub(crate) fn odds(&self, policies: [Policy; 2], seed: u32) -> Result<Odds> {
         if !self.has_counts() {
-            return Err(Error::Argument(
-                "the chance that one policy beats another needs counts".into(),
-            ));
+            return Err(Error::Argument(message!(
+                NeedsCounts,
+                "the chance that one policy beats another needs counts"
+            )));
         }
         let behaviours = [self.read_behaviour(policies[0])?, self.read_behaviour(policies[1])?];
         if behaviours.iter().any(|behaviour| behaviour.memory().is_some()) {
-            return Err(Error::Argument(
-                "a plan for the risk of the total cannot be compared in this way".into(),
-            ));
+            return Err(Error::Argument(message!(
+                BadPolicy,
+                "a plan for the risk of the total cannot be compared in this way"
+            )));
         }
         let draws =
             (EFFORT / self.to.len() / self.horizon().map_or(1, |horizon| horizon.div_ceil(20)))

@@ -168,7 +168,7 @@ impl Model {
     pub(crate) fn support(&self, objective: &Objective, ranks: bool) -> Result<Support> {
         let confidence = objective
             .as_guarantee()
-            .ok_or_else(|| objective.unsuited("this view", r#""confidence""#))?;
+            .ok_or_else(|| objective.unsuited("this view", r#"`kind:"confidence"`"#))?;
         let mut solver = Solver::new(self, objective)?;
         let counted: Vec<(usize, f64)> = (0..self.action.len())
             .filter_map(|choice| Some((choice, self.tries(choice)?)))

@@ -7,7 +7,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result, readable};
+use crate::error::{Error, Result};
 use crate::formulas::Formulas;
 use crate::mdp::{Model, Names};
 use crate::objective::Objective;
@@ -161,7 +161,15 @@ impl Sweeper {
             return Ok((self.model.clone(), self.objective.with(name, at)?));
         };
         let expanded = formulas.set(name, at).and_then(|()| formulas.expand()?.build());
-        let place = |cause| Error::Argument(format!("at {name} = {}, {cause}", readable(at)));
+        let place = |cause: Error| {
+            Error::Argument(message!(
+                cause.code(),
+                "at {parameter} = {at}, {cause}",
+                cause = cause.message(),
+                parameter = name,
+                at
+            ))
+        };
         Ok((expanded.map_err(place)?, self.objective.clone()))
     }
 

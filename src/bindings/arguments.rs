@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::error::{Error, Result, quoted};
+use crate::error::{Error, Result};
 use crate::io::{Format, Import, Report};
 use crate::objective::Objective;
 use crate::risk::Risk;
@@ -31,8 +31,14 @@ pub(super) fn count_from(json: &str) -> Result<usize> {
 /// The format that is named, or else the one that recognises `text`.
 pub(super) fn format_from(name: Option<&str>, text: &str) -> Result<&'static Format> {
     let Some(name) = name else { return Ok(Format::of(text)) };
-    Format::named(name)
-        .ok_or_else(|| Error::Argument(format!("there is no format {}", quoted(name))))
+    Format::named(name).ok_or_else(|| {
+        Error::Argument(message!(
+            BadValue,
+            "there is no format {found:?}",
+            found = name,
+            field = "format"
+        ))
+    })
 }
 
 settings! {

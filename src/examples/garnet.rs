@@ -38,8 +38,12 @@ fn build(discount: f64, settings: &Settings) -> Result<Builder> {
     let GarnetSettings { states, actions, branching, seed } = settings.read()?;
     let branching = branching.unwrap_or(states.min(3));
     if branching > states {
-        let message =
-            format!("branching must be at most the {states} states, but found {branching}");
+        let message = message!(
+            BadValue,
+            "branching must be at most the {states} states, but found {found}",
+            found = branching,
+            field = "branching"
+        );
         return Err(Error::Argument(message));
     }
     limits::OUTCOMES.check(&[states, actions, branching])?;

@@ -11,8 +11,11 @@ const DOWN: usize = 2;
 impl Grid {
     pub(super) fn check_size(cells: usize) -> Result<()> {
         if cells > MOST_CELLS {
-            return Err(Error::Limit(format!(
-                "too many grid cells: {cells}, and the limit is {MOST_CELLS}"
+            return Err(Error::Limit(message!(
+                TooLarge,
+                "too many grid cells: {found}, and the limit is {limit}",
+                found = cells,
+                limit = MOST_CELLS
             )));
         }
         Ok(())
@@ -32,7 +35,7 @@ impl Grid {
         } else {
             return Ok(());
         };
-        Err(Error::Argument(format!("grid: {cause}")))
+        Err(Error::Argument(message!(BadValue, "grid: {cause}", field = "grid")))
     }
 
     fn is_open(&self, cell: usize) -> bool {

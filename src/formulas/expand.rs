@@ -283,7 +283,14 @@ impl Expansion<'_> {
         for (((name, _), draws), &index) in system.noises.iter().zip(&self.draws).zip(&self.drawn) {
             parts.push(format!("{name}={}", readable(draws.list[index].0)));
         }
-        fault.message += &format!(" (in {})", parts.join(", "));
+        for (key, name) in [("state", &fault.state), ("action", &fault.action)] {
+            fault.context.extend(name.as_deref().map(|name| (key.into(), name.into())));
+        }
+        let case = format!(" (in {})", parts.join(", "));
+        fault.message += &case;
+        if let Some(place) = &mut fault.place {
+            place.cause += &case;
+        }
         fault
     }
 

@@ -249,7 +249,7 @@ fn operand(input: &mut Input) -> Parsed<Part> {
     }
     match input.state.scope.slot(word) {
         Ok(slot) => Ok(Part::of(Instruction::Load(slot), span)),
-        Err(cause) => stop(source.fault_of(span, &cause)),
+        Err(cause) => stop(Fault { code: cause.code, ..source.fault_of(span, &cause) }),
     }
 }
 

@@ -56,20 +56,28 @@ impl Source<'_> {
     /// A mistake at `span`. Places count UTF-16 units, as the text fields of a browser do.
     pub(super) fn fault(&self, span: Span, cause: &str) -> Fault {
         let span = span.map(|at| self.text[..at].encode_utf16().count());
-        let message = format!("{}, character {}: {cause}", self.field, span[0] + 1);
-        Fault { place: Some(Place { field: self.field.clone(), span }), ..Fault::new(message) }
+        let (field, character) = (&self.field, span[0] + 1);
+        let message =
+            message!(BadFormula, "{field}, character {character}: {cause}", field, character);
+        Fault {
+            place: Some(Box::new(Place { field: field.clone(), span, cause: cause.into() })),
+            ..Fault::new(message)
+        }
     }
 
     /// A mistake whose `cause` goes on from a quotation of the text at `span`.
     pub(super) fn fault_of(&self, span: Span, cause: &str) -> Fault {
-        self.fault(span, &format!("{} {cause}", quoted(&self.text[span[0]..span[1]])))
+        let found = &self.text[span[0]..span[1]];
+        let mut fault = self.fault(span, &format!("{} {cause}", quoted(found)));
+        fault.context.insert("found".into(), found.into());
+        fault
     }
 }
 
 /// A mistake in a field as a whole, such as a name that cannot be used.
 pub(super) fn fault_in(field: &str, cause: &str) -> Fault {
-    let place = Some(Place { field: field.into(), span: [0, 0] });
-    Fault { place, ..Fault::new(format!("{field}: {cause}")) }
+    let place = Some(Box::new(Place { field: field.into(), span: [0, 0], cause: cause.into() }));
+    Fault { place, ..Fault::new(message!(BadFormula, "{field}: {cause}", field)) }
 }
 
 pub(super) struct Program<'a> {

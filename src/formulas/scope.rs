@@ -1,7 +1,7 @@
 //! The names in a system, and which formulas may use each.
 
 use super::program::fault_in;
-use crate::error::{Fault, excerpt, quoted};
+use crate::error::{Fault, Message, excerpt, quoted};
 
 const LONGEST_NAME: usize = 60;
 
@@ -62,26 +62,26 @@ pub(super) struct Scope<'a> {
 
 impl Scope<'_> {
     /// The slot of `name`, or the rest of a sentence about why it has none.
-    pub(super) fn slot(&self, name: &str) -> Result<usize, String> {
+    pub(super) fn slot(&self, name: &str) -> Result<usize, Message> {
         let Some(slot) = self.names.iter().position(|&(other, _)| other == name) else {
             let usable = self.names[..self.known].iter().filter(|(_, role)| *role != Role::Choices);
             let list = usable.map(|&(name, _)| name).collect::<Vec<_>>().join(", ");
             let list = if list.is_empty() { "only numbers".into() } else { excerpt(&list) };
-            return Err(format!("is not defined; this formula can use {list}"));
+            return Err(message!(UndefinedName, "is not defined; this formula can use {list}"));
         };
         let role = match self.names[slot].1 {
             Role::Choices => {
-                return Err(
+                return Err(message!(
+                    BadFormula,
                     "is a list of choices; use a choice's own name, which is 1 when it is \
                             taken and 0 otherwise"
-                        .into(),
-                );
+                ));
             }
             _ if slot < self.known => return Ok(slot),
             Role::Parameter | Role::State => "part of the state",
             Role::Action => "an action",
             Role::Noise => "a noise",
         };
-        Err(format!("is {role}, which this formula cannot depend on"))
+        Err(message!(BadFormula, "is {role}, which this formula cannot depend on"))
     }
 }

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::compile::Compiled;
 use super::expand::expand;
-use crate::error::{Error, Result, excerpt, quoted, readable};
+use crate::error::{Error, Result, excerpt, readable};
 use crate::limits::NAMES;
 use crate::mdp::{Builder, Layout};
 use crate::settings::mismatch;
@@ -60,10 +60,12 @@ fn fields<'a>(field: &str, value: &'a Value, known: &[&str]) -> Result<&'a Map<S
     let object = value.as_object().ok_or_else(|| mismatch(field, "an object", value))?;
     match object.keys().find(|key| !known.contains(&key.as_str())) {
         None => Ok(object),
-        Some(key) => Err(Error::Format(format!(
-            "{field} has no field {}; it takes {}",
-            quoted(key),
-            known.join(", ")
+        Some(key) => Err(Error::Format(message!(
+            UnknownOption,
+            "{field} has no field {found:?}; it takes {known}",
+            field,
+            found = key,
+            known = known.join(", ")
         ))),
     }
 }
@@ -226,7 +228,12 @@ impl Formulas {
         }
         let names: Vec<&str> = parameters.iter().map(|(name, _)| name.as_str()).collect();
         let has = if names.is_empty() { "none".into() } else { excerpt(&names.join(", ")) };
-        Err(Error::Argument(format!("the model has no parameter {}; it has {has}", quoted(name))))
+        Err(Error::Argument(message!(
+            UnknownName,
+            "the model has no parameter {found:?}; it has {has}",
+            found = name,
+            field = "parameters"
+        )))
     }
 
     /// Sets each parameter that the object `values` names.

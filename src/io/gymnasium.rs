@@ -15,7 +15,7 @@ use super::build::{Import, ImportSettings, end_name, import_options, probabiliti
 use super::text::ids::{Lookup, order_if_numbers, whole_number};
 use super::text::json::{Pairs, parse_json, without_position};
 use super::text::{Report, accept, foreign};
-use crate::error::{Error, Result, excerpt, quoted, readable};
+use crate::error::{Error, Result, excerpt, quoted};
 use crate::limits;
 use crate::mdp::{Builder, Layout, Model, Names, Outcome};
 
@@ -85,7 +85,11 @@ impl Model {
         settings.start = settings.start.or(start);
         limits::STATES.check(&[table.len()])?;
         if table.is_empty() {
-            return Err(Error::Format("the table has no states".into()));
+            return Err(Error::Format(message!(
+                Missing,
+                "the table has no states",
+                field = "states"
+            )));
         }
         order_if_numbers(&mut table, |(name, _)| name);
         let place = |state: &str| format!("P[{}]", excerpt(state));
@@ -128,8 +132,10 @@ impl Model {
                         }
                         Flag::Number(other) => {
                             let found = quoted(&other.to_string());
-                            return Err(Error::Format(format!(
-                                "{place}: terminated must be true or false, but found {found}"
+                            return Err(Error::Format(message!(
+                                BadValue,
+                                "{place}: terminated must be true or false, but found {found}",
+                                field = "terminated"
                             )));
                         }
                     };
@@ -186,8 +192,10 @@ impl Endings {
         }
         let count = self.counts.entry(key.1).or_default();
         let twin = u16::try_from(*count).map_err(|_| {
-            Error::Limit(format!(
-                "{place} enters more than {count} terminal states, which is the limit"
+            Error::Limit(message!(
+                TooLarge,
+                "{place} enters more than {limit} terminal states, which is the limit",
+                limit = *count
             ))
         })?;
         *count += 1;
@@ -202,10 +210,12 @@ fn lay_out(states: &Names, listed: usize, [rows, columns]: [f64; 2]) -> Result<L
     let is_numbered =
         states.iter().take(listed).zip(0..).all(|(name, at)| whole_number(name) == Some(at));
     if rows * columns != listed as f64 || !is_whole || !is_numbered {
-        return Err(Error::Format(format!(
-            "shape is {} × {}, which needs that many states numbered from 0, but P has {listed}",
-            readable(rows),
-            readable(columns)
+        return Err(Error::Format(message!(
+            BadShape,
+            "shape is {rows} × {columns}, which needs that many states numbered from 0, but P has {listed}",
+            rows,
+            columns,
+            field = "shape"
         )));
     }
     let columns = columns as usize;

@@ -163,9 +163,11 @@ pub(super) fn check_header(format: &Value, version: &Value) -> Result<()> {
     }
     match version.as_f64() {
         Some(1.0 | 2.0 | 3.0) => Ok(()),
-        Some(newer) if newer > VERSION as f64 => Err(Error::Format(format!(
-            "this model has format version {newer}, which is newer than this release reads \
-             (version {VERSION}); update riskgrad to open it"
+        Some(newer) if newer > VERSION as f64 => Err(Error::Format(message!(
+            NewerVersion,
+            "this model has format version {found}, which is newer than this release reads \
+             (version {VERSION}); update riskgrad to open it",
+            found = newer
         ))),
         _ => Err(mismatch("version", "1, 2 or 3", version)),
     }
@@ -179,7 +181,11 @@ impl Import {
             Ok(document) if parameters == &json!({}) => {
                 return Ok(Self::new(Model::read_lists(document, report)?, false));
             }
-            Ok(_) => Error::Argument("parameters were given, but the model has no formulas".into()),
+            Ok(_) => Error::Argument(message!(
+                Conflict,
+                "parameters were given, but the model has no formulas",
+                field = "parameters"
+            )),
             Err(error) => error,
         };
         // In another format or a newer version, that is the cause, whatever else is amiss.
@@ -358,13 +364,19 @@ fn has_no_discount(discount: &Option<f64>) -> bool {
 }
 
 pub(super) fn read_discount(given: Option<f64>, average: bool) -> Result<f64> {
-    let missing = || Error::Format("the model needs a discount, or average: true".into());
+    let missing = || {
+        Error::Format(message!(
+            Missing,
+            "the model needs a discount, or average: true",
+            field = "discount"
+        ))
+    };
     given.or(average.then_some(1.0)).ok_or_else(missing)
 }
 
 pub(super) fn read_horizon(given: &Value) -> Result<usize> {
     let whole = given.as_f64().filter(|&horizon| horizon >= 1.0 && horizon.fract() == 0.0);
-    let fault = || Fault::new(mismatch("horizon", "a whole number from 1 up", given).to_string());
+    let fault = || Fault::new(mismatch("horizon", "a whole number from 1 up", given).message());
     Ok(whole.ok_or_else(fault)? as usize)
 }
 
@@ -379,19 +391,23 @@ fn read_transition(model: &mut Builder, at: usize, text: &str) -> Result<()> {
     let Transition { from, action, to, probability, cost, count, lower, upper, twin } =
         parse_json(format_args!("transitions[{at}]"), text).map_err(super::without_position)?;
     let resolve = |field: &str, name: &str, list: &str, names: &Names| {
-        names.find(name).ok_or_else(|| Fault {
-            state: Some(from.to_string()),
-            action: Some(action.to_string()),
-            ..Fault::new(format!(
-                "transitions[{at}].{field} is {}, which is not in {list}",
-                quoted(name)
+        names.find(name).ok_or_else(|| {
+            Fault::new(message!(
+                UnknownName,
+                "{field} is {found:?}, which is not in {list}",
+                field = format!("transitions[{at}].{field}"),
+                found = name,
+                state = from.to_string(),
+                action = action.to_string()
             ))
         })
     };
     let is_observed = count.or(lower).or(upper).is_some();
     if probability.is_none() && !is_observed {
-        return Err(Error::Format(format!(
-            "transitions[{at}] needs a probability, a count, or lower and upper"
+        return Err(Error::Format(message!(
+            Missing,
+            "transitions[{at}] needs a probability, a count, or lower and upper",
+            field = format!("transitions[{at}]")
         )));
     }
     model.observations.extend(is_observed.then(|| Observation::new(count, lower, upper)));

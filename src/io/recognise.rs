@@ -109,9 +109,10 @@ static FORMATS: &[Format] = &[
 /// unless the caller knows that they are a table.
 pub(crate) fn table_text(bytes: &[u8], options: &Value, is_table: bool) -> Result<Option<String>> {
     if foreign::is_workbook(bytes) {
-        return Err(Error::Argument(
-            "these bytes are a workbook; pass them to readWorkbook first".into(),
-        ));
+        return Err(Error::Argument(message!(
+            Unreadable,
+            "these bytes are a workbook; pass them to readWorkbook first"
+        )));
     }
     let is_table = is_table || options.get("columns").is_some();
     table::npz::to_csv(&arrays::npz::read(bytes)?, is_table)

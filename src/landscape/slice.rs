@@ -46,9 +46,11 @@ impl Slice {
         policy: Vec<f64>,
     ) -> Result<Self> {
         if !(1..=2).contains(&axes.len()) {
-            return Err(Error::Argument(format!(
-                "axes needs 1 or 2 entries, but has {}",
-                axes.len()
+            return Err(Error::Argument(message!(
+                BadShape,
+                "axes needs 1 or 2 entries, but has {found}",
+                found = axes.len(),
+                field = "axes"
             )));
         }
         let locate = |axis: &Axis| {
@@ -64,8 +66,10 @@ impl Slice {
             let others: Vec<usize> = others.collect();
             if others.is_empty() || others.len() + group.len() > model.choices.get(state).len() {
                 let (name, needed) = (quoted(&model.states[state]), group.len() + 1);
-                let message = format!(
-                    "axes: state {name} needs {needed} actions, and each axis a different one"
+                let message = message!(
+                    BadValue,
+                    "axes: state {name} needs {needed} actions, and each axis a different one",
+                    field = "axes"
                 );
                 return Err(Error::Argument(message));
             }

@@ -151,7 +151,10 @@ impl Survey {
     pub(crate) fn assemble(&self, samples: &[f64]) -> Result<Landscape> {
         let (axes, cells) = (self.slice.dimensions(), &self.lattice.cells);
         if samples.len() != cells.len() * (axes + 1) {
-            return Err(Error::Argument("the tiles are not those of this landscape".into()));
+            return Err(Error::Argument(message!(
+                Misuse,
+                "the tiles are not those of this landscape"
+            )));
         }
         let column = |at: usize| Vector(samples.chunks(axes + 1).map(|cell| cell[at]).collect());
         let (values, slopes): (_, Vec<_>) = (column(0), (1..=axes).map(column).collect());

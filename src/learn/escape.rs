@@ -80,16 +80,16 @@ impl Schedule {
             Escape::Mix => None,
             Escape::Anneal => Some(objective.alpha().ok_or_else(|| {
                 objective.unsuited(
-                    r#"the escape "anneal""#,
+                    r#"the escape `escape:"anneal"`"#,
                     match objective.is_robust() {
-                        true => r#"a measure with an alpha, or the escape "restart""#,
-                        false => r#"a measure with an alpha, or the escape "mix""#,
+                        true => r#"a measure with an `alpha`, or the escape `escape:"restart"`"#,
+                        false => r#"a measure with an `alpha`, or the escape `escape:"mix"`"#,
                     },
                 )
             })?),
             _ => return Ok(None),
         };
-        let measure = objective.any_measure(r#"the escape "mix""#)?.clone();
+        let measure = objective.any_measure(r#"the escape `escape:"mix"`"#)?.clone();
         let (objective, steps) = (objective.clone(), settings.escape_steps);
         Ok(Some(Self { objective, measure, alpha, steps, taken: 0 }))
     }

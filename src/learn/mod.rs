@@ -94,26 +94,26 @@ impl Method {
         let total = objective.total().map(|measure| measure.family());
         let wanted = match self {
             Self::Descent(_) if matches!(total, Some(Family::Var(_))) => {
-                r#"a measure such as "cvar", since VaR moves in jumps and has no slope to follow"#
+                r#"a measure such as `kind:"cvar"`, since VaR moves in jumps and has no slope to follow"#
             }
             Self::Learner(Needs::TotalCvar, _)
                 if total.as_ref().and_then(Family::levels).is_none() =>
             {
-                r#""cvar", "mean-cvar", "spectral" or "mean", with of: "total""#
+                r#"`kind:"cvar"`, `kind:"mean-cvar"`, `kind:"spectral"` or `kind:"mean"`, with of: "total""#
             }
             Self::Learner(Needs::Risk | Needs::Cvar, _) if total.is_some() => {
-                r#"of: "step", or an algorithm such as projected-gradient or cvar-policy-gradient"#
+                r#"of: "step", or an algorithm such as `projected-gradient` or `cvar-policy-gradient`"#
             }
             Self::Learner(Needs::Risk, _) if objective.is_robust() => {
-                r#"a risk measure such as "cvar", or an algorithm such as robust-npg or projected-gradient"#
+                r#"a risk measure such as `kind:"cvar"`, or an algorithm such as `robust-npg` or `projected-gradient`"#
             }
             Self::Learner(Needs::Cvar, _) if objective.tail_mass().is_none() => {
-                r#""cvar" or "mean""#
+                r#"`kind:"cvar"` or `kind:"mean"`"#
             }
             Self::Learner(Needs::Ball | Needs::BallAndEntropy, _)
                 if !objective.can(Capability::Ball) =>
             {
-                r#"the kind "robust", or an algorithm such as projected-gradient"#
+                r#"the `kind` `kind:"robust"`, or an algorithm such as `projected-gradient`"#
             }
             _ => return Ok(()),
         };

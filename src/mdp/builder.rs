@@ -8,7 +8,7 @@ use super::distribution::{NotADistribution, normalise};
 use super::variables::Variables;
 use super::{Criterion, Evidence, Layout, Model, Observation, evidence};
 use crate::arrays::Ranges;
-use crate::error::{Error, Fault, Result, quoted, readable, some_of};
+use crate::error::{Error, Fault, Message, Result, quoted, some_of};
 use crate::limits::{self, LARGEST_COST};
 
 /// Enough faults to mark in an editor, without listing one for each row of a huge file.
@@ -33,10 +33,22 @@ impl Names {
         let mut set = IndexSet::with_capacity_and_hasher(names.size_hint().0, Default::default());
         for name in names.map(Into::into) {
             if name.is_empty() {
-                return Err(Fault::new(format!("{what}[{}] is an empty name", set.len())).into());
+                return Err(Fault::new(message!(
+                    BadValue,
+                    "{field}[{index}] is an empty name",
+                    field = what,
+                    index = set.len()
+                ))
+                .into());
             }
             if let Some(twin) = set.replace(name) {
-                return Err(Fault::new(format!("{what} lists {} twice", quoted(&twin))).into());
+                return Err(Fault::new(message!(
+                    Duplicate,
+                    "{field} lists {found:?} twice",
+                    field = what,
+                    found = twin
+                ))
+                .into());
             }
         }
         Ok(Self { set, by_number: Vec::new() })
@@ -176,7 +188,13 @@ impl Builder {
     /// The number of the state that `field` names.
     pub(crate) fn state(&self, field: &str, name: &str) -> Result<usize> {
         self.states.find(name).map(|state| state as usize).ok_or_else(|| {
-            Fault::new(format!("{field} names {}, which is not a state", quoted(name))).into()
+            Fault::new(message!(
+                UnknownName,
+                "{field} names {found:?}, which is not a state",
+                field,
+                found = name
+            ))
+            .into()
         })
     }
 
@@ -315,54 +333,95 @@ impl Builder {
     fn check_states(&mut self) -> Vec<Fault> {
         let mut faults = Vec::new();
         if !(0.0..=1.0).contains(&self.discount) {
-            let found = readable(self.discount);
-            faults.push(Fault::new(format!("discount must be in [0, 1], but found {found}")));
+            let found = self.discount;
+            faults.push(Fault::new(message!(
+                BadValue,
+                "discount must be in [0, 1], but found {found}",
+                found,
+                field = "discount"
+            )));
         }
         if self.average && (self.discount != 1.0 || self.horizon.is_some()) {
             let other = if self.horizon.is_some() { "horizon" } else { "discount" };
-            faults.push(Fault::new(format!(
-                "average takes the place of {other}, so give only one of them"
+            faults.push(Fault::new(message!(
+                Conflict,
+                "average takes the place of {other}, so give only one of them",
+                field = "average"
             )));
         }
         if self.horizon == Some(0) {
-            faults.push(Fault::new("horizon must be at least 1, but found 0".into()));
+            faults.push(Fault::new(message!(
+                BadValue,
+                "horizon must be at least 1, but found 0",
+                field = "horizon",
+                found = 0_usize
+            )));
         }
         if self.states.len() == 0 {
-            faults.push(Fault::new("states is empty; a model needs at least one".into()));
+            faults.push(Fault::new(message!(
+                Missing,
+                "states is empty; a model needs at least one",
+                field = "states"
+            )));
         } else if let Err(cause) = normalise(&mut self.start) {
-            let fault = Fault::new(format!("the start probabilities {cause}"));
+            let fault = Fault::new(message!(
+                BadProbabilities,
+                "the start probabilities {cause}",
+                cause,
+                field = "start"
+            ));
             faults.push(Fault { normalisable: can_normalise(&cause), ..fault });
         }
         let costs =
             [&self.state_cost, &self.final_cost].map(|costs| self.states.set.iter().zip(costs));
         let costs = costs.into_iter().flatten();
         for (state, &cost) in costs.filter(|&(_, &cost)| !is_cost(cost)).take(MOST_FAULTS) {
-            let fault = Fault::new(format!("state {}: {}", quoted(state), RowFault::Cost(cost)));
-            faults.push(Fault { state: Some(state.clone()), ..fault });
+            faults.push(Fault::new(message!(
+                BadValue,
+                "state {state:?}: {cause}",
+                state,
+                cause = RowFault::Cost(cost).message()
+            )));
         }
         faults
     }
 
     fn row_fault(&self, outcome: &Outcome, cause: &RowFault) -> Fault {
         let (state, action) = (self.states.name(outcome.from), self.actions.name(outcome.action));
-        Fault {
-            message: format!("state {}, action {}: {cause}", quoted(state), quoted(action)),
-            state: Some(state.into()),
-            action: Some(action.into()),
-            normalisable: matches!(cause, RowFault::Probabilities(cause) if can_normalise(cause)),
-            place: None,
-        }
+        let normalisable = matches!(cause, RowFault::Probabilities(cause) if can_normalise(cause));
+        let cause = cause.message();
+        let message = message!(
+            cause.code,
+            "state {state:?}, action {action:?}: {cause}",
+            state,
+            action,
+            cause
+        );
+        Fault { normalisable, ..Fault::new(message) }
     }
 }
 
-#[derive(Debug, thiserror::Error)]
 enum RowFault {
-    #[error("the probabilities {0}")]
     Probabilities(NotADistribution),
-    #[error("a cost must be within ±{LARGEST_COST:e}, but found {}", readable(*.0))]
     Cost(f64),
-    #[error("{0}")]
     Evidence(String),
+}
+
+impl RowFault {
+    fn message(&self) -> Message {
+        match self {
+            Self::Probabilities(cause) => {
+                message!(BadProbabilities, "the probabilities {cause}", cause)
+            }
+            Self::Cost(found) => message!(
+                BadValue,
+                "a {field} must be within ±{LARGEST_COST:e}, but found {found}",
+                field = "cost",
+                found
+            ),
+            Self::Evidence(cause) => message!(BadEvidence, "{cause}"),
+        }
+    }
 }
 
 fn can_normalise(cause: &NotADistribution) -> bool {

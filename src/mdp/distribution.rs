@@ -1,6 +1,6 @@
 //! Operations on one row of probabilities.
 
-use crate::error::readable;
+use crate::error::{Context, Slot, readable};
 
 /// How far from 1 a row may sum and still be taken as rounded, not wrong.
 pub(crate) const SUM_TOLERANCE: f64 = 1e-6;
@@ -12,6 +12,16 @@ pub(crate) enum NotADistribution {
     Entry(f64),
     #[error("sum to {}, not 1", readable(*.0))]
     Sum(f64),
+}
+
+impl Slot for NotADistribution {
+    fn record(&self, _: &str, context: &mut Context) -> String {
+        match self {
+            Self::Entry(entry) => entry.record("found", context),
+            Self::Sum(sum) => sum.record("sum", context),
+        };
+        self.to_string()
+    }
 }
 
 /// Checks a row and scales it to sum to 1.

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 
 use super::{Bounded, Builder, Model, Outcome, SUM_TOLERANCE};
-use crate::error::{Fault, quoted, readable};
+use crate::error::{Fault, readable};
 
 /// Beyond this, a count is no longer exact in a double.
 const MOST_COUNT: f64 = 9e15;
@@ -186,7 +186,12 @@ impl Builder {
     pub(super) fn estimate_start(&mut self) -> Result<(), Fault> {
         for (state, &count) in self.states.iter().zip(&self.start_counts) {
             check_count(count).map_err(|cause| {
-                Fault::new(format!("startCounts, state {}: {cause}", quoted(state)))
+                Fault::new(message!(
+                    BadEvidence,
+                    "startCounts, state {state:?}: {cause}",
+                    state,
+                    field = "startCounts"
+                ))
             })?;
         }
         if self.start_counts.iter().all(|&count| count == 0.0) {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use super::variables::Variables;
 use super::{Criterion, Evidence, Layout, normalise};
 use crate::arrays::Ranges;
-use crate::error::{Error, Result, quoted};
+use crate::error::{Error, Result};
 
 /// A finite Markov decision process with costs. A clone shares the arrays.
 #[derive(Debug, Clone)]
@@ -128,7 +128,8 @@ impl Model {
     /// Refuses the average cost for `user`, which needs episodes that end or a discount.
     pub(crate) fn require_episodes(&self, user: &str) -> Result<()> {
         match self.is_average() {
-            true => Err(Error::Argument(format!(
+            true => Err(Error::Argument(message!(
+                NeedsDiscount,
                 "{user} needs a discount or a horizon, but the model asks for the average cost: choose a \
                  discount such as 0.99"
             ))),
@@ -194,17 +195,27 @@ impl Model {
     pub(crate) fn read_kernel(&self, name: &str, given: &[f64]) -> Result<Vec<f64>> {
         if given.len() != self.to.len() {
             let (outcomes, found) = (self.to.len(), given.len());
-            let message =
-                format!("{name} needs an entry for each of {outcomes} outcomes, but has {found}");
+            let message = message!(
+                BadShape,
+                "{field} needs an entry for each of {expected} outcomes, but has {found}",
+                field = name,
+                expected = outcomes,
+                found
+            );
             return Err(Error::Argument(message));
         }
         let mut kernel = given.to_vec();
         for (choice, row) in self.outcomes.iter().enumerate() {
             normalise(&mut kernel[row]).map_err(|cause| {
-                let state = quoted(&self.states[self.choices.containing(choice)]);
-                let action = quoted(self.action_name(choice));
-                Error::Argument(format!(
-                    "{name}, state {state}, action {action}: the probabilities {cause}"
+                let state = &self.states[self.choices.containing(choice)];
+                let action = self.action_name(choice);
+                Error::Argument(message!(
+                    BadProbabilities,
+                    "{field}, state {state:?}, action {action:?}: the probabilities {cause}",
+                    field = name,
+                    state,
+                    action,
+                    cause
                 ))
             })?;
         }
@@ -222,17 +233,21 @@ impl Model {
     }
 
     pub(crate) fn find_state(&self, name: &str) -> Result<usize> {
-        self.states
-            .iter()
-            .position(|state| state == name)
-            .ok_or_else(|| Error::Argument(format!("the model has no state {}", quoted(name))))
+        self.states.iter().position(|state| state == name).ok_or_else(|| {
+            Error::Argument(message!(UnknownName, "the model has no state {state:?}", state = name))
+        })
     }
 
     pub(crate) fn find_choice(&self, state: usize, action: &str) -> Result<usize> {
         self.choices.get(state).find(|&choice| self.action_name(choice) == action).ok_or_else(
             || {
-                let state = quoted(&self.states[state]);
-                Error::Argument(format!("state {state} has no action {}", quoted(action)))
+                let state = &self.states[state];
+                Error::Argument(message!(
+                    UnknownName,
+                    "state {state:?} has no action {action:?}",
+                    state,
+                    action
+                ))
             },
         )
     }

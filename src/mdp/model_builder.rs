@@ -1,7 +1,7 @@
 //! The public builder, which takes states and actions by name.
 
 use super::{Builder, Model, Names};
-use crate::error::{Fault, Result, quoted};
+use crate::error::{Fault, Result};
 
 /// Builds a [`Model`] from named states and actions.
 ///
@@ -140,7 +140,12 @@ impl ModelBuilder {
     ) -> Result<&mut Self> {
         let (from, to) = (self.0.state("from", from)?, self.0.state("to", to)?);
         let action = self.0.actions.find(action).ok_or_else(|| {
-            Fault::new(format!("action names {}, which is not an action", quoted(action)))
+            Fault::new(message!(
+                UnknownName,
+                "action names {found:?}, which is not an action",
+                found = action,
+                field = "action"
+            ))
         })?;
         self.0.add(from, action as usize, to, probability, cost);
         Ok(self)

@@ -150,12 +150,22 @@ impl Plan {
         for (name, found, count) in counts {
             if let Some(count) = count.filter(|&count| found >= count) {
                 let last = count - 1;
-                let message = format!("{name} must be from 0 to {last}, but found {found}");
+                let message = message!(
+                    BadValue,
+                    "{field} must be from 0 to {last}, but found {found}",
+                    field = name,
+                    found
+                );
                 return Err(Error::Argument(message));
             }
         }
         if spent.is_nan() {
-            return Err(Error::Argument("spent must be a number, but found NaN".into()));
+            return Err(Error::Argument(message!(
+                BadValue,
+                "spent must be a number, but found NaN",
+                field = "spent",
+                found = spent
+            )));
         }
         let mut row = vec![0.0; self.actions];
         for entry in self.entries_after(state, time, spent) {
@@ -217,7 +227,7 @@ impl Plan {
     /// Refuses a plan that cannot be followed in `model`. It may have been made for another one, or
     /// have come from JavaScript.
     pub(crate) fn check(&self, model: &Model) -> Result<()> {
-        let refuse = |cause: String| Err(Error::Argument(format!("the plan {cause}")));
+        let refuse = |cause: String| Err(Error::Argument(message!(BadPolicy, "the plan {cause}")));
         let (states, actions) = (model.states.len(), model.actions.len());
         if (self.states, self.actions) != (states, actions) {
             return refuse(format!(

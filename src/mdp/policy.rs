@@ -8,7 +8,7 @@ use rand_distr::Exp1;
 
 use super::{Model, Plan, Random, normalise};
 use crate::arrays::{Matrix, Ranges};
-use crate::error::{Error, Result, quoted, readable};
+use crate::error::{Error, Message, Result};
 use crate::settings::ToJson;
 
 /// A policy as a caller gives it.
@@ -170,20 +170,32 @@ impl Model {
     /// Checks a stationary policy and keeps the entries of the actions that exist.
     pub(crate) fn read_policy<'a>(&self, given: impl Into<Policy<'a>>) -> Result<Vec<f64>> {
         let Policy(Kind::Stationary(rows)) = given.into() else {
-            return Err(Error::Argument(
-                "policy must be a stationary policy, but found a plan".into(),
-            ));
+            return Err(Error::Argument(message!(
+                BadPolicy,
+                "policy must be a stationary policy, but found a plan"
+            )));
         };
         if rows.len() != self.states.len() {
             let (states, found) = (self.states.len(), rows.len());
-            let message =
-                format!("policy needs a row for each of {states} states, but has {found}");
+            let message = message!(
+                BadShape,
+                "policy needs a row for each of {expected} states, but has {found}",
+                expected = states,
+                found,
+                field = "policy"
+            );
             return Err(Error::Argument(message));
         }
         let mut policy = vec![0.0; self.action.len()];
         for state in 0..rows.len() {
             self.read_row(state, rows.get(state), &mut policy).map_err(|cause| {
-                Error::Argument(format!("policy, state {}: {cause}", quoted(&self.states[state])))
+                Error::Argument(message!(
+                    cause.code,
+                    "policy, state {state:?}: {cause}",
+                    state = self.states[state],
+                    cause,
+                    field = "policy"
+                ))
             })?;
         }
         Ok(policy)
@@ -194,11 +206,14 @@ impl Model {
         state: usize,
         row: &[f64],
         policy: &mut [f64],
-    ) -> std::result::Result<(), String> {
+    ) -> std::result::Result<(), Message> {
         if row.len() != self.actions.len() {
             let (actions, found) = (self.actions.len(), row.len());
-            return Err(format!(
-                "it needs an entry for each of {actions} actions, but has {found}"
+            return Err(message!(
+                BadShape,
+                "it needs an entry for each of {expected} actions, but has {found}",
+                expected = actions,
+                found
             ));
         }
         let mut choices = self.choices.get(state).peekable();
@@ -207,9 +222,12 @@ impl Model {
                 Some(choice) => policy[choice] = share,
                 None if share == 0.0 => {}
                 None => {
-                    let (action, share) = (quoted(&self.actions[action]), readable(share));
-                    return Err(format!(
-                        "it has no action {action}, but the policy gives it {share}"
+                    let action = &self.actions[action];
+                    return Err(message!(
+                        BadPolicy,
+                        "it has no action {action:?}, but the policy gives it {found}",
+                        action,
+                        found = share
                     ));
                 }
             }
@@ -218,12 +236,14 @@ impl Model {
             return Ok(());
         }
         if !self.unexpanded.is_empty() && row.iter().all(|&share| share == 0.0) {
-            return Err("it has no action. The optimum of time 0 has none in a state that is \
+            return Err(message!(
+                BadPolicy,
+                "it has no action. The optimum of time 0 has none in a state that is \
                         reached only later, so use the optimum's plan"
-                .into());
+            ));
         }
         normalise(&mut policy[self.choices.get(state)])
-            .map_err(|cause| format!("the probabilities {cause}"))
+            .map_err(|cause| message!(BadProbabilities, "the probabilities {cause}", cause))
     }
 
     pub(crate) fn policy_or_uniform(&self, given: Option<Vec<Vec<f64>>>) -> Result<Vec<f64>> {

@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 
 use super::Model;
 use crate::arrays::{Matrix, Vector};
-use crate::error::{Fault, Result, quoted};
+use crate::error::{Fault, Result};
 
 impl Model {
     /// By state: the fewest steps to an unexpanded state, if one can be reached, and that state.
@@ -70,13 +70,15 @@ impl Model {
                     0 => String::new(),
                     _ => format!("Use a horizon of at most {steps}. "),
                 };
-                let message = format!(
-                    "an episode can be in state {} at time {steps}, but its actions are not listed, \
+                let message = message!(
+                    NotExpanded,
+                    "an episode can be in state {state:?} at time {time}, but its actions are not listed, \
                      because this table was expanded from formulas only as far as their horizon. \
                      {shorten}To go further, change the formulas' horizon or start",
-                    quoted(state)
+                    state,
+                    time = steps
                 );
-                Err(Fault { state: Some(state.clone()), ..Fault::new(message) }.into())
+                Err(Fault::new(message).into())
             }
             _ => Ok(()),
         }

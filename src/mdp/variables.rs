@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::Names;
-use crate::error::{Error, Result, quoted};
+use crate::error::{Error, Result};
 use crate::limits;
 
 /// Whole numbers up to this size are exact.
@@ -109,10 +109,13 @@ impl VariableTable {
         let count = self.names.len();
         limits::VARIABLE_ENTRIES.check(&[count, owners.len()])?;
         if let Some((owner, row)) = self.values.iter().find(|(_, row)| row.len() != count) {
-            return Err(Error::Format(format!(
-                "{field} has {count} names, but {} has {} values",
-                quoted(owner),
-                row.len()
+            return Err(Error::Format(message!(
+                BadShape,
+                "{field} has {expected} names, but {name:?} has {found} values",
+                field,
+                expected = count,
+                name = owner,
+                found = row.len()
             )));
         }
         if count == 0 {

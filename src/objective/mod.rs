@@ -40,7 +40,7 @@ settings! {
     }
 }
 
-const EACH_STEP: &str = r#"a measure of each step, such as "cvar" with of: "step""#;
+const EACH_STEP: &str = r#"a measure of each step, such as `kind:"cvar"` with of: "step""#;
 
 type Build = Box<dyn Fn(&Settings) -> Result<Kind> + Send + Sync>;
 
@@ -128,10 +128,19 @@ impl Objective {
     }
 
     /// The error for `user`, which was given this objective but needs what is `wanted`.
+    ///
+    /// Both `user` and `wanted` may mark names, as [`Message::marked`](crate::Message::marked) describes.
     pub(crate) fn unsuited(&self, user: &str, wanted: &str) -> Error {
         let kind = &self.description["kind"];
         let scope = if self.total().is_some() { " of the total" } else { "" };
-        Error::Argument(format!("{user} cannot work with the kind {kind}{scope}: choose {wanted}"))
+        // One word is the name of an algorithm or a method.
+        let user = if user.contains(' ') { user.into() } else { format!("`{user}`") };
+        let message = message!(
+            UnsuitedObjective,
+            "{user} cannot work with the `kind` `kind:{kind}`{scope}: choose {wanted}",
+            kind
+        );
+        Error::Argument(message.marked())
     }
 
     /// The nested risk measure, for `user`, which works with no other kind of objective.
@@ -154,7 +163,7 @@ impl Objective {
     pub(crate) fn any_measure(&self, user: &str) -> Result<&Arc<dyn Measure>> {
         match &self.kind {
             Kind::Risk(measure) | Kind::Total(measure) => Ok(measure),
-            Kind::Robust(_) => Err(self.unsuited(user, r#"a risk measure, such as "cvar""#)),
+            Kind::Robust(_) => Err(self.unsuited(user, r#"a risk measure, such as `kind:"cvar"`"#)),
         }
     }
 
@@ -162,7 +171,7 @@ impl Objective {
     pub(crate) fn ambiguity(&self, user: &str) -> Result<&Robust> {
         match &self.kind {
             Kind::Robust(robust) => Ok(robust),
-            _ => Err(self.unsuited(user, r#"the kind "robust""#)),
+            _ => Err(self.unsuited(user, r#"the `kind` `kind:"robust"`"#)),
         }
     }
 
@@ -231,7 +240,13 @@ impl Objective {
 pub fn risk(objective: &Objective, probabilities: &[f64], costs: &[f64]) -> Result<Risk> {
     if probabilities.len() != costs.len() {
         let (left, right) = (probabilities.len(), costs.len());
-        let message = format!("probabilities has {left} entries, but costs has {right}");
+        let message = message!(
+            BadShape,
+            "probabilities has {expected} entries, but costs has {found}",
+            expected = left,
+            found = right,
+            field = "costs"
+        );
         return Err(Error::Argument(message));
     }
     Risk::of(objective.any_measure("risk")?.as_ref(), probabilities, costs)

@@ -32,7 +32,7 @@ pub(crate) use self::quantile::keep_tail;
 use crate::adversary::Verdict;
 use crate::arrays::{Vector, expectation, larger};
 use crate::capability::{Capability, TotalMethod};
-use crate::error::{Error, Result, readable};
+use crate::error::{Error, Result};
 use crate::limits::{self, LARGEST_COST};
 use crate::mdp::{StateChoices, normalise};
 use crate::settings::{Domain, Entry, Settings, settings};
@@ -208,13 +208,23 @@ impl Risk {
     pub(crate) fn of(measure: &dyn Measure, probabilities: &[f64], costs: &[f64]) -> Result<Self> {
         limits::OUTCOMES.check(&[costs.len()])?;
         let mut probability = probabilities.to_vec();
-        normalise(&mut probability)
-            .map_err(|cause| Error::Argument(format!("the probabilities {cause}")))?;
+        normalise(&mut probability).map_err(|cause| {
+            Error::Argument(message!(
+                BadProbabilities,
+                "the probabilities {cause}",
+                cause,
+                field = "probabilities"
+            ))
+        })?;
         if let Some(at) = costs.iter().position(|cost| !(0.0..=LARGEST_COST).contains(&cost.abs()))
         {
-            let found = readable(costs[at]);
-            let message =
-                format!("costs[{at}] must be within ±{LARGEST_COST:e}, but found {found}");
+            let found = costs[at];
+            let message = message!(
+                BadValue,
+                "costs[{at}] must be within ±{LARGEST_COST:e}, but found {found}",
+                found,
+                field = format!("costs[{at}]")
+            );
             return Err(Error::Argument(message));
         }
         let mut found = Assessment::default();

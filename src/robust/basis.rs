@@ -5,7 +5,7 @@ use rand::RngExt;
 use serde::Deserialize;
 
 use crate::arrays::{Ranges, dot};
-use crate::error::{Error, Result, quoted};
+use crate::error::{Error, Result};
 use crate::limits;
 use crate::mdp::{Model, StateChoices, normalise, seeded};
 use crate::settings::{FromJson, read_data};
@@ -82,21 +82,43 @@ impl Basis {
         let count = match recipe {
             Recipe { kernels: Some(kernels), count: None, seed: None, .. } => kernels.len(),
             Recipe { kernels: None, weights: None, count: Some(count), .. } => *count,
-            _ => return Err(Error::Argument(format!("basis must be {TYPESCRIPT}"))),
+            _ => {
+                return Err(Error::Argument(message!(
+                    BadValue,
+                    "basis must be {TYPESCRIPT}",
+                    field = "basis"
+                )));
+            }
         };
         if count == 0 {
-            return Err(Error::Argument("basis needs at least 1 kernel, but has 0".into()));
+            return Err(Error::Argument(message!(
+                BadShape,
+                "basis needs at least 1 kernel, but has 0",
+                field = "basis"
+            )));
         }
         limits::BASIS_KERNELS.check(&[count])?;
         limits::BASIS_ENTRIES.check(&[count, model.to.len()])?;
         let mut weights = recipe.weights.clone().unwrap_or(vec![1.0 / count as f64; count]);
         if weights.len() != count {
             let found = weights.len();
-            let message = format!("basis.weights needs {count} entries, but has {found}");
+            let message = message!(
+                BadShape,
+                "basis.weights needs {expected} entries, but has {found}",
+                expected = count,
+                found,
+                field = "basis.weights"
+            );
             return Err(Error::Argument(message));
         }
-        normalise(&mut weights)
-            .map_err(|cause| Error::Argument(format!("basis.weights {cause}")))?;
+        normalise(&mut weights).map_err(|cause| {
+            Error::Argument(message!(
+                BadProbabilities,
+                "basis.weights {cause}",
+                cause,
+                field = "basis.weights"
+            ))
+        })?;
         let kernels = match &recipe.kernels {
             Some(given) => read_kernels(model, given)?,
             None => {
@@ -148,10 +170,11 @@ impl Basis {
             |at: &usize| self.at(*at).contains(&0.0) && self.at(*at).iter().any(|&p| p > 0.0);
         let Some(outcome) = (0..model.to.len()).find(is_split) else { return Ok(()) };
         let state = model.choices.containing(model.outcomes.containing(outcome));
-        Err(Error::Argument(format!(
+        Err(Error::Argument(message!(
+            UnsuitedObjective,
             "{user} needs basis kernels that agree on which outcomes are possible, but they differ \
-             in state {}",
-            quoted(&model.states[state])
+             in state {state:?}",
+            state = model.states[state]
         )))
     }
 }

@@ -40,7 +40,8 @@ impl AmbiguitySet for Intervals {
         if !model.has_bounds() {
             let hint =
                 if model.has_counts() { r#". It has counts, so try "confidence""# } else { "" };
-            return Err(Error::Argument(format!(
+            return Err(Error::Argument(message!(
+                UnsuitedModel,
                 r#"the kind "interval" needs lower and upper on the model's transitions{hint}"#
             )));
         }

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{Field, Parameter, Settings, list, mismatch};
-use crate::error::{Error, Result, quoted};
+use crate::error::{Error, Result};
 
 /// Something that can be chosen by name: an objective, an algorithm, an example.
 #[derive(Debug, Clone, Serialize)]
@@ -43,15 +43,23 @@ impl Entry {
         let known = |key: &str| (key == tag && !tag.is_empty()) || names().any(|name| name == key);
         if let Some(key) = given.keys().find(|key| !known(key)) {
             let takes = if self.parameters.is_empty() { "none".into() } else { list(names()) };
-            let key = quoted(key);
-            return Err(Error::Argument(format!("{owner} has no option {key}; it takes {takes}")));
+
+            return Err(Error::Argument(message!(
+                UnknownOption,
+                "{owner} has no option {found:?}; it takes {takes}",
+                found = key
+            )));
         }
         for Parameter { name, domain, required, .. } in &self.parameters {
             if let Some(value) = given.get(name) {
                 domain.check(name, value)?;
             } else if *required {
                 let wanted = domain.describe();
-                return Err(Error::Argument(format!("{owner} needs {name}, {wanted}")));
+                return Err(Error::Argument(message!(
+                    Missing,
+                    "{owner} needs {field}, {wanted}",
+                    field = name
+                )));
             }
         }
         Ok(Settings { parameters: &self.parameters, given })

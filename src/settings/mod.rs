@@ -20,7 +20,7 @@ pub(crate) use self::read::{
 
 use serde_json::Value;
 
-use crate::error::{Error, excerpt};
+use crate::error::Error;
 
 /// The name that JSON and JavaScript use for a Rust field: `step_size` is `stepSize`.
 fn camel_case(field: &str) -> String {
@@ -35,8 +35,10 @@ fn camel_case(field: &str) -> String {
 }
 
 pub(crate) fn mismatch(name: &str, expected: &str, found: &Value) -> Error {
-    let found = if found.is_null() { "nothing".into() } else { excerpt(&found.to_string()) };
-    Error::Argument(format!("{name} must be {expected}, but found {found}"))
+    Error::Argument(
+        message!(BadValue, "{field} must be {expected}, but found {found}", field = name, found)
+            .about(name),
+    )
 }
 
 pub(crate) fn list<T: ToString>(items: impl IntoIterator<Item = T>) -> String {

@@ -4,7 +4,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::{Parameter, camel_case, list, mismatch};
-use crate::error::{Error, Result, excerpt};
+use crate::error::{Error, Message, Result, excerpt};
 
 /// Options that have passed their entry's checks.
 pub(crate) struct Settings<'a> {
@@ -105,7 +105,11 @@ pub(crate) fn position_among(words: &[&str], name: &str, value: &Value) -> Resul
 /// The seed that was given, or a fresh one.
 pub(crate) fn seed_or_drawn(seed: Option<u32>) -> Result<u32> {
     seed.map_or_else(getrandom::u32, Ok).map_err(|cause| {
-        Error::Argument(format!("seed is needed, since none can be drawn here: {cause}"))
+        Error::Argument(message!(
+            Missing,
+            "seed is needed, since none can be drawn here: {cause}",
+            field = "seed"
+        ))
     })
 }
 
@@ -115,7 +119,10 @@ pub(crate) fn read_data<T: DeserializeOwned>(name: &str, value: &Value) -> Resul
 }
 
 /// A deserialiser's complaint about something inside `name`, in the words of JSON.
-pub(crate) fn explain(name: &str, error: &serde_path_to_error::Error<serde_json::Error>) -> String {
+pub(crate) fn explain(
+    name: &str,
+    error: &serde_path_to_error::Error<serde_json::Error>,
+) -> Message {
     let path = match error.path().to_string().as_str() {
         "." | "?" => name.into(),
         path if path.starts_with('[') => format!("{name}{path}"),
@@ -123,5 +130,6 @@ pub(crate) fn explain(name: &str, error: &serde_path_to_error::Error<serde_json:
     };
     let cause: String = error.inner().to_string().chars().take(300).collect();
     let cause = cause.replace("expected f64", "expected a finite number");
-    format!("{}: {}", excerpt(&path), cause.replace("expected a sequence", "expected an array"))
+    let cause = cause.replace("expected a sequence", "expected an array");
+    message!(BadValue, "{field}: {cause}", field = excerpt(&path))
 }

@@ -34,7 +34,8 @@ impl Model {
                 format!("negative costs can go on for ever, as they do from state {name}")
             }
         };
-        Err(Error::Argument(format!(
+        Err(Error::Argument(message!(
+            NeedsHorizon,
             "at discount 1, the total needs a horizon if {cause}. Give the model a horizon, or a \
              discount below 1"
         )))

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::arrays::times;
-use crate::error::{Error, Result, quoted};
+use crate::error::{Error, Result};
 use crate::mdp::{Model, Policy};
 use crate::objective::Objective;
 use crate::robust::entropy;
@@ -76,9 +76,10 @@ impl Model {
     ) -> Result<StateDetail> {
         let index = self.find_state(state)?;
         if let first @ 1.. = self.known_from()[index] {
-            return Err(Error::Argument(format!(
-                "state {} has no value at time 0, since no episode is there before time {first}",
-                quoted(state)
+            return Err(Error::Argument(message!(
+                NotExpanded,
+                "state {state:?} has no value at time 0, since no episode is there before time {first}",
+                state
             )));
         }
         let onward = solver.onward().to_vec();

@@ -23,7 +23,10 @@ impl Model {
         let (here, choices, outcomes) =
             (self.state_choices(state), self.choices.get(state), self.state_outcomes(state));
         if choices.len() < 2 {
-            return Err(Error::Argument("choose a state with at least two actions".into()));
+            return Err(Error::Argument(message!(
+                UnsuitedModel,
+                "choose a state with at least two actions"
+            )));
         }
         // The ends do not depend on τ, so that curves for several τ share their axis.
         let plain = objective.with_tau(0.0)?;

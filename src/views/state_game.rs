@@ -134,7 +134,12 @@ impl Model {
         let row = here.outcomes(choice);
         if let (Some(dragged), false) = (options.dragged, set.has_basis()) {
             if dragged.len() != row.len() {
-                return Err(Error::Argument(format!("dragged needs {} entries", row.len())));
+                return Err(Error::Argument(message!(
+                    BadShape,
+                    "dragged needs {expected} entries",
+                    expected = row.len(),
+                    field = "dragged"
+                )));
             }
             let own = &mut kernel[outcomes.clone()];
             own[row.clone()]

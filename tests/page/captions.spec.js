@@ -213,8 +213,8 @@ test("the core's errors are put in the page's words, and the user's names are ke
   const refusal = (objective, options) => {
     try {
       RawModel.example("two-roads", "{}").train(JSON.stringify(objective), JSON.stringify(options));
-    } catch ({ message }) {
-      return inWords(message);
+    } catch (error) {
+      return inWords(error);
     }
   };
   const ball = { kind: "robust", distance: "l1", rectangular: "s", radius: 0.1 };
@@ -231,9 +231,7 @@ test("the core's errors are put in the page's words, and the user's names are ke
     /^“Inner steps” must be/,
   );
   expect(refusal(ball, { algorithm: "npg" })).toContain("one of robust-npg, ");
-  for (const own of [
-    'state "mean", action "tau": the probabilities sum to 2',
-    "double-loop.csv is empty",
-  ])
-    expect(inWords(own)).toBe(own);
+  expect(refusal({ kind: "cvar", alpha: "tau `alpha`" }, { algorithm: "mirror-descent" })).toMatch(
+    /^α must be .*, but found "tau `alpha`"$/,
+  );
 });

@@ -19,8 +19,8 @@ function follow(chain) {
       subject = typeof subject[name] === "function" ? subject[name](...given) : subject[name];
     }
     return { result: subject };
-  } catch ({ message }) {
-    return { message };
+  } catch ({ code, context, message }) {
+    return { code, context, message };
   }
 }
 

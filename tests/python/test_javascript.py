@@ -1,8 +1,9 @@
-"""Python and JavaScript give the same answers, and refuse with the same words."""
+"""Python and JavaScript give the same answers, and refuse with the same code, context and words."""
 
 import dataclasses
 import json
 import math
+import pickle
 import re
 import subprocess
 from pathlib import Path
@@ -189,7 +190,8 @@ def assert_same_answers(chains):
         if "message" in theirs:
             with pytest.raises(ValueError) as refusal:
                 in_python(chain)
-            assert str(refusal.value) == theirs["message"], place
+            ours = pickle.loads(pickle.dumps(refusal.value))
+            assert {**vars(ours), "message": str(ours)} == theirs, place
         else:
             assert_alike(in_python(chain), theirs["result"], place)
 

@@ -1,6 +1,7 @@
 // The raw bindings and how to call them. The lab uses these directly; users get `index.ts`.
 
 import instantiate, { reserve } from "../../pkg/riskgrad.js";
+import { failure } from "./error.js";
 
 export type * from "../../pkg/options.js";
 export type * from "../../pkg/riskgrad.js";
@@ -29,7 +30,7 @@ export async function start(module: WebAssembly.Module): Promise<void> {
 
 /** Text or bytes that are about to be passed to the core, once it is known that there is room to read them. */
 export function admit<Contents extends string | Uint8Array>(contents: Contents): Contents {
-  if (!started) throw new Error("riskgrad is not loaded yet: call `await init()` first");
+  if (!started) throw failure("misuse", "riskgrad is not loaded yet: call `await init()` first");
   reserve(1e6 + 4 * contents.length);
   return contents;
 }
@@ -56,10 +57,20 @@ export function json(value: unknown): string {
     text = JSON.stringify(value, faithful);
   } catch (cause) {
     if (/string length/i.test(String(cause)))
-      throw new Error("an argument is too large to pass as JSON; pass a model this large as CSV", {
-        cause,
-      });
-    throw new Error(`an argument is not plain data: ${(cause as Error).message}`, { cause });
+      throw failure(
+        "too-large",
+        "an argument is too large to pass as JSON; pass a model this large as CSV",
+        {},
+        {
+          cause,
+        },
+      );
+    throw failure(
+      "bad-value",
+      `an argument is not plain data: ${(cause as Error).message}`,
+      {},
+      { cause },
+    );
   }
   return admit(text ?? "null");
 }

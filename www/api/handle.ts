@@ -1,3 +1,5 @@
+import { failure } from "./error.js";
+
 /** Something in the core's memory. A finaliser frees it, unless `dispose` does so first. */
 export class Handle<Raw extends { free(): void }> {
   #raw: Raw | undefined;
@@ -10,7 +12,7 @@ export class Handle<Raw extends { free(): void }> {
   }
 
   get raw(): Raw {
-    if (!this.#raw) throw new Error(`this ${this.#what} has been disposed`);
+    if (!this.#raw) throw failure("misuse", `this ${this.#what} has been disposed`);
     return this.#raw;
   }
 

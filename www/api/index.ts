@@ -8,6 +8,7 @@ export type * from "../../pkg/options.js";
 export type {
   Certificate,
   Distribution,
+  ErrorCode,
   Estimate,
   Evaluation,
   Landscape,
@@ -19,6 +20,7 @@ export type {
   Simulation,
   Traps,
 } from "../../pkg/riskgrad.js";
+export type { RiskgradError } from "./error.js";
 export { init } from "./init.js";
 export { type Arrays, Model, type Solution } from "./model.js";
 export type { Plan } from "./plan.js";

@@ -28,6 +28,7 @@ import type {
 } from "../../pkg/riskgrad.js";
 import { admit, json, RawModel, tableText } from "./bindings.js";
 import { documentOf } from "./document.js";
+import { failure, mismatch } from "./error.js";
 import { Handle } from "./handle.js";
 import { Plan } from "./plan.js";
 import { optionsAndPolicy, policyArgument, policyOrPlan } from "./policy.js";
@@ -68,7 +69,7 @@ function bytesOf(value: unknown): Uint8Array | undefined {
 function text(name: string, value: unknown): string {
   if (typeof value === "string") return admit(value);
   const found = value instanceof Object ? value.constructor.name : String(value);
-  throw new Error(`${name} must be a string, but found ${found}`);
+  throw mismatch(name, "a string", value, found);
 }
 
 /** A table is CSV text, or the bytes of NumPy's archive with an array for each column. */
@@ -101,7 +102,8 @@ export class Model {
 
   private constructor(raw: RawModel) {
     if (!(raw instanceof RawModel)) {
-      throw new Error(
+      throw failure(
+        "misuse",
         "make a Model with Model.fromJSON, fromCSV, fromArrays, fromGymnasium or example",
       );
     }
@@ -178,11 +180,11 @@ export class Model {
     const { transitions, rewards, costs, ...others } = arrays as Arrays;
     const payoffs = rewards === undefined ? { costs } : { rewards };
     if (rewards !== undefined && costs !== undefined)
-      throw new Error("give rewards or costs, and not both");
+      throw failure("conflict", "give rewards or costs, and not both");
     for (const [name, array] of Object.entries({ transitions, ...payoffs })) {
       if (!Array.isArray(array) && !ArrayBuffer.isView(array)) {
         const field = name === "costs" && array === undefined ? "rewards or costs" : name;
-        throw new Error(`${field} must be an array, but found ${json(array).slice(0, 80)}`);
+        throw mismatch(field, "an array", array, json(array).slice(0, 80));
       }
     }
     const given = json({ ...others, ...options });

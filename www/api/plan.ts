@@ -1,11 +1,12 @@
 // A policy with memory. Its arrays live in JavaScript, so there is nothing to dispose of.
 
 import { type FlatPlan, json } from "./bindings.js";
+import { failure, mismatch } from "./error.js";
 
 function checkIndex(name: string, found: number, count: number): void {
   if (Number.isInteger(found) && found >= 0 && found < count) return;
   const range = Number.isFinite(count) ? `from 0 to ${count - 1}` : "from 0 up";
-  throw new Error(`${name} must be a whole number ${range}, but found ${json(found)}`);
+  throw mismatch(name, `a whole number ${range}`, found, json(found));
 }
 
 /** The places of one row's entries. The last period comes first, and may stand for all later ones. */
@@ -115,7 +116,7 @@ export class Plan {
     checkIndex("state", state, this.#flat.states);
     checkIndex("time", time, this.horizon);
     if (typeof spent !== "number" || Number.isNaN(spent))
-      throw new Error(`spent must be a number, but found ${json(spent)}`);
+      throw mismatch("spent", "a number", spent, json(spent));
     return rowAt(this.#flat, state, time, spent);
   }
 
@@ -130,7 +131,7 @@ export class Plan {
   values(time: number): Float64Array {
     checkIndex("time", time, this.horizon + 1);
     if (this.#flat.values.length === 0)
-      throw new Error("a plan for the risk of the total has no values by state and time");
+      throw failure("misuse", "a plan for the risk of the total has no values by state and time");
     return valuesAt(this.#flat, time);
   }
 

@@ -1,6 +1,7 @@
 // A caller's progress callback, which cannot travel with the other options as JSON.
 
 import { json } from "./bindings.js";
+import { mismatch } from "./error.js";
 
 export interface Watched {
   /**
@@ -18,7 +19,7 @@ export function watching<Output>(
   if (options?.onProgress === undefined) return call(json(options));
   const { onProgress, ...others } = options;
   if (typeof onProgress !== "function")
-    throw new Error(`onProgress must be a function, but found ${json(onProgress)}`);
+    throw mismatch("onProgress", "a function", onProgress, json(onProgress));
   const thrown: unknown[] = [];
   const output = call(json(others), (error) => {
     try {

@@ -3,6 +3,7 @@
 import { csvFormatRows } from "d3-dsv";
 import { readXlsx } from "hucre/xlsx";
 import type { Question } from "./bindings.js";
+import { failure } from "./error.js";
 
 /** A cell as text. A spreadsheet shows 15 digits, and the rest is the noise of its arithmetic. */
 function cellText(cell: unknown): string {
@@ -30,7 +31,7 @@ export async function readWorkbook(
   options?: { sheet?: string | undefined },
 ): Promise<string> {
   const { sheets } = await readXlsx(bytes).catch((cause: Error) => {
-    throw new Error(`the workbook cannot be read: ${cause.message}`, { cause });
+    throw failure("unreadable", `the workbook cannot be read: ${cause.message}`, {}, { cause });
   });
   const wanted = options?.sheet;
   const found = sheets.filter(({ name, rows }) =>
@@ -40,11 +41,16 @@ export async function readWorkbook(
   if (first && !second) return csvFormatRows(first.rows.map((row) => Array.from(row, cellText)));
   const names = (first ? found : sheets).map(({ name }) => JSON.stringify(name)).join(", ");
   if (wanted !== undefined)
-    throw new Error(`sheet is ${JSON.stringify(wanted)}, but the workbook has ${names}`);
-  if (!first) throw new Error("no sheet of the workbook holds a table");
+    throw failure(
+      "unknown-name",
+      `sheet is ${JSON.stringify(wanted)}, but the workbook has ${names}`,
+      { field: "sheet", found: wanted },
+    );
+  if (!first) throw failure("unreadable", "no sheet of the workbook holds a table");
   const question: Question = {
     text: `the workbook has ${found.length} sheets with a table`,
     answers: found.map(({ name }) => ({ label: name, option: "sheet", value: name })),
   };
-  throw Object.assign(new Error(`${question.text}; give sheet, one of ${names}`), { question });
+  const message = `${question.text}; give sheet, one of ${names}`;
+  throw Object.assign(failure("ambiguous", message, { field: "sheet" }), { question });
 }

@@ -1,9 +1,10 @@
 // The command line: picks a command, and turns what it throws into a message and an exit code.
 
+import { messageOf } from "../api/error.js";
 import { RELEASE } from "../experiment/document.js";
 import { evaluate } from "./evaluate.js";
 import { lesson } from "./lesson.js";
-import { ClosedPipe, plain, print } from "./output.js";
+import { ClosedPipe, plain, print, printFailure } from "./output.js";
 import { run } from "./run.js";
 import { serve } from "./serve.js";
 import { solve } from "./solve.js";
@@ -65,9 +66,12 @@ async function main(args: string[]): Promise<void> {
   await command(args.slice(1));
 }
 
-main(process.argv.slice(2)).catch((error: NodeJS.ErrnoException) => {
+main(process.argv.slice(2)).catch(async (error: NodeJS.ErrnoException) => {
   if (error instanceof ClosedPipe) return;
   const isUsage = error instanceof UsageError || error.code?.startsWith("ERR_PARSE_ARGS");
   console.error(`riskgrad: ${plain(error.message)}${isUsage ? "\nSee riskgrad --help." : ""}`);
   process.exitCode = isUsage ? 2 : 1;
+  if (!process.argv.includes("--json")) return;
+  const { code, context, message } = messageOf(error);
+  await printFailure({ code: isUsage && code === "failed" ? "misuse" : code, context, message });
 });

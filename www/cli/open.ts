@@ -1,11 +1,11 @@
 // From a file and the command's flags to a model and an objective.
 
 import { type Answer, admit, json, type Objective, RawModel } from "../api/bindings.js";
+import { failure, messageOf } from "../api/error.js";
 import { init } from "../api/init.js";
 import {
   type FileContents,
   formatOf,
-  lacksDiscount,
   parseModel,
   questionOf,
   type ReadOptions,
@@ -93,8 +93,10 @@ const report = (fraction: number): void => progress(`Reading: ${percent(fraction
 
 /** Puts a question from a reader in terms of the command's flags. */
 function inFlags(error: unknown): unknown {
-  if (lacksDiscount(error))
-    return new UsageError("this file has no discount, so give one, as in --discount 0.95");
+  if (messageOf(error).code === "missing-discount")
+    return new UsageError("this file has no discount, so give one, as in --discount 0.95", {
+      cause: error,
+    });
   const question = questionOf(error);
   if (!question) return error;
   const flags = question.answers.slice(0, 6).map(asFlag);
@@ -105,7 +107,8 @@ function inFlags(error: unknown): unknown {
 /** What is given replaces what a model file says. An experiment also brings its objective. */
 function open(contents: FileContents, given: Given): [RawModel, Objective?] {
   const { discount, horizon, start, parameters, answers } = given;
-  if (typeof contents === "string" && !/\S/.test(contents)) throw new Error("the file is empty");
+  if (typeof contents === "string" && !/\S/.test(contents))
+    throw failure("unreadable", "the file is empty");
   const format = formatOf(contents);
   if (format.isTable || format.name === "policy" || typeof contents !== "string") {
     if (parameters) throw new UsageError("--parameter needs a model that is written as formulas");

@@ -92,9 +92,17 @@ function* jsonParts(value: unknown): Generator<string> {
   } else yield JSON.stringify(value, portable);
 }
 
+let hasPrintedJson = false;
+
 export async function printJson(value: unknown): Promise<void> {
+  hasPrintedJson = true;
   await writeAll(jsonParts(value));
   await write("\n");
+}
+
+/** The output of `--json` is one value, so a failure after the result is left to standard error. */
+export async function printFailure(error: object): Promise<void> {
+  if (!hasPrintedJson) await printJson({ error }).catch(() => {});
 }
 
 /** Tells standard error of something that does not end the command. */

@@ -15,6 +15,7 @@ import {
   recognise,
   tableText,
 } from "../api/bindings.js";
+import { messageOf } from "../api/error.js";
 import { readWorkbook } from "../api/workbook.js";
 
 /** What a table of outcomes or a file of arrays does not say, such as the discount and the start. */
@@ -87,15 +88,12 @@ export function answered(options: ReadOptions, option: string, value: string): R
   return { ...options, [name]: role ? { ...options.columns, [role]: value } : value };
 }
 
-/** A discount is the one thing that the core asks for without offering answers. */
-export function lacksDiscount(error: unknown): boolean {
-  return questionOf(error)?.answers.length === 0;
-}
-
 /** What the core found wrong with a model, from the error that it threw. */
 export function faultsOf(error: unknown): Fault[] {
-  const { message, faults } = error as Error & { faults?: Fault[] };
-  return faults ?? [{ message, state: undefined, action: undefined, normalisable: false }];
+  const { faults } = error as { faults?: Fault[] };
+  return (
+    faults ?? [{ ...messageOf(error), state: undefined, action: undefined, normalisable: false }]
+  );
 }
 
 /** Reads a model in any format. `report` is told the fraction that has been read. */

@@ -1,10 +1,10 @@
 // A look at a file before it is opened, for the step in which its columns are chosen.
 
 import { admit, json, type Preview, previewTable, type Question } from "../api/bindings.js";
+import { messageOf } from "../api/error.js";
 import {
   type FileContents,
   formatOf,
-  lacksDiscount,
   type ModelFile,
   parseModel,
   questionOf,
@@ -12,7 +12,7 @@ import {
   readModelFile,
 } from "./source.js";
 
-/** What stands between a file and its model. An error loses its fields on the way out of a worker. */
+/** What stands between a file and its model. */
 export type Obstacle = { question: Question } | { error: string };
 
 /** The model that a file gives with the options so far. */
@@ -49,7 +49,7 @@ function tryReading(contents: FileContents, options: ReadOptions): Trial {
     model.free();
     return { states, actionCount: actions.length, hasStart, hasDiscount: true, notes };
   } catch (error) {
-    if (!lacksDiscount(error)) throw error;
+    if (messageOf(error).code !== "missing-discount") throw error;
     // Nothing is solved here, so any discount shows whether the rest of the file can be read.
     return { ...tryReading(contents, { ...options, discount: 1 }), hasDiscount: false };
   }

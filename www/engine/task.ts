@@ -1,6 +1,8 @@
 // A computation that is run again whenever its input changes. A new input aborts the old run.
 
 import { batch, computed, signal, untracked } from "@preact/signals";
+import type { Message } from "../api/bindings.js";
+import { messageOf } from "../api/error.js";
 import type { Engine, Solver } from "./engine.js";
 import type { Source } from "./source.js";
 
@@ -36,7 +38,7 @@ export function isSame(left: object | undefined, right: object | undefined): boo
 export class Task<Input extends About, Output> {
   /** The latest result. It is partial while the task is busy or stopped, unless it is stale. */
   readonly answer = signal<Answer<Input, Output>>();
-  readonly error = signal<string>();
+  readonly error = signal<Message>();
   readonly busy = signal(false);
   /** How far long work has got, if it has said so. */
   readonly progress = signal<string>();
@@ -91,7 +93,7 @@ export class Task<Input extends About, Output> {
     if (!input || !this.busy.peek()) return;
     this.#running = new AbortController();
     const { signal } = this.#running;
-    const settle = (answer: Answer<Input, Output> | undefined, error?: string): void => {
+    const settle = (answer: Answer<Input, Output> | undefined, error?: Message): void => {
       if (!this.busy.peek()) return;
       batch(() => {
         this.answer.value = answer;
@@ -108,7 +110,7 @@ export class Task<Input extends About, Output> {
       const output = await this.#work(solver, input, (output) => settle({ input, output }), tell);
       finish = () => settle({ input, output });
     } catch (error) {
-      if (!signal.aborted) finish = () => settle(undefined, (error as Error).message);
+      if (!signal.aborted) finish = () => settle(undefined, messageOf(error));
     }
     // During a drag, slow work is aborted again and again. A pause leaves the cores to the quick jobs.
     const took = performance.now() - began;

@@ -3,6 +3,7 @@
 import { expose, proxy } from "comlink";
 import { start } from "../api/bindings.js";
 import { Service } from "./service.js";
+import { keepFieldsOfErrors } from "./thrown.js";
 
 async function connect(
   module: WebAssembly.Module,
@@ -14,4 +15,5 @@ async function connect(
 
 export type Connect = typeof connect;
 
+keepFieldsOfErrors();
 expose(connect);

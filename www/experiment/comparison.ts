@@ -1,7 +1,8 @@
 // The optimum beside the experiment's named policies, each scored in several ways.
 
-import type { Objective, Odds, RawSolution, Score } from "../api/bindings.js";
+import type { Message, Objective, Odds, RawSolution, Score } from "../api/bindings.js";
 import { can } from "../api/capabilities.js";
+import { messageOf } from "../api/error.js";
 import type { Solver } from "../engine/engine.js";
 import type { Spread } from "../engine/jobs/total.js";
 import type { Outline } from "../engine/outline.js";
@@ -33,7 +34,7 @@ export interface Contender extends Pick<RawSolution, "policy" | "plan"> {
   /** Absent for the optimum of the lab's objective. */
   kept: KeptPolicy | undefined;
   /** By objective. One that cannot score this policy has its reason instead. */
-  scores: (Score | string)[];
+  scores: (Score | Message)[];
   /** The discounted visits to each state, under the model as written. */
   visits: Float64Array | undefined;
   totals: Spread | undefined;
@@ -44,7 +45,7 @@ export interface Comparison {
   objectives: Objective[];
   contenders: Contender[];
   /** The policies that do not fit the model, each with the reason. */
-  failures: { kept: KeptPolicy; reason: string }[];
+  failures: { kept: KeptPolicy; reason: Message }[];
 }
 
 export interface Compared extends Problem {
@@ -92,8 +93,6 @@ async function remembered<Output>(
   return output;
 }
 
-const reasonOf = ({ message }: Error): string => message;
-
 export async function compare(solver: Solver, input: Compared): Promise<Comparison> {
   const { objective, solution, policies } = input;
   const wanted = [
@@ -109,7 +108,7 @@ export async function compare(solver: Solver, input: Compared): Promise<Comparis
         can(objective, "neutral") && plan?.floors.length
           ? { ...objective, of: "total" }
           : objective;
-      return solver.run("score", { objective: asked as Objective, policy, plan }).catch(reasonOf);
+      return solver.run("score", { objective: asked as Objective, policy, plan }).catch(messageOf);
     };
     const tail: Objective = {
       kind: "cvar",
@@ -123,7 +122,7 @@ export async function compare(solver: Solver, input: Compared): Promise<Comparis
       ).catch(() => undefined),
     ]);
     const mean = scores[objectives.findIndex((each) => can(each, "neutral"))];
-    const visits = typeof mean === "object" ? mean.occupancy : undefined;
+    const visits = mean && "value" in mean ? mean.occupancy : undefined;
     return { name: kept?.name ?? BEST, kept, policy, plan, scores, visits, totals };
   };
   const failures: Comparison["failures"] = [];
@@ -132,7 +131,7 @@ export async function compare(solver: Solver, input: Compared): Promise<Comparis
     ...policies.map((kept) =>
       behaviourOf(solver, input, kept).then(
         (behaviour) => assess(behaviour, kept),
-        (error) => void failures.push({ kept, reason: reasonOf(error) }),
+        (error) => void failures.push({ kept, reason: messageOf(error) }),
       ),
     ),
   ]);

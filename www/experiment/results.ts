@@ -125,7 +125,7 @@ export class Results {
       return (
         isEndless &&
         can(objective, "total") &&
-        /needs a horizon/.test(this.evaluation.error.value ?? "")
+        this.evaluation.error.value?.code === "needs-horizon"
       );
     });
     this.best = computed(() => {

@@ -96,7 +96,7 @@ export class Store {
     // During a drag this is the expansion of a slightly earlier value, so that the views keep up.
     const expanded = computed(() => {
       const [answer, error] = [expansion.answer.value, expansion.error.value];
-      if (error) return faultsOf(new Error(error));
+      if (error) return faultsOf(error);
       return answer?.input.id === this.opened.value ? answer.output : undefined;
     });
     const checked = computed((): Checked | Fault[] | undefined => {

@@ -1,15 +1,7 @@
 // The core's messages are written for programs. The page says them with the labels of its controls.
 
-import type { Parameter } from "../api/bindings.js";
+import type { Message, Parameter } from "../api/bindings.js";
 import { entries } from "./catalogue.js";
-
-/**
- * Matches messages that list valid names. They are not reworded, since the user must type those
- * names.
- */
-const ABOUT_SPELLING = /one of |has no option /;
-/** A quoted text with the noun before it, or a word that is not part of a path or a file's name. */
-const TOKEN = /(\w+ )?"([^"]*)"|(?<![\w./-])[a-z][\w-]*(?![\w-]|\.\w|\[)/g;
 
 const quote = (label: string): string => `“${label}”`;
 
@@ -41,15 +33,15 @@ function wordFor(name: string): string {
   return label && /[A-Z]/.test(name) ? quote(label) : name;
 }
 
-/** `message`, with the page's labels for the names of objectives, algorithms and their settings. */
-export function inWords(message: string): string {
-  if (ABOUT_SPELLING.test(message)) return message;
-  // Elsewhere a quoted text is the user's own, such as a state that is called "mean".
-  const namesObjectives = message.includes("cannot work with the kind");
-  return message.replace(TOKEN, (token, before = "", quoted?: string) => {
-    if (quoted === undefined) return wordFor(token);
-    const objective = namesObjectives ? labelOf("objectives", quoted) : undefined;
-    const label = objective ?? captionOf(before.trim(), quoted);
-    return label ? `${before === "kind " ? "objective " : before}${quote(label)}` : token;
+export type Wording = Pick<Message, "message" | "parts">;
+
+/** A message, with the page's labels for the names of objectives, algorithms and their settings. */
+export function inWords({ message, parts }: Wording): string {
+  const words = parts?.map(({ text, name, setting }) => {
+    if (!name) return text;
+    if (!setting) return name === "kind" ? "objective" : wordFor(name);
+    const label = setting === "kind" ? labelOf("objectives", name) : captionOf(setting, name);
+    return label ? quote(label) : text;
   });
+  return words?.join("") ?? message;
 }

@@ -61,8 +61,8 @@ export class Facts {
       const [fault] = store.faults.value;
       if (fault) return `The model has a fault: ${fault.message}`;
       const failure = iterations.value > 0 && results.training.error.value;
-      if (failure) return `This run cannot start: ${failure}`;
-      return live.error.value && `The lab cannot be measured: ${live.error.value}`;
+      if (failure) return `This run cannot start: ${failure.message}`;
+      return live.error.value && `The lab cannot be measured: ${live.error.value.message}`;
     });
     this.answers = computed(() => store.work.value.answers);
     this.values = computed(() => ({

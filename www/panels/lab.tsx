@@ -46,7 +46,7 @@ function Notices({ still }: { still: boolean }): JSX.Element {
     ? `${entry("objectives", session.kind.value).label} moves in jumps, so it has no slope for an algorithm to follow. Its optimum and its landscape are still computed.`
     : session.results.isUnbounded.value
       ? UNBOUNDED.replace("On", "on")
-      : inWords(failure ?? "");
+      : failure && inWords(failure);
   const text = `${isError ? "This run cannot start" : "Play is off"}: ${reason}`;
   const own: Notice[] = failure && !still ? [{ topic: "run", text, isError, lasts: true }] : [];
   const inaccuracy = session.results.inaccuracy.value;

@@ -53,9 +53,10 @@ impl Model {
         let mut solver = Solver::new(self, objective)?;
         let (exact, kink) = gradient_and_kink(&mut solver, objective, &policy.values);
         if exact.value.is_infinite() {
-            return Err(Error::Argument(format!(
-                "the policy's value is {}, so it has no gradient: choose another policy, a discount below 1 or a horizon",
-                if exact.value > 0.0 { "Infinity" } else { "-Infinity" }
+            return Err(Error::Argument(message!(
+                Endless,
+                "the policy's value is {found}, so it has no gradient: choose another policy, a discount below 1 or a horizon",
+                found = if exact.value > 0.0 { "Infinity" } else { "-Infinity" }
             )));
         }
         let band = Band::around(&mut solver, objective, &policy, &exact, &claim, kink.is_some());

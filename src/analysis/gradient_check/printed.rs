@@ -32,7 +32,11 @@ impl Printed {
         let (states, actions) = (model.states.len(), model.actions.len());
         let pick = |rows: &Vec<Vec<f64>>| {
             if rows.len() != states || rows.iter().any(|row| row.len() != actions) {
-                let message = format!("{name} needs {states} rows of {actions} numbers");
+                let message = message!(
+                    BadShape,
+                    "{field} needs {states} rows of {actions} numbers",
+                    field = name
+                );
                 return Err(Error::Argument(message));
             }
             let rows = model.choices.iter().zip(rows);

@@ -3,13 +3,13 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::time::{Duration, Instant};
 
-use pyo3::exceptions::{PyRuntimeError, PyValueError};
+use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use serde::{Serialize, Serializer};
 
 use crate::bindings::binary::{Host, Part};
-use crate::error::{Error, Result};
+use crate::error::{Error, Message, Result};
 use crate::interrupt::listening::{Listener, listen};
 
 pub(super) type Sent = PyResult<Py<PyAny>>;
@@ -21,7 +21,14 @@ const POLL: Duration = Duration::from_millis(50);
 
 impl From<Error> for PyErr {
     fn from(error: Error) -> Self {
-        PyValueError::new_err(error.to_string())
+        static CLASS: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+        let Message { code, context, text, .. } = error.message();
+        let made = Python::attach(|py| {
+            let class = CLASS.import(py, "riskgrad._error", "RiskgradError")?;
+            let (code, context) = (send(py, &code)?, send(py, &context)?);
+            class.call1((code, text, context)).map(Self::from_value)
+        });
+        made.unwrap_or_else(|failure| failure)
     }
 }
 

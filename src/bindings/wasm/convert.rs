@@ -12,19 +12,23 @@ use crate::settings::FromJson;
 
 pub(super) type Returned<T = JsValue> = std::result::Result<T, JsValue>;
 
-/// An `Error`. One about a model also lists its `faults`, for the editor to mark, and one
-/// about an ambiguous file has the `question` to ask.
+/// An `Error` with the fields of its `Message`. One about a model also lists its `faults`, for the editor
+/// to mark, and one about an ambiguous file has the `question` to ask.
 impl From<Error> for JsValue {
     fn from(error: Error) -> Self {
-        let thrown = js_sys::Error::new(&error.to_string());
-        let detail = match &error {
-            Error::Model(faults) => Some(("faults", send(faults))),
-            Error::Ambiguous(question) => Some(("question", send(question))),
-            _ => None,
-        };
-        if let Some((name, Ok(detail))) = detail {
+        let message = error.message();
+        let thrown = js_sys::Error::new(&message);
+        let set = |name: &str, value: Returned| {
             // Setting a property on a fresh error cannot fail.
-            let _ = Reflect::set(&thrown, &name.into(), &detail);
+            let _ = value.and_then(|value| Reflect::set(&thrown, &name.into(), &value));
+        };
+        set("code", send(&message.code));
+        set("context", send(&message.context));
+        match &error {
+            Error::Model(faults) => set("faults", send(faults)),
+            Error::Ambiguous(question) => set("question", send(question)),
+            _ if !message.parts.is_empty() => set("parts", send(&message.parts)),
+            _ => {}
         }
         thrown.into()
     }

@@ -28,10 +28,11 @@ pub(super) fn check(bytes: f64) -> Result<()> {
         std::hint::black_box(probe);
         return Ok(());
     }
-    Err(Error::Limit(format!(
-        "out of memory: this needs about {:.0} MB more; call dispose() on models and runs that \
+    Err(Error::Limit(message!(
+        OutOfMemory,
+        "out of memory: this needs about {megabytes} MB more; call dispose() on models and runs that \
          are no longer needed",
-        (bytes / 1e6).ceil()
+        megabytes = (bytes / 1e6).ceil()
     )))
 }
 

@@ -54,9 +54,12 @@ pub(super) fn written(
     memory::check(2.0 * estimate.min(WRITTEN_BYTES as f64))?;
     write(WRITTEN_BYTES).ok_or_else(|| {
         let advice = if format == "CSV" { "shorter names" } else { "CSV or shorter names" };
-        Error::Limit(format!(
-            "as {format}, this model takes more than the limit of {} MB of text; use {advice}",
-            WRITTEN_BYTES / 1_000_000
+        Error::Limit(message!(
+            TooLarge,
+            "as {format}, this model takes more than the limit of {megabytes} MB of text; use \
+             {advice}",
+            format,
+            megabytes = WRITTEN_BYTES / 1_000_000
         ))
     })
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::npz::Member;
-use crate::error::{Error, Result, quoted, readable};
+use crate::error::{Error, Result, quoted};
 
 pub(in crate::io) struct Array<'a> {
     pub(in crate::io) name: String,
@@ -134,11 +134,12 @@ impl Array<'_> {
         let index = |entry: f64| match entry.fract() == 0.0 && (0.0..count as f64).contains(&entry)
         {
             true => Ok(entry as usize),
-            false => Err(Error::Format(format!(
-                "{} must hold whole numbers from 0 to {}, but has {}",
-                self.describe(),
-                count - 1,
-                readable(entry)
+            false => Err(Error::Format(message!(
+                BadValue,
+                "{array} must hold whole numbers from 0 to {limit}, but has {found}",
+                array = self.describe(),
+                limit = count - 1,
+                found = entry
             ))),
         };
         let length = self.shape.first().copied().unwrap_or(1);

@@ -227,7 +227,12 @@ fn start_from(array: &Array, states: usize) -> Result<Value> {
     match array.shape[..] {
         [count] if count == states || count != 1 => Ok(array.entries()?.row(0, count).to_json()),
         [] | [1] => Ok(array.indices(states)?[0].to_string().into()),
-        _ => Err(Error::Format(format!("start must be one list, but found {}", array.describe()))),
+        _ => Err(Error::Format(message!(
+            BadShape,
+            "start must be one list, but found {found}",
+            found = array.describe(),
+            field = "start"
+        ))),
     }
 }
 

@@ -60,8 +60,13 @@ fn read_array(name: String, text: &str) -> Result<Array<'static>> {
     let mut lists = Lists::default();
     if let Err(cause) = (&mut lists).deserialize(&mut serde_json::Deserializer::from_str(text)) {
         let place: String = lists.place.iter().take(8).map(|at| format!("[{at}]")).collect();
-        let cause = excerpt(&without_position(Error::Format(cause.to_string())).to_string());
-        return Err(Error::Format(format!("{}{place}: {cause}", excerpt(&name))));
+        let cause =
+            excerpt(&without_position(Error::Format(message!(BadValue, "{cause}"))).to_string());
+        return Err(Error::Format(message!(
+            BadValue,
+            "{field}: {cause}",
+            field = excerpt(&name) + &place
+        )));
     }
     let shape = lists.shape.into_iter().flatten().collect();
     Ok(Array {

@@ -7,7 +7,7 @@ use rawzip::{CompressionMethod, ZipArchive};
 
 use super::Bundle;
 use super::array::{Array, Bytes, Kind};
-use crate::error::{Error, Result, quoted};
+use crate::error::{Error, Result};
 use crate::io::text::foreign::{self, NPY};
 use crate::limits;
 
@@ -66,9 +66,10 @@ impl Header {
 }
 
 fn damaged(name: &str) -> Error {
-    Error::Format(format!(
-        "the array {} is damaged or cut short; save the file again",
-        quoted(name)
+    Error::Format(message!(
+        Unreadable,
+        "the array {field:?} is damaged or cut short; save the file again",
+        field = name
     ))
 }
 
@@ -131,13 +132,18 @@ pub(in crate::io) fn read(bytes: &[u8]) -> Result<Bundle<'_>> {
     limits::FILE_BYTES.check(&[bytes.len()])?;
     let mut bundle = Bundle::default();
     if !foreign::is_numpy(bytes)? {
-        return Err(Error::Format("these bytes are not a .npz file; pass JSON as text".into()));
+        return Err(Error::Format(message!(
+            Unreadable,
+            "these bytes are not a .npz file; pass JSON as text"
+        )));
     }
     if bytes.starts_with(NPY) {
         Member { bytes, is_deflated: false, checksum: None }.add_to(&mut bundle, "array".into())?;
         return Ok(bundle);
     }
-    let broken = |_| Error::Format("the archive is damaged or cut short; save it again".into());
+    let broken = |_| {
+        Error::Format(message!(Unreadable, "the archive is damaged or cut short; save it again"))
+    };
     let archive = ZipArchive::from_slice(bytes).map_err(broken)?;
     let (mut entries, mut kind) = (archive.entries(), Some("a zip archive without arrays"));
     while let Some(entry) = entries.next_entry().map_err(broken)? {

@@ -70,7 +70,11 @@ impl<'a> Bundle<'a> {
     pub(super) fn named(&self, option: &str, name: &str) -> Result<&Array<'a>> {
         self.find(name).ok_or_else(|| {
             let (name, found) = (quoted(name), self.contents());
-            Error::Argument(format!("{option} names {name}, but the arrays are {found}"))
+            Error::Argument(message!(
+                UnknownName,
+                "{field} names {name}, but the arrays are {found}",
+                field = option
+            ))
         })
     }
 
@@ -78,10 +82,12 @@ impl<'a> Bundle<'a> {
     fn refuse_unreadable(&self, names: &str, option: &str) -> Result<()> {
         let is_meant = |own: &&String| names.split(' ').any(|name| own.eq_ignore_ascii_case(name));
         self.others.iter().find(is_meant).map_or(Ok(()), |name| {
-            Err(Error::Format(format!(
-                "{} (not plain numbers) cannot be the {option}; save it as a dense array of floats, or \
-                 give the option {option}",
-                quoted(name)
+            Err(Error::Format(message!(
+                BadValue,
+                "{found:?} (not plain numbers) cannot be the {field}; save it as a dense array \
+                 of floats, or give the option {option}",
+                found = name,
+                field = option
             )))
         })
     }
@@ -126,10 +132,12 @@ impl<'a> Bundle<'a> {
         let array = match found[..] {
             [only] => only,
             [] => {
-                return Err(Error::Format(format!(
+                return Err(Error::Format(message!(
+                    BadShape,
                     "the transitions must be shaped [a][s][s′] or [s][a][s′], or have s_indices and \
-                     a_indices for their rows, and be saved together with the rewards or costs, but the arrays are {}",
-                    self.contents()
+                     a_indices for their rows, and be saved together with the rewards or costs, but the arrays are {found}",
+                    found = self.contents(),
+                    field = "transitions"
                 )));
             }
             _ => {
@@ -149,8 +157,10 @@ impl<'a> Bundle<'a> {
             Some(axes) if suits(&axes) => axes,
             Some(axes) => {
                 let axes = quoted(axes.word());
-                return Err(Error::Argument(format!(
-                    "axes is {axes}, which does not fit {described}"
+                return Err(Error::Argument(message!(
+                    BadShape,
+                    "axes is {axes}, which does not fit {described}",
+                    field = "axes"
                 )));
             }
             None if states > 1 && array.shape[0] == array.shape[1] => {
@@ -185,14 +195,19 @@ impl<'a> Bundle<'a> {
         let &Transitions { states, actions, .. } = kernel;
         let fits = |array: &Array| array.shape == [states] || kernel.covers_outcomes(array);
         let misfit = |found: String| {
-            Error::Format(format!(
-                "rewards or costs must be shaped [{states}], [{states}][{actions}] or like {}, but found {found}",
-                kernel.array.describe()
+            Error::Format(message!(
+                BadShape,
+                "rewards or costs must be shaped [{states}], [{states}][{actions}] or like {expected}, but found {found}",
+                expected = kernel.array.describe(),
+                found
             ))
         };
         let (array, option) = match (&settings.rewards, &settings.costs) {
             (Some(_), Some(_)) => {
-                return Err(Error::Argument("give rewards or costs, and not both".into()));
+                return Err(Error::Argument(message!(
+                    Conflict,
+                    "give rewards or costs, and not both"
+                )));
             }
             (Some(name), None) => (self.named("rewards", name)?, "rewards"),
             (None, Some(name)) => (self.named("costs", name)?, "costs"),
@@ -288,7 +303,8 @@ fn in_pairs<'a>(array: &'a Array, indices: [&'a Array; 2]) -> Result<Transitions
     for (row, (state, action)) in state.into_iter().zip(action).enumerate() {
         if rows[state * actions + action].replace(row as u32).is_some() {
             let name = quoted(&array.name);
-            return Err(Error::Format(format!(
+            return Err(Error::Format(message!(
+                Duplicate,
                 "{name} has two rows for state {state} and action {action}"
             )));
         }

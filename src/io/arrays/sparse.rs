@@ -82,7 +82,11 @@ impl Sparse<'_> {
             && is_within(self.action, self.actions);
         match is_whole {
             true => Ok(()),
-            false => Err(Error::Format("the sparse transitions have an index out of range".into())),
+            false => Err(Error::Format(message!(
+                BadValue,
+                "the sparse transitions have an index out of range",
+                field = "transitions"
+            ))),
         }
     }
 

@@ -86,9 +86,12 @@ impl<'a> Bundle<'a> {
         if let Some(name) = chosen.filter(|&name| name != NONE) {
             let array = self.named("terminal", name)?;
             let marks = Marks::read(array, kernel, model)?.ok_or_else(|| {
-                Error::Format(format!(
-                    "terminal must list states, or be true or false for each state or step, but found {}",
-                    array.describe()
+                Error::Format(message!(
+                    BadShape,
+                    "terminal must list states, or be true or false for each state or step, but \
+                     found {found}",
+                    found = array.describe(),
+                    field = "terminal"
                 ))
             })?;
             marks.apply(model);

@@ -56,10 +56,11 @@ impl Order {
         let misfit = |reading: usize| places.iter().position(|place| place.time[reading].is_nan());
         let misfits = [misfit(0), misfit(1)];
         if let [Some(one), Some(other)] = misfits {
-            return Err(Error::Format(format!(
-                "line {} has the month before the day, and line {} the day before the month; write dates as 2025-01-31",
-                line(one),
-                line(other)
+            return Err(Error::Format(message!(
+                BadLog,
+                "line {line} has the month before the day, and line {other} the day before the month; write dates as 2025-01-31",
+                line = line(one),
+                other = line(other)
             )));
         }
         let reading = usize::from(misfits[0].is_some());
@@ -122,9 +123,10 @@ impl Listing {
                 previous = Some(row);
                 let Some(before) = open else {
                     if is_restart && !order.has_times && !order.has_next {
-                        return Err(Error::Format(format!(
-                            "line {}: its episode is already over, so the rows are not in order; give columns.time",
-                            line(row)
+                        return Err(Error::Format(message!(
+                            BadLog,
+                            "line {line}: its episode is already over, so the rows are not in order; give columns.time",
+                            line = line(row)
                         )));
                     }
                     if is_restart {
@@ -150,9 +152,10 @@ impl Listing {
             && !order.has_next
             && restarts.iter().all(|&row| self.endings[row] != Ending::Open)
         {
-            return Err(Error::Format(format!(
-                "line {}: its episode is already over. Remove the rows that pad episodes after their end",
-                line(restarts[0])
+            return Err(Error::Format(message!(
+                BadLog,
+                "line {line}: its episode is already over. Remove the rows that pad episodes after their end",
+                line = line(restarts[0])
             )));
         }
         self.notes.extend(restarts.first().map(|&row| {
@@ -166,10 +169,11 @@ impl Listing {
             && firsts.iter().all(is_idle)
             && !(0..rows.len()).all(|row| is_idle(&row))
         {
-            return Err(Error::Format(format!(
-                "line {}: no episode's first row has an action, so each row may hold the state after its \
+            return Err(Error::Format(message!(
+                BadLog,
+                "line {line}: no episode's first row has an action, so each row may hold the state after its \
                  action. A row needs the state in which its action was taken",
-                line(firsts[0])
+                line = line(firsts[0])
             )));
         }
         links.check(needs_start && !order.has_times, line)?;
@@ -185,9 +189,10 @@ impl Listing {
         line: Line,
     ) -> Result<()> {
         if self.outcomes[last].cost != 0.0 {
-            return Err(Error::Format(format!(
-                "line {}: it has a cost or a reward, but no action. Move that to the step that led there",
-                line(last)
+            return Err(Error::Format(message!(
+                BadLog,
+                "line {line}: it has a cost or a reward, but no action. Move that to the step that led there",
+                line = line(last)
             )));
         }
         let is_open = [step, last].iter().all(|&row| self.endings[row] == Ending::Open);

@@ -124,9 +124,10 @@ impl Listing {
             }
         }
         if kept == 0 {
-            return Err(Error::Format(
-                "no row of the log has both an action and a next state".into(),
-            ));
+            return Err(Error::Format(message!(
+                BadLog,
+                "no row of the log has both an action and a next state"
+            )));
         }
         self.outcomes.truncate(kept);
         self.endings.truncate(kept);

@@ -14,7 +14,7 @@ pub use self::episodes::LastStep;
 pub(super) use self::episodes::{Ending, Order, Place};
 pub(super) use self::listing::{Listing, UNKNOWN, end_name};
 pub use self::spellings::SimilarNames;
-use crate::error::{Error, Question, Result};
+use crate::error::{Error, ErrorCode, Message, Result};
 use crate::formulas::Formulas;
 use crate::mdp::Model;
 use crate::settings::{Domain, Entry, Field, ToJson, builder, set, settings};
@@ -104,7 +104,7 @@ pub(crate) fn import_options() -> Entry {
 }
 
 /// Reads the options of an import. The lab and the command each have their own way to get a discount
-/// that is missing, so that error has a question without answers.
+/// that is missing, so that error has a code of its own.
 pub(super) fn read_options<T: Field>(entry: &Entry, options: &Value) -> Result<T> {
     // A null horizon is none. It has replaced the file's own by now.
     let mut given = options.clone();
@@ -115,9 +115,10 @@ pub(super) fn read_options<T: Field>(entry: &Entry, options: &Value) -> Result<T
         }
     }
     entry.read(&given).map_err(|error| match error {
-        Error::Argument(message) if options.is_object() && options.get("discount").is_none() => {
-            let text = "this file has no discount".into();
-            Error::Ambiguous(Question { message, text, answers: Vec::new() })
+        Error::Argument(message)
+            if message.code == ErrorCode::Missing && options.get("discount").is_none() =>
+        {
+            Error::Argument(Message { code: ErrorCode::MissingDiscount, ..message })
         }
         other => other,
     })

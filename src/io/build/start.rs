@@ -34,8 +34,13 @@ impl Start {
             }
             Self::InOrder(shares) => {
                 let found = shares.len();
-                let message =
-                    format!("start needs an entry for each of {listed} states, but has {found}");
+                let message = message!(
+                    BadShape,
+                    "start needs an entry for each of {expected} states, but has {found}",
+                    expected = listed,
+                    found,
+                    field = "start"
+                );
                 return Err(Fault::new(message).into());
             }
         }

@@ -45,7 +45,9 @@ impl FilePolicy {
         let ignored = shares.notes.join(" ");
         shares.finish().map_err(|cause| match ignored.is_empty() {
             true => cause,
-            false => Error::Format(format!("{cause}. {ignored}")),
+            false => {
+                Error::Format(message!(cause.code(), "{cause}. {ignored}", cause = cause.message()))
+            }
         })
     }
 
@@ -79,7 +81,7 @@ struct Shares<'a> {
 }
 
 fn refuse<T>(cause: String) -> Result<T> {
-    Err(Error::Format(cause))
+    Err(Error::Format(message!(BadPolicy, "{cause}")))
 }
 
 impl<'a> Shares<'a> {

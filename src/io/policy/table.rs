@@ -170,6 +170,12 @@ pub(super) fn read(text: &str, shares: &mut Shares) -> Result<()> {
         } else {
             refuse(format!("it has {} cells, but the header has {}", row.len(), cells.len()))
         };
-        read.map_err(|cause| Error::Format(format!("line {}: {cause}", line_at(text, row.offset))))
+        read.map_err(|cause| {
+            Error::Format(message!(
+                BadPolicy,
+                "line {line}: {cause}",
+                line = line_at(text, row.offset)
+            ))
+        })
     })
 }

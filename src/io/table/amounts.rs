@@ -1,9 +1,9 @@
 //! The numbers in a table's cells. Whether `1,234` is above a thousand depends on the whole file.
 
-use crate::error::{quoted, readable};
+use crate::error::{Message, readable};
 use crate::io::text::numbers::{Mark, Numbers, Reading, infinity, is_missing};
 
-pub(super) type CellResult<T> = Result<T, String>;
+pub(super) type CellResult<T> = Result<T, Message>;
 
 /// A cost such as `1,234`. It is read as a decimal until the whole file has been seen.
 struct Doubt {
@@ -76,10 +76,18 @@ impl Amounts {
             Some(Reading::Certain(count, _)) => Ok(count),
             // A count is whole, so only a number such as 1.000 has two readings.
             Some(Reading::Either { decimal, grouped, .. }) if decimal.fract() != 0.0 => Ok(grouped),
-            Some(_) => {
-                Err(format!("the count {} is ambiguous; write it without a mark", quoted(text)))
-            }
-            None => Err(format!("count must be a whole number, but found {}", quoted(text))),
+            Some(_) => Err(message!(
+                BadRow,
+                "the count {found:?} is ambiguous; write it without a mark",
+                found = text,
+                field = "count"
+            )),
+            None => Err(message!(
+                BadRow,
+                "count must be a whole number, but found {found:?}",
+                found = text,
+                field = "count"
+            )),
         }
     }
 
@@ -93,7 +101,12 @@ impl Amounts {
             }
         };
         if !(0.0..=1.0 + 1e-6).contains(&value) {
-            return Err(format!("{name} must be between 0 and 1, but found {}", quoted(text)));
+            return Err(message!(
+                BadRow,
+                "{field} must be between 0 and 1, but found {found:?}",
+                field = name,
+                found = text
+            ));
         }
         Ok(value)
     }
@@ -121,7 +134,7 @@ impl Amounts {
     }
 
     /// The costs whose mark turned out to separate thousands. An error has the offset of its row.
-    pub(super) fn corrections(&self, separator: u8) -> Result<Vec<(Slot, f64)>, (usize, String)> {
+    pub(super) fn corrections(&self, separator: u8) -> Result<Vec<(Slot, f64)>, (usize, Message)> {
         let mut corrections = Vec::new();
         for &Doubt { offset, mark, decimal, grouped, slot } in &self.doubts {
             // Spreadsheets that write decimal commas separate cells with semicolons.
@@ -132,9 +145,11 @@ impl Amounts {
                 (false, false) if is_plain_file => {}
                 _ => {
                     let (heading, decimal) = (&self.heading, readable(decimal));
-                    let cause = format!(
-                        "{heading} is ambiguous: it may mean {decimal} or {grouped}. Use one decimal mark \
-                         throughout and no thousands separators, or add a fourth decimal place"
+                    let cause = message!(
+                        BadRow,
+                        "{field} is ambiguous: it may mean {decimal} or {grouped}. Use one decimal mark \
+                         throughout and no thousands separators, or add a fourth decimal place",
+                        field = heading
                     );
                     return Err((offset, cause));
                 }
@@ -144,6 +159,11 @@ impl Amounts {
     }
 }
 
-fn not_a_number(name: &str, text: &str) -> String {
-    format!("{name} must be a finite number, but found {}", quoted(text))
+fn not_a_number(name: &str, text: &str) -> Message {
+    message!(
+        BadRow,
+        "{field} must be a finite number, but found {found:?}",
+        field = name,
+        found = text
+    )
 }

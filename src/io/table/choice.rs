@@ -45,9 +45,12 @@ impl ModelChoice {
                     0 => "no such column".into(),
                     _ => format!("only {}", some_of(self.ids.iter().map(quoted), "and")),
                 };
-                Err(Error::Argument(format!(
-                    "idoutcome is {}, but the file has {found}",
-                    quoted(wanted)
+                Err(Error::Argument(message!(
+                    UnknownName,
+                    "idoutcome is {found:?}, but the file has {known}",
+                    found = wanted,
+                    known = found,
+                    field = "idoutcome"
                 )))
             }
             Some(wanted) => Ok(has_others

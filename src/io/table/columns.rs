@@ -135,8 +135,13 @@ impl Columns {
         let vector = || Some(all(&|name| role.has_parts() && stem(name) == heading));
         let found = single.into_iter().find(|found| found.len() == 1).or_else(vector);
         found.filter(|found| !found.is_empty()).ok_or_else(|| {
-            let (role, heading, header) = (role.word(), quoted(heading), self.header());
-            Error::Argument(format!("columns.{role} is {heading}, but the header is {header}"))
+            let (role, header) = (role.word(), self.header());
+            Error::Argument(message!(
+                UnknownName,
+                "columns.{role} is {found:?}, but the header is {header}",
+                found = heading,
+                field = format!("columns.{role}")
+            ))
         })
     }
 

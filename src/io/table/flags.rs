@@ -1,7 +1,6 @@
 //! Cells that are neither a name nor an amount: blanks, flags and twins.
 
 use super::amounts::CellResult;
-use crate::error::quoted;
 use crate::io::text::ids::{whole_number, whole_number_with_commas};
 use crate::io::text::numbers::is_missing;
 
@@ -37,6 +36,12 @@ pub(super) const UNEXPANDED: &str = "unexpanded";
 pub(super) fn twin(cell: &str) -> CellResult<u16> {
     let number = if is_missing(cell) { Some(0) } else { whole_number(cell) };
     number.and_then(|number| number.try_into().ok()).ok_or_else(|| {
-        format!("twin must be a whole number from 0 to {}, but found {}", u16::MAX, quoted(cell))
+        message!(
+            BadRow,
+            "twin must be a whole number from 0 to {limit}, but found {found:?}",
+            limit = u32::from(u16::MAX),
+            found = cell,
+            field = "twin"
+        )
     })
 }

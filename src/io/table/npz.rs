@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::roles::{ROLES, Role};
-use crate::error::{Error, Result, quoted};
+use crate::error::{Error, Result};
 use crate::io::arrays::{Array, Bundle};
 use crate::io::text::buffer::Text;
 use crate::io::text::cell::field;
@@ -42,10 +42,11 @@ pub(in crate::io) fn to_csv(bundle: &Bundle, known: bool) -> Result<Option<Strin
     let names = all().map(|array| &array.name).chain(&bundle.others);
     let mut left_out = names.filter(|name| columns.iter().all(|column| column.name != **name));
     if let Some(name) = left_out.find(|name| ROLES.iter().any(|role| role.is_named(name))) {
-        return Err(Error::Format(format!(
-            "the array {} is no column of a table: it needs a number, a name or a short vector for each of \
+        return Err(Error::Format(message!(
+            BadShape,
+            "the array {field:?} is no column of a table: it needs a number, a name or a short vector for each of \
              the {length} rows that the others have. Python's objects are never read",
-            quoted(name)
+            field = name
         )));
     }
     limits::OUTCOMES.check(&[length])?;
@@ -75,6 +76,10 @@ pub(in crate::io) fn to_csv(bundle: &Bundle, known: bool) -> Result<Option<Strin
     });
     let most = limits::FILE_BYTES.allowed();
     text.map(Some).ok_or_else(|| {
-        Error::Limit(format!("as text, the table has more than {most} bytes, which is the limit"))
+        Error::Limit(message!(
+            TooLarge,
+            "as text, the table has more than {limit} bytes, which is the limit",
+            limit = most
+        ))
     })
 }

@@ -16,7 +16,11 @@ impl Columns {
         let offer = |&role: &Role| strays.iter().take(100).map(move |&at| self.answer(role, at));
         let answers: Vec<Answer> =
             otherwise.into_iter().chain(roles.iter().flat_map(offer)).collect();
-        if answers.is_empty() { Error::Format(text) } else { Error::asking(text, answers) }
+        if answers.is_empty() {
+            Error::Format(message!(Missing, "{text}", field = "columns"))
+        } else {
+            Error::asking(text, answers)
+        }
     }
 
     /// Refuses columns that cannot make a model, and asks about any reading that would be a guess.
@@ -71,15 +75,28 @@ impl Columns {
         };
         let (state, next) = (self.at(State).len(), self.at(Next).len());
         Err(Error::Argument(if self.has(Cost) && self.has(Reward) {
-            "columns has both a cost and a reward; give one of them".into()
+            message!(
+                Conflict,
+                "columns has both a cost and a reward; give one of them",
+                field = "columns"
+            )
         } else if let Some(role) = of_other_kind.iter().find(|&&role| self.has(role)) {
             let kind =
                 if self.kind == Kind::Log { "a log of steps" } else { "a table of probabilities" };
-            format!("columns has {}, which {kind} does not have", role.word())
+            message!(
+                Conflict,
+                "columns has {found}, which {kind} does not have",
+                found = role.word(),
+                field = "columns"
+            )
         } else if next > 0 && next != state {
             let columns = plural(state, "column", "columns");
-            format!(
-                "the state has {state} {columns}, so the next state needs as many, but has {next}"
+            message!(
+                BadShape,
+                "the state has {expected} {columns}, so the next state needs as many, but has {found}",
+                expected = state,
+                found = next,
+                field = "columns"
             )
         } else {
             return Ok(());

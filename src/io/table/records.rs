@@ -11,7 +11,7 @@ use super::flags::{UNEXPANDED, flag, is_absent, is_blank, twin};
 use super::header::clean;
 use super::roles::{ROLES, Role};
 use super::rows::{self, Row};
-use crate::error::{Error, Result, quoted};
+use crate::error::{Error, Message, Result, quoted};
 use crate::io::build::{Ending, Listing, Order, Place, UNKNOWN};
 use crate::io::text::cell::unescape;
 use crate::io::text::ids::{whole_number, whole_number_with_commas};
@@ -100,8 +100,13 @@ impl<'a> Records<'a> {
         limits::STATES.check(&[self.listing.states.len()])
     }
 
-    fn at_line(&self, offset: usize, cause: String) -> Error {
-        Error::Format(format!("line {}: {cause}", line_at(self.text, offset)))
+    fn at_line(&self, offset: usize, cause: Message) -> Error {
+        Error::Format(message!(
+            BadRow,
+            "line {line}: {cause}",
+            line = line_at(self.text, offset),
+            cause
+        ))
     }
 
     #[inline(always)]
@@ -140,8 +145,8 @@ impl<'a> Records<'a> {
         read.map_err(|cause| self.at_line(row.offset, cause))
     }
 
-    fn empty(&self, role: Role) -> String {
-        format!("{} is empty", self.columns.name(role))
+    fn empty(&self, role: Role) -> Message {
+        message!(BadRow, "{field} is empty", field = self.columns.name(role))
     }
 
     /// Whether a row is a comment, or the header again, as in files that were joined.
@@ -165,15 +170,21 @@ impl<'a> Records<'a> {
             return Ok(());
         }
         if row.cells(width).any(|cell| !clean(cell).is_empty()) {
-            return Err(format!(
-                "it has {} cells, but the header has {width}; put quotation marks around any name \
+            return Err(message!(
+                BadRow,
+                "it has {found} cells, but the header has {expected}; put quotation marks around any name \
                  or number that holds the separator",
-                row.len()
+                found = row.len(),
+                expected = width
             ));
         }
         self.needed.iter().find(|&&(at, _)| at >= row.len()).map_or(Ok(()), |&(_, role)| {
             let cells = quoted(&row.cells(0).collect::<String>());
-            Err(format!("{cells} ends before the column {}", self.columns.name(role)))
+            Err(message!(
+                BadRow,
+                "{cells} ends before the column {field}",
+                field = self.columns.name(role)
+            ))
         })
     }
 
@@ -241,8 +252,13 @@ impl<'a> Records<'a> {
     fn ending(&self, row: &Row) -> CellResult<Ending> {
         let read = |role: Role| {
             flag(self.cell(row, role)).ok_or_else(|| {
-                let (name, found) = (self.columns.name(role), quoted(self.cell(row, role)));
-                format!("{name} must be true or false, or 1 or 0, but found {found}")
+                let (name, found) = (self.columns.name(role), self.cell(row, role));
+                message!(
+                    BadRow,
+                    "{field} must be true or false, or 1 or 0, but found {found:?}",
+                    field = name,
+                    found
+                )
             })
         };
         Ok(match (read(Role::Done)?, read(Role::Truncated)?) {
@@ -270,9 +286,10 @@ impl<'a> Records<'a> {
             let is_free = is_absent(self.cell(row, self.columns.payoff()));
             let cost = if is_free { 0.0 } else { self.cost(row, Slot::State(from))? };
             return match self.listing.state_costs.insert(from, cost) {
-                Some(earlier) if earlier != cost => Err(format!(
-                    "state {} is given a second cost",
-                    quoted(self.listing.states.name(from))
+                Some(earlier) if earlier != cost => Err(message!(
+                    BadRow,
+                    "state {state:?} is given a second cost",
+                    state = self.listing.states.name(from)
                 )),
                 _ => Ok(()),
             };
@@ -281,9 +298,10 @@ impl<'a> Records<'a> {
             self.columns.has(Role::Action) && self.all(row, Role::Action, str::is_empty);
         let lacks_next = self.all(row, Role::Next, str::is_empty);
         if lacks_action && lacks_next {
-            return Err(format!(
-                "the probability {} has no action and no successor",
-                quoted(probability)
+            return Err(message!(
+                BadRow,
+                "the probability {found:?} has no action and no successor",
+                found = probability
             ));
         } else if lacks_action {
             return Err(self.empty(Role::Action));
@@ -352,14 +370,16 @@ impl<'a> Records<'a> {
         }
         if self.columns.has(Role::Time) {
             let cell = self.cell(row, Role::Time);
-            place.time = read_time(cell, self.separator == b';', &mut self.numbers).ok_or_else(|| {
-                format!(
-                    "{} must be a number, or a date such as 2025-01-31 14:30, but found {}. If the rows are \
-                     in order, give columns.time: \"\"",
-                    self.columns.name(Role::Time),
-                    quoted(cell)
-                )
-            })?;
+            place.time =
+                read_time(cell, self.separator == b';', &mut self.numbers).ok_or_else(|| {
+                    message!(
+                        BadRow,
+                        "{field} must be a number, or a date such as 2025-01-31 14:30, but found \
+                     {found:?}. If the rows are in order, give columns.time: \"\"",
+                        field = self.columns.name(Role::Time),
+                        found = cell
+                    )
+                })?;
         }
         Ok(place)
     }
@@ -390,7 +410,7 @@ impl<'a> Records<'a> {
         }
         self.listing.notes.extend(self.choice.finish()?.into_iter().chain(notes));
         if self.listing.states.len() == 0 {
-            return Err(Error::Format("the file has a header but no rows".into()));
+            return Err(Error::Format(message!(Unreadable, "the file has a header but no rows")));
         }
         if let Some((first, count)) = self.amounts.blanks {
             let (name, line) = (quoted(&self.amounts.heading), line_at(self.text, first));

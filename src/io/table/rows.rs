@@ -98,7 +98,10 @@ fn parse(mut reader: Reader<&[u8]>, visit: Visit) -> Result<()> {
     let (mut record, mut cells) = (StringRecord::new(), Vec::new());
     loop {
         let offset = reader.position().byte() as usize;
-        if !reader.read_record(&mut record).map_err(|cause| Error::Format(cause.to_string()))? {
+        if !reader
+            .read_record(&mut record)
+            .map_err(|cause| Error::Format(message!(Unreadable, "{cause}")))?
+        {
             return Ok(());
         }
         cells.clear();

@@ -19,7 +19,12 @@ pub(crate) fn parse_json<'a, T: Deserialize<'a>>(
             serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text));
         Error::Format(match tracked.map(|_: T| ()) {
             Err(error) if cause.is_data() => settings::explain(&name.to_string(), &error),
-            _ => format!("{name} is not valid JSON: {cause}"),
+            _ => message!(
+                BadJson,
+                "{field} is not valid JSON: {cause}",
+                field = name.to_string(),
+                line = cause.line()
+            ),
         })
     })
 }
@@ -68,8 +73,11 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Pairs<T> {
 
 /// Drops the line and column from an error in a fragment, since they do not count from the file's start.
 pub(crate) fn without_position(error: Error) -> Error {
-    let message = error.to_string();
-    Error::Format(message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause).into())
+    let mut message = error.message();
+    // The JSON parser ends its own words with the position.
+    message.text.truncate(message.rfind(" at line ").unwrap_or(message.len()));
+    message.context.remove("line");
+    Error::Format(message)
 }
 
 /// The start of `text`, in which a format's marks are looked for.

@@ -22,7 +22,7 @@ pub(super) fn accept(text: &str) -> Result<&str> {
     limits::FILE_BYTES.check(&[text.len()])?;
     let text = text.trim_start_matches('\u{feff}');
     if text.trim_start().is_empty() {
-        return Err(Error::Format("the file is empty".into()));
+        return Err(Error::Format(message!(Unreadable, "the file is empty")));
     }
     Ok(text)
 }

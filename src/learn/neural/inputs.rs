@@ -36,7 +36,11 @@ impl Inputs {
             layout => layout.positions.as_ref()?.get(name).copied(),
         };
         let places: Vec<[f64; 2]> = model.states.iter().map(place).collect::<Option<_>>().ok_or_else(|| {
-            Error::Argument(r#"features "coordinates" needs a grid, or a position for every state: choose "one-hot""#.into())
+            Error::Argument(message!(
+                UnsuitedModel,
+                r#"features `features:"coordinates"` needs a grid, or a position for every state: choose `features:"one-hot"`"#,
+                field = "features"
+            ).marked())
         })?;
         let spans = [0, 1].map(|axis| {
             let along = || places.iter().map(|place| place[axis]);

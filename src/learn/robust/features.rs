@@ -58,8 +58,10 @@ impl Features {
             row.len() == actions && row.iter().all(|vector| vector.len() == count)
         };
         if count == 0 || given.len() != states || !given.iter().all(fits) {
-            return Err(Error::Argument(format!(
-                "featureVectors needs {states} rows of {actions} vectors, all of one length above 0"
+            return Err(Error::Argument(message!(
+                BadShape,
+                "featureVectors needs {states} rows of {actions} vectors, all of one length above 0",
+                field = "featureVectors"
             )));
         }
         limits::FEATURE_ENTRIES.check(&[model.action.len(), count])?;

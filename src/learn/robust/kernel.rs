@@ -82,8 +82,12 @@ impl Kernel {
     /// Moves to the point of the set that is nearest to `given`, a probability for each outcome.
     pub(super) fn move_to(&mut self, given: &[f64]) -> Result<()> {
         if self.set.has_basis() {
-            let message = "kernel cannot be given with a basis, where the adversary moves weights";
-            return Err(Error::Argument(message.into()));
+            let message = message!(
+                Conflict,
+                "kernel cannot be given with a basis, where the adversary moves weights",
+                field = "kernel"
+            );
+            return Err(Error::Argument(message));
         }
         let model = &self.periods.original;
         let mut kernel = model.read_kernel("kernel", given)?;

@@ -13,7 +13,7 @@ pub(super) mod sampled;
 use serde::Serialize;
 
 use super::{Setup, TrainOptions};
-use crate::error::{Error, Result, quoted};
+use crate::error::{Error, Result};
 use crate::mdp::Model;
 use crate::objective::Objective;
 use crate::problem::SolveOptions;
@@ -47,16 +47,19 @@ pub(super) fn check_entropy(model: &Model, objective: &Objective) -> Result<()> 
     for objective in [objective, &objective.with("radius", 0.0)?] {
         let best = model.solve(objective, &SolveOptions::new())?;
         if best.value == f64::INFINITY {
-            let message = "at discount 1 every policy has an infinite value here, so the game with an \
+            return Err(Error::Argument(message!(
+                Endless,
+                "at discount 1 every policy has an infinite value here, so the game with an \
                            entropy term has no equilibrium. Use a smaller radius, tau 0, a discount \
-                           below 1 or a horizon";
-            return Err(Error::Argument(message.into()));
+                           below 1 or a horizon"
+            )));
         }
         if let Some(state) = best.values.iter().position(|&value| value == f64::NEG_INFINITY) {
-            return Err(Error::Argument(format!(
-                "at discount 1, an episode from state {} can loop for ever and the entropy term gains \
+            return Err(Error::Argument(message!(
+                Endless,
+                "at discount 1, an episode from state {state:?} can loop for ever and the entropy term gains \
                  without bound there. Use tau 0, a discount below 1 or a horizon",
-                quoted(&model.states[state])
+                state = model.states[state]
             )));
         }
     }
@@ -66,10 +69,13 @@ pub(super) fn check_entropy(model: &Model, objective: &Objective) -> Result<()> 
 /// τ, for an algorithm whose steps divide by it.
 fn positive_tau(setup: &Setup) -> Result<f64> {
     match setup.objective.tau() {
-        0.0 => Err(Error::Argument(format!(
-            "{} needs tau above 0, but found 0: choose a tau such as 0.1, or the algorithm double-loop",
-            setup.name
-        ))),
+        0.0 => Err(Error::Argument(message!(
+            UnsuitedObjective,
+            "`{algorithm}` needs `tau` above 0, but found 0: choose a `tau` such as 0.1, or the \
+             algorithm `double-loop`",
+            algorithm = setup.name,
+            field = "tau"
+        ).marked())),
         tau => Ok(tau),
     }
 }

@@ -58,8 +58,11 @@ fn start(setup: Setup) -> Result<Box<dyn Learner>> {
     let NpgSettings { loops, turns, kernel: first_kernel } = settings.read()?;
     let turns = turns.unwrap_or_default();
     if let Some(other) = turns.chars().find(|turn| !"pab".contains(*turn)) {
-        return Err(Error::Argument(format!(
-            "turns must hold only p, a and b, but found {other:?}"
+        return Err(Error::Argument(message!(
+            BadValue,
+            "turns must hold only p, a and b, but found {other:?}",
+            field = "turns",
+            found = other.to_string()
         )));
     }
     let mut kernel = Kernel::new(model, objective.ambiguity(name)?, loops.step_size)?;

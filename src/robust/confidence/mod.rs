@@ -256,8 +256,10 @@ impl AmbiguitySet for Confidence {
             return Ok(model.clone());
         }
         if !model.has_counts() {
-            let cause = r#"the kind "confidence" needs counts: read a log, or give each transition a count"#;
-            return Err(Error::Argument(cause.into()));
+            return Err(Error::Argument(message!(
+                NeedsCounts,
+                r#"the kind "confidence" needs counts: read a log, or give each transition a count"#
+            )));
         }
         let (mut bounder, starts) = (self.bounder(model), &model.evidence.start_counts);
         let rows =
@@ -279,9 +281,11 @@ impl AmbiguitySet for Confidence {
 
     fn bind(&self, model: &Model) -> Result<BoundSet> {
         let Some(bounded) = &model.evidence.bounded else {
-            return Err(Error::Argument(
-                r#"this needs a ball, and the kind "confidence" has none"#.into(),
-            ));
+            return Err(Error::Argument(message!(
+                UnsuitedObjective,
+                r#"this needs a ball, and the kind "confidence" has none"#,
+                kind = "confidence"
+            )));
         };
         let constraints = bounded.constraints.clone();
         let radii =

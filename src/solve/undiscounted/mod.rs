@@ -46,7 +46,8 @@ pub(super) fn solve(
     let found = game.find_totals(&mut gains, tolerance);
     let refusal = |states: &[usize], cause: &str, cure: &str| {
         let names = endless::name_states(&game.model, states);
-        Stop::Refused(Error::Argument(format!(
+        Stop::Refused(Error::Argument(message!(
+            Endless,
             "at discount 1, an episode can loop through {names} for ever {cause}. Use {cure} or a horizon"
         )))
     };

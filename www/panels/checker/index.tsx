@@ -86,7 +86,7 @@ export function CheckerPanel(): JSX.Element {
       </p>
       {task.error.value && (
         <p class="error" role="alert">
-          {task.error.value}
+          {task.error.value.message}
         </p>
       )}
       {answer?.output.notes.map((note) => (

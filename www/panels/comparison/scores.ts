@@ -1,14 +1,14 @@
 // A comparison in words and numbers, as Compare and the report both give it.
 
 import { least, range, sort, sum } from "d3-array";
-import type { Objective, Odds } from "../../api/bindings.js";
+import type { Objective, Odds, Score } from "../../api/bindings.js";
 import { can } from "../../api/capabilities.js";
 import { describeObjective } from "../../experiment/catalogue.js";
 import { baselineOf, type Comparison, type Contender, TAIL } from "../../experiment/comparison.js";
 import { isListed } from "../../experiment/guarantee.js";
 import { showScore } from "../../experiment/score.js";
 import type { Sense } from "../../experiment/sense.js";
-import { inWords } from "../../experiment/wording.js";
+import { inWords, type Wording } from "../../experiment/wording.js";
 import { percent, show } from "../../widgets/format.js";
 import { type Colour, seriesColour } from "../../widgets/theme.js";
 import { showBound, showLevel } from "../data/promise.js";
@@ -36,15 +36,15 @@ export interface Column {
 
 function scored(
   heading: string,
-  scores: Contender["scores"],
-  write: (score: Exclude<Contender["scores"][0], string>) => string,
+  scores: (Score | Wording)[],
+  write: (score: Score) => string,
 ): Column {
   const [lowest] = sort(
-    scores.filter((score) => typeof score === "object"),
+    scores.filter((score) => "value" in score),
     ({ value }) => value,
   );
   const cells = scores.map((score) =>
-    typeof score === "string"
+    "message" in score
       ? { text: "–", help: inWords(score) }
       : { text: write(score), isBest: lowest && write(score) === write(lowest) },
   );
@@ -54,7 +54,7 @@ function scored(
 /** A contender's expected cost under the model as written. */
 function meanOf({ objectives }: Comparison, contender: Contender | undefined): number | undefined {
   const score = contender?.scores[objectives.findIndex((each) => can(each, "neutral"))];
-  return typeof score === "object" ? score.value : undefined;
+  return score && "value" in score ? score.value : undefined;
 }
 
 /** Two infinite costs cannot be ranked. */
@@ -101,14 +101,14 @@ export function columnsOf(
     ...objectives.map((objective, at) =>
       scored(
         headingOf(objective),
-        contenders.map(({ scores }) => scores[at] ?? ""),
+        contenders.flatMap(({ scores }) => scores[at] ?? []),
         (score) => (can(objective, "counts") ? showBound : showScore)(score, sense),
       ),
     ),
     scored(
       `Worst ${percent(TAIL)} of episodes`,
       contenders.map(
-        ({ totals }) => totals?.total ?? "The total of this policy cannot be bounded.",
+        ({ totals }) => totals?.total ?? { message: "The total of this policy cannot be bounded." },
       ),
       (score) => showScore(score, sense),
     ),

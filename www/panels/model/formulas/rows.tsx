@@ -64,15 +64,14 @@ export function Name({ name, label }: { name: string; label: string }): JSX.Elem
 /** A mistake, under the row that it is in. An unknown name can become a parameter with one click. */
 function Mistake({ fault, text }: { fault: Fault; text: string | undefined }): JSX.Element {
   const { roles, disabled, edit } = useForm();
-  const { message, place } = fault;
+  const { code, message, place } = fault;
   const name = text?.slice(...(place?.span ?? [])) ?? "";
-  const isUnknown = message.includes(`"${name}" is not defined`) && !roles.has(name);
+  const isUnknown = code === "undefined-name" && name === fault.context.found && !roles.has(name);
   // In a noise it is most often a probability.
   const first = place?.field.startsWith("noise") ? { value: 0.5, max: 1 } : { value: 1, max: 10 };
-  const cause = message.slice(message.indexOf(": ") + 2);
   return (
     <p class="mistake" role="alert">
-      <span>{cause}</span>
+      <span>{place?.cause ?? message}</span>
       {isUnknown && !disabled && (
         <Button
           icon="plus"

@@ -1,5 +1,13 @@
-//! What can go wrong. Every message names the field, state, action or line, and the value found.
+//! What can go wrong. An error is a code, a context and a message, which names the field, state, action
+//! or line, and the value found. Nothing reads a message's words.
 
+mod code;
+#[macro_use]
+mod message;
+
+pub use code::ErrorCode;
+pub use message::{Context, Message};
+pub(crate) use message::{Shown, Slot};
 use serde::Serialize;
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -12,13 +20,13 @@ pub enum Error {
     Model(Vec<Fault>),
     /// Text that is not in the format it was read as.
     #[error("{0}")]
-    Format(String),
+    Format(Message),
     /// A bad objective, policy or option.
     #[error("{0}")]
-    Argument(String),
+    Argument(Message),
     /// A size past one of the stated limits.
     #[error("{0}")]
-    Limit(String),
+    Limit(Message),
     /// A file that can be read in several ways. The message names the option that decides.
     #[error("{}", .0.message)]
     Ambiguous(Question),
@@ -29,7 +37,7 @@ pub enum Error {
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct Question {
     #[serde(skip)]
-    pub(crate) message: String,
+    pub(crate) message: Box<Message>,
     /// The question itself, without the names of options.
     pub(crate) text: String,
     pub(crate) answers: Vec<Answer>,
@@ -45,10 +53,32 @@ pub(crate) struct Answer {
 }
 
 impl Error {
+    /// What kind of thing is wrong. For a model with several faults, it is the first one's.
+    pub fn code(&self) -> ErrorCode {
+        self.message().code
+    }
+
+    /// The values that the message is about.
+    pub fn context(&self) -> Context {
+        *self.message().context
+    }
+
+    pub(crate) fn message(&self) -> Message {
+        match self {
+            Self::Format(message) | Self::Argument(message) | Self::Limit(message) => {
+                message.clone()
+            }
+            Self::Ambiguous(question) => Message::clone(&question.message),
+            Self::Model(faults) => summarise(faults),
+        }
+    }
+
     pub(crate) fn asking(text: String, answers: Vec<Answer>) -> Self {
         let spell = |each: &Answer| format!("{}: {}", each.option, quoted(&each.value));
         let options = some_of(answers.iter().map(spell), "or");
-        Self::Ambiguous(Question { message: format!("{text}; give {options}"), text, answers })
+        let field = answers.first().map_or("", |answer| answer.option);
+        let message = message!(Ambiguous, "{text}; give {options}", field).into();
+        Self::Ambiguous(Question { message, text, answers })
     }
 }
 
@@ -56,13 +86,16 @@ impl Error {
 #[derive(Debug, Clone, Serialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub struct Fault {
+    pub(crate) code: ErrorCode,
+    #[cfg_attr(feature = "wasm", tsify(type = "Record<string, unknown>"))]
+    pub(crate) context: Box<Context>,
     pub(crate) message: String,
     pub(crate) state: Option<String>,
     pub(crate) action: Option<String>,
     /// Whether scaling the probabilities to sum to 1 would mend it.
     pub(crate) normalisable: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) place: Option<Place>,
+    pub(crate) place: Option<Box<Place>>,
 }
 
 /// Where a mistake is in a model's formulas.
@@ -73,11 +106,25 @@ pub(crate) struct Place {
     pub(crate) field: String,
     /// The first character, from 0, and the one after the last, as JavaScript counts them.
     pub(crate) span: [usize; 2],
+    /// The message without the field and the character.
+    pub(crate) cause: String,
 }
 
 impl Fault {
-    pub(crate) fn new(message: String) -> Self {
-        Self { message, state: None, action: None, normalisable: false, place: None }
+    pub(crate) fn new(Message { code, context, text, .. }: Message) -> Self {
+        let name = |key| Some(context.get(key)?.as_str()?.to_owned());
+        let (state, action) = (name("state"), name("action"));
+        Self { code, context, message: text, state, action, normalisable: false, place: None }
+    }
+
+    /// What kind of thing is wrong.
+    pub fn code(&self) -> ErrorCode {
+        self.code
+    }
+
+    /// The values that the message is about.
+    pub fn context(&self) -> Context {
+        Context::clone(&self.context)
     }
 }
 
@@ -93,12 +140,10 @@ impl From<Fault> for Error {
     }
 }
 
-fn summarise(faults: &[Fault]) -> String {
-    match faults {
-        [] => "the model is not valid".into(),
-        [only] => only.message.clone(),
-        [first, ..] => format!("{first} (and there are more faults)"),
-    }
+fn summarise(faults: &[Fault]) -> Message {
+    let Some(first) = faults.first() else { return message!(Failed, "the model is not valid") };
+    let more = if faults.len() > 1 { " (and there are more faults)" } else { "" };
+    Message::new(first.code, first.context.clone(), format!("{first}{more}"))
 }
 
 /// The start of a user's text, short enough for a message.
