@@ -106,6 +106,19 @@ def read_table(
     return with_start({**options, "sheet": None}, read)
 
 
+CRITERION = ("discount", "horizon", "average")
+
+
+def with_criterion(own: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    """A model's `own` fields under the `given` ones. The average replaces a discount and a horizon."""
+    chosen = {name: value for name, value in given.items() if value is not None}
+    if chosen.get("average"):
+        return {name: value for name, value in own.items() if name not in CRITERION} | chosen
+    if own.get("average") and chosen.keys() & CRITERION:
+        return {**own, "average": False, "discount": 1, **chosen}
+    return {**own, **chosen}
+
+
 def read_any(
     contents: str | bytes, options: Mapping[str, Any], report: Callback | None
 ) -> RawModel:
@@ -116,7 +129,7 @@ def read_any(
 
     def read(given: str) -> RawModel:
         text, others = contents, json.loads(given)
-        names = [name for name in ("discount", "horizon", "start") if name in others]
+        names = [name for name in (*CRITERION, "start") if name in others]
         changes = {name: others.pop(name) for name in names}
         if isinstance(changes.get("start"), str):
             changes["start"] = {changes["start"]: 1}
@@ -124,7 +137,9 @@ def read_any(
             document = json.loads(text.removeprefix("\ufeff"))
             if found["name"] == "experiment" and isinstance(document, dict):
                 document = document.get("model")
-            text = json.dumps(document | changes if isinstance(document, dict) else document)
+            if isinstance(document, dict):
+                document = with_criterion(document, changes)
+            text = json.dumps(document)
         return RawModel.from_json(text, json.dumps(others), report)
 
     return with_start(options, read)

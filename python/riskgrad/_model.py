@@ -18,7 +18,7 @@ from ._arguments import Array, as_json, as_objective, as_options, mismatch
 from ._arrays import read_arrays
 from ._core import RawModel, RawPlan
 from ._error import RiskgradError
-from ._files import Source, contents_of, read_table, table_of, text_of
+from ._files import CRITERION, Source, contents_of, read_table, table_of, text_of, with_criterion
 from ._frames import Frame
 from ._generated import options as catalogue
 from ._generated.results import (
@@ -169,8 +169,9 @@ class Model:
             found = _gymnasium.Reading(env)
             source = vars(found.owner).get("model")
             is_own = isinstance(source, Model) and hasattr(found.owner, "read_back")
-            for name in ("discount", "horizon") if is_own else ():
-                others[name] = getattr(source, name) if others.get(name) is None else others[name]
+            if is_own:
+                own = {name: getattr(source, name) for name in CRITERION}
+                others = with_criterion(own, others)
             if others.get("start") is None:
                 others["start"] = found.start()
             model = Model(read_table(as_json(found.table), "gymnasium", others, report))
@@ -267,6 +268,11 @@ class Model:
     def discount(self) -> float:
         """The discount γ."""
         return self._raw.discount
+
+    @property
+    def average(self) -> bool:
+        """Whether values are the long-run average cost of a step. The discount is then 1."""
+        return self._raw.average
 
     @property
     def horizon(self) -> int | None:
@@ -519,7 +525,7 @@ class Model:
         }
         facts = [f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items()]
         facts += [
-            f"discount {self.discount:.10g}",
+            "average" if self.average else f"discount {self.discount:.10g}",
             *[f"horizon {self.horizon}"] * bool(self.horizon),
         ]
         return f"<Model{f' {self._name!r}' if self._name else ''}: {', '.join(facts)}>"

@@ -106,7 +106,7 @@ impl Model {
 
         let states = Names::declare("states", table.iter().map(|(name, _)| name))?;
         let mut model =
-            Builder::new(settings.discount, states, Names::declare("actions", actions)?);
+            Builder::new(settings.discount(), states, Names::declare("actions", actions)?);
         let end = table.len();
         let ids = Lookup::new(table.iter().map(|(name, _)| name.as_str()));
         let mut endings = Endings::default();

@@ -40,8 +40,7 @@ struct ModelDocument<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     name: Option<&'a str>,
     /// It is left out beside `average`.
-    #[serde(skip_serializing_if = "has_no_discount")]
-    #[cfg_attr(feature = "wasm", tsify(type = "number"))]
+    #[serde(skip_serializing_if = "Option::is_none")]
     discount: Option<f64>,
     /// Whether the objective is the long-run average cost of a step.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -357,10 +356,6 @@ impl Model {
             }
         })
     }
-}
-
-fn has_no_discount(discount: &Option<f64>) -> bool {
-    discount.is_none()
 }
 
 pub(super) fn read_discount(given: Option<f64>, average: bool) -> Result<f64> {

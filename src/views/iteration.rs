@@ -9,7 +9,8 @@ use crate::solve::Solver;
 
 impl Model {
     /// The values of `policy` after 0, 1, … `sweeps` sweeps. With a horizon they begin at the final
-    /// costs, each sweep goes one period back, and they stay at those of time 0.
+    /// costs, each sweep goes one period back, and they stay at those of time 0. Under the average
+    /// each is divided by its number of sweeps, so that they tend to the gains.
     pub(crate) fn iterate<'a>(
         &self,
         objective: &Objective,
@@ -21,9 +22,10 @@ impl Model {
         let first = |state| if self.horizon().is_some() { self.last_value(state) } else { 0.0 };
         let mut values: Vec<f64> = (0..self.states.len()).map(first).collect();
         let mut history = vec![Vector(values.clone())];
-        for _ in 0..sweeps.min(self.horizon().unwrap_or(sweeps)) {
+        for sweep in 1..=sweeps.min(self.horizon().unwrap_or(sweeps)) {
             solver.back_up(&mut values, &policy);
-            history.push(Vector(values.clone()));
+            let steps = if self.is_average() { sweep as f64 } else { 1.0 };
+            history.push(Vector(values.iter().map(|value| value / steps).collect()));
         }
         history.resize(sweeps + 1, Vector(values));
         Ok(history)

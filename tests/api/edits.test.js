@@ -35,9 +35,9 @@ async function optimumOf(session) {
 test("final costs wait unused while there is no horizon", async (context) => {
   const model = { ...fromRows(["a,x,a,1,1"], { discount: 0.5, horizon: 1 }), finalCosts: { a: 8 } };
   const session = opened(context, {}, model);
-  session.editor.editBasics({ horizon: undefined });
+  session.editor.editCriterion({ horizon: undefined });
   assert.ok(Math.abs((await optimumOf(session)) - 2) < 1e-6);
-  session.editor.editBasics({ horizon: 2 });
+  session.editor.editCriterion({ horizon: 2 });
   assert.equal(await optimumOf(session), 1 + 0.5 + 0.25 * 8);
 });
 
@@ -66,7 +66,7 @@ test("a gesture that another edit has interrupted does not take that edit back",
   const { editor, model } = opened(context, { example: "bandit" });
   const setCost = (cost) => editor.adjust((old) => lab.editOutcome(old, 0, { cost }), "keys");
   setCost(3);
-  editor.editBasics({ discount: 0.5 });
+  editor.editCriterion({ discount: 0.5 });
   setCost(4);
   assert.deepEqual([model.value.discount, model.value.transitions[0].cost], [0.5, 4]);
 });
@@ -135,8 +135,8 @@ test("a large model outlasts Undo and a reload, with its discount", async (conte
     source: { file, options: { discount: 0.9 } },
   });
   await first.keeper.save();
-  first.session.editor.editBasics({ discount: 0.5 });
-  first.session.editor.editBasics({ horizon: 2 });
+  first.session.editor.editCriterion({ discount: 0.5 });
+  first.session.editor.editCriterion({ horizon: 2 });
   await expectValue(first, 1.5);
   first.session.travel("undo");
   await expectValue(first, 2);

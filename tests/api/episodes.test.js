@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { init, Model } from "../../dist/riskgrad.js";
-import { riskgrad, scratch } from "./common.js";
+import { assertClose, riskgrad, scratch } from "./common.js";
 
 await init();
 const { write } = scratch();
@@ -41,4 +41,20 @@ test("a state from which every policy costs Infinity has no best action", () => 
   assert.deepEqual(Model.fromCSV(csv, { discount: 1 }).solve(mean).noBestAction, [1]);
   const { stdout } = riskgrad("solve", write("trap.csv", csv), "--discount", "1");
   assert.match(stdout, /\ns +5 +b\nt +Infinity +\(no best action\)/);
+});
+
+test("the average replaces a file's own discount, and a discount its average", () => {
+  const solved = (file, ...flags) => JSON.parse(riskgrad("solve", file, "--json", ...flags).stdout);
+  const json = (options) => JSON.stringify(Model.fromCSV(CSV, { ...options, start: "hold" }));
+  const timed = write("timed.json", json({ discount: 0.5, horizon: 3 }));
+  const average = write("average.json", json({ average: true }));
+  assertClose(solved(write("hold.csv", CSV), "--average", "--start", "hold").value, -0.5);
+  assertClose(solved(timed, "--average").value, -0.5);
+  assertClose(solved(average).value, -0.5);
+  assertClose(solved(average, "--discount", "0.75").value, -2);
+  assertClose(solved(average, "--horizon", "4").value, -2.5);
+  assert.match(riskgrad("solve", average).stdout, /state +gain +bias +policy/);
+  assert.match(riskgrad("solve", timed, "--average", "--discount", "0.5").stderr, /only one/);
+  const arrays = { transitions: [[[1]]], costs: [[3]], discount: 0.5, horizon: 2 };
+  assertClose(solved(write("arrays.json", JSON.stringify(arrays)), "--average").value, 3);
 });

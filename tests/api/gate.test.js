@@ -9,7 +9,7 @@ await lab.init();
 
 const EDITS = {
   model: [
-    ({ editor }) => editor.editBasics({ discount: 0.5 }),
+    ({ editor }) => editor.editCriterion({ discount: 0.5 }),
     ({ editor }) => editor.renameState("choose", "pick"),
   ],
   objective: [

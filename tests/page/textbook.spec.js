@@ -191,3 +191,31 @@ test("a hole is no success", async ({ lab }) => {
   await lab.show("Episodes");
   await expect(lab.button("Export Share that ends")).toBeVisible();
 });
+
+test("an infinite total offers the average, which survives a reload and a link", async ({
+  lab,
+  page,
+}) => {
+  // Howard's toymaker gains 2 a week.
+  const csv = `from,action,to,probability,reward
+good,coast,good,0.5,9\ngood,coast,bad,0.5,3\ngood,advertise,good,0.8,4\ngood,advertise,bad,0.2,4
+bad,coast,good,0.4,3\nbad,coast,bad,0.6,-7\nbad,research,good,0.7,1\nbad,research,bad,0.3,-19`;
+  const shows = async (value) =>
+    expect(lab.panel("policy").locator("output").first()).toHaveText(value);
+  await lab.open();
+  await lab.import("toymaker.csv", csv);
+  await lab.confirm("average");
+  await lab.choose("Objective", "Mean");
+  await shows("2");
+  await lab.choose("Criterion", "Total");
+  await shows("∞");
+  await lab.click("Use the average per step");
+  await shows("2");
+  await expect(lab.field("Discount")).toHaveCount(0);
+  await page.reload();
+  await shows("2");
+  expect((await lab.experiment()).model.average).toBe(true);
+  await lab.choose("Criterion", "To a horizon");
+  await lab.type("Horizon", 1);
+  await shows("1.5");
+});

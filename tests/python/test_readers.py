@@ -258,3 +258,13 @@ def test_load_reads_every_kind_of_file(tmp_path):
         rg.Model.load(tmp_path / "absent.json")
     with pytest.raises(FileNotFoundError):
         rg.Model.from_csv("absent.csv", discount=0.9)
+
+
+def test_the_average_replaces_a_discount_and_survives_gymnasium():
+    model = rg.Model.from_arrays([[[0, 1], [1, 0]]], costs=[[3], [1]], average=True)
+    found = model.solve(rg.Mean())
+    assert found.value == pytest.approx(2)
+    assert found.bias[0] - found.bias[1] == pytest.approx(1)
+    assert rg.Model.from_gymnasium(model.to_gymnasium()).average
+    again = rg.Model.from_gymnasium(model.to_gymnasium(), discount=0.5)
+    assert again.solve(rg.Mean()).value == pytest.approx(4)

@@ -3,6 +3,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { can } from "../api/capabilities.js";
 import { defaults, entry } from "../experiment/catalogue.js";
+import { criterionOf } from "../experiment/criterion.js";
 import { type Experiment, hasFormulas } from "../experiment/document.js";
 import type { Lock } from "../experiment/fields.js";
 import type { System } from "../experiment/formulas.js";
@@ -21,14 +22,13 @@ function essence({ model, runs: [run] }: Experiment, lock: Lock): unknown {
     Object.fromEntries(Object.entries(table).filter(([, value]) => value !== 0));
   switch (lock) {
     case "model": {
-      if (hasFormulas(model)) return [model.discount, model.horizon, essenceOfSystem(model.system)];
+      if (hasFormulas(model)) return [criterionOf(model), essenceOfSystem(model.system)];
       const outcomes = model.transitions.map(
         ({ from, action, to, probability, cost = 0, count, lower, upper }) =>
           JSON.stringify([from, action, to, probability, cost, count, lower, upper]),
       );
       return [
-        model.discount,
-        model.horizon,
+        criterionOf(model),
         model.states.toSorted(),
         nonZero(model.start),
         nonZero(model.startCounts),

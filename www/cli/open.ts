@@ -11,6 +11,7 @@ import {
   type ReadOptions,
   readModelFile,
 } from "../engine/source.js";
+import { type Criterion, criterionOf } from "../experiment/criterion.js";
 import { parseJson, readExperiment } from "../experiment/document.js";
 import { percent } from "../widgets/format.js";
 import { progress, warn } from "./output.js";
@@ -33,6 +34,7 @@ const ANSWERS = {
 export const PROBLEM_FLAGS = {
   discount: text,
   horizon: text,
+  average: { type: "boolean" },
   start: text,
   parameter: { type: "string", multiple: true },
   objective: text,
@@ -41,15 +43,16 @@ export const PROBLEM_FLAGS = {
 } as const;
 
 type Flags = Partial<
-  Record<Exclude<keyof typeof PROBLEM_FLAGS, "parameter" | "columns">, string>
+  Record<Exclude<keyof typeof PROBLEM_FLAGS, "average" | "parameter" | "columns">, string>
 > & {
+  average?: boolean;
   parameter?: string[];
   columns?: string[];
 };
 
 interface Given {
-  discount: number | undefined;
-  horizon: number | undefined;
+  /** Only the fields that have a flag. */
+  criterion: Criterion;
   start: string | undefined;
   parameters: Record<string, number | undefined> | undefined;
   answers: Record<string, unknown>;
@@ -94,9 +97,12 @@ const report = (fraction: number): void => progress(`Reading: ${percent(fraction
 /** Puts a question from a reader in terms of the command's flags. */
 function inFlags(error: unknown): unknown {
   if (messageOf(error).code === "missing-discount")
-    return new UsageError("this file has no discount, so give one, as in --discount 0.95", {
-      cause: error,
-    });
+    return new UsageError(
+      "this file has no discount, so give one, as in --discount 0.95, or --average",
+      {
+        cause: error,
+      },
+    );
   const question = questionOf(error);
   if (!question) return error;
   const flags = question.answers.slice(0, 6).map(asFlag);
@@ -106,27 +112,30 @@ function inFlags(error: unknown): unknown {
 
 /** What is given replaces what a model file says. An experiment also brings its objective. */
 function open(contents: FileContents, given: Given): [RawModel, Objective?] {
-  const { discount, horizon, start, parameters, answers } = given;
+  const { criterion, start, parameters, answers } = given;
   if (typeof contents === "string" && !/\S/.test(contents))
     throw failure("unreadable", "the file is empty");
   const format = formatOf(contents);
   if (format.isTable || format.name === "policy" || typeof contents !== "string") {
     if (parameters) throw new UsageError("--parameter needs a model that is written as formulas");
-    return [parseModel(contents, { discount, horizon, start, ...answers } as ReadOptions, report)];
+    return [parseModel(contents, { ...criterion, start, ...answers } as ReadOptions, report)];
   }
   const [idle] = Object.keys(answers);
   if (idle) throw new UsageError(`${flagOf(idle)} is for tables and arrays, and this is neither`);
   const read = (model: string): RawModel => RawModel.fromJson(model, json({ parameters }), report);
   const experiment = format.name === "experiment" ? readExperiment(contents) : undefined;
-  if (!experiment && [discount, horizon, start].every((flag) => flag === undefined))
+  if (!experiment && start === undefined && Object.keys(criterion).length === 0)
     return [read(admit(contents))];
   const model = experiment?.model ?? (parseJson("the model", contents) as object);
   if (start !== undefined && model instanceof Object && "system" in model)
     throw new UsageError("formulas give their own start; make it a parameter, and use --parameter");
   const changed = {
     ...model,
-    ...(discount !== undefined && { discount }),
-    ...(horizon !== undefined && { horizon }),
+    // A file that lacks a discount is still refused, and so are flags that contradict each other.
+    ...(model instanceof Object &&
+      (criterion.average || "average" in model) &&
+      criterionOf(model, criterion)),
+    ...criterion,
     ...(start !== undefined && { start: { [start]: 1 } }),
   };
   return [read(json(changed)), experiment?.runs[0].objective];
@@ -139,8 +148,11 @@ export async function openProblem(
 ): Promise<{ model: RawModel; objective: Objective }> {
   const answers = Object.entries(flags).filter(([name]) => name in ANSWERS);
   const given = {
-    discount: numberOption("discount", flags.discount),
-    horizon: numberOption("horizon", flags.horizon),
+    criterion: {
+      ...(flags.discount !== undefined && { discount: numberOption("discount", flags.discount) }),
+      ...(flags.horizon !== undefined && { horizon: numberOption("horizon", flags.horizon) }),
+      ...(flags.average && { average: true }),
+    },
     start: flags.start,
     parameters: flags.parameter && Object.fromEntries(flags.parameter.map(readParameter)),
     answers: {

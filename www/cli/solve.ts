@@ -37,7 +37,7 @@ export async function solve(args: string[]): Promise<void> {
   const { model, objective } = await openProblem(file, flags);
   const solution = findOptimum(model, objective, tolerance);
   const [states, actions, knownFrom] = [model.states(), model.actions(), model.knownFrom()];
-  const { value, values, policy, plan, errorBound } = solution;
+  const { value, values, bias, policy, plan, errorBound } = solution;
   if (flags.json)
     return printJson({
       ...solution,
@@ -49,7 +49,7 @@ export async function solve(args: string[]): Promise<void> {
 
   const choice = (row: number[]): string => describeRow(actions, row);
   await print(
-    `${describeObjective(objective)}: optimal cost ${digits(value)}, with an error of at most ${roundUp(errorBound).toExponential(1)}\n`,
+    `${describeObjective(objective)}: optimal ${bias ? "average " : ""}cost ${digits(value)}, with an error of at most ${roundUp(errorBound).toExponential(1)}\n`,
   );
   const remembers = plan !== undefined && keepsBudget(plan);
   if (remembers)
@@ -64,10 +64,11 @@ export async function solve(args: string[]): Promise<void> {
   // The risk of the total has no value by state.
   const valued = (cell: string): string[] => (values ? [cell] : []);
   await printTable([
-    ["state", ...valued("value"), "policy"],
+    ["state", ...(bias ? ["gain", "bias"] : valued("value")), "policy"],
     ...states.map((state, at) => [
       state,
       ...valued(knownFrom[at] ? "" : digits(values?.[at] ?? 0)),
+      ...(bias ? [digits(bias[at] ?? 0)] : []),
       withoutBest.has(at)
         ? "(no best action)"
         : played(at) || (knownFrom[at] ? `(not reached before t ${knownFrom[at]})` : "(terminal)"),

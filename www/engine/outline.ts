@@ -9,6 +9,7 @@ export interface Outline {
   variables: Variables;
   discount: number;
   horizon: number | undefined;
+  average: boolean;
   /** By state: the first time at which it has an action and a value. Absent if that is 0 for all. */
   knownFrom?: number[] | undefined;
   outcomeCount: number;
@@ -28,6 +29,7 @@ export function outlineOf(model: RawModel): Outline {
     variables: model.variables(),
     discount: model.discount(),
     horizon: model.horizon(),
+    average: model.average(),
     knownFrom: knownFrom.some(Boolean) ? knownFrom : undefined,
     outcomeCount: count,
     hasCounts: model.hasCounts(),

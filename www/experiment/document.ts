@@ -6,6 +6,7 @@ import type { ModelDocument, Objective } from "../api/bindings.js";
 import type { PolicyRows, RunSpec } from "../engine/trace.js";
 import type { Answers } from "./answers.js";
 import { entry } from "./catalogue.js";
+import type { Criterion } from "./criterion.js";
 import { EXPERIMENT_SHAPES, type View } from "./fields.js";
 import { fieldsOf, MOST_NAMES, type System } from "./formulas.js";
 import type { NamedPolicy } from "./named-policy.js";
@@ -21,7 +22,8 @@ export type Draft = ModelDocument;
 
 /** A model as formulas, which may have mistakes. */
 export interface FormulaDraft
-  extends Pick<Draft, "format" | "version" | "name" | "discount" | "horizon" | "layout"> {
+  extends Criterion,
+    Pick<Draft, "format" | "version" | "name" | "layout"> {
   system: System;
 }
 

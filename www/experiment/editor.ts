@@ -1,10 +1,11 @@
 // The edits to the model, and what each entails for the runs, the policies and the view.
 
 import { batch } from "@preact/signals";
-import type { Axis, ImportOptions } from "../api/bindings.js";
+import type { Axis } from "../api/bindings.js";
 import type { ReadOptions } from "../engine/source.js";
 import type { PolicyRows } from "../engine/trace.js";
 import { withValue } from "./catalogue.js";
+import { type Criterion, criterionOf } from "./criterion.js";
 import type { Draft, FormulaDraft, SavedRun } from "./document.js";
 import { type Choice, freshName, replaceAction, replaceState } from "./draft.js";
 import type { System } from "./formulas.js";
@@ -100,15 +101,21 @@ export class Editor {
   }
 
   /** A large model stays in its file, which the workers read again with the new options. */
-  editFile(change: Partial<Pick<ImportOptions, "discount" | "horizon" | "start">>): void {
+  editFile(criterion: Criterion, change: Pick<ReadOptions, "start"> = {}): void {
     const { store } = this.#session;
     const old = store.model.peek().file;
     if (!old?.isTable) return;
-    const { discount, horizon } = { ...old.outline, ...change };
+    const { discount = 1, horizon, average = false } = criterionOf(old.outline, criterion);
     // Null takes away a horizon that the file itself gives.
-    const options = { ...old.source.options, ...change, discount, horizon: horizon ?? null };
+    const options = {
+      ...old.source.options,
+      ...change,
+      discount,
+      horizon: horizon ?? null,
+      average,
+    };
     const source = { ...old.source, options: options as ReadOptions };
-    const model = { ...old, source, outline: { ...old.outline, discount, horizon } };
+    const model = { ...old, source, outline: { ...old.outline, discount, horizon, average } };
     store.edit(
       { model },
       undefined,
@@ -116,14 +123,19 @@ export class Editor {
     );
   }
 
-  /** Changes what all kinds of model have. Final costs stay without a horizon, unused. */
-  editBasics(
-    change: Partial<Pick<Draft, "name" | "discount" | "horizon">>,
-    gesture?: unknown,
-  ): void {
+  /** Final costs stay without a horizon, unused. */
+  editCriterion(change: Criterion, gesture?: unknown): void {
+    this.#editDocument(criterionOf(this.#session.store.model.peek(), change), gesture);
+    this.editFile(change);
+  }
+
+  rename(name: string): void {
+    this.#editDocument({ name });
+  }
+
+  #editDocument(change: Criterion & Pick<Draft, "name">, gesture?: unknown): void {
     this.#editFormulas((old) => ({ ...old, ...change }), gesture);
     this.edit((old) => ({ ...old, ...change }), gesture);
-    this.editFile(change);
   }
 
   /** A name for a new state, which none of the results on screen can be mistaken for. */

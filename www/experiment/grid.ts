@@ -2,6 +2,7 @@
 
 import { min, mode } from "d3-array";
 import { type Cell, type Grid, json, RawModel } from "../api/bindings.js";
+import { type Criterion, criterionOf } from "./criterion.js";
 import type { Draft } from "./document.js";
 
 export const LONGEST_SIDE = 40;
@@ -15,11 +16,8 @@ export function draftOf(model: RawModel): Draft {
   }
 }
 
-export function withGrid(
-  old: Pick<Draft, "name" | "discount" | "horizon" | "finalCosts">,
-  grid: Grid,
-): Draft {
-  const { name, discount, horizon, finalCosts = {} } = old;
+export function withGrid(old: Criterion & Pick<Draft, "name" | "finalCosts">, grid: Grid): Draft {
+  const { name, finalCosts = {} } = old;
   // The discount may be at fault just now, and plays no part in the outcomes.
   const made = draftOf(RawModel.fromGrid(json(grid), 0));
   const states = new Set(made.states);
@@ -27,8 +25,7 @@ export function withGrid(
   return {
     ...made,
     name,
-    discount,
-    horizon,
+    ...criterionOf(old),
     finalCosts: kept.length > 0 ? Object.fromEntries(kept) : undefined,
   };
 }

@@ -8,6 +8,7 @@ import { type FileContents, type ModelFile, readContents } from "../engine/sourc
 import type { PolicyRows } from "../engine/trace.js";
 import { withObjective, withoutOwnFields } from "./catalogue.js";
 import { usualPolicies } from "./comparison.js";
+import { criterionOf } from "./criterion.js";
 import { type Draft, readExperiment } from "./document.js";
 import { valuesOf } from "./fields.js";
 import { objectiveFor } from "./guarantee.js";
@@ -150,7 +151,8 @@ function replaceOutcomes(session: Session, { text, hasStart, notes }: Imported):
   session.editor.edit(({ name, horizon, start }) => {
     const keepsStart =
       !hasStart && Object.keys(start).every((state) => pasted.states.includes(state));
-    return { ...pasted, name, horizon, ...(keepsStart && { start }) };
+    const criterion = criterionOf({ ...pasted, horizon });
+    return { ...pasted, name, ...criterion, ...(keepsStart && { start }) };
   });
   if (notes.length > 0) session.tell({ topic: "file", text: notes.join(" ") });
   else session.dismiss("file");
@@ -223,7 +225,10 @@ export async function finishImport(session: Session, answered: Import): Promise<
 
 /** Asks about pasted cells that have headings, as about a file. They replace the `draft`, if one is given. */
 export function importCells(session: Session, text: string, draft?: Draft): void {
-  const source = { file: new Blob([text]), options: { discount: draft?.discount } };
+  const source = {
+    file: new Blob([text]),
+    options: { discount: draft?.discount, average: draft?.average },
+  };
   pendingImport(session).value = {
     name: "the pasted cells",
     source,

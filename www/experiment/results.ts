@@ -8,6 +8,7 @@ import { type About, isSame, Task } from "../engine/task.js";
 import type { PolicyRows, RunSpec, Trained } from "../engine/trace.js";
 import { missedTolerances, solvingProgress } from "./accuracy.js";
 import { type Compared, type Comparison, compare, usualPolicies, weigh } from "./comparison.js";
+import { kindOf } from "./criterion.js";
 import { type KeptPolicy, type RunResult, specOf } from "./document.js";
 import { type Alternatives, GUARANTEE, scoreAlternatives } from "./guarantee.js";
 import { type Optima, scoreOptima } from "./optima.js";
@@ -115,18 +116,12 @@ export class Results {
       scoreAlternatives(solver, objective, solution),
     );
 
-    this.isDiscounted = computed(() => {
-      const { discount = 0, horizon } = valid.value?.model ?? {};
-      return discount < 1 && horizon === undefined;
-    });
+    this.isDiscounted = computed(() => !valid.value || kindOf(valid.value.model) === "discounted");
     this.isUnbounded = computed(() => {
       const { model, objective } = this.problem.value ?? {};
-      const isEndless = model?.discount === 1 && model.horizon === undefined;
-      return (
-        isEndless &&
-        can(objective, "total") &&
-        this.evaluation.error.value?.code === "needs-horizon"
-      );
+      if (!model || !can(objective, "total")) return false;
+      const isRefused = this.evaluation.error.value?.code === "needs-horizon";
+      return model.average || (kindOf(model) === "total" && isRefused);
     });
     this.best = computed(() => {
       const answer = this.optimum.answer.value;

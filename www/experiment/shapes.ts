@@ -42,7 +42,8 @@ const draft = v.strictObject({
   format: v.literal("riskgrad-model"),
   version: v.picklist(VERSIONS),
   name: v.optional(v.string()),
-  discount: finite,
+  discount: v.optional(finite),
+  average: v.optional(v.boolean()),
   horizon: v.optional(finite),
   states: v.pipe(v.array(v.string()), v.maxLength(200_000)),
   actions: v.pipe(v.array(v.string()), v.maxLength(100_000)),
@@ -84,7 +85,8 @@ export const byKind = (list: v.GenericSchema, other: v.GenericSchema): v.Generic
 const [formula, number] = [v.optional(v.string()), v.optional(finite)];
 
 const formulaDraft = v.strictObject({
-  ...v.pick(draft, ["format", "version", "name", "discount", "horizon", "layout"]).entries,
+  ...v.pick(draft, ["format", "version", "name", "discount", "horizon", "average", "layout"])
+    .entries,
   system: v.strictObject({
     parameters: v.optional(
       byName(v.strictObject({ value: finite, min: number, max: number, step: number })),

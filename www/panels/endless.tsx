@@ -7,7 +7,7 @@ import { can } from "../api/capabilities.js";
 import { withValue } from "../experiment/catalogue.js";
 import { Button } from "../widgets/buttons.js";
 import { useSession } from "./frame/context.js";
-import { OfferDiscount, OfferHorizon } from "./model/basics.js";
+import { OfferCriterion } from "./model/basics.js";
 
 /** A policy that idles for free is nothing to warn of. */
 function worthTelling(result: Pick<Solution, "endless" | "values"> | undefined): Endless[] {
@@ -32,6 +32,8 @@ export function EndlessNotice({ still }: { still: boolean }): JSX.Element | null
   const best = worthTelling(results.optimum.answer.value?.output);
   const isBest = best.length > 0 || still;
   const endless = isBest ? best : worthTelling(results.evaluation.answer.value?.output);
+  const { output } = (isBest ? results.optimum : results.evaluation).answer.value ?? {};
+  const isInfinite = output?.values?.some((value) => !Number.isFinite(value));
   const alpha = endless.find((each) => each.alpha !== undefined)?.alpha;
   const subject = isBest ? "Even the best policy" : "This run's policy";
   const lead = endless.some(({ keptBy }) => keptBy === "policy")
@@ -64,8 +66,9 @@ export function EndlessNotice({ still }: { still: boolean }): JSX.Element | null
             Use α = {alpha}
           </Button>
         )}
-        <OfferDiscount />
-        <OfferHorizon />
+        {isInfinite && <OfferCriterion kind="average" />}
+        <OfferCriterion kind="discounted" />
+        <OfferCriterion kind="horizon" />
       </div>
     </div>
   );

@@ -8,7 +8,7 @@ import { hasBothScopes, SCOPES } from "../experiment/scope.js";
 import { Button } from "../widgets/buttons.js";
 import { useSession } from "./frame/context.js";
 import { OnDemand, Panel } from "./frame/panel.js";
-import { OfferDiscount, OfferHorizon } from "./model/basics.js";
+import { OfferCriterion } from "./model/basics.js";
 import { type Listing, NEEDS, unmet } from "./registry.js";
 
 export const UNBOUNDED =
@@ -69,7 +69,7 @@ function Undiscounted(): JSX.Element {
     <Panel>
       <div class="empty">
         <p>This view needs a discount below 1, and no horizon.</p>
-        <OfferDiscount />
+        <OfferCriterion kind="discounted" />
       </div>
     </Panel>
   );
@@ -82,8 +82,8 @@ function Unbounded(): JSX.Element {
       <div class="empty">
         <p>{UNBOUNDED}</p>
         <div class="row">
-          <OfferHorizon />
-          <OfferDiscount />
+          <OfferCriterion kind="horizon" />
+          <OfferCriterion kind="discounted" />
         </div>
       </div>
     </Panel>

@@ -99,6 +99,11 @@ impl RawModel {
     }
 
     #[getter]
+    fn average(&self) -> bool {
+        self.model.is_average()
+    }
+
+    #[getter]
     fn horizon(&self) -> Option<usize> {
         self.model.horizon()
     }

@@ -56,6 +56,10 @@ impl RawModel {
         self.model.discount()
     }
 
+    pub fn average(&self) -> bool {
+        self.model.is_average()
+    }
+
     pub fn horizon(&self) -> Option<usize> {
         self.model.horizon()
     }

@@ -146,7 +146,9 @@ impl<'a> Bundle<'a> {
         self.find_discount()?;
         let mut merged = options.clone();
         if let (Some(fields), Some(own)) = (merged.as_object_mut(), self.options.as_object()) {
-            for (name, value) in own {
+            let is_replaced =
+                |name: &str| options["average"] == true && ["discount", "horizon"].contains(&name);
+            for (name, value) in own.iter().filter(|(name, _)| !is_replaced(name)) {
                 fields.entry(name).or_insert(value.clone());
             }
         }
@@ -159,7 +161,7 @@ impl<'a> Bundle<'a> {
         let (payoffs, rewards) = self.payoffs(&settings, &kernel, &roles)?;
         roles.push((payoffs, if rewards { "rewards" } else { "costs" }));
 
-        let mut model = kernel.outcomes(settings.import.discount, report)?;
+        let mut model = kernel.outcomes(settings.import.discount(), report)?;
         kernel.pay(&mut model, payoffs, rewards)?;
         for (mask, barred) in self.masks(&kernel, &roles) {
             let entries = mask.entries()?;

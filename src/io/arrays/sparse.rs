@@ -44,7 +44,7 @@ impl Import {
         let mut settings: ImportSettings = read_options(&import_options(), options)?;
         super::scale_start(&mut settings);
         limits::OUTCOMES.check(&[kernel.to.len()])?;
-        let mut model = numbered(settings.discount, kernel.states, kernel.actions)?;
+        let mut model = numbered(settings.discount(), kernel.states, kernel.actions)?;
         kernel.check_indices()?;
         if let Payoffs::State(costs) = costs {
             model.state_cost.copy_from_slice(costs);

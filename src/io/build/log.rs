@@ -52,7 +52,7 @@ impl Listing {
         }
 
         let terminal = self.end_episodes();
-        let mut model = self.into_builder(settings.discount);
+        let mut model = self.into_builder(settings.discount());
         let count = model.states.len();
         let mut is_left = vec![0.0; count];
         model.outcomes.iter().for_each(|step| is_left[step.from as usize] = 1.0);

@@ -14,7 +14,7 @@ pub use self::episodes::LastStep;
 pub(super) use self::episodes::{Ending, Order, Place};
 pub(super) use self::listing::{Listing, UNKNOWN, end_name};
 pub use self::spellings::SimilarNames;
-use crate::error::{Error, ErrorCode, Message, Result};
+use crate::error::{Error, Result};
 use crate::formulas::Formulas;
 use crate::mdp::Model;
 use crate::settings::{Domain, Entry, Field, ToJson, builder, set, settings};
@@ -85,8 +85,8 @@ impl ImportOptions {
 
 settings! {
     pub(super) struct ImportSettings {
-        /// The discount γ.
-        discount: f64 = Domain::DISCOUNT.required(0.9),
+        /// The discount γ. It is needed unless `average` is given.
+        discount: Option<f64> = Domain::DISCOUNT.optional(),
         /// The number of decisions. By default there is no limit.
         horizon: Option<usize> = Domain::HORIZON.optional(),
         /// Whether to ask for the long-run average cost of a step, in place of a discount and a horizon.
@@ -110,16 +110,15 @@ pub(super) fn read_options<T: Field>(entry: &Entry, options: &Value) -> Result<T
     let mut given = options.clone();
     if let Some(fields) = given.as_object_mut() {
         fields.retain(|name, value| name != "horizon" || !value.is_null());
-        if options["average"] == true && options["discount"].is_null() {
-            fields.insert("discount".into(), 1.into());
-        }
     }
-    entry.read(&given).map_err(|error| match error {
-        Error::Argument(message)
-            if message.code == ErrorCode::Missing && options.get("discount").is_none() =>
-        {
-            Error::Argument(Message { code: ErrorCode::MissingDiscount, ..message })
-        }
-        other => other,
-    })
+    let settings = entry.read(&given)?;
+    if given["discount"].is_null() && given["average"] != true {
+        let owner = entry.name;
+        return Err(Error::Argument(message!(
+            MissingDiscount,
+            "{owner} needs {field}, a number from 0 to 1, or average: true",
+            field = "discount"
+        )));
+    }
+    Ok(settings)
 }

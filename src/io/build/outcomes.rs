@@ -18,7 +18,7 @@ impl Listing {
             self.keep_ends_apart(&entered);
         }
         declared.extend(self.state_costs.keys());
-        let mut model = self.into_builder(settings.discount);
+        let mut model = self.into_builder(settings.discount());
         probabilities::tidy(&mut model);
         probabilities::note_terminal(&mut model, declared.into_iter());
         settings.apply(&mut model, listed)?;

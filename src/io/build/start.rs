@@ -74,6 +74,11 @@ impl<'de> Deserialize<'de> for Start {
 }
 
 impl ImportSettings {
+    /// The average has no discount, and is built with 1.
+    pub(in crate::io) fn discount(&self) -> f64 {
+        self.discount.unwrap_or(1.0)
+    }
+
     /// Sets the start and the horizon. The file's own states are the first `listed`.
     pub(in crate::io) fn apply(&self, model: &mut Builder, listed: usize) -> Result<()> {
         (model.horizon, model.average) = (self.horizon, self.average == Some(true));

@@ -11,7 +11,7 @@ import { useSense } from "../../widgets/host.js";
 import { useSession } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
 import { useForecast } from "../frame/runs.js";
-import { OfferDiscount } from "../model/basics.js";
+import { OfferCriterion } from "../model/basics.js";
 import { isFixed, takes } from "./steering.js";
 
 type Line = [name: string, colour: Series["colour"], of: (mark: Mark) => number | undefined];
@@ -111,7 +111,7 @@ export function GamePanel(): JSX.Element {
             {" "}
             Proposition 1 needs a discount below 1.{" "}
             <span class="inline">
-              <OfferDiscount />
+              <OfferCriterion kind="discounted" />
             </span>
           </>
         )}

@@ -18,7 +18,8 @@ import { lineOf, SweepCurves } from "./sweep-curves.js";
 const MOST_STATES = 12;
 const MOST_SWEEPS = 200;
 
-function describeSweep({ discount, horizon }: Checked, taken: number): string {
+function describeSweep({ discount, horizon, average }: Checked, taken: number): string {
+  if (average) return ". Divided by the number of sweeps, as here, the values tend to the gains";
   if (horizon)
     return `, and so goes one period back. These are the values at time ${Math.max(horizon - taken, 0)}`;
   return discount < 1

@@ -10,7 +10,7 @@ import { show } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
 import { useSession, useTask } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
-import { OfferDiscount } from "../model/basics.js";
+import { OfferCriterion } from "../model/basics.js";
 import { describeCause } from "./cause.js";
 
 const TERMS = [
@@ -75,7 +75,7 @@ export function CertificatePanel(): JSX.Element {
         </Figure>
         <Figure name="Bound">{tidy(bound)}</Figure>
         <Figure name="Mismatch">{show(mismatch, 3)}</Figure>
-        {lacksDiscount && <OfferDiscount />}
+        {lacksDiscount && <OfferCriterion kind="discounted" />}
       </div>
       <Plot
         name="Certificate"

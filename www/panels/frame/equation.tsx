@@ -24,24 +24,26 @@ export function useDetail(
 }
 
 export function Equation({ detail }: { detail: StateDetail }): JSX.Element {
-  const { state, value, stateCost, discount, outcomes, entropy } = detail;
+  const { state, value, gain, stateCost, discount, outcomes, entropy } = detail;
   const sense = useSense();
   const terms = sort(
     outcomes.filter(({ weight }) => weight > 0),
     ({ weight }) => -weight,
   );
   const rest = terms.slice(MOST_TERMS);
+  const [factor, onward] =
+    gain === undefined ? [`${show(discount, 6)} × `, "discount × next value"] : ["", "next bias"];
   const worth = ({ cost, nextValue }: OutcomeDetail): string =>
-    `(${sense.show(cost)} + ${show(discount, 6)} × ${sense.show(nextValue)})`;
+    `(${sense.show(cost)} + ${factor}${sense.show(nextValue)})`;
   return (
     <span class="equation">
       <span>
-        V({shorten(state, 24)}) = {sense.show(stateCost)}
+        {gain === undefined ? "V" : "gain + bias"}({shorten(state, 24)}) = {sense.show(stateCost)}
       </span>
       {terms.slice(0, MOST_TERMS).map((term, at) => (
         <span
           key={at}
-          title={`${term.action} → ${term.to}: weight × (${sense.words.cost} + discount × next value)`}
+          title={`${term.action} → ${term.to}: weight × (${sense.words.cost} + ${onward})`}
         >
           {" "}
           + <Tint colour="adversary">{show(term.weight, 3)}</Tint> × {worth(term)}
@@ -62,7 +64,7 @@ export function Equation({ detail }: { detail: StateDetail }): JSX.Element {
       )}
       <span>
         {" "}
-        = <Tint colour="policy">{sense.show(value, 5)}</Tint>
+        = <Tint colour="policy">{sense.show(value + (gain ?? 0), 5)}</Tint>
         {outcomes.length === 0 && ", as it is terminal"}
       </span>
     </span>

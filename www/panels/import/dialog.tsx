@@ -14,6 +14,8 @@ import { Dialog } from "../../widgets/overlays.js";
 import { useSession } from "../frame/context.js";
 import { Columns } from "./columns.js";
 
+/** What stands in the field of the discount when there is to be none. */
+const AVERAGE = "average";
 const DISCOUNTS = ["0.9", "0.99", "1"];
 const EVENLY = "(all states evenly)";
 const AS_IN_FILE = "(as in the file)";
@@ -142,9 +144,14 @@ function summary({ states, actionCount }: Trial, preview: Preview | undefined): 
 
 function Form({ pending, onClose }: { pending: Import; onClose(): void }): JSX.Element {
   const session = useSession();
-  const { discount: firstDiscount, start: firstStart, ...firstOptions } = pending.source.options;
+  const {
+    discount: firstDiscount,
+    average: firstAverage,
+    start: firstStart,
+    ...firstOptions
+  } = pending.source.options;
   const [source, setSource] = useState<ModelFile>({ ...pending.source, options: firstOptions });
-  const [typed, setTyped] = useState(String(firstDiscount ?? ""));
+  const [typed, setTyped] = useState(firstAverage ? AVERAGE : String(firstDiscount ?? ""));
   // A typed start is committed by the same press that opens the file, before any render.
   const start = useRef(firstStart as string | undefined);
   const [, showStart] = useState(start.current);
@@ -170,7 +177,8 @@ function Form({ pending, onClose }: { pending: Import; onClose(): void }): JSX.E
   };
   const needsDiscount = preview !== undefined || model?.hasDiscount === false;
   const discount = parseNumber(typed);
-  const isDiscount = discount !== undefined && discount >= 0 && discount <= 1;
+  const average = typed.trim().toLowerCase() === AVERAGE || undefined;
+  const isDiscount = average || (discount !== undefined && discount >= 0 && discount <= 1);
   const isFaulty = wasPressed && !isDiscount;
   const open = (event: Event): void => {
     event.preventDefault();
@@ -182,6 +190,7 @@ function Form({ pending, onClose }: { pending: Import; onClose(): void }): JSX.E
       const chosen = {
         ...options,
         discount: isDiscount ? discount : undefined,
+        average,
         start: start.current,
       };
       void finishImport(session, { ...pending, source: { ...source, options: chosen } });
@@ -250,10 +259,14 @@ function Form({ pending, onClose }: { pending: Import; onClose(): void }): JSX.E
                 {each}
               </Button>
             ))}
+            <Button pressed={average === true} onClick={() => setTyped(AVERAGE)}>
+              Average
+            </Button>
           </div>
           <p id={hint} class={isFaulty ? "error" : "caption"}>
             {isFaulty && "Give a discount from 0 to 1. "}
-            At 0.9, what is ten steps away counts a third. At 1, every step counts in full.
+            At 0.9, what is ten steps away counts a third. At 1, every step counts in full. The
+            average per step suits a process that never ends.
           </p>
         </div>
       )}

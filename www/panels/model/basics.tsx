@@ -1,43 +1,84 @@
-// Changing the discount and the horizon of a model of any kind.
+// Changing the criterion of a model of any kind.
 
 import type { JSX } from "preact";
+import { type CriterionKind, kindOf, ofKind } from "../../experiment/criterion.js";
 import type { Session } from "../../experiment/session.js";
 import { Button } from "../../widgets/buttons.js";
+import { Field, NumberField, Select } from "../../widgets/fields.js";
 import { useSession } from "../frame/context.js";
 
-/** Why they cannot be changed, if they cannot. */
+/** Why the criterion and the start cannot be changed, if they cannot. */
 export function lockOnBasics(session: Session): string | false {
   const { file } = session.model.value;
   return session.lockOn("model") || (file?.isTable === false && "This model is read-only.");
 }
 
-const DISCOUNT = 0.99;
-const HORIZON = 100;
+const KINDS: [CriterionKind, string][] = [
+  ["discounted", "Discounted total"],
+  ["horizon", "To a horizon"],
+  ["total", "Total"],
+  ["average", "Average per step"],
+];
 
-/** Gives the model a discount below 1, and takes away its horizon. */
-export function OfferDiscount(): JSX.Element {
+export function CriterionFields(): JSX.Element {
   const session = useSession();
-  const { discount: old = 1, horizon } = session.results.problem.value?.model ?? {};
-  const discount = old < 1 ? old : DISCOUNT;
+  const [model, disabled] = [session.model.value, lockOnBasics(session)];
+  const { editor } = session;
   return (
-    <Button
-      disabled={lockOnBasics(session)}
-      onClick={() => session.editor.editBasics({ discount, horizon: undefined })}
-    >
-      Use γ = {discount}
-      {horizon !== undefined && " and no horizon"}
-    </Button>
+    <>
+      <Field caption="Criterion" help="How the costs of the steps add up.">
+        <Select
+          label="Criterion"
+          value={kindOf(model)}
+          options={KINDS}
+          disabled={disabled}
+          onChange={(kind) => editor.editCriterion(ofKind(kind, model))}
+        />
+      </Field>
+      {!model.average && (
+        <>
+          <Field caption="Discount γ">
+            <NumberField
+              label="Discount"
+              value={model.discount}
+              bounds={[0, 1]}
+              step={model.file ? undefined : 0.01}
+              disabled={disabled}
+              onChange={(discount, gesture) => editor.editCriterion({ discount }, gesture)}
+            />
+          </Field>
+          <Field caption="Horizon" help="The number of decisions. Leave it empty for no limit.">
+            <NumberField
+              label="Horizon"
+              value={model.horizon}
+              placeholder="none"
+              whole
+              bounds={[1, Infinity]}
+              step={model.file ? undefined : 1}
+              disabled={disabled}
+              onChange={(horizon, gesture) => editor.editCriterion({ horizon }, gesture)}
+              onClear={() => editor.editCriterion({ horizon: undefined })}
+            />
+          </Field>
+        </>
+      )}
+    </>
   );
 }
 
-export function OfferHorizon(): JSX.Element {
+/** A button that gives the model a criterion of this kind. */
+export function OfferCriterion({ kind }: { kind: Exclude<CriterionKind, "total"> }): JSX.Element {
   const session = useSession();
+  const model = session.results.problem.value?.model ?? {};
+  const next = ofKind(kind, model);
+  const labels = {
+    discounted: `Use γ = ${next.discount}${kindOf(model) === "horizon" ? " and no horizon" : ""}`,
+    horizon: `Stop after ${next.horizon} steps`,
+    average: "Use the average per step",
+  };
   return (
-    <Button
-      disabled={lockOnBasics(session)}
-      onClick={() => session.editor.editBasics({ horizon: HORIZON })}
-    >
-      Stop after {HORIZON} steps
+    <Button disabled={lockOnBasics(session)} onClick={() => session.editor.editCriterion(next)}>
+      {labels[kind]}
     </Button>
   );
 }

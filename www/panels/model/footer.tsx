@@ -1,4 +1,4 @@
-// Under every view of the model: its faults, its discount, its horizon and its start.
+// Under every view of the model: its faults, its criterion and its start.
 
 import type { JSX } from "preact";
 import type { Fault } from "../../api/bindings.js";
@@ -7,11 +7,11 @@ import { normalise, own, startIn } from "../../experiment/draft.js";
 import { cellOf, moveStart, withGrid } from "../../experiment/grid.js";
 import type { LabModel } from "../../experiment/model.js";
 import { Button } from "../../widgets/buttons.js";
-import { Field, NameField, NumberField } from "../../widgets/fields.js";
+import { Field, NameField } from "../../widgets/fields.js";
 import { count } from "../../widgets/format.js";
 import { TextField } from "../../widgets/text-field.js";
 import { useSession } from "../frame/context.js";
-import { lockOnBasics } from "./basics.js";
+import { CriterionFields, lockOnBasics } from "./basics.js";
 
 const EVERYWHERE = "(all states evenly)";
 const AS_IN_FILE = "(as in the file)";
@@ -77,14 +77,14 @@ export function ModelFooter({
   editing: boolean;
 }): JSX.Element {
   const session = useSession();
-  const { discount, horizon, draft, file } = model;
+  const { draft, file } = model;
   const disabled = lockOnBasics(session);
   const unset = file?.hasStart ? AS_IN_FILE : EVERYWHERE;
   const start = file ? String(file.source.options.start ?? unset) : draft && describeStart(draft);
   const setStart = (name: string): void => {
     const state = name === unset ? undefined : name;
     if (name === MIXED || name === LOGGED) return;
-    session.editor.editFile({ start: state });
+    session.editor.editFile({}, { start: state });
     session.editor.edit((old) => {
       const grid = old.layout?.grid;
       return grid && state !== undefined
@@ -92,34 +92,10 @@ export function ModelFooter({
         : startIn(old, state);
     });
   };
-  const setHorizon = (horizon: number | undefined, gesture?: unknown): void =>
-    session.editor.editBasics({ horizon }, gesture);
 
   return (
     <footer class="row">
-      <Field caption="Discount γ">
-        <NumberField
-          label="Discount"
-          value={discount}
-          bounds={[0, 1]}
-          step={file ? undefined : 0.01}
-          disabled={disabled}
-          onChange={(discount, gesture) => session.editor.editBasics({ discount }, gesture)}
-        />
-      </Field>
-      <Field caption="Horizon" help="The number of decisions. Leave it empty for no limit.">
-        <NumberField
-          label="Horizon"
-          value={horizon}
-          placeholder="none"
-          whole
-          bounds={[1, Infinity]}
-          step={file ? undefined : 1}
-          disabled={disabled}
-          onChange={setHorizon}
-          onClear={() => setHorizon(undefined)}
-        />
-      </Field>
+      <CriterionFields />
       {start !== undefined && (
         <Field caption="Start" help="The table of states takes any distribution.">
           <NameField
@@ -144,7 +120,7 @@ export function ModelFooter({
           <TextField
             label="Name of the model"
             value={model.name ?? ""}
-            onCommit={(name) => void session.editor.editBasics({ name })}
+            onCommit={(name) => void session.editor.rename(name)}
           />
         </Field>
       )}

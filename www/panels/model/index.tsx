@@ -114,7 +114,10 @@ export function ModelPanel(): JSX.Element {
       isEditor
       extras={[session.results.evaluation]}
       subject={
-        [model.name && shorten(model.name, 40), isExhibit && `γ ${draft?.discount}`]
+        [
+          model.name && shorten(model.name, 40),
+          isExhibit && (model.average ? "average" : `γ ${model.discount}`),
+        ]
           .filter(Boolean)
           .join(", ") || undefined
       }

@@ -72,9 +72,11 @@ function describeModel(findings: Findings, { words }: Sense): string {
   return [
     `The model has ${count(states.length, "state")} and ${count(actions.length, "action")}${steps ? `, and is estimated from ${count(steps, "recorded step")}` : ""}.`,
     `An episode starts ${describeStart(findings)}${horizon === undefined ? "" : `, and lasts at most ${count(horizon, "step")}`}.`,
-    discount < 1
-      ? `Its total is discounted: each step's ${words.cost} counts ${discount} times as much as that of the step before.`
-      : `Its total adds up the ${words.cost} of every step.`,
+    model.average
+      ? `It is judged by the long-run average ${words.cost} of a step.`
+      : discount < 1
+        ? `Its total is discounted: each step's ${words.cost} counts ${discount} times as much as that of the step before.`
+        : `Its total adds up the ${words.cost} of every step.`,
   ].join(" ");
 }
 

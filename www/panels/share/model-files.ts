@@ -45,10 +45,11 @@ type InTable =
 
 /** What a table of outcomes leaves out of this lab's model. The compiler refuses a field that is missing here. */
 export function csvCaveat({ model, listed, layout, sense }: Session): string {
-  const [{ horizon, formulas }, draft] = [model.value, listed.value];
+  const [{ horizon, average, formulas }, draft] = [model.value, listed.value];
   const finals = `final ${sense.value.words.costs}`;
   const lost = {
-    discount: "the discount",
+    discount: !average && "the discount",
+    average: average && "the criterion",
     start: "the start",
     startCounts: draft?.startCounts && "its counts",
     horizon: horizon !== undefined && "the horizon",
