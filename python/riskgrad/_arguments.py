@@ -92,4 +92,5 @@ def mismatch(name: str, expected: str, found: object) -> RiskgradError:
     words = as_json(found)
     raw = words[:80] if words.startswith(("[", "{")) else json.loads(words)
     message = f"{name} must be {expected}, but found {words[:80]}"
-    return RiskgradError("bad-value", message, {"field": name, "found": raw})
+    context = {"field": name} if raw is None else {"field": name, "found": raw}
+    return RiskgradError("bad-value", message, context)

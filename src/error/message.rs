@@ -158,10 +158,13 @@ impl Slot for f64 {
     }
 }
 
-/// A list or an object may be huge, so the context has only the start of its JSON.
+/// A list or an object may be huge, so the context has only the start of its JSON. Null is left out.
 impl Slot for Value {
     fn record(&self, key: &str, context: &mut Context) -> String {
-        let words = if self.is_null() { "nothing".into() } else { excerpt(&self.to_string()) };
+        if self.is_null() {
+            return "nothing".into();
+        }
+        let words = excerpt(&self.to_string());
         let is_nested = self.is_array() || self.is_object();
         context.insert(key.into(), if is_nested { words.as_str().into() } else { self.clone() });
         words

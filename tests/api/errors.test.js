@@ -35,9 +35,16 @@ test("bad input gives a code and the raw values", async () => {
   const long = "s".repeat(200);
   const disposed = Model.example("bandit");
   disposed.dispose();
-  const gambler = Model.example("gambler").toJSON();
+  const system = { start: { x: 0 }, actions: { a: [0, 1] }, next: { x: "x" } };
   const withCost = (cost) =>
-    Model.fromJSON(JSON.stringify({ ...gambler, system: { ...gambler.system, cost } }));
+    Model.fromJSON(
+      JSON.stringify({
+        format: bandit.toJSON().format,
+        version: 3,
+        discount: 0.9,
+        system: { ...system, cost },
+      }),
+    );
   const cases = [
     [() => bandit.solve({ ...CVAR, alpha: 2 }), "bad-value", { field: "alpha", found: 2 }],
     [() => bandit.solve({ kind: "cvar" }), "missing", { field: "alpha" }],
@@ -58,7 +65,7 @@ test("bad input gives a code and the raw values", async () => {
       { found: "discont" },
     ],
     [() => withCost("1 + fee"), "undefined-name", { field: "cost", character: 5, found: "fee" }],
-    [() => Model.fromJSON(3), "bad-value", { field: "text", found: 3 }],
+    [() => Model.fromJSON(3), "bad-value", { field: "model", found: 3 }],
     [() => disposed.solve(CVAR), "misuse", {}],
     [() => readWorkbook(new Uint8Array(4)), "unreadable", {}],
   ];

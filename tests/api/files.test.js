@@ -202,7 +202,7 @@ test("the command asks in terms of its flags, and names other kinds of file", ()
     [write("policy.csv", "state,action\nx,go"), /a policy, and not a model/],
   ]) {
     const { status, stdout, stderr } = solve(file);
-    assert.deepEqual([status, stdout], [1, ""]);
+    assert.deepEqual([status, Object.keys(JSON.parse(stdout))], [1, ["error"]]);
     assert.match(stderr, message);
   }
   assertClose(JSON.parse(solve(several, "--idoutcome", "1").stdout).value, 4, 1e-8);

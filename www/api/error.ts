@@ -20,12 +20,10 @@ export function failure(
 
 /** The error for a `field` that holds the wrong thing, which the message shows as `words`. */
 export function mismatch(field: string, expected: string, found: unknown, words: string): Error {
-  const isPlain =
-    found === null || ["string", "boolean"].includes(typeof found) || Number.isFinite(found);
-  const context = {
-    field,
-    found: isPlain ? found : typeof found === "number" ? `${found}` : words,
-  };
+  const context: RiskgradError["context"] = { field };
+  if (typeof found === "number") context.found = Number.isFinite(found) ? found : `${found}`;
+  else if (typeof found === "string" || typeof found === "boolean") context.found = found;
+  else if (found !== undefined && found !== null) context.found = words;
   return failure("bad-value", `${field} must be ${expected}, but found ${words}`, context);
 }
 
