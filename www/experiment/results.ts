@@ -120,7 +120,9 @@ export class Results {
     this.isUnbounded = computed(() => {
       const { model, objective } = this.problem.value ?? {};
       if (!model || !can(objective, "total")) return false;
-      const isRefused = this.evaluation.error.value?.code === "needs-horizon";
+      // One policy's total may be bounded where the optimum's is not.
+      const tasks = [this.evaluation, this.optimum];
+      const isRefused = tasks.some(({ error }) => error.value?.code === "needs-horizon");
       return model.average || (kindOf(model) === "total" && isRefused);
     });
     this.best = computed(() => {
