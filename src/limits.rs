@@ -46,6 +46,9 @@ pub(crate) const TIMED_STATES: Limit = memory("states × horizon", 30_000_000);
 pub(crate) const TIMED_OUTCOMES: Limit = time("outcomes × horizon", 4_000_000_000);
 pub(crate) const PLAN_ENTRIES: Limit =
     memory("state-action pairs × horizon for a plan that may randomise", 60_000_000);
+pub(crate) const PLAN_NUMBERS: Limit =
+    memory("numbers for a plan's JSON (its CSV joins the periods that act alike)", 10_000_000);
+pub(crate) const PLAN_ROWS: Limit = memory("rows for a plan's CSV", 1_000_000);
 pub(crate) const TOTAL_OUTCOMES: Limit =
     memory("outcomes × horizon for the risk of the total", 200_000_000);
 pub(crate) const MIXED_OUTCOMES: Limit =

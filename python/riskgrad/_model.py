@@ -343,6 +343,19 @@ class Model:
             Plan(found) if isinstance(found, RawPlan) else as_array(self._raw.check_policy(found))
         )
 
+    def write_plan(self, plan: Plan) -> str:
+        """A plan as CSV for a person to follow, which `read_policy` reads back.
+
+        It has the rows that an episode can need, and a column that says how to follow them.
+
+        >>> model = rg.Model.example("machine", horizon=3)
+        >>> model.write_plan(model.solve(rg.Mean()).plan)[:23]
+        'time,until,state,action'
+        """
+        if not isinstance(plan, Plan):
+            raise mismatch("plan", "a plan", plan)
+        return self._raw.write_plan(plan._raw)
+
     def to_json(self) -> dict[str, Any]:
         """The whole model as plain data, which `from_json` reads back exactly and the lab opens."""
         document: dict[str, Any] = json.loads(self._raw.to_json())

@@ -1,5 +1,6 @@
 """A policy with memory."""
 
+import json
 import math
 from numbers import Integral, Real
 from typing import Any
@@ -65,29 +66,8 @@ class Plan:
 
     def to_json(self) -> dict[str, Any]:
         """The policy of every period as plain data, which `Model.read_policy` reads back."""
-        flat = self._raw.fields()
-        states, periods = range(flat["states"]), range(flat["horizon"])
-
-        def rules(state: int, time: int) -> list[dict[str, float]]:
-            row = (len(periods) - 1 - time) * len(states) + state
-            entries = slice(*flat["ends"][row : row + 2])
-            limits = (flat["target"] - flat["floors"][entries]).tolist()
-            return [
-                {"spentAtMost": most, "action": action}
-                if math.isfinite(most)
-                else {"action": action}
-                for most, action in zip(limits, flat["action"][entries].tolist(), strict=True)
-            ][::-1]
-
-        def row(state: int, time: int) -> list[float]:
-            return self._raw.policy(state, time, 0.0)
-
-        name, write = ("rules", rules) if flat["floors"].size else ("policies", row)
-        return {
-            "horizon": len(periods),
-            **({"repeats": True} if flat["repeats"] else {}),
-            name: [[write(state, time) for state in states] for time in periods],
-        }
+        document: dict[str, Any] = json.loads(self._raw.to_json())
+        return document
 
     def __getstate__(self) -> dict[str, Any]:
         return self._raw.fields()

@@ -10,6 +10,7 @@ mod layout;
 mod model;
 mod model_builder;
 mod plan;
+mod plan_rules;
 mod policy;
 mod simulate;
 mod simulator;
@@ -29,6 +30,7 @@ pub use model::Model;
 pub(crate) use model::StateChoices;
 pub use model_builder::ModelBuilder;
 pub use plan::Plan;
+pub(crate) use plan_rules::PlanRule;
 pub use policy::Policy;
 pub(crate) use policy::{Behaviour, random_policy, uniform_policy};
 #[cfg(feature = "python")]

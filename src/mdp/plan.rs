@@ -1,6 +1,6 @@
 //! A policy with memory.
 
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 
 use super::Model;
 use crate::error::{Error, Result, quoted, readable};
@@ -167,11 +167,16 @@ impl Plan {
                 found = spent
             )));
         }
+        Ok(self.row(state, time, spent))
+    }
+
+    /// As [`policy`](Self::policy), for a state that is in range. Any later time is the last.
+    pub(crate) fn row(&self, state: usize, time: usize, spent: f64) -> Vec<f64> {
         let mut row = vec![0.0; self.actions];
         for entry in self.entries_after(state, time, spent) {
             row[self.action[entry] as usize] = self.share_of(entry);
         }
-        Ok(row)
+        row
     }
 
     pub(crate) fn entries(&self, state: usize, time: usize) -> Range<usize> {
@@ -187,12 +192,12 @@ impl Plan {
         entry..entry + 1
     }
 
-    fn share_of(&self, entry: usize) -> f64 {
+    pub(crate) fn share_of(&self, entry: usize) -> f64 {
         self.share.get(entry).copied().unwrap_or(1.0)
     }
 
-    /// The choice of `model` that each of `entries` plays, with its probability. A row that was
-    /// [withheld](Self::withhold) is in no episode, so its first choice will do for a sweep of all states.
+    /// The choice of `model` that each of `entries` plays, with its probability. A row without
+    /// entries is in no episode, so its first choice will do for a sweep of all states.
     pub(crate) fn choices_in(
         &self,
         model: &Model,
@@ -251,12 +256,19 @@ impl Plan {
         if !is_whole {
             return refuse("is damaged; use one that solve returned".into());
         }
-        let known_from = model.known_from();
+        let mut last_rows = (0..states).map(|state| self.entries(state, self.horizon));
+        if self.repeats && self.keeps_budget() && last_rows.any(|row| row.len() > 1) {
+            return refuse("cannot depend on the cost so far in the rows that hold for ever".into());
+        }
+        let mut has_gaps = false;
         for time in 0..self.horizon {
             for state in (0..states).filter(|&state| !model.is_terminal(state)) {
                 let total: f64 = self.choices(model, state, time).map(|(_, share)| share).sum();
                 let total = match self.entries(state, time).len() {
-                    0 => f64::from(time < known_from[state]),
+                    0 => {
+                        has_gaps = true;
+                        continue;
+                    }
                     _ if self.floors.is_empty() => total,
                     budgets => total / budgets as f64,
                 };
@@ -268,6 +280,19 @@ impl Plan {
                 }
             }
         }
-        Ok(())
+        let mut checked = Ok(());
+        if has_gaps {
+            let _ = self.visit_reachable(model, false, &mut |time, state, rules| {
+                if !rules.is_empty() {
+                    return ControlFlow::Continue(());
+                }
+                let state = quoted(&model.states[state]);
+                checked = refuse(format!(
+                    "gives no action for state {state} at time {time}, where an episode can be"
+                ));
+                ControlFlow::Break(())
+            });
+        }
+        checked
     }
 }

@@ -47,7 +47,7 @@ pub(crate) enum Behaviour<'a> {
 
 impl Behaviour<'_> {
     pub(crate) fn keeps_budget(&self) -> bool {
-        matches!(self, Self::Planned(plan) if !plan.floors.is_empty())
+        matches!(self, Self::Planned(plan) if plan.keeps_budget())
     }
 
     /// The plan, if its choices depend on the cost so far or it goes on without a horizon.

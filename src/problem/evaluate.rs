@@ -1,7 +1,7 @@
 //! Any objective at one policy or plan.
 
 use crate::error::Result;
-use crate::mdp::{Model, Policy};
+use crate::mdp::{Behaviour, Model, Policy};
 use crate::objective::Objective;
 use crate::solve::Evaluation;
 use crate::total::{Effort, TotalRisk};
@@ -40,6 +40,12 @@ impl Model {
             (None, Some(plan)) => self.evaluate_with_memory(objective, plan),
             (None, None) => self.evaluate_nested(objective, &behaviour),
         }?;
+        if let Behaviour::Planned(plan) = behaviour {
+            // A plan from a file may have no action in a state where it does not start.
+            let is_left_out = |state| !self.is_terminal(state) && plan.entries(state, 0).is_empty();
+            let values = found.values.0.iter_mut().enumerate();
+            values.filter(|(state, _)| is_left_out(*state)).for_each(|(_, value)| *value = f64::INFINITY);
+        }
         self.withhold_values(&mut found.values, &mut found.action_values);
         Ok(found)
     }

@@ -32,6 +32,8 @@ impl Effort {
         Self { tolerance, least: 1e6, most: 1e9, tail_mass: 1.0 }
     }
 
+    /// For a figure that is reported beside others.
+    pub(crate) const REPORT: Self = Self { most: 1e8, ..Self::full(None) };
     /// For a picture that follows a drag.
     pub(crate) const QUICK: Self = Self { tolerance: None, least: 2e5, most: 1e7, tail_mass: 1.0 };
     /// For one of the many points of a landscape or a descent.

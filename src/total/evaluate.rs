@@ -93,7 +93,7 @@ impl TotalRisk {
 
     /// For the values that a run reports. They are those of [`Model::evaluate`], where that is quick.
     pub(crate) fn for_reports(model: &Model, measure: &Arc<dyn Measure>) -> Result<Self> {
-        Self::new(model, measure, None, Effort { most: 1e8, ..Effort::full(None) })
+        Self::new(model, measure, None, Effort::REPORT)
     }
 
     /// From now on, rates `mean_weight` · mean + (1 − `mean_weight`) · `measure` instead.

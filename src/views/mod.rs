@@ -3,6 +3,7 @@
 #[cfg(test)]
 mod awkward_tests;
 mod axes;
+pub(crate) mod derived;
 mod episodes;
 mod estimates;
 mod histogram;
@@ -10,6 +11,7 @@ mod inspect;
 mod iteration;
 mod moments;
 mod passages;
+mod plan_table;
 mod smoothing;
 mod state_game;
 #[cfg(test)]

@@ -13,10 +13,10 @@ const MOST_STEPS: usize = 500;
 #[derive(Default, Serialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 pub(crate) struct Passage {
-    states: Vec<usize>,
+    pub(super) states: Vec<usize>,
     /// The discounted cost paid before that time.
-    spent: Vec<f64>,
-    actions: Vec<u32>,
+    pub(super) spent: Vec<f64>,
+    pub(super) actions: Vec<u32>,
     /// With what the last state costs, if the episode has ended there.
     total: f64,
 }

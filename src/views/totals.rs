@@ -1,17 +1,22 @@
 //! One policy's distribution of total cost, with its score both ways.
 
 use serde::Serialize;
+use serde_json::json;
 
-use crate::arrays::Vector;
+use crate::arrays::{Vector, excess};
 use crate::error::Result;
-use crate::mdp::{Model, Policy};
+use crate::limits;
+use crate::mdp::{Model, Policy, Simulation};
 use crate::objective::Objective;
 use crate::total::Effort;
 
 /// No picture can show more different totals.
 const ATOMS: usize = 2000;
+/// With more outcomes, sampling gives a better score in the same time.
+const MOST_COMPUTED: usize = 20_000;
+const SAMPLED_STEPS: usize = 10_000_000;
 
-#[derive(Serialize)]
+#[derive(Clone, Copy, Serialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Score {
@@ -38,6 +43,46 @@ pub(crate) struct Totals {
 }
 
 impl Model {
+    /// The total's CVaR at `alpha`, in a second or two. It is computed, or else estimated from episodes
+    /// with an error of three standard deviations, whichever has the smaller error.
+    pub(crate) fn tail_score(&self, policy: Policy, alpha: f64) -> Result<Score> {
+        let objective = Objective::cvar(alpha)?.of_total()?;
+        let compute = || {
+            let (value, error_bound) = self.score(&objective, policy, Effort::REPORT)?;
+            Ok(Score { value, error_bound })
+        };
+        let is_close = |score: &Score| score.error_bound <= 2e-3 * score.value.abs() + 1e-9;
+        let computed: Option<Result<Score>> = (self.to.len() <= MOST_COMPUTED).then(compute);
+        if let Some(Ok(score)) = computed && is_close(&score) {
+            return Ok(score);
+        }
+        match (computed, self.sample_tail(policy, alpha)?) {
+            (Some(Ok(own)), Some(sampled)) if own.error_bound <= sampled.error_bound => Ok(own),
+            (_, Some(sampled)) => Ok(sampled),
+            (computed, None) => computed.unwrap_or_else(compute),
+        }
+    }
+
+    /// There is no estimate if episodes had to be cut while their costs still counted.
+    fn sample_tail(&self, policy: Policy, alpha: f64) -> Result<Option<Score>> {
+        let (mut steps, options) = (1, |episodes: usize| json!({ "episodes": episodes, "seed": 1 }));
+        self.simulate_seeing(policy, &options(100), |_| steps += 1)?;
+        let most = 200_000.min(limits::SIMULATED_STEPS.most / self.longest_episode());
+        let episodes = (SAMPLED_STEPS / steps * 100).max(500).min(most);
+        let Simulation { costs, truncated, horizon, .. } = self.simulate(policy, &options(episodes))?;
+        if truncated > 0 && self.discount().powi(horizon as i32) > 1e-5 {
+            return Ok(None);
+        }
+        let (mut costs, count) = (costs.0, episodes as f64);
+        let place = ((1.0 - alpha) * count) as usize;
+        let threshold = *costs.select_nth_unstable_by(place.min(episodes - 1), f64::total_cmp).1;
+        let moment = |power: i32| {
+            costs.iter().map(|&cost| (excess(cost, threshold) / alpha).powi(power)).sum::<f64>() / count
+        };
+        let variance = excess(moment(2), moment(1).powi(2));
+        Ok(Some(Score { value: threshold + moment(1), error_bound: 3.0 * (variance / count).sqrt() }))
+    }
+
     pub(crate) fn totals(&self, objective: &Objective, policy: Policy) -> Result<Totals> {
         let law = self.rough_law(&self.read_behaviour(policy)?, ATOMS)?;
         let (probabilities, costs) = law.columns();
@@ -72,9 +117,19 @@ impl Model {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
+
+    #[test]
+    fn the_worst_tenth_of_rewards_at_discount_1_is_within_its_error() {
+        // Each of a geometric number of steps earns 1, and the tenth with the fewest has one or two.
+        let text = "from,action,to,probability,reward\ns,play,s,0.9375,1\ns,play,end,0.0625,1";
+        let (model, policy) =
+            (Model::from_csv(text, &json!({ "discount": 1 })).unwrap(), [vec![1.0], vec![0.0]]);
+        let sampled = model.sample_tail((&policy).into(), 0.1).unwrap().unwrap();
+        for Score { value, error_bound } in [model.tail_score((&policy).into(), 0.1).unwrap(), sampled] {
+            assert!((value + 1.375).abs() <= error_bound && error_bound < 0.03, "{value} ± {error_bound}");
+        }
+    }
 
     #[test]
     fn the_betting_games_two_optima_are_scored_both_ways() {

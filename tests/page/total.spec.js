@@ -110,7 +110,7 @@ test("the plan is drawn over the cost so far, with the floor and the other crite
     station.find(([, , from, to]) => +from <= spent && spent <= +to)[4];
   expect([playedAfter(0), playedAfter(6)]).toEqual(["bus", "train"]);
   const plan = await lab.download(() => lab.click("Export the optimal plan as CSV"));
-  expect(String(plan)).toMatch(/1,station,[\d.]+,bus\s+1,station,,train/);
+  expect(String(plan)).toMatch(/1,1,station,3,bus,.*\s+1,1,station,,train/);
 
   await expect(lab.panel("landscape")).toContainText(/its best here is 10,.* is 9\./);
   const drawn = async () => {

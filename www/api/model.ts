@@ -30,7 +30,7 @@ import { admit, json, RawModel, tableText } from "./bindings.js";
 import { documentOf } from "./document.js";
 import { failure, mismatch } from "./error.js";
 import { Handle } from "./handle.js";
-import { Plan } from "./plan.js";
+import { admitPlan, flatPlanOf, Plan } from "./plan.js";
 import { optionsAndPolicy, policyArgument, policyOrPlan } from "./policy.js";
 import { type Watched, watching } from "./progress.js";
 import { Run } from "./run.js";
@@ -256,6 +256,22 @@ export class Model {
   readPolicy(file: string | object): number[][] | Plan {
     const found = this.#handle.raw.readPolicy(bytesOf(file) ?? textOrData("the policy", file));
     return "plan" in found ? new Plan(found.plan) : found.rows;
+  }
+
+  /**
+   * A plan as CSV for a person to follow, which `readPolicy` reads back. It has the rows that an episode
+   * can need, and a column that says how to follow them.
+   *
+   * @throws If the plan is for another model, or needs more than a million rows.
+   * @example
+   * const model = Model.example("machine", { horizon: 12 });
+   * const { plan } = model.solve({ kind: "cvar", alpha: 0.2, of: "total" });
+   * model.writePlan(plan);
+   */
+  writePlan(plan: Plan): string {
+    const flat = flatPlanOf(plan);
+    if (!flat) throw mismatch("plan", "a plan from solve or readPolicy", plan);
+    return this.#handle.raw.writePlan(admitPlan(flat), false);
   }
 
   /**

@@ -1,6 +1,7 @@
-// A policy with memory. Its arrays live in JavaScript, so there is nothing to dispose of.
+// A policy with memory. Its arrays live in JavaScript, so there is nothing to dispose of. The core reads them.
 
-import { type FlatPlan, json } from "./bindings.js";
+import { reserve } from "../../pkg/riskgrad.js";
+import { type FlatPlan, json, type PlanRule, RawPlan } from "./bindings.js";
 import { failure, mismatch } from "./error.js";
 
 function checkIndex(name: string, found: number, count: number): void {
@@ -9,11 +10,29 @@ function checkIndex(name: string, found: number, count: number): void {
   throw mismatch(name, `a whole number ${range}`, found, json(found));
 }
 
-/** The places of one row's entries. The last period comes first, and may stand for all later ones. */
-function entriesAt({ states, horizon, ends }: FlatPlan, state: number, time: number): number[] {
-  const row = Math.max(horizon - 1 - time, 0) * states + state;
-  const [first, end] = [ends[row] as number, ends[row + 1] as number];
-  return Array.from({ length: end - first }, (_, at) => first + at);
+/** A plan that is about to be copied into the core, once it is known that there is room for it. */
+export function admitPlan(plan: FlatPlan): FlatPlan {
+  const { ends, action, share, floors } = plan;
+  reserve(1e6 + ends.byteLength + action.byteLength + share.byteLength + floors.byteLength);
+  return plan;
+}
+
+const MOST_OPEN = 16;
+/** Before a plan with more rows is copied, all other copies are freed. */
+const MOST_SHARED_ROWS = 5e6;
+/** The core's copies of the plans that were read last. */
+const copies = new Map<FlatPlan, RawPlan>();
+
+function opened(plan: FlatPlan): RawPlan {
+  const known = copies.get(plan);
+  if (known) return known;
+  if (copies.size === MOST_OPEN || plan.ends.length > MOST_SHARED_ROWS) {
+    for (const copy of copies.values()) copy.free();
+    copies.clear();
+  }
+  const copy = new RawPlan(admitPlan(plan));
+  copies.set(plan, copy);
+  return copy;
 }
 
 /** Whether the plan's choices can depend on the cost so far. */
@@ -21,19 +40,14 @@ export function keepsBudget(plan: FlatPlan): boolean {
   return plan.floors.length > 0;
 }
 
-/** An action, and the most that may have been spent for it to be played. */
-export interface Rule {
-  spentAtMost: number;
-  action: number;
+/** Whether any state is played differently at two times. */
+export function usesTime(plan: FlatPlan): boolean {
+  return opened(plan).usesTime();
 }
 
 /** For a plan that keeps a budget: the rules of one state at one time. The first that fits is followed. */
-export function rulesAt(plan: FlatPlan, state: number, time: number): Rule[] {
-  const rule = (entry: number): Rule => ({
-    spentAtMost: plan.target - (plan.floors[entry] as number),
-    action: plan.action[entry] as number,
-  });
-  return entriesAt(plan, state, time).map(rule).reverse();
+export function rulesAt(plan: FlatPlan, state: number, time: number): PlanRule[] {
+  return opened(plan).rules(state, time);
 }
 
 /** The actions that are played in one state at one time, each with its probability. */
@@ -43,12 +57,10 @@ export function playedAt(
   time: number,
   spent = 0,
 ): [number, number][] {
-  let entries = entriesAt(plan, state, time);
-  if (keepsBudget(plan))
-    entries = entries
-      .filter((entry) => (plan.floors[entry] as number) <= plan.target - spent)
-      .slice(-1);
-  return entries.map((entry) => [plan.action[entry] as number, plan.share[entry] ?? 1]);
+  const [pairs, played] = [opened(plan).played(state, time, spent), [] as [number, number][]];
+  for (let at = 0; at < pairs.length; at += 2)
+    played.push([pairs[at] as number, pairs[at + 1] as number]);
+  return played;
 }
 
 /** The probability of each action in one state at one time. */
@@ -83,7 +95,7 @@ export interface PlanDocument {
   /** By time: a policy. It is left out if the choices depend on the cost so far. */
   policies?: number[][][];
   /** Otherwise, by time and state: rules, of which the first that fits is followed. The last has no limit. */
-  rules?: (Partial<Rule> & Pick<Rule, "action">)[][][];
+  rules?: { spentAtMost?: number; action: number }[][][];
 }
 
 /**
@@ -138,21 +150,11 @@ export class Plan {
   /**
    * The policy of every period, as plain data.
    *
+   * @throws If that would be more than 10 million numbers. `Model.writePlan` is shorter.
    * @example
    * JSON.stringify(Model.example("machine", { horizon: 12 }).solve({ kind: "mean" }).plan);
    */
   toJSON(): PlanDocument {
-    const flat = this.#flat;
-    const each = <Item>(length: number, make: (at: number) => Item): Item[] =>
-      Array.from({ length }, (_, at) => make(at));
-    const periods = { horizon: flat.horizon, ...(flat.repeats && { repeats: true as const }) };
-    if (!keepsBudget(flat))
-      return { ...periods, policies: each(flat.horizon, (time) => policyAt(flat, time)) };
-    const written = (rule: Rule) =>
-      Number.isFinite(rule.spentAtMost) ? rule : { action: rule.action };
-    const rules = each(flat.horizon, (time) =>
-      each(flat.states, (state) => rulesAt(flat, state, time).map(written)),
-    );
-    return { ...periods, rules };
+    return JSON.parse(opened(this.#flat).toJson());
   }
 }

@@ -3,7 +3,7 @@
 
 import { reserve } from "../../pkg/riskgrad.js";
 import { type FlatPlan, type FlatPolicy, json } from "./bindings.js";
-import { flatPlanOf } from "./plan.js";
+import { admitPlan, flatPlanOf } from "./plan.js";
 
 /** A table with more entries than this is no model's policy, so it is not worth flattening. */
 const MOST_ENTRIES = 2 ** 27;
@@ -42,15 +42,7 @@ export function policyArgument(policy: unknown): FlatPolicy | string {
 /** As `policyArgument`, for the methods that also take a plan. */
 export function policyOrPlan(given: unknown): FlatPolicy | FlatPlan | string {
   const plan = flatPlanOf(given);
-  if (!plan) return policyArgument(given);
-  reserve(
-    1e6 +
-      plan.ends.byteLength +
-      plan.action.byteLength +
-      plan.share.byteLength +
-      plan.floors.byteLength,
-  );
-  return plan;
+  return plan ? admitPlan(plan) : policyArgument(given);
 }
 
 /** A caller's options as the core takes them: as JSON, with any well-formed policy apart. */

@@ -16,12 +16,14 @@ riskgrad [serve] [--port N]
     Serves the lab on loopback and prints its address. The port is 8080, or else any free one.
 
 riskgrad solve FILE [--discount G] [--horizon N] [--average] [--start STATE] [--objective JSON]
-               [--parameter NAME=VALUE]... [--columns ROLE=HEADING]... [--tolerance T] [--json]
+               [--parameter NAME=VALUE]... [--columns ROLE=HEADING]... [--tolerance T]
+               [--json | --plan]
     Finds the optimal policy of a model: riskgrad JSON, a table or a log as CSV, .xlsx or .npz,
     arrays, or a Gymnasium table.
     A file without a discount needs --discount, which may be 1, or --average for the long-run
     cost of a step. With a horizon the policy is listed by time. The objective is the mean unless given, as in
     --objective '{"kind": "cvar", "alpha": 0.1}'
+    --plan prints the plan as CSV that says how to follow it. evaluate and the lab read it back.
     --parameter sets a parameter of a model that is written as formulas, as in --parameter p=0.5
     --columns says what a table's column holds, as in --columns cost=price. The roles are state,
     action, next, cost, reward, probability, done, episode and time. Repeat a role for a state in

@@ -8,7 +8,7 @@ import { roundUp } from "../widgets/format.js";
 import { openProblem, PROBLEM_FLAGS } from "./open.js";
 import { print, printJson, printTable } from "./output.js";
 import { describeRow, digits, findOptimum } from "./results.js";
-import { numberOption, onlyFile } from "./terminal.js";
+import { numberOption, onlyFile, UsageError } from "./terminal.js";
 
 /** A state's choices from the time `first`, as runs of periods such as "t 0–9: order; t 10–11: wait". */
 function byTime(plan: FlatPlan, first: number, describe: (time: number) => string): string {
@@ -30,7 +30,12 @@ export async function solve(args: string[]): Promise<void> {
   const { values: flags, positionals } = parseArgs({
     args,
     allowPositionals: true,
-    options: { ...PROBLEM_FLAGS, tolerance: { type: "string" }, json: { type: "boolean" } },
+    options: {
+      ...PROBLEM_FLAGS,
+      tolerance: { type: "string" },
+      json: { type: "boolean" },
+      plan: { type: "boolean" },
+    },
   });
   const file = onlyFile("solve", positionals);
   const tolerance = numberOption("tolerance", flags.tolerance);
@@ -38,6 +43,10 @@ export async function solve(args: string[]): Promise<void> {
   const solution = findOptimum(model, objective, tolerance);
   const [states, actions, knownFrom] = [model.states(), model.actions(), model.knownFrom()];
   const { value, values, bias, policy, plan, errorBound } = solution;
+  if (flags.plan) {
+    if (!plan) throw new UsageError("--plan needs a horizon, or an objective of the total");
+    return print(model.writePlan(plan, false).trimEnd());
+  }
   if (flags.json)
     return printJson({
       ...solution,
@@ -54,7 +63,7 @@ export async function solve(args: string[]): Promise<void> {
   const remembers = plan !== undefined && keepsBudget(plan);
   if (remembers)
     await print(
-      "The plan depends on the cost so far. These are its first actions, and --json gives all of it.\n",
+      "The plan depends on the cost so far. These are its first actions, and --plan gives all of it.\n",
     );
   const played = (at: number): string =>
     plan && !remembers

@@ -1,6 +1,7 @@
 // The optimum beside the experiment's named policies, each scored in several ways.
 
 import type { Message, Objective, Odds, RawSolution, Score } from "../api/bindings.js";
+import { keepsBudget, policyAt } from "../api/plan.js";
 import { can } from "../api/capabilities.js";
 import { messageOf } from "../api/error.js";
 import type { Solver } from "../engine/engine.js";
@@ -10,6 +11,7 @@ import { describeObjective } from "./catalogue.js";
 import type { KeptPolicy } from "./document.js";
 import { MEAN } from "./guarantee.js";
 import { rowsOf } from "./named-policy.js";
+import { isRough } from "./score.js";
 import type { Problem } from "./results.js";
 
 export const BEST = "Best";
@@ -38,6 +40,8 @@ export interface Contender extends Pick<RawSolution, "policy" | "plan"> {
   /** The discounted visits to each state, under the model as written. */
   visits: Float64Array | undefined;
   totals: Spread | undefined;
+  /** The mean total of the worst `TAIL` of episodes, or why it is not known. */
+  tail: Score | Message;
 }
 
 export interface Comparison {
@@ -60,6 +64,12 @@ async function behaviourOf(
 ): Promise<Behaviour> {
   if ("policy" in kept) return { policy: rowsOf(kept.policy, model) };
   if ("optimum" in kept) return solver.run("solve", kept.optimum);
+  if ("plan" in kept) {
+    const found = await solver.run("readPolicy", kept.plan);
+    return "plan" in found
+      ? { policy: policyAt(found.plan, 0), plan: found.plan }
+      : { policy: found.rows };
+  }
   if (!model.hasCounts) throw new Error("the model has no counts");
   return { policy: await solver.run("loggedPolicy", undefined) };
 }
@@ -110,20 +120,24 @@ export async function compare(solver: Solver, input: Compared): Promise<Comparis
           : objective;
       return solver.run("score", { objective: asked as Objective, policy, plan }).catch(messageOf);
     };
-    const tail: Objective = {
+    const worst: Objective = {
       kind: "cvar",
       alpha: TAIL,
-      ...(plan?.floors.length && { of: "total" }),
+      ...(plan && keepsBudget(plan) && { of: "total" }),
     };
-    const [scores, totals] = await Promise.all([
+    const [scores, [totals, tail]] = await Promise.all([
       Promise.all(objectives.map(under)),
-      remembered(input.model, [{ policy, plan }], () =>
-        solver.run("totals", { objective: tail, policy, plan }),
-      ).catch(() => undefined),
+      remembered(input.model, [{ policy, plan }], async () => {
+        const totals = await solver
+          .run("totals", { objective: worst, policy, plan })
+          .catch(() => undefined);
+        if (totals?.total && !isRough(totals.total)) return [totals, totals.total] as const;
+        return [totals, await solver.run("tailScore", { policy, plan, alpha: TAIL })] as const;
+      }).catch((error) => [undefined, messageOf(error)] as const),
     ]);
     const mean = scores[objectives.findIndex((each) => can(each, "neutral"))];
     const visits = mean && "value" in mean ? mean.occupancy : undefined;
-    return { name: kept?.name ?? BEST, kept, policy, plan, scores, visits, totals };
+    return { name: kept?.name ?? BEST, kept, policy, plan, scores, visits, totals, tail };
   };
   const failures: Comparison["failures"] = [];
   const contenders = await Promise.all([

@@ -1,7 +1,7 @@
 // Keeps a draft's probabilities in step with its counts.
 
 import { group, sum } from "d3-array";
-import type { Transition } from "../api/bindings.js";
+import { frequencies, type Transition } from "../api/bindings.js";
 
 const isCounted = ({ count }: Transition): boolean => count !== undefined;
 const keyOf = ({ from, action }: Transition): string => JSON.stringify([from, action]);
@@ -15,10 +15,10 @@ function recountRow(row: Transition[], old: Transition[] | undefined): Transitio
     ? countsOf(old) === countsOf(row)
     : Math.abs(sum(row, ({ probability }) => probability) - 1) < 1e-9;
   if (isUnchanged) return row;
-  const tries = sum(row, ({ count }) => count);
-  return row.map(({ count = 0, ...outcome }) => ({
+  const shares = frequencies(Float64Array.from(row, ({ count = 0 }) => count));
+  return row.map(({ count = 0, ...outcome }, at) => ({
     ...outcome,
-    probability: tries > 0 ? count / tries : 1 / row.length,
+    probability: shares[at] as number,
     count,
   }));
 }

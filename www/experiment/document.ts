@@ -50,11 +50,12 @@ export type Picture = NonNullable<View["picture"]>;
 export type SavedRun = RunRecord<PolicyRows | NamedPolicy>;
 
 /**
- * A policy to compare: given by names, the optimum of an objective, or the behaviour that the model's
+ * A policy to compare: given by names, a plan's file, the optimum of an objective, or the behaviour that the model's
  * counts record. The last two follow the model through its edits.
  */
 export type KeptPolicy = { name: string } & (
   | { policy: NamedPolicy }
+  | { plan: string }
   | { optimum: Objective }
   | { logged: true }
 );

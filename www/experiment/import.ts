@@ -1,11 +1,8 @@
 // Opening a user's file in a lab. If it cannot be read, the lab keeps what it had.
 
 import { type Signal, signal } from "@preact/signals";
-import type { FilePolicy } from "../api/bindings.js";
-import { policyAt } from "../api/plan.js";
 import type { Imported } from "../engine/service.js";
 import { type FileContents, type ModelFile, readContents } from "../engine/source.js";
-import type { PolicyRows } from "../engine/trace.js";
 import { withObjective, withoutOwnFields } from "./catalogue.js";
 import { usualPolicies } from "./comparison.js";
 import { criterionOf } from "./criterion.js";
@@ -37,10 +34,8 @@ export function pendingImport(session: Session): Signal<Import | undefined> {
   return own;
 }
 
-/** A run's policy has no time, so of a plan it takes the first period. */
-function rowsIn(found: FilePolicy): PolicyRows {
-  return "plan" in found ? policyAt(found.plan, 0) : found.rows;
-}
+/** An experiment keeps a plan's file whole, so a longer one would not fit in its autosave. */
+const MOST_PLAN_CHARACTERS = 1e6;
 
 /**
  * Opens a model on its optimum. The current objective and algorithm stay as far as they suit it, and so
@@ -63,7 +58,7 @@ function openModel(
   const objective = objectiveFor(outline, carried.objective);
   const method = objective === carried.objective ? carried : withObjective(carried, objective);
   const first = ownView(objective);
-  const rows = policy && rowsIn(policy);
+  const rows = policy && "rows" in policy ? policy.rows : undefined;
   session.open({
     model,
     runs: [{ ...carried, ...method, policy: rows }],
@@ -107,7 +102,7 @@ function adopt(session: Session, name: string, source: ModelFile, imported: Impo
     session.tell({ topic: "file", text: `Opened ${name}. ${remarks.join(" ")}` });
 }
 
-/** Keeps the policy in a file under the file's name, and with `starts` begins a new run from it. */
+/** Keeps the policy in a file under the file's name, and with `starts` begins a new run from it unless it is a plan. */
 async function follow(
   session: Session,
   name: string,
@@ -126,14 +121,15 @@ async function follow(
     commitTyping();
     if (session.store.valid.peek()?.model.source !== model.source || session.store.isBehind.peek())
       throw new Error("the model changed while it was read");
-    // One press of Undo takes back both changes.
-    const [policy, gesture] = [rowsIn(found), Symbol()];
-    const isKept = session.policies.keep({ name, policy: nameExactly(policy, model) }, gesture);
-    if (starts) session.runs.restart({ policy }, gesture);
+    if ("plan" in found && file.length > MOST_PLAN_CHARACTERS)
+      throw new Error("this plan is too long for the lab to keep; `riskgrad evaluate` scores it");
+    // One press of Undo takes back both changes. A run's policy has no time, so a plan starts none.
+    const [policy, gesture] = ["rows" in found && found.rows, Symbol()];
+    const kept = policy ? { policy: nameExactly(policy, model) } : { plan: String(file) };
+    const isKept = session.policies.keep({ name, ...kept }, gesture);
+    if (starts && policy) session.runs.restart({ policy }, gesture);
     const remarks = [
-      starts && `The run now starts from the policy in ${name}.`,
-      "plan" in found &&
-        `A ${starts ? "run's" : "named"} policy has no time, so it plays that of time 0.`,
+      starts && (policy ? `The run now starts from the policy in ${name}.` : `${name} is a plan.`),
       ...found.notes,
       starts && isKept && "Compare shows it beside the optimum.",
     ].filter(Boolean);

@@ -1,19 +1,20 @@
 // A made-up maintenance log, as counts. The machine has failed when worn, but never in its six runs when
 // critical.
 
-import { recount } from "./counts.js";
 import type { Draft } from "./document.js";
 
-const STEPS: [from: string, action: string, to: string, cost: number, count: number][] = [
-  ["good", "run", "good", 0, 3600],
-  ["good", "run", "worn", 0, 400],
-  ["worn", "run", "worn", 1, 1200],
-  ["worn", "run", "critical", 1, 190],
-  ["worn", "run", "broken", 100, 10],
-  ["worn", "service", "good", 15, 200],
-  ["critical", "run", "critical", 2, 6],
-  ["critical", "service", "good", 25, 190],
-  ["broken", "repair", "good", 30, 10],
+type Step = [from: string, action: string, to: string, cost: number, count: number, tries: number];
+
+const STEPS: Step[] = [
+  ["good", "run", "good", 0, 3600, 4000],
+  ["good", "run", "worn", 0, 400, 4000],
+  ["worn", "run", "worn", 1, 1200, 1400],
+  ["worn", "run", "critical", 1, 190, 1400],
+  ["worn", "run", "broken", 100, 10, 1400],
+  ["worn", "service", "good", 15, 200, 200],
+  ["critical", "run", "critical", 2, 6, 6],
+  ["critical", "service", "good", 25, 190, 190],
+  ["broken", "repair", "good", 30, 10, 10],
 ];
 
 export const MAINTENANCE: Draft = {
@@ -24,17 +25,14 @@ export const MAINTENANCE: Draft = {
   states: ["good", "worn", "critical", "broken"],
   actions: ["run", "service", "repair"],
   start: { good: 1 },
-  transitions: recount(
-    STEPS.map(([from, action, to, cost, count]) => ({
-      from,
-      action,
-      to,
-      probability: 0,
-      cost,
-      count,
-    })),
-    [],
-  ),
+  transitions: STEPS.map(([from, action, to, cost, count, tries]) => ({
+    from,
+    action,
+    to,
+    probability: count / tries,
+    cost,
+    count,
+  })),
   layout: {
     positions: {
       good: [0.06, 0.3],

@@ -2,6 +2,7 @@
 
 import { computed, effect, type ReadonlySignal } from "@preact/signals";
 import type { Evaluation, Objective, Odds, RawSolution, Support } from "../api/bindings.js";
+import { usesTime } from "../api/plan.js";
 import { can } from "../api/capabilities.js";
 import type { Engine } from "../engine/engine.js";
 import { type About, isSame, Task } from "../engine/task.js";
@@ -13,7 +14,7 @@ import { type KeptPolicy, type RunResult, specOf } from "./document.js";
 import { type Alternatives, GUARANTEE, scoreAlternatives } from "./guarantee.js";
 import { type Optima, scoreOptima } from "./optima.js";
 import { foreignResult, savedIn } from "./saved-run.js";
-import { type Schedule, scheduleOf, usesTime } from "./schedule.js";
+import { type Schedule, scheduleOf } from "./schedule.js";
 import type { Checked, Store } from "./store.js";
 
 export interface Problem {
@@ -133,7 +134,8 @@ export class Results {
     this.memory = computed(() => {
       const best = this.best.value;
       if (best?.remembers) return `the time and the ${isReward.value ? "reward" : "cost"} so far`;
-      return best && usesTime(best) ? "the time" : "";
+      const plan = this.optimum.answer.value?.output.plan;
+      return plan && usesTime(plan) ? "the time" : "";
     });
     this.inaccuracy = computed(() =>
       missedTolerances(

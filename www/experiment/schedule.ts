@@ -80,17 +80,6 @@ export function scheduleOf(
   };
 }
 
-/** Whether any state is played differently at two times. */
-export function usesTime({ model, horizon = 1, played }: Schedule): boolean {
-  return model.states.some((_, state) => {
-    const from = model.knownFrom?.[state] ?? 0;
-    const first = horizon > from + 1 && String(played(state, from));
-    for (let time = from + 1; time < horizon; time++)
-      if (String(played(state, time)) !== first) return true;
-    return false;
-  });
-}
-
 const MOST_NAMED = 6;
 
 /** Such as "safe", or "left 60%, right 40%". */

@@ -1,12 +1,22 @@
 // A score that may be known only roughly, in words.
 
 import type { Score } from "../api/bindings.js";
+import { roundUp, show } from "../widgets/format.js";
 import type { Sense } from "./sense.js";
 
-/** A score whose error could reach its third digit is marked as approximate. */
-export function showScore({ value, errorBound }: Score, { show }: Sense): string {
-  const isRough = Number.isFinite(value) && errorBound > 1e-3 * Math.abs(value) + 1e-9;
-  return isRough ? `≈ ${show(value, 3)}` : show(value);
+/** Whether a score's error could reach its third digit. */
+export function isRough({ value, errorBound }: Score): boolean {
+  return Number.isFinite(value) && errorBound > 1e-3 * Math.abs(value) + 1e-9;
+}
+
+/** A rough score is marked as such, and comes with its error if that could reach its second digit. */
+export function showScore(score: Score, sense: Sense): string {
+  const { value, errorBound } = score;
+  if (!isRough(score)) return sense.show(value);
+  const isWide = Number.isFinite(errorBound) && errorBound > 1e-2 * Math.abs(value);
+  return isWide
+    ? `${sense.show(value, 3)} ± ${show(roundUp(errorBound), 2)}`
+    : `≈ ${sense.show(value, 3)}`;
 }
 
 /** Whether two scores are the same, as far as their bounds and their digits can tell. */

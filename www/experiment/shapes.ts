@@ -116,6 +116,7 @@ export const keptPolicy = v.lazy((input) => {
     v.string(),
   ];
   if (has("optimum")) return v.strictObject({ name, optimum: objective });
+  if (has("plan")) return v.strictObject({ name, plan: v.string() });
   if (has("logged")) return v.strictObject({ name, logged: v.literal(true) });
   return v.strictObject({ name, policy: namedPolicy });
 });

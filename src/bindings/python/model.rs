@@ -146,6 +146,10 @@ impl RawModel {
         call(py, None, || Ok(self.model.to_csv()))
     }
 
+    fn write_plan(&self, py: Python, plan: &RawPlan) -> PyResult<String> {
+        call(py, None, || self.model.write_plan(&plan.0))
+    }
+
     /// Reads text, or the bytes of NumPy's file. Returns the rows or a plan, and the reader's notes.
     fn read_policy(&self, file: &Bound<PyAny>) -> PyResult<(Py<PyAny>, Vec<String>)> {
         let (py, model) = (file.py(), &self.model);

@@ -62,6 +62,10 @@ impl RawPlan {
         Ok(self.0.policy(state, time, spent)?)
     }
 
+    fn to_json(&self) -> PyResult<String> {
+        Ok(self.0.to_json()?)
+    }
+
     /// Each state's value at `time`, if the plan has them.
     fn values(&self, time: usize) -> Option<&[f64]> {
         self.0.values.chunks(self.0.states).nth(time)

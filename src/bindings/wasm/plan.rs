@@ -1,14 +1,16 @@
-//! Plans, which JavaScript holds as plain arrays so that they need not be freed.
+//! Plans, which JavaScript holds as plain arrays so that they need not be freed and can pass between
+//! workers. It reads them through a [`RawPlan`].
 
 use js_sys::{Float64Array, Object, Reflect, Uint32Array};
 use wasm_bindgen::prelude::*;
 
-use super::convert::Returned;
+use super::convert::{Returned, send};
+use super::mdp::RawModel;
 use crate::mdp::Plan;
 
 #[wasm_bindgen(typescript_custom_section)]
 const FLAT_PLAN: &str =
-    "/** A plan's arrays, as `src/mdp/plan.rs` describes them. `www/api/plan.ts` reads them. */
+    "/** A plan's arrays, as `src/mdp/plan.rs` describes them. */
 export interface FlatPlan {
   states: number; actions: number; horizon: number; repeats: boolean;
   floors: Float64Array; target: number;
@@ -62,6 +64,53 @@ impl From<FlatPlan> for Plan {
             share: given.share(),
             values: Vec::new(),
         }
+    }
+}
+
+#[wasm_bindgen]
+pub struct RawPlan(Plan);
+
+/// A time after the last stands for the last. A state that the plan lacks has no actions.
+#[wasm_bindgen]
+impl RawPlan {
+    #[wasm_bindgen(constructor)]
+    pub fn new(flat: FlatPlan) -> Self {
+        Self(flat.into())
+    }
+
+    /// Each action that is played, followed by its probability.
+    pub fn played(&self, state: usize, time: f64, spent: f64) -> Vec<f64> {
+        let plan = &self.0;
+        let entries = if state < plan.states { plan.entries_after(state, time as usize, spent) } else { 0..0 };
+        entries.flat_map(|entry| [plan.action[entry].into(), plan.share_of(entry)]).collect()
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "PlanRule[]")]
+    pub fn rules(&self, state: usize, time: f64) -> Returned {
+        send(&if state < self.0.states { self.0.rules(state, time as usize) } else { Vec::new() })
+    }
+
+    #[wasm_bindgen(js_name = usesTime)]
+    pub fn uses_time(&self) -> bool {
+        self.0.uses_time()
+    }
+
+    #[wasm_bindgen(js_name = toJson)]
+    pub fn to_json(&self) -> Returned<String> {
+        Ok(self.0.to_json()?)
+    }
+}
+
+#[wasm_bindgen]
+impl RawModel {
+    #[wasm_bindgen(js_name = writePlan)]
+    pub fn write_plan(&self, plan: FlatPlan, rewards: bool) -> Returned<String> {
+        Ok(self.ready()?.write_plan_in(&plan.into(), rewards)?)
+    }
+
+    #[wasm_bindgen(js_name = planTable, unchecked_return_type = "PlanTable")]
+    pub fn plan_table(&self, plan: FlatPlan) -> Returned {
+        send(&self.ready()?.plan_table(&plan.into())?)
     }
 }
 

@@ -19,6 +19,11 @@ impl RawModel {
         send(&self.ready()?.totals(&objective_from(objective)?, policy_from(policy)?.view())?)
     }
 
+    #[wasm_bindgen(js_name = tailScore, unchecked_return_type = "Score")]
+    pub fn tail_score(&self, policy: PolicyArgument, alpha: f64) -> Returned {
+        send(&self.ready()?.tail_score(policy_from(policy)?.view(), alpha)?)
+    }
+
     #[wasm_bindgen(unchecked_return_type = "Passage[]")]
     pub fn passages(&self, policy: PolicyArgument, options: &str) -> Returned {
         let options = options_from(options)?;

@@ -91,3 +91,21 @@ impl RawModel {
         send(&self.ready()?.ridge(&objective_from(objective)?, state)?)
     }
 }
+
+/// Each outcome has five numbers: its state, its successor, π(a|s), P(s′|s,a) and ξ.
+#[wasm_bindgen(js_name = inducedChain, unchecked_return_type = "ChainStep[]")]
+pub fn induced_chain(outcomes: &[f64]) -> Returned {
+    send(&crate::views::derived::induced_chain(outcomes.as_chunks().0))
+}
+
+#[wasm_bindgen(unchecked_return_type = "(Threshold | undefined)[] | undefined")]
+pub fn thresholds(first: f64, amounts: &[f64], width: usize) -> Returned {
+    send(&crate::views::derived::thresholds(first, amounts, width))
+}
+
+/// The probabilities that one action's counts give.
+#[wasm_bindgen]
+pub fn frequencies(mut counts: Vec<f64>) -> Vec<f64> {
+    crate::mdp::to_shares(&mut counts);
+    counts
+}

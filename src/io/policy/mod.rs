@@ -2,7 +2,9 @@
 
 mod cells;
 mod json;
+mod periods;
 mod table;
+mod write;
 
 pub(crate) use self::cells::Cells;
 use super::arrays::{self, Array, Bundle};
@@ -59,9 +61,12 @@ impl FilePolicy {
     }
 }
 
-/// The probability of one choice at one time.
+/// The probability of one choice, from one time to another.
 struct Share {
     time: usize,
+    until: usize,
+    /// The most that may have been spent for it to apply. It may be +∞.
+    spent_at_most: f64,
     choice: usize,
     probability: f64,
     /// How many decimal places it was written with.
@@ -77,6 +82,8 @@ struct Shares<'a> {
     is_timed: bool,
     /// Whether the last time stands for all later ones.
     repeats: bool,
+    /// Whether each row has a last time of its own.
+    has_spans: bool,
     notes: Vec<String>,
 }
 
@@ -95,6 +102,7 @@ impl<'a> Shares<'a> {
             list: Vec::new(),
             is_timed: false,
             repeats: false,
+            has_spans: false,
             notes: Vec::new(),
         }
     }
@@ -131,7 +139,8 @@ impl<'a> Shares<'a> {
                 readable(probability)
             ));
         };
-        self.list.push(Share { time, choice, probability, places });
+        let (until, spent_at_most) = (time, f64::INFINITY);
+        self.list.push(Share { time, until, spent_at_most, choice, probability, places });
         Ok(())
     }
 
@@ -199,37 +208,13 @@ impl<'a> Shares<'a> {
     }
 
     fn finish(mut self) -> Result<FilePolicy> {
-        let model = self.model;
-        self.list.sort_by_key(|share| share.time);
-        let mut rounded = Cases::default();
-        let policy = if self.is_timed {
-            let periods: Vec<&[Share]> = self.list.chunk_by(|a, b| a.time == b.time).collect();
-            let count = periods.len();
-            if count == 0
-                || model.horizon() != (!self.repeats).then_some(count)
-                || periods.iter().zip(0..).any(|(period, time)| period[0].time != time)
-            {
-                let horizon = model
-                    .horizon()
-                    .map_or("no horizon".into(), |last| format!("the horizon {last}"));
-                let times = some_of(periods.iter().map(|period| period[0].time.to_string()), "and");
-                return refuse(format!(
-                    "the policy is a plan for the times {times}, but the model has {horizon}, and times count from 0"
-                ));
-            }
-            let (mut plan, known_from) = (Plan::new(model, count), model.known_from());
-            for (time, period) in periods.into_iter().enumerate().rev() {
-                let (when, is_needed) =
-                    (format!(" at time {time}"), |at: usize| time >= known_from[at]);
-                plan.prepend(model, &settle(model, period, &when, &is_needed, &mut rounded)?);
-            }
-            plan.withhold(model);
-            Followed::Planned(plan)
-        } else {
-            Followed::Stationary(settle(model, &self.list, "", &|_| true, &mut rounded)?)
+        let (mut notes, mut rounded) = (std::mem::take(&mut self.notes), Cases::default());
+        let policy = match self.is_timed {
+            true => Followed::Planned(self.into_plan(&mut rounded)?),
+            false => Followed::Stationary(settle(self.model, &self.list, None, &mut rounded)?),
         };
-        self.notes.extend(rounded.note());
-        Ok(FilePolicy { policy, notes: self.notes })
+        notes.extend(rounded.note());
+        Ok(FilePolicy { policy, notes })
     }
 }
 
@@ -242,15 +227,10 @@ fn has_choice(model: &Model, state: usize) -> bool {
     rows.any(|row| Some(row) != first)
 }
 
-/// A probability for each choice, from the shares of one time. A state must be listed if it
-/// `is_needed` and has a real choice.
-fn settle(
-    model: &Model,
-    shares: &[Share],
-    when: &str,
-    is_needed: &dyn Fn(usize) -> bool,
-    rounded: &mut Cases,
-) -> Result<Vec<f64>> {
+/// A probability for each choice, from the shares of one `time` or of a stationary policy. A state
+/// without a real choice need not be listed. A plan may leave out others, if it never reaches them.
+fn settle(model: &Model, shares: &[Share], time: Option<usize>, rounded: &mut Cases) -> Result<Vec<f64>> {
+    let when = time.map_or(String::new(), |time| format!(" at time {time}"));
     let (mut policy, mut places) = (vec![0.0; model.action.len()], vec![0; model.action.len()]);
     let name = |state: usize| format!("state {}{when}", quoted(&model.states[state]));
     for share in shares {
@@ -271,10 +251,11 @@ fn settle(
         let row = &mut policy[choices.clone()];
         let sum: f64 = row.iter().sum();
         if row.iter().all(|&share| share == 0.0) {
-            if is_needed(state) && has_choice(model, state) {
-                return refuse(format!("the policy gives no action for {}", name(state)));
+            match (has_choice(model, state), time) {
+                (false, _) => row.fill(1.0 / choices.len() as f64),
+                (true, Some(_)) => continue,
+                (true, None) => return refuse(format!("the policy gives no action for {}", name(state))),
             }
-            row.fill(1.0 / choices.len() as f64);
         } else if is_rounded(sum, places[choices].iter().copied()) {
             rounded.add(|| {
                 format!(

@@ -1,8 +1,11 @@
 //! A policy as CSV. The lab writes a column for each action. A table may instead name an action in each
 //! row, with or without its probability. Under a `time` column, either is a plan.
+//! A plan may also have the columns that `write.rs` gives it: `until`, and a limit on the cost so far.
 
 use csv::StringRecord;
 
+use super::periods::OPEN;
+use super::write::TERMS;
 use super::{Shares, refuse};
 use crate::error::{Error, Result, quoted, some_of};
 use crate::io::table::header::{self, Found, clean};
@@ -15,6 +18,7 @@ use crate::io::text::{foreign, line_at, plural};
 
 const STATE: [&str; 4] = ["state", "s", "idstate", "stateid"];
 const TIME: [&str; 5] = ["time", "t", "period", "step", "stage"];
+const LIMITS: [&str; 2] = ["costsofaratmost", "rewardsofaratleast"];
 /// Columns that come with a policy and say nothing about it.
 const VALUE: [&str; 2] = ["value", "v"];
 
@@ -54,6 +58,10 @@ pub(super) fn recognises(text: &str) -> bool {
 pub(super) struct Columns {
     pub(super) state: usize,
     pub(super) time: Option<usize>,
+    until: Option<usize>,
+    /// The column of limits on the cost so far, and whether they are on the reward instead.
+    limit: Option<usize>,
+    limits_reward: bool,
     /// The column that names an action in each row.
     pub(super) action: Option<usize>,
     pub(super) probability: Option<usize>,
@@ -89,6 +97,12 @@ impl Columns {
                     continue;
                 }
                 _ if is_time => &mut columns.time,
+                _ if name == "until" => &mut columns.until,
+                _ if LIMITS.contains(&name.trim_start_matches("discounted")) => {
+                    columns.limits_reward = name.contains("reward");
+                    &mut columns.limit
+                }
+                _ if heading == TERMS => continue,
                 _ if Role::Action.is_named(heading) || name == "policy" => &mut columns.action,
                 _ if Role::Probability.is_named(heading) => &mut columns.probability,
                 _ => {
@@ -104,6 +118,9 @@ impl Columns {
                     quoted(heading)
                 ));
             }
+        }
+        if columns.time.is_none() && columns.until.or(columns.limit).is_some() {
+            return refuse("a plan needs a column named time".into());
         }
         if columns.action.is_some() {
             unknown.extend(columns.by_action.drain(..).map(|(at, _)| clean(&cells[at])));
@@ -123,23 +140,37 @@ impl Columns {
 
     fn read_row(&self, row: &Row, numbers: &mut Numbers, shares: &mut Shares) -> Result<()> {
         let cell = |column: usize| row.get(column).map_or("", clean);
-        let time = match self.time.map(cell) {
-            None => 0,
-            Some(text) => match whole_number(text).and_then(|time| time.try_into().ok()) {
-                Some(time) => time,
-                None => {
-                    return refuse(format!(
-                        "time must be a whole number from 0, but found {}",
-                        quoted(text)
-                    ));
+        let read_time = |text: &str| match whole_number(text).and_then(|time| time.try_into().ok()) {
+            Some(time) => Ok(time),
+            None => refuse(format!("a time must be a whole number from 0, but found {}", quoted(text))),
+        };
+        let time = self.time.map(cell).map_or(Ok(0), read_time)?;
+        let until = match self.until.map(cell) {
+            Some("") => OPEN,
+            text => text.map_or(Ok(time), read_time)?,
+        };
+        if until < time {
+            return refuse(format!("until is {until}, which is before the time {time}"));
+        }
+        let spent_at_most = match self.limit.map(cell).filter(|text| !text.is_empty()) {
+            None => f64::INFINITY,
+            Some(text) => match numbers.read(text) {
+                Some(Reading::Certain(limit, _) | Reading::Either { decimal: limit, .. }) => {
+                    if self.limits_reward { -limit } else { limit }
                 }
+                None => return refuse(format!("a limit must be a number, but found {}", quoted(text))),
             },
         };
         let state = shares.state(&unescape(cell(self.state)))?;
         let mut add = |shares: &mut Shares, action, text: &str| match numbers.read(text) {
             // A probability is never in the thousands.
             Some(Reading::Certain(share, _) | Reading::Either { decimal: share, .. }) => {
-                shares.add(time, state, action, share, places(text))
+                let first = shares.list.len();
+                shares.add(time, state, action, share, places(text))?;
+                for added in &mut shares.list[first..] {
+                    (added.until, added.spent_at_most) = (until, spent_at_most);
+                }
+                Ok(())
             }
             None if is_missing(text) || text.eq_ignore_ascii_case("nan") => Ok(()),
             None => refuse(format!("a probability must be a number, but found {}", quoted(text))),
@@ -159,7 +190,9 @@ pub(super) fn read(text: &str, shares: &mut Shares) -> Result<()> {
         );
     };
     let (columns, mut numbers) = (Columns::new(&cells, shares)?, Numbers::default());
-    shares.is_timed = columns.time.is_some();
+    (shares.is_timed, shares.has_spans) = (columns.time.is_some(), columns.until.is_some());
+    // A table with limits and no `until` lists every period, and without a horizon the last repeats.
+    shares.repeats = columns.limit.is_some() && !shares.has_spans && shares.model.horizon().is_none();
     rows::for_each(text, reader, separator, &mut |row| {
         let is_blank = |first| row.cells(first).all(|cell| clean(cell).is_empty());
         let is_comment = row.len() == 1 && row.cells(0).all(|cell| cell.starts_with('#'));

@@ -6,6 +6,8 @@ import {
   json,
   type Objective,
   type Passage,
+  type PlanTable,
+  type Score,
   type Totals,
 } from "../../api/bindings.js";
 import { can } from "../../api/capabilities.js";
@@ -27,8 +29,8 @@ export interface Spread extends Totals {
 const MOST_EXACT_OUTCOMES = 5000;
 
 /**
- * The distribution of total cost. For an objective of each step it is simulated if the model is large,
- * or if the core cannot bound it: without a discount or a horizon, when some cost is negative.
+ * The distribution of total cost. For an objective of each step it is simulated if the model is large or long,
+ * or if the core cannot bound it: without a discount or a horizon, when negative costs can go on for ever.
  */
 export function totals(
   { model }: LoadedModel,
@@ -39,8 +41,7 @@ export function totals(
   try {
     if (model.outcomeCount() <= MOST_EXACT_OUTCOMES) return model.totals(...given);
   } catch (error) {
-    const isEndless = model.discount() === 1 && model.horizon() === undefined;
-    if (!isEndless || (error as Error).name === "RuntimeError") throw error;
+    if ((error as Error).name === "RuntimeError") throw error;
   }
   const step = model.evaluate(...given);
   const { bars, mean, risk, ...sample } = model.histogram(...given, json({ seed }));
@@ -54,6 +55,24 @@ export function totals(
     step: { value: step.value, errorBound: step.errorBound },
     sample,
   };
+}
+
+export function tailScore(
+  { model }: LoadedModel,
+  { policy, plan, alpha }: Behaviour & { alpha: number },
+): Score {
+  return model.tailScore(plan ?? flat(policy), alpha);
+}
+
+export function planTable({ model }: LoadedModel, plan: FlatPlan): PlanTable {
+  return model.planTable(plan);
+}
+
+export function writePlan(
+  { model }: LoadedModel,
+  { plan, rewards }: { plan: FlatPlan; rewards: boolean },
+): string {
+  return model.writePlan(plan, rewards);
 }
 
 export function passages(

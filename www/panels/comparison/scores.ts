@@ -107,9 +107,7 @@ export function columnsOf(
     ),
     scored(
       `Worst ${percent(TAIL)} of episodes`,
-      contenders.map(
-        ({ totals }) => totals?.total ?? { message: "The total of this policy cannot be bounded." },
-      ),
+      contenders.map(({ tail }) => tail),
       (score) => showScore(score, sense),
     ),
     ...(hasCounts && baseline && contenders.length > 1
@@ -154,8 +152,12 @@ export function visitsOf({ contenders }: Comparison, state: number): number {
 export function differencesOf(comparison: Comparison): number[] {
   const [first, ...others] = comparison.contenders.map(({ policy }) => policy);
   const differs = (state: number): boolean =>
-    others.some((other) =>
-      other[state]?.some((share, at) => Math.abs(share - (first?.[state]?.[at] ?? 0)) >= 5e-4),
+    // A plan may have no action in a state where it does not start.
+    first?.[state]?.some(Boolean) === true &&
+    others.some(
+      (other) =>
+        other[state]?.some(Boolean) &&
+        other[state].some((share, at) => Math.abs(share - (first[state]?.[at] ?? 0)) >= 5e-4),
     );
   return sort(range(first?.length ?? 0).filter(differs), (state) => -visitsOf(comparison, state));
 }

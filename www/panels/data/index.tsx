@@ -18,7 +18,6 @@ import { describePrice } from "../comparison/scores.js";
 import { useSession } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
 import { ExportButton } from "../policy/export.js";
-import { scheduleRows } from "../share/exports.js";
 import { Declare } from "./declare.js";
 import {
   type Lookup,
@@ -164,20 +163,10 @@ export function DataPanel(): JSX.Element {
   const { objective, model } = input;
   const { mean, other } = alternatives.answer.value?.output ?? {};
   const { words } = sense;
-  const { horizon = 1 } = best;
   const compared = results.comparison.answer.value;
   const price = compared?.input.solution === solution && describePrice(compared.output, sense);
   return (
-    <Panel
-      tasks={tasks}
-      tools={
-        <ExportButton
-          name="advised policy"
-          cells={horizon > 1 ? horizon * model.states.length * (model.actions.length + 3) : 0}
-          rows={() => scheduleRows(best, sense)}
-        />
-      }
-    >
+    <Panel tasks={tasks} tools={<ExportButton name="advised policy" schedule={best} />}>
       {solution.promisesNothing && <p class="warning">{solution.promisesNothing}</p>}
       <div class="figures promise">
         <Figure name={`At ${words.most}, with ${showLevel(objective)} confidence`} colour="optimum">

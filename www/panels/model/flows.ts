@@ -1,6 +1,8 @@
 // The Markov chain that a policy makes of a model.
 
-import { groups, max, rollups, sum } from "d3-array";
+import { max, rollups } from "d3-array";
+import { inducedChain, type Transition } from "../../api/bindings.js";
+import { indexOf } from "../../experiment/policy.js";
 import type { Draft } from "../../experiment/document.js";
 import type { Reading } from "./reading.js";
 
@@ -14,21 +16,18 @@ export interface Flow {
 }
 
 export function flowsOf({ transitions }: Draft, reading: Reading): Flow[] {
-  return groups(
-    transitions,
-    ({ from }) => from,
-    ({ to }) => to,
-  ).flatMap(([from, successors]) =>
-    successors.flatMap(([to, outcomes]) => {
-      const chances = outcomes.map((each) => reading.share(each) * each.probability);
-      const probability = sum(chances);
-      const weight = sum(
-        outcomes,
-        (each, at) => (chances[at] as number) * reading.reweighting(each),
-      );
-      return probability > 0 ? { from, to, probability, reweighting: weight / probability } : [];
-    }),
-  );
+  const place = indexOf([...new Set(transitions.flatMap(({ from, to }) => [from, to]))]);
+  const outcomes = transitions.flatMap((each) => [
+    place.get(each.from) ?? 0,
+    place.get(each.to) ?? 0,
+    reading.share(each),
+    each.probability,
+    reading.reweighting(each),
+  ]);
+  return inducedChain(Float64Array.from(outcomes)).map(({ outcome, ...step }) => {
+    const { from, to } = transitions[outcome] as Transition;
+    return { from, to, ...step };
+  });
 }
 
 /** For each state that has actions, the one that is played, or nothing if the policy mixes several. */

@@ -15,11 +15,12 @@ import {
 import { axisOf } from "../policy/dimensions.js";
 import { colouringOf } from "../policy/heat.js";
 import { typical } from "../policy/sheet.js";
-import { type Layout, rowHeight, type Stretch } from "./layout.js";
+import { type Layout, rowHeight, type Stretch, spentName } from "./layout.js";
 
-export function planChart(frame: Frame, { up, steps, spent }: Layout): Chart {
+export function planChart(frame: Frame, layout: Layout): Chart {
+  const { up, steps, spent } = layout;
   const across = spent
-    ? { label: `${frame.sense.words.cost} so far`, domain: spanOf(spent, 0.05), isCost: true }
+    ? { label: spentName(layout, frame.sense), domain: spanOf(spent, 0.05), isCost: true }
     : { label: "time", domain: [-0.5, steps + 0.3] as const, whole: true };
   return chart(frame, across, axisOf(up), { top: 2 * frame.em });
 }

@@ -2,7 +2,7 @@
 
 import { sort } from "d3-array";
 import type { ComponentChildren, JSX } from "preact";
-import { useMemo, useState } from "preact/hooks";
+import { useContext, useMemo, useState } from "preact/hooks";
 import { can } from "../../api/capabilities.js";
 import { entry } from "../../experiment/catalogue.js";
 import { areAlike, OPTIMUM_NAMES, type Scored } from "../../experiment/optima.js";
@@ -12,13 +12,12 @@ import type { Checked } from "../../experiment/store.js";
 import { Button, Tint } from "../../widgets/buttons.js";
 import { Field } from "../../widgets/fields.js";
 import { roundUp, show } from "../../widgets/format.js";
-import { useSense } from "../../widgets/host.js";
+import { FreshnessContext, useHost, useSense } from "../../widgets/host.js";
 import { Slider } from "../../widgets/slider.js";
 import { useSession, useTask } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
-import { ExportButton } from "../policy/export.js";
 import { typical } from "../policy/sheet.js";
-import { planRows } from "../share/exports.js";
+import { savePlan } from "../share/menu.js";
 import { layoutOf, stretchesOf, tellingTime, type Walked } from "./layout.js";
 import { PlanPicture } from "./picture.js";
 
@@ -110,6 +109,19 @@ function Sides(props: { model: Checked; sides: Side[]; children: ComponentChildr
   );
 }
 
+function SaveButton(): JSX.Element {
+  const [session, host, { obstacle }] = [useSession(), useHost(), useContext(FreshnessContext)];
+  return (
+    <Button
+      look="quiet"
+      icon="download"
+      label="Export the optimal plan as CSV"
+      disabled={obstacle}
+      onClick={() => savePlan(session, host)}
+    />
+  );
+}
+
 export function PlanView({ tools }: { tools: ComponentChildren }): JSX.Element {
   const { optimum, optima, problem, run } = useSession().results;
   const sense = useSense();
@@ -138,20 +150,13 @@ export function PlanView({ tools }: { tools: ComponentChildren }): JSX.Element {
 
   const { model } = input;
   const { objective } = problem.value ?? {};
-  const plan = total?.solution.plan;
   return (
     <Panel
       tasks={tasks}
       tools={
         <>
           {tools}
-          {plan && (
-            <ExportButton
-              name="optimal plan"
-              cells={4 * plan.action.length}
-              rows={() => planRows(model, plan, sense)}
-            />
-          )}
+          {total?.solution.plan && <SaveButton />}
         </>
       }
     >

@@ -4,6 +4,7 @@ import { extent, max, quantile, range, sort } from "d3-array";
 import type { Passage, RawSolution } from "../../api/bindings.js";
 import { keepsBudget, playedAt, rulesAt } from "../../api/plan.js";
 import { type Played, playedIn } from "../../experiment/schedule.js";
+import type { Sense } from "../../experiment/sense.js";
 import type { Checked } from "../../experiment/store.js";
 import { spanOf } from "../../plot/axes.js";
 import { type Dimension, listOf } from "../policy/dimensions.js";
@@ -91,6 +92,11 @@ export function layoutOf(model: Checked, all: Walked[]): Layout {
     steps,
     spent: all.some((each) => variesInCost(each, steps)) ? spanOf(paid, 0) : undefined,
   };
+}
+
+/** Such as "cost so far", or "discounted reward so far". */
+export function spentName({ model }: Layout, { words }: Sense): string {
+  return `${model.discount < 1 ? "discounted " : ""}${words.cost} so far`;
 }
 
 /** How many levels each row stands for, which is more than 1 only if there are too many to draw. */

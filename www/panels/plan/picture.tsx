@@ -1,17 +1,17 @@
 // One optimum's picture, with what it shows in words.
 
-import { greatest, group } from "d3-array";
+import { greatest, group, sort } from "d3-array";
 import type { JSX } from "preact";
 import { useCallback, useState } from "preact/hooks";
 import { describePlayed } from "../../experiment/schedule.js";
 import type { Sense } from "../../experiment/sense.js";
 import { Plot } from "../../plot/plot.js";
 import { type Frame, rectangle } from "../../plot/shapes.js";
-import { clamp, count } from "../../widgets/format.js";
+import { clamp, count, show } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
 import { shortenAmong } from "../../widgets/names.js";
 import { boxOf, drawPassages, drawStretches, planChart } from "./draw.js";
-import type { Layout, Stretch, Walked } from "./layout.js";
+import { type Layout, type Stretch, spentName, type Walked } from "./layout.js";
 
 const MOST_TOLD = 3;
 
@@ -24,8 +24,9 @@ interface Props {
   time: number;
 }
 
-function describe({ layout, walked, stretches, time }: Props, { show, words }: Sense): string {
+function describe({ layout, walked, stretches, time }: Props, sense: Sense): string {
   const { model, spent } = layout;
+  const soFar = spentName(layout, sense);
   const taken = new Set(walked.passages.flatMap(({ actions }) => actions));
   const episodes = count(walked.passages.length, "sample episode");
   if (taken.size === 1)
@@ -38,13 +39,16 @@ function describe({ layout, walked, stretches, time }: Props, { show, words }: S
     return new Set(there.map(({ actions }) => actions[time])).size;
   };
   const row = greatest(
-    [...rows.values()].filter(({ length }) => length > 1),
+    [...rows.values()].filter((row) => row.length > 1 && variety(row) > 0),
     variety,
   );
-  if (!row?.[0]) return `At time ${time}, the ${words.cost} so far changes nothing.`;
-  const told = row.slice(0, MOST_TOLD).map(({ played, to }, at) => {
-    const until = at === 0 ? ` until the ${words.cost} so far passes` : " until";
-    return `${describePlayed(model.actions, played)}${at < row.length - 1 ? `${until} ${show(to, 3)}` : ""}`;
+  if (!row?.[0]) return `At time ${time}, the ${soFar} changes nothing in these episodes.`;
+  // The stretches are told in the order in which the shown number rises, which for rewards is the reverse.
+  const rising = sense.isReward ? row.toReversed() : row;
+  const told = rising.slice(0, MOST_TOLD).map(({ played, from, to }, at) => {
+    const until = at === 0 ? ` until the ${soFar} rises past` : " until";
+    const end = sense.show(sense.isReward ? from : to, 3);
+    return `${describePlayed(model.actions, played)}${at < row.length - 1 ? `${until} ${end}` : ""}`;
   });
   const state = shortenAmong(model.states, model.states[row[0].state] ?? "", 24);
   return `At time ${time} in ${state}: ${told.join(", then ")}${row.length > MOST_TOLD ? ", and so on" : ""}.`;
@@ -57,7 +61,8 @@ export function PlanPicture(props: Props): JSX.Element {
   const [pointed, point] = useState<Stretch>();
   const hovered = pointed && stretches.includes(pointed) ? pointed : undefined;
   const played = (stretch: Stretch): string => describePlayed(model.actions, stretch.played);
-  const { cost } = sense.words;
+  const soFar = spentName(layout, sense);
+  const ends = ({ from, to }: Stretch): number[] => sort([from, to].map(sense.of));
   return (
     <Plot
       name={name}
@@ -75,11 +80,11 @@ export function PlanPicture(props: Props): JSX.Element {
         })),
       ]}
       data={() => [
-        ["time", "state", ...(spent ? [`${cost} so far from`, "to"] : []), "action"],
+        ["time", "state", ...(spent ? [`${soFar} from`, "to"] : []), "action"],
         ...stretches.map((stretch) => [
           spent ? time : stretch.from + 0.5,
           model.states[stretch.state],
-          ...(spent ? [stretch.from, stretch.to].map(sense.of) : []),
+          ...(spent ? ends(stretch) : []),
           played(stretch),
         ]),
       ]}
@@ -98,7 +103,9 @@ export function PlanPicture(props: Props): JSX.Element {
             <span class="equation">
               {model.states[hovered.state]} at time {spent ? time : hovered.from + 0.5}
               {spent &&
-                `, ${cost} so far ${sense.show(hovered.from, 3)} to ${sense.show(hovered.to, 3)}`}
+                `, ${soFar} ${ends(hovered)
+                  .map((end) => show(end, 3))
+                  .join(" to ")}`}
               : <b>{played(hovered)}</b>
             </span>
           </div>

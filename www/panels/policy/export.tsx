@@ -1,31 +1,40 @@
-// The button that writes a whole policy or plan as CSV.
+// The button that writes a policy and its values as CSV.
 
 import type { JSX } from "preact";
 import { useContext } from "preact/hooks";
 import { Button } from "../../widgets/buttons.js";
-import { fileName, type Rows, tableFile } from "../../widgets/files.js";
-import { FreshnessContext, useHost } from "../../widgets/host.js";
+import { fileName, tableFile } from "../../widgets/files.js";
+import { FreshnessContext, useHost, useSense } from "../../widgets/host.js";
+import { scheduleRows } from "../share/exports.js";
+import type { Schedule } from "../../experiment/schedule.js";
 
 const MOST_CELLS = 5e6;
 
-export function refusalToWrite(cells: number): string | false {
+/** A stationary policy is never too large. */
+export function refusalToWrite({ model, horizon = 1 }: Schedule): string | false {
   return (
-    cells > MOST_CELLS &&
-    "This plan is too large to write here. The command `riskgrad solve` writes it."
+    horizon > 1 &&
+    horizon * model.states.length * (model.actions.length + 3) > MOST_CELLS &&
+    "There are too many values to write. “Plan to follow” in the Export menu is shorter."
   );
 }
 
-/** `cells` is the size of a plan's table. A stationary policy is never too large, and gives 0. */
-export function ExportButton(props: { name: string; cells: number; rows(): Rows }): JSX.Element {
-  const { name, cells, rows } = props;
+export function ExportButton({
+  name,
+  schedule,
+}: {
+  name: string;
+  schedule: Schedule;
+}): JSX.Element {
+  const sense = useSense();
   const [{ obstacle }, { deliver }] = [useContext(FreshnessContext), useHost()];
   return (
     <Button
       look="quiet"
       icon="download"
       label={`Export the ${name} as CSV`}
-      disabled={obstacle ?? refusalToWrite(cells)}
-      onClick={() => deliver(fileName(name, "csv"), tableFile(rows()))}
+      disabled={obstacle ?? refusalToWrite(schedule)}
+      onClick={() => deliver(fileName(name, "csv"), tableFile(scheduleRows(schedule, sense)))}
     />
   );
 }

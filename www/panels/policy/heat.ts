@@ -17,7 +17,7 @@ import {
 import { shorten, show } from "../../widgets/format.js";
 import { actionRamp, actionTint, costRamp, infiniteTint } from "../../widgets/theme.js";
 import { axisOf, type Dimension, levelName } from "./dimensions.js";
-import type { Threshold } from "./rules.js";
+import type { Threshold } from "../../api/bindings.js";
 import { type Sheet, sampled, typical } from "./sheet.js";
 
 /** More cells than this could not be told apart, so larger sheets are sampled. */

@@ -20,7 +20,6 @@ import { useSession } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
 import { TimeSlider, useTime } from "../frame/time.js";
 import { PlanView } from "../plan/index.js";
-import { scheduleRows } from "../share/exports.js";
 import { Drawn } from "./drawn.js";
 import { ExportButton } from "./export.js";
 import { PlayedCell } from "./played.js";
@@ -124,11 +123,7 @@ export function PolicyPanel(): JSX.Element {
       tools={
         <>
           {whose}
-          <ExportButton
-            name={ofRun ? "policy" : "optimal policy"}
-            cells={horizon > 1 ? horizon * model.states.length * (model.actions.length + 3) : 0}
-            rows={() => scheduleRows(schedule, sense)}
-          />
+          <ExportButton name={ofRun ? "policy" : "optimal policy"} schedule={schedule} />
         </>
       }
     >

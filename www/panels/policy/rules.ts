@@ -1,41 +1,15 @@
 // One row of a policy in words: its stretches of one action, or the (s, S) rule that it follows.
 
 import { range } from "d3-array";
+import { type Threshold, thresholds } from "../../api/bindings.js";
 import { describePlayed } from "../../experiment/schedule.js";
 import { shorten } from "../../widgets/format.js";
 import { type Dimension, levelName } from "./dimensions.js";
 import type { Sheet } from "./sheet.js";
 
-/** At `s` or below, the action tops the state's variable up to `S`. Above `s`, it is 0. */
-export interface Threshold {
-  s: number;
-  S: number;
-}
-
-/** A row's rule, "never" if its action is always 0, and nothing if it follows no such rule. */
-function thresholdOf(
-  { across, spotAt, schedule }: Sheet,
-  action: Dimension,
-  row: number,
-): Threshold | "never" | undefined {
-  let rule: Threshold | undefined;
-  let hasStopped = false;
-  for (let column = 0; column < across.count; column++) {
-    const spot = spotAt(column, row);
-    const [choice, other] = spot ? schedule.played(spot.state, spot.time) : [];
-    if (other) return undefined;
-    if (!choice) continue;
-    const [s, amount] = [across.first + column, action.first + (action.levels[choice[0]] ?? 0)];
-    if (amount === 0) hasStopped = true;
-    else if (hasStopped || amount < 0 || (rule && s + amount !== rule.S)) return undefined;
-    else rule = { s, S: s + amount };
-  }
-  return hasStopped ? (rule ?? "never") : undefined;
-}
-
 const MOST_CELLS = 100_000;
 
-/** Each row's (s, S) rule, if every row has one or never acts. A single point is no evidence of a rule. */
+/** Each row's (s, S) rule, if every row has one or never acts. */
 export function thresholdsOf(
   sheet: Sheet,
   action: Dimension,
@@ -43,10 +17,14 @@ export function thresholdsOf(
   const { across, up } = sheet;
   const rows = up?.count ?? 1;
   if (across.names || action.names || across.count * rows > MOST_CELLS) return undefined;
-  const found = range(rows).map((row) => thresholdOf(sheet, action, row));
-  const rules = found.map((each) => (each === "never" ? undefined : each));
-  const isEvident = rules.some((rule) => rule && rule.s > across.first);
-  return isEvident && !found.includes(undefined) ? rules : undefined;
+  const amounts = new Float64Array(across.count * rows);
+  for (let at = 0; at < amounts.length; at++) {
+    const spot = sheet.spotAt(at % across.count, Math.floor(at / across.count));
+    const [choice, other] = spot ? sheet.schedule.played(spot.state, spot.time) : [];
+    if (other) return undefined;
+    amounts[at] = choice ? action.first + (action.levels[choice[0]] ?? 0) : Number.NaN;
+  }
+  return thresholds(across.first, amounts, across.count);
 }
 
 export function describeThreshold(

@@ -1,14 +1,15 @@
 // One page to hand on, with the buttons that print and save it.
 
 import type { JSX, RefObject } from "preact";
-import { useContext, useRef } from "preact/hooks";
+import { useContext, useMemo, useRef } from "preact/hooks";
+import { keepsBudget, usesTime } from "../../api/plan.js";
 import sheetStyles from "../../styles/sheet.css";
 import { Button } from "../../widgets/buttons.js";
 import { fileName, textFile } from "../../widgets/files.js";
 import { FreshnessContext, useHost } from "../../widgets/host.js";
 import { PALETTES } from "../../widgets/theme.js";
 import { useEvidence } from "../data/evidence.js";
-import { useSession } from "../frame/context.js";
+import { useSession, useTask } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
 import { Sheet } from "./sheet.js";
 
@@ -78,11 +79,25 @@ export function ReportPanel(): JSX.Element {
   const { optimum, comparison: task, odds, evidence: counted, alternatives } = session.results;
   const [evidence, sheet] = [useEvidence(), useRef<HTMLElement>(null)];
   const { input, output: comparison } = task.answer.value ?? {};
-  const tasks = [optimum, task, odds, counted, alternatives];
-  if (!input?.solution || !comparison) return <Panel tasks={tasks} />;
+  const plan = input?.solution?.plan;
+  const isPlan = useMemo(
+    () =>
+      plan !== undefined &&
+      (keepsBudget(plan) || usesTime(plan) || Boolean(input?.model.knownFrom?.some(Boolean))),
+    [plan],
+  );
+  const tabled = useTask(
+    input && plan && isPlan ? { model: input.model, plan } : undefined,
+    (solver, { plan }) => solver.run("planTable", plan),
+  );
+  const table =
+    isPlan && tabled.answer.value?.input.plan === plan ? tabled.answer.value?.output : undefined;
+  const tasks = [optimum, task, odds, counted, alternatives, tabled];
+  if (!input?.solution || !comparison || (isPlan && !table)) return <Panel tasks={tasks} />;
   const findings = {
     ...input,
     solution: input.solution,
+    table,
     document: session.model.value,
     comparison,
     odds: odds.answer.value?.input.comparison === comparison ? odds.answer.value.output : undefined,

@@ -1,35 +1,32 @@
 // The report itself: what to do, what that promises, and what the promise rests on.
 
-import { maxIndex, range, sort } from "d3-array";
 import type { JSX, Ref } from "preact";
-import type { Objective, Odds, RawSolution } from "../../api/bindings.js";
+import type { Objective, Odds, PlanTable, RawSolution } from "../../api/bindings.js";
 import { can } from "../../api/capabilities.js";
 import { describeObjective, entry } from "../../experiment/catalogue.js";
-import { baselineOf, type Comparison } from "../../experiment/comparison.js";
+import type { Comparison } from "../../experiment/comparison.js";
 import { RELEASE } from "../../experiment/document.js";
 import { type Alternatives, caveatOf } from "../../experiment/guarantee.js";
 import type { LabModel } from "../../experiment/model.js";
-import { describePlayed, isKnown, playedIn } from "../../experiment/schedule.js";
 import { showScore } from "../../experiment/score.js";
 import type { Sense } from "../../experiment/sense.js";
 import type { Checked } from "../../experiment/store.js";
-import { count, percent, shorten, show } from "../../widgets/format.js";
+import { count, shorten } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
-import { shortenAmong } from "../../widgets/names.js";
 import { ShortTable } from "../../widgets/rows.js";
 import { columnsOf, describeOdds, describePrice } from "../comparison/scores.js";
 import type { Lookup } from "../data/evidence.js";
 import { describeUnexplored, GuaranteeAssumptions, GuaranteeClaim, MoreData } from "./guarantee.js";
 import { quoted } from "./names.js";
-
-/** The rows that one page has room for, between the policy and the comparison. */
-const MOST_ROWS = 15;
+import { PolicyTable } from "./policy.js";
 
 export interface Findings {
   document: LabModel;
   model: Checked;
   objective: Objective;
   solution: RawSolution;
+  /** Present if the optimum is a plan that a table of states cannot describe. */
+  table: PlanTable | undefined;
   comparison: Comparison;
   odds: (Odds | undefined)[] | undefined;
   evidence: Lookup | undefined;
@@ -92,61 +89,6 @@ function assumptionsOf(findings: Findings, { words }: Sense): (string | false | 
     describeUnexplored(findings, "The objective takes an episode to end there."),
     guarantee && caveatOf(guarantee, words.cost),
   ];
-}
-
-function PolicyTable({ model, solution, comparison, evidence }: Findings): JSX.Element {
-  const [baseline, visits] = [baselineOf(comparison), comparison.contenders[0]?.visits];
-  const acting = range(model.states.length).filter(
-    (state) => model.uniform[state]?.some(Boolean) && isKnown(model, state, 0),
-  );
-  const room = MOST_ROWS - comparison.contenders.length;
-  const shown = sort(sort(acting, (state) => -(visits?.[state] ?? 0)).slice(0, room));
-  // With few rows there is room for each to take several lines.
-  const length = 2 * shown.length <= room ? 48 : 22;
-  const actions = model.actions.map((action) => shortenAmong(model.actions, action, length));
-  const played = (row: number[] = []): string => {
-    const [all, most] = [playedIn(row), maxIndex(row)];
-    const whole = describePlayed(actions, all);
-    return all.length <= 2 && whole.length <= 1.5 * length
-      ? whole
-      : `mostly ${actions[most]} (${percent(row[most] ?? 0)})`;
-  };
-  const row = (state: number): (string | JSX.Element)[] => {
-    const [from = "", advice] = [model.states[state], solution.policy[state]];
-    const tried = evidence?.rowOf({
-      from,
-      action: describePlayed(model.actions, playedIn(advice)),
-    });
-    return [
-      shortenAmong(model.states, from, length),
-      <b key="advice">{played(advice)}</b>,
-      ...(evidence
-        ? [tried ? `${show(tried.tries, 16)}${tried.isThin ? " (few)" : ""}` : "–"]
-        : []),
-      ...(baseline ? [played(baseline.policy[state])] : []),
-    ];
-  };
-  const notes = [
-    acting.length > shown.length &&
-      `These are the ${shown.length} states of ${show(acting.length, 16)} that the policy visits most.`,
-    solution.plan && "The policy changes as the episode goes on, and these are its first actions.",
-  ].filter(Boolean);
-  return (
-    <>
-      <ShortTable
-        columns={[
-          "In the state",
-          "Do this",
-          ...(evidence ? ["Times tried"] : []),
-          ...(baseline ? [baseline.name] : []),
-        ]}
-        rows={shown.map(row)}
-      />
-      {notes.length > 0 && (
-        <p class="note">{notes.join(" ")} The lab exports the whole policy as CSV.</p>
-      )}
-    </>
-  );
 }
 
 export function Sheet({

@@ -1,12 +1,9 @@
 // The model and the policy as rows for a spreadsheet.
 
 import { range } from "d3-array";
-import type { FlatPlan } from "../../api/bindings.js";
-import { keepsBudget, playedAt, rulesAt } from "../../api/plan.js";
 import type { Draft } from "../../experiment/document.js";
 import { own } from "../../experiment/draft.js";
-import type { PolicyLayout } from "../../experiment/policy.js";
-import { describePlayed, isKnown, type Schedule } from "../../experiment/schedule.js";
+import { isKnown, type Schedule } from "../../experiment/schedule.js";
 import type { Sense } from "../../experiment/sense.js";
 import type { Rows } from "../../widgets/files.js";
 import type { Reading } from "../model/reading.js";
@@ -83,25 +80,5 @@ export function outcomeRows(
       "",
       ...extras.map((field) => (field === "count" && unexplored.includes(state) ? 0 : "")),
     ]),
-  ];
-}
-
-/** The first row that fits is followed, and the last for each time and state has no limit. */
-export function planRows(model: PolicyLayout, plan: FlatPlan, { of, words }: Sense): Rows {
-  const { states, actions } = model;
-  const rules = (state: number, time: number): Rows =>
-    keepsBudget(plan)
-      ? rulesAt(plan, state, time).map(({ spentAtMost, action }) => [
-          Number.isFinite(spentAtMost) ? of(spentAtMost) : undefined,
-          actions[action],
-        ])
-      : [[undefined, describePlayed(actions, playedAt(plan, state, time))]];
-  return [
-    ["time", "state", `${words.cost} so far at ${words.most}`, "action"],
-    ...range(plan.horizon).flatMap((time) =>
-      states.flatMap((name, state) =>
-        isKnown(model, state, time) ? rules(state, time).map((rule) => [time, name, ...rule]) : [],
-      ),
-    ),
   ];
 }

@@ -4,10 +4,10 @@ import type { JSX } from "preact";
 import { writeExperiment } from "../../experiment/document.js";
 import { fitRun } from "../../experiment/fitting.js";
 import { pythonSnippet } from "../../experiment/python-snippet.js";
-import { type Schedule, scheduleOf } from "../../experiment/schedule.js";
+import { scheduleOf } from "../../experiment/schedule.js";
 import type { Session } from "../../experiment/session.js";
 import { snippet } from "../../experiment/snippet.js";
-import { fileName, tableFile, textFile } from "../../widgets/files.js";
+import { csvFile, fileName, tableFile, textFile } from "../../widgets/files.js";
 import { type Host, useHost } from "../../widgets/host.js";
 import { MenuItem } from "../../widgets/overlays.js";
 import { useSession } from "../frame/context.js";
@@ -15,7 +15,7 @@ import { isDrawable } from "../model/graph/positions.js";
 import { latticeOf } from "../model/grid/lattice.js";
 import { useShownReading } from "../model/shown.js";
 import { refusalToWrite } from "../policy/export.js";
-import { planRows, scheduleRows } from "./exports.js";
+import { scheduleRows } from "./exports.js";
 import {
   csvCaveat,
   jsonCaveat,
@@ -54,6 +54,18 @@ export function saveExperiment(session: Session, host: Host): Promise<void> {
   return experiment
     ? saveFile(session, host, "experiment", "json", () => jsonFile(writeExperiment(experiment)))
     : saveFile(session, host, "", "json", () => modelAsJson(session));
+}
+
+/** Saves the optimum's plan as a table that a person can follow. */
+export function savePlan(session: Session, host: Host): Promise<void> {
+  const [plan, rewards] = [
+    session.results.optimum.answer.peek()?.output.plan,
+    session.sense.peek().isReward,
+  ];
+  return saveFile(session, host, "optimal plan", "csv", async () => {
+    if (!plan) throw new Error("the optimum is not a plan");
+    return csvFile([await solverOf(session).run("writePlan", { plan, rewards })]);
+  });
 }
 
 export function ExportItems(): JSX.Element {
@@ -109,21 +121,26 @@ export function ExportItems(): JSX.Element {
       </MenuItem>
       <MenuItem
         hint="The best policy for this objective."
-        disabled={
-          !isValid ||
-          !solved ||
-          refusalToWrite(plan ? plan.action.length * (solved.model.actions.length + 3) : 0)
+        disabled={!isValid || !solved || (solved.hasValues && refusalToWrite(solved))}
+        onClick={
+          solved?.hasValues
+            ? save("optimal policy", "csv", () =>
+                tableFile(scheduleRows(solved, session.sense.peek())),
+              )
+            : () => savePlan(session, host)
         }
-        onClick={save("optimal policy", "csv", () =>
-          tableFile(
-            solved && plan && !solved.hasValues
-              ? planRows(solved.model, plan, session.sense.peek())
-              : scheduleRows(solved as Schedule, session.sense.peek()),
-          ),
-        )}
       >
         Optimal policy as CSV
       </MenuItem>
+      {plan && solved?.hasValues && (
+        <MenuItem
+          hint="Only what can happen, with how to follow it."
+          disabled={!isValid}
+          onClick={() => savePlan(session, host)}
+        >
+          Plan to follow as CSV
+        </MenuItem>
+      )}
       <MenuItem
         hint={session.policy.value ? "Where the run is now." : "It is still the uniform policy."}
         disabled={!isValid}
