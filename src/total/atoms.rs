@@ -1,4 +1,4 @@
-//! Mixtures of shifted distributions, with near atoms merged and the error of that measured.
+//! Mixtures of shifted distributions. Nearby atoms are merged, and the resulting error is bounded.
 
 use crate::interrupt::checkpoint;
 
@@ -39,11 +39,11 @@ pub(super) enum Norm {
 pub(super) struct Slack {
     pub(super) norm: Norm,
     pub(super) wanted: f64,
-    /// About this many atoms are kept at least, since they cost little, and at most.
+    /// About the fewest and the most atoms to keep. The fewest are so cheap that a larger `wanted` is ignored.
     pub(super) atoms: [f64; 2],
     /// An exact mixture stays exact if it has no more atoms than this.
     pub(super) few: usize,
-    /// The size of a typical cost. It says what is rounding in a total near 0.
+    /// The size of a typical cost. It sets the rounding error of a total that is near 0.
     pub(super) cost_scale: f64,
     /// If it is positive, every exact total is a multiple of it.
     pub(super) unit: f64,
@@ -68,7 +68,7 @@ impl Slack {
     }
 }
 
-/// How far a distribution may be from the true one.
+/// Bounds on the error of a distribution, in each norm.
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Bounds {
     /// The furthest that merging has moved any mass.

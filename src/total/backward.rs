@@ -7,7 +7,7 @@ use crate::mdp::Behaviour;
 
 impl Episode {
     /// The law of the total from each state at time 0. `keep` is given those of each later time, from the
-    /// last one down, counted from time 0.
+    /// last one down, discounted to time 0.
     pub(super) fn backward(
         &self,
         behaviour: &Behaviour,

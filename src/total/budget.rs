@@ -1,10 +1,10 @@
 //! The best plan for a budget: the optimum of the total's CVaR, mean-CVaR and VaR.
 //!
-//! W_t(s, b) is the least of E[κ Z + (Z − b)₊] over all ways to go on, where Z is the rest of the episode
-//! and everything is counted from time 0. Then the least (1 − w) · mean + w · CVaR is the least over b of
+//! W_t(s, b) is the least of E[κ Z + (Z − b)₊] over all policies from time t, where Z is the remaining cost
+//! and all costs are discounted to time 0. Then the least (1 − w) · mean + w · CVaR is the least over b of
 //! w b + (w/α) W₀(b), with κ = α (1 − w)/w. For VaR, W is the least P(Z > b) instead.
 //!
-//! A backup moves W by no more than its argument has moved, so the errors of the periods add up. They bound
+//! The backup is nonexpansive, so the errors of the periods add up. They bound
 //! the optimum and the plan's own risk alike. CVaR divides W by α, so at a tiny α the errors are kept
 //! small relative to W, and otherwise in absolute terms.
 
@@ -25,7 +25,8 @@ pub(super) enum Rest {
     UpperBound,
 }
 
-/// One state's W. It is `base` beyond the atoms of `law`. For a staircase that is `law.endless`.
+/// One state's W, stored as the atoms of a signed `law` at its kinks or steps. Beyond the last atom, W is
+/// `base` for a shortfall and `law.endless` for a staircase.
 #[derive(Clone, Default)]
 pub(super) struct Curve {
     pub(super) law: Law,
@@ -257,7 +258,8 @@ impl<'a> Planner<'a> {
         self.store(slack, bounds, used, out);
     }
 
-    /// Writes the envelope to `out`, with as few atoms as the slack allows. The mixtures have `used` some.
+    /// Writes the envelope to `out`, with as few atoms as the slack allows. The mixtures have already
+    /// made the error `used`.
     fn store(&mut self, slack: &Slack, mut bounds: Bounds, used: Bounds, out: &mut Curve) {
         let is_rough = bounds.is_rough;
         let is_many = |count: usize| is_rough || count > 4 * slack.few;

@@ -1,6 +1,6 @@
 //! The entropic risk of the total, which needs no distribution.
 //!
-//! Counted from time 0, the risk of the rest is V_t(s) = ρ(γᵗ c + V_{t+1}(s′)), with the same aversion at
+//! Discounted to time 0, the risk of the rest is V_t(s) = ρ(γᵗ c + V_{t+1}(s′)), with the same aversion at
 //! every time. So a best choice depends only on the state and the time.
 
 use super::cut::CUT_SHARE;
@@ -175,7 +175,7 @@ impl Episode {
         Tilted { aversion, low: value, high: value, values, choices, repeats: false, work }
     }
 
-    /// The plan that `tilted` chose. After a cut it goes on with the policy `tail`, unless it chose another.
+    /// The plan of the choices in `tilted`. After a cut it goes on with the policy `tail`, unless it chose another.
     pub(super) fn tilted_plan(&self, tilted: &Tilted, tail: &[f64]) -> Plan {
         let is_cut = self.model.horizon().is_none() && !tilted.repeats;
         let mut plan = Plan::new(&self.model, tilted.choices.len() + usize::from(is_cut));

@@ -1,4 +1,4 @@
-//! The least of several actions' functions of the budget, and which action has it.
+//! The lower envelope of the actions' functions of the budget, and the action that attains each piece.
 //!
 //! A function is the expected shortfall E(Z − b)₊ plus a constant, which is piecewise linear, or the
 //! chance P(Z > b), which is a staircase. Both are mixed as atoms, and compared as knots.

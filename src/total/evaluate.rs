@@ -75,7 +75,8 @@ impl TotalRisk {
         })
     }
 
-    /// For evaluating many policies. If there are too many totals for exact answers, none is tried for.
+    /// For evaluating many policies. If the uniform policy has too many totals for an exact answer, totals
+    /// are merged from the first period on.
     pub(crate) fn for_probes(model: &Model, measure: &Arc<dyn Measure>) -> Result<Self> {
         let (mut risk, policy) =
             (Self::new(model, measure, None, Effort::PROBE)?, uniform_policy(&model.choices));
@@ -96,7 +97,7 @@ impl TotalRisk {
         Self::new(model, measure, None, Effort::REPORT)
     }
 
-    /// From now on, rates `mean_weight` · mean + (1 − `mean_weight`) · `measure` instead.
+    /// From now on, evaluates `mean_weight` · mean + (1 − `mean_weight`) · `measure` instead.
     pub(crate) fn relax(&mut self, measure: Arc<dyn Measure>, mean_weight: f64) {
         (self.measure, self.mean_weight) = (measure, mean_weight);
     }
@@ -171,7 +172,8 @@ impl TotalRisk {
         }
     }
 
-    /// The mean and the worst case are the same step by step as of the total, but for the start.
+    /// The mean and the worst case are time-consistent, so the nested solver gives their values. The worst
+    /// case of the total also takes the worst start.
     fn step_by_step(
         &self,
         behaviour: &Behaviour,

@@ -80,7 +80,7 @@ impl Search<'_> {
 
 impl Episode {
     /// The EVaR under `behaviour`, or else the least there is, between the result's `low` and `high`.
-    /// `mean` is the mean total that goes with that.
+    /// `mean` is the mean total under `behaviour`, or else the least mean.
     pub(super) fn evar(&self, behaviour: Option<&Behaviour>, alpha: f64, mean: f64) -> Tilted {
         let (radius, best) = (-alpha.ln(), self.tilt(behaviour, f64::INFINITY));
         let tried = vec![Point { u: 0.0, low: best.low, high: best.high }];

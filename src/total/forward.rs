@@ -27,7 +27,7 @@ impl Episode {
         for (time, &weight) in self.weights.iter().enumerate() {
             visit(time, &now);
             let (slack, mut error) = (self.afford(&slacks[time], &mixer), Bounds::default());
-            // The episodes that end arrive in one more place, after the states.
+            // The list after those of the states collects the episodes that end in this period.
             let mut arriving: Vec<Vec<Part>> = vec![Vec::new(); now.len() + 1];
             for (state, atoms) in now.iter().enumerate().filter(|(_, atoms)| !atoms.is_empty()) {
                 if model.is_terminal(state) {

@@ -1,8 +1,9 @@
-//! The gradient of a measure whose slope in the total's distribution is a sum of hinges.
+//! The gradient of a measure whose influence function is a sum of hinge functions.
 //!
-//! With that slope g held fixed, the risk moves as E g(Z) does. For CVaR, g(z) = (z − λ)₊/α with λ at the
+//! With the influence function g held fixed, the risk has the derivative of E g(Z).
+//! For CVaR, g(z) = (z − λ)₊/α with λ at the
 //! VaR. So the derivative in π(a|s) is the sum, over all times and all amounts spent on the way to s, of
-//! the chance of that arrival times the mean of g(spent + rest) after playing a.
+//! the probability of being there times the mean of g(spent + rest) after playing a.
 
 use super::atoms::{Atom, Norm, Slack, thin};
 use super::episode::Episode;

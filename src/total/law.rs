@@ -8,7 +8,7 @@ use crate::risk::{Assessment, Family, MASS_TOLERANCE, Measure};
 pub(crate) struct Law {
     /// The finite totals, ascending.
     pub(crate) atoms: Vec<Atom>,
-    /// The mass of the episodes that pay for ever.
+    /// The mass of the episodes whose total is +∞.
     pub(crate) endless: f64,
     pub(crate) bounds: Bounds,
 }
@@ -114,7 +114,7 @@ impl Law {
         }
         let ((probability, worth), mut found) = (self.columns(), Assessment::default());
         let value = found.run(measure, &probability, &worth);
-        // Every measure here is monotone, and moves with a constant that is added to the total.
+        // Every measure here is monotone and translation-equivariant, so moving mass by d changes it by at most d.
         let by_distance = moved + cut_distance;
         let by_shortfall = match family {
             // E(Z − m)₊² is twice the integral of the shortfall from the mean up.

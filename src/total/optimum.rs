@@ -37,7 +37,7 @@ pub(super) enum Tail {
 }
 
 impl Tail {
-    /// The plan in `budgets`, aimed at the best target for this measure.
+    /// The plan in `budgets` with the target b that is optimal for this measure.
     pub(super) fn aim(self, budgets: &Budgets) -> Bracket {
         let (Budgets { curve, plan, .. }, bounds) = (budgets, budgets.curve.law.bounds);
         let (low, high, target) = match self {
@@ -205,7 +205,8 @@ impl Model {
         Ok(self.solution(value, error_bound, shortfall, plan))
     }
 
-    /// The mean and the worst case are the same step by step as of the total, but for the start.
+    /// The mean and the worst case are time-consistent, so the nested solver gives their optima. The worst
+    /// case of the total also takes the worst start.
     fn solve_consistent(
         &self,
         family: &Family,
