@@ -258,7 +258,9 @@ impl Plan {
         }
         let mut last_rows = (0..states).map(|state| self.entries(state, self.horizon));
         if self.repeats && self.keeps_budget() && last_rows.any(|row| row.len() > 1) {
-            return refuse("cannot depend on the cost so far in the rows that hold for ever".into());
+            return refuse(
+                "cannot depend on the cost so far in the rows that hold for ever".into(),
+            );
         }
         let mut has_gaps = false;
         for time in 0..self.horizon {

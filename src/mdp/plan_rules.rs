@@ -34,12 +34,19 @@ impl Plan {
     /// The rules of one state at one time, by rising limit.
     pub(crate) fn rules(&self, state: usize, time: usize) -> Vec<PlanRule> {
         let rule = |entry: usize| PlanRule {
-            spent_at_most: self.floors.get(entry).map_or(f64::INFINITY, |floor| self.target - floor),
+            spent_at_most: self
+                .floors
+                .get(entry)
+                .map_or(f64::INFINITY, |floor| self.target - floor),
             action: self.action[entry],
             share: self.share_of(entry),
         };
         let entries = self.entries(state, time);
-        if self.keeps_budget() { entries.rev().map(rule).collect() } else { entries.map(rule).collect() }
+        if self.keeps_budget() {
+            entries.rev().map(rule).collect()
+        } else {
+            entries.map(rule).collect()
+        }
     }
 
     /// Whether some state has other rules at one time than at another.
@@ -60,7 +67,12 @@ impl Plan {
     /// With `prunes`, the rules that no amount spent can lead to are left out, and each limit becomes a
     /// round number between the amounts on its two sides. Outcomes of probability 0 count, since a
     /// robust objective gives them some. A model that is estimated from counts may lead anywhere.
-    pub(crate) fn visit_reachable(&self, model: &Model, prunes: bool, visit: Visit) -> ControlFlow<()> {
+    pub(crate) fn visit_reachable(
+        &self,
+        model: &Model,
+        prunes: bool,
+        visit: Visit,
+    ) -> ControlFlow<()> {
         let (prunes, leads_anywhere) =
             (prunes && self.keeps_budget(), model.has_counts() && !self.keeps_budget());
         let most = (MOST_WORK / model.to.len().max(1) / self.horizon).clamp(1, 10_000);
@@ -100,7 +112,8 @@ impl Plan {
 
     /// Adds to `reached` every state that the plan's last period leads to as it repeats.
     fn add_later_states(&self, model: &Model, reached: &mut [Amounts]) {
-        let mut pending: Vec<usize> = (0..self.states).filter(|&at| !reached[at].is_empty()).collect();
+        let mut pending: Vec<usize> =
+            (0..self.states).filter(|&at| !reached[at].is_empty()).collect();
         while let Some(state) = pending.pop() {
             for rule in self.rules(state, self.horizon) {
                 for to in outcomes_of(model, state, &rule).map(|at| model.to[at] as usize) {
@@ -121,7 +134,8 @@ fn outcomes_of(model: &Model, state: usize, rule: &PlanRule) -> std::ops::Range<
 /// Sorts intervals and joins those that overlap. If there are more than `most`, it joins near ones too.
 fn join(amounts: &mut Amounts, most: usize) -> &Amounts {
     amounts.sort_unstable_by(|a, b| a[0].total_cmp(&b[0]));
-    let (low, high) = (amounts[0][0], amounts.iter().fold(f64::MIN, |high, span| high.max(span[1])));
+    let (low, high) =
+        (amounts[0][0], amounts.iter().fold(f64::MIN, |high, span| high.max(span[1])));
     for gap in [1e-13 * high.max(-low), (high - low) / most as f64] {
         amounts.dedup_by(|next, kept| {
             let is_near = next[0] <= kept[1] + gap;

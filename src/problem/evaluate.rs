@@ -44,7 +44,9 @@ impl Model {
             // A plan from a file may have no action in a state where it does not start.
             let is_left_out = |state| !self.is_terminal(state) && plan.entries(state, 0).is_empty();
             let values = found.values.0.iter_mut().enumerate();
-            values.filter(|(state, _)| is_left_out(*state)).for_each(|(_, value)| *value = f64::INFINITY);
+            values
+                .filter(|(state, _)| is_left_out(*state))
+                .for_each(|(_, value)| *value = f64::INFINITY);
         }
         self.withhold_values(&mut found.values, &mut found.action_values);
         Ok(found)

@@ -107,7 +107,8 @@ mod tests {
                     let [row] = rows.iter().filter(covers).collect::<Vec<_>>()[..] else {
                         panic!("one row at time {time}")
                     };
-                    let fits = row.rules.iter().find(|rule| passage.spent[time] <= rule.spent_at_most);
+                    let fits =
+                        row.rules.iter().find(|rule| passage.spent[time] <= rule.spent_at_most);
                     assert_eq!(fits.unwrap().action, action);
                 }
             }

@@ -53,7 +53,9 @@ impl Model {
         };
         let is_close = |score: &Score| score.error_bound <= 2e-3 * score.value.abs() + 1e-9;
         let computed: Option<Result<Score>> = (self.to.len() <= MOST_COMPUTED).then(compute);
-        if let Some(Ok(score)) = computed && is_close(&score) {
+        if let Some(Ok(score)) = computed
+            && is_close(&score)
+        {
             return Ok(score);
         }
         match (computed, self.sample_tail(policy, alpha)?) {
@@ -65,11 +67,13 @@ impl Model {
 
     /// There is no estimate if episodes had to be cut while their costs still counted.
     fn sample_tail(&self, policy: Policy, alpha: f64) -> Result<Option<Score>> {
-        let (mut steps, options) = (1, |episodes: usize| json!({ "episodes": episodes, "seed": 1 }));
+        let (mut steps, options) =
+            (1, |episodes: usize| json!({ "episodes": episodes, "seed": 1 }));
         self.simulate_seeing(policy, &options(100), |_| steps += 1)?;
         let most = 200_000.min(limits::SIMULATED_STEPS.most / self.longest_episode());
         let episodes = (SAMPLED_STEPS / steps * 100).max(500).min(most);
-        let Simulation { costs, truncated, horizon, .. } = self.simulate(policy, &options(episodes))?;
+        let Simulation { costs, truncated, horizon, .. } =
+            self.simulate(policy, &options(episodes))?;
         if truncated > 0 && self.discount().powi(horizon as i32) > 1e-5 {
             return Ok(None);
         }
@@ -77,10 +81,14 @@ impl Model {
         let place = ((1.0 - alpha) * count) as usize;
         let threshold = *costs.select_nth_unstable_by(place.min(episodes - 1), f64::total_cmp).1;
         let moment = |power: i32| {
-            costs.iter().map(|&cost| (excess(cost, threshold) / alpha).powi(power)).sum::<f64>() / count
+            costs.iter().map(|&cost| (excess(cost, threshold) / alpha).powi(power)).sum::<f64>()
+                / count
         };
         let variance = excess(moment(2), moment(1).powi(2));
-        Ok(Some(Score { value: threshold + moment(1), error_bound: 3.0 * (variance / count).sqrt() }))
+        Ok(Some(Score {
+            value: threshold + moment(1),
+            error_bound: 3.0 * (variance / count).sqrt(),
+        }))
     }
 
     pub(crate) fn totals(&self, objective: &Objective, policy: Policy) -> Result<Totals> {
@@ -126,8 +134,13 @@ mod tests {
         let (model, policy) =
             (Model::from_csv(text, &json!({ "discount": 1 })).unwrap(), [vec![1.0], vec![0.0]]);
         let sampled = model.sample_tail((&policy).into(), 0.1).unwrap().unwrap();
-        for Score { value, error_bound } in [model.tail_score((&policy).into(), 0.1).unwrap(), sampled] {
-            assert!((value + 1.375).abs() <= error_bound && error_bound < 0.03, "{value} ± {error_bound}");
+        for Score { value, error_bound } in
+            [model.tail_score((&policy).into(), 0.1).unwrap(), sampled]
+        {
+            assert!(
+                (value + 1.375).abs() <= error_bound && error_bound < 0.03,
+                "{value} ± {error_bound}"
+            );
         }
     }
 

@@ -29,7 +29,12 @@ test("the report gives a whole plan, and the lab reads its export back", async (
   await lab.show("Report");
   await lab.idle();
   await expect(lab.panel("report")).toContainText("The table covers all that can happen");
-  const lines = await lab.panel("report").locator("table").first().locator("tbody tr").allInnerTexts();
+  const lines = await lab
+    .panel("report")
+    .locator("table")
+    .first()
+    .locator("tbody tr")
+    .allInnerTexts();
   const covers = (text, at) => {
     const [from, to = from] = text.match(/\d+/g) ?? [0, Infinity];
     return +from <= at && at <= +to;
@@ -54,7 +59,9 @@ test("the report gives a whole plan, and the lab reads its export back", async (
   await page.reload();
   const score = (name) => lab.panel("report").locator("tr", { hasText: name }).locator("td");
   await expect(score("plan.csv")).toHaveCount(2);
-  expect(await score("plan.csv").allInnerTexts()).toEqual(await score("This policy").allInnerTexts());
+  expect(await score("plan.csv").allInnerTexts()).toEqual(
+    await score("This policy").allInnerTexts(),
+  );
 });
 
 test("with rewards, a plan's rule is told the right way round", async ({ lab }) => {

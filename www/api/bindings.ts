@@ -9,20 +9,20 @@ export {
   catalogue,
   csvField,
   draftVariables,
+  frequencies,
+  inducedChain,
   isNumpy,
   isWorkbook,
   parseNumber,
   previewTable,
   RawModel,
   RawPlan,
-  frequencies,
-  inducedChain,
-  thresholds,
   readFormulas,
   recognise,
   risk as rawRisk,
   suitedAlgorithms,
   tableText,
+  thresholds,
 } from "../../pkg/riskgrad.js";
 
 let started = false;

@@ -1,9 +1,9 @@
 // The optimum beside the experiment's named policies, each scored in several ways.
 
 import type { Message, Objective, Odds, RawSolution, Score } from "../api/bindings.js";
-import { keepsBudget, policyAt } from "../api/plan.js";
 import { can } from "../api/capabilities.js";
 import { messageOf } from "../api/error.js";
+import { keepsBudget, policyAt } from "../api/plan.js";
 import type { Solver } from "../engine/engine.js";
 import type { Spread } from "../engine/jobs/total.js";
 import type { Outline } from "../engine/outline.js";
@@ -11,8 +11,8 @@ import { describeObjective } from "./catalogue.js";
 import type { KeptPolicy } from "./document.js";
 import { MEAN } from "./guarantee.js";
 import { rowsOf } from "./named-policy.js";
-import { isRough } from "./score.js";
 import type { Problem } from "./results.js";
+import { isRough } from "./score.js";
 
 export const BEST = "Best";
 /** The share of episodes whose mean total every policy is scored by. */

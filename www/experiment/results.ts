@@ -2,8 +2,8 @@
 
 import { computed, effect, type ReadonlySignal } from "@preact/signals";
 import type { Evaluation, Objective, Odds, RawSolution, Support } from "../api/bindings.js";
-import { usesTime } from "../api/plan.js";
 import { can } from "../api/capabilities.js";
+import { usesTime } from "../api/plan.js";
 import type { Engine } from "../engine/engine.js";
 import { type About, isSame, Task } from "../engine/task.js";
 import type { PolicyRows, RunSpec, Trained } from "../engine/trace.js";

@@ -9,8 +9,7 @@ use super::mdp::RawModel;
 use crate::mdp::Plan;
 
 #[wasm_bindgen(typescript_custom_section)]
-const FLAT_PLAN: &str =
-    "/** A plan's arrays, as `src/mdp/plan.rs` describes them. */
+const FLAT_PLAN: &str = "/** A plan's arrays, as `src/mdp/plan.rs` describes them. */
 export interface FlatPlan {
   states: number; actions: number; horizon: number; repeats: boolean;
   floors: Float64Array; target: number;
@@ -81,7 +80,11 @@ impl RawPlan {
     /// Each action that is played, followed by its probability.
     pub fn played(&self, state: usize, time: f64, spent: f64) -> Vec<f64> {
         let plan = &self.0;
-        let entries = if state < plan.states { plan.entries_after(state, time as usize, spent) } else { 0..0 };
+        let entries = if state < plan.states {
+            plan.entries_after(state, time as usize, spent)
+        } else {
+            0..0
+        };
         entries.flat_map(|entry| [plan.action[entry].into(), plan.share_of(entry)]).collect()
     }
 

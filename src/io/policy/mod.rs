@@ -229,7 +229,12 @@ fn has_choice(model: &Model, state: usize) -> bool {
 
 /// A probability for each choice, from the shares of one `time` or of a stationary policy. A state
 /// without a real choice need not be listed. A plan may leave out others, if it never reaches them.
-fn settle(model: &Model, shares: &[Share], time: Option<usize>, rounded: &mut Cases) -> Result<Vec<f64>> {
+fn settle(
+    model: &Model,
+    shares: &[Share],
+    time: Option<usize>,
+    rounded: &mut Cases,
+) -> Result<Vec<f64>> {
     let when = time.map_or(String::new(), |time| format!(" at time {time}"));
     let (mut policy, mut places) = (vec![0.0; model.action.len()], vec![0; model.action.len()]);
     let name = |state: usize| format!("state {}{when}", quoted(&model.states[state]));
@@ -254,7 +259,9 @@ fn settle(model: &Model, shares: &[Share], time: Option<usize>, rounded: &mut Ca
             match (has_choice(model, state), time) {
                 (false, _) => row.fill(1.0 / choices.len() as f64),
                 (true, Some(_)) => continue,
-                (true, None) => return refuse(format!("the policy gives no action for {}", name(state))),
+                (true, None) => {
+                    return refuse(format!("the policy gives no action for {}", name(state)));
+                }
             }
         } else if is_rounded(sum, places[choices].iter().copied()) {
             rounded.add(|| {

@@ -27,7 +27,8 @@ impl Shares<'_> {
                 limits::TIMED_STATES.check(&[self.model.states.len(), count]).map(|()| count)
             }
             horizon => {
-                let horizon = horizon.map_or("no horizon".into(), |last| format!("the horizon {last}"));
+                let horizon =
+                    horizon.map_or("no horizon".into(), |last| format!("the horizon {last}"));
                 refuse(format!(
                     "the policy is a plan for {listed} periods, but the model has {horizon}, and times count from 0"
                 ))
@@ -64,7 +65,9 @@ impl Shares<'_> {
 /// negative of the most that may have been spent.
 fn push_rules(plan: &mut Plan, model: &Model, shares: &mut [Share], time: usize) -> Result<()> {
     let state_of = |share: &Share| model.choices.containing(share.choice);
-    shares.sort_by(|a, b| state_of(a).cmp(&state_of(b)).then(b.spent_at_most.total_cmp(&a.spent_at_most)));
+    shares.sort_by(|a, b| {
+        state_of(a).cmp(&state_of(b)).then(b.spent_at_most.total_cmp(&a.spent_at_most))
+    });
     let mut rest = &*shares;
     for (state, choices) in model.choices.iter().enumerate() {
         let own;

@@ -140,9 +140,12 @@ impl Columns {
 
     fn read_row(&self, row: &Row, numbers: &mut Numbers, shares: &mut Shares) -> Result<()> {
         let cell = |column: usize| row.get(column).map_or("", clean);
-        let read_time = |text: &str| match whole_number(text).and_then(|time| time.try_into().ok()) {
+        let read_time = |text: &str| match whole_number(text).and_then(|time| time.try_into().ok())
+        {
             Some(time) => Ok(time),
-            None => refuse(format!("a time must be a whole number from 0, but found {}", quoted(text))),
+            None => {
+                refuse(format!("a time must be a whole number from 0, but found {}", quoted(text)))
+            }
         };
         let time = self.time.map(cell).map_or(Ok(0), read_time)?;
         let until = match self.until.map(cell) {
@@ -158,7 +161,9 @@ impl Columns {
                 Some(Reading::Certain(limit, _) | Reading::Either { decimal: limit, .. }) => {
                     if self.limits_reward { -limit } else { limit }
                 }
-                None => return refuse(format!("a limit must be a number, but found {}", quoted(text))),
+                None => {
+                    return refuse(format!("a limit must be a number, but found {}", quoted(text)));
+                }
             },
         };
         let state = shares.state(&unescape(cell(self.state)))?;
@@ -192,7 +197,8 @@ pub(super) fn read(text: &str, shares: &mut Shares) -> Result<()> {
     let (columns, mut numbers) = (Columns::new(&cells, shares)?, Numbers::default());
     (shares.is_timed, shares.has_spans) = (columns.time.is_some(), columns.until.is_some());
     // A table with limits and no `until` lists every period, and without a horizon the last repeats.
-    shares.repeats = columns.limit.is_some() && !shares.has_spans && shares.model.horizon().is_none();
+    shares.repeats =
+        columns.limit.is_some() && !shares.has_spans && shares.model.horizon().is_none();
     rows::for_each(text, reader, separator, &mut |row| {
         let is_blank = |first| row.cells(first).all(|cell| clean(cell).is_empty());
         let is_comment = row.len() == 1 && row.cells(0).all(|cell| cell.starts_with('#'));

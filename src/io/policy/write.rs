@@ -106,17 +106,18 @@ impl Model {
         let is_random = rows().any(|(_, rule)| rule.share < 1.0);
         let discounted = if self.discount() < 1.0 { "discounted " } else { "" };
         let limit = if rewards { "reward so far at least" } else { "cost so far at most" };
-        let line = |times: [String; 2], state: &str, limit: String, action: &str, share, terms: &str| {
-            let cells = [
-                Some(times.join(",")),
-                Some(csv_field(state).into()),
-                has_limits.then_some(limit),
-                Some(csv_field(action).into()),
-                is_random.then_some(share),
-                Some(csv_field(terms).into()),
-            ];
-            cells.into_iter().flatten().collect::<Vec<String>>().join(",") + "\n"
-        };
+        let line =
+            |times: [String; 2], state: &str, limit: String, action: &str, share, terms: &str| {
+                let cells = [
+                    Some(times.join(",")),
+                    Some(csv_field(state).into()),
+                    has_limits.then_some(limit),
+                    Some(csv_field(action).into()),
+                    is_random.then_some(share),
+                    Some(csv_field(terms).into()),
+                ];
+                cells.into_iter().flatten().collect::<Vec<String>>().join(",") + "\n"
+            };
         let (times, limit) = (["time", "until"].map(String::from), format!("{discounted}{limit}"));
         let mut text = line(times, "state", limit, "action", "probability".to_string(), TERMS);
         let (terms, count) = (self.terms(has_limits, is_random, rewards), rows().count());

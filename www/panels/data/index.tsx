@@ -160,7 +160,7 @@ export function DataPanel(): JSX.Element {
   if (!input || !solution || !best || !can(input.objective, "counts"))
     return <Panel tasks={tasks} />;
 
-  const { objective, model } = input;
+  const { objective } = input;
   const { mean, other } = alternatives.answer.value?.output ?? {};
   const { words } = sense;
   const compared = results.comparison.answer.value;

@@ -2,8 +2,8 @@
 
 import { max, rollups } from "d3-array";
 import { inducedChain, type Transition } from "../../api/bindings.js";
-import { indexOf } from "../../experiment/policy.js";
 import type { Draft } from "../../experiment/document.js";
+import { indexOf } from "../../experiment/policy.js";
 import type { Reading } from "./reading.js";
 
 /** The chance of a step from one state to another, over all the actions that are played. */

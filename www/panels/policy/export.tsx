@@ -2,11 +2,11 @@
 
 import type { JSX } from "preact";
 import { useContext } from "preact/hooks";
+import type { Schedule } from "../../experiment/schedule.js";
 import { Button } from "../../widgets/buttons.js";
 import { fileName, tableFile } from "../../widgets/files.js";
 import { FreshnessContext, useHost, useSense } from "../../widgets/host.js";
 import { scheduleRows } from "../share/exports.js";
-import type { Schedule } from "../../experiment/schedule.js";
 
 const MOST_CELLS = 5e6;
 

@@ -1,6 +1,7 @@
 // A sheet as a heat map of the action or the value.
 
 import { extent, max, sort } from "d3-array";
+import type { Threshold } from "../../api/bindings.js";
 import { isKnown } from "../../experiment/schedule.js";
 import type { Sense } from "../../experiment/sense.js";
 import { type Chart, chart } from "../../plot/axes.js";
@@ -17,7 +18,6 @@ import {
 import { shorten, show } from "../../widgets/format.js";
 import { actionRamp, actionTint, costRamp, infiniteTint } from "../../widgets/theme.js";
 import { axisOf, type Dimension, levelName } from "./dimensions.js";
-import type { Threshold } from "../../api/bindings.js";
 import { type Sheet, sampled, typical } from "./sheet.js";
 
 /** More cells than this could not be told apart, so larger sheets are sampled. */

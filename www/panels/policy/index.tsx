@@ -102,7 +102,7 @@ export function PolicyPanel(): JSX.Element {
     return <Panel tasks={[task]} tools={whose} />;
 
   const { value, errorBound } = task.answer.value.output;
-  const { model, horizon = 1 } = schedule;
+  const { horizon = 1 } = schedule;
   const hasMap = space.states.length > 1 || horizon > 1;
   const kinds: Options<Picture["kind"]> = [
     ...(hasMap ? [["map", "Map"] as const] : []),
