@@ -131,8 +131,10 @@ mod tests {
     fn the_worst_tenth_of_rewards_at_discount_1_is_within_its_error() {
         // Each of a geometric number of steps earns 1, and the tenth with the fewest has one or two.
         let text = "from,action,to,probability,reward\ns,play,s,0.9375,1\ns,play,end,0.0625,1";
-        let (model, policy) =
-            (Model::from_csv(text, &json!({ "discount": 1 })).unwrap(), [vec![1.0], vec![0.0]]);
+        let (model, policy) = (
+            Model::from_csv(text, &json!({ "discount": 1, "start": "s" })).unwrap(),
+            [vec![1.0], vec![0.0]],
+        );
         let sampled = model.sample_tail((&policy).into(), 0.1).unwrap().unwrap();
         for Score { value, error_bound } in
             [model.tail_score((&policy).into(), 0.1).unwrap(), sampled]
