@@ -237,5 +237,5 @@ def test_everything_that_javascript_exports_is_here():
         for name in surface[group]
         if not hasattr(owner, name) and not hasattr(owner, snake_case(name))
     }
-    # Python loads the core on import, and frees a model with its last reference.
-    assert lacking == {"init", "dispose"}
+    # Python loads the core on import, frees a model with its last reference, and its readers take workbooks.
+    assert lacking == {"init", "dispose", "readWorkbook"}
