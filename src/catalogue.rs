@@ -22,8 +22,6 @@ pub(crate) struct Catalogue {
     capabilities: Vec<(&'static str, Vec<Capability>)>,
     /// The same for each kind that can be applied to the total, when it is.
     totals: Vec<(&'static str, Vec<Capability>)>,
-    /// The methods that refuse a model with discount 1 or a horizon.
-    needs_discount: Vec<&'static str>,
 }
 
 /// Each kind of objective, with the parameters that its controls start at.
@@ -70,7 +68,6 @@ pub(crate) fn catalogue() -> Catalogue {
             .filter_map(|(kind, each)| Some((kind, each.of_total().ok()?)))
             .map(|(kind, each)| (kind, each.capabilities()))
             .collect(),
-        needs_discount: analysis::NEED_DISCOUNT.into(),
     }
 }
 

@@ -3,9 +3,6 @@
 use crate::error::{Error, Result};
 use crate::mdp::{Criterion, Model};
 
-/// The methods that call [`Model::require_discount`], as the catalogue lists them.
-pub(crate) const NEED_DISCOUNT: [&str; 1] = ["convergence"];
-
 impl Model {
     pub(crate) fn is_discounted(&self) -> bool {
         matches!(self.criterion, Criterion::Discounted(_))

@@ -17,7 +17,6 @@ mod traps;
 pub(crate) use certificate::certify_options;
 pub use certificate::{Certificate, CertifyOptions, Kink};
 pub use diagnosis::{Cause, Diagnosis};
-pub(crate) use discount::NEED_DISCOUNT;
 pub(crate) use sweep::Sweeper;
 pub(crate) use traps::trap_options;
 pub use traps::{Trap, TrapOptions, Traps};

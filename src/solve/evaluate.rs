@@ -72,6 +72,21 @@ impl Evaluation {
 }
 
 impl Model {
+    /// Turns ξ and the kernel of the `prepared` model into those of this one's outcomes, which are all
+    /// that callers know.
+    pub(crate) fn restore_outcomes(
+        &self,
+        prepared: &Model,
+        reweighting: &mut Vec<f64>,
+        kernel: &mut Vec<f64>,
+    ) {
+        if let Some(bounded) = &prepared.evidence.bounded {
+            *kernel = bounded.estimate_kernel(prepared, kernel);
+            let factor = |(&q, p): (&f64, &f64)| if q > 0.0 { q / p } else { 0.0 };
+            *reweighting = kernel.iter().zip(&*self.probability).map(factor).collect();
+        }
+    }
+
     /// [`evaluate`](Self::evaluate) for an objective of each step, and a behaviour without memory.
     pub(crate) fn evaluate_nested(
         &self,
@@ -94,12 +109,7 @@ impl Model {
             mut kernel,
             mut kinks,
         } = found;
-        if let Some(bounded) = &solver.model().evidence.bounded {
-            // Callers know only their own outcomes.
-            kernel = bounded.estimate_kernel(solver.model(), &kernel);
-            let factor = |(&q, p): (&f64, &f64)| if q > 0.0 { q / p } else { 0.0 };
-            reweighting = kernel.iter().zip(&*self.probability).map(factor).collect();
-        }
+        self.restore_outcomes(solver.model(), &mut reweighting, &mut kernel);
         kinks.sort_unstable();
         kinks.dedup();
         gradient.apply_entropy(objective.tau(), &least_shares);

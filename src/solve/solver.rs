@@ -220,9 +220,15 @@ impl Solver {
         }
     }
 
-    /// One step of value iteration: replaces `values` by T V for `policy`.
-    pub(crate) fn back_up(&mut self, values: &mut [f64], policy: &[f64]) {
-        self.bellman.sweep(values, policy);
+    /// One step of value iteration: replaces `values` by T V for `policy`, or else for the best actions.
+    pub(crate) fn back_up(&mut self, values: &mut [f64], policy: Option<&[f64]>) {
+        match policy {
+            Some(policy) => self.bellman.sweep(values, policy),
+            None => {
+                let mut best = vec![0.0; self.model().action.len()];
+                self.bellman.improve(values, &mut best)
+            }
+        };
         self.bellman.add_residual(values);
     }
 

@@ -60,8 +60,10 @@ fn try_everything(model: &Model, goal: &Objective, policy: &[Vec<f64>], case: &s
     let table = || serde_json::from_value(json!({ "values": policy })).unwrap();
     check(model.check_gradient(goal, &table(), &table(), false), case);
     check(model.suggest_axes(goal, view), case);
-    check(model.inspect(goal, view, "0"), case);
-    check(model.iterate(goal, view, 4), case);
+    check(model.inspect(goal, view, "0", 0), case);
+    check(model.iterate(goal, Some(view.into()), 4), case);
+    check(model.iterate(goal, None, 4), case);
+    check(model.reweighting_at(goal, view, 1), case);
     check(model.episodes(view, 1, 1), case);
     check(model.weight_moments(goal, view, 5), case);
     if goal.is_robust() {
@@ -202,13 +204,13 @@ fn the_best_stationary_policy_is_told_that_it_lacks_the_time() {
 fn the_views_of_a_horizon_count_its_periods() {
     let (model, policy) = (read("0,a,0,0.5,0\n0,a,0,0.5,1", Some(3)), [vec![1.0]]);
     let cvar = objective(json!({ "kind": "cvar", "alpha": 0.5 }));
-    let values = model.iterate(&cvar, &policy, 4).unwrap();
+    let values = model.iterate(&cvar, Some((&policy).into()), 4).unwrap();
     assert_eq!(values.iter().map(|each| each[0]).collect::<Vec<_>>(), [0.0, 1.0, 2.0, 3.0, 3.0]);
     // The costly half of the outcomes has ξ = 2, so each step doubles the weight's mean square.
     assert_eq!(*model.weight_moments(&cvar, &policy, 4).unwrap(), [1.0, 3.0, 7.0, 7.0]);
     let seen = [
         json!(model.episodes(&policy, 1, 1).unwrap()),
-        json!(model.inspect(&cvar, &policy, "0").unwrap()),
+        json!(model.inspect(&cvar, &policy, "0", 0).unwrap()),
     ];
     assert_eq!(
         [&seen[0]["meanCost"], &seen[1]["value"], &seen[1]["outcomes"][0]["nextValue"]],

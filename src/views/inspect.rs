@@ -2,16 +2,16 @@
 
 use serde::Serialize;
 
-use crate::arrays::times;
+use crate::arrays::{Vector, times};
 use crate::error::{Error, Result};
-use crate::mdp::{Model, Policy};
+use crate::mdp::{Behaviour, Model, Policy};
 use crate::objective::Objective;
 use crate::robust::entropy;
 use crate::solve::Scratch;
 use crate::solve::Solver;
 
-/// V(s) = `stateCost` + Σ `weight` · `worth` over `outcomes` + `entropy`. With a horizon this is at time 0,
-/// and the successors' values are those of time 1.
+/// V(s) = `stateCost` + Σ `weight` · `worth` over `outcomes` + `entropy`. With a horizon the
+/// successors' values are those of the next period.
 #[derive(Serialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
@@ -60,10 +60,68 @@ impl Model {
         objective: &Objective,
         policy: impl Into<Policy<'a>>,
         state: &str,
+        time: usize,
     ) -> Result<StateDetail> {
-        let (policy, mut solver) = (self.read_policy(policy)?, Solver::new(self, objective)?);
-        solver.evaluate(&policy);
-        solver.model().clone().detail(solver, objective, &policy, state)
+        let (solver, policy) = self.period(objective, policy.into(), time)?;
+        solver.model().clone().detail(solver, objective, &policy, state, time)
+    }
+
+    /// ξ of each outcome at `time`, in the order of the model's own outcomes.
+    pub(crate) fn reweighting_at<'a>(
+        &self,
+        objective: &Objective,
+        policy: impl Into<Policy<'a>>,
+        time: usize,
+    ) -> Result<Vector> {
+        let (mut solver, policy) = self.period(objective, policy.into(), time)?;
+        let (mut factors, mut kernel, mut scratch) = (Vec::new(), Vec::new(), Scratch::default());
+        for state in (0..self.states.len()).filter(|&state| !self.is_terminal(state)) {
+            let found = solver.explain(state, &policy[self.choices.get(state)], &mut scratch);
+            factors.extend(found.reweighting);
+            kernel.extend(found.kernel);
+        }
+        self.restore_outcomes(solver.model(), &mut factors, &mut kernel);
+        Ok(Vector(factors))
+    }
+
+    /// The values of a plan at each time from 0 to the horizon, one time after another.
+    pub(crate) fn values_by_time<'a>(
+        &self,
+        objective: &Objective,
+        plan: impl Into<Policy<'a>>,
+    ) -> Result<Vector> {
+        let (mut solver, mut values) = (self.period(objective, plan.into(), 0)?.0, Vec::new());
+        for time in 0..=self.horizon().unwrap_or(0) {
+            solver.seek(time);
+            values.extend(solver.values());
+        }
+        Ok(Vector(values))
+    }
+
+    /// A policy or a plan that has a Bellman equation, because it acts on the state and the time alone.
+    pub(super) fn read_markov<'a>(&self, policy: Policy<'a>) -> Result<Behaviour<'a>> {
+        let behaviour = self.read_behaviour(policy)?;
+        match behaviour.memory() {
+            Some(_) => Err(Error::Argument(message!(
+                BadPolicy,
+                "a plan with memory has no Bellman equation"
+            ))),
+            None => Ok(behaviour),
+        }
+    }
+
+    /// A solver that holds the values of `policy` at `time`, and the probability of each choice then.
+    fn period(
+        &self,
+        objective: &Objective,
+        policy: Policy,
+        time: usize,
+    ) -> Result<(Solver, Vec<f64>)> {
+        let (behaviour, mut solver) = (self.read_markov(policy)?, Solver::new(self, objective)?);
+        let time = time.min(self.horizon().unwrap_or(1) - 1);
+        solver.evaluate_behaviour(&behaviour)?;
+        solver.seek(time);
+        Ok((solver, behaviour.at(self, time, &mut Vec::new()).to_vec()))
     }
 
     /// `solver` acts on this model, and has the values of `policy`.
@@ -73,12 +131,14 @@ impl Model {
         objective: &Objective,
         policy: &[f64],
         state: &str,
+        time: usize,
     ) -> Result<StateDetail> {
         let index = self.find_state(state)?;
-        if let first @ 1.. = self.known_from()[index] {
+        let first = self.known_from()[index];
+        if time < first as usize {
             return Err(Error::Argument(message!(
                 NotExpanded,
-                "state {state:?} has no value at time 0, since no episode is there before time {first}",
+                "state {state:?} has no value at time {time}, since no episode is there before time {first}",
                 state
             )));
         }

@@ -8,23 +8,27 @@ use crate::objective::Objective;
 use crate::solve::Solver;
 
 impl Model {
-    /// The values of `policy` after 0, 1, … `sweeps` sweeps. With a horizon they begin at the final
-    /// costs, each sweep goes one period back, and they stay at those of time 0. Under the average
-    /// each is divided by its number of sweeps, so that they tend to the gains.
-    pub(crate) fn iterate<'a>(
+    /// The values of `policy` after 0, 1, … `sweeps` sweeps. Without a policy this is value iteration,
+    /// in which each sweep takes the best actions. With a horizon the values begin at the final costs,
+    /// each sweep goes one period back, and they stay at those of time 0. Under the average each is
+    /// divided by its number of sweeps, so that they tend to the gains.
+    pub(crate) fn iterate(
         &self,
         objective: &Objective,
-        policy: impl Into<Policy<'a>>,
+        policy: Option<Policy>,
         sweeps: usize,
     ) -> Result<Vec<Vector>> {
         limits::POLICY_ENTRIES.check(&[sweeps, self.states.len() + self.to.len()])?;
-        let (policy, mut solver) = (self.read_policy(policy)?, Solver::new(self, objective)?);
+        let behaviour = policy.map(|policy| self.read_markov(policy)).transpose()?;
+        let (mut solver, mut scratch) = (Solver::new(self, objective)?, Vec::new());
         let first = |state| if self.horizon().is_some() { self.last_value(state) } else { 0.0 };
         let mut values: Vec<f64> = (0..self.states.len()).map(first).collect();
         let mut history = vec![Vector(values.clone())];
-        for sweep in 1..=sweeps.min(self.horizon().unwrap_or(sweeps)) {
-            solver.back_up(&mut values, &policy);
-            let steps = if self.is_average() { sweep as f64 } else { 1.0 };
+        let times = (0..self.horizon().unwrap_or(sweeps)).rev().take(sweeps);
+        for (time, sweep) in times.zip(1..) {
+            let policy = behaviour.as_ref().map(|each| each.at(self, time, &mut scratch));
+            solver.back_up(&mut values, policy);
+            let steps = if self.is_average() { f64::from(sweep) } else { 1.0 };
             history.push(Vector(values.iter().map(|value| value / steps).collect()));
         }
         history.resize(sweeps + 1, Vector(values));

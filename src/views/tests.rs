@@ -37,7 +37,7 @@ fn assert_holds(found: impl Serialize, expected: &[(&str, f64)]) {
 
 #[test]
 fn a_state_is_explained_term_by_term() {
-    let detail = roads().inspect(&cvar(0.25), &share(0.5), "s").unwrap();
+    let detail = roads().inspect(&cvar(0.25), &share(0.5), "s", 0).unwrap();
     let tail = (0.1 * 1.1 + 0.1 * 1.0 + 0.05 * 0.1) / 0.25;
     assert_holds(
         &detail,
@@ -51,7 +51,7 @@ fn sweeps_and_episodes_follow_a_loop() {
     let csv = "from,action,to,probability,cost\ns,a,s,0.75,2\ns,a,end,0.25,0\nend,,,,1";
     let model = Model::from_csv(csv, &json!({ "discount": 0.5, "start": "s" })).unwrap();
     let policy = [vec![1.0], vec![0.0]];
-    let sweeps = model.iterate(&cvar(0.5), &policy, 3).unwrap();
+    let sweeps = model.iterate(&cvar(0.5), Some((&policy).into()), 3).unwrap();
     assert_holds(sweeps, &[("/0/0", 0.0), ("/1/0", 2.0), ("/2/0", 3.0), ("/3/0", 3.5)]);
     let episodes = model.episodes(&policy, 1, 1).unwrap();
     assert_holds(episodes, &[("/success", 1.0), ("/meanCost", 7.0), ("/walks/0/0", 0.0)]);

@@ -67,9 +67,9 @@ test("a locked algorithm and start outlast the edits that are allowed", async (c
   );
 });
 
-test("an imported model takes over the objective, the algorithm and added views, and no more", async (context) => {
+test("an imported model opens on the mean, and takes over the algorithm and added views of its answer", async (context) => {
   const method = { objective: { kind: "evar", alpha: 0.3 }, algorithm: "mirror-descent" };
-  const view = { panels: ["model", "traps"], state: "half", throughOptimum: true };
+  const view = { panels: ["model", "cost", "traps"], state: "half", throughOptimum: true };
   const session = opened(context, [], { ...method, settings: { stepSize: 7 }, seed: 5, view });
   const file = new Blob(["from,action,to,probability,cost\na,x,b,1,1\n"]);
   await lab.finishImport(session, { name: "a.csv", source: { file, options: { discount: 0.9 } } });
@@ -77,11 +77,11 @@ test("an imported model takes over the objective, the algorithm and added views,
     runs: [{ objective, algorithm, settings, seed, policy }],
     view: next,
   } = session.store.work.value;
-  assert.deepEqual({ objective, algorithm }, method);
+  assert.deepEqual({ objective, algorithm }, { ...method, objective: { kind: "mean" } });
   assert.deepEqual([settings.stepSize, seed, policy], [undefined, 1, undefined]);
   assert.deepEqual(
     [next.panels.at(-1), next.state, next.throughOptimum],
-    ["traps", undefined, undefined],
+    ["cost", undefined, undefined],
   );
 });
 

@@ -59,7 +59,7 @@ export async function loadLabSource() {
 }
 
 export async function settled({ store, results }) {
-  const tasks = [store.expansion, results.training, results.evaluation];
+  const tasks = [store.expansion, results.training, results.subject.evaluation];
   do await sleep(2);
   while (tasks.some(({ busy }) => busy.value));
 }

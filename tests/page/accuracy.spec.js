@@ -36,6 +36,8 @@ test("a missed tolerance is said with its cause, for as long as it is missed", a
   await lab.open();
   await lab.importTable("dear.csv", costing(1e12));
   await expect(notice).toContainText(/The optimum missed .* because rounding.* at most \d/);
+  await expect(notice).not.toContainText("The policy's value missed");
+  await lab.run();
   await expect(notice).toContainText("The policy's value missed");
   await lab.choose("Objective", "Robust");
   await lab.show("Rectangularity");
@@ -54,6 +56,8 @@ test("a setting that is typed while a large file is read again is kept", async (
   );
   await lab.importTable("line.csv", `from,action,to,probability,cost\n${rows.join("\n")}`);
   await expect(page.getByText("Opened line.csv")).toBeVisible();
+  await lab.idle();
+  await lab.choose("Objective", "CVaR");
   await lab.idle();
   await lab.field("Discount").fill("0.5");
   await lab.field("α").evaluate((field) => {

@@ -25,7 +25,7 @@ async function load(lab, rows, view) {
   };
   await lab.import("model.json", JSON.stringify(model));
   await expect(lab.panel("model")).toContainText(rows[0][0]);
-  if (view) await lab.click(view);
+  if (view) await lab.show(view);
   await lab.idle();
 }
 
@@ -95,6 +95,8 @@ test("the policy's answer lists the best of many actions", async ({ lab }) => {
     ["hub", `road ${at + 1}`, "far", 0.5, 16 - at],
   ]);
   await load(lab, rows.flat());
+  await lab.choose("Objective", "Robust");
+  await lab.type("Radius", 0);
   await expect(lab.panel("adversary")).toContainText("road 15: Q 1.5 · 100%");
   await expect(lab.panel("adversary")).toContainText("Not drawn: 3 actions");
 });
@@ -137,7 +139,7 @@ test("State gives the share of the weight that its shaded tail takes", async ({ 
   await lab.show("State");
   await expect(lab.panel("state")).toContainText("take all of the weight");
   // Here part of the tail is among the outcomes that are not drawn.
-  await lab.open("example=inventory&panels=state");
+  await lab.open("example=inventory&panels=state,progress");
   await lab.type("α", 0.9);
   await expect(lab.panel("state")).toContainText(/take [\d.]+% of the weight/);
 });
@@ -178,8 +180,9 @@ test("Estimators blames the horizon only where it matters", async ({ lab }) => {
 test("Certificate says what descent meets", async ({ lab }) => {
   const certificate = lab.panel("certificate");
   await lab.open("example=inventory&panels=certificate");
-  await expect(certificate).toContainText(/need not stop here.*first order 54\.7/);
-  await expect(certificate).not.toContainText("term is 0");
+  await expect(certificate).toContainText(/on a slope.*first order 54\.7/);
+  await lab.click("Mismatch");
+  await expect(certificate.locator(".definition:popover-open")).toContainText("largest ratio");
   await lab.open("example=bandit&panels=landscape,certificate");
   for (const [alpha, theta, words] of [
     [0.5, 0, /local minimum.*“risky” in “choose”/],

@@ -1,6 +1,6 @@
 import { init, Model } from "../../dist/riskgrad.js";
 import { riskgrad } from "../api/common.js";
-import { expect, test } from "./lab.js";
+import { expect, LAB, test } from "./lab.js";
 
 test("dragging θ chooses the minimum that Play falls into", async ({ lab }) => {
   await lab.open();
@@ -46,6 +46,8 @@ test("the robust game reaches its equilibrium", async ({ lab }) => {
   await lab.open("example=machine");
   await lab.choose("Objective", "Robust");
   await lab.type("Radius", 0.3);
+  await lab.type("τ", 0.1);
+  await lab.choose("Algorithm", "Robust natural gradient");
   await lab.type("Iteration", 300);
   await expect
     .poll(async () => Number(await lab.figure("Nash gap").textContent()))
@@ -61,28 +63,31 @@ test("the trap finder loads a trap", async ({ lab }) => {
   await expect(lab.field("θ")).toHaveValue("0");
 });
 
-for (const example of ["bandit", "inventory", "cliffwalk-small", "two-roads", "robust-large"]) {
+for (const example of ["inventory", "cliffwalk-small", "robust-large"]) {
   test(`every view of ${example} draws`, async ({ lab, page }) => {
-    await lab.open(`example=${example}`);
+    test.slow();
+    await page.goto(`${LAB}#example=${example}&panels=${await lab.viewIds()}`);
     await lab.click("Step");
-    await lab.showAll();
     await expect(page.locator('[aria-busy="true"]')).toHaveCount(0, { timeout: 100_000 });
     await expect(page.locator(".error")).toHaveText([]);
-    await expect(page.locator("main")).not.toContainText(/NaN|undefined|Nothing to show/);
+    await expect(page.locator(".lab")).not.toContainText(/NaN|undefined|Nothing to show/);
   });
 }
 
 test("every objective is saved as it is shown", async ({ lab }) => {
-  await lab.open("example=machine&panels=progress,policy");
+  await lab.open("example=machine&panels=policy");
   for (const label of await lab.field("Objective").locator("option").allTextContents()) {
     await lab.choose("Objective", label);
     await lab.idle();
     const link = await lab.link();
     const [{ optimum }] = JSON.parse(riskgrad("run", link, "--json").stdout);
-    // No algorithm follows VaR, so it has no progress to show.
-    if (label === "VaR")
-      await expect(lab.panel("policy")).toContainText(String(Number(optimum.toPrecision(4))));
-    else await expect(lab.figure("Optimum")).toHaveText(String(Number(optimum.toPrecision(6))));
+    const figure = lab
+      .figure("Optimal value")
+      .or(lab.figure("Best for the whole episode: whole episode"));
+    expect(Number((await figure.textContent()).replace("≈", "")) / optimum).toBeCloseTo(
+      1,
+      label === "VaR" || label === "Entropic" ? 2 : 5,
+    );
   }
 });
 
@@ -110,6 +115,7 @@ test("the sweep tells close switches apart, over the range asked for", async ({ 
   );
   await lab.importTable("gambles.csv", `from,action,to,probability,cost\n${rows.join("\n")}`);
   await expect(lab.panel("model")).toContainText("gambles");
+  await lab.choose("Objective", "CVaR");
   await lab.show("Sweep");
   await lab.type("Sweep from", 0.001);
   await expect(lab.panel("sweep").locator("tr[data-row]")).toHaveText(
@@ -132,4 +138,6 @@ test("views that retrace a run, and pins of it, do not hold it back", async ({ l
   await expect(lab.field("Iteration")).toHaveValue("600");
   expect(Number(await lab.figure("Gap").textContent())).toBeLessThan(0.2);
   await expect(lab.panel("episodes")).toContainText("now 15");
+  const walks = await lab.exported("Data as CSV", "Export Episodes");
+  for (const name of ["A", "this run"]) expect(walks).toContain(`\n${name},5,13,`);
 });

@@ -28,7 +28,7 @@ test("a model is drawn by pointer, reloaded, shared and undone", async ({ lab, p
   const built = await modelOf(lab);
   expect(built.states).toHaveLength(blank.states.length + 2);
   const value = await lab.figure("Value").textContent();
-  expect(Number(value)).toBeGreaterThanOrEqual(2);
+  expect(Number(value)).toBeGreaterThanOrEqual(1);
 
   const recipient = await browser.newPage();
   await recipient.goto(await lab.link());

@@ -21,11 +21,11 @@ test("a dropped CSV is solved, and a bad one changes nothing", async ({ lab, pag
   await lab.confirm();
   await expect(page.locator(".notice")).toContainText("It holds rewards");
   await lab.choose("Start", "1");
-  await expect(lab.figure("Optimal value")).toHaveText("−3");
+  await expect(lab.figure("Optimal value")).toHaveText("−2");
   await lab.import("bad.csv", CSV.replace("-3", "three"));
   await expect(page.getByRole("alert")).toContainText(/line 4.*three/);
   await lab.click("Cancel");
-  await expect(lab.figure("Optimal value")).toHaveText("−3");
+  await expect(lab.figure("Optimal value")).toHaveText("−2");
   for (const _ of [1, 2]) await lab.click("Undo");
   await expect(lab.figure("Optimum")).toHaveText("0.36");
 });
@@ -35,7 +35,6 @@ test("an archive opens with its discount, its start, its policy and its notes", 
   page,
 }) => {
   await lab.open();
-  await lab.type("α", 1);
   await lab.import("forest.npz", readFileSync(fixturePath("forest-compressed.npz")));
   await expect(lab.panel("compare")).toContainText("The file's policy");
   await lab.show("Progress");
@@ -227,7 +226,7 @@ for (const [states, isEditable] of [
     const again = Model.fromCSV(model.toCSV(), { discount: 0.9 });
     await lab.open();
     await lab.importTable("large.csv", model.toCSV());
-    const { value } = again.solve({ kind: "cvar", alpha: 0.5 });
+    const { value } = again.solve({ kind: "mean" });
     await expect(lab.figure("Optimal value")).toHaveText(String(Number(value.toPrecision(7))));
     await expect(lab.panel("model").getByText("read-only")).toHaveCount(isEditable ? 0 : 1);
     expect(await lab.panel("model").locator("tr").count()).toBeLessThan(100);

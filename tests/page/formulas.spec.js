@@ -100,7 +100,8 @@ test("a mistake is marked at its place, keeps the last result, and outlives a re
 
 test("formulas become a table to edit, and Undo brings them back", async ({ lab }) => {
   await lab.open("example=queue");
-  await lab.click("Use this policy");
+  await lab.click("Start a run here");
+  await lab.choose("Showing", "Best");
   await lab.idle();
   const [before, value] = [await lab.experiment(), await lab.figure("Optimal value").textContent()];
   await lab.click("Turn into a table");
@@ -172,7 +173,7 @@ test("a stock without bounds has no action before it can be reached, and its tab
   await lab.click("List");
   const row = lab.panel("policy").locator("tr", { hasText: "x=-5" });
   await expect(row).toHaveText("x=-5not reached yet");
-  await lab.click("Use this policy");
+  await lab.click("Start a run here");
   await lab.idle();
   expect((await lab.experiment()).runs[0].policy["x=10"]).toEqual({ "u=0": 1 });
 

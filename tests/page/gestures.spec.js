@@ -201,7 +201,7 @@ test("a share typed for the Policy brush is kept when another cell is clicked", 
   page,
 }) => {
   const centre = await openGrid(lab, "Policy");
-  await lab.button("This run").first().click();
+  await lab.run();
   await jot(lab, "Policy for up", "0.7");
   const [, state] = /set (.*):/.exec(await page.getByText("Drag a route").textContent());
   await page.mouse.click(...centre(2, 3));

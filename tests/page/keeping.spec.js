@@ -146,6 +146,7 @@ test("no link, tab or undo overwrites work, and opening makes no copy", async ({
   await expect(lab.panel("model")).toContainText("Machine");
   await lab.type("α", 0.33);
   await lab.pick("Open", "Blank graph");
+  await lab.choose("Objective", "CVaR");
   await lab.type("α", 0.34);
   await page.reload();
   await expect(lab.field("α")).toHaveValue("0.34");
@@ -157,11 +158,12 @@ test("undo past New leaves the later work saved", async ({ lab, page, context })
   await lab.open();
   await lab.type("α", 0.31);
   await lab.pick("Open", "Blank graph");
+  await lab.choose("Objective", "CVaR");
   await lab.type("α", 0.32);
   await lab.type("α", 0.33);
   await lab.example("Machine replacement");
   await lab.type("α", 0.34);
-  for (const _ of Array(5)) await lab.click("Undo");
+  for (const _ of Array(6)) await lab.click("Undo");
   await expect(lab.field("α")).toHaveValue("0.31");
   await lab.type("α", 0.35);
   await page.reload();
@@ -202,6 +204,7 @@ test("a model of 100,000 outcomes is autosaved", async ({ lab, page }) => {
   await lab.open();
   await lab.importTable("large.csv", model.toCSV());
   await expect(lab.panel("model")).toContainText("large.csv");
+  await lab.choose("Objective", "CVaR");
   await lab.type("α", 0.31);
   await page.reload();
   await expect(lab.panel("model")).toContainText("large.csv");

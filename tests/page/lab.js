@@ -32,28 +32,29 @@ export function using(scope, page = scope) {
       await scope.locator(".gallery a", { has: scope.getByText(label, { exact: true }) }).click();
       await lab.idle();
     },
-    /** Adds the views with these titles. One that the menu lists under another is reached by its tab. */
+    /** Turns to the run. */
+    run: () => lab.choose("Showing", "This run"),
+    /** Opens the views with these titles, from the menu or by a tab. */
     async show(...titles) {
       for (const title of titles) {
-        await lab.click("Add a view");
-        const item = scope.locator(".add .item", {
-          hasText: new RegExp(`^${title}|Also:.* ${title}[,.]`),
-        });
-        const isTab = !(await item.textContent()).startsWith(title);
-        await item.click();
-        if (isTab) await lab.button(title).last().click();
+        await lab.idle();
+        const tab = scope.locator(".button.tab", { hasText: new RegExp(`^${title}$`) }).last();
+        if ((await tab.count()) === 0) {
+          await lab.click("Add a view");
+          await scope
+            .locator(".add .item", { hasText: new RegExp(`^${title}|Also:.* ${title}[,.]`) })
+            .click();
+        }
+        if ((await tab.count()) > 0) await tab.click();
       }
     },
-    async showAll() {
-      const items = scope.locator(".add .item");
-      for (;;) {
-        await lab.click("Add a view");
-        await expect(scope.locator(".add .menu > *")).toBeVisible();
-        if ((await items.count()) === 0) break;
-        await items.first().click();
-      }
-      await page.keyboard.press("Escape");
+    /** The id of every view, from the error that lists them. */
+    async viewIds() {
+      await lab.open("panels=none");
+      return /choose from (.*)/.exec(await scope.getByRole("alert").textContent())[1].split(", ");
     },
+    /** Opens an example with every view at once. */
+    openAll: async (example) => lab.open(`example=${example}&panels=${await lab.viewIds()}`),
     async type(name, text) {
       await lab.field(name).fill(String(text));
       await lab.field(name).press("Enter");

@@ -57,9 +57,8 @@ for (const example of ["machine", "two-roads"]) {
     lab,
     page,
   }) => {
-    await lab.open(`example=${example}`);
     test.slow();
-    await lab.showAll();
+    await lab.openAll(example);
     await lab.idle();
     for (const menu of await page.locator("figcaption > button").all()) {
       await menu.click();

@@ -12,7 +12,6 @@ async function textsOf(lab, name) {
 
 test("the gambler's sweeps are curves over every capital", async ({ lab }) => {
   await lab.open("example=gambler");
-  await lab.click("Use this policy");
   await lab.show("Bellman iteration");
   for (const _ of [1, 2, 3])
     await lab.panel("iteration").getByRole("button", { name: "Sweep", exact: true }).click();

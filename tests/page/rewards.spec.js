@@ -2,7 +2,7 @@ import { expect, test } from "./lab.js";
 
 test("rewards turn every number and word, and are kept in a link", async ({ lab, page }) => {
   await lab.open();
-  await lab.show("Optimum", "State", "Distribution", "Bellman iteration", "Traps", "Total cost");
+  await lab.show("Policy", "State", "Traps", "Total cost");
   await lab.choose("Numbers are", "reward");
   await expect(lab.figure("Optimum")).toHaveText("−0.36");
   await expect(lab.panel("landscape")).toContainText("2 maxima");

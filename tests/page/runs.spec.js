@@ -48,10 +48,10 @@ test("a faulty model exports no optimum, and never stands beside another's numbe
   await lab.open("example=machine");
   const link = await lab.link();
   await lab.example("Two-armed bandit");
-  await lab.show("Optimum");
+  await lab.show("Policy");
   await lab.click("Table");
   await lab.type("Probability, row 1", 0.5);
-  await expect(lab.button("Export the optimal policy as CSV")).toBeDisabled();
+  await expect(lab.button("Export the policy as CSV")).toBeDisabled();
   await page.goto(link);
   await expect(lab.panel("model")).toContainText("Machine");
   await lab.idle();
@@ -72,9 +72,11 @@ test("turns taken by hand are shown, and end with their run", async ({ lab, page
   await lab.open("example=two-roads");
   for (const leave of [() => lab.click("Reset"), () => lab.importTable("mine.csv", CSV)]) {
     for (const _ of [1, 2, 3])
-      await lab.panel("game").getByRole("button", { name: "Adversary" }).click();
+      await lab.panel("game").getByRole("button", { name: "Adversary", exact: true }).click();
     await expect(page.locator(".remark", { hasText: "3 turns" })).toBeVisible();
     await leave();
+    await expect(page.locator(".remark", { hasText: "3 turns" })).toHaveCount(0);
+    await lab.run();
     await expect(lab.field("Iteration")).toHaveValue("0");
     expect((await lab.experiment()).runs[0].settings).not.toHaveProperty("turns");
   }
@@ -129,6 +131,18 @@ test("a run that another release took elsewhere opens as it was saved", async ({
   await lab.click("Step");
   await expect(page.locator(".notice")).toHaveCount(0);
   await expect(lab.figure("Value")).not.toHaveText(value);
+});
+
+test("a view of the learner offers to run again what another release saved", async ({ lab }) => {
+  await lab.open("example=two-roads");
+  await lab.type("Iteration", 5);
+  await lab.idle();
+  const saved = await lab.experiment();
+  const runs = [{ ...saved.runs[0], iterations: 1 }];
+  await lab.open(`experiment=${pack(JSON.stringify({ ...saved, runs, release: "9.0.0" }))}`);
+  await expect(lab.panel("game")).toContainText("Release 9.0.0 saved this run's policy");
+  await lab.click("Run it again here");
+  await expect(lab.figure("Nash gap")).toBeVisible();
 });
 
 test("a pin during a replay keeps the run that is shown", async ({ lab }) => {
@@ -215,5 +229,5 @@ test("one click shows a paper's algorithm beside the improved form", async ({ la
   // An algorithm with one form gives way to one that has two.
   await lab.open("example=bandit");
   await lab.show("As printed");
-  await expect(lab.panel("forms")).toContainText(/under 3 seeds.*At the end: improved/);
+  await expect(lab.panel("forms")).toContainText(/At the end: improved.*under 3 seeds/);
 });

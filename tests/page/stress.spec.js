@@ -84,7 +84,7 @@ async function expectCurrent(lab, page) {
     solution = Model.fromJSON(model).solve(objective);
   } catch (error) {
     // Some measures of the total have no optimum, and some totals no bound. That is no fault.
-    const said = page.getByText(/has no optimum|needs a horizon or a discount/);
+    const said = page.getByText(/has no optimum|has none here|needs a horizon or a discount/);
     return expect(
       said.or(page.locator('[role="alert"], .empty.error')).first(),
       error.message,

@@ -54,6 +54,7 @@ test("a table takes a horizon and final costs, and the time drives its graph", a
   await lab.show("Progress");
   await expect(lab.figure("Optimum")).toHaveText("2.5");
   await expect(lab.panel("progress")).toContainText("changes its actions with the time");
+  await lab.choose("Showing", "Best");
   // With two steps left, waiting them out costs 2.
   await lab.panel("model").getByLabel("Time slider").fill("2");
   await lab.idle();
@@ -63,11 +64,11 @@ test("a table takes a horizon and final costs, and the time drives its graph", a
   await lab.click("Table");
   await lab.click("States");
   await lab.type("Final cost of road", -3);
-  await expect(lab.figure("Optimum")).toHaveText("1");
+  await expect(lab.figure("Optimal value")).toHaveText("1");
   await page.reload();
-  await expect(lab.figure("Optimum")).toHaveText("1");
+  await expect(lab.figure("Optimal value")).toHaveText("1");
   await lab.type("Horizon", "");
-  await expect(lab.figure("Optimum")).toHaveText("2.5");
+  await expect(lab.figure("Optimal value")).toHaveText("2.5");
 });
 
 test("the landscape says how far the best θ stays from a plan", async ({ lab }) => {
@@ -113,18 +114,18 @@ test("a grid takes exits with their own payoffs, and moves that go sideways", as
   await lab.open("example=four-by-three");
   await lab.click("Edit");
   await lab.type("Sideways", 0);
-  await expect(lab.figure("Optimum")).toHaveText("0.8");
+  await expect(lab.figure("Optimal value")).toHaveText("0.8");
   await lab.type("Reward of a step", -0.1);
-  await expect(lab.figure("Optimum")).toHaveText("0.5");
+  await expect(lab.figure("Optimal value")).toHaveText("0.5");
   await lab.click("Goal");
   await lab.type("Reward to paint", 0.75);
   await lab.idle();
   // This is the cell to the right of the start.
   await page.mouse.click(...(await lab.spot("model", 0.47, 0.85)));
-  await expect(lab.figure("Optimum")).toHaveText("0.65");
+  await expect(lab.figure("Optimal value")).toHaveText("0.65");
   await lab.type("Horizon", 1);
   await lab.type("Sideways", 0.5);
-  await expect(lab.figure("Optimum")).toHaveText("0.275");
+  await expect(lab.figure("Optimal value")).toHaveText("0.275");
   expect((await lab.experiment()).model).toMatchObject({
     horizon: 1,
     layout: { grid: { sideways: 0.5 } },
@@ -133,7 +134,7 @@ test("a grid takes exits with their own payoffs, and moves that go sideways", as
 
 test("infinite values are drawn, explained, shared and cured", async ({ lab, page }) => {
   await lab.open("example=cliffwalk");
-  await lab.show("Total cost");
+  await lab.show("Landscape", "Progress");
   await lab.type("Discount", 1);
   await expect(lab.figure("Value")).toHaveText("∞");
   await expect(lab.figure("Gap")).toHaveText("∞");

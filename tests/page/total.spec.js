@@ -50,8 +50,11 @@ test("one switch shows the betting game's two optima, each scored both ways", as
   await expect(lab.figure(`${WHOLE}: whole episode`)).toHaveText("−91.34");
 });
 
-test("the switch changes the default views, and back", async ({ lab }) => {
+test("the switch keeps the views, and its scope through another measure", async ({ lab }) => {
   await lab.open();
+  await lab.show("Total cost", "Policy");
+  await lab.choose("Showing", "Best");
+  await lab.idle();
   const before = await lab.experiment();
   await toWhole(lab);
   await expect(lab.panel("policy")).toContainText("does as well here");
@@ -90,7 +93,7 @@ test("the element has the switch", async ({ page, host }) => {
 test("Total cost has each policy's exact distribution, whose tail gives its CVaR", async ({
   lab,
 }) => {
-  await lab.open("example=whole-episode&panels=cost");
+  await lab.open("example=whole-episode&panels=cost,progress");
   await expect(lab.panel("cost")).toContainText(WHOLE);
   const rows = await dataOf(lab, "Total cost");
   const sum = (name, term) =>
@@ -104,6 +107,8 @@ test("the plan is drawn over the cost so far, with the floor and the other crite
   lab,
 }) => {
   await lab.open("lesson=memory");
+  const showing = (label) => lab.field("Showing").first().selectOption({ label });
+  await showing("Best");
   await expect(lab.panel("policy").first()).toContainText(/in station: bus until.*then train/);
   const station = (await dataOf(lab, WHOLE)).filter(([, state]) => state === "station");
   const playedAfter = (spent) =>
@@ -112,6 +117,7 @@ test("the plan is drawn over the cost so far, with the floor and the other crite
   const plan = await lab.download(() => lab.click("Export the optimal plan as CSV"));
   expect(String(plan)).toMatch(/1,1,station,3,bus,.*\s+1,1,station,,train/);
 
+  await showing("This run");
   await expect(lab.panel("landscape")).toContainText(/its best here is 10,.* is 9\./);
   const drawn = async () => {
     await lab.idle();
@@ -119,6 +125,7 @@ test("the plan is drawn over the cost so far, with the floor and the other crite
   };
   expect(await drawn()).toMatch(/>each step<.*>optimum 9</s);
   await lab.field("Risk of").first().selectOption({ label: "each step" });
+  await showing("Best");
   await expect(lab.figure("Optimal value")).toHaveText("10");
   expect(await drawn()).toContain(">whole episode<");
   await lab.open("example=bandit");
@@ -146,8 +153,7 @@ test("the frontier follows α, and a point on it can be chosen", async ({ lab })
 });
 
 test("every view works on the total, or says calmly what it needs", async ({ lab, page }) => {
-  await lab.open();
-  await lab.showAll();
+  await lab.openAll("bandit");
   await toWhole(lab);
   for (const kind of ["CVaR", "Entropic", "Semideviation", "Worst case", "VaR", "Spectral"]) {
     await lab.choose("Objective", kind);
@@ -156,7 +162,7 @@ test("every view works on the total, or says calmly what it needs", async ({ lab
     if (kind === "VaR") await expect(page.locator(".notice")).toContainText("VaR moves in jumps");
   }
   await expect(lab.figure("Optimum")).toHaveText("unknown");
-  const saved = scratch().write("spectral.json", await lab.exported("Experiment"));
+  const saved = scratch().write("spectral.json", JSON.stringify(await lab.experiment()));
   const [replayed] = JSON.parse(riskgrad("run", saved, "--json").stdout);
   expect([replayed.agrees, replayed.optimum]).toEqual([true, undefined]);
   await using(lab.panel("state")).click("Switch to each step");

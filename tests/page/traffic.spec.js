@@ -110,6 +110,8 @@ test("a new radius is solved for once, and a drag rests where typing does", asyn
 }) => {
   await lab.open("example=garnet");
   await lab.choose("Objective", "Robust");
+  await lab.type("τ", 0.1);
+  await lab.choose("Algorithm", "Robust natural gradient");
   await lab.idle();
   const { x, y, width, height } = await lab.field("Radius slider").boundingBox();
   await lab.drag([x + 0.9 * width, y + height / 2], [x + 0.3 * width, y + height / 2]);

@@ -2,7 +2,8 @@ import { init, Model } from "../../dist/riskgrad.js";
 import { findCollisions, watchInk } from "./ink.js";
 import { expect, LAB, test } from "./lab.js";
 
-const CONTROLS = "a[href], button, input, select, textarea, [tabindex='0']";
+// A term that explains itself is a word of a sentence, and no control to learn.
+const CONTROLS = "a[href], button:not(.term), input, select, textarea, [tabindex='0']";
 const order = (page) =>
   page.locator("[data-panel]").evaluateAll((all) => all.map(({ dataset }) => dataset.panel));
 const textsIn = (svg) => [...svg.matchAll(/<text[^>]*>([^<]*)</g)].map(([, text]) => text);
@@ -25,7 +26,7 @@ test("the first screen has one question, one large picture and few controls", as
   await lab.open();
   await expect(page.locator(".story")).toContainText(/gradient descent.*Drag θ.*Lower is better/);
   expect(await order(page)).toEqual(["landscape", "model", "progress"]);
-  expect(await page.locator(CONTROLS).filter({ visible: true }).count()).toBeLessThanOrEqual(35);
+  expect(await page.locator(CONTROLS).filter({ visible: true }).count()).toBeLessThanOrEqual(34);
   const [large, ...others] = await Promise.all(
     (await order(page)).map((id) => lab.panel(id).boundingBox()),
   );
@@ -88,16 +89,56 @@ test("views are added, turned to their tabs, moved, enlarged and closed", async 
   expect(await order(page)).toEqual(["progress", "landscape", "frontier"]);
 });
 
-test("every view is in the menu", async ({ lab, page }) => {
-  await lab.open("panels=none");
-  const ids = /choose from (.*)/.exec(await page.getByRole("alert").textContent())[1].split(", ");
-  const seen = new Set();
+test("every view is in the menu or a tab, and the menu has at most twelve entries", async ({
+  lab,
+  page,
+}) => {
+  const [ids, titles] = [await lab.viewIds(), new Set()];
   for (const example of ["bandit", "two-roads", "maintenance"]) {
     await lab.open(`example=${example}`);
-    await lab.showAll();
-    for (const id of await order(page)) seen.add(id);
+    await lab.click("Add a view");
+    const entries = page.locator(".add .item");
+    await expect(entries.first()).toBeVisible();
+    expect(await entries.count()).toBeLessThanOrEqual(12);
+    const found = await page.evaluate(() => [
+      ...[...document.querySelectorAll("[data-panel]")].map((panel) => panel.ariaLabel),
+      ...[...document.querySelectorAll(".button.tab")].map((tab) => tab.textContent),
+      ...[...document.querySelectorAll(".add .item")].flatMap((item) => [
+        item.firstChild.textContent,
+        ...(/Also: (.*)\.$/.exec(item.textContent)?.[1].split(", ") ?? []),
+      ]),
+    ]);
+    for (const title of found) titles.add(title);
+    await page.keyboard.press("Escape");
   }
-  expect([...seen].sort()).toEqual(ids.sort());
+  expect([...titles]).toHaveLength(ids.length);
+});
+
+test("every view shows the chosen policy, and the run's controls come with the run", async ({
+  lab,
+  page,
+}) => {
+  await lab.open("example=inventory");
+  await lab.show("State");
+  await expect(lab.panel("state")).toContainText(/V\(stock 0\).*= 34(?![.\d])/);
+  await expect(page.locator(".whose")).toHaveText(["Best", "Best", "Best"]);
+  await expect(lab.button("Play").or(lab.field("Algorithm"))).toHaveCount(0);
+  await page.mouse.move(...(await lab.spot("model", 0.5, 0.5)));
+  await expect(page.locator(".tip")).toContainText("V(stock");
+  await lab.run();
+  await expect(lab.panel("state")).toContainText("= 64.667");
+  await lab.choose("Algorithm", "Mirror descent");
+  const { view } = await lab.experiment();
+  for (const label of ["Robust", "CVaR"]) await lab.choose("Objective", label);
+  expect(await lab.experiment()).toMatchObject({ runs: [{ algorithm: "mirror-descent" }], view });
+  await lab.choose("Showing", "Best on average");
+  await page.reload();
+  await expect(page.locator(".whose")).toHaveText(Array(3).fill("Best on average"));
+  await lab.click("Watch it learn");
+  await expect(lab.field("Iteration")).not.toHaveValue("0");
+  await expect(lab.figure("Optimum")).toHaveText("34");
+  await lab.choose("Showing", "Best");
+  await expect(lab.button("Show this run")).toBeVisible();
 });
 
 test("a term explains itself to the pointer and the keyboard, and leads to its lesson", async ({
@@ -144,7 +185,7 @@ test("one's own model opens on its optimum, and Robust starts plain and with its
   expect(await page.evaluate(findCollisions, ["model"])).toEqual([]);
 
   await init();
-  const { policy } = Model.fromCSV(MINE, { discount: 0.9 }).solve({ kind: "cvar", alpha: 0.5 });
+  const { policy } = Model.fromCSV(MINE, { discount: 0.9 }).solve({ kind: "mean" });
   const shares = async (item) =>
     (await lab.exported(item))
       .trim()
@@ -158,6 +199,7 @@ test("one's own model opens on its optimum, and Robust starts plain and with its
   await lab.idle();
   expect((await lab.experiment()).runs[0].objective).toMatchObject({ rectangular: "sa", tau: 0 });
   expect(await order(page)).toEqual(["model", "policy", "adversary", "price"]);
+  await lab.run();
   await expect(lab.button("Play")).toBeEnabled();
   await lab.choose("Objective", "Mean");
   expect(await order(page)).toEqual(["model", "policy"]);

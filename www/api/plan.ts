@@ -45,6 +45,11 @@ export function usesTime(plan: FlatPlan): boolean {
   return opened(plan).usesTime();
 }
 
+/** Whether it acts on the state and the time alone, up to a horizon, and so has a Bellman equation. */
+export function needsOnlyTime(plan: FlatPlan): boolean {
+  return !keepsBudget(plan) && !plan.repeats;
+}
+
 /** For a plan that keeps a budget: the rules of one state at one time. The first that fits is followed. */
 export function rulesAt(plan: FlatPlan, state: number, time: number): PlanRule[] {
   return opened(plan).rules(state, time);

@@ -7,7 +7,6 @@ import type { Experiment } from "../experiment/document.js";
 import { Keeper, keepIn } from "../experiment/keeper.js";
 import { fromPreset } from "../experiment/presets.js";
 import { Session } from "../experiment/session.js";
-import { storyOf } from "../experiment/stories.js";
 import { REQUEST_FIELDS, requested } from "../panels/request.js";
 import { dropRequest, isFramed, route, section } from "./route.js";
 
@@ -20,7 +19,7 @@ export function addressed(): Experiment {
   const experiment = requested((field) => asked.get(field));
   const story = !isFramed.peek() && !asked.has("experiment") && asked.get("example");
   if (!story) return experiment;
-  return { ...experiment, view: { optimal: storyOf(story)?.optimal, ...experiment.view, story } };
+  return { ...experiment, view: { ...experiment.view, story } };
 }
 
 function firstScreen(): Experiment {

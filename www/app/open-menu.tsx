@@ -2,10 +2,10 @@
 
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
-import type { Objective } from "../api/bindings.js";
 import { blankDraft } from "../experiment/draft.js";
 import { blankFormulas } from "../experiment/formulas.js";
 import { blankGrid } from "../experiment/grid.js";
+import { MEAN } from "../experiment/guarantee.js";
 import { importFile } from "../experiment/import.js";
 import type { Keeper } from "../experiment/keeper.js";
 import { ownView } from "../experiment/layout.js";
@@ -17,7 +17,7 @@ import { Autosaves } from "./autosaves.js";
 interface Blank {
   label: string;
   hint: string;
-  make(): Preset & { objective: Objective };
+  make(): Preset;
 }
 
 const BLANKS: Blank[] = [
@@ -26,7 +26,6 @@ const BLANKS: Blank[] = [
     hint: "Draw states and actions.",
     make: () => ({
       model: blankDraft(),
-      objective: { kind: "cvar", alpha: 0.5 },
       view: { large: "model" },
     }),
   },
@@ -35,7 +34,6 @@ const BLANKS: Blank[] = [
     hint: "Paint walls, cliffs and goals.",
     make: () => ({
       model: blankGrid(),
-      objective: { kind: "cvar", alpha: 0.9 },
       algorithm: "mirror-descent",
       view: { large: "model" },
     }),
@@ -43,7 +41,7 @@ const BLANKS: Blank[] = [
   {
     label: "Blank formulas",
     hint: "Write the next state as a formula, with sliders.",
-    make: () => ({ model: blankFormulas(), objective: { kind: "mean" } }),
+    make: () => ({ model: blankFormulas() }),
   },
 ];
 
@@ -58,8 +56,8 @@ export function OpenMenu({ keeper }: { keeper: Keeper }): JSX.Element {
   };
   const begin = ({ make }: Blank): void => {
     const preset = make();
-    const view = { ...ownView(preset.objective), editing: true, ...preset.view };
-    session.open(fromPreset({ ...preset, view }));
+    const view = { ...ownView(MEAN), editing: true, ...preset.view };
+    session.open(fromPreset({ ...preset, objective: MEAN, view }));
   };
   return (
     <>

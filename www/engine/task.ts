@@ -1,6 +1,6 @@
 // A computation that is run again whenever its input changes. A new input aborts the old run.
 
-import { batch, computed, signal, untracked } from "@preact/signals";
+import { batch, computed, effect, type ReadonlySignal, signal, untracked } from "@preact/signals";
 import type { Message } from "../api/bindings.js";
 import { messageOf } from "../api/error.js";
 import type { Engine, Solver } from "./engine.js";
@@ -35,6 +35,18 @@ export function isSame(left: object | undefined, right: object | undefined): boo
   return ours.length === theirs.length && ours.every((value, at) => value === theirs[at]);
 }
 
+/** A computed object that keeps its identity while its fields do. */
+export function stable<Value extends object>(
+  compute: () => Value | undefined,
+): ReadonlySignal<Value | undefined> {
+  let last: Value | undefined;
+  return computed(() => {
+    const next = compute();
+    if (!isSame(next, last)) last = next;
+    return last;
+  });
+}
+
 export class Task<Input extends About, Output> {
   /** The latest result. It is partial while the task is busy or stopped, unless it is stale. */
   readonly answer = signal<Answer<Input, Output>>();
@@ -67,6 +79,15 @@ export class Task<Input extends About, Output> {
       this.#wanted.value = input;
       this.#restart(input !== undefined);
     });
+  }
+
+  /** Requests `input` whenever a signal that it reads changes. Returns the function that ends this. */
+  follow(input: () => Input | undefined): () => void {
+    const stop = effect(() => this.request(input()));
+    return () => {
+      stop();
+      this.request(undefined);
+    };
   }
 
   /** Keeps what there is, until the task is resumed or given another input. */

@@ -15,7 +15,7 @@ import { hasBothScopes, SCOPES, scopeOf, withScope } from "./scope.js";
 
 let cached: Catalogue | undefined;
 
-type Group = Exclude<keyof Catalogue, "capabilities" | "totals" | "needsDiscount">;
+type Group = Exclude<keyof Catalogue, "capabilities" | "totals">;
 
 function all(): Catalogue {
   cached ??= catalogue();
@@ -29,11 +29,6 @@ export function entries(group: Group): Entry[] {
 /** The algorithms that work with an objective. The first is the one to start with. */
 export function algorithmsFor(objective: Scoped): string[] {
   return suitedAlgorithms(json(objective));
-}
-
-/** Whether one of the core's methods needs a discount below 1 and no horizon. */
-export function needsDiscount(method: string): boolean {
-  return all().needsDiscount.includes(method);
 }
 
 export function entry(group: Group, name: string): Entry {
@@ -90,31 +85,40 @@ export function withKind(objective: Objective, kind: string, earlier: Objective[
 }
 
 /**
- * Changes the objective. The algorithm stays if it suits the new one and both have the same default
- * algorithm, or if none suits it.
+ * Changes the objective. The algorithm is the latest, of the present one and the `earlier` ones, that suits
+ * the new objective and was chosen for one with the same default algorithm. If none suits, it stays.
  */
-export function withObjective({ objective, algorithm, settings }: Method, next: Objective): Method {
-  const suited = algorithmsFor(next);
+export function withObjective(
+  method: Method,
+  objective: Objective,
+  earlier: Method[] = [],
+): Method {
+  const suited = algorithmsFor(objective);
   const [first] = suited;
-  const [former = first] = algorithmsFor(objective);
-  if (first === undefined || (suited.includes(algorithm) && first === former))
-    return { objective: next, algorithm, settings };
-  return { objective: next, algorithm: first, settings: defaults(entry("algorithms", first)) };
+  if (first === undefined)
+    return { objective, algorithm: method.algorithm, settings: method.settings };
+  const found = [...earlier, method].findLast(
+    (each) =>
+      suited.includes(each.algorithm) && (algorithmsFor(each.objective)[0] ?? first) === first,
+  );
+  if (!found) return { objective, ...plainAlgorithm(first) };
+  // An earlier run's kernel or features may have been for another version of the model.
+  const settings = Object.entries(found.settings).filter(
+    ([, value]) => found === method || !Array.isArray(value),
+  );
+  return { objective, algorithm: found.algorithm, settings: Object.fromEntries(settings) };
+}
+
+/** An algorithm with its default settings. */
+export function plainAlgorithm(algorithm: string): Omit<Method, "objective"> {
+  return { algorithm, settings: defaults(entry("algorithms", algorithm)) };
 }
 
 /**
- * The plainest robust model, which is what someone with a model of their own expects: a ball for each
- * action, and no entropy. The papers' examples share a ball and add entropy.
+ * What the robust objective starts as: a ball for each action, and no entropy. Entropy would change the
+ * answer, and may make it infinite. The papers' examples bring their own.
  */
 export const PLAIN_ROBUST = { kind: "robust", rectangular: "sa", tau: 0 } as Objective;
-
-/** The objective without the parameters that have no control, which belong to one model. */
-export function withoutOwnFields(objective: Objective): Objective {
-  return ownFields(objective).reduce(
-    (rest, { name }) => withValue(rest, name, undefined),
-    objective,
-  );
-}
 
 /** A parameter that is not at its default, with words for it. */
 export interface Setting extends Pick<Parameter, "name" | "help" | "initial"> {

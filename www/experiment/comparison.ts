@@ -57,7 +57,7 @@ export interface Compared extends Problem {
   policies: KeptPolicy[];
 }
 
-async function behaviourOf(
+export async function behaviourOf(
   solver: Solver,
   { model }: Problem,
   kept: KeptPolicy,
@@ -74,7 +74,7 @@ async function behaviourOf(
   return { policy: await solver.run("loggedPolicy", undefined) };
 }
 
-type Behaviour = Pick<Contender, "policy" | "plan">;
+export type Behaviour = Pick<Contender, "policy" | "plan">;
 
 const MOST_REMEMBERED = 40;
 /** A larger policy is too slow to write out as a key. */

@@ -108,6 +108,12 @@ function withRelease(run: SavedRun, writer: string): SavedRun {
   return { ...run, result: release === RELEASE ? result : { ...result, release } };
 }
 
+/** In versions 1 and 2, the view of the policy chose for itself whether to draw the run's. */
+function withOneSubject(view: View): View {
+  const { ofRun, ...picture } = view.picture ?? {};
+  return ofRun === undefined ? view : { ...view, picture, optimal: view.optimal ?? !ofRun };
+}
+
 /** Checks the document's shape. The core checks its numbers when they are used. */
 export function readExperiment(text: string): Experiment & { release: string } {
   const input = parseJson("the experiment", text) as { version?: unknown } | null;
@@ -135,7 +141,7 @@ export function readExperiment(text: string): Experiment & { release: string } {
     model: { ...model, version: VERSION },
     runs: runs.map((run) => withRelease(run, release)) as Experiment["runs"],
     ...(policies && { policies }),
-    view,
+    view: withOneSubject(view),
     answers,
     release,
   };

@@ -64,7 +64,7 @@ const picture = v.strictObject({
   kind: v.optional(v.picklist(["curves", "map", "table"])),
   /** Which of the action's variables is drawn, counted from 0, or the value. */
   quantity: v.optional(v.union([whole(100), v.literal("value")])),
-  /** Whether it draws the run's policy instead. */
+  /** Versions 1 and 2 gave this view a policy of its own. Reading turns it into `optimal`. */
   ofRun: flag,
 });
 
@@ -75,7 +75,7 @@ const WORK = {
 } satisfies Record<Exclude<keyof Experiment, "runs" | "view">, Field>;
 
 const RUN = {
-  objective: field("records", objective, { lock: "objective", carried: true }),
+  objective: field("records", objective, { lock: "objective" }),
   algorithm: field("records", v.string(), { lock: "algorithm", carried: true }),
   settings: field("records", byName(v.unknown()), { lock: "algorithm" }),
   seed: field("records", whole(2 ** 32 - 1), { lock: "seed" }),
@@ -102,11 +102,13 @@ const VIEW = {
   lock: field("restores", v.optional(v.array(v.picklist(LOCKS)))),
   /** Whether numbers are shown and typed as rewards. */
   rewards: field("ignores", flag),
-  /** Whether the graph and the grid draw the optimum, and not the run's policy. */
+  /** Whether the views show the optimum, and not the run's policy. If absent, the panels decide. */
   optimal: field("ignores", flag),
-  /** With a horizon, the time at which the optimum is drawn. */
+  /** The named policy that they show instead. */
+  named: field("ignores", text),
+  /** With a horizon, the time at which a plan is drawn. */
   time: field("ignores", v.optional(whole(2 ** 32 - 1))),
-  /** How the view of the optimum draws it. What is absent is chosen to suit the model. */
+  /** How the view of the policy draws it. What is absent is chosen to suit the model. */
   picture: field("ignores", v.optional(picture)),
   /** The range that was typed for the sweep, by the name of the parameter. */
   sweep: field("ignores", v.optional(byName(v.strictTuple([finite, finite])))),

@@ -27,13 +27,12 @@ export function obstacleTo(objective: Scoped, model: Known): string | false {
   );
 }
 
-/** The objective to open a model with. Counts and bounds are put to use, and otherwise the `last` one stays. */
+/** The objective to open a model with. Counts and bounds are put to use, and otherwise it is the mean. */
 export function objectiveFor(model: Known, last: Objective): Objective {
   // The worst cost and the trust in what is listed were for the last model.
   if (model?.hasCounts)
     return { ...GUARANTEE, level: Number(fieldOf(last, "level") ?? GUARANTEE.level) };
-  if (model?.hasBounds) return { kind: "interval", width: 1 };
-  return obstacleTo(last, model) ? MEAN : last;
+  return model?.hasBounds ? { kind: "interval", width: 1 } : MEAN;
 }
 
 export function isListed(objective: Objective): boolean {

@@ -3,7 +3,7 @@
 import { type Signal, signal } from "@preact/signals";
 import type { Imported } from "../engine/service.js";
 import { type FileContents, type ModelFile, readContents } from "../engine/source.js";
-import { withObjective, withoutOwnFields } from "./catalogue.js";
+import { withObjective } from "./catalogue.js";
 import { usualPolicies } from "./comparison.js";
 import { criterionOf } from "./criterion.js";
 import { type Draft, readExperiment } from "./document.js";
@@ -38,7 +38,7 @@ export function pendingImport(session: Session): Signal<Import | undefined> {
 const MOST_PLAN_CHARACTERS = 1e6;
 
 /**
- * Opens a model on its optimum. The current objective and algorithm stay as far as they suit it, and so
+ * Opens a model on its optimum. The current algorithm stays if it suits, and so
  * do the views that the user has added.
  */
 function openModel(
@@ -53,10 +53,9 @@ function openModel(
     view,
   } = session.store.work.peek();
   const kept = valuesOf(session.store.work.peek(), ({ carried }) => carried);
-  const given = runOf(kept.run ?? {});
-  const carried = { ...given, objective: withoutOwnFields(given.objective) };
-  const objective = objectiveFor(outline, carried.objective);
-  const method = objective === carried.objective ? carried : withObjective(carried, objective);
+  const objective = objectiveFor(outline, run.objective);
+  const carried = runOf({ ...kept.run, objective: run.objective });
+  const method = withObjective(carried, objective);
   const first = ownView(objective);
   const rows = policy && "rows" in policy ? policy.rows : undefined;
   session.open({

@@ -7,6 +7,35 @@ import { OWN_STORY } from "./stories.js";
 
 export type Layout = Pick<View, "panels" | "large">;
 
+/** The views of a run's course. No other policy has one. */
+export const RUN_PANELS = [
+  "progress",
+  "episodes",
+  "seeds",
+  "weights",
+  "errors",
+  "guarantee",
+  "escapes",
+  "forms",
+  "game",
+  "race",
+  "features",
+];
+
+/** Whether any of these views is there to watch or to steer a run. */
+export function invitesRun(panels: string[]): boolean {
+  const steering = ["landscape", "certificate", "traps", "estimators", "adversary"];
+  return panels.some((id) => RUN_PANELS.includes(id) || steering.includes(id));
+}
+
+/** Whether a lab with these views shows the best policy, until someone chooses another. */
+export function startsOnBest(panels: string[]): boolean {
+  return (
+    !invitesRun(panels) &&
+    panels.some((id) => ["policy", "data", "report", "compare", "sweep"].includes(id))
+  );
+}
+
 export const DATA_PANELS = ["data", "model", "compare", "report"];
 
 /** The views that an example starts with, unless it names its own. */
@@ -16,33 +45,33 @@ export function layoutFor(objective: Objective | undefined): Layout {
   if (can(objective, "kernel"))
     return { panels: ["model", "landscape", "adversary", "game"], large: undefined };
   return can(objective, "total")
-    ? { panels: ["model", "landscape", "policy", "progress", "cost"], large: undefined }
+    ? { panels: ["model", "landscape", "progress", "cost"], large: undefined }
     : { panels: ["model", "landscape", "progress"], large: "landscape" };
 }
 
-function ballPanels(objective: Objective): string[] {
-  return can(objective, "ball") ? ["adversary", "price"] : [];
-}
-
-/** The views of a user's own model. They draw its optimum, and not a run that nobody chose. */
-export function ownPanels(objective: Objective): string[] {
-  return can(objective, "counts") ? DATA_PANELS : ["model", "policy", ...ballPanels(objective)];
-}
-
-/** What a user's own model opens with. */
+/** What a user's own model opens with: its optimum, and not a run that nobody chose. */
 export function ownView(objective: Objective): View {
-  return { panels: ownPanels(objective), optimal: true, story: OWN_STORY };
+  const panels = can(objective, "counts") ? DATA_PANELS : ["model", "policy"];
+  return { panels, optimal: true, story: OWN_STORY };
 }
 
-/** The layout once the objective has changed. An example's views follow it only if they are untouched. */
-export function following(view: View, old: Objective, next: Objective): Partial<Layout> {
-  if (view.story !== OWN_STORY) {
-    const [before, after] = [layoutFor(old), layoutFor(next)];
-    const isUntouched = view.panels.join() === before.panels.join();
-    return isUntouched && before.panels.join() !== after.panels.join() ? after : {};
-  }
-  const [before, after] = [ballPanels(old), ballPanels(next)];
-  const kept = view.panels.filter((id) => after.includes(id) || !before.includes(id));
-  const added = after.filter((id) => !before.includes(id) && !kept.includes(id));
-  return { panels: [...kept, ...added] };
+/**
+ * The views once the objective has changed. The robust objective brings those of its ball and takes them
+ * away again, and all else stays. The adversary is drawn only against a policy that ignores the time.
+ */
+export function following(
+  panels: string[],
+  [old, next]: [Objective, Objective],
+  { isRun, isStationary }: { isRun: boolean; isStationary: boolean },
+): string[] {
+  // Whoever has opened more views of the ball has arranged them, and finds them again on the way back.
+  const isArranged = panels.some((id) =>
+    ["rectangularity", "smoothing", "race", "features"].includes(id),
+  );
+  if (isArranged || can(old, "entropy") === can(next, "entropy")) return panels;
+  const others = panels.filter((id) => !["adversary", "game", "price"].includes(id));
+  if (can(old, "entropy")) return others.length > 0 ? others : panels;
+  return [
+    ...new Set([...panels, ...(isStationary ? ["adversary"] : []), isRun ? "game" : "price"]),
+  ];
 }

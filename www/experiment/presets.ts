@@ -14,7 +14,8 @@ import {
 import { own } from "./draft.js";
 import { fitRun, layoutNow } from "./fitting.js";
 import { draftOf } from "./grid.js";
-import { layoutFor, ownPanels } from "./layout.js";
+import { MEAN } from "./guarantee.js";
+import { invitesRun, layoutFor, ownView, startsOnBest } from "./layout.js";
 import { nameRows } from "./named-policy.js";
 import { moveTo, shareOf } from "./policy.js";
 import { EXAMPLES, type Method, type Preset, SCENES } from "./scenes.js";
@@ -39,9 +40,15 @@ const shape = v.strictObject(
   Object.fromEntries(FIELDS.map((name) => [name, v.optional(v.unknown())])),
 );
 
-/** A list of views comes with its own choice of the one that is enlarged. */
+/** A list of views comes with its own choice of the one that is enlarged, and may ask for the run. */
 function overlayView<Base extends Partial<View>>(base: Base, top: Partial<View> = {}): Base {
-  return { ...base, ...(top.panels && { large: undefined }), ...top };
+  const { panels } = top;
+  return {
+    ...base,
+    ...(panels && { large: undefined }),
+    ...(panels && invitesRun(panels) && { optimal: undefined }),
+    ...top,
+  };
 }
 
 /** What `top` leaves out comes from `base`. An algorithm and its settings go together. */
@@ -117,14 +124,22 @@ export function fromPreset(given: Preset): Experiment {
   return { model, runs, view };
 }
 
-/** The views that are open, other than those that came with the example or the model. */
-export function addedPanels({ panels, story = "" }: View, objective: Objective): string[] {
+/** The view that the example with this name, or a user's own model, opens with. */
+function firstView(story = "", objective = MEAN): Partial<View> {
   const scene = own(SCENES, story)?.preset ?? {};
   const preset = overlay(own(EXAMPLES, scene.example ?? story) ?? {}, scene);
-  const given = [
-    ...(story === OWN_STORY ? [] : (preset.view?.panels ?? layoutFor(preset.objective).panels)),
-    ...(story === OWN_STORY ? ownPanels(objective) : layoutFor(objective).panels),
-  ];
-  // Counts belong to one model, and so does their view.
-  return panels.filter((id) => !given.includes(id) && id !== "data");
+  return story === OWN_STORY ? ownView(objective) : (preset.view ?? {});
+}
+
+export function opensOnBest(story: string | undefined): boolean {
+  const { optimal, panels = [] } = firstView(story);
+  return optimal ?? startsOnBest(panels);
+}
+
+/** The views of an answer that are open, other than those that came with the example or the model. */
+export function addedPanels({ panels, story }: View, objective: Objective): string[] {
+  const given = firstView(story, objective).panels ?? [];
+  // These need counts or a ball, which belong to one model and one objective.
+  const bound = ["data", "price", "rectangularity", "smoothing"];
+  return panels.filter((id) => ![...given, ...bound].includes(id) && !invitesRun([id]));
 }

@@ -1,11 +1,11 @@
 // The results that every panel shares, kept in step with the experiment.
 
 import { computed, effect, type ReadonlySignal } from "@preact/signals";
-import type { Evaluation, Objective, Odds, RawSolution, Support } from "../api/bindings.js";
+import type { Objective, Odds, RawSolution, Support } from "../api/bindings.js";
 import { can } from "../api/capabilities.js";
 import { usesTime } from "../api/plan.js";
 import type { Engine } from "../engine/engine.js";
-import { type About, isSame, Task } from "../engine/task.js";
+import { type About, isSame, stable, Task } from "../engine/task.js";
 import type { PolicyRows, RunSpec, Trained } from "../engine/trace.js";
 import { missedTolerances, solvingProgress } from "./accuracy.js";
 import { type Compared, type Comparison, compare, usualPolicies, weigh } from "./comparison.js";
@@ -16,6 +16,7 @@ import { type Optima, scoreOptima } from "./optima.js";
 import { foreignResult, savedIn } from "./saved-run.js";
 import { type Schedule, scheduleOf } from "./schedule.js";
 import type { Checked, Store } from "./store.js";
+import { Subject } from "./subject.js";
 
 export interface Problem {
   model: Checked;
@@ -38,18 +39,6 @@ export interface Training {
 /** Gives the intervals that are shown beside counts while the objective is not a guarantee. */
 const LISTED: Objective = { ...GUARANTEE, unseen: "listed" };
 
-/** A computed object that keeps its identity while its fields do. */
-function stable<Value extends object>(
-  compute: () => Value | undefined,
-): ReadonlySignal<Value | undefined> {
-  let last: Value | undefined;
-  return computed(() => {
-    const next = compute();
-    if (!isSame(next, last)) last = next;
-    return last;
-  });
-}
-
 export class Results {
   readonly run: ReadonlySignal<RunSpec | undefined>;
   readonly problem: ReadonlySignal<Problem | undefined>;
@@ -59,7 +48,7 @@ export class Results {
   /** Whether the algorithm works in logits, and so has moved the start off its zeros. */
   readonly isStartMixed: ReadonlySignal<boolean>;
   readonly training: Task<Training, Trained>;
-  readonly evaluation: Task<Position, Evaluation>;
+  readonly subject: Subject;
   readonly optimum: Task<Problem, RawSolution>;
   /** For the risk of the total, while a view shows them: the optima by both scopes. */
   readonly optima: Task<Problem & { solution: RawSolution | undefined }, Optima>;
@@ -82,16 +71,14 @@ export class Results {
   readonly inaccuracy: ReadonlySignal<string>;
   readonly #stops: (() => void)[] = [];
 
-  constructor({ valid }: Store, engine: Engine) {
+  constructor(store: Store, engine: Engine) {
+    const { valid } = store;
     this.run = stable(() => valid.value && specOf(valid.value.runs[0]));
     this.problem = stable(
       () => valid.value && { model: valid.value.model, objective: valid.value.runs[0].objective },
     );
     this.training = new Task(engine, (solver, { model, run, iterations, result }, partial) =>
       solver.run("train", { run, iterations, saved: savedIn(result, model) }, { partial }),
-    );
-    this.evaluation = new Task(engine, (solver, { objective, policy }) =>
-      solver.run("evaluate", { objective, policy }),
     );
     this.optimum = new Task(engine, (solver, { objective }, _, tell) => {
       const describe = solvingProgress();
@@ -122,7 +109,7 @@ export class Results {
       const { model, objective } = this.problem.value ?? {};
       if (!model || !can(objective, "total")) return false;
       // One policy's total may be bounded where the optimum's is not.
-      const tasks = [this.evaluation, this.optimum];
+      const tasks = [this.subject.evaluation, this.optimum];
       const isRefused = tasks.some(({ error }) => error.value?.code === "needs-horizon");
       return model.average || (kindOf(model) === "total" && isRefused);
     });
@@ -140,7 +127,7 @@ export class Results {
     this.inaccuracy = computed(() =>
       missedTolerances(
         this.optimum.answer.value?.output,
-        this.evaluation.answer.value?.output,
+        this.subject.evaluation.answer.value?.output,
       ).join(" "),
     );
     this.trained = computed(() => {
@@ -164,13 +151,16 @@ export class Results {
       return problem && { ...problem, policy: policy ?? problem.model.uniform };
     });
 
-    this.#follow(this.evaluation, () => this.position.value);
+    this.subject = new Subject(store, this, engine);
     this.#follow(this.optimum, () =>
       can(this.problem.value?.objective, "optimum") ? this.problem.value : undefined,
     );
     const shows = (...ids: string[]) =>
       computed(() => valid.value?.view.panels.some((id) => ids.includes(id)));
-    const showsOptima = shows("policy", "cost");
+    const [showsPolicy, showsCost] = [shows("policy"), shows("cost")];
+    const showsOptima = computed(
+      () => showsCost.value || (showsPolicy.value && this.subject.isBest.value),
+    );
     const showsComparison = shows("compare", "report");
     const showsEvidence = shows("model", "data", "report");
     const showsGuarantee = shows("data", "report");
@@ -235,13 +225,11 @@ export class Results {
     task: Task<Input, Output>,
     input: () => Input | undefined,
   ): void {
-    this.#stops.push(
-      effect(() => task.request(input())),
-      () => task.request(undefined),
-    );
+    this.#stops.push(task.follow(input));
   }
 
   close(): void {
     for (const stop of this.#stops) stop();
+    this.subject.close();
   }
 }

@@ -1,6 +1,6 @@
 // The edits that start a new run, or pin one.
 
-import { computed } from "@preact/signals";
+import { batch, computed } from "@preact/signals";
 import type { Axis, Objective } from "../api/bindings.js";
 import type { PolicyRows, RunSpec, Trained } from "../engine/trace.js";
 import { PLAIN_ROBUST, withKind, withObjective, withValue } from "./catalogue.js";
@@ -11,7 +11,6 @@ import { moveTo } from "./policy.js";
 import { withResult } from "./saved-run.js";
 import { type Scope, withScope } from "./scope.js";
 import type { Session } from "./session.js";
-import { OWN_STORY } from "./stories.js";
 
 type Change = Partial<RunSpec<SavedRun["policy"]>>;
 
@@ -55,9 +54,14 @@ export class Runs {
     return { ...next, settings, iterations: 0, result: undefined };
   }
 
-  /** Starts a new run. */
+  /** Starts a new run. If it is given a policy, the lab shows it. */
   restart(change: Change, gesture?: unknown): void {
-    this.#session.store.edit({ run: change }, gesture, { run: this.successor(change) });
+    batch(() => {
+      const isMade = this.#session.store.edit({ run: change }, gesture, {
+        run: this.successor(change),
+      });
+      if (isMade && "policy" in change) this.#session.show("run");
+    });
   }
 
   /** While paused, a change of method goes back to the run's start, so that methods can be compared. */
@@ -66,23 +70,25 @@ export class Runs {
     store.edit({ run: change }, gesture, { run: this.successor(change, player.playing.peek()) });
   }
 
+  /** The runs that were active before, in this piece of work. */
+  get #earlier(): SavedRun[] {
+    const { past, opened } = this.#session.store;
+    return past.peek().flatMap(({ id, runs }) => (id === opened.peek() ? runs[0] : []));
+  }
+
   /** Changes the objective, and the algorithm too if that no longer suits it and is not locked. */
   chooseObjective(objective: Objective, gesture?: unknown): void {
     const isFixed = this.#session.store.isLocked("algorithm");
     this.changeMethod(
-      isFixed ? { objective } : withObjective(this.#active.peek(), objective),
+      isFixed ? { objective } : withObjective(this.#active.peek(), objective, this.#earlier),
       gesture,
     );
   }
 
   /** Changes the kind of objective. Its parameters are as they last were in this piece of work. */
   chooseKind(kind: string, scope?: Scope): void {
-    const { id, runs, view } = this.#session.store.work.peek();
-    const earlier = this.#session.store.past.peek().filter((work) => work.id === id);
-    const objective = withKind(runs[0].objective, kind, [
-      ...(view.story === OWN_STORY ? [PLAIN_ROBUST] : []),
-      ...earlier.map((work) => work.runs[0].objective),
-    ]);
+    const earlier = [PLAIN_ROBUST, ...this.#earlier.map(({ objective }) => objective)];
+    const objective = withKind(this.#active.peek().objective, kind, earlier);
     this.chooseObjective(scope ? withScope(objective, scope) : objective);
   }
 

@@ -46,10 +46,11 @@ const slice = (...axes: [string, string][]): Partial<View> => ({
 const asInBook = (view: Partial<View>): Preset => ({
   objective: { kind: "mean" },
   algorithm: "mirror-descent",
-  view: { panels: ["model", "policy"], ...view },
+  view: { panels: ["model", "policy"], optimal: true, ...view },
 });
-const bookGrid = (state: string): Preset =>
-  asInBook({ panels: ["model", "progress"], large: "model", optimal: true, state });
+const bookGrid = (state: string): Preset => asInBook({ large: "model", state });
+/** The answer, with the model enlarged. */
+const ANSWER = { panels: ["model", "policy"], large: "model", optimal: true };
 
 const TEXTBOOK: Record<string, Preset> = {
   gambler: asInBook(slice(["capital=50", "stake=50"])),
@@ -90,12 +91,12 @@ export const EXAMPLES: Record<string, Preset> = {
   },
   inventory: {
     objective: cvar(0.3),
-    view: { ...slice(["stock 0", "order 3"], ["stock 1", "order 0"]), large: "model" },
+    view: { ...slice(["stock 0", "order 3"], ["stock 1", "order 0"]), ...ANSWER },
   },
   cliffwalk: {
     objective: cvar(0.25),
     algorithm: "mirror-descent",
-    view: { ...slice(["3,0", "up"]), large: "model" },
+    view: { ...slice(["3,0", "up"]), ...ANSWER, panels: ["model", "cost"] },
   },
   ...TEXTBOOK,
   "two-roads": {
@@ -197,7 +198,7 @@ export const SCENES = {
     "The cautious optimum beside the best on average.",
     {
       example: "cliffwalk",
-      view: { panels: ["compare", "model"], optimal: true },
+      view: { panels: ["compare", "model"] },
     },
   ),
   maintenance: scene(

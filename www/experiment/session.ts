@@ -16,6 +16,7 @@ import { describeReplay } from "./saved-run.js";
 import { scopeOf } from "./scope.js";
 import { COSTS, REWARDS } from "./sense.js";
 import { randomId, Store, type Work } from "./store.js";
+import type { Choice, Subject } from "./subject.js";
 import { commitTyping } from "./typing.js";
 
 export interface Notice {
@@ -35,6 +36,7 @@ export class Session {
   readonly engine = new Engine();
   readonly store: Store;
   readonly results: Results;
+  readonly subject: Subject;
   /** These four make the edits, each through the store's gate. */
   readonly player: Player;
   readonly runs = new Runs(this);
@@ -75,6 +77,7 @@ export class Session {
   constructor(first: Opening) {
     this.store = new Store({ id: randomId(), ...first }, this.engine);
     this.results = new Results(this.store, this.engine);
+    this.subject = this.results.subject;
     this.player = new Player(this.store, this.results, this.engine);
     const remark = computed(() => {
       const [[run], trained] = [this.store.work.value.runs, this.runs.ended.value];
@@ -148,6 +151,16 @@ export class Session {
 
   look(view: Partial<View>): void {
     this.store.edit({ view });
+  }
+
+  /** Chooses the policy that every view shows. A run that is out of sight does not play on. */
+  show(choice: Choice): void {
+    if (choice === this.subject.choice.peek()) return;
+    if (choice !== "run") this.player.pause();
+    this.look({
+      optimal: choice !== "run",
+      named: typeof choice === "string" ? undefined : choice.name,
+    });
   }
 
   close(): void {

@@ -6,23 +6,17 @@ import { own } from "./draft.js";
 export interface Story {
   question: string;
   hint: string;
-  /** Whether it opens on the optimum, and not on the run's policy. */
-  optimal?: true;
 }
 
 /** The story of a model that the user brought or began. No example has this name. */
 export const OWN_STORY = "own";
 
-const story = (question: string, hint: string, more?: Partial<Story>): Story => ({
-  question,
-  hint,
-  ...more,
-});
+const story = (question: string, hint: string): Story => ({ question, hint });
 
 const STORIES: Record<string, Story> = {
   [OWN_STORY]: story(
     "What is the best policy for your model?",
-    "Change the objective to see it move, or press Play to let an algorithm look for it.",
+    "Change the objective to see it move.",
   ),
   bandit: story(
     "Can gradient descent find the best policy, if you fear bad luck?",
@@ -43,12 +37,10 @@ const STORIES: Record<string, Story> = {
   inventory: story(
     "How much should a cautious shop order?",
     "Lower α to fear a shortage more, and watch the best orders change.",
-    { optimal: true },
   ),
   cliffwalk: story(
     "How close to the cliff would you walk?",
     "Move α from 1, the mean, toward the worst case, and watch the best route.",
-    { optimal: true },
   ),
   garnet: story(
     "What does descent do on a random model?",
@@ -137,7 +129,6 @@ const STORIES: Record<string, Story> = {
   maintenance: story(
     "What can a maintenance log promise?",
     "Change the level, and compare the policy that it guarantees with current practice.",
-    { optimal: true },
   ),
   "robust-game": story(
     "Why does a robust policy toss a coin?",

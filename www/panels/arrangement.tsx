@@ -1,5 +1,6 @@
 // The panels in their places, and the menus that add, move, enlarge and close them.
 
+import { batch } from "@preact/signals";
 import type { JSX } from "preact";
 import { useCallback, useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import type { View } from "../experiment/document.js";
@@ -9,8 +10,8 @@ import { useSense } from "../widgets/host.js";
 import { Menu, MenuItem } from "../widgets/overlays.js";
 import { useSession, useSteady } from "./frame/context.js";
 import { SlotContext } from "./frame/panel.js";
-import { FAMILIES, familyOf, QUESTIONS, type Question } from "./questions.js";
-import { inSense, type Listing, PANELS, unmet } from "./registry.js";
+import { familyOf, MENU } from "./questions.js";
+import { inSense, type Listing, PANELS, subjectFor, unmet } from "./registry.js";
 import { ViewOrStandIn } from "./stand-ins.js";
 
 /** Changes the layout, and then gives the focus to a panel, or else to the menu of views. */
@@ -98,7 +99,7 @@ function Moves({ id, rearrange }: { id: string; rearrange: Rearrange }): JSX.Ele
   );
 }
 
-/** One entry for each family, which is its first view that is not yet open. */
+/** One entry for each family that is not open. */
 function Additions({ rearrange }: { rearrange: Rearrange }): JSX.Element {
   const [session, sense] = [useSession(), useSense()];
   const { panels } = session.view.value;
@@ -115,12 +116,16 @@ function Additions({ rearrange }: { rearrange: Rearrange }): JSX.Element {
       </MenuItem>,
     ];
   };
-  const groups = (Object.keys(QUESTIONS) as Question[]).flatMap((question) => {
-    const entries = FAMILIES[question].flatMap((family) => entry(offered(family, session)));
+  const isOpen = (family: string[]): boolean =>
+    listingsOf(family).some((each) => panels.includes(each.id) && !unmet(each, session));
+  const groups = MENU.flatMap(([heading, families]) => {
+    const entries = families.flatMap((family) =>
+      isOpen(family) ? [] : entry(offered(family, session)),
+    );
     if (entries.length === 0) return [];
     return (
-      <div key={question}>
-        <h2>{QUESTIONS[question]}</h2>
+      <div key={heading}>
+        <h2>{heading}</h2>
         {entries}
       </div>
     );
@@ -142,6 +147,7 @@ function Placed(props: {
     return {
       ...listing,
       title,
+      showsSubject: listing.shows !== undefined,
       place,
       tabs: own && <Tabs {...own} />,
       menu: own && (
@@ -185,7 +191,13 @@ export function Panels({ arrangeable }: { arrangeable: boolean }): JSX.Element {
   const rearrange = useCallback<Rearrange>(
     (layout, focus = "") => {
       wanted.current = focus;
-      session.look(layout);
+      // A view that is asked for brings the subject that it needs. Otherwise the subject stays.
+      const [added] = session.view.peek().panels.includes(focus) ? [] : listingsOf([focus]);
+      const choice = (added && subjectFor(added, session)) ?? session.subject.choice.peek();
+      batch(() => {
+        session.look(layout);
+        session.show(choice);
+      });
     },
     [session],
   );

@@ -25,20 +25,18 @@ function useTextAtRest(text: string): string {
   return kept.current;
 }
 
-/** It is about the optimum, or else about the run's policy. With `still`, there is no run. */
-export function EndlessNotice({ still }: { still: boolean }): JSX.Element | null {
+export function EndlessNotice(): JSX.Element | null {
   const session = useSession();
-  const { results, model, kind } = session;
-  const best = worthTelling(results.optimum.answer.value?.output);
-  const isBest = best.length > 0 || still;
-  const endless = isBest ? best : worthTelling(results.evaluation.answer.value?.output);
-  const { output } = (isBest ? results.optimum : results.evaluation).answer.value ?? {};
+  const { results, subject, model, kind } = session;
+  const isBest = subject.isBest.value;
+  const { output } = (isBest ? results.optimum : subject.evaluation).answer.value ?? {};
+  const endless = worthTelling(output);
   const isInfinite = output?.values?.some((value) => !Number.isFinite(value));
   const alpha = endless.find((each) => each.alpha !== undefined)?.alpha;
-  const subject = isBest ? "Even the best policy" : "This run's policy";
+  const who = isBest ? "Even the best policy" : subject.words.value.replace(/^t/, "T");
   const lead = endless.some(({ keptBy }) => keptBy === "policy")
-    ? `${subject} does not always end.`
-    : `${subject} is kept from ending.`;
+    ? `${who} does not always end.`
+    : `${who} is kept from ending.`;
   const hasUnexplored = model.value.unexplored.length > 0 && can({ kind: kind.value }, "counts");
   const cause = hasUnexplored
     ? "The guarantee assumes that an episode never ends once it enters an unexplored state. "

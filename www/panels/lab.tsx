@@ -5,6 +5,8 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { can } from "../api/capabilities.js";
 import { entry } from "../experiment/catalogue.js";
 import { caveatOf } from "../experiment/guarantee.js";
+import { invitesRun } from "../experiment/layout.js";
+import { opensOnBest } from "../experiment/presets.js";
 import type { Notice } from "../experiment/session.js";
 import { storyOf } from "../experiment/stories.js";
 import { inWords } from "../experiment/wording.js";
@@ -17,7 +19,7 @@ import { EndlessNotice } from "./endless.js";
 import { useSession } from "./frame/context.js";
 import { useWatchedDrags } from "./frame/dragging.js";
 import { ImportDialog } from "./import/dialog.js";
-import { PANELS, unmet } from "./registry.js";
+import { unmet } from "./registry.js";
 import { UNBOUNDED } from "./stand-ins.js";
 
 /**
@@ -48,7 +50,10 @@ function Notices({ still }: { still: boolean }): JSX.Element {
       ? UNBOUNDED.replace("On", "on")
       : failure && inWords(failure);
   const text = `${isError ? "This run cannot start" : "Play is off"}: ${reason}`;
-  const own: Notice[] = failure && !still ? [{ topic: "run", text, isError, lasts: true }] : [];
+  const own: Notice[] =
+    failure && !still && session.subject.isRun.value
+      ? [{ topic: "run", text, isError, lasts: true }]
+      : [];
   const inaccuracy = session.results.inaccuracy.value;
   if (inaccuracy) own.push({ topic: "accuracy", text: inaccuracy, lasts: true });
   // A guarantee may be the objective, or only a column of Compare. Data says all this beside its own.
@@ -63,7 +68,7 @@ function Notices({ still }: { still: boolean }): JSX.Element {
   if (caveat) own.push({ topic: "caveat", text: caveat, lasts: true });
   return (
     <div class="notices" ref={list}>
-      <EndlessNotice still={still} />
+      <EndlessNotice />
       {[...own, ...session.notices.value].map(({ topic, text, isError, action, lasts }) => (
         <div
           key={topic}
@@ -87,14 +92,19 @@ function Notices({ still }: { still: boolean }): JSX.Element {
 }
 
 function Story(): JSX.Element | null {
-  const { view, sense } = useSession();
+  const { view, sense, subject } = useSession();
   const story = storyOf(view.value.story);
   if (!story) return null;
+  // The hint of an example that opens on its optimum says how to move that.
+  const hint =
+    opensOnBest(view.value.story) && !subject.isBest.value
+      ? `This is ${subject.words.value}. Show “Best” to see the optimum follow your changes.`
+      : story.hint;
   return (
     <p class="story">
       <b>{story.question}</b>{" "}
       <span>
-        <Explained text={story.hint} /> {sense.value.isReward ? "Higher" : "Lower"} is better.
+        <Explained text={hint} /> {sense.value.isReward ? "Higher" : "Lower"} is better.
       </span>
     </p>
   );
@@ -111,13 +121,12 @@ export function Lab({
   const { view, sense } = useSession();
   const { panels } = view.value;
   useWatchedDrags();
-  const still =
-    !arrangeable && PANELS.every((listing) => listing.still || !panels.includes(listing.id));
+  const still = !arrangeable && !invitesRun(panels);
   return (
     <div class="lab">
       <SenseContext.Provider value={sense.value}>
         {arrangeable && <Story />}
-        <Controls still={still} hasSwitch={arrangeable}>
+        <Controls still={still} isFull={arrangeable}>
           {children}
         </Controls>
         <Notices still={still} />

@@ -10,32 +10,27 @@ export const QUESTIONS = {
 
 export type Question = keyof typeof QUESTIONS;
 
-/** The views under each question, by id. Those in one list are tabs of one panel. */
-export const FAMILIES: Record<Question, string[][]> = {
-  optimum: [["model"], ["policy", "iteration"], ["sweep"], ["compare"], ["report"]],
-  risk: [
-    ["cost", "frontier"],
-    ["state", "distribution"],
+/** The menu of views, by id. Those in one list answer one question, and are tabs of one view. */
+export const MENU: [heading: string, families: string[][]][] = [
+  [QUESTIONS.optimum, [["model"], ["policy", "iteration"], ["sweep"], ["compare"], ["report"]]],
+  [
+    QUESTIONS.risk,
+    [
+      ["cost", "frontier"],
+      ["state", "distribution"],
+    ],
   ],
-  descent: [
-    ["landscape"],
-    ["progress"],
-    ["traps", "escapes"],
-    ["certificate", "guarantee"],
-    ["checker"],
+  [QUESTIONS.robust, [["data", "adversary", "price", "rectangularity"]]],
+  [QUESTIONS.descent, [["landscape"], ["progress"], ["certificate", "traps"], ["checker"]]],
+  [
+    "The papers' experiments",
+    [
+      ["episodes", "estimators", "weights", "errors", "seeds"],
+      ["guarantee", "escapes", "game", "smoothing", "race", "features", "forms"],
+    ],
   ],
-  robust: [["adversary", "game", "smoothing"], ["price", "rectangularity"], ["data"]],
-  samples: [
-    ["episodes"],
-    ["estimators", "weights", "errors"],
-    ["seeds", "forms", "race", "features"],
-  ],
-};
+];
 
 export function familyOf(id: string): string[] {
-  return (
-    Object.values(FAMILIES)
-      .flat()
-      .find((family) => family.includes(id)) ?? [id]
-  );
+  return MENU.flatMap(([, families]) => families).find((family) => family.includes(id)) ?? [id];
 }

@@ -3,6 +3,7 @@
 import type { FunctionComponent } from "preact";
 import { can } from "../api/capabilities.js";
 import { algorithmsFor } from "../experiment/catalogue.js";
+import { RUN_PANELS } from "../experiment/layout.js";
 import type { Sense } from "../experiment/sense.js";
 import type { Session } from "../experiment/session.js";
 import { GamePanel } from "./adversary/game.js";
@@ -58,6 +59,8 @@ export function inSense(text: Text, { words }: Sense): string {
   return typeof text === "string" ? text : text(words);
 }
 
+export type Shown = "any" | "equation" | "stationary" | "best" | "run";
+
 export interface Listing {
   id: string;
   title: Text;
@@ -66,25 +69,31 @@ export interface Listing {
   wide?: boolean;
   /** What the objective must be able to do. */
   needs?: Need[];
-  /** The core's method that it rests on, if that may refuse some models. */
-  method?: string;
-  /** Whether it is as useful without a run, so that an embedded lab need not offer one. */
-  still?: boolean;
+  /**
+   * The subjects that it can show: any, those with a Bellman equation, those that ignore the time, the
+   * best alone or the run alone. Absent if it is about no one policy.
+   */
+  shows?: Shown;
+  /** Whether it reads what an algorithm keeps besides its policy, which a saved result lacks. */
+  readsLearner?: boolean;
+  /** Whether its algorithms need τ above 0. */
+  needsEntropy?: boolean;
   /** On a model with more outcomes than this, it waits to be asked. */
   costlyAbove?: number;
 }
 
-export const PANELS: Listing[] = [
+const LISTED: Listing[] = [
   {
     id: "model",
+    shows: "any",
     title: "Model",
     summary: "The model as a graph, a grid or a table.",
     View: ModelPanel,
     wide: true,
-    still: true,
   },
   {
     id: "landscape",
+    shows: "stationary",
     title: "Landscape",
     summary: "The objective over a slice of policy space.",
     View: LandscapePanel,
@@ -93,11 +102,11 @@ export const PANELS: Listing[] = [
   },
   {
     id: "state",
+    shows: "equation",
     title: "State",
     summary: "One state's outcomes, and how the adversary weighs them.",
     View: StatePanel,
     needs: ["step"],
-    still: true,
   },
   {
     id: "progress",
@@ -108,18 +117,18 @@ export const PANELS: Listing[] = [
   },
   {
     id: "cost",
+    shows: "any",
     title: ({ cost }) => `Total ${cost}`,
     summary: "The distribution over whole episodes, with its tail.",
     View: CostPanel,
-    still: true,
   },
   {
     id: "policy",
-    title: "Optimum",
-    summary: "The optimal policy and values, as a picture or state by state.",
+    shows: "any",
+    title: "Policy",
+    summary: "The policy and its values, as a picture or state by state.",
     View: PolicyPanel,
     wide: true,
-    still: true,
   },
   {
     id: "compare",
@@ -127,33 +136,32 @@ export const PANELS: Listing[] = [
     summary: "The optimum beside other policies: their scores, routes and differences.",
     View: ComparePanel,
     wide: true,
-    still: true,
   },
   {
     id: "data",
+    shows: "best",
     title: "Data",
     summary: "What the counts guarantee, and where more data would help.",
     View: DataPanel,
     needs: ["counts"],
     wide: true,
-    still: true,
   },
   {
     id: "report",
+    shows: "best",
     title: "Report",
     summary: "One page to print: the model, the policy and what it promises.",
     View: ReportPanel,
     needs: ["optimum"],
     wide: true,
-    still: true,
   },
   {
     id: "frontier",
+    shows: "any",
     title: "Frontier",
     summary: "The plans that trade the total's mean against its CVaR.",
     View: FrontierPanel,
     needs: ["measure"],
-    still: true,
     costlyAbove: 10_000,
   },
   {
@@ -163,29 +171,29 @@ export const PANELS: Listing[] = [
     View: SweepPanel,
     needs: ["optimum"],
     wide: true,
-    still: true,
     costlyAbove: 100_000,
   },
   {
     id: "distribution",
+    shows: "equation",
     title: "Distribution",
     summary: "Drag one state's outcomes, and see the tail.",
     View: DistributionPanel,
     needs: ["step"],
     wide: true,
-    still: true,
   },
   {
     id: "iteration",
+    shows: "equation",
     title: "Bellman iteration",
     summary: "The values, one sweep at a time.",
     View: IterationPanel,
     needs: ["step"],
-    still: true,
     costlyAbove: 50_000,
   },
   {
     id: "certificate",
+    shows: "stationary",
     title: "Certificate",
     summary: "Why descent stopped, and how far from the optimum that can be.",
     View: CertificatePanel,
@@ -205,7 +213,6 @@ export const PANELS: Listing[] = [
     title: "Convergence",
     summary: "A bound on the gap to the optimum, along a run.",
     View: ConvergencePanel,
-    method: "convergence",
     needs: ["measure", "step"],
     costlyAbove: 1000,
   },
@@ -220,6 +227,7 @@ export const PANELS: Listing[] = [
   },
   {
     id: "estimators",
+    shows: "stationary",
     title: "Estimators",
     summary: "Two sampled gradients around the exact one.",
     View: EstimatorsPanel,
@@ -229,6 +237,7 @@ export const PANELS: Listing[] = [
   },
   {
     id: "weights",
+    readsLearner: true,
     title: "w and ξ",
     summary: "The adversary's weights as the learner estimates them, beside the exact ones.",
     View: WeightsPanel,
@@ -238,6 +247,7 @@ export const PANELS: Listing[] = [
   },
   {
     id: "errors",
+    readsLearner: true,
     title: "Errors",
     summary: "The gradient beside the errors in what the learner estimates.",
     View: ErrorsPanel,
@@ -254,6 +264,7 @@ export const PANELS: Listing[] = [
   },
   {
     id: "adversary",
+    shows: "stationary",
     title: "Adversary",
     summary: "Drag it within its set, and see the policy answer.",
     View: AdversaryPanel,
@@ -263,6 +274,7 @@ export const PANELS: Listing[] = [
   },
   {
     id: "game",
+    readsLearner: true,
     title: "Game",
     summary: "The two players closing on the equilibrium.",
     View: GamePanel,
@@ -275,7 +287,6 @@ export const PANELS: Listing[] = [
     View: PricePanel,
     wide: true,
     needs: ["ball"],
-    still: true,
     costlyAbove: 50_000,
   },
   {
@@ -284,7 +295,6 @@ export const PANELS: Listing[] = [
     summary: "One ball for a state, or one for each action.",
     View: RectangularityPanel,
     needs: ["ball"],
-    still: true,
     costlyAbove: 100_000,
   },
   {
@@ -293,11 +303,11 @@ export const PANELS: Listing[] = [
     summary: "How entropy rounds the adversary's objective.",
     View: SmoothingPanel,
     needs: ["ball", "entropy"],
-    still: true,
     costlyAbove: 10_000,
   },
   {
     id: "race",
+    needsEntropy: true,
     title: "Race",
     summary: "Algorithm 1 against the double loop.",
     View: RacePanel,
@@ -306,6 +316,7 @@ export const PANELS: Listing[] = [
   },
   {
     id: "features",
+    needsEntropy: true,
     title: "Features",
     summary: "Algorithm 3's gap against its number of features.",
     View: FeaturesPanel,
@@ -331,14 +342,18 @@ export const PANELS: Listing[] = [
   },
   {
     id: "checker",
+    shows: "stationary",
     title: "Gradient checker",
     summary: "Paste a gradient from your own code.",
     View: CheckerPanel,
     needs: ["step"],
     wide: true,
-    still: true,
   },
 ];
+
+export const PANELS = LISTED.map(
+  (each): Listing => (RUN_PANELS.includes(each.id) ? { ...each, shows: "run" } : each),
+);
 
 /** The first of the `needs` that the lab's objective does not meet. */
 export function unmet({ needs = [] }: Pick<Listing, "needs">, session: Session): Need | undefined {
@@ -346,6 +361,20 @@ export function unmet({ needs = [] }: Pick<Listing, "needs">, session: Session):
   return needs.find((need) =>
     need === "algorithm" ? algorithmsFor(objective).length === 0 : !can(objective, need),
   );
+}
+
+/** The subject that a view needs, if it cannot show the present one. */
+export function subjectFor(
+  { shows = "any" }: Listing,
+  { subject }: Session,
+): "best" | "run" | undefined {
+  if (shows === "best") return subject.isBest.value ? undefined : "best";
+  const suits = {
+    equation: subject.hasEquation,
+    stationary: subject.isStationary,
+    run: subject.isRun,
+  };
+  return shows === "any" || suits[shows].value ? undefined : "run";
 }
 
 /** Reads a list such as "landscape, progress". */

@@ -23,14 +23,16 @@ function parseLocks(list: string): Lock[] {
 /** `panels` are shown for an example that names none. */
 export function requested(get: Request, panels?: string[]): Experiment & { release?: string } {
   const [given, listed, lock] = [get("experiment")?.trim(), get("panels"), get("lock")];
+  const chosen = listed ? parsePanels(listed) : undefined;
+  const shown = chosen ?? panels;
   const experiment = given
     ? (given.startsWith("{") ? readExperiment : unpack)(given)
-    : fromPreset({ example: get("example") ?? "bandit", view: panels && { panels } });
+    : fromPreset({ example: get("example") ?? "bandit", view: shown && { panels: shown } });
   return {
     ...experiment,
     view: {
       ...experiment.view,
-      ...(listed && { panels: parsePanels(listed), large: undefined }),
+      ...(chosen && { panels: chosen, large: undefined }),
       ...(lock !== null && { lock: parseLocks(lock) }),
     },
   };

@@ -2,14 +2,17 @@
 
 import type { JSX } from "preact";
 import { useErrorBoundary, useLayoutEffect } from "preact/hooks";
-import { entry, needsDiscount } from "../experiment/catalogue.js";
+import type { Objective } from "../api/bindings.js";
+import { algorithmsFor, entry, fieldOf } from "../experiment/catalogue.js";
 import { obstacleTo } from "../experiment/guarantee.js";
 import { hasBothScopes, SCOPES } from "../experiment/scope.js";
+import { inWords } from "../experiment/wording.js";
 import { Button } from "../widgets/buttons.js";
 import { useSession } from "./frame/context.js";
-import { OnDemand, Panel } from "./frame/panel.js";
+import { OfferAlgorithm } from "./frame/offers.js";
+import { Offer, OnDemand, Panel } from "./frame/panel.js";
 import { OfferCriterion } from "./model/basics.js";
-import { type Listing, NEEDS, unmet } from "./registry.js";
+import { type Listing, NEEDS, subjectFor, unmet } from "./registry.js";
 
 export const UNBOUNDED =
   "On this model, the whole episode's risk needs a horizon or a discount below 1.";
@@ -45,57 +48,88 @@ function Unsuited(listing: Listing): JSX.Element {
   const keepsKind = need === "step" && hasBothScopes({ kind });
   const label = entry("objectives", offer).label;
   return (
-    <Panel>
-      <div class="empty">
-        <p>This view needs {words}.</p>
+    <Offer text={`This view needs ${words}.`}>
+      <Button
+        disabled={
+          session.lockOn("objective") ||
+          obstacleTo({ kind: offer }, session.results.problem.value?.model)
+        }
+        onClick={() =>
+          session.runs.chooseKind(keepsKind ? kind : offer, needsStep ? "step" : undefined)
+        }
+      >
+        Switch to {keepsKind ? SCOPES.step : label}
+      </Button>
+    </Offer>
+  );
+}
+
+const SUBJECTS = {
+  best: "This view is about the best policy.",
+  run: "This view follows a run.",
+  stationary: "This view needs a policy that acts on the state alone, as a run's does.",
+  equation: "A plan that remembers the past has no Bellman equation.",
+  any: "",
+};
+
+const TAU = 0.1;
+
+/** Stands in for a view of the run, or gives the view if the run suits it. */
+function OfRun(listing: Listing): JSX.Element {
+  const session = useSession();
+  const { training, trained, run } = session.results;
+  const { objective, algorithm } = run.value ?? {};
+  if (objective && listing.needsEntropy && !fieldOf(objective, "tau"))
+    return (
+      <Offer text="These algorithms need some entropy.">
         <Button
-          disabled={
-            session.lockOn("objective") ||
-            obstacleTo({ kind: offer }, session.results.problem.value?.model)
-          }
-          onClick={() =>
-            session.runs.chooseKind(keepsKind ? kind : offer, needsStep ? "step" : undefined)
-          }
+          disabled={session.lockOn("objective")}
+          onClick={() => session.runs.chooseObjective({ ...objective, tau: TAU } as Objective)}
         >
-          Switch to {keepsKind ? SCOPES.step : label}
+          Use τ = {TAU}
         </Button>
-      </div>
-    </Panel>
-  );
-}
-
-function Undiscounted(): JSX.Element {
-  return (
-    <Panel>
-      <div class="empty">
-        <p>This view needs a discount below 1, and no horizon.</p>
-        <OfferCriterion kind="discounted" />
-      </div>
-    </Panel>
-  );
-}
-
-/** Stands in for a view of the total's risk, on a model whose totals the core cannot bound. */
-function Unbounded(): JSX.Element {
-  return (
-    <Panel>
-      <div class="empty">
-        <p>{UNBOUNDED}</p>
-        <div class="row">
-          <OfferCriterion kind="horizon" />
-          <OfferCriterion kind="discounted" />
-        </div>
-      </div>
-    </Panel>
-  );
+      </Offer>
+    );
+  const failure = training.error.value;
+  if (objective && failure) {
+    const other = algorithmsFor(objective).find((name) => name !== algorithm);
+    return (
+      <Offer text={`This view needs a run, and ${inWords(failure)}.`}>
+        {other && <OfferAlgorithm name={other} />}
+      </Offer>
+    );
+  }
+  const saved = trained.value?.departure && training.answer.value?.input;
+  if (listing.readsLearner && saved?.result?.policy)
+    return (
+      <Offer
+        text={`Release ${saved.result.release} saved this run's policy, but not what this view draws.`}
+      >
+        <Button onClick={() => session.player.seek(saved.iterations)}>Run it again here</Button>
+      </Offer>
+    );
+  return <Guarded {...listing} />;
 }
 
 export function ViewOrStandIn({ listing }: { listing: Listing }): JSX.Element {
   const session = useSession();
-  const lacksDiscount =
-    listing.method && needsDiscount(listing.method) && !session.results.isDiscounted.value;
+  const { isUnbounded } = session.results;
   if (unmet(listing, session)) return <Unsuited {...listing} />;
-  if (lacksDiscount) return <Undiscounted />;
-  if (listing.id !== "model" && session.results.isUnbounded.value) return <Unbounded />;
-  return <Guarded {...listing} />;
+  const wanted = subjectFor(listing, session);
+  if (wanted)
+    return (
+      <Offer text={SUBJECTS[listing.shows ?? "any"]}>
+        <Button onClick={() => session.show(wanted)}>
+          Show {wanted === "best" ? "the best" : "this run"}
+        </Button>
+      </Offer>
+    );
+  if (listing.id !== "model" && isUnbounded.value)
+    return (
+      <Offer text={UNBOUNDED}>
+        <OfferCriterion kind="horizon" />
+        <OfferCriterion kind="discounted" />
+      </Offer>
+    );
+  return listing.shows === "run" ? <OfRun {...listing} /> : <Guarded {...listing} />;
 }

@@ -4,6 +4,7 @@ import type { ComponentChildren, JSX } from "preact";
 import { useId, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Rows } from "../widgets/files.js";
 import { useHost, useSense } from "../widgets/host.js";
+import { explained } from "../widgets/term.js";
 import { PALETTES } from "../widgets/theme.js";
 import { type Drag, locator, useDrag } from "./drag.js";
 import { Exports } from "./exports.js";
@@ -118,7 +119,7 @@ export function Plot(props: PlotProps): JSX.Element {
         {props.overlay}
       </div>
       <figcaption>
-        <div id={caption}>{props.children}</div>
+        <div id={caption}>{explained(props.children)}</div>
         <Exports {...props} screen={frame} />
       </figcaption>
     </figure>

@@ -1,6 +1,6 @@
 // A word that explains itself when it is hovered over, tapped or pressed with a key.
 
-import type { ComponentChildren, JSX } from "preact";
+import { type ComponentChildren, Fragment, type JSX, toChildArray } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { type Definition, GLOSSARY, SPELLINGS, type TermName } from "./glossary.js";
 import { useHost } from "./host.js";
@@ -17,7 +17,7 @@ interface Props {
 }
 
 export function Term({ of, label, children }: Props): JSX.Element {
-  const { title, text, lesson } = typeof of === "string" ? GLOSSARY[of] : of;
+  const { title, text, lesson }: Definition = typeof of === "string" ? GLOSSARY[of] : of;
   const [id, { lessons }] = [useId(), useHost()];
   const [open, setOpen] = useState(false);
   const [button, card] = useAnchor<HTMLButtonElement, HTMLSpanElement>(open);
@@ -65,7 +65,7 @@ export function Term({ of, label, children }: Props): JSX.Element {
           <>
             <b>{title}</b>
             <span>{text}</span>
-            {lessons && (
+            {lessons && lesson && (
               <a href={`${lessons.page}#lesson=${lesson}`} target={lessons.target}>
                 Take the lesson
               </a>
@@ -77,20 +77,39 @@ export function Term({ of, label, children }: Props): JSX.Element {
   );
 }
 
-const SPELLED = new RegExp(`(${Object.keys(SPELLINGS).join("|")})`);
+const WORDS = Object.keys(SPELLINGS).map((word) => word.replace(/[()]/g, "\\$&"));
+/** Finds whole words, and also whatever is in quotation marks, since that is a user's name and no term. */
+const SPELLED = new RegExp(`(“[^”]*”|\\b(?:${WORDS.join("|")})(?![\\w=-])|ξ)`);
 
-/** A sentence of the lab's own, in which each term explains itself. */
+/** The lab's own sentences, in which the first mention of each term explains itself. */
+export function explained(
+  children: ComponentChildren,
+  seen = new Set<TermName>(),
+): ComponentChildren[] {
+  return toChildArray(children).map((child) => {
+    if (typeof child === "object") {
+      const { of } = child.props as Partial<Props>;
+      if (typeof of === "string") seen.add(of);
+      if (child.type === Adversary) seen.add("adversary");
+      return child.type === Fragment ? explained(child.props.children, seen) : child;
+    }
+    return String(child)
+      .split(SPELLED)
+      .map((part, at) => {
+        const term = at % 2 ? SPELLINGS[part] : undefined;
+        if (!term || seen.has(term)) return part;
+        seen.add(term);
+        return (
+          <Term key={term} of={term}>
+            {part}
+          </Term>
+        );
+      });
+  });
+}
+
 export function Explained({ text }: { text: string }): JSX.Element {
-  const parts = text.split(SPELLED).map((part, at) =>
-    at % 2 ? (
-      <Term key={at} of={SPELLINGS[part] as TermName}>
-        {part}
-      </Term>
-    ) : (
-      part
-    ),
-  );
-  return <>{parts}</>;
+  return <>{explained(text)}</>;
 }
 
 /** The adversary, in its colour. */

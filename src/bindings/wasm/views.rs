@@ -11,19 +11,47 @@ use crate::views::StateGameOptions;
 #[wasm_bindgen]
 impl RawModel {
     #[wasm_bindgen(unchecked_return_type = "StateDetail")]
-    pub fn inspect(&self, objective: &str, policy: PolicyArgument, state: &str) -> Returned {
+    pub fn inspect(
+        &self,
+        objective: &str,
+        policy: PolicyArgument,
+        state: &str,
+        time: usize,
+    ) -> Returned {
         send(&self.ready()?.inspect(
             &objective_from(objective)?,
             policy_from(policy)?.view(),
             state,
+            time,
         )?)
     }
 
+    #[wasm_bindgen(js_name = reweightingAt, unchecked_return_type = "Vector")]
+    pub fn reweighting_at(&self, objective: &str, policy: PolicyArgument, time: usize) -> Returned {
+        let (objective, policy) = (objective_from(objective)?, policy_from(policy)?);
+        send(&self.ready()?.reweighting_at(&objective, policy.view(), time)?)
+    }
+
+    #[wasm_bindgen(js_name = valuesByTime, unchecked_return_type = "Vector")]
+    pub fn values_by_time(&self, objective: &str, plan: PolicyArgument) -> Returned {
+        send(
+            &self
+                .ready()?
+                .values_by_time(&objective_from(objective)?, policy_from(plan)?.view())?,
+        )
+    }
+
     #[wasm_bindgen(unchecked_return_type = "Vector[]")]
-    pub fn iterate(&self, objective: &str, policy: PolicyArgument, options: &str) -> Returned {
+    pub fn iterate(
+        &self,
+        objective: &str,
+        policy: Option<PolicyArgument>,
+        options: &str,
+    ) -> Returned {
+        let policy = policy.map(policy_from).transpose()?;
         send(&self.ready()?.iterate(
             &objective_from(objective)?,
-            policy_from(policy)?.view(),
+            policy.as_ref().map(|policy| policy.view()),
             option(&options_from(options)?, "sweeps")?,
         )?)
     }

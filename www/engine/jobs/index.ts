@@ -54,6 +54,7 @@ export const WORKERS: Partial<Record<JobName, WorkerName>> = {
   frontier: "frontier",
   evaluate: "quick",
   inspect: "quick",
+  reweighting: "quick",
   certify: "quick",
   iterate: "quick",
   episodes: "quick",

@@ -11,7 +11,6 @@ import { useSense } from "../../widgets/host.js";
 import { useSession } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
 import { useForecast } from "../frame/runs.js";
-import { OfferCriterion } from "../model/basics.js";
 import { isFixed, takes } from "./steering.js";
 
 type Line = [name: string, colour: Series["colour"], of: (mark: Mark) => number | undefined];
@@ -22,17 +21,12 @@ const linesOf = ({ words }: Sense): Line[] => [
   [`${words.min} over π`, "adversary", ({ game }) => game?.lower],
 ];
 
-/** Explains that the Nash gap is due to the adversary, once the policy is nearly optimal. */
+/** Says so if the Nash gap is due to the adversary, once the policy is nearly optimal. */
 function describeGap({ value, nashGap = 0 }: Mark, best: number, algorithm: string): string {
-  const own = Math.max(gapBetween(value, best), 0);
   if (!Number.isFinite(value)) return "";
-  if (nashGap <= 1e-8 * Math.abs(value)) return " Neither player has anything left to gain.";
-  if (own > 0.01 * nashGap) return "";
-  const why =
-    algorithm === "double-loop"
-      ? " The double loop's adversary only answers the current policy, so its part need not close."
-      : "";
-  return ` The policy's own gap is ${showGap(own, value, 2)}, so the rest of the Nash gap is the adversary's: another policy would do better against its probabilities.${why}`;
+  if (nashGap <= 1e-8 * Math.abs(value)) return "Neither player has anything left to gain.";
+  if (gapBetween(value, best) > 0.01 * nashGap) return "";
+  return `The Nash gap is the adversary's${algorithm === "double-loop" ? ", and in the double loop it need not close" : ""}.`;
 }
 
 export function GamePanel(): JSX.Element {
@@ -42,12 +36,7 @@ export function GamePanel(): JSX.Element {
   const forecast = useForecast();
   const { progress, history = [] } = training.answer.value?.output ?? {};
   const { algorithm = "" } = training.answer.value?.input.run ?? {};
-  if (!progress?.game)
-    return (
-      <Panel tasks={[training]}>
-        <p class="empty">Choose a robust algorithm, in which the adversary learns too.</p>
-      </Panel>
-    );
+  if (!progress?.game) return <Panel tasks={[training]} />;
 
   const { value, iteration, nashGap = 0, game } = progress;
   const course =
@@ -56,9 +45,7 @@ export function GamePanel(): JSX.Element {
   return (
     <Panel tasks={[training, optimum]} extras={[forecast]}>
       <div class="figures">
-        <Figure name="Nash gap" term="nashGap">
-          {showGap(nashGap, value, 2)}
-        </Figure>
+        <Figure name="Nash gap">{showGap(nashGap, value, 2)}</Figure>
         {takes(session, "turns") && (
           <span class="row end">
             <Button
@@ -104,18 +91,9 @@ export function GamePanel(): JSX.Element {
         The policy can promise at {sense.words.most}{" "}
         <Tint colour="policy">{sense.show(value, 5)}</Tint>, and the adversary at{" "}
         {sense.words.least} <Tint colour="adversary">{sense.show(game.lower, 5)}</Tint>.{" "}
-        {Number.isFinite(game.distanceBound) ? (
-          ` By Proposition 1 the policy is within ${show(game.distanceBound, 2)} of the optimum at τ = 0.`
-        ) : (
-          <>
-            {" "}
-            Proposition 1 needs a discount below 1.{" "}
-            <span class="inline">
-              <OfferCriterion kind="discounted" />
-            </span>
-          </>
-        )}
-        {best !== undefined && describeGap(progress, best, algorithm)}
+        {(best !== undefined && describeGap(progress, best, algorithm)) ||
+          (Number.isFinite(game.distanceBound) &&
+            `By Proposition 1 the policy is within ${show(game.distanceBound, 2)} of the optimum at τ = 0.`)}
       </LinePlot>
     </Panel>
   );

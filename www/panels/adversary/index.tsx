@@ -12,7 +12,7 @@ import { Select } from "../../widgets/fields.js";
 import { count, percent, show } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
 import { shortenAll } from "../../widgets/names.js";
-import { Adversary } from "../../widgets/term.js";
+import { Adversary, Term } from "../../widgets/term.js";
 import { useSelectedState, useSession, useSteady, useTask } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
 import { actionsIn } from "../landscape/chooser.js";
@@ -32,10 +32,8 @@ function isSameKernel(old: Float64Array | undefined, next: Float64Array | undefi
 }
 
 export function AdversaryPanel(): JSX.Element {
-  const {
-    position: { value: position },
-    training,
-  } = useSession().results;
+  const { subject, results } = useSession();
+  const [position, isRun, { training }] = [subject.position.value, subject.isRun.value, results];
   const sense = useSense();
   const state = useSelectedState() ?? "";
   const [chosen, choose] = useState<string>();
@@ -46,7 +44,7 @@ export function AdversaryPanel(): JSX.Element {
     (each) => each !== undefined && actions.includes(each),
   );
   // The last run's kernel stays until the next has started, so that the handle does not jump.
-  const trained = training.answer.value;
+  const trained = isRun ? training.answer.value : undefined;
   const isStarted = trained?.input.model === position?.model;
   const reported = isStarted ? trained?.output.progress.kernel : undefined;
   const kernel = useSteady(reported, isSameKernel);
@@ -56,14 +54,14 @@ export function AdversaryPanel(): JSX.Element {
     position && kernel && trained?.output.progress.iteration
       ? { ...position, objective: trained.input.run.objective }
       : position;
-  const isReady = posed && action !== undefined && (isStarted || !training.busy.value);
+  const isReady = posed && action !== undefined && (isStarted || !isRun || !training.busy.value);
   const { dragged, movesRun, hold, release, forget } = useSteering(
     [position?.model, state, action],
     reported,
   );
   const task = useTask(
     isReady ? { ...posed, state, action, kernel, dragged } : undefined,
-    (solver, { model: _, ...input }) => solver.run("stateGame", input),
+    (solver, { model: _, plan: __, ...input }) => solver.run("stateGame", input),
     { keep: true },
   );
   if (position && action === undefined)
@@ -73,7 +71,7 @@ export function AdversaryPanel(): JSX.Element {
       </Panel>
     );
   // A run that cannot start has no kernel, and its error is not this view's.
-  const tasks = training.error.value ? [task] : [task, training];
+  const tasks = training.error.value || !isRun ? [task] : [task, training];
   if (!task.answer.value) return <Panel tasks={tasks} />;
 
   const { input, output: game } = task.answer.value;
@@ -137,24 +135,26 @@ export function AdversaryPanel(): JSX.Element {
             return true;
           }}
         >
+          {!kernel && !dragged && "These are the worst probabilities for the policy. "}
           {movable ? (
             <>
               Drag the <Adversary /> within its{" "}
-              {can(input.objective, "ball") ? "ball" : "intervals"}
+              {can(input.objective, "entropy") ? "ball" : "intervals"} to see its next{" "}
+              <Term of="gradientStep">
+                <Tint colour="violet">gradient step</Tint>
+              </Term>
               {movesRun
                 ? ", and the run starts again from there"
-                : " to see what would happen; the run is not changed"}
-              . A <Tint colour="violet">gradient step</Tint> heads for {sense.words.costlier}{" "}
-              outcomes, and is projected back.
+                : isRun
+                  ? "; the run is not changed"
+                  : ""}
+              .
             </>
           ) : (
             <>
-              The <Adversary>adversary's</Adversary> probabilities beside the model's.
+              The <Adversary>adversary's</Adversary> probabilities stand beside the model's.
             </>
           )}
-          {!kernel &&
-            !dragged &&
-            " This run has no adversary of its own, so the worst one for its policy is shown."}
           <span class="unseen">
             {game.to
               .slice(0, MOST_LISTED)

@@ -33,7 +33,7 @@ export function useSteering(subject: unknown[], kernel: Float64Array | undefined
   const [drag, setDrag] = useState<{ subject: unknown[]; row: number[] }>();
   const now = {
     kernel,
-    moment: [...subject, kernel ?? session.results.position.value?.policy],
+    moment: [...subject, kernel ?? session.subject.position.value?.policy],
     movesRun: kernel !== undefined && takes(session, "kernel") && !isFixed(session),
   };
   // A drag keeps the handlers that it began with, so they read the run's latest state here.

@@ -306,7 +306,7 @@ export function DistributionPanel(): JSX.Element {
       >
         {fixed
           ? "The dots are "
-          : `Drag a dot to change its ${sense.words.cost}${input.model.hasCounts ? ". The counts set its" : " or"} `}
+          : `Drag a dot to change its ${sense.words.cost}${input.model.hasCounts ? ", while the counts set its" : " or"} `}
         <Tint colour="policy">probability</Tint>. The bars are the{" "}
         <Adversary>adversary's weights</Adversary>, and the risk is the mean{" "}
         <Term of="worth">worth</Term> under them.

@@ -1,4 +1,4 @@
-// The Bellman iteration from zero, a sweep at a time.
+// The Bellman iteration that finds the subject's values, a sweep at a time. For the best it is value iteration.
 
 import { extent, max } from "d3-array";
 import type { JSX } from "preact";
@@ -19,23 +19,24 @@ const MOST_STATES = 12;
 const MOST_SWEEPS = 200;
 
 function describeSweep({ discount, horizon, average }: Checked, taken: number): string {
-  if (average) return ". Divided by the number of sweeps, as here, the values tend to the gains";
+  if (average) return "Divided by the number of sweeps, as here, the values tend to the gains.";
   if (horizon)
-    return `, and so goes one period back. These are the values at time ${Math.max(horizon - taken, 0)}`;
+    return `These are the values at time ${Math.max(horizon - taken, 0)}, and each sweep goes one period back.`;
   return discount < 1
-    ? ", and leaves at most γ times the distance"
-    : ". Without a discount the distance need not shrink, and an infinite value is never reached";
+    ? "Each sweep leaves at most γ times the distance."
+    : "Without a discount, a sweep need not shrink the distance.";
 }
 
 export function IterationPanel(): JSX.Element {
-  const { position, evaluation } = useSession().results;
-  const { of, words } = useSense();
+  const { subject } = useSession();
+  const { position, evaluation } = subject;
+  const { of } = useSense();
   const [sweeps, setSweeps] = useState(0);
   const task = useTask(
-    position.value && { ...position.value, sweeps },
-    (solver, { objective, policy, sweeps }) => solver.run("iterate", { objective, policy, sweeps }),
+    position.value && { ...position.value, isBest: subject.isBest.value, sweeps },
+    (solver, { model: _, ...input }) => solver.run("iterate", input),
   );
-  const values = evaluation.answer.value?.output.values;
+  const values = subject.schedule.value?.valuesAt(0);
   const swept = task.answer.value?.input.model;
   const across = useMemo(
     () => (swept && swept.states.length > MOST_STATES ? lineOf(swept) : undefined),
@@ -83,7 +84,7 @@ export function IterationPanel(): JSX.Element {
       ...Array.from(values, (value) => (Number.isNaN(value) ? undefined : value)),
     ]),
   ];
-  const rule = `Each sweep sets every V(s) to its ${words.cost} plus the risk of what follows${describeSweep(model, taken)}.`;
+  const rule = describeSweep(model, taken);
   return (
     <Panel tasks={[task, evaluation]}>
       <div class="figures">
@@ -117,14 +118,14 @@ export function IterationPanel(): JSX.Element {
           data={data}
         >
           {rule}
-          {least < 0 && " Values below 0 go to the left of the line."}
           {isDrawn("adversary") && (
             <>
               {" "}
-              <Tint colour="adversary">Orange</Tint> is what the last sweep added to a bar.
+              The last one added the <Tint colour="adversary">orange</Tint>
+              {isDrawn("faint") && " and took the grey"}.
             </>
           )}
-          {isDrawn("faint") && " Grey is what it took from one."}
+          {!isDrawn("adversary") && isDrawn("faint") && " The last one took the grey."}
           {model.states.length > MOST_STATES &&
             ` Not drawn: ${count(model.states.length - MOST_STATES, "state")}.`}
           <span class="unseen" aria-live="polite">

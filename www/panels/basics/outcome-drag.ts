@@ -5,8 +5,8 @@ import type { OutcomeDetail, StateDetail } from "../../api/bindings.js";
 import type { Draft } from "../../experiment/document.js";
 import { balanceOutcome, editOutcome } from "../../experiment/draft.js";
 import { modelOf } from "../../experiment/model.js";
-import type { Position } from "../../experiment/results.js";
 import type { Session } from "../../experiment/session.js";
+import type { Followed } from "../../experiment/subject.js";
 import { clamp, snap } from "../../widgets/format.js";
 
 const MOST_TRIALS = 12;
@@ -64,7 +64,7 @@ async function findShift(
  */
 export function dragOutcome(
   session: Session,
-  { objective, policy }: Position,
+  { objective, policy, plan, time }: Followed & { time: number },
   detail: StateDetail,
   outcome: OutcomeDetail,
   notch: number,
@@ -76,7 +76,7 @@ export function dragOutcome(
   const worthAt = async (right: number, up: number): Promise<number> => {
     const source = modelOf(shifted(right, up)).source(false);
     const solver = session.engine.solver(source, new AbortController().signal);
-    const { outcomes } = await solver.run("inspect", { objective, policy, state });
+    const { outcomes } = await solver.run("inspect", { objective, policy, plan, state, time });
     const same = outcomes.find(({ to }) => to === outcome.to) ?? outcome;
     return outcome.cost + right + discount * same.nextValue;
   };

@@ -61,8 +61,7 @@ export function SweepCurves({
         sweep(taken),
       ]}
     >
-      {children} The sweeps lead to this run's V, which is dashed.
-      {taken > 0 && " Thin lines are earlier sweeps."}
+      {children} The limit is dashed.
     </LinePlot>
   );
 }

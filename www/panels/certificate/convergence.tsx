@@ -6,6 +6,7 @@ import type { XY } from "../../plot/shapes.js";
 import { Tint } from "../../widgets/buttons.js";
 import { show } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
+import { Term } from "../../widgets/term.js";
 import { useSession, useTask } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
 
@@ -51,14 +52,14 @@ export function ConvergencePanel(): JSX.Element {
           { name: "least gap", colour: "adversary", points: pointsOf(gaps) },
         ]}
       >
-        After {gaps.length} steps the{" "}
+        After {gaps.length} steps of projected gradient the{" "}
         <Tint colour="adversary">least gap is {show(Number(gaps.at(-1)?.toFixed(9)), 3)}</Tint> and
         its <Tint colour="violet">bound {show(last, 3)}</Tint>
-        {!Number.isFinite(last) && ", since the mismatch becomes infinite"}. β ={" "}
-        {show(smoothness, 3)} holds along this path
-        {everywhere === undefined
-          ? ", but need not for all policies: a risk measure can have kinks or steep edges."
-          : `. For the mean, Corollary 5.7 gives β = ${show(everywhere, 3)} for all policies.`}
+        {!Number.isFinite(last) && ", since the mismatch becomes infinite"}. The{" "}
+        <Term of="smoothness">smoothness β</Term> is {show(smoothness, 3)} along this path
+        {everywhere !== undefined &&
+          `, and ${show(everywhere, 3)} for all policies by Corollary 5.7`}
+        .
       </LinePlot>
     </Panel>
   );

@@ -2,12 +2,12 @@
 
 import type { JSX } from "preact";
 import type { Certificate } from "../../api/bindings.js";
-import type { Sense } from "../../experiment/sense.js";
 import { type Bar, drawBars } from "../../plot/bars.js";
 import { Plot } from "../../plot/plot.js";
 import { Tint } from "../../widgets/buttons.js";
 import { show } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
+import { Term } from "../../widgets/term.js";
 import { useSession, useTask } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
 import { OfferCriterion } from "../model/basics.js";
@@ -31,23 +31,10 @@ function boundBar(name: string, found: Certificate): Bar {
   };
 }
 
-function describeBound(
-  { mismatch, firstOrder, policyResidual, constraintResidual }: Certificate,
-  { words }: Sense,
-): string {
-  if (!Number.isFinite(mismatch))
-    return "The mismatch is infinite, since the optimal policy's weighted visits exceed any multiple of this one's. So the lemma says nothing here. ";
-  const hasResidual = tidy(policyResidual + constraintResidual) !== "0";
-  if (tidy(firstOrder) === "0")
-    return hasResidual ? "The first-order term is 0, and only the residuals are left. " : "";
-  return hasResidual
-    ? `${words.Descent} works on the first-order term, and the residuals may outlast it. `
-    : "The whole bound is first order. ";
-}
-
 export function CertificatePanel(): JSX.Element {
   const sense = useSense();
-  const { position, isDiscounted } = useSession().results;
+  const { subject, results } = useSession();
+  const [{ position }, { isDiscounted }] = [subject, results];
   const task = useTask(position.value, (solver, { objective, policy }) =>
     solver.run("certify", { objective, policy }),
   );
@@ -75,6 +62,9 @@ export function CertificatePanel(): JSX.Element {
         </Figure>
         <Figure name="Bound">{tidy(bound)}</Figure>
         <Figure name="Mismatch">{show(mismatch, 3)}</Figure>
+        <Figure name="Bellman bound" colour="teal">
+          {tidy(bellmanBound)}
+        </Figure>
         {lacksDiscount && <OfferCriterion kind="discounted" />}
       </div>
       <Plot
@@ -87,28 +77,36 @@ export function CertificatePanel(): JSX.Element {
           ).map((field) => [field, ...readings.map((each) => each[field])])
         }
       >
-        <span class="equation">{describeCause(lower.diagnosis, input.objective, sense)}</span>
+        {describeCause(lower.diagnosis, input.objective, sense)}
+        {lacksDiscount && " The bound needs a discount below 1 and no horizon."}
         {(lacksDiscount ? [] : readings).map((found, at) => (
           <span class="equation" key={at}>
             gap ≤ {show(found.mismatch, 3)} × (
-            <Tint colour="policy">first order {tidy(found.firstOrder)}</Tint> +{" "}
+            <Tint colour="policy">
+              <Term of="firstOrder">first order</Term> {tidy(found.firstOrder)}
+            </Tint>{" "}
+            +{" "}
             <Tint colour="violet">
-              ε<sub>L</sub> {tidy(found.policyResidual)}
+              <Term of="policyResidual">
+                ε<sub>L</sub>
+              </Term>{" "}
+              {tidy(found.policyResidual)}
             </Tint>{" "}
             +{" "}
             <Tint colour="gold">
-              ε<sub>U</sub> {tidy(found.constraintResidual)}
+              <Term of="constraintResidual">
+                ε<sub>U</sub>
+              </Term>{" "}
+              {tidy(found.constraintResidual)}
             </Tint>
             )
+            {upper && (
+              <>
+                , with <Term of="threshold">λ</Term> {at ? "high" : "low"}
+              </>
+            )}
           </span>
         ))}
-        {upper &&
-          !lacksDiscount &&
-          "This is a kink, and each end of λ's interval splits the bound its own way. "}
-        {lacksDiscount
-          ? "Lemma 5.3 says nothing here, since it assumes a discount below 1 and no horizon. "
-          : describeBound(lower, sense)}
-        The <Tint colour="teal">Bellman bound</Tint> is {tidy(bellmanBound)}, and needs no optimum.
       </Plot>
     </Panel>
   );

@@ -14,7 +14,7 @@ const BLANK = { policy: "", gradient: "", softmax: true };
 export function CheckerPanel(): JSX.Element {
   const session = useSession();
   const sense = useSense();
-  const position = session.results.position.value;
+  const position = session.subject.position.value;
   const pasted = session.view.value.checker ?? BLANK;
   const { softmax } = pasted;
   const change = (part: Partial<typeof BLANK>): void => {

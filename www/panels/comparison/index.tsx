@@ -1,5 +1,6 @@
 // Named policies side by side: their scores, their routes, their totals and where they differ.
 
+import { batch } from "@preact/signals";
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Odds } from "../../api/bindings.js";
@@ -54,9 +55,12 @@ function Scores({
   const columns = columnsOf(comparison, model.hasCounts, odds, useSense());
   const rename = (kept: KeptPolicy, name: string): string | undefined =>
     refuseName(name, [BEST, ...session.results.policies.peek().map((each) => each.name)]) ??
-    void session.policies.edit((old) =>
-      old.map((each) => (isNamed(kept)(each) ? { ...each, name } : each)),
-    );
+    void batch(() => {
+      if (session.view.peek().named === kept.name) session.look({ named: name });
+      session.policies.edit((old) =>
+        old.map((each) => (isNamed(kept)(each) ? { ...each, name } : each)),
+      );
+    });
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: a scrolling region must take the keyboard's focus
     <section class="scores" aria-label="Scores" tabIndex={0}>

@@ -53,15 +53,15 @@ export function Tails({ comparison }: { comparison: Comparison }): JSX.Element {
         ),
       ]}
     >
-      The chance that an episode does worse than each total, under the model as written. Lower is
-      better. The lines are{" "}
+      The chance that {drawn.some(({ totals }) => totals.sample) ? "a simulated" : "an"} episode
+      does worse than each total, under the model as written. The lines are{" "}
       {drawn.map(({ each }, at) => (
         <span key={each.name}>
           {at > 0 && ", "}
           <Tint colour={colourOf(comparison, each)}>{each.name}</Tint>
         </span>
       ))}
-      .{drawn.some(({ totals }) => totals.sample) && " The episodes are simulated."}
+      .
     </LinePlot>
   );
 }

@@ -154,7 +154,7 @@ export function Contest({
         }
       >
         {status}
-        {children} {ends.length > 0 && `At the end: ${ends.join(", ")}.`}
+        {ends.length > 0 && `At the end: ${ends.join(", ")}.`} {children}
       </LinePlot>
     </Panel>
   );

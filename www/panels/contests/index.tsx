@@ -5,8 +5,9 @@ import type { JSX } from "preact";
 import { can } from "../../api/capabilities.js";
 import type { RunSpec } from "../../engine/trace.js";
 import { algorithmsFor, entry } from "../../experiment/catalogue.js";
+import { Button } from "../../widgets/buttons.js";
 import { useSession } from "../frame/context.js";
-import { Panel } from "../frame/panel.js";
+import { Offer } from "../frame/panel.js";
 import { type Contender, Contest, withAlgorithm } from "./contest.js";
 
 const SEEDS = 7;
@@ -27,7 +28,7 @@ export function SeedsPanel(): JSX.Element {
       name="Seeds"
       length={300}
       enter={enter}
-    >{`The band holds all ${SEEDS} seeds. Only learners that sample depend on theirs.`}</Contest>
+    >{`The band holds all ${SEEDS} seeds, which matter only to a learner that samples.`}</Contest>
   );
 }
 
@@ -50,18 +51,24 @@ function forms(run: RunSpec): Contender[] {
 }
 
 export function FormsPanel(): JSX.Element {
-  const run = useSession().results.run.value;
+  const session = useSession();
+  const run = session.results.run.value;
   const base = run && withForms(run);
   if (!base)
     return (
-      <Panel tasks={[]}>
-        <p class="empty">Choose an objective that one of the papers learns from samples.</p>
-      </Panel>
+      <Offer text="This view needs an objective that one of the papers learns from samples.">
+        <Button
+          disabled={session.lockOn("objective")}
+          onClick={() => session.runs.chooseKind("cvar", "step")}
+        >
+          Switch to CVaR
+        </Button>
+      </Offer>
     );
   const { label } = entry("algorithms", base.algorithm);
   return (
     <Contest name="Forms" length={100} enter={forms} gaps>
-      {`${label}, under ${SEEDS_OF_A_FORM} seeds. ${formOf(base.algorithm)?.help}`}
+      {`${label} runs in each form under ${SEEDS_OF_A_FORM} seeds.`}
     </Contest>
   );
 }

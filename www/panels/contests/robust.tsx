@@ -75,9 +75,10 @@ function describeGaps(points: XY[]): string {
   const listed = [...new Set([first, best, last])]
     .map(([features, gap]) => `${show(gap, 2)} with ${count(features, "feature")}`)
     .join(", ");
-  if (first === last) return ` The gap is ${listed}.`;
   const isWorse = first[1] > last[1] && show(first[1], 2) !== show(last[1], 2);
-  return ` The gap is ${listed}. Here the fewest ${isWorse ? "do worse" : "do no worse"} than the most.`;
+  const verdict =
+    first === last ? "" : `, so the fewest ${isWorse ? "do worse" : "do no worse"} than the most`;
+  return `The gap is ${listed}${verdict}.`;
 }
 
 export function FeaturesPanel(): JSX.Element {
@@ -121,8 +122,8 @@ export function FeaturesPanel(): JSX.Element {
         y={{ label: "gap" }}
         series={[{ name: "gap", colour: "policy", points, unnamed: true }]}
       >
-        {standings.status}Algorithm 3 on random features, after{" "}
-        {count(task.answer.value?.input.iterations ?? 0, "step")}.{describeGaps(points)}
+        {standings.status}
+        {describeGaps(points)} The features are random.
       </LinePlot>
     </Panel>
   );

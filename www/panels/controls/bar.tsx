@@ -4,7 +4,13 @@ import { batch } from "@preact/signals";
 import type { ComponentChildren, JSX } from "preact";
 import type { Objective } from "../../api/bindings.js";
 import { can } from "../../api/capabilities.js";
-import { algorithmsFor, defaults, entries, entry, settingOf } from "../../experiment/catalogue.js";
+import {
+  algorithmsFor,
+  entries,
+  entry,
+  plainAlgorithm,
+  settingOf,
+} from "../../experiment/catalogue.js";
 import { obstacleTo } from "../../experiment/guarantee.js";
 import { following } from "../../experiment/layout.js";
 import { hasBothScopes, SCOPES, type Scope, scopeOf, withScope } from "../../experiment/scope.js";
@@ -17,6 +23,7 @@ import { Term } from "../../widgets/term.js";
 import { useSession } from "../frame/context.js";
 import { ParameterControl } from "./parameters.js";
 import { Remarks } from "./remarks.js";
+import { SubjectControl, WatchButton } from "./subject.js";
 import { Transport } from "./transport.js";
 
 function SenseSwitch(): JSX.Element {
@@ -49,7 +56,7 @@ function definitionOf(objective: Objective): Definition {
     : { title, text: `${text} Here it is taken again at each step.`, lesson: "risk" };
 }
 
-function ObjectiveControls({ children }: { children: ComponentChildren }): JSX.Element {
+function ObjectiveControls({ isFull }: { isFull: boolean }): JSX.Element {
   const session = useSession();
   const { words } = useSense();
   const [{ objective }] = session.store.work.value.runs;
@@ -63,7 +70,19 @@ function ObjectiveControls({ children }: { children: ComponentChildren }): JSX.E
     batch(() => {
       change();
       const { view, runs } = session.store.work.peek();
-      session.look(following(view, objective, runs[0].objective));
+      const [isRun, isStationary] = [
+        session.subject.isRun.peek(),
+        session.subject.isStationary.peek(),
+      ];
+      const choice = session.subject.choice.peek();
+      const panels = following(view.panels, [objective, runs[0].objective], {
+        isRun,
+        isStationary,
+      });
+      // An embedded lab keeps the views that its author chose.
+      if (!isFull || panels === view.panels) return;
+      session.look({ panels });
+      session.show(choice);
     });
   return (
     <div class="group">
@@ -79,10 +98,14 @@ function ObjectiveControls({ children }: { children: ComponentChildren }): JSX.E
           <Icon name="about" />
         </Term>
       </Field>
-      {children && <Field caption="of">{children}</Field>}
+      {isFull && (
+        <Field caption="of">
+          <SenseSwitch />
+        </Field>
+      )}
       {can(objective, "measure") && (
         <Field
-          caption={children ? "over" : "of"}
+          caption={isFull ? "over" : "of"}
           help="Whether the measure is applied at every step, which is the nested risk, or once to the episode's total."
         >
           <Select<Scope>
@@ -96,9 +119,7 @@ function ObjectiveControls({ children }: { children: ComponentChildren }): JSX.E
               ["step", SCOPES.step],
               ["total", SCOPES.total],
             ]}
-            onChange={(to) =>
-              withViews(() => session.runs.chooseObjective(withScope(objective, to)))
-            }
+            onChange={(to) => session.runs.chooseObjective(withScope(objective, to))}
           />
         </Field>
       )}
@@ -139,12 +160,7 @@ function AlgorithmControls(): JSX.Element {
           value={algorithm}
           disabled={disabled}
           options={offered.map(({ name, label }) => [name, label])}
-          onChange={(algorithm) =>
-            session.runs.changeMethod({
-              algorithm,
-              settings: defaults(entry("algorithms", algorithm)),
-            })
-          }
+          onChange={(algorithm) => session.runs.changeMethod(plainAlgorithm(algorithm))}
         />
       </Field>
       <Menu label="Step size and settings" icon="sliders">
@@ -193,24 +209,33 @@ function AlgorithmControls(): JSX.Element {
  */
 export function Controls({
   still,
-  hasSwitch,
+  isFull,
   children,
 }: {
   still: boolean;
-  hasSwitch: boolean;
+  isFull: boolean;
   children?: ComponentChildren;
 }): JSX.Element {
+  const { subject, view } = useSession();
+  const isRun = subject.isRun.value;
+  // An embedded lab that is only about a run offers no other subject.
+  const hasChoice =
+    isFull ||
+    !isRun ||
+    view.value.panels.some((id) => ["model", "policy", "data", "report"].includes(id));
   return (
     <section class="controls" aria-label="Controls">
-      <ObjectiveControls>{hasSwitch && <SenseSwitch />}</ObjectiveControls>
-      {!still && (
+      <ObjectiveControls isFull={isFull} />
+      {hasChoice && <SubjectControl />}
+      {!still && !isRun && <WatchButton isFull={isFull} />}
+      {!still && isRun && (
         <div class="group method">
           <AlgorithmControls />
           <Transport />
         </div>
       )}
       {children}
-      <Remarks still={still} />
+      <Remarks still={still || !isRun} />
     </section>
   );
 }

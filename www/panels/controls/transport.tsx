@@ -17,19 +17,6 @@ export function Transport(): JSX.Element {
   const failure = results.training.error.value;
   const blocked =
     store.faults.value.length > 0 ? "The model has a fault." : failure && inWords(failure);
-  // Views that draw the optimum turn to the run, which would otherwise be invisible.
-  const showRun = (): void => {
-    const { panels, picture, optimal } = session.view.peek();
-    if (optimal) session.look({ optimal: false });
-    if (!panels.includes("policy") || panels.includes("progress")) return;
-    // The two optima of a total are there to be compared, so they stay, and the run gets a view.
-    if (session.scope.peek() === "total") session.look({ panels: [...panels, "progress"] });
-    else session.look({ picture: { ...picture, ofRun: true } });
-  };
-  const begin = (move: "play" | "step") => (): void => {
-    showRun();
-    player[move]();
-  };
   return (
     <div class="group transport">
       <Button
@@ -48,11 +35,11 @@ export function Transport(): JSX.Element {
           {playing ? "Pause" : "Stop"}
         </Button>
       ) : (
-        <Button look="primary" icon="play" disabled={blocked} onClick={begin("play")}>
+        <Button look="primary" icon="play" disabled={blocked} onClick={() => player.play()}>
           Play
         </Button>
       )}
-      <Button icon="step" label="Step" disabled={blocked} onClick={begin("step")} />
+      <Button icon="step" label="Step" disabled={blocked} onClick={() => player.step()} />
       <Field caption="Iteration" help="Type a number to run to it.">
         <NumberField
           label="Iteration"

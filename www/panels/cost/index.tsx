@@ -1,4 +1,4 @@
-// The distribution of an episode's total cost, under this run's policy and the others in the lab.
+// The distribution of an episode's total cost, under the subject, beside pinned runs and the optima.
 
 import type { JSX } from "preact";
 import type { Objective } from "../../api/bindings.js";
@@ -27,24 +27,25 @@ function describeSource({ sample, isRough }: Spread): string {
 
 function Verdict({ objective, totals }: { objective: Objective; totals: Spread }): JSX.Element {
   const sense = useSense();
+  const { subject } = useSession();
   const { step, total } = totals;
   const [nested, whole] = [step, total].map(
-    (score) => score && <Tint colour="policy">{showScore(score, sense)}</Tint>,
+    (score) => score && <Tint colour={subject.colour.value}>{showScore(score, sense)}</Tint>,
   );
-  if (!step) return <>This run's risk is {whole}.</>;
+  if (!step) return <>The risk is {whole}.</>;
   if (!total || can(objective, "neutral"))
     return (
       <>
-        This run's value is {nested}
+        The value is {nested}
         {can(objective, "kernel") && ", under the adversary's model and not the one drawn"}
         {Boolean(fieldOf(objective, "tau")) && ", with the entropy term"}.
       </>
     );
   if (scoresAgree(step, total, sense))
-    return <>This run's risk is {nested}, for each step and for the whole episode alike.</>;
+    return <>The risk is {nested}, for each step and for the whole episode alike.</>;
   return (
     <>
-      This run's risk of each step, {nested}, is{" "}
+      The risk of each step, {nested}, is{" "}
       {step.value > total.value ? sense.words.above : sense.words.below} that of the whole episode,{" "}
       {whole}.
     </>
@@ -58,16 +59,18 @@ function keyOf(objective: Objective, { step, total, tail }: Spread): Key {
 }
 
 export function CostPanel(): JSX.Element {
-  const { position, problem, run, optima } = useSession().results;
+  const { subject, results } = useSession();
+  const [{ position }, { problem, run, optima }] = [subject, results];
+  const [isBest, isRun] = [subject.isBest.value, subject.isRun.value];
   const sense = useSense();
   const pinned = usePins();
   const own = useTask(
     position.value && { ...position.value, seed: run.value?.seed ?? 0 },
-    (solver, { objective, policy, seed }) => solver.run("totals", { objective, policy, seed }),
+    (solver, { model: _, ...input }) => solver.run("totals", input),
   );
   // Pinned runs are scored by the active objective. One that no longer suits the model is left out.
   const others = useTask(
-    problem.value && pinned.length > 0 ? { ...problem.value, pinned } : undefined,
+    problem.value && isRun && pinned.length > 0 ? { ...problem.value, pinned } : undefined,
     async (solver, { model, objective, pinned }) => {
       const rows = pinned.map(async ({ run, name, colour }): Promise<Row> => {
         const { policy } = (await solver.run("replay", replayOf(run, model))).progress;
@@ -79,8 +82,10 @@ export function CostPanel(): JSX.Element {
   );
   if (!own.answer.value) return <Panel tasks={[own]} />;
 
-  const { input, output: totals } = own.answer.value;
+  const { input, output } = own.answer.value;
   const best = optima.answer.value?.output ?? {};
+  // A solve bounds its own value more tightly than a later walk through its plan does.
+  const totals = (isBest && best.total?.totals) || output;
   const isOne = areAlike(best, sense);
   const rest: Row[] = [
     ...(others.answer.value?.output ?? []),
@@ -92,7 +97,11 @@ export function CostPanel(): JSX.Element {
       return [{ name: OPTIMUM_NAMES[scope], colour, totals }];
     }),
   ];
-  const rows: Row[] = [{ name: "This run", colour: "policy", totals }, ...rest];
+  // The best for the whole episode is among the optima already.
+  const rows: Row[] =
+    isBest && best.total
+      ? rest.toReversed()
+      : [{ name: subject.name.value, colour: subject.colour.value, totals }, ...rest];
   const key = keyOf(input.objective, totals);
   const inWords = ({ name, totals }: Row): string => {
     const scores = (["step", "total"] as const).flatMap((scope) => {

@@ -4,13 +4,15 @@ import type { JSX } from "preact";
 import { useCallback, useLayoutEffect, useState } from "preact/hooks";
 import type { Grid } from "../../api/bindings.js";
 import { cellOf } from "../../experiment/grid.js";
+import { replayOf } from "../../experiment/saved-run.js";
 import { Plot } from "../../plot/plot.js";
 import { circle, type Frame, line, type Shape, step } from "../../plot/shapes.js";
-import { Button } from "../../widgets/buttons.js";
+import { Button, Tint } from "../../widgets/buttons.js";
 import { count, percent } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
-import { seriesColour } from "../../widgets/theme.js";
+import type { Colour } from "../../widgets/theme.js";
 import { useSession, useTask } from "../frame/context.js";
+import { usePins } from "../frame/runs.js";
 import { boardOf, drawGrid } from "../model/grid/draw.js";
 import { useReading } from "../model/reading.js";
 
@@ -36,27 +38,44 @@ export function Walks({ grid }: { grid: Grid }): JSX.Element {
   const [round, setRound] = useState(0);
   const [walking, setWalking] = useState(false);
   const seed = ((run.value?.seed ?? 0) + round) % 2 ** 32;
-  const { input, output } =
-    useTask(position.value && { ...position.value, seed }, (solver, { policy, seed }) =>
-      solver.run("episodes", { policy, walks: WALKS, seed }),
-    ).answer.value ?? {};
-  const walks =
-    output?.walks.map((states) =>
-      states.slice(0, MOST_MOVES + 1).map((state) => input?.model.states[state]),
-    ) ?? [];
-  const time = useClock(walking, Math.max(0, ...walks.map((walk) => walk.length)), () =>
+  const [pins, model] = [usePins(), position.value?.model];
+  const own = useTask(position.value && { ...position.value, seed }, (solver, { policy, seed }) =>
+    solver.run("episodes", { policy, walks: WALKS, seed }),
+  ).answer.value;
+  // A pinned run that no longer suits the model is left out.
+  const pinned = useTask(model && { model, pins, seed }, async (solver, { model, pins, seed }) => {
+    const each = pins.map(async ({ run, name, colour }) => {
+      const { policy } = (await solver.run("replay", replayOf(run, model))).progress;
+      return { name, colour, ...(await solver.run("episodes", { policy, walks: WALKS, seed })) };
+    });
+    return (await Promise.all(each.map((walked) => walked.catch(() => [])))).flat();
+  }).answer.value;
+  const output = own?.output;
+  const others = pinned?.input.model === own?.input.model ? (pinned?.output ?? []) : [];
+  const walks = [
+    ...others,
+    ...(output ? [{ name: "this run", colour: "policy" as Colour, ...output }] : []),
+  ].flatMap(({ name, colour, walks }) =>
+    walks.map((states, at) => ({
+      name,
+      colour,
+      episode: at + 1,
+      states: states.slice(0, MOST_MOVES + 1).map((state) => own?.input.model.states[state]),
+    })),
+  );
+  const time = useClock(walking, Math.max(0, ...walks.map(({ states }) => states.length)), () =>
     setWalking(false),
   );
 
   const draw = (frame: Frame): Shape[] => {
     const { centre, side } = boardOf(frame, grid);
     return walks.flatMap((walk, at) => {
-      const points = walk
+      const points = walk.states
         .slice(0, time + 1)
         .map((state) =>
-          step(centre(cellOf(grid, state)), (2 * Math.PI * (at + 0.6)) / WALKS, 0.2 * side),
+          step(centre(cellOf(grid, state)), (2 * Math.PI * (at + 0.6)) / walks.length, 0.2 * side),
         );
-      const colour = frame.colours[seriesColour(at)];
+      const colour = frame.colours[walk.colour];
       return [
         { d: line(points), stroke: colour, width: 1.8, opacity: 0.6 },
         ...points.slice(-1).map((end) => ({
@@ -81,8 +100,10 @@ export function Walks({ grid }: { grid: Grid }): JSX.Element {
       )}
       draw={draw}
       data={() => [
-        ["episode", "move", "state"],
-        ...walks.flatMap((walk, at) => walk.map((state, move) => [at + 1, move, state])),
+        ["run", "episode", "move", "state"],
+        ...walks.flatMap(({ name, episode, states }) =>
+          states.map((state, move) => [name, episode, move, state]),
+        ),
       ]}
     >
       <span class="inline">
@@ -90,9 +111,17 @@ export function Walks({ grid }: { grid: Grid }): JSX.Element {
           Walk again
         </Button>
       </span>
-      The first {MOST_MOVES} moves of {count(WALKS, "episode")}.{" "}
       {output &&
-        `Within ${output.horizon} moves ${percent(output.success)} of all episodes end, at a mean ${words.cost} of ${show(output.meanCost)}.`}
+        `Within ${output.horizon} moves ${percent(output.success)} of all episodes end, at a mean ${words.cost} of ${show(output.meanCost)}. `}
+      Drawn are {MOST_MOVES} moves of {count(WALKS, "episode")} of{" "}
+      <Tint colour="policy">this run</Tint>
+      {others.map(({ name, colour }) => (
+        <span key={name}>
+          {" "}
+          and of <Tint colour={colour}>{name}</Tint>
+        </span>
+      ))}
+      .
     </Plot>
   );
 }

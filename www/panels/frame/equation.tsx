@@ -4,22 +4,28 @@ import { sort, sum } from "d3-array";
 import type { JSX } from "preact";
 import type { OutcomeDetail, StateDetail } from "../../api/bindings.js";
 import type { Task } from "../../engine/task.js";
-import type { Position } from "../../experiment/results.js";
+import { isKnown } from "../../experiment/schedule.js";
+import type { Followed } from "../../experiment/subject.js";
 import { Tint } from "../../widgets/buttons.js";
 import { count, shorten, show } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
 import { useSession, useTask } from "./context.js";
+import { Readout } from "./readout.js";
 
 const MOST_TERMS = 4;
 
+/** The subject's equation in a state, at the chosen time. There is none before an episode can be there. */
 export function useDetail(
   state: string | undefined,
-): Task<Position & { state: string }, StateDetail> {
-  const position = useSession().results.position.value;
-  const isKnown = position && state !== undefined && position.model.states.includes(state);
+): Task<Followed & { state: string; time: number }, StateDetail> {
+  const { subject } = useSession();
+  const [position, time] = [subject.position.value, subject.time.value];
+  const at = position?.model.states.indexOf(state as string) ?? -1;
+  const hasOne =
+    position && at >= 0 && isKnown(position.model, at, time) && subject.hasEquation.value;
   return useTask(
-    isKnown ? { ...position, state } : undefined,
-    (solver, { objective, policy, state }) => solver.run("inspect", { objective, policy, state }),
+    hasOne && state !== undefined ? { ...position, state, time } : undefined,
+    (solver, { model: _, ...input }) => solver.run("inspect", input),
   );
 }
 
@@ -71,14 +77,26 @@ export function Equation({ detail }: { detail: StateDetail }): JSX.Element {
   );
 }
 
-/** The equation of a state that is hovered over or focused. */
-export function EquationTip({ state }: { state: string | undefined }): JSX.Element | null {
-  // The risk of the total has no such equation.
-  const isNested = useSession().scope.value === "step";
-  const detail = useDetail(isNested ? state : undefined).answer.value?.output;
-  return detail && detail.state === state ? (
-    <div class="tip" role="tooltip">
+/** About a state that is hovered over or focused: its equation, or else the action that is played there. */
+export function StateTip({ state }: { state: string | undefined }): JSX.Element | null {
+  const { subject } = useSession();
+  const [schedule, time] = [subject.schedule.value, subject.time.value];
+  const task = useDetail(state);
+  const [detail, at] = [
+    task.answer.value?.output,
+    schedule?.model.states.indexOf(state as string) ?? -1,
+  ];
+  const contents =
+    detail && detail.state === state ? (
       <Equation detail={detail} />
+    ) : (
+      schedule &&
+      at >= 0 &&
+      !task.busy.value && <Readout schedule={schedule} spot={{ state: at, time }} />
+    );
+  return contents ? (
+    <div class="tip" role="tooltip">
+      {contents}
     </div>
   ) : null;
 }

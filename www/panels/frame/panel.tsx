@@ -2,20 +2,23 @@
 
 import { type ComponentChildren, createContext, type JSX } from "preact";
 import { useContext, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { Message } from "../../api/bindings.js";
 import type { About, Task } from "../../engine/task.js";
 import { inWords } from "../../experiment/wording.js";
 import { Button } from "../../widgets/buttons.js";
 import { count } from "../../widgets/format.js";
-import type { TermName } from "../../widgets/glossary.js";
 import { FreshnessContext } from "../../widgets/host.js";
 import { shortenAmong } from "../../widgets/names.js";
-import { Term } from "../../widgets/term.js";
+import { Explained } from "../../widgets/term.js";
+import { OfferCriterion } from "../model/basics.js";
 import { useSession } from "./context.js";
 
 export interface Slot {
   id: string;
   title: string;
   wide?: boolean | undefined;
+  /** Whether it shows the lab's subject, and so names it and waits for it. */
+  showsSubject?: boolean;
   /** Where it stands, when one panel is enlarged. */
   place?: string | undefined;
   /** Tabs for the other views that answer the same question. */
@@ -55,9 +58,25 @@ function useOverdue(answers: unknown[]): boolean {
   return useLasting(oldest) || (oldest !== undefined && now - oldest >= GRACE);
 }
 
+/** Work that only wants another criterion is no error, and offers one. */
+function Failure({ error }: { error: Message }): JSX.Element {
+  if (error.code !== "needs-discount" && error.code !== "needs-horizon")
+    return <p class="empty error">{inWords(error)}</p>;
+  const needsHorizon = error.code === "needs-horizon";
+  return (
+    <div class="empty">
+      <p>This view needs {needsHorizon && "a horizon or "}a discount below 1.</p>
+      <div class="row">
+        {needsHorizon && <OfferCriterion kind="horizon" />}
+        <OfferCriterion kind="discounted" />
+      </div>
+    </div>
+  );
+}
+
 interface Props {
   /** Follows the title. */
-  subject?: string | undefined;
+  detail?: string | undefined;
   /** The state that it is about, which follows the title instead. */
   state?: string;
   tools?: ComponentChildren;
@@ -74,18 +93,21 @@ interface Props {
 
 export function Panel({
   state,
-  subject: given,
+  detail: given,
   tools,
-  tasks = [],
+  tasks: own = [],
   extras = [],
   isEditor,
   stoppable,
   children,
 }: Props): JSX.Element {
-  const { id, title, wide, place = "", tabs, menu } = useContext(SlotContext);
-  const { store, player, layout } = useSession();
-  const subject = state === undefined ? given : shortenAmong(layout.value.states, state, 24);
-  const all = [store.expansion, ...tasks, ...extras];
+  const { id, title, wide, showsSubject, place = "", tabs, menu } = useContext(SlotContext);
+  const { store, player, layout, subject, results } = useSession();
+  const detail = state === undefined ? given : shortenAmong(layout.value.states, state, 24);
+  const finding = showsSubject ? [subject.isBest.value ? results.optimum : subject.named] : [];
+  // The model can be edited whatever goes wrong with a policy.
+  const tasks = isEditor ? own : [...finding, ...own];
+  const all = [store.expansion, ...finding, ...own, ...extras];
   const [busy, stopped, isOutdated] = (["busy", "stopped", "isStale"] as const).map((field) =>
     all.some((task) => task[field].value),
   );
@@ -123,8 +145,17 @@ export function Panel({
         <header>
           <h2>
             {title}
-            {subject !== undefined && <span> {subject}</span>}
+            {detail !== undefined && <span> {detail}</span>}
           </h2>
+          {showsSubject && (
+            <span
+              class="whose"
+              title={subject.name.value}
+              style={{ color: `var(--${subject.colour.value})` }}
+            >
+              {subject.name.value}
+            </span>
+          )}
           {tabs}
           <span class="gap" />
           {(stale || stopped) && (
@@ -147,13 +178,34 @@ export function Panel({
         )}
         <div class="body">
           {error ? (
-            <p class="empty error">{inWords(error)}</p>
+            <Failure error={error} />
           ) : (
             children || <p class="empty">{busy ? "Working…" : "Nothing to show yet."}</p>
           )}
         </div>
       </FreshnessContext.Provider>
     </section>
+  );
+}
+
+/** Stands in for a view, and says what it needs. The `children` are the buttons that provide it. */
+export function Offer({
+  text,
+  children,
+}: {
+  text: string;
+  children?: ComponentChildren;
+}): JSX.Element {
+  const slot = useContext(SlotContext);
+  return (
+    <SlotContext.Provider value={{ ...slot, showsSubject: false }}>
+      <Panel>
+        <div class="empty">
+          <p>{text}</p>
+          <div class="row">{children}</div>
+        </div>
+      </Panel>
+    </SlotContext.Provider>
   );
 }
 
@@ -170,30 +222,27 @@ export function OnDemand({
   const size = results.problem.value?.model.outcomeCount ?? 0;
   if (size <= most || allowed === store.opened.value) return children;
   return (
-    <Panel>
-      <div class="empty">
-        <p>With {count(size, "outcome")}, this view may take a while.</p>
-        <Button onClick={() => allow(store.opened.value)}>Compute it</Button>
-      </div>
-    </Panel>
+    <Offer text={`With ${count(size, "outcome")}, this view may take a while.`}>
+      <Button onClick={() => allow(store.opened.value)}>Compute it</Button>
+    </Offer>
   );
 }
 
 /** A headline number. */
 export function Figure({
   name,
-  term,
   colour = "ink",
   children,
 }: {
   name: string;
-  term?: TermName;
   colour?: string;
   children: ComponentChildren;
 }): JSX.Element {
   return (
     <span class="figure">
-      <span class="caption">{term ? <Term of={term}>{name}</Term> : name}</span>
+      <span class="caption">
+        <Explained text={name} />
+      </span>
       <output aria-label={name} aria-live="off" style={{ color: `var(--${colour})` }}>
         {children}
       </output>

@@ -5,6 +5,7 @@ import type { JSX } from "preact";
 import type { FrontierPoint, Objective } from "../../api/bindings.js";
 import { can } from "../../api/capabilities.js";
 import { fieldOf } from "../../experiment/catalogue.js";
+import type { Behaviour } from "../../experiment/comparison.js";
 import { withScope } from "../../experiment/scope.js";
 import { Plot } from "../../plot/plot.js";
 import { distance, type Frame, type XY } from "../../plot/shapes.js";
@@ -12,7 +13,7 @@ import { Button, Tint } from "../../widgets/buttons.js";
 import { count } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
 import { useSession, useTask } from "../frame/context.js";
-import { Figure, Panel } from "../frame/panel.js";
+import { Figure, Offer, Panel } from "../frame/panel.js";
 import { apart, drawFrontier, frontierChart, type Mark, type Scene } from "./draw.js";
 
 const STRIDES: Record<string, number> = { ArrowRight: 1, ArrowLeft: -1 };
@@ -29,43 +30,52 @@ export function FrontierPanel(): JSX.Element {
   const session = useSession();
   const sense = useSense();
   const { of, show, words } = sense;
-  const position = session.results.position.value;
+  const { subject } = session;
+  const [position, followed] = [session.results.problem.value, subject.position.value];
   const alpha = position && (fieldOf(position.objective, "alpha") as number | undefined);
   const asked = position && alpha !== undefined ? { model: position.model, alpha } : undefined;
   const frontier = useTask(asked, (solver, { alpha }, show: (points: FrontierPoint[]) => void) =>
     solver.run("frontier", alpha, { partial: (points) => points.length > 0 && show(points) }),
   );
   const others = useTask(
-    asked && position && { ...asked, policy: position.policy },
-    async (solver, { alpha, policy }): Promise<Mark[]> => {
+    asked &&
+      followed && {
+        ...followed,
+        alpha: asked.alpha,
+        name: subject.name.value,
+        isBest: subject.isBest.value,
+      },
+    async (solver, { alpha, name, isBest, objective: own, ...behaviour }): Promise<Mark[]> => {
       const objective: Objective = { kind: "cvar", alpha };
       const { policy: nested, plan } = await solver.run("solve", objective);
       const whole = withScope(objective, "total");
-      const pointOf = async (behaviour: { policy: typeof policy; plan?: typeof plan }) => {
-        const { mean, total } = await solver.run("totals", { objective: whole, ...behaviour });
+      const pointOf = async ({ policy, plan }: Behaviour) => {
+        const { mean, total } = await solver.run("totals", { objective: whole, policy, plan });
         return [mean, total?.value ?? Infinity] as const;
       };
-      return [
+      const marks: Mark[] = [
         {
-          name: "best for each step",
+          name: "best nested CVaR",
           colour: "adversary",
           at: await pointOf({ policy: nested, plan }),
         },
-        { name: "this run", colour: "policy", at: await pointOf({ policy }) },
+      ];
+      // The best is often that mark already, or the chosen point.
+      if (isBest && (own.kind === "cvar" || weightOf(own) !== undefined)) return marks;
+      return [
+        ...marks,
+        { name, colour: isBest ? "optimum" : "policy", at: await pointOf(behaviour) },
       ];
     },
   );
   const locked = session.lockOn("objective");
   if (position && alpha === undefined)
     return (
-      <Panel>
-        <div class="empty">
-          <p>This view needs a risk measure with an α.</p>
-          <Button disabled={locked} onClick={() => session.runs.chooseKind("cvar")}>
-            Switch to CVaR
-          </Button>
-        </div>
-      </Panel>
+      <Offer text="This view needs a risk measure with an α.">
+        <Button disabled={locked} onClick={() => session.runs.chooseKind("cvar")}>
+          Switch to CVaR
+        </Button>
+      </Offer>
     );
   if (!frontier.answer.value) return <Panel tasks={[frontier]} stoppable />;
 

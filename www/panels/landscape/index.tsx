@@ -54,10 +54,10 @@ function tabulate(
 export function LandscapePanel(): JSX.Element {
   const session = useSession();
   const {
-    position: { value: position },
     optimum,
     run: { value: run },
   } = session.results;
+  const position = session.subject.position.value;
   const [axes, suggestion] = useAxes();
   const sense = useSense();
   const [hovered, setHovered] = useState<XY>();
@@ -119,7 +119,7 @@ export function LandscapePanel(): JSX.Element {
     const canChoose = model?.uniform.some((row) => row.some((even) => even > 0 && even < 1));
     return (
       <Panel tasks={[suggestion, surveyed]}>
-        {!canChoose && <p class="empty">A landscape needs a state with two actions.</p>}
+        {model && !canChoose && <p class="empty">A landscape needs a state with two actions.</p>}
       </Panel>
     );
   }
@@ -130,9 +130,10 @@ export function LandscapePanel(): JSX.Element {
     axes,
     landscape: shown,
     at,
-    began: session.results.trained.value?.progress.iteration
-      ? coordinatesOf(run?.policy ?? model.uniform)
-      : undefined,
+    began:
+      session.subject.isRun.value && session.results.trained.value?.progress.iteration
+        ? coordinatesOf(run?.policy ?? model.uniform)
+        : undefined,
     invites:
       !fixed && !session.store.past.value.some(({ id }) => id === session.store.opened.value),
     path: descent.answer.value?.input.axes === axes ? descent.answer.value.output : undefined,

@@ -7,9 +7,10 @@ import type { Solver } from "../../engine/engine.js";
 import type { Task } from "../../engine/task.js";
 import type { PolicyRows } from "../../engine/trace.js";
 import { shareOf } from "../../experiment/policy.js";
-import type { Position, Problem } from "../../experiment/results.js";
+import type { Problem } from "../../experiment/results.js";
 import { counterpartOf, SCOPES, scopeOf } from "../../experiment/scope.js";
 import type { Checked } from "../../experiment/store.js";
+import type { Followed } from "../../experiment/subject.js";
 import { useSession, useTask } from "../frame/context.js";
 
 const SHORT_EPISODE = 10;
@@ -54,9 +55,9 @@ export function areAxes(model: Checked, axes: Axis[] | undefined): axes is Axis[
 }
 
 /** The experiment's axes. If they no longer fit the model, the core suggests others. */
-export function useAxes(): [Axis[] | undefined, Task<Position, Axis[]>] {
+export function useAxes(): [Axis[] | undefined, Task<Followed, Axis[]>] {
   const session = useSession();
-  const position = session.results.position.value;
+  const position = session.subject.position.value;
   const { axes } = session.view.value;
   const fit = useMemo(
     () => position !== undefined && areAxes(position.model, axes),
@@ -84,7 +85,7 @@ export function areClose(old: PolicyRows | undefined, next: PolicyRows | undefin
 }
 
 /** Whether each point needs the distribution of a total that can take very many values. */
-function isLaborious({ model, objective }: Problem): boolean {
+export function isLaborious({ model, objective }: Problem): boolean {
   if (scopeOf(objective) === "step") return false;
   const { outcomeCount, horizon = Infinity, transitions = [] } = model;
   if (outcomeCount > 30) return true;

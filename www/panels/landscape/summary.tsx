@@ -1,14 +1,14 @@
 // The landscape's caption: the value at the handle, and where descent leads from there.
 
 import { min } from "d3-array";
-import type { JSX } from "preact";
+import type { ComponentChildren, JSX } from "preact";
 import type { Landscape, SlicePath } from "../../api/bindings.js";
 import type { Sense } from "../../experiment/sense.js";
 import { captionOf } from "../../experiment/wording.js";
 import { Tint } from "../../widgets/buttons.js";
 import { count, show } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
-import { Term } from "../../widgets/term.js";
+import { Explained, Term } from "../../widgets/term.js";
 import { useSession } from "../frame/context.js";
 import { isFlat, minimaOf } from "./shape.js";
 import type { Scene } from "./slice.js";
@@ -36,11 +36,14 @@ function describeShape(landscape: Landscape, { words, show }: Sense): string {
       : "This slice is flat.";
   const { length } = minimaOf(landscape);
   const shaded = infinite.length > 0 ? ", and is infinite where it is pink" : "";
-  return `The slice has ${length === 1 ? `one ${words.minimum}` : `${length} ${words.minima}`}${shaded}.`;
+  return `The slice has ${length === 1 ? `one ${words.minimum}` : `${length} ${words.minima}, each with its basin`}${shaded}.`;
 }
 
 /** Says so if no θ on the slice is as good as an optimum with memory. */
-function MemoryGap({ landscape }: Pick<Scene, "landscape">): JSX.Element | null {
+function MemoryGap({
+  landscape,
+  otherwise,
+}: Pick<Scene, "landscape"> & { otherwise: string }): ComponentChildren {
   const { results, scope } = useSession();
   const { optimum, memory } = results;
   const sense = useSense();
@@ -49,8 +52,8 @@ function MemoryGap({ landscape }: Pick<Scene, "landscape">): JSX.Element | null 
     min(landscape.values),
   ];
   if (best === undefined || own === undefined || !memory.value || optimum.isStale.value)
-    return null;
-  if (sense.show(own) === sense.show(best) || own < best + errorBound) return null;
+    return otherwise;
+  if (sense.show(own) === sense.show(best) || own < best + errorBound) return otherwise;
   return (
     <>
       {" "}
@@ -70,7 +73,7 @@ export function Summary({ landscape, path }: Scene): JSX.Element {
   return (
     <>
       {start && (
-        <>
+        <span class="readout">
           <Term of="value">V</Term> = <Tint colour="policy">{sense.show(start.value, 5)}</Tint>
           {hasSlope && (
             <>
@@ -81,11 +84,13 @@ export function Summary({ landscape, path }: Scene): JSX.Element {
             </>
           )}
           .{" "}
-        </>
+        </span>
       )}
-      {describeShape(landscape, sense)}
-      {path && hasSlope && describePath(path, sense)}
-      <MemoryGap landscape={landscape} />
+      <Explained text={describeShape(landscape, sense)} />
+      <MemoryGap
+        landscape={landscape}
+        otherwise={path && hasSlope ? describePath(path, sense) : ""}
+      />
     </>
   );
 }

@@ -112,8 +112,8 @@ export function ModelPanel(): JSX.Element {
   return (
     <Panel
       isEditor
-      extras={[session.results.evaluation]}
-      subject={
+      extras={[session.subject.evaluation, session.subject.reweighing]}
+      detail={
         [
           model.name && shorten(model.name, 40),
           isExhibit && (model.average ? "average" : `γ ${model.discount}`),

@@ -53,7 +53,7 @@ function ActionForm({ draft, choice }: { draft: Draft; choice: Choice }): JSX.El
     <fieldset class="action" aria-label={`Action ${action}`}>
       <div class="row">
         <TextField label={`Name of action ${action}`} value={action} onCommit={rename} />
-        {!session.view.value.optimal && (
+        {session.subject.isRun.value && (
           <Field caption="played">
             <ShareField choice={choice} share={reading.share(choice)} step={0.01} />
           </Field>

@@ -21,10 +21,11 @@ import { clamp, percent } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
 import { actionRamp } from "../../widgets/theme.js";
 import { useSession } from "../frame/context.js";
+import { StateTip } from "../frame/equation.js";
 import { outcomeRows } from "../share/exports.js";
 import { actionsPlayed, type Flow, flowsOf } from "./flows.js";
-import type { Reading } from "./reading.js";
-import { ShownControls, StateTip, useShownReading } from "./shown.js";
+import { type Reading, useReading } from "./reading.js";
+import { ShownControls } from "./shown.js";
 
 const [MOST_STATES, MOST_OUTCOMES] = [100, 20_000];
 
@@ -153,7 +154,7 @@ export function MatrixView({
   draft: Draft;
   selected: string | undefined;
 }): JSX.Element {
-  const [session, sense, reading] = [useSession(), useSense(), useShownReading()];
+  const [session, sense, reading] = [useSession(), useSense(), useReading()];
   const [hovered, setHovered] = useState<string>();
   const { states } = draft;
   const matrix = useMemo((): Matrix => {
@@ -187,8 +188,7 @@ export function MatrixView({
         }}
         overlay={<StateTip state={hovered} />}
       >
-        Each row is a state, with the action of {reading.optimal ? "the best" : "this run's"} policy
-        and the chance of each next state. A deeper blue is more likely.
+        Each row has the action of {reading.whose}, and the chance of each next state.
         <span class="unseen">{selected} is selected. The table view lists everything.</span>
       </Plot>
       <ShownControls />

@@ -10,7 +10,6 @@ import { isKnown } from "../../experiment/schedule.js";
 import { useSense } from "../../widgets/host.js";
 import { costRamp, infiniteTint, type Palette } from "../../widgets/theme.js";
 import { useSession } from "../frame/context.js";
-import { useTime } from "../frame/time.js";
 
 export interface Reading {
   /** π(a|s). */
@@ -20,10 +19,14 @@ export interface Reading {
   fill(state: string, colours: Palette): string;
   /** ξ, which is 1 where it is not known. */
   reweighting(outcome: Transition): number;
+  /** Whether ξ is known. The risk of the whole episode has none. */
+  isReweighted: boolean;
   isFaulty(state: string, action?: string): boolean;
   /** Whether the values are those of an earlier, valid model. */
   stale: boolean;
   optimal: boolean;
+  /** Such as "the best policy". */
+  whose: string;
   hasInfinite: boolean;
 }
 
@@ -35,22 +38,32 @@ const keyOf = ({ from, action, to, cost, twin }: Transition): string =>
   JSON.stringify([from, action, to, cost || 0, twin || 0]);
 
 /**
- * With `optimal`, it reads the optimum at the chosen time, and otherwise the run's policy. The colours
- * span the values of the `coloured` states, which by default are all.
+ * Reads the subject at the chosen time. The colours span the values of the `coloured` states, which by
+ * default are all.
  */
-export function useReading(optimal = false, coloured?: string[]): Reading {
+export function useReading(coloured?: string[]): Reading {
   const session = useSession();
+  const { subject } = session;
   const { of } = useSense();
-  const [faults, time] = [session.store.faults.value, useTime()];
-  const best = optimal ? session.results.best.value : undefined;
+  const [faults, time, schedule] = [
+    session.store.faults.value,
+    subject.time.value,
+    subject.schedule.value,
+  ];
+  const [optimal, whose, reweighted] = [
+    subject.isBest.value,
+    subject.words.value,
+    subject.reweighting.value,
+  ];
   const period = useMemo(
-    () => best && { policy: best.policyAt(time), values: best.valuesAt(time) },
-    [best, time],
+    () => schedule && { policy: schedule.policyAt(time), values: schedule.valuesAt(time) },
+    [schedule, time],
   );
-  const { input, output } = (optimal ? undefined : session.results.evaluation.answer.value) ?? {};
-  const shape = best?.model ?? session.layout.value;
-  const policy = optimal ? (period?.policy ?? NO_POLICY) : (session.policy.value ?? shape.uniform);
-  const [values, valued] = [period?.values ?? output?.values, best?.model ?? input?.model];
+  // The run's policy is drawn as it is edited, before its values come.
+  const isRun = subject.isRun.value;
+  const shape = (!isRun && schedule?.model) || session.layout.value;
+  const policy = isRun ? (session.policy.value ?? shape.uniform) : (period?.policy ?? NO_POLICY);
+  const [values, valued] = [period?.values, schedule?.model];
 
   const [rowOf, columnOf] = useMemo(
     () => [indexOf(shape.states), indexOf(shape.actions)] as const,
@@ -58,14 +71,14 @@ export function useReading(optimal = false, coloured?: string[]): Reading {
   );
   const valueRow = useMemo(() => indexOf(valued?.states ?? []), [valued]);
   const outcomeRow = useMemo(
-    () => indexOf(input?.model.transitions?.map(keyOf) ?? []),
-    [input?.model],
+    () => indexOf(reweighted?.model.transitions?.map(keyOf) ?? []),
+    [reweighted?.model],
   );
 
   return useMemo(() => {
     const value = (state: string): number | undefined => {
       const row = valueRow.get(state) ?? -1;
-      return valued && isKnown(valued, row, optimal ? time : 0) ? values?.[row] : undefined;
+      return valued && isKnown(valued, row, time) ? values?.[row] : undefined;
     };
     const spanned = coloured?.map((state) => value(state) ?? Number.NaN) ?? [...(values ?? [])];
     const [least = 0, most = 0] = extent(spanned.filter(Number.isFinite).map(of));
@@ -78,14 +91,33 @@ export function useReading(optimal = false, coloured?: string[]): Reading {
         if (!Number.isFinite(own)) return infiniteTint(colours);
         return costRamp(colours)(isLevel ? 0 : (DEEPEST * (own - least)) / (most - least));
       },
-      reweighting: (outcome) => output?.reweighting?.[outcomeRow.get(keyOf(outcome)) ?? -1] ?? 1,
+      reweighting: (outcome) => reweighted?.factors[outcomeRow.get(keyOf(outcome)) ?? -1] ?? 1,
+      isReweighted: reweighted !== undefined,
       isFaulty: (state, action) =>
         faults.some(
           (fault) => fault.state === state && (action === undefined || fault.action === action),
         ),
       stale: faults.length > 0,
       optimal,
+      whose,
       hasInfinite: !(values?.every(Number.isFinite) ?? true),
     };
-  }, [output, values, policy, shape, faults, of, optimal, coloured, time]);
+  }, [reweighted, values, policy, shape, faults, of, whose, coloured, time]);
+}
+
+/** The best moves, which a grid marks beside those of any other subject. */
+export function useBestMoves(): Pick<Reading, "share" | "value" | "optimal"> | undefined {
+  const { results, subject } = useSession();
+  const [best, time] = [!subject.isBest.value && results.best.value, subject.time.value];
+  return useMemo(() => {
+    if (!best) return undefined;
+    const [rowOf, columnOf] = [indexOf(best.model.states), indexOf(best.model.actions)];
+    const then = Math.min(time, (best.horizon ?? 1) - 1);
+    const policy = best.policyAt(then);
+    return {
+      optimal: true,
+      share: ({ from, action }) => policy[rowOf.get(from) ?? -1]?.[columnOf.get(action) ?? -1] ?? 0,
+      value: (state) => best.value(rowOf.get(state) ?? -1, then),
+    };
+  }, [best, time]);
 }

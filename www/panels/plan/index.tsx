@@ -1,11 +1,10 @@
-// The optimum for the whole episode as a picture, beside the optimum for each step.
+// A plan as a picture. The best for the whole episode stands beside the best for each step.
 
 import { sort } from "d3-array";
 import type { ComponentChildren, JSX } from "preact";
 import { useContext, useMemo, useState } from "preact/hooks";
-import { can } from "../../api/capabilities.js";
-import { entry } from "../../experiment/catalogue.js";
-import { areAlike, OPTIMUM_NAMES, type Scored } from "../../experiment/optima.js";
+import type { Spread } from "../../engine/jobs/total.js";
+import { areAlike, OPTIMUM_NAMES } from "../../experiment/optima.js";
 import { SCOPES, type Scope } from "../../experiment/scope.js";
 import { showScore } from "../../experiment/score.js";
 import type { Checked } from "../../experiment/store.js";
@@ -14,6 +13,7 @@ import { Field } from "../../widgets/fields.js";
 import { roundUp, show } from "../../widgets/format.js";
 import { FreshnessContext, useHost, useSense } from "../../widgets/host.js";
 import { Slider } from "../../widgets/slider.js";
+import type { Colour } from "../../widgets/theme.js";
 import { useSession, useTask } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
 import { typical } from "../policy/sheet.js";
@@ -23,14 +23,18 @@ import { PlanPicture } from "./picture.js";
 
 const WALKS = 12;
 
-interface Side extends Scored, Walked {
-  scope: Scope;
+interface Side extends Walked {
+  name: string;
+  colour: Colour;
+  totals: Spread;
+  /** The scope that it is best for. */
+  scope?: Scope;
 }
 
 /** The score that a side is best by is in its colour. */
-function Scores({ side, name }: { side: Side; name: string }): JSX.Element {
+function Scores({ side }: { side: Side }): JSX.Element {
   const sense = useSense();
-  const colour = side.scope === "step" ? "adversary" : "optimum";
+  const { name, colour } = side;
   const figure = (caption: string, text: string, isOwn = false): JSX.Element => (
     <span class="figure" key={caption}>
       <span class="caption">{caption}</span>
@@ -58,7 +62,11 @@ function Scores({ side, name }: { side: Side; name: string }): JSX.Element {
   );
 }
 
-function Sides(props: { model: Checked; sides: Side[]; children: ComponentChildren }): JSX.Element {
+function Sides(props: {
+  model: Checked;
+  sides: Side[];
+  children?: ComponentChildren;
+}): JSX.Element {
   const { model, sides } = props;
   const session = useSession();
   const layout = useMemo(() => layoutOf(model, sides), [model, sides]);
@@ -74,10 +82,10 @@ function Sides(props: { model: Checked; sides: Side[]; children: ComponentChildr
     <>
       <div class="pair plans">
         {sides.map((side, at) => {
-          const name = OPTIMUM_NAMES[side.scope];
+          const { name } = side;
           return (
             <div class="stack" key={name}>
-              <Scores side={side} name={name} />
+              <Scores side={side} />
               <PlanPicture
                 {...{ name, layout, levels, time }}
                 walked={side}
@@ -122,8 +130,35 @@ function SaveButton(): JSX.Element {
   );
 }
 
-export function PlanView({ tools }: { tools: ComponentChildren }): JSX.Element {
-  const { optimum, optima, problem, run } = useSession().results;
+function NamedPlan(): JSX.Element {
+  const { subject, results } = useSession();
+  const [position, name, seed] = [
+    subject.position.value,
+    subject.name.value,
+    results.run.value?.seed ?? 0,
+  ];
+  const task = useTask(
+    position && { ...position, name, seed },
+    async (solver, { objective, policy, plan, name, seed }): Promise<Side[]> => {
+      const totals = await solver.run("totals", { objective, policy, plan, seed });
+      const passages = await solver.run("passages", { policy, plan, walks: WALKS, seed });
+      return [{ name, colour: "policy", solution: { policy, plan }, totals, passages }];
+    },
+  );
+  const answer = task.answer.value;
+  return (
+    <Panel tasks={[task]}>
+      {answer && <Sides model={answer.input.model} sides={answer.output} />}
+    </Panel>
+  );
+}
+
+export function PlanView(): JSX.Element {
+  return useSession().subject.isBest.value ? <BestPlans /> : <NamedPlan />;
+}
+
+function BestPlans(): JSX.Element {
+  const { optimum, optima, run } = useSession().results;
   const sense = useSense();
   const [round, setRound] = useState(0);
   const scored = optima.answer.value;
@@ -136,7 +171,8 @@ export function PlanView({ tools }: { tools: ComponentChildren }): JSX.Element {
         if (!side) return [];
         const { policy, plan } = side.solution;
         const passages = await solver.run("passages", { policy, plan, walks: WALKS, seed });
-        return [{ ...side, scope, passages }];
+        const colour = scope === "step" ? "adversary" : "optimum";
+        return [{ ...side, name: OPTIMUM_NAMES[scope], colour, scope, passages }];
       });
       return Promise.all(sides).then((each) => each.flat());
     },
@@ -146,29 +182,17 @@ export function PlanView({ tools }: { tools: ComponentChildren }): JSX.Element {
   const total = input?.found.total;
   const isOne = input !== undefined && areAlike(input.found, sense);
   const sides = useMemo(() => (isOne ? all?.slice(1) : all), [all, isOne]);
-  if (!input || !sides?.length) return <Panel tasks={tasks} tools={tools} />;
+  if (!input || !sides?.length) return <Panel tasks={tasks} />;
 
   const { model } = input;
-  const { objective } = problem.value ?? {};
   return (
-    <Panel
-      tasks={tasks}
-      tools={
-        <>
-          {tools}
-          {total?.solution.plan && <SaveButton />}
-        </>
-      }
-    >
+    <Panel tasks={tasks} tools={total?.solution.plan && <SaveButton />}>
       <Sides {...{ model, sides }}>
         <Button onClick={() => setRound(round + 1)}>Other episodes</Button>
         <span class="caption">
           {total &&
             `The optimum's error is at most ${show(roundUp(total.solution.errorBound), 2)}. `}
           {isOne && "The best policy for each step does as well here."}
-          {objective &&
-            !can(objective, "optimum") &&
-            `The lab has no optimum for “${entry("objectives", objective.kind).label}” of the whole episode. A run can still descend it.`}
         </span>
       </Sides>
     </Panel>

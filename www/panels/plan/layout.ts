@@ -1,8 +1,9 @@
 // A plan laid out for drawing: a row for each state, across the time or the cost so far.
 
 import { extent, max, quantile, range, sort } from "d3-array";
-import type { Passage, RawSolution } from "../../api/bindings.js";
+import type { Passage } from "../../api/bindings.js";
 import { keepsBudget, playedAt, rulesAt } from "../../api/plan.js";
+import type { Behaviour } from "../../experiment/comparison.js";
 import { type Played, playedIn } from "../../experiment/schedule.js";
 import type { Sense } from "../../experiment/sense.js";
 import type { Checked } from "../../experiment/store.js";
@@ -16,9 +17,9 @@ const MOST_COLUMNS = 60;
 /** Episodes that go on and on are drawn for this many steps. */
 const MOST_OPEN_STEPS = 12;
 
-/** An optimum, with some of its episodes. */
+/** A policy or a plan, with some of its episodes. */
 export interface Walked {
-  solution: RawSolution;
+  solution: Behaviour;
   passages: Passage[];
 }
 
@@ -104,11 +105,11 @@ export function rowHeight({ up }: Layout): number {
   return Math.ceil(up.count / MOST_ROWS);
 }
 
-function playedBy({ plan, policy }: RawSolution, state: number, time: number, spent = 0): Played {
+function playedBy({ plan, policy }: Behaviour, state: number, time: number, spent = 0): Played {
   return plan ? playedAt(plan, state, time, spent) : playedIn(policy[state]);
 }
 
-function alongCost(solution: RawSolution, state: number, time: number, span: number[]): Stretch[] {
+function alongCost(solution: Behaviour, state: number, time: number, span: number[]): Stretch[] {
   const [least = 0, most = 0] = extent(span);
   const { plan } = solution;
   if (!plan || !keepsBudget(plan))

@@ -21,7 +21,7 @@ interface Props extends Picture {
   time: number;
 }
 
-export function Drawn({ schedule, space, time, kind, quantity, ofRun }: Props): JSX.Element {
+export function Drawn({ schedule, space, time, kind, quantity }: Props): JSX.Element {
   const session = useSession();
   const { states } = schedule.model;
   const here = { state: Math.max(states.indexOf(useSelectedState() ?? ""), 0), time };
@@ -47,8 +47,8 @@ export function Drawn({ schedule, space, time, kind, quantity, ofRun }: Props): 
     () => (up && up.count <= MOST_ROWS_IN_WORDS ? range(up.count).map(inWords).join("") : ""),
     [sheet, rules],
   );
-  const colour = ofRun ? "policy" : "optimum";
-  const owner = <Tint colour={colour}>{ofRun ? "This run's policy" : "The best policy"}</Tint>;
+  const [colour, words] = [session.subject.colour.value, session.subject.words.value];
+  const owner = <Tint colour={colour}>{words.replace(/^t/, "T")}</Tint>;
   const slice = (others: typeof held): string =>
     others.map(([each, level]) => `, where ${each.name} is ${levelName(each, level)}`).join("");
   const atRow = slice(up ? [[up, row], ...held] : held);
@@ -84,9 +84,9 @@ export function Drawn({ schedule, space, time, kind, quantity, ofRun }: Props): 
         {owner}
         {up && inWords(row) ? slice(held) : atRow}.{" "}
         {inWords(row) ??
-          (ofRun
-            ? "A dot's area is the action's probability."
-            : "Where several actions are equally good, one is drawn.")}
+          (session.subject.isBest.value
+            ? "Where several actions are equally good, one is drawn."
+            : "A dot's area is the action's probability.")}
       </ActionCurve>
       {values}
     </>

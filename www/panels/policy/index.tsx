@@ -1,15 +1,9 @@
-// The optimum, or the run's policy, as a picture or state by state.
+// The subject's actions and values, as a picture or state by state.
 
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Picture } from "../../experiment/document.js";
-import {
-  isKnown,
-  type Schedule,
-  scheduleOf,
-  stationaryAt,
-  UNREACHED,
-} from "../../experiment/schedule.js";
+import { isKnown, type Schedule, stationaryAt, UNREACHED } from "../../experiment/schedule.js";
 import { Button, type Options, Segments } from "../../widgets/buttons.js";
 import { Select } from "../../widgets/fields.js";
 import { roundUp, show } from "../../widgets/format.js";
@@ -18,22 +12,15 @@ import { Name } from "../../widgets/names.js";
 import { LongTable } from "../../widgets/rows.js";
 import { useSession } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
-import { TimeSlider, useTime } from "../frame/time.js";
+import { TimeSlider } from "../frame/time.js";
 import { PlanView } from "../plan/index.js";
 import { Drawn } from "./drawn.js";
 import { ExportButton } from "./export.js";
 import { PlayedCell } from "./played.js";
 import { spaceOf } from "./sheet.js";
 
-function Listed({
-  schedule,
-  time,
-  ofRun,
-}: {
-  schedule: Schedule;
-  time: number;
-  ofRun: boolean;
-}): JSX.Element {
+function Listed({ schedule, time }: { schedule: Schedule; time: number }): JSX.Element {
+  const { subject } = useSession();
   const { show } = useSense();
   const { states, actions } = schedule.model;
   const row = (at: number): JSX.Element => {
@@ -58,8 +45,8 @@ function Listed({
   };
   return (
     <LongTable
-      label={ofRun ? "This run's policy" : "Optimal policy"}
-      columns={ofRun ? ["State", "Action", "V"] : ["State", "Best action", "Optimal V"]}
+      label={subject.isBest.value ? "Optimal policy" : `${subject.name.value}: policy`}
+      columns={["State", "Action", "V"]}
       count={states.length}
       row={row}
     />
@@ -68,38 +55,16 @@ function Listed({
 
 export function PolicyPanel(): JSX.Element {
   const session = useSession();
-  const [sense, time] = [useSense(), useTime()];
-  const { optimum, evaluation, best } = session.results;
+  const { subject, results } = session;
+  const [sense, time, schedule] = [useSense(), subject.time.value, subject.schedule.value];
   const picture = session.view.value.picture ?? {};
-  const { ofRun = false } = picture;
-  const evaluated = ofRun ? evaluation.answer.value : undefined;
-  const current = useMemo(
-    () =>
-      evaluated &&
-      scheduleOf(evaluated.input.model, {
-        policy: evaluated.input.policy,
-        values: evaluated.output.values,
-      }),
-    [evaluated],
-  );
-  const [task, schedule] = ofRun ? [evaluation, current] : [optimum, best.value];
+  const isBest = subject.isBest.value;
+  const task = isBest ? results.optimum : subject.evaluation;
   const space = useMemo(() => schedule && spaceOf(schedule.model), [schedule?.model]);
   const choose = (change: Picture): void => session.look({ picture: { ...picture, ...change } });
-  const whose = (
-    <Segments
-      label="Whose policy"
-      value={ofRun}
-      options={[
-        [false, "Best"],
-        [true, "This run"],
-      ]}
-      onChange={(ofRun) => choose({ ofRun })}
-    />
-  );
-  if (!ofRun && session.scope.value === "total") return <PlanView tools={whose} />;
+  if (!subject.isStationary.value && !subject.hasEquation.value) return <PlanView />;
   // Just after a switch to each step, the latest optimum is still a plan for the whole episode.
-  if (!schedule?.hasValues || !space || !task.answer.value)
-    return <Panel tasks={[task]} tools={whose} />;
+  if (!schedule?.hasValues || !space || !task.answer.value) return <Panel tasks={[task]} />;
 
   const { value, errorBound } = task.answer.value.output;
   const { horizon = 1 } = schedule;
@@ -116,28 +81,20 @@ export function PolicyPanel(): JSX.Element {
     ...(kind === "map" ? [["value", "value"] as const] : []),
   ];
   const quantity = quantities.find(([each]) => each === picture.quantity)?.[0] ?? 0;
-  const isCurrent = !optimum.isStale.value && session.store.faults.value.length === 0;
+  const isCurrent = !task.isStale.value && session.store.faults.value.length === 0;
   return (
     <Panel
       tasks={[task]}
-      tools={
-        <>
-          {whose}
-          <ExportButton name={ofRun ? "policy" : "optimal policy"} schedule={schedule} />
-        </>
-      }
+      tools={<ExportButton name={isBest ? "optimal policy" : "policy"} schedule={schedule} />}
     >
       <div class="figures">
-        <Figure
-          name={ofRun ? "This run's value" : "Optimal value"}
-          colour={ofRun ? "policy" : "optimum"}
-        >
+        <Figure name={isBest ? "Optimal value" : "Its value"} colour={subject.colour.value}>
           {sense.show(value, 7)}
         </Figure>
         <Figure name="Error at most" colour="muted">
           <span class="minor">{show(roundUp(errorBound), 2)}</span>
         </Figure>
-        {!ofRun && (
+        {!subject.isRun.value && (
           <Button
             title={
               schedule.horizon
@@ -147,14 +104,14 @@ export function PolicyPanel(): JSX.Element {
             disabled={!isCurrent || session.lockOn("policy")}
             onClick={() => session.runs.restart({ policy: stationaryAt(schedule, time) })}
           >
-            Use this policy
+            Start a run here
           </Button>
         )}
       </div>
       {kind === "table" ? (
-        <Listed {...{ schedule, time, ofRun }} />
+        <Listed {...{ schedule, time }} />
       ) : (
-        <Drawn {...{ schedule, space, time, kind, quantity, ofRun }} />
+        <Drawn {...{ schedule, space, time, kind, quantity }} />
       )}
       <footer class="row">
         <Segments
@@ -171,7 +128,7 @@ export function PolicyPanel(): JSX.Element {
             onChange={(quantity) => choose({ quantity })}
           />
         )}
-        {!ofRun && <TimeSlider />}
+        <TimeSlider />
       </footer>
     </Panel>
   );

@@ -117,7 +117,7 @@ export function ProgressPanel(): JSX.Element {
         {!isSolvable && " The lab has no optimum for this measure of the whole episode."}
         {memory.value &&
           gap !== "0" &&
-          ` The optimum ${session.scope.value === "total" ? "may use" : "changes its actions with"} ${memory.value}, and a run's policy cannot, so even the best θ may keep a gap.`}
+          ` The optimum ${session.scope.value === "total" ? "may use" : "changes its actions with"} ${memory.value}, which a run cannot.`}
       </LinePlot>
       {pinned.length > 0 && (
         <ul class="pins">

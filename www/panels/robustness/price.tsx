@@ -75,10 +75,10 @@ export function PricePanel(): JSX.Element {
         decorate={mark}
         onPick={turn}
       >
-        Solid under attack, dashed under the model as written; τ = 0. Here the{" "}
-        <Tint colour="optimum">robust policy</Tint> does {price === "0" ? "no" : price} worse than
-        the <Tint colour="violet">nominal one</Tint>, and under attack saves{" "}
-        {saving === "0" ? "nothing" : saving}.
+        At τ = 0 the <Tint colour="optimum">robust policy</Tint> does {price === "0" ? "no" : price}{" "}
+        worse than the <Tint colour="violet">nominal one</Tint>, and under attack saves{" "}
+        {saving === "0" ? "nothing" : saving}. Solid lines are under attack, and dashed ones as
+        written.
       </LinePlot>
       <ShortTable
         columns={["Policy", `In ${shortenAmong(states, state, 16)}`, "As written", "Under attack"]}

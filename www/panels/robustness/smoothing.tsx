@@ -51,15 +51,14 @@ export function SmoothingPanel(): JSX.Element {
         y={{ label: "F(p)", isCost: true }}
         series={weight > 0 ? series : series.slice(1)}
       >
-        The adversary {words.climbs} F. Without entropy it has a corner wherever the best action
-        changes.{" "}
+        Without entropy, F has a corner wherever the best action changes.{" "}
         {weight > 0 ? (
           <>
             <Tint colour="adversary">With {tau}</Tint> any corner is rounded, and the {words.top}{" "}
             {top === sharpTop ? `stays at ${top}` : `is ${top} in place of ${sharpTop}`}.
           </>
         ) : (
-          `Its ${words.top} is ${top}. Raise τ above 0 to see what entropy does.`
+          `Raise τ above 0 to move its ${words.top} from ${top}.`
         )}
       </LinePlot>
     </Panel>

@@ -6,8 +6,10 @@ import { LinePlot } from "../../plot/lines.js";
 import type { XY } from "../../plot/shapes.js";
 import { Tint } from "../../widgets/buttons.js";
 import { show } from "../../widgets/format.js";
+import { Term } from "../../widgets/term.js";
 import { useSession } from "../frame/context.js";
-import { Panel } from "../frame/panel.js";
+import { LEARNER, OfferAlgorithm } from "../frame/offers.js";
+import { Offer, Panel } from "../frame/panel.js";
 
 const LINES = [
   ["gradientNorm", "‖∇V‖²", "policy"],
@@ -29,11 +31,12 @@ export function ErrorsPanel(): JSX.Element {
   const { training } = useSession().results;
   const { progress, history = [] } = training.answer.value?.output ?? {};
   const now = progress?.errors;
+  if (!progress) return <Panel tasks={[training]} />;
   if (!now)
     return (
-      <Panel tasks={[training]}>
-        <p class="empty">Choose importance sampling or an actor-critic to see its errors.</p>
-      </Panel>
+      <Offer text="This view needs a learner that estimates the adversary's weights.">
+        <OfferAlgorithm name={LEARNER} />
+      </Offer>
     );
   const series = LINES.map(([field, name, colour]) => ({
     name,
@@ -51,11 +54,19 @@ export function ErrorsPanel(): JSX.Element {
         y={{ label: "square", logarithmic: true }}
         series={series}
       >
-        Theorem 6.3 bounds the average{" "}
+        <Term
+          of={{
+            title: "Theorem 6.3",
+            text: `Its bound is on the gradient, and a small gradient need not mean a good policy.${now.constants ? describe(now.constants) : ""}`,
+            lesson: "samples",
+          }}
+        >
+          Theorem 6.3
+        </Term>{" "}
+        bounds the average{" "}
         <Tint colour="policy">squared gradient, now {show(now.gradientNorm, 2)}</Tint>, by the mean
         square errors in <Tint colour="violet">w, {show(now.correction, 2)}</Tint>, and{" "}
-        <Tint colour="gold">h, {show(now.slope, 2)}</Tint>. A small gradient need not mean a good
-        policy.{now.constants && describe(now.constants)}
+        <Tint colour="gold">h, {show(now.slope, 2)}</Tint>.
       </LinePlot>
     </Panel>
   );

@@ -118,8 +118,9 @@ function describeHorizons(errors: Series["points"]): string {
   const spreads = worse.some((horizon) => horizon > best[0]);
   return [
     `With the product of ξ the error is least at horizon ${best[0]}.`,
-    isCut ? " Shorter episodes miss later steps." : "",
-    spreads ? " Longer ones let the product spread." : "",
+    isCut
+      ? ` Shorter episodes miss later steps${spreads ? ", and longer ones let the product spread" : ""}.`
+      : " Longer episodes let the product spread.",
   ].join("");
 }
 
@@ -127,12 +128,13 @@ function describeHorizons(errors: Series["points"]): string {
 function describeGrowth(moments: Float64Array): string {
   const [half = 0, whole = 0] = [moments[moments.length / 2 - 1], moments.at(-1)];
   return whole > 2 * half || whole === Infinity
-    ? "It grows faster than the horizon. Rare episodes carry it, so samples understate it."
+    ? "Rare episodes carry it faster than the horizon grows, so samples understate it."
     : "By then it grows no faster than the horizon.";
 }
 
 export function EstimatorsPanel(): JSX.Element {
-  const { position, run } = useSession().results;
+  const { subject, results } = useSession();
+  const [{ position }, { run }] = [subject, results];
   const { of } = useSense();
   const [trajectories, setTrajectories] = useState(200);
   const task = useTask(
@@ -187,11 +189,13 @@ export function EstimatorsPanel(): JSX.Element {
             ),
           ]}
         >
+          {isRelative
+            ? "The relative squared error"
+            : "The exact gradient is 0, and the squared error"}{" "}
+          is <Tint colour="adversary">{show(clouds[0]?.error ?? 0, 2)} with the product of ξ</Tint>,
+          and <Tint colour="policy">{show(clouds[1]?.error ?? 0, 2)} with w</Tint>. There are{" "}
           {clouds[0]?.estimates.length} batches each, of episodes that are cut at{" "}
-          {Math.max(...HORIZONS)} moves.{" "}
-          {isRelative ? "Relative squared error" : "The exact gradient is 0. Squared error"}:{" "}
-          <Tint colour="adversary">{show(clouds[0]?.error ?? 0, 2)} with the product of ξ</Tint>,{" "}
-          <Tint colour="policy">{show(clouds[1]?.error ?? 0, 2)} with w</Tint>.
+          {Math.max(...HORIZONS)} moves.
         </Plot>
         <LinePlot
           name="Error against the horizon"

@@ -8,6 +8,7 @@ import { shorten, show } from "../../widgets/format.js";
 import { Term } from "../../widgets/term.js";
 import { seriesColour } from "../../widgets/theme.js";
 import { useSelectedState, useTask } from "../frame/context.js";
+import { LEARNER, OfferAlgorithm } from "../frame/offers.js";
 import { Panel } from "../frame/panel.js";
 import { useReached } from "../frame/runs.js";
 
@@ -80,11 +81,14 @@ export function WeightsPanel(): JSX.Element {
           y={{ label: "w" }}
           series={seriesOf(beliefs, "correction", shown.correction)}
         >
-          How much more the adversary visits each state.{" "}
-          {last.estimated.correction
-            ? "Thin lines are the learner's estimates."
-            : "Choose importance sampling or an actor-critic to see its estimates."}{" "}
-          <Term of="correction">What is w?</Term>
+          <Term of="correction">w</Term> is how much more the adversary visits each state.{" "}
+          {last.estimated.correction ? (
+            "Thin lines are the learner's estimates."
+          ) : (
+            <span class="inline">
+              <OfferAlgorithm name={LEARNER} />
+            </span>
+          )}
           <span class="unseen">{latest("correction")}</span>
         </LinePlot>
         <LinePlot

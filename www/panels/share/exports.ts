@@ -67,7 +67,7 @@ export function outcomeRows(
       each.probability,
       of(each.cost ?? 0),
       reading.share(each),
-      reading.reweighting(each),
+      reading.isReweighted ? reading.reweighting(each) : undefined,
       ...extras.map((field) => each[field] ?? (field === "twin" ? 0 : "")),
     ]),
     ...declared.map((state) => [

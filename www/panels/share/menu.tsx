@@ -13,7 +13,7 @@ import { MenuItem } from "../../widgets/overlays.js";
 import { useSession } from "../frame/context.js";
 import { isDrawable } from "../model/graph/positions.js";
 import { latticeOf } from "../model/grid/lattice.js";
-import { useShownReading } from "../model/shown.js";
+import { useReading } from "../model/reading.js";
 import { refusalToWrite } from "../policy/export.js";
 import { scheduleRows } from "./exports.js";
 import {
@@ -69,7 +69,7 @@ export function savePlan(session: Session, host: Host): Promise<void> {
 }
 
 export function ExportItems(): JSX.Element {
-  const [session, host, reading] = [useSession(), useHost(), useShownReading()];
+  const [session, host, reading] = [useSession(), useHost(), useReading()];
   const [experiment, listed, position] = [
     session.document.value,
     session.listed.value,

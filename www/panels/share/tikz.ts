@@ -69,8 +69,6 @@ ${commands.map((command) => `  ${command}`).join("\n")}
 `;
 }
 
-const whose = ({ optimal }: Reading): string => (optimal ? "the best policy" : "the run's policy");
-
 function graphOn(
   width: number,
   draft: Draft,
@@ -136,7 +134,7 @@ function graphOn(
   });
   const remark = isWhole
     ? "Each action forks into its outcomes, with their probabilities."
-    : `The model has too many outcomes to draw, so these are the steps of ${whose(reading)}, from probability ${RAREST_DRAWN} up.`;
+    : `The model has too many outcomes to draw, so these are the steps of ${reading.whose}, from probability ${RAREST_DRAWN} up.`;
   const lines = [...nodes.values()][0]?.lines ?? 3;
   const texts = [...[...nodes.values()].map(({ text }) => text), ...actions.values()];
   const shortened = Number(texts.some((text) => text.includes("…")));
@@ -211,7 +209,7 @@ function gridToTikz(grid: Grid, reading: Reading, { of }: Sense): string {
   ];
   const lines = `\\draw[black!30] (0, 0) grid[step=1] ${point([columns, cells.length / columns])};`;
   return picture(
-    `The arrows are ${whose(reading)}, with its values below them, and the start has a frame.`,
+    `The arrows are ${reading.whose}, with its values below them, and the start has a frame.`,
     options,
     [...commands, lines],
   );

@@ -17,10 +17,11 @@ import {
 import { count, percent, show } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
 import { shortenAll } from "../../widgets/names.js";
-import { Adversary, Explained, Term } from "../../widgets/term.js";
-import { useSelectedState } from "../frame/context.js";
+import { Adversary, Term } from "../../widgets/term.js";
+import { useSelectedState, useSession } from "../frame/context.js";
 import { Equation, useDetail } from "../frame/equation.js";
 import { Panel } from "../frame/panel.js";
+import { TimeSlider } from "../frame/time.js";
 import { listValues } from "../policy/dimensions.js";
 
 const MOST_ROWS = 8;
@@ -137,10 +138,22 @@ function draw(frame: Frame, model: Outline, detail: StateDetail): Shape[] {
 }
 
 export function StatePanel(): JSX.Element {
-  const task = useDetail(useSelectedState());
+  const selected = useSelectedState();
+  const [{ subject }, task] = [useSession(), useDetail(selected)];
   const sense = useSense();
   const { of, words } = sense;
-  if (!task.answer.value) return <Panel tasks={[task]} />;
+  const time = subject.time.value;
+  if (!task.answer.value)
+    return (
+      <Panel state={selected} tasks={[task]}>
+        {subject.position.value && !task.busy.value && (
+          <>
+            <p class="empty">No episode is in this state at time {time}.</p>
+            <TimeSlider />
+          </>
+        )}
+      </Panel>
+    );
   const { input, output: detail } = task.answer.value;
   const { state, outcomes, kink, mean, risk } = detail;
   const hidden = outcomes.length - MOST_ROWS;
@@ -170,20 +183,17 @@ export function StatePanel(): JSX.Element {
           ]}
         >
           <Equation detail={detail} />
-          {shaded > 0 &&
-            `The shaded rows are in the tail, and take ${shaded > 1 - 1e-9 ? "all" : percent(shaded)} of the weight. `}
           With <Term of="xi">ξ</Term>, the <Adversary />{" "}
-          <Explained
-            text={
-              sense.show(mean) === sense.show(risk)
-                ? `leaves the mean worth at ${sense.show(mean)}`
-                : `${risk > mean ? words.lifts : words.lowers} the mean worth from ${sense.show(mean)} to ${sense.show(risk)}`
-            }
-          />
-          .{kink && " This is a kink, so slopes are one-sided."}
+          {sense.show(mean) === sense.show(risk)
+            ? `leaves the mean worth at ${sense.show(mean)}`
+            : `${risk > mean ? words.lifts : words.lowers} the mean worth from ${sense.show(mean)} to ${sense.show(risk)}`}
+          {kink && ", at a kink"}.
+          {shaded > 0 &&
+            ` The shaded rows of the tail take ${shaded > 1 - 1e-9 ? "all" : percent(shaded)} of the weight.`}
           {hidden > 0 && ` Not drawn: ${count(hidden, "lighter outcome")}.`}
         </Plot>
       )}
+      <TimeSlider />
     </Panel>
   );
 }

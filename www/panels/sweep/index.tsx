@@ -55,8 +55,8 @@ function Findings(props: {
     ? "action that the best plan takes most often"
     : `${isMixed ? "likeliest" : "best"} ${hasHorizon ? "first action" : "action"}`;
   const findings = [
-    isMixed && "The optimal policy randomises.",
     searched < span[1] ? `Up to ${show(searched, 3)}, the` : "The",
+    isMixed && "optimum randomises, and its",
     switches.length === 0
       ? `${action} stays the same in every state${isTotal ? " that it reaches" : ""}.`
       : `${action} switches in ${count(strips.length, "state")}, at ${count(places.size, "point")}.`,

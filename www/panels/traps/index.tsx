@@ -9,9 +9,11 @@ import { Button, Tint } from "../../widgets/buttons.js";
 import { count, percent } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
 import { ShortTable } from "../../widgets/rows.js";
+import { Term } from "../../widgets/term.js";
 import { useSession, useTask } from "../frame/context.js";
 import { useDial } from "../frame/dial.js";
 import { Panel } from "../frame/panel.js";
+import { isLaborious } from "../landscape/slice.js";
 
 const MOST_LISTED = 5;
 
@@ -22,10 +24,10 @@ export function TrapsPanel(): JSX.Element {
     run,
   } = session.results;
   const { family, turn, mark } = useDial();
-  const { show, words } = useSense();
+  const { show } = useSense();
   const search = {
     seed: run.value?.seed ?? 0,
-    starts: (problem?.model.outcomeCount ?? 0) <= 30 ? 200 : 20,
+    starts: !problem || isLaborious(problem) ? 4 : problem.model.outcomeCount <= 30 ? 200 : 20,
   };
   const here = useTask(
     problem && { ...problem, ...search },
@@ -60,10 +62,10 @@ export function TrapsPanel(): JSX.Element {
   const summary = (
     <>
       <Tint colour="adversary">{percent(suboptimal)}</Tint> of {count(input.starts, "random start")}{" "}
-      end {words.above} the optimum, under projected gradient.
+      end in a <Term of="trap">trap</Term> under projected gradient, or are still on their way.
       {session.results.memory.value &&
         suboptimal === 1 &&
-        ` The optimum uses ${session.results.memory.value}, which no θ can, so the best end point may be the best θ there is.`}
+        ` The optimum uses ${session.results.memory.value}, which no θ can.`}
     </>
   );
   return (

@@ -20,9 +20,11 @@ import { clamp, count } from "../../../widgets/format.js";
 import { useSense } from "../../../widgets/host.js";
 import { Adversary } from "../../../widgets/term.js";
 import { useSession } from "../../frame/context.js";
+import { StateTip } from "../../frame/equation.js";
 import { outcomeRows } from "../../share/exports.js";
 import { csvCaveat } from "../../share/model-files.js";
-import { ShownControls, StateTip, useShownReading } from "../shown.js";
+import { useReading } from "../reading.js";
+import { ShownControls } from "../shown.js";
 
 import { drawGraph, type Picture, sproutOf } from "./draw.js";
 import { edgesOf, isClear } from "./edges.js";
@@ -38,7 +40,7 @@ export function withStateAt(draft: Draft, name: string, at: Point): Draft {
 export function GraphView({ draft, selected, editing }: Omit<Picture, "reading">): JSX.Element {
   const session = useSession();
   const sense = useSense();
-  const picture = { draft, selected, editing, reading: useShownReading() };
+  const picture = { draft, selected, editing, reading: useReading() };
   const [hovered, setHovered] = useState<string>();
   const [thread, setThread] = useState<[XY, XY]>();
   const zoom = useZoom();
@@ -209,36 +211,29 @@ export function GraphView({ draft, selected, editing }: Omit<Picture, "reading">
             Drag from a state's <Tint colour="policy">+</Tint> for a new action, and from an action
             for another outcome. Drop on a state, or on empty space to make one.
           </>
-        ) : session.scope.value === "total" ? (
-          picture.reading.optimal ? (
-            "Width is probability, under the best plan."
-          ) : (
-            "Width is probability. V is the risk of a whole episode that starts in that state."
-          )
-        ) : picture.reading.optimal ? (
-          "Width is probability, under the best policy. Each state has its optimal value."
         ) : (
           <>
-            {" "}
-            Width is probability. The <Adversary /> makes outcomes{" "}
-            <Tint colour="adversary">more</Tint> or <Tint colour="policy">less</Tint> likely: ×2
-            doubles a chance.
+            Width is probability{isWhole ? ". " : ", and a pressed state shows all its actions. "}
+            {picture.reading.isReweighted && session.kind.value !== "mean" && (
+              <>
+                The <Adversary /> makes outcomes <Tint colour="adversary">more</Tint> or{" "}
+                <Tint colour="policy">less</Tint> likely: ×2 doubles a chance.
+              </>
+            )}
+            {session.scope.value === "total" &&
+              session.subject.schedule.value?.hasValues &&
+              "V is the risk of a whole episode from that state."}
           </>
         )}
-        {!isWhole &&
-          !editing &&
-          " Arrows are the policy's likely steps. Press a state to see all its actions."}
         <span class="unseen">
           {count(draft.states.length, "state")} and {count(draft.transitions.length, "outcome")};{" "}
           {selected} is selected. The arrow keys select a state, and with Shift move it. Enter shows
           its actions, and + and − zoom. The table view lists everything.
         </span>
       </Plot>
-      {(canZoom || draft.horizon !== undefined || session.view.value.optimal !== undefined) && (
-        <ShownControls>
-          {canZoom && <ZoomButtons {...zoom} focus={positions.get(selected ?? "")} />}
-        </ShownControls>
-      )}
+      <ShownControls>
+        {canZoom && <ZoomButtons {...zoom} focus={positions.get(selected ?? "")} />}
+      </ShownControls>
     </>
   );
 }

@@ -47,15 +47,16 @@ export function boardOf({ width, height }: Frame, { cells, columns }: Grid): Boa
   };
 }
 
-type Shown = Pick<Reading, "share" | "value" | "fill" | "optimal">;
+type Moves = Pick<Reading, "share" | "value" | "optimal">;
+type Shown = Moves & Pick<Reading, "fill">;
 
 /** Where even the optimum's cost is infinite, no move is better than another. */
-function hasBest(reading: Shown, state: string): boolean {
+function hasBest(reading: Moves, state: string): boolean {
   return !reading.optimal || reading.value(state) !== Infinity;
 }
 
 /** The optimum's moves from a cell, as points on its rim. */
-function bestMoves(best: Shown, from: string, at: XY, side: number): string {
+function bestMoves(best: Moves, from: string, at: XY, side: number): string {
   return MOVES.map((action, turn) => {
     const angle = ((turn - 1) * Math.PI) / 2;
     const [tip, base] = [
@@ -73,7 +74,7 @@ export function drawGrid(
   grid: Grid,
   reading: Shown,
   selected?: number,
-  best?: Shown,
+  best?: Moves,
 ): Shape[] {
   const { colours, em } = frame;
   const { show, of } = frame.sense;

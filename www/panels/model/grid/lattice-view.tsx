@@ -8,10 +8,11 @@ import { Plot } from "../../../plot/plot.js";
 import type { Frame, XY } from "../../../plot/shapes.js";
 import { useSense } from "../../../widgets/host.js";
 import { useSession } from "../../frame/context.js";
+import { StateTip } from "../../frame/equation.js";
 import { outcomeRows } from "../../share/exports.js";
 import { csvCaveat } from "../../share/model-files.js";
-import { type Reading, useReading } from "../reading.js";
-import { ShownControls, StateTip } from "../shown.js";
+import { type Reading, useBestMoves, useReading } from "../reading.js";
+import { ShownControls } from "../shown.js";
 import { boardOf, drawGrid } from "./draw.js";
 import type { Lattice } from "./lattice.js";
 
@@ -39,7 +40,7 @@ export function LatticeView(props: {
     () => states.filter((_, cell) => grid.cells[cell]?.terrain === "open"),
     [lattice],
   );
-  const [reading, best] = [useReading(session.view.value.optimal, entered), useReading(true)];
+  const [reading, best] = [useReading(entered), useBestMoves()];
   const [hovered, setHovered] = useState<string>();
   const stateAt = (at: XY | undefined, frame: Frame): string | undefined =>
     states[(at && boardOf(frame, grid).cellAt(at)) ?? -1];
@@ -55,7 +56,7 @@ export function LatticeView(props: {
             grid,
             onLattice(lattice, reading),
             cursor,
-            reading.optimal ? undefined : onLattice(lattice, best),
+            best && onLattice(lattice, { ...reading, ...best }),
           )
         }
         data={() => outcomeRows(draft, reading, sense)}
@@ -64,9 +65,9 @@ export function LatticeView(props: {
         onHover={(at, frame) => void setHovered(stateAt(at, frame))}
         overlay={<StateTip state={hovered} />}
       >
-        Arrows are the {reading.optimal && "best "}policy, where{" "}
+        Arrows are {reading.whose}, where{" "}
         {[...actions].map(([move, action]) => `${action} is ${move}`).join(", ")}.
-        {!reading.optimal && " Green points mark the best moves."}
+        {best && " Green points mark the best moves."}
         {grid.cells.some(isExit) && " A goal or a hole ends the episode."}
       </Plot>
       <ShownControls />

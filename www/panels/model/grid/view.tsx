@@ -25,10 +25,12 @@ import { Segments, Tint } from "../../../widgets/buttons.js";
 import { CostField, Field, NumberField } from "../../../widgets/fields.js";
 import { clamp, show } from "../../../widgets/format.js";
 import { useSense } from "../../../widgets/host.js";
+import { Term } from "../../../widgets/term.js";
 import { useSession } from "../../frame/context.js";
+import { StateTip } from "../../frame/equation.js";
 import { ShareField } from "../fields.js";
-import { useReading } from "../reading.js";
-import { ShownControls, StateTip } from "../shown.js";
+import { useBestMoves, useReading } from "../reading.js";
+import { ShownControls } from "../shown.js";
 
 import { boardOf, drawGrid, MOVES } from "./draw.js";
 
@@ -66,8 +68,8 @@ export function GridView({
     () => grid.cells.flatMap((cell, at) => (isWalked(cell) ? cellName(grid, at) : [])),
     [grid],
   );
-  const reading = useReading(session.view.value.optimal, walked);
-  const best = useReading(true);
+  const reading = useReading(walked);
+  const best = useBestMoves();
   const [brush, setBrush] = useState<Brush>("Wall");
   const [costs, setCosts] = useState(COSTS);
   const stepCost = stepCostOf(grid);
@@ -82,6 +84,15 @@ export function GridView({
   const cursor = wall ?? cellOf(grid, selected);
   const { columns, cells } = grid;
   const rows = cells.length / columns;
+
+  const rules = [
+    stepCost !== 0 && `A step's ${words.cost} is ${show(of(stepCost))}.`,
+    grid.sideways && `A move goes sideways with probability ${show(grid.sideways, 3)}.`,
+    cells.some(({ terrain }) => terrain === "slippery") &&
+      `A move from a slippery cell, which has a wave, goes down instead with probability ${show(grid.slip)}.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
 
   const change = (edit: (grid: Grid) => Grid, gesture?: unknown): void =>
     void session.editor.edit((old: Draft) => {
@@ -121,7 +132,6 @@ export function GridView({
       if (hasActions(cells[cell]))
         session.runs.setShare({ state: cellName(grid, cell), action }, 1, gesture);
     };
-    if (brush === "Policy" && reading.optimal) session.look({ optimal: false });
     if (brush === "Policy") point(last, first);
     apply(last, gesture);
     return {
@@ -234,7 +244,7 @@ export function GridView({
               />
             </Field>
           </div>
-          {brush === "Policy" && !reading.optimal && hasActions(here) && (
+          {brush === "Policy" && session.subject.isRun.value && hasActions(here) && (
             <div class="row">
               <span class="caption">Drag a route, or set {state}:</span>
               {MOVES.map((action) => (
@@ -255,7 +265,7 @@ export function GridView({
         name="Grid"
         lines={rows > 0.6 * columns ? 19 : 12}
         aspect={rows > 6 ? rows / columns : 0}
-        draw={(frame) => drawGrid(frame, grid, reading, cursor, reading.optimal ? undefined : best)}
+        draw={(frame) => drawGrid(frame, grid, reading, cursor, best)}
         data={() => [
           ["state", "terrain", words.cost, "value", ...MOVES],
           ...cells.map((each, cell) => {
@@ -280,27 +290,16 @@ export function GridView({
         }}
         overlay={<StateTip state={hovered} />}
       >
-        Arrows are the {reading.optimal && "best "}policy
-        {!(reading.optimal && session.scope.value === "total") &&
+        Arrows are {reading.whose}
+        {session.subject.schedule.value?.hasValues !== false &&
           ", and a deeper colour is a higher V"}
-        .
-        {!reading.optimal && (
+        {reading.hasInfinite && " (pink is infinite)"}.{" "}
+        {best && (
           <>
-            {" "}
-            The <Tint colour="optimum">points</Tint> mark the best moves.
+            The <Tint colour="optimum">points</Tint> mark the best moves.{" "}
           </>
         )}
-        {reading.hasInfinite && " Pink is infinite."}
-        {stepCost !== 1 && stepCost !== 0 && ` A step's ${words.cost} is ${show(of(stepCost))}.`}
-        {Boolean(grid.sideways) &&
-          ` A move goes sideways with probability ${show(grid.sideways ?? 0, 3)}.`}
-        {cells.some(({ terrain }) => terrain === "slippery") && (
-          <>
-            {" "}
-            A move from a <Tint colour="adversary">slippery</Tint> cell goes down instead with
-            probability {show(grid.slip)}.
-          </>
-        )}
+        {rules && <Term of={{ title: "The grid's rules", text: rules }}>Rules</Term>}
         <span class="unseen" aria-live="polite">
           Cell {state}: {here?.terrain}, {words.cost} {of(here?.cost ?? 0)}. The arrow keys move,
           and while editing Space paints.

@@ -28,7 +28,7 @@ function observedIn(hasCounts: boolean, hasBounds: boolean): Observed[] {
   return OBSERVED.filter((field) => (field === "count" ? hasCounts : hasBounds));
 }
 
-/** While the lab draws the optimum, the run's policy is one that nobody has chosen, and has no column. */
+/** Only the run's policy can be typed, so no other subject has a column. */
 const columnsOf = ({ words }: Sense, observed: Observed[], showsRun: boolean): string[] => [
   "From",
   "Action",
@@ -96,7 +96,7 @@ export function OutcomeTable({
       ),
     [draft.transitions],
   );
-  const showsRun = !session.view.value.optimal;
+  const showsRun = session.subject.isRun.value;
   const columns = columnsOf(sense, observed, showsRun);
   const [reading, evidence] = [useReading(), useEvidence()];
   const [added, setAdded] = useState<Reveal & { after: Reveal | undefined }>();
@@ -249,7 +249,7 @@ export function ReadOnlyOutcomes({
 }): JSX.Element {
   const sense = useSense();
   const observed = observedIn(model.hasCounts, model.hasBounds);
-  const columns = columnsOf(sense, observed, !useSession().view.value.optimal);
+  const columns = columnsOf(sense, observed, useSession().subject.isRun.value);
   const [reading, evidence] = [useReading(), useEvidence()];
   const [rows, setRows] = useState({ first: 0, count: 0 });
   const { input, output } =

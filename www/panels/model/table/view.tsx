@@ -12,7 +12,7 @@ import { Name, SHORT_NAME } from "../../../widgets/names.js";
 import { LongTable, type Reveal } from "../../../widgets/rows.js";
 import { useEvidence } from "../../data/evidence.js";
 import { useSession } from "../../frame/context.js";
-import { EquationTip } from "../../frame/equation.js";
+import { StateTip } from "../../frame/equation.js";
 import { deleteState, StateName, StateNumber } from "../fields.js";
 import { TableButton } from "../formulas/view.js";
 import { useReading } from "../reading.js";
@@ -87,11 +87,7 @@ function StateTable({ model, switcher }: { model: LabModel; switcher: JSX.Elemen
             onBlur={leave}
             onClick={() => session.look({ state })}
           >
-            {value === undefined
-              ? session.results.problem.value?.model.knownFrom?.[at]
-                ? "–"
-                : "…"
-              : show(value, 6)}
+            {value === undefined ? (session.subject.schedule.value ? "–" : "…") : show(value, 6)}
           </button>{" "}
           {draft?.unexplored?.includes(state) && (
             <span class="thin" title="The log entered this state and never left it.">
@@ -150,7 +146,7 @@ function StateTable({ model, switcher }: { model: LabModel; switcher: JSX.Elemen
         )}
       </div>
       <div aria-live="polite">
-        <EquationTip state={explained} />
+        <StateTip state={explained} />
       </div>
     </div>
   );

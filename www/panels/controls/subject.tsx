@@ -1,0 +1,52 @@
+// The choice of the policy that every view shows.
+
+import type { JSX } from "preact";
+import { can } from "../../api/capabilities.js";
+import { RUN_PANELS } from "../../experiment/layout.js";
+import { type Choice, nameOf } from "../../experiment/subject.js";
+import { Button } from "../../widgets/buttons.js";
+import { Field, Select } from "../../widgets/fields.js";
+import { shorten } from "../../widgets/format.js";
+import { useSession } from "../frame/context.js";
+import { unmet } from "../registry.js";
+
+export function SubjectControl(): JSX.Element {
+  const session = useSession();
+  const hasBest = can({ kind: session.kind.value, of: session.scope.value }, "optimum");
+  const choices: Choice[] = [
+    ...(hasBest ? ["best" as const] : []),
+    "run",
+    ...session.results.policies.value,
+  ];
+  return (
+    <div class="group">
+      <Field caption="Showing" help="The one policy that the views show. Compare adds named ones.">
+        <Select
+          label="Showing"
+          value={session.subject.choice.value}
+          options={choices.map((choice) => [choice, shorten(nameOf(choice), 32)])}
+          onChange={(choice) => session.show(choice)}
+        />
+      </Field>
+    </div>
+  );
+}
+
+/** Turns to the run and plays it. In the full lab, the run gets a view if it has none. */
+export function WatchButton({ isFull }: { isFull: boolean }): JSX.Element | null {
+  const session = useSession();
+  const watch = (): void => {
+    const { panels } = session.view.peek();
+    session.show("run");
+    if (isFull && !panels.some((id) => RUN_PANELS.includes(id)))
+      session.look({ panels: [...panels, "progress"] });
+    session.player.play();
+  };
+  return unmet({ needs: ["algorithm"] }, session) ? null : (
+    <div class="group watch">
+      <Button icon="play" onClick={watch}>
+        Watch it learn
+      </Button>
+    </div>
+  );
+}
