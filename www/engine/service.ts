@@ -8,6 +8,7 @@ import {
   type RawModel,
   readFormulas,
 } from "../api/bindings.js";
+import { messageOf } from "../api/error.js";
 import { JOBS, type JobName } from "./jobs/index.js";
 import { LoadedModel } from "./loaded-model.js";
 import { type Outline, outlineOf } from "./outline.js";
@@ -109,7 +110,8 @@ export class Service {
         rewards: model.rewards,
       };
     } catch (error) {
-      if (questionOf(error)) return { needsAnswers: true };
+      if (questionOf(error) || messageOf(error).code === "missing-discount")
+        return { needsAnswers: true };
       throw error;
     }
   }
