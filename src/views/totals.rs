@@ -70,7 +70,9 @@ impl Model {
         let (mut steps, options) =
             (1, |episodes: usize| json!({ "episodes": episodes, "seed": 1 }));
         self.simulate_seeing(policy, &options(100), |_| steps += 1)?;
-        let most = 200_000.min(limits::SIMULATED_STEPS.most / self.longest_episode());
+        // At discount 1 the simulator shortens its longest episode to keep within its limit.
+        let longest = if self.is_endless() { 1 } else { self.longest_episode() };
+        let most = 200_000.min(limits::SIMULATED_STEPS.most / longest);
         let episodes = (SAMPLED_STEPS / steps * 100).max(500).min(most);
         let Simulation { costs, truncated, horizon, .. } =
             self.simulate(policy, &options(episodes))?;
