@@ -18,7 +18,7 @@ pub(crate) enum Capability {
     // A set's registration declares these.
     /// Its set is a ball around the model's probabilities, and it takes the `radius`.
     Ball,
-    /// It takes `tau`, a weight on the policy's entropy.
+    /// It takes `tau`, a weight on the policy's entropy. So does the mean.
     Entropy,
     /// It reads the bounds on the model's outcomes.
     Bounds,

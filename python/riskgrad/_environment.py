@@ -40,11 +40,25 @@ class Environment(gymnasium.Env[Any, Any]):
     def _draw(self, cumulative: NDArray[np.float64]) -> int:
         return int(cumulative.searchsorted(self.np_random.random() * cumulative[-1], side="right"))
 
-    def _rows(self, state: int, action: int) -> range:
-        """The outcomes that `action` has in a state that is not terminal."""
-        available = self._tables.available[state]
-        pair = state * len(available) + (action if available[action] else available.argmax())
-        return range(*self._pairs.searchsorted([pair, pair + 1]))
+    def _listed(self, state: int, action: int, time: int) -> range:
+        """The outcomes that `action` has in a state at a time."""
+        pair = state * len(self.model.actions) + action
+        first, end = self._pairs.searchsorted([pair, pair + 1])
+        times = self._tables.outcomes.time[first:end]
+        if first == end or times[0] < 0:
+            return range(first, end)
+        return range(*(first + times.searchsorted([time, time + 1])))
+
+    def _available(self, state: int, time: int) -> NDArray[np.bool_]:
+        available: NDArray[np.bool_] = self._tables.available[state]
+        if not self._tables.depends_on_time:
+            return available
+        return np.array([bool(self._listed(state, at, time)) for at in range(len(available))])
+
+    def _rows(self, state: int, action: int, time: int) -> range:
+        """The outcomes of playing `action` in a state that is not terminal."""
+        available = self._available(state, time)
+        return self._listed(state, action if available[action] else int(available.argmax()), time)
 
     def _move(self, row: int, is_last: bool) -> tuple[int, float, bool]:
         """Where an outcome leads, its reward, and whether the episode ends with it."""
@@ -61,7 +75,10 @@ class Environment(gymnasium.Env[Any, Any]):
         return state, 0.0 - float(self._tables.state_cost[state]), True
 
     def _info(self, state: int) -> dict[str, Any]:
-        return {"action_mask": self._tables.available[state].astype(np.int8), "time": self._time}
+        return {
+            "action_mask": self._available(state, self._time).astype(np.int8),
+            "time": self._time,
+        }
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -83,7 +100,7 @@ class Environment(gymnasium.Env[Any, Any]):
         if self._is_terminal[self._state]:
             state, reward, ends = self._stay(self._state)
         else:
-            rows = self._rows(self._state, int(action))
+            rows = self._rows(self._state, int(action), self._time - 1)
             chances = self._tables.outcomes.probability[rows.start : rows.stop]
             row = rows[self._draw(chances.cumsum())]
             state, reward, ends = self._move(row, self._time == self.model.horizon)
@@ -93,12 +110,16 @@ class Environment(gymnasium.Env[Any, Any]):
     @cached_property
     def P(self) -> Table:
         """The transitions as Gymnasium's toy-text environments list them, without the horizon."""
+        if self._tables.depends_on_time:
+            raise RiskgradError(
+                "unsuited-model", "P lists one period, but these transitions depend on the time"
+            )
         chances = self._tables.outcomes.probability.tolist()
 
         def listed(state: int, action: int) -> list[tuple[float, int, float, bool]]:
             if self._is_terminal[state]:
                 return [(1.0, *self._stay(state))]
-            return [(chances[row], *self._move(row, False)) for row in self._rows(state, action)]
+            return [(chances[row], *self._move(row, False)) for row in self._rows(state, action, 0)]
 
         states, actions = range(len(self.model.states)), range(max(len(self.model.actions), 1))
         return {state: {action: listed(state, action) for action in actions} for state in states}

@@ -68,6 +68,7 @@ class _LoadOptions(catalogue.ArraysOptions, _CsvOptions, _JsonOptions): ...
 
 class _ArraysOptions(_ImportOptions, total=False):
     axes: str | None
+    final_costs: ArrayLike | str | None
     state_indices: ArrayLike | None
     action_indices: ArrayLike | None
 
@@ -125,13 +126,14 @@ class Model:
         """Reads dense or sparse arrays. States and actions are named by their index.
 
         Args:
-            transitions: Dense P[a][s][s′] or P[s][a][s′], a list with a SciPy sparse matrix for each
-                action or state, or one sparse matrix with a row for each state-action pair.
+            transitions: Dense P[a][s][s′], P[s][a][s′] or P[s][s′][a], a list with a SciPy sparse matrix
+                for each action or state, or one sparse matrix with a row for each state-action pair.
             rewards: Shaped [s], [s][a] or like `transitions`, or one for each row of a sparse matrix.
                 An action is unavailable where its reward is −inf or its probabilities are all 0.
             costs: In place of `rewards`.
-            axes: "ass" or "sas". Dense arrays need it only with as many actions as states. One sparse
-                matrix is by default "sas", so that a state's rows lie together.
+            axes: "ass", "sas" or, for dense arrays, "ssa". Those need it only with as many actions as
+                states. One sparse matrix is by default "sas", so that a state's rows lie together.
+            final_costs: By state, what it pays when the horizon is reached.
             state_indices: The state of each row of one matrix, as QuantEcon's `s_indices`.
             action_indices: The action of each row, as its `a_indices`.
 

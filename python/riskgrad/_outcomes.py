@@ -14,7 +14,7 @@ Indices = NDArray[np.intp]
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Outcomes(Result):
-    """Every outcome of every action, in order of state and action."""
+    """Every outcome of every action, in order of state, action and time."""
 
     state: Indices
     """The index of the state that it leaves."""
@@ -26,6 +26,8 @@ class Outcomes(Result):
     """Its probability, given the state and the action."""
     cost: Array
     """Its cost, without the state's own."""
+    time: Indices
+    """The period in which it applies, or −1 if it applies in all."""
 
 
 class Tables:
@@ -39,6 +41,7 @@ class Tables:
         state = np.repeat(np.arange(len(self.start)), np.diff(flat["choices"]))
         self.available: NDArray[np.bool_] = np.zeros((len(self.start), actions), dtype=np.bool_)
         self.available[state, flat["action"]] = True
+        self.depends_on_time = len(flat["time"]) > 0
         counts = np.diff(flat["outcomes"])
         self.outcomes = Outcomes(
             state=np.repeat(state, counts),
@@ -46,6 +49,9 @@ class Tables:
             next_state=flat["to"].astype(np.intp),
             probability=flat["probability"],
             cost=flat["cost"],
+            time=flat["time"].astype(np.intp)
+            if self.depends_on_time
+            else np.broadcast_to(np.intp(-1), len(flat["to"])),
         )
         for array in (*flat.values(), self.available, *vars(self.outcomes).values()):
             array.flags.writeable = False

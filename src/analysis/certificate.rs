@@ -139,8 +139,9 @@ impl Certifier {
 
     pub(crate) fn certify(&mut self, policy: &[f64], upper: bool) -> Certificate {
         let value = self.solver.evaluate_afresh(policy);
-        let (model, mut gradient) = (self.solver.model().clone(), Gradient::default());
-        let scale = largest_finite(self.solver.values()) + largest_finite(&model.cost);
+        let (model, mut gradient) = (self.solver.period().clone(), Gradient::default());
+        let scale =
+            largest_finite(self.solver.values()) + largest_finite(&self.solver.model().cost);
         let gap = width(self.optimum, value, scale);
         // Nearly equal worths are rounded to ties. A risk measure changes by no more than its
         // worths do, so `hidden` bounds the error that this causes.

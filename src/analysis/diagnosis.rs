@@ -287,7 +287,7 @@ impl Solver {
 
     /// By state, what its row of `rows` changes its value by, with the other values held.
     fn changes(&mut self, rows: &[f64]) -> Vec<f64> {
-        let (model, mut changes) = (self.model().clone(), vec![0.0; self.values().len()]);
+        let (model, mut changes) = (self.period().clone(), vec![0.0; self.values().len()]);
         let mut weights = vec![0.0; model.widest_state()];
         for (state, choices) in model.choices.iter().enumerate().filter(|(_, row)| !row.is_empty())
         {

@@ -71,6 +71,7 @@ impl Model {
                 "the chance that one policy beats another needs counts"
             )));
         }
+        self.require_constant("the chance that one policy beats another")?;
         let behaviours = [self.read_behaviour(policies[0])?, self.read_behaviour(policies[1])?];
         if behaviours.iter().any(|behaviour| behaviour.memory().is_some()) {
             return Err(Error::Argument(message!(

@@ -69,8 +69,15 @@ struct Pricing<'a> {
 impl Pricing<'_> {
     /// Writes the best `policy` for one step, by the `first` cost and then by the other, and returns its
     /// values. `onward` are the successors' values.
-    fn back_up(&mut self, first: usize, onward: &Values, policy: &mut [f64]) -> Values {
-        let Self { model, prepared, adversary, .. } = self;
+    fn back_up(
+        &mut self,
+        first: usize,
+        time: usize,
+        onward: &Values,
+        policy: &mut [f64],
+    ) -> Values {
+        let (model, prepared, adversary) =
+            (self.model.period(time), self.prepared.period(time), &mut self.adversary);
         checkpoint(prepared.to.len());
         let weight = if first == ATTACKED { TIE_WEIGHT } else { TIE_WEIGHT.recip() };
         let mut values = [model.state_cost.to_vec(), prepared.state_cost.to_vec()];
@@ -81,7 +88,8 @@ impl Pricing<'_> {
             here.write_worths(0..here.to.len(), model.discount(), &onward[WRITTEN], &mut worth);
             let means: Vec<f64> =
                 here.rows().map(|at| dot(&here.probability[at.clone()], &worth[at])).collect();
-            let least = means.iter().copied().fold(f64::INFINITY, f64::min);
+            let offered = here.rows().zip(&means).filter(|(row, _)| !row.is_empty());
+            let least = offered.fold(f64::INFINITY, |least, (_, &mean)| least.min(mean));
 
             let here = prepared.state_choices(state);
             let width = here.to.len();
@@ -114,8 +122,8 @@ impl Pricing<'_> {
         let last = |model: &Model| (0..model.states.len()).map(|at| model.last_value(at)).collect();
         let mut values = [last(model), last(&self.prepared)];
         let mut policy = vec![0.0; model.action.len()];
-        for _ in 0..horizon {
-            values = self.back_up(first, &values, &mut policy);
+        for time in (0..horizon).rev() {
+            values = self.back_up(first, time, &values, &mut policy);
         }
         let [written, attacked] = values.map(|values| dot(&model.start, &values));
         let mut policy = model.tabulate(&policy);
@@ -130,7 +138,7 @@ impl Pricing<'_> {
         let (mut best, mut values) = self.score(optimum.policy)?;
         let mut policy = vec![0.0; self.model.action.len()];
         for _ in 0..MOST_ROUNDS {
-            let promised = self.back_up(first, &values, &mut policy);
+            let promised = self.back_up(first, 0, &values, &mut policy);
             let mut second = values[1 - first].iter().zip(&promised[1 - first]);
             if !second.any(|(now, promised)| now - promised > TIED * now.abs()) {
                 break;
@@ -158,7 +166,7 @@ impl Model {
         objective.ambiguity("this view")?;
         let attacked = objective.without_entropy();
         let prepared = attacked.prepare(self)?;
-        let adversary = attacked.adversary(&prepared)?;
+        let adversary = crate::solve::for_periods(&prepared, attacked.adversary(&prepared)?);
         let objectives = [Objective::mean(), attacked];
         let mut pricing = Pricing { model: self, objectives, prepared, adversary };
         let (nominal, robust) = (pricing.best(WRITTEN)?, pricing.best(ATTACKED)?);

@@ -74,7 +74,10 @@ impl Error {
     }
 
     pub(crate) fn asking(text: String, answers: Vec<Answer>) -> Self {
-        let spell = |each: &Answer| format!("{}: {}", each.option, quoted(&each.value));
+        let spell = |Answer { option, value, .. }: &Answer| match *option {
+            "horizon" => format!("{option}: {value}"),
+            _ => format!("{option}: {}", quoted(value)),
+        };
         let options = some_of(answers.iter().map(spell), "or");
         let field = answers.first().map_or("", |answer| answer.option);
         let message = message!(Ambiguous, "{text}; give {options}", field).into();

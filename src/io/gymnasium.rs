@@ -141,6 +141,7 @@ impl Model {
                     };
                     let (from, action, to) = (from as u32, action as u32, to as u32);
                     model.outcomes.push(Outcome {
+                        time: None,
                         observation: 0,
                         from,
                         action,

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use indexmap::IndexMap;
-use serde::de::IgnoredAny;
-use serde::{Deserialize, Serialize, Serializer};
+use serde::de::{Error as _, IgnoredAny};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
@@ -13,7 +13,7 @@ use super::build::start::Start;
 use super::text::buffer::Text;
 use super::text::json::{Pairs, after, head, parse_json, values_of};
 use super::text::{REPORT_EVERY, Report, accept};
-use crate::error::{Error, Fault, Result, quoted};
+use crate::error::{Error, Fault, Result, quoted, readable};
 use crate::formulas::Formulas;
 use crate::limits;
 use crate::mdp::variables::VariableTable;
@@ -110,6 +110,21 @@ pub(crate) struct Transition<'a> {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "wasm", tsify(type = "number"))]
     twin: Option<u16>,
+    /// The period in which it applies, from 0. Without it, it applies in all.
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "read_time")]
+    #[cfg_attr(feature = "wasm", tsify(type = "number"))]
+    time: Option<u32>,
+}
+
+fn read_time<'a, D: Deserializer<'a>>(given: D) -> std::result::Result<Option<u32>, D::Error> {
+    let time = Option::<f64>::deserialize(given)?;
+    match time.filter(|&time| f64::from(time as u32) != time) {
+        Some(time) => Err(D::Error::custom(format!(
+            "time must be a whole number from 0 up, but found {}",
+            readable(time)
+        ))),
+        None => Ok(time.map(|time| time as u32)),
+    }
 }
 
 /// What every version of the format starts with.
@@ -353,6 +368,7 @@ impl Model {
                 probability: Some(self.probability[outcome]),
                 cost: self.cost[outcome],
                 twin: self.twin.get(outcome).copied().filter(|&twin| twin != 0),
+                time: self.time_of(outcome),
             }
         })
     }
@@ -383,7 +399,7 @@ fn write_transitions<S: Serializer>(
 }
 
 fn read_transition(model: &mut Builder, at: usize, text: &str) -> Result<()> {
-    let Transition { from, action, to, probability, cost, count, lower, upper, twin } =
+    let Transition { from, action, to, probability, cost, count, lower, upper, twin, time } =
         parse_json(format_args!("transitions[{at}]"), text).map_err(super::without_position)?;
     let resolve = |field: &str, name: &str, list: &str, names: &Names| {
         names.find(name).ok_or_else(|| {
@@ -415,6 +431,7 @@ fn read_transition(model: &mut Builder, at: usize, text: &str) -> Result<()> {
         cost,
         twin: twin.unwrap_or(0),
         places: 0,
+        time,
     };
     model.outcomes.push(outcome);
     Ok(())

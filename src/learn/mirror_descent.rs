@@ -80,7 +80,10 @@ fn start(setup: Setup) -> Result<Box<dyn Learner>> {
     let measure = objective.measure(name)?.clone();
     let adversary = || -> Box<dyn Adversary> { Box::new(PerAction::new(measure.clone())) };
     let explorer = match sampled {
-        true => Some(Explorer::new(Batches::new(model, model, &batch, random)?, exploration)),
+        true => {
+            model.require_constant("mirror descent from samples")?;
+            Some(Explorer::new(Batches::new(model, model, &batch, random)?, exploration))
+        }
         false => None,
     };
     let known = explorer.as_ref().map_or(model.clone(), Explorer::model);

@@ -107,6 +107,11 @@ impl Method {
             Self::Learner(Needs::Risk, _) if objective.is_robust() => {
                 r#"a risk measure such as `kind:"cvar"`, or an algorithm such as `robust-npg` or `projected-gradient`"#
             }
+            Self::Learner(Needs::Risk | Needs::Cvar, _)
+                if objective.tau() > 0.0 && !objective.is_robust() =>
+            {
+                "a `tau` of 0, or an algorithm such as `natural-gradient`"
+            }
             Self::Learner(Needs::Cvar, _) if objective.tail_mass().is_none() => {
                 r#"`kind:"cvar"` or `kind:"mean"`"#
             }

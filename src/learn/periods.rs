@@ -13,7 +13,7 @@ use super::Beliefs;
 use crate::arrays::{Ranges, ratio};
 use crate::error::Result;
 use crate::limits;
-use crate::mdp::{Criterion, Experience, Model};
+use crate::mdp::{Criterion, Experience, Model, StateChoices};
 
 #[derive(Clone)]
 pub(super) struct Periods {
@@ -23,20 +23,18 @@ pub(super) struct Periods {
     pub(super) model: Model,
     /// By period: its state and its time. It is empty without a horizon.
     places: Arc<[(u32, u32)]>,
+    /// By outcome of `model`: the original's outcome. It is empty without a horizon.
+    origins: Arc<[u32]>,
 }
-
-/// Where a state's entries are in an array over the model's choices, or outcomes.
-pub(super) type Entries = fn(&Model, usize) -> Range<usize>;
-pub(super) const CHOICES: Entries = |model, state| model.choices.get(state);
-pub(super) const OUTCOMES: Entries = Model::state_outcomes;
 
 impl Periods {
     pub(super) fn new(original: &Model) -> Result<Self> {
-        let (model, places) = match original.horizon() {
-            Some(horizon) => unroll(original, horizon as u32)?,
-            None => (original.clone(), Vec::new()),
-        };
-        Ok(Self { original: original.clone(), model, places: places.into() })
+        original.require_constant_actions("a learner that estimates values")?;
+        let (model, (places, origins)) = (original.clone(), Default::default());
+        match original.horizon() {
+            Some(horizon) => unroll(original, horizon as u32),
+            None => Ok(Self { original: original.clone(), model, places, origins }),
+        }
     }
 
     pub(super) fn are_timed(&self) -> bool {
@@ -48,42 +46,73 @@ impl Periods {
         self.places.get(period).map_or(period, |place| place.0 as usize)
     }
 
+    /// The model to which an ambiguity set is bound. It is the original unless that depends on the time.
+    pub(super) fn nominal(&self) -> &Model {
+        if self.original.depends_on_time() { &self.model } else { &self.original }
+    }
+
+    /// The state of that model which has the transitions of `period`.
+    pub(super) fn nominal_state(&self, period: usize) -> usize {
+        if self.original.depends_on_time() { period } else { self.state(period) }
+    }
+
+    pub(super) fn nominal_choices(&self, period: usize) -> StateChoices<'_> {
+        self.nominal().state_choices(self.nominal_state(period))
+    }
+
     /// How many decisions are left in `period`, and how many there are in all.
     pub(super) fn time_left(&self, period: usize) -> Option<(f64, f64)> {
         let horizon = self.original.horizon()? as f64;
         Some((horizon - f64::from(self.places[period].1), horizon))
     }
 
-    /// For each period that has choices: itself, its entries, and those of its state.
-    fn pairs(
-        &self,
-        of: Entries,
-    ) -> impl DoubleEndedIterator<Item = (usize, Range<usize>, Range<usize>)> {
+    /// For each period that has choices: itself, its choices, and those of its state.
+    fn pairs(&self) -> impl DoubleEndedIterator<Item = (usize, Range<usize>, Range<usize>)> {
         let open = (0..self.model.states.len()).filter(|&period| !self.model.is_terminal(period));
         open.map(move |period| {
-            (period, of(&self.model, period), of(&self.original, self.state(period)))
+            (period, self.model.choices.get(period), self.original.choices.get(self.state(period)))
         })
     }
 
-    /// Gives each period its state's `entries`.
-    pub(super) fn spread<'a>(&self, of: Entries, entries: &'a [f64]) -> Cow<'a, [f64]> {
+    /// Gives each period its state's `entries`, which are by choice.
+    pub(super) fn spread<'a>(&self, entries: &'a [f64]) -> Cow<'a, [f64]> {
         match self.are_timed() {
-            true => self.pairs(of).flat_map(|(.., own)| &entries[own]).copied().collect(),
+            true => self.pairs().flat_map(|(.., own)| &entries[own]).copied().collect(),
             false => entries.into(),
         }
     }
 
     /// Gives each state the entries of its first period, or those of `unreached` if it has none.
-    pub(super) fn earliest(&self, of: Entries, entries: &[f64], unreached: &[f64]) -> Vec<f64> {
+    pub(super) fn earliest(&self, entries: &[f64], unreached: &[f64]) -> Vec<f64> {
         let mut first = unreached.to_vec();
-        self.pairs(of).rev().for_each(|(_, from, to)| first[to].copy_from_slice(&entries[from]));
+        self.pairs().rev().for_each(|(_, from, to)| first[to].copy_from_slice(&entries[from]));
+        first
+    }
+
+    /// As [`spread`](Self::spread), by outcome.
+    pub(super) fn spread_outcomes(&self, entries: Vec<f64>) -> Vec<f64> {
+        match self.are_timed() {
+            true => self.origins.iter().map(|&own| entries[own as usize]).collect(),
+            false => entries,
+        }
+    }
+
+    /// As [`earliest`](Self::earliest), for a probability for each outcome.
+    pub(super) fn earliest_kernel(&self, kernel: &[f64]) -> Vec<f64> {
+        let mut first =
+            if self.are_timed() { self.original.probability.to_vec() } else { kernel.to_vec() };
+        self.origins
+            .iter()
+            .zip(kernel)
+            .rev()
+            .for_each(|(&own, &probability)| first[own as usize] = probability);
         first
     }
 
     /// By choice: the sum over periods.
     pub(super) fn sum(&self, entries: &[f64]) -> Vec<f64> {
         let mut sums = vec![0.0; self.original.action.len()];
-        for (_, from, to) in self.pairs(CHOICES) {
+        for (_, from, to) in self.pairs() {
             sums[to].iter_mut().zip(&entries[from]).for_each(|(sum, entry)| *sum += entry);
         }
         sums
@@ -108,7 +137,7 @@ impl Periods {
         }
         let (totals, counts) = (self.total(|period| weights[period]), self.total(|_| 1.0));
         let mut means = vec![0.0; self.original.action.len()];
-        for (period, from, to) in self.pairs(CHOICES) {
+        for (period, from, to) in self.pairs() {
             let (total, count) = (totals[self.state(period)], counts[self.state(period)]);
             let share = if total > 0.0 { weights[period] / total } else { 1.0 / count };
             for (mean, &entry) in means[to].iter_mut().zip(&entries[from]) {
@@ -130,7 +159,7 @@ impl Periods {
         let [reweighted, plain] =
             [&occupancy, &visits].map(|each| self.total(|period| each[period]));
         let mut outcomes = vec![(0.0, 0.0); self.original.to.len()];
-        for (at, own) in self.pairs(OUTCOMES).flat_map(|(_, from, to)| from.zip(to)) {
+        for (at, own) in self.origins.iter().map(|&own| own as usize).enumerate() {
             outcomes[own].0 += seen.counts[at] * beliefs.reweighting[at];
             outcomes[own].1 += seen.counts[at];
         }
@@ -156,17 +185,16 @@ impl Periods {
     }
 }
 
-/// The model whose states are the periods of `model`, and the state and time of each.
-fn unroll(model: &Model, horizon: u32) -> Result<(Model, Vec<(u32, u32)>)> {
+fn unroll(model: &Model, horizon: u32) -> Result<Periods> {
     let starts = (0..model.states.len()).filter(|&state| model.start[state] > 0.0);
     let mut places: Vec<(u32, u32)> = starts.map(|state| (state as u32, 0)).collect();
     // By state: the time and the number of its latest period.
     let mut latest = vec![(0, 0); model.states.len()];
     let (mut choices, mut outcomes, mut action) = (vec![0], vec![0], Vec::new());
-    let (mut to, mut probability, mut cost) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut to, mut origins) = (Vec::new(), Vec::new());
     while let Some(&(state, time)) = places.get(choices.len() - 1) {
         for choice in model.choices.get(state as usize).filter(|_| time < horizon) {
-            let row = model.outcomes.get(choice);
+            let row = model.row(choice, time as usize);
             for &next in &model.to[row.clone()] {
                 if latest[next as usize].0 <= time {
                     latest[next as usize] = (time + 1, places.len() as u32);
@@ -174,8 +202,7 @@ fn unroll(model: &Model, horizon: u32) -> Result<(Model, Vec<(u32, u32)>)> {
                 }
                 to.push(latest[next as usize].1);
             }
-            probability.extend(&model.probability[row.clone()]);
-            cost.extend(&model.cost[row]);
+            origins.extend(row.map(|at| at as u32));
             action.push(model.action[choice]);
             outcomes.push(to.len() as u32);
         }
@@ -199,9 +226,15 @@ fn unroll(model: &Model, horizon: u32) -> Result<(Model, Vec<(u32, u32)>)> {
         action: action.into(),
         outcomes: Ranges(outcomes.into()),
         to: to.into(),
-        probability: probability.into(),
-        cost: cost.into(),
+        probability: origins.iter().map(|&at| model.probability[at as usize]).collect(),
+        cost: origins.iter().map(|&at| model.cost[at as usize]).collect(),
+        time: Arc::default(),
         ..model.clone()
     };
-    Ok((unrolled, places))
+    Ok(Periods {
+        original: model.clone(),
+        model: unrolled,
+        places: places.into(),
+        origins: origins.into(),
+    })
 }

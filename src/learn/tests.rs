@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::periods::{CHOICES, Periods};
+use super::periods::Periods;
 use crate::arrays::{distance, dot};
 use crate::mdp::{Model, random_policy, seeded, uniform_policy};
 use crate::objective::Objective;
@@ -82,7 +82,7 @@ fn the_periods_have_the_value_and_the_gradient_of_the_horizon() {
         let (model, objective) = (lease(discount), cvar(0.63));
         let (periods, policy) =
             (Periods::new(&model).unwrap(), random_policy(&model.choices, &mut seeded(1)));
-        let spread = periods.spread(CHOICES, &policy);
+        let spread = periods.spread(&policy);
         let (own, long) = (
             gradient_at(&model, &objective, &policy),
             gradient_at(&periods.model, &objective, &spread),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 
 use super::distribution::{NotADistribution, normalise};
+use super::time::ALWAYS;
 use super::variables::Variables;
 use super::{Criterion, Evidence, Layout, Model, Observation, evidence};
 use crate::arrays::Ranges;
@@ -116,6 +117,15 @@ pub(crate) struct Outcome {
     /// What is known of it: a place among the builder's `observations`, counted from 1, or 0 for nothing.
     /// With a count or bounds, the probability may be NaN.
     pub(crate) observation: u32,
+    /// The period in which it applies, from 0, unless it applies in all.
+    pub(crate) time: Option<u32>,
+}
+
+impl Outcome {
+    /// What the outcomes whose probabilities sum to 1 have in common.
+    pub(crate) fn row(&self) -> (u32, u32, Option<u32>) {
+        (self.from, self.action, self.time)
+    }
 }
 
 /// A model whose names are resolved but whose numbers are not yet checked.
@@ -198,10 +208,10 @@ impl Builder {
         })
     }
 
-    /// Brings each action's outcomes together, in the order in which they were added.
+    /// Brings each row's outcomes together, in the order in which they were added.
     pub(crate) fn sort_outcomes(&mut self) {
-        if !self.outcomes.is_sorted_by_key(|outcome| (outcome.from, outcome.action)) {
-            self.outcomes.sort_by_key(|outcome| (outcome.from, outcome.action));
+        if !self.outcomes.is_sorted_by_key(Outcome::row) {
+            self.outcomes.sort_by_key(Outcome::row);
         }
     }
 
@@ -212,10 +222,12 @@ impl Builder {
         if let Some(horizon) = self.horizon {
             limits::HORIZON.check(&[horizon])?;
             limits::TIMED_STATES.check(&[self.states.len(), horizon])?;
-            limits::TIMED_OUTCOMES.check(&[self.outcomes.len(), horizon])?;
+            let constant = self.outcomes.iter().filter(|outcome| outcome.time.is_none()).count();
+            limits::TIMED_OUTCOMES.check(&[constant, horizon])?;
         }
         self.estimate_start()?;
         let mut faults = self.check_states();
+        faults.extend(self.check_times());
 
         self.sort_outcomes();
         let mut outcomes = std::mem::take(&mut self.outcomes);
@@ -223,9 +235,16 @@ impl Builder {
         let (mut action, mut outcome_ends) = (Vec::new(), vec![0]);
         let mut probability = Vec::with_capacity(outcomes.len());
         let (mut order, mut seen, mut observed) = (Vec::new(), Vec::new(), Vec::new());
-        for row in outcomes.chunk_by_mut(|a, b| (a.from, a.action) == (b.from, b.action)) {
+        let mut previous: Option<Outcome> = None;
+        for row in outcomes.chunk_by_mut(|a, b| a.row() == b.row()) {
+            let earlier = previous
+                .replace(row[0])
+                .filter(|it| (it.from, it.action) == (row[0].from, row[0].action));
             let first = probability.len();
             let checked = self.observe(row, &mut seen).and_then(|()| {
+                if earlier.is_some_and(|earlier| earlier.time.is_none()) {
+                    return Err(RowFault::PartlyTimed);
+                }
                 merge_twins(row, &mut seen, &mut order);
                 probability.extend(row.iter().filter(is_kept).map(|outcome| outcome.probability));
                 let before = observed.len();
@@ -243,8 +262,12 @@ impl Builder {
             {
                 faults.push(self.row_fault(&row[0], &cause));
             }
-            choice_ends[row[0].from as usize + 1] += 1;
-            action.push(row[0].action);
+            if earlier.is_some() {
+                outcome_ends.pop();
+            } else {
+                choice_ends[row[0].from as usize + 1] += 1;
+                action.push(row[0].action);
+            }
             outcome_ends.push(probability.len() as u32);
         }
         if !faults.is_empty() {
@@ -256,6 +279,8 @@ impl Builder {
         outcomes.retain(|outcome| is_kept(&outcome));
         let has_twins = outcomes.iter().any(|outcome| outcome.twin != 0);
         let twinned = if has_twins { &outcomes[..] } else { &[] };
+        let has_times = outcomes.iter().any(|outcome| outcome.time.is_some());
+        let timed = if has_times { &outcomes[..] } else { &[] };
 
         // A state that has been given outcomes is no longer unexplored or unexpanded.
         let [unexplored, unexpanded] = [self.unexplored, self.unexpanded].map(|mut states| {
@@ -304,6 +329,7 @@ impl Builder {
             to: outcomes.iter().map(|outcome| outcome.to).collect(),
             cost: outcomes.iter().map(|outcome| outcome.cost).collect(),
             twin: twinned.iter().map(|outcome| outcome.twin).collect(),
+            time: timed.iter().map(|outcome| outcome.time.unwrap_or(ALWAYS)).collect(),
         };
         if let Some(singles) = model.single_states() {
             model.notes = model.notes.iter().cloned().chain([singles.to_string()]).collect();
@@ -328,6 +354,35 @@ impl Builder {
         seen.clear();
         seen.extend(row.iter().map(known));
         evidence::check(row, seen).map_err(RowFault::Evidence)
+    }
+
+    /// Times need a horizon. Outcomes beyond it are kept, so that it can be raised again.
+    fn check_times(&mut self) -> Option<Fault> {
+        let last = self.outcomes.iter().filter_map(|outcome| outcome.time).max()? as usize;
+        let cause = match self.horizon {
+            _ if last >= limits::HORIZON.most => {
+                let most = limits::HORIZON.most;
+                message!(
+                    TooLarge,
+                    "a {field} must be below {most}, but found {found}",
+                    field = "time",
+                    found = last
+                )
+            }
+            None => message!(
+                NeedsHorizon,
+                "transitions that have a time need a horizon, such as {horizon} for the times 0 to {last}",
+                horizon = last + 1
+            ),
+            Some(horizon) => {
+                let unused = format!(
+                    "Times count from 0, so with the horizon {horizon} the transitions from time {horizon} on are not used."
+                );
+                self.notes.extend((last >= horizon).then_some(unused));
+                return None;
+            }
+        };
+        Some(Fault::new(cause))
     }
 
     fn check_states(&mut self) -> Vec<Fault> {
@@ -390,13 +445,23 @@ impl Builder {
         let (state, action) = (self.states.name(outcome.from), self.actions.name(outcome.action));
         let normalisable = matches!(cause, RowFault::Probabilities(cause) if can_normalise(cause));
         let cause = cause.message();
-        let message = message!(
-            cause.code,
-            "state {state:?}, action {action:?}: {cause}",
-            state,
-            action,
-            cause
-        );
+        let message = match outcome.time {
+            None => message!(
+                cause.code,
+                "state {state:?}, action {action:?}: {cause}",
+                state,
+                action,
+                cause
+            ),
+            Some(time) => message!(
+                cause.code,
+                "state {state:?}, action {action:?} at time {time}: {cause}",
+                state,
+                action,
+                time = time as usize,
+                cause
+            ),
+        };
         Fault { normalisable, ..Fault::new(message) }
     }
 }
@@ -405,6 +470,8 @@ enum RowFault {
     Probabilities(NotADistribution),
     Cost(f64),
     Evidence(String),
+
+    PartlyTimed,
 }
 
 impl RowFault {
@@ -420,6 +487,10 @@ impl RowFault {
                 found
             ),
             Self::Evidence(cause) => message!(BadEvidence, "{cause}"),
+            Self::PartlyTimed => message!(
+                Conflict,
+                "the action also has outcomes without a time; give a time to all of them, or to none"
+            ),
         }
     }
 }

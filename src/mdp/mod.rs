@@ -14,6 +14,7 @@ mod plan_rules;
 mod policy;
 mod simulate;
 mod simulator;
+mod time;
 mod unexpanded;
 pub(crate) mod variables;
 

@@ -43,6 +43,8 @@ pub struct Model {
     /// What tells apart outcomes that would otherwise be merged. It is empty if all are 0, and only
     /// the writers read it.
     pub(crate) twin: Arc<[u16]>,
+    /// The period of each outcome. It is empty if none depends on the time. See `time.rs`.
+    pub(crate) time: Arc<[u32]>,
 }
 
 impl Model {
@@ -175,6 +177,7 @@ impl Model {
 
     #[inline(always)]
     pub(crate) fn state_choices(&self, state: usize) -> StateChoices<'_> {
+        assert!(!self.depends_on_time(), "only one period of this model has rows that sum to 1");
         let choices = self.choices.get(state);
         let outcomes = self.state_outcomes(state);
         StateChoices {
@@ -205,8 +208,9 @@ impl Model {
             return Err(Error::Argument(message));
         }
         let mut kernel = given.to_vec();
-        for (choice, row) in self.outcomes.iter().enumerate() {
-            normalise(&mut kernel[row]).map_err(|cause| {
+        for row in self.rows().iter() {
+            normalise(&mut kernel[row.clone()]).map_err(|cause| {
+                let choice = self.outcomes.containing(row.start);
                 let state = &self.states[self.choices.containing(choice)];
                 let action = self.action_name(choice);
                 Error::Argument(message!(

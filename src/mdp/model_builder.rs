@@ -151,6 +151,37 @@ impl ModelBuilder {
         Ok(self)
     }
 
+    /// As [`outcome`](Self::outcome), for the period `time` alone, counted from 0. The model needs a
+    /// [`horizon`](Self::horizon), and the action is available only at the times that it has outcomes for.
+    ///
+    /// # Errors
+    ///
+    /// As [`outcome`](Self::outcome).
+    ///
+    /// # Examples
+    ///
+    /// ```
+    /// # use riskgrad::*;
+    /// let mut builder = ModelBuilder::new(1.0, ["here"], ["stay"])?;
+    /// builder.horizon(2).start("here", 1.0)?;
+    /// builder.outcome_at(0, "here", "stay", "here", 1.0, 3.0)?.outcome_at(1, "here", "stay", "here", 1.0, 4.0)?;
+    /// assert_eq!(builder.build()?.solve(&Objective::mean(), &SolveOptions::new())?.value, 7.0);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn outcome_at(
+        &mut self,
+        time: u32,
+        from: &str,
+        action: &str,
+        to: &str,
+        probability: f64,
+        cost: f64,
+    ) -> Result<&mut Self> {
+        self.outcome(from, action, to, probability, cost)?;
+        self.0.outcomes.last_mut().into_iter().for_each(|added| added.time = Some(time));
+        Ok(self)
+    }
+
     /// Checks the numbers, and makes the model.
     ///
     /// # Errors

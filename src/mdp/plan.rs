@@ -98,13 +98,13 @@ impl Plan {
 
     /// Takes out the actions and the values that `model` leaves [unknown](Model::known_from).
     pub(crate) fn withhold(&mut self, model: &Model) {
-        if model.unexpanded.is_empty() {
+        if !model.may_withhold() {
             return;
         }
-        let (known_from, mut kept, mut ends) = (model.known_from(), Vec::new(), vec![0]);
+        let (known, mut kept, mut ends) = (model.known(), Vec::new(), vec![0]);
         for time in (0..self.horizon).rev() {
-            for (state, &first) in known_from.iter().enumerate() {
-                kept.extend(self.entries(state, time).filter(|_| time >= first));
+            for state in 0..self.states {
+                kept.extend(self.entries(state, time).filter(|_| known(state, time)));
                 ends.push(kept.len() as u32);
             }
         }
@@ -116,8 +116,8 @@ impl Plan {
         select(&mut self.share, &kept);
         select(&mut self.floors, &kept);
         for (time, values) in self.values.chunks_mut(self.states).enumerate() {
-            let unknown = values.iter_mut().zip(&known_from).filter(|&(_, &first)| time < first);
-            unknown.for_each(|(value, _)| *value = f64::INFINITY);
+            let unknown = values.iter_mut().enumerate().filter(|&(state, _)| !known(state, time));
+            unknown.for_each(|(_, value)| *value = f64::INFINITY);
         }
     }
 
@@ -262,9 +262,21 @@ impl Plan {
                 "cannot depend on the cost so far in the rows that hold for ever".into(),
             );
         }
-        let mut has_gaps = false;
+        let (mut has_gaps, known) = (false, model.known());
         for time in 0..self.horizon {
             for state in (0..states).filter(|&state| !model.is_terminal(state)) {
+                let is_lacking = |&(choice, _): &(usize, f64)| {
+                    !model.is_offered(choice, time)
+                        && known(state, time)
+                        && !self.entries(state, time).is_empty()
+                };
+                if let Some((choice, _)) = self.choices(model, state, time).find(is_lacking) {
+                    let (state, action) =
+                        (quoted(&model.states[state]), quoted(model.action_name(choice)));
+                    return refuse(format!(
+                        "plays {action} in state {state} at time {time}, when it is not available"
+                    ));
+                }
                 let total: f64 = self.choices(model, state, time).map(|(_, share)| share).sum();
                 let total = match self.entries(state, time).len() {
                     0 => {

@@ -73,9 +73,11 @@ impl Plan {
         prunes: bool,
         visit: Visit,
     ) -> ControlFlow<()> {
-        let (prunes, leads_anywhere) =
-            (prunes && self.keeps_budget(), model.has_counts() && !self.keeps_budget());
-        let most = (MOST_WORK / model.to.len().max(1) / self.horizon).clamp(1, 10_000);
+        let (prunes, leads_anywhere) = (
+            prunes && self.keeps_budget(),
+            model.has_counts() && !model.depends_on_time() && !self.keeps_budget(),
+        );
+        let most = (MOST_WORK / model.period_size().max(1) / self.horizon).clamp(1, 10_000);
         let first = |&p: &f64| if p > 0.0 { vec![[0.0; 2]] } else { Amounts::new() };
         let mut now: Vec<Amounts> = model.start.iter().map(first).collect();
         let (mut next, mut weight) = (vec![Amounts::new(); self.states], 1.0);
@@ -91,7 +93,7 @@ impl Plan {
                 let mut rules = self.rules(state, time);
                 let spans = prunes.then(|| prune(&mut rules, join(amounts, most)));
                 for (at, rule) in rules.iter().enumerate() {
-                    for outcome in outcomes_of(model, state, rule) {
+                    for outcome in outcomes_of(model, state, time, rule) {
                         let cost = weight * (model.state_cost[state] + model.cost[outcome]);
                         let arriving = &mut next[model.to[outcome] as usize];
                         match &spans {
@@ -116,7 +118,9 @@ impl Plan {
             (0..self.states).filter(|&at| !reached[at].is_empty()).collect();
         while let Some(state) = pending.pop() {
             for rule in self.rules(state, self.horizon) {
-                for to in outcomes_of(model, state, &rule).map(|at| model.to[at] as usize) {
+                for to in
+                    outcomes_of(model, state, self.horizon, &rule).map(|at| model.to[at] as usize)
+                {
                     if reached[to].is_empty() {
                         reached[to].push([0.0; 2]);
                         pending.push(to);
@@ -127,8 +131,13 @@ impl Plan {
     }
 }
 
-fn outcomes_of(model: &Model, state: usize, rule: &PlanRule) -> std::ops::Range<usize> {
-    model.choice(state, rule.action).map_or(0..0, |choice| model.outcomes.get(choice))
+fn outcomes_of(
+    model: &Model,
+    state: usize,
+    time: usize,
+    rule: &PlanRule,
+) -> std::ops::Range<usize> {
+    model.choice(state, rule.action).map_or(0..0, |choice| model.row(choice, time))
 }
 
 /// Sorts intervals and joins those that overlap. If there are more than `most`, it joins near ones too.

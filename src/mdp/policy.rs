@@ -66,13 +66,19 @@ impl Behaviour<'_> {
         scratch: &'a mut Vec<f64>,
     ) -> &'a [f64] {
         match self {
-            Self::Stationary(policy) => policy,
+            Self::Stationary(policy) if !model.depends_on_time() => return policy,
+            Self::Stationary(policy) => policy[..].clone_into(scratch),
             Self::Planned(plan) => {
                 scratch.resize(model.action.len(), 0.0);
                 plan.write_period(model, time, scratch);
-                scratch
             }
         }
+        for (state, choices) in
+            model.choices.iter().enumerate().take_while(|_| model.depends_on_time())
+        {
+            model.restrict(state, time, &mut scratch[choices]);
+        }
+        scratch
     }
 }
 
@@ -235,7 +241,7 @@ impl Model {
         if self.is_terminal(state) {
             return Ok(());
         }
-        if !self.unexpanded.is_empty() && row.iter().all(|&share| share == 0.0) {
+        if self.may_withhold() && row.iter().all(|&share| share == 0.0) {
             return Err(message!(
                 BadPolicy,
                 "it has no action. The optimum of time 0 has none in a state that is \

@@ -131,7 +131,7 @@ impl Model {
                     return total + weight * self.state_cost[state];
                 }
                 let choice = actor.choose(self, (state, time, total), &mut random);
-                let step = simulator.step(state, choice, &mut random);
+                let step = simulator.step(state, choice, time, &mut random);
                 see(Event::Outcome(step.outcome));
                 total += weight * (self.state_cost[state] + step.cost);
                 (state, weight) = (step.to, fade(weight, self.discount()));
@@ -181,7 +181,7 @@ impl<'a> Actor<'a> {
         random: &mut Random,
     ) -> usize {
         match self {
-            Self::Stationary(sampler) => sampler.draw(state, random),
+            Self::Stationary(sampler) => sampler.act(model, state, time, random),
             Self::Planned(plan, shares) => {
                 shares.clear();
                 let entries = plan.entries_after(state, time, spent);

@@ -1,5 +1,7 @@
 //! The simulator that learners are given. It samples the model without revealing its probabilities.
 
+use std::ops::Range;
+
 use rand::{RngExt, SeedableRng};
 
 use super::Model;
@@ -42,7 +44,30 @@ impl Sampler {
 
     /// An entry of `row`, as an index into the whole array.
     pub(crate) fn draw(&self, row: usize, random: &mut Random) -> usize {
-        let entries = self.rows.get(row);
+        self.draw_among(self.rows.get(row), random)
+    }
+
+    /// For the sampler of a policy: the choice that `state` makes at `time`.
+    pub(crate) fn act(
+        &self,
+        model: &Model,
+        state: usize,
+        time: usize,
+        random: &mut Random,
+    ) -> usize {
+        let choice = self.draw(state, random);
+        if model.is_offered(choice, time) {
+            return choice;
+        }
+        let choices = self.rows.get(state);
+        let mut shares = self.cumulative[choices.clone()].to_vec();
+        (1..shares.len()).rev().for_each(|at| shares[at] -= shares[at - 1]);
+        model.restrict(state, time, &mut shares);
+        choices.start + draw(&shares, random)
+    }
+
+    /// `entries` must be one of the rows.
+    fn draw_among(&self, entries: Range<usize>, random: &mut Random) -> usize {
         if entries.len() == 1 {
             return entries.start;
         }
@@ -94,7 +119,7 @@ impl Simulator {
     pub(crate) fn new(model: &Model) -> Self {
         Self {
             start: Sampler::single(&model.start),
-            outcomes: Sampler::new(&model.outcomes, &model.probability),
+            outcomes: Sampler::new(&model.rows(), &model.probability),
             model: model.clone(),
         }
     }
@@ -117,9 +142,15 @@ impl Simulator {
         self.start.draw(0, random)
     }
 
-    pub(crate) fn step(&self, from: usize, choice: usize, random: &mut Random) -> Transition {
+    pub(crate) fn step(
+        &self,
+        from: usize,
+        choice: usize,
+        time: usize,
+        random: &mut Random,
+    ) -> Transition {
         checkpoint(1);
-        let outcome = self.outcomes.draw(choice, random);
+        let outcome = self.outcomes.draw_among(self.model.row(choice, time), random);
         let (to, cost) = (self.model.to[outcome] as usize, self.model.cost[outcome]);
         Transition { from, choice, outcome, to, cost }
     }
@@ -134,11 +165,11 @@ impl Simulator {
     ) -> (usize, usize) {
         let first = self.first_state(random);
         let mut state = first;
-        for _ in 0..moves {
+        for time in 0..moves {
             if self.model.is_terminal(state) {
                 break;
             }
-            let step = self.step(state, actor.draw(state, random), random);
+            let step = self.step(state, actor.act(&self.model, state, time, random), time, random);
             visit(&step);
             state = step.to;
         }

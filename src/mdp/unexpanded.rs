@@ -4,12 +4,15 @@
 //! out. Those are *unexpanded*: they have no outcomes, and pay their final cost. A state's value at some
 //! time is right only if no unexpanded state can be reached from there with a decision left. That holds
 //! wherever an episode from the start can be. Elsewhere results have no action and no value.
+//!
+//! The same goes for a state that a model which depends on the time leaves unlisted in some periods.
 
 use std::collections::VecDeque;
 
 use super::Model;
 use crate::arrays::{Matrix, Vector};
 use crate::error::{Fault, Result};
+use crate::interrupt::checkpoint;
 
 impl Model {
     /// By state: the fewest steps to an unexpanded state, if one can be reached, and that state.
@@ -36,9 +39,55 @@ impl Model {
         nearest
     }
 
+    /// For a model that depends on the time, by time and then by state: whether an episode from there can need
+    /// a decision that is not listed. It is empty for other models.
+    pub(crate) fn unknown_pairs(&self) -> Vec<bool> {
+        let Some(horizon) = self.horizon().filter(|_| self.depends_on_time()) else {
+            return Vec::new();
+        };
+        let states = self.states.len();
+        let mut unknown = vec![false; states * (horizon + 1)];
+        for time in (0..horizon).rev() {
+            checkpoint(self.action.len());
+            let (now, later) = unknown[states * time..].split_at_mut(states);
+            let has_gaps = later[..states].contains(&true);
+            for (state, own) in now.iter_mut().enumerate() {
+                *own = self.lacks_decision(state, time)
+                    || has_gaps && self.successors(state, time).any(|to| later[to]);
+            }
+        }
+        unknown
+    }
+
+    fn lacks_decision(&self, state: usize, time: usize) -> bool {
+        self.is_unlisted(state, time) || self.unexpanded.binary_search(&(state as u32)).is_ok()
+    }
+
+    fn successors(&self, state: usize, time: usize) -> impl Iterator<Item = usize> {
+        self.choices
+            .get(state)
+            .flat_map(move |choice| self.row(choice, time))
+            .map(|at| self.to[at] as usize)
+    }
+
+    /// Tells whether results have an action and a value for a state at a time.
+    pub(crate) fn known(&self) -> impl Fn(usize, usize) -> bool + use<> {
+        let (unknown, states) = (self.unknown_pairs(), self.states.len());
+        let first = if unknown.is_empty() { self.known_from() } else { Vec::new() };
+        move |state, time| match first.get(state) {
+            Some(&first) => time >= first,
+            None => !unknown[states * time + state],
+        }
+    }
+
+    /// Whether results may lack an action and a value somewhere.
+    pub(crate) fn may_withhold(&self) -> bool {
+        !self.unexpanded.is_empty() || self.depends_on_time()
+    }
+
     /// By state: the first time at which results have an action and a value for it. No episode is there
     /// earlier. It is 0 except in a model whose formulas grow without bound, and were cut off at the
-    /// horizon. Before that time a policy's row is all 0, and a value is +∞.
+    /// horizon, or that lists a state for some periods only. Before that time a policy's row is all 0, and a value is +∞.
     ///
     /// # Examples
     ///
@@ -53,6 +102,11 @@ impl Model {
     /// ```
     pub fn known_from(&self) -> Vec<usize> {
         let horizon = self.horizon().unwrap_or(usize::MAX);
+        if self.depends_on_time() {
+            let known = self.known();
+            let first = |state| (0..horizon).find(|&time| known(state, time)).unwrap_or(horizon);
+            return (0..self.states.len()).map(first).collect();
+        }
         let first = |(steps, _)| horizon.saturating_sub(steps);
         self.nearest_unexpanded().into_iter().map(|nearest| nearest.map_or(0, first)).collect()
     }
@@ -60,6 +114,9 @@ impl Model {
     /// Refuses a model in which an episode can need a decision in an unexpanded state, as it can once
     /// the horizon has been raised or the start has been moved.
     pub(super) fn check_unexpanded(&self) -> Result<()> {
+        if self.depends_on_time() {
+            return self.check_unlisted();
+        }
         let from_start = self.nearest_unexpanded().into_iter().zip(self.start.iter());
         let nearest =
             from_start.filter_map(|(nearest, &share)| nearest.filter(|_| share > 0.0)).min();
@@ -82,6 +139,32 @@ impl Model {
             }
             _ => Ok(()),
         }
+    }
+
+    /// The same for a model that depends on the time. It follows an episode to where the list ends.
+    fn check_unlisted(&self) -> Result<()> {
+        let known = self.known();
+        let mut place =
+            (0..self.states.len()).find(|&state| self.start[state] > 0.0 && !known(state, 0));
+        let mut time = 0;
+        while let Some(state) = place {
+            if self.lacks_decision(state, time) {
+                let cure = match time {
+                    0 => "Times count from 0. List them, or start elsewhere".into(),
+                    _ => format!("List them, or use a horizon of at most {time}"),
+                };
+                let message = message!(
+                    NotExpanded,
+                    "an episode can be in state {state:?} at time {time}, but it has no transitions for that time. {cure}",
+                    state = &self.states[state],
+                    time
+                );
+                return Err(Fault::new(message).into());
+            }
+            place = self.successors(state, time).find(|&to| !known(to, time + 1));
+            time += 1;
+        }
+        Ok(())
     }
 
     /// Writes `blank` in the rows of `table`, which is for time 0, that are not known at that time.

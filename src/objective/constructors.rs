@@ -260,11 +260,11 @@ impl Objective {
         worst_cost.map_or(Ok(plain.clone()), |cost| plain.with("worstCost", cost))
     }
 
-    /// The same robust objective, with the weight `tau` on the policy's entropy.
+    /// The same mean or robust objective, with the weight `tau` on the policy's entropy.
     ///
     /// # Errors
     ///
-    /// [`Error::Argument`](crate::Error::Argument) for a risk measure, or unless `tau` is in [0, 1e100].
+    /// [`Error::Argument`](crate::Error::Argument) for any other objective, or unless `tau` is in [0, 1e100].
     ///
     /// # Examples
     ///

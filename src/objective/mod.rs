@@ -30,6 +30,8 @@ pub(crate) enum Kind {
     Risk(Arc<dyn Measure>),
     /// The measure is applied once, to an episode's total.
     Total(Arc<dyn Measure>),
+    /// The mean, with this weight above 0 on the policy's entropy.
+    Logit(f64),
     Robust(Robust),
 }
 
@@ -37,6 +39,13 @@ settings! {
     struct Scope(domain: crate::settings::Parameter) {
         /// What the measure is applied to: each step, which is the nested risk, or the episode's total.
         of: Option<String> = domain,
+    }
+}
+
+settings! {
+    struct Entropy {
+        /// The weight on entropy, by default 0. Above 0, the optimum is the logit choice.
+        tau: Option<f64> = Domain::interval([0.0, 1e100], [false, false], [0.0, 0.5]).optional().label("τ"),
     }
 }
 
@@ -54,9 +63,22 @@ pub(crate) struct Declared {
 pub(crate) static OBJECTIVES: LazyLock<Vec<Registered<Declared>>> = LazyLock::new(|| {
     let scoped = |risk::Registration { mut entry, capabilities, total, build }, of| {
         entry.parameters.extend(Scope::parameters(of));
-        let make: Build = Box::new(move |settings| match settings.read::<Scope>()?.of.as_deref() {
-            Some("total") => build(settings).map(Kind::Total),
-            _ => build(settings).map(Kind::Risk),
+        let takes_tau = capabilities.contains(&Capability::Entropy);
+        if takes_tau {
+            entry.parameters.extend(Entropy::parameters());
+        }
+        let make: Build = Box::new(move |settings| {
+            let tau = if takes_tau { settings.read::<Entropy>()?.tau } else { None };
+            match (settings.read::<Scope>()?.of.as_deref(), tau.filter(|&tau| tau > 0.0)) {
+                (Some("total"), Some(_)) => Err(Error::Argument(message!(
+                    Conflict,
+                    r#"`tau` is paid in each step, so it needs of: "step""#,
+                    field = "tau"
+                ))),
+                (Some("total"), None) => build(settings).map(Kind::Total),
+                (_, Some(tau)) => Ok(Kind::Logit(tau)),
+                (_, None) => build(settings).map(Kind::Risk),
+            }
         });
         Registered { entry, build: Declared { capabilities, total, make } }
     };
@@ -101,7 +123,7 @@ impl Objective {
         use Capability::{Kernel, Measure, Optimum, Step, Total};
         let Declared { capabilities, total, .. } = &self.registration.build;
         let implied: &[Capability] = match self.kind {
-            Kind::Risk(_) => &[Measure, Step, Optimum],
+            Kind::Risk(_) | Kind::Logit(_) => &[Measure, Step, Optimum],
             Kind::Total(_) if total.is_some() => &[Measure, Total, Optimum],
             Kind::Total(_) => &[Measure, Total],
             Kind::Robust(_) => &[Kernel, Step, Optimum],
@@ -163,6 +185,7 @@ impl Objective {
     pub(crate) fn any_measure(&self, user: &str) -> Result<&Arc<dyn Measure>> {
         match &self.kind {
             Kind::Risk(measure) | Kind::Total(measure) => Ok(measure),
+            Kind::Logit(_) => Err(self.unsuited(user, "a `tau` of 0")),
             Kind::Robust(_) => Err(self.unsuited(user, r#"a risk measure, such as `kind:"cvar"`"#)),
         }
     }
@@ -196,6 +219,7 @@ impl Objective {
     pub(crate) fn tau(&self) -> f64 {
         match &self.kind {
             Kind::Robust(robust) => robust.tau,
+            Kind::Logit(tau) => *tau,
             Kind::Risk(_) | Kind::Total(_) => 0.0,
         }
     }
@@ -218,6 +242,7 @@ impl Objective {
         Ok(match &self.kind {
             Kind::Risk(measure) => Box::new(RiskAdversary::new(measure.clone())),
             Kind::Total(_) => return Err(self.unsuited("this analysis", EACH_STEP)),
+            Kind::Logit(tau) => Box::new(Ambiguity::absent(model, *tau)),
             Kind::Robust(robust) => Box::new(Ambiguity::new(robust, model)?),
         })
     }
@@ -249,5 +274,5 @@ pub fn risk(objective: &Objective, probabilities: &[f64], costs: &[f64]) -> Resu
         );
         return Err(Error::Argument(message));
     }
-    Risk::of(objective.any_measure("risk")?.as_ref(), probabilities, costs)
+    Risk::of(objective.without_entropy().any_measure("risk")?.as_ref(), probabilities, costs)
 }

@@ -90,6 +90,7 @@ impl Basis {
                 )));
             }
         };
+        model.require_constant("a basis")?;
         if count == 0 {
             return Err(Error::Argument(message!(
                 BadShape,

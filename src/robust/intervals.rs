@@ -37,6 +37,7 @@ pub(super) fn register() -> Registration {
 
 impl AmbiguitySet for Intervals {
     fn bind(&self, model: &Model) -> Result<BoundSet> {
+        model.require_constant(r#"the kind "interval""#)?;
         if !model.has_bounds() {
             let hint =
                 if model.has_counts() { r#". It has counts, so try "confidence""# } else { "" };

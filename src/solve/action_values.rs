@@ -30,6 +30,7 @@ impl Solver {
             for (choice, row) in here.rows().enumerate() {
                 let (worth, weights) = (&worth[row.clone()], &mut weights[row.clone()]);
                 found.push(match is_mean {
+                    _ if row.is_empty() => f64::INFINITY,
                     true => own + dot(&here.probability[row], worth),
                     false => own + adversary.respond(here.only(choice), &[1.0], worth, weights),
                 });

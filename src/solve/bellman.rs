@@ -4,6 +4,7 @@
 //! and solving that linear system is one step of Newton's method. The operator keeps no values. Each
 //! criterion's solver has its own, and passes them in.
 
+use super::horizon::for_periods;
 use super::solved::Stop;
 use crate::adversary::Adversary;
 use crate::arrays::{larger, largest_magnitude};
@@ -12,7 +13,10 @@ use crate::linear::{Chain, Linear};
 use crate::mdp::{Criterion, Model};
 
 pub(super) struct Bellman {
+    /// If the model depends on the time, this is the period that was last [entered](Self::enter).
     pub(super) model: Model,
+    /// In that case, the whole model and that period's time.
+    pub(super) timed: Option<(Model, usize)>,
     pub(super) adversary: Box<dyn Adversary>,
     /// Past this many rounds a result is returned with the error bound that it has.
     pub(super) most_rounds: usize,
@@ -103,8 +107,9 @@ impl Bellman {
     pub(super) fn new(model: &Model, adversary: Box<dyn Adversary>) -> Self {
         let (states, widest) = (model.states.len(), model.widest_state());
         Self {
-            model: model.clone(),
-            adversary,
+            model: model.period(0),
+            timed: model.depends_on_time().then(|| (model.clone(), 0)),
+            adversary: for_periods(model, adversary),
             // A change may need a round for each state that it crosses.
             most_rounds: 5000 + 2 * states,
             chain: Chain::default(),
@@ -112,6 +117,23 @@ impl Bellman {
             linear: Linear::default(),
             worth: vec![0.0; widest],
             weights: vec![0.0; widest],
+        }
+    }
+
+    /// The model with all of its periods.
+    pub(super) fn whole(&self) -> &Model {
+        self.timed.as_ref().map_or(&self.model, |(whole, _)| whole)
+    }
+
+    pub(super) fn set_model(&mut self, model: Model) {
+        self.model = model.period(0);
+        self.timed = model.depends_on_time().then_some((model, 0));
+    }
+
+    /// Makes later sweeps use the transitions of `time`.
+    pub(super) fn enter(&mut self, time: usize) {
+        if let Some((whole, own)) = self.timed.as_mut().filter(|(_, own)| *own != time) {
+            (self.model, *own) = (whole.period(time), time);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{DEFAULT_TOLERANCE, Endless, Gradient, Shortfall, Solver};
+use super::{DEFAULT_TOLERANCE, Endless, Gradient, Scratch, Shortfall, Solver};
 use crate::arrays::{Matrix, Vector, expectation, ratio, times};
 use crate::error::Result;
 use crate::mdp::{Behaviour, Model};
@@ -167,6 +167,29 @@ impl Solver {
         }
     }
 
+    /// ξ and the adversary's kernel for each outcome in its own period, or at time 0 if it has none.
+    fn answers_by_period(&mut self, behaviour: &Behaviour) -> (Vec<f64>, Vec<f64>) {
+        let (model, mut shares, mut scratch) =
+            (self.model().clone(), Vec::new(), Scratch::default());
+        let (mut reweighting, mut kernel) = (vec![1.0; model.to.len()], model.probability.to_vec());
+        for time in (0..model.horizon().unwrap_or(0)).rev() {
+            self.seek(time);
+            let policy = behaviour.at(&model, time, &mut shares);
+            for (state, choices) in
+                model.choices.iter().enumerate().filter(|(_, row)| !row.is_empty())
+            {
+                let found = self.explain(state, &policy[choices.clone()], &mut scratch);
+                let listed = choices.flat_map(|choice| model.row(choice, time));
+                listed
+                    .clone()
+                    .zip(found.reweighting)
+                    .for_each(|(at, &factor)| reweighting[at] = factor);
+                listed.zip(found.kernel).for_each(|(at, &probability)| kernel[at] = probability);
+            }
+        }
+        (reweighting, kernel)
+    }
+
     /// A plan is differentiated in a change that is made to all of its periods at once.
     fn timed_findings(&mut self, behaviour: &Behaviour) -> Findings {
         let (model, mut all) = (self.model().clone(), Findings::default());
@@ -174,7 +197,7 @@ impl Solver {
             (vec![0.0; model.action.len()], vec![1.0; model.action.len()]);
         let mut is_kinked = vec![false; model.states.len()];
         self.differentiate_forward(behaviour, &mut all.gradient, &mut |now, found| {
-            if now.time == 0 {
+            if now.time == 0 && !model.depends_on_time() {
                 all.reweighting.extend(found.reweighting);
                 all.kernel.extend(found.kernel);
             }
@@ -183,7 +206,9 @@ impl Solver {
             let played = now.policy.iter().zip(found.slopes);
             for (choice, (&share, slope)) in model.choices.get(found.state).zip(played) {
                 all.softmax[choice] += times(now.weight * share, slope - mean);
-                all.least_shares[choice] = all.least_shares[choice].min(share);
+                if model.is_offered(choice, now.time) {
+                    all.least_shares[choice] = all.least_shares[choice].min(share);
+                }
             }
         });
         // In the last period the successors' values are fixed, so no change of policy breaks a tie.
@@ -192,6 +217,9 @@ impl Solver {
             self.seek(time);
             let torn = self.torn_states(behaviour.at(&model, time, &mut scratch));
             torn.into_iter().for_each(|state| is_kinked[state] = true);
+        }
+        if model.depends_on_time() {
+            (all.reweighting, all.kernel) = self.answers_by_period(behaviour);
         }
         let kinks = (0..is_kinked.len()).filter(|&state| is_kinked[state]).collect();
         Findings { kinks, nominal: self.nominal_forward(behaviour), ..all }

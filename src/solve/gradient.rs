@@ -19,6 +19,8 @@ const TIE_TOLERANCE: f64 = 1e-12;
 /// Everything about one state that [`Solver::differentiate`] has just worked out.
 pub(crate) struct Explained<'a> {
     pub(crate) state: usize,
+    /// Its choices and outcomes, in the period that is explained.
+    pub(crate) here: crate::mdp::StateChoices<'a>,
     pub(crate) worth: &'a [f64],
     pub(crate) weights: &'a [f64],
     pub(crate) reweighting: &'a [f64],
@@ -110,7 +112,7 @@ impl Solver {
         scratch: &'a mut Scratch,
     ) -> Explained<'a> {
         let Scratch { reweighting, slopes, gain_slopes, kernel, order } = scratch;
-        let (width, bound) = (self.model().state_outcomes(state).len(), self.solved.bound);
+        let (width, bound) = (self.period().state_outcomes(state).len(), self.solved.bound);
         reweighting.resize(width, 0.0);
         let mut explain = |bellman: &mut Bellman, slopes: &mut Vec<f64>| {
             slopes.resize(policy.len(), 0.0);
@@ -140,7 +142,19 @@ impl Solver {
             long_run.restore_worths(&self.bellman.model, state, worth);
             verdict.threshold = edge.map(|at| worth[at]).or(verdict.threshold);
         }
-        Explained { state, worth, weights, reweighting, slopes, gain_slopes, kernel, verdict, blur }
+        let here = self.bellman.model.state_choices(state);
+        Explained {
+            state,
+            here,
+            worth,
+            weights,
+            reweighting,
+            slopes,
+            gain_slopes,
+            kernel,
+            verdict,
+            blur,
+        }
     }
 
     /// The discounted visits to each state when there is no adversary.

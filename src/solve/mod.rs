@@ -19,6 +19,8 @@ mod solver;
 mod surface;
 mod undiscounted;
 
+pub(crate) use self::horizon::for_periods;
+
 pub use evaluate::Evaluation;
 pub(crate) use gradient::{Explained, Scratch};
 pub(crate) use optimum::DEFAULT_TOLERANCE;

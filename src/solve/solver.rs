@@ -39,13 +39,18 @@ impl Solver {
 
     /// The model on which the adversary acts. A guarantee's outcomes and start may change with each solve.
     pub(crate) fn model(&self) -> &Model {
+        self.bellman.whole()
+    }
+
+    /// The period of that model to which worths and slopes belong.
+    pub(crate) fn period(&self) -> &Model {
         &self.bellman.model
     }
 
     /// Goes on with a model that has the same states, choices and number of outcomes.
     pub(crate) fn set_model(&mut self, model: Model) {
         debug_assert!(model.to.len() == self.model().to.len());
-        self.bellman.model = model;
+        self.bellman.set_model(model);
     }
 
     pub(crate) fn adversary(&mut self) -> &mut dyn Adversary {
@@ -53,7 +58,7 @@ impl Solver {
     }
 
     pub(crate) fn set_adversary(&mut self, adversary: Box<dyn Adversary>) {
-        self.bellman.adversary = adversary;
+        self.bellman.adversary = horizon::for_periods(self.model(), adversary);
     }
 
     /// The last values that were found. With a horizon they are those of time 0.
@@ -220,8 +225,9 @@ impl Solver {
         }
     }
 
-    /// One step of value iteration: replaces `values` by T V for `policy`, or else for the best actions.
-    pub(crate) fn back_up(&mut self, values: &mut [f64], policy: Option<&[f64]>) {
+    /// One step of value iteration: replaces `values` by T V at `time` for `policy`, or else for the best actions.
+    pub(crate) fn back_up(&mut self, values: &mut [f64], policy: Option<&[f64]>, time: usize) {
+        self.bellman.enter(time);
         match policy {
             Some(policy) => self.bellman.sweep(values, policy),
             None => {
@@ -272,6 +278,6 @@ impl Solver {
             }
             _ => _ = self.bellman.write_worths(state, self.solved.onward()),
         }
-        self.model().state_outcomes(state).len()
+        self.period().state_outcomes(state).len()
     }
 }

@@ -16,7 +16,7 @@ impl Model {
     pub(super) fn check_totals(&self, behaviour: Option<&Behaviour>) -> Result<()> {
         self.require_episodes("the total of an episode")?;
         if let Some(horizon) = self.horizon() {
-            return limits::TOTAL_OUTCOMES.check(&[self.to.len(), horizon]);
+            return limits::TOTAL_OUTCOMES.check(&[self.period_size(), horizon]);
         }
         let Some((state, cost)) = self.negative_cost() else { return Ok(()) };
         let cause = match behaviour {
@@ -82,7 +82,7 @@ impl Model {
 
     /// Refuses a model that is too large for a distribution of totals to be kept in each state.
     pub(super) fn check_mixing(&self) -> Result<()> {
-        let outcomes = self.to.len();
+        let outcomes = self.period_size();
         let Some(horizon) = self.horizon() else {
             let needed = self.criterion.steps_until(1e-5) as usize;
             return limits::MIXED_OUTCOMES.check(&[outcomes, needed.min(LEAST_PERIODS)]);

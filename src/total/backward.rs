@@ -25,7 +25,7 @@ impl Episode {
                 if model.is_terminal(state) {
                     *law = Law::sure(weight * model.state_cost[state]);
                 } else {
-                    let steps = model.steps(state, policy);
+                    let steps = model.steps(state, time, policy);
                     law.mix(
                         steps.map(|(to, cost, p)| (&later[to], weight * cost, p)),
                         &slack,

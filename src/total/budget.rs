@@ -125,7 +125,7 @@ impl<'a> Planner<'a> {
                     *curve = self.sure(episode.weights[time] * episode.last[state]);
                     plan.push_row(model, row_of_tail(state));
                 } else {
-                    self.choose(state, episode.weights[time], &later, &slack, curve, &mut plan);
+                    self.choose(state, time, &later, &slack, curve, &mut plan);
                 }
             }
             std::mem::swap(&mut now, &mut later);
@@ -188,20 +188,21 @@ impl<'a> Planner<'a> {
     fn choose(
         &mut self,
         state: usize,
-        weight: f64,
+        time: usize,
         later: &[Curve],
         slack: &Slack,
         out: &mut Curve,
         plan: &mut Plan,
     ) {
-        let (model, shape) = (&self.episode.model, self.shape);
+        let (model, shape, weight) = (&self.episode.model, self.shape, self.episode.weights[time]);
         let (choices, mut options) = (model.choices.get(state), std::mem::take(&mut self.options));
         options.resize_with(options.len().max(choices.len()), Curve::default);
         let (mut bounds, mut used, mut low, mut high) =
             (Bounds::default(), Bounds::default(), f64::INFINITY, f64::NEG_INFINITY);
-        for (choice, option) in choices.clone().zip(&mut options) {
+        for choice in model.offered(state, time) {
+            let option = &mut options[choice - choices.start];
             let steps = model
-                .steps_of(state, choice, 1.0)
+                .steps_of(state, time, choice, 1.0)
                 .map(|(to, cost, p)| (&later[to], weight * cost, p));
             used.widen(&self.mix(steps, slack, option));
             if let (Some(first), Some(last)) = (option.law.atoms.first(), option.law.atoms.last()) {
@@ -213,8 +214,10 @@ impl<'a> Planner<'a> {
             - (slack.unit + 1e-3 * (high - low) + 1e3 * slack.resolution(low))
                 .max(f64::MIN_POSITIVE);
         // Among actions that are equal within a margin, the one with the least mean is chosen.
-        let order = ranked(choices.clone(), |choice| options[choice - choices.start].mean);
-        let is_rough = options[..choices.len()].iter().any(|option| option.law.bounds.is_rough);
+        let order =
+            ranked(model.offered(state, time), |choice| options[choice - choices.start].mean);
+        let is_rough =
+            order.iter().any(|choice| options[choice - choices.start].law.bounds.is_rough);
         let margin = match (slack.norm, is_rough) {
             (Norm::Relative, _) => 0.25 * self.alpha * slack.resolution(high.max(-low)),
             (_, true) => 0.05 * slack.over(high - low),

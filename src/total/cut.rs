@@ -31,8 +31,8 @@ impl Model {
                 worth != means[state]
                     && (size.is_infinite() || (worth - means[state]).abs() > 1e-13 * size)
             };
-            pending.extend(self.steps(state, policy).any(differs).then_some(state));
-            self.steps(state, policy).for_each(|(to, ..)| sources[to].push(state));
+            pending.extend(self.steps(state, 0, policy).any(differs).then_some(state));
+            self.steps(state, 0, policy).for_each(|(to, ..)| sources[to].push(state));
         }
         let mut is_sure = vec![true; means.len()];
         while let Some(state) = pending.pop() {
@@ -49,7 +49,7 @@ impl Model {
         let (mut sources, mut pending) = (vec![Vec::new(); self.states.len()], Vec::new());
         for (state, choices) in self.choices.iter().enumerate() {
             for choice in choices {
-                for (to, cost, _) in self.steps_of(state, choice, 1.0) {
+                for (to, cost, _) in self.steps_of(state, 0, choice, 1.0) {
                     let pays_at_end = self.is_terminal(to) && self.state_cost[to] != 0.0;
                     pending.extend((cost != 0.0 || pays_at_end).then_some((state, choice)));
                     sources[to].push((state, choice));
@@ -92,7 +92,7 @@ impl Episode {
                 return periods;
             }
             let earlier = (0..open.len()).map(|state| {
-                let steps = model.steps(state, tail).filter(|&(to, ..)| open[to] > 0.0);
+                let steps = model.steps(state, 0, tail).filter(|&(to, ..)| open[to] > 0.0);
                 let chance = steps.map(|(to, _, p)| p * open[to]).reduce(|sum, own| sum + own);
                 chance.filter(|_| open[state] > 0.0).map_or(0.0, |sum| sum.clamp(LEAST_MASS, 1.0))
             });

@@ -42,18 +42,19 @@ impl<'a> Backup<'a> {
     pub(super) fn apply(
         &mut self,
         state: usize,
+        time: usize,
         policy: Option<&[f64]>,
         worth: impl Fn(usize, f64) -> f64,
     ) -> (f64, usize) {
         let (model, choices) = (self.model, self.model.choices.get(state));
         checkpoint(1 + choices.len());
         if let Some(policy) = policy {
-            return (self.risk(model.steps(state, policy), &worth), choices.start);
+            return (self.risk(model.steps(state, time, policy), &worth), choices.start);
         }
-        let mut best = (f64::INFINITY, choices.start);
-        for choice in choices {
+        let mut best = (f64::INFINITY, model.offered(state, time).next().unwrap_or(choices.start));
+        for choice in model.offered(state, time) {
             // The risk is at least the mean, which is much cheaper to find.
-            let steps = || model.steps_of(state, choice, 1.0);
+            let steps = || model.steps_of(state, time, choice, 1.0);
             if steps().map(|(to, cost, p)| p * worth(to, cost)).sum::<f64>() < best.0 {
                 let risk = self.risk(steps(), &worth);
                 best = if risk < best.0 { (risk, choice) } else { best };
@@ -163,7 +164,7 @@ impl Episode {
                     return weight * model.state_cost[state];
                 }
                 let (risk, choice) =
-                    backup.apply(state, policy, |to, cost| weight * cost + later[to]);
+                    backup.apply(state, time, policy, |to, cost| weight * cost + later[to]);
                 chosen.push(choice as u32);
                 risk
             });
@@ -200,20 +201,28 @@ impl Episode {
         let first = |(p, own): (&f64, &f64)| times(*p, (aversion * (own - value)).exp());
         let mut now: Vec<f64> = model.start.iter().zip(at(0)).map(first).collect();
         let periods = if model.is_endless() { self.most_periods() } else { self.periods };
+        let (mut shares, mut slopes) = (Vec::new(), Vec::new());
         for time in 0..periods {
             let (weight, mut next) =
                 (*self.weights.get(time).unwrap_or(&1.0), vec![0.0; now.len()]);
             for (state, &mass) in now.iter().enumerate().filter(|(_, mass)| **mass > 1e-17) {
                 visits[state] += weight * mass;
-                for choice in model.choices.get(state) {
-                    for (to, cost, p) in model.steps_of(state, choice, 1.0) {
+                let choices = model.choices.get(state);
+                policy[choices.clone()].clone_into(&mut shares);
+                model.restrict(state, time, &mut shares);
+                slopes.clear();
+                slopes.resize(shares.len(), 0.0);
+                for choice in model.offered(state, time) {
+                    for (to, cost, p) in model.steps_of(state, time, choice, 1.0) {
                         let gain = (aversion
                             * (weight * cost + at(time + 1)[to] - at(time)[state]))
                             .exp_m1();
-                        direct[choice] += mass * p * gain / aversion;
-                        next[to] += times(mass * policy[choice] * p, 1.0 + gain);
+                        slopes[choice - choices.start] += mass * p * gain / aversion;
+                        next[to] += times(mass * shares[choice - choices.start] * p, 1.0 + gain);
                     }
                 }
+                model.lift_slopes(state, time, &policy[choices.clone()], &mut slopes);
+                direct[choices].iter_mut().zip(&slopes).for_each(|(sum, slope)| *sum += slope);
             }
             now = next;
             if now.iter().all(|&mass| mass <= 1e-17) {

@@ -67,7 +67,8 @@ impl Iteration<'_> {
     fn apply(&mut self, state: usize) -> (f64, usize) {
         let raise = if self.episode.is_sure[state] { 0.0 } else { self.raise };
         let (discount, values) = (self.episode.model.discount(), &self.values);
-        self.backup.apply(state, self.policy, |to, cost| cost + raise + times(discount, values[to]))
+        self.backup
+            .apply(state, 0, self.policy, |to, cost| cost + raise + times(discount, values[to]))
     }
 
     /// Iterates, and says whether the values have converged.
@@ -120,7 +121,7 @@ impl Iteration<'_> {
             for choice in model.choices.get(state) {
                 let (row, risk) = (
                     model.outcomes.get(choice),
-                    self.backup.risk(model.steps_of(state, choice, 1.0), &worth),
+                    self.backup.risk(model.steps_of(state, 0, choice, 1.0), &worth),
                 );
                 if risk.is_infinite() {
                     // A loop with a large cost stands for the infinite risk, and is a lower bound on it.
@@ -170,7 +171,7 @@ impl Iteration<'_> {
             for state in 0..values.len() {
                 let growth = |choice: usize| {
                     let within = model
-                        .steps_of(state, choice, 1.0)
+                        .steps_of(state, 0, choice, 1.0)
                         .filter(|&(to, ..)| is_member[to] || values[to].is_infinite());
                     let tilt = |rise: f64| times(aversion, rise).exp();
                     within

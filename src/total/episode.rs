@@ -5,7 +5,7 @@ use super::atoms::{Norm, Slack};
 use super::cut::CUT_SHARE;
 use crate::arrays::{largest_finite, median, times, width};
 use crate::limits;
-use crate::mdp::{Model, fade};
+use crate::mdp::{Behaviour, Model, fade};
 use crate::risk::Family;
 
 /// Up to this many different totals, every answer is exact.
@@ -94,31 +94,38 @@ pub(super) struct Sequel<'a> {
 }
 
 impl Model {
-    /// Each step that `policy` can take from `state`: where it leads, its cost and its probability.
+    /// Each step that `policy` can take from `state` at `time`: where it leads, its cost and its probability.
     pub(super) fn steps<'a>(
         &'a self,
         state: usize,
+        time: usize,
         policy: &'a [f64],
     ) -> impl Iterator<Item = (usize, f64, f64)> + 'a {
         let played = self.choices.get(state).filter(|&choice| policy[choice] > 0.0);
-        played.flat_map(move |choice| self.steps_of(state, choice, policy[choice]))
+        played.flat_map(move |choice| self.steps_of(state, time, choice, policy[choice]))
     }
 
-    /// The steps of one choice that is played with the probability `share`.
+    /// The steps of one choice that is played with the probability `share`. One that is not offered is played
+    /// only where no episode is, and stays put there so that every law keeps its mass.
     pub(super) fn steps_of(
         &self,
         state: usize,
+        time: usize,
         choice: usize,
         share: f64,
     ) -> impl Iterator<Item = (usize, f64, f64)> {
-        let possible = self.outcomes.get(choice).filter(|&at| self.probability[at] > 0.0);
-        possible.map(move |at| {
-            (
-                self.to[at] as usize,
-                self.state_cost[state] + self.cost[at],
-                share * self.probability[at],
-            )
-        })
+        let row = self.row(choice, time);
+        let stays = row.is_empty().then_some((state, 0.0, share));
+        let possible = row.filter(|&at| self.probability[at] > 0.0);
+        possible
+            .map(move |at| {
+                (
+                    self.to[at] as usize,
+                    self.state_cost[state] + self.cost[at],
+                    share * self.probability[at],
+                )
+            })
+            .chain(stays)
     }
 }
 
@@ -131,8 +138,10 @@ impl Episode {
         effort: Effort,
     ) -> Self {
         let states = 0..model.states.len();
-        let outcome_count =
-            states.clone().map(|state| model.steps(state, support).count()).sum::<usize>();
+        let outcome_count = match model.depends_on_time() {
+            true => model.period_size(),
+            false => states.clone().map(|state| model.steps(state, 0, support).count()).sum(),
+        };
         let costs = || model.cost.iter().chain(&*model.state_cost).chain(&*model.final_cost);
         let sizes = costs().map(|cost| cost.abs()).filter(|&size| size > 0.0);
         let mut episode = Self {
@@ -222,16 +231,19 @@ impl Episode {
         let widen =
             |[low, high]: [f64; 2], [least, most]: [f64; 2]| [low.min(least), high.max(most)];
         let (none, mut has_settled) = ([f64::INFINITY, f64::NEG_INFINITY], false);
-        for _ in 0..rounds {
+        let mut scratch = Vec::new();
+        for time in (0..rounds).rev() {
+            let played = Behaviour::from(support);
+            let support = played.at(model, time, &mut scratch);
             let step = |(to, cost, _): (usize, f64, f64)| {
                 ends[to].map(|end| cost + model.discount() * end)
             };
             let earlier = (0..ends.len()).map(|state| match model.is_terminal(state) {
                 true => ends[state],
-                false => model.steps(state, support).map(step).fold(none, widen),
+                false => model.steps(state, time, support).map(step).fold(none, widen),
             });
             let earlier: Vec<[f64; 2]> = earlier.collect();
-            has_settled = earlier == ends;
+            has_settled = earlier == ends && !model.depends_on_time();
             if has_settled {
                 break;
             }

@@ -42,7 +42,7 @@ impl Episode {
                     arriving[now.len()].extend(rest.atoms.first().map(part));
                 } else {
                     self.split(behaviour, state, time, atoms, &mut |atoms, choice, share| {
-                        for (to, cost, p) in model.steps_of(state, choice, share) {
+                        for (to, cost, p) in model.steps_of(state, time, choice, share) {
                             arriving[to].push(Part { atoms, shift: weight * cost, weight: p });
                         }
                     });
@@ -75,8 +75,11 @@ impl Episode {
     ) {
         match behaviour {
             Behaviour::Stationary(policy) => {
-                let played = self.model.choices.get(state).filter(|&choice| policy[choice] > 0.0);
-                played.for_each(|choice| play(atoms, choice, policy[choice]));
+                let choices = self.model.choices.get(state);
+                let mut shares = policy[choices.clone()].to_vec();
+                self.model.restrict(state, time, &mut shares);
+                let played = choices.zip(shares).filter(|&(_, share)| share > 0.0);
+                played.for_each(|(choice, share)| play(atoms, choice, share));
             }
             Behaviour::Planned(plan) => {
                 while let Some(first) = atoms.first() {

@@ -142,11 +142,10 @@ impl Episode {
                     )
                 };
                 row.clear();
-                row.extend(
-                    choices
-                        .clone()
-                        .map(|choice| model.steps_of(state, choice, 1.0).map(after).sum::<f64>()),
-                );
+                row.extend(choices.clone().map(|choice| {
+                    model.steps_of(state, time, choice, 1.0).map(after).sum::<f64>()
+                }));
+                model.lift_slopes(state, time, &policy[choices.clone()], &mut row);
                 let mean = expectation(&policy[choices.clone()], &row);
                 direct[choices].iter_mut().zip(&row).for_each(|(sum, own)| *sum += own - mean);
             }

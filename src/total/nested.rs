@@ -45,8 +45,9 @@ impl Model {
             .map(|state| vec![last[state]; spent(episode.periods, state).len()])
             .collect();
         for time in (0..episode.periods).rev() {
+            let period = self.period(time);
             let mut value = |state: usize, paid: f64| {
-                let (here, own) = (self.state_choices(state), self.state_cost[state]);
+                let (here, own) = (period.state_choices(state), self.state_cost[state]);
                 if self.is_terminal(state) {
                     return own;
                 }

@@ -61,7 +61,7 @@ fn try_everything(model: &Model, goal: &Objective, policy: &[Vec<f64>], case: &s
     check(model.check_gradient(goal, &table(), &table(), false), case);
     check(model.suggest_axes(goal, view), case);
     check(model.inspect(goal, view, "0", 0), case);
-    check(model.iterate(goal, Some(view.into()), 4), case);
+    check(model.iterate(goal, Some(view), 4), case);
     check(model.iterate(goal, None, 4), case);
     check(model.reweighting_at(goal, view, 1), case);
     check(model.episodes(view, 1, 1), case);

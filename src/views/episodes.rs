@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::error::Result;
 use crate::limits;
-use crate::mdp::{Model, Policy, Sampler, Simulator, seeded};
+use crate::mdp::{Behaviour, Model, Policy, Sampler, Simulator, seeded};
 
 /// Without a horizon, episodes are cut after this many moves, as in the paper.
 const HORIZON: usize = 500;
@@ -31,15 +31,17 @@ impl Model {
     ) -> Result<Episodes> {
         let policy = self.read_policy(policy)?;
         let horizon = self.horizon().unwrap_or(HORIZON);
-        limits::SIMULATED_STEPS.check(&[horizon, 100 * walks + self.to.len()])?;
+        limits::SIMULATED_STEPS.check(&[horizon, 100 * walks + self.period_size()])?;
         let (mut present, mut mean_cost, mut success) = (self.start.to_vec(), 0.0, 0.0);
         let mut next = vec![0.0; present.len()];
-        for _ in 0..horizon {
+        let (behaviour, mut scratch) = (Behaviour::from(&policy[..]), Vec::new());
+        for time in 0..horizon {
+            let policy = behaviour.at(self, time, &mut scratch);
             for (state, &mass) in present.iter().enumerate().filter(|&(_, &mass)| mass > 1e-30) {
                 mean_cost += mass * self.state_cost[state];
                 success += if self.is_terminal(state) { mass } else { 0.0 };
                 for choice in self.choices.get(state) {
-                    for outcome in self.outcomes.get(choice) {
+                    for outcome in self.row(choice, time) {
                         let flow = mass * policy[choice] * self.probability[outcome];
                         mean_cost += flow * self.cost[outcome];
                         next[self.to[outcome] as usize] += flow;

@@ -16,6 +16,8 @@ use crate::solve::Solver;
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct StateDetail {
+    /// The period that is shown.
+    time: usize,
     state: String,
     value: f64,
     /// Under the average, values are the bias, and `value` + `gain` is the left side.
@@ -62,7 +64,7 @@ impl Model {
         state: &str,
         time: usize,
     ) -> Result<StateDetail> {
-        let (solver, policy) = self.period(objective, policy.into(), time)?;
+        let (solver, policy) = self.solver_at(objective, policy.into(), time)?;
         solver.model().clone().detail(solver, objective, &policy, state, time)
     }
 
@@ -73,7 +75,7 @@ impl Model {
         policy: impl Into<Policy<'a>>,
         time: usize,
     ) -> Result<Vector> {
-        let (mut solver, policy) = self.period(objective, policy.into(), time)?;
+        let (mut solver, policy) = self.solver_at(objective, policy.into(), time)?;
         let (mut factors, mut kernel, mut scratch) = (Vec::new(), Vec::new(), Scratch::default());
         for state in (0..self.states.len()).filter(|&state| !self.is_terminal(state)) {
             let found = solver.explain(state, &policy[self.choices.get(state)], &mut scratch);
@@ -81,6 +83,13 @@ impl Model {
             kernel.extend(found.kernel);
         }
         self.restore_outcomes(solver.model(), &mut factors, &mut kernel);
+        if self.depends_on_time() {
+            // The outcomes of other periods are left as they are.
+            let own = std::mem::replace(&mut factors, vec![1.0; self.to.len()]);
+            let time = time.min(self.horizon().unwrap_or(1) - 1);
+            let listed = (0..self.action.len()).flat_map(|choice| self.row(choice, time));
+            listed.zip(own).for_each(|(at, factor)| factors[at] = factor);
+        }
         Ok(Vector(factors))
     }
 
@@ -90,7 +99,7 @@ impl Model {
         objective: &Objective,
         plan: impl Into<Policy<'a>>,
     ) -> Result<Vector> {
-        let (mut solver, mut values) = (self.period(objective, plan.into(), 0)?.0, Vec::new());
+        let (mut solver, mut values) = (self.solver_at(objective, plan.into(), 0)?.0, Vec::new());
         for time in 0..=self.horizon().unwrap_or(0) {
             solver.seek(time);
             values.extend(solver.values());
@@ -111,7 +120,7 @@ impl Model {
     }
 
     /// A solver that holds the values of `policy` at `time`, and the probability of each choice then.
-    fn period(
+    fn solver_at(
         &self,
         objective: &Objective,
         policy: Policy,
@@ -134,11 +143,15 @@ impl Model {
         time: usize,
     ) -> Result<StateDetail> {
         let index = self.find_state(state)?;
-        let first = self.known_from()[index];
-        if time < first as usize {
+        let time = time.min(self.horizon().unwrap_or(1) - 1);
+        if !self.known()(index, time) {
+            let when = match self.known_from()[index] {
+                first if time < first => format!("before time {first}"),
+                _ => "then".into(),
+            };
             return Err(Error::Argument(message!(
                 NotExpanded,
-                "state {state:?} has no value at time {time}, since no episode is there before time {first}",
+                "state {state:?} has no value at time {time}, since no episode is there {when}",
                 state
             )));
         }
@@ -146,6 +159,7 @@ impl Model {
         let own = if self.is_average() { onward[index] } else { solver.values()[index] };
         let mut detail = StateDetail {
             state: state.into(),
+            time,
             value: own,
             gain: self.is_average().then(|| solver.gain(index)),
             state_cost: self.state_cost[index],
@@ -160,9 +174,9 @@ impl Model {
         if self.is_terminal(index) {
             return Ok(detail);
         }
-        let (here, choices, mut scratch) =
-            (self.state_choices(index), self.choices.get(index), Scratch::default());
+        let (choices, mut scratch) = (self.choices.get(index), Scratch::default());
         let found = solver.explain(index, &policy[choices.clone()], &mut scratch);
+        let here = found.here;
         (detail.threshold, detail.kink) = (found.verdict.threshold, found.verdict.kink);
         for (choice, row) in choices.zip(here.rows()) {
             for at in row {

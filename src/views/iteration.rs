@@ -18,7 +18,7 @@ impl Model {
         policy: Option<Policy>,
         sweeps: usize,
     ) -> Result<Vec<Vector>> {
-        limits::POLICY_ENTRIES.check(&[sweeps, self.states.len() + self.to.len()])?;
+        limits::POLICY_ENTRIES.check(&[sweeps, self.states.len() + self.period_size()])?;
         let behaviour = policy.map(|policy| self.read_markov(policy)).transpose()?;
         let (mut solver, mut scratch) = (Solver::new(self, objective)?, Vec::new());
         let first = |state| if self.horizon().is_some() { self.last_value(state) } else { 0.0 };
@@ -27,7 +27,7 @@ impl Model {
         let times = (0..self.horizon().unwrap_or(sweeps)).rev().take(sweeps);
         for (time, sweep) in times.zip(1..) {
             let policy = behaviour.as_ref().map(|each| each.at(self, time, &mut scratch));
-            solver.back_up(&mut values, policy);
+            solver.back_up(&mut values, policy, time);
             let steps = if self.is_average() { f64::from(sweep) } else { 1.0 };
             history.push(Vector(values.iter().map(|value| value / steps).collect()));
         }

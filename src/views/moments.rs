@@ -19,7 +19,7 @@ impl Model {
         policy: impl Into<Policy<'a>>,
         horizon: usize,
     ) -> Result<Vector> {
-        limits::SIMULATED_STEPS.check(&[horizon, self.to.len()])?;
+        limits::SIMULATED_STEPS.check(&[horizon, self.period_size()])?;
         let (policy, mut solver) = (self.read_policy(policy)?, Solver::new(self, objective)?);
         solver.evaluate(&policy);
         if self.horizon().is_some() {
@@ -29,7 +29,7 @@ impl Model {
         solver.differentiate(&policy, &mut Gradient::default(), &mut |found| {
             (squares.len()..found.state).for_each(|_| squares.end_row());
             for ((&to, &weight), &xi) in
-                self.state_choices(found.state).to.iter().zip(found.weights).zip(found.reweighting)
+                found.here.to.iter().zip(found.weights).zip(found.reweighting)
             {
                 squares.push(to, self.discount() * self.discount() * times(weight, xi));
             }
@@ -60,7 +60,7 @@ fn timed_moments(solver: &mut Solver, policy: &[f64], length: usize) -> Vector {
         }
         let Some(sum) = by_time.get_mut(time) else { return };
         *sum += present[found.state];
-        let outcomes = model.state_choices(found.state).to.iter().zip(found.weights);
+        let outcomes = found.here.to.iter().zip(found.weights);
         for ((&to, &weight), &xi) in outcomes.zip(found.reweighting).filter(|((_, q), _)| **q > 0.0)
         {
             next[to as usize] +=

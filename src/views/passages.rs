@@ -40,7 +40,7 @@ impl Model {
                 }
                 if time < steps {
                     let choice = actor.choose(self, (state, time, passage.total), &mut random);
-                    let step = simulator.step(state, choice, &mut random);
+                    let step = simulator.step(state, choice, time, &mut random);
                     passage.actions.push(self.action[choice]);
                     passage.total += weight * (self.state_cost[state] + step.cost);
                     (state, weight) = (step.to, fade(weight, self.discount()));

@@ -19,6 +19,7 @@ impl Model {
     /// F as `state`'s probabilities move in a straight line, from those that are worst for its best
     /// action to those that are worst for its second best. Other states keep their worst kernel.
     pub(crate) fn ridge(&self, objective: &Objective, state: &str) -> Result<Ridge> {
+        self.require_constant("this view")?;
         let (robust, state) = (objective.ambiguity("this view")?, self.find_state(state)?);
         let (here, choices, outcomes) =
             (self.state_choices(state), self.choices.get(state), self.state_outcomes(state));

@@ -98,6 +98,7 @@ impl Model {
         objective: &Objective,
         policy: &[f64],
     ) -> Result<(Vec<f64>, Solver)> {
+        self.require_constant("this view")?;
         let (mut solver, mut kernel) = (Solver::new(self, objective)?, Vec::new());
         solver.evaluate(policy);
         solver.differentiate(policy, &mut Gradient::default(), &mut |found| {
@@ -112,6 +113,7 @@ impl Model {
         policy: impl Into<Policy<'a>>,
         options: StateGameOptions,
     ) -> Result<StateGame> {
+        self.require_constant("this view")?;
         let (robust, policy) = (objective.ambiguity("this view")?, self.read_policy(policy)?);
         let Some(kernel) = &options.kernel else {
             let (kernel, solver) = self.worst_kernel(objective, &policy)?;

@@ -1,6 +1,6 @@
 //! Models as dense arrays. NumPy wrote the `.npz` fixtures, from the forest of pymdptoolbox's manual.
 
-use riskgrad::{Axes, Error, ImportOptions, Model, json};
+use riskgrad::{Axes, Error, ImportOptions, Model, Objective, json};
 use serde_json::Value;
 
 use crate::common::*;
@@ -223,4 +223,34 @@ fn bad_arrays_name_the_cause() {
         read(json!({ "P": by_action(), "R": rewards(), "axes": "sas" })),
         &["axes", "2 × 3 × 3"],
     );
+}
+
+#[test]
+fn the_layout_of_r_and_final_costs_give_the_forest_of_its_manual() {
+    // Waiting lets a forest grow unless it burns, and cutting starts it again.
+    let text = |last: &str| {
+        format!(
+            r#"{{ "P": [[[0.1, 1], [0.9, 0], [0, 0]], [[0.1, 1], [0, 0], [0.9, 0]], [[0.1, 1], [0, 0], [0.9, 0]]],
+        "R": [[0, 0], [0, 1], [4, 2]] {last} }}"#
+        )
+    };
+    let values = |text: &str, options: Value| {
+        Model::from_arrays(text, &options)
+            .map(|model| model.solve(&Objective::mean(), &json!({})).unwrap().values.to_vec())
+    };
+    let found = values(&text(""), json!({ "discount": 0.9, "horizon": 3 })).unwrap();
+    assert!(distance(&found, &[-2.6973, -5.9373, -9.9373]) < 1e-9, "{found:?}");
+
+    let once =
+        |last: Value| json!({ "discount": 1, "horizon": 1, "axes": "ssa", "finalCosts": last });
+    let named = json!({ "discount": 1, "horizon": 1 });
+    for found in [
+        values(&text(""), once(json!([0, 0, -10]))),
+        values(&text(r#", "h": [0, 0, -10]"#), once(json!("h"))),
+        values(&text(r#", "final_costs": [0, 0, -10]"#), named.clone()),
+        values(&text(r#", "terminalReward": [[0], [0], [10]]"#), named),
+    ] {
+        assert!(distance(&found.unwrap(), &[0.0, -9.0, -13.0]) < 1e-12);
+    }
+    assert_refused(values(&text(""), once(json!([0, 1]))), &["finalCosts", "3 states"]);
 }

@@ -236,7 +236,7 @@ fn a_guess_that_could_change_the_answer_is_asked_about() {
     assert_eq!(table(&format!("{slip}\nWork,,,,0"), json!({})).unwrap().states().len(), 4);
 
     let timed = "time,from,action,to,count,cost\n0,a,go,b,1,1\n1,a,go,b,1,3";
-    assert_refused(table(timed, json!({})), &["change with time", "columns.time"]);
+    assert_refused(table(timed, json!({})), &["needs a horizon", "horizon: 2", "columns.time"]);
     assert_close(
         mean(table(timed, json!({ "columns": { "time": null }, "start": "a" }))),
         2.0,

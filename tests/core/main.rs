@@ -28,6 +28,7 @@ mod standalone;
 mod structured;
 mod tables;
 mod textbook;
+mod time;
 mod total;
 mod total_edges;
 mod typed;

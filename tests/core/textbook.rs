@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use riskgrad::{Model, risk};
+use riskgrad::{Model, Objective, json, risk};
 use serde_json::Value;
 
 use crate::common::*;
@@ -65,4 +65,23 @@ pub fn value_iteration(model: &Model, name: &Value) -> Vec<f64> {
         (bellman_operator(model, name), document(model)["discount"].as_f64().unwrap());
     (0..(-30.0 / discount.ln()) as usize)
         .fold(vec![0.0; model.states().len()], |values, _| operator(&values))
+}
+
+#[test]
+fn the_mean_with_tau_is_the_logit_choice() {
+    let model = listed(0.9, &[("s", "a", "s", 1.0, 1.0), ("s", "b", "s", 1.0, 2.0)]);
+    let logit = Objective::mean().with_tau(0.5).unwrap();
+    let (found, sum) =
+        (model.solve(&logit, &json!({})).unwrap(), (-2.0_f64).exp() + (-4.0_f64).exp());
+    assert_close(found.value, -0.5 * sum.ln() / 0.1, 1e-8, "the log-sum");
+    assert_close(found.policy.to_rows()[0][0], (-2.0_f64).exp() / sum, 1e-8, "the share");
+    assert!(model.evaluate(&logit, &found.policy).unwrap().kernel.is_none());
+    assert_close(
+        train(&model, &logit, json!({ "algorithm": "natural-gradient" }), 300).value,
+        found.value,
+        1e-4,
+        "learnt",
+    );
+    assert_refused(model.train(&logit, &json!({ "algorithm": "mirror-descent" })), &["tau"]);
+    assert_refused(logit.of_total(), &["tau"]);
 }

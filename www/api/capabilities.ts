@@ -6,6 +6,7 @@ import { type Capability, catalogue } from "./bindings.js";
 export interface Scoped {
   kind: string;
   of?: string | undefined;
+  tau?: unknown;
 }
 
 let listed: Record<"step" | "total", Map<string, Capability[]>> | undefined;
@@ -19,6 +20,8 @@ export function can(objective: Scoped | undefined, capability: Capability): bool
       total: new Map(totals),
     };
   }
+  // With an entropy term, its value is no longer the expected cost.
+  if (capability === "neutral" && objective?.tau) return false;
   const byKind = objective?.of === "total" ? listed.total : listed.step;
   return byKind.get(objective?.kind ?? "")?.includes(capability) ?? false;
 }

@@ -12,7 +12,7 @@ export function documentOf(model: RawModel): ModelDocument {
   const { states, actions, transitions } = document;
   while (transitions.length < model.outcomeCount()) {
     const rows = model.outcomeRows(transitions.length, BATCH);
-    for (let at = 0; at < rows.length; at += 9) {
+    for (let at = 0; at < rows.length; at += 10) {
       transitions.push({
         from: states[rows[at] as number],
         action: actions[rows[at + 1] as number],
@@ -26,6 +26,7 @@ export function documentOf(model: RawModel): ModelDocument {
         if (!Number.isNaN(number)) added[name] = number;
       });
       if (rows[at + 5]) added.twin = rows[at + 5] as number;
+      if (!Number.isNaN(rows[at + 9])) added.time = rows[at + 9] as number;
     }
   }
   return document;

@@ -53,12 +53,14 @@ type Nested = ArrayLike<number> | readonly Nested[];
 
 /** A model as dense arrays. */
 export interface Arrays extends ImportOptions, Pick<ArraysOptions, "axes"> {
-  /** P[a][s][s′] or P[s][a][s′]. */
+  /** P[a][s][s′], P[s][a][s′] or P[s][s′][a]. */
   transitions: readonly Nested[];
   /** Shaped [s], [s][a] or like `transitions`. */
   rewards?: Nested;
   /** In place of `rewards`. */
   costs?: Nested;
+  /** By state: what it pays when the horizon is reached. */
+  finalCosts?: ArrayLike<number>;
 }
 
 function bytesOf(value: unknown): Uint8Array | undefined {

@@ -29,8 +29,8 @@ riskgrad solve FILE [--discount G] [--horizon N] [--average] [--start STATE] [--
     action, next, cost, reward, probability, done, episode and time. Repeat a role for a state in
     several columns, and leave out the heading if there is no such column. It takes JSON too.
     If a file is ambiguous, the command asks for one of --sheet NAME, --last-step ended|cut,
-    --similar-names same|different, --idoutcome ID, --axes ass|sas, --transitions NAME,
-    --rewards NAME, --costs NAME and --terminal NAME.
+    --similar-names same|different, --idoutcome ID, --axes ass|sas|ssa, --transitions NAME,
+    --rewards NAME, --costs NAME, --final-costs NAME and --terminal NAME.
 
 riskgrad evaluate FILE --policy FILE [--json]
     Gives a policy's cost beside the optimum. It takes the flags of solve, but for --tolerance.

@@ -24,8 +24,8 @@ function essence({ model, runs: [run] }: Experiment, lock: Lock): unknown {
     case "model": {
       if (hasFormulas(model)) return [criterionOf(model), essenceOfSystem(model.system)];
       const outcomes = model.transitions.map(
-        ({ from, action, to, probability, cost = 0, count, lower, upper }) =>
-          JSON.stringify([from, action, to, probability, cost, count, lower, upper]),
+        ({ from, action, to, probability, cost = 0, count, lower, upper, time }) =>
+          JSON.stringify([from, action, to, probability, cost, count, lower, upper, time]),
       );
       return [
         criterionOf(model),

@@ -29,6 +29,7 @@ const ANSWERS = {
   rewards: text,
   costs: text,
   terminal: text,
+  "final-costs": text,
 };
 
 export const PROBLEM_FLAGS = {

@@ -23,7 +23,10 @@ function byTime(plan: FlatPlan, first: number, describe: (time: number) => strin
     if (plan.repeats && last === plan.horizon - 1) return `${first} on`;
     return first === last ? `${first}` : `${first}–${last}`;
   };
-  return runs.map(({ first, last, choice }) => `t ${span(first, last)}: ${choice}`).join("; ");
+  return runs
+    .filter(({ choice }) => choice)
+    .map(({ first, last, choice }) => `t ${span(first, last)}: ${choice}`)
+    .join("; ");
 }
 
 export async function solve(args: string[]): Promise<void> {

@@ -12,6 +12,8 @@ export interface Outline {
   average: boolean;
   /** By state: the first time at which it has an action and a value. Absent if that is 0 for all. */
   knownFrom?: number[] | undefined;
+  /** Present if the transitions depend on the time. By time and then state: 1 where there is no action or value. */
+  unknownPairs?: Uint8Array | undefined;
   outcomeCount: number;
   hasCounts: boolean;
   hasBounds: boolean;
@@ -23,6 +25,7 @@ export interface Outline {
 
 export function outlineOf(model: RawModel): Outline {
   const [count, knownFrom] = [model.outcomeCount(), model.knownFrom()];
+  const unknownPairs = model.unknownPairs();
   return {
     states: model.states(),
     actions: model.actions(),
@@ -31,6 +34,7 @@ export function outlineOf(model: RawModel): Outline {
     horizon: model.horizon(),
     average: model.average(),
     knownFrom: knownFrom.some(Boolean) ? knownFrom : undefined,
+    ...(unknownPairs.length > 0 && { unknownPairs }),
     outcomeCount: count,
     hasCounts: model.hasCounts(),
     hasBounds: model.hasBounds(),

@@ -85,6 +85,7 @@ export function questionOf(error: unknown): Question | undefined {
 /** The options with one answer more. An answer about a column is under `columns`. */
 export function answered(options: ReadOptions, option: string, value: string): ReadOptions {
   const [name = "", role] = option.split(".");
+  if (name === "horizon") return { ...options, horizon: Number(value) };
   return { ...options, [name]: role ? { ...options.columns, [role]: value } : value };
 }
 

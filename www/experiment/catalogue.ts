@@ -173,7 +173,7 @@ export interface Dial extends Pick<Parameter, "name" | "label"> {
 
 export function dialOf(objective: Objective): Dial | undefined {
   for (const { name, label, domain } of entry("objectives", objective.kind).parameters) {
-    if (label && domain.type === "number")
+    if (label && name !== "tau" && domain.type === "number")
       return { name, label, span: domain.slider, bounds: domain.bounds, open: domain.open };
   }
   return undefined;

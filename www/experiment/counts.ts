@@ -4,7 +4,7 @@ import { group, sum } from "d3-array";
 import { frequencies, type Transition } from "../api/bindings.js";
 
 const isCounted = ({ count }: Transition): boolean => count !== undefined;
-const keyOf = ({ from, action }: Transition): string => JSON.stringify([from, action]);
+const keyOf = ({ from, action, time }: Transition): string => JSON.stringify([from, action, time]);
 const countsOf = (row: Transition[]): string => String(row.map(({ count }) => count));
 
 /** The new outcomes of one action, which had the `old` ones. */

@@ -6,8 +6,8 @@ import { recount } from "./counts.js";
 import type { Draft } from "./document.js";
 
 export type Point = [x: number, y: number];
-/** An action in one state. */
-export type Choice = Pick<Transition, "from" | "action">;
+/** An action in one state. With a time, it is that period's alone. */
+export type Choice = Pick<Transition, "from" | "action" | "time">;
 
 /** A record's own entry, even under a name such as `constructor`. */
 export function own<Value>(
@@ -42,7 +42,23 @@ function withUnlisted(draft: Draft, change: (state: string) => string | string[]
 }
 
 export function isOf(choice: Choice): (outcome: Choice) => boolean {
-  return ({ from, action }) => from === choice.from && action === choice.action;
+  return ({ from, action, time }) =>
+    from === choice.from &&
+    action === choice.action &&
+    (choice.time === undefined || time === choice.time);
+}
+
+export function dependsOnTime({ transitions }: Pick<Draft, "transitions">): boolean {
+  return transitions.some(({ time }) => time !== undefined);
+}
+
+/** The model with only the outcomes that apply at `time`. */
+export function periodOf(draft: Draft, time: number): Draft {
+  if (!dependsOnTime(draft)) return draft;
+  return {
+    ...draft,
+    transitions: draft.transitions.filter((each) => (each.time ?? time) === time),
+  };
 }
 
 /** In the order of the outcomes, which a new name does not change. */
@@ -283,10 +299,14 @@ function fill(transitions: Transition[], choice: Choice, total: number): Transit
 /** Mends each fault that is only a wrong sum. One with no state is the start's. */
 export function normalise(draft: Draft, faults: Fault[]): Draft {
   let { transitions, start } = draft;
-  for (const { state, action, normalisable } of faults) {
+  for (const { state, action, context, normalisable } of faults) {
     if (!normalisable) continue;
     if (state !== undefined && action !== undefined) {
-      transitions = fill(transitions, { from: state, action }, 1);
+      transitions = fill(
+        transitions,
+        { from: state, action, time: context.time as number | undefined },
+        1,
+      );
     } else {
       const mass = sum(Object.values(start));
       start = Object.fromEntries(

@@ -222,7 +222,7 @@ export async function finishImport(session: Session, answered: Import): Promise<
 export function importCells(session: Session, text: string, draft?: Draft): void {
   const source = {
     file: new Blob([text]),
-    options: { discount: draft?.discount, average: draft?.average },
+    options: { discount: draft?.discount, average: draft?.average, horizon: draft?.horizon },
   };
   pendingImport(session).value = {
     name: "the pasted cells",

@@ -6,7 +6,10 @@ import type { Outline } from "../engine/outline.js";
 import type { PolicyRows } from "../engine/trace.js";
 import type { Draft } from "./document.js";
 
-export type PolicyLayout = Pick<Outline, "states" | "actions" | "uniform" | "knownFrom"> &
+export type PolicyLayout = Pick<
+  Outline,
+  "states" | "actions" | "uniform" | "knownFrom" | "unknownPairs"
+> &
   Partial<Pick<Outline, "variables">>;
 
 export function indexOf(names: string[]): Map<string, number> {

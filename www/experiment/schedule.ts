@@ -33,9 +33,13 @@ export interface Schedule {
 
 export const UNREACHED = "not reached yet";
 
-/** Formulas that grow without bound have no action or value in a state before an episode can be there. */
-export function isKnown({ knownFrom }: PolicyLayout, state: number, time: number): boolean {
-  return time >= (knownFrom?.[state] ?? 0);
+/** A state may have no action or value at a time when no episode can be there. */
+export function isKnown(
+  { states, knownFrom, unknownPairs }: PolicyLayout,
+  state: number,
+  time: number,
+): boolean {
+  return time >= (knownFrom?.[state] ?? 0) && !unknownPairs?.[time * states.length + state];
 }
 
 /** A time's actions as a stationary policy. A state that is reached only later plays its first action. */

@@ -69,6 +69,7 @@ const draft = v.strictObject({
         lower: v.optional(finite),
         upper: v.optional(finite),
         twin: v.optional(finite),
+        time: v.optional(finite),
       }),
     ),
   ),

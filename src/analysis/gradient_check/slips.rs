@@ -108,8 +108,7 @@ fn slips(
     solver.evaluate(policy);
     let model = solver.model().clone();
     explain_visits(solver, policy, &mut Gradient::default(), &mut |visits, found| {
-        let (here, risk) =
-            (model.state_choices(found.state), expectation(found.weights, found.worth));
+        let (here, risk) = (found.here, expectation(found.weights, found.worth));
         let share = model.horizon().map_or(1.0, |_| visits / exact.occupancy[found.state]);
         for (choice, row) in model.choices.get(found.state).zip(here.rows()) {
             let weight = |at: usize| share * times(here.probability[at], found.reweighting[at]);

@@ -135,6 +135,8 @@ impl RawModel {
         arrays.set_item("to", PyArray1::from_slice(py, &model.to))?;
         arrays.set_item("probability", PyArray1::from_slice(py, &model.probability))?;
         arrays.set_item("cost", PyArray1::from_slice(py, &model.cost))?;
+        let times = (0..model.time.len()).map(|at| model.time_of(at).map_or(-1, i64::from));
+        arrays.set_item("time", PyArray1::from_iter(py, times))?;
         Ok(arrays)
     }
 

@@ -112,8 +112,8 @@ impl RawModel {
         Ok(written(model, "JSON", (0, 70), |most| model.json_within(most, false))?)
     }
 
-    /// Nine numbers for each of `count` outcomes: from, action and to as indices, probability, cost,
-    /// twin, count, lower and upper. One that is not known is NaN.
+    /// Ten numbers for each of `count` outcomes: from, action and to as indices, probability, cost,
+    /// twin, count, lower, upper and time. One that is not known is NaN.
     #[wasm_bindgen(js_name = outcomeRows)]
     pub fn outcome_rows(&self, first: usize, count: usize) -> Vec<f64> {
         let model = &self.model;
@@ -130,6 +130,7 @@ impl RawModel {
                 model.observation(at).count,
                 model.observation(at).lower,
                 model.observation(at).upper,
+                model.time_of(at).map_or(f64::NAN, f64::from),
             ]
         };
         (first..model.to.len()).take(count).flat_map(row).collect()

@@ -74,6 +74,13 @@ impl RawModel {
         send(&self.model.known_from())
     }
 
+    /// By time and then by state: 1 where results have no action and no value. It is empty unless the
+    /// transitions depend on the time.
+    #[wasm_bindgen(js_name = unknownPairs)]
+    pub fn unknown_pairs(&self) -> Vec<u8> {
+        self.model.unknown_pairs().into_iter().map(u8::from).collect()
+    }
+
     #[wasm_bindgen(js_name = outcomeCount)]
     pub fn outcome_count(&self) -> usize {
         self.model.to.len()

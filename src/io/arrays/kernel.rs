@@ -32,6 +32,7 @@ impl Transitions<'_> {
         Some(match &self.layout {
             Layout::Cube(Axes::ActionFirst) => [action, state, to],
             Layout::Cube(Axes::StateFirst) => [state, action, to],
+            Layout::Cube(Axes::ActionLast) => [state, to, action],
             Layout::Pairs { rows, .. } => [rows[state * self.actions + action]? as usize, to, 0],
         })
     }

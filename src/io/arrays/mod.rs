@@ -3,6 +3,7 @@
 mod array;
 #[cfg(feature = "python")]
 pub(super) mod dense;
+mod final_costs;
 mod kernel;
 pub(super) mod nested;
 pub(super) mod npz;
@@ -62,6 +63,8 @@ choices! {
         ActionFirst = "ass",
         /// P\[s\]\[a\]\[s′\], as in QuantEcon.
         StateFirst = "sas",
+/// P\[s\]\[s′\]\[a\], as in the MDP toolboxes of R and MATLAB.
+ActionLast = "ssa",
     }
 }
 
@@ -78,6 +81,8 @@ settings! {
         costs: Option<String> = Domain::data("string").optional() => costs(&str),
         /// The name of an array that marks the states or steps in which episodes end, or "none".
         terminal: Option<String> = Domain::data("string").optional() => terminal(&str),
+        /// What each state pays when the horizon is reached: a number for each, or the name of such an array.
+        final_costs: Option<Value> = Domain::data("string | ArrayLike<number>").optional(),
     }
 }
 
@@ -153,6 +158,7 @@ impl<'a> Bundle<'a> {
             }
         }
         let mut settings: ArraysSettings = read_options(&arrays_options(), &merged)?;
+        let last = self.take_final_costs(settings.final_costs.as_ref())?;
         let kernel = self.transitions(&settings)?;
         let mut roles = vec![(kernel.array, "transitions")];
         if let Layout::Pairs { indices: [state, action], .. } = kernel.layout {
@@ -190,6 +196,7 @@ impl<'a> Bundle<'a> {
         probabilities::tidy(&mut model);
         probabilities::note_terminal(&mut model, std::iter::empty());
         settings.import.apply(&mut model, kernel.states)?;
+        final_costs::apply(last, &mut model, kernel.states)?;
         let has_start = start.is_some() || self.options.get("start").is_some();
         Ok(Import::table(model.build()?, rewards, has_start))
     }

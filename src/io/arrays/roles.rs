@@ -112,7 +112,9 @@ impl<'a> Bundle<'a> {
 
     pub(super) fn transitions(&self, settings: &ArraysSettings) -> Result<Transitions<'_>> {
         let fits = |array: &Array| match array.shape[..] {
-            [first @ (1..), second @ (1..), last] => [first, second].contains(&last),
+            [first @ (1..), second @ (1..), last @ (1..)] => {
+                first == second || [first, second].contains(&last)
+            }
             _ => self.indices_of(array).is_some(),
         };
         let is_taken = |array: &Array| {
@@ -134,7 +136,7 @@ impl<'a> Bundle<'a> {
             [] => {
                 return Err(Error::Format(message!(
                     BadShape,
-                    "the transitions must be shaped [a][s][s′] or [s][a][s′], or have s_indices and \
+                    "the transitions must be shaped [a][s][s′], [s][a][s′] or [s][s′][a], or have s_indices and \
                      a_indices for their rows, and be saved together with the rewards or costs, but the arrays are {found}",
                     found = self.contents(),
                     field = "transitions"
@@ -151,8 +153,16 @@ impl<'a> Bundle<'a> {
         if let Some(indices) = self.indices_of(array) {
             return in_pairs(array, indices);
         }
-        let (states, described) = (array.shape[2], array.describe());
-        let suits = |axes: &Axes| array.shape[usize::from(*axes == Axes::ActionFirst)] == states;
+        let described = array.describe();
+        let sizes = |axes: Axes| {
+            match axes {
+                Axes::ActionFirst => [1, 0, 2],
+                Axes::StateFirst => [0, 1, 2],
+                Axes::ActionLast => [0, 2, 1],
+            }
+            .map(|axis| array.shape[axis])
+        };
+        let suits = |&axes: &Axes| sizes(axes)[0] == sizes(axes)[2];
         let axes = match settings.axes {
             Some(axes) if suits(&axes) => axes,
             Some(axes) => {
@@ -163,7 +173,7 @@ impl<'a> Bundle<'a> {
                     field = "axes"
                 )));
             }
-            None if states > 1 && array.shape[0] == array.shape[1] => {
+            None if array.shape[0] > 1 && array.shape == [array.shape[0]; 3] => {
                 let answer = |label: &str, axes: Axes| Answer {
                     label: label.into(),
                     option: "axes",
@@ -176,12 +186,16 @@ impl<'a> Bundle<'a> {
                     vec![
                         answer("[action][state][next], as in pymdptoolbox", Axes::ActionFirst),
                         answer("[state][action][next], as in QuantEcon", Axes::StateFirst),
+                        answer("[state][next][action], as in R and MATLAB", Axes::ActionLast),
                     ],
                 ));
             }
-            None => Some(Axes::ActionFirst).filter(suits).unwrap_or(Axes::StateFirst),
+            None => [Axes::ActionFirst, Axes::StateFirst]
+                .into_iter()
+                .find(suits)
+                .unwrap_or(Axes::ActionLast),
         };
-        let actions = array.shape[usize::from(axes == Axes::StateFirst)];
+        let [states, actions, _] = sizes(axes);
         Ok(Transitions { array, layout: Layout::Cube(axes), states, actions })
     }
 

@@ -41,7 +41,11 @@ impl Import {
         (costs, rewards): (Payoffs, bool),
         options: &Value,
     ) -> Result<Self> {
-        let mut settings: ImportSettings = read_options(&import_options(), options)?;
+        let mut options = options.clone();
+        let last = options.as_object_mut().and_then(|fields| fields.remove("finalCosts"));
+        let last =
+            super::Bundle::default().take_final_costs(last.as_ref().filter(|it| !it.is_null()))?;
+        let mut settings: ImportSettings = read_options(&import_options(), &options)?;
         super::scale_start(&mut settings);
         limits::OUTCOMES.check(&[kernel.to.len()])?;
         let mut model = numbered(settings.discount(), kernel.states, kernel.actions)?;
@@ -50,6 +54,7 @@ impl Import {
             model.state_cost.copy_from_slice(costs);
         }
         settings.apply(&mut model, kernel.states)?;
+        super::final_costs::apply(last, &mut model, kernel.states)?;
         let mut order: Vec<usize> = (0..kernel.state.len()).collect();
         order.sort_by_key(|&row| kernel.pair(row));
         let model = match kernel.is_finished(&order, &costs) {

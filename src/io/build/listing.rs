@@ -64,11 +64,12 @@ impl Listing {
         let own = |name, partner, probability| OwnRow { name, partner, probability };
         let acted = || self.outcomes.iter().filter(|each| each.action != UNKNOWN);
         // A state's declaration counts as one more action.
-        let declared = self.state_costs.keys().map(|&state| own(state, u32::MAX, 1.0));
-        let listed = acted().map(|each| own(each.from, each.action, each.probability));
+        let declared = self.state_costs.keys().map(|&state| own(state, (u32::MAX, None), 1.0));
+        let listed = acted().map(|each| own(each.from, (each.action, each.time), each.probability));
         let states = Spellings { noun: "state", names: &self.states, number };
         let states = states.settle(&self.sources, &mut listed.chain(declared), &mut self.notes);
-        let mut played = acted().map(|each| own(each.action, each.from, each.probability));
+        let mut played =
+            acted().map(|each| own(each.action, (each.from, each.time), each.probability));
         let actions = Spellings { noun: "action", names: &self.actions, number };
         let actions = actions.settle(&[], &mut played, &mut self.notes);
         self.rename_states(states);

@@ -32,7 +32,7 @@ impl Listing {
         for ((outcome, &state), &ending) in self.outcomes.iter_mut().zip(entered).zip(&self.endings)
         {
             if ending == Ending::Ended && outcome.to != state {
-                let alike = (outcome.from, outcome.action, outcome.cost.to_bits());
+                let alike = (outcome.row(), outcome.cost.to_bits());
                 outcome.twin = *twins.entry((alike, state, outcome.twin)).or_insert_with(|| {
                     let count = counts.entry(alike).or_default();
                     std::mem::replace(count, count.saturating_add(1))

@@ -53,11 +53,12 @@ pub(in crate::io) fn tidy(model: &mut Builder) {
     model.sort_outcomes();
     let (mut rounded, mut dropped) = (Cases::default(), Cases::default());
     let is_barred = |outcome: &Outcome| outcome.cost == f64::INFINITY;
-    for row in model.outcomes.chunk_by_mut(|a, b| (a.from, a.action) == (b.from, b.action)) {
-        let Outcome { from, action, .. } = row[0];
+    for row in model.outcomes.chunk_by_mut(|a, b| a.row() == b.row()) {
+        let Outcome { from, action, time, .. } = row[0];
         let place = || {
             let (state, action) = (model.states.name(from), model.actions.name(action));
-            format!("In state {}, action {}", quoted(state), quoted(action))
+            let time = time.map_or(String::new(), |time| format!(" at time {time}"));
+            format!("In state {}, action {}{time}", quoted(state), quoted(action))
         };
         let mut possible = row.iter().filter(|outcome| outcome.probability != 0.0).peekable();
         let cause = match possible.peek() {

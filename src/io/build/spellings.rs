@@ -22,8 +22,8 @@ choices! {
 /// action one of its outcomes in a state.
 pub(super) struct OwnRow {
     pub(super) name: u32,
-    /// That action or state.
-    pub(super) partner: u32,
+    /// That action or state, and the time.
+    pub(super) partner: (u32, Option<u32>),
     pub(super) probability: f64,
 }
 
@@ -83,7 +83,7 @@ impl Spellings<'_> {
             members.iter().for_each(|&name| group_of[name as usize] = Some(group));
         }
         let (mut has_rows, mut clashes) = (vec![false; group_of.len()], vec![false; groups.len()]);
-        let mut sums = HashMap::<(usize, u32), f64>::default();
+        let mut sums = HashMap::<_, f64>::default();
         for OwnRow { name, partner, probability } in rows {
             if let Some(group) = group_of[name as usize] {
                 has_rows[name as usize] = true;

@@ -220,6 +220,9 @@ impl<'a> Shares<'a> {
 
 /// Whether a state's actions differ. Arrays give an absorbing state all the actions, each with the same row.
 fn has_choice(model: &Model, state: usize) -> bool {
+    if model.depends_on_time() {
+        return model.choices.get(state).len() > 1;
+    }
     let own = model.state_choices(state);
     let mut rows =
         own.rows().map(|row| (&own.to[row.clone()], &own.probability[row.clone()], &own.cost[row]));

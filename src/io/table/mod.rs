@@ -168,6 +168,7 @@ pub(super) fn read(
         return Ok(Import::table(model.build()?, rewards, has_start));
     }
     let model = listing.into_outcomes(&import)?;
+    questions::check_horizon(&model, &columns)?;
     check_sums(&model, &columns, &given, kind.is_none())?;
     Ok(Import::table(model.build()?, rewards, false))
 }

@@ -144,7 +144,7 @@ pub(super) fn check_sums(
     given: &Given,
     may_be_log: bool,
 ) -> Result<()> {
-    let choices = model.outcomes.chunk_by(|a, b| (a.from, a.action) == (b.from, b.action)).count();
+    let choices = model.outcomes.chunk_by(|a, b| a.row() == b.row()).count();
     let sum: f64 = model.outcomes.iter().map(|outcome| outcome.probability).sum();
     if sum.is_nan() || sum < 1.5 * choices as f64 || choices == 0 {
         return Ok(());
@@ -160,4 +160,21 @@ pub(super) fn check_sums(
             vec![log],
         ))
     })
+}
+
+/// Asks about a column of times in a model without a horizon. It may also mean something else, such as a duration.
+pub(super) fn check_horizon(model: &Builder, columns: &Columns) -> Result<()> {
+    let last = model.outcomes.iter().filter_map(|outcome| outcome.time).max();
+    let (Some(last), None) = (last, model.horizon) else { return Ok(()) };
+    let periods = u64::from(last) + 1;
+    let horizon = Answer {
+        label: format!("It is the period, and the horizon is {periods}"),
+        option: "horizon",
+        value: periods.to_string(),
+    };
+    let text = format!(
+        "the column {} gives each row a period, which needs a horizon",
+        quoted(&columns.name(Time))
+    );
+    Err(Error::asking(text, vec![horizon, none(Time, "Ignore that column")]))
 }

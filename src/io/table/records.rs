@@ -41,8 +41,7 @@ pub(super) struct Records<'a> {
     episodes: Names,
     amounts: Amounts,
     choice: ModelChoice,
-    /// In a table of outcomes, the first time that a row gives.
-    period: Option<String>,
+
     /// Room in which to join a name from its parts, and to read a time.
     joined: String,
     numbers: Numbers,
@@ -89,7 +88,7 @@ impl<'a> Records<'a> {
             episodes: Names::default(),
             amounts: Amounts::new(columns.name(columns.payoff()), columns.has(Role::Reward)),
             choice,
-            period: None,
+
             joined: String::new(),
             numbers: Numbers::default(),
         }
@@ -139,8 +138,7 @@ impl<'a> Records<'a> {
         } else if self.listing.is_log {
             self.read_step(row)
         } else {
-            self.check_period(row)?;
-            self.read_outcome(row)
+            self.read_outcome(row, self.period(row)?)
         };
         read.map_err(|cause| self.at_line(row.offset, cause))
     }
@@ -188,18 +186,22 @@ impl<'a> Records<'a> {
         })
     }
 
-    /// Refuses a table of outcomes whose rows are for different times, since it would pool them.
-    fn check_period(&mut self, row: &Row) -> Result<()> {
-        let time = self.cell(row, Role::Time);
-        if time.is_empty() || self.period.get_or_insert_with(|| time.into()) == time {
-            return Ok(());
+    /// The period of a row of outcomes, unless it applies in all.
+    fn period(&self, row: &Row) -> Result<Option<u32>> {
+        let cell = self.cell(row, Role::Time);
+        let number = if self.separator == b';' { whole_number_with_commas } else { whole_number };
+        match number(cell).and_then(|time| time.try_into().ok()) {
+            None if !is_absent(cell) => {
+                let (heading, line) =
+                    (quoted(&self.columns.name(Role::Time)), line_at(self.text, row.offset));
+                let text = format!(
+                    "line {line}: {heading} is {}, but a period is a whole number from 0 up",
+                    quoted(cell)
+                );
+                Err(Error::asking(text, vec![none(Role::Time, "Ignore that column")]))
+            }
+            time => Ok(time),
         }
-        let heading = quoted(&self.columns.name(Role::Time));
-        let text = format!(
-            "the rows differ in {heading}, and probabilities that change with time are not read. Make the \
-             time a part of the state, unless that column means something else"
-        );
-        Err(Error::asking(text, vec![none(Role::Time, "Ignore that column")]))
     }
 
     /// The index of the name that the columns of `role` give. A name in several parts is spelt as a
@@ -269,7 +271,7 @@ impl<'a> Records<'a> {
     }
 
     /// Reads a row of a table of outcomes. One without an action and a successor declares a state.
-    fn read_outcome(&mut self, row: &Row) -> CellResult<()> {
+    fn read_outcome(&mut self, row: &Row, time: Option<u32>) -> CellResult<()> {
         let (from, observation) = (self.source(row), self.observe(row)?);
         let probability = self.cell(row, Role::Probability);
         // With a probability beside them, NA and None are names like any other.
@@ -323,6 +325,7 @@ impl<'a> Records<'a> {
             cost: self.cost(row, Slot::Outcome(self.listing.outcomes.len()))?,
             twin: twin(self.cell(row, Role::Twin))?,
             places: places(probability),
+            time,
         };
         self.listing.outcomes.push(outcome);
         self.listing.endings.extend(self.listing.has_done.then_some(ending));
@@ -349,6 +352,7 @@ impl<'a> Records<'a> {
             },
             twin: twin(self.cell(row, Role::Twin))?,
             places: 0,
+            time: None,
         };
         self.listing.outcomes.push(step);
         self.listing.endings.push(self.ending(row)?);

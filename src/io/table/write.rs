@@ -45,7 +45,8 @@ impl Model {
         let names =
             ["from", "action", "to", "probability", if rewards { "reward" } else { "cost" }]
                 .into_iter()
-                .chain(has_twins.then_some("twin"));
+                .chain(has_twins.then_some("twin"))
+                .chain(self.depends_on_time().then_some("time"));
         out.write_record(names.chain(observed.filter_map(|(name, is)| is.then_some(name))))?;
         // A list is written as that many more cells.
         let cells = |given: [Option<f64>; 3]| -> Vec<Option<Number>> {
@@ -63,12 +64,13 @@ impl Model {
                 .map(|(own, _)| own.and_then(cell))
                 .collect()
         };
-        let no_twin = &[""][..usize::from(has_twins)];
+        let timed = usize::from(self.depends_on_time());
+        let blanks = &["", ""][..usize::from(has_twins) + timed];
         let declare = |out: &mut csv::Writer<_>, state: usize| {
             let count = self.evidence.unexplored.binary_search(&(state as u32)).ok().map(|_| 0.0);
             let (name, cost) = (field(&self.states[state]), payoff(self.state_cost[state]));
             let mark = self.unexpanded.binary_search(&(state as u32)).map_or("", |_| UNEXPANDED);
-            out.serialize((name, "", "", mark, cost, no_twin, cells([count, None, None])))
+            out.serialize((name, "", "", mark, cost, blanks, cells([count, None, None])))
         };
         let list = |out: &mut csv::Writer<_>, state: usize, choice: usize| {
             let (from, action) = (field(&self.states[state]), field(self.action_name(choice)));
@@ -85,6 +87,7 @@ impl Model {
                     self.probability[at],
                     payoff(self.cost[at]),
                     twin,
+                    &[self.time_of(at)][..timed],
                     seen,
                 ))
             })

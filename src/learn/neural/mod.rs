@@ -39,7 +39,7 @@ use self::replay::Replay;
 use self::settings::NeuralSettings;
 pub use self::settings::{LossKernel, NetworkFeatures};
 use super::escape::{Escape, EscapeSettings};
-use super::periods::{CHOICES, Periods};
+use super::periods::Periods;
 use super::sampled::Batches;
 use super::{Algorithm, Beliefs, Form, Learner, Method, Needs, Setup, logits, play};
 use crate::arrays::ratio;
@@ -120,7 +120,7 @@ impl Neural {
             minibatch: settings.minibatch,
             updates: settings.updates,
             actor_step: settings.step_size,
-            first_logits: periods.spread(CHOICES, &logits(&model.choices, &policy)).into(),
+            first_logits: periods.spread(&logits(&model.choices, &policy)).into(),
             policy: vec![0.0; periods.model.action.len()],
             correction: Vec::new(),
             first_policy: policy,
@@ -286,7 +286,7 @@ impl Learner for Neural {
     }
 
     fn policy(&self) -> Cow<'_, [f64]> {
-        Cow::from(self.periods.earliest(CHOICES, &self.policy, &self.first_policy))
+        Cow::from(self.periods.earliest(&self.policy, &self.first_policy))
     }
 
     fn beliefs(&self) -> Option<&Beliefs> {

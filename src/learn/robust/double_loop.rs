@@ -12,7 +12,6 @@ use super::kernel::Kernel;
 use crate::arrays::Ranges;
 use crate::error::Result;
 use crate::learn::descent::Descent;
-use crate::learn::periods::CHOICES;
 use crate::learn::projected_gradient::Projected;
 use crate::learn::surrogate::FiniteSolver;
 use crate::learn::{self, Algorithm, Learner, Method, Needs, Progress, Setup, TrainOptions};
@@ -72,7 +71,7 @@ impl Surface for InnerLoop {
     }
 
     fn probe(&mut self, policy: &[f64], gradient: &mut Gradient) {
-        let played = &*self.kernel.periods.spread(CHOICES, policy);
+        let played = &*self.kernel.periods.spread(policy);
         let mut value = self.solver.evaluate(played);
         self.evaluations += 1.0;
         for _ in 0..self.steps {

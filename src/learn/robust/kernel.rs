@@ -12,7 +12,7 @@ use super::Game;
 use crate::arrays::{Vector, dot, largest_finite, width};
 use crate::error::{Error, Result};
 use crate::learn::Progress;
-use crate::learn::periods::{CHOICES, OUTCOMES, Periods};
+use crate::learn::periods::Periods;
 use crate::learn::surrogate::{FiniteSolver, bound_visits};
 use crate::limits;
 use crate::mdp::{Model, draw_at};
@@ -25,7 +25,7 @@ const GROWTH: f64 = 1.5;
 const HALVINGS: usize = 30;
 
 pub(super) struct Kernel {
-    /// `set` is bound to the original model of these.
+    /// `set` is bound to the nominal model of these.
     pub(super) periods: Periods,
     /// The model of the periods, with the nominal probabilities.
     pub(super) model: Model,
@@ -51,12 +51,17 @@ impl Kernel {
         objective: &Robust,
         step_size: Option<f64>,
     ) -> Result<Self> {
-        let (set, periods) = (Ambiguity::new(objective, original)?, Periods::new(original)?);
-        let (model, nominal) = (periods.model.clone(), set.nominal_parameters(original));
+        let (mut set, periods) = (Ambiguity::new(objective, original)?, Periods::new(original)?);
+        if original.depends_on_time() {
+            set = Ambiguity::new(objective, periods.nominal())?;
+        }
+        let (model, nominal) = (periods.model.clone(), set.nominal_parameters(periods.nominal()));
         let (mut parameters, mut boundaries) = (Vec::new(), vec![0]);
         for period in 0..model.states.len() {
             if !model.is_terminal(period) {
-                parameters.extend(&nominal[set.parameters(original, periods.state(period))]);
+                parameters.extend(
+                    &nominal[set.parameters(periods.nominal(), periods.nominal_state(period))],
+                );
             }
             boundaries.push(parameters.len());
             limits::BASIS_ENTRIES.check(&[parameters.len()])?;
@@ -89,12 +94,15 @@ impl Kernel {
             );
             return Err(Error::Argument(message));
         }
-        let model = &self.periods.original;
-        let mut kernel = model.read_kernel("kernel", given)?;
+        let (model, given) = (&self.model, self.periods.original.read_kernel("kernel", given)?);
+        let mut kernel = self.periods.spread_outcomes(given);
         for state in (0..model.states.len()).filter(|&state| !model.is_terminal(state)) {
-            self.set.project(model.state_choices(state), &mut kernel[model.state_outcomes(state)]);
+            self.set.project(
+                self.periods.nominal_choices(state),
+                &mut kernel[model.state_outcomes(state)],
+            );
         }
-        self.parameters = self.periods.spread(OUTCOMES, &kernel).into();
+        self.parameters = kernel;
         self.probability.copy_from_slice(&self.parameters);
         Ok(())
     }
@@ -105,7 +113,7 @@ impl Kernel {
     }
 
     fn refresh(&mut self, state: usize) {
-        let here = self.periods.original.state_choices(self.periods.state(state));
+        let here = self.periods.nominal_choices(state);
         let parameters = &self.parameters[self.place(state)];
         self.set.kernel(here, parameters, &mut self.probability[self.model.state_outcomes(state)]);
     }
@@ -125,8 +133,7 @@ impl Kernel {
 
     /// Steps along `self.gradient`. `size` is given the state's memory and the gradient's length.
     fn ascend(&mut self, state: usize, size: impl FnOnce(&mut f64, f64) -> f64) {
-        let (here, place) =
-            (self.periods.original.state_choices(self.periods.state(state)), self.place(state));
+        let (here, place) = (self.periods.nominal_choices(state), self.place(state));
         let size = |length| size(&mut self.memory[state], length);
         self.set.ascend(here, &self.gradient, size, &mut self.parameters[place]);
         self.refresh(state);
@@ -208,7 +215,7 @@ impl Kernel {
     /// Adds the state of the game to a report on `policy`, which is for the original model.
     pub(super) fn report(&self, policy: &[f64], work: f64, progress: &mut Progress) {
         let (mut solver, original) = (self.solver().own, &self.periods.original);
-        let current = solver.evaluate(&self.periods.spread(CHOICES, policy));
+        let current = solver.evaluate(&self.periods.spread(policy));
         solver.optimise(0.0, &mut |_| {});
         let lower = solver.objective();
         let scale = largest_finite(solver.values()) + largest_finite(&original.cost);
@@ -217,8 +224,7 @@ impl Kernel {
             self.model.choices.iter().map(|choices| choices.len()).max().unwrap_or(0).max(1);
         let bias = original.criterion.total(self.set.tau * (actions as f64).ln());
         progress.nash_gap = Some(width(lower, progress.value, scale));
-        progress.kernel =
-            Some(Vector(self.periods.earliest(OUTCOMES, &self.probability, &original.probability)));
+        progress.kernel = Some(Vector(self.periods.earliest_kernel(&self.probability)));
         progress.game = Some(Game { current, lower, distance_bound: 2.0 * slack + bias, work });
     }
 

@@ -10,7 +10,6 @@ use super::LoopSettings;
 use super::kernel::Kernel;
 use crate::arrays::dot;
 use crate::error::{Error, Result};
-use crate::learn::periods::CHOICES;
 use crate::learn::surrogate::FiniteSolver;
 use crate::learn::{
     self, Algorithm, Learner, Method, Needs, Progress, Setup, TrainOptions, logits, play,
@@ -71,7 +70,7 @@ fn start(setup: Setup) -> Result<Box<dyn Learner>> {
     }
     let (mut logits, mut solver) = (logits(&model.choices, &policy), kernel.solver());
     play(&model.choices, &mut logits, &mut policy);
-    solver.evaluate(&kernel.periods.spread(CHOICES, &policy));
+    solver.evaluate(&kernel.periods.spread(&policy));
     Ok(Box::new(Npg {
         kernel,
         solver,
@@ -86,7 +85,7 @@ fn start(setup: Setup) -> Result<Box<dyn Learner>> {
 
 impl Npg {
     fn evaluate(&mut self) {
-        self.solver.evaluate(&self.kernel.periods.spread(CHOICES, &self.policy));
+        self.solver.evaluate(&self.kernel.periods.spread(&self.policy));
         self.evaluations += 1.0;
     }
 
@@ -98,9 +97,8 @@ impl Npg {
             let (here, worth) = (model.state_choices(state), solver.worths(state));
             worths.extend(here.rows().map(|row| dot(&here.probability[row.clone()], &worth[row])));
         }
-        let visits = periods
-            .are_timed()
-            .then(|| solver.nominal_occupancy(&periods.spread(CHOICES, &self.policy)));
+        let visits =
+            periods.are_timed().then(|| solver.nominal_occupancy(&periods.spread(&self.policy)));
         periods.mean(worths, &visits.unwrap_or_default())
     }
 
@@ -140,7 +138,7 @@ impl Learner for Npg {
             }
         }
         if turn != b'p' {
-            let policy = self.kernel.periods.spread(CHOICES, &self.policy);
+            let policy = self.kernel.periods.spread(&self.policy);
             self.kernel.climb_everywhere(&mut self.solver, &policy, true);
             self.evaluate();
         }

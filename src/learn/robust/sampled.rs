@@ -29,7 +29,6 @@ use super::features::Features;
 use super::kernel::Kernel;
 use super::policy::LogLinear;
 use crate::error::Result;
-use crate::learn::periods::CHOICES;
 use crate::learn::{
     self, Algorithm, Form, LONGEST_WALK, Learner, Method, Needs, Progress, Setup, TrainOptions,
     logits,
@@ -139,7 +138,7 @@ impl Sampled {
         limits::SIMULATED_STEPS.check(&[samples, moves])?;
         let average = (is_table && !is_printed).then(|| Averaging::new(policy.len()));
         let steps = if pairs == 0 { 0 } else { td_steps };
-        let logits = periods.spread(CHOICES, &logits(&model.choices, &policy)).into();
+        let logits = periods.spread(&logits(&model.choices, &policy)).into();
         Ok(Self {
             critic: Critic::new(form, features.zeros(), steps, td_step),
             policy: LogLinear::new(features, &kernel.model.choices, tau, logits),
@@ -170,12 +169,12 @@ impl Sampled {
             return self.policy.improve(step, weights, *form);
         }
         let mean = periods.mean(weights.to_vec(), &self.visits);
-        self.policy.improve(step, &periods.spread(CHOICES, &mean).into_owned().into(), *form);
+        self.policy.improve(step, &periods.spread(&mean).into_owned().into(), *form);
     }
 
     /// The latest policy, for the original model.
     fn table(&self) -> Vec<f64> {
-        self.kernel.periods.earliest(CHOICES, &self.policy.table(), &self.first_policy)
+        self.kernel.periods.earliest(&self.policy.table(), &self.first_policy)
     }
 
     /// Walks until a geometric time, and counts the state reached, unless the episode has ended by

@@ -11,7 +11,7 @@ use crate::arrays::Ranges;
 use crate::error::Result;
 use crate::learn::adam::Adam;
 use crate::learn::escape::{Escape, EscapeSettings};
-use crate::learn::periods::{CHOICES, Periods};
+use crate::learn::periods::Periods;
 use crate::learn::{self, Beliefs, Form, Learner, Setup, TrainOptions, logits, play};
 use crate::risk::{Measure, blend};
 use crate::settings::{Domain, Entry, choices, settings};
@@ -83,7 +83,7 @@ pub(super) fn start(setup: Setup, estimator: Estimator) -> Result<Box<dyn Learne
     let source: Box<dyn GradientSource> = match form {
         Form::Improved => Box::new(Counted::new(batches, measure, estimator, true)),
         Form::Printed => {
-            let policy = periods.spread(CHOICES, &policy);
+            let policy = periods.spread(&policy);
             Box::new(Printed::new(batches, measure, estimator, critic_step, &policy))
         }
     };

@@ -66,6 +66,7 @@ impl Batches {
         random: Random,
     ) -> Result<Self> {
         original.require_episodes("learning from samples")?;
+        original.require_constant_actions("learning from samples")?;
         let cut = original.longest_episode().min(LONGEST_WALK);
         let horizon = settings.horizon.or(original.horizon()).unwrap_or(cut);
         let horizon = horizon.min(original.horizon().unwrap_or(usize::MAX));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::GradientSource;
 use crate::learn::Beliefs;
-use crate::learn::periods::{CHOICES, Periods};
+use crate::learn::periods::Periods;
 use crate::mdp::Experience;
 use crate::risk::Measure;
 
@@ -29,7 +29,7 @@ impl Stationary {
 
 impl GradientSource for Stationary {
     fn estimate(&mut self, policy: &[f64]) -> Vec<f64> {
-        let gradient = self.source.estimate(&self.periods.spread(CHOICES, policy));
+        let gradient = self.source.estimate(&self.periods.spread(policy));
         self.beliefs = self.periods.pool(self.source.beliefs().clone(), self.source.seen());
         self.periods.sum(&gradient)
     }

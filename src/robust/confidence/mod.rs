@@ -255,6 +255,7 @@ impl AmbiguitySet for Confidence {
         if model.evidence.bounded.is_some() {
             return Ok(model.clone());
         }
+        model.require_constant(r#"the kind "confidence""#)?;
         if !model.has_counts() {
             return Err(Error::Argument(message!(
                 NeedsCounts,

@@ -30,20 +30,28 @@ impl Solver {
         gradient: &mut Gradient,
         visit: &mut dyn FnMut(Visit, &Explained),
     ) {
-        let (model, mut scratch) = (self.model().clone(), Scratch::default());
+        let (model, mut scratch, mut slopes) =
+            (self.model().clone(), Scratch::default(), Vec::new());
         let (mut first_slopes, mut sums) = (Vec::new(), vec![0.0; model.action.len()]);
         let (mut row_scales, mut scale) = (vec![0.0_f64; model.states.len()], 0.0_f64);
         let occupancy = self.forward(behaviour, &mut |solver, state, now, arrivals| {
             scale = scale.max(now.weight.min(1.0) * solver.values()[state].abs());
             row_scales[state] = row_scales[state].max(solver.values()[state].abs());
             let found = solver.explain(state, now.policy, &mut scratch);
+            let choices = model.choices.get(state);
+            let shares = match behaviour {
+                Behaviour::Stationary(policy) => &policy[choices.clone()],
+                Behaviour::Planned(_) => now.policy,
+            };
+            found.slopes.clone_into(&mut slopes);
+            model.lift_slopes(state, now.time, shares, &mut slopes);
             if now.time == 0 {
-                first_slopes.extend(found.slopes);
+                first_slopes.extend(&slopes);
             }
-            for (sum, &slope) in sums[model.choices.get(state)].iter_mut().zip(found.slopes) {
+            for (sum, &slope) in sums[choices].iter_mut().zip(&slopes) {
                 *sum += times(now.weight, slope);
             }
-            let outcomes = model.state_choices(state).to.iter();
+            let outcomes = found.here.to.iter();
             for ((&to, weight), worth) in outcomes.zip(found.weights).zip(found.worth) {
                 arrivals[to as usize] += now.weight * weight;
                 row_scales[state] = row_scales[state].max(weight * worth.abs());
@@ -61,7 +69,7 @@ impl Solver {
     /// The occupancy of `behaviour` when there is no adversary.
     pub(in crate::solve) fn nominal_forward(&mut self, behaviour: &Behaviour) -> Vec<f64> {
         self.forward(behaviour, &mut |solver, state, now, arrivals| {
-            let here = solver.model().state_choices(state);
+            let here = solver.period().state_choices(state);
             for (row, share) in here.rows().zip(now.policy) {
                 for (&to, probability) in here.to[row.clone()].iter().zip(&here.probability[row]) {
                     arrivals[to as usize] += now.weight * (share * probability);
@@ -76,7 +84,7 @@ impl Solver {
         let mut present = model.start.to_vec();
         let (mut occupancy, mut arrivals) = (vec![0.0; present.len()], vec![0.0; present.len()]);
         for time in 0..model.horizon().unwrap_or(0) {
-            checkpoint(model.to.len());
+            checkpoint(self.period().to.len());
             self.seek(time);
             let policy = behaviour.at(&model, time, &mut scratch);
             for (state, (choices, &weight)) in model.choices.iter().zip(&present).enumerate() {

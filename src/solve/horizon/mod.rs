@@ -4,6 +4,9 @@
 //! nonexpansive, so the error at time 0 is at most the discounted sum of the sweeps' own errors.
 
 mod forward;
+mod offered;
+
+pub(crate) use self::offered::for_periods;
 
 use super::Solver;
 use super::bellman::{Bellman, Residual};
@@ -42,6 +45,7 @@ impl Solver {
     /// Callers must go back to time 0.
     pub(crate) fn seek(&mut self, time: usize) {
         if let Successors::Periods(periods) = &mut self.solved.successors {
+            self.bellman.enter(time);
             periods.time = time;
             self.solved.values.copy_from_slice(periods.at(time));
         }
@@ -84,7 +88,7 @@ pub(super) fn evaluate(
     behaviour: &Behaviour,
     tolerance: Option<f64>,
 ) -> Solved {
-    let (model, mut scratch) = (bellman.model.clone(), Vec::new());
+    let (model, mut scratch) = (bellman.whole().clone(), Vec::new());
     let largest_cost = largest_magnitude(&model.cost) + largest_magnitude(&model.state_cost);
     let zeros = vec![0.0; model.states.len()];
     let mut pass = |is_careful: bool| {
@@ -121,7 +125,8 @@ pub(super) fn optimise(
 ) -> Solved {
     let model = bellman.model.clone();
     let (mut policy, mut chosen) = (vec![0.0; model.action.len()], Vec::new());
-    if let Some(mut bounds) = bellman.action_bounds() {
+    // The bounds and the turnpike carry what one period shows over to the next.
+    if let Some(mut bounds) = bellman.action_bounds().filter(|_| bellman.timed.is_none()) {
         let mut settled = Turnpike::default();
         let solved = backward(bellman, &mut |bellman, _, next| {
             // Nothing is known of time 0 until the last sweep.
@@ -182,6 +187,7 @@ fn backward(bellman: &mut Bellman, sweep: &mut Sweep) -> Solved {
             next.iter_mut().for_each(|value| *value -= common);
         }
         offset = model.discount() * (offset + common);
+        bellman.enter(time);
         let error = sweep(bellman, time, &next);
         std::mem::swap(&mut next, &mut bellman.residual);
         let period = &mut values[states * time..][..states];

@@ -16,12 +16,16 @@ type Shifted = (cost: number, probability: number) => Draft;
 
 export function shifter(
   draft: Draft,
-  { state, outcomes }: StateDetail,
+  { state, outcomes, time: shown }: StateDetail,
   outcome: OutcomeDetail,
 ): Shifted | undefined {
   const row = draft.transitions.findIndex(
-    ({ from, action, to, cost = 0 }) =>
-      from === state && action === outcome.action && to === outcome.to && cost === outcome.cost,
+    ({ from, action, to, cost = 0, time = shown }) =>
+      time === shown &&
+      from === state &&
+      action === outcome.action &&
+      to === outcome.to &&
+      cost === outcome.cost,
   );
   const odds = draft.transitions[row]?.probability;
   if (odds === undefined) return undefined;

@@ -23,7 +23,7 @@ const MOST_BUTTONS = 3;
 
 const sentence = (text: string): string => `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
 const isAboutColumns = ({ answers }: Question): boolean =>
-  answers.some(({ option }) => option.startsWith("columns."));
+  answers[0]?.option.startsWith("columns.") ?? false;
 
 interface Survey {
   preview?: Preview | undefined;
@@ -77,7 +77,7 @@ function Choice(props: {
   const { question, options, onAnswer } = props;
   const group = useId();
   const chosen = question.answers.find(
-    ({ option, value }) => Reflect.get(options, option) === value,
+    ({ option, value }) => String(Reflect.get(options, option)) === value,
   );
   return (
     <fieldset class={chosen ? "question" : "question open"}>

@@ -1,8 +1,9 @@
 // The Markov chain that a policy makes of a model.
 
-import { max, rollups } from "d3-array";
+import { max, rollup, rollups, sum } from "d3-array";
 import { inducedChain, type Transition } from "../../api/bindings.js";
 import type { Draft } from "../../experiment/document.js";
+import { dependsOnTime } from "../../experiment/draft.js";
 import { indexOf } from "../../experiment/policy.js";
 import type { Reading } from "./reading.js";
 
@@ -17,10 +18,18 @@ export interface Flow {
 
 export function flowsOf({ transitions }: Draft, reading: Reading): Flow[] {
   const place = indexOf([...new Set(transitions.flatMap(({ from, to }) => [from, to]))]);
+  // The actions that a period offers divide the shares of those that it lacks.
+  const offered = dependsOnTime({ transitions })
+    ? rollup(
+        transitions,
+        (outcomes) => sum(outcomes, (each) => reading.share(each) * each.probability),
+        ({ from }) => from,
+      )
+    : undefined;
   const outcomes = transitions.flatMap((each) => [
     place.get(each.from) ?? 0,
     place.get(each.to) ?? 0,
-    reading.share(each),
+    reading.share(each) / (offered?.get(each.from) || 1),
     each.probability,
     reading.reweighting(each),
   ]);

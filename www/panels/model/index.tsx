@@ -4,6 +4,7 @@ import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Fault } from "../../api/bindings.js";
 import type { View } from "../../experiment/document.js";
+import { dependsOnTime, periodOf, withPositions } from "../../experiment/draft.js";
 import { fieldsOf } from "../../experiment/formulas.js";
 import { LONGEST_SIDE } from "../../experiment/grid.js";
 import { OWN_STORY } from "../../experiment/stories.js";
@@ -12,9 +13,10 @@ import { shorten } from "../../widgets/format.js";
 import type { Reveal } from "../../widgets/rows.js";
 import { useSelectedState, useSession } from "../frame/context.js";
 import { Panel } from "../frame/panel.js";
+
 import { Faults, ModelFooter } from "./footer.js";
 import { FormulasView } from "./formulas/view.js";
-import { isDense, isDrawable, isTiny } from "./graph/positions.js";
+import { isDense, isDrawable, isTiny, positionsOf } from "./graph/positions.js";
 import { GraphView } from "./graph/view.js";
 import { latticeOf } from "./grid/lattice.js";
 import { LatticeView } from "./grid/lattice-view.js";
@@ -45,9 +47,16 @@ export function ModelPanel(): JSX.Element {
   const hasGrid =
     grid && grid.cells.length <= 4 * LONGEST_SIDE ** 2 && grid.cells.length % grid.columns === 0;
   const lattice = useMemo(
-    () => (draft && !grid ? latticeOf(draft) : undefined),
+    () => (draft && !grid && !dependsOnTime(draft) ? latticeOf(draft) : undefined),
     [draft?.transitions, draft?.layout, draft?.start],
   );
+  const isTimed = useMemo(() => draft !== undefined && dependsOnTime(draft), [draft?.transitions]);
+  const time = isTimed ? session.subject.time.value : 0;
+  // The pictures show one period, with each state where the whole model puts it.
+  const period = useMemo(() => {
+    if (!draft || !isTimed) return draft;
+    return periodOf(isDrawable(draft) ? withPositions(draft, positionsOf(draft)) : draft, time);
+  }, [draft, time]);
   const offered = [
     formulas && "formulas",
     (hasGrid || (lattice && !view.editing)) && "grid",
@@ -65,21 +74,29 @@ export function ModelPanel(): JSX.Element {
   // The graph of formulas is only a picture of them.
   const isEditable =
     editor === "formulas" ||
-    (model.draft !== undefined && editor !== "matrix" && !(lattice && editor === "grid"));
+    (model.draft !== undefined &&
+      (editor === "table" || !isTimed) &&
+      editor !== "matrix" &&
+      !(lattice && editor === "grid"));
   const editing = (view.editing ?? false) && isEditable && !session.isLocked("model");
   const system = editor === "formulas" && formulas?.system;
   // An example's graph is there to be read, so its discount and start wait behind Edit.
   const isExhibit =
     editor === "graph" && !editing && view.story !== undefined && view.story !== OWN_STORY;
-  const onSeek = ({ state, action, place }: Fault): void => {
+  const onSeek = ({ state, action, context, place }: Fault): void => {
     if (place) {
       session.look({ editor: "formulas" });
       return;
     }
-    session.look({ state, editing: true });
+    session.look({ state, editing: true, ...(isTimed && model.draft && { editor: "table" }) });
     seek({
       index:
-        draft?.transitions.findIndex((each) => each.from === state && each.action === action) ?? 0,
+        draft?.transitions.findIndex(
+          (each) =>
+            each.from === state &&
+            each.action === action &&
+            (context.time ?? each.time) === each.time,
+        ) ?? 0,
       focus: true,
     });
   };
@@ -125,10 +142,16 @@ export function ModelPanel(): JSX.Element {
     >
       {editor === "formulas" && form}
       {editor === "grid" && grid && <GridView {...{ grid, selected, editing }} />}
-      {editor === "graph" && draft && <GraphView {...{ draft, selected, editing }} />}
+      {editor === "graph" && period && <GraphView draft={period} {...{ selected, editing }} />}
       {editor === "graph" && draft && editing && <Inspector draft={draft} state={selected} />}
       {editor === "grid" && draft && lattice && <LatticeView {...{ draft, lattice, selected }} />}
-      {editor === "matrix" && draft && <MatrixView {...{ draft, selected }} />}
+      {editor === "matrix" && period && <MatrixView draft={period} selected={selected} />}
+      {isTimed && (editor === "graph" || editor === "matrix") && (
+        <p class="caption">
+          The transitions depend on the time. These are those of time {time}, and the table has them
+          all.
+        </p>
+      )}
       {editor === "table" && <TableView {...{ model, sought }} />}
       <Faults onSeek={onSeek} marked={system ? fieldsOf(system) : []} />
       {!isExhibit && <ModelFooter {...{ model, editing }} />}

@@ -21,12 +21,14 @@ export interface Reading {
   reweighting(outcome: Transition): number;
   /** Whether ξ is known. The risk of the whole episode has none. */
   isReweighted: boolean;
-  isFaulty(state: string, action?: string): boolean;
+  isFaulty(state: string, action?: string, time?: number): boolean;
   /** Whether the values are those of an earlier, valid model. */
   stale: boolean;
   optimal: boolean;
   /** Such as "the best policy". */
   whose: string;
+  /** The period that is read. */
+  time: number;
   hasInfinite: boolean;
 }
 
@@ -34,8 +36,8 @@ const NO_POLICY: PolicyRows = [];
 /** How far along the ramp the colours go, so that text can be read on all of them. */
 const DEEPEST = 0.82;
 
-const keyOf = ({ from, action, to, cost, twin }: Transition): string =>
-  JSON.stringify([from, action, to, cost || 0, twin || 0]);
+const keyOf = ({ from, action, to, cost, twin, time }: Transition): string =>
+  JSON.stringify([from, action, to, cost || 0, twin || 0, time]);
 
 /**
  * Reads the subject at the chosen time. The colours span the values of the `coloured` states, which by
@@ -93,13 +95,17 @@ export function useReading(coloured?: string[]): Reading {
       },
       reweighting: (outcome) => reweighted?.factors[outcomeRow.get(keyOf(outcome)) ?? -1] ?? 1,
       isReweighted: reweighted !== undefined,
-      isFaulty: (state, action) =>
+      isFaulty: (state, action, time) =>
         faults.some(
-          (fault) => fault.state === state && (action === undefined || fault.action === action),
+          (fault) =>
+            fault.state === state &&
+            (action === undefined || fault.action === action) &&
+            (time === undefined || (fault.context.time ?? time) === time),
         ),
       stale: faults.length > 0,
       optimal,
       whose,
+      time,
       hasInfinite: !(values?.every(Number.isFinite) ?? true),
     };
   }, [reweighted, values, policy, shape, faults, of, whose, coloured, time]);

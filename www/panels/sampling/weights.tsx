@@ -64,7 +64,10 @@ export function WeightsPanel(): JSX.Element {
     correction: visited.slice(0, MOST_LINES).map((state) => [state, states[state] ?? ""]),
     reweighting: heaviest
       .slice(0, MOST_LINES - 1)
-      .map((at) => [at, `${transitions[at]?.action} → ${transitions[at]?.to}`]),
+      .map((at) => [
+        at,
+        `${transitions[at]?.action} → ${transitions[at]?.to}${transitions[at]?.time === undefined ? "" : `, t ${transitions[at]?.time}`}`,
+      ]),
   };
   const latest = (field: Weight): string =>
     shown[field]

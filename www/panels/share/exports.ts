@@ -53,7 +53,7 @@ export function outcomeRows(
       unexplored.includes(state) ||
       unexpanded.includes(state),
   );
-  const extras = (["twin", "count", "lower", "upper"] as const).filter(
+  const extras = (["twin", "time", "count", "lower", "upper"] as const).filter(
     (field) =>
       transitions.some((each) => each[field] !== undefined) ||
       (field === "count" && unexplored.length > 0),

@@ -2,6 +2,7 @@
 
 import type { JSX } from "preact";
 import { writeExperiment } from "../../experiment/document.js";
+import { periodOf } from "../../experiment/draft.js";
 import { fitRun } from "../../experiment/fitting.js";
 import { pythonSnippet } from "../../experiment/python-snippet.js";
 import { scheduleOf } from "../../experiment/schedule.js";
@@ -114,7 +115,9 @@ export function ExportItems(): JSX.Element {
           !isValid || !listed || !(listed.layout?.grid || isDrawable(listed) || latticeOf(listed))
         }
         onClick={save("", "tex", () =>
-          textFile(listed ? toTikz(listed, reading, session.sense.peek()) : ""),
+          textFile(
+            listed ? toTikz(periodOf(listed, reading.time), reading, session.sense.peek()) : "",
+          ),
         )}
       >
         Model as TikZ

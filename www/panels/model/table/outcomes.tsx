@@ -4,7 +4,13 @@ import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Transition } from "../../../api/bindings.js";
 import type { Draft } from "../../../experiment/document.js";
-import { deleteOutcome, editOutcome, withOutcomes } from "../../../experiment/draft.js";
+import {
+  type Choice,
+  deleteOutcome,
+  dependsOnTime,
+  editOutcome,
+  withOutcomes,
+} from "../../../experiment/draft.js";
 import { importCells } from "../../../experiment/import.js";
 import type { PolicyLayout } from "../../../experiment/policy.js";
 import type { Sense } from "../../../experiment/sense.js";
@@ -22,10 +28,12 @@ import { refuseName, ShareField } from "../fields.js";
 import { useReading } from "../reading.js";
 import { hasHeadings, OBSERVED, type Observed, paste } from "./paste.js";
 
-const HEADINGS = { count: "Count", lower: "Lower", upper: "Upper" };
+const HEADINGS = { time: "Time", count: "Count", lower: "Lower", upper: "Upper" };
 
-function observedIn(hasCounts: boolean, hasBounds: boolean): Observed[] {
-  return OBSERVED.filter((field) => (field === "count" ? hasCounts : hasBounds));
+function observedIn(hasTimes: boolean, hasCounts: boolean, hasBounds: boolean): Observed[] {
+  return OBSERVED.filter(
+    (field) => ({ time: hasTimes, count: hasCounts, lower: hasBounds, upper: hasBounds })[field],
+  );
 }
 
 /** Only the run's policy can be typed, so no other subject has a column. */
@@ -91,6 +99,7 @@ export function OutcomeTable({
   const observed = useMemo(
     () =>
       observedIn(
+        dependsOnTime(draft),
         draft.transitions.some(({ count }) => count !== undefined),
         draft.transitions.some(({ lower, upper }) => (lower ?? upper) !== undefined),
       ),
@@ -105,11 +114,18 @@ export function OutcomeTable({
 
   const add = (): void => {
     const [state = "s1"] = draft.states;
-    const { from, action } = transitions.at(-1) ?? { from: state, action: "a1" };
+    const { from, action, time }: Choice = transitions.at(-1) ?? { from: state, action: "a1" };
     session.editor.edit((old) =>
       withOutcomes(old, [
         ...old.transitions,
-        { from, action, to: from, probability: transitions.length > 0 ? 0 : 1, cost: 0 },
+        {
+          from,
+          action,
+          to: from,
+          probability: transitions.length > 0 ? 0 : 1,
+          cost: 0,
+          ...(time !== undefined && { time }),
+        },
       ]),
     );
     setAdded({ index: transitions.length, focus: true, after: sought });
@@ -169,10 +185,10 @@ export function OutcomeTable({
             disabled={
               disabled ||
               (outcome.count !== undefined &&
-                !reading.isFaulty(outcome.from, outcome.action) &&
+                !reading.isFaulty(outcome.from, outcome.action, outcome.time) &&
                 "It follows from the counts.")
             }
-            faulty={reading.isFaulty(outcome.from, outcome.action)}
+            faulty={reading.isFaulty(outcome.from, outcome.action, outcome.time)}
             onChange={(probability) => edit({ probability })}
           />
         </td>
@@ -189,8 +205,8 @@ export function OutcomeTable({
             <NumberField
               label={`${HEADINGS[field]}, row ${at + 1}`}
               value={outcome[field]}
-              whole={field === "count"}
-              bounds={[0, field === "count" ? Infinity : 1]}
+              whole={field === "count" || field === "time"}
+              bounds={[0, field === "count" || field === "time" ? Infinity : 1]}
               disabled={disabled}
               onChange={(value) => edit({ [field]: value })}
               onClear={() => edit({ [field]: undefined })}
@@ -248,7 +264,7 @@ export function ReadOnlyOutcomes({
   switcher: JSX.Element;
 }): JSX.Element {
   const sense = useSense();
-  const observed = observedIn(model.hasCounts, model.hasBounds);
+  const observed = observedIn(model.unknownPairs !== undefined, model.hasCounts, model.hasBounds);
   const columns = columnsOf(sense, observed, useSession().subject.isRun.value);
   const [reading, evidence] = [useReading(), useEvidence()];
   const [rows, setRows] = useState({ first: 0, count: 0 });

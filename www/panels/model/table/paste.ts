@@ -15,8 +15,8 @@ import type { Sense } from "../../../experiment/sense.js";
 
 export const FIELDS = ["from", "action", "to", "probability", "cost"] as const;
 
-/** What may be known of a probability. A blank cell takes it away. */
-export const OBSERVED = ["count", "lower", "upper"] as const;
+/** The period of a probability, and what may be known of it. A blank cell takes it away. */
+export const OBSERVED = ["time", "count", "lower", "upper"] as const;
 
 export type Observed = (typeof OBSERVED)[number];
 type Column = (typeof FIELDS)[number] | Observed | "reward";
