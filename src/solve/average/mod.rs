@@ -1,13 +1,14 @@
 //! The long-run average cost of a step: the gain, which is the limit of (1 − γ) V as γ rises to 1.
 //!
-//! Most large models have one gain in all states, and `relative.rs` then finds and proves it quickly.
+//! Most large models have one gain in all states, and `relative.rs` then finds and proves it quickly,
+//! from 0 or else from a discounted optimum.
 //! Otherwise the multichain policy iteration of `long_run` finds the gains, and `bound.rs` proves them.
 
 mod bound;
 mod relative;
 
 use super::bellman::Bellman;
-use super::long_run::{Game, LongRun, Wide};
+use super::long_run::{Game, LongRun, Start, Wide};
 use super::solved::{Method, Solved, Stop, Successors};
 use crate::arrays::dot;
 use crate::linear::DENSE_LIMIT;
@@ -25,22 +26,25 @@ pub(super) fn solve(
     tolerance: Option<f64>,
     progress: &mut dyn FnMut(f64),
 ) -> Solved {
-    let mut quick = None;
-    if let (None, Some(tolerance), true) = (given, tolerance, bias.len() > DENSE_LIMIT) {
-        match relative::optimise(bellman, tolerance, progress) {
-            Ok(solved) => return solved,
-            Err(attempt) => quick = Some(attempt),
+    let (mut suggested, mut rounds) = (None, 0);
+    if let (None, Some(tolerance)) = (given, tolerance) {
+        let is_large = bias.len() > DENSE_LIMIT;
+        let mut quickly = |bellman: &mut Bellman, start: Vec<f64>, progress: &mut dyn FnMut(f64)| {
+            is_large.then(|| relative::optimise(bellman, start, tolerance, &mut rounds, progress)).flatten()
+        };
+        if let Some(solved) = quickly(bellman, vec![0.0; bias.len()], progress) {
+            return solved;
+        }
+        suggested = Start::discounted(bellman, progress);
+        if let Some(start) = &suggested
+            && let Some(solved) = quickly(bellman, start.values.clone(), progress)
+        {
+            return Solved { rounds: solved.rounds + start.rounds, ..solved };
         }
     }
-    let mut game = Game::new(bellman, quick.as_ref().map_or(&bias, |it| &it.bias), given, progress);
-    game.rounds = quick.as_ref().map_or(0, |attempt| attempt.rounds);
-    match quick.and_then(|attempt| attempt.policy) {
-        Some(policy) => {
-            game.now.policy = policy;
-            game.evaluate(&[]);
-        }
-        None => game.start(),
-    }
+    let mut game = Game::new(bellman, &bias, given, progress);
+    game.rounds = rounds + suggested.as_ref().map_or(0, |start| start.rounds);
+    game.start(suggested.as_ref());
     for _ in (0..MIXED_TRIES).take_while(|_| given.is_none()) {
         let is_settled = game.improve_until_settled() || !game.bellman.may_mix();
         if !game.drop_small_shares() && is_settled {

@@ -13,34 +13,34 @@ use crate::solve::solved::{Method, Solved, Stop};
 /// The share of the range that a round's linear solve leaves, while the players still move.
 const ROUGH: f64 = 0.03;
 /// How many rounds in a row may fail to halve the range.
-const PATIENCE: usize = 12;
+const PATIENCE: usize = 8;
+/// A range that grows by more than this factor shows a policy that all but splits the states into several classes.
+const MOST_GROWTH: f64 = 1e3;
 /// The equation of a step is singular, so its matrix is scaled by this. That changes the step slightly,
 /// which the next round corrects, and does not change the bound.
 const DAMPING: f64 = 1.0 - 1e-9;
 
-/// What is left of a search that gave up.
-pub(super) struct Attempt {
-    pub(super) bias: Vec<f64>,
-    /// The last policy, if only rounding stood in the way.
-    pub(super) policy: Option<Vec<f64>>,
-    pub(super) rounds: usize,
-}
-
+/// Searches from this `bias`, and adds to the count of `rounds`. Gives nothing if it gives up.
 pub(super) fn optimise(
     bellman: &mut Bellman,
+    mut bias: Vec<f64>,
     tolerance: f64,
+    rounds: &mut usize,
     progress: &mut dyn FnMut(f64),
-) -> Result<Solved, Attempt> {
+) -> Option<Solved> {
     let (model, mut bounds) = (bellman.model.clone(), bellman.action_bounds());
     let (states, ends) = (model.states.len(), model.has_terminal_state());
     // A terminal state keeps its cost as its bias, so that its residual is its gain of 0.
-    let own = |state| if model.is_terminal(state) { model.state_cost[state] } else { 0.0 };
-    let (mut bias, mut policy): (Vec<f64>, _) =
-        ((0..states).map(own).collect(), vec![0.0; model.action.len()]);
-    let (mut least, mut idle, mut rounds) = (f64::INFINITY, 0, 0);
+    for state in (0..states).filter(|&state| model.is_terminal(state)) {
+        bias[state] = model.state_cost[state];
+    }
+    let mut policy = vec![0.0; model.action.len()];
+    let (mut first, mut least, mut idle) = (None, f64::INFINITY, 0);
     let (mut aim, mut reduction, mut mixes_quickly) = (0.0, ROUGH, !ends);
     while idle < PATIENCE && !(0..states).any(|state| model.pays_for_ever(state)) {
-        rounds += 1;
+        *rounds += 1;
+        let lowest = if ends { 0.0 } else { extent(&bias).0 };
+        bias.iter_mut().for_each(|bias| *bias -= lowest);
         let (residual, rounding) = match &mut bounds {
             Some(bounds) => {
                 let residual = bellman.skipping_sweep(&bias, bounds, &mut policy);
@@ -58,8 +58,11 @@ pub(super) fn optimise(
             (error + residual.gap + rounding, residual.goal(tolerance, Criterion::Average));
         progress(bound);
         if error <= goal && bound <= tolerance {
-            let (stop, method) = (Stop::Settled, Method::JointNewton);
-            return Ok(Solved {
+            // A gain that cannot be told from 0 is given as 0.
+            let is_zero = gain.abs() <= bound && bound + gain.abs() <= tolerance;
+            let (gain, bound) = if is_zero { (0.0, bound + gain.abs()) } else { (gain, bound) };
+            let (stop, rounds, method) = (Stop::Settled, *rounds, Method::JointNewton);
+            return Some(Solved {
                 policy,
                 bound,
                 stop,
@@ -68,8 +71,8 @@ pub(super) fn optimise(
                 ..found(&model, vec![gain; states], bias)
             });
         }
-        if error <= rounding + residual.gap && rounding < 1e-6 * gain.abs() {
-            return Err(Attempt { bias, policy: Some(policy), rounds });
+        if error <= rounding + residual.gap || error > MOST_GROWTH * *first.get_or_insert(error) {
+            return None;
         }
         (idle, least) = if error < 0.5 * least { (0, error) } else { (idle + 1, least) };
         // If the range shrank as far as predicted, the players have settled, and the solve is made finer.
@@ -85,8 +88,6 @@ pub(super) fn optimise(
         }
         let common = if ends { 0.0 } else { step[0] };
         bias.iter_mut().zip(&*step).for_each(|(bias, step)| *bias += step - common);
-        let lowest = if ends { 0.0 } else { extent(&bias).0 };
-        bias.iter_mut().for_each(|bias| *bias -= lowest);
     }
-    Err(Attempt { bias: vec![0.0; states], policy: None, rounds })
+    None
 }

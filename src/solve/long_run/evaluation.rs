@@ -10,6 +10,8 @@ use crate::robust::entropy;
 
 /// A class whose gain is below this share of the mean size of its costs has no known sign.
 const CANCELLED: f64 = 1e-14;
+/// The share of a bias that a rough game passes over.
+const ROUGH: f64 = 2e-14;
 /// No step is larger, so that a strategy that takes for ever to end has finite values.
 const LARGEST_STEP: f64 = 1e200;
 /// The range of no numbers at all.
@@ -46,6 +48,12 @@ impl Game<'_> {
         sum
     }
 
+    /// The least change in the layer that counts, beside rounding.
+    pub(super) fn slack(&self, state: usize, layer: Layer) -> f64 {
+        let is_rough = self.is_rough && matches!(layer, Layer::Bias);
+        if is_rough { ROUGH * self.now.bias[state].high.abs() } else { 0.0 }
+    }
+
     /// By how much a state misses the layer's equation under the strategies. It is 0 if rounding explains that.
     pub(super) fn residual(&self, state: usize, layer: Layer) -> Answer {
         let sum = match layer {
@@ -53,7 +61,7 @@ impl Game<'_> {
             Layer::Gain => self.held(state, false, |at| self.gain_term(state, at)),
             Layer::Bias => self.held(state, true, |at| self.bias_term(state, at)),
         };
-        let noise = 4.0 * f64::EPSILON * sum.size;
+        let noise = 4.0 * f64::EPSILON * sum.size + 0.05 * self.slack(state, layer);
         Answer { value: if sum.worth.abs() > noise { sum.worth } else { 0.0 }, noise, gap: 0.0 }
     }
 

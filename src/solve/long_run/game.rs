@@ -29,6 +29,9 @@ pub(in crate::solve) struct Game<'a> {
     pub(in crate::solve) fates: Vec<Fate>,
     /// By choice: whether the adversary can lead it to a state of value +∞.
     pub(in crate::solve) is_banned: Vec<bool>,
+    /// Whether to pass over changes in the bias that a double could hardly hold. Among many states, such near
+    /// ties take many rounds to settle, and the proof seldom needs that.
+    pub(in crate::solve) is_rough: bool,
     /// How many times the policy was improved.
     pub(in crate::solve) rounds: usize,
     /// Whether either player's last iteration was stopped by its limit on rounds.
@@ -109,6 +112,7 @@ impl<'a> Game<'a> {
             now,
             fates: vec![Fate::Finite; states],
             is_banned: vec![false; model.action.len()],
+            is_rough: false,
             rounds: 0,
             ran_out: false,
             row: Vec::new(),

@@ -7,17 +7,12 @@
 
 use super::evaluation::Layer;
 use super::response::LEAST_SHARE;
-use super::{Answer, Caution, Game, Play, Term, Wide};
+use super::{Answer, Caution, Game, Play, Start, Term, Wide};
 use crate::arrays::largest_magnitude;
-use crate::linear::DENSE_LIMIT;
-use crate::mdp::{Criterion, Model, to_shares};
-use crate::solve::discounted;
+use crate::mdp::to_shares;
 
 /// A policy that randomises may approach its limit ever more slowly. It gets this many rounds at a time.
 const MIXED_ROUNDS: usize = 30;
-/// The discounts whose optima suggest a first policy, each with the residual that it is solved to. They
-/// only save rounds: no result or bound rests on them.
-const STARTS: [(f64, f64); 2] = [(0.999, 0.01), (1.0 - 1e-7, 1e-10)];
 
 /// How a new policy compares with the last.
 #[derive(PartialEq)]
@@ -28,30 +23,15 @@ pub(in crate::solve) enum Change {
 }
 
 impl Game<'_> {
-    /// Chooses a first policy for the open states, and evaluates it.
-    ///
-    /// An improvement of the gain can need a round for each state that it crosses, and a policy that
-    /// randomises can stall. Both are avoided by starting from a discounted optimum.
-    pub(in crate::solve) fn start(&mut self) {
-        let is_large = self.states().len() > DENSE_LIMIT;
-        let skipped = if is_large { 0 } else { 2 - usize::from(self.bellman.may_mix()) };
-        let mut values = vec![0.0; self.states().len()];
-        for &(discount, residual) in STARTS[skipped..].iter().filter(|_| self.chooses) {
-            let model = Model { criterion: Criterion::Discounted(discount), ..self.model.clone() };
-            let (stages, tolerance) = (discounted::stages(), residual / (1.0 - discount));
-            let progress = &mut |_| (self.progress)(f64::INFINITY);
-            let solved = self
-                .bellman
-                .on(model, |it| discounted::search(it, values, &stages, tolerance, progress));
-            (values, self.rounds) = (solved.values, self.rounds + solved.rounds);
+    /// Chooses a first policy for the open states, from the one that is `suggested` if any, and evaluates it.
+    pub(in crate::solve) fn start(&mut self, suggested: Option<&Start>) {
+        if let Some(Start { values, policy, .. }) = suggested {
             for state in self.states() {
                 let row = self.model.choices.get(state);
                 if self.is_open(state) {
                     // A share that vanishes as the discount rises would only blur the levels.
                     let own = &mut self.now.policy[row.clone()];
-                    own.iter_mut()
-                        .zip(&solved.policy[row])
-                        .for_each(|(own, &share)| *own = share * f64::from(share > 1e-12));
+                    own.iter_mut().zip(&policy[row]).for_each(|(own, &share)| *own = share * f64::from(share > 1e-12));
                     to_shares(own);
                     self.now.bias[state] = values[state].into();
                 }
@@ -61,7 +41,7 @@ impl Game<'_> {
             let is_ruled_out =
                 |choice: usize| self.is_banned[choice] && self.now.policy[choice] > 0.0;
             let needs_row =
-                skipped == STARTS.len() || self.model.choices.get(state).any(is_ruled_out);
+                suggested.is_none() || self.model.choices.get(state).any(is_ruled_out);
             if self.chooses && self.is_open(state) && needs_row {
                 self.answer(state, Play::Best, Caution::Neither, |game, at| {
                     game.bias_term(state, at)
@@ -116,7 +96,7 @@ impl Game<'_> {
         let held = self.residual(state, layer);
         let entropy = if matches!(layer, Layer::Bias) { self.entropy() } else { 0.0 };
         let doubt = if held.value == 0.0 { 0.0 } else { held.noise } - 8.0 * f64::EPSILON * entropy;
-        sign * (found.value + entropy - held.value) > doubt
+        sign * (found.value + entropy - held.value) > doubt + self.slack(state, layer)
     }
 
     /// Gives the adversary a better answer in `state`, and says whether there is one.

@@ -12,11 +12,13 @@ mod evaluation;
 mod game;
 mod iteration;
 mod response;
+mod start;
 mod successors;
 mod wide;
 
 pub(super) use self::game::{Fate, Game, Play};
 pub(super) use self::iteration::Change;
 pub(super) use self::response::{Answer, Caution, Term};
+pub(super) use self::start::Start;
 pub(super) use self::successors::LongRun;
 pub(super) use self::wide::Wide;

@@ -15,10 +15,11 @@ mod ties;
 
 pub use self::endless::{Endless, KeptBy};
 use super::bellman::Bellman;
-use super::long_run::{Caution, Change, Fate, Game, LongRun, Play, Wide};
+use super::long_run::{Caution, Change, Fate, Game, LongRun, Play, Start, Wide};
 use super::solved::{Solved, Stop, Successors};
 use crate::arrays::{largest_magnitude, position_of_least};
 use crate::error::Error;
+use crate::linear::DENSE_LIMIT;
 
 /// How many times the policy may start its rounds again after a proof has failed.
 const TRIES: usize = 10;
@@ -90,8 +91,13 @@ pub(super) fn solve(
 impl Game<'_> {
     /// Returns the error bound. Writes the `gains` of the states that are found to be infinite by their gain.
     fn find_totals(&mut self, gains: &mut [f64], tolerance: Option<f64>) -> Result<f64, Failure> {
+        let suggested = self.chooses.then(|| Start::discounted(self.bellman, self.progress)).flatten();
+        self.rounds = suggested.as_ref().map_or(0, |start| start.rounds);
+        if let Some(bound) = tolerance.and_then(|tolerance| self.solve_roughly(suggested.as_ref()?, tolerance)) {
+            return Ok(bound);
+        }
         let is_decided = self.decide_on_graph();
-        self.start();
+        self.start(suggested.as_ref());
         let mut tries = 0;
         loop {
             if self.chooses {
@@ -101,9 +107,7 @@ impl Game<'_> {
                 self.evaluate(&[]);
                 continue;
             }
-            let has_gain =
-                |&state: &usize| self.is_open(state) && self.now.gains[state].high != 0.0;
-            let gaining: Vec<usize> = self.states().filter(has_gain).collect();
+            let gaining = self.gaining_states();
             if !gaining.is_empty() {
                 return Err(Failure::Unproven(gaining));
             }
@@ -139,12 +143,34 @@ impl Game<'_> {
         }
     }
 
+    /// Most large models have only finite values, which a bound proves without a search of the graph. Gives
+    /// that bound, if one within the `tolerance` is found near the `suggested` policy.
+    fn solve_roughly(&mut self, suggested: &Start, tolerance: f64) -> Option<f64> {
+        if self.states().len() <= DENSE_LIMIT || !self.model.evidence.doomed.is_empty() {
+            return None;
+        }
+        let before = self.now.clone();
+        self.is_rough = true;
+        self.start(Some(suggested));
+        let is_finite = self.gaining_states().is_empty() && self.improve_until_settled() && self.gaining_states().is_empty();
+        self.is_rough = false;
+        let bound = is_finite.then(|| self.bound(tolerance).ok()).flatten().filter(|&bound| bound <= tolerance);
+        if bound.is_none() {
+            self.now = before;
+        }
+        bound
+    }
+
+    /// The open states whose gain is not 0.
+    fn gaining_states(&self) -> Vec<usize> {
+        self.states().filter(|&state| self.is_open(state) && self.now.gains[state].high != 0.0).collect()
+    }
+
     fn optimise_totals(&mut self) {
         let most = if self.bellman.may_mix() { TRIES } else { self.bellman.most_rounds };
         for _ in 0..most {
             let is_settled = self.improve_until_settled();
-            let has_gain =
-                self.states().any(|state| self.is_open(state) && self.now.gains[state].high != 0.0);
+            let has_gain = !self.gaining_states().is_empty();
             if !is_settled && !has_gain && self.bellman.may_mix() && !self.has_entropy() {
                 self.approach_limit();
             }
