@@ -244,11 +244,15 @@ fn fault(what: &str, values: &[f64], bound: f64, truth: &[f64]) -> Option<String
     (!is_right).then(|| format!("{what}: {values:?} ± {bound:e}, but the truth is {truth:?}"))
 }
 
+fn models() -> u64 {
+    std::env::var("RISKGRAD_EXACT_MODELS").map_or(400, |count| count.parse().unwrap())
+}
+
 #[test]
 fn values_bounds_and_policies_agree_with_exact_arithmetic() {
-    let models = std::env::var("RISKGRAD_EXACT_MODELS").map_or(400, |count| count.parse().unwrap());
     let (mut faults, mut solves, mut refused, mut loose) = (Vec::new(), 0, 0, 0);
-    for seed in 0..models {
+    // The last seeds have a tie beside a very long episode, or a loop that cancels and is met on the way.
+    for seed in (0..models()).chain([1757, 2944, 5345, 24361, 27504]) {
         let random = &mut seeded(seed);
         let (table, tenths) = (awkward_table(random), TENTH * random.random_range(1..10));
         let has_cost = |sign: i128| {
@@ -268,7 +272,11 @@ fn values_bounds_and_policies_agree_with_exact_arithmetic() {
             let (goal, truth) = (objective(&kind.describe()), Values::optimum(&table, kind));
             for (criterion, model) in &problems {
                 let mut note = |fault: String| {
-                    faults.push(format!("{seed} {criterion} {} {fault}", kind.describe()))
+                    faults.push(format!(
+                        "{seed} {criterion} {} {fault}\n{}",
+                        kind.describe(),
+                        model.to_csv()
+                    ))
                 };
                 solves += 1;
                 let best = match model.solve(&goal, &json!({})) {
@@ -307,8 +315,70 @@ fn values_bounds_and_policies_agree_with_exact_arithmetic() {
         faults.is_empty(),
         "{} faults:\n{}",
         faults.len(),
-        faults[..faults.len().min(30)].join("\n")
+        faults[..faults.len().min(5)].join("\n")
     );
     // Some models have costs that cancel, and in some a way out of 1e-12 leaves a double only four digits.
     assert!(refused * 200 < solves && loose * 200 < solves);
+}
+
+#[test]
+fn a_given_policy_agrees_with_exact_arithmetic() {
+    for seed in 0..models() / 2 {
+        let random = &mut seeded(seed);
+        let (table, tenths) = (awkward_table(random), TENTH * random.random_range(1..10));
+        let policy: Vec<usize> = table.iter().map(|rows| random.random_range(0..rows.len())).collect();
+        let row = |action: usize| (0..3).map(|each| f64::from(each == action)).collect();
+        let rows: PolicyRows = policy.iter().copied().chain([3]).map(row).collect();
+        for kind in [Kind::Cvar(ONE), Kind::Cvar(tenths), Kind::L1(tenths / 2), Kind::Interval] {
+            let truth = Values::evaluate(&table, kind, &policy);
+            for criterion in ["discount", "average"] {
+                let case = format!("{seed} {criterion} {}", kind.describe());
+                match model_of(&table, criterion).evaluate(&objective(&kind.describe()), &rows) {
+                    Ok(found) => {
+                        assert_eq!(fault(&case, &found.values, found.error_bound, &truth.limits(criterion)), None);
+                        assert!(!format!("{found:?}").contains("NaN"), "{case}: {found:?}");
+                    }
+                    Err(error) => assert!(criterion == "discount" && error.to_string().contains("cancel")),
+                }
+            }
+        }
+    }
+}
+
+/// These objectives have irrational values, but each lies between two whose values are known exactly.
+#[test]
+fn curved_and_randomised_objectives_lie_between_exact_ones() {
+    let (mut faults, mut solves, mut unproven) = (Vec::new(), 0, 0);
+    for seed in 0..models() / 4 {
+        let random = &mut seeded(seed);
+        let (table, tenths) = (awkward_table(random), TENTH * random.random_range(1..10));
+        let (mean, worst, share) = (Kind::Cvar(ONE), Kind::WorstCase, decimal(tenths));
+        let cases = [
+            (json!({ "kind": "evar", "alpha": share }), [Kind::Cvar(tenths), worst]),
+            (json!({ "kind": "semideviation", "order": 1, "weight": 1 }), [mean, worst]),
+            (robust("l1", "s", share, 0.0), [mean, Kind::L1(tenths / 2)]),
+            (robust("l2", "sa", share / 2.0, 0.0), [Kind::L1(tenths / 4), worst]),
+            (robust("kl", "s", -share.ln(), 0.0), [mean, worst]),
+        ];
+        for (name, ends) in cases {
+            let ends = ends.map(|kind| Values::optimum(&table, kind));
+            for criterion in ["discount", "average"] {
+                let model = model_of(&table, criterion);
+                let Ok(best) = model.solve(&objective(&name), &json!({})) else { continue };
+                solves += 1;
+                unproven += usize::from(best.error_bound.is_infinite());
+                let [low, high] = [0, 1].map(|end| ends[end].limits(criterion));
+                let is_between = |(state, &value): (usize, &f64)| {
+                    let slack = best.error_bound + if value.is_finite() { 1e-12 * value.abs() + 1e-50 } else { 0.0 };
+                    slack == f64::INFINITY || low[state] <= value + slack && value - slack <= high[state]
+                };
+                if !best.values.iter().enumerate().all(is_between) || format!("{best:?}").contains("NaN") {
+                    faults.push(format!("{seed} {criterion} {name}: {:?} ± {}, {low:?} to {high:?}\n{}", best.values, best.error_bound, model.to_csv()));
+                }
+            }
+        }
+    }
+    println!("{solves} solves: {unproven} without a bound");
+    assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults[..faults.len().min(5)].join("\n"));
+    assert!(unproven * 50 < solves);
 }

@@ -271,17 +271,28 @@ fn unbounded_entropy_is_refused_at_every_radius_and_by_the_game() {
 #[test]
 fn a_large_model_gets_the_values_of_its_small_part() {
     for seed in 0..40 {
-        let small = looping_model(&mut seeded(seed), 6, [[0.1, 1.0], [-1.0, 2.0]][seed as usize % 2]);
+        let small =
+            looping_model(&mut seeded(seed), 6, [[0.1, 1.0], [-1.0, 2.0]][seed as usize % 2]);
         let corridor: String = (0..100).map(|at| format!("c{at},a,c{},1,1\n", at + 1)).collect();
         let text = small.to_csv() + &corridor;
         for options in [json!({ "discount": 1 }), json!({ "average": true })] {
-            let [small, large] = [&small.to_csv(), &text].map(|text| Model::from_csv(text, &options).unwrap());
-            for name in [json!({ "kind": "mean" }), json!({ "kind": "cvar", "alpha": 0.37 }), robust("l1", "sa", 0.3, 0.0)] {
+            let [small, large] =
+                [&small.to_csv(), &text].map(|text| Model::from_csv(text, &options).unwrap());
+            for name in [
+                json!({ "kind": "mean" }),
+                json!({ "kind": "cvar", "alpha": 0.37 }),
+                robust("l1", "sa", 0.3, 0.0),
+            ] {
                 let [truth, found] = [&small, &large].map(|model| solve(model, &objective(&name)));
                 assert!(found.converged, "{seed} {options} {name}");
                 for (state, &value) in small.states().iter().zip(truth.values.iter()) {
                     let place = large.states().iter().position(|it| it == state).unwrap();
-                    assert_close(found.values[place], value, 2e-8, format!("{seed} {options} {name}"));
+                    assert_close(
+                        found.values[place],
+                        value,
+                        2e-8,
+                        format!("{seed} {options} {name}"),
+                    );
                 }
             }
         }

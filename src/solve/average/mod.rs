@@ -29,9 +29,12 @@ pub(super) fn solve(
     let (mut suggested, mut rounds) = (None, 0);
     if let (None, Some(tolerance)) = (given, tolerance) {
         let is_large = bias.len() > DENSE_LIMIT;
-        let mut quickly = |bellman: &mut Bellman, start: Vec<f64>, progress: &mut dyn FnMut(f64)| {
-            is_large.then(|| relative::optimise(bellman, start, tolerance, &mut rounds, progress)).flatten()
-        };
+        let mut quickly =
+            |bellman: &mut Bellman, start: Vec<f64>, progress: &mut dyn FnMut(f64)| {
+                is_large
+                    .then(|| relative::optimise(bellman, start, tolerance, &mut rounds, progress))
+                    .flatten()
+            };
         if let Some(solved) = quickly(bellman, vec![0.0; bias.len()], progress) {
             return solved;
         }

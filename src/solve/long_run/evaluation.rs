@@ -101,7 +101,7 @@ impl Game<'_> {
                 gain = 0.0;
             }
             let is_same = (gain - earlier[anchor]).abs() <= CANCELLED * size;
-            let is_free = self.is_total && gain == 0.0;
+            let is_free = self.is_total && size == 0.0;
             let value = if is_same && !is_free { pinned[anchor] } else { 0.0 };
             (gains[anchor], bias[anchor]) = ((gain, gain), (value, value));
         }

@@ -76,6 +76,8 @@ pub(in crate::solve) enum Play<'a> {
     Row,
     /// The policy's row.
     Policy,
+    /// The policy's row, with the weights that the adversary's strategy has for it, best or not.
+    Held,
     /// The best row for the worths.
     Best,
     /// The best row of the choices for which this holds.
@@ -235,7 +237,7 @@ impl<'a> Game<'a> {
         caution: Caution,
         term: impl Fn(&Self, usize) -> Term,
     ) -> Answer {
-        let picks = self.prepare(state, play);
+        self.prepare(state, play);
         let first = self.model.state_outcomes(state).start;
         for (choice, place) in self.model.choices.get(state).zip(0..) {
             if self.open[place] {
@@ -244,33 +246,38 @@ impl<'a> Game<'a> {
                 }
             }
         }
-        self.ask(state, picks, caution)
+        self.ask(state, play, caution)
     }
 
-    /// Marks the choices whose worths are needed, and says whether the row is to be chosen.
-    fn prepare(&mut self, state: usize, play: Play) -> bool {
+    /// Marks the choices whose worths are needed.
+    fn prepare(&mut self, state: usize, play: Play) {
         if !matches!(play, Play::Row) {
             self.play_policy(state);
         }
         self.open.clear();
         let choices = self.model.choices.get(state).zip(&self.row);
         self.open.extend(choices.map(|(choice, &share)| match play {
-            Play::Row | Play::Policy => share > 0.0,
+            Play::Row | Play::Policy | Play::Held => share > 0.0,
             Play::Best => !self.is_banned[choice],
             Play::BestAmong(is_allowed) => !self.is_banned[choice] && is_allowed(choice),
         }));
-        matches!(play, Play::Best | Play::BestAmong(_))
     }
 
-    fn ask(&mut self, state: usize, picks: bool, caution: Caution) -> Answer {
+    fn ask(&mut self, state: usize, play: Play, caution: Caution) -> Answer {
         let here = self.model.state_choices(state);
         checkpoint(here.to.len());
         let (terms, weights) = (&self.terms[..here.to.len()], &mut self.weights[..here.to.len()]);
-        match picks {
-            true => {
+        match play {
+            Play::Best | Play::BestAmong(_) => {
                 self.bellman.best_for(here, (&self.open, terms), caution, (&mut self.row, weights))
             }
-            false => self.bellman.respond_to(here, (&self.row, terms), caution, weights),
+            Play::Held if !self.now.stops[state] => {
+                weights.copy_from_slice(&self.now.weights[self.model.state_outcomes(state)]);
+                self.bellman.weigh(here, (&self.row, terms), caution, weights)
+            }
+            Play::Row | Play::Policy | Play::Held => {
+                self.bellman.respond_to(here, (&self.row, terms), caution, weights)
+            }
         }
     }
 

@@ -31,7 +31,9 @@ impl Game<'_> {
                 if self.is_open(state) {
                     // A share that vanishes as the discount rises would only blur the levels.
                     let own = &mut self.now.policy[row.clone()];
-                    own.iter_mut().zip(&policy[row]).for_each(|(own, &share)| *own = share * f64::from(share > 1e-12));
+                    own.iter_mut()
+                        .zip(&policy[row])
+                        .for_each(|(own, &share)| *own = share * f64::from(share > 1e-12));
                     to_shares(own);
                     self.now.bias[state] = values[state].into();
                 }
@@ -40,8 +42,7 @@ impl Game<'_> {
         for state in self.states() {
             let is_ruled_out =
                 |choice: usize| self.is_banned[choice] && self.now.policy[choice] > 0.0;
-            let needs_row =
-                suggested.is_none() || self.model.choices.get(state).any(is_ruled_out);
+            let needs_row = suggested.is_none() || self.model.choices.get(state).any(is_ruled_out);
             if self.chooses && self.is_open(state) && needs_row {
                 self.answer(state, Play::Best, Caution::Neither, |game, at| {
                     game.bias_term(state, at)

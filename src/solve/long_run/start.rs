@@ -21,16 +21,25 @@ pub(in crate::solve) struct Start {
 
 impl Start {
     /// There is none for a small model whose best policy does not randomise, since any start will do.
-    pub(in crate::solve) fn discounted(bellman: &mut Bellman, progress: &mut dyn FnMut(f64)) -> Option<Self> {
+    pub(in crate::solve) fn discounted(
+        bellman: &mut Bellman,
+        progress: &mut dyn FnMut(f64),
+    ) -> Option<Self> {
         let states = bellman.model.states.len();
         let first = if states > DENSE_LIMIT { 0 } else { bellman.may_mix().then_some(1)? };
         let mut start = Self { values: vec![0.0; states], ..Self::default() };
         for &(discount, residual) in &DISCOUNTS[first..] {
-            let model = Model { criterion: Criterion::Discounted(discount), ..bellman.model.clone() };
+            let model =
+                Model { criterion: Criterion::Discounted(discount), ..bellman.model.clone() };
             let (stages, tolerance) = (discounted::stages(), residual / (1.0 - discount));
             let progress = &mut |_| progress(f64::INFINITY);
-            let solved = bellman.on(model, |it| discounted::search(it, start.values, &stages, tolerance, progress));
-            start = Self { values: solved.values, policy: solved.policy, rounds: start.rounds + solved.rounds };
+            let solved = bellman
+                .on(model, |it| discounted::search(it, start.values, &stages, tolerance, progress));
+            start = Self {
+                values: solved.values,
+                policy: solved.policy,
+                rounds: start.rounds + solved.rounds,
+            };
         }
         Some(start)
     }

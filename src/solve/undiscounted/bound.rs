@@ -70,6 +70,28 @@ impl Side {
     fn offset(&self, values: &[Wide], state: usize) -> f64 {
         self.candidate[state].minus(values[state])
     }
+
+    /// The states on plateaus, one plateau after another.
+    fn members(&self) -> Vec<usize> {
+        let on_plateaus = (0..self.base.len()).filter(|&state| self.plateau[state].is_some());
+        ranked(on_plateaus, |&state| self.node(state) as f64)
+    }
+
+    /// Moves u away from the values by `steps`, each of them at `most`.
+    fn shift(&mut self, steps: &[f64], most: f64) {
+        for state in 0..steps.len() {
+            let moved = self.candidate[state].plus(self.sign * steps[self.node(state)].min(most));
+            // The test allows equality on a plateau only while u keeps its sign.
+            let is_past =
+                self.plateau[state].is_some() && self.sign * moved.minus(self.base[state]) < 0.0;
+            self.candidate[state] = if is_past { self.base[state] } else { moved };
+        }
+    }
+
+    /// The largest |u − V|.
+    fn distance(&self, values: &[Wide]) -> f64 {
+        (0..values.len()).map(|state| self.offset(values, state).abs()).fold(0.0, f64::max)
+    }
 }
 
 impl Game<'_> {
@@ -112,16 +134,13 @@ impl Game<'_> {
                 continue;
             }
             tried.push(candidate);
-            let is_first = attempt == ATTEMPTS[0];
-            if is_first {
-                self.guess_shift(&mut side, tolerance);
+            match attempt == ATTEMPTS[0] {
+                true => self.guess_shift(&mut side, tolerance),
+                false => self.shift_for_strategies(&mut side),
             }
-            // From the shift that suits the policy itself, another action is taken only if it needs more.
-            let own = if picks && !is_first { self.prove(&mut side, false) } else { Ok(()) };
-            let proof = own.and_then(|()| self.prove(&mut side, picks));
+            let proof = self.prove(&mut side, picks);
             self.now.policy.copy_from_slice(&policy);
-            let offsets = self.states().map(|state| side.offset(&self.now.bias, state).abs());
-            let distance = offsets.fold(0.0, f64::max);
+            let distance = side.distance(&self.now.bias);
             match proof {
                 Ok(()) if distance <= tolerance.max(1e-14 * side.scale) => return Ok(side),
                 Ok(()) if best.as_ref().is_some_and(|(least, _)| *least < distance) => {}
@@ -186,16 +205,28 @@ impl Game<'_> {
         }
     }
 
+    /// Finds the shift that suits both players' own strategies. From there a player takes another choice only
+    /// if that needs more, so a tie does not close a loop.
+    fn shift_for_strategies(&mut self, side: &mut Side) {
+        let (members, mut newton) = (side.members(), Newton::default());
+        // A margin depends a little on the shift itself.
+        for _ in 0..4 {
+            self.test(side, &members, Play::Held, &mut newton);
+            newton.cut_closed_classes();
+            newton.solve(self, 1e-4);
+            side.shift(&newton.step, f64::MAX);
+        }
+    }
+
     /// Moves the candidate until it passes the test.
     fn prove(&mut self, side: &mut Side, picks: bool) -> Result<(), Stuck> {
-        let on_plateaus = self.states().filter(|&state| side.plateau[state].is_some());
-        let members = ranked(on_plateaus, |&state| side.node(state) as f64);
+        let members = side.members();
         let (mut newton, mut is_picking) = (Newton::default(), picks);
         let (mut failing, mut closed, mut open_rounds) = (Vec::new(), Vec::new(), 0);
         let (mut fewest_closed, mut idle_rounds) = (usize::MAX, 0);
         for round in 0..self.bellman.most_rounds {
             (self.progress)(f64::INFINITY);
-            failing = self.test(side, &members, is_picking, &mut newton);
+            failing = self.test(side, &members, Play::best_if(is_picking), &mut newton);
             if failing.is_empty() && is_picking == picks {
                 return Ok(());
             }
@@ -221,14 +252,7 @@ impl Game<'_> {
             } else {
                 f64::MAX
             };
-            for state in self.states() {
-                let moved =
-                    side.candidate[state].plus(side.sign * newton.step[side.node(state)].min(most));
-                // The test allows equality on a plateau only while u keeps its sign.
-                let is_past = side.plateau[state].is_some()
-                    && side.sign * moved.minus(side.base[state]) < 0.0;
-                side.candidate[state] = if is_past { side.base[state] } else { moved };
-            }
+            side.shift(&newton.step, most);
             if !side.candidate.iter().all(|value| value.high.abs() < 1e200) {
                 break;
             }
@@ -237,13 +261,12 @@ impl Game<'_> {
         Err(Stuck { states: if is_loop { closed } else { failing }, is_loop, policy })
     }
 
-    /// Returns the states that fail the test, and sets up the step that would mend them. `members` has
-    /// the states on plateaus, one plateau after another.
+    /// Returns the states that fail the test, and sets up the step that would mend them.
     fn test(
         &mut self,
         side: &Side,
         members: &[usize],
-        picks: bool,
+        play: Play,
         newton: &mut Newton,
     ) -> Vec<usize> {
         let mut plateaus = members.chunk_by(|&a, &b| side.plateau[a] == side.plateau[b]);
@@ -253,7 +276,7 @@ impl Game<'_> {
             if !self.is_open(state) {
                 newton.fix(0.0);
             } else if side.plateau[state].is_none() {
-                let Standing { excess, margin, leaving } = self.stand(side, state, picks);
+                let Standing { excess, margin, leaving } = self.stand(side, state, play);
                 failing.extend((excess >= 0.0).then_some(state));
                 match excess < 0.0 && leaving == 0.0 {
                     true => newton.keep(),
@@ -265,12 +288,12 @@ impl Game<'_> {
                 // The plateau takes the row of the state that needs the largest shift.
                 let (mut worst, mut most) = (None, 0.0);
                 for &member in plateaus.next().unwrap_or_default() {
-                    let Standing { excess, margin, leaving } = self.stand(side, member, picks);
+                    let Standing { excess, margin, leaving } = self.stand(side, member, play);
                     failing.extend((excess > 0.0).then_some(member));
                     let need = ratio(excess + 0.5 * margin, leaving.max(f64::MIN_POSITIVE));
                     (worst, most) = if need > most { (Some(member), need) } else { (worst, most) };
                 }
-                match worst.map(|member| (member, self.stand(side, member, picks))) {
+                match worst.map(|member| (member, self.stand(side, member, play))) {
                     Some((member, it)) => {
                         newton.replace(self, member, it.excess + it.margin, &node)
                     }
@@ -281,13 +304,12 @@ impl Game<'_> {
         failing
     }
 
-    fn stand(&mut self, side: &Side, state: usize, picks: bool) -> Standing {
+    fn stand(&mut self, side: &Side, state: usize, play: Play) -> Standing {
         let Side { sign, candidate, .. } = side;
-        let found =
-            self.answer(state, Play::best_if(picks), Caution::Proving(*sign), |game, at| {
-                Term::from(game.step_cost(state, at))
-                    .plus(candidate[game.to(at)].minus(candidate[state]))
-            });
+        let found = self.answer(state, play, Caution::Proving(*sign), |game, at| {
+            Term::from(game.step_cost(state, at))
+                .plus(candidate[game.to(at)].minus(candidate[state]))
+        });
         self.adopt_row(state);
 
         let (mut moving, mut leaving, entropy) = (0.0, 0.0, self.entropy());

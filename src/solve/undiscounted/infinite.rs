@@ -198,6 +198,9 @@ impl Game<'_> {
         }
         self.attract();
         checked?;
+        if !is_proven && !self.now.cancelling.is_empty() {
+            return Err(Failure::Cancelling(self.now.cancelling.clone()));
+        }
         if is_proven { Ok(true) } else { Err(Failure::Unproven(gaining)) }
     }
 

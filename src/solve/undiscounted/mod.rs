@@ -91,9 +91,12 @@ pub(super) fn solve(
 impl Game<'_> {
     /// Returns the error bound. Writes the `gains` of the states that are found to be infinite by their gain.
     fn find_totals(&mut self, gains: &mut [f64], tolerance: Option<f64>) -> Result<f64, Failure> {
-        let suggested = self.chooses.then(|| Start::discounted(self.bellman, self.progress)).flatten();
+        let suggested =
+            self.chooses.then(|| Start::discounted(self.bellman, self.progress)).flatten();
         self.rounds = suggested.as_ref().map_or(0, |start| start.rounds);
-        if let Some(bound) = tolerance.and_then(|tolerance| self.solve_roughly(suggested.as_ref()?, tolerance)) {
+        if let Some(bound) =
+            tolerance.and_then(|tolerance| self.solve_roughly(suggested.as_ref()?, tolerance))
+        {
             return Ok(bound);
         }
         let is_decided = self.decide_on_graph();
@@ -152,9 +155,14 @@ impl Game<'_> {
         let before = self.now.clone();
         self.is_rough = true;
         self.start(Some(suggested));
-        let is_finite = self.gaining_states().is_empty() && self.improve_until_settled() && self.gaining_states().is_empty();
+        let is_finite = self.gaining_states().is_empty()
+            && self.improve_until_settled()
+            && self.gaining_states().is_empty();
         self.is_rough = false;
-        let bound = is_finite.then(|| self.bound(tolerance).ok()).flatten().filter(|&bound| bound <= tolerance);
+        let bound = is_finite
+            .then(|| self.bound(tolerance).ok())
+            .flatten()
+            .filter(|&bound| bound <= tolerance);
         if bound.is_none() {
             self.now = before;
         }
@@ -163,7 +171,9 @@ impl Game<'_> {
 
     /// The open states whose gain is not 0.
     fn gaining_states(&self) -> Vec<usize> {
-        self.states().filter(|&state| self.is_open(state) && self.now.gains[state].high != 0.0).collect()
+        self.states()
+            .filter(|&state| self.is_open(state) && self.now.gains[state].high != 0.0)
+            .collect()
     }
 
     fn optimise_totals(&mut self) {
