@@ -344,6 +344,19 @@ mod tests {
     }
 
     #[test]
+    fn the_average_switches_where_the_gains_cross() {
+        let text =
+            "from,action,to,probability,cost\ns,risky,s,0.8,0\ns,risky,s,0.2,1\ns,safe,s,1,0.5";
+        let model = Model::from_csv(text, &json!({ "average": true })).unwrap();
+        let Sweep { switches, .. } = sweep(
+            Import::new(model, false),
+            json!({ "kind": "cvar", "alpha": 1 }),
+            json!({ "parameter": "alpha", "range": [0.01, 1] }),
+        );
+        assert!(matches!(&switches[..], [Switch { at, .. }] if (at - 0.4).abs() < 1e-5));
+    }
+
+    #[test]
     fn a_switch_after_the_start_is_found_for_the_total() {
         let text = "from,action,to,probability,cost\nhome,go,port,1,0\nport,sail,end,0.8,0\n\
             port,sail,end,0.2,10\nport,insure,end,1,4";

@@ -326,7 +326,8 @@ fn a_given_policy_agrees_with_exact_arithmetic() {
     for seed in 0..models() / 2 {
         let random = &mut seeded(seed);
         let (table, tenths) = (awkward_table(random), TENTH * random.random_range(1..10));
-        let policy: Vec<usize> = table.iter().map(|rows| random.random_range(0..rows.len())).collect();
+        let policy: Vec<usize> =
+            table.iter().map(|rows| random.random_range(0..rows.len())).collect();
         let row = |action: usize| (0..3).map(|each| f64::from(each == action)).collect();
         let rows: PolicyRows = policy.iter().copied().chain([3]).map(row).collect();
         for kind in [Kind::Cvar(ONE), Kind::Cvar(tenths), Kind::L1(tenths / 2), Kind::Interval] {
@@ -335,10 +336,20 @@ fn a_given_policy_agrees_with_exact_arithmetic() {
                 let case = format!("{seed} {criterion} {}", kind.describe());
                 match model_of(&table, criterion).evaluate(&objective(&kind.describe()), &rows) {
                     Ok(found) => {
-                        assert_eq!(fault(&case, &found.values, found.error_bound, &truth.limits(criterion)), None);
+                        assert_eq!(
+                            fault(
+                                &case,
+                                &found.values,
+                                found.error_bound,
+                                &truth.limits(criterion)
+                            ),
+                            None
+                        );
                         assert!(!format!("{found:?}").contains("NaN"), "{case}: {found:?}");
                     }
-                    Err(error) => assert!(criterion == "discount" && error.to_string().contains("cancel")),
+                    Err(error) => {
+                        assert!(criterion == "discount" && error.to_string().contains("cancel"))
+                    }
                 }
             }
         }
@@ -369,16 +380,30 @@ fn curved_and_randomised_objectives_lie_between_exact_ones() {
                 unproven += usize::from(best.error_bound.is_infinite());
                 let [low, high] = [0, 1].map(|end| ends[end].limits(criterion));
                 let is_between = |(state, &value): (usize, &f64)| {
-                    let slack = best.error_bound + if value.is_finite() { 1e-12 * value.abs() + 1e-50 } else { 0.0 };
-                    slack == f64::INFINITY || low[state] <= value + slack && value - slack <= high[state]
+                    let slack = best.error_bound
+                        + if value.is_finite() { 1e-12 * value.abs() + 1e-50 } else { 0.0 };
+                    slack == f64::INFINITY
+                        || low[state] <= value + slack && value - slack <= high[state]
                 };
-                if !best.values.iter().enumerate().all(is_between) || format!("{best:?}").contains("NaN") {
-                    faults.push(format!("{seed} {criterion} {name}: {:?} ± {}, {low:?} to {high:?}\n{}", best.values, best.error_bound, model.to_csv()));
+                if !best.values.iter().enumerate().all(is_between)
+                    || format!("{best:?}").contains("NaN")
+                {
+                    faults.push(format!(
+                        "{seed} {criterion} {name}: {:?} ± {}, {low:?} to {high:?}\n{}",
+                        best.values,
+                        best.error_bound,
+                        model.to_csv()
+                    ));
                 }
             }
         }
     }
     println!("{solves} solves: {unproven} without a bound");
-    assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults[..faults.len().min(5)].join("\n"));
+    assert!(
+        faults.is_empty(),
+        "{} faults:\n{}",
+        faults.len(),
+        faults[..faults.len().min(5)].join("\n")
+    );
     assert!(unproven * 50 < solves);
 }
