@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _frames, _labels
 from ._arguments import Array, as_numpy, mismatch
 from ._core import RawModel
 from ._error import RiskgradError
@@ -208,6 +209,22 @@ def _from_rows(transitions: Any, name: str, payoffs: Any, options: dict[str, Any
     return with_start(options, lambda given: RawModel.from_sparse(arrays, given))
 
 
+def _by_labels(
+    transitions: Any, name: str, payoffs: Any, options: Mapping[str, Any]
+) -> tuple[Any, Any]:
+    """Both without labels. In the pair form, rows must be labelled as `state_indices` is."""
+    pairs = {each: options.get(each) for each in ("state_indices", "action_indices")}
+    rows, given = None, pairs["state_indices"]
+    if given is not None:
+        rows = given.index if _frames.is_labelled_series(given) else range(as_numpy(given).size)
+        _labels.require_one_order(pairs)
+    states = _labels.states_of(transitions)
+    return (
+        _labels.in_order("transitions", transitions, states, rows=rows),
+        _labels.in_order(name, payoffs, states, rows=rows),
+    )
+
+
 def read_arrays(
     transitions: object,
     rewards: object,
@@ -225,7 +242,7 @@ def read_arrays(
     if rewards is None and costs is None:
         raise mismatch("rewards or costs", "an array", None)
     name, payoffs = ("costs", costs) if rewards is None else ("rewards", rewards)
-    transitions, payoffs = _listed(transitions), _listed(payoffs)
+    transitions, payoffs = _by_labels(_listed(transitions), name, _listed(payoffs), options)
     if _is_sparse(transitions):
         return _from_rows(transitions, name, payoffs, dict(options))
     dense = _numbers("transitions", transitions)

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _core, _frames
+from . import _core, _frames, _labels
 from ._arguments import as_json
 from ._core import RawModel
 from ._error import RiskgradError
@@ -73,9 +73,13 @@ def text_of(name: str, source: object) -> str:
 
 
 def table_of(name: str, source: object) -> str | bytes:
-    """As `contents_of`. A table may also be a column for each heading, as `numpy.load` gives."""
+    """As `contents_of`. A table may also be a column for each heading, or a dict for each row."""
+    if isinstance(source, Sequence) and source and all(isinstance(row, Mapping) for row in source):
+        headings = dict.fromkeys(heading for row in source for heading in row)
+        source = {heading: [row.get(heading) for row in source] for heading in headings}
     if not isinstance(source, Mapping):
         return contents_of(name, source)
+    _labels.require_one_order(source)
     columns: dict[str, Any] = {str(key): np.asarray(column) for key, column in source.items()}
     for heading, column in columns.items():
         if column.dtype.kind in "OM":

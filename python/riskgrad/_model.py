@@ -4,7 +4,7 @@ import inspect
 import json
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from textwrap import indent
@@ -42,7 +42,7 @@ from ._simulation import Simulation, trajectories_of
 if TYPE_CHECKING:
     import gymnasium
 
-_Table = Source | Frame | Mapping[str, ArrayLike]
+_Table = Source | Frame | Mapping[str, ArrayLike] | Sequence[Mapping[str, object]]
 Method = TypeVar("Method", bound=Callable[..., object])
 
 
@@ -125,6 +125,8 @@ class Model:
     ) -> "Model":
         """Reads dense or sparse arrays. States and actions are named by their index.
 
+        A frame or series goes by its labels, which are indices or the states in a frame of transitions.
+
         Args:
             transitions: Dense P[a][s][s′], P[s][a][s′] or P[s][s′][a], a list with a SciPy sparse matrix
                 for each action or state, or one sparse matrix with a row for each state-action pair.
@@ -190,9 +192,9 @@ class Model:
         """Reads the steps that happened. The model has counts, so `Confidence` can give a guarantee.
 
         Args:
-            log: A pandas or polars frame, a dict of columns, CSV text, or the path of a CSV file, a
-                `.npz` or an `.xlsx` workbook. It has the state, the action, the cost or reward, and
-                either the next state or the episode.
+            log: A pandas or polars frame, a dict of columns, a list of dicts, CSV text, or the path of
+                a CSV file, a `.npz` or an `.xlsx` workbook. It has the state, the action, the cost or
+                reward, and either the next state or the episode.
             sheet: Which sheet of a workbook, if several hold a table.
         """
         with watching(options, "Reading") as (others, report):

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from . import _core
 from ._arguments import as_json, as_objective, camel_case
 from ._generated.results import Risk
+from ._labels import require_one_order
 from ._results import read
 
 ObjectiveLike = Mapping[str, Any]
@@ -58,4 +59,5 @@ def risk(objective: ObjectiveLike, probabilities: ArrayLike, costs: ArrayLike) -
     >>> round(rg.risk(rg.CVaR(0.5), [0.8, 0.2], [0, 1]).value, 2)
     0.4
     """
+    require_one_order({"probabilities": probabilities, "costs": costs})
     return read(Risk, _core.risk(as_objective(objective), as_json(probabilities), as_json(costs)))

@@ -89,6 +89,19 @@ def _from_frame(model: "Model", frame: Any) -> object:
     return _table(columns, _states_of(model, frame), rows)
 
 
+def _with_named_rows(model: "Model", given: object) -> object:
+    """A list or a dict of each state's row, with a dict by action in place of each series."""
+
+    def named(row: Any) -> object:
+        if not _frames.is_labelled_series(row):
+            return row
+        return dict(zip(_labels("actions", row.index, len(row), model.actions), row, strict=True))
+
+    if isinstance(given, Mapping):
+        return {state: named(row) for state, row in given.items()}
+    return [named(row) for row in given] if isinstance(given, list | tuple) else given
+
+
 def _from_array(model: "Model", given: object) -> object:
     """Rows as a table of floats, and a list of actions as the core reads it. None if it is neither."""
     try:
@@ -139,6 +152,7 @@ def read_policy(model: "Model", given: object) -> RawPlan | Array | str:
     """A policy as the core's methods take it. A malformed one goes as JSON, for them to explain."""
     if isinstance(given, Plan):
         return given._raw
+    given = _with_named_rows(model, given)
     if _frames.is_frame(given):
         source = _from_frame(model, _frames.collected(given))
     elif _frames.is_labelled_series(given):

@@ -23,6 +23,8 @@ def forms_of(model, rows):
     states = model.states[: len(rows)]
     frame = pd.DataFrame(rows, index=states, columns=model.actions)
     yield from (rows, rows.tolist(), tuple(map(tuple, rows)), frame.to_dict("index"))
+    series = {state: row[::-1] for state, row in frame.iterrows()}
+    yield from (series, list(series.values()), [pd.Series(row) for row in rows])
     yield from (pd.DataFrame(rows), frame.iloc[::-1, ::-1], frame.stack().iloc[::-1])
     yield frame.rename_axis("where").iloc[::-1]
     yield frame.reset_index(names="state").iloc[::-1]

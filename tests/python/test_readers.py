@@ -62,6 +62,72 @@ def test_every_layout_of_arrays_gives_the_optimum(transitions, rewards, options)
     np.testing.assert_allclose(optimum(transitions, rewards, **options), expected, atol=1e-7)
 
 
+SHUFFLED, NAMES = [3, 0, 6, 1, 5, 2, 4], list("gfedcba")
+NAMED = [pd.DataFrame(P[:, action], NAMES, NAMES) for action in range(A)]
+TABLE = pd.DataFrame({**INDICES, "reward": R.ravel()[ORDER]}, index=ORDER[::-1])
+COLUMNS = {name: TABLE[name] for name in INDICES}
+
+
+@pytest.mark.parametrize(
+    ("transitions", "rewards", "options"),
+    [
+        (P, pd.DataFrame(R).iloc[SHUFFLED, [2, 0, 1]], {}),
+        (BY_ACTION, pd.DataFrame(R, np.arange(S, dtype=float)).iloc[::-1], {}),
+        (P, pl.DataFrame({str(action): R[:, action] for action in (2, 0, 1)}), {}),
+        (P, [pd.Series(row)[::-1] for row in R], {}),
+        (PAIRS, pd.Series(R.ravel()).sort_values(), {}),
+        ([pd.DataFrame(P[:, action]).iloc[SHUFFLED, ::-1] for action in range(A)], R, {}),
+        (NAMED, pd.DataFrame(R, NAMES).sort_index(), {}),
+        ([NAMED[0].sort_index(axis=1), NAMED[1].sort_index(), NAMED[2]], R, {}),
+        (PAIRS[ORDER], pd.DataFrame(R).iloc[SHUFFLED], COLUMNS),
+    ],
+)
+def test_frames_and_series_as_arrays_go_by_their_labels(transitions, rewards, options):
+    expected = value_iteration(P, R, 0.9)
+    np.testing.assert_allclose(optimum(transitions, rewards, **options), expected, atol=1e-7)
+
+
+def test_the_pair_form_may_be_the_columns_of_one_table():
+    found = optimum(PAIRS[ORDER], TABLE.reward, **COLUMNS)
+    np.testing.assert_allclose(found, value_iteration(P, R, 0.9), atol=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("transitions", "rewards", "options"),
+    [
+        (P, pd.DataFrame(R, columns=["cut", "sell", "wait"]), {}),
+        (P, pd.Series(R[:, 0], NAMES), {}),
+        (P, pd.Series(R[:, 0], [0, 0, 1, 2, 3, 4, 5]), {}),
+        (PAIRS, pd.DataFrame(R).stack().sort_values(), {}),
+        ([*NAMED[:2], NAMED[2].rename(index={"a": "z"})], R, {}),
+        (PAIRS[ORDER], TABLE.reward.sort_values(), COLUMNS),
+        (PAIRS[ORDER], TABLE.reward, INDICES),
+    ],
+)
+def test_labels_that_do_not_give_an_order_are_refused(transitions, rewards, options):
+    with pytest.raises(rg.RiskgradError, match="to_numpy") as raised:
+        optimum(transitions, rewards, **options)
+    assert raised.value.code == "ambiguous"
+
+
+def test_a_log_may_be_records_or_series_unless_their_orders_differ():
+    states, costs = pd.Series(["a", "b", "b", "a"]), pd.Series([3.0, 1.0, 2.0])
+    log = {"state": states[:-1], "next_state": states[1:], "cost": costs}
+    records = [dict(zip(log, row, strict=True)) for row in zip(*log.values(), strict=True)]
+    for given in (log, records):
+        values = rg.Model.from_log(given, discount=0).solve(rg.Mean()).values
+        assert values.tolist() == [3, 1.5]
+    with pytest.raises(rg.RiskgradError, match="cost are not labelled as those of state"):
+        rg.Model.from_log({**log, "cost": costs.sort_values()}, discount=0)
+
+
+def test_the_series_of_one_distribution_must_be_in_one_order():
+    shares, costs = pd.Series({"dry": 0.8, "flood": 0.2}), pd.Series({"dry": 0, "flood": 10})
+    assert rg.risk(rg.Mean(), shares, costs).value == pytest.approx(2)
+    with pytest.raises(rg.RiskgradError, match="costs are not labelled as those of probabilities"):
+        rg.risk(rg.Mean(), shares, costs[::-1])
+
+
 def test_rewards_may_be_by_outcome_or_by_state():
     expected = value_iteration(P, (P * EACH).sum(axis=2), 0.9)
     for given in [
