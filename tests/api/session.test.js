@@ -87,7 +87,7 @@ class User {
   checkResults() {
     const { store, results } = this.session;
     const { id, model: draft, runs } = store.work.peek();
-    const tasks = [results.optimum, this.view, results.evaluation, results.training];
+    const tasks = [results.optimum, this.view, results.subject.evaluation, results.training];
     let model;
     try {
       model = Model.fromJSON(draft);
@@ -138,7 +138,7 @@ class User {
   async settle() {
     const { results, player } = this.session;
     player.pause();
-    const tasks = [results.optimum, results.evaluation, results.training, this.view];
+    const tasks = [results.optimum, results.subject.evaluation, results.training, this.view];
     while (tasks.some((task) => task.busy.peek())) await sleep(1);
     for (const task of tasks) assert.ok(task.stopped.peek() || !task.isStale.peek());
   }

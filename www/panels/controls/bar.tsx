@@ -226,8 +226,9 @@ export function Controls({
   return (
     <section class="controls" aria-label="Controls">
       <ObjectiveControls isFull={isFull} />
-      {hasChoice && <SubjectControl />}
-      {!still && !isRun && <WatchButton isFull={isFull} />}
+      {hasChoice && (
+        <SubjectControl>{!still && !isRun && <WatchButton isFull={isFull} />}</SubjectControl>
+      )}
       {!still && isRun && (
         <div class="group method">
           <AlgorithmControls />

@@ -1,6 +1,6 @@
 // The choice of the policy that every view shows.
 
-import type { JSX } from "preact";
+import type { ComponentChildren, JSX } from "preact";
 import { can } from "../../api/capabilities.js";
 import { RUN_PANELS } from "../../experiment/layout.js";
 import { type Choice, nameOf } from "../../experiment/subject.js";
@@ -10,7 +10,8 @@ import { shorten } from "../../widgets/format.js";
 import { useSession } from "../frame/context.js";
 import { unmet } from "../registry.js";
 
-export function SubjectControl(): JSX.Element {
+/** `children` go at the far end of its line. */
+export function SubjectControl({ children }: { children: ComponentChildren }): JSX.Element {
   const session = useSession();
   const hasBest = can({ kind: session.kind.value, of: session.scope.value }, "optimum");
   const choices: Choice[] = [
@@ -19,7 +20,7 @@ export function SubjectControl(): JSX.Element {
     ...session.results.policies.value,
   ];
   return (
-    <div class="group">
+    <div class={children ? "group showing" : "group"}>
       <Field caption="Showing" help="The one policy that the views show. Compare adds named ones.">
         <Select
           label="Showing"
@@ -28,6 +29,7 @@ export function SubjectControl(): JSX.Element {
           onChange={(choice) => session.show(choice)}
         />
       </Field>
+      {children}
     </div>
   );
 }
@@ -43,10 +45,8 @@ export function WatchButton({ isFull }: { isFull: boolean }): JSX.Element | null
     session.player.play();
   };
   return unmet({ needs: ["algorithm"] }, session) ? null : (
-    <div class="group watch">
-      <Button icon="play" onClick={watch}>
-        Watch it learn
-      </Button>
-    </div>
+    <Button icon="play" onClick={watch}>
+      Watch it learn
+    </Button>
   );
 }

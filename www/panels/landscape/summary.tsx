@@ -36,7 +36,7 @@ function describeShape(landscape: Landscape, { words, show }: Sense): string {
       : "This slice is flat.";
   const { length } = minimaOf(landscape);
   const shaded = infinite.length > 0 ? ", and is infinite where it is pink" : "";
-  return `The slice has ${length === 1 ? `one ${words.minimum}` : `${length} ${words.minima}, each with its basin`}${shaded}.`;
+  return `The slice has ${length === 1 ? `one ${words.minimum}` : `${length} ${words.minima}, so a basin may be a trap`}${shaded}.`;
 }
 
 /** Says so if no θ on the slice is as good as an optimum with memory. */
