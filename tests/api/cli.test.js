@@ -31,6 +31,8 @@ test("solve prints the optimum", () => {
     "policy",
     "errorBound",
     "converged",
+    "method",
+    "rounds",
     "actionValues",
     "states",
     "actions",
