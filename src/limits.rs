@@ -59,8 +59,11 @@ pub(crate) const NAMES: Limit = fixed("names in the formulas", 200);
 pub(crate) const VARIABLE_VALUES: Limit = memory("values of an action or a noise", 100_000);
 // Formulas can go on for ever, and are refused only when they get this far. That should take a second.
 pub(crate) const FORMULA_STATES: Limit = memory("states", 500_000);
-pub(crate) const FORMULA_OUTCOMES: Limit = memory("outcomes", 4_000_000);
-pub(crate) const FORMULA_WORK: Limit = memory("operations to compute", 250_000_000);
+pub(crate) const FORMULA_DRAWS: Limit =
+    memory("values to keep while drawing the noises", 16_000_000);
+pub(crate) const FORMULA_WORK: Limit = memory("operations to compute", 300_000_000);
+pub(crate) const UNROUNDED_WORK: Limit =
+    time("millions of operations to simulate real variables", 5000);
 pub(crate) const LANDSCAPE_CELLS: Limit = memory("landscape cells", 251_001);
 pub(crate) const LANDSCAPE_WORK: Limit = time("landscape cells × outcomes", 500_000_000);
 pub(crate) const SIMULATED_STEPS: Limit = time("episodes × horizon", 500_000_000);

@@ -47,7 +47,7 @@ Method = TypeVar("Method", bound=Callable[..., object])
 
 
 class _JsonOptions(Watched, total=False):
-    parameters: Mapping[str, float] | None
+    parameters: Mapping[str, float | Sequence[object]] | None
 
 
 class _TableOptions(Watched, total=False):

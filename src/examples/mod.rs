@@ -100,6 +100,11 @@ pub(crate) static EXAMPLES: LazyLock<Vec<Listed>> = LazyLock::new(|| {
         textbook::register_inventory(),
         textbook::register_queue(),
         textbook::register_betting(),
+        textbook::register_car_rental(),
+        textbook::register_taxicab(),
+        textbook::register_put(),
+        textbook::register_seasons(),
+        textbook::register_retirement(),
     ]
 });
 
@@ -163,9 +168,7 @@ impl Import {
                 false,
             ),
             Form::Formulas(problem) => {
-                let own = problem.formulas(discount, &settings)?;
-                let horizon = horizon.or(own.horizon.filter(|_| !average));
-                Self::expanding(Formulas { name, horizon, average, ..own })?
+                Self::expanding(Formulas { name, ..problem.formulas(&settings, options)? })?
             }
         };
         Ok(Self { rewards: *rewards, ..made })

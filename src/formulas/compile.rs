@@ -1,50 +1,79 @@
-//! A system's formulas as programs. All the mistakes that need no numbers are found here, together.
+//! A system's formulas as a graph. All the mistakes that need no state are found here, together.
 
-use super::noise::Noise;
-use super::parse::parse_formula;
-use super::program::{Instruction, Program, Source, fault_in};
-use super::scope::{Declared, Role};
-use super::system::{Action, System};
-use crate::error::{Error, Fault, Result, excerpt, quoted};
-use crate::mdp::variables::{VariableValue, Variables, columns};
+use serde_json::Value;
+
+use super::Formulas;
+use super::graph::{Formula, Graph, Id, Program};
+use super::grid::Grid;
+use super::noise::{Kind, Noise};
+use super::operation::{Operation, as_whole};
+use super::parse::{parse_distribution, parse_formula, require_number};
+use super::scope::{Declared, Role, words};
+use super::source::{Found, Source, fault_in};
+use super::system::{Action, Named, REAL, Start, System, find};
+use crate::error::{Error, Fault, Result, excerpt, quoted, readable};
+use crate::limits::HORIZON;
 
 /// A part of the state.
-pub(super) struct Variable<'a> {
-    pub(super) name: &'a str,
-    pub(super) start: Program<'a>,
-    pub(super) next: Program<'a>,
+pub(super) struct Variable {
+    pub(super) name: String,
+    pub(super) node: Id,
+    pub(super) start: Formula,
+    pub(super) next: Formula,
+    /// The node of what the next state holds: `next`, or for a real variable the index of a point.
+    pub(super) held: Id,
+    /// A real variable's grid, and the values of its points.
+    pub(super) grid: Option<(Grid, Vec<f64>)>,
 }
 
 /// A part of the action.
-pub(super) struct Decision<'a> {
-    pub(super) name: &'a str,
-    /// The slot of its value. For a list, its choices' slots follow.
-    pub(super) slot: usize,
-    pub(super) options: Options<'a>,
+pub(super) struct Decision {
+    pub(super) name: String,
+    /// The node of its value. For a list, its choices' nodes follow.
+    pub(super) node: Id,
+    pub(super) options: Options,
+    /// Computes all that becomes known with it.
+    pub(super) program: Program,
 }
 
-pub(super) enum Options<'a> {
-    Range([Program<'a>; 2]),
-    Choices(Vec<(&'a str, Program<'a>)>),
+pub(super) enum Options {
+    Range([Formula; 2]),
+    Choices(Named<Formula>),
 }
 
-pub(super) struct Compiled<'a> {
-    /// A value for each name: the parameters' own, then zeros.
-    pub(super) slots: Vec<f64>,
-    pub(super) first_state_slot: usize,
-    pub(super) first_noise_slot: usize,
-    pub(super) variables: Vec<Variable<'a>>,
-    pub(super) decisions: Vec<Decision<'a>>,
-    pub(super) noises: Vec<(&'a str, Noise<'a>)>,
-    pub(super) cost: Program<'a>,
-    pub(super) end: Program<'a>,
-    pub(super) end_cost: Program<'a>,
-    pub(super) final_cost: Program<'a>,
+pub(super) struct Compiled {
+    pub(super) graph: Graph,
+    /// How many of the nodes the programs here cover.
+    pub(super) written_nodes: usize,
+    pub(super) discount: f64,
+    pub(super) horizon: Option<usize>,
+    /// The node of `t`.
+    pub(super) period: Id,
+    pub(super) variables: Vec<Variable>,
+    /// Computes all that depends only on the period and the state.
+    pub(super) of_state: Program,
+    /// The names of `let` that depend on the state alone.
+    pub(super) derived: Named<Id>,
+    pub(super) decisions: Vec<Decision>,
+    /// The system's own, and then one that rounds each real variable.
+    pub(super) noises: Vec<Noise>,
+    /// A node that needs more names than this depends on a noise.
+    pub(super) before_noise: usize,
+    pub(super) cost: Formula,
+    pub(super) stop: Formula,
+    pub(super) end: Formula,
+    pub(super) end_cost: Formula,
+    pub(super) final_cost: Formula,
+    /// Whether a step depends on the period. The final cost alone does not make it so.
+    pub(super) is_timed: bool,
+    /// Whether the period decides if a state is terminal, or what it then pays.
+    pub(super) has_timed_end: bool,
 }
 
 #[derive(Default)]
-struct Compiler<'a> {
-    names: Declared<'a>,
+struct Compiler {
+    graph: Graph,
+    names: Declared,
     faults: Vec<Fault>,
 }
 
@@ -52,165 +81,279 @@ fn within(field: &str, name: &str) -> String {
     format!("{field}.{}", excerpt(name))
 }
 
-impl<'a> Compiler<'a> {
-    /// Gives the slot of the name.
-    fn declare(&mut self, field: &str, name: &'a str, role: Role) -> usize {
-        self.faults.extend(self.names.add(field, name, role));
-        self.names.len() - 1
-    }
-
-    /// A formula that may use the first `known` names. One that is absent or at fault gives 0.
-    fn formula(&mut self, field: String, text: Option<&'a String>, known: usize) -> Program<'a> {
-        let source = Source { field, text: text.map_or("0", String::as_str) };
-        parse_formula(&source, self.names.scope(known)).unwrap_or_else(|fault| {
-            self.faults.push(*fault);
-            Program::new(source, [0, 0], vec![(Instruction::Number(0.0), [0, 0])])
-        })
+impl Compiler {
+    fn note<T>(&mut self, result: Found<T>) -> Option<T> {
+        result.map_err(|fault| self.faults.push(*fault)).ok()
     }
 
     fn require(&mut self, is_met: bool, field: &str, cause: &str) {
         if !is_met {
-            self.faults.push(fault_in(field, cause));
+            self.faults.push(*fault_in(field, cause));
         }
     }
 
-    /// A later part of the action may depend on an earlier one, and so sees the names before its slot.
-    fn decision(&mut self, name: &'a str, action: &'a Action, slot: usize) -> Decision<'a> {
-        let field = within("actions", name);
-        let options = match action {
+    /// Gives the node of the name.
+    fn declare(&mut self, field: &str, name: &str, role: Role) -> Id {
+        let needs = if role == Role::Parameter { 0 } else { self.names.len() + 1 };
+        let node = self.graph.given(0.0, needs, Formula::default()).node;
+        self.graph.nodes[node].is_timed = role == Role::Period;
+        let added = self.names.add(field, name, role, node);
+        self.note(added);
+        node
+    }
+
+    /// A formula, possibly a list, that may use the first `known` names. One that is at fault gives 0.
+    fn any_formula(&mut self, field: String, text: &str, known: usize) -> Formula {
+        let source = Source { field, text: text.into() };
+        let parsed = parse_formula(&mut self.graph, &self.names, known, source);
+        self.note(parsed).unwrap_or_else(|| self.graph.given(0.0, 0, Formula::default()))
+    }
+
+    /// A formula for a number. One that is absent gives 0.
+    fn formula(&mut self, field: String, text: Option<&String>, known: usize) -> Formula {
+        let formula = self.any_formula(field, text.map_or("0", String::as_str), known);
+        self.note(require_number(&self.graph, formula));
+        formula
+    }
+
+    /// The formula of the field `cost` less that of the field `reward`.
+    fn net_cost(&mut self, system: &System, [cost, reward]: [&str; 2], known: usize) -> Formula {
+        let [cost, reward] = [cost, reward].map(|key| {
+            let text = find(&system.single, key);
+            (self.formula(key.into(), text, known), text.is_some())
+        });
+        match (cost, reward) {
+            ((cost, _), (_, false)) => cost,
+            ((cost, _), (reward, true)) => {
+                self.graph.apply(Operation::Subtract, &[cost.node, reward.node], reward)
+            }
+        }
+    }
+
+    /// Declares the names of `let`, each after those that it uses. Gives their nodes.
+    fn derive(&mut self, derived: &Named<String>) -> Vec<Id> {
+        let place = |word: &str| derived.iter().position(|(name, _)| name == word);
+        let uses: Vec<Vec<usize>> =
+            derived.iter().map(|(_, text)| words(text).filter_map(place).collect()).collect();
+        let mut nodes = vec![None; derived.len()];
+        while let Some(first) = nodes.iter().position(Option::is_none) {
+            // Following undeclared names leads to one that is ready, or else into a circle.
+            let waits_for = |at: usize| uses[at].iter().copied().find(|&of| nodes[of].is_none());
+            let at = derived.iter().fold(first, |at, _| waits_for(at).unwrap_or(at));
+            let ((name, text), is_ready) = (&derived[at], waits_for(at).is_none());
+            let cause = format!("{} is defined in terms of itself", quoted(name));
+            self.require(is_ready, &within("let", name), &cause);
+            let text = if is_ready { text } else { "0" };
+            let node = self.any_formula(within("let", name), text, usize::MAX).node;
+            let added = self.names.add("let", name, Role::Derived, node);
+            self.note(added);
+            nodes[at] = Some(node);
+        }
+        nodes.into_iter().flatten().collect()
+    }
+
+    /// The number `given`, or the value of that formula of the parameters if `accept` takes it.
+    fn setting(
+        &mut self,
+        (field, given): (&str, &Value),
+        wanted: &str,
+        accept: fn(f64) -> Option<f64>,
+    ) -> Option<f64> {
+        let Value::String(text) = given else { return given.as_f64() };
+        let before = self.faults.len();
+        let formula = self.formula(field.into(), Some(text), 0);
+        (self.faults.len() == before).then_some(())?;
+        let value = self.note(self.graph.finite(formula.node, &self.graph.values))?;
+        let cause = format!("is {}, but must be {wanted}", readable(value));
+        self.note(accept(value).ok_or_else(|| self.graph.fault_of(formula, &cause)))
+    }
+
+    fn variable(&mut self, system: &System, (name, start): &(String, Start), node: Id) -> Variable {
+        let (field, before) = (within("start", name), self.faults.len());
+        let (start, grid) = match start {
+            Start::Whole(text) => (self.formula(field, Some(text), 0), None),
+            Start::Real(texts) => {
+                let given = [0, 1, 2, 3]
+                    .map(|at| self.formula(format!("{field}.{}", REAL[at]), Some(&texts[at]), 0));
+                let grid = (self.faults.len() == before).then(|| Grid::new(&self.graph, given));
+                (given[0], grid.and_then(|grid| self.note(grid)))
+            }
+        };
+        let text = find(&system.next, name);
+        let cause = format!("{} needs a formula for its next value", quoted(name));
+        self.require(text.is_some(), &within("next", name), &cause);
+        let next = self.formula(within("next", name), text, usize::MAX);
+        let held = grid.map_or(next, |_| self.graph.given(0.0, usize::MAX, next)).node;
+        let grid = grid.map(|grid| (grid, grid.values()));
+        Variable { name: name.clone(), node, start, next, held, grid }
+    }
+
+    /// A later part of the action may depend on an earlier one.
+    fn options(&mut self, (name, action): &(String, Action), node: Id) -> Options {
+        let (field, known) = (within("actions", name), self.graph.nodes[node].needs - 1);
+        match action {
             Action::Range(ends) => Options::Range(
-                [0, 1].map(|at| self.formula(format!("{field}[{at}]"), Some(&ends[at]), slot)),
+                [0, 1].map(|at| self.formula(format!("{field}[{at}]"), Some(&ends[at]), known)),
             ),
             Action::Choices(choices) => {
                 self.require(!choices.is_empty(), &field, "the list needs at least one choice");
-                let mut offered = Vec::new();
-                for (choice, text) in choices {
-                    offered
-                        .push((&**choice, self.formula(within(&field, choice), Some(text), slot)));
-                }
-                Options::Choices(offered)
+                let offered = choices.iter().map(|(choice, text)| {
+                    (choice.clone(), self.formula(within(&field, choice), Some(text), known))
+                });
+                Options::Choices(offered.collect())
             }
-        };
-        Decision { name, slot, options }
+        }
+    }
+
+    /// A later noise may depend on an earlier one.
+    fn noise(&mut self, (name, text): &(String, String), node: Id) -> Found<Noise> {
+        let source = Source { field: within("noise", name), text: text.clone() };
+        let known = self.graph.nodes[node].needs - 1;
+        let (kind, arguments) = parse_distribution(&mut self.graph, &self.names, known, source)?;
+        let whole = Formula { node, span: [0, text.len()], ..arguments[0] };
+        let is_timed = arguments.iter().any(|argument| self.graph.nodes[argument.node].is_timed);
+        (self.graph.nodes[node].written, self.graph.nodes[node].is_timed) = (whole, is_timed);
+        let noise = Noise { name: name.clone(), whole, kind, arguments };
+        noise.check(&self.graph).map(|()| noise)
+    }
+
+    /// The program for the nodes whose last name is after the first `known`, and among the first `until`.
+    fn program(&self, known: usize, until: usize) -> Program {
+        let is_due = |&node: &Id| (known + 1..=until).contains(&self.graph.nodes[node].needs);
+        self.graph.program((0..self.graph.nodes.len()).filter(is_due))
     }
 }
 
-impl<'a> Compiled<'a> {
-    pub(super) fn new(system: &'a System) -> Result<Self> {
-        let mut compiler = Compiler::default();
-        let mut slots = Vec::new();
+impl Compiled {
+    pub(super) fn new(formulas: &Formulas) -> Result<Self> {
+        let (mut compiler, system) = (Compiler::default(), &formulas.system);
+        compiler.names.has_horizon = formulas.horizon.is_some();
         for (name, parameter) in &system.parameters {
-            compiler.declare("parameters", name, Role::Parameter);
-            let flaw = parameter.flaw().map(|cause| fault_in(&within("parameters", name), &cause));
+            let node = compiler.declare("parameters", name, Role::Parameter);
+            let flaw = parameter.flaw().map(|cause| *fault_in(&within("parameters", name), &cause));
             compiler.faults.extend(flaw);
-            slots.push(parameter.value);
+            compiler.graph.values[node] = parameter.value.store(&mut compiler.graph.lists);
+            compiler.graph.nodes[node].depth = parameter.value.depth();
         }
-        let first_state_slot = compiler.names.len();
-        for (name, _) in &system.start {
-            compiler.declare("start", name, Role::State);
-        }
-        let (first_action_slot, mut action_slots) = (compiler.names.len(), Vec::new());
-        for (name, action) in &system.actions {
-            let Action::Choices(choices) = action else {
-                action_slots.push(compiler.declare("actions", name, Role::Action));
-                continue;
-            };
-            action_slots.push(compiler.declare("actions", name, Role::Choices));
-            for (choice, _) in choices {
-                compiler.declare(&within("actions", name), choice, Role::Action);
-            }
-        }
-        let first_noise_slot = compiler.names.len();
-        for (name, _) in &system.noise {
-            compiler.declare("noise", name, Role::Noise);
-        }
-        let all = compiler.names.len();
-        slots.resize(all, 0.0);
-
-        compiler.require(
-            !system.start.is_empty(),
-            "start",
-            "the state needs at least one variable",
-        );
-        compiler.require(!system.actions.is_empty(), "actions", "there must be at least one");
-        let (mut variables, mut decisions, mut noises) = (Vec::new(), Vec::new(), Vec::new());
-        for (name, text) in &system.start {
-            let start = compiler.formula(within("start", name), Some(text), first_state_slot);
-            let text = system.next.iter().find(|(other, _)| other == name).map(|(_, text)| text);
-            let cause = format!("{} needs a formula for its next value", quoted(name));
-            compiler.require(text.is_some(), &within("next", name), &cause);
-            let next = compiler.formula(within("next", name), text, all);
-            variables.push(Variable { name, start, next });
-        }
-        for (name, _) in &system.next {
-            let is_known = variables.iter().any(|variable| variable.name == name);
-            let cause = format!("{} is not one of the variables in start", quoted(name));
-            compiler.require(is_known, &within("next", name), &cause);
-        }
-        for ((name, action), slot) in system.actions.iter().zip(action_slots) {
-            decisions.push(compiler.decision(name, action, slot));
-        }
-        for (name, text) in &system.noise {
-            let source = Source { field: within("noise", name), text };
-            match Noise::parse(source, compiler.names.scope(first_noise_slot)) {
-                Ok(noise) => noises.push((name.as_str(), noise)),
-                Err(fault) => compiler.faults.push(*fault),
-            }
-        }
-        let compiled = Self {
-            slots,
-            first_state_slot,
-            first_noise_slot,
-            variables,
-            decisions,
-            noises,
-            cost: compiler.formula("cost".into(), system.cost.as_ref(), all),
-            end: compiler.formula("end".into(), system.end.as_ref(), first_action_slot),
-            end_cost: compiler.formula(
-                "endCost".into(),
-                system.end_cost.as_ref(),
-                first_action_slot,
-            ),
-            final_cost: compiler.formula(
-                "finalCost".into(),
-                system.final_cost.as_ref(),
-                first_action_slot,
-            ),
-        };
-        if compiler.faults.is_empty() { Ok(compiled) } else { Err(Error::Model(compiler.faults)) }
-    }
-
-    /// The variables of these `states` and the parts of these `actions`, as the model keeps them.
-    pub(super) fn model_variables(&self, states: &[&[i64]], actions: &[&[i64]]) -> Variables {
-        let number = |&value: &i64| VariableValue::Number(value as f64);
-        let part = |(decision, value): (&Decision, &i64)| match &decision.options {
-            Options::Range(_) => number(value),
-            Options::Choices(choices) => VariableValue::Text(choices[*value as usize].0.into()),
-        };
-        let of_states = states.iter().map(|values| Some(values.iter().map(number).collect()));
-        let of_actions = actions
+        let period = compiler.declare("", "t", Role::Period);
+        let state_nodes: Vec<Id> = system
+            .start
             .iter()
-            .map(|&values| Some(self.decisions.iter().zip(values).map(part).collect()));
-        let mut variables = Variables::default();
-        variables.states =
-            columns(&Vec::from_iter(self.variables.iter().map(|each| each.name)), of_states);
-        variables.actions =
-            columns(&Vec::from_iter(self.decisions.iter().map(|each| each.name)), of_actions);
-        variables
-    }
+            .map(|each| compiler.declare("start", &each.0, Role::State))
+            .collect();
+        // Each part of the action has its node, and the numbers of names before and after it.
+        let (before_action, mut action_nodes) = (compiler.names.len(), Vec::new());
+        for (name, action) in &system.actions {
+            let (before, is_list) = (compiler.names.len(), matches!(action, Action::Choices(_)));
+            let node = compiler.declare(
+                "actions",
+                name,
+                if is_list { Role::Choices } else { Role::Action },
+            );
+            if let Action::Choices(choices) = action {
+                for (choice, _) in choices {
+                    compiler.declare(&within("actions", name), choice, Role::Action);
+                }
+            }
+            action_nodes.push((node, before, compiler.names.len()));
+        }
+        let before_noise = compiler.names.len();
+        let noise_nodes: Vec<Id> = system
+            .noise
+            .iter()
+            .map(|each| compiler.declare("noise", &each.0, Role::Noise))
+            .collect();
+        let derived_nodes = compiler.derive(&system.derived);
 
-    /// `stock=3`, or `x=1, y=2`.
-    pub(super) fn state_name(&self, values: &[i64]) -> String {
-        let pairs = self.variables.iter().zip(values);
-        pairs.map(|(each, value)| format!("{}={value}", each.name)).collect::<Vec<_>>().join(", ")
-    }
+        let discount = compiler.setting(("discount", &formulas.discount), "from 0 to 1", |value| {
+            (0.0..=1.0).contains(&value).then_some(value)
+        });
+        let horizon = formulas.horizon.as_ref().and_then(|given| {
+            compiler.setting(("horizon", given), "a whole number from 1 up", |value| {
+                as_whole(value).filter(|&whole| whole >= 1.0)
+            })
+        });
+        let cause = "the state needs at least one variable";
+        compiler.require(!system.start.is_empty(), "start", cause);
+        compiler.require(!system.actions.is_empty(), "actions", "there must be at least one");
+        let variables = system.start.iter().zip(state_nodes);
+        let variables: Vec<_> =
+            variables.map(|(start, node)| compiler.variable(system, start, node)).collect();
+        for (name, _) in &system.next {
+            let cause = format!("{} is not one of the variables in start", quoted(name));
+            compiler.require(find(&system.start, name).is_some(), &within("next", name), &cause);
+        }
+        let options = system.actions.iter().zip(&action_nodes);
+        let options: Vec<_> = options.map(|(each, at)| compiler.options(each, at.0)).collect();
+        let mut noises = Vec::new();
+        for (noise, node) in system.noise.iter().zip(noise_nodes) {
+            let noise = compiler.noise(noise, node);
+            noises.extend(compiler.note(noise));
+        }
+        noises.extend(variables.iter().filter_map(
+            |Variable { name, next, held, grid, .. }| {
+                let (kind, whole) =
+                    (Kind::Rounding(grid.as_ref()?.0), Formula { node: *held, ..*next });
+                Some(Noise { name: name.clone(), whole, kind, arguments: vec![*next] })
+            },
+        ));
+        let cost = compiler.net_cost(system, ["cost", "reward"], usize::MAX);
+        let stop = compiler.formula("stop".into(), find(&system.single, "stop"), usize::MAX);
+        let end = compiler.formula("end".into(), find(&system.single, "end"), before_action);
+        let end_cost = compiler.net_cost(system, ["endCost", "endReward"], before_action);
+        let final_cost = compiler.net_cost(system, ["finalCost", "finalReward"], before_action);
+        if !compiler.faults.is_empty() {
+            return Err(Error::Model(compiler.faults));
+        }
 
-    /// As a state is named, but a choice from a list goes by its own name alone.
-    pub(super) fn action_name(&self, values: &[i64]) -> String {
-        let part = |(decision, &value): (&Decision, &i64)| match &decision.options {
-            Options::Range(_) => format!("{}={value}", decision.name),
-            Options::Choices(choices) => choices[value as usize].0.into(),
+        let horizon = horizon.map(|horizon| horizon as usize);
+        HORIZON.check(&[horizon.unwrap_or(0)])?;
+
+        let mut of_step = vec![cost, stop, end, end_cost];
+        of_step.extend(variables.iter().map(|variable| variable.next));
+        of_step.extend(noises.iter().map(|noise| noise.whole));
+        for options in &options {
+            match options {
+                Options::Range(ends) => of_step.extend(ends),
+                Options::Choices(choices) => of_step.extend(choices.iter().map(|each| each.1)),
+            }
+        }
+        let is_timed = |formula: &Formula| compiler.graph.nodes[formula.node].is_timed;
+        let is_of_state = |(_, node): &(String, Id)| {
+            let node = &compiler.graph.nodes[*node];
+            (1..=before_action).contains(&node.needs) && !node.is_timed && node.depth == 0
         };
-        self.decisions.iter().zip(values).map(part).collect::<Vec<_>>().join(", ")
+        let derived = system.derived.iter().map(|(name, _)| name.clone()).zip(derived_nodes);
+        let decisions = system.actions.iter().zip(action_nodes).zip(options);
+        let decisions = decisions.map(|(((name, _), (node, before, after)), options)| Decision {
+            name: name.clone(),
+            node,
+            options,
+            program: compiler.program(before, after),
+        });
+        Ok(Self {
+            discount: discount.unwrap_or(1.0),
+            horizon,
+            period,
+            variables,
+            of_state: compiler.program(0, before_action),
+            derived: derived.filter(is_of_state).collect(),
+            decisions: decisions.collect(),
+            noises,
+            before_noise,
+            cost,
+            stop,
+            end,
+            end_cost,
+            final_cost,
+            is_timed: of_step.iter().any(is_timed),
+            has_timed_end: is_timed(&end) || is_timed(&end_cost),
+            written_nodes: compiler.graph.nodes.len(),
+            graph: compiler.graph,
+        })
+    }
+
+    pub(super) fn is_noisy(&self, node: Id) -> bool {
+        self.graph.nodes[node].needs > self.before_noise
     }
 }

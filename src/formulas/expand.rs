@@ -1,157 +1,223 @@
-//! Lists a system's states and outcomes, breadth first from its start.
-//!
-//! A horizon lets a system grow without bound, since no episode acts in a state that it can first
-//! reach when time runs out. If the system closes soon after that all the same, it is listed whole,
-//! and every state has its true value at every time. Otherwise those last states are left unexpanded
-//! and pay their final cost, which leaves every episode from the start as it was.
-
-use indexmap::IndexSet;
+//! Lists the actions of one state, and their outcomes.
 
 use super::compile::{Compiled, Decision, Options};
+use super::eliminate::{Eliminator, Halt, LOOKUP_WORK};
+use super::graph::{Formula, Machine};
 use super::growth::Growth;
-use super::noise::Draws;
-use super::program::{Machine, Program, as_whole, fault_in};
+use super::listing::{Choice, Ending, Listing, OVER};
+use super::operation::as_whole;
+use super::source::{Found, fault_in};
+use super::stages::Stages;
+use super::tuples::Tuples;
 use crate::error::{Fault, quoted, readable};
 use crate::interrupt::checkpoint;
 use crate::limits::{self, LARGEST_COST};
-use crate::mdp::{Builder, Names};
 
-/// How many more outcomes are listed beyond the horizon, to see whether the system closes.
-const OUTCOMES_PAST_HORIZON: usize = 50_000;
 /// Whole numbers up to this size are exact, and so are their sums.
 const LARGEST_WHOLE: f64 = 1e15;
 
-type Found<T> = Result<T, Box<Fault>>;
-/// States or actions by the values of their parts, numbered as they were found.
-type Tuples = IndexSet<Box<[i64]>, foldhash::fast::RandomState>;
+pub(super) struct Expansion<'a> {
+    pub(super) system: &'a Compiled,
+    stages: &'a Stages,
+    merges_costs: bool,
+    pub(super) groups: Vec<Eliminator<'a>>,
+    pub(super) machine: Machine<'a>,
+    pub(super) growth: Growth,
+    pub(super) listing: Listing,
+    pub(super) most_outcomes: usize,
+    /// By state: the last outcome that led to it.
+    last_outcome: Vec<u32>,
 
-struct Expansion<'a> {
-    system: &'a Compiled<'a>,
-    horizon: Option<usize>,
-    machine: Machine,
-    growth: Growth,
-    states: Tuples,
-    actions: Tuples,
-    /// Holds the outcomes, and the costs of the states that have been visited.
-    model: Builder,
-    most_outcomes: usize,
-    draws: Vec<Draws>,
-
-    // Where the expansion is, which is also where a fault arose.
+    // Where the expansion is, which is also where a mistake arose.
     state: usize,
+    period: Option<usize>,
     /// The parts of the action that have been chosen.
-    action: Vec<i64>,
-    /// The index of each noise's value, while outcomes are being listed.
-    drawn: Vec<usize>,
-    successor: Vec<i64>,
+    action: Vec<f64>,
+    /// For each group of noises, a row of its distribution and the number of rows.
+    rows: Vec<(usize, usize)>,
+    successor: Vec<f64>,
 }
 
-fn within_range(program: &Program, value: f64) -> Found<i64> {
-    if value.abs() <= LARGEST_WHOLE {
-        return Ok(value as i64);
+impl<'a> Expansion<'a> {
+    pub(super) fn new(system: &'a Compiled, stages: &'a Stages, merges_costs: bool) -> Self {
+        let (width, groups) = (system.variables.len(), &stages.groups);
+        let (states, actions) = (Tuples::new(width), Tuples::new(system.decisions.len()));
+        Self {
+            system,
+            stages,
+            merges_costs,
+            groups: groups.iter().map(|each| Eliminator::new(system, each, groups.len())).collect(),
+            machine: Machine::new(&system.graph),
+            growth: Growth::new(width),
+            listing: Listing { states, actions, ..Listing::default() },
+            most_outcomes: limits::OUTCOMES.allowed(),
+            last_outcome: Vec::new(),
+            state: 0,
+            period: None,
+            action: Vec::new(),
+            rows: Vec::new(),
+            successor: vec![0.0; width],
+        }
     }
-    Err(program
-        .fault(&format!("ran away to {}, and the limit is ±{LARGEST_WHOLE:e}", readable(value))))
-}
 
-impl Expansion<'_> {
-    fn whole(&mut self, program: &Program) -> Found<i64> {
-        let value = self.machine.run(program)?;
-        match as_whole(value) {
-            Some(whole) => within_range(program, whole),
-            None => Err(program.fault(&format!(
-                "is {}, but a state's variables must be whole numbers; round it with floor",
+    #[inline(always)]
+    fn whole(&self, formula: Formula, value: f64) -> Found<f64> {
+        let cause = match as_whole(value) {
+            Some(whole) if whole.abs() <= LARGEST_WHOLE => return Ok(whole),
+            Some(_) => {
+                format!("ran away to {}, and the limit is ±{LARGEST_WHOLE:e}", readable(value))
+            }
+            None => format!(
+                "is {}, but a state's variables must be whole numbers; round it, or make the \
+                 variable real",
                 readable(value)
-            ))),
-        }
+            ),
+        };
+        Err(self.system.graph.fault_of(formula, &cause))
     }
 
-    fn cost(&mut self, program: &Program) -> Found<f64> {
-        match self.machine.run(program)? {
+    #[inline(always)]
+    fn cost(&self, formula: Formula, cost: f64) -> Found<f64> {
+        if cost.abs() <= LARGEST_COST {
             // Adding 0 turns −0 into 0.
-            cost if cost.abs() <= LARGEST_COST => Ok(cost + 0.0),
-            cost => Err(program.fault(&format!(
-                "is {}, but a cost must be within ±{LARGEST_COST:e}",
-                readable(cost)
-            ))),
+            return Ok(cost + 0.0);
         }
+        let cause = format!("is {}, but a cost must be within ±{LARGEST_COST:e}", readable(cost));
+        Err(self.system.graph.fault_of(formula, &cause))
+    }
+
+    fn cost_of(&self, formula: Formula) -> Found<f64> {
+        self.cost(formula, self.machine.value(formula)?)
+    }
+
+    /// Lists the first states. There are several if a real variable starts between two points.
+    pub(super) fn start(&mut self) -> Result<(), Halt> {
+        let mut starts = vec![(Vec::new(), 1.0)];
+        for variable in &self.system.variables {
+            let value = self.machine.value(variable.start)?;
+            let shares: Vec<_> = match &variable.grid {
+                Some((grid, _)) => grid.shares(value).collect(),
+                None => vec![(self.whole(variable.start, value)?, 1.0)],
+            };
+            if starts.len() * shares.len() * self.successor.len() > limits::FORMULA_DRAWS.allowed()
+            {
+                return Err(Halt::TooLarge(limits::FORMULA_DRAWS));
+            }
+            let longer = starts.iter().flat_map(|(tuple, so_far)| {
+                shares
+                    .iter()
+                    .map(move |&(held, share)| ([tuple, &[held][..]].concat(), so_far * share))
+            });
+            starts = longer.collect();
+        }
+        for (tuple, share) in starts {
+            self.successor = tuple;
+            self.find_successor();
+            self.listing.start.push(share);
+        }
+        self.check_limits()
     }
 
     /// The number of the state in `self.successor`.
+    #[inline(always)]
     fn find_successor(&mut self) -> usize {
-        self.states.get_index_of(&self.successor[..]).unwrap_or_else(|| {
+        let (state, is_new) = self.listing.states.insert(&self.successor);
+        if is_new {
             self.growth.note_state(&self.successor);
+            self.last_outcome.resize(state + 1, u32::MAX);
             // Counting its name as work keeps many long names from filling the memory.
             let lengths = self.system.variables.iter().map(|variable| variable.name.len() + 20);
-            self.machine.work += lengths.sum::<usize>();
-            self.states.insert_full(self.successor[..].into()).0
-        })
+            self.machine.work += lengths.sum::<usize>() + 20 * self.system.derived.len();
+        }
+        state
     }
 
-    /// Refuses a system that has passed a limit, or would with `more` outcomes.
-    fn check_limits(&self, more: usize) -> Found<()> {
-        let (states, outcomes) =
-            (self.states.len(), self.model.outcomes.len().saturating_add(more));
-        let periods = self.horizon.unwrap_or(1);
+    /// Refuses a system that has passed a limit.
+    fn check_limits(&self) -> Result<(), Halt> {
+        let Listing { states, actions, to, .. } = &self.listing;
+        let (states, periods) = (states.len(), self.system.horizon.unwrap_or(1));
+        let repeats = if self.period.is_some() { 1 } else { periods };
         let limit = if states > limits::FORMULA_STATES.allowed() {
             limits::FORMULA_STATES
-        } else if outcomes > self.most_outcomes {
-            limits::FORMULA_OUTCOMES
-        } else if states.saturating_mul(self.actions.len()) > limits::POLICY_ENTRIES.allowed() {
+        } else if to.len() > self.most_outcomes {
+            limits::OUTCOMES
+        } else if states.saturating_mul(actions.len()) > limits::POLICY_ENTRIES.allowed() {
             limits::POLICY_ENTRIES
         } else if states.saturating_mul(periods) > limits::TIMED_STATES.allowed() {
             limits::TIMED_STATES
-        } else if outcomes.saturating_mul(periods) > limits::TIMED_OUTCOMES.allowed() {
+        } else if to.len().saturating_mul(repeats) > limits::TIMED_OUTCOMES.allowed() {
             limits::TIMED_OUTCOMES
         } else if self.machine.work > limits::FORMULA_WORK.allowed() {
             limits::FORMULA_WORK
         } else {
             return Ok(());
         };
-        Err(self.growth.refusal(self.system, &limit))
+        Err(Halt::TooLarge(limit))
     }
 
-    /// Lists the next state. If it `is_last`, no episode has time to act in it.
-    fn visit(&mut self, is_last: bool) -> Found<()> {
+    /// Moves to `state` in `period`. Gives whether it has ended there, or `None` if it is the state
+    /// that `stop` leads to.
+    fn enter(&mut self, state: usize, period: usize) -> Found<Option<bool>> {
         checkpoint(100);
+        self.state = state;
+        self.action.clear();
+        let tuple = self.listing.states.get(state);
+        self.machine.work += LOOKUP_WORK + tuple.len();
+        if tuple[0] == OVER {
+            return Ok(None);
+        }
+        self.system.enter(tuple, period, &mut self.machine);
+        Ok(Some(self.machine.value(self.system.end)? != 0.0))
+    }
+
+    /// What `state` pays if an episode ends in it.
+    pub(super) fn ending(&mut self, state: usize) -> Result<Ending, Halt> {
         let system = self.system;
-        let slots = &mut self.machine.slots[system.first_state_slot..];
-        for (slot, &value) in slots.iter_mut().zip(&self.states[self.state]) {
-            *slot = value as f64;
-        }
-        let has_ended = self.machine.run(&system.end)? != 0.0;
-        let (mut cost, mut final_cost) = (0.0, 0.0);
-        if has_ended {
-            cost = self.cost(&system.end_cost)?;
-        } else if is_last {
-            cost = self.cost(&system.final_cost)?;
-            self.model.unexpanded.push(self.state as u32);
-        } else {
-            if self.horizon.is_some() {
-                final_cost = self.cost(&system.final_cost)?;
+        self.period = system.horizon.filter(|_| self.period.is_some());
+        let (is_terminal, cost) = match self.enter(state, system.horizon.unwrap_or(0))? {
+            None => (true, 0.0),
+            Some(true) => (!system.has_timed_end, self.cost_of(system.end_cost)?),
+            Some(false) if system.horizon.is_some() => (false, self.cost_of(system.final_cost)?),
+            Some(false) => (false, 0.0),
+        };
+        self.check_limits().map(|()| Ending { is_terminal, is_unexpanded: false, cost })
+    }
+
+    /// Lists the choices of `state`, in `period` or in all periods.
+    pub(super) fn visit(&mut self, state: usize, period: Option<usize>) -> Result<(), Halt> {
+        let (system, before) = (self.system, self.listing.choices.len());
+        self.period = period;
+        match self.enter(state, period.unwrap_or(0))? {
+            Some(false) => self.choose(&system.decisions)?,
+            // A terminal state would be so in every period, so this one pays on its way to the end.
+            Some(true) if system.has_timed_end => {
+                let (cost, first) = (self.cost_of(system.end_cost)?, self.listing.to.len());
+                self.successor.fill(OVER);
+                self.add_outcome(first, 1.0, cost);
+                self.action.resize(system.decisions.len(), OVER);
+                self.add_choice(first);
             }
-            self.choose(&system.decisions)?;
+            _ => {}
         }
-        self.model.state_cost.push(cost);
-        self.model.final_cost.push(final_cost);
-        self.state += 1;
-        self.check_limits(0)
+        self.growth.note_actions(self.listing.choices.len() - before);
+        self.check_limits()
     }
 
     /// Lists the outcomes of every way to make the `remaining` decisions.
-    fn choose(&mut self, remaining: &[Decision]) -> Found<()> {
-        let [Decision { name, slot, options }, later @ ..] = remaining else {
+    fn choose(&mut self, remaining: &[Decision]) -> Result<(), Halt> {
+        let [Decision { name, node, options, program }, later @ ..] = remaining else {
             return self.list_outcomes();
         };
         let values = match options {
-            Options::Range(ends) => self.range(name, ends)?,
+            Options::Range(ends) => self.range(name, *ends)?,
             Options::Choices(choices) => {
                 let mut offered = Vec::new();
                 for (index, (_, condition)) in choices.iter().enumerate() {
-                    if self.machine.run(condition)? != 0.0 {
+                    if self.machine.value(*condition)? != 0.0 {
                         offered.push(index as i64);
                     }
                 }
+                self.machine.work += choices.len() * (1 + offered.len() / 8);
                 offered
             }
         };
@@ -159,23 +225,24 @@ impl Expansion<'_> {
             let cause = "no choice is offered; a state without actions must meet the end condition";
             return Err(fault_in(&format!("actions.{name}"), cause).into());
         }
-        self.growth.note_values("actions", name, values.len());
+        self.growth.note_decision(self.action.len(), values.len());
         for value in values {
-            let slots = &mut self.machine.slots[*slot..];
-            slots[0] = value as f64;
+            let own = &mut self.machine.values[*node..];
+            own[0] = value as f64;
             if let Options::Choices(choices) = options {
-                slots[1..=choices.len()].fill(0.0);
-                slots[1 + value as usize] = 1.0;
+                own[1..=choices.len()].fill(0.0);
+                own[1 + value as usize] = 1.0;
             }
-            self.action.push(value);
+            self.machine.run(program);
+            self.action.push(value as f64);
             self.choose(later)?;
             self.action.pop();
         }
         Ok(())
     }
 
-    fn range(&mut self, name: &str, [from, to]: &[Program; 2]) -> Found<Vec<i64>> {
-        let (low, high) = (self.machine.run(from)?, self.machine.run(to)?);
+    fn range(&self, name: &str, [from, to]: [Formula; 2]) -> Found<Vec<i64>> {
+        let (low, high) = (self.machine.value(from)?, self.machine.value(to)?);
         let (first, last) =
             (as_whole(low).unwrap_or(low.ceil()), as_whole(high).unwrap_or(high.floor()));
         let most = limits::VARIABLE_VALUES.allowed();
@@ -184,105 +251,135 @@ impl Expansion<'_> {
         } else if last - first >= most as f64 {
             format!("has too many values, and the limit is {most}")
         } else {
-            return Ok((within_range(from, first)?..=within_range(to, last)?).collect());
+            return Ok((self.whole(from, first)? as i64..=self.whole(to, last)? as i64).collect());
         };
         let (low, high) = (readable(low), readable(high));
-        Err(to
-            .source
-            .fault(to.span, &format!("the range of {name}, from {low} to {high}, {cause}"))
-            .into())
+        let cause = format!("the range of {name}, from {low} to {high}, {cause}");
+        Err(self.system.graph.fault(to, &cause))
     }
 
-    fn list_outcomes(&mut self) -> Found<()> {
-        let system = self.system;
-        let action = self.actions.get_index_of(&self.action[..]).unwrap_or_else(|| {
-            self.machine.work += system.action_name(&self.action).len();
-            self.actions.insert_full(self.action[..].into()).0
-        });
-        let mut count = 1_usize;
-        for ((name, noise), draws) in system.noises.iter().zip(&mut self.draws) {
-            noise.update(draws, &mut self.machine)?;
-            self.growth.note_values("noise", name, draws.list.len());
-            count = count.saturating_mul(draws.list.len());
+    /// Lists an outcome for each way to take a row from every group of noises.
+    fn list_outcomes(&mut self) -> Result<(), Halt> {
+        self.machine.run(&self.stages.program);
+        self.rows.clear();
+        for group in &mut self.groups {
+            self.rows.push((0, group.update(&mut self.machine)?));
         }
-        self.drawn.resize(self.draws.len(), 0);
-        for left in (1..=count).rev() {
-            self.check_limits(left)?;
-            let mut probability = 1.0;
-            let slots = &mut self.machine.slots[system.first_noise_slot..];
-            for ((slot, draws), &index) in slots.iter_mut().zip(&self.draws).zip(&self.drawn) {
-                *slot = draws.list[index].0;
-                probability *= draws.list[index].1;
+        let count = self.rows.iter().fold(1_usize, |count, rows| count.saturating_mul(rows.1));
+        self.growth.note_outcomes(count);
+        if count > limits::OUTCOMES.allowed() {
+            return Err(Halt::TooLarge(limits::OUTCOMES));
+        }
+        let each = LOOKUP_WORK + self.successor.len() + self.groups.len();
+        self.machine.work = self.machine.work.saturating_add(count.saturating_mul(each));
+        checkpoint(count);
+        let first = self.listing.to.len();
+        for done in 0..count {
+            if done % 1024 == 0 {
+                self.check_limits()?;
             }
-            self.machine.work += 1 + self.draws.len();
+            let (mut probability, mut merged_cost) = (1.0, 0.0);
+            for (group, &(row, _)) in self.groups.iter().zip(&self.rows) {
+                let (share, cost) = group.load(row, &mut self.machine.values);
+                (probability, merged_cost) = (probability * share, merged_cost + cost);
+            }
             if probability >= f64::MIN_POSITIVE {
-                for (at, variable) in system.variables.iter().enumerate() {
-                    self.successor[at] = self.whole(&variable.next)?;
+                match self.read_outcome(merged_cost) {
+                    Ok(cost) => self.add_outcome(first, probability, cost),
+                    Err(_) => return Err(self.trace(merged_cost)?),
                 }
-                let (cost, to) = (self.cost(&system.cost)?, self.find_successor());
-                self.model.add(self.state, action, to, probability, cost);
             }
-            // The indices count up like the digits of a number.
-            for (index, draws) in self.drawn.iter_mut().zip(&self.draws).rev() {
-                *index = if *index + 1 < draws.list.len() { *index + 1 } else { 0 };
-                if *index > 0 {
+            // The rows count up like the digits of a number.
+            for (row, rows) in self.rows.iter_mut().rev() {
+                *row = if *row + 1 < *rows { *row + 1 } else { 0 };
+                if *row > 0 {
                     break;
                 }
             }
         }
-        self.drawn.clear();
+        self.add_choice(first);
         Ok(())
     }
 
-    /// Visits the states that have been found so far, which are those of one more step.
-    fn visit_layer(&mut self, is_last: bool) -> Found<()> {
-        (self.state..self.states.len()).try_for_each(|_| self.visit(is_last))
-    }
-
-    /// Visits the states that are up to `steps` further from the start. Gives whether that is all.
-    fn advance(&mut self, steps: usize) -> Found<bool> {
-        for _ in 0..steps {
-            self.visit_layer(false)?;
-            if self.state == self.states.len() {
-                return Ok(true);
+    /// Puts the next state in `self.successor`, and gives the cost. After a stop the formulas for the
+    /// next state are not read, so they may be wrong there.
+    #[inline(always)]
+    fn read_outcome(&mut self, mut cost: f64) -> Found<f64> {
+        let system = self.system;
+        if self.machine.value(system.stop)? != 0.0 {
+            self.successor.fill(OVER);
+        } else {
+            for (at, variable) in system.variables.iter().enumerate() {
+                let held = self.machine.values[variable.held];
+                if !held.is_finite() {
+                    return Err(system.graph.explain(variable.next.node, &self.machine.values));
+                }
+                self.successor[at] = self.whole(variable.next, held)?;
             }
         }
-        Ok(false)
+        for &term in &self.stages.whole_terms {
+            cost += system.graph.finite(term, &self.machine.values)?;
+        }
+        self.cost(system.cost, cost)
     }
 
-    fn explore(&mut self) -> Found<()> {
-        if self.advance(self.horizon.unwrap_or(usize::MAX))? {
-            return Ok(());
+    /// The mistake in the current outcome. Merging has forgotten the values on the way to it, so they
+    /// are found again.
+    #[cold]
+    fn trace(&mut self, merged_cost: f64) -> Result<Halt, Halt> {
+        let mut drawn = Vec::new();
+        for (group, &(row, _)) in self.groups.iter_mut().zip(&self.rows) {
+            drawn.extend(group.trace(row, &mut self.machine)?);
         }
-        let (visited, states, actions) = (self.state, self.states.len(), self.actions.len());
-        let (outcomes, work) = (self.model.outcomes.len(), self.machine.work);
-        self.most_outcomes = self.most_outcomes.min(outcomes + OUTCOMES_PAST_HORIZON);
-        // A mistake out there is none, since no episode meets it.
-        if self.advance(usize::MAX).is_ok() {
-            return Ok(());
-        }
-        (self.state, self.machine.work) = (visited, work);
-        self.states.truncate(states);
-        self.actions.truncate(actions);
-        self.model.outcomes.truncate(outcomes);
-        self.model.state_cost.truncate(visited);
-        self.model.final_cost.truncate(visited);
-        self.action.clear();
-        self.drawn.clear();
-        self.visit_layer(true)
+        Ok(Halt::Mistake(self.read_outcome(merged_cost).expect_err("it fails again"), drawn))
     }
 
-    /// Adds the state, the action and the noise at which `fault` arose.
-    fn locate(&self, mut fault: Box<Fault>) -> Box<Fault> {
-        let system = self.system;
-        fault.state = self.states.get_index(self.state).map(|values| system.state_name(values));
+    /// Adds an outcome that leads to `self.successor`, or merges it with one from `first` on.
+    #[inline(always)]
+    fn add_outcome(&mut self, first: usize, probability: f64, cost: f64) {
+        let to = self.find_successor();
+        let (listing, last) = (&mut self.listing, self.last_outcome[to] as usize);
+        let is_repeated = last >= first && listing.to.get(last) == Some(&(to as u32));
+        if is_repeated && (self.merges_costs || listing.cost[last] == cost) {
+            listing.probability[last] += probability;
+            listing.cost[last] +=
+                (cost - listing.cost[last]) * (probability / listing.probability[last]);
+            return;
+        }
+        self.last_outcome[to] = listing.to.len() as u32;
+        listing.to.push(to as u32);
+        listing.probability.push(probability);
+        listing.cost.push(cost);
+    }
+
+    /// Makes the outcomes from `first` on those of the current state and action.
+    fn add_choice(&mut self, first: usize) {
+        let (action, is_new) = self.listing.actions.insert(&self.action);
+        self.machine.work += 10 + self.action.len();
+        if is_new {
+            self.machine.work += self.system.action_name(&self.action).len();
+        }
+        self.listing.choices.push(Choice {
+            state: self.state as u32,
+            action: action as u32,
+            period: self.period.map(|period| period as u32),
+            outcomes: first as u32..self.listing.to.len() as u32,
+        });
+    }
+
+    /// Adds the state, the period, the action and the noises at which `fault` arose.
+    pub(super) fn locate(&self, mut fault: Box<Fault>, drawn: Vec<String>) -> Box<Fault> {
+        let (system, states) = (self.system, &self.listing.states);
+        if states.len() == 0 {
+            return fault;
+        }
+        let state = system.state_name(states.get(self.state));
         fault.action = (!self.action.is_empty()).then(|| system.action_name(&self.action));
-        let mut parts = Vec::new();
-        parts.extend(fault.state.iter().map(|name| format!("state {}", quoted(name))));
+        let mut parts = vec![format!("state {}", quoted(&state))];
+        parts.extend(self.period.map(|period| format!("period {period}")));
         parts.extend(fault.action.iter().map(|name| format!("action {}", quoted(name))));
-        for (((name, _), draws), &index) in system.noises.iter().zip(&self.draws).zip(&self.drawn) {
-            parts.push(format!("{name}={}", readable(draws.list[index].0)));
-        }
+        parts.extend(drawn);
+        fault.state = Some(state);
         for (key, name) in [("state", &fault.state), ("action", &fault.action)] {
             fault.context.extend(name.as_deref().map(|name| (key.into(), name.into())));
         }
@@ -293,73 +390,4 @@ impl Expansion<'_> {
         }
         fault
     }
-
-    /// Puts the states and the actions in numeric order, and names them.
-    fn finish(self) -> crate::error::Result<Builder> {
-        let Self { system, model: listed, .. } = self;
-        let [(states, state_rank), (actions, action_rank)] =
-            [&self.states, &self.actions].map(ranked);
-        let mut model = Builder::new(
-            listed.discount,
-            Names::declare("states", states.iter().map(|values| system.state_name(values)))?,
-            Names::declare("actions", actions.iter().map(|values| system.action_name(values)))?,
-        );
-        model.variables = system.model_variables(&states, &actions);
-        model.start[state_rank[0] as usize] = 1.0;
-        for (found, &state) in state_rank.iter().enumerate() {
-            model.state_cost[state as usize] = listed.state_cost[found];
-            model.set_final_cost(state as usize, listed.final_cost[found]);
-        }
-        model.unexpanded =
-            listed.unexpanded.iter().map(|&found| state_rank[found as usize]).collect();
-        model.outcomes = listed.outcomes;
-        for outcome in &mut model.outcomes {
-            outcome.from = state_rank[outcome.from as usize];
-            outcome.action = action_rank[outcome.action as usize];
-            outcome.to = state_rank[outcome.to as usize];
-        }
-        Ok(model)
-    }
-}
-
-/// The `tuples` in numeric order, and each one's place in that order.
-fn ranked(tuples: &Tuples) -> (Vec<&[i64]>, Vec<u32>) {
-    let mut order: Vec<(&[i64], usize)> =
-        tuples.iter().map(|values| &values[..]).zip(0..).collect();
-    order.sort_unstable();
-    let mut rank = vec![0; order.len()];
-    for (&(_, found), place) in order.iter().zip(0..) {
-        rank[found] = place;
-    }
-    (order.into_iter().map(|(values, _)| values).collect(), rank)
-}
-
-pub(super) fn expand(
-    system: &Compiled,
-    discount: f64,
-    horizon: Option<usize>,
-) -> crate::error::Result<Builder> {
-    limits::HORIZON.check(&[horizon.unwrap_or(0)])?;
-    let mut expansion = Expansion {
-        system,
-        horizon,
-        machine: Machine::new(system.slots.clone()),
-        growth: Growth::new(system.variables.len()),
-        states: Tuples::default(),
-        actions: Tuples::default(),
-        model: Builder::new(discount, Names::default(), Names::default()),
-        most_outcomes: limits::FORMULA_OUTCOMES.allowed(),
-        draws: system.noises.iter().map(|_| Draws::default()).collect(),
-        state: 0,
-        action: Vec::new(),
-        drawn: Vec::new(),
-        successor: Vec::new(),
-    };
-    for variable in &system.variables {
-        let value = expansion.whole(&variable.start).map_err(|fault| *fault)?;
-        expansion.successor.push(value);
-    }
-    expansion.find_successor();
-    expansion.explore().map_err(|fault| *expansion.locate(fault))?;
-    Ok(Builder { horizon, ..expansion.finish()? })
 }

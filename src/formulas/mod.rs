@@ -1,17 +1,99 @@
 //! Models in the form that textbooks give them: next state = f(state, action, noise).
 //!
 //! A [`System`] is the text of the formulas. It is compiled, which finds the mistakes that need no
-//! numbers, and then expanded outward from its start into the outcomes of an ordinary model.
+//! state, and then expanded outward from its start into the outcomes of an ordinary model.
 
 mod compile;
+mod eliminate;
 mod expand;
+mod explore;
+mod graph;
+mod grid;
+#[cfg(any(test, feature = "wasm"))]
+mod grid_check;
 mod growth;
+mod listing;
 mod noise;
+mod operation;
+mod parameter;
 mod parse;
-mod program;
 mod scope;
+mod source;
+mod stages;
 mod system;
 #[cfg(test)]
 mod tests;
+mod tuples;
+mod unrounded;
 
-pub(crate) use system::{Formulas, System};
+use serde_json::Value;
+
+use self::compile::Compiled;
+use self::explore::{Refusal, explore};
+use self::parameter::Entries;
+pub(crate) use self::system::System;
+use self::system::named;
+use crate::error::{Error, Result, excerpt};
+use crate::mdp::{Builder, Layout};
+
+/// A model as formulas.
+#[derive(Clone)]
+pub(crate) struct Formulas {
+    pub(crate) name: Option<String>,
+    /// A number, or a formula of the parameters. So is the horizon.
+    pub(crate) discount: Value,
+    pub(crate) average: bool,
+    pub(crate) horizon: Option<Value>,
+    pub(crate) layout: Option<Layout>,
+    pub(crate) system: System,
+}
+
+impl Formulas {
+    pub(crate) fn set(&mut self, name: &str, value: f64) -> Result<()> {
+        self.set_entries(name, Entries::Number(value))
+    }
+
+    fn set_entries(&mut self, name: &str, value: Entries) -> Result<()> {
+        let parameters = &mut self.system.parameters;
+        if let Some((_, parameter)) = parameters.iter_mut().find(|(other, _)| other == name) {
+            parameter.value = value;
+            return Ok(());
+        }
+        let names: Vec<&str> = parameters.iter().map(|(name, _)| name.as_str()).collect();
+        let has = if names.is_empty() { "none".into() } else { excerpt(&names.join(", ")) };
+        Err(Error::Argument(message!(
+            UnknownName,
+            "the model has no parameter {found:?}; it has {has}",
+            found = name,
+            field = "parameters"
+        )))
+    }
+
+    /// Sets each parameter that the object `values` names.
+    pub(crate) fn set_all(&mut self, values: &Value) -> Result<()> {
+        let mut values = named("parameters", values, Entries::read)?.into_iter();
+        values.try_for_each(|(name, value)| self.set_entries(&name, value))
+    }
+
+    pub(crate) fn expand(&self) -> Result<Builder> {
+        self.listed(Compiled::new(self)?, self.system.merges_costs)
+    }
+
+    fn listed(&self, system: Compiled, merges_costs: bool) -> Result<Builder> {
+        let fault = match explore(system, merges_costs) {
+            Ok((system, listing)) => {
+                let (name, layout) = (self.name.clone(), self.layout.clone());
+                let model = listing.into_builder(&system)?;
+                return Ok(Builder { average: self.average, name, layout, ..model });
+            }
+            Err(Refusal { fault, mendable: None }) => fault,
+            Err(Refusal { mendable: Some(limit), .. }) => match explore(Compiled::new(self)?, true)
+            {
+                Ok(_) => growth::offer_merging(&limit),
+                // Where merging is not enough, what is then still too large is the true cause.
+                Err(Refusal { fault, .. }) => fault,
+            },
+        };
+        Err((*fault).into())
+    }
+}

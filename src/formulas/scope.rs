@@ -1,7 +1,8 @@
 //! The names in a system, and which formulas may use each.
 
-use super::program::fault_in;
-use crate::error::{Fault, Message, excerpt, quoted};
+use super::graph::{Graph, Id};
+use super::source::{Found, fault_in};
+use crate::error::{excerpt, quoted};
 
 const LONGEST_NAME: usize = 60;
 
@@ -16,72 +17,106 @@ pub(super) fn continues_name(letter: char) -> bool {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
     Parameter,
+    /// `t`, which has a value only if the model has a horizon.
+    Period,
     State,
     Action,
     /// The name of a list of choices. It has no value, since each choice has its own.
     Choices,
     Noise,
+    /// A name of `let`.
+    Derived,
 }
 
-/// The names in the order that their values become known in a step. A name's index is its slot.
+/// The names, in the order that their values become known in a step. Those of `let` come last.
 #[derive(Default)]
-pub(super) struct Declared<'a>(Vec<(&'a str, Role)>);
+pub(super) struct Declared {
+    names: Vec<(String, Role, Id)>,
+    pub(super) has_horizon: bool,
+}
 
-impl<'a> Declared<'a> {
-    /// Gives `name` the next slot, even if it is at fault.
-    pub(super) fn add(&mut self, field: &str, name: &'a str, role: Role) -> Option<Fault> {
-        let is_taken = self.0.iter().any(|&(other, _)| other == name);
-        self.0.push((name, role));
-        let cause = if !name.starts_with(starts_name) || !name.chars().all(continues_name) {
+impl Declared {
+    /// Adds `name`, even if it is at fault.
+    pub(super) fn add(&mut self, field: &str, name: &str, role: Role, node: Id) -> Found<()> {
+        let is_taken = self.find(name).is_some_and(|(_, role, _)| *role != Role::Period);
+        self.names.push((name.into(), role, node));
+        let cause = if role == Role::Period {
+            return Ok(());
+        } else if !name.starts_with(starts_name) || !name.chars().all(continues_name) {
             "cannot be a name; use letters, digits and _, and start with a letter".into()
         } else if name.chars().count() > LONGEST_NAME {
             format!("is too long for a name, and the limit is {LONGEST_NAME} characters")
         } else if is_taken {
             "is already the name of something else".into()
         } else {
-            return None;
+            return Ok(());
         };
-        Some(fault_in(&format!("{field}.{}", excerpt(name)), &format!("{} {cause}", quoted(name))))
+        Err(fault_in(&format!("{field}.{}", excerpt(name)), &format!("{} {cause}", quoted(name))))
     }
 
     pub(super) fn len(&self) -> usize {
-        self.0.len()
+        self.names.len()
     }
 
-    /// What a formula sees when only the first `known` names have values.
-    pub(super) fn scope(&self, known: usize) -> Scope<'_> {
-        Scope { names: &self.0, known }
+    /// A user's own `t` wins over the period.
+    fn find(&self, name: &str) -> Option<&(String, Role, Id)> {
+        let same = self.names.iter().filter(|(other, ..)| other == name);
+        same.min_by_key(|(_, role, _)| *role == Role::Period)
     }
-}
 
-#[derive(Clone, Copy)]
-pub(super) struct Scope<'a> {
-    names: &'a [(&'a str, Role)],
-    known: usize,
-}
-
-impl Scope<'_> {
-    /// The slot of `name`, or the rest of a sentence about why it has none.
-    pub(super) fn slot(&self, name: &str) -> Result<usize, Message> {
-        let Some(slot) = self.names.iter().position(|&(other, _)| other == name) else {
-            let usable = self.names[..self.known].iter().filter(|(_, role)| *role != Role::Choices);
-            let list = usable.map(|&(name, _)| name).collect::<Vec<_>>().join(", ");
-            let list = if list.is_empty() { "only numbers".into() } else { excerpt(&list) };
-            return Err(message!(UndefinedName, "is not defined; this formula can use {list}"));
-        };
-        let role = match self.names[slot].1 {
-            Role::Choices => {
-                return Err(message!(
-                    BadFormula,
-                    "is a list of choices; use a choice's own name, which is 1 when it is \
-                            taken and 0 otherwise"
-                ));
-            }
-            _ if slot < self.known => return Ok(slot),
-            Role::Parameter | Role::State => "part of the state",
+    /// The node of `name`, for a formula that may use the first `known` names. It is `None` for a
+    /// name that is not declared. An error is the rest of a sentence about why it cannot be used.
+    pub(super) fn node(
+        &self,
+        name: &str,
+        known: usize,
+        graph: &Graph,
+    ) -> Result<Option<Id>, String> {
+        let Some(&(_, role, node)) = self.find(name) else { return Ok(None) };
+        let needs = graph.nodes[node].needs;
+        if role == Role::Choices {
+            return Err(
+                "is a list of choices; use a choice's own name, which is 1 when it is taken and 0 \
+                 otherwise"
+                    .into(),
+            );
+        }
+        if role == Role::Period && !self.has_horizon {
+            return Err("is the period, so the model needs a horizon".into());
+        }
+        if needs <= known {
+            return Ok(Some(node));
+        }
+        let (needed, kind, _) = &self.names[needs - 1];
+        let kind = match kind {
+            Role::Period => "the period",
             Role::Action => "an action",
+            Role::Noise if self.names.get(known).is_some_and(|own| own.1 == Role::Noise) => {
+                "a noise that is not listed earlier"
+            }
             Role::Noise => "a noise",
+            _ => "part of the state",
         };
-        Err(message!(BadFormula, "is {role}, which this formula cannot depend on"))
+        let verb = if role == Role::Derived { format!("uses {needed},") } else { "is".into() };
+        Err(format!("{verb} {kind}, which this formula cannot depend on"))
     }
+
+    /// The names that a formula can use if it may use the first `known`, in words.
+    pub(super) fn usable(&self, known: usize, graph: &Graph) -> String {
+        let names = self.names.iter().map(|(name, ..)| name.as_str());
+        let usable: Vec<_> = names.filter(|name| self.node(name, known, graph).is_ok()).collect();
+        if usable.is_empty() { "only numbers".into() } else { excerpt(&usable.join(", ")) }
+    }
+}
+
+/// The words in `text` that stand for values, and not for functions.
+pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        rest = &rest[rest.find(continues_name)?..];
+        let word;
+        (word, rest) = rest.split_at(rest.find(|x| !continues_name(x)).unwrap_or(rest.len()));
+        Some((!rest.trim_start().starts_with('(')).then_some(word))
+    })
+    .flatten()
 }

@@ -5,46 +5,37 @@
 
 use serde_json::{Map, Value, json};
 
-use super::compile::Compiled;
-use super::expand::expand;
-use crate::error::{Error, Result, excerpt, readable};
+use super::parameter::Parameter;
+use crate::error::{Error, Result, excerpt};
 use crate::limits::NAMES;
-use crate::mdp::{Builder, Layout};
 use crate::settings::mismatch;
 
-type Named<T> = Vec<(String, T)>;
+pub(super) type Named<T> = Vec<(String, T)>;
 
-/// A model as formulas.
-#[derive(Clone)]
-pub(crate) struct Formulas {
-    pub(crate) name: Option<String>,
-    pub(crate) discount: f64,
-    pub(crate) average: bool,
-    pub(crate) horizon: Option<usize>,
-    pub(crate) layout: Option<Layout>,
-    pub(crate) system: System,
-}
+/// The fields that hold one formula each, and may be left out.
+const SINGLE: [&str; 8] =
+    ["cost", "reward", "stop", "end", "endCost", "endReward", "finalCost", "finalReward"];
+/// The fields of a real variable.
+pub(super) const REAL: [&str; 4] = ["value", "min", "max", "points"];
 
 #[derive(Clone)]
 pub(crate) struct System {
     pub(super) parameters: Named<Parameter>,
-    pub(super) start: Named<String>,
+    pub(super) derived: Named<String>,
+    pub(super) start: Named<Start>,
     pub(super) actions: Named<Action>,
     pub(super) noise: Named<String>,
     pub(super) next: Named<String>,
-    pub(super) cost: Option<String>,
-    pub(super) end: Option<String>,
-    pub(super) end_cost: Option<String>,
-    pub(super) final_cost: Option<String>,
+    /// Those of [`SINGLE`] that are given.
+    pub(super) single: Named<String>,
+    pub(super) merges_costs: bool,
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Parameter {
-    pub(super) value: f64,
-    min: Option<f64>,
-    max: Option<f64>,
-    /// How far apart the notches of its slider are.
-    step: Option<f64>,
+#[derive(Clone)]
+pub(super) enum Start {
+    Whole(String),
+    /// A formula for each of [`REAL`].
+    Real([String; 4]),
 }
 
 #[derive(Clone)]
@@ -55,8 +46,16 @@ pub(super) enum Action {
     Choices(Named<String>),
 }
 
+pub(super) fn find<'a, T>(pairs: &'a Named<T>, name: &str) -> Option<&'a T> {
+    pairs.iter().find(|(own, _)| own == name).map(|(_, value)| value)
+}
+
 /// The object `value`, whose keys must be among `known`.
-fn fields<'a>(field: &str, value: &'a Value, known: &[&str]) -> Result<&'a Map<String, Value>> {
+pub(super) fn fields<'a>(
+    field: &str,
+    value: &'a Value,
+    known: &[&str],
+) -> Result<&'a Map<String, Value>> {
     let object = value.as_object().ok_or_else(|| mismatch(field, "an object", value))?;
     match object.keys().find(|key| !known.contains(&key.as_str())) {
         None => Ok(object),
@@ -70,7 +69,11 @@ fn fields<'a>(field: &str, value: &'a Value, known: &[&str]) -> Result<&'a Map<S
     }
 }
 
-fn named<T>(field: &str, value: &Value, read: fn(&str, &Value) -> Result<T>) -> Result<Named<T>> {
+pub(super) fn named<T>(
+    field: &str,
+    value: &Value,
+    read: fn(&str, &Value) -> Result<T>,
+) -> Result<Named<T>> {
     let object = value.as_object().ok_or_else(|| mismatch(field, "an object", value))?;
     NAMES.check(&[object.len()])?;
     let mut pairs = Vec::new();
@@ -88,10 +91,6 @@ fn formula(field: &str, value: &Value) -> Result<String> {
     }
 }
 
-fn number(field: &str, value: &Value) -> Result<f64> {
-    value.as_f64().ok_or_else(|| mismatch(field, "a finite number", value))
-}
-
 fn object<T>(pairs: &Named<T>, write: fn(&T) -> Value) -> Value {
     let mut object = Map::new();
     for (name, value) in pairs {
@@ -104,44 +103,22 @@ fn texts(pairs: &Named<String>) -> Value {
     object(pairs, |text| text.as_str().into())
 }
 
-impl Parameter {
-    fn read(field: &str, given: &Value) -> Result<Self> {
-        if let Some(value) = given.as_f64() {
-            return Ok(Self { value, min: None, max: None, step: None });
+impl Start {
+    fn read(field: &str, value: &Value) -> Result<Self> {
+        if !value.is_object() {
+            return formula(field, value).map(Self::Whole);
         }
-        let object = fields(field, given, &["value", "min", "max", "step"])?;
-        let part = |key: &str| number(&format!("{field}.{key}"), &given[key]);
-        let optional = |key: &str| object.get(key).map(|_| part(key)).transpose();
-        let (min, max, step) = (optional("min")?, optional("max")?, optional("step")?);
-        Ok(Self { value: part("value")?, min, max, step })
+        fields(field, value, &REAL)?;
+        let [value, min, max, points] =
+            REAL.map(|key| formula(&format!("{field}.{key}"), &value[key]));
+        Ok(Self::Real([value?, min?, max?, points?]))
     }
 
     fn write(&self) -> Value {
-        let mut parameter = json!({ "value": self.value });
-        for (key, number) in [("min", self.min), ("max", self.max), ("step", self.step)] {
-            if let Some(number) = number {
-                parameter[key] = number.into();
-            }
+        match self {
+            Self::Whole(text) => json!(text),
+            Self::Real(texts) => REAL.into_iter().zip(texts.clone()).collect(),
         }
-        parameter
-    }
-
-    /// What is wrong with it, if anything is.
-    pub(super) fn flaw(&self) -> Option<String> {
-        let (wanted, bound, found) = match *self {
-            Self { min: Some(min), max: Some(max), .. } if max < min => {
-                ("max must be at least", min, max)
-            }
-            Self { value, min: Some(min), .. } if value < min => {
-                ("it must be at least its min,", min, value)
-            }
-            Self { value, max: Some(max), .. } if value > max => {
-                ("it must be at most its max,", max, value)
-            }
-            Self { step: Some(step), .. } if step <= 0.0 => ("step must be above", 0.0, step),
-            _ => return None,
-        };
-        Some(format!("{wanted} {}, but found {}", readable(bound), readable(found)))
     }
 }
 
@@ -164,44 +141,38 @@ impl Action {
 
 impl System {
     pub(crate) fn read(given: &Value) -> Result<Self> {
-        const FIELDS: [&str; 9] = [
-            "parameters",
-            "start",
-            "actions",
-            "noise",
-            "next",
-            "cost",
-            "end",
-            "endCost",
-            "finalCost",
-        ];
-        let (object, empty) = (fields("system", given, &FIELDS)?, Value::Object(Map::new()));
+        let lists = ["parameters", "let", "start", "actions", "noise", "next"];
+        let object = fields("system", given, &[&lists[..], &SINGLE, &["mergeCosts"]].concat())?;
+        let empty = Value::Object(Map::new());
         let or_empty = |key: &str| object.get(key).unwrap_or(&empty);
-        let optional = |key: &str| object.get(key).map(|value| formula(key, value)).transpose();
+        let single = SINGLE.iter().filter_map(|&key| {
+            object.get(key).map(|value| formula(key, value).map(|text| (key.into(), text)))
+        });
+        let merges = object.get("mergeCosts").unwrap_or(&Value::Bool(false));
         let system = Self {
             parameters: named("parameters", or_empty("parameters"), Parameter::read)?,
-            start: named("start", &given["start"], formula)?,
+            derived: named("let", or_empty("let"), formula)?,
+            start: named("start", &given["start"], Start::read)?,
             actions: named("actions", &given["actions"], Action::read)?,
             noise: named("noise", or_empty("noise"), formula)?,
             next: named("next", &given["next"], formula)?,
-            cost: optional("cost")?,
-            end: optional("end")?,
-            end_cost: optional("endCost")?,
-            final_cost: optional("finalCost")?,
+            single: single.collect::<Result<_>>()?,
+            merges_costs: (merges.as_bool())
+                .ok_or_else(|| mismatch("mergeCosts", "true or false", merges))?,
         };
         let in_actions = system.actions.iter().map(|(_, action)| match action {
             Action::Range(_) => 1,
             Action::Choices(choices) => 1 + choices.len(),
         });
         let others = system.parameters.len() + system.start.len() + system.noise.len();
-        NAMES.check(&[others + in_actions.sum::<usize>()])?;
+        NAMES.check(&[others + system.derived.len() + in_actions.sum::<usize>()])?;
         Ok(system)
     }
 
     pub(crate) fn write(&self) -> Value {
         let mut system = json!({
             "parameters": object(&self.parameters, Parameter::write),
-            "start": texts(&self.start),
+            "start": object(&self.start, Start::write),
             "actions": object(&self.actions, |action| match action {
                 Action::Range(ends) => json!(ends),
                 Action::Choices(choices) => texts(choices),
@@ -209,48 +180,21 @@ impl System {
             "noise": texts(&self.noise),
             "next": texts(&self.next),
         });
-        let optional = [&self.cost, &self.end, &self.end_cost, &self.final_cost];
-        for (key, text) in ["cost", "end", "endCost", "finalCost"].into_iter().zip(optional) {
-            if let Some(text) = text {
-                system[key] = text.as_str().into();
-            }
+        if !self.derived.is_empty() {
+            system["let"] = texts(&self.derived);
+        }
+        for (key, text) in &self.single {
+            system[key] = text.as_str().into();
+        }
+        if self.merges_costs {
+            system["mergeCosts"] = true.into();
         }
         system
     }
-}
 
-impl Formulas {
-    pub(crate) fn set(&mut self, name: &str, value: f64) -> Result<()> {
-        let parameters = &mut self.system.parameters;
-        if let Some((_, parameter)) = parameters.iter_mut().find(|(other, _)| other == name) {
-            parameter.value = value;
-            return Ok(());
-        }
-        let names: Vec<&str> = parameters.iter().map(|(name, _)| name.as_str()).collect();
-        let has = if names.is_empty() { "none".into() } else { excerpt(&names.join(", ")) };
-        Err(Error::Argument(message!(
-            UnknownName,
-            "the model has no parameter {found:?}; it has {has}",
-            found = name,
-            field = "parameters"
-        )))
-    }
-
-    /// Sets each parameter that the object `values` names.
-    pub(crate) fn set_all(&mut self, values: &Value) -> Result<()> {
-        named("parameters", values, number)?
-            .iter()
-            .try_for_each(|(name, value)| self.set(name, *value))
-    }
-
-    pub(crate) fn expand(&self) -> Result<Builder> {
-        let compiled = Compiled::new(&self.system)?;
-        let model = expand(&compiled, self.discount, self.horizon)?;
-        Ok(Builder {
-            average: self.average,
-            name: self.name.clone(),
-            layout: self.layout.clone(),
-            ..model
-        })
+    /// Whether it is stated in rewards alone, and so is best shown in them.
+    pub(crate) fn is_in_rewards(&self) -> bool {
+        let has = |kind| self.single.iter().any(|(key, _)| key.to_lowercase().ends_with(kind));
+        has("reward") && !has("cost")
     }
 }

@@ -10,6 +10,7 @@ use super::text::json::{Pairs, parse_json, without_position};
 use crate::error::{Result, excerpt};
 use crate::formulas::{Formulas, System};
 use crate::mdp::Layout;
+use crate::settings::mismatch;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an object")]
@@ -19,7 +20,7 @@ struct Incoming<'a> {
     #[serde(default)]
     version: Value,
     name: Option<String>,
-    discount: Option<f64>,
+    discount: Option<Value>,
     #[serde(default)]
     average: bool,
     horizon: Option<Value>,
@@ -48,8 +49,12 @@ impl Formulas {
         check_header(&format, &version)?;
         check_keys("system", system, 3)?;
         let system = System::read(&parse_json("system", system.get()).map_err(without_position)?)?;
-        let horizon = horizon.as_ref().map(read_horizon).transpose()?;
-        let discount = json::read_discount(discount, average)?;
+        horizon.as_ref().filter(|given| !given.is_string()).map(read_horizon).transpose()?;
+        let discount = match discount {
+            Some(given @ (Value::String(_) | Value::Number(_))) => given,
+            Some(given) => return Err(mismatch("discount", "a number or a formula", &given)),
+            None => json::read_discount(None, average)?.into(),
+        };
         Ok(Self { name, discount, average, horizon, layout, system })
     }
 
@@ -59,7 +64,7 @@ impl Formulas {
             "format": json::FORMAT,
             "version": json::VERSION,
             "name": self.name,
-            "discount": Some(self.discount).filter(|_| !self.average),
+            "discount": Some(&self.discount).filter(|_| !self.average),
             "average": self.average.then_some(true),
             "horizon": self.horizon,
             "system": self.system.write(),

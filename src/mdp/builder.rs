@@ -303,6 +303,7 @@ impl Builder {
 
         let mut model = Model {
             variables: Arc::new(variables),
+            process: None,
             unexpanded: unexpanded.into(),
             evidence: Arc::new(Evidence {
                 outcomes: observed,

@@ -36,6 +36,6 @@ pub use policy::Policy;
 pub(crate) use policy::{Behaviour, random_policy, uniform_policy};
 #[cfg(feature = "python")]
 pub(crate) use simulate::Event;
-pub(crate) use simulate::{Actor, simulate_options};
+pub(crate) use simulate::{Actor, Process, Walk, simulate_options};
 pub use simulate::{SimulateOptions, Simulation};
 pub(crate) use simulator::{Random, Sampler, Simulator, draw, draw_at, fade, seeded};

@@ -22,6 +22,8 @@ pub struct Model {
     pub(crate) states: Arc<[String]>,
     pub(crate) actions: Arc<[String]>,
     pub(crate) variables: Arc<Variables>,
+    /// What the table approximates, if episodes can be simulated from that instead.
+    pub(crate) process: Option<Arc<dyn super::Process>>,
     /// The states at which the expansion of formulas stopped, in order. See `unexpanded.rs`.
     pub(crate) unexpanded: Arc<[u32]>,
 

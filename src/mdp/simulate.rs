@@ -36,6 +36,23 @@ pub(crate) enum Event {
     End(Option<f64>),
 }
 
+/// What a model's table approximates, such as formulas with real variables.
+pub(crate) trait Process: std::fmt::Debug + Send + Sync {
+    /// Prepares to simulate it, unless `model` has been given other numbers than those of its table.
+    fn walk<'a>(&self, model: &'a Model) -> Result<Option<Box<dyn Walk + 'a>>>;
+}
+
+/// Episodes of a [`Process`].
+pub(crate) trait Walk {
+    /// The discounted total cost of one episode, and whether it was cut short after `steps`.
+    fn episode(
+        &mut self,
+        actor: &mut Actor,
+        steps: usize,
+        random: &mut Random,
+    ) -> Result<(f64, bool)>;
+}
+
 builder! {
     /// The options of [`Model::simulate`].
     SimulateOptions::new()
@@ -87,7 +104,7 @@ impl Model {
         policy: impl Into<Policy<'a>>,
         options: &Value,
     ) -> Result<Simulation> {
-        self.simulate_seeing(policy.into(), options, |_| {})
+        self.simulate_seeing(policy.into(), options, None)
     }
 
     /// As [`simulate`](Self::simulate), and tells `see` all that happens.
@@ -95,7 +112,7 @@ impl Model {
         &self,
         policy: Policy,
         options: &Value,
-        mut see: impl FnMut(Event),
+        mut watcher: Option<&mut dyn FnMut(Event)>,
     ) -> Result<Simulation> {
         let SimulateSettings { episodes, horizon, kernel, seed } =
             simulate_options().read(options)?;
@@ -108,6 +125,10 @@ impl Model {
         let horizon = horizon.min(self.horizon().unwrap_or(horizon));
         limits::SIMULATED_STEPS.check(&[episodes, horizon])?;
         let mut actor = Actor::new(self, self.read_behaviour(policy)?);
+        // Events and a kernel are both about the table's outcomes.
+        let process = self.process.as_ref().filter(|_| kernel.is_none() && watcher.is_none());
+        let mut walk = process.map(|process| process.walk(self)).transpose()?.flatten();
+        let mut see = |event| watcher.as_mut().map_or((), |watcher| watcher(event));
         let simulator = match kernel {
             Some(kernel) => {
                 Simulator::new(&self.with_kernel(&self.read_kernel("kernel", &kernel)?))
@@ -119,16 +140,21 @@ impl Model {
 
         let mut truncated = 0;
         let stride = episodes.div_ceil(100);
-        let episode = |number: usize| {
+        let mut episode = |number: usize| -> Result<f64> {
             if number.is_multiple_of(stride) {
                 reached(number as f64 / episodes as f64);
+            }
+            if let Some(walk) = &mut walk {
+                let (total, is_cut) = walk.episode(&mut actor, horizon, &mut random)?;
+                truncated += usize::from(is_cut);
+                return Ok(total);
             }
             let (mut state, mut total, mut weight) = (simulator.first_state(&mut random), 0.0, 1.0);
             see(Event::Start(state));
             for time in 0..horizon {
                 if self.is_terminal(state) {
                     see(Event::End(Some(self.state_cost[state])));
-                    return total + weight * self.state_cost[state];
+                    return Ok(total + weight * self.state_cost[state]);
                 }
                 let choice = actor.choose(self, (state, time, total), &mut random);
                 let step = simulator.step(state, choice, time, &mut random);
@@ -138,14 +164,15 @@ impl Model {
             }
             if self.horizon() == Some(horizon) {
                 see(Event::End(Some(self.last_value(state))));
-                return total + weight * self.last_value(state);
+                return Ok(total + weight * self.last_value(state));
             }
             see(Event::End(None));
             truncated += 1;
-            total
+            Ok(total)
         };
         let steps = if self.is_average() { horizon.max(1) as f64 } else { 1.0 };
-        let costs = Vector((0..episodes).map(episode).map(|total| total / steps).collect());
+        let costs =
+            Vector((0..episodes).map(|at| Ok(episode(at)? / steps)).collect::<Result<_>>()?);
         // Under the average every episode is meant to be cut.
         let truncated = if self.is_average() { 0 } else { truncated };
         Ok(Simulation { costs, truncated, horizon, seed })

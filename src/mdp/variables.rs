@@ -42,6 +42,8 @@ pub(crate) struct Variable {
 pub(crate) struct Variables {
     pub(crate) states: Vec<Variable>,
     pub(crate) actions: Vec<Variable>,
+    /// By state: the names of a system's `let` that depend on the state alone.
+    pub(crate) derived: Vec<Variable>,
     /// For the states and for the actions: whether they were read from the names. A file then need not
     /// list them, and so is written back as it was.
     #[serde(skip)]

@@ -69,7 +69,7 @@ impl Model {
     fn sample_tail(&self, policy: Policy, alpha: f64) -> Result<Option<Score>> {
         let (mut steps, options) =
             (1, |episodes: usize| json!({ "episodes": episodes, "seed": 1 }));
-        self.simulate_seeing(policy, &options(100), |_| steps += 1)?;
+        self.simulate_seeing(policy, &options(100), Some(&mut |_| steps += 1))?;
         // At discount 1 the simulator shortens its longest episode to keep within its limit.
         let longest = if self.is_endless() { 1 } else { self.longest_episode() };
         let most = 200_000.min(limits::SIMULATED_STEPS.most / longest);

@@ -117,7 +117,9 @@ test("a trained policy is carried over an edit closely, in half the link, and ca
 
 test("a new name replaces the old one, and no function, exponent or longer name", () => {
   const system = { start: { e: "0" }, actions: {}, next: { e: "1e2 + e*exp(e) + e2 + e (1)" } };
-  const { start, next } = source.rename(system, "e", "size");
+  const renamed = source.rename({ system, discount: 0.9, horizon: "2 * e" }, "e", "size");
+  const { start, next } = renamed.system;
+  assert.deepEqual([renamed.discount, renamed.horizon], [0.9, "2 * size"]);
   assert.deepEqual([start, next], [{ size: "0" }, { size: "1e2 + size*exp(size) + e2 + e (1)" }]);
 });
 
@@ -155,4 +157,73 @@ test("a state that no episode has reached yet has no action, in the library and 
   assert.match(stdout, /^x=16 +\(not reached before t 4\)$/m);
   const longer = riskgrad("solve", write("table.json", JSON.stringify(model)), "--horizon", "6");
   assert.match(longer.stderr, /horizon of at most 4/);
+});
+
+test("a list is read as it is typed or copied, and a doubt gives every reading", () => {
+  for (const [text, ...readings] of [
+    ["2, 4,1/4, −5%", [2, 4, 0.25, -0.05]],
+    ["7", [7]],
+    [
+      "1 2  3\n4 5\n",
+      [
+        [1, 2, 3],
+        [4, 5],
+      ],
+    ],
+    [
+      "1\t2\t\r\n3\t4\t5",
+      [
+        [1, 2],
+        [3, 4, 5],
+      ],
+    ],
+    [
+      "[ [1/2 1/2], [1, 0] ]",
+      [
+        [0.5, 0.5],
+        [1, 0],
+      ],
+    ],
+    [
+      "[1 2][3 4]",
+      [
+        [1, 2],
+        [3, 4],
+      ],
+    ],
+    ["Rate\n0.1\n0.2", [0.1, 0.2]],
+    [
+      "0,125;1\n2;3",
+      [
+        [0.125, 1],
+        [2, 3],
+      ],
+    ],
+    [
+      "0,5\n1,25",
+      [
+        [0, 5],
+        [1, 25],
+      ],
+      [0.5, 1.25],
+    ],
+    ["1,250\t3", [1.25, 3], [1250, 3]],
+    [
+      "Age,Women,Men\n0,0.1,0.2\n1+,0.3,0.4",
+      [0.1, 0.3],
+      [0.2, 0.4],
+      [
+        [0.1, 0.2],
+        [0.3, 0.4],
+      ],
+    ],
+    ...["", "1, two", "1,,2", "1\t\t2", "[1, [2]]", "[]", "1/0", "[".repeat(9999)].map((it) => [
+      it,
+    ]),
+  ]) {
+    const found = source.readList(text).map(({ value }) => value);
+    assert.deepEqual(found, readings, text);
+    for (const list of found) assert.deepEqual(source.readList(source.textOf(list))[0].value, list);
+  }
+  assert.deepEqual(source.withBar([0.5, 0.3, 0.2], 0, 0.75, true), [0.75, 0.15, 0.1]);
 });

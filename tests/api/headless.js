@@ -29,6 +29,7 @@ const MODULES = [
     "import",
     "keeper",
     "link",
+    "lists",
     "presets",
     "session",
     "snippet",

@@ -3,7 +3,7 @@
 use riskgrad::{ExampleOptions, Model, Objective, Solution, json};
 use serde_json::Value;
 
-use crate::common::pairs;
+use crate::common::{assert_close, objective, pairs};
 
 const INVENTORY: &str = include_str!("../fixtures/formulas-2.json");
 
@@ -13,6 +13,34 @@ fn best(model: &Model, objective: &Objective) -> Solution {
 
 fn least_mean(name: &str, options: &Value) -> f64 {
     best(&Model::example(name, options).unwrap(), &Objective::mean()).value
+}
+
+#[test]
+fn the_classic_problems_have_their_reference_optima() {
+    let all: Vec<Value> = serde_json::from_str(include_str!("../reference/classics.json")).unwrap();
+    for problem in all {
+        let model = Model::from_json(&problem["model"].to_string()).unwrap();
+        for case in problem["cases"].as_array().unwrap() {
+            let found = best(&model, &objective(&case["objective"])).value;
+            let name = json!([problem["model"]["name"], case["objective"]]);
+            assert_close(found, case["optimum"].as_f64().unwrap(), 1e-8, &name);
+        }
+    }
+}
+
+#[test]
+fn the_new_examples_are_the_classic_problems() {
+    let five_steps = ExampleOptions::new().parameter("steps", 5.0);
+    for (name, options, optimum) in [
+        ("car-rental", &json!({}), -421.4140633965118),
+        ("taxicab", &json!({}), -13.344537815075967),
+        ("american-put", &five_steps, -4.488458534725913),
+        ("seasons", &json!({}), -247.18915625049658),
+        ("retirement", &json!({}), 0.13408142822080585),
+    ] {
+        assert_close(least_mean(name, options), optimum, 1e-8, name);
+    }
+    assert!(!Model::example("taxicab", &json!({ "horizon": 3 })).unwrap().is_average());
 }
 
 /// The inventory's values at time 0, by backward induction on its definition.

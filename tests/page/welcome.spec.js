@@ -63,6 +63,11 @@ test("the gallery draws every example, and its story stays through edits and a r
     "seasonal-inventory",
     "queue",
     "betting",
+    "car-rental",
+    "taxicab",
+    "american-put",
+    "seasons",
+    "retirement",
   ])
     await expect(page.locator(`.gallery a[href="#example=${name}"]`)).toBeVisible();
   await lab.example("Portfolio");

@@ -127,7 +127,7 @@ export class Model {
    */
   static fromJSON(
     model: string | object,
-    options?: { parameters?: Record<string, number> },
+    options?: { parameters?: Record<string, number | unknown[]> },
   ): Model {
     // As the callback of `map`, this is given an index in the place of its options.
     const given = Number.isInteger(options) ? undefined : options;

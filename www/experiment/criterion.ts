@@ -1,20 +1,32 @@
 // How the costs of a model's steps add up: with a discount, to a horizon, in full, or on average.
 
-import type { ModelDocument } from "../api/bindings.js";
+/** A number, or in a model of formulas also a formula of its parameters. */
+export type Computed = number | string;
 
 /** The fields of a model that say so. The average takes the place of the other two. */
-export type Criterion = Pick<ModelDocument, "discount" | "horizon" | "average">;
+export interface Criterion<Value extends Computed = number> {
+  discount?: Value | undefined;
+  horizon?: Value | undefined;
+  average?: boolean | undefined;
+}
 
 export type CriterionKind = "discounted" | "horizon" | "total" | "average";
 
-export function kindOf({ discount = 1, horizon, average }: Criterion): CriterionKind {
+function discounts(discount: Computed): boolean {
+  return typeof discount === "string" || discount < 1;
+}
+
+export function kindOf({ discount = 1, horizon, average }: Criterion<Computed>): CriterionKind {
   if (average) return "average";
   if (horizon !== undefined) return "horizon";
-  return discount < 1 ? "discounted" : "total";
+  return discounts(discount) ? "discounted" : "total";
 }
 
 /** All three fields, as a document holds them. Setting a discount or a horizon ends the average. */
-export function criterionOf(model: Criterion, change: Criterion = {}): Criterion {
+export function criterionOf<Value extends Computed = number>(
+  model: Criterion<Value>,
+  change: Criterion<Value> = {},
+): Criterion<Value | number> {
   const { discount = 1, horizon } = { ...model, ...change };
   const average = Object.keys(change).length > 0 ? change.average : model.average;
   return average
@@ -25,10 +37,14 @@ export function criterionOf(model: Criterion, change: Criterion = {}): Criterion
 const [USUAL_DISCOUNT, USUAL_HORIZON] = [0.99, 100];
 
 /** The criterion of this kind that keeps as much of the model's own as it can. */
-export function ofKind(kind: CriterionKind, { discount = 1, horizon }: Criterion): Criterion {
+export function ofKind<Value extends Computed = number>(
+  kind: CriterionKind,
+  model: Criterion<Value>,
+): Criterion<Value | number> {
+  const { discount = 1, horizon } = model;
   switch (kind) {
     case "discounted":
-      return { discount: discount < 1 ? discount : USUAL_DISCOUNT, horizon: undefined };
+      return { discount: discounts(discount) ? discount : USUAL_DISCOUNT, horizon: undefined };
     case "horizon":
       return { discount, horizon: horizon ?? USUAL_HORIZON };
     case "total":

@@ -6,7 +6,7 @@ import type { ModelDocument, Objective } from "../api/bindings.js";
 import type { PolicyRows, RunSpec } from "../engine/trace.js";
 import type { Answers } from "./answers.js";
 import { entry } from "./catalogue.js";
-import type { Criterion } from "./criterion.js";
+import type { Computed, Criterion } from "./criterion.js";
 import { EXPERIMENT_SHAPES, type View } from "./fields.js";
 import { fieldsOf, MOST_NAMES, type System } from "./formulas.js";
 import type { NamedPolicy } from "./named-policy.js";
@@ -22,7 +22,7 @@ export type Draft = ModelDocument;
 
 /** A model as formulas, which may have mistakes. */
 export interface FormulaDraft
-  extends Criterion,
+  extends Criterion<Computed>,
     Pick<Draft, "format" | "version" | "name" | "layout"> {
   system: System;
 }
@@ -128,7 +128,7 @@ export function readExperiment(text: string): Experiment & { release: string } {
     release: string;
   };
   // The page draws a row for each field, and no name has more than three.
-  if (hasFormulas(model) && fieldsOf(model.system).length > 4 * MOST_NAMES)
+  if (hasFormulas(model) && fieldsOf(model.system).length > 7 * MOST_NAMES)
     throw new Error(`experiment.model.system has too many names, and the limit is ${MOST_NAMES}`);
   for (const { objective, algorithm, policy } of runs) {
     if (policy && !Array.isArray(policy) && !hasFormulas(model))

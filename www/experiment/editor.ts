@@ -5,7 +5,7 @@ import type { Axis } from "../api/bindings.js";
 import type { ReadOptions } from "../engine/source.js";
 import type { PolicyRows } from "../engine/trace.js";
 import { withValue } from "./catalogue.js";
-import { type Criterion, criterionOf } from "./criterion.js";
+import { type Computed, type Criterion, criterionOf } from "./criterion.js";
 import type { Draft, FormulaDraft, SavedRun } from "./document.js";
 import { type Choice, freshName, replaceAction, replaceState } from "./draft.js";
 import type { System } from "./formulas.js";
@@ -84,7 +84,7 @@ export class Editor {
   }
 
   /** The runs' policies go by names, so they need no refitting. */
-  #editFormulas(change: (formulas: FormulaDraft) => FormulaDraft, gesture?: unknown): void {
+  editFormulas(change: (formulas: FormulaDraft) => FormulaDraft, gesture?: unknown): void {
     const { store } = this.#session;
     const old = store.model.peek().formulas;
     const model = old && change(old);
@@ -97,7 +97,7 @@ export class Editor {
   }
 
   editSystem(change: (system: System) => System, gesture?: unknown): void {
-    this.#editFormulas((old) => ({ ...old, system: change(old.system) }), gesture);
+    this.editFormulas((old) => ({ ...old, system: change(old.system) }), gesture);
   }
 
   /** A large model stays in its file, which the workers read again with the new options. */
@@ -125,17 +125,14 @@ export class Editor {
 
   /** Final costs stay without a horizon, unused. */
   editCriterion(change: Criterion, gesture?: unknown): void {
-    this.#editDocument(criterionOf(this.#session.store.model.peek(), change), gesture);
+    this.editFormulas((old) => ({ ...old, ...criterionOf<Computed>(old, change) }), gesture);
+    this.edit((old) => ({ ...old, ...criterionOf(old, change) }), gesture);
     this.editFile(change);
   }
 
   rename(name: string): void {
-    this.#editDocument({ name });
-  }
-
-  #editDocument(change: Criterion & Pick<Draft, "name">, gesture?: unknown): void {
-    this.#editFormulas((old) => ({ ...old, ...change }), gesture);
-    this.edit((old) => ({ ...old, ...change }), gesture);
+    this.editFormulas((old) => ({ ...old, name }));
+    this.edit((old) => ({ ...old, name }));
   }
 
   /** A name for a new state, which none of the results on screen can be mistaken for. */

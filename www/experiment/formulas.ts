@@ -2,10 +2,10 @@
 
 import { notchOf } from "../widgets/format.js";
 import type { FormulaDraft } from "./document.js";
-import { own } from "./draft.js";
+import type { List } from "./lists.js";
 
-export interface ModelParameter {
-  value: number;
+export interface ModelParameter<Value = number> {
+  value: Value;
   min?: number | undefined;
   max?: number | undefined;
   step?: number | undefined;
@@ -14,24 +14,36 @@ export interface ModelParameter {
 /** The two ends of a range, or named choices with the condition for each. */
 export type Action = [from: string, to: string] | Record<string, string>;
 
-export interface System {
-  parameters?: Record<string, ModelParameter> | undefined;
-  start: Record<string, string>;
+/** A real variable's first value, and its grid. */
+export type Real = Record<(typeof REAL)[number], string>;
+
+export interface System extends Partial<Record<LoneFormula, string | undefined>> {
+  parameters?: Record<string, ModelParameter<number | List>> | undefined;
+  let?: Record<string, string> | undefined;
+  start: Record<string, string | Real>;
   actions: Record<string, Action>;
   noise?: Record<string, string> | undefined;
   next: Record<string, string>;
-  cost?: string | undefined;
-  end?: string | undefined;
-  endCost?: string | undefined;
-  finalCost?: string | undefined;
+  mergeCosts?: boolean | undefined;
 }
 
-export type Section = "parameters" | "start" | "actions" | "noise" | "next";
-export type Role = "parameter" | "state" | "action" | "noise";
+export type Section = "parameters" | "let" | "start" | "actions" | "noise" | "next";
+export type Role = "parameter" | "state" | "action" | "noise" | "derived";
 
 /** The most names that the core reads in one system. */
 export const MOST_NAMES = 200;
-export const LONE_FORMULAS = ["cost", "finalCost", "end", "endCost"] as const;
+export const LONE_FORMULAS = [
+  "cost",
+  "reward",
+  "stop",
+  "finalCost",
+  "finalReward",
+  "end",
+  "endCost",
+  "endReward",
+] as const;
+export type LoneFormula = (typeof LONE_FORMULAS)[number];
+export const REAL = ["value", "min", "max", "points"] as const;
 
 const NAME = String.raw`[\p{Alphabetic}_][\p{Alphabetic}\d_]*`;
 const WHOLE_NAME = new RegExp(`^${NAME}$`, "u");
@@ -49,7 +61,8 @@ export function namesIn(formula: string): { name: string; at: number }[] {
   );
 }
 
-export function rolesOf({ parameters, start, actions, noise }: System): Map<string, Role> {
+export function rolesOf(system: System): Map<string, Role> {
+  const { parameters, start, actions, noise } = system;
   const choices = Object.values(actions).filter((action) => !Array.isArray(action));
   const each = (role: Role, ...records: (object | undefined)[]): [string, Role][] =>
     records.flatMap((record) => Object.keys(record ?? {})).map((name) => [name, role]);
@@ -58,7 +71,21 @@ export function rolesOf({ parameters, start, actions, noise }: System): Map<stri
     ...each("state", start),
     ...each("action", actions, ...choices),
     ...each("noise", noise),
+    ...each("derived", system.let),
   ]);
+}
+
+/** The parameters that are single numbers. */
+export function numbersOf({ parameters = {} }: System): [string, ModelParameter][] {
+  return Object.entries(parameters).filter(
+    (pair): pair is [string, ModelParameter] => !Array.isArray(pair[1].value),
+  );
+}
+
+/** Whether it is stated in rewards alone, and so is best shown in them. */
+export function isInRewards(system: System): boolean {
+  const given = LONE_FORMULAS.filter((key) => system[key] !== undefined).join();
+  return /reward/i.test(given) && !/cost/i.test(given);
 }
 
 /** Every part of a system that a fault can be placed in, as the core names it. */
@@ -71,14 +98,26 @@ export function fieldsOf(system: System): string[] {
       ? [`actions.${name}[0]`, `actions.${name}[1]`]
       : within(`actions.${name}`, action),
   );
+  const ofReals = Object.entries(start).flatMap(([name, first]) =>
+    typeof first === "string" ? [] : within(`start.${name}`, first),
+  );
   const sections = Object.entries({
     parameters,
+    let: system.let ?? {},
     start,
     actions,
     noise,
     next: { ...start, ...next },
   });
-  return [...sections.flatMap((section) => within(...section)), ...ofActions, ...LONE_FORMULAS];
+  return [
+    ...sections.flatMap((section) => within(...section)),
+    ...ofActions,
+    ...ofReals,
+    ...LONE_FORMULAS,
+    "mergeCosts",
+    "discount",
+    "horizon",
+  ];
 }
 
 export function blankFormulas(): FormulaDraft {
@@ -117,9 +156,12 @@ export function withEntry<Key extends Section>(
 }
 
 /** Gives something a new name, in every formula too. */
-export function rename(system: System, old: string, name: string): System {
-  const rewrite = (formula: string): string =>
-    formula.replace(TOKEN, (token) => (token === old ? name : token));
+export function rename(model: FormulaDraft, old: string, name: string): FormulaDraft {
+  const { system, discount, horizon } = model;
+  const rewrite = <Value>(formula: Value): Value =>
+    typeof formula === "string"
+      ? (formula.replace(TOKEN, (token) => (token === old ? name : token)) as Value)
+      : formula;
   const within = <Value>(
     record: Record<string, Value> | undefined,
     change: (value: Value) => Value,
@@ -127,16 +169,23 @@ export function rename(system: System, old: string, name: string): System {
     Object.fromEntries(
       Object.entries(record ?? {}).map(([key, value]) => [key === old ? name : key, change(value)]),
     );
-  return {
+  const renamed: System = {
+    ...system,
     parameters: within(system.parameters, (parameter) => parameter),
-    start: within(system.start, rewrite),
+    let: system.let && within(system.let, rewrite),
+    start: within(system.start, (first) =>
+      typeof first === "string"
+        ? rewrite(first)
+        : (Object.fromEntries(REAL.map((key) => [key, rewrite(first[key])])) as Real),
+    ),
     actions: within(system.actions, (action) =>
       Array.isArray(action) ? (action.map(rewrite) as Action) : within(action, rewrite),
     ),
     noise: within(system.noise, rewrite),
     next: within(system.next, rewrite),
-    ...Object.fromEntries(LONE_FORMULAS.map((key) => [key, system[key] && rewrite(system[key])])),
+    ...Object.fromEntries(LONE_FORMULAS.map((key) => [key, rewrite(system[key])])),
   };
+  return { ...model, discount: rewrite(discount), horizon: rewrite(horizon), system: renamed };
 }
 
 /** The span of a parameter's slider, if it has one. */
@@ -159,7 +208,7 @@ export function setParameter(
   value: number,
   isDragged: boolean,
 ): System {
-  const old = own(system.parameters, name);
+  const old = new Map(numbersOf(system)).get(name);
   if (!old) return system;
   const { min, max } = old;
   const next = {

@@ -8,6 +8,7 @@ import { usualPolicies } from "./comparison.js";
 import { criterionOf } from "./criterion.js";
 import { type Draft, readExperiment } from "./document.js";
 import { valuesOf } from "./fields.js";
+import { isInRewards } from "./formulas.js";
 import { objectiveFor } from "./guarantee.js";
 import { ownView } from "./layout.js";
 import type { StoredModel } from "./model.js";
@@ -180,8 +181,10 @@ async function read(session: Session, given: Import): Promise<boolean> {
     const contents = await session.engine.open(source, reading.signal, report);
     if (reading.signal.aborted) return false;
     if (typeof contents === "string") session.open(readExperiment(contents));
-    else if ("formulas" in contents) openModel(session, { name, ...JSON.parse(contents.formulas) });
-    else if ("policyFile" in contents) {
+    else if ("formulas" in contents) {
+      const model = { name, ...JSON.parse(contents.formulas) };
+      openModel(session, model, { rewards: isInRewards(model.system) });
+    } else if ("policyFile" in contents) {
       // A log whose headings are its owner's can look like a policy.
       const asTable = {
         ...given,

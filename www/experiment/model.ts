@@ -4,7 +4,7 @@
 import type { Grid, Transition } from "../api/bindings.js";
 import type { Outline } from "../engine/outline.js";
 import type { ModelFile, Source } from "../engine/source.js";
-import { type Criterion, criterionOf } from "./criterion.js";
+import { type Computed, type Criterion, criterionOf } from "./criterion.js";
 import type { Draft, FormulaDraft } from "./document.js";
 import { type PolicyLayout, policyLayoutOf } from "./policy.js";
 import type { Checked } from "./store.js";
@@ -22,7 +22,7 @@ export interface LargeModel {
 
 export type StoredModel = Draft | FormulaDraft | LargeModel;
 
-export interface LabModel extends Criterion, Pick<Draft, "name"> {
+export interface LabModel extends Criterion<Computed>, Pick<Draft, "name"> {
   /** What an experiment saves. A model without it stays out of links. */
   document?: Draft | FormulaDraft;
   /** Exactly one of these three is present, for the controls that change that form. */
@@ -49,7 +49,7 @@ function ofDocument(document: Draft | FormulaDraft) {
   const { name, layout, ...rest } = document;
   return {
     name,
-    ...criterionOf(document),
+    ...criterionOf<Computed>(document),
     document,
     source: (withPositions: boolean) =>
       JSON.stringify({ ...rest, layout: withPositions ? layout : { grid: layout?.grid } }),

@@ -59,6 +59,11 @@ const TEXTBOOK: Record<string, Preset> = {
   secretary: asInBook({}),
   "seasonal-inventory": asInBook({}),
   queue: asInBook({}),
+  "car-rental": asInBook({}),
+  taxicab: asInBook({}),
+  "american-put": asInBook({}),
+  seasons: asInBook({}),
+  retirement: asInBook({}),
   betting: { ...asInBook(slice(["money=5", "stake=5"])), objective: cvar(0.9) },
 };
 

@@ -1,6 +1,7 @@
 // The shapes that the parts of a saved experiment must have. The core checks their numbers.
 
 import * as v from "valibot";
+import { depthOf } from "./lists.js";
 
 /** Of experiments and of models. Each version only adds optional fields to the one before. */
 export const VERSION = 3;
@@ -85,14 +86,20 @@ export const byKind = (list: v.GenericSchema, other: v.GenericSchema): v.Generic
   v.lazy((input) => (Array.isArray(input) ? list : other));
 const [formula, number] = [v.optional(v.string()), v.optional(finite)];
 
+const computed = v.optional(v.union([finite, v.string()]));
+const entries = v.custom((input) => depthOf(input) >= 0, "expected a number, or lists of numbers");
+const real = v.strictObject(v.entriesFromList(["value", "min", "max", "points"], v.string()));
+
 const formulaDraft = v.strictObject({
-  ...v.pick(draft, ["format", "version", "name", "discount", "horizon", "average", "layout"])
-    .entries,
+  ...v.pick(draft, ["format", "version", "name", "average", "layout"]).entries,
+  discount: computed,
+  horizon: computed,
   system: v.strictObject({
     parameters: v.optional(
-      byName(v.strictObject({ value: finite, min: number, max: number, step: number })),
+      byName(v.strictObject({ value: entries, min: number, max: number, step: number })),
     ),
-    start: byName(v.string()),
+    let: v.optional(byName(v.string())),
+    start: byName(v.lazy((input) => (input instanceof Object ? real : v.string()))),
     actions: byName(byKind(v.strictTuple([v.string(), v.string()]), byName(v.string()))),
     noise: v.optional(byName(v.string())),
     next: byName(v.string()),
@@ -100,6 +107,11 @@ const formulaDraft = v.strictObject({
     end: formula,
     endCost: formula,
     finalCost: formula,
+    reward: formula,
+    endReward: formula,
+    finalReward: formula,
+    stop: formula,
+    mergeCosts: v.optional(v.boolean()),
   }),
 });
 

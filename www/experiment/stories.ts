@@ -66,6 +66,26 @@ const STORIES: Record<string, Story> = {
     "When should the shop order, and how much?",
     "Drag p, which sets the demand, and watch the rule of each week.",
   ),
+  seasons: story(
+    "How far ahead of the busy season should the shop order?",
+    "Draw on the bars of the seasons' demand, and watch the orders follow.",
+  ),
+  "car-rental": story(
+    "How many cars should Jack move tonight?",
+    "Drag the fee for moving a car, or draw on the bars of each lot's requests.",
+  ),
+  taxicab: story(
+    "Cruise, queue at a stand, or wait for a call?",
+    "Drag radio, which adds to the fare of a call, until waiting for one pays.",
+  ),
+  "american-put": story(
+    "When should the option be exercised?",
+    "Drag the volatility sigma, and watch the boundary between holding and exercising.",
+  ),
+  retirement: story(
+    "How much of the savings belongs in stocks?",
+    "Drag the target, and watch how the share changes with wealth and time.",
+  ),
   queue: story(
     "When is it worth serving fast?",
     "Drag the sliders, and watch the length of queue at which the policy switches.",

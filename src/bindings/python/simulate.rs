@@ -43,13 +43,12 @@ pub(super) fn simulate<'py>(
     progress: Callback,
 ) -> PyResult<(Py<PyAny>, Bound<'py, PyDict>)> {
     let (py, mut record) = (policy.py(), Record::default());
-    let see = |event| {
-        if keeps_steps {
-            record.add(event);
-        }
-    };
+    let mut see = |event| record.add(event);
     let found = with_policy(policy, |policy| {
-        call(py, progress, || model.simulate_seeing(policy, &options_from(options)?, see))
+        call(py, progress, || {
+            let watcher = keeps_steps.then_some(&mut see as &mut dyn FnMut(Event));
+            model.simulate_seeing(policy, &options_from(options)?, watcher)
+        })
     })?;
     let steps = PyDict::new(py);
     steps.set_item("first", record.first.into_pyarray(py))?;

@@ -71,6 +71,12 @@ impl RawModel {
         send(&self.ready()?.price(&objective_from(objective)?)?)
     }
 
+    #[wasm_bindgen(js_name = checkGrid, unchecked_return_type = "GridCheck | undefined")]
+    pub fn check_grid(&self, objective: &str) -> Returned {
+        let (model, objective) = (self.ready()?, objective_from(objective)?);
+        send(&self.formulas.as_ref().map(|own| own.check_grid(model, &objective)).transpose()?)
+    }
+
     pub fn sweep(&self, objective: &str, options: &str) -> Returned<RawSweep> {
         let (objective, options) = (objective_from(objective)?, options_from(options)?);
         let (formulas, options) = (self.formulas.as_ref(), read_data("options", &options)?);

@@ -41,8 +41,8 @@ impl Import {
 
     pub(crate) fn expanding(formulas: Formulas) -> Result<Self> {
         Ok(Self {
-            model: formulas.expand()?.build()?,
-            rewards: false,
+            model: formulas.model()?,
+            rewards: formulas.system.is_in_rewards(),
             has_start: true,
             formulas: Some(formulas),
         })

@@ -36,6 +36,11 @@ export const SHELVES: Shelf[] = [
     "frozen-lake": "grid",
     secretary: "values",
     queue: "policy",
+    "car-rental": "values",
+    taxicab: "values",
+    "american-put": "policy",
+    seasons: "policy",
+    retirement: "policy",
   }),
   shelf(QUESTIONS.robust, {
     maintenance: "landscape",

@@ -4,6 +4,7 @@ import {
   type Certificate,
   type Convergence,
   type GradientCheck,
+  type GridCheck,
   json,
   type Objective,
   type Printed,
@@ -42,4 +43,8 @@ export function check(
     json(input.gradient),
     json({ softmax: input.softmax }),
   );
+}
+
+export function checkGrid({ model }: LoadedModel, objective: Objective): GridCheck | undefined {
+  return model.checkGrid(json(objective));
 }

@@ -22,14 +22,20 @@ const KINDS: [CriterionKind, string][] = [
 
 export function CriterionFields(): JSX.Element {
   const session = useSession();
-  const [model, disabled] = [session.model.value, lockOnBasics(session)];
+  const [given, disabled] = [session.model.value, lockOnBasics(session)];
+  // A formula is shown as the number that it gave, and a number that is typed here replaces it.
+  const numberOf = (key: "discount" | "horizon"): number | undefined => {
+    const value = given[key];
+    return typeof value === "string" ? session.store.valid.value?.model[key] : value;
+  };
+  const model = { ...given, discount: numberOf("discount"), horizon: numberOf("horizon") };
   const { editor } = session;
   return (
     <>
       <Field caption="Criterion" help="How the costs of the steps add up.">
         <Select
           label="Criterion"
-          value={kindOf(model)}
+          value={kindOf(given)}
           options={KINDS}
           disabled={disabled}
           onChange={(kind) => editor.editCriterion(ofKind(kind, model))}

@@ -3,7 +3,7 @@
 import type { Objective } from "../../api/bindings.js";
 import type { About } from "../../engine/task.js";
 import type { Dial } from "../../experiment/catalogue.js";
-import { rangeOf, setParameter, stepOf, withEntry } from "../../experiment/formulas.js";
+import { numbersOf, rangeOf, setParameter, stepOf, withEntry } from "../../experiment/formulas.js";
 import type { Options } from "../../widgets/buttons.js";
 import { clamp, snap } from "../../widgets/format.js";
 import { useSession, useSteady } from "../frame/context.js";
@@ -32,9 +32,7 @@ export function useSweepAxis(): SweepAxis {
   const { family, ...ofObjective } = useDial();
   const [problem, view] = [session.results.problem.value, session.view.value];
   const formulas = problem?.model.formulas;
-  const ranged = Object.entries(formulas?.system.parameters ?? {}).filter(([, its]) =>
-    rangeOf(its),
-  );
+  const ranged = (formulas ? numbersOf(formulas.system) : []).filter(([, its]) => rangeOf(its));
   const [name = "", parameter] =
     ranged.find(([each]) => each === view.swept) ?? (family ? undefined : ranged[0]) ?? [];
   const range = parameter && rangeOf(parameter);

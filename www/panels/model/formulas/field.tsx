@@ -16,6 +16,8 @@ interface Props {
   label: string;
   value: string;
   placeholder?: string | undefined;
+  /** Whether Enter starts a new line. */
+  hasLines?: boolean;
   disabled: Disabled;
   roles: Map<string, Role>;
   /** The mistake to mark, which must be one in `value`. */
@@ -116,7 +118,7 @@ export function FormulaField(props: Props): JSX.Element {
           gesture.current = Symbol();
         }}
         onKeyDown={(event) => {
-          if (event.key !== "Enter" || event.isComposing) return;
+          if (event.key !== "Enter" || event.isComposing || props.hasLines) return;
           event.preventDefault();
           commitTyping();
         }}

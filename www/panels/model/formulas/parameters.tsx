@@ -1,9 +1,9 @@
 // A parameter of the formulas: a slider if it has a range, and a number otherwise.
 
 import type { JSX } from "preact";
-import { own } from "../../../experiment/draft.js";
 import {
   type ModelParameter,
+  numbersOf,
   rangeOf,
   setParameter,
   stepOf,
@@ -31,7 +31,7 @@ export function ParameterRow(props: {
   const setting = (key: "min" | "max" | "step", word: string): JSX.Element => {
     const set = (number?: number): void =>
       edit((system) => {
-        const next = { ...(own(system.parameters, name) ?? parameter), [key]: number };
+        const next = { ...(new Map(numbersOf(system)).get(name) ?? parameter), [key]: number };
         // A range that is drawn in takes the value with it.
         const value = Math.min(Math.max(next.value, next.min ?? -Infinity), next.max ?? Infinity);
         return withEntry(system, "parameters", name, { ...next, value });

@@ -5,14 +5,21 @@ import type { JSX } from "preact";
 const ENTRIES = [
   ["+ - * / ^", "Arithmetic. -2^2 is −4."],
   ["< <= > >= == !=", "1 if true and 0 if false, as in 5 * (order > 0)."],
-  ["&& ||", "And, or."],
+  ["&& || not(c)", "And, or, not."],
   ["if(c, a, b)", "a if c is true, and otherwise b."],
-  ["min max abs floor exp ln", "Functions, as in max(x, 0)."],
+  ["min max abs sqrt exp ln", "Functions, as in max(x, 0). Also sin, cos and pi."],
+  ["floor ceil round", "A whole number. Halves are rounded away from 0."],
+  ["mod(a, b)", "The remainder, with the sign of b."],
+  ["clamp(x, low, high)", "x, kept between two bounds."],
+  ["fare[town][way]", "An entry of a list, counted from 0."],
+  ["t", "The period, counted from 0. It needs a horizon."],
   ["bernoulli(p)", "Noise that is 1 with probability p, and otherwise 0."],
   ["binomial(n, p)", "The successes in n trials."],
   ["uniform(a, b)", "A whole number from a to b."],
   ["poisson(mean)", "A count of arrivals."],
   ["choice(1, 0.7, -1, 0.3)", "Each value, followed by its probability."],
+  ["pick(list)", "A place in the list, drawn with the list's probabilities."],
+  ["normal(mean, sd)", "25 values within 4 sd of the mean. A third argument sets their number."],
 ];
 
 export function Reference(): JSX.Element {
@@ -27,8 +34,9 @@ export function Reference(): JSX.Element {
         ))}
       </dl>
       <p>
-        The state and the actions are whole numbers. A choice's name is 1 when it is taken. Noise
-        may depend on the state and the action.
+        Actions are whole numbers, and so is the state unless it is made real. A choice's name is 1
+        when it is taken. Noise may depend on the state, the action and earlier noise. Stop ends the
+        episode after a step, and End before one.
       </p>
     </div>
   );

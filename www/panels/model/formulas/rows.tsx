@@ -4,8 +4,10 @@ import { type ComponentChildren, createContext, type JSX } from "preact";
 import { useContext } from "preact/hooks";
 import type { Fault } from "../../../api/bindings.js";
 import { isName, type Role, rename, type System, withEntry } from "../../../experiment/formulas.js";
+import type { List } from "../../../experiment/lists.js";
 import { Button, type Disabled } from "../../../widgets/buttons.js";
 import { TextField } from "../../../widgets/text-field.js";
+import { useSession } from "../../frame/context.js";
 import { FormulaField } from "./field.js";
 
 export interface Form {
@@ -45,13 +47,14 @@ export function Formula(props: {
 }
 
 export function Name({ name, label }: { name: string; label: string }): JSX.Element {
-  const { roles, editing, edit } = useForm();
+  const { roles, editing } = useForm();
+  const { editor } = useSession();
   const commit = (typed: string): string | undefined => {
     const next = typed.trim();
     if (next === name) return undefined;
     if (!isName(next)) return "Use letters, digits and _, and start with a letter.";
     if (roles.has(next)) return "That name is taken.";
-    edit((system) => rename(system, name, next));
+    editor.editFormulas((model) => rename(model, name, next));
     return undefined;
   };
   return (
@@ -61,25 +64,36 @@ export function Name({ name, label }: { name: string; label: string }): JSX.Elem
   );
 }
 
-/** A mistake, under the row that it is in. An unknown name can become a parameter with one click. */
+/** A mistake, under the row that it is in. An unknown name can become a parameter or a list with one click. */
 function Mistake({ fault, text }: { fault: Fault; text: string | undefined }): JSX.Element {
   const { roles, disabled, edit } = useForm();
   const { code, message, place } = fault;
   const name = text?.slice(...(place?.span ?? [])) ?? "";
   const isUnknown = code === "undefined-name" && name === fault.context.found && !roles.has(name);
   // In a noise it is most often a probability.
-  const first = place?.field.startsWith("noise") ? { value: 0.5, max: 1 } : { value: 1, max: 10 };
+  const number = place?.field.startsWith("noise") ? { value: 0.5, max: 1 } : { value: 1, max: 10 };
+  const [before, after] = [text?.slice(0, place?.span[0]) ?? "", text?.slice(place?.span[1]) ?? ""];
+  const isPicked = /pick\s*\(\s*$/.test(before) && /^\s*[)[]/.test(after);
+  const depth = (after.match(/^(\s*\[[^\]]*])*/)?.[0].split("]").length ?? 1) - Number(!isPicked);
+  const list = Array.from({ length: Math.min(depth, 4) - 1 }).reduce<List>(
+    (inner) => [inner, inner],
+    [0.5, 0.5],
+  );
+  const first = depth > 0 ? { value: list } : { min: 0, ...number };
   return (
     <p class="mistake" role="alert">
       <span>{place?.cause ?? message}</span>
       {isUnknown && !disabled && (
         <Button
           icon="plus"
-          onClick={() =>
-            edit((system) => withEntry(system, "parameters", name, { min: 0, ...first }))
-          }
+          onClick={() => edit((system) => withEntry(system, "parameters", name, first))}
         >
-          Make {name} a parameter
+          Make {name} a {depth > 0 ? "list" : "parameter"}
+        </Button>
+      )}
+      {place?.field === "mergeCosts" && !disabled && (
+        <Button onClick={() => edit((system) => ({ ...system, mergeCosts: true }))}>
+          Merge the costs
         </Button>
       )}
     </p>

@@ -5,6 +5,8 @@ import { freshName, own } from "../../../experiment/draft.js";
 import {
   type Action,
   MOST_NAMES,
+  REAL,
+  type Real,
   rolesOf,
   type System,
   withEntry,
@@ -31,21 +33,79 @@ function useFullness(): string | false {
   return useForm().roles.size >= MOST_NAMES && `Formulas have at most ${MOST_NAMES} names.`;
 }
 
-export function StateRow({ name, value, at }: Props<string>): JSX.Element {
+const REAL_LABELS = { value: "Start of", min: "Least", max: "Greatest", points: "Points of" };
+
+export function StateRow({ name, value, at }: Props<string | Real>): JSX.Element {
+  const { editing, edit } = useForm();
+  const isReal = typeof value !== "string";
+  const formula = (key: keyof Real): JSX.Element => (
+    <Formula
+      field={isReal ? `start.${name}.${key}` : `start.${name}`}
+      label={`${REAL_LABELS[key]} ${name}`}
+      value={isReal ? value[key] : value}
+      set={(system, text) => {
+        const old = own(system.start, name);
+        const first = typeof old === "object" ? { ...old, [key]: text } : text;
+        return withEntry(system, "start", name, first);
+      }}
+    />
+  );
+  const switchKind = (system: System): System => {
+    const old = own(system.start, name) ?? "0";
+    const other =
+      typeof old === "string" ? { value: old, min: "0", max: "10", points: "41" } : old.value;
+    return withEntry(system, "start", name, other);
+  };
   return (
     <Row
       caption={at === 0 ? "State" : ""}
-      fields={[[`start.${name}`, value]]}
+      fields={
+        isReal
+          ? [
+              [`start.${name}`],
+              ...REAL.map((key): [string, string] => [`start.${name}.${key}`, value[key]]),
+            ]
+          : [[`start.${name}`, value]]
+      }
       removal={[name, (system) => withEntry(withEntry(system, "start", name), "next", name)]}
     >
       <span class="phrase wide">
         <Name name={name} label={`Name of state variable ${at + 1}`} />
         starts at
+        {formula("value")}
+        {editing && (
+          <Button
+            pressed={isReal}
+            title="A real variable is solved on evenly spaced points. Any other is a whole number."
+            onClick={() => edit(switchKind)}
+          >
+            Real
+          </Button>
+        )}
+      </span>
+      {isReal && (
+        <span class="phrase wide">
+          from {formula("min")} to {formula("max")} on {formula("points")} points
+        </span>
+      )}
+    </Row>
+  );
+}
+
+export function DerivedRow({ name, value, at }: Props<string>): JSX.Element {
+  return (
+    <Row
+      caption={at === 0 ? "Let" : ""}
+      fields={[[`let.${name}`, value]]}
+      removal={[name, (system) => withEntry(system, "let", name)]}
+    >
+      <span class="phrase wide">
+        <Name name={name} label={`Name of formula ${at + 1}`} />=
         <Formula
-          field={`start.${name}`}
-          label={`Start of ${name}`}
+          field={`let.${name}`}
+          label={`Formula for ${name}`}
           value={value}
-          set={(system, text) => withEntry(system, "start", name, text)}
+          set={(system, text) => withEntry(system, "let", name, text)}
         />
       </span>
     </Row>
@@ -182,6 +242,7 @@ export function ActionRows({ name, value, at }: Props<Action>): JSX.Element {
 const ADDITIONS: Record<string, (system: System) => System> = {
   Parameter: (system) =>
     withEntry(system, "parameters", fresh(system, "p q r"), { value: 0.5, min: 0, max: 1 }),
+  List: (system) => withEntry(system, "parameters", fresh(system, "list"), { value: [1, 2, 3] }),
   State(system) {
     const name = fresh(system, "x y z");
     return withEntry(withEntry(system, "start", name, "0"), "next", name, name);
@@ -193,13 +254,17 @@ const ADDITIONS: Record<string, (system: System) => System> = {
       [fresh(system, "continue")]: "1",
     }),
   Noise: (system) => withEntry(system, "noise", fresh(system, "w"), "bernoulli(0.5)"),
+  Let: (system) => withEntry(system, "let", fresh(system, "term"), "0"),
 };
 
 export function Additions(): JSX.Element {
   const { edit } = useForm();
   const disabled = useFullness();
+  // A press applies what is being typed, which can move the buttons before it is released.
+  const hold = ({ target, pointerId }: PointerEvent): void =>
+    (target as Element).setPointerCapture(pointerId);
   return (
-    <fieldset class="row" aria-label="Add to the formulas">
+    <fieldset class="row" aria-label="Add to the formulas" onPointerDown={hold}>
       {Object.entries(ADDITIONS).map(([label, add]) => (
         <Button key={label} icon="plus" disabled={disabled} onClick={() => edit(add)}>
           {label}

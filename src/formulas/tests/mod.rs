@@ -1,5 +1,8 @@
 use serde_json::{Value, json};
 
+mod elimination;
+mod language;
+
 use crate::error::{Error, Fault};
 use crate::mdp::Model;
 
@@ -64,7 +67,7 @@ fn operators_bind_as_they_do_in_mathematics() {
 fn a_mistake_is_marked_at_its_place() {
     for (formula, marked, says) in [
         ("1 + stok * 2", "stok", "is not defined; this formula can use x, a"),
-        ("1 + sin(x)", "sin", "is not a function"),
+        ("1 + tan(x)", "tan", "is not a function"),
         ("1 + * 2", "*", "expected a number"),
         ("max(1, 2", "", "ends where it needs"),
         ("", "", "ends where it needs"),
@@ -101,7 +104,7 @@ fn a_mistake_names_its_field_and_where_it_arose() {
         (json!({ "actions": { "b": { "a": "x < 1" } } }), "actions.b", "no choice is offered"),
         (json!({ "actions": { "b": { "a": "1" } }, "cost": "b == a" }), "cost", "list of choices"),
         (json!({ "noise": { "x": "poisson(1)" } }), "noise.x", "already the name"),
-        (json!({ "noise": { "w": "normal(0, 1)" } }), "noise.w", "one of bernoulli"),
+        (json!({ "noise": { "w": "gamma(1, 1)" } }), "noise.w", "one of bernoulli"),
         (json!({ "noise": { "w": "poisson(1) + 1" } }), "noise.w", "nothing after"),
         (json!({ "noise": { "w": "bernoulli(x / 2)" } }), "noise.w", r#""x / 2" is 1.5"#),
         (json!({ "noise": { "w": "binomial(2.5, 1)" } }), "noise.w", "whole number of trials"),
@@ -200,7 +203,11 @@ fn a_system_that_outgrows_the_limits_names_the_cause() {
         (json!({ "actions": { "a": [0, 1e12] } }), "actions.a[1]", "too many values"),
         (json!({ "noise": { "w": "poisson(1e300)" } }), "noise.w", "too many values"),
         (json!({ "noise": { "w": "binomial(1e300, 0.5)" } }), "noise.w", "too many values"),
-        (json!({ "noise": wide }), "noise.u", "too many outcomes"),
+        (
+            json!({ "noise": wide, "next": { "x": "min(u * v, 1)" } }),
+            "noise.u",
+            "u has 9000 values",
+        ),
     ] {
         let Fault { message, place, .. } = fault(changes);
         assert!(place.unwrap().field == field && message.contains(says), "{message}");

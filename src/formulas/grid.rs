@@ -1,0 +1,65 @@
+//! The evenly spaced points on which a real variable is solved.
+
+use super::graph::{Formula, Graph};
+use super::operation::as_whole;
+use super::source::Found;
+use crate::error::readable;
+use crate::limits::VARIABLE_VALUES;
+
+/// The points are named to 12 digits, so they must lie further apart than this share of their size.
+const FINEST: f64 = 1e-10;
+
+#[derive(Clone, Copy)]
+pub(super) struct Grid {
+    pub(super) min: f64,
+    pub(super) max: f64,
+    pub(super) points: usize,
+}
+
+impl Grid {
+    /// The grid of a variable whose first value, min, max and points are the constants `given`.
+    pub(super) fn new(graph: &Graph, given: [Formula; 4]) -> Found<Self> {
+        let [value, min, max, points] = given.map(|each| graph.finite(each.node, &graph.values));
+        let values = [value?, min?, max?, points?];
+        let [value, min, max, points] = values;
+        let most = VARIABLE_VALUES.allowed();
+        let (at, wanted) = match as_whole(points).filter(|&n| (2.0..=most as f64).contains(&n)) {
+            None => (3, format!("a whole number of points from 2 to {most}")),
+            Some(_) if max <= min => (2, format!("above min, which is {}", readable(min))),
+            Some(_) if !(max - min).is_normal() => {
+                (2, "a distance from min that can be computed".into())
+            }
+            Some(points) if (max - min) / points < FINEST * max.abs().max(min.abs()) => {
+                (2, "further from min, so that the points can be told apart".into())
+            }
+            Some(_) if !(min..=max).contains(&value) => {
+                (0, format!("from {} to {}", readable(min), readable(max)))
+            }
+            Some(points) => return Ok(Self { min, max, points: points as usize }),
+        };
+        let cause = format!("is {}, but must be {wanted}", readable(values[at]));
+        Err(graph.fault_of(given[at], &cause))
+    }
+
+    /// The value of each point. They are rounded to the digits of their names, so that a point that
+    /// is named 0.3 is equal to `0.3` in a formula.
+    pub(super) fn values(&self) -> Vec<f64> {
+        let (last, width) = ((self.points - 1) as f64, self.max - self.min);
+        let value = |at: usize| match self.min + width * (at as f64 / last) {
+            value if value.abs() < 1e-14 * width => 0.0,
+            value => readable(value).parse().unwrap_or(value),
+        };
+        (0..self.points).map(value).collect()
+    }
+
+    /// The indices of the points on either side of `value`, in the shares that keep its mean. A value
+    /// beyond the range goes to its end, and one that is not finite gives NaN.
+    pub(super) fn shares(&self, value: f64) -> impl Iterator<Item = (f64, f64)> {
+        let last = (self.points - 1) as f64;
+        let place = ((value - self.min) / (self.max - self.min) * last).clamp(0.0, last);
+        let place = as_whole(place).unwrap_or(place);
+        let (below, share) =
+            if value.is_finite() { (place.floor(), place.fract()) } else { (f64::NAN, 0.0) };
+        [(below, 1.0 - share), (below + 1.0, share)].into_iter().filter(|&(_, share)| share > 0.0)
+    }
+}

@@ -1,0 +1,250 @@
+//! Episodes that follow the formulas themselves, so that real variables are never rounded to a grid.
+//!
+//! A policy knows only the grid. It is read at one of the points around the state, drawn in the shares
+//! that the expansion uses. Where none of them can act, it is read at the nearest state that can. Its
+//! action is then kept within what the true state offers. A variable still stops at its range's ends.
+
+use std::sync::Arc;
+
+use super::Formulas;
+use super::compile::{Compiled, Decision, Options};
+use super::graph::{Machine, Program};
+use super::listing::OVER;
+use super::noise::{Draws, Kind};
+use super::operation::as_whole;
+use super::source::{Found, fault_in};
+use super::system::Start;
+use super::tuples::Tuples;
+use crate::error::Result;
+use crate::interrupt::checkpoint;
+use crate::limits::UNROUNDED_WORK;
+use crate::mdp::variables::{Variable, VariableValue};
+use crate::mdp::{Actor, Model, Process, Random, Walk, draw, fade};
+
+/// How often the points around a state are drawn, before the nearest state that can act is sought.
+const ATTEMPTS: usize = 20;
+
+struct Unrounded {
+    formulas: Formulas,
+    /// What they expand to. A copy of it with other numbers no longer follows them.
+    model: Model,
+}
+
+impl Formulas {
+    /// The model that these formulas expand to, which is simulated from them if a variable is real.
+    pub(crate) fn model(&self) -> Result<Model> {
+        let mut model = self.expand()?.build()?;
+        if self.system.start.iter().any(|(_, start)| matches!(start, Start::Real(_))) {
+            model.process =
+                Some(Arc::new(Unrounded { formulas: self.clone(), model: model.clone() }));
+        }
+        Ok(model)
+    }
+}
+
+impl std::fmt::Debug for Unrounded {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str("formulas with real variables")
+    }
+}
+
+impl Process for Unrounded {
+    fn walk<'a>(&self, model: &'a Model) -> Result<Option<Box<dyn Walk + 'a>>> {
+        let numbers = |of: &Model| [&of.probability, &of.cost, &of.start].map(Arc::as_ptr);
+        if numbers(model) != numbers(&self.model) {
+            return Ok(None);
+        }
+        let system = Compiled::new(&self.formulas)?;
+        let own = system.noises.iter().take_while(|noise| !matches!(noise.kind, Kind::Rounding(_)));
+        let program = |known: usize| {
+            let nodes = &system.graph.nodes;
+            system.graph.program((0..nodes.len()).filter(|&at| nodes[at].needs == known + 1))
+        };
+        let noises =
+            own.zip(system.before_noise..).map(|(_, known)| (program(known), Draws::default()));
+        let mut states = Tuples::new(system.variables.len());
+        for state in 0..model.states.len() {
+            let value = |variable: &Variable| match variable.values[state] {
+                Some(VariableValue::Number(number)) => number,
+                _ => OVER,
+            };
+            states.insert(&Vec::from_iter(model.variables.states.iter().map(value)));
+        }
+        let (noises, is_known) = (noises.collect(), Box::new(model.known()));
+        Ok(Some(Box::new(Walker { model, system, noises, states, is_known, work: 0.0 })))
+    }
+}
+
+struct Walker<'a> {
+    model: &'a Model,
+    system: Compiled,
+    /// For each of the system's own noises: what becomes known with it, and its distribution.
+    noises: Vec<(Program, Draws)>,
+    /// The values of the variables in each of the model's states.
+    states: Tuples,
+    is_known: Box<dyn Fn(usize, usize) -> bool>,
+    /// The work of all the episodes so far.
+    work: f64,
+}
+
+impl Walker<'_> {
+    /// The state of the model at which the policy is read when the variables have `values`.
+    fn nearby(
+        &self,
+        values: &[f64],
+        time: usize,
+        machine: &mut Machine,
+        random: &mut Random,
+    ) -> Option<usize> {
+        let (model, variables) = (self.model, &self.system.variables);
+        let has_ended =
+            |choice| model.variables.actions[0].values[model.action[choice] as usize].is_none();
+        let can_act = |&state: &usize| {
+            let mut offered =
+                model.choices.get(state).filter(|&at| !model.row(at, time).is_empty());
+            (self.is_known)(state, time) && offered.next().is_some_and(|choice| !has_ended(choice))
+        };
+        let mut point = values.to_vec();
+        for _ in 0..ATTEMPTS {
+            for ((variable, own), &value) in variables.iter().zip(&mut point).zip(values) {
+                let Some((grid, points)) = &variable.grid else { continue };
+                let (below, share) = grid.shares(value).next()?;
+                *own = points[below as usize + draw(&[share, 1.0 - share], random)];
+            }
+            if let Some(state) = self.states.find(&point).filter(can_act) {
+                return Some(state);
+            }
+        }
+        // Whole variables come first, and then the distance in shares of the real ones' ranges.
+        let distance = |&state: &usize| {
+            let mut sums = [0.0; 2];
+            for ((variable, own), value) in variables.iter().zip(self.states.get(state)).zip(values)
+            {
+                match variable.grid {
+                    Some((grid, _)) => sums[1] += (own - value).abs() / (grid.max - grid.min),
+                    None => sums[0] += (own - value).abs(),
+                }
+            }
+            // Numbers that are not negative are in the order of their bits.
+            sums.map(f64::to_bits)
+        };
+        machine.work += self.states.len() * (4 + values.len());
+        (0..self.states.len()).filter(can_act).min_by_key(distance)
+    }
+
+    /// Takes the model's `action`, or the nearest to it that the state in `machine` offers.
+    fn act(&self, action: usize, machine: &mut Machine) -> Found<()> {
+        let parts = self.system.decisions.iter().zip(&self.model.variables.actions);
+        for (Decision { name, node, options, program }, part) in parts {
+            let none = || fault_in(&format!("actions.{name}"), "nothing is offered");
+            match (options, &part.values[action]) {
+                (Options::Range([from, to]), Some(VariableValue::Number(wanted))) => {
+                    let (low, high) = (machine.value(*from)?, machine.value(*to)?);
+                    let first = as_whole(low).unwrap_or(low.ceil());
+                    let last =
+                        Some(as_whole(high).unwrap_or(high.floor())).filter(|&it| it >= first);
+                    machine.values[*node] = wanted.clamp(first, last.ok_or_else(none)?);
+                }
+                (Options::Choices(choices), Some(VariableValue::Text(wanted))) => {
+                    let mut taken = None;
+                    for (at, (choice, condition)) in choices.iter().enumerate() {
+                        if machine.value(*condition)? != 0.0
+                            && (taken.is_none() || choice == wanted)
+                        {
+                            taken = Some(at);
+                        }
+                    }
+                    machine.values[node + 1..=node + choices.len()].fill(0.0);
+                    machine.values[node + 1 + taken.ok_or_else(none)?] = 1.0;
+                }
+                _ => return Err(none()),
+            }
+            machine.run(program);
+        }
+        Ok(())
+    }
+}
+
+impl Walk for Walker<'_> {
+    fn episode(
+        &mut self,
+        actor: &mut Actor,
+        steps: usize,
+        random: &mut Random,
+    ) -> Result<(f64, bool)> {
+        let (model, system, mut noises) =
+            (self.model, &self.system, std::mem::take(&mut self.noises));
+        let machine = &mut Machine::new(&system.graph);
+        let mut values: Vec<f64> =
+            system.variables.iter().map(|it| machine.values[it.start.node]).collect();
+        let (mut total, mut weight, mut shares) = (0.0, 1.0, Vec::new());
+        // Gives what is paid last, if the episode ends at `time`, and whether it was cut short.
+        let mut step = |time: usize,
+                        values: &mut [f64],
+                        machine: &mut Machine|
+         -> Found<Option<(f64, bool)>> {
+            machine.values[system.period] = time as f64;
+            for (variable, value) in system.variables.iter().zip(&mut *values) {
+                *value = match variable.grid {
+                    Some((grid, _)) => value.clamp(grid.min, grid.max),
+                    None => as_whole(*value).ok_or_else(|| {
+                        system.graph.fault_of(variable.next, "is not a whole number")
+                    })?,
+                };
+                machine.values[variable.node] = *value;
+            }
+            machine.run(&system.of_state);
+            if time == steps && model.horizon() != Some(steps) {
+                return Ok(Some((total, true)));
+            }
+            let has_ended = machine.value(system.end)? != 0.0;
+            if has_ended || time == steps {
+                let last = if has_ended { system.end_cost } else { system.final_cost };
+                return Ok(Some((total + weight * machine.value(last)?, false)));
+            }
+            let state = self.nearby(values, time, machine, random);
+            let state =
+                state.ok_or_else(|| fault_in("start", "no point of the grid has an action"))?;
+            self.act(
+                model.action[actor.choose(model, (state, time, total), random)] as usize,
+                machine,
+            )?;
+            for (noise, (program, draws)) in system.noises.iter().zip(&mut noises) {
+                noise.update(draws, machine)?;
+                shares.clear();
+                shares.extend(draws.list.iter().map(|&(_, share)| share));
+                machine.work += shares.len();
+                machine.values[noise.whole.node] = draws.list[draw(&shares, random)].0;
+                machine.run(program);
+            }
+            total += weight * machine.value(system.cost)?;
+            weight = fade(weight, model.discount());
+            if machine.value(system.stop)? != 0.0 {
+                return Ok(Some((total, false)));
+            }
+            for (variable, value) in system.variables.iter().zip(values) {
+                *value = machine.value(variable.next)?;
+            }
+            Ok(None)
+        };
+        let mut work = self.work + system.graph.nodes.len() as f64;
+        let mut time = 0;
+        let end = loop {
+            let end = step(time, &mut values, machine).map_err(|mut fault| {
+                let pairs = system.variables.iter().map(|it| (&it.name, machine.values[it.node]));
+                let state =
+                    pairs.map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>();
+                fault.message += &format!(" (in a simulated episode, at {})", state.join(", "));
+                *fault
+            })?;
+            checkpoint(machine.work);
+            (time, work) = (time + 1, work + std::mem::take(&mut machine.work) as f64);
+            UNROUNDED_WORK.check(&[(work / 1e6) as usize])?;
+            if let Some(end) = end {
+                break end;
+            }
+        };
+        (self.noises, self.work) = (noises, work);
+        Ok(end)
+    }
+}

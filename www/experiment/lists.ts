@@ -1,0 +1,127 @@
+// A parameter's lists as text: typed with commas or brackets, or copied from a spreadsheet.
+
+import { dsvFormat } from "d3-dsv";
+
+/** A list of numbers, or a list of lists that are equally deep. */
+export type List = number[] | List[];
+
+/** One way to read a text. */
+export interface Reading {
+  label: string;
+  value: List;
+}
+
+export function isFlat(list: List): list is number[] {
+  return !Array.isArray(list[0]);
+}
+
+/** 0 for a number, 1 for a list of numbers, and so on. It is NaN for anything that is neither. */
+export function depthOf(value: unknown, most = 100): number {
+  if (!Array.isArray(value)) return Number.isFinite(value) ? 0 : Number.NaN;
+  const depths = new Set(most > 0 ? value.map((entry) => depthOf(entry, most - 1)) : []);
+  return depths.size === 1 ? 1 + ([...depths][0] as number) : Number.NaN;
+}
+
+/** Such as "3 × 4". Of lists that differ in length, it counts the longest. */
+export function sizeOf(list: List): string {
+  const sizes = [];
+  for (let lists = [list]; Array.isArray(lists[0]); lists = lists.flat() as List[])
+    sizes.push(lists.reduce((most, each) => Math.max(most, each.length), 0));
+  return sizes.join(" × ");
+}
+
+export function textOf(list: List): string {
+  if (isFlat(list)) return list.join(", ");
+  return `[${list.map((entry) => JSON.stringify(entry).replaceAll(",", ", ")).join(",\n ")}]`;
+}
+
+const DECIMAL = String.raw`[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?`;
+const CELL = new RegExp(`^(${DECIMAL})(?:/(${DECIMAL})| ?(%))?$`, "i");
+
+/** A decimal, a fraction such as 1/16 or a percentage. Anything else gives NaN. */
+function numberOf(cell: string): number {
+  const [, top, bottom = 1, isPercent] = CELL.exec(cell.trim().replace(/^[−–]/, "-")) ?? [];
+  const value = Number(top) / Number(bottom);
+  return isPercent ? Number((value / 100).toPrecision(15)) : value;
+}
+
+/** Books put commas between the entries, or only spaces. */
+function bracketed(text: string): List | undefined {
+  const json = text
+    .replace(/[^\s,;[\]]+/g, (cell) => String(numberOf(cell)))
+    .replace(/[\s,;]+/g, " ")
+    .replace(/(?<=\[) | (?=])/g, "")
+    .trim()
+    .replace(/ |(?<=])(?=\[)/g, ",");
+  try {
+    const lists: List[] = JSON.parse(`[${json}]`);
+    return lists.length === 1 ? lists[0] : lists;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The lists in rows of cells. Under headings, each column of numbers is a reading of its own. */
+function fromCells(cells: string[][]): Reading[] {
+  const isNumber = (cell = ""): boolean => Number.isFinite(numberOf(cell));
+  const isHeading = (cell: string): boolean => /^\s*\p{L}/u.test(cell);
+  const [first = [], ...others] = cells;
+  const isHeaded = others.length > 0 && first.some(isHeading) && !first.some(isNumber);
+  const rows = isHeaded ? others : cells;
+  const table = (numbers: number[][]): List =>
+    numbers.length === 1 || numbers.every((row) => row.length === 1) ? numbers.flat() : numbers;
+  if (!isHeaded) {
+    const filled = rows.map((row) => row.slice(0, row.findLastIndex((cell) => cell.trim()) + 1));
+    return [{ label: "", value: table(filled.map((row) => row.map(numberOf))) }];
+  }
+  const places = [...first.keys()].filter((at) => rows.every((row) => isNumber(row[at])));
+  const numbers = rows.map((row) => places.map((at) => numberOf(row[at] as string)));
+  const columns = places.map((at, column) => ({
+    label: first[at]?.trim() || `Column ${at + 1}`,
+    value: numbers.map((row) => row[column] as number),
+  }));
+  const isList = rows.length === 1 || columns.length === 1;
+  if (isList && places.length === first.length) return [{ label: "", value: numbers.flat() }];
+  return [...columns, { label: "All of these", value: table(numbers) }];
+}
+
+/** Every way in which `text` can be read. If there are several, the user must choose. */
+export function readList(text: string): Reading[] {
+  const isValid = ({ value }: Reading): boolean => depthOf(value) > 0;
+  if (text.trimStart().startsWith("["))
+    return [{ label: "", value: bracketed(text) ?? [] }].filter(isValid);
+  const lines = text.split(/\r\n?|\n/).filter((line) => line.trim());
+  const split = (separator: string, change = (line: string) => line): Reading[] =>
+    fromCells(dsvFormat(separator).parseRows(lines.map(change).join("\n"))).filter(isValid);
+  const separator = ["\t", ";"].find((each) => text.includes(each));
+  if (!text.includes(","))
+    return split(separator ?? " ", (line) => (separator ? line : line.trim().replace(/ +/g, " ")));
+  // Between tabs or semicolons, or in a single column, a comma may belong to a number.
+  const inCells = separator !== undefined || (lines.length > 1 && !/,\s|,$/.test(text));
+  const hasThousands = !/(?<![\d,])0,|\d{4},|,(?!\d{3}(?!\d))/.test(text);
+  const ways: [string, Reading[]][] = [
+    ["Commas between numbers", separator ? [] : split(",")],
+    ["Decimal commas", inCells ? split(separator ?? "\t", (it) => it.replaceAll(",", ".")) : []],
+    [
+      "Commas after thousands",
+      inCells && hasThousands ? split(separator ?? "\t", (it) => it.replaceAll(",", "")) : [],
+    ],
+  ];
+  const found = ways.filter(([, readings]) => readings.length > 0);
+  return found.flatMap(([way, readings]) =>
+    readings.map(({ label, value }) => ({
+      label: found.length > 1 ? [label, way].filter(Boolean).join(": ") : label,
+      value,
+    })),
+  );
+}
+
+/** `list` with a new `value` at one place. If it holds `shares`, the others keep the sum at 1. */
+export function withBar(list: number[], at: number, value: number, shares: boolean): number[] {
+  if (!shares) return list.with(at, value);
+  const rest = list.reduce((sum, own, place) => sum + (place === at ? 0 : own), 0);
+  const scaled = (own: number): number => (rest > 0 ? own / rest : 1 / (list.length - 1));
+  return list.map((own, place) =>
+    place === at ? value : Number(((1 - value) * scaled(own)).toPrecision(8)),
+  );
+}
