@@ -16,7 +16,7 @@ const DATA = new Map([
   ["string", "str"],
   ["ArrayLike<number>", "ArrayLike"],
   ["Record<string, number>", "Mapping[str, float]"],
-  ["Record<string, number | unknown[]>", "Mapping[str, float | Sequence[object]]"],
+  ["Record<string, number | unknown[]>", "Mapping[str, float | list[Any]]"],
 ]);
 
 /**
