@@ -61,6 +61,11 @@ const axis = v.strictObject({ state: v.string(), action: v.string() });
 const editor = v.picklist(["graph", "grid", "matrix", "table", "formulas"]);
 const checker = v.strictObject({ policy: v.string(), gradient: v.string(), softmax: v.boolean() });
 const picture = v.strictObject({
+  /** The names of the horizontal and the vertical axis. */
+  across: v.optional(v.string()),
+  up: v.optional(v.string()),
+  /** Whether the map shows all states, and not only those among which the action changes. */
+  whole: flag,
   kind: v.optional(v.picklist(["curves", "map", "table"])),
   /** Which of the action's variables is drawn, counted from 0, or the value. */
   quantity: v.optional(v.union([whole(100), v.literal("value")])),

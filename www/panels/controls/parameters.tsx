@@ -113,7 +113,8 @@ export function ParameterControl(given: Props): JSX.Element | null {
     disabled,
     onChange,
     value: typeof value === "number" ? value : undefined,
-    placeholder: initial === undefined ? "auto" : undefined,
+    // An entropy weight that is left out is 0. Other settings are then chosen by the core.
+    placeholder: initial !== undefined ? undefined : parameter.name === "tau" ? "0" : "auto",
     onClear: initial === undefined ? () => onChange(undefined) : undefined,
   };
   const captioned = (control: JSX.Element): JSX.Element => (

@@ -15,12 +15,29 @@ export interface Dimension {
   isOrdered: boolean;
   /** Whether it is drawn from the top down. */
   descends?: boolean;
+  /** Whether it is the time, which no state has a level of. */
+  isTime?: boolean;
   /** By state or action: its level, counted from 0. It is absent for one that has no value. */
   levels: (number | undefined)[];
 }
 
 /** Numbers that fill less than this share of their range are listed, and not laid out to scale. */
 const SPARSEST = 0.2;
+
+/** Real numbers get the fewest digits, from 3 up, that keep them apart. */
+function namesOf(values: unknown[]): string[] {
+  for (let digits = 3; digits < 16; digits++) {
+    const names = values.map((each) =>
+      String(
+        typeof each === "number" && !Number.isInteger(each)
+          ? Number(each.toPrecision(digits))
+          : each,
+      ),
+    );
+    if (new Set(names).size === names.length) return names;
+  }
+  return values.map(String);
+}
 
 function dimensionOf({ name, values }: Variable): Dimension {
   const distinct = [...new Set(values)].filter((value) => value != null);
@@ -34,7 +51,7 @@ function dimensionOf({ name, values }: Variable): Dimension {
   }
   const listed = isOrdered ? numbers.sort((a, b) => a - b) : distinct;
   const places = new Map<unknown, number>(listed.map((each, at) => [each, at]));
-  const [names, levels] = [listed.map(String), values.map((value) => places.get(value))];
+  const [names, levels] = [namesOf(listed), values.map((value) => places.get(value))];
   return { name, first: 0, count: names.length, names, isOrdered, descends, levels };
 }
 

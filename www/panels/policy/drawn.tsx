@@ -5,12 +5,13 @@ import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Picture } from "../../experiment/document.js";
 import type { Schedule, Spot } from "../../experiment/schedule.js";
-import { Tint } from "../../widgets/buttons.js";
-import { useSelectedState, useSession, useSteady } from "../frame/context.js";
+import { Button, Tint } from "../../widgets/buttons.js";
+import { useSession, useSteady } from "../frame/context.js";
 import { levelName } from "./dimensions.js";
+import { fitted } from "./fit.js";
 import { ActionCurve, HeatMap, MOST_LINES, ValueCurve } from "./pictures.js";
 import { describeStretches, describeThreshold, thresholdsOf } from "./rules.js";
-import { placeOf, type Space, sheetOf } from "./sheet.js";
+import { type Axes, placeOf, type Space, sheetOf } from "./sheet.js";
 
 const MOST_STRETCHES = 4;
 const MOST_ROWS_IN_WORDS = 40;
@@ -18,23 +19,42 @@ const MOST_ROWS_IN_WORDS = 40;
 interface Props extends Picture {
   schedule: Schedule;
   space: Space;
+  axes: Axes;
+  /** The selected state. */
+  state: number;
   time: number;
 }
 
-export function Drawn({ schedule, space, time, kind, quantity }: Props): JSX.Element {
+export function Drawn({ schedule, space, axes, state, time, kind, quantity }: Props): JSX.Element {
   const session = useSession();
   const { states } = schedule.model;
-  const here = { state: Math.max(states.indexOf(useSelectedState() ?? ""), 0), time };
-  const levels = useSteady(space.states.slice(2).map(({ levels }) => levels[here.state] ?? 0));
-  // With one variable the sheet holds every time, so the slider leaves it as it is.
-  const when = space.states.length > 1 ? time : 0;
+  const here = { state, time };
+  const { whole, ...picture } = session.view.value.picture ?? {};
+  const levels = useSteady(axes.held.map(({ levels }) => levels[here.state] ?? 0));
+  // A sheet with the time as an axis holds every time, so the slider leaves it as it is.
+  const isOverTime = axes.across.isTime || axes.up?.isTime;
+  const when = isOverTime ? 0 : time;
   const sheet = useMemo(
-    () => sheetOf(schedule, space, levels, when),
-    [schedule, space, levels, when],
+    () => sheetOf(schedule, axes, levels, when),
+    [schedule, axes, levels, when],
   );
   const action = (quantity !== "value" && space.actions[quantity ?? 0]) || space.actions[0];
   const rules = useMemo(() => thresholdsOf(sheet, action), [sheet, action]);
-  const { across, up, held, isOverTime } = sheet;
+  const { across, up, held } = sheet;
+  const kept = session.view.value.state === states[state] ? state : undefined;
+  const part = useMemo(
+    () =>
+      kind === "map" && quantity !== "value"
+        ? fitted(
+            sheet,
+            action,
+            kept === undefined ? undefined : { state: kept, time: 0 },
+            rules !== undefined,
+          )
+        : sheet,
+    [sheet, action, kind, quantity, kept],
+  );
+  const drawn = whole ? sheet : part;
   const [, row] = placeOf(sheet, here);
 
   const inWords = (row: number): string | undefined => {
@@ -55,7 +75,7 @@ export function Drawn({ schedule, space, time, kind, quantity }: Props): JSX.Ele
   const onPick = ({ state, time }: Spot): void =>
     session.look({ state: states[state], ...(isOverTime && { time }) });
   const shared = { sheet, here, colour } as const;
-  const hasLines = up && !isOverTime && up.count <= MOST_LINES;
+  const hasLines = up && !up.isTime && up.count <= MOST_LINES;
   const values = (
     <ValueCurve {...shared}>
       The value against {across.name}
@@ -67,12 +87,25 @@ export function Drawn({ schedule, space, time, kind, quantity }: Props): JSX.Ele
     return (
       <>
         <HeatMap
-          {...{ ...shared, up, rules, onPick }}
+          {...{ ...shared, rules, onPick }}
+          sheet={drawn}
+          up={drawn.up ?? up}
           action={quantity === "value" ? undefined : action}
         >
           {owner}
           {rules ? ` is an (s, S) rule at every ${up.name}` : `, by ${across.name} and ${up.name}`}
           {slice(held)}. {inWords(row)}
+          {drawn !== sheet && "Beyond the map's edges the action stays the same. "}
+          {part !== sheet && (
+            <Button
+              look="quiet"
+              onClick={() =>
+                session.look({ picture: { ...picture, ...(!whole && { whole: true }) } })
+              }
+            >
+              {whole ? "Fit the map" : "Show all states"}
+            </Button>
+          )}
           <span class="unseen">{everyRow}</span>
         </HeatMap>
         {hasLines && values}

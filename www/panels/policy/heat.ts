@@ -10,6 +10,7 @@ import {
   type Box,
   type Frame,
   label,
+  line,
   rectangle,
   type Shape,
   textWidth,
@@ -146,6 +147,35 @@ function drawRules(frame: Frame, plot: Chart, heat: Heat): Shape[] {
   ];
 }
 
+/** The line between regions of different named actions, such as an option's exercise boundary. */
+function boundaryOf(
+  { sheet, up, action, cells }: Heat,
+  boxAt: (from: number, to: number, row: number) => Box,
+): string[] {
+  if (!action || action.isOrdered || !sheet.across.isOrdered || !up.isOrdered) return [];
+  let d = "";
+  cells.forEach((own, row) => {
+    own.forEach((cell, column) => {
+      const differs = (other: typeof cell): boolean => !!cell && !!other && other[0] !== cell[0];
+      const [atRight, atNext] = [differs(own[column + 1]), differs(cells[row + 1]?.[column])];
+      if (!atRight && !atNext) return;
+      const { left, right, top, bottom } = boxAt(column, column + 1, row);
+      const edge = up.descends ? bottom : top;
+      if (atRight)
+        d += line([
+          [right, top],
+          [right, bottom],
+        ]);
+      if (atNext)
+        d += line([
+          [left, edge],
+          [right, edge],
+        ]);
+    });
+  });
+  return d ? [d] : [];
+}
+
 export function drawHeat(frame: Frame, heat: Heat): Shape[] {
   const { em, colours } = frame;
   const { sheet, up, columns, rows, cells } = heat;
@@ -168,11 +198,11 @@ export function drawHeat(frame: Frame, heat: Heat): Shape[] {
   // One path for each colour keeps a large sheet quick to paint and small to export.
   const paths = new Map<string, string>();
   const labels: [text: string, at: XY, fill: string][] = [];
-  cells.forEach((line, row) => {
-    const fills = line.map((cell) => cell && fill(...cell));
-    for (let from = 0, to = 1; from < line.length; from = to++) {
-      while (gap === 0 && to < line.length && fills[to] === fills[from]) to++;
-      const [colour, cell, box] = [fills[from], line[from], boxAt(from, to, row)];
+  cells.forEach((own, row) => {
+    const fills = own.map((cell) => cell && fill(...cell));
+    for (let from = 0, to = 1; from < own.length; from = to++) {
+      while (gap === 0 && to < own.length && fills[to] === fills[from]) to++;
+      const [colour, cell, box] = [fills[from], own[from], boxAt(from, to, row)];
       if (!colour || !cell) continue;
       const inset = {
         left: box.left + gap,
@@ -196,6 +226,7 @@ export function drawHeat(frame: Frame, heat: Heat): Shape[] {
     ...plot.axes,
     { d: plot.clip, fill: colours.paper },
     ...[...paths].map(([fill, d]) => ({ d, fill })),
+    ...boundaryOf(heat, boxAt).map((d) => ({ d, stroke: colours.ink, width: 1.4 })),
     { d: plot.clip, stroke: colours.rule },
     // Zeros are left out where they would only hide the pattern.
     ...(fits ? labels : []).flatMap(([words, at, fill]) =>

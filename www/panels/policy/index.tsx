@@ -10,14 +10,15 @@ import { roundUp, show } from "../../widgets/format.js";
 import { useSense } from "../../widgets/host.js";
 import { Name } from "../../widgets/names.js";
 import { LongTable } from "../../widgets/rows.js";
-import { useSession } from "../frame/context.js";
+import { useSelectedState, useSession } from "../frame/context.js";
 import { Figure, Panel } from "../frame/panel.js";
 import { TimeSlider } from "../frame/time.js";
 import { PlanView } from "../plan/index.js";
+import { AxisControls, NearSlider } from "./controls.js";
 import { Drawn } from "./drawn.js";
 import { ExportButton } from "./export.js";
 import { PlayedCell } from "./played.js";
-import { spaceOf } from "./sheet.js";
+import { axesOf, spaceOf } from "./sheet.js";
 
 function Listed({ schedule, time }: { schedule: Schedule; time: number }): JSX.Element {
   const { subject } = useSession();
@@ -61,14 +62,20 @@ export function PolicyPanel(): JSX.Element {
   const isBest = subject.isBest.value;
   const task = isBest ? results.optimum : subject.evaluation;
   const space = useMemo(() => schedule && spaceOf(schedule.model), [schedule?.model]);
+  const axes = useMemo(
+    () => schedule && space && axesOf(schedule, space, picture),
+    [space, schedule?.horizon, picture.across, picture.up],
+  );
+  const selected = useSelectedState();
   const choose = (change: Picture): void => session.look({ picture: { ...picture, ...change } });
   if (!subject.isStationary.value && !subject.hasEquation.value) return <PlanView />;
   // Just after a switch to each step, the latest optimum is still a plan for the whole episode.
-  if (!schedule?.hasValues || !space || !task.answer.value) return <Panel tasks={[task]} />;
+  if (!schedule?.hasValues || !space || !axes || !task.answer.value)
+    return <Panel tasks={[task]} />;
 
   const { value, errorBound } = task.answer.value.output;
-  const { horizon = 1 } = schedule;
-  const hasMap = space.states.length > 1 || horizon > 1;
+  const state = Math.max(schedule.model.states.indexOf(selected ?? ""), 0);
+  const hasMap = axes.up !== undefined;
   const kinds: Options<Picture["kind"]> = [
     ...(hasMap ? [["map", "Map"] as const] : []),
     ["curves", "Curves"],
@@ -111,9 +118,11 @@ export function PolicyPanel(): JSX.Element {
       {kind === "table" ? (
         <Listed {...{ schedule, time }} />
       ) : (
-        <Drawn {...{ schedule, space, time, kind, quantity }} />
+        <Drawn {...{ schedule, space, axes, state, time, kind, quantity }} />
       )}
+      <NearSlider />
       <footer class="row">
+        <TimeSlider />
         <Segments
           label="Picture"
           value={kind}
@@ -128,7 +137,7 @@ export function PolicyPanel(): JSX.Element {
             onChange={(quantity) => choose({ quantity })}
           />
         )}
-        <TimeSlider />
+        {kind !== "table" && <AxisControls {...{ axes, state }} isMap={kind === "map"} />}
       </footer>
     </Panel>
   );

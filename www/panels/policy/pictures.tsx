@@ -147,9 +147,15 @@ export function HeatMap({
     [sheet, action, rules, sense],
   );
   const mark = (frame: Frame, [column, row]: XY, isHovered: boolean): Shape[] => {
-    const isRow = sheet.isOverTime && !isHovered;
-    const [from, to] = isRow ? [0, sheet.across.count] : [column, column + 1];
-    const box = boxOf(heatChart(frame, heat), heat, [from, row], [to, row + 1]);
+    // The chosen time is marked as a whole row or column.
+    const spanOn = ({ isTime }: Dimension, other: Dimension, at: number): XY =>
+      isTime && !isHovered ? [0, other.count] : [at, at + 1];
+    const [[left, right], [low, high]] = [
+      spanOn(up, sheet.across, column),
+      spanOn(sheet.across, up, row),
+    ];
+    if (left < 0 || low < 0 || right > sheet.across.count || high > up.count) return [];
+    const box = boxOf(heatChart(frame, heat), heat, [left, low], [right, high]);
     return [{ d: rectangle(box), stroke: frame.colours.ink, width: isHovered ? 2 : 1.2 }];
   };
   return (
@@ -194,7 +200,7 @@ export function ActionCurve({
   );
   // The axis is the same at every time, so that the slider moves the dots and not the scale.
   const heights = useMemo(() => {
-    const rows = sheet.isOverTime ? sampled(sheet.up?.count ?? 1, 50) : [];
+    const rows = sheet.up?.isTime ? sampled(sheet.up.count, 50) : [];
     const levels = [row, ...rows].flatMap((each) =>
       sampled(across.count, MOST_POINTS).map((column) => {
         const spot = sheet.spotAt(column, each);
@@ -254,8 +260,8 @@ export function ActionCurve({
 }
 
 export function ValueCurve({ sheet, here, colour, children }: Omit<Props, "onPick">): JSX.Element {
-  const { across, up, schedule, isOverTime } = sheet;
-  const isEachRow = up && !isOverTime && up.count <= MOST_LINES;
+  const { across, up, schedule } = sheet;
+  const isEachRow = up && !up.isTime && up.count <= MOST_LINES;
   const rows = isEachRow ? range(up.count) : [placeOf(sheet, here)[1]];
   // Formulas often end in one state that stands apart, and a line to it would mean nothing.
   const isStray = ({ state, time }: Spot, column: number, row: number): boolean =>

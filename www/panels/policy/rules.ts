@@ -16,7 +16,8 @@ export function thresholdsOf(
 ): (Threshold | undefined)[] | undefined {
   const { across, up } = sheet;
   const rows = up?.count ?? 1;
-  if (across.names || action.names || across.count * rows > MOST_CELLS) return undefined;
+  if (across.isTime || across.names || action.names || across.count * rows > MOST_CELLS)
+    return undefined;
   const amounts = new Float64Array(across.count * rows);
   for (let at = 0; at < amounts.length; at++) {
     const spot = sheet.spotAt(at % across.count, Math.floor(at / across.count));

@@ -1,6 +1,8 @@
-// A policy laid out in columns and rows: by two of the state's variables, or by one and the time.
+// A policy laid out in columns and rows: by any two of the state's variables and the time.
 
 import { greatest, range, sum } from "d3-array";
+import type { Variable } from "../../api/bindings.js";
+import type { Picture } from "../../experiment/document.js";
 import type { PolicyLayout } from "../../experiment/policy.js";
 import type { Played, Schedule, Spot } from "../../experiment/schedule.js";
 import { type Dimension, dimensionsOf, listOf } from "./dimensions.js";
@@ -25,53 +27,103 @@ export function spaceOf({ states, actions, uniform, variables }: PolicyLayout): 
   };
 }
 
-export interface Sheet {
-  schedule: Schedule;
+export interface Axes {
   across: Dimension;
-  /** Absent if there is only one row. */
+  /** Absent if there is nothing else to draw along. */
   up: Dimension | undefined;
-  /** Whether the rows are the times. */
-  isOverTime: boolean;
-  /** The variables beyond the first two, each with the level that it is held at. */
+  /** The variables that must be held for a place to have one state. */
+  held: Dimension[];
+  /** What an axis can be: the state's variables, the time, and the names that formulas derive from the state. */
+  choices: Dimension[];
+}
+
+/** The axes that have the `chosen` names. By default they are the first two variables, or one and the time. */
+export function axesOf(
+  { model, horizon = 1 }: Pick<Schedule, "model" | "horizon">,
+  space: Space,
+  chosen: Pick<Picture, "across" | "up">,
+): Axes {
+  const name = space.states.some(({ name }) => name === "time") ? "period" : "time";
+  const time = { name, first: 0, count: horizon, isOrdered: true, isTime: true, levels: [] };
+  const acts = (at: number): boolean => model.uniform[at]?.some(Boolean) ?? false;
+  const variables: Partial<Record<"states" | "derived", Variable[]>> = model.variables ?? {};
+  const derived = (variables.derived ?? []).flatMap((each) => dimensionsOf([each], acts));
+  const choices: Dimension[] = [
+    ...space.states,
+    ...[time, ...derived].filter(({ count }) => count > 1),
+  ];
+  const across = choices.find(({ name }) => name === chosen.across) ?? space.states[0];
+  const others = choices.filter((each) => each !== across);
+  const up =
+    others.find(({ name }) => name === chosen.up) ??
+    others.find((each) => !derived.includes(each) && (each.isTime || tellsApart(each, [across])));
+  const fixed = up ? [across, up] : [across];
+  const held: Dimension[] = [];
+  for (const each of space.states) if (tellsApart(each, [...fixed, ...held])) held.push(each);
+  return { across, up: up?.isTime ? { ...up, descends: true } : up, held, choices };
+}
+
+/** Whether two states that agree in all of `others` differ in `own`. */
+function tellsApart(own: Dimension, others: Dimension[]): boolean {
+  if (others.includes(own)) return false;
+  const seen = new Map<string, number>();
+  return own.levels.some((level, state) => {
+    if (level === undefined) return false;
+    const key = String(others.map(({ levels }) => levels[state]));
+    const earlier = seen.get(key) ?? level;
+    seen.set(key, level);
+    return earlier !== level;
+  });
+}
+
+export interface Sheet extends Pick<Axes, "across" | "up"> {
+  schedule: Schedule;
+  /** The other variables, each with the level that it is held at. */
   held: [Dimension, number][];
   /** Absent where the model has no such state. */
   spotAt(column: number, row: number): Spot | undefined;
 }
 
-/** Variables beyond the first two are held at their `levels`, and the time at `time` unless it is the rows. */
-export function sheetOf(schedule: Schedule, space: Space, levels: number[], time: number): Sheet {
-  const [across, second, ...others] = space.states;
-  const held = others.map((each, at): [Dimension, number] => [each, levels[at] ?? 0]);
+/** The variables that are held are at their `levels`, and the time is `time` unless it is an axis. */
+export function sheetOf(schedule: Schedule, axes: Axes, levels: number[], time: number): Sheet {
+  const { across, up } = axes;
+  const held = axes.held.map((each, at): [Dimension, number] => [each, levels[at] ?? 0]);
+  const levelOf = (axis: Dimension | undefined, state: number): number | undefined =>
+    !axis || axis.isTime ? 0 : axis.levels[state];
   const states = new Map<number, number>();
-  across.levels.forEach((column, state) => {
-    if (column !== undefined && held.every(([{ levels }, level]) => levels[state] === level))
-      states.set((second?.levels[state] ?? 0) * across.count + column, state);
+  schedule.model.states.forEach((_, state) => {
+    const [column, row] = [levelOf(across, state), levelOf(up, state)];
+    if (
+      column !== undefined &&
+      row !== undefined &&
+      held.every(([{ levels }, level]) => levels[state] === level)
+    )
+      states.set(row * across.count + column, state);
   });
-  const { horizon: count = 1 } = schedule;
-  const isOverTime = !second && count > 1;
-  const times = { name: "time", first: 0, count, isOrdered: true, descends: true, levels: [] };
-  const up = isOverTime ? times : second;
   return {
     schedule,
     across,
     up,
-    isOverTime,
     held,
     spotAt(column, row) {
       if (column < 0 || column >= across.count || row < 0 || row >= (up?.count ?? 1))
         return undefined;
-      const state = states.get((second ? row : 0) * across.count + column);
-      return state === undefined ? undefined : { state, time: isOverTime ? row : time };
+      const state = states.get(
+        (up?.isTime ? 0 : row) * across.count + (across.isTime ? 0 : column),
+      );
+      return state === undefined
+        ? undefined
+        : { state, time: across.isTime ? column : up?.isTime ? row : time };
     },
   };
 }
 
 /** The column and the row of a spot. */
-export function placeOf(
-  { across, up, isOverTime }: Sheet,
-  { state, time }: Spot,
-): [number, number] {
-  return [across.levels[state] ?? 0, isOverTime ? time : (up?.levels[state] ?? 0)];
+export function placeOf({ across, up }: Sheet, { state, time }: Spot): [number, number] {
+  return [
+    across.isTime ? time : (across.levels[state] ?? 0),
+    up?.isTime ? time : (up?.levels[state] ?? 0),
+  ];
 }
 
 /** All of `count` levels, or evenly spaced ones if they are more than `most`. */
