@@ -3,7 +3,7 @@
 import { greatest, range, sum } from "d3-array";
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { rangeOf, setParameter, stepOf } from "../../experiment/formulas.js";
+import { numbersOf, rangeOf, setParameter, stepOf } from "../../experiment/formulas.js";
 import { Field, Select } from "../../widgets/fields.js";
 import { Slider } from "../../widgets/slider.js";
 import { useSession } from "../frame/context.js";
@@ -103,9 +103,8 @@ export function AxisControls({
 export function NearSlider(): JSX.Element | null {
   const session = useSession();
   const [chosen, choose] = useState<string>();
-  const all = Object.entries(session.model.value.formulas?.system.parameters ?? {}).filter(
-    ([, each]) => rangeOf(each),
-  );
+  const { system } = session.model.value.formulas ?? {};
+  const all = (system ? numbersOf(system) : []).filter(([, each]) => rangeOf(each));
   const [name, parameter] = all.find(([each]) => each === chosen) ?? all[0] ?? [];
   const span = parameter && rangeOf(parameter);
   if (name === undefined || !parameter || !span || !session.view.value.panels.includes("model"))

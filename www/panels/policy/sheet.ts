@@ -1,7 +1,7 @@
 // A policy laid out in columns and rows: by any two of the state's variables and the time.
 
 import { greatest, range, sum } from "d3-array";
-import type { Variable } from "../../api/bindings.js";
+
 import type { Picture } from "../../experiment/document.js";
 import type { PolicyLayout } from "../../experiment/policy.js";
 import type { Played, Schedule, Spot } from "../../experiment/schedule.js";
@@ -46,8 +46,7 @@ export function axesOf(
   const name = space.states.some(({ name }) => name === "time") ? "period" : "time";
   const time = { name, first: 0, count: horizon, isOrdered: true, isTime: true, levels: [] };
   const acts = (at: number): boolean => model.uniform[at]?.some(Boolean) ?? false;
-  const variables: Partial<Record<"states" | "derived", Variable[]>> = model.variables ?? {};
-  const derived = (variables.derived ?? []).flatMap((each) => dimensionsOf([each], acts));
+  const derived = (model.variables?.derived ?? []).flatMap((each) => dimensionsOf([each], acts));
   const choices: Dimension[] = [
     ...space.states,
     ...[time, ...derived].filter(({ count }) => count > 1),
