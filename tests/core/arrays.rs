@@ -165,9 +165,17 @@ fn a_mask_of_actions_is_followed() {
     for mask in [
         json!({ "valid_actions": [[1, 1], [1, 0], [0, 1]] }),
         json!({ "invalid_actions": [[0, 0], [0, 1], [1, 0]] }),
+        json!({ "valid": [[1, 1, 0], [1, 0, 1]] }),
     ] {
         assert_close(values(&forest_with(mask, json!({})).unwrap())[0], -young, 1e-7, "the value");
     }
+    let unclear = json!({ "mask": [[1, 1], [1, 0], [0, 1]] });
+    assert_refused(forest_with(unclear, json!({})), &["\"mask\"", "available or unavailable"]);
+}
+
+#[test]
+fn a_single_number_called_h_is_the_horizon() {
+    assert_eq!(forest_with(json!({ "H": 4 }), json!({})).unwrap().horizon(), Some(4));
 }
 
 #[test]

@@ -116,7 +116,7 @@ impl<'a> Bundle<'a> {
     fn add(&mut self, array: Array<'a>) -> Result<()> {
         limits::ARRAYS.check(&[self.arrays.len() + 1])?;
         let name = array.name.to_ascii_lowercase();
-        let name = name.as_str();
+        let name = if name == "h" { "horizon" } else { name.as_str() };
         let is_number = array.shape.is_empty() || array.shape == [1] && name != "start";
         if !is_number || !OPTIONS.contains(&name) {
             self.arrays.push(array);
@@ -169,9 +169,14 @@ impl<'a> Bundle<'a> {
 
         let mut model = kernel.outcomes(settings.import.discount(), report)?;
         kernel.pay(&mut model, payoffs, rewards)?;
-        for (mask, barred) in self.masks(&kernel, &roles) {
+        for (mask, barred) in self.masks(&kernel, &roles)? {
             let entries = mask.entries()?;
-            model.outcomes.retain(|outcome| entries.at(kernel.place_in(mask, outcome)) != barred);
+            let is_by_state = mask.shape[0] == kernel.states;
+            model.outcomes.retain(|outcome| {
+                let (state, action) = (outcome.from as usize, outcome.action as usize);
+                entries.at(if is_by_state { [state, action, 0] } else { [action, state, 0] })
+                    != barred
+            });
             roles.push((mask, "mask of actions"));
         }
         let terminal = self.end_episodes(settings.terminal.as_deref(), &kernel, &mut model)?;

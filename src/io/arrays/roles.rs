@@ -265,14 +265,30 @@ impl<'a> Bundle<'a> {
     }
 
     /// The arrays whose names say that they mask each state's actions, each with the entry that bars one.
-    pub(super) fn masks(&self, kernel: &Transitions, taken: &Roles) -> Vec<(&Array<'a>, f64)> {
-        let mut found = self.unused(taken);
-        found.retain(|array| {
-            array.shape == [kernel.states, kernel.actions]
-                && [AVAILABLE, UNAVAILABLE].iter().any(|words| array.is_called(words))
-                && array.is_mask()
-        });
-        found.into_iter().map(|array| (array, array.is_called(UNAVAILABLE).into())).collect()
+    pub(super) fn masks(
+        &self,
+        kernel: &Transitions,
+        taken: &Roles,
+    ) -> Result<Vec<(&Array<'a>, f64)>> {
+        let shapes = [[kernel.states, kernel.actions], [kernel.actions, kernel.states]];
+        let mut masks = Vec::new();
+        for array in self.unused(taken) {
+            if shapes.iter().all(|shape| array.shape != shape) || !array.is_mask() {
+                continue;
+            }
+            if array.is_called(AVAILABLE) || array.is_called(UNAVAILABLE) {
+                masks.push((array, array.is_called(UNAVAILABLE).into()));
+            } else if array.is_called("mask") && !array.is_called(TERMINAL) {
+                // In NumPy's masked arrays true hides an entry, and in Gymnasium's masks it allows one.
+                return Err(Error::Format(message!(
+                    Ambiguous,
+                    "{found} may mark the actions that states have, or those that they lack; call it \
+                     available or unavailable",
+                    found = array.describe()
+                )));
+            }
+        }
+        Ok(masks)
     }
 
     /// The array that gives the start, if the file has one among those that are not `taken`.

@@ -113,10 +113,9 @@ pub(super) fn read_options<T: Field>(entry: &Entry, options: &Value) -> Result<T
     }
     let settings = entry.read(&given)?;
     if given["discount"].is_null() && given["average"] != true {
-        let owner = entry.name;
         return Err(Error::Argument(message!(
             MissingDiscount,
-            "{owner} needs {field}, a number from 0 to 1, or average: true",
+            "this model needs {field}, a number from 0 to 1, or average: true",
             field = "discount"
         )));
     }
