@@ -63,7 +63,7 @@ test("the trap finder loads a trap", async ({ lab }) => {
   await expect(lab.field("θ")).toHaveValue("0");
 });
 
-for (const example of ["inventory", "cliffwalk-small", "robust-large"]) {
+for (const example of ["bandit", "inventory", "cliffwalk-small", "two-roads", "robust-large"]) {
   test(`every view of ${example} draws`, async ({ lab, page }) => {
     test.slow();
     await page.goto(`${LAB}#example=${example}&panels=${await lab.viewIds()}`);

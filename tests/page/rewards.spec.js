@@ -1,8 +1,8 @@
 import { expect, test } from "./lab.js";
 
 test("rewards turn every number and word, and are kept in a link", async ({ lab, page }) => {
-  await lab.open();
-  await lab.show("Policy", "State", "Traps", "Total cost");
+  const views = "landscape,model,progress,policy,state,distribution,iteration,traps,cost";
+  await lab.open(`example=bandit&panels=${views}`);
   await lab.choose("Numbers are", "reward");
   await expect(lab.figure("Optimum")).toHaveText("−0.36");
   await expect(lab.panel("landscape")).toContainText("2 maxima");
