@@ -124,6 +124,17 @@ rows["demand to its plan, 31 states × 12 periods"] = await summarise(
   "example=seasonal-inventory",
   answer("p", "policy", demands),
 );
+for (const [example, label, typed] of [
+  ["car-rental", "fee", demands.slice(0, 8).map((share) => String(10 * Number(share)))],
+  ["taxicab", "radio", demands.map((share) => String(20 * Number(share)))],
+  ["american-put", "sigma", demands],
+  ["seasons", "delivery", demands.map((share) => String(20 * Number(share)))],
+  ["retirement", "target", demands.map((share) => String(3 * Number(share)))],
+])
+  rows[`${label} to its plan, ${example}`] = await summarise(
+    `example=${example}`,
+    answer(label, "policy", typed),
+  );
 rows["frames, dragging θ on 12 states"] = await summarise(
   "example=garnet",
   drag("θ", (lab) => lab.panel("landscape").locator(".stage")),
