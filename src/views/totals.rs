@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::json;
 
-use crate::arrays::{Vector, excess};
+use crate::arrays::{Vector, excess, extent};
 use crate::error::Result;
 use crate::limits;
 use crate::mdp::{Model, Policy, Simulation};
@@ -14,7 +14,12 @@ use crate::total::Effort;
 const ATOMS: usize = 2000;
 /// With more outcomes, sampling gives a better score in the same time.
 const MOST_COMPUTED: usize = 20_000;
-const SAMPLED_STEPS: usize = 10_000_000;
+const SCORED_STEPS: usize = 10_000_000;
+const DRAWN_STEPS: usize = 500_000;
+/// The share of episodes at either end that a picture need not show.
+const RAREST: f64 = 1e-3;
+/// A distribution whose other episodes were merged into fewer totals is too coarse to draw.
+const FEWEST_MERGED: usize = 50;
 
 #[derive(Clone, Copy, Serialize)]
 #[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
@@ -40,6 +45,29 @@ pub(crate) struct Totals {
     total: Option<Score>,
     /// The objective applied at each step, if it can be.
     step: Option<Score>,
+    /// Present if the episodes were simulated.
+    sample: Option<EpisodeSample>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "wasm", derive(tsify::Tsify))]
+pub(crate) struct EpisodeSample {
+    episodes: usize,
+    /// How many were cut after `horizon` steps.
+    truncated: usize,
+    horizon: usize,
+}
+
+/// The shares and the means of the `costs` in each of [`ATOMS`] equal ranges that holds any.
+fn binned(mut costs: Vec<f64>) -> (Vec<f64>, Vec<f64>) {
+    costs.sort_unstable_by(f64::total_cmp);
+    let (least, most) = extent(&costs);
+    let bin = |cost: &f64| ((cost - least) / (most - least) * ATOMS as f64) as usize;
+    let entry = |near: &[f64]| {
+        let count = near.len() as f64;
+        (count / costs.len() as f64, near.iter().sum::<f64>() / count)
+    };
+    costs.chunk_by(|a, b| bin(a) == bin(b)).map(entry).unzip()
 }
 
 impl Model {
@@ -65,20 +93,25 @@ impl Model {
         }
     }
 
-    /// There is no estimate if episodes had to be cut while their costs still counted.
-    fn sample_tail(&self, policy: Policy, alpha: f64) -> Result<Option<Score>> {
+    /// Episodes of about `budget` steps in all, or none if some had to be cut while their costs still counted.
+    fn sample_totals(&self, policy: Policy, budget: usize) -> Result<Option<Simulation>> {
         let (mut steps, options) =
             (1, |episodes: usize| json!({ "episodes": episodes, "seed": 1 }));
         self.simulate_seeing(policy, &options(100), Some(&mut |_| steps += 1))?;
         // At discount 1 the simulator shortens its longest episode to keep within its limit.
         let longest = if self.is_endless() { 1 } else { self.longest_episode() };
         let most = 200_000.min(limits::SIMULATED_STEPS.most / longest);
-        let episodes = (SAMPLED_STEPS / steps * 100).max(500).min(most);
-        let Simulation { costs, truncated, horizon, .. } =
-            self.simulate(policy, &options(episodes))?;
-        if truncated > 0 && self.discount().powi(horizon as i32) > 1e-5 {
+        let episodes = (budget / steps * 100).max(500).min(most);
+        let found = self.simulate(policy, &options(episodes))?;
+        let is_whole = found.truncated == 0 || self.discount().powi(found.horizon as i32) <= 1e-5;
+        Ok(is_whole.then_some(found))
+    }
+
+    fn sample_tail(&self, policy: Policy, alpha: f64) -> Result<Option<Score>> {
+        let Some(Simulation { costs, .. }) = self.sample_totals(policy, SCORED_STEPS)? else {
             return Ok(None);
-        }
+        };
+        let episodes = costs.len();
         let (mut costs, count) = (costs.0, episodes as f64);
         let place = ((1.0 - alpha) * count) as usize;
         let threshold = *costs.select_nth_unstable_by(place.min(episodes - 1), f64::total_cmp).1;
@@ -95,7 +128,19 @@ impl Model {
 
     pub(crate) fn totals(&self, objective: &Objective, policy: Policy) -> Result<Totals> {
         let law = self.rough_law(&self.read_behaviour(policy)?, ATOMS)?;
-        let (probabilities, costs) = law.columns();
+        let (low, high) = (law.quantile(1.0 - RAREST), law.quantile(RAREST));
+        let is_coarse = law.bounds.is_rough
+            && law.mean().is_finite()
+            && law.atoms.partition_point(|atom| atom.cost <= high) < FEWEST_MERGED
+            && law.bounds.moved > 0.01 * (high - low);
+        let sampled = if is_coarse { self.sample_totals(policy, DRAWN_STEPS)? } else { None };
+        let ((probabilities, costs), sample) = match sampled {
+            Some(Simulation { costs, truncated, horizon, .. }) => {
+                let sample = EpisodeSample { episodes: costs.len(), truncated, horizon };
+                (binned(costs.0), Some(sample))
+            }
+            None => (law.columns(), None),
+        };
         let tail = objective.alpha().map(|mut left| {
             let mut tail = probabilities.clone();
             for mass in tail.iter_mut().rev() {
@@ -121,6 +166,7 @@ impl Model {
             mean: law.mean(),
             total: score(objective.clone().of_total().ok())?,
             step: score(step)?,
+            sample,
         })
     }
 }
@@ -145,6 +191,24 @@ mod tests {
                 (value + 1.375).abs() <= error_bound && error_bound < 0.03,
                 "{value} ± {error_bound}"
             );
+        }
+    }
+
+    #[test]
+    fn noisy_costs_leave_a_distribution_that_is_fine_enough_to_draw() {
+        // A step costs between 1 and 2 and ends the episode half of the time, so two steps cost more than 2.
+        let rows = (0..4000).map(|at| {
+            format!("s,go,{},1,{}\n", ["s", "end"][at % 2], 1.0 + (at as f64 + 0.5) / 4000.0)
+        });
+        let text = format!("from,action,to,count,cost\n{}end,,,,0", rows.collect::<String>());
+        let model = Model::from_csv(&text, &json!({ "discount": 1, "start": "s" })).unwrap();
+        let policy = [vec![1.0], vec![0.0]];
+        let totals = model.totals(&Objective::cvar(0.1).unwrap(), (&policy).into()).unwrap();
+        assert!(totals.sample.is_some());
+        for (limit, expected) in [(1.25, 0.875), (1.75, 0.625), (2.0, 0.5), (3.0, 0.375)] {
+            let entries = totals.costs.iter().zip(totals.probabilities.iter());
+            let above: f64 = entries.filter(|(cost, _)| **cost > limit).map(|(_, mass)| mass).sum();
+            assert!((above - expected).abs() < 0.015, "{above} of the totals are above {limit}");
         }
     }
 

@@ -115,6 +115,24 @@ fn a_last_step_ends_its_episode_or_is_left_out() {
 }
 
 #[test]
+fn episodes_can_end_in_just_the_states_that_have_no_action() {
+    // The first loan was closed, and the second was still open when the log was written.
+    let text = "episode,state,action,cost\n1,late,call,3\n1,closed,,\n2,late,call,5\n2,late,,";
+    let unsettled = log(text, json!({})).unwrap();
+    assert_eq!(document(&unsettled)["unexplored"], json!(["closed"]));
+    assert!(unsettled.notes().iter().any(|note| note.contains(r#"lastStep: "terminal""#)));
+    let options = json!({ "lastStep": "terminal" });
+    let cut_in_a_step = format!("{text}\n3,late,call,9");
+    assert_refused(log(&cut_in_a_step, json!({})), &["ended", "cut", "terminal"]);
+    let with_next = "state,action,cost,next_state\nlate,call,3,closed\nlate,call,5,late";
+    for text in [text, &cut_in_a_step, with_next] {
+        let model = log(text, options.clone()).unwrap();
+        assert!(document(&model)["unexplored"].is_null());
+        assert_eq!(steps(Ok(model)), ["late call closed 3", "late call late 5"]);
+    }
+}
+
+#[test]
 fn a_time_limit_ends_nothing() {
     for (headings, limit) in
         [("done,terminated", "1,0"), ("done,truncated", "1,1"), ("terminals,timeouts", "0,1")]

@@ -264,6 +264,35 @@ test("a log of raw measurements says that it promises nothing, and why", async (
   await expect(lab.panel("report")).not.toContainText("With 95% confidence");
 });
 
+test("a log whose episodes stop in a row without an action is asked whether they are over", async ({
+  lab,
+  page,
+}) => {
+  const loans = Array.from(
+    { length: 600 },
+    (_, at) =>
+      `${at},thirty days overdue,${["call", "write", "visit"][at % 3]},${20 * (at % 3) + at / 600}\n${at},closed,,\n`,
+  );
+  const answer = async (name) => {
+    await lab.import("loans.csv", `episode,state,action,cost\n${loans.join("")}`);
+    await page.getByRole("radio", { name }).check();
+    await expect(page.getByRole("dialog").getByRole("status")).toContainText("2 states");
+    await lab.confirm(1);
+  };
+  const report = lab.panel("report");
+  await lab.open();
+  await answer("the record was cut");
+  await expect(report.locator(".claim")).toContainText("promises nothing");
+  for (const panel of [report, lab.panel("compare")])
+    await expect(panel).toContainText("no best action");
+  await expect(report).not.toContainText(/mostly|This caution/);
+
+  await answer("It is over there");
+  await expect(report.locator(".claim")).toContainText("With 95% confidence");
+  const from = lab.panel("model").getByRole("columnheader", { name: "From" });
+  expect((await from.boundingBox()).width).toBeGreaterThan(120);
+});
+
 test("one episode promises nothing until its start is given", async ({ lab }) => {
   const steps = `${"1,up,run,1,up\n".repeat(900)}1,up,run,9,lost\n`;
   await lab.open();

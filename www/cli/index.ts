@@ -28,7 +28,7 @@ riskgrad solve FILE [--discount G] [--horizon N] [--average] [--start STATE] [--
     --columns says what a table's column holds, as in --columns cost=price. The roles are state,
     action, next, cost, reward, probability, done, episode and time. Repeat a role for a state in
     several columns, and leave out the heading if there is no such column. It takes JSON too.
-    If a file is ambiguous, the command asks for one of --sheet NAME, --last-step ended|cut,
+    If a file is ambiguous, the command asks for one of --sheet NAME, --last-step ended|cut|terminal,
     --similar-names same|different, --idoutcome ID, --axes ass|sas|ssa, --transitions NAME,
     --rewards NAME, --costs NAME, --final-costs NAME and --terminal NAME.
 

@@ -1,11 +1,10 @@
 // The optimum beside the experiment's named policies, each scored in several ways.
 
-import type { Message, Objective, Odds, RawSolution, Score } from "../api/bindings.js";
+import type { Message, Objective, Odds, RawSolution, Score, Totals } from "../api/bindings.js";
 import { can } from "../api/capabilities.js";
 import { messageOf } from "../api/error.js";
 import { keepsBudget, policyAt } from "../api/plan.js";
 import type { Solver } from "../engine/engine.js";
-import type { Spread } from "../engine/jobs/total.js";
 import type { Outline } from "../engine/outline.js";
 import { describeObjective } from "./catalogue.js";
 import type { KeptPolicy } from "./document.js";
@@ -32,6 +31,8 @@ export function usualPolicies(model: Outline, objective: Objective): KeptPolicy[
 }
 
 export interface Contender extends Pick<RawSolution, "policy" | "plan"> {
+  /** The states in which an optimum has no advice, since every policy costs +∞ there. */
+  noBestAction?: number[] | undefined;
   name: string;
   /** Absent for the optimum of the lab's objective. */
   kept: KeptPolicy | undefined;
@@ -39,7 +40,7 @@ export interface Contender extends Pick<RawSolution, "policy" | "plan"> {
   scores: (Score | Message)[];
   /** The discounted visits to each state, under the model as written. */
   visits: Float64Array | undefined;
-  totals: Spread | undefined;
+  totals: Totals | undefined;
   /** The mean total of the worst `TAIL` of episodes, or why it is not known. */
   tail: Score | Message;
 }
@@ -150,6 +151,7 @@ export async function compare(solver: Solver, input: Compared): Promise<Comparis
     ),
   ]);
   const [best] = contenders;
+  if (best && solution) best.noBestAction = solution.noBestAction;
   // A solve bounds the risk of a plan's total more tightly than a later walk through the plan does.
   if (best && solution && can(objective, "total")) best.scores[0] = solution;
   return { objectives, contenders: contenders.filter((each) => each !== undefined), failures };

@@ -1,15 +1,14 @@
 // The optimum for the whole episode beside the optimum for each step, each scored both ways.
 
-import type { Objective, RawSolution } from "../api/bindings.js";
+import type { Objective, RawSolution, Totals } from "../api/bindings.js";
 import type { Solver } from "../engine/engine.js";
-import type { Spread } from "../engine/jobs/total.js";
 import { counterpartOf, type Scope } from "./scope.js";
 import { scoresAgree } from "./score.js";
 import type { Sense } from "./sense.js";
 
 export interface Scored {
   solution: RawSolution;
-  totals: Spread;
+  totals: Totals;
 }
 
 /** One is absent if the measure has no such optimum. */

@@ -9,7 +9,7 @@ import type { PolicyLayout } from "./policy.js";
 export type Played = [action: number, share: number][];
 
 /** What the optimum plays where every policy costs +∞. */
-const NO_BEST_ACTION: Played = [];
+export const NO_BEST_ACTION: Played = [];
 
 /** A state at a time. */
 export interface Spot {

@@ -75,6 +75,12 @@ export function shortenAmong(names: string[], name: string, length: number): str
 /** Names up to this long fit any column. */
 export const SHORT_NAME = 12;
 
+export const hasLongNames = ({
+  states,
+  actions,
+}: Record<"states" | "actions", readonly string[]>): boolean =>
+  [states, actions].some((names) => names.some(({ length }) => length > SHORT_NAME));
+
 /** A name that gives way, where there is no room, in the part that it shares with others. */
 export function Name({
   among,

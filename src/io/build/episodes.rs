@@ -11,6 +11,8 @@ choices! {
         Ended = "ended",
         /// It went on unrecorded, so that step is left out.
         Cut = "cut",
+        /// It ended if it reached a state in which no action was ever taken, and was otherwise cut.
+        Terminal = "terminal",
     }
 }
 

@@ -5,7 +5,7 @@
 use super::ImportSettings;
 use super::episodes::{Ending, LastStep};
 use super::listing::{Listing, UNKNOWN};
-use crate::error::{Answer, Error, Result};
+use crate::error::{Answer, Error, Result, quoted, some_of};
 use crate::io::text::plural;
 use crate::mdp::{Builder, Names, to_shares};
 
@@ -23,10 +23,11 @@ fn only(names: &Names, used: impl Iterator<Item = u32>) -> Option<(Names, Vec<u3
 
 impl Listing {
     /// The model, and whether its start is that of the log's episodes. `line_at` gives the line of an offset.
+    /// With `asks`, a state in which episodes only stop is asked about, and otherwise it is unexplored.
     pub(in crate::io) fn into_log(
         mut self,
         settings: &ImportSettings,
-        last_step: Option<LastStep>,
+        (last_step, asks): (Option<LastStep>, bool),
         line_at: &dyn Fn(usize) -> usize,
     ) -> Result<(Builder, bool)> {
         let (offsets, order) = (std::mem::take(&mut self.offsets), self.order.take());
@@ -40,7 +41,10 @@ impl Listing {
                 starts = firsts.into_iter().map(|row| self.outcomes[row].from).collect();
             }
         }
-        self.settle_last_steps(last_step, &line)?;
+        if !self.has_done {
+            let has_next = order.is_none_or(|order| order.has_next);
+            self.settle_last_steps(last_step, (asks, has_next), &line)?;
+        }
         self.keep_steps(&is_final, &line)?;
         let entered = self.outcomes.iter().flat_map(|step| [step.from, step.to]);
         if let Some((names, numbers)) = only(&self.states, entered.chain(starts.iter().copied())) {
@@ -70,10 +74,11 @@ impl Listing {
         Ok((model, !starts.is_empty()))
     }
 
-    /// Decides what became of each step that has no successor, and that no column marks.
+    /// Decides what became of each step that has no successor, or one in which no action was ever taken.
     fn settle_last_steps(
         &mut self,
         last_step: Option<LastStep>,
+        (asks, has_next): (bool, bool),
         line: &dyn Fn(usize) -> usize,
     ) -> Result<()> {
         let is_open = |&row: &usize| {
@@ -81,11 +86,46 @@ impl Listing {
             step.action != UNKNOWN && step.to == UNKNOWN && self.endings[row] == Ending::Open
         };
         let open: Vec<usize> = (0..self.outcomes.len()).filter(is_open).collect();
+        let steps = || self.outcomes.iter().enumerate().filter(|(_, step)| step.action != UNKNOWN);
+        let mut is_left = vec![false; self.states.len()];
+        steps().for_each(|(_, step)| is_left[step.from as usize] = true);
+        let stopping: Vec<usize> = steps()
+            .filter(|(_, step)| step.to != UNKNOWN && !is_left[step.to as usize])
+            .map(|(row, _)| row)
+            .collect();
+        let answer = |(label, value): (&str, &str)| Answer {
+            label: label.into(),
+            option: "lastStep",
+            value: value.into(),
+        };
+        let cut = ("It went on, and the record was cut", "cut");
+        let terminal = ("It ended if no action was ever taken in its last state", "terminal");
         match last_step {
-            _ if self.has_done || open.is_empty() => {}
             Some(LastStep::Cut) => {}
             Some(LastStep::Ended) => {
                 open.into_iter().for_each(|row| self.endings[row] = Ending::Ended)
+            }
+            Some(LastStep::Terminal) => {
+                stopping.into_iter().for_each(|row| self.endings[row] = Ending::Ended)
+            }
+            None if open.is_empty() && (stopping.is_empty() || has_next) => {}
+            None if open.is_empty() => {
+                let mut states: Vec<u32> =
+                    stopping.iter().map(|&row| self.outcomes[row].to).collect();
+                states.sort_unstable();
+                states.dedup();
+                let names =
+                    some_of(states.iter().map(|&state| quoted(self.states.name(state))), "or");
+                if asks {
+                    let text = format!(
+                        "no action was ever taken in {names}, and no column says whether an episode is over there"
+                    );
+                    let answers = [("It is over there", terminal.1), cut].map(answer);
+                    return Err(Error::asking(text, answers.into()));
+                }
+                self.notes.push(format!(
+                    "If an episode is over in {names}, give lastStep: \"terminal\"."
+                ));
             }
             None => {
                 let text = format!(
@@ -94,14 +134,9 @@ impl Listing {
                     plural(open.len(), "last step has", "last steps have"),
                     line(open[0])
                 );
-                let answers =
-                    [("It ended there", "ended"), ("It went on, and the record was cut", "cut")]
-                        .map(|(label, value)| Answer {
-                            label: label.into(),
-                            option: "lastStep",
-                            value: value.into(),
-                        });
-                return Err(Error::asking(text, answers.into()));
+                let answers = [("It ended there", "ended"), cut].into_iter();
+                let answers = answers.chain(stopping.first().map(|_| terminal));
+                return Err(Error::asking(text, answers.map(answer).collect()));
             }
         }
         Ok(())

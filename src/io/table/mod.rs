@@ -47,7 +47,8 @@ settings! {
         /// heading says that there is no such column.
         columns: Option<Value> = Domain::data(COLUMNS).optional() => columns(Value),
         /// In a log without a column for done: whether a step that has no next state ended its episode, or
-        /// was cut off and is left out.
+        /// was cut off and is left out. With "terminal", episodes end in just those states in which no action
+        /// was ever taken.
         last_step: Option<LastStep> = Domain::choice(LastStep::WORDS).optional() => last_step(LastStep),
         /// Whether names that differ only in case, width, spacing or a final full stop are one name.
         similar_names: Option<SimilarNames> =
@@ -164,7 +165,8 @@ pub(super) fn read(
     let rewards = columns.has(Role::Reward);
     if columns.kind == Kind::Log {
         let line_at = |offset| line_at(text, offset);
-        let (model, has_start) = listing.into_log(&import, last_step, &line_at)?;
+        let (model, has_start) =
+            listing.into_log(&import, (last_step, kind.is_none()), &line_at)?;
         return Ok(Import::table(model.build()?, rewards, has_start));
     }
     let model = listing.into_outcomes(&import)?;

@@ -20,11 +20,6 @@ export interface Behaviour {
   plan?: FlatPlan | undefined;
 }
 
-export interface Spread extends Totals {
-  /** Present if the episodes were simulated. `truncated` of them were cut after `horizon` steps. */
-  sample?: { episodes: number; truncated: number; horizon: number };
-}
-
 /** On a larger model, a simulation draws a better picture in far less time. */
 const MOST_EXACT_OUTCOMES = 5000;
 
@@ -35,7 +30,7 @@ const MOST_EXACT_OUTCOMES = 5000;
 export function totals(
   { model }: LoadedModel,
   { objective, policy, plan, seed = 1 }: Behaviour & { objective: Objective; seed?: number },
-): Spread {
+): Totals {
   const given = [json(objective), plan ?? flat(policy)] as const;
   if (can(objective, "total")) return model.totals(...given);
   try {

@@ -6,7 +6,7 @@ import { useMemo, useState } from "preact/hooks";
 import type { Odds } from "../../api/bindings.js";
 import { BEST, baselineOf, type Comparison } from "../../experiment/comparison.js";
 import type { KeptPolicy } from "../../experiment/document.js";
-import { playedIn } from "../../experiment/schedule.js";
+import { NO_BEST_ACTION, playedIn } from "../../experiment/schedule.js";
 import type { Checked } from "../../experiment/store.js";
 import { inWords } from "../../experiment/wording.js";
 import { Button, Segments } from "../../widgets/buttons.js";
@@ -122,8 +122,12 @@ function Differences({ model, comparison, states }: Props & { states: number[] }
         <th scope="row">
           <Name among={model.states}>{model.states[state] as string}</Name>
         </th>
-        {contenders.map(({ name, policy }) => (
-          <PlayedCell key={name} actions={model.actions} played={playedIn(policy[state])} />
+        {contenders.map(({ name, policy, noBestAction }) => (
+          <PlayedCell
+            key={name}
+            actions={model.actions}
+            played={noBestAction?.includes(state) ? NO_BEST_ACTION : playedIn(policy[state])}
+          />
         ))}
       </>
     );

@@ -75,6 +75,7 @@ export function describePrice(comparison: Comparison, { show, words }: Sense): s
   if (
     !can(comparison.objectives[0], "counts") ||
     best?.kept ||
+    best?.noBestAction?.length ||
     own === undefined ||
     its === undefined
   )

@@ -1,7 +1,7 @@
 // The policies' distributions of total cost, overlaid as the chance of doing worse than each total.
 
 import type { JSX } from "preact";
-import type { Spread } from "../../engine/jobs/total.js";
+import type { Totals } from "../../api/bindings.js";
 import type { Comparison } from "../../experiment/comparison.js";
 import { spanOf } from "../../plot/axes.js";
 import { LinePlot } from "../../plot/lines.js";
@@ -14,7 +14,7 @@ import { colourOf } from "./scores.js";
 const FLOOR = 1e-3;
 
 /** A staircase from 1 down to the floor. A step of less than 1% of its height joins the next. */
-function stairsOf({ costs, probabilities }: Spread): XY[] {
+function stairsOf({ costs, probabilities }: Totals): XY[] {
   const points: XY[] = [];
   let [drawn, left] = [1, 1];
   for (const [at, cost] of costs.entries()) {

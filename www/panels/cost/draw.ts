@@ -1,7 +1,7 @@
 // Distributions of total cost, one above another on a shared axis.
 
 import { cumsum, range, sort } from "d3-array";
-import type { Spread } from "../../engine/jobs/total.js";
+import type { Totals } from "../../api/bindings.js";
 import { SCOPES, type Scope } from "../../experiment/scope.js";
 import { showScore } from "../../experiment/score.js";
 import { type Chart, chart, spanOf } from "../../plot/axes.js";
@@ -22,7 +22,7 @@ import type { Colour } from "../../widgets/theme.js";
 export interface Row {
   name: string;
   colour: Colour;
-  totals: Spread;
+  totals: Totals;
 }
 
 /** What the key calls each mark. A mark without a name is not drawn. */
@@ -34,7 +34,7 @@ const MARKS = Object.keys(SCOPES) as Scope[];
 /** Where totals are merged, this much mass at each end does not stretch the axis. */
 const NEGLIGIBLE = 2e-4;
 
-function costsToDraw({ costs, probabilities, isRough }: Spread): number[] {
+function costsToDraw({ costs, probabilities, isRough }: Totals): number[] {
   const below = cumsum(probabilities);
   const matters = (at: number): boolean =>
     (below[at] ?? 0) > NEGLIGIBLE && (below[at - 1] ?? 0) < 1 - NEGLIGIBLE;
@@ -64,7 +64,7 @@ interface Bar {
 }
 
 /** Totals that would overlap are gathered into one bar. A few totals each keep their own place. */
-function barsOf(totals: Spread, { x, box }: Chart, em: number): [bars: Bar[], width: number] {
+function barsOf(totals: Totals, { x, box }: Chart, em: number): [bars: Bar[], width: number] {
   const { costs, probabilities, tail, sample } = totals;
   const places = Array.from(costs, (cost) => x(cost));
   const gaps = range(1, places.length).map((at) =>

@@ -1,9 +1,8 @@
 // The distribution of an episode's total cost, under the subject, beside pinned runs and the optima.
 
 import type { JSX } from "preact";
-import type { Objective } from "../../api/bindings.js";
+import type { Objective, Totals } from "../../api/bindings.js";
 import { can } from "../../api/capabilities.js";
-import type { Spread } from "../../engine/jobs/total.js";
 import { fieldOf } from "../../experiment/catalogue.js";
 import { areAlike, OPTIMUM_NAMES } from "../../experiment/optima.js";
 import { replayOf } from "../../experiment/saved-run.js";
@@ -18,14 +17,14 @@ import { Panel } from "../frame/panel.js";
 import { usePins } from "../frame/runs.js";
 import { drawTotals, type Key, type Row, tailName } from "./draw.js";
 
-function describeSource({ sample, isRough }: Spread): string {
+function describeSource({ sample, isRough }: Totals): string {
   if (!sample) return isRough ? "Computed with near totals merged" : "Exact";
   const { episodes, truncated, horizon } = sample;
   const cut = truncated > 0 ? ` (${truncated} cut after ${count(horizon, "step")})` : "";
   return `From ${count(episodes, "simulated episode")}${cut}`;
 }
 
-function Verdict({ objective, totals }: { objective: Objective; totals: Spread }): JSX.Element {
+function Verdict({ objective, totals }: { objective: Objective; totals: Totals }): JSX.Element {
   const sense = useSense();
   const { subject } = useSession();
   const { step, total } = totals;
@@ -52,7 +51,7 @@ function Verdict({ objective, totals }: { objective: Objective; totals: Spread }
   );
 }
 
-function keyOf(objective: Objective, { step, total, tail }: Spread): Key {
+function keyOf(objective: Objective, { step, total, tail }: Totals): Key {
   const worst = tail && tailName(fieldOf(objective, "alpha"));
   if (step && (!total || can(objective, "neutral"))) return { step: "value", tail: worst };
   return { step: step && SCOPES.step, total: SCOPES.total, tail: worst };

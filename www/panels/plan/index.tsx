@@ -3,7 +3,7 @@
 import { sort } from "d3-array";
 import type { ComponentChildren, JSX } from "preact";
 import { useContext, useMemo, useState } from "preact/hooks";
-import type { Spread } from "../../engine/jobs/total.js";
+import type { Totals } from "../../api/bindings.js";
 import { areAlike, OPTIMUM_NAMES } from "../../experiment/optima.js";
 import { SCOPES, type Scope } from "../../experiment/scope.js";
 import { showScore } from "../../experiment/score.js";
@@ -26,7 +26,7 @@ const WALKS = 12;
 interface Side extends Walked {
   name: string;
   colour: Colour;
-  totals: Spread;
+  totals: Totals;
   /** The scope that it is best for. */
   scope?: Scope;
 }

@@ -26,10 +26,13 @@ function StationaryRows({ model, solution, comparison, evidence }: Findings): JS
   const played = (row: number[] = []): string => {
     const [all, most] = [playedIn(row), maxIndex(row)];
     const whole = describePlayed(actions, all);
-    return all.length <= 2 && whole.length <= 1.5 * length
-      ? whole
-      : `mostly ${actions[most]} (${percent(row[most] ?? 0)})`;
+    if (all.length <= 2 && whole.length <= 1.5 * length) return whole;
+    const share = row[most] ?? 0;
+    return share > 0.5
+      ? `mostly ${actions[most]} (${percent(share)})`
+      : `a mix (${actions[most]} ${percent(share)})`;
   };
+  const withoutBest = new Set(solution.noBestAction);
   const row = (state: number): (string | JSX.Element)[] => {
     const [from = "", advice] = [model.states[state], solution.policy[state]];
     const tried = evidence?.rowOf({
@@ -38,7 +41,7 @@ function StationaryRows({ model, solution, comparison, evidence }: Findings): JS
     });
     return [
       shortenAmong(model.states, from, length),
-      <b key="advice">{played(advice)}</b>,
+      <b key="advice">{withoutBest.has(state) ? "no best action" : played(advice)}</b>,
       ...(evidence
         ? [tried ? `${show(tried.tries, 16)}${tried.isThin ? " (few)" : ""}` : "–"]
         : []),

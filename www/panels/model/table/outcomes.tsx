@@ -19,7 +19,7 @@ import { Button } from "../../../widgets/buttons.js";
 import { CostField, NumberField } from "../../../widgets/fields.js";
 import { show } from "../../../widgets/format.js";
 import { useSense } from "../../../widgets/host.js";
-import { Name, SHORT_NAME } from "../../../widgets/names.js";
+import { hasLongNames, Name, SHORT_NAME } from "../../../widgets/names.js";
 import { LongTable, type Reveal } from "../../../widgets/rows.js";
 import { TextField } from "../../../widgets/text-field.js";
 import { type Lookup, showInterval, Thin, useEvidence } from "../../data/evidence.js";
@@ -76,9 +76,6 @@ function nameIn(
 ): JSX.Element {
   return <Name among={field === "action" ? actions : states}>{outcome[field]}</Name>;
 }
-
-const hasLongNames = ({ states, actions }: Names): boolean =>
-  [states, actions].some((names) => names.some(({ length }) => length > SHORT_NAME));
 
 const frameOf = (observed: Observed[], columns: string[], names: Names) => ({
   class: `table-view ${observed.length > 0 ? "observed" : ""} ${hasLongNames(names) ? "long-names" : ""}`,

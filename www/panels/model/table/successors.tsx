@@ -6,7 +6,7 @@ import { useMemo } from "preact/hooks";
 import type { SupportRow } from "../../../api/bindings.js";
 import { show } from "../../../widgets/format.js";
 import { useSense } from "../../../widgets/host.js";
-import { Name } from "../../../widgets/names.js";
+import { hasLongNames, Name } from "../../../widgets/names.js";
 import { LongTable } from "../../../widgets/rows.js";
 import { type Lookup, showCosts, showInterval, Thin } from "../../data/evidence.js";
 import { useSession } from "../../frame/context.js";
@@ -56,7 +56,10 @@ export function SuccessorTable({
     "Interval",
   ];
   return (
-    <div class="table-view observed" style={{ "--columns": columns.length + 1 }}>
+    <div
+      class={`table-view observed ${hasLongNames({ states, actions }) ? "long-names" : ""}`}
+      style={{ "--columns": columns.length + 1 }}
+    >
       <LongTable
         label="Successors"
         columns={columns}
