@@ -45,6 +45,7 @@ impl Model {
         policy: Policy,
         options: &Value,
     ) -> Result<Histogram> {
+        self.require_episodes("the total")?;
         let episodes = if self.longest_episode() > LONG_EPISODE { 500 } else { 4000 };
         let options = json!({ "episodes": episodes, "seed": options["seed"] });
         let Simulation { costs, truncated, horizon, .. } = self.simulate(policy, &options)?;

@@ -74,6 +74,7 @@ impl Model {
     /// The total's CVaR at `alpha`, in a second or two. It is computed, or else estimated from episodes
     /// with an error of three standard deviations, whichever has the smaller error.
     pub(crate) fn tail_score(&self, policy: Policy, alpha: f64) -> Result<Score> {
+        self.require_episodes("the total")?;
         let objective = Objective::cvar(alpha)?.of_total()?;
         let compute = || {
             let (value, error_bound) = self.score(&objective, policy, Effort::REPORT)?;

@@ -20,6 +20,7 @@ async function openModel(lab, transitions) {
   await lab.open("example=bandit");
   await lab.import("model.json", JSON.stringify(model));
   await expect(lab.panel("model")).not.toContainText("risky");
+  await expect(lab.field("Showing").locator(":checked")).toHaveText("Best");
   await lab.run();
   await lab.show("Gradient checker");
   const policy = states.map((state) =>

@@ -423,5 +423,6 @@ test("a file that is read while Help is open is there on the way back", async ({
   await expect(page.locator(".manual")).toBeVisible();
   await page.waitForTimeout(1000);
   await page.goBack();
+  await lab.confirm();
   await expect(lab.panel("model")).toContainText("stock.csv");
 });

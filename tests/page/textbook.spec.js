@@ -213,6 +213,10 @@ bad,coast,good,0.4,3\nbad,coast,bad,0.6,-7\nbad,research,good,0.7,1\nbad,researc
   await lab.click("Use the average per step");
   await shows("2");
   await expect(lab.field("Discount")).toHaveCount(0);
+  await lab.show("Compare", "Total reward");
+  await expect(lab.panel("compare")).toContainText("Mean");
+  await expect(lab.panel("compare")).not.toContainText("of episodes");
+  await expect(lab.panel("cost")).toContainText("needs a discount");
   await page.reload();
   await shows("2");
   expect((await lab.experiment()).model.average).toBe(true);

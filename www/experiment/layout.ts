@@ -68,9 +68,9 @@ export function following(
   const isArranged = panels.some((id) =>
     ["rectangularity", "smoothing", "race", "features"].includes(id),
   );
-  if (isArranged || can(old, "entropy") === can(next, "entropy")) return panels;
+  if (isArranged || can(old, "ball") === can(next, "ball")) return panels;
   const others = panels.filter((id) => !["adversary", "game", "price"].includes(id));
-  if (can(old, "entropy")) return others.length > 0 ? others : panels;
+  if (can(old, "ball")) return others.length > 0 ? others : panels;
   return [
     ...new Set([...panels, ...(isStationary ? ["adversary"] : []), isRun ? "game" : "price"]),
   ];

@@ -139,7 +139,7 @@ export function AdversaryPanel(): JSX.Element {
           {movable ? (
             <>
               Drag the <Adversary /> within its{" "}
-              {can(input.objective, "entropy") ? "ball" : "intervals"} to see its next{" "}
+              {can(input.objective, "ball") ? "ball" : "intervals"} to see its next{" "}
               <Term of="gradientStep">
                 <Tint colour="violet">gradient step</Tint>
               </Term>

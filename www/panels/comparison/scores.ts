@@ -106,11 +106,16 @@ export function columnsOf(
         (score) => (can(objective, "counts") ? showBound : showScore)(score, sense),
       ),
     ),
-    scored(
-      `Worst ${percent(TAIL)} of episodes`,
-      contenders.map(({ tail }) => tail),
-      (score) => showScore(score, sense),
-    ),
+    // The average has no episodes to rank.
+    ...(contenders.every(({ tail }) => "code" in tail && tail.code === "needs-discount")
+      ? []
+      : [
+          scored(
+            `Worst ${percent(TAIL)} of episodes`,
+            contenders.map(({ tail }) => tail),
+            (score) => showScore(score, sense),
+          ),
+        ]),
     ...(hasCounts && baseline && contenders.length > 1
       ? [
           {

@@ -157,7 +157,7 @@ export function FrontierPanel(): JSX.Element {
         ) : (
           boldest &&
           safest &&
-          `One plan has ${all.length > 1 ? "nearly" : "both"} the best mean, ${show(boldest.mean)}, and the best CVaR, ${show(safest.cvar)}.`
+          `One plan has ${all.length > 1 ? "nearly" : "both"} the best mean, ${show(boldest.mean)}, and the best CVaR of the whole episode, ${show(safest.cvar)}.`
         )}
       </Plot>
     </Panel>
