@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-
 import riskgrad as rg
 
 CSV = "time,from,action,to,probability,cost\n,home,wait,home,1,2\n1,home,leave,away,1,1\n"
@@ -24,8 +23,16 @@ def test_arrays_take_final_costs_and_the_axes_of_r():
     from scipy import sparse
 
     by_action = np.array([[[0, 1], [0, 1]], [[1, 0], [1, 0]]], dtype=float)
-    options = {"costs": [[1, 2], [1, 2]], "discount": 1, "horizon": 1, "final_costs": np.array([0, 5])}
-    for transitions, axes in [(by_action.transpose(1, 2, 0), "ssa"), ([sparse.csr_array(each) for each in by_action], "ass")]:
+    options = {
+        "costs": [[1, 2], [1, 2]],
+        "discount": 1,
+        "horizon": 1,
+        "final_costs": np.array([0, 5]),
+    }
+    for transitions, axes in [
+        (by_action.transpose(1, 2, 0), "ssa"),
+        ([sparse.csr_array(each) for each in by_action], "ass"),
+    ]:
         model = rg.Model.from_arrays(transitions, axes=axes, **options)
         assert model.solve(rg.Mean()).value == pytest.approx(2)
         assert model.solve(rg.Mean(tau=1)).value == pytest.approx(-np.log(np.exp(-6) + np.exp(-2)))

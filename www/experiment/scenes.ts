@@ -61,7 +61,7 @@ const TEXTBOOK: Record<string, Preset> = {
   queue: asInBook({}),
   "car-rental": asInBook({}),
   taxicab: asInBook({}),
-  "american-put": asInBook({}),
+  "american-put": asInBook({ picture: { across: "time", up: "price" } }),
   seasons: asInBook({}),
   retirement: asInBook({}),
   betting: { ...asInBook(slice(["money=5", "stake=5"])), objective: cvar(0.9) },
