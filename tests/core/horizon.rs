@@ -151,7 +151,7 @@ fn a_plan_is_refused_where_it_cannot_be_followed() {
     let follow = |model: Model| model.evaluate(&Objective::mean(), &plan);
     assert_refused(follow(timed(&[cheap, dear], 4)), &["horizon 3", "4"]);
     assert_refused(follow(timed(&[cheap], 3)), &["2 actions"]);
-    assert_refused(follow(timed(&[cheap, other], 3)), &["state \"t\"", "time 0"]);
+    assert_refused(follow(timed(&[cheap, other], 3)), &["state \"t\"", "time 1"]);
     assert_refused(plan.policy(0, 3, 0.0), &["time", "3"]);
     assert_refused(
         timed(&[cheap, dear], 3).certify(&Objective::mean(), &plan, &json!({})),
