@@ -70,6 +70,8 @@ pub(super) struct Planner<'a> {
     shape: Shape,
     kappa: f64,
     alpha: f64,
+    /// W is found up to this budget only. If no cost is negative, no later budget exceeds the first.
+    pub(super) most_budget: f64,
     mixer: Mixer,
     options: Vec<Curve>,
     best: Vec<Knot>,
@@ -80,7 +82,8 @@ pub(super) struct Planner<'a> {
 impl<'a> Planner<'a> {
     pub(super) fn new(episode: &'a Episode, shape: Shape, kappa: f64, alpha: f64) -> Self {
         let (mixer, options, [best, own, spare]) = Default::default();
-        Self { episode, shape, kappa, alpha, mixer, options, best, own, spare }
+        let most_budget = f64::INFINITY;
+        Self { episode, shape, kappa, alpha, most_budget, mixer, options, best, own, spare }
     }
 
     /// A height of W that changes CVaR by the spread of the totals.
@@ -126,6 +129,7 @@ impl<'a> Planner<'a> {
                     plan.push_row(model, row_of_tail(state));
                 } else {
                     self.choose(state, time, &later, &slack, curve, &mut plan);
+                    self.shorten(curve, rest);
                 }
             }
             std::mem::swap(&mut now, &mut later);
@@ -134,6 +138,25 @@ impl<'a> Planner<'a> {
         let starts = later.iter().zip(&*model.start).map(|(curve, &p)| (curve, 0.0, p));
         self.mix(starts, &slacks[0], &mut curve);
         Budgets { curve, plan, floor: self.floor(), work: self.mixer.work }
+    }
+
+    /// Merges the atoms beyond the greatest budget, which leaves W as it is below that.
+    fn shorten(&self, Curve { law, base, .. }: &mut Curve, rest: Rest) {
+        let cost = self.most_budget;
+        let kept = law.atoms.partition_point(|atom| atom.cost < cost);
+        let (mut mass, mut shortfall) = (0.0, 0.0);
+        for atom in law.atoms.drain(kept..).rev() {
+            (mass, shortfall) = (mass + atom.mass, shortfall + atom.mass * (atom.cost - cost));
+        }
+        if self.shape == Shape::Shortfall {
+            // A relative error is a share of the height above the base, so this part becomes absolute.
+            let error = times((2.0 * law.bounds.relative).exp_m1(), shortfall.abs());
+            law.bounds.add(&Bounds { below: error, above: error, ..Bounds::default() });
+            *base += shortfall;
+        } else if rest == Rest::UpperBound {
+            law.endless += std::mem::take(&mut mass);
+        }
+        law.atoms.extend((mass != 0.0).then_some(Atom { cost, mass }));
     }
 
     fn sure(&self, total: f64) -> Curve {
@@ -151,8 +174,15 @@ impl<'a> Planner<'a> {
             (Rest::Mean, _) => {
                 curve.law.bounds = Bounds { below: 0.0, ..episode.rest(state).bounds }
             }
-            // By Jensen's inequality the shortfall is at least that of the mean. That need not be a
-            // multiple of the costs' unit, so the mixtures are not exact.
+            // By Jensen's inequality the shortfall is at least that of the mean. If the costs have a unit,
+            // the mean is split between two multiples of it, so that the mixtures stay exact. It is first
+            // lowered by more than its rounding, which could put mass on a multiple that is never reached.
+            (Rest::LowerBound, Shape::Shortfall) if episode.unit > 0.0 && curve.mean.is_finite() => {
+                let place = (1.0 - 1e-12) * curve.mean / episode.unit;
+                let (below, share) = (place.floor(), place - place.floor());
+                let atom = |(at, mass): (f64, f64)| Atom { cost: at * episode.unit, mass };
+                curve.law.atoms = [(below, 1.0 - share), (below + 1.0, share)].map(atom).into();
+            }
             (Rest::LowerBound, Shape::Shortfall) => curve.law.bounds.is_rough = true,
             (Rest::LowerBound, Shape::Staircase) => curve.law = Law::sure(0.0),
             // No cost is negative, so (Z − b)₊ ≤ Z + (0 − b)₊.

@@ -3,7 +3,7 @@
 use super::atoms::Norm;
 use super::budget::{Budgets, Planner, Rest};
 use super::envelope::Shape;
-use super::episode::{Effort, Episode, Sequel, TINY_TAIL};
+use super::episode::{Effort, Episode, FEW_TOTALS, Sequel, TINY_TAIL};
 use crate::arrays::{Matrix, Vector, excess, expectation, times};
 use crate::capability::TotalMethod;
 use crate::error::Result;
@@ -37,6 +37,14 @@ pub(super) enum Tail {
 }
 
 impl Tail {
+    /// The weight that the risk puts on the target.
+    fn weight(self) -> f64 {
+        match self {
+            Self::Cvar(level) => level.weight,
+            Self::Var(_) => 1.0,
+        }
+    }
+
     /// The plan in `budgets` with the target b that is optimal for this measure.
     pub(super) fn aim(self, budgets: &Budgets) -> Bracket {
         let (Budgets { curve, plan, .. }, bounds) = (budgets, budgets.curve.law.bounds);
@@ -96,12 +104,13 @@ impl Problem {
         }
     }
 
-    /// The shortfall functions for `tail`, with this `share` of the tolerance.
+    /// The shortfall functions for `tail` up to `most_budget`, with this `share` of the tolerance.
     fn budgets(
         &self,
         tail: Tail,
         rest: Rest,
         share: f64,
+        most_budget: f64,
         progress: &mut dyn FnMut(f64),
     ) -> Budgets {
         let error = share * self.episode.tolerance;
@@ -111,23 +120,35 @@ impl Problem {
             }
             Tail::Var(alpha) => (Shape::Staircase, 0.0, alpha, error),
         };
-        Planner::new(&self.episode, shape, kappa, alpha).run(error, rest, &self.tail, progress)
+        let mut planner = Planner::new(&self.episode, shape, kappa, alpha);
+        planner.most_budget = most_budget;
+        planner.run(error, rest, &self.tail, progress)
     }
 
     fn keep_budget(&mut self, tail: Tail, progress: &mut dyn FnMut(f64)) -> Bracket {
         if self.episode.is_complete || !self.episode.model.is_endless() {
             self.count_totals();
             // The value is the middle of the bracket, so the bracket may be nearly twice the tolerance.
-            return tail.aim(&self.budgets(tail, Rest::Mean, 1.8, progress));
+            return tail.aim(&self.budgets(tail, Rest::Mean, 1.8, f64::INFINITY, progress));
         }
         // Some policy may never end, so there may be no time by which nearly all episodes have. The rest
         // is bounded from both sides instead, and the periods are doubled until the two optima agree.
         let (most, mut work) = (self.episode.most_periods().min(20_000), 0.0);
         self.episode.follow_for(most.min(32));
+        let mut known = f64::INFINITY;
         loop {
-            self.count_totals();
+            // The best target is at most a risk that some plan attains. If few totals lie below that, they
+            // are followed exactly, however many lie above it.
+            let totals = (known / tail.weight() / self.episode.unit).ceil() + 1.0;
+            let most_budget = if totals <= FEW_TOTALS as f64 {
+                self.episode.few = FEW_TOTALS;
+                totals * self.episode.unit
+            } else {
+                self.count_totals();
+                f64::INFINITY
+            };
             let [lower, upper] = [Rest::LowerBound, Rest::UpperBound].map(|rest| {
-                let budgets = self.budgets(tail, rest, 0.5, progress);
+                let budgets = self.budgets(tail, rest, 0.5, most_budget, progress);
                 work += budgets.work;
                 tail.aim(&budgets)
             });
@@ -138,6 +159,7 @@ impl Problem {
             {
                 return Bracket { low: lower.low, ..upper };
             }
+            known = known.min(upper.high);
             self.episode.follow_for(most.min(2 * periods));
         }
     }

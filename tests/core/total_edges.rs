@@ -311,3 +311,32 @@ fn a_horizon_that_is_too_long_to_follow_is_refused() {
     let wide = changed(&garnet(100, 1), json!({ "version": 2, "horizon": 50_000 }));
     assert_refused(wide.solve(&tail("cvar", 0.1), &json!({})), &["too many", "periods"]);
 }
+
+#[test]
+fn a_far_tail_is_exact_if_few_totals_lie_below_it() {
+    // Waiting never ends, so the periods must outlast the tail, and they hold over 10,000 totals.
+    let model = listed(
+        1.0,
+        &[
+            ("s", "wait", "s", 1.0, 1.0),
+            ("s", "try", "s", 0.75, 20.0),
+            ("s", "try", "t", 0.125, 21.0),
+            ("s", "try", "end", 0.125, 20.0),
+            ("t", "try", "s", 1.0, 1.0),
+        ],
+    );
+    // P(Z > b) for each whole b, if the episode never waits.
+    let mut beyond: Vec<f64> = Vec::new();
+    for budget in 0..20_000_usize {
+        let after = |cost: usize| budget.checked_sub(cost).map_or(1.0, |left| beyond[left]);
+        beyond.push(0.75 * after(20) + 0.125 * after(22) + 0.125 * f64::from(budget < 20));
+    }
+    for alpha in [1e-3, 1e-5] {
+        let var = beyond.iter().position(|&chance| chance <= alpha).unwrap();
+        let cvar = var as f64 + beyond[var..].iter().sum::<f64>() / alpha;
+        for (kind, truth) in [("var", var as f64), ("cvar", cvar)] {
+            let best = model.solve(&tail(kind, alpha), &json!({})).unwrap();
+            assert_proven((best.value, best.error_bound), truth, 1e-3, kind);
+        }
+    }
+}
