@@ -177,7 +177,9 @@ impl<'a> Planner<'a> {
             // By Jensen's inequality the shortfall is at least that of the mean. If the costs have a unit,
             // the mean is split between two multiples of it, so that the mixtures stay exact. It is first
             // lowered by more than its rounding, which could put mass on a multiple that is never reached.
-            (Rest::LowerBound, Shape::Shortfall) if episode.unit > 0.0 && curve.mean.is_finite() => {
+            (Rest::LowerBound, Shape::Shortfall)
+                if episode.unit > 0.0 && curve.mean.is_finite() =>
+            {
                 let place = (1.0 - 1e-12) * curve.mean / episode.unit;
                 let (below, share) = (place.floor(), place - place.floor());
                 let atom = |(at, mass): (f64, f64)| Atom { cost: at * episode.unit, mass };

@@ -86,15 +86,17 @@ impl Episode {
         let tried = vec![Point { u: 0.0, low: best.low, high: best.high }];
         let mut search = Search { episode: self, behaviour, radius, best, tried, work: 0.0 };
         let mut u = expectation(&self.model.start, &self.last).abs().max(self.spread) / radius;
+        // Beyond the end, f is above the best value, since h is at least the mean.
+        let end_of = |search: &Search| (search.best.high - mean) / radius;
+        // Where h has only just become finite it can be huge, so a finite value does not stop the doubling.
         for _ in 0..60 {
-            if search.best.high.is_finite() || mean.is_infinite() {
+            if end_of(&search) <= 8.0 * u || mean.is_infinite() {
                 break;
             }
             search.try_at(u);
             u *= 2.0;
         }
-        // Beyond this, f is above the best value, since h is at least the mean.
-        let end = (search.best.high - mean) / radius;
+        let end = end_of(&search);
         if !(end > 0.0 && end.is_finite()) {
             search.best.low = search.best.high.min(mean);
             return search.best;

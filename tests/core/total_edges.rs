@@ -340,3 +340,13 @@ fn a_far_tail_is_exact_if_few_totals_lie_below_it() {
         }
     }
 }
+
+#[test]
+fn evar_is_found_when_its_search_begins_where_the_entropic_risk_becomes_infinite() {
+    // The search begins at the aversion ln(1/α) over the mean, which here is ln 2.
+    let at = |aversion: f64| (aversion - (2.0 - aversion.exp()).ln() + 4.0_f64.ln()) / aversion;
+    let truth = (1..690_000).map(|step| at(1e-6 * f64::from(step))).fold(f64::INFINITY, f64::min);
+    let model = wait(1.0, 0.5);
+    let own = model.evaluate(&tail("evar", 0.25), &uniform(&model)).unwrap();
+    assert_proven((own.value, own.error_bound + 1e-9), truth, 1e-6, "at the edge");
+}
