@@ -16,8 +16,6 @@ function bundle(name, own) {
     mode: "production",
     stats: "errors-warnings",
     performance: false,
-    // Joining the modules behind the check of the browser would put a call around each use of an import.
-    optimization: { minimize: false, concatenateModules: { commonjs: false } },
     cache: { type: "filesystem", name, version: process.env.RISKGRAD_QUICK ?? "" },
     resolve: { extensionAlias: { ".js": [".ts", ".tsx", ".js"] } },
     module: {
@@ -33,7 +31,7 @@ function bundle(name, own) {
           },
         },
         {
-          test: /\.wasm\.gz$/,
+          test: /\.wasm\.xz$/,
           type: "asset/inline",
           generator: { dataUrl: (/** @type {Buffer} */ bytes) => bytes.toString("base64") },
         },
@@ -43,16 +41,21 @@ function bundle(name, own) {
       ],
     },
     ...own,
+    optimization: {
+      minimize: ["worker", "page"].includes(name) && !process.env.RISKGRAD_QUICK,
+      // Joining the modules behind the check of the browser would put a call around each use of an import.
+      concatenateModules: { commonjs: false },
+    },
     output: { path: inProject("dist"), publicPath: "", ...own.output },
   };
 }
 
 /**
  * One piece of syntax that a browser does not know stops a whole script, and with it the sentence that
- * says the browser is too old. So scripts are rewritten in old syntax as they are minified.
+ * says the browser is too old. So scripts are rewritten in old syntax, before they are minified.
  * @param {import("webpack").Compiler} compiler
  */
-function forBrowsers(compiler) {
+function lowerSyntax(compiler) {
   const supported = {
     // The browsers of 2018 have this, and its stand-in is slow.
     "object-rest-spread": true,
@@ -60,16 +63,13 @@ function forBrowsers(compiler) {
     "regexp-sticky-and-unicode-flags": false,
   };
   const stage = webpack.Compilation.PROCESS_ASSETS_STAGE_OPTIMIZE_COMPATIBILITY;
-  compiler.hooks.thisCompilation.tap("forBrowsers", (compilation) => {
-    compilation.hooks.processAssets.tapPromise({ name: "forBrowsers", stage }, async (assets) => {
+  compiler.hooks.thisCompilation.tap("lowerSyntax", (compilation) => {
+    compilation.hooks.processAssets.tapPromise({ name: "lowerSyntax", stage }, async (assets) => {
       for (const [name, asset] of Object.entries(assets)) {
         const { code } = await transform(asset.buffer(), {
           target: "es2017",
           supported,
           format: "iife",
-          minify: !process.env.RISKGRAD_QUICK,
-          // The notices at the end of each file cover these.
-          legalComments: "none",
         });
         compilation.updateAsset(name, new webpack.sources.RawSource(code));
       }
@@ -82,7 +82,6 @@ export default [
     entry: "./www/engine/worker.ts",
     target: "webworker",
     output: { path: inProject("pkg"), filename: "worker.bundle.js" },
-    plugins: [forBrowsers],
   }),
   bundle("lessons", {
     entry: "./www/lessons/tools.ts",
@@ -99,8 +98,9 @@ export default [
   bundle("page", {
     dependencies: ["worker", "lessons"],
     entry: { "riskgrad-lab": "./www/start/page.ts", "riskgrad-embed": "./www/start/element.ts" },
+    // The minifier must not bring new syntax back.
     target: ["web", "es2018"],
-    plugins: [forBrowsers],
+    plugins: [lowerSyntax],
   }),
   bundle("api", {
     entry: { riskgrad: "./www/api/index.ts" },

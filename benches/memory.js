@@ -7,9 +7,10 @@ export function watchMemory() {
   const { instantiate } = WebAssembly;
   let memory;
   WebAssembly.instantiate = async (module, imports) => {
-    const instance = await instantiate(module, imports);
-    memory = instance.exports.memory;
-    return instance;
+    const made = await instantiate(module, imports);
+    // The xz decoder comes first, and is made from bytes. The core is made last, from a module.
+    memory = (made.instance ?? made).exports.memory;
+    return made;
   };
   return () => memory.buffer.byteLength / 1e6;
 }

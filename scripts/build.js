@@ -12,10 +12,9 @@ import {
 import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { gzipSync } from "node:zlib";
 import { notices } from "./notices.js";
 import { optionTypes } from "./option-types.js";
-import { setUpBindgen, TARGET } from "./setup.js";
+import { setUpBindgen, setUpXz, TARGET } from "./setup.js";
 import { announce, isStale, root, run, start, which } from "./shell.js";
 
 const pkg = join(root, "pkg");
@@ -49,9 +48,10 @@ function built() {
  * Writes the compiled module's bindings into pkg/, and the module as the bundles inline it.
  * @param {string} compiled
  * @param {(module: string, folder: string) => void} bindgen
+ * @param {(module: string, output: string) => void} xz
  */
-function packModule(compiled, bindgen) {
-  const [wasm, packed] = [join(pkg, "riskgrad_bg.wasm"), join(pkg, "riskgrad.wasm.gz")];
+function packModule(compiled, bindgen, xz) {
+  const [wasm, packed] = [join(pkg, "riskgrad_bg.wasm"), join(pkg, "riskgrad.wasm.xz")];
   if (!isStale(packed, compiled)) return;
   announce("Writing its bindings, and making it smaller.");
   bindgen(compiled, pkg);
@@ -68,18 +68,19 @@ function packModule(compiled, bindgen) {
       "--output",
       wasm,
     ]);
-  // Base64 compresses badly, so the module is compressed before it is inlined.
-  writeFileSync(packed, gzipSync(readFileSync(wasm), { level: 9 }));
+  // Base64 compresses badly, so the module is compressed before it is inlined. xz saves a quarter on gzip.
+  xz(wasm, packed);
 }
 
 export async function buildCore() {
   announce("Compiling the core to WebAssembly.");
-  const [bindgen] = await Promise.all([
+  const [bindgen, xz] = await Promise.all([
     setUpBindgen(),
+    setUpXz(),
     start("cargo", ["build", "--release", "--lib", "--features", "wasm", "--target", TARGET]),
   ]);
   const target = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
-  packModule(join(target, TARGET, "release", "riskgrad.wasm"), bindgen);
+  packModule(join(target, TARGET, "release", "riskgrad.wasm"), bindgen, xz);
   writeFileSync(join(pkg, "options.d.ts"), optionTypes((await loadCore()).catalogue()));
 }
 
@@ -99,7 +100,9 @@ function finishScripts() {
   const comment = notices();
   for (const name of built()) {
     const path = join(dist, name);
-    writeFileSync(path, toAscii(`${readFileSync(path, "utf8")}\n${comment}`));
+    // The minifier sets licence comments aside, and these cover them.
+    if (name.endsWith(".txt")) rmSync(path);
+    else writeFileSync(path, toAscii(`${readFileSync(path, "utf8")}\n${comment}`));
   }
 }
 

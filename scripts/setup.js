@@ -106,6 +106,18 @@ export async function setUpBindgen() {
 }
 
 /**
+ * Builds the small program in `xz/`.
+ * @returns {Promise<(module: string, output: string) => void>} What compresses a module.
+ */
+export async function setUpXz() {
+  const manifest = join(root, "scripts", "xz", "Cargo.toml");
+  const places = ["--manifest-path", manifest, "--target-dir", join(root, "target", "xz")];
+  const flags = ["--release", "--locked", "--quiet", ...places];
+  await start("cargo", ["build", ...flags]);
+  return (module, output) => run("cargo", ["run", ...flags, "--", module, output]);
+}
+
+/**
  * @param {string} folder A virtual environment.
  * @returns {string} Its Python.
  */

@@ -24,8 +24,11 @@ import {
 import { fail, root, run } from "./shell.js";
 
 const [name = "", ...rest] = process.argv.slice(2);
-/** The arguments that point Cargo at the generator of the bindings. */
-const BINDGEN = ["--manifest-path", join("scripts", "bindgen", "Cargo.toml")];
+/** The arguments that point Cargo at each of the build's own programs. */
+const TOOLS = ["bindgen", "xz"].map((tool) => [
+  "--manifest-path",
+  join("scripts", tool, "Cargo.toml"),
+]);
 
 /**
  * The arguments with which Node runs one folder of tests.
@@ -135,8 +138,10 @@ const tasks = {
   },
   async lint() {
     run("cargo", ["fmt", "--check"]);
-    run("cargo", ["fmt", "--check", ...BINDGEN]);
-    run("cargo", ["clippy", ...BINDGEN, "--target-dir", "target", "--", "--deny", "warnings"]);
+    for (const tool of TOOLS) {
+      run("cargo", ["fmt", "--check", ...tool]);
+      run("cargo", ["clippy", ...tool, "--target-dir", "target", "--", "--deny", "warnings"]);
+    }
     run("cargo", ["clippy", "--all-targets", "--", "--deny", "warnings"]);
     run("cargo", [
       "clippy",
@@ -169,7 +174,7 @@ const tasks = {
   },
   format() {
     run("cargo", ["fmt"]);
-    run("cargo", ["fmt", ...BINDGEN]);
+    for (const tool of TOOLS) run("cargo", ["fmt", ...tool]);
     run("biome", ["check", "--write"]);
     ruff(["format"]);
   },

@@ -1,6 +1,6 @@
 // Files that webpack inlines as text.
 
-declare module "*.wasm.gz" {
+declare module "*.wasm.xz" {
   const base64: string;
   export default base64;
 }

@@ -51,7 +51,7 @@ export async function loadLabSource() {
     },
     bundle: true,
     format: "esm",
-    loader: { ".gz": "base64" },
+    loader: { ".xz": "base64" },
     plugins: [noWorker],
     outfile,
   });

@@ -33,7 +33,9 @@ function listen() {
   const { instantiate } = WebAssembly;
   WebAssembly.instantiate = async (...input) => {
     const instance = await instantiate(...input);
-    const read = instance.exports.rawmodel_read;
+    const read = instance.exports?.rawmodel_read;
+    // The xz decoder is a module too.
+    if (!read) return instance;
     const counted = (...numbers) => {
       traffic.pageBuilds++;
       return read(...numbers);

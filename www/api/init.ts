@@ -1,4 +1,5 @@
-import packed from "../../pkg/riskgrad.wasm.gz";
+import { XzReadableStream } from "xz-decompress";
+import packed from "../../pkg/riskgrad.wasm.xz";
 import { start } from "./bindings.js";
 
 let loading: Promise<WebAssembly.Module> | undefined;
@@ -8,7 +9,7 @@ export function load(): Promise<WebAssembly.Module> {
   loading ??= (async () => {
     const characters = atob(packed);
     const bytes = new Uint8Array(characters.length).map((_, at) => characters.charCodeAt(at));
-    const unpacked = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+    const unpacked = new XzReadableStream(new Blob([bytes]).stream());
     const module = await WebAssembly.compile(await new Response(unpacked).arrayBuffer());
     await start(module);
     return module;
