@@ -213,6 +213,9 @@ bad,coast,good,0.4,3\nbad,coast,bad,0.6,-7\nbad,research,good,0.7,1\nbad,researc
   await lab.click("Use the average per step");
   await shows("2");
   await expect(lab.field("Discount")).toHaveCount(0);
+  await expect(lab.panel("policy").getByRole("row", { name: /good/ })).toContainText(
+    /advertise.*25$/,
+  );
   await lab.show("Compare", "Total reward");
   await expect(lab.panel("compare")).toContainText("Mean");
   await expect(lab.panel("compare")).not.toContainText("of episodes");

@@ -25,6 +25,8 @@ export interface Schedule {
   remembers: boolean;
   /** A plan for the whole episode has no values by state. */
   hasValues: boolean;
+  /** Under the average, the values are gains, and this is what sets the states apart. */
+  bias?: Float64Array | undefined;
   played(state: number, time: number): Played;
   value(state: number, time: number): number;
   policyAt(time: number): PolicyRows;
@@ -66,7 +68,14 @@ export function scheduleOf(
     values = new Float64Array(),
     plan,
     noBestAction,
-  }: { policy: PolicyRows; values?: Float64Array; plan?: FlatPlan; noBestAction?: number[] },
+    bias,
+  }: {
+    policy: PolicyRows;
+    values?: Float64Array;
+    plan?: FlatPlan;
+    noBestAction?: number[];
+    bias?: Float64Array;
+  },
 ): Schedule {
   const withoutBest = new Set(noBestAction);
   return {
@@ -74,6 +83,7 @@ export function scheduleOf(
     horizon: plan?.horizon,
     remembers: plan !== undefined && keepsBudget(plan),
     hasValues: (plan?.values ?? values).length > 0,
+    bias,
     played: (state, time) => {
       if (withoutBest.has(state)) return NO_BEST_ACTION;
       return plan ? playedAt(plan, state, time) : playedIn(policy[state]);

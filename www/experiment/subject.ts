@@ -119,7 +119,12 @@ export class Subject {
       if (!input || !output) return undefined;
       // A plan that is the optimum of another objective comes with that objective's values.
       const plan = input.plan && { ...input.plan, values: output.byTime ?? new Float64Array() };
-      return scheduleOf(input.model, { policy: input.policy, values: output.values, plan });
+      return scheduleOf(input.model, {
+        policy: input.policy,
+        values: output.values,
+        bias: output.bias,
+        plan,
+      });
     });
     this.time = computed(() =>
       Math.min(work.value.view.time ?? 0, (this.schedule.value?.horizon ?? 1) - 1),

@@ -245,7 +245,12 @@ export function drawCurveHandle(
   const tangent: XY[] = [];
   if (slope !== undefined && Number.isFinite(path?.points[0]?.value)) {
     const angle = Number.isFinite(slope) ? heading(place([0, 0]), place([1, slope])) : -Math.PI / 2;
-    tangent.push(step(here, angle, -5 * em), step(here, angle, 5 * em));
+    // It stops at the sides of the plot, beyond which the other curves are named.
+    const reach = (room: number): number => Math.min(5 * em, room / Math.abs(Math.cos(angle)));
+    tangent.push(
+      step(here, angle, -reach(here[0] - box.left)),
+      step(here, angle, reach(box.right - here[0])),
+    );
     shapes.push({
       d: line(tangent),
       stroke: colours.violet,

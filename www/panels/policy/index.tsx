@@ -34,6 +34,7 @@ function Listed({ schedule, time }: { schedule: Schedule; time: number }): JSX.E
           <>
             <PlayedCell actions={actions} played={schedule.played(at, time)} />
             <td>{show(schedule.value(at, time), 6)}</td>
+            {schedule.bias && <td>{show(schedule.bias[at] as number, 6)}</td>}
           </>
         ) : (
           <>
@@ -47,7 +48,7 @@ function Listed({ schedule, time }: { schedule: Schedule; time: number }): JSX.E
   return (
     <LongTable
       label={subject.isBest.value ? "Optimal policy" : `${subject.name.value}: policy`}
-      columns={["State", "Action", "V"]}
+      columns={["State", "Action", ...(schedule.bias ? ["Gain", "Bias"] : ["V"])]}
       count={states.length}
       row={row}
     />
