@@ -61,11 +61,20 @@ async function monkey([seed, count]) {
       }
     },
   ];
-  const drop = () => {
+  const drop = async () => {
     const dataTransfer = new DataTransfer();
     const rows = `a,x,b,0.5,${random()}\na,x,a,0.5,2\na,y,b,1,1\nb,x,a,${any([1, 1, 2])},0`;
     dataTransfer.items.add(new File([`from,action,to,probability,cost\n${rows}`], "model.csv"));
     dispatchEvent(new DragEvent("drop", { dataTransfer }));
+    const inDialog = (selector) => document.querySelector(`dialog .import${selector}`);
+    while (!inDialog('[aria-busy="false"] [aria-label="Discount"]')) await pause();
+    if (inDialog(" .error")) press("Cancel");
+    else {
+      press("0.9");
+      await pause();
+      press("Open the model");
+    }
+    while (inDialog("")) await pause();
   };
   for (let done = 0; done < count; done++) {
     await (random() < 0.02 ? drop : any(acts))();
