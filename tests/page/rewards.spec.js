@@ -1,13 +1,22 @@
 import { expect, test } from "./lab.js";
 
 test("rewards turn every number and word, and are kept in a link", async ({ lab, page }) => {
-  const views = "landscape,model,progress,policy,state,distribution,iteration,traps,cost";
-  await lab.open(`example=bandit&panels=${views}`);
+  await lab.open();
   await lab.choose("Numbers are", "reward");
   await expect(lab.figure("Optimum")).toHaveText("−0.36");
   await expect(lab.panel("landscape")).toContainText("2 maxima");
-  await lab.idle();
-  await expect(page.locator(".panels")).not.toContainText(/\bcosts?\b|descent|minim/i);
+  for (const view of [
+    "Policy",
+    "State",
+    "Distribution",
+    "Bellman iteration",
+    "Traps",
+    "Total reward",
+  ]) {
+    await lab.show(view);
+    await lab.idle();
+    await expect(page.locator(".panels")).not.toContainText(/\bcosts?\b|descent|minim/i);
+  }
   const figure = await lab.exported("Figure as SVG", "Export Landscape");
   expect(figure).toContain(">−0.36<");
   expect(figure).not.toContain(">0.36<");

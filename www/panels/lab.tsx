@@ -92,12 +92,14 @@ function Notices({ still }: { still: boolean }): JSX.Element {
 }
 
 function Story(): JSX.Element | null {
-  const { view, sense, subject } = useSession();
+  const { view, sense, subject, results } = useSession();
   const story = storyOf(view.value.story);
   if (!story) return null;
   // The hint of an example that opens on its optimum says how to move that.
   const hint =
-    opensOnBest(view.value.story) && !subject.isBest.value
+    opensOnBest(view.value.story) &&
+    !subject.isBest.value &&
+    can(results.problem.value?.objective, "optimum")
       ? `This is ${subject.words.value}. Show “Best” to see the optimum follow your changes.`
       : story.hint;
   return (

@@ -2,6 +2,7 @@
 // moves nothing when it comes or goes.
 
 import type { JSX } from "preact";
+import { can } from "../../api/capabilities.js";
 import { ownFields, ownSettings, type Setting, withValue } from "../../experiment/catalogue.js";
 import { Icon } from "../../widgets/buttons.js";
 import { useSession } from "../frame/context.js";
@@ -37,6 +38,11 @@ export function Remarks({ still }: { still: boolean }): JSX.Element {
       {!still && session.results.isStartMixed.value && (
         <span class="remark" title="This algorithm works in logits, and a zero has none.">
           starts with 10⁻⁶ of uniform mixed in
+        </span>
+      )}
+      {!can(run.objective, "optimum") && (
+        <span class="remark" title="It can be evaluated and descended, so the views show the run.">
+          this measure has no optimum here
         </span>
       )}
       {lock.length > 0 && (
