@@ -144,7 +144,7 @@ rows["frames, dragging the radius on 12 states"] = await summarise(
   robustly(drag("the radius", (lab) => lab.field("Radius slider"))),
 );
 rows["frames, dragging θ on Cliffwalk"] = await summarise(
-  "example=cliffwalk",
+  "example=cliffwalk&panels=model,landscape,progress",
   drag("θ", (lab) => lab.panel("landscape").locator(".stage")),
 );
 rows["frames, dragging α on Cliffwalk"] = await summarise(
