@@ -91,6 +91,7 @@ impl Amounts {
         }
     }
 
+    #[inline(always)]
     pub(super) fn probability(&mut self, name: &str, text: &str) -> CellResult<f64> {
         let value = match self.read(text).ok_or_else(|| not_a_number(name, text))? {
             Reading::Certain(value, _) => value,

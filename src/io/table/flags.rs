@@ -10,6 +10,7 @@ pub(super) fn is_blank(cell: &str) -> bool {
 }
 
 /// A cell that has no value, where it cannot be a name.
+#[inline(always)]
 pub(super) fn is_absent(cell: &str) -> bool {
     is_missing(cell) || cell.eq_ignore_ascii_case("nan")
 }

@@ -235,6 +235,7 @@ impl<'a> Records<'a> {
         names.intern(&self.joined)
     }
 
+    #[inline(always)]
     fn source(&mut self, row: &Row) -> u32 {
         let from = self.name(row, Role::State);
         if self.listing.sources.last() != Some(&from) {
@@ -391,8 +392,9 @@ impl<'a> Records<'a> {
     /// Reads a row's count and bounds, and gives their place among the observations as [`Outcome`] does.
     #[inline(always)]
     fn observe(&mut self, row: &Row) -> CellResult<u32> {
-        let [count, lower, upper] = [Role::Count, Role::Lower, Role::Upper]
-            .map(|role| Some(self.cell(row, role)).filter(|cell| !is_absent(cell)));
+        let count = Some(self.cell(row, Role::Count)).filter(|cell| !is_absent(cell));
+        let lower = Some(self.cell(row, Role::Lower)).filter(|cell| !is_absent(cell));
+        let upper = Some(self.cell(row, Role::Upper)).filter(|cell| !is_absent(cell));
         if count.or(lower).or(upper).is_none() {
             return Ok(self.listing.is_log.into());
         }

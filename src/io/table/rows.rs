@@ -25,6 +25,7 @@ impl<'a> Row<'a> {
         self.cells.len()
     }
 
+    #[inline(always)]
     pub(in crate::io) fn get(&self, column: usize) -> Option<&'a str> {
         self.cells.get(column).map(|cell| &self.text[cell.clone()])
     }

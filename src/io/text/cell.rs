@@ -44,7 +44,7 @@ pub(crate) fn field(text: &str) -> Cow<'_, str> {
 }
 
 /// Removes the apostrophes that [`field`] adds, and leaves alone a cell that would have needed none.
-#[inline]
+#[inline(always)]
 pub(in crate::io) fn unescape(cell: &str) -> Cow<'_, str> {
     if !cell.starts_with('\'') {
         return cell.into();

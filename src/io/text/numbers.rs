@@ -30,6 +30,7 @@ pub(crate) fn parse_typed(text: &str) -> Option<f64> {
 }
 
 /// How R, pandas, spreadsheets and databases write a cell that has no value.
+#[inline(always)]
 pub(in crate::io) fn is_missing(cell: &str) -> bool {
     const MARKS: [&str; 7] = ["na", "n/a", "#n/a", "<na>", "null", "none", "missing"];
     cell.is_empty() || MARKS.iter().any(|mark| cell.eq_ignore_ascii_case(mark))
@@ -47,7 +48,7 @@ pub(in crate::io) fn infinity(text: &str) -> Option<f64> {
 
 /// The decimal places of a probability as it is written: 3 for `0.333`, `33.3%` and `3.33e-01`. A
 /// whole number or a fraction is exact, and has 0.
-#[inline]
+#[inline(always)]
 pub(in crate::io) fn places(text: &str) -> u8 {
     let bytes = text.as_bytes();
     let digits =
